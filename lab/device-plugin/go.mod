@@ -1,0 +1,3 @@
+module rdmabench.io/lab/device-plugin
+
+go 1.25

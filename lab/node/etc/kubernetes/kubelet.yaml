@@ -1,0 +1,17 @@
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+cgroupDriver: cgroupfs
+tlsCertFile: /etc/kubernetes/kubelet.crt
+tlsPrivateKeyFile: /etc/kubernetes/kubelet.key
+# Only the API server holds a certificate with which to call the kubelet.
+authentication:
+  anonymous: {enabled: false}
+  webhook: {enabled: false}
+  x509: {clientCAFile: /etc/kubernetes/authority.crt}
+authorization: {mode: AlwaysAllow}
+makeIPTablesUtilChains: false
+# An image that is collected could never be pulled again.
+imageGCHighThresholdPercent: 100
+runtimeRequestTimeout: 5m
+# So that a change of the device plugin's resource shows soon.
+nodeStatusUpdateFrequency: 4s

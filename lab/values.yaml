@@ -1,0 +1,15 @@
+# The chart's values in the lab, where a JVM starts some 40 times more slowly than on a real node.
+image:
+  pullPolicy: IfNotPresent
+
+operator:
+  javaOptions: >-
+    -XX:TieredStopAtLevel=1 -Xmx256m -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
+  startupSeconds: 600
+
+runner:
+  resourceName: rdmabench.io/rxe
+  javaOptions: >-
+    -XX:TieredStopAtLevel=1 -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
+  startTimeout: 5m
+  peerTimeout: 60s
