@@ -19,7 +19,6 @@ write_initrd() {
   cp -R "$LAB_SOURCE/node" "$tree/overlay"
   cp "$plugin/rxe-device-plugin" "$tree/overlay/usr/local/sbin/"
   install -D -m 600 "$LAB_KEYS/ssh.pub" "$tree/overlay/root/.ssh/authorized_keys"
-  : >"$tree/overlay/root/.bashrc"
 
   issue_kubeconfig "system:node:node$number" system:nodes >"$kubernetes/kubeconfig"
   issue_certificate "node$number" "IP:$(node_address "$number")"
