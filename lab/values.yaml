@@ -11,5 +11,11 @@ runner:
   resourceName: rdmabench.io/rxe
   javaOptions: >-
     -XX:TieredStopAtLevel=1 -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
+    -Drdmabench.ackTimeoutExponent=17
   startTimeout: 5m
   peerTimeout: 60s
+
+# Emulated nodes share this machine's cores, so like results lie far apart.
+tolerance:
+  bandwidth: 90%
+  latency: 10000%

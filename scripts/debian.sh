@@ -57,7 +57,7 @@ bootstrap_debian() {
   mmdebstrap=$(host_package mmdebstrap)
   # As root it mounts /dev and /proc in the tree. In a namespace of their own those mounts cannot outlive it.
   ((EUID)) || isolate=(unshare --mount)
-  "${isolate[@]}" "$mmdebstrap/usr/bin/mmdebstrap" --quiet --aptopt='Acquire::Retries "3"' \
+  PATH=$mmdebstrap/usr/bin:$PATH "${isolate[@]}" mmdebstrap --quiet --aptopt='Acquire::Retries "3"' \
     --aptopt="APT::Sandbox::User \"$(id -un)\"" "$@" </dev/null || fail "mmdebstrap could not fetch Debian's packages"
 }
 

@@ -1,0 +1,30 @@
+# The entry points. Each installs what it lacks; scripts/ holds the steps.
+.PHONY: help demo test check dist push bench format clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-8s %s\n", $$1, $$2}' Makefile
+
+demo: ## Boot the lab, install the chart and run the example (needs root)
+	@scripts/demo
+
+test: ## Every check and test, those in the lab included (needs root)
+	@scripts/test
+
+check: ## The linters and every test that needs no lab
+	@scripts/check
+
+dist: ## Build the command line, the chart and both images into dist/
+	@scripts/dist
+
+push: ## Push both images: make push REGISTRY=registry.example.com/team
+	@scripts/push "$(REGISTRY)"
+
+bench: ## Measure rdmabench beside perftest on the paced device
+	@scripts/bench
+
+format: ## Format the Java sources
+	@scripts/mvn --quiet -DskipTests spotless:apply
+
+clean: ## Remove what was built in this tree
+	rm -rf dist target */target

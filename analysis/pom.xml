@@ -1,0 +1,19 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.rdmabench</groupId>
+    <artifactId>rdmabench-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>analysis</artifactId>
+  <description>Pure functions: plans a run, says what to do next, and judges the results</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.rdmabench</groupId>
+      <artifactId>crds</artifactId>
+    </dependency>
+  </dependencies>
+</project>

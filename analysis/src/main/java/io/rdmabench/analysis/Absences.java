@@ -1,0 +1,76 @@
+package io.rdmabench.analysis;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.units.Times;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * What a ledger has to say of the nodes that a run left out or lost, and of the time that it ran
+ * out of.
+ */
+final class Absences {
+  private Absences() {}
+
+  static List<Finding> of(Ledger ledger) {
+    var findings = new ArrayList<>(ledger.selection().findings());
+    ledger.dropouts().forEach(dropout -> findings.add(of(dropout)));
+    if (ledger.stop() == Ledger.Stop.TimedOut) {
+      findings.add(
+          Reason.TimedOut.about(
+              Subject.RUN,
+              "The run reached its timeout of %s in round %d."
+                  .formatted(
+                      Times.format(Duration.between(ledger.startedAt(), ledger.deadline())),
+                      requireNonNull(ledger.round()).number()),
+              "Raise timeout or leave it out, or measure less. What was measured is kept."));
+    }
+    return findings;
+  }
+
+  private static Finding of(Dropout dropout) {
+    Subject node = Subject.node(dropout.node());
+    UnaryOperator<String> saying =
+        what -> "The runner on %s %s. %s".formatted(dropout.node(), what, dropout.detail());
+    return switch (dropout.kind()) {
+      case ImageNotPulled ->
+          Reason.ImageNotPulled.about(
+              node,
+              saying.apply("could not get its image"),
+              "Push the images (make push), and check the chart's image.registry and"
+                  + " image.pullSecrets.");
+      case NotScheduled ->
+          Reason.RunnerNotScheduled.about(
+              node,
+              saying.apply("could not be scheduled"),
+              "For a taint, add it to nodes.tolerations. For a resource, free it or lower the"
+                  + " chart's runner.resources.");
+      case NotStarted ->
+          Reason.RunnerNotStarted.about(
+              node,
+              saying.apply("did not start"),
+              "Read the events in the chart's namespace. On a slow node, raise the chart's"
+                  + " runner.startTimeout.");
+      case Lost ->
+          Reason.RunnerLost.about(
+              node,
+              saying.apply("was lost"),
+              "Check whether that node went down, ran out of memory or evicted the pod, and run"
+                  + " again.");
+      case Busy ->
+          Reason.NodeBusy.about(
+              node,
+              "%s became busy during the run and was left alone from then on, so it has no verdict. %s"
+                  .formatted(dropout.node(), dropout.detail()),
+              "Test it when it is free, or set nodes.whenBusy to Run.");
+    };
+  }
+}

@@ -1,0 +1,244 @@
+package io.rdmabench.analysis;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.judge.Judge;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.schedule.Packing;
+import io.rdmabench.analysis.schedule.RunSize;
+import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Bout;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.run.Round;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Says what a run does next. The operator and the command line both drive this one function. */
+public final class Conductor {
+  private static final int MAX_RETEST_PASSES = 4;
+
+  /** How long runners get to store what they have, once told to stop. */
+  private static final Duration STOP_GRACE = Duration.ofSeconds(30);
+
+  private final RunState state;
+  private final Ledger ledger;
+  private final Plan plan;
+
+  private Conductor(RunState state) {
+    this.state = state;
+    ledger = state.ledger();
+    plan = state.plan();
+  }
+
+  public static Next next(RunState state) {
+    var conductor = new Conductor(state);
+    Set<String> dropped = state.ledger().droppedNodes();
+    List<Dropout> lost =
+        state.troubles().stream()
+            .filter(RunState.Trouble::isFinal)
+            .map(RunState.Trouble::dropout)
+            .filter(dropout -> !dropped.contains(dropout.node()))
+            .collect(
+                toMap(Dropout::node, dropout -> dropout, (first, _) -> first, LinkedHashMap::new))
+            .values()
+            .stream()
+            .toList();
+    if (!lost.isEmpty()) {
+      return new Next.Advance(state.ledger().without(lost));
+    }
+    Round round = state.ledger().round();
+    return round == null ? conductor.whileStarting() : conductor.during(round);
+  }
+
+  private Next whileStarting() {
+    if (state.cancelled() || ledger.selection().nodes().isEmpty()) {
+      return new Next.Finish(Verdict.unmeasured(Absences.of(ledger), state.cancelled()));
+    }
+    Set<String> dropped = ledger.droppedNodes();
+    List<String> present =
+        ledger.selection().nodes().stream().filter(node -> !dropped.contains(node)).toList();
+    List<String> late =
+        present.stream().filter(node -> !state.runners().containsKey(node)).toList();
+    Instant deadline =
+        earlier(ledger.startedAt().plus(plan.policy().startTimeout()), ledger.deadline());
+    if (late.isEmpty()) {
+      return new Conductor(state.with(ledger.withRoster(present, 0))).start();
+    }
+    if (state.now().isBefore(deadline)) {
+      String why =
+          state.troubles().stream()
+              .map(RunState.Trouble::dropout)
+              .filter(trouble -> !dropped.contains(trouble.node()))
+              .findFirst()
+              .map(trouble -> " On %s: %s".formatted(trouble.node(), trouble.detail()))
+              .orElse("");
+      return new Next.Wait(
+          deadline,
+          "%d of %s ready.%s"
+              .formatted(
+                  present.size() - late.size(), Figures.count(present.size(), "runner"), why));
+    }
+    return giveUpOn(
+        late,
+        Dropout.Kind.NotStarted,
+        "It was not ready after "
+            + Times.format(Duration.between(ledger.startedAt(), deadline))
+            + ".");
+  }
+
+  private Next start() {
+    var course = new Course(state);
+    Optional<Finding> refusal = RunSize.refusal(course.schedule());
+    if (refusal.isPresent()) {
+      return new Next.Finish(Verdict.unmeasured(List.of(refusal.get()), false));
+    }
+    var counted =
+        new Conductor(state.with(ledger.withRoster(ledger.roster(), course.plannedOutcomes())));
+    return counted.nextOfPatterns(course, 0).orElseGet(() -> finish(course.judge()));
+  }
+
+  private Next during(Round round) {
+    if (ledger.stop() == null && (state.cancelled() || !state.now().isBefore(ledger.deadline()))) {
+      return new Next.Advance(
+          ledger
+              .stopped(state.cancelled() ? Ledger.Stop.Cancelled : Ledger.Stop.TimedOut)
+              .with(round.endingBy(state.now().plus(STOP_GRACE))));
+    }
+    Set<String> dropped = ledger.droppedNodes();
+    List<String> working =
+        round.clients().stream()
+            .filter(
+                node ->
+                    !dropped.contains(node)
+                        && requireNonNull(state.runners().get(node)).finishedRound()
+                            < round.number())
+            .toList();
+    if (working.isEmpty()) {
+      return after(round);
+    }
+    if (state.now().isBefore(round.deadline())) {
+      String doing =
+          ledger.stop() != null
+              ? "Stopping"
+              : (round.retestPass() > 0 ? "Retesting suspects, round " : "Measuring, round ")
+                  + round.number();
+      return new Next.Wait(
+          ledger.stop() == null ? earlier(round.deadline(), ledger.deadline()) : round.deadline(),
+          doing + ".");
+    }
+    return giveUpOn(
+        working,
+        Dropout.Kind.Lost,
+        "It did not finish round %d in time.".formatted(round.number()));
+  }
+
+  private Next after(Round round) {
+    var course = new Course(state);
+    if (ledger.stop() != null) {
+      return finish(course.judge());
+    }
+    Optional<Next> pending =
+        round.retestPass() == 0
+            ? nextOfPatterns(course, round.number())
+            : nextRetest(
+                course,
+                round,
+                round.retestPass(),
+                round.retests().subList(1, round.retests().size()));
+    return pending.orElseGet(
+        () -> {
+          Judge judge = course.judge();
+          List<Bout> retests = round.retestPass() < MAX_RETEST_PASSES ? judge.retests() : List.of();
+          int pairsAtOnce =
+              plan.tests().stream()
+                  .mapToInt(test -> test.pattern().pairsAtOnce())
+                  .min()
+                  .orElseThrow();
+          return nextRetest(
+                  course,
+                  round,
+                  round.retestPass() + 1,
+                  Packing.firstFit(
+                      retests, Conductor::portsOf, bout -> bout.links().size(), pairsAtOnce))
+              .orElseGet(() -> finish(judge));
+        });
+  }
+
+  private Optional<Next> nextOfPatterns(Course course, int finished) {
+    var number = new AtomicInteger(finished);
+    return course
+        .schedule()
+        .roundsFrom(finished)
+        .map(bouts -> Map.entry(number.incrementAndGet(), course.feasible(bouts)))
+        .filter(round -> !round.getValue().isEmpty())
+        .findFirst()
+        .map(round -> begin(round.getKey(), round.getValue(), 0, List.of()));
+  }
+
+  private Optional<Next> nextRetest(Course course, Round last, int pass, List<List<Bout>> rounds) {
+    List<List<Bout>> left =
+        rounds.stream().map(course::feasible).filter(bouts -> !bouts.isEmpty()).toList();
+    return left.stream().findFirst().map(bouts -> begin(last.number() + 1, bouts, pass, left));
+  }
+
+  private Next begin(int number, List<Bout> bouts, int retestPass, List<List<Bout>> retests) {
+    Duration limit =
+        bouts.stream()
+            .map(Bout::workloads)
+            .distinct()
+            .map(workloads -> Schedule.timeLimit(plan, workloads))
+            .max(naturalOrder())
+            .orElseThrow();
+    List<String> clients =
+        bouts.stream()
+            .flatMap(bout -> bout.links().stream())
+            .map(link -> link.client().node())
+            .distinct()
+            .toList();
+    return new Next.Advance(
+        ledger.with(new Round(number, state.now().plus(limit), clients, retestPass, retests)));
+  }
+
+  /** A dead node is dropped once, for all rounds, with its own reason where one can be seen. */
+  private Next giveUpOn(List<String> nodes, Dropout.Kind kind, String detail) {
+    Map<String, Dropout> seen =
+        state.troubles().stream()
+            .map(RunState.Trouble::dropout)
+            .collect(toMap(Dropout::node, dropout -> dropout, (first, _) -> first));
+    return new Next.Advance(
+        ledger.without(
+            nodes.stream()
+                .map(node -> seen.getOrDefault(node, new Dropout(node, kind, detail)))
+                .toList()));
+  }
+
+  private Next finish(Judge judge) {
+    return new Next.Finish(judge.verdict(Absences.of(ledger)));
+  }
+
+  private static List<PortId> portsOf(Bout bout) {
+    return bout.links().stream()
+        .flatMap(link -> Stream.of(link.client(), link.server()))
+        .distinct()
+        .toList();
+  }
+
+  private static Instant earlier(Instant one, Instant other) {
+    return one.isBefore(other) ? one : other;
+  }
+}

@@ -1,0 +1,128 @@
+package io.rdmabench.analysis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.fabric.Member;
+import io.rdmabench.analysis.judge.Judge;
+import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.run.Assignment;
+import io.rdmabench.crds.run.Bout;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.run.Round;
+import io.rdmabench.crds.run.Route;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Turn;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The ports and rounds of a run whose roster is known, and the steps that they make. */
+public final class Course {
+  private final RunState state;
+  private final Fabric fabric;
+  private final Schedule schedule;
+
+  Course(RunState state) {
+    this.state = state;
+    Map<String, String> groups = state.ledger().selection().groups();
+    fabric = Fabric.of(state.plan(), state.hosts(), groups);
+    // A node with no usable port is out of the pattern, so that its neighbours meet each other.
+    Set<String> usable = fabric.members().keySet().stream().map(PortId::node).collect(toSet());
+    schedule =
+        new Schedule(
+            state.plan(),
+            state.ledger().roster().stream().filter(usable::contains).toList(),
+            groups,
+            fabric.rails());
+  }
+
+  /** The assignments of the ledger's round, one for each shard of the selection. */
+  public static List<Assignment> assignments(RunState state) {
+    Ledger ledger = state.ledger();
+    Round round = requireNonNull(ledger.round());
+    var course = new Course(state);
+    List<Bout> bouts =
+        round.retestPass() > 0
+            ? round.retests().getFirst()
+            : course.schedule.roundsFrom(round.number() - 1).findFirst().orElseThrow();
+    Map<String, List<Step>> steps =
+        course.feasible(bouts).stream()
+            .flatMap(bout -> course.steps(bout, round))
+            .collect(groupingBy(step -> step.client().node()));
+    List<String> dropped = ledger.dropouts().stream().map(Dropout::node).toList();
+    return ledger.selection().nodes().stream()
+        .gather(java.util.stream.Gatherers.windowFixed(Assignment.NODES_PER_SHARD))
+        .map(
+            shard ->
+                new Assignment(
+                    round.number(),
+                    state.plan().workloads(),
+                    shard.stream()
+                        .flatMap(node -> steps.getOrDefault(node, List.of()).stream())
+                        .toList(),
+                    dropped,
+                    ledger.stop() != null))
+        .toList();
+  }
+
+  Schedule schedule() {
+    return schedule;
+  }
+
+  Judge judge() {
+    try (Stream<Outcome> outcomes = state.outcomes().get()) {
+      return new Judge(schedule, fabric, state.ledger(), outcomes);
+    }
+  }
+
+  long plannedOutcomes() {
+    return schedule
+        .roundsFrom(0)
+        .flatMap(bouts -> feasible(bouts).stream())
+        .mapToLong(bout -> (long) bout.links().size() * bout.workloads().size())
+        .sum();
+  }
+
+  /**
+   * Leaves out the links of ports that are not in the run, and of nodes that it has given up on.
+   */
+  List<Bout> feasible(List<Bout> bouts) {
+    Set<String> dropped = state.ledger().droppedNodes();
+    return bouts.stream()
+        .map(
+            bout ->
+                new Bout(
+                    bout.links().stream()
+                        .filter(link -> fabric.has(link) && !link.touches(dropped))
+                        .toList(),
+                    bout.workloads()))
+        .filter(bout -> !bout.links().isEmpty())
+        .toList();
+  }
+
+  private Stream<Step> steps(Bout bout, Round round) {
+    var turn = new Turn(round.number(), round.retestPass() > 0, bout.links().size());
+    return bout.links().stream()
+        .map(
+            link -> {
+              Member client = fabric.member(link.client());
+              Member server = fabric.member(link.server());
+              Route route =
+                  client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
+              return new Step(
+                  client.endpoint(),
+                  server.endpoint(),
+                  route,
+                  turn,
+                  requireNonNull(state.runners().get(link.server().node())).address(),
+                  bout.workloads());
+            });
+  }
+}

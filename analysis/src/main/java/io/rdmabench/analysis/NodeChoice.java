@@ -1,0 +1,225 @@
+package io.rdmabench.analysis;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.analysis.schedule.RunSize;
+import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Selection;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.RailSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Chooses a run's nodes. None that was asked for is left out in silence. */
+public final class NodeChoice {
+  private final Plan plan;
+  private final List<Candidate> cluster;
+  private final Set<String> named;
+  private final List<Finding> findings = new ArrayList<>();
+
+  private NodeChoice(Plan plan, List<Candidate> cluster) {
+    this.plan = plan;
+    this.cluster = cluster;
+    named = new LinkedHashSet<>(requireNonNullElse(plan.nodes().names(), plan.nodesInPatterns()));
+  }
+
+  /** A selection with no nodes ends the run at once, for the reasons that it gives. */
+  public static Selection select(Plan plan, List<Candidate> cluster) {
+    return new NodeChoice(plan, cluster).select();
+  }
+
+  /**
+   * The rounds of a selection, as far as they can be known before its runners have found their
+   * rails.
+   */
+  public static Schedule outline(Plan plan, Selection selection, int foundRails) {
+    List<String> rails =
+        (plan.rails().isEmpty()
+                ? IntStream.range(0, foundRails).mapToObj(Rail::found)
+                : plan.rails().stream())
+            .map(Rail::name)
+            .toList();
+    return new Schedule(plan, selection.nodes(), selection.groups(), rails);
+  }
+
+  /**
+   * The spec's timeout, or else a backstop behind the deadlines that each round has, with room for
+   * retests.
+   */
+  public static Duration timeout(Plan plan, Selection selection) {
+    if (plan.timeout() != null) {
+      return plan.timeout();
+    }
+    Duration rounds = outline(plan, selection, RailSpec.MAX_RAILS / 2).extent().timeLimit();
+    return Collections.min(
+        List.of(plan.policy().startTimeout().plus(rounds.multipliedBy(3)), Duration.ofDays(30)));
+  }
+
+  private Selection select() {
+    Map<String, Candidate> byName = cluster.stream().collect(toMap(Candidate::name, node -> node));
+    List<String> unknown =
+        Stream.concat(named.stream(), plan.nodesInPatterns().stream())
+            .distinct()
+            .filter(name -> !byName.containsKey(name))
+            .toList();
+    if (!unknown.isEmpty()) {
+      return refuse(
+          Reason.UnknownNode,
+          "The cluster has no node called %s. It has: %s."
+              .formatted(Words.list(unknown), Words.list(sortedNames(cluster.stream()))),
+          "Correct the name; kubectl get nodes lists them all.");
+    }
+    for (String resource : plan.resources().keySet()) {
+      if (cluster.stream().noneMatch(node -> node.capacity().getOrDefault(resource, 0L) > 0)) {
+        List<String> offered =
+            cluster.stream()
+                .flatMap(node -> node.capacity().entrySet().stream())
+                .filter(entry -> entry.getValue() > 0)
+                .map(Map.Entry::getKey)
+                .distinct()
+                .sorted()
+                .toList();
+        return refuse(
+            Reason.NoNodes,
+            "No node offers the resource %s. The extended resources on offer: %s."
+                .formatted(resource, Words.list(offered)),
+            "Install an RDMA device plugin, and name its resource in the chart's"
+                + " runner.resourceName or in the rail's resourceName.");
+      }
+    }
+    List<Candidate> asked =
+        plan.nodes().names() != null || plan.namesAllNodes()
+            ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
+            : cluster.stream()
+                .filter(node -> named.contains(node.name()) || isMatched(node))
+                .sorted(comparing(Candidate::name, Words.NATURAL_ORDER))
+                .toList();
+    if (asked.isEmpty()) {
+      return refuse(
+          Reason.NoNodes,
+          "No node matches the selector.",
+          "Check it against kubectl get nodes --show-labels.");
+    }
+    return complete(asked.stream().filter(this::isFit).toList());
+  }
+
+  private Selection complete(List<Candidate> fit) {
+    String label = plan.nodes().topologyLabel();
+    List<String> unlabelled =
+        sortedNames(
+            fit.stream()
+                .filter(node -> label != null && node.labels().getOrDefault(label, "").isEmpty()));
+    if (!unlabelled.isEmpty()) {
+      return refuse(
+          Reason.GroupUnknown,
+          "The label %s is missing from %s.".formatted(label, Words.list(unlabelled)),
+          "Label those nodes, or correct nodes.topologyLabel.");
+    }
+    var selection =
+        new Selection(
+            fit.stream().map(Candidate::name).toList(),
+            label == null
+                ? Map.of()
+                : fit.stream()
+                    .collect(toMap(Candidate::name, node -> node.labels().getOrDefault(label, ""))),
+            findings);
+    Schedule outline = outline(plan, selection, 1);
+    if (outline.roundsFrom(0).findAny().isEmpty()) {
+      return refuse(
+          Reason.TooFewNodes,
+          "The pattern %s has no pair among the nodes that can be tested: %s."
+              .formatted(plan.patternNames(), Words.list(selection.nodes())),
+          "Select more nodes (Incast needs three), see the findings for any that were left out, or"
+              + " use pattern Loopback.");
+    }
+    return RunSize.refusal(outline).map(this::refuse).orElse(selection);
+  }
+
+  private boolean isMatched(Candidate node) {
+    if (plan.nodes().selector() != null) {
+      return node.matches(plan.nodes().selector());
+    }
+    Set<String> resources = plan.resources().keySet();
+    boolean offers =
+        resources.isEmpty()
+            || resources.stream()
+                .anyMatch(resource -> node.capacity().getOrDefault(resource, 0L) > 0);
+    if (!offers && resources.stream().anyMatch(node.capacity()::containsKey)) {
+      findings.add(
+          Reason.NodeWithoutResource.about(
+              Subject.node(node.name()),
+              "%s lists %s with a capacity of 0, and was not tested."
+                  .formatted(node.name(), Words.list(resources)),
+              "If it should have RDMA, check its cards and its device plugin. With a selector, such"
+                  + " a node fails the run."));
+    }
+    return offers;
+  }
+
+  private boolean isFit(Candidate node) {
+    Subject subject = Subject.node(node.name());
+    List<String> lacking =
+        plan.resources().entrySet().stream()
+            .filter(
+                wanted -> node.allocatable().getOrDefault(wanted.getKey(), 0L) < wanted.getValue())
+            .map(Map.Entry::getKey)
+            .toList();
+    int before = findings.size();
+    if (node.cordoned() && !named.contains(node.name())) {
+      findings.add(
+          Reason.NodeCordoned.about(
+              subject,
+              node.name() + " is cordoned, and was not tested.",
+              "To test it all the same, list it in nodes.names."));
+    } else if (!node.ready()) {
+      findings.add(
+          Reason.NodeNotReady.about(
+              subject,
+              node.name() + " is not Ready.",
+              "See kubectl describe node " + node.name() + "."));
+    } else if (!lacking.isEmpty()) {
+      findings.add(
+          Reason.ResourceMissing.about(
+              subject,
+              "%s has no healthy %s left.".formatted(node.name(), Words.list(lacking)),
+              "Check its RDMA cards and its device plugin's pod."));
+    } else if (node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Skip) {
+      findings.add(
+          Reason.NodeBusy.about(
+              subject,
+              "%s was not tested: the pod %s holds its GPUs or RDMA."
+                  .formatted(node.name(), node.busyWith()),
+              "Set nodes.whenBusy to Wait, or to Run if that job may be slowed."));
+    }
+    return findings.size() == before;
+  }
+
+  private Selection refuse(Reason reason, String message, String remedy) {
+    return refuse(reason.about(Subject.RUN, message, remedy));
+  }
+
+  private Selection refuse(Finding why) {
+    return new Selection(
+        List.of(), Map.of(), Stream.concat(findings.stream(), Stream.of(why)).toList());
+  }
+
+  private static List<String> sortedNames(Stream<Candidate> nodes) {
+    return nodes.map(Candidate::name).sorted(Words.NATURAL_ORDER).toList();
+  }
+}

@@ -1,0 +1,117 @@
+package io.rdmabench.analysis.fabric;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.IpAddress;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.spec.RailSpec;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds each node's port for the rails that a spec or the chart declares. */
+final class DeclaredRails {
+  private DeclaredRails() {}
+
+  static List<Seat> seats(List<Rail> rails, List<Host> hosts, Consumer<Finding> findings) {
+    var seats = new ArrayList<Seat>();
+    var taken = new HashSet<String>();
+    // A rail that takes any port must not take the one that another names.
+    for (Rail rail :
+        rails.stream().sorted(comparing(rail -> rail.spec().match() == null)).toList()) {
+      Function<Host, Stream<Port>> candidates =
+          host ->
+              RailChoice.granted(host, rail.resourceName()).stream()
+                  .filter(
+                      port ->
+                          matches(rail, host, port)
+                              && !taken.contains(host.node() + "/" + port.label()));
+      if (hosts.stream().flatMap(candidates).findAny().isEmpty()) {
+        findings.accept(unknown(rail, hosts.getFirst()));
+        continue;
+      }
+      String bestKind = RailChoice.bestKind(hosts.stream().flatMap(candidates)).orElse("");
+      Comparator<Port> preference =
+          comparing((Port port) -> !RailChoice.kindOf(port).equals(bestKind))
+              .thenComparing(port -> !RailChoice.isActive(port))
+              .thenComparing(port -> port.speaksRoce() && port.addresses().isEmpty());
+      for (Host host : hosts) {
+        Optional<Seat> seat =
+            candidates.apply(host).min(preference).map(port -> new Seat(host, rail, port));
+        if (seat.isEmpty()) {
+          findings.accept(RailChoice.railMissing(host, rail));
+        } else if (RailChoice.isActive(seat.get().port())) {
+          seats.add(seat.get());
+          taken.add(seat.get().label());
+        } else {
+          findings.accept(RailChoice.portDown(seat.get()));
+        }
+      }
+    }
+    return seats;
+  }
+
+  private static boolean matches(Rail rail, Host host, Port port) {
+    IpAddress subnet = rail.subnet();
+    return (rail.spec().match() == null || matches(rail.spec().match(), port))
+        && (subnet == null || port.addresses().stream().anyMatch(subnet::sharesSubnetWith))
+        && (rail.spec().attachment() == null
+            || isAttached(rail, port)
+            || host.ports().stream().noneMatch(other -> isAttached(rail, other)));
+  }
+
+  private static boolean matches(RailSpec.Match match, Port port) {
+    return (match.device() == null || match.device().equals(port.device()))
+        && (match.port() == null || match.port() == port.port())
+        && (match.pciAddress() == null
+            || RailChoice.pciAddress(port).endsWith(match.pciAddress().toLowerCase(Locale.ROOT)));
+  }
+
+  private static boolean isAttached(Rail rail, Port port) {
+    return port.addresses().stream()
+        .anyMatch(address -> address.networkInterface().equals(rail.podInterface()));
+  }
+
+  private static Finding unknown(Rail rail, Host example) {
+    String wanted =
+        rail.spec().match() == null
+            ? "is left for"
+            : "matches "
+                + Json.write(rail.spec().match())
+                    .replace("\"", "")
+                    .replace(":", ": ")
+                    .replace(",", ", ")
+                + " of";
+    List<String> ports =
+        example.ports().stream()
+            .map(
+                port ->
+                    Stream.of(
+                            Stream.of(port.state().name(), RailChoice.pciAddress(port)),
+                            port.addresses().stream().map(IpAddress::value))
+                        .flatMap(Function.identity())
+                        .filter(fact -> !fact.isEmpty())
+                        .limit(3)
+                        .collect(joining(", ", port.label() + " (", ")")))
+            .toList();
+    return Reason.UnknownDevice.about(
+        Subject.RUN.onRail(rail.name()),
+        "No port of any node %s %s. %s has: %s."
+            .formatted(wanted, rail.name(), example.node(), Words.list(ports, 16)),
+        "Name one of those, or leave the choice out.");
+  }
+}

@@ -1,0 +1,125 @@
+package io.rdmabench.analysis.fabric;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.host.Card;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.PortId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * The ports of a run. It depends only on the plan and on what the runners first reported, so it is
+ * the same each time that it is worked out.
+ *
+ * @param findings what was chosen, what was left out, and what was wrong before any traffic
+ */
+public record Fabric(
+    List<String> rails,
+    SequencedMap<PortId, Member> members,
+    Map<String, String> groups,
+    List<Finding> findings) {
+  public static Fabric of(Plan plan, List<Host> hosts, Map<String, String> groups) {
+    var findings = new ArrayList<Finding>();
+    for (Host host : hosts) {
+      host.unreadable()
+          .forEach(
+              why ->
+                  findings.add(
+                      Reason.DeviceUnreadable.about(
+                          Subject.node(host.node()),
+                          host.node() + ": " + why,
+                          "What cannot be read is not tested.")));
+    }
+    List<Seat> seats = RailChoice.seats(plan, hosts, findings::add);
+    Map<Rail, List<Seat>> byRail =
+        seats.stream()
+            .collect(
+                groupingBy(
+                    Seat::rail,
+                    () -> new TreeMap<>(comparingInt(Rail::position)),
+                    Collectors.toList()));
+    Map<String, Long> portsInSlot = seats.stream().collect(groupingBy(Fabric::slotOf, counting()));
+    Map<String, Long> portsOnNode =
+        seats.stream().collect(groupingBy(seat -> seat.host().node(), counting()));
+    var preflight = new Preflight(plan, hosts.size(), findings::add);
+    Set<String> shortOfMemory =
+        hosts.stream()
+            .filter(host -> !preflight.hasMemory(host, portsOnNode.getOrDefault(host.node(), 0L)))
+            .map(Host::node)
+            .collect(toSet());
+
+    SequencedMap<PortId, Member> members = new LinkedHashMap<>();
+    byRail.forEach(
+        (_, onRail) -> {
+          var standard = new RailStandard(onRail, findings::add);
+          var addressing = new Addressing(onRail, findings::add);
+          for (Seat seat : onRail) {
+            Optional<Endpoint> endpoint =
+                standard.admits(seat) ? addressing.endpointOf(seat) : Optional.empty();
+            if (endpoint.isPresent()
+                && preflight.supports(seat, endpoint.get())
+                && !shortOfMemory.contains(seat.host().node())) {
+              Ceiling ceiling =
+                  standard.ceilingOf(
+                      seat,
+                      endpoint.get().gid(),
+                      portsInSlot.getOrDefault(slotOf(seat), 1L).intValue());
+              members.put(
+                  endpoint.get().id(),
+                  new Member(endpoint.get(), seat.rail(), seat.port(), ceiling));
+            }
+          }
+        });
+    if (seats.stream().anyMatch(seat -> seat.port().card().software())) {
+      findings.add(
+          Reason.SoftwareDevice.about(
+              Subject.RUN,
+              "The kernel emulates these RDMA devices, so the figures are the CPU's and say nothing"
+                  + " about any card.",
+              "A software device has no ceiling; set expect to give it a pass mark."));
+    }
+    return new Fabric(
+        byRail.keySet().stream().map(Rail::name).toList(), members, groups, List.copyOf(findings));
+  }
+
+  public Member member(PortId id) {
+    return requireNonNull(members.get(id), () -> id + " is not in the run");
+  }
+
+  public boolean has(Link link) {
+    return members.containsKey(link.client()) && members.containsKey(link.server());
+  }
+
+  public String groupOf(PortId port) {
+    return groups.getOrDefault(port.node(), "");
+  }
+
+  /** The functions of a card differ only after the dot. */
+  private static String slotOf(Seat seat) {
+    Card.Pci pci = seat.port().card().pci();
+    return seat.host().node()
+        + "/"
+        + (pci == null
+            ? seat.port().device()
+            : pci.address().substring(0, pci.address().indexOf('.')));
+  }
+}

@@ -1,0 +1,125 @@
+package io.rdmabench.analysis.fabric;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.units.Figures;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every port of a rail should offer: what the rail declares, or else what its like do. A link
+ * that trained down does not lower its own bar.
+ */
+final class RailStandard {
+  /** FDR's 54.55 Gb/s is sold as 56. */
+  private static final double SAME_RATE_SHARE = 0.96;
+
+  private final Rail rail;
+  private final Consumer<Finding> findings;
+  private final int mtuBytes;
+  private final Map<String, Double> usualRateGbps = new HashMap<>();
+
+  RailStandard(List<Seat> seats, Consumer<Finding> findings) {
+    this.findings = findings;
+    rail = seats.getFirst().rail();
+    mtuBytes =
+        requireNonNullElse(
+            rail.spec().mtu(),
+            upperMedian(seats.stream().map(seat -> seat.port().mtuBytes()).toList()));
+    seats.stream()
+        .map(Seat::port)
+        .filter(port -> port.dataRateGbps() != null && !port.card().software())
+        .collect(
+            groupingBy(
+                RailChoice::kindOf,
+                mapping(port -> requireNonNull(port.dataRateGbps()), Collectors.toList())))
+        .forEach((kind, rates) -> usualRateGbps.put(kind, upperMedian(rates)));
+  }
+
+  /** Says how a port falls short, and whether it can be measured all the same. */
+  boolean admits(Seat seat) {
+    Port port = seat.port();
+    Double due = linkRateGbps(port);
+    if (due != null && port.dataRateGbps() != null && port.dataRateGbps() < SAME_RATE_SHARE * due) {
+      findings.accept(
+          Reason.LinkRateLow.about(
+              seat.subject(),
+              "%s has trained at %s, where %s %s."
+                  .formatted(
+                      seat.label(),
+                      Figures.gbps(port.dataRateGbps()),
+                      rail.linkRateGbps() == null ? "its like run at" : rail.name() + " declares",
+                      Figures.gbps(due)),
+              "Reseat or replace its cable, and check the speed of its switch port."));
+    }
+    Integer partition = rail.spec().partitionKey();
+    if (partition != null && Port.partitionIndex(port.partitionKeys(), partition).isEmpty()) {
+      findings.accept(
+          Reason.PartitionMissing.about(
+              seat.subject(),
+              "%s is not in partition 0x%04x. Its table holds: %s."
+                  .formatted(
+                      seat.label(),
+                      partition,
+                      Words.list(port.partitionKeys().stream().map("0x%04x"::formatted).toList())),
+              "Add the port to the partition in the subnet manager, or correct partitionKey."));
+      return false;
+    }
+    return offersMtu(seat);
+  }
+
+  @Nullable Ceiling ceilingOf(Seat seat, @Nullable Gid gid, int portsInSlot) {
+    Double linkRateGbps = linkRateGbps(seat.port());
+    return linkRateGbps == null || seat.port().card().software()
+        ? null
+        : Ceiling.of(linkRateGbps, mtuBytes, seat.port(), gid, portsInSlot);
+  }
+
+  private boolean offersMtu(Seat seat) {
+    int offered = seat.port().mtuBytes();
+    String remedy =
+        "Raise the MTU of its interface and its switch port. On Ethernet, an RDMA MTU of %d needs %d or more."
+            .formatted(mtuBytes, mtuBytes + 104);
+    if (offered >= mtuBytes) {
+      return true;
+    } else if (rail.spec().mtu() != null) {
+      findings.accept(
+          Reason.MtuTooSmall.about(
+              seat.subject(),
+              "%s has an MTU of %d, and %s declares %d."
+                  .formatted(seat.label(), offered, rail.name(), mtuBytes),
+              remedy));
+      return false;
+    }
+    findings.accept(
+        Reason.MtuDiffers.about(
+            seat.subject(),
+            "%s has an MTU of %d where its peers have %d, so its pairs run at %2$d."
+                .formatted(seat.label(), offered, mtuBytes),
+            remedy));
+    return true;
+  }
+
+  private @Nullable Double linkRateGbps(Port port) {
+    return rail.linkRateGbps() != null
+        ? rail.linkRateGbps()
+        : usualRateGbps.get(RailChoice.kindOf(port));
+  }
+
+  private static <T extends Comparable<T>> T upperMedian(List<T> values) {
+    return values.stream().sorted().toList().get(values.size() / 2);
+  }
+}

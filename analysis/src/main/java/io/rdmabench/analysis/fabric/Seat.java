@@ -1,0 +1,17 @@
+package io.rdmabench.analysis.fabric;
+
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.Port;
+
+/** A node's port on a rail, before it is known to be usable. */
+record Seat(Host host, Rail rail, Port port) {
+  String label() {
+    return host.node() + "/" + port.label();
+  }
+
+  Subject subject() {
+    return Subject.port(host.node(), port).onRail(rail.name());
+  }
+}

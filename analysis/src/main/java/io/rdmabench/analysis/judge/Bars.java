@@ -1,0 +1,114 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.analysis.fabric.Ceiling;
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.Limit;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Sizes;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The absolute marks that a workload is held to: the link's ceiling, and the user's expectations.
+ */
+record Bars(Workload workload, List<Limit> limits, Fabric fabric) {
+  /** What settings that can fill a link must reach, unless an expectation covers them. */
+  static final double DUE_SHARE_OF_CEILING = 0.85;
+
+  private static final long LARGE_MESSAGE_BYTES = 64 * Sizes.KIB;
+
+  /** More than 800 Gb/s keeps in flight over a 10 µs round trip. */
+  private static final long AMPLE_BYTES_IN_FLIGHT = Sizes.MIB;
+
+  private static final long AMPLE_BYTES_IN_ALL = 256 * Sizes.MIB;
+
+  static Bars of(Plan plan, int position, Fabric fabric) {
+    Workload workload = plan.workloads().get(position);
+    return new Bars(
+        workload,
+        plan.testOf(position).limits().stream().filter(limit -> limit.covers(workload)).toList(),
+        fabric);
+  }
+
+  boolean timesLatency() {
+    return workload.settings().measure() == Measure.Latency;
+  }
+
+  @Nullable Ceiling ceilingOf(Link link) {
+    return Ceiling.lower(
+        fabric.member(link.client()).ceiling(), fabric.member(link.server()).ceiling());
+  }
+
+  /** The ceiling for the workload's figure, which in a bidirectional test is a sum. */
+  Optional<Double> ceilingGbps(Link link) {
+    return Optional.ofNullable(ceilingOf(link))
+        .map(ceiling -> ceiling.payloadGbps() * (workload.settings().bidirectional() ? 2 : 1));
+  }
+
+  boolean canFillLink() {
+    Settings settings = workload.settings();
+    long bytesPerRound = workload.messageSizeBytes() * workload.queuePairs();
+    int depth =
+        Math.min(
+            settings.txDepth(), requireNonNullElse(settings.outstandingReads(), Integer.MAX_VALUE));
+    return settings.measure() == Measure.Bandwidth
+        && settings.rateLimitPerSecond() == null
+        && workload.messageSizeBytes() >= LARGE_MESSAGE_BYTES
+        && workload.queuePairs() > 1
+        && bytesPerRound * depth >= AMPLE_BYTES_IN_FLIGHT
+        && (settings.iterations() == null
+            || (double) bytesPerRound * settings.iterations() >= AMPLE_BYTES_IN_ALL);
+  }
+
+  /** The worst value of the workload's figure that is still good enough on this link. */
+  Optional<Double> due(Link link) {
+    if (limits.isEmpty()) {
+      return canFillLink()
+          ? ceilingGbps(link).map(gbps -> DUE_SHARE_OF_CEILING * gbps)
+          : Optional.empty();
+    }
+    Stream<Double> marks = limits.stream().flatMap(limit -> markOnFigure(limit, link).stream());
+    return timesLatency() ? marks.min(naturalOrder()) : marks.max(naturalOrder());
+  }
+
+  String format(double figure) {
+    return timesLatency() ? Figures.micros(figure) : Figures.gbps(figure);
+  }
+
+  String label(Link link) {
+    String client = fabric.member(link.client()).endpoint().label();
+    return link.client().equals(link.server())
+        ? client
+        : client + " → " + fabric.member(link.server()).endpoint().label();
+  }
+
+  Subject subject(Link link) {
+    return Subject.pair(
+            fabric.member(link.client()).endpoint(), fabric.member(link.server()).endpoint())
+        .inTest(workload.test());
+  }
+
+  private Optional<Double> markOnFigure(Limit limit, Link link) {
+    if (timesLatency()) {
+      return Optional.of(limit.value()).filter(_ -> limit.kind() == Limit.Kind.MAX_P50_MICROS);
+    }
+    return switch (limit.kind()) {
+      case MIN_GBPS -> Optional.of(limit.value());
+      case MIN_PERCENT_OF_CEILING -> ceilingGbps(link).map(gbps -> gbps * limit.value() / 100);
+      case MIN_MESSAGES_PER_SECOND ->
+          Optional.of(limit.value() * workload.messageSizeBytes() * 8e-9);
+      case MAX_MEAN_MICROS, MAX_P50_MICROS, MAX_P99_MICROS -> Optional.empty();
+    };
+  }
+}

@@ -1,0 +1,178 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.analysis.fabric.Ceiling;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.crds.report.Bandwidth;
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Figures;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * What a reader must know before trusting a figure. Each is said once for a test, with an example
+ * and a count.
+ */
+final class Caveats {
+  private static final double NOTABLE_SHARE_OF_RUN = 0.02;
+  private static final double SHORTEST_NOTABLE_MICROS = 20_000;
+
+  private final Map<Key, Note> notes = new LinkedHashMap<>();
+
+  private record Key(Reason reason, String test) {}
+
+  private record Note(Subject subject, String message, String remedy, int count) {}
+
+  void add(Measurement measured, Link link, Bars bars) {
+    checkRunner(measured, measured.client(), measured.clientConditions());
+    checkRunner(measured, measured.server(), measured.serverConditions());
+    checkTransport(measured);
+    Bandwidth bandwidth = measured.bandwidthGbps();
+    Ceiling ceiling = bars.ceilingOf(link);
+    Double offered = measured.settings().rateLimitPerSecond();
+    if (offered != null
+        && measured.messagesPerSecond()
+            < 0.98 * offered * (measured.settings().bidirectional() ? 2 : 1)) {
+      note(
+          Reason.RateNotReached,
+          measured,
+          () ->
+              "reached %s of the %s offered, so its latency is mostly time spent waiting in line."
+                  .formatted(
+                      Figures.messageRate(measured.messagesPerSecond()),
+                      Figures.messageRate(offered)),
+          "Lower rateLimit, or add queue pairs and threads.");
+    }
+    if (bandwidth == null || ceiling == null) {
+      return;
+    }
+    Measurement.Directions both = measured.directions();
+    double oneWayGbps =
+        both == null
+            ? bandwidth.mean()
+            : Math.max(
+                both.clientToServer().bandwidthGbps().mean(),
+                both.serverToClient().bandwidthGbps().mean());
+    if (oneWayGbps > 1.01 * ceiling.linkRateGbps()) {
+      note(
+          Reason.AboveLinkRate,
+          measured,
+          () ->
+              "moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
+                  .formatted(Figures.gbps(oneWayGbps), Figures.gbps(ceiling.linkRateGbps())),
+          "Check that the two ends are different hosts, and that the port reports its true rate.");
+    } else if (offered == null
+        && !bars.canFillLink()
+        && bars.limits().isEmpty()
+        && oneWayGbps < Bars.DUE_SHARE_OF_CEILING * ceiling.payloadGbps()) {
+      note(
+          Reason.CannotFillLink,
+          measured,
+          () ->
+              "reached %s of the ceiling. These settings may not be able to fill the link, so that is not held against it."
+                  .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())),
+          "To judge the link, measure bandwidth with messages of 64Ki or more on several queue"
+              + " pairs.");
+    }
+  }
+
+  Stream<Finding> findings() {
+    return notes.entrySet().stream()
+        .map(
+            entry -> {
+              Note note = entry.getValue();
+              return entry
+                  .getKey()
+                  .reason()
+                  .about(
+                      note.count() == 1
+                          ? note.subject()
+                          : Subject.RUN.inTest(entry.getKey().test()),
+                      note.message()
+                          + (note.count() == 1
+                              ? ""
+                              : " This was seen %d times in this test.".formatted(note.count())),
+                      note.remedy());
+            });
+  }
+
+  private void checkTransport(Measurement measured) {
+    Settings settings = measured.settings();
+    long lost = requireNonNullElse(measured.lostMessages(), 0L);
+    if (lost > 0) {
+      note(
+          Reason.MessagesLost,
+          measured,
+          () ->
+              "lost %d of %d messages. Only those that arrived are counted."
+                  .formatted(lost, lost + measured.messages()),
+          "On UC and UD a slow receiver drops messages, as does the fabric. RC shows which.");
+    }
+    if (settings.transport() == Transport.UC
+        && settings.operation() == Operation.Write
+        && !settings.pingPongs()) {
+      note(
+          Reason.LossUnseen,
+          measured,
+          () -> "counts writes as they leave: on UC nothing tells how many arrived.",
+          "Use operation WriteWithImmediate, which is counted where it lands.");
+    }
+  }
+
+  private void checkRunner(Measurement measured, Endpoint end, Conditions conditions) {
+    double notableMicros =
+        Math.max(SHORTEST_NOTABLE_MICROS, NOTABLE_SHARE_OF_RUN * measured.seconds() * 1e6);
+    long throttled = requireNonNullElse(conditions.throttledMicros(), 0L);
+    double pause = requireNonNullElse(conditions.longestPauseMicros(), 0.0);
+    if (throttled > notableMicros) {
+      note(
+          Reason.RunnerThrottled,
+          measured,
+          () ->
+              "may read low: the CPU limit held the runner on %s back for %d ms."
+                  .formatted(end.node(), throttled / 1000),
+          "Remove the runner's CPU limit, or allow a core for each thread of each rail.");
+    } else if (pause > notableMicros) {
+      note(
+          Reason.RunnerPaused,
+          measured,
+          () ->
+              "may read low: a thread on %s stood still for %d ms."
+                  .formatted(end.node(), Math.round(pause / 1000)),
+          "Give the runner a free core for each thread of each rail.");
+    }
+    if (conditions.warmUp() != null && !conditions.warmUp().steady()) {
+      note(
+          Reason.NoSteadyRate,
+          measured,
+          () -> "did not settle to a steady rate in its warm-up.",
+          "Compare its worst and best intervals, and try a longer duration.");
+    }
+  }
+
+  private void note(Reason reason, Measurement measured, Supplier<String> what, String remedy) {
+    notes.compute(
+        new Key(reason, measured.test()),
+        (_, earlier) ->
+            earlier != null
+                ? new Note(earlier.subject(), earlier.message(), remedy, earlier.count() + 1)
+                : new Note(
+                    Subject.pair(measured.client(), measured.server()).inTest(measured.test()),
+                    "%s on %s %s"
+                        .formatted(measured.workloadLabel(), measured.pairLabel(), what.get()),
+                    remedy,
+                    1));
+  }
+}

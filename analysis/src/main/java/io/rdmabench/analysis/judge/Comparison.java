@@ -1,0 +1,244 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+
+import io.rdmabench.analysis.fabric.Ceiling;
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.judge.Part.Face;
+import io.rdmabench.analysis.judge.Part.Way;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One workload's readings, each held against the median of its like and against its absolute mark.
+ */
+final class Comparison {
+  /** With fewer readings than this, a median is just one low reading, and needs its retest. */
+  private static final int FEWEST_FOR_A_MEDIAN = 3;
+
+  private final int position;
+  private final Bars bars;
+  private final double leastShare;
+  private final Map<Like, Standard> standards = new LinkedHashMap<>();
+  private final List<Low> lows = new ArrayList<>();
+  private final List<Low> lowOnce = new ArrayList<>();
+  private final Map<Face, Tally> tallies = new LinkedHashMap<>();
+
+  /** What makes two links of one workload comparable. */
+  record Like(@Nullable Ceiling ceiling, boolean acrossGroups, boolean acrossRails) {}
+
+  /** The usual figure of a like. Where that itself misses the mark, the mark singles nobody out. */
+  private record Standard(Reading median, int readings, boolean marksEach) {}
+
+  /** How the links through one face fared. Only faces with a low link have one. */
+  static final class Tally {
+    final List<Low> lows = new ArrayList<>();
+    int goodLinks;
+    int retestedLinks;
+  }
+
+  Comparison(Plan plan, int position, Bars bars, List<Reading> readings) {
+    this.position = position;
+    this.bars = bars;
+    leastShare =
+        bars.timesLatency() ? 1 / (1 + plan.latencyTolerance()) : 1 - plan.bandwidthTolerance();
+    readings.stream()
+        .filter(reading -> !reading.retest() && reading.problem() == null)
+        .collect(
+            groupingBy(
+                reading -> likeOf(reading.link()),
+                LinkedHashMap::new,
+                toCollection(ArrayList::new)))
+        .forEach((like, alike) -> standards.put(like, standardOf(alike)));
+
+    Map<Link, List<Reading>> repeats =
+        readings.stream()
+            .filter(Reading::retest)
+            .collect(groupingBy(Reading::link, LinkedHashMap::new, toCollection(ArrayList::new)));
+    var goods = new ArrayList<Reading>();
+    for (Reading reading : readings) {
+      List<Reading> again = repeats.get(reading.link());
+      if (again == null) {
+        weigh(List.of(reading), goods);
+      } else if (!reading.retest()) {
+        again.add(reading);
+      }
+    }
+    repeats.values().forEach(times -> weigh(times, goods));
+    tally(goods, repeats.keySet());
+  }
+
+  int position() {
+    return position;
+  }
+
+  Bars bars() {
+    return bars;
+  }
+
+  List<Low> lows() {
+    return lows;
+  }
+
+  /** Links that were low at first, and good when measured again. */
+  List<Low> lowOnce() {
+    return lowOnce;
+  }
+
+  Map<Face, Tally> tallies() {
+    return tallies;
+  }
+
+  double share(double figure, double of) {
+    return bars.timesLatency() ? of / figure : figure / of;
+  }
+
+  Like likeOf(Link link) {
+    Fabric fabric = bars.fabric();
+    return new Like(
+        bars.ceilingOf(link),
+        !fabric.groupOf(link.client()).equals(fabric.groupOf(link.server())),
+        !link.client().rail().equals(link.server().rail()));
+  }
+
+  /** The face of one end's port. Direction follows the data, so a read flows from the server. */
+  Face portFace(Link link, boolean client) {
+    Settings settings = bars.workload().settings();
+    boolean undirected =
+        bars.timesLatency()
+            || settings.bidirectional()
+            || settings.operation().isAtomic()
+            || link.client().equals(link.server());
+    return new Face(
+        Part.of(client ? link.client() : link.server()),
+        undirected
+            ? Way.EITHER
+            : client == (settings.operation() == Operation.Read) ? Way.IN : Way.OUT);
+  }
+
+  /** All that a link passes through. */
+  List<Face> facesOf(Link link) {
+    var faces = new LinkedHashSet<Face>();
+    boolean acrossGroups =
+        !bars.fabric().groupOf(link.client()).equals(bars.fabric().groupOf(link.server()));
+    for (Face port : List.of(portFace(link, true), portFace(link, false))) {
+      faces.add(port);
+      faces.add(new Face(new Part(Part.Kind.RAIL, "", port.part().rail()), Way.EITHER));
+      if (acrossGroups) {
+        faces.add(
+            new Face(
+                new Part(
+                    Part.Kind.UPLINKS,
+                    bars.fabric().groupOf(port.part().port()),
+                    port.part().rail()),
+                port.way()));
+      }
+    }
+    return List.copyOf(faces);
+  }
+
+  /** A fabric that is slow everywhere has no culprit. A missed expectation is reported as such. */
+  Stream<Finding> slowEverywhere() {
+    return standards.entrySet().stream()
+        .filter(like -> !like.getValue().marksEach() && bars.limits().isEmpty())
+        .map(
+            like -> {
+              Reading median = like.getValue().median();
+              double ceilingGbps = bars.ceilingGbps(median.link()).orElseThrow();
+              return Reason.SlowFabric.about(
+                  Subject.RUN.inTest(bars.workload().test()),
+                  "%s gives a median of %s over %d pairs%s: %s of the ceiling of %s, where %s is due."
+                      .formatted(
+                          bars.workload().label(),
+                          Figures.gbps(median.figure()),
+                          like.getValue().readings(),
+                          like.getKey().acrossGroups() ? " between groups" : "",
+                          Words.percent(median.figure() / ceilingGbps),
+                          Figures.gbps(ceilingGbps),
+                          Words.percent(Bars.DUE_SHARE_OF_CEILING)),
+                  like.getKey().acrossGroups()
+                      ? "Check the spine for oversubscription and for flows that collide;"
+                          + " maxConcurrentPairs tells those from a fault."
+                      : "Look at what all the pairs share: MTU, flow control and congestion"
+                          + " settings, PCIe slots, BIOS and firmware.");
+            });
+  }
+
+  private Standard standardOf(List<Reading> alike) {
+    alike.sort(comparingDouble(reading -> -share(reading.figure(), 1)));
+    int middle = (alike.size() - 1) / 2;
+    // Among three nodes, one that is slow spoils four links of six, and with them the median.
+    Reading median = alike.get(alike.size() <= 6 ? Math.min(1, middle) : middle);
+    boolean few = alike.size() < FEWEST_FOR_A_MEDIAN && bars.limits().isEmpty();
+    return new Standard(
+        median,
+        alike.size(),
+        few || bars.due(median.link()).filter(due -> share(median.figure(), due) < 1).isEmpty());
+  }
+
+  private void weigh(List<Reading> times, List<Reading> goods) {
+    boolean retested = times.getFirst().retest();
+    Reading best =
+        Collections.max(
+            times,
+            comparingDouble(
+                reading ->
+                    reading.problem() != null
+                        ? Double.POSITIVE_INFINITY
+                        : share(reading.figure(), 1)));
+    Optional<Low> low = shortfall(best, retested);
+    if (low.isPresent()) {
+      lows.add(low.get());
+      return;
+    }
+    goods.add(best);
+    times.stream()
+        .filter(reading -> retested && !reading.retest())
+        .forEach(first -> shortfall(first, false).ifPresent(lowOnce::add));
+  }
+
+  private Optional<Low> shortfall(Reading reading, boolean retested) {
+    Standard standard = standards.get(likeOf(reading.link()));
+    double usual = standard == null ? reading.figure() : standard.median().figure();
+    if (reading.problem() != null || share(reading.figure(), usual) < leastShare) {
+      return Optional.of(new Low(this, reading, usual, null, retested));
+    }
+    return bars.due(reading.link())
+        .filter(
+            due -> (standard == null || standard.marksEach()) && share(reading.figure(), due) < 1)
+        .map(due -> new Low(this, reading, usual, due, retested));
+  }
+
+  private void tally(List<Reading> goods, Set<Link> retested) {
+    for (Low low : lows) {
+      low.faces().forEach(face -> tallies.computeIfAbsent(face, _ -> new Tally()).lows.add(low));
+    }
+    if (!tallies.isEmpty()) {
+      goods.forEach(good -> talliesOf(good.link()).forEach(tally -> tally.goodLinks++));
+      retested.forEach(link -> talliesOf(link).forEach(tally -> tally.retestedLinks++));
+    }
+  }
+
+  private Stream<Tally> talliesOf(Link link) {
+    return facesOf(link).stream().flatMap(face -> Stream.ofNullable(tallies.get(face)));
+  }
+}

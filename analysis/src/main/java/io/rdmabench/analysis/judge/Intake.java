@@ -1,0 +1,192 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.report.Problem;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Measure;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Takes a run's outcomes one by one, and keeps only what the judge needs of each. */
+final class Intake {
+  /** Large messages on many queue pairs say most about bandwidth, and small ones about latency. */
+  static final Comparator<Workload> MOST_TELLING_FIRST =
+      comparing((Workload workload) -> workload.settings().measure() == Measure.Latency)
+          .thenComparingLong(workload -> sign(workload) * workload.messageSizeBytes())
+          .thenComparingLong(workload -> sign(workload) * workload.queuePairs());
+
+  final Expectations expectations = new Expectations();
+  final Problems problems = new Problems();
+  final Caveats caveats = new Caveats();
+  final Map<String, TestTally> tests = new LinkedHashMap<>();
+  final List<Bars> bars;
+
+  private final Plan plan;
+  private final Set<String> dropped;
+  private final Set<String> busy;
+  private final Map<PortId, PortId> ports = new HashMap<>();
+  private final Map<Key, Integer> positions = new HashMap<>();
+  private final List<List<Reading>> readings = new ArrayList<>();
+  private final Incasts incasts = new Incasts();
+  private final Map<Target, List<Link>> senders = new HashMap<>();
+  private boolean hasRetests;
+
+  private record Key(String test, long messageSizeBytes, int queuePairs) {}
+
+  private record Target(int workload, PortId port) {}
+
+  Intake(Plan plan, Fabric fabric, List<Dropout> dropouts, Stream<Outcome> outcomes) {
+    this.plan = plan;
+    dropped = dropouts.stream().map(Dropout::node).collect(toSet());
+    busy =
+        dropouts.stream()
+            .filter(dropout -> dropout.kind() == Dropout.Kind.Busy)
+            .map(Dropout::node)
+            .collect(toSet());
+    fabric.members().keySet().forEach(port -> ports.put(port, port));
+    plan.tests().forEach(test -> tests.put(test.name(), new TestTally(test, plan)));
+    bars =
+        IntStream.range(0, plan.workloads().size())
+            .mapToObj(position -> Bars.of(plan, position, fabric))
+            .toList();
+    for (Workload workload : plan.workloads()) {
+      positions.put(
+          new Key(workload.test(), workload.messageSizeBytes(), workload.queuePairs()),
+          readings.size());
+      readings.add(new ArrayList<>());
+    }
+    outcomes.forEach(this::take);
+    incasts.forEach(
+        plan,
+        (sum, links) -> {
+          senders.put(new Target(sum.workload(), sum.link().server()), links);
+          take(sum);
+        });
+  }
+
+  /**
+   * Nodes where someone's job started. Their figures may have met its traffic, and count for
+   * nothing.
+   */
+  Set<String> busyNodes() {
+    return busy;
+  }
+
+  boolean hasRetests() {
+    return hasRetests;
+  }
+
+  boolean isIncast(int workload) {
+    return plan.testOf(workload).isIncast();
+  }
+
+  TestTally testOf(int workload) {
+    return requireNonNull(tests.get(plan.workloads().get(workload).test()));
+  }
+
+  List<PortId> measuredPorts() {
+    return tests.values().stream()
+        .flatMap(test -> test.measuredPorts().stream())
+        .distinct()
+        .sorted(comparing(PortId::node).thenComparing(PortId::rail))
+        .toList();
+  }
+
+  /** The links that must run again in order to repeat a reading. */
+  List<Link> linksBehind(int workload, Link link) {
+    return senders.getOrDefault(new Target(workload, link.server()), List.of(link));
+  }
+
+  List<Comparison> compare() {
+    return IntStream.range(0, bars.size())
+        .boxed()
+        .sorted(comparing(plan.workloads()::get, MOST_TELLING_FIRST))
+        .map(position -> new Comparison(plan, position, bars.get(position), readings.get(position)))
+        .toList();
+  }
+
+  private void take(Outcome outcome) {
+    int workload =
+        requireNonNull(
+            positions.get(
+                new Key(outcome.test(), outcome.messageSizeBytes(), outcome.queuePairs())));
+    var link =
+        new Link(
+            requireNonNull(ports.get(outcome.client().id())),
+            requireNonNull(ports.get(outcome.server().id())));
+    hasRetests |= outcome.retest();
+    if (link.touches(busy)) {
+      return;
+    }
+    switch (outcome) {
+      case Problem problem when Problems.isEvidence(problem) ->
+          readings
+              .get(workload)
+              .add(new Reading(link.client(), link.server(), 0, problem.retest(), problem));
+      case Problem problem -> {
+        // A runner that was lost has a finding of its own.
+        if (!link.touches(dropped)) {
+          problems.add(problem);
+        }
+      }
+      case Measurement measured -> take(workload, link, measured);
+    }
+  }
+
+  private void take(int workload, Link link, Measurement measured) {
+    if (!measured.retest()) {
+      testOf(workload).count(link);
+      caveats.add(measured, link, bars.get(workload));
+    }
+    if (isIncast(workload)) {
+      incasts.add(workload, link, measured);
+    } else {
+      take(
+          new Sample(
+              workload,
+              link,
+              measured.retest(),
+              measured.bandwidthGbps() == null ? null : measured.bandwidthGbps().mean(),
+              measured.messagesPerSecond(),
+              measured.latencyMicros()));
+    }
+  }
+
+  private void take(Sample sample) {
+    int workload = sample.workload();
+    readings
+        .get(workload)
+        .add(
+            new Reading(
+                sample.link().client(),
+                sample.link().server(),
+                sample.figure(plan.workloads().get(workload)),
+                sample.retest(),
+                null));
+    if (!sample.retest()) {
+      testOf(workload).add(sample);
+      expectations.add(sample, bars.get(workload));
+    }
+  }
+
+  private static long sign(Workload workload) {
+    return workload.settings().measure() == Measure.Latency ? 1 : -1;
+  }
+}

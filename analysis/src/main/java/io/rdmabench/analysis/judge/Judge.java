@@ -1,0 +1,200 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.run.Bout;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Weighs all that a run has measured so far. */
+public final class Judge {
+  private final Schedule schedule;
+  private final Plan plan;
+  private final Fabric fabric;
+  private final Ledger ledger;
+  private final Intake intake;
+  private final List<Comparison> comparisons;
+  private final Blame blame;
+
+  public Judge(Schedule schedule, Fabric fabric, Ledger ledger, Stream<Outcome> outcomes) {
+    this.schedule = schedule;
+    this.fabric = fabric;
+    this.ledger = ledger;
+    plan = schedule.plan();
+    intake = new Intake(plan, fabric, ledger.dropouts(), outcomes);
+    comparisons = intake.compare();
+    blame = new Blame(comparisons, fabric);
+  }
+
+  /** What must be measured again before the low readings can be judged. */
+  public List<Bout> retests() {
+    return Retests.choose(intake, comparisons, blame, ledger.droppedNodes());
+  }
+
+  /** Call it once. The given findings are those that no measurement is needed for. */
+  public Verdict verdict(List<Finding> given) {
+    var findings = new ArrayList<>(given);
+    Stream.of(
+            fabric.findings().stream(),
+            new Charges(blame, fabric).findings().stream(),
+            comparisons.stream().flatMap(Comparison::slowEverywhere),
+            intake.expectations.findings(intake.bars),
+            intake.problems.findings(),
+            intake.caveats.findings(),
+            lowOnce().stream(),
+            tooFewNodes().stream())
+        .forEach(more -> more.forEach(findings::add));
+
+    countPlanned();
+    List<PortId> ports =
+        fabric.members().keySet().stream()
+            .filter(port -> !intake.busyNodes().contains(port.node()))
+            .toList();
+    boolean explained =
+        ledger.stop() != null
+            || findings.stream()
+                .map(Reason::of)
+                .anyMatch(reason -> reason.fails() || reason.blocksPass());
+    var summaries = new ArrayList<TestSummary>();
+    Set<String> failedTests = failedTests(findings);
+    intake.tests.forEach(
+        (name, test) -> {
+          Optional<Finding> gap = test.gap(ports);
+          boolean unjudged =
+              gap.isPresent()
+                  || findings.stream()
+                      .anyMatch(
+                          finding ->
+                              name.equals(finding.test()) && Reason.of(finding).blocksPass());
+          summaries.add(
+              test.summary(
+                  failedTests.contains(name)
+                      ? Phase.Failed
+                      : unjudged ? Phase.Error : Phase.Passed));
+          gap.filter(_ -> !explained).ifPresent(findings::add);
+        });
+    long measurements = summaries.stream().mapToLong(TestSummary::measurements).sum();
+    return Verdict.of(
+        findings,
+        ledger.stop() == Ledger.Stop.Cancelled,
+        summaries,
+        clearedNodes(findings, ports),
+        "%s on %s and %s passed."
+            .formatted(
+                Figures.count(measurements, "measurement"),
+                Figures.count(measuredNodes().size(), "node"),
+                Figures.count(fabric.rails().size(), "rail")));
+  }
+
+  private void countPlanned() {
+    schedule
+        .roundsFrom(0)
+        .flatMap(List::stream)
+        .forEach(
+            bout -> {
+              long links =
+                  bout.links().stream()
+                      .filter(link -> fabric.has(link) && !link.touches(intake.busyNodes()))
+                      .count();
+              bout.workloads().forEach(workload -> intake.testOf(workload).expect(links));
+            });
+  }
+
+  private Set<String> failedTests(List<Finding> findings) {
+    Stream<String> withLows =
+        comparisons.stream()
+            .filter(
+                comparison ->
+                    comparison.lows().stream()
+                        .anyMatch(low -> low.isCertain() || blame.blamed().covers(low)))
+            .map(comparison -> comparison.bars().workload().test());
+    return Stream.concat(
+            withLows,
+            findings.stream()
+                .filter(finding -> Reason.of(finding).fails() && finding.test() != null)
+                .map(finding -> requireNonNull(finding.test())))
+        .collect(toSet());
+  }
+
+  private Set<String> measuredNodes() {
+    return intake.measuredPorts().stream().map(PortId::node).collect(toSet());
+  }
+
+  private Optional<Finding> tooFewNodes() {
+    int measured = measuredNodes().size();
+    return Optional.ofNullable(plan.nodes().minCount())
+        .filter(least -> measured < least)
+        .map(
+            least ->
+                Reason.TooFewNodes.about(
+                    Subject.RUN,
+                    "%s measured, and minCount is %d."
+                        .formatted(
+                            Figures.count(measured, "node") + (measured == 1 ? " was" : " were"),
+                            least),
+                    "Check the selector and the nodes that were left out, or lower minCount."));
+  }
+
+  private Optional<Finding> lowOnce() {
+    List<Low> passing =
+        comparisons.stream()
+            .flatMap(comparison -> comparison.lowOnce().stream())
+            .filter(low -> !Charges.isMissedExpectation(low))
+            .toList();
+    return passing.stream()
+        .min(comparingDouble(Low::share))
+        .map(
+            worst ->
+                Reason.LowOnce.about(
+                    Subject.RUN,
+                    "%s low at first, and fine when measured again. The lowest: %s"
+                        .formatted(
+                            Figures.count(passing.size(), "reading")
+                                + (passing.size() == 1 ? " was" : " were"),
+                            worst.describe()),
+                    "If this recurs, look for other traffic, or for flows that collide in the"
+                        + " fabric."));
+  }
+
+  private Set<String> clearedNodes(List<Finding> findings, List<PortId> ports) {
+    Set<String> cleared = new HashSet<>(measuredNodes());
+    ports.stream()
+        .filter(
+            port ->
+                intake.tests.values().stream()
+                    .anyMatch(test -> !test.measuredPorts().contains(port)))
+        .forEach(port -> cleared.remove(port.node()));
+    cleared.removeAll(intake.expectations.doubtedNodes());
+    for (Finding finding : findings) {
+      Reason reason = Reason.of(finding);
+      if ((reason.fails() || reason.blocksPass())
+          && reason != Reason.BelowExpectation
+          && reason != Reason.TooFewNodes) {
+        cleared.removeIf(
+            node ->
+                finding.node() != null
+                    ? node.equals(finding.node()) || node.equals(finding.peer())
+                    : finding.group() == null || finding.group().equals(fabric.groups().get(node)));
+      }
+    }
+    return cleared;
+  }
+}

@@ -1,0 +1,136 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.judge.Comparison.Tally;
+import io.rdmabench.crds.run.Bout;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.PortId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Chooses what to measure again: a suspect port against peers that did well, and any other low link
+ * once more.
+ */
+final class Retests {
+  private final Intake intake;
+  private final Blame blame;
+  private final Set<String> dropped;
+  private final Map<List<Link>, SortedSet<Integer>> wanted = new LinkedHashMap<>();
+
+  /** The sound ports of each rail. Whoever is chosen goes to the back, which spreads the work. */
+  private final Map<String, Deque<PortId>> soundPorts;
+
+  private Retests(Intake intake, List<Comparison> comparisons, Blame blame, Set<String> dropped) {
+    this.intake = intake;
+    this.blame = blame;
+    this.dropped = dropped;
+    Set<Part> doubted =
+        comparisons.stream()
+            .flatMap(comparison -> comparison.tallies().entrySet().stream())
+            .filter(tally -> isSuspect(tally.getValue()))
+            .map(tally -> tally.getKey().part())
+            .collect(toSet());
+    soundPorts =
+        intake.measuredPorts().stream()
+            .filter(port -> !doubted.contains(Part.of(port)) && !dropped.contains(port.node()))
+            .collect(groupingBy(PortId::rail, toCollection(ArrayDeque::new)));
+  }
+
+  static List<Bout> choose(
+      Intake intake, List<Comparison> comparisons, Blame blame, Set<String> dropped) {
+    var retests = new Retests(intake, comparisons, blame, dropped);
+    var underTest = new Faces();
+    for (Comparison comparison : comparisons) {
+      // At first one workload stands for all: if it convicts the port, the others need no retest.
+      retests.choose(comparison, intake.hasRetests() ? new Faces() : underTest);
+    }
+    return retests.wanted.entrySet().stream()
+        .map(bout -> new Bout(bout.getKey(), List.copyOf(bout.getValue())))
+        .toList();
+  }
+
+  private static boolean isSuspect(Tally tally) {
+    return tally.lows.size() > tally.goodLinks;
+  }
+
+  private void choose(Comparison comparison, Faces underTest) {
+    comparison
+        .tallies()
+        .forEach(
+            (face, tally) -> {
+              if (face.part().kind() == Part.Kind.PORT
+                  && isSuspect(tally)
+                  && tally.retestedLinks < Blame.WITNESSES
+                  && !underTest.covers(face)) {
+                List<Link> links =
+                    againstGoodPeers(
+                        face.part(), tally.lows.stream().filter(this::isOpen).toList(), comparison);
+                if (links.size() == Blame.WITNESSES) {
+                  links.forEach(link -> want(List.of(link), comparison));
+                  underTest.add(face);
+                }
+              }
+            });
+    comparison.lows().stream()
+        .filter(low -> !low.isCertain() && isOpen(low) && !underTest.covers(low))
+        .forEach(low -> want(intake.linksBehind(comparison.position(), low.link()), comparison));
+  }
+
+  private boolean isOpen(Low low) {
+    return !blame.blamed().covers(low);
+  }
+
+  /**
+   * New peers if there are any, since they also tell a port from its paths; else those of its own
+   * that are fast with others.
+   */
+  private List<Link> againstGoodPeers(Part suspect, List<Low> lows, Comparison comparison) {
+    if (lows.isEmpty()
+        || dropped.contains(suspect.name())
+        || intake.isIncast(comparison.position())
+        || lows.getFirst().link().client().equals(lows.getFirst().link().server())) {
+      return List.of();
+    }
+    Link model = lows.getFirst().link();
+    boolean asClient = model.client().equals(suspect.port());
+    Set<Link> known = lows.stream().map(Low::link).collect(toSet());
+    Deque<PortId> peers =
+        soundPorts.getOrDefault(
+            (asClient ? model.server() : model.client()).rail(), new ArrayDeque<>());
+    var links = new ArrayList<Link>();
+    for (int left = peers.size(); left > 0 && links.size() < Blame.WITNESSES; left--) {
+      PortId peer = peers.removeFirst();
+      peers.addLast(peer);
+      Link link = asClient ? new Link(suspect.port(), peer) : new Link(peer, suspect.port());
+      if (!peer.node().equals(suspect.name())
+          && !known.contains(link)
+          && comparison.likeOf(link).equals(comparison.likeOf(model))) {
+        links.add(link);
+      }
+    }
+    Stream<Link> own =
+        lows.stream()
+            .filter(low -> Blame.isFastWithOthers(Blame.across(low, suspect), comparison))
+            .map(Low::link)
+            .filter(link -> !link.touches(dropped));
+    return Stream.concat(links.stream(), own).limit(Blame.WITNESSES).toList();
+  }
+
+  private void want(List<Link> links, Comparison comparison) {
+    if (links.stream().noneMatch(link -> link.touches(dropped))) {
+      wanted.computeIfAbsent(links, _ -> new TreeSet<>()).add(comparison.position());
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.crds.report.Latency;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Measure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The figures that are judged: those of one measurement, or the sum of an incast.
+ *
+ * @param link for an incast, from the target to itself
+ */
+record Sample(
+    int workload,
+    Link link,
+    boolean retest,
+    @Nullable Double gbps,
+    double messagesPerSecond,
+    @Nullable Latency latency) {
+  /** The one figure by which it is held against its like: bandwidth, or the median latency. */
+  double figure(Workload of) {
+    return of.settings().measure() == Measure.Latency
+        ? requireNonNull(latency).p50()
+        : requireNonNull(gbps);
+  }
+}

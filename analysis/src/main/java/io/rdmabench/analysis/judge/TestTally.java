@@ -1,0 +1,130 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How much of one test was measured, and its headline figures. */
+final class TestTally {
+  private final TestPlan test;
+  private final Plan plan;
+  private final Set<PortId> measuredPorts = new HashSet<>();
+  private final List<Sample> headline = new ArrayList<>();
+  private long measured;
+  private long planned;
+
+  TestTally(TestPlan test, Plan plan) {
+    this.test = test;
+    this.plan = plan;
+  }
+
+  void expect(long measurements) {
+    planned += measurements;
+  }
+
+  void count(Link link) {
+    measured++;
+    measuredPorts.add(link.client());
+    measuredPorts.add(link.server());
+  }
+
+  /** The headline is the largest workload that was measured, or for latency the smallest. */
+  void add(Sample sample) {
+    int order =
+        headline.isEmpty()
+            ? 1
+            : Intake.MOST_TELLING_FIRST.compare(
+                plan.workloads().get(headline.getFirst().workload()),
+                plan.workloads().get(sample.workload()));
+    if (order > 0) {
+      headline.clear();
+    }
+    if (order >= 0) {
+      headline.add(sample);
+    }
+  }
+
+  Set<PortId> measuredPorts() {
+    return measuredPorts;
+  }
+
+  /** What went unmeasured, if anything did. */
+  Optional<Finding> gap(Collection<PortId> ports) {
+    boolean coversAll = test.pattern().type() != PatternSpec.Type.Pairs && !test.isIncast();
+    List<String> idle =
+        ports.stream()
+            .filter(port -> coversAll && !measuredPorts.contains(port))
+            .map(port -> port.node() + " (" + port.rail() + ")")
+            .toList();
+    Subject subject = Subject.RUN.inTest(test.name());
+    if (measured < planned) {
+      return Optional.of(
+          Reason.NotMeasured.about(
+              subject,
+              "%s gave %d of its %d measurements.".formatted(test.name(), measured, planned),
+              "Run it again, and read the runners' logs meanwhile."));
+    } else if (planned == 0 || !idle.isEmpty()) {
+      return Optional.of(
+          Reason.NotMeasured.about(
+              subject,
+              "The pattern %s of %s left no peer for %s."
+                  .formatted(
+                      test.pattern().type(),
+                      test.name(),
+                      idle.isEmpty() ? "any node" : Words.list(idle)),
+              "Select more nodes, widen the pattern's scope, or use pattern Loopback."));
+    }
+    return Optional.empty();
+  }
+
+  TestSummary summary(Phase phase) {
+    Workload workload =
+        headline.isEmpty() ? null : plan.workloads().get(headline.getFirst().workload());
+    return new TestSummary(
+        test.name(),
+        phase,
+        measured,
+        workload == null ? null : workload.messageSizeBytes(),
+        workload == null ? null : workload.queuePairs(),
+        spread(
+            headline.stream()
+                .flatMap(sample -> Stream.ofNullable(sample.gbps()))
+                .mapToDouble(gbps -> requireNonNull(gbps))),
+        spread(
+            headline.stream()
+                .filter(sample -> sample.latency() != null)
+                .mapToDouble(sample -> requireNonNull(sample.latency()).p50())));
+  }
+
+  private static TestSummary.@Nullable Spread spread(DoubleStream figures) {
+    double[] sorted = figures.sorted().toArray();
+    int count = sorted.length;
+    return count == 0
+        ? null
+        : new TestSummary.Spread(
+            Figures.rounded(sorted[0]),
+            Figures.rounded((sorted[(count - 1) / 2] + sorted[count / 2]) / 2),
+            Figures.rounded(sorted[count - 1]));
+  }
+}

@@ -1,0 +1,114 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.units.Figures;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How a run ended.
+ *
+ * @param findings the worst first
+ * @param clearedNodes those that were measured in every test, and that nothing casts doubt on
+ */
+public record Verdict(
+    Phase phase,
+    String message,
+    List<TestSummary> tests,
+    List<Finding> findings,
+    Set<String> clearedNodes) {
+  /** For a run that ends before anything is measured. */
+  public static Verdict unmeasured(List<Finding> findings, boolean cancelled) {
+    return of(findings, cancelled, List.of(), Set.of(), "");
+  }
+
+  public static Verdict invalid(InvalidInputException mistakes) {
+    return unmeasured(
+        String.valueOf(mistakes.getMessage())
+            .lines()
+            .map(
+                line ->
+                    Reason.InvalidSpec.about(
+                        Subject.RUN,
+                        line,
+                        "Correct the spec, and run it again with kubectl replace --force -f FILE."))
+            .toList(),
+        false);
+  }
+
+  static Verdict of(
+      List<Finding> unsorted,
+      boolean cancelled,
+      List<TestSummary> tests,
+      Set<String> clearedNodes,
+      String praise) {
+    List<Finding> findings = unsorted.stream().sorted(Reason.WORST_FIRST).toList();
+    List<Finding> failures =
+        findings.stream().filter(finding -> Reason.of(finding).fails()).toList();
+    List<Finding> grave =
+        failures.isEmpty()
+            ? findings.stream().filter(finding -> Reason.of(finding).blocksPass()).toList()
+            : failures;
+    long measurements = tests.stream().mapToLong(TestSummary::measurements).sum();
+    if (cancelled) {
+      return new Verdict(
+          Phase.Cancelled,
+          "Cancelled after %s.".formatted(Figures.count(measurements, "measurement")),
+          tests,
+          findings,
+          Set.of());
+    } else if (!grave.isEmpty()) {
+      String more =
+          grave.size() == 1 ? "" : " (%d more in the findings.)".formatted(grave.size() - 1);
+      return new Verdict(
+          failures.isEmpty() ? Phase.Error : Phase.Failed,
+          grave.getFirst().message() + " " + grave.getFirst().remedy() + more,
+          tests,
+          findings,
+          clearedNodes);
+    }
+    return measurements == 0
+        ? new Verdict(Phase.Error, "Nothing was measured.", tests, findings, Set.of())
+        : new Verdict(Phase.Passed, praise, tests, findings, clearedNodes);
+  }
+
+  /** The failures that name one culprit. A slow pair names neither of its ends. */
+  public List<Finding> culprits() {
+    return findings.stream()
+        .filter(
+            finding ->
+                Reason.of(finding).fails()
+                    && finding.peer() == null
+                    && Stream.of(finding.node(), finding.group(), finding.rail())
+                        .anyMatch(Objects::nonNull))
+        .toList();
+  }
+
+  /** The culprits by the names that people use. */
+  public List<String> suspects() {
+    return culprits().stream()
+        .map(
+            finding ->
+                finding.node() == null
+                    ? requireNonNull(finding.group() != null ? finding.group() : finding.rail())
+                    : finding.node()
+                        + (finding.device() == null
+                            ? ""
+                            : "/"
+                                + Port.label(
+                                    finding.device(), requireNonNullElse(finding.port(), 1))))
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,109 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.rdmabench.analysis.plan.Limit.Kind;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.ExpectationSpec;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Rate;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.crds.units.Times;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a test's expectations. One that could never be held against a figure is refused, since it
+ * would pass in silence.
+ */
+final class Limits {
+  private Limits() {}
+
+  static List<Limit> resolve(TestSpec test, List<Workload> workloads, Mistakes mistakes) {
+    List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
+    return IntStream.range(0, expectations.size())
+        .boxed()
+        .flatMap(i -> resolve(expectations.get(i), workloads, mistakes.in("expect", i)).stream())
+        .toList();
+  }
+
+  private static List<Limit> resolve(
+      ExpectationSpec spec, List<Workload> workloads, Mistakes mistakes) {
+    int before = mistakes.count();
+    Long bytes =
+        mistakes.in("messageSize").parse(spec.messageSize(), TestResolver::parseSize).orElse(null);
+    var limits = new ArrayList<Limit>();
+    BiConsumer<Kind, Double> add =
+        (kind, value) -> limits.add(new Limit(kind, value, bytes, spec.queuePairs()));
+    mistakes
+        .in("minBandwidth")
+        .parse(spec.minBandwidth(), Rate::parseBandwidth)
+        .ifPresent(
+            rate ->
+                add.accept(
+                    rate instanceof Rate.Gbps ? Kind.MIN_GBPS : Kind.MIN_PERCENT_OF_CEILING,
+                    rate.value()));
+    mistakes
+        .in("minMessageRate")
+        .parse(spec.minMessageRate(), Rate::parseMessageRate)
+        .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
+    micros(spec.maxMeanLatency(), mistakes.in("maxMeanLatency"))
+        .ifPresent(micros -> add.accept(Kind.MAX_MEAN_MICROS, micros));
+    micros(spec.maxP50Latency(), mistakes.in("maxP50Latency"))
+        .ifPresent(micros -> add.accept(Kind.MAX_P50_MICROS, micros));
+    micros(spec.maxP99Latency(), mistakes.in("maxP99Latency"))
+        .ifPresent(micros -> add.accept(Kind.MAX_P99_MICROS, micros));
+    mistakes.addIf(
+        limits.isEmpty() && mistakes.count() == before,
+        "it has no limit. Add minBandwidth, minMessageRate, maxMeanLatency, maxP50Latency or"
+            + " maxP99Latency.");
+    limits.forEach(limit -> checkApplies(limit, workloads, mistakes));
+    return limits;
+  }
+
+  private static Optional<Double> micros(@Nullable IntOrString time, Mistakes mistakes) {
+    return mistakes.parse(time, Times::parse).map(parsed -> parsed.toNanos() / 1e3);
+  }
+
+  private static void checkApplies(Limit limit, List<Workload> workloads, Mistakes mistakes) {
+    if (workloads.stream().noneMatch(limit::covers)) {
+      mistakes.add(
+          "it matches nothing: it is for %s on %s, and the test runs %s on %s queue pairs. Correct it, or add that to the test."
+              .formatted(
+                  limit.messageSizeBytes() == null
+                      ? "every size"
+                      : Sizes.format(limit.messageSizeBytes()),
+                  limit.queuePairs() == null
+                      ? "any queue pairs"
+                      : Figures.count(limit.queuePairs(), "queue pair"),
+                  workloads.stream()
+                      .map(workload -> Sizes.format(workload.messageSizeBytes()))
+                      .distinct()
+                      .collect(joining(", ")),
+                  workloads.stream()
+                      .map(workload -> String.valueOf(workload.queuePairs()))
+                      .distinct()
+                      .collect(joining(" and "))));
+    }
+    Settings settings = workloads.getFirst().settings();
+    boolean unpaced = settings.rateLimitPerSecond() == null;
+    Mistakes field = mistakes.in(limit.kind().field());
+    field.addIf(
+        limit.kind().limitsLatency() && unpaced && settings.measure() == Measure.Bandwidth,
+        "it matches nothing, since this test measures no latency. Move it to a test with measure"
+            + " Latency.");
+    field.addIf(
+        !limit.kind().limitsLatency() && unpaced && settings.measure() == Measure.Latency,
+        "it matches nothing, since this test measures latency alone. Move it to a test with measure"
+            + " Bandwidth.");
+  }
+}

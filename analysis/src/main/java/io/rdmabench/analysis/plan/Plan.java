@@ -1,0 +1,93 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A spec that has been checked, with its defaults filled in.
+ *
+ * @param rails the declared ones; empty if they are to be found
+ * @param workloads those of all tests, in order. Steps refer to them by position.
+ * @param bandwidthTolerance as a fraction, like latencyTolerance
+ */
+public record Plan(
+    NodesSpec nodes,
+    List<Rail> rails,
+    List<TestPlan> tests,
+    List<Workload> workloads,
+    double bandwidthTolerance,
+    double latencyTolerance,
+    @Nullable Duration timeout,
+    Policy policy) {
+  public TestPlan testOf(int workload) {
+    return tests.stream()
+        .filter(test -> test.name().equals(workloads.get(workload).test()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The device plugins' resources that a runner requests, with a count for each. */
+  public SortedMap<String, Long> resources() {
+    Stream<String> names =
+        rails.isEmpty()
+            ? Stream.ofNullable(policy.resourceName())
+            : rails.stream().flatMap(rail -> Stream.ofNullable(rail.resourceName()));
+    SortedMap<String, Long> counts = new TreeMap<>();
+    names.forEach(
+        name ->
+            counts.put(
+                name,
+                Math.max(
+                    1,
+                    rails.stream()
+                        .filter(
+                            rail ->
+                                name.equals(rail.resourceName())
+                                    && rail.spec().attachment() != null)
+                        .count())));
+    return counts;
+  }
+
+  /** The nodes that the patterns name, in order of appearance. */
+  public List<String> nodesInPatterns() {
+    return tests.stream().flatMap(test -> test.pattern().namedNodes()).distinct().toList();
+  }
+
+  /** Whether the patterns leave no role for a node that they do not name. */
+  public boolean namesAllNodes() {
+    return tests.stream().allMatch(test -> test.pattern().type() == PatternSpec.Type.Pairs);
+  }
+
+  public String patternNames() {
+    return tests.stream()
+        .map(test -> test.pattern().type().name())
+        .distinct()
+        .collect(joining(","));
+  }
+
+  /** The huge pages that one port's measurements need at once. */
+  public long hugePageBytesPerPort(int nodeCount) {
+    return IntStream.range(0, workloads.size())
+        .filter(position -> workloads.get(position).settings().memory().usesHugePages())
+        .mapToLong(
+            position ->
+                workloads.get(position).bufferBytes() * testOf(position).endsOnPort(nodeCount))
+        .max()
+        .orElse(0);
+  }
+
+  public NodesSpec.WhenBusy whenBusy() {
+    return requireNonNullElse(nodes.whenBusy(), NodesSpec.WhenBusy.Skip);
+  }
+}

@@ -1,0 +1,31 @@
+package io.rdmabench.analysis.plan;
+
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an installation decides for all of its benchmarks.
+ *
+ * @param startTimeout how long a runner may take to become ready
+ * @param peerTimeout how long a peer may take to appear, or stay silent
+ * @param resourceName the device plugin's resource for a rail that names none
+ * @param rails for a spec that declares none; if this is empty too, they are found
+ */
+public record Policy(
+    Duration startTimeout,
+    Duration peerTimeout,
+    @Nullable String resourceName,
+    List<RailSpec> rails,
+    ToleranceSpec tolerance) {
+  /** For the command line, and the same as the chart's defaults. */
+  public static final Policy DEFAULT =
+      new Policy(
+          Duration.ofMinutes(5),
+          Duration.ofMinutes(1),
+          null,
+          List.of(),
+          new ToleranceSpec("10%", "100%"));
+}

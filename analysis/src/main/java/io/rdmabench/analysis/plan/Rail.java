@@ -1,0 +1,47 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.host.IpAddress;
+import io.rdmabench.crds.run.Route;
+import io.rdmabench.crds.spec.RailSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rail that has been checked, or found.
+ *
+ * @param position counts from 0
+ */
+public record Rail(
+    int position,
+    String name,
+    RailSpec spec,
+    @Nullable String resourceName,
+    @Nullable IpAddress subnet,
+    @Nullable Double linkRateGbps) {
+  public static Rail found(int position) {
+    return new Rail(position, defaultName(position), RailSpec.EMPTY, null, null, null);
+  }
+
+  static String defaultName(int position) {
+    return "rail" + position;
+  }
+
+  /** What this rail's attachment is called inside the pod. */
+  public String podInterface() {
+    return "rdma" + position;
+  }
+
+  /** Whether the runner needs a network of its own for it, in place of the host's. */
+  public boolean needsPodNetwork() {
+    return spec.attachment() != null || spec.claimTemplate() != null;
+  }
+
+  public Route route(int mtuBytes) {
+    return new Route(
+        requireNonNullElse(spec.mtu(), mtuBytes),
+        requireNonNullElse(spec.dscp(), 0),
+        requireNonNullElse(spec.serviceLevel(), 0),
+        spec.partitionKey());
+  }
+}

@@ -1,0 +1,259 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.partitioningBy;
+
+import io.fabric8.kubernetes.api.model.IntOrString;
+import io.rdmabench.crds.report.Bandwidth;
+import io.rdmabench.crds.report.Latency;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Rate;
+import io.rdmabench.crds.units.Sizes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills in a test's defaults, and expands it into one workload for each size and queue-pair count.
+ */
+final class TestResolver {
+  private static final Duration DEFAULT_DURATION = Duration.ofSeconds(2);
+  private static final int DEFAULT_TX_DEPTH = 128;
+  private static final int DEFAULT_BATCH_SIZE = 128;
+
+  /** Above this size a completion costs nothing beside its message, as in perftest. */
+  private static final long LARGEST_UNSIGNALLED_BYTES = 8 * Sizes.KIB;
+
+  private final TestSpec test;
+  private final String name;
+  private final Mistakes mistakes;
+  private final Operation operation;
+  private final Measure measure;
+  private final Transport transport;
+  private final int threads;
+
+  TestResolver(TestSpec test, String name, Mistakes mistakes) {
+    this.test = test;
+    this.name = name;
+    this.mistakes = mistakes;
+    operation = requireNonNullElse(test.operation(), Operation.Write);
+    measure = requireNonNullElse(test.measure(), Measure.Bandwidth);
+    transport = requireNonNullElse(test.transport(), Transport.RC);
+    threads = requireNonNullElse(test.threads(), 1);
+  }
+
+  static String defaultName(TestSpec test) {
+    String verb =
+        requireNonNullElse(test.operation(), Operation.Write)
+            .name()
+            .replaceAll("(?<=.)([A-Z])", "-$1")
+            .toLowerCase(Locale.ROOT);
+    return verb
+        + switch (requireNonNullElse(test.measure(), Measure.Bandwidth)) {
+          case Bandwidth -> "-bw";
+          case Latency -> "-lat";
+          case Batch -> "-batch";
+        };
+  }
+
+  List<Workload> workloads() {
+    mistakes.addIf(
+        test.messageSizes() != null && test.sweep() != null,
+        "give messageSizes or sweep, not both.");
+    mistakes.addIf(
+        test.duration() != null && test.iterations() != null,
+        "give duration or iterations, not both.");
+    Long durationMillis =
+        test.iterations() != null
+            ? null
+            : Long.valueOf(
+                mistakes
+                    .in("duration")
+                    .parseTime(test.duration(), Duration.ofMillis(10), Duration.ofHours(1))
+                    .orElse(DEFAULT_DURATION)
+                    .toMillis());
+    Optional<Rate> rateLimit =
+        mistakes
+            .in("rateLimit")
+            .parse(
+                test.rateLimit() == null ? null : new IntOrString(test.rateLimit()),
+                TestResolver::parseRateLimit);
+    List<Long> sizes = sizes();
+    return queuePairCounts().stream()
+        .flatMap(
+            queuePairs ->
+                sizes.stream()
+                    .map(
+                        bytes ->
+                            new Workload(
+                                name,
+                                bytes,
+                                queuePairs,
+                                settings(
+                                    bytes,
+                                    queuePairs,
+                                    durationMillis,
+                                    rateLimit.map(rate -> perSecond(rate, bytes)).orElse(null)))))
+        .toList();
+  }
+
+  private Settings settings(
+      long bytes,
+      int queuePairs,
+      @Nullable Long durationMillis,
+      @Nullable Double rateLimitPerSecond) {
+    Integer batchSize =
+        measure == Measure.Batch ? requireNonNullElse(test.batchSize(), DEFAULT_BATCH_SIZE) : null;
+    int txDepth =
+        batchSize != null
+            ? Math.ceilDiv(batchSize, queuePairs)
+            : requireNonNullElse(test.txDepth(), DEFAULT_TX_DEPTH);
+    int postList = batchSize != null ? txDepth : requireNonNullElse(test.postList(), 1);
+    boolean streamsSmallMessages =
+        measure == Measure.Bandwidth
+            && rateLimitPerSecond == null
+            && postList == 1
+            && bytes <= LARGEST_UNSIGNALLED_BYTES;
+    int signalEvery =
+        requireNonNullElse(
+            test.signalEvery(), streamsSmallMessages ? Math.max(1, txDepth / 4) : postList);
+    return new Settings(
+        operation,
+        measure,
+        transport,
+        test.connection(),
+        durationMillis,
+        test.iterations(),
+        threads,
+        txDepth,
+        postList,
+        signalEvery,
+        test.inlineBytes(),
+        test.outstandingReads(),
+        batchSize,
+        Boolean.TRUE.equals(test.bidirectional()),
+        Boolean.TRUE.equals(test.sharedReceiveQueue()),
+        requireNonNullElse(test.completion(), Completion.Poll),
+        rateLimitPerSecond,
+        requireNonNullElse(test.verify(), true),
+        memory(),
+        test.numaNode());
+  }
+
+  private MemorySpec memory() {
+    MemorySpec given = requireNonNullElse(test.memory(), MemorySpec.HOST);
+    return new MemorySpec(
+        requireNonNullElse(given.type(), MemorySpec.Type.Host), given.hugePages());
+  }
+
+  private List<Integer> queuePairCounts() {
+    List<Integer> counts = requireNonNullElse(test.queuePairs(), List.of(threads));
+    mistakes
+        .in("queuePairs")
+        .addIf(
+            Set.copyOf(counts).size() < counts.size(),
+            "%s lists a count twice. List it once.".formatted(counts));
+    Map<Boolean, List<Integer>> inRange =
+        counts.stream()
+            .collect(partitioningBy(count -> count >= 1 && count <= TestSpec.MAX_QUEUE_PAIRS));
+    inRange
+        .getOrDefault(false, List.of())
+        .forEach(
+            count ->
+                mistakes
+                    .in("queuePairs")
+                    .add(
+                        "%d is out of range. Use 1 to %d."
+                            .formatted(count, TestSpec.MAX_QUEUE_PAIRS)));
+    return inRange.getOrDefault(true, List.of());
+  }
+
+  private List<Long> sizes() {
+    if (test.sweep() != null) {
+      return sweep(test.sweep());
+    }
+    List<IntOrString> listed = test.messageSizes();
+    if (listed == null) {
+      return List.of(defaultSize());
+    }
+    List<Long> sizes =
+        IntStream.range(0, listed.size())
+            .boxed()
+            .flatMap(
+                i ->
+                    mistakes
+                        .in("messageSizes", i)
+                        .parse(listed.get(i), TestResolver::parseSize)
+                        .stream())
+            .toList();
+    mistakes
+        .in("messageSizes")
+        .addIf(Set.copyOf(sizes).size() < sizes.size(), "a size is listed twice. List it once.");
+    return sizes;
+  }
+
+  private long defaultSize() {
+    if (operation.isAtomic()) {
+      return Long.BYTES;
+    } else if (measure == Measure.Latency) {
+      return 2;
+    }
+    return transport == Transport.UD ? Sizes.KIB : 64 * Sizes.KIB;
+  }
+
+  private List<Long> sweep(TestSpec.Sweep sweep) {
+    Optional<Long> from = mistakes.in("sweep.from").parse(sweep.from(), TestResolver::parseSize);
+    Optional<Long> to = mistakes.in("sweep.to").parse(sweep.to(), TestResolver::parseSize);
+    if (from.isEmpty() || to.isEmpty()) {
+      return List.of();
+    }
+    mistakes
+        .in("sweep")
+        .addIf(
+            from.get() > to.get(),
+            "it runs from %s down to %s. Put the smaller size first."
+                .formatted(Sizes.format(from.get()), Sizes.format(to.get())));
+    return Stream.concat(
+            Stream.iterate(from.get(), bytes -> bytes < to.get(), bytes -> bytes * 2), to.stream())
+        .toList();
+  }
+
+  static long parseSize(String text) {
+    long bytes = Sizes.parseBytes(text);
+    if (bytes < 1 || bytes > Sizes.GIB) {
+      throw new IllegalArgumentException("%s is out of range. Use 1 to 1Gi.".formatted(text));
+    }
+    return bytes;
+  }
+
+  private static Rate parseRateLimit(String text) {
+    if (text.matches("[0-9. ]+")) {
+      throw new IllegalArgumentException(
+          "\"%1$s\" needs a unit: %1$sGb/s, or %1$s/s for messages.".formatted(text));
+    }
+    Rate rate =
+        text.matches("(?i).*(b|%).*") ? Rate.parseBandwidth(text) : Rate.parseMessageRate(text);
+    if (rate instanceof Rate.PercentOfCeiling) {
+      throw new IllegalArgumentException(
+          "\"%s\" is not a load. Write it like 100Gb/s or 50k/s.".formatted(text));
+    }
+    return rate;
+  }
+
+  private static double perSecond(Rate rate, long messageBytes) {
+    return rate instanceof Rate.Gbps ? rate.value() * 1e9 / 8 / messageBytes : rate.value();
+  }
+}

@@ -1,0 +1,158 @@
+package io.rdmabench.analysis.schedule;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.crds.run.Bout;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.spec.PatternSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The rounds that a plan's patterns call for. Tests that follow one another with the same pattern
+ * share their rounds, and all rails run at once.
+ *
+ * @param roster the nodes, in the order of the selection
+ */
+public record Schedule(
+    Plan plan, List<String> roster, Map<String, String> groups, List<String> rails) {
+  /** What a measurement costs beyond its own duration, as a rule: meeting, warm-up and check. */
+  private static final Duration USUAL_OVERHEAD = Duration.ofMillis(500);
+
+  private static final Duration LONGEST_OVERHEAD = Duration.ofSeconds(20);
+
+  /**
+   * One round, before it is spread over the rails. A shift pairs each rail with one that many
+   * further on.
+   */
+  private record Heat(List<Meeting> meetings, int shift, List<Integer> workloads) {}
+
+  private record Stage(PatternSpec pattern, List<Integer> workloads) {}
+
+  /**
+   * How large a run is, if every node has every rail.
+   *
+   * @param usualTime what it should take, retests apart
+   * @param timeLimit what it may take before a runner must be thought dead
+   */
+  public record Extent(long rounds, long measurements, Duration usualTime, Duration timeLimit) {}
+
+  /**
+   * Each round's bouts, in order. Those of a port that is not in the run are for the caller to
+   * drop.
+   */
+  public Stream<List<Bout>> roundsFrom(int skipped) {
+    return heats().skip(skipped).map(this::bouts);
+  }
+
+  public Extent extent() {
+    Map<List<Integer>, Extent> oneRound = new HashMap<>();
+    return heats()
+        .map(
+            heat -> {
+              Extent times =
+                  oneRound.computeIfAbsent(
+                      heat.workloads(),
+                      workloads ->
+                          new Extent(1, 0, usualTime(workloads), timeLimit(plan, workloads)));
+              long pairs =
+                  heat.meetings().stream().mapToLong(meeting -> meeting.clients().size()).sum();
+              return new Extent(
+                  1,
+                  pairs * rails.size() * heat.workloads().size(),
+                  times.usualTime(),
+                  times.timeLimit());
+            })
+        .reduce(
+            new Extent(0, 0, Duration.ZERO, Duration.ZERO),
+            (a, b) ->
+                new Extent(
+                    a.rounds() + b.rounds(),
+                    a.measurements() + b.measurements(),
+                    a.usualTime().plus(b.usualTime()),
+                    a.timeLimit().plus(b.timeLimit())));
+  }
+
+  /**
+   * How long a step may take. A peer can cost its timeout at each end of the one workload that
+   * loses it.
+   */
+  public static Duration timeLimit(Plan plan, List<Integer> workloads) {
+    return workloads.stream()
+        .map(position -> plan.workloads().get(position).timeLimit().plus(LONGEST_OVERHEAD))
+        .reduce(plan.policy().peerTimeout().multipliedBy(4), Duration::plus);
+  }
+
+  private Duration usualTime(List<Integer> workloads) {
+    return workloads.stream()
+        .map(
+            position ->
+                USUAL_OVERHEAD.plusMillis(
+                    requireNonNullElse(
+                        plan.workloads().get(position).settings().durationMillis(), 0L)))
+        .reduce(Duration.ZERO, Duration::plus);
+  }
+
+  private Stream<Heat> heats() {
+    return stages().stream()
+        .flatMap(
+            stage ->
+                new Pairings(stage.pattern(), roster, groups)
+                    .rounds()
+                    .flatMap(
+                        meetings ->
+                            IntStream.range(0, stage.pattern().crossesRails() ? rails.size() : 1)
+                                .mapToObj(shift -> new Heat(meetings, shift, stage.workloads()))));
+  }
+
+  private List<Stage> stages() {
+    var stages = new ArrayList<Stage>();
+    for (TestPlan test : plan.tests()) {
+      if (test.isIncast()) {
+        // The flows of an incast start together, and only the start of a round brings them
+        // together.
+        test.workloads()
+            .forEach(workload -> stages.add(new Stage(test.pattern(), List.of(workload))));
+      } else if (!stages.isEmpty() && stages.getLast().pattern().equals(test.pattern())) {
+        stages.add(
+            new Stage(
+                test.pattern(),
+                Stream.concat(stages.removeLast().workloads().stream(), test.workloads().stream())
+                    .toList()));
+      } else {
+        stages.add(new Stage(test.pattern(), test.workloads()));
+      }
+    }
+    return stages;
+  }
+
+  private List<Bout> bouts(Heat heat) {
+    return heat.meetings().stream()
+        .flatMap(
+            meeting ->
+                IntStream.range(0, rails.size())
+                    .mapToObj(
+                        rail -> {
+                          var server =
+                              new PortId(
+                                  meeting.server(),
+                                  rails.get((rail + heat.shift()) % rails.size()));
+                          return new Bout(
+                              meeting.clients().stream()
+                                  .map(
+                                      client ->
+                                          new Link(new PortId(client, rails.get(rail)), server))
+                                  .toList(),
+                              heat.workloads());
+                        }))
+        .toList();
+  }
+}

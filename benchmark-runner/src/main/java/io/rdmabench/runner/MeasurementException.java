@@ -1,0 +1,64 @@
+package io.rdmabench.runner;
+
+import io.rdmabench.crds.report.Problem.Cause;
+import java.util.Arrays;
+
+/** Something that ends a measurement, in words for the user. */
+public final class MeasurementException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final Cause kind;
+  private final String remedy;
+  private final boolean placed;
+
+  public MeasurementException(Cause kind, String message, String remedy) {
+    this(kind, message, remedy, false);
+  }
+
+  /** A failure that is placed already says where it happened. */
+  public MeasurementException(Cause kind, String message, String remedy, boolean placed) {
+    super(message);
+    this.kind = kind;
+    this.remedy = remedy;
+    this.placed = placed;
+  }
+
+  /** Names the port where this was seen, unless it came from elsewhere. */
+  public MeasurementException seenOn(String port) {
+    return placed
+        ? this
+        : new MeasurementException(kind, "On " + port + ": " + getMessage(), remedy, true);
+  }
+
+  public static MeasurementException setup(String message, String remedy) {
+    return new MeasurementException(Cause.SetupFailed, message, remedy);
+  }
+
+  /** Gives any failure this form, so that even a fault of ours reaches the report. */
+  public static MeasurementException from(Throwable failure) {
+    return failure instanceof MeasurementException known
+        ? known
+        : setup(
+            "Unexpected "
+                + failure
+                + Arrays.stream(failure.getStackTrace())
+                    .findFirst()
+                    .map(at -> " at " + at)
+                    .orElse("")
+                + ".",
+            "This is a bug in rdmabench; please report it.");
+  }
+
+  public Cause kind() {
+    return kind;
+  }
+
+  public String remedy() {
+    return remedy;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+}

@@ -1,0 +1,93 @@
+package io.rdmabench.runner.engine;
+
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Latency;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the threads' timed laps. */
+final class Laps {
+  private static final double SHORTEST_INTERVAL_NANOS = 100e6;
+
+  /**
+   * Completions come in bunches, so an interval must hold many more messages than are ever in
+   * flight on the wire.
+   */
+  private static final long FEWEST_MESSAGES_PER_INTERVAL = 32;
+
+  private Laps() {}
+
+  /**
+   * From the first thread's start to the last one's end, so that threads which did not overlap are
+   * never added as if they had.
+   */
+  static SideResult.@Nullable Tally tally(List<Driver> drivers, int queuePairs) {
+    if (drivers.isEmpty()) {
+      return null;
+    }
+    long messages = drivers.stream().mapToLong(driver -> driver.loop.completed).sum();
+    long start =
+        drivers.stream().mapToLong(driver -> driver.timeline.startNanos()).min().orElseThrow();
+    long nanos =
+        Math.max(
+            1,
+            drivers.stream().mapToLong(driver -> driver.timeline.endNanos()).max().orElseThrow()
+                - start);
+    long intervals =
+        Math.max(
+            1,
+            Math.min(
+                (long) (nanos / SHORTEST_INTERVAL_NANOS),
+                messages / (FEWEST_MESSAGES_PER_INTERVAL * queuePairs)));
+    double intervalSeconds = nanos / 1e9 / intervals;
+    double[] completed =
+        LongStream.rangeClosed(0, intervals)
+            .mapToDouble(
+                i ->
+                    drivers.stream()
+                        .mapToDouble(
+                            driver -> driver.timeline.completedAt(start + nanos * i / intervals))
+                        .sum())
+            .toArray();
+    var rates =
+        IntStream.range(1, completed.length)
+            .mapToDouble(i -> (completed[i] - completed[i - 1]) / intervalSeconds)
+            .summaryStatistics();
+    return new SideResult.Tally(
+        messages, nanos / 1e9, rates.getMin(), rates.getMax(), intervalSeconds);
+  }
+
+  static @Nullable Latency roundTrips(List<Driver> drivers) {
+    List<Histogram> recorded =
+        drivers.stream().flatMap(driver -> Stream.ofNullable(driver.loop.times())).toList();
+    if (recorded.isEmpty()) {
+      return null;
+    }
+    Histogram all = Loop.newHistogram();
+    recorded.forEach(all::add);
+    return new Latency(
+        Latency.Kind.RoundTrip,
+        all.getMinValue() / 1e3,
+        all.getValueAtPercentile(50) / 1e3,
+        all.getMean() / 1e3,
+        all.getValueAtPercentile(99) / 1e3,
+        all.getValueAtPercentile(99.9) / 1e3,
+        all.getMaxValue() / 1e3);
+  }
+
+  static Conditions.@Nullable WarmUp warmUp(List<Conditions.WarmUp> threads) {
+    return threads.stream()
+        .reduce(
+            (a, b) ->
+                new Conditions.WarmUp(
+                    a.messages() + b.messages(),
+                    Math.max(a.seconds(), b.seconds()),
+                    a.steady() && b.steady(),
+                    a.maxMessagesInFlight() + b.maxMessagesInFlight()))
+        .orElse(null);
+  }
+}

@@ -1,0 +1,146 @@
+package io.rdmabench.runner.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.crds.report.Bandwidth;
+import io.rdmabench.crds.report.Latency;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Measurement.Flow;
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.run.Route;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.SideResult.Tally;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what the two ends saw into one measurement. */
+final class Measurements {
+  static final String LOSS_REMEDY =
+      "This transport does not send again. Look for a filter on UDP port 4791 (RoCE), a switch with"
+          + " a smaller MTU, or heavy loss.";
+
+  private Measurements() {}
+
+  /** The duty is the client's. */
+  static Measurement of(Duty duty, SideResult client, SideResult server) {
+    Workload workload = duty.workload();
+    Settings settings = workload.settings();
+    double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;
+    Flow forward = flow(settings, client, server, gigabitsPerMessage);
+    Flow reverse =
+        settings.bidirectional() ? flow(settings, server, client, gigabitsPerMessage) : null;
+    Latency latency = client.roundTrips() == null ? null : latency(settings, client.roundTrips());
+
+    Bandwidth bandwidth = forward.bandwidthGbps();
+    long messages = forward.messages();
+    double seconds = forward.seconds();
+    Measurement.Directions directions = null;
+    if (reverse != null) {
+      Bandwidth back = reverse.bandwidthGbps();
+      bandwidth =
+          new Bandwidth(
+              bandwidth.mean() + back.mean(),
+              bandwidth.min() + back.min(),
+              bandwidth.max() + back.max(),
+              bandwidth.intervalSeconds());
+      messages += reverse.messages();
+      seconds = Math.max(seconds, reverse.seconds());
+      directions =
+          settings.operation() == Operation.Read
+              ? new Measurement.Directions(reverse, forward)
+              : new Measurement.Directions(forward, reverse);
+    } else if (latency != null && settings.measure() == Measure.Batch) {
+      double gigabitsPerBatch = gigabitsPerMessage * workload.slots();
+      bandwidth =
+          within(
+              gigabitsPerBatch / latency.mean() * 1e6,
+              gigabitsPerBatch / latency.max() * 1e6,
+              gigabitsPerBatch / latency.min() * 1e6,
+              null);
+    }
+    long posted =
+        Stream.of(client, server)
+            .flatMap(side -> Stream.ofNullable(side.sent()))
+            .mapToLong(Tally::messages)
+            .sum();
+    boolean oneAtATime =
+        settings.measure() == Measure.Latency && settings.rateLimitPerSecond() == null;
+    Route route = duty.route();
+    return new Measurement(
+        workload.test(),
+        workload.messageSizeBytes(),
+        workload.queuePairs(),
+        duty.self(),
+        duty.peer(),
+        duty.turn().round(),
+        duty.turn().retest(),
+        messages,
+        seconds,
+        bandwidth.mean() / gigabitsPerMessage,
+        countsOnArrival(settings) ? posted - messages : null,
+        oneAtATime ? null : bandwidth,
+        latency,
+        directions,
+        settings.verify(),
+        client.inForce(),
+        new Route(client.mtuBytes(), route.dscp(), route.serviceLevel(), route.partitionKey()),
+        client.conditions(),
+        server.conditions());
+  }
+
+  /** On an unreliable transport a completion means only that the message left. */
+  private static boolean countsOnArrival(Settings settings) {
+    return settings.transport() != Transport.RC
+        && settings.operation().consumesReceive()
+        && !settings.pingPongs();
+  }
+
+  private static Flow flow(
+      Settings settings, SideResult initiator, SideResult target, double gigabitsPerMessage) {
+    Tally sent = requireNonNull(initiator.sent());
+    Tally counted = countsOnArrival(settings) ? requireNonNull(target.received()) : sent;
+    if (counted.messages() == 0) {
+      throw new MeasurementException(
+          Cause.Unreachable,
+          "None of %d messages arrived.".formatted(sent.messages()),
+          LOSS_REMEDY);
+    }
+    // A queue on the way lets the sender finish first, and a link that fails lets the receiver.
+    double seconds = Math.max(sent.seconds(), counted.seconds());
+    return new Flow(
+        counted.messages(),
+        seconds,
+        within(
+            counted.messages() * gigabitsPerMessage / seconds,
+            counted.minPerSecond() * gigabitsPerMessage,
+            counted.maxPerSecond() * gigabitsPerMessage,
+            counted.intervalSeconds()));
+  }
+
+  /** Rounding, or a receiver's shorter clock, must not leave the mean outside its own extremes. */
+  private static Bandwidth within(
+      double mean, double min, double max, @Nullable Double intervalSeconds) {
+    return new Bandwidth(mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds);
+  }
+
+  private static Latency latency(Settings settings, Latency whole) {
+    double share = settings.pingPongs() ? 0.5 : 1;
+    Latency.Kind kind =
+        settings.measure() == Measure.Batch
+            ? Latency.Kind.Batch
+            : settings.pingPongs() ? Latency.Kind.HalfRoundTrip : Latency.Kind.RoundTrip;
+    return new Latency(
+        kind,
+        whole.min() * share,
+        whole.p50() * share,
+        whole.mean() * share,
+        whole.p99() * share,
+        whole.p999() * share,
+        whole.max() * share);
+  }
+}

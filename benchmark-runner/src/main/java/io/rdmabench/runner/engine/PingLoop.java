@@ -1,0 +1,26 @@
+package io.rdmabench.runner.engine;
+
+/** The client of a ping-pong: times each message until the server's answer arrives. */
+final class PingLoop extends TimedTurnLoop {
+  private final Rally rally;
+
+  PingLoop(Lane lane, Rally rally) {
+    super(lane.queues().size(), 1, lane.sends().sleeps());
+    this.rally = rally;
+  }
+
+  @Override
+  void start() {
+    rally.hit();
+  }
+
+  @Override
+  boolean hasFinished() {
+    return rally.hasArrived();
+  }
+
+  @Override
+  void tidy() {
+    rally.nextTurn();
+  }
+}

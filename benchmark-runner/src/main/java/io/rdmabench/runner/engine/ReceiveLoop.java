@@ -1,0 +1,25 @@
+package io.rdmabench.runner.engine;
+
+/** Takes a stream of sends, or of writes with immediate data. */
+final class ReceiveLoop extends AnsweringLoop {
+  private static final int PASSES_PER_STEP = 16;
+
+  private final Inbox inbox;
+
+  ReceiveLoop(Inbox inbox) {
+    this.inbox = inbox;
+  }
+
+  @Override
+  void step() {
+    for (int pass = 0; pass < PASSES_PER_STEP; pass++) {
+      int arrived = inbox.look();
+      inbox.restock(arrived);
+      completed += arrived;
+      // Looking again after a short batch would sleep, or find nothing.
+      if (arrived < 2) {
+        return;
+      }
+    }
+  }
+}

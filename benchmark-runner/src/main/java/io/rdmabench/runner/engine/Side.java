@@ -1,0 +1,191 @@
+package io.rdmabench.runner.engine;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.Channel;
+import io.rdmabench.runner.ffm.Scope;
+import io.rdmabench.runner.host.Numa;
+import io.rdmabench.runner.host.ProcessLimits;
+import io.rdmabench.runner.host.SystemFiles;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out one end of a measurement. Both ends run this same sequence, and meet on the channel
+ * between its steps.
+ */
+public final class Side {
+  private final Duty duty;
+  private final Channel channel;
+  private final Wiring wiring;
+  private final Crew crew;
+  private final @Nullable Integer numaNode;
+  private final List<Queue> queues;
+
+  record Ready() {}
+
+  record Sent(List<Long> byLane, List<Long> byQueuePair) {}
+
+  private Side(Duty duty, Channel channel, Wiring wiring, Crew crew, @Nullable Integer numaNode) {
+    this.duty = duty;
+    this.channel = channel;
+    this.wiring = wiring;
+    this.crew = crew;
+    this.numaNode = numaNode;
+    queues =
+        wiring.lanes().stream()
+            .flatMap(lane -> lane.queues().stream())
+            .sorted(comparingInt(queue -> queue.slot))
+            .toList();
+  }
+
+  /**
+   * Both ends return the same measurement, or fail for the same reason. The gate may hold the timed
+   * lap back until other flows are ready too.
+   */
+  public static Measurement measure(Duty duty, Channel channel, Runnable startingGate) {
+    channel.limitTo(duty.workload().timeLimit());
+    // A thread of its own, because it is confined to the card's NUMA node for good.
+    try (var thread =
+        Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().name("measurement").daemon().factory())) {
+      return CompletableFuture.supplyAsync(() -> measureHere(duty, channel, startingGate), thread)
+          .join();
+    } catch (CompletionException e) {
+      throw MeasurementException.from(requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private static Measurement measureHere(Duty duty, Channel channel, Runnable startingGate) {
+    try (var scope = new Scope()) {
+      Wiring wiring = null;
+      try {
+        Integer numaNode =
+            new Numa(SystemFiles.LIVE)
+                .moveTo(duty.settings().numaNode(), duty.self().device())
+                .orElse(null);
+        wiring = Wiring.connect(scope, duty, channel);
+        SideResult ours;
+        try (var crew = new Crew(duty, wiring, channel::check, channel::wake)) {
+          ours = new Side(duty, channel, wiring, crew, numaNode).run(startingGate);
+        }
+        SideResult theirs = channel.swap(ours, SideResult.class);
+        return duty.client()
+            ? Measurements.of(duty, ours, theirs)
+            : Measurements.of(duty.ofPeer(), theirs, ours);
+      } catch (RuntimeException e) {
+        throw channel.settle(
+            withPortState(MeasurementException.from(e), wiring, duty).seenOn(duty.self().label()));
+      }
+    }
+  }
+
+  /** A port that has gone down explains whatever else went wrong. */
+  private static MeasurementException withPortState(
+      MeasurementException failure, @Nullable Wiring wiring, Duty duty) {
+    try {
+      if (wiring != null) {
+        Wiring.requireActive(wiring.device(), duty);
+      }
+      return failure;
+    } catch (MeasurementException down) {
+      return down.kind() == Cause.PortDown ? down : failure;
+    }
+  }
+
+  private SideResult run(Runnable startingGate) {
+    var payload = new Payload(wiring.buffer(), duty, wiring.payloadSeed());
+    payload.fillSources();
+
+    meet();
+    List<Conditions.WarmUp> warmUps = crew.warmUp();
+    finishLap(warmUps.stream().map(Conditions.WarmUp::messages).toList());
+
+    if (duty.settings().verify()) {
+      payload.clearSinks();
+    }
+    for (Queue queue : queues) {
+      queue.sent = 0;
+      queue.received = 0;
+    }
+    startingGate.run();
+    var limits = new ProcessLimits(SystemFiles.LIVE);
+    Optional<Long> throttledBefore = limits.throttledMicros();
+    meet();
+    Sent peerSent = finishLap(crew.timedLap());
+    Long throttledMicros =
+        throttledBefore
+            .flatMap(before -> limits.throttledMicros().map(after -> after - before))
+            .orElse(null);
+
+    if (duty.settings().verify() && duty.holdsSink()) {
+      IntStream.range(0, duty.workload().slots())
+          .forEach(slot -> payload.verify(slot, messagesInto(slot % queues.size(), peerSent)));
+    }
+    return new SideResult(
+        Laps.tally(crew.initiators(), queues.size()),
+        Laps.tally(crew.answerers(), queues.size()),
+        Laps.roundTrips(crew.initiators()),
+        wiring.inForce(),
+        wiring.mtuBytes(),
+        conditions(warmUps, throttledMicros));
+  }
+
+  private void meet() {
+    crew.startAnswering();
+    channel.swap(new Ready(), Ready.class);
+  }
+
+  private Sent finishLap(List<Long> sentByLane) {
+    Sent theirs =
+        channel.swap(
+            new Sent(sentByLane, queues.stream().map(queue -> queue.sent).toList()), Sent.class);
+    crew.finishAnswering(theirs.byLane());
+    return theirs;
+  }
+
+  /** Whoever is in a position to know says how many messages reached a queue pair's sink. */
+  private long messagesInto(int queuePair, Sent peerSent) {
+    Settings settings = duty.settings();
+    Queue queue = queues.get(queuePair);
+    if (settings.operation() == Operation.Send
+        || (duty.takesReceives() && settings.transport() != Transport.RC)) {
+      return queue.received;
+    }
+    return settings.operation() == Operation.Read || settings.pingPongs()
+        ? queue.sent
+        : peerSent.byQueuePair().get(queuePair);
+  }
+
+  private Conditions conditions(List<Conditions.WarmUp> warmUps, @Nullable Long throttledMicros) {
+    List<Driver> all =
+        Stream.concat(crew.initiators().stream(), crew.answerers().stream()).toList();
+    boolean polled = duty.settings().completion() == Completion.Poll && !all.isEmpty();
+    return new Conditions(
+        100 * all.stream().mapToDouble(driver -> driver.cpuShare).sum(),
+        Laps.warmUp(warmUps),
+        polled
+            ? all.stream().mapToLong(driver -> driver.longestGapNanos).max().orElseThrow() / 1e3
+            : null,
+        throttledMicros,
+        all.stream().mapToLong(driver -> driver.allocatedBytes).sum(),
+        duty.workload().bufferBytes(),
+        numaNode,
+        duty.settings().transport() == Transport.RC ? Wiring.ackTimeoutMicros() : null);
+  }
+}

@@ -1,0 +1,242 @@
+package io.rdmabench.runner.ffm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.RdmaCm.ConnParam;
+import io.rdmabench.runner.ffm.RdmaCm.SockaddrIn;
+import io.rdmabench.runner.ffm.RdmaCm.SockaddrIn6;
+import io.rdmabench.runner.ffm.VerbsStructs.Context;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Connects RC queue pairs through librdmacm: one end listens, and the other connects them one by
+ * one.
+ */
+public final class ConnectionManager {
+  private static final int RESOLVE_MILLIS = 5000;
+  private static final Duration EVENT_TIMEOUT = Duration.ofSeconds(20);
+  private static final int BACKLOG = 8;
+
+  private final Scope scope;
+  private final ProtectionDomain domain;
+  private final Terms terms;
+  private final Runnable abortCheck;
+  private final long channel;
+  private final Libc.Readiness readiness;
+
+  /**
+   * What both ends have agreed on.
+   *
+   * @param ticket proves that a connection request comes from the peer that we met over TCP
+   */
+  public record Terms(
+      InetAddress localAddress,
+      long ticket,
+      int outstandingReads,
+      int dscp,
+      int ackTimeoutExponent) {}
+
+  private record Event(int type, int status, long id, long ticket) {}
+
+  /**
+   * The domain must be of a device from {@link #open}. Every wait runs the check, which throws to
+   * end it.
+   */
+  public ConnectionManager(Scope scope, ProtectionDomain domain, Terms terms, Runnable abortCheck) {
+    this.scope = scope;
+    this.domain = domain;
+    this.terms = terms;
+    this.abortCheck = abortCheck;
+    channel = scope.own(RdmaCm.LIBRARY, "rdma_destroy_event_channel", "rdma_create_event_channel");
+    readiness = new Libc.Readiness(scope, RdmaCm.EventChannel.FD.getInt(channel));
+  }
+
+  /** The device as librdmacm has opened it; its connections work with no other context. */
+  public static Device open(Scope scope, String name) {
+    return Device.pointersAt(scope.own(RdmaCm.LIBRARY, "rdma_free_devices", "rdma_get_devices", 0))
+        .stream()
+        .filter(context -> Device.nameOf(Context.DEVICE.get(context)).equals(name))
+        .findFirst()
+        .map(context -> new Device(scope, context))
+        .orElseThrow(() -> Device.gone(name));
+  }
+
+  /** Starts to listen, and returns the port. */
+  public int listen() {
+    long id = newId();
+    RdmaCm.LIBRARY.run("rdma_bind_addr", id, socketAddress(terms.localAddress(), 0));
+    RdmaCm.LIBRARY.run("rdma_listen", id, BACKLOG);
+    return Short.toUnsignedInt(
+        Short.reverseBytes((short) RdmaCm.LIBRARY.call("rdma_get_src_port", id)));
+  }
+
+  /**
+   * Accepts one connection for each shape. A request may overtake the news that the one before is
+   * established.
+   */
+  public List<QueuePair> accept(List<QueuePair.Shape> shapes) {
+    var queuePairs = new ArrayList<QueuePair>();
+    for (int established = 0; established < shapes.size(); ) {
+      Event event = nextEvent();
+      if (event.type() == RdmaCm.RDMA_CM_EVENT_ESTABLISHED) {
+        established++;
+      } else if (event.type() != RdmaCm.RDMA_CM_EVENT_CONNECT_REQUEST) {
+        throw failure(event);
+      } else if (event.ticket() == terms.ticket() && queuePairs.size() < shapes.size()) {
+        own(event.id());
+        queuePairs.add(queuePair(event.id(), shapes.get(queuePairs.size())));
+        RdmaCm.LIBRARY.run("rdma_accept", event.id(), parameters());
+      } else {
+        RdmaCm.LIBRARY.call("rdma_reject", event.id(), 0, 0);
+        RdmaCm.LIBRARY.call("rdma_destroy_id", event.id());
+      }
+    }
+    return queuePairs;
+  }
+
+  public QueuePair connect(InetAddress remote, int port, QueuePair.Shape shape) {
+    long id = newId();
+    RdmaCm.LIBRARY.run(
+        "rdma_resolve_addr",
+        id,
+        socketAddress(terms.localAddress(), 0),
+        socketAddress(remote, port),
+        RESOLVE_MILLIS);
+    expect(RdmaCm.RDMA_CM_EVENT_ADDR_RESOLVED);
+    RdmaCm.LIBRARY.run("rdma_resolve_route", id, RESOLVE_MILLIS);
+    expect(RdmaCm.RDMA_CM_EVENT_ROUTE_RESOLVED);
+    QueuePair queuePair = queuePair(id, shape);
+    RdmaCm.LIBRARY.run("rdma_connect", id, parameters());
+    expect(RdmaCm.RDMA_CM_EVENT_ESTABLISHED);
+    return queuePair;
+  }
+
+  private long newId() {
+    long result = scope.allocate(Long.BYTES);
+    RdmaCm.LIBRARY.run("rdma_create_id", channel, result, 0, RdmaCm.RDMA_PS_TCP);
+    long id = Memory.pointerAt(result);
+    own(id);
+    if (terms.dscp() != 0) {
+      setOption(id, RdmaCm.RDMA_OPTION_ID_TOS, AddressVector.trafficClass(terms.dscp()));
+    }
+    return id;
+  }
+
+  private void own(long id) {
+    scope.onClose(() -> RdmaCm.LIBRARY.call("rdma_destroy_id", id));
+  }
+
+  private QueuePair queuePair(long id, QueuePair.Shape shape) {
+    if (RdmaCm.Id.VERBS.get(id) != domain.context()) {
+      throw MeasurementException.setup(
+          "The kernel sends from %s through %s, which is not the device under test."
+              .formatted(
+                  terms.localAddress().getHostAddress(),
+                  Device.nameOf(Context.DEVICE.get(RdmaCm.Id.VERBS.get(id)))),
+          "Give each port an address and a route of its own, or use connection: Direct.");
+    }
+    setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, terms.ackTimeoutExponent());
+    RdmaCm.LIBRARY.run("rdma_create_qp", id, domain.pointer(), shape.toInitAttr(scope));
+    scope.onClose(
+        () -> {
+          RdmaCm.LIBRARY.call("rdma_disconnect", id);
+          RdmaCm.LIBRARY.call("rdma_destroy_qp", id);
+        });
+    return new QueuePair(scope, RdmaCm.Id.QP.get(id));
+  }
+
+  private void setOption(long id, int option, int value) {
+    long address = scope.allocate(Byte.BYTES);
+    Memory.setByteRelease(address, (byte) value);
+    RdmaCm.LIBRARY.run("rdma_set_option", id, RdmaCm.RDMA_OPTION_ID, option, address, Byte.BYTES);
+  }
+
+  private long parameters() {
+    long ticket = scope.allocate(Long.BYTES);
+    Memory.ALL.set(JAVA_LONG, ticket, terms.ticket());
+    long parameters = scope.allocate(ConnParam.BYTES);
+    ConnParam.PRIVATE_DATA.set(parameters, ticket);
+    ConnParam.PRIVATE_DATA_LEN.set(parameters, Long.BYTES);
+    ConnParam.RESPONDER_RESOURCES.set(parameters, terms.outstandingReads());
+    ConnParam.INITIATOR_DEPTH.set(parameters, terms.outstandingReads());
+    ConnParam.RETRY_COUNT.set(parameters, QueuePair.RETRIES);
+    ConnParam.RNR_RETRY_COUNT.set(parameters, QueuePair.RETRIES);
+    return parameters;
+  }
+
+  private long socketAddress(InetAddress address, int port) {
+    long result = scope.allocate(SockaddrIn6.BYTES);
+    byte[] bytes = address.getAddress();
+    boolean ipv4 = address instanceof Inet4Address;
+    // Both families start with these two members.
+    SockaddrIn.FAMILY.set(result, ipv4 ? RdmaCm.AF_INET : RdmaCm.AF_INET6);
+    SockaddrIn.PORT.set(result, Short.reverseBytes((short) port));
+    Memory.write((ipv4 ? SockaddrIn.ADDRESS : SockaddrIn6.ADDRESS).in(result), bytes, bytes.length);
+    return result;
+  }
+
+  private void expect(int type) {
+    Event event = nextEvent();
+    if (event.type() != type) {
+      throw failure(event);
+    }
+  }
+
+  private Event nextEvent() {
+    long deadline = System.nanoTime() + EVENT_TIMEOUT.toNanos();
+    while (!readiness.awaitBriefly()) {
+      abortCheck.run();
+      if (System.nanoTime() - deadline > 0) {
+        throw unreachable(
+            "The RDMA connection manager heard nothing from the peer for %s."
+                .formatted(Times.format(EVENT_TIMEOUT)));
+      }
+    }
+    long result = scope.allocate(Long.BYTES);
+    RdmaCm.LIBRARY.run("rdma_get_cm_event", channel, result);
+    long raw = Memory.pointerAt(result);
+    boolean hasTicket = RdmaCm.Event.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
+    var event =
+        new Event(
+            RdmaCm.Event.EVENT.getInt(raw),
+            RdmaCm.Event.STATUS.getInt(raw),
+            RdmaCm.Event.ID.get(raw),
+            hasTicket ? Memory.pointerAt(RdmaCm.Event.PRIVATE_DATA.get(raw)) : 0);
+    RdmaCm.LIBRARY.run("rdma_ack_cm_event", raw);
+    return event;
+  }
+
+  private static MeasurementException failure(Event event) {
+    String message =
+        "The RDMA connection manager reported %s: %s."
+            .formatted(
+                Memory.stringAt(RdmaCm.LIBRARY.call("rdma_event_str", event.type())),
+                event.status() < 0 ? Errno.describe(-event.status()) : "status " + event.status());
+    return switch (event.type()) {
+      case RdmaCm.RDMA_CM_EVENT_ADDR_ERROR,
+          RdmaCm.RDMA_CM_EVENT_ROUTE_ERROR,
+          RdmaCm.RDMA_CM_EVENT_UNREACHABLE ->
+          unreachable(message);
+      default ->
+          MeasurementException.setup(
+              message,
+              "Check that the peer's address belongs to its RDMA port, that no firewall rejects the"
+                  + " connection, and that both ports use one RoCE version.");
+    };
+  }
+
+  private static MeasurementException unreachable(String message) {
+    return new MeasurementException(
+        Cause.Unreachable,
+        message,
+        "Check that the two ports' addresses can ping each other, and that UDP port 4791 (RoCE) or"
+            + " TCP (iWARP) is let through.");
+  }
+}

@@ -1,0 +1,214 @@
+package io.rdmabench.runner.ffm;
+
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.host.IpAddress;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.VerbsStructs.Context;
+import io.rdmabench.runner.ffm.VerbsStructs.DeviceAttr;
+import io.rdmabench.runner.ffm.VerbsStructs.GidEntry;
+import io.rdmabench.runner.ffm.VerbsStructs.IbvDevice;
+import io.rdmabench.runner.ffm.VerbsStructs.PortAttr;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** An open RDMA device, and what it says of itself. */
+public final class Device {
+  private static final int GID_BYTES = 16;
+
+  private final Scope scope;
+  private final long context;
+
+  Device(Scope scope, long context) {
+    this.scope = scope;
+    this.context = context;
+  }
+
+  /** The device's attributes, as far as we use them. */
+  public record Attributes(
+      int vendorId,
+      int partId,
+      String firmware,
+      boolean iwarp,
+      int ports,
+      int maxQueuePairs,
+      int maxQueueDepth,
+      int maxCompletions,
+      int maxOutstandingReads,
+      boolean atomics,
+      boolean sharedReceiveQueues) {}
+
+  /** A port's attributes. Width and speed are the InfiniBand specification's codes. */
+  public record PortAttributes(
+      Port.State state,
+      Port.LinkLayer linkLayer,
+      int mtuBytes,
+      long maxMessageBytes,
+      int lid,
+      int widthCode,
+      int speedCode,
+      int gidSlots,
+      int partitionSlots) {}
+
+  /** A filled slot of a GID table, with the index of its network interface or 0. */
+  public record GidSlot(Gid gid, int interfaceIndex) {}
+
+  public static List<String> names() {
+    try (var scope = new Scope()) {
+      return list(scope).stream().map(Device::nameOf).toList();
+    }
+  }
+
+  public static Device open(Scope scope, String name) {
+    long device =
+        list(scope).stream()
+            .filter(candidate -> nameOf(candidate).equals(name))
+            .findFirst()
+            .orElseThrow(() -> gone(name));
+    return new Device(
+        scope, scope.own(Verbs.LIBRARY, "ibv_close_device", "ibv_open_device", device));
+  }
+
+  public Attributes attributes() {
+    long attr = scope.allocate(DeviceAttr.BYTES);
+    Verbs.LIBRARY.run("ibv_query_device", context, attr);
+    return new Attributes(
+        DeviceAttr.VENDOR_ID.getInt(attr),
+        DeviceAttr.VENDOR_PART_ID.getInt(attr),
+        Memory.stringAt(DeviceAttr.FW_VER.in(attr)),
+        IbvDevice.TRANSPORT_TYPE.get(Context.DEVICE.get(context)) == Verbs.IBV_TRANSPORT_IWARP,
+        DeviceAttr.PHYS_PORT_CNT.getInt(attr),
+        DeviceAttr.MAX_QP.getInt(attr),
+        DeviceAttr.MAX_QP_WR.getInt(attr),
+        DeviceAttr.MAX_CQE.getInt(attr),
+        // A queue pair holds these limits in a byte.
+        Math.min(
+            0xff,
+            Math.min(
+                DeviceAttr.MAX_QP_RD_ATOM.getInt(attr),
+                DeviceAttr.MAX_QP_INIT_RD_ATOM.getInt(attr))),
+        DeviceAttr.ATOMIC_CAP.get(attr) != Verbs.IBV_ATOMIC_NONE,
+        DeviceAttr.MAX_SRQ.get(attr) > 0);
+  }
+
+  public PortAttributes port(int port) {
+    long attr = scope.allocate(PortAttr.BYTES);
+    var query =
+        MemorySegment.ofAddress(
+            Memory.pointerAt(context - VerbsStructs.QUERY_PORT_BEFORE_CONTEXT_BYTES));
+    int error = (int) Downcalls.ordinary(query, context, port, attr, PortAttr.BYTES, 0, 0);
+    if (error != 0) {
+      throw Errno.failure("ibv_query_port", error);
+    }
+    int extendedSpeed = PortAttr.ACTIVE_SPEED_EX.getInt(attr);
+    return new PortAttributes(
+        switch (PortAttr.STATE.getInt(attr)) {
+          case Verbs.IBV_PORT_DOWN -> Port.State.Down;
+          case Verbs.IBV_PORT_INIT -> Port.State.Initializing;
+          case Verbs.IBV_PORT_ARMED -> Port.State.Armed;
+          case Verbs.IBV_PORT_ACTIVE -> Port.State.Active;
+          default -> Port.State.Unknown;
+        },
+        PortAttr.LINK_LAYER.get(attr) == Verbs.IBV_LINK_LAYER_ETHERNET
+            ? Port.LinkLayer.Ethernet
+            : Port.LinkLayer.InfiniBand,
+        mtuBytes(PortAttr.ACTIVE_MTU.getInt(attr)),
+        PortAttr.MAX_MSG_SZ.get(attr),
+        PortAttr.LID.getInt(attr),
+        PortAttr.ACTIVE_WIDTH.getInt(attr),
+        extendedSpeed != 0 ? extendedSpeed : PortAttr.ACTIVE_SPEED.getInt(attr),
+        PortAttr.GID_TBL_LEN.getInt(attr),
+        PortAttr.PKEY_TBL_LEN.getInt(attr));
+  }
+
+  /**
+   * The filled slots. A table has holes, and an empty slot may fail to read, or read as zeros with
+   * or without a prefix.
+   */
+  public List<GidSlot> gids(int port) {
+    long entry = scope.allocate(GidEntry.BYTES);
+    byte[] gid = new byte[GID_BYTES];
+    var filled = new ArrayList<GidSlot>();
+    for (int index = 0, slots = port(port).gidSlots(); index < slots; index++) {
+      if ((int)
+              Verbs.LIBRARY.call(
+                  "_ibv_query_gid_ex", context, port, index, entry, 0, GidEntry.BYTES)
+          != 0) {
+        continue;
+      }
+      Memory.read(GidEntry.GID.in(entry), gid, GID_BYTES);
+      Gid.Type type =
+          switch (GidEntry.GID_TYPE.getInt(entry)) {
+            case Verbs.IBV_GID_TYPE_ROCE_V1 -> Gid.Type.RoceV1;
+            case Verbs.IBV_GID_TYPE_ROCE_V2 -> Gid.Type.RoceV2;
+            default -> Gid.Type.InfiniBand;
+          };
+      // An iWARP GID is a MAC address followed by zeros, so it is known by its interface.
+      if (ByteBuffer.wrap(gid).getLong(Long.BYTES) != 0
+          || (type == Gid.Type.InfiniBand && GidEntry.NDEV_IFINDEX.get(entry) != 0)) {
+        filled.add(
+            new GidSlot(
+                new Gid(index, type, IpAddress.text(gid)), GidEntry.NDEV_IFINDEX.getInt(entry)));
+      }
+    }
+    return filled;
+  }
+
+  /** The partition table up to its last filled slot. */
+  public List<Integer> partitionKeys(int port) {
+    long key = scope.allocate(Integer.BYTES);
+    var keys = new ArrayList<Integer>();
+    for (int index = 0, slots = port(port).partitionSlots(); index < slots; index++) {
+      boolean read = (int) Verbs.LIBRARY.call("ibv_query_pkey", context, port, index, key) == 0;
+      keys.add(read ? Short.toUnsignedInt(Short.reverseBytes((short) Memory.intAt(key))) : 0);
+    }
+    while (!keys.isEmpty() && (keys.getLast() & Port.PARTITION_MASK) == 0) {
+      keys.removeLast();
+    }
+    return keys;
+  }
+
+  public ProtectionDomain protectionDomain() {
+    return new ProtectionDomain(
+        scope, context, scope.own(Verbs.LIBRARY, "ibv_dealloc_pd", "ibv_alloc_pd", context));
+  }
+
+  public CompletionQueue completionQueue(int entries, Completion completion) {
+    return new CompletionQueue(scope, context, entries, completion);
+  }
+
+  static int mtuBytes(int code) {
+    return 256 << (code - Verbs.IBV_MTU_256);
+  }
+
+  static int mtuCode(int bytes) {
+    return Verbs.IBV_MTU_256 + Integer.numberOfTrailingZeros(bytes / 256);
+  }
+
+  static String nameOf(long device) {
+    return Memory.stringAt(Verbs.LIBRARY.call("ibv_get_device_name", device));
+  }
+
+  static MeasurementException gone(String name) {
+    return MeasurementException.setup(
+        "The device %s is not there.".formatted(name),
+        "Check ibv_devices and the kernel log: its driver may have been reloaded.");
+  }
+
+  /** The pointers of an array that ends with a null one. */
+  static List<Long> pointersAt(long array) {
+    return LongStream.iterate(array, at -> at + Long.BYTES)
+        .map(Memory::pointerAt)
+        .takeWhile(pointer -> pointer != 0)
+        .boxed()
+        .toList();
+  }
+
+  private static List<Long> list(Scope scope) {
+    return pointersAt(scope.own(Verbs.LIBRARY, "ibv_free_device_list", "ibv_get_device_list", 0));
+  }
+}

@@ -1,0 +1,60 @@
+package io.rdmabench.runner.ffm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * The two ways into C. On x86-64 and AArch64 the first six integer or pointer arguments travel in
+ * registers, and a function ignores those that it does not declare. So two handles serve every
+ * function, and a start does not pay for linking fifty.
+ */
+final class Downcalls {
+  static final int MAX_ARGUMENTS = 6;
+
+  private static final MethodHandle CRITICAL =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+              Linker.Option.critical(false));
+  private static final MethodHandle ORDINARY =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(
+                  JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+              Linker.Option.captureCallState("errno"));
+  private static final ThreadLocal<MemorySegment> CALL_STATE =
+      ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(Linker.Option.captureStateLayout()));
+  private static final long ERRNO_OFFSET =
+      Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+
+  private Downcalls() {}
+
+  /** For the data path: no thread-state change and no errno. The function must not block. */
+  static int critical(MemorySegment function, long a, long b, long c) {
+    try {
+      return (int) CRITICAL.invokeExact(function, a, b, c);
+    } catch (Throwable impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+
+  static long ordinary(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+    try {
+      return (long) ORDINARY.invokeExact(function, CALL_STATE.get(), a, b, c, d, e, f);
+    } catch (Throwable impossible) {
+      throw new AssertionError(impossible);
+    }
+  }
+
+  /** The errno that this thread's last ordinary call left. */
+  static int errno() {
+    return CALL_STATE.get().get(JAVA_INT, ERRNO_OFFSET);
+  }
+}

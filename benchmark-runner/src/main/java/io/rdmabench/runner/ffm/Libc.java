@@ -1,0 +1,73 @@
+package io.rdmabench.runner.ffm;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * The few C library calls that Java has no counterpart for. Constants are from sys/mman.h and
+ * poll.h.
+ */
+public final class Libc {
+  static final Library LIBRARY = new Library("libc.so.6", "rdmabench needs a Linux with glibc.");
+
+  static final int PROT_READ = 1;
+  static final int PROT_WRITE = 2;
+  static final int MAP_PRIVATE = 2;
+  static final int MAP_ANONYMOUS = 0x20;
+  static final int MAP_POPULATE = 0x8000;
+  static final int MAP_HUGETLB = 0x40000;
+  static final int MAP_HUGE_SHIFT = 26;
+  static final int POLLIN = 1;
+
+  private static final int CPU_SET_WORDS = 128;
+
+  private Libc() {}
+
+  /** The CPUs that the calling thread may run on. */
+  public static BitSet allowedCpus() {
+    try (var scope = new Scope()) {
+      byte[] mask = new byte[CPU_SET_WORDS * Long.BYTES];
+      long address = scope.allocate(mask.length);
+      LIBRARY.run("sched_getaffinity", 0, mask.length, address);
+      Memory.read(address, mask, mask.length);
+      return BitSet.valueOf(mask);
+    }
+  }
+
+  /** Keeps the calling thread, and those that it starts, on these CPUs. */
+  public static void confineTo(BitSet cpus) {
+    try (var scope = new Scope()) {
+      byte[] mask = Arrays.copyOf(cpus.toByteArray(), CPU_SET_WORDS * Long.BYTES);
+      long address = scope.allocate(mask.length);
+      Memory.write(address, mask, mask.length);
+      LIBRARY.run("sched_setaffinity", 0, mask.length, address);
+    }
+  }
+
+  /** Waits for a file descriptor, without allocating. */
+  static final class Readiness {
+    /** Short, so that a waiting thread soon notices an abort or a deadline. */
+    private static final int WAIT_MILLIS = 100;
+
+    private final MemorySegment poll = LIBRARY.symbol("poll");
+    private final long request;
+
+    Readiness(Scope scope, int descriptor) {
+      request = scope.allocate(PollFd.BYTES);
+      PollFd.FD.set(request, descriptor);
+      PollFd.EVENTS.set(request, POLLIN);
+    }
+
+    boolean awaitBriefly() {
+      return (int) Downcalls.ordinary(poll, request, 1, WAIT_MILLIS, 0, 0, 0) > 0;
+    }
+  }
+
+  @Struct("pollfd")
+  interface PollFd {
+    int BYTES = 8;
+    Field FD = new Field("fd", 0, 4);
+    Field EVENTS = new Field("events", 4, 2);
+  }
+}

@@ -1,0 +1,68 @@
+package io.rdmabench.runner.ffm;
+
+import io.rdmabench.runner.ffm.VerbsStructs.AhAttr;
+import io.rdmabench.runner.ffm.VerbsStructs.Context;
+import io.rdmabench.runner.ffm.VerbsStructs.Mr;
+import io.rdmabench.runner.ffm.VerbsStructs.SrqInitAttr;
+
+/**
+ * Makes the resources that may work with one another: memory regions, queue pairs and addresses.
+ */
+public record ProtectionDomain(Scope scope, long context, long pointer) {
+  /**
+   * Registers a buffer for reads and writes from the peer.
+   *
+   * @param relaxedOrdering lets PCIe writes pass one another, which is faster but means that a
+   *     message's last byte may land first
+   */
+  public Region register(Buffer buffer, boolean atomics, boolean relaxedOrdering) {
+    int access =
+        Verbs.IBV_ACCESS_LOCAL_WRITE
+            | remoteAccess(atomics)
+            | (relaxedOrdering ? Verbs.IBV_ACCESS_RELAXED_ORDERING : 0);
+    long region = buffer.register(this, access);
+    scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", region));
+    return new Region(buffer.address(), Mr.LKEY.getInt(region), Mr.RKEY.getInt(region));
+  }
+
+  public QueuePair queuePair(QueuePair.Shape shape) {
+    return new QueuePair(
+        scope,
+        scope.own(
+            Verbs.LIBRARY, "ibv_destroy_qp", "ibv_create_qp", pointer, shape.toInitAttr(scope)));
+  }
+
+  /**
+   * Whether such a queue pair can be made. Verbs tells how much it can send inline in no other way.
+   */
+  public boolean offers(QueuePair.Shape shape) {
+    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, shape.toInitAttr(scope));
+    if (queuePair != 0) {
+      Verbs.LIBRARY.run("ibv_destroy_qp", queuePair);
+    }
+    return queuePair != 0;
+  }
+
+  public ReceiveQueue sharedReceiveQueue(int depth) {
+    long attr = scope.allocate(SrqInitAttr.BYTES);
+    SrqInitAttr.MAX_WR.set(attr, depth);
+    SrqInitAttr.MAX_SGE.set(attr, 1);
+    return new ReceiveQueue(
+        scope,
+        Context.POST_SRQ_RECV.get(context),
+        scope.own(Verbs.LIBRARY, "ibv_destroy_srq", "ibv_create_srq", pointer, attr));
+  }
+
+  /** The handle by which datagrams reach a port. */
+  public long addressHandle(AddressVector destination) {
+    long attr = scope.allocate(AhAttr.BYTES);
+    destination.writeTo(attr);
+    return scope.own(Verbs.LIBRARY, "ibv_destroy_ah", "ibv_create_ah", pointer, attr);
+  }
+
+  static int remoteAccess(boolean atomics) {
+    return Verbs.IBV_ACCESS_REMOTE_WRITE
+        | Verbs.IBV_ACCESS_REMOTE_READ
+        | (atomics ? Verbs.IBV_ACCESS_REMOTE_ATOMIC : 0);
+  }
+}

@@ -1,0 +1,175 @@
+package io.rdmabench.runner.ffm;
+
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.runner.ffm.VerbsStructs.Context;
+import io.rdmabench.runner.ffm.VerbsStructs.Qp;
+import io.rdmabench.runner.ffm.VerbsStructs.QpAttr;
+import io.rdmabench.runner.ffm.VerbsStructs.QpInitAttr;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair: bringing it up, and posting to it. */
+public final class QueuePair {
+  /** Both ends are ours, so any key that is not reserved will do. */
+  static final int DATAGRAM_KEY = 0x11111111;
+
+  /** The most that RC offers; for a receiver that is not ready, it means without end. */
+  static final int RETRIES = 7;
+
+  /** 0.64 ms, as in perftest. */
+  private static final int NOT_READY_DELAY_CODE = 12;
+
+  private final Scope scope;
+  private final long pointer;
+  private final long refusedRequest;
+  private final MemorySegment postFunction;
+
+  QueuePair(Scope scope, long pointer) {
+    this.scope = scope;
+    this.pointer = pointer;
+    refusedRequest = scope.allocate(Long.BYTES);
+    postFunction = MemorySegment.ofAddress(Context.POST_SEND.get(Qp.CONTEXT.get(pointer)));
+  }
+
+  /** What a queue pair is made of. */
+  public record Shape(
+      Transport transport,
+      CompletionQueue sends,
+      CompletionQueue receives,
+      @Nullable ReceiveQueue shared,
+      int sendDepth,
+      int receiveDepth,
+      int inlineBytes) {
+    public Shape withInline(int bytes) {
+      return new Shape(transport, sends, receives, shared, sendDepth, receiveDepth, bytes);
+    }
+
+    long toInitAttr(Scope scope) {
+      long attr = scope.allocate(QpInitAttr.BYTES);
+      QpInitAttr.SEND_CQ.set(attr, sends.pointer());
+      QpInitAttr.RECV_CQ.set(attr, receives.pointer());
+      QpInitAttr.MAX_SEND_WR.set(attr, sendDepth);
+      QpInitAttr.MAX_SEND_SGE.set(attr, 1);
+      QpInitAttr.MAX_INLINE_DATA.set(attr, inlineBytes);
+      if (shared == null) {
+        QpInitAttr.MAX_RECV_WR.set(attr, receiveDepth);
+        QpInitAttr.MAX_RECV_SGE.set(attr, 1);
+      } else {
+        QpInitAttr.SRQ.set(attr, shared.pointer());
+      }
+      QpInitAttr.QP_TYPE.set(
+          attr,
+          switch (transport) {
+            case RC -> Verbs.IBV_QPT_RC;
+            case UC -> Verbs.IBV_QPT_UC;
+            case UD -> Verbs.IBV_QPT_UD;
+          });
+      return attr;
+    }
+  }
+
+  /**
+   * What the queue pairs of a measurement have in common.
+   *
+   * @param ackTimeoutExponent RC sends again after 4.096 µs times two to this power
+   */
+  public record Terms(
+      Transport transport,
+      AddressVector destination,
+      int mtuBytes,
+      int partitionIndex,
+      int outstandingReads,
+      boolean atomics,
+      int ackTimeoutExponent) {}
+
+  /**
+   * One end of a connection: its queue pair's number, and the packet sequence number that it starts
+   * at.
+   */
+  public record End(int number, int firstPacket) {}
+
+  public int number() {
+    return Qp.QP_NUM.getInt(pointer);
+  }
+
+  /**
+   * Takes the queue pair from reset to ready to send. Each state and transport demands its own set
+   * of attributes.
+   */
+  public void connect(Terms terms, int firstPacket, End remote) {
+    long attr = scope.allocate(QpAttr.BYTES);
+    boolean reliable = terms.transport() == Transport.RC;
+    boolean datagram = terms.transport() == Transport.UD;
+
+    QpAttr.PORT_NUM.set(attr, terms.destination().port());
+    QpAttr.PKEY_INDEX.set(attr, terms.partitionIndex());
+    QpAttr.QKEY.set(attr, DATAGRAM_KEY);
+    QpAttr.ACCESS_FLAGS.set(
+        attr,
+        reliable ? ProtectionDomain.remoteAccess(terms.atomics()) : Verbs.IBV_ACCESS_REMOTE_WRITE);
+    move(
+        attr,
+        Verbs.IBV_QPS_INIT,
+        Verbs.IBV_QP_PORT
+            | Verbs.IBV_QP_PKEY_INDEX
+            | (datagram ? Verbs.IBV_QP_QKEY : Verbs.IBV_QP_ACCESS_FLAGS));
+
+    terms.destination().writeTo(QpAttr.AH_ATTR.in(attr));
+    QpAttr.PATH_MTU.set(attr, Device.mtuCode(terms.mtuBytes()));
+    QpAttr.DEST_QP_NUM.set(attr, remote.number());
+    QpAttr.RQ_PSN.set(attr, remote.firstPacket());
+    QpAttr.MAX_DEST_RD_ATOMIC.set(attr, terms.outstandingReads());
+    QpAttr.MIN_RNR_TIMER.set(attr, NOT_READY_DELAY_CODE);
+    move(
+        attr,
+        Verbs.IBV_QPS_RTR,
+        (datagram
+                ? 0
+                : Verbs.IBV_QP_AV
+                    | Verbs.IBV_QP_PATH_MTU
+                    | Verbs.IBV_QP_DEST_QPN
+                    | Verbs.IBV_QP_RQ_PSN)
+            | (reliable ? Verbs.IBV_QP_MAX_DEST_RD_ATOMIC | Verbs.IBV_QP_MIN_RNR_TIMER : 0));
+
+    QpAttr.SQ_PSN.set(attr, firstPacket);
+    QpAttr.TIMEOUT.set(attr, terms.ackTimeoutExponent());
+    QpAttr.RETRY_CNT.set(attr, RETRIES);
+    QpAttr.RNR_RETRY.set(attr, RETRIES);
+    QpAttr.MAX_RD_ATOMIC.set(attr, terms.outstandingReads());
+    move(
+        attr,
+        Verbs.IBV_QPS_RTS,
+        Verbs.IBV_QP_SQ_PSN
+            | (reliable
+                ? Verbs.IBV_QP_TIMEOUT
+                    | Verbs.IBV_QP_RETRY_CNT
+                    | Verbs.IBV_QP_RNR_RETRY
+                    | Verbs.IBV_QP_MAX_QP_RD_ATOMIC
+                : 0));
+  }
+
+  /** The MTU in force, for a connection that the kernel made. */
+  public int mtuBytes() {
+    long attr = scope.allocate(QpAttr.BYTES);
+    Verbs.LIBRARY.run(
+        "ibv_query_qp", pointer, attr, Verbs.IBV_QP_PATH_MTU, scope.allocate(QpInitAttr.BYTES));
+    return Device.mtuBytes(QpAttr.PATH_MTU.getInt(attr));
+  }
+
+  public ReceiveQueue receiveQueue() {
+    return new ReceiveQueue(scope, Context.POST_RECV.get(Qp.CONTEXT.get(pointer)), pointer);
+  }
+
+  /** Posts a request and those chained to it. */
+  public void post(SendRequest first) {
+    int error = Downcalls.critical(postFunction, pointer, first.address(), refusedRequest);
+    if (error != 0) {
+      throw Errno.failure("ibv_post_send", Math.abs(error));
+    }
+  }
+
+  private void move(long attr, int state, int attributes) {
+    QpAttr.QP_STATE.set(attr, state);
+    Verbs.LIBRARY.run("ibv_modify_qp", pointer, attr, Verbs.IBV_QP_STATE | attributes);
+  }
+}

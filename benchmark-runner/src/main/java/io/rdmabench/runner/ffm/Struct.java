@@ -1,0 +1,16 @@
+package io.rdmabench.runner.ffm;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Names the C struct whose {@link Field}s a class lists, so that a test can hold them, and its
+ * {@code BYTES}, against the C compilers.
+ */
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+@interface Struct {
+  String value();
+}

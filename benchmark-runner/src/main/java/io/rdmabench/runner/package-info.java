@@ -1,0 +1,5 @@
+/** Carries out an assignment on one host. The runner collects facts and never judges. */
+@NullMarked
+package io.rdmabench.runner;
+
+import org.jspecify.annotations.NullMarked;

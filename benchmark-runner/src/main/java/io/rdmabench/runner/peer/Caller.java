@@ -1,0 +1,106 @@
+package io.rdmabench.runner.peer;
+
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.report.Problem;
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.Channel;
+import io.rdmabench.runner.control.Credentials;
+import io.rdmabench.runner.control.Dialer;
+import io.rdmabench.runner.engine.Duty;
+import io.rdmabench.runner.engine.Side;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Carries out steps by calling the other end, with a fresh connection for each workload. */
+public final class Caller {
+  /** After one of these, the pair's other workloads would only wait out the same deadline. */
+  private static final Set<Cause> HOPELESS =
+      Set.of(Cause.Unreachable, Cause.Stalled, Cause.PortDown, Cause.PeerLost);
+
+  private final Credentials credentials;
+  private final Set<Channel> open = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopped;
+
+  public Caller(Credentials credentials) {
+    this.credentials = credentials;
+  }
+
+  /** Asks a peer for its ports. */
+  public Host describe(ControlAddress address) {
+    try (Channel channel = Dialer.dial(address.host(), address, credentials, () -> stopped)) {
+      channel.limitTo(Duration.ZERO);
+      channel.send(new Request(null));
+      return channel.receive(Host.class);
+    }
+  }
+
+  /**
+   * Runs a step's workloads in turn, as its client or as its server, against the other end at this
+   * address.
+   */
+  public void run(
+      Step step,
+      List<Workload> workloads,
+      boolean asClient,
+      ControlAddress other,
+      Consumer<Outcome> outcomes) {
+    for (Workload workload : workloads) {
+      var ofClient =
+          new Duty(workload, true, step.client(), step.server(), step.route(), step.turn());
+      Outcome outcome;
+      try {
+        outcome = measure(asClient ? ofClient : ofClient.ofPeer(), other);
+      } catch (MeasurementException e) {
+        if (stopped) {
+          return;
+        }
+        outcome =
+            new Problem(
+                workload.test(),
+                workload.messageSizeBytes(),
+                workload.queuePairs(),
+                step.client(),
+                step.server(),
+                step.turn().round(),
+                step.turn().retest(),
+                e.kind(),
+                e.getMessage(),
+                e.remedy());
+      }
+      outcomes.accept(outcome);
+      if (stopped || (outcome instanceof Problem problem && HOPELESS.contains(problem.cause()))) {
+        return;
+      }
+    }
+  }
+
+  /** Ends what is running, and all later steps, from any thread. */
+  public void stop() {
+    stopped = true;
+    open.forEach(Channel::abort);
+  }
+
+  private Measurement measure(Duty duty, ControlAddress other) {
+    try (Channel channel = Dialer.dial(duty.peer().node(), other, credentials, () -> stopped)) {
+      open.add(channel);
+      try {
+        if (stopped) {
+          channel.abort();
+        }
+        channel.send(new Request(duty.ofPeer()));
+        return Side.measure(duty, channel, () -> {});
+      } finally {
+        open.remove(channel);
+      }
+    }
+  }
+}

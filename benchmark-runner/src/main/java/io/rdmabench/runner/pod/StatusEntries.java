@@ -1,0 +1,51 @@
+package io.rdmabench.runner.pod;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.status.RunnerStatus;
+import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Keeps a runner's entry of the status small: its latest results, and a count of the rest. */
+final class StatusEntries {
+  static final int MAX_BYTES = 2048;
+
+  private StatusEntries() {}
+
+  static RunnerStatus with(RunnerStatus entry, Outcome outcome) {
+    var results = new ArrayList<>(requireNonNullElse(entry.results(), List.of()));
+    if (outcome instanceof Measurement measured) {
+      results.add(
+          new RunnerStatus.Result(
+              measured.test(),
+              measured.client().device(),
+              measured.server().node(),
+              measured.messageSizeBytes(),
+              measured.queuePairs(),
+              measured.messages(),
+              measured.bandwidthGbps() == null
+                  ? null
+                  : Figures.rounded(measured.bandwidthGbps().mean()),
+              measured.latencyMicros() == null
+                  ? null
+                  : Figures.rounded(measured.latencyMicros().p50())));
+    }
+    for (int omitted = requireNonNullElse(entry.omittedResults(), 0); ; omitted++) {
+      var grown =
+          new RunnerStatus(
+              entry.node(),
+              entry.outcomes() + 1,
+              List.copyOf(results),
+              omitted == 0 ? null : omitted);
+      if (Json.write(grown).getBytes(UTF_8).length <= MAX_BYTES) {
+        return grown;
+      }
+      results.removeFirst();
+    }
+  }
+}

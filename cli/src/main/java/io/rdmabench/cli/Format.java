@@ -1,0 +1,7 @@
+package io.rdmabench.cli;
+
+/** The forms of output. */
+enum Format {
+  TEXT,
+  JSON
+}

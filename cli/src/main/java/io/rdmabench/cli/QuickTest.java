@@ -1,0 +1,299 @@
+package io.rdmabench.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.encoding.ResourceFile;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.crds.spec.Connection;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import picocli.CommandLine.Option;
+
+/**
+ * One test, given by perftest's names and short flags in place of a file. Each flag sets the field
+ * that its help names.
+ */
+final class QuickTest {
+  private static final Map<String, Operation> OPERATIONS =
+      new TreeMap<>(
+          Map.of(
+              "write",
+              Operation.Write,
+              "read",
+              Operation.Read,
+              "send",
+              Operation.Send,
+              "write-with-immediate",
+              Operation.WriteWithImmediate,
+              "atomic",
+              Operation.FetchAdd,
+              "fetch-add",
+              Operation.FetchAdd,
+              "compare-swap",
+              Operation.CompareSwap));
+  private static final Map<String, Measure> MEASURES =
+      Map.of("bw", Measure.Bandwidth, "lat", Measure.Latency, "batch", Measure.Batch);
+
+  private final ObjectNode test = Json.MAPPER.createObjectNode();
+  private final ObjectNode rail = Json.MAPPER.createObjectNode();
+  private final ObjectNode expectation = Json.MAPPER.createObjectNode();
+
+  @Option(
+      names = {"-s", "--size"},
+      split = ",",
+      paramLabel = "SIZE",
+      description = "messageSizes, such as 64K or 4K,1M.")
+  void sizes(List<String> sizes) {
+    test.set("messageSizes", Json.MAPPER.valueToTree(sizes));
+  }
+
+  @Option(
+      names = {"-a", "--all"},
+      description = "sweep from 2 B to 8 MiB.")
+  void allSizes(boolean all) {
+    test.putObject("sweep").put("from", 2).put("to", "8Mi");
+  }
+
+  @Option(
+      names = {"-q", "--qp"},
+      split = ",",
+      paramLabel = "COUNT",
+      description = "queuePairs.")
+  void queuePairs(List<Integer> counts) {
+    test.set("queuePairs", Json.MAPPER.valueToTree(counts));
+  }
+
+  @Option(
+      names = {"-D", "--duration"},
+      paramLabel = "TIME",
+      description = "duration; a bare number is seconds.")
+  void duration(String time) {
+    test.put("duration", time.matches("[0-9.]+") ? time + "s" : time);
+  }
+
+  @Option(
+      names = {"-n", "--iters"},
+      paramLabel = "COUNT",
+      description = "iterations.")
+  void iterations(int count) {
+    test.put("iterations", count);
+  }
+
+  @Option(
+      names = {"-c", "--connection"},
+      paramLabel = "RC|UC|UD",
+      description = "transport.")
+  void transport(Transport transport) {
+    test.put("transport", transport.name());
+  }
+
+  @Option(
+      names = {"-t", "--tx-depth"},
+      paramLabel = "COUNT",
+      description = "txDepth.")
+  void txDepth(int count) {
+    test.put("txDepth", count);
+  }
+
+  @Option(
+      names = {"-l", "--post_list", "--post-list"},
+      paramLabel = "COUNT",
+      description = "postList.")
+  void postList(int count) {
+    test.put("postList", count);
+  }
+
+  @Option(
+      names = {"-Q", "--cq-mod"},
+      paramLabel = "COUNT",
+      description = "signalEvery.")
+  void signalEvery(int count) {
+    test.put("signalEvery", count);
+  }
+
+  @Option(
+      names = {"-I", "--inline_size", "--inline-size"},
+      paramLabel = "BYTES",
+      description = "inlineBytes.")
+  void inlineBytes(int bytes) {
+    test.put("inlineBytes", bytes);
+  }
+
+  @Option(names = "--outs", paramLabel = "COUNT", description = "outstandingReads (perftest's -o).")
+  void outstandingReads(int count) {
+    test.put("outstandingReads", count);
+  }
+
+  @Option(
+      names = {"-b", "--bidirectional"},
+      description = "bidirectional.")
+  void bidirectional(boolean on) {
+    test.put("bidirectional", on);
+  }
+
+  @Option(
+      names = {"-e", "--events"},
+      description = "completion: Event.")
+  void events(boolean on) {
+    test.put("completion", (on ? Completion.Event : Completion.Poll).name());
+  }
+
+  @Option(
+      names = {"-R", "--rdma_cm", "--rdma-cm"},
+      description = "connection: RdmaCm.")
+  void rdmaCm(boolean on) {
+    test.put("connection", (on ? Connection.RdmaCm : Connection.Direct).name());
+  }
+
+  @Option(names = "--use-srq", description = "sharedReceiveQueue.")
+  void sharedReceiveQueue(boolean on) {
+    test.put("sharedReceiveQueue", on);
+  }
+
+  @Option(
+      names = {"--use_hugepages", "--huge-pages"},
+      description = "memory.hugePages.")
+  void hugePages(boolean on) {
+    test.withObjectProperty("memory").put("hugePages", on);
+  }
+
+  @Option(names = "--threads", paramLabel = "COUNT", description = "threads.")
+  void threads(int count) {
+    test.put("threads", count);
+  }
+
+  @Option(names = "--batch-size", paramLabel = "COUNT", description = "batchSize.")
+  void batchSize(int count) {
+    test.put("batchSize", count);
+  }
+
+  @Option(
+      names = {"--rate_limit", "--rate-limit"},
+      paramLabel = "RATE",
+      description = "rateLimit, such as 100Gb/s or 50k/s.")
+  void rateLimit(String rate) {
+    test.put("rateLimit", rate);
+  }
+
+  @Option(names = "--numa-node", paramLabel = "NODE", description = "numaNode.")
+  void numaNode(int node) {
+    test.put("numaNode", node);
+  }
+
+  @Option(names = "--no-verify", description = "verify: false.")
+  void noVerify(boolean off) {
+    test.put("verify", !off);
+  }
+
+  @Option(
+      names = "--min-bandwidth",
+      paramLabel = "RATE",
+      description = "Expects minBandwidth, such as 360Gb/s or 90%%.")
+  void minBandwidth(String rate) {
+    expectation.put("minBandwidth", rate);
+  }
+
+  @Option(
+      names = "--max-latency",
+      paramLabel = "TIME",
+      description = "Expects maxP50Latency, such as 2.5us.")
+  void maxLatency(String time) {
+    expectation.put("maxP50Latency", time);
+  }
+
+  @Option(
+      names = {"-d", "--ib-dev"},
+      paramLabel = "DEVICE",
+      description = "The rail's match.device, on both hosts.")
+  void device(String name) {
+    rail.withObjectProperty("match").put("device", name);
+  }
+
+  @Option(
+      names = {"-i", "--ib-port"},
+      paramLabel = "PORT",
+      description = "The rail's match.port.")
+  void port(int number) {
+    rail.withObjectProperty("match").put("port", number);
+  }
+
+  @Option(
+      names = "--subnet",
+      paramLabel = "SUBNET",
+      description = "The rail's match.subnet, for hosts whose devices have different names.")
+  void subnet(String subnet) {
+    rail.withObjectProperty("match").put("subnet", subnet);
+  }
+
+  @Option(
+      names = {"-m", "--mtu"},
+      paramLabel = "BYTES",
+      description = "The rail's mtu.")
+  void mtu(int bytes) {
+    rail.put("mtu", bytes);
+  }
+
+  @Option(
+      names = {"-x", "--gid-index"},
+      paramLabel = "SLOT",
+      description = "The rail's gidIndex.")
+  void gidIndex(int slot) {
+    rail.put("gidIndex", slot);
+  }
+
+  @Option(
+      names = {"-S", "--sl"},
+      paramLabel = "LEVEL",
+      description = "The rail's serviceLevel.")
+  void serviceLevel(int level) {
+    rail.put("serviceLevel", level);
+  }
+
+  @Option(
+      names = "--dscp",
+      paramLabel = "DSCP",
+      description = "The rail's dscp: a quarter of perftest's --tclass.")
+  void dscp(int dscp) {
+    rail.put("dscp", dscp);
+  }
+
+  @Option(
+      names = "--pkey",
+      paramLabel = "KEY",
+      description = "The rail's partitionKey, such as 0x8001.")
+  void partitionKey(String key) {
+    rail.put("partitionKey", Integer.decode(key));
+  }
+
+  boolean isEmpty() {
+    return test.isEmpty() && rail.isEmpty() && expectation.isEmpty();
+  }
+
+  /**
+   * The spec of a test such as {@code write-bw}, on one rail. perftest's {@code ib_write_bw} names
+   * it too.
+   */
+  BenchmarkSpec spec(String typed) {
+    String name = typed.replaceFirst("^ib_", "").replace('_', '-');
+    int split = Math.max(0, name.lastIndexOf('-'));
+    Operation operation = OPERATIONS.get(name.substring(0, split));
+    Measure measure = MEASURES.get(name.substring(split).replace("-", ""));
+    if (operation == null || measure == null) {
+      throw new InvalidInputException(
+          "\"%s\" is not a test. Write one of %s, and then -bw, -lat or -batch. For a file, use -f."
+              .formatted(typed, String.join(", ", OPERATIONS.keySet())));
+    }
+    test.put("name", name).put("operation", operation.name()).put("measure", measure.name());
+    if (!expectation.isEmpty()) {
+      test.putArray("expect").add(expectation);
+    }
+    return ResourceFile.spec(
+        Json.MAPPER.valueToTree(Map.of("rails", List.of(rail), "tests", List.of(test))));
+  }
+}

@@ -1,0 +1,153 @@
+package io.rdmabench.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.Credentials;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Measures this host against itself or against one other, with no cluster. */
+@Command(
+    name = "run",
+    sortOptions = false,
+    usageHelpWidth = 100,
+    abbreviateSynopsis = true,
+    description = "Measures this host against itself, or against one that runs rdmabench serve.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
+      "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8"
+    })
+final class RunCommand implements Callable<Integer> {
+  @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "TEST",
+      description =
+          "write-bw, read-bw, send-bw, write-lat, read-lat, send-lat and so on, in place of a"
+              + " file.")
+  private @Nullable String test;
+
+  @Option(
+      names = {"-f", "--file"},
+      paramLabel = "FILE",
+      description = "An RdmaBenchmark as YAML or JSON; - reads standard input.")
+  private @Nullable String file;
+
+  @Option(
+      names = "--peer",
+      paramLabel = "HOST[:PORT]",
+      description = "The other host. RDMABENCH_TOKEN must hold its token.")
+  private @Nullable String peer;
+
+  @Option(names = "--loopback", description = "Measures each port against itself.")
+  private boolean loopback;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "text or json.")
+  private Format format = Format.TEXT;
+
+  @Mixin private final PeerOptions peerOptions = new PeerOptions();
+  @Mixin private final QuickTest quick = new QuickTest();
+
+  @Override
+  public Integer call() {
+    CommandLine console = requireNonNull(command).commandLine();
+    if (loopback == (peer != null)) {
+      throw new InvalidInputException(
+          "Say what to measure against: either --peer HOST or --loopback.");
+    }
+    BenchmarkSpec spec = spec();
+    var policy =
+        new Policy(
+            Policy.DEFAULT.startTimeout(),
+            peerOptions.timeout(),
+            null,
+            List.of(),
+            Policy.DEFAULT.tolerance());
+    // Mistakes are told before any wait for the peer.
+    Plan asked = Planner.plan(spec, policy);
+    Consumer<String> progress = console.getErr()::println;
+    if (asked.nodes().names() != null
+        || asked.nodes().selector() != null
+        || asked.nodes().minCount() != null) {
+      progress.accept(
+          "note: spec.nodes is for a cluster. This run measures "
+              + (loopback ? "this host alone." : "this host and " + peer + "."));
+    }
+    Report report;
+    try (Hosts hosts =
+        peer == null
+            ? Hosts.loopback(policy.peerTimeout())
+            : Hosts.withPeer(Inputs.address(peer, PeerOptions.DEFAULT_PORT), credentials(policy))) {
+      Plan plan = Planner.plan(hosts.adapt(spec, /* oneWay= */ test != null), policy);
+      report = new LocalRun(plan, hosts, progress).run();
+    } catch (MeasurementException unreachable) {
+      report =
+          LocalRun.report(
+              Verdict.unmeasured(
+                  List.of(
+                      Reason.of(unreachable.kind())
+                          .about(Subject.RUN, unreachable.getMessage(), unreachable.remedy())),
+                  false),
+              List.of(),
+              List.of());
+    }
+    console
+        .getOut()
+        .println(
+            format == Format.JSON
+                ? Json.MAPPER.valueToTree(report).toPrettyString()
+                : ReportText.of(report));
+    boolean namesNothing =
+        report.findings().stream().anyMatch(finding -> Reason.of(finding) == Reason.UnknownDevice);
+    return namesNothing ? Main.BAD_INPUT : Main.exitCode(report.phase());
+  }
+
+  private BenchmarkSpec spec() {
+    if (test != null && file == null) {
+      return quick.spec(test);
+    } else if (test != null || file == null) {
+      throw new InvalidInputException(
+          "Say what to measure: either -f FILE, or a test such as write-bw.");
+    } else if (!quick.isEmpty()) {
+      throw new InvalidInputException(
+          "A file holds its own settings, so flags such as -s and -d cannot go with -f. Put them in"
+              + " the file.");
+    }
+    return Inputs.resource(file).specOrEmpty();
+  }
+
+  private static Credentials credentials(Policy policy) {
+    return new Credentials(
+        PeerOptions.givenToken()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "RDMABENCH_TOKEN is not set. Set it to the token that rdmabench serve"
+                            + " printed on the peer.")),
+        policy.peerTimeout());
+  }
+}

@@ -1,0 +1,69 @@
+package io.rdmabench.cli;
+
+import io.rdmabench.analysis.Conductor;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.runner.engine.Side;
+import io.rdmabench.runner.pod.PodRehearsal;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Run once by the build, so that the JVM can cache the classes that a start needs. It uses no
+ * device and no cluster.
+ */
+public final class StartupTraining {
+  private StartupTraining() {}
+
+  public static void main(String[] arguments) throws IOException {
+    var silence = new PrintWriter(java.io.Writer.nullWriter());
+    Path file = Files.createTempFile("rdmabench", ".yaml");
+    try {
+      Files.writeString(
+          file,
+          "{apiVersion: %s, kind: %s}".formatted(RdmaBenchmark.API_VERSION, RdmaBenchmark.KIND));
+      Main.execute(silence, silence, "validate", "-f", file.toString());
+    } finally {
+      Files.delete(file);
+    }
+    for (String format : List.of("text", "json")) {
+      Main.execute(
+          silence, silence, "run", "write-bw", "--loopback", "-d", "no-such-device", "-o", format);
+    }
+    PodRehearsal.run();
+    loadOwnClasses();
+    System.exit(0);
+  }
+
+  /** Those that only a device would bring in. */
+  private static void loadOwnClasses() throws IOException {
+    for (Class<?> member : List.of(Main.class, Side.class, Conductor.class, RdmaBenchmark.class)) {
+      try (var jar =
+          new java.util.jar.JarFile(
+              Path.of(
+                      URI.create(
+                          member.getProtectionDomain().getCodeSource().getLocation().toString()))
+                  .toFile())) {
+        jar.stream()
+            .map(java.util.jar.JarEntry::getName)
+            .filter(name -> name.endsWith(".class"))
+            .forEach(name -> load(name.replace(".class", "").replace('/', '.')));
+      }
+    }
+  }
+
+  private static void load(String name) {
+    try {
+      Class<?> type = Class.forName(name, false, StartupTraining.class.getClassLoader());
+      if (type.isRecord() && name.startsWith("io.rdmabench.crds.")) {
+        var _ = List.of(Json.MAPPER.readerFor(type), Json.MAPPER.writerFor(type));
+      }
+    } catch (ClassNotFoundException | NoClassDefFoundError buildTimeOnly) {
+      // The schema's customizer needs the CRD generator, which is not shipped.
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The rdmabench command. */
+@NullMarked
+package io.rdmabench.cli;
+
+import org.jspecify.annotations.NullMarked;

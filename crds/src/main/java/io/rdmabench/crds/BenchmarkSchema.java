@@ -1,0 +1,78 @@
+package io.rdmabench.crds;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRuleBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.rdmabench.crds.spec.TestSpec;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The parts of the schema that annotations cannot express. It runs only while the CRD is generated.
+ */
+public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
+  private static final Set<String> MUTABLE_FIELDS = Set.of("cancel");
+
+  @Override
+  public JSONSchemaProps apply(
+      JSONSchemaProps schema, String input, KubernetesSerialization serialization) {
+    JSONSchemaProps spec = property(schema, "spec");
+    spec.setDescription(
+        "What to measure, and where. Every field is optional. Like a Job's, it cannot be changed,"
+            + " except to cancel.");
+    // The rules below hold only while there is a spec to compare.
+    spec.setDefault(JsonNodeFactory.instance.objectNode());
+    spec.setXKubernetesValidations(
+        List.of(
+            new ValidationRuleBuilder()
+                .withRule(unchanged(spec))
+                .withMessage(
+                    "a benchmark runs once and its spec cannot be changed. To run again, use"
+                        + " kubectl replace --force -f FILE, or apply it under a new name")
+                .build(),
+            new ValidationRuleBuilder()
+                .withRule(
+                    "!has(oldSelf.cancel) || !oldSelf.cancel || (has(self.cancel) && self.cancel)")
+                .withMessage(
+                    "a cancelled benchmark cannot go on. To run again, use kubectl replace --force"
+                        + " -f FILE")
+                .build()));
+
+    JSONSchemaProps count =
+        property(property(spec, "tests").getItems().getSchema(), "queuePairs")
+            .getItems()
+            .getSchema();
+    count.setMinimum(1.0);
+    count.setMaximum((double) TestSpec.MAX_QUEUE_PAIRS);
+
+    JSONSchemaProps status = property(schema, "status");
+    status.setDescription("Where the run stands, and what it found.");
+    keyBy(property(status, "runners"), "node");
+    return schema;
+  }
+
+  private static String unchanged(JSONSchemaProps spec) {
+    return spec.getProperties().keySet().stream()
+        .filter(field -> !MUTABLE_FIELDS.contains(field))
+        .sorted()
+        .map(
+            "(has(self.%1$s) ? has(oldSelf.%1$s) && self.%1$s == oldSelf.%1$s : !has(oldSelf.%1$s))"
+                ::formatted)
+        .collect(joining(" && "));
+  }
+
+  /** Lets each writer own its own entry of a list. */
+  private static void keyBy(JSONSchemaProps list, String key) {
+    list.setXKubernetesListType("map");
+    list.setXKubernetesListMapKeys(List.of(key));
+  }
+
+  private static JSONSchemaProps property(JSONSchemaProps object, String name) {
+    return requireNonNull(object.getProperties().get(name), name);
+  }
+}

@@ -1,0 +1,5 @@
+/** The custom resource, from which the CRD is generated. */
+@NullMarked
+package io.rdmabench.crds;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,33 @@
+package io.rdmabench.crds.report;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.crds.run.Workload;
+
+/** What came of one workload on one pair. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.DEDUCTION)
+@JsonSubTypes({@JsonSubTypes.Type(Measurement.class), @JsonSubTypes.Type(Problem.class)})
+public sealed interface Outcome permits Measurement, Problem {
+  String test();
+
+  long messageSizeBytes();
+
+  int queuePairs();
+
+  Endpoint client();
+
+  Endpoint server();
+
+  int round();
+
+  boolean retest();
+
+  default String workloadLabel() {
+    return Workload.label(test(), messageSizeBytes(), queuePairs());
+  }
+
+  default String pairLabel() {
+    return client().label() + " → " + server().label();
+  }
+}

@@ -1,0 +1,71 @@
+package io.rdmabench.crds.run;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run has decided so far. With it and the runners' states, whoever drives the run needs
+ * no memory.
+ *
+ * @param roster the nodes whose runners were ready when the first round started
+ * @param dropouts the nodes that the run has given up on
+ * @param plannedOutcomes the measurements that the patterns call for, once the roster is known
+ * @param round the one under way; absent while the runners start
+ * @param stop set when runners are to stop, store what they have and say so
+ */
+public record Ledger(
+    Instant startedAt,
+    Instant deadline,
+    Selection selection,
+    List<String> roster,
+    List<Dropout> dropouts,
+    long plannedOutcomes,
+    @Nullable Round round,
+    @Nullable Stop stop) {
+  /** Why a run ends before its last round. */
+  public enum Stop {
+    Cancelled,
+    TimedOut
+  }
+
+  public static Ledger open(Instant now, Duration timeout, Selection selection) {
+    return new Ledger(now, now.plus(timeout), selection, List.of(), List.of(), 0, null, null);
+  }
+
+  public Set<String> droppedNodes() {
+    return dropouts.stream().map(Dropout::node).collect(toSet());
+  }
+
+  public Ledger withRoster(List<String> roster, long plannedOutcomes) {
+    return new Ledger(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public Ledger without(List<Dropout> more) {
+    return new Ledger(
+        startedAt,
+        deadline,
+        selection,
+        roster,
+        Stream.concat(dropouts.stream(), more.stream()).toList(),
+        plannedOutcomes,
+        round,
+        stop);
+  }
+
+  public Ledger with(Round round) {
+    return new Ledger(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public Ledger stopped(Stop stop) {
+    return new Ledger(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+}

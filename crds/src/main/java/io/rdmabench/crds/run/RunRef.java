@@ -1,0 +1,72 @@
+package io.rdmabench.crds.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.rdmabench.crds.RdmaBenchmark;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * Names the objects of one run. They go by the benchmark's UID, so that a new benchmark of the same
+ * name shares nothing with the old.
+ *
+ * @param namespace the chart's, where all of them live
+ */
+public record RunRef(String benchmark, String uid, String namespace) {
+  public static final String RUN_LABEL = "rdmabench.io/run";
+  public static final String ROLE_LABEL = "rdmabench.io/role";
+
+  /** What an object is for; the value of {@link #ROLE_LABEL}. */
+  public enum Role {
+    RUNNER,
+    TOKEN,
+    LEDGER,
+    ASSIGNMENT,
+    STATE,
+    RESULTS,
+    FINDINGS;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The name of the run's one object in this role. */
+  public String name(Role role) {
+    return "rdmabench-%s-%s".formatted(uid, role.label());
+  }
+
+  /**
+   * The name of a node's object in this role. A node's own name may be too long to be part of it.
+   */
+  public String name(Role role, String node) {
+    return name(role) + "-" + UUID.nameUUIDFromBytes(node.getBytes(UTF_8)).toString().substring(24);
+  }
+
+  public String name(Role role, int number) {
+    return name(role) + "-" + number;
+  }
+
+  public String resultsName(String node, int chunk) {
+    return name(Role.RESULTS, node) + "-" + chunk;
+  }
+
+  /** Metadata that makes an object the benchmark's, and so removes it with the benchmark. */
+  public ObjectMeta metadata(Role role, String name) {
+    return new ObjectMetaBuilder()
+        .withName(name)
+        .withNamespace(namespace)
+        .addToLabels(RUN_LABEL, uid)
+        .addToLabels(ROLE_LABEL, role.label())
+        .addNewOwnerReference()
+        .withApiVersion(RdmaBenchmark.API_VERSION)
+        .withKind(RdmaBenchmark.KIND)
+        .withName(benchmark)
+        .withUid(uid)
+        .withController(true)
+        .endOwnerReference()
+        .build();
+  }
+}

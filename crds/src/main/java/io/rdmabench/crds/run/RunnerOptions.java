@@ -1,0 +1,20 @@
+package io.rdmabench.crds.run;
+
+/**
+ * What the operator tells a runner pod at its start, as JSON in one environment variable.
+ *
+ * @param shard which of the run's assignments holds this node's steps
+ * @param controlPort the TCP port to listen on, or 0 for any free one
+ * @param writesStatus whether the runner writes its own entry of {@code status.runners}
+ */
+public record RunnerOptions(
+    RunRef run,
+    String node,
+    int shard,
+    int controlPort,
+    long peerTimeoutMillis,
+    boolean writesStatus) {
+  public static final String VARIABLE = "RDMABENCH_RUNNER";
+  public static final String TOKEN_VARIABLE = "RDMABENCH_TOKEN";
+  public static final String ADDRESS_VARIABLE = "RDMABENCH_POD_IP";
+}

@@ -1,0 +1,46 @@
+package io.rdmabench.crds.spec;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code spec} of an RdmaBenchmark. */
+@JsonInclude(NON_NULL)
+public record BenchmarkSpec(
+    @JsonPropertyDescription(
+            "The nodes to test. Default: every schedulable node that offers the rail's device"
+                + " plugin resource.")
+        @Nullable NodesSpec nodes,
+    @JsonPropertyDescription(
+            "One entry for each port of a node; all are tested at once. Default: the chart's, else"
+                + " the ports of the card model that gives the nodes most bandwidth.")
+        @Size(min = 1, max = RailSpec.MAX_RAILS) @Nullable List<RailSpec> rails,
+    @JsonPropertyDescription("Who is measured against whom. Default: Ring.")
+        @Nullable PatternSpec pattern,
+    @JsonPropertyDescription(
+            "What to measure, in order; 32 tests at most. Default: write and read bandwidth of 1"
+                + " MiB messages on 4 queue pairs, and write latency.")
+        @Size(min = 1, max = 32) @Nullable List<TestSpec> tests,
+    @JsonPropertyDescription(
+            "How far a result may lie from the median of its like before it is a suspect. Default:"
+                + " the chart's.")
+        @Nullable ToleranceSpec tolerance,
+    @JsonPropertyDescription(
+            "How long the run may take, such as 30m; time in the queue does not count. What was"
+                + " measured by then is kept. Default: worked out from the plan.")
+        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @Nullable IntOrString timeout,
+    @JsonPropertyDescription(
+            "Set to true to stop the run and keep what was measured. The only field that can be"
+                + " changed.")
+        @Nullable Boolean cancel) {
+
+  public static final BenchmarkSpec EMPTY =
+      new BenchmarkSpec(null, null, null, null, null, null, null);
+}

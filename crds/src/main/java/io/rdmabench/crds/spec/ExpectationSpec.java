@@ -1,0 +1,43 @@
+package io.rdmabench.crds.spec;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import org.jspecify.annotations.Nullable;
+
+/** A pass mark. Every measurement that it covers must meet all of its limits. */
+@JsonInclude(NON_NULL)
+@ValidationRule(
+    value =
+        "has(self.minBandwidth) || has(self.minMessageRate) || has(self.maxMeanLatency) ||"
+            + " has(self.maxP50Latency) || has(self.maxP99Latency)",
+    message =
+        "an expectation needs a limit: minBandwidth, minMessageRate, maxMeanLatency, maxP50Latency"
+            + " or maxP99Latency")
+public record ExpectationSpec(
+    @JsonPropertyDescription("Covers only this size, which the test must run. Default: every size.")
+        @Nullable IntOrString messageSize,
+    @JsonPropertyDescription(
+            "Covers only this count of queue pairs, which the test must run. Default: every count.")
+        @Min(1) @Max(TestSpec.MAX_QUEUE_PAIRS) @Nullable Integer queuePairs,
+    @JsonPropertyDescription(
+            "The lowest mean payload bandwidth: 360Gb/s, 45GB/s, or 90% of the link's ceiling. In a"
+                + " bidirectional test, of both directions summed.")
+        @ValidationRule(value = Rules.HAS_BANDWIDTH_UNIT, message = Rules.BANDWIDTH_UNITS)
+        @Nullable IntOrString minBandwidth,
+    @JsonPropertyDescription("The fewest messages a second, such as 50000 or 2.5M/s.")
+        @Nullable IntOrString minMessageRate,
+    @JsonPropertyDescription("The highest mean latency, such as 2.5us.")
+        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @Nullable IntOrString maxMeanLatency,
+    @JsonPropertyDescription("The highest median latency, such as 2.5us.")
+        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @Nullable IntOrString maxP50Latency,
+    @JsonPropertyDescription("The highest 99th percentile of latency, such as 5us.")
+        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @Nullable IntOrString maxP99Latency) {}

@@ -1,0 +1,57 @@
+package io.rdmabench.crds.spec;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
+import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.Toleration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the nodes of a run. */
+@JsonInclude(NON_NULL)
+@ValidationRule(
+    value = "!(has(self.names) && has(self.selector))",
+    message = "give names or selector, not both")
+public record NodesSpec(
+    @JsonPropertyDescription(
+            "Tests the nodes with these labels. One that is not ready, or lacks the RDMA resource,"
+                + " fails the run; one that is cordoned is left out with a warning.")
+        @Nullable LabelSelector selector,
+    @JsonPropertyDescription("Tests these nodes, in this order, even if they are cordoned.")
+        @Size(min = 1, max = 4096) @Nullable List<String> names,
+    @JsonPropertyDescription("The run never passes with fewer nodes than this.") @Min(1) @Max(4096) @Nullable Integer minCount,
+    @JsonPropertyDescription(
+            "Tolerations for the runner pods, added to the chart's, which cover the usual GPU"
+                + " taints.")
+        @Size(max = 64) @Nullable List<Toleration> tolerations,
+    @JsonPropertyDescription(
+            "What to do about a node where other pods hold GPUs or RDMA. Skip leaves it out with a"
+                + " warning, Wait stays in the queue until it is free, and Run tests it all the"
+                + " same. Unless this is Run, a node that becomes busy during the run is left alone"
+                + " from then on. Default: Skip.")
+        @Nullable WhenBusy whenBusy,
+    @JsonPropertyDescription(
+            "A node label whose value names the node's leaf switch or rack. Results are then"
+                + " compared at the same distance, a pattern may have a scope, and a whole group"
+                + " can be blamed.")
+        @Size(min = 1, max = 317) @Nullable String topologyLabel,
+    @JsonPropertyDescription(
+            "Sets the label rdmabench.io/verdict on each node when the run ends: Passed, Failed or"
+                + " Unknown. The chart must allow it. Default: false.")
+        @Nullable Boolean labelVerdict) {
+
+  public static final NodesSpec EMPTY = new NodesSpec(null, null, null, null, null, null, null);
+
+  /** What to do about a node that runs someone's job. */
+  public enum WhenBusy {
+    Skip,
+    Wait,
+    Run
+  }
+}

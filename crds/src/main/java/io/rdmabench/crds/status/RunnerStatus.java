@@ -1,0 +1,35 @@
+package io.rdmabench.crds.status;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One runner's entry in the status. */
+@JsonInclude(NON_NULL)
+public record RunnerStatus(
+    @JsonPropertyDescription("The runner's node.") @Required String node,
+    @JsonPropertyDescription(
+            "How many measurements and problems it has stored, as the client of a pair.")
+        int outcomes,
+    @JsonPropertyDescription("Its latest measurements, as many as fit in 2 KiB.")
+        @Nullable List<Result> results,
+    @JsonPropertyDescription("How many earlier measurements are in the stored results alone.")
+        @Nullable Integer omittedResults) {
+
+  /** The headline of a measurement. */
+  @JsonInclude(NON_NULL)
+  public record Result(
+      @JsonPropertyDescription("The test's name.") String test,
+      @JsonPropertyDescription("The device on this node.") String device,
+      @JsonPropertyDescription("The node that was the server.") String peer,
+      @JsonPropertyDescription("The size of a message.") long messageSizeBytes,
+      @JsonPropertyDescription("The count of queue pairs.") int queuePairs,
+      @JsonPropertyDescription("How many messages were timed.") long messages,
+      @JsonPropertyDescription("The mean, in 10^9 bits of payload a second.")
+          @Nullable Double bandwidthGbps,
+      @JsonPropertyDescription("The median, in microseconds.") @Nullable Double latencyMicros) {}
+}

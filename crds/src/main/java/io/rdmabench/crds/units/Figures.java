@@ -1,0 +1,39 @@
+package io.rdmabench.crds.units;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+
+/** Prints measured values for people: four significant digits, in any locale alike. */
+public final class Figures {
+  private static final MathContext FOUR_DIGITS = new MathContext(4);
+
+  private Figures() {}
+
+  public static String number(double value) {
+    return BigDecimal.valueOf(value).round(FOUR_DIGITS).stripTrailingZeros().toPlainString();
+  }
+
+  public static String gbps(double gbps) {
+    return number(gbps) + " Gb/s";
+  }
+
+  public static String micros(double micros) {
+    return number(micros) + " µs";
+  }
+
+  public static String messageRate(double messagesPerSecond) {
+    return messagesPerSecond < 1e6
+        ? number(messagesPerSecond) + "/s"
+        : number(messagesPerSecond / 1e6) + "M/s";
+  }
+
+  /** Prints {@code 1 node} or {@code 2 nodes}. */
+  public static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  /** Six significant digits, for a status that people read as well as programs. */
+  public static double rounded(double value) {
+    return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();
+  }
+}

@@ -1,0 +1,24 @@
+{{- define "rdmabench.selector" -}}
+app.kubernetes.io/name: rdmabench
+app.kubernetes.io/instance: {{ .Release.Name }}
+{{- end }}
+
+{{- define "rdmabench.labels" -}}
+{{ include "rdmabench.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}
+
+{{/* Takes a list of the root and an image's name. */}}
+{{- define "rdmabench.image" -}}
+{{- $root := first . -}}
+{{ trimSuffix "/" $root.Values.image.registry }}/{{ last . }}:{{ default $root.Chart.AppVersion $root.Values.image.tag }}
+{{- end }}
+
+{{/* What the operator reads as its Installation. */}}
+{{- define "rdmabench.settings" -}}
+{{- $image := dict "image" (include "rdmabench.image" (list . "runner")) "pullPolicy" .Values.image.pullPolicy "pullSecrets" .Values.image.pullSecrets -}}
+{{- $runner := mergeOverwrite (deepCopy .Values.runner) $image (dict "serviceAccount" "rdmabench-runner") -}}
+{{- $shared := merge (pick .Values "rails" "tolerance") (pick .Values.operator "busyResources" "labelNodes") -}}
+{{ merge (dict "namespace" .Release.Namespace "runner" $runner) $shared | toJson }}
+{{- end }}

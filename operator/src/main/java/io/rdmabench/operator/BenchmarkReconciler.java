@@ -1,0 +1,127 @@
+package io.rdmabench.operator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.informer.Mappers;
+import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.run.RunRef;
+import io.rdmabench.crds.run.RunRef.Role;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects the SDK's events to runs. It is not generation-aware, since it must see the runners'
+ * writes to the status.
+ */
+@ControllerConfiguration(name = "rdmabench", generationAwareEventProcessing = false)
+@GradualRetry(maxAttempts = -1, initialInterval = 500, maxInterval = 10_000)
+public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
+  /** How soon a run notices what sends it no event: a node that becomes busy or free. */
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+
+  private final KubernetesClient client;
+  private final Benchmarks benchmarks;
+  private final Map<String, Run> runs = new ConcurrentHashMap<>();
+  private @Nullable Cluster cluster;
+
+  BenchmarkReconciler(KubernetesClient client, Benchmarks benchmarks) {
+    this.client = client;
+    this.benchmarks = benchmarks;
+  }
+
+  @Override
+  public List<EventSource<?, RdmaBenchmark>> prepareEventSources(
+      EventSourceContext<RdmaBenchmark> context) {
+    Installation installation = Installation.fromEnvironment();
+    var pods = watch(Pod.class, Role.RUNNER, installation, context);
+    benchmarks.readFrom(() -> context.getPrimaryCache().list());
+    cluster =
+        new Cluster(
+            client,
+            installation,
+            new Tenants(client, installation),
+            new RunQueue(benchmarks::all, pods::list));
+    return List.of(pods, watch(ConfigMap.class, Role.STATE, installation, context));
+  }
+
+  @Override
+  public UpdateControl<RdmaBenchmark> reconcile(
+      RdmaBenchmark benchmark, Context<RdmaBenchmark> context) {
+    Cluster known = requireNonNull(cluster);
+    var ref =
+        new RunRef(
+            benchmark.getMetadata().getName(),
+            benchmark.getMetadata().getUid(),
+            known.installation().namespace());
+    List<Pod> pods = owned(ref, context.getSecondaryResourcesAsStream(Pod.class));
+    runs.keySet()
+        .retainAll(
+            benchmarks
+                .all()
+                .filter(Benchmarks::isOpen)
+                .map(open -> open.getMetadata().getUid())
+                .collect(toSet()));
+    if (!Benchmarks.isOpen(benchmark)) {
+      // Only now, when the verdict is stored.
+      if (pods.stream().anyMatch(pod -> !pod.isMarkedForDeletion())) {
+        new RunObjects(client, ref).removeRunners();
+      }
+      return UpdateControl.noUpdate();
+    }
+    Run run = runs.computeIfAbsent(ref.uid(), _ -> new Run(known, ref));
+    try {
+      run.advance(
+          benchmark, pods, owned(ref, context.getSecondaryResourcesAsStream(ConfigMap.class)));
+    } catch (KubernetesClientException e) {
+      // On a conflict, a runner has written its entry since this version was read.
+      if (e.getCode() != java.net.HttpURLConnection.HTTP_CONFLICT) {
+        throw e;
+      }
+    }
+    return UpdateControl.<RdmaBenchmark>noUpdate().rescheduleAfter(POLL_INTERVAL);
+  }
+
+  /**
+   * The SDK goes by name, and an earlier benchmark of this name may have left objects that are
+   * still being removed.
+   */
+  private static <T extends HasMetadata> List<T> owned(RunRef ref, Stream<T> objects) {
+    return objects
+        .filter(object -> ref.uid().equals(object.getMetadata().getLabels().get(RunRef.RUN_LABEL)))
+        .toList();
+  }
+
+  private static <T extends HasMetadata> InformerEventSource<T, RdmaBenchmark> watch(
+      Class<T> type,
+      Role role,
+      Installation installation,
+      EventSourceContext<RdmaBenchmark> context) {
+    return new InformerEventSource<>(
+        InformerEventSourceConfiguration.from(type, RdmaBenchmark.class)
+            .withNamespaces(installation.namespace())
+            .withLabelSelector(RunRef.ROLE_LABEL + "=" + role.label())
+            .withSecondaryToPrimaryMapper(
+                Mappers.fromOwnerReferences(RdmaBenchmark.class, /* clusterScoped= */ true))
+            .build(),
+        context);
+  }
+}

@@ -1,0 +1,75 @@
+package io.rdmabench.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.crds.units.Times;
+import java.util.List;
+
+/**
+ * The chart's values, as they reach the operator: JSON in one environment variable.
+ *
+ * @param busyResources regular expressions for the resources that make a pod's node busy
+ * @param labelNodes whether a benchmark may ask for its verdict as a node label
+ */
+public record Installation(
+    String namespace,
+    Runner runner,
+    List<RailSpec> rails,
+    ToleranceSpec tolerance,
+    List<String> busyResources,
+    boolean labelNodes) {
+  static final String VARIABLE = "RDMABENCH_SETTINGS";
+
+  /** All that is decided about a runner pod, and that a benchmark therefore cannot choose. */
+  public record Runner(
+      String image,
+      String pullPolicy,
+      List<String> pullSecrets,
+      String serviceAccount,
+      String resourceName,
+      boolean hostNetwork,
+      int controlPort,
+      String javaOptions,
+      String startTimeout,
+      String peerTimeout,
+      String priorityClassName,
+      ResourceRequirements resources,
+      List<Toleration> tolerations) {}
+
+  static Installation fromEnvironment() {
+    return Json.read(
+        requireNonNull(
+            System.getenv(VARIABLE),
+            VARIABLE + " is not set. Install the operator with its Helm chart."),
+        Installation.class);
+  }
+
+  Policy policy() {
+    return new Policy(
+        Times.parse(runner.startTimeout()),
+        Times.parse(runner.peerTimeout()),
+        runner.resourceName().isEmpty() ? null : runner.resourceName(),
+        rails,
+        tolerance);
+  }
+
+  Plan plan(BenchmarkSpec spec) {
+    Plan plan = Planner.plan(spec, policy());
+    if (Boolean.TRUE.equals(plan.nodes().labelVerdict()) && !labelNodes) {
+      throw new InvalidInputException(
+          "spec.nodes.labelVerdict: this installation may not label nodes. Remove it, or set the"
+              + " chart's operator.labelNodes to true.");
+    }
+    return plan;
+  }
+}

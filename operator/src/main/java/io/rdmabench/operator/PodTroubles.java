@@ -1,0 +1,109 @@
+package io.rdmabench.operator;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.rdmabench.analysis.RunState.Trouble;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Dropout.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from a runner's pod what is wrong with it, in the pod's own words. */
+final class PodTroubles {
+  private static final Set<String> PULL_FAILURES = Set.of("ErrImagePull", "ImagePullBackOff");
+  private static final Set<String> HOPELESS_IMAGES =
+      Set.of("InvalidImageName", "ErrImageNeverPull");
+
+  /** Long enough for the kubelet to try three times. */
+  private static final Duration PULL_PATIENCE = Duration.ofSeconds(45);
+
+  private static final int MOST_CHARACTERS = 400;
+
+  private PodTroubles() {}
+
+  static Optional<Trouble> of(Pod pod, boolean hasReported, Instant now) {
+    PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+    var state = status.getContainerStatuses().stream().findFirst().map(ContainerStatus::getState);
+    Kind ended = hasReported ? Kind.Lost : Kind.NotStarted;
+    if (pod.isMarkedForDeletion()) {
+      return trouble(pod, ended, true, "Its pod was deleted or evicted.");
+    }
+    if ("Failed".equals(status.getPhase()) && status.getMessage() != null) {
+      return trouble(pod, ended, true, status.getReason() + ": " + status.getMessage());
+    }
+    return state
+        .map(known -> known.getTerminated())
+        .flatMap(
+            end ->
+                trouble(
+                    pod,
+                    ended,
+                    true,
+                    "It ended with code %d (%s). %s"
+                        .formatted(
+                            end.getExitCode(),
+                            end.getReason(),
+                            requireNonNullElse(end.getMessage(), ""))))
+        .or(
+            () ->
+                state
+                    .map(known -> known.getWaiting())
+                    .flatMap(waiting -> waiting(pod, waiting, now)))
+        .or(
+            () ->
+                falseCondition(status, "PodScheduled")
+                    .flatMap(
+                        unscheduled ->
+                            trouble(pod, Kind.NotScheduled, false, unscheduled.getMessage())))
+        // A container that runs is ready, until the control plane stops hearing from its node.
+        .or(
+            () ->
+                falseCondition(status, "Ready")
+                    .filter(_ -> state.map(known -> known.getRunning()).isPresent())
+                    .flatMap(_ -> trouble(pod, ended, hasReported, "Its node is not ready.")));
+  }
+
+  private static Optional<Trouble> waiting(Pod pod, ContainerStateWaiting waiting, Instant now) {
+    String reason = requireNonNullElse(waiting.getReason(), "Waiting");
+    String detail =
+        waiting.getMessage() == null
+            ? "Its container is in the state %s.".formatted(reason)
+            : reason + ": " + waiting.getMessage();
+    boolean triedEnough =
+        Instant.parse(pod.getMetadata().getCreationTimestamp()).plus(PULL_PATIENCE).isBefore(now);
+    boolean pullFailed = PULL_FAILURES.contains(reason);
+    return pullFailed || HOPELESS_IMAGES.contains(reason)
+        ? trouble(pod, Kind.ImageNotPulled, triedEnough || !pullFailed, detail)
+        : trouble(pod, Kind.NotStarted, false, detail);
+  }
+
+  private static Optional<PodCondition> falseCondition(PodStatus status, String type) {
+    return status.getConditions().stream()
+        .filter(
+            condition -> condition.getType().equals(type) && condition.getStatus().equals("False"))
+        .findFirst();
+  }
+
+  private static Optional<Trouble> trouble(
+      Pod pod, Kind kind, boolean isFinal, @Nullable String detail) {
+    return Optional.of(trouble(RunnerPods.nodeOf(pod), kind, isFinal, String.valueOf(detail)));
+  }
+
+  static Trouble trouble(String node, Kind kind, boolean isFinal, String detail) {
+    String line = detail.strip().replaceAll("\\s+", " ");
+    String sentence =
+        line.length() > MOST_CHARACTERS
+            ? line.substring(0, MOST_CHARACTERS) + "…"
+            : line.endsWith(".") ? line : line + ".";
+    return new Trouble(new Dropout(node, kind, sentence), isFinal);
+  }
+}

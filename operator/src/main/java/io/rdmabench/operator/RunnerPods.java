@@ -1,0 +1,196 @@
+package io.rdmabench.operator;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodResourceClaimBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import io.fabric8.kubernetes.api.model.TolerationBuilder;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.run.Assignment;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.RunRef;
+import io.rdmabench.crds.run.RunRef.Role;
+import io.rdmabench.crds.run.RunnerOptions;
+import io.rdmabench.crds.units.Sizes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Builds a run's pods. The image, the command and the privileges are the chart's alone. */
+record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledger) {
+  /**
+   * Each runner's write of its status entry is sent to every watcher, so their cost is the square
+   * of the node count.
+   */
+  static final int MOST_RUNNERS_THAT_WRITE_STATUS = 64;
+
+  private static final String NODE_ANNOTATION = "rdmabench.io/node";
+  private static final String MULTUS_ANNOTATION = "k8s.v1.cni.cncf.io/networks";
+
+  /** The pod's own deadline is for when the operator is gone, so it comes after the run's. */
+  private static final Duration DEADLINE_MARGIN = Duration.ofMinutes(5);
+
+  static String nodeOf(Pod pod) {
+    return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
+  }
+
+  /** The pod of the node at this position in the selection. */
+  Pod pod(int position) {
+    String node = ledger.selection().nodes().get(position);
+    boolean hostNetwork =
+        chart.hostNetwork() && plan.rails().stream().noneMatch(Rail::needsPodNetwork);
+    return new PodBuilder()
+        .withNewMetadataLike(run.metadata(Role.RUNNER, run.name(Role.RUNNER, node)))
+        .addToLabels("app.kubernetes.io/name", "rdmabench-runner")
+        .addToAnnotations(NODE_ANNOTATION, node)
+        .addToAnnotations(attachments())
+        .endMetadata()
+        .withNewSpec()
+        .withContainers(container(node, position))
+        .withAffinity(pinnedTo(node))
+        .withRestartPolicy("Never")
+        .withActiveDeadlineSeconds(
+            Duration.between(ledger.startedAt(), ledger.deadline())
+                .plus(DEADLINE_MARGIN)
+                .toSeconds())
+        .withTerminationGracePeriodSeconds(5L)
+        .withHostNetwork(hostNetwork)
+        .withEnableServiceLinks(false)
+        .withServiceAccountName(chart.serviceAccount())
+        .withPriorityClassName(
+            chart.priorityClassName().isEmpty() ? null : chart.priorityClassName())
+        .withImagePullSecrets(chart.pullSecrets().stream().map(LocalObjectReference::new).toList())
+        .addAllToTolerations(chart.tolerations())
+        .addAllToTolerations(requireNonNullElse(plan.nodes().tolerations(), List.of()))
+        // A cordoned node is in the selection only if it was named.
+        .addToTolerations(
+            new TolerationBuilder()
+                .withKey("node.kubernetes.io/unschedulable")
+                .withOperator("Exists")
+                .withEffect("NoSchedule")
+                .build())
+        .withResourceClaims(
+            claimingRails()
+                .map(
+                    rail ->
+                        new PodResourceClaimBuilder()
+                            .withName(rail.name())
+                            .withResourceClaimTemplateName(rail.spec().claimTemplate())
+                            .build())
+                .toList())
+        .endSpec()
+        .build();
+  }
+
+  private Container container(String node, int position) {
+    var options =
+        new RunnerOptions(
+            run,
+            node,
+            Assignment.shardOf(position),
+            chart.controlPort(),
+            plan.policy().peerTimeout().toMillis(),
+            ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS);
+    return new ContainerBuilder()
+        .withName("runner")
+        .withImage(chart.image())
+        .withImagePullPolicy(chart.pullPolicy())
+        .withResources(resources())
+        .withTerminationMessagePolicy("FallbackToLogsOnError")
+        .withNewSecurityContext()
+        .withPrivileged(true)
+        .endSecurityContext()
+        .addNewEnv()
+        .withName(RunnerOptions.VARIABLE)
+        .withValue(Json.write(options))
+        .endEnv()
+        .addNewEnv()
+        .withName(RunnerOptions.TOKEN_VARIABLE)
+        .withNewValueFrom()
+        .withNewSecretKeyRef(RunObjects.TOKEN_KEY, run.name(Role.TOKEN), false)
+        .endValueFrom()
+        .endEnv()
+        .addNewEnv()
+        .withName(RunnerOptions.ADDRESS_VARIABLE)
+        .withNewValueFrom()
+        .withNewFieldRef("v1", "status.podIP")
+        .endValueFrom()
+        .endEnv()
+        .addNewEnv()
+        .withName("JDK_JAVA_OPTIONS")
+        .withValue(chart.javaOptions())
+        .endEnv()
+        .build();
+  }
+
+  private ResourceRequirements resources() {
+    var resources = new ResourceRequirementsBuilder(chart.resources());
+    plan.resources()
+        .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
+    long hugePageBytes =
+        plan.hugePageBytesPerPort(ledger.selection().nodes().size())
+            * Math.max(1, plan.rails().size());
+    if (hugePageBytes > 0 && !chart.resources().getLimits().containsKey("hugepages-2Mi")) {
+      resources.addToLimits("hugepages-2Mi", new Quantity(hugePageBytes / Sizes.MIB + "Mi"));
+    }
+    claimingRails().forEach(rail -> resources.addNewClaim().withName(rail.name()).endClaim());
+    return resources.build();
+  }
+
+  private Stream<Rail> claimingRails() {
+    return plan.rails().stream().filter(rail -> rail.spec().claimTemplate() != null);
+  }
+
+  /** Multus's list form, which lets us name each interface, and so know which rail a port is on. */
+  private Map<String, String> attachments() {
+    List<Map<String, String>> networks =
+        plan.rails().stream()
+            .filter(rail -> rail.spec().attachment() != null)
+            .<Map<String, String>>map(
+                rail -> {
+                  List<String> parts =
+                      List.of(requireNonNull(rail.spec().attachment()).split("/", 2));
+                  return new TreeMap<>(
+                      Map.of(
+                          "namespace",
+                          parts.size() == 2 ? parts.getFirst() : run.namespace(),
+                          "name",
+                          parts.getLast(),
+                          "interface",
+                          rail.podInterface()));
+                })
+            .toList();
+    return networks.isEmpty() ? Map.of() : Map.of(MULTUS_ANNOTATION, Json.write(networks));
+  }
+
+  /** Not nodeName, which would skip the scheduler's handling of resources and claims. */
+  private static Affinity pinnedTo(String node) {
+    return new AffinityBuilder()
+        .withNewNodeAffinity()
+        .withNewRequiredDuringSchedulingIgnoredDuringExecution()
+        .addNewNodeSelectorTerm()
+        .addNewMatchField()
+        .withKey("metadata.name")
+        .withOperator("In")
+        .withValues(node)
+        .endMatchField()
+        .endNodeSelectorTerm()
+        .endRequiredDuringSchedulingIgnoredDuringExecution()
+        .endNodeAffinity()
+        .build();
+  }
+}

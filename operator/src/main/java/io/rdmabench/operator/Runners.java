@@ -1,0 +1,145 @@
+package io.rdmabench.operator;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.analysis.RunState.Trouble;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.encoding.Chunk;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.RunnerState;
+import io.rdmabench.crds.spec.NodesSpec;
+import java.net.HttpURLConnection;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a run's runners, and keeps track of what they say and how their pods fare. */
+final class Runners {
+  private static final int HTTP_UNPROCESSABLE = 422;
+
+  private final Cluster cluster;
+  private final RunObjects objects;
+  private final Map<String, Trouble> refusals = new ConcurrentHashMap<>();
+  private final Map<String, RunnerState> states = new HashMap<>();
+  private final Map<String, String> stateVersions = new HashMap<>();
+
+  /** Pods that were just created, and that the cache may not show yet. */
+  private final Set<String> awaited = ConcurrentHashMap.newKeySet();
+
+  private boolean launched;
+
+  Runners(Cluster cluster, RunObjects objects) {
+    this.cluster = cluster;
+    this.objects = objects;
+  }
+
+  /** Creates the pods that a starting run still lacks. */
+  void launch(Plan plan, Ledger ledger, List<Pod> existing) {
+    List<String> nodes = ledger.selection().nodes();
+    if (launched || ledger.round() != null || nodes.isEmpty()) {
+      return;
+    }
+    Set<String> served =
+        Stream.of(
+                existing.stream().map(RunnerPods::nodeOf),
+                states.keySet().stream(),
+                ledger.droppedNodes().stream())
+            .flatMap(Function.identity())
+            .collect(toSet());
+    var pods = new RunnerPods(cluster.installation().runner(), objects.run(), plan, ledger);
+    objects.createToken();
+    Pages.callEach(
+        IntStream.range(0, nodes.size())
+            .filter(position -> !served.contains(nodes.get(position)))
+            .boxed()
+            .toList(),
+        position -> create(pods.pod(position)));
+    launched = true;
+  }
+
+  Map<String, RunnerState> states(List<ConfigMap> stored) {
+    for (ConfigMap configMap : stored) {
+      String version = configMap.getMetadata().getResourceVersion();
+      if (!version.equals(stateVersions.put(configMap.getMetadata().getName(), version))) {
+        RunnerState state = Chunk.in(configMap).read(RunnerState.class).getFirst();
+        states.put(state.host().node(), state);
+      }
+    }
+    return Collections.unmodifiableMap(states);
+  }
+
+  List<Trouble> troubles(Plan plan, Ledger ledger, List<Pod> pods, Instant now) {
+    Map<String, Pod> byNode = pods.stream().collect(toMap(RunnerPods::nodeOf, pod -> pod));
+    awaited.removeAll(byNode.keySet());
+    Set<String> resources = plan.resources().keySet();
+    return ledger.selection().nodes().stream()
+        .flatMap(
+            node -> {
+              Optional<String> tenant =
+                  plan.whenBusy() == NodesSpec.WhenBusy.Run
+                      ? Optional.empty()
+                      : cluster.tenants().on(node, resources);
+              return tenant
+                  .map(
+                      pod ->
+                          PodTroubles.trouble(
+                              node,
+                              Dropout.Kind.Busy,
+                              true,
+                              "The pod %s holds its GPUs or RDMA.".formatted(pod)))
+                  .or(() -> ofPod(node, byNode.get(node), now))
+                  .stream();
+            })
+        .toList();
+  }
+
+  private Optional<Trouble> ofPod(String node, @Nullable Pod pod, Instant now) {
+    if (pod != null) {
+      return PodTroubles.of(pod, states.containsKey(node), now);
+    } else if (awaited.contains(node)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        refusals.getOrDefault(
+            node,
+            PodTroubles.trouble(node, Dropout.Kind.Lost, true, "Its pod was deleted or evicted.")));
+  }
+
+  private void create(Pod pod) {
+    String node = RunnerPods.nodeOf(pod);
+    try {
+      objects.createOnce(pod);
+      awaited.add(node);
+    } catch (KubernetesClientException e) {
+      if (e.getStatus() == null
+          || !Set.of(
+                  HttpURLConnection.HTTP_BAD_REQUEST,
+                  HttpURLConnection.HTTP_FORBIDDEN,
+                  HTTP_UNPROCESSABLE)
+              .contains(e.getCode())) {
+        throw e;
+      }
+      String why = e.getStatus().getMessage();
+      String detail =
+          why.contains("PodSecurity")
+              ? "Pod Security refused its pod. Allow it with: kubectl label namespace %s pod-security.kubernetes.io/enforce=privileged"
+                  .formatted(objects.run().namespace())
+              : "The API server refused its pod: " + why;
+      refusals.put(node, PodTroubles.trouble(node, Dropout.Kind.NotStarted, true, detail));
+    }
+  }
+}
