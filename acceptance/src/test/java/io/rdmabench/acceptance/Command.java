@@ -1,5 +1,9 @@
 package io.rdmabench.acceptance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Report;
 import java.io.IOException;
@@ -12,9 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** A program to run, as a user would. */
 public final class Command {
@@ -41,33 +42,60 @@ public final class Command {
 
   /** A program in the background. Closing it ends it. */
   public record Running(Process process, Path outFile, Path errFile) implements AutoCloseable {
-    public String out() { return read(outFile); }
+    public String out() {
+      return read(outFile);
+    }
 
-    public String err() { return read(errFile); }
+    public String err() {
+      return read(errFile);
+    }
 
     public Result finish(Duration limit) {
-      await().atMost(limit).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20)).untilAsserted(() -> assertThat(process.isAlive()).as(() -> "still running:\n" + err()).isFalse());
+      await()
+          .atMost(limit)
+          .pollDelay(Duration.ZERO)
+          .pollInterval(Duration.ofMillis(20))
+          .untilAsserted(
+              () -> assertThat(process.isAlive()).as(() -> "still running:\n" + err()).isFalse());
       return new Result(process.exitValue(), out(), err());
     }
 
     @Override
-    public void close() { process.destroyForcibly().onExit().join(); }
+    public void close() {
+      process.destroyForcibly().onExit().join();
+    }
 
     private static String read(Path file) {
-      try { return new String(Files.readAllBytes(file), UTF_8); } catch (IOException e) { throw new UncheckedIOException(e); }
+      try {
+        return new String(Files.readAllBytes(file), UTF_8);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 
-  private Command(List<String> words) { this.words = words; }
+  private Command(List<String> words) {
+    this.words = words;
+  }
 
-  public static Command of(Object... words) { return new Command(new ArrayList<>()).with(words); }
+  public static Command of(Object... words) {
+    return new Command(new ArrayList<>()).with(words);
+  }
 
   /** The command line as Maven last packaged it. */
   public static Command rdmabench(Object... arguments) {
-    return of(java(), "--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC", "-jar", ROOT.resolve("cli/target/rdmabench.jar")).with(arguments);
+    return of(
+            java(),
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            "-jar",
+            ROOT.resolve("cli/target/rdmabench.jar"))
+        .with(arguments);
   }
 
-  public static Path java() { return Path.of(System.getProperty("java.home"), "bin", "java"); }
+  public static Path java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java");
+  }
 
   public Command with(Object... more) {
     Stream.of(more).map(String::valueOf).forEach(words::add);
@@ -89,20 +117,36 @@ public final class Command {
     return this;
   }
 
-  public Result run() { try (Running running = start()) { return running.finish(timeout); } }
+  public Result run() {
+    try (Running running = start()) {
+      return running.finish(timeout);
+    }
+  }
 
   /** Its output stays in acceptance/target/commands, for when a test fails. */
   public Running start() {
     try {
-      Path folder = Files.createTempDirectory(Files.createDirectories(ROOT.resolve("acceptance/target/commands")), "");
+      Path folder =
+          Files.createTempDirectory(
+              Files.createDirectories(ROOT.resolve("acceptance/target/commands")), "");
       Files.writeString(folder.resolve("command"), String.join(" ", words));
-      var builder = new ProcessBuilder(words).directory(ROOT.toFile()).redirectInput(Files.write(folder.resolve("in"), input).toFile())
-          .redirectOutput(folder.resolve("out").toFile()).redirectError(folder.resolve("err").toFile());
+      var builder =
+          new ProcessBuilder(words)
+              .directory(ROOT.toFile())
+              .redirectInput(Files.write(folder.resolve("in"), input).toFile())
+              .redirectOutput(folder.resolve("out").toFile())
+              .redirectError(folder.resolve("err").toFile());
       // No program of a test may find the user's own cluster or token.
       builder.environment().put("KUBECONFIG", "/dev/null");
-      builder.environment().keySet().removeIf(name -> name.startsWith("KUBERNETES_SERVICE") || name.equals("RDMABENCH_TOKEN"));
+      builder
+          .environment()
+          .keySet()
+          .removeIf(
+              name -> name.startsWith("KUBERNETES_SERVICE") || name.equals("RDMABENCH_TOKEN"));
       builder.environment().putAll(environment);
       return new Running(builder.start(), folder.resolve("out"), folder.resolve("err"));
-    } catch (IOException e) { throw new UncheckedIOException(e); }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

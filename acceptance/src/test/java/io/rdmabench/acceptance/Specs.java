@@ -5,6 +5,7 @@ public final class Specs {
   private Specs() {}
 
   public static String resource(String name, String spec) {
-    return "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nmetadata: {name: %s}\nspec:\n%s".formatted(name, spec.indent(2));
+    return "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nmetadata: {name: %s}\nspec:\n%s"
+        .formatted(name, spec.indent(2));
   }
 }

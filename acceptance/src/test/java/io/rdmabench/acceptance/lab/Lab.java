@@ -1,13 +1,16 @@
 package io.rdmabench.acceptance.lab;
 
+import io.rdmabench.acceptance.Command;
 import java.time.Duration;
 
-import io.rdmabench.acceptance.Command;
-
-/** The running lab, which scripts/test boots once for all tests tagged "lab". A test leaves it as it found it. */
+/**
+ * The running lab, which scripts/test boots once for all tests tagged "lab". A test leaves it as it
+ * found it.
+ */
 final class Lab {
   /** Far below what emulated nodes can move, so that the link and not the CPU is the limit. */
   static final int SHAPED_MEGABITS = 40;
+
   static final Duration PATIENCE = Duration.ofMinutes(8);
 
   private static final String TOKEN = "RDMABENCH_TOKEN=lab";
@@ -15,14 +18,22 @@ final class Lab {
 
   private Lab() {}
 
-  static Command command(Object... arguments) { return Command.of(Command.ROOT.resolve("lab/lab")).with(arguments); }
+  static Command command(Object... arguments) {
+    return Command.of(Command.ROOT.resolve("lab/lab")).with(arguments);
+  }
 
-  static Command kubectl(Object... arguments) { return command("kubectl").with(arguments); }
+  static Command kubectl(Object... arguments) {
+    return command("kubectl").with(arguments);
+  }
 
-  static Command on(String node, Object... words) { return command("on", node).with(words); }
+  static Command on(String node, Object... words) {
+    return command("on", node).with(words);
+  }
 
   /** Runs a shell script that must succeed, and returns its output. */
-  static String sh(String node, String script) { return on(node, "bash", "-ec", script).run().ok().strip(); }
+  static String sh(String node, String script) {
+    return on(node, "bash", "-ec", script).run().ok().strip();
+  }
 
   /** Changes a node until the result is closed. */
   static Change change(String node, String script, String undo) {
@@ -35,25 +46,39 @@ final class Lab {
     @Override
     void close();
 
-    default Change and(Change other) { return () -> { other.close(); close(); }; }
+    default Change and(Change other) {
+      return () -> {
+        other.close();
+        close();
+      };
+    }
   }
 
   /** Limits what a node sends on eth0, and what the switch sends to it. */
   static Change shape(String node, int megabits) {
     String rate = " root tbf rate %dmbit burst 32k limit 16m".formatted(megabits);
     command("exec", "sh", "-c", "tc qdisc replace dev " + node + "-eth0" + rate).run().ok();
-    Change inbound = () -> command("exec", "tc", "qdisc", "del", "dev", node + "-eth0", "root").run().ok();
-    return inbound.and(change(node, "tc qdisc replace dev eth0" + rate, "tc qdisc del dev eth0 root"));
+    Change inbound =
+        () -> command("exec", "tc", "qdisc", "del", "dev", node + "-eth0", "root").run().ok();
+    return inbound.and(
+        change(node, "tc qdisc replace dev eth0" + rate, "tc qdisc del dev eth0 root"));
   }
 
   static long counter(String node, String device, String name) {
-    return Long.parseLong(sh(node, "cat /sys/class/infiniband/%s/ports/1/hw_counters/%s".formatted(device, name)));
+    return Long.parseLong(
+        sh(node, "cat /sys/class/infiniband/%s/ports/1/hw_counters/%s".formatted(device, name)));
   }
 
-  /** Has rdmabench serve listen on a node, unless it already does. A JVM's start is dear there, so it is left running. */
+  /**
+   * Has rdmabench serve listen on a node, unless it already does. A JVM's start is dear there, so
+   * it is left running.
+   */
   static void serve(String node) {
     String listens = "ss -Hltn sport = :%d | grep -q .".formatted(SERVE_PORT);
-    sh(node, "%s && exit; %s setsid rdmabench serve >/tmp/serve.log 2>&1 </dev/null & echo $! >/tmp/serve.pid; until %1$s; do kill -0 $!; sleep 1; done".formatted(listens, TOKEN));
+    sh(
+        node,
+        "%s && exit; %s setsid rdmabench serve >/tmp/serve.log 2>&1 </dev/null & echo $! >/tmp/serve.pid; until %1$s; do kill -0 $!; sleep 1; done"
+            .formatted(listens, TOKEN));
   }
 
   /** rdmabench run on node1, against node2, with JSON output. */
@@ -62,5 +87,7 @@ final class Lab {
     return runOn("node1", "--peer", "node2").with(arguments);
   }
 
-  static Command runOn(String node, Object... arguments) { return on(node, "env", TOKEN, "rdmabench", "run", "-o", "json").with(arguments); }
+  static Command runOn(String node, Object... arguments) {
+    return on(node, "env", TOKEN, "rdmabench", "run", "-o", "json").with(arguments);
+  }
 }

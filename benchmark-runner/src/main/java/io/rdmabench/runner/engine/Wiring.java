@@ -1,33 +1,22 @@
 package io.rdmabench.runner.engine;
 
-import static java.util.Comparator.comparingInt;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.report.Problem.Cause;
-import io.rdmabench.crds.run.Endpoint;
 import io.rdmabench.crds.run.Settings;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
-import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.Channel;
-import io.rdmabench.runner.ffm.AddressVector;
 import io.rdmabench.runner.ffm.Buffer;
 import io.rdmabench.runner.ffm.ConnectionManager;
 import io.rdmabench.runner.ffm.Device;
-import io.rdmabench.runner.ffm.HostBuffer;
 import io.rdmabench.runner.ffm.ProtectionDomain;
 import io.rdmabench.runner.ffm.QueuePair;
 import io.rdmabench.runner.ffm.Region;
 import io.rdmabench.runner.ffm.Scope;
-import io.rdmabench.runner.host.ProcessLimits;
-import io.rdmabench.runner.host.SystemFiles;
-import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -53,18 +42,13 @@ record Wiring(
 
   private static final int RECEIVES_PER_QUEUE = 512;
   private static final int RECEIVES_PER_LANE = 16384;
-  private static final int PACKET_NUMBERS = 1 << 24;
-  private static final SecureRandom RANDOM = new SecureRandom();
+  static final SecureRandom RANDOM = new SecureRandom();
 
   /**
    * What the peer needs in order to reach this end. The client's nonce seeds the payload, and is
    * the ticket for librdmacm.
    */
   record Offer(int lid, int maxOutstandingReads, long bufferAddress, int remoteKey, long nonce) {}
-
-  record Numbers(int firstPacket, List<Integer> queuePairs) {}
-
-  record Listening(int port) {}
 
   static Wiring connect(Scope scope, Duty duty, Channel channel) {
     Settings settings = duty.settings();
@@ -73,7 +57,7 @@ record Wiring(
     Device device = managed ? ConnectionManager.open(scope, duty.self().device()) : direct;
     requireActive(device, duty);
     ProtectionDomain domain = device.protectionDomain();
-    Buffer buffer = allocate(scope, duty.workload());
+    Buffer buffer = Buffers.allocate(scope, duty);
     // A ping-pong of writes watches the last byte, which must then land last.
     boolean watchesLastByte = settings.pingPongs() && settings.operation() == Operation.Write;
     Region region = domain.register(buffer, settings.operation().isAtomic(), !watchesLastByte);
@@ -97,41 +81,15 @@ record Wiring(
         IntStream.range(0, duty.workload().queuePairs())
             .mapToObj(i -> laneShapes.get(i % laneShapes.size()))
             .toList();
-    long addressHandle = 0;
-    List<Queue> queues;
-    if (managed) {
-      var terms =
-          new ConnectionManager.Terms(
-              InetAddress.ofLiteral(requireNonNull(duty.self().address())),
-              nonce,
-              outstandingReads,
-              duty.route().dscp(),
-              ACK_TIMEOUT_EXPONENT);
-      queues =
-          connectManaged(
-              new ConnectionManager(scope, domain, terms, channel::check), shapes, duty, channel);
-    } else {
-      var destination =
-          new AddressVector(
-              duty.self().port(),
-              gidIndex(device, duty.self()),
-              duty.peer().gid(),
-              theirs.lid(),
-              duty.route().serviceLevel(),
-              duty.route().dscp());
-      var terms =
-          new QueuePair.Terms(
-              settings.transport(),
-              destination,
-              duty.route().mtuBytes(),
-              partitionIndex(device, duty),
-              outstandingReads,
-              settings.operation().isAtomic(),
-              ACK_TIMEOUT_EXPONENT);
-      queues = connectDirectly(shapes.stream().map(domain::queuePair).toList(), terms, channel);
-      addressHandle = settings.transport() == Transport.UD ? domain.addressHandle(destination) : 0;
-    }
-
+    var connector = new Connector(scope, device, domain, duty, channel, outstandingReads);
+    List<Queue> queues =
+        managed
+            ? connector.throughManager(shapes, nonce)
+            : connector.directly(shapes, theirs.lid());
+    long addressHandle =
+        settings.transport() == Transport.UD
+            ? domain.addressHandle(connector.destination(theirs.lid()))
+            : 0;
     List<Lane> lanes =
         IntStream.range(0, laneShapes.size())
             .mapToObj(
@@ -178,19 +136,6 @@ record Wiring(
           "The port is %s, not Active.".formatted(state),
           "Check its cable and its switch port, and the kernel log for a link flap.");
     }
-  }
-
-  private static Buffer allocate(Scope scope, Workload workload) {
-    boolean hugePages = workload.settings().memory().usesHugePages();
-    long available = new ProcessLimits(SystemFiles.LIVE).availableBytes().orElse(Long.MAX_VALUE);
-    if (!hugePages && workload.bufferBytes() > available) {
-      throw MeasurementException.setup(
-          "The buffers need %d MiB, and only %d MiB of memory is free."
-              .formatted(workload.bufferBytes() / Sizes.MIB, available / Sizes.MIB),
-          "Use smaller messages, or fewer queue pairs or transfers in a batch, or raise the"
-              + " runner's memory limit.");
-    }
-    return HostBuffer.allocate(scope, workload.bufferBytes(), hugePages);
   }
 
   private static List<QueuePair.Shape> laneShapes(
@@ -247,76 +192,5 @@ record Wiring(
             && domain.offers(shape.withInline((int) bytes))
         ? (int) bytes
         : 0;
-  }
-
-  private static List<Queue> connectDirectly(
-      List<QueuePair> pairs, QueuePair.Terms terms, Channel channel) {
-    // A random start keeps stray packets of an earlier connection from being taken for ours.
-    var ours =
-        new Numbers(RANDOM.nextInt(PACKET_NUMBERS), pairs.stream().map(QueuePair::number).toList());
-    Numbers theirs = channel.swap(ours, Numbers.class);
-    return IntStream.range(0, pairs.size())
-        .mapToObj(
-            i -> {
-              pairs
-                  .get(i)
-                  .connect(
-                      terms,
-                      ours.firstPacket(),
-                      new QueuePair.End(theirs.queuePairs().get(i), theirs.firstPacket()));
-              return new Queue(pairs.get(i), i, theirs.queuePairs().get(i));
-            })
-        .toList();
-  }
-
-  private static List<Queue> connectManaged(
-      ConnectionManager manager, List<QueuePair.Shape> shapes, Duty duty, Channel channel) {
-    List<QueuePair> pairs;
-    if (duty.client()) {
-      int port = channel.receive(Listening.class).port();
-      pairs =
-          shapes.stream()
-              .map(
-                  shape ->
-                      manager.connect(
-                          InetAddress.ofLiteral(requireNonNull(duty.peer().address())),
-                          port,
-                          shape))
-              .toList();
-    } else {
-      channel.send(new Listening(manager.listen()));
-      pairs = manager.accept(shapes);
-    }
-    return IntStream.range(0, pairs.size()).mapToObj(i -> new Queue(pairs.get(i), i, 0)).toList();
-  }
-
-  /** Slots move when addresses come and go, so the planned GID is looked up again by its value. */
-  private static int gidIndex(Device device, Endpoint self) {
-    Gid planned = self.gid();
-    if (planned == null) {
-      return 0;
-    }
-    return device.gids(self.port()).stream()
-        .map(Device.GidSlot::gid)
-        .filter(gid -> gid.type() == planned.type() && gid.value().equals(planned.value()))
-        .min(comparingInt(gid -> Math.abs(gid.index() - planned.index())))
-        .map(Gid::index)
-        .orElseThrow(
-            () ->
-                MeasurementException.setup(
-                    "The GID %s is no longer in the port's table.".formatted(planned.value()),
-                    "Its address was removed during the run. Run again."));
-  }
-
-  private static int partitionIndex(Device device, Duty duty) {
-    Integer wanted = duty.route().partitionKey();
-    return wanted == null
-        ? 0
-        : Port.partitionIndex(device.partitionKeys(duty.self().port()), wanted)
-            .orElseThrow(
-                () ->
-                    MeasurementException.setup(
-                        "The partition 0x%04x is no longer in the port's table.".formatted(wanted),
-                        "Check the subnet manager's partitions."));
   }
 }
