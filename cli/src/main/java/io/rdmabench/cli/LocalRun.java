@@ -22,7 +22,6 @@ import io.rdmabench.crds.run.Dropout;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.run.Selection;
-import io.rdmabench.runner.peer.Errands;
 import io.rdmabench.runner.peer.Outcomes;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +38,7 @@ final class LocalRun {
   private final Plan plan;
   private final Hosts hosts;
   private final Consumer<String> progress;
-  private final Errands errands;
+
   private final List<Outcome> outcomes = new CopyOnWriteArrayList<>();
   private Ledger ledger;
   private int finishedRound;
@@ -48,7 +47,7 @@ final class LocalRun {
     this.plan = plan;
     this.hosts = hosts;
     this.progress = progress;
-    errands = new Errands(hosts.credentials());
+
     var selection = new Selection(hosts.names(), Map.of(), List.of());
     ledger = Ledger.open(Instant.now(), NodeChoice.timeout(plan, selection), selection);
   }
@@ -77,7 +76,7 @@ final class LocalRun {
     CompletableFuture.delayedExecutor(
             Duration.between(Instant.now(), ledger.deadline()).toMillis() + 1,
             TimeUnit.MILLISECONDS)
-        .execute(() -> errands.heed(Assignment.STOP));
+        .execute(hosts::stop);
     while (true) {
       switch (Conductor.next(state())) {
         case Next.Advance(Ledger newer) -> ledger = newer;
@@ -91,9 +90,8 @@ final class LocalRun {
 
   private void runRound() {
     Assignment assignment = Course.assignments(state()).getFirst();
-    errands.run(
+    hosts.run(
         assignment,
-        assignment.steps().stream().map(hosts::errand).toList(),
         outcome -> {
           progress.accept((outcome.retest() ? "retest: " : "") + Outcomes.describe(outcome));
           outcomes.add(outcome);
@@ -107,18 +105,24 @@ final class LocalRun {
             .collect(
                 toMap(
                     Host::node, host -> new RunnerState(host, hosts.other(), finishedRound, 0, 0)));
-    List<RunState.Trouble> troubles =
-        outcomes.stream()
-            .flatMap(
-                outcome ->
-                    outcome instanceof Problem problem && problem.cause() == Cause.PeerLost
-                        ? Stream.of(
-                            new RunState.Trouble(
-                                new Dropout(
-                                    hosts.names().getLast(), Dropout.Kind.Lost, problem.message()),
-                                true))
-                        : Stream.of())
-            .toList();
-    return new RunState(plan, ledger, runners, troubles, false, Instant.now(), outcomes::stream);
+    return new RunState(plan, ledger, runners, troubles(), false, Instant.now(), outcomes::stream);
+  }
+
+  /**
+   * A runner that was lost is dropped, so that later rounds do not each wait for it. An opaque peer
+   * has none.
+   */
+  private List<RunState.Trouble> troubles() {
+    Host peer = hosts.all().getLast();
+    return outcomes.stream()
+        .flatMap(
+            outcome ->
+                outcome instanceof Problem problem
+                        && problem.cause() == Cause.PeerLost
+                        && !peer.isOpaque()
+                    ? Stream.of(problem.message())
+                    : Stream.empty())
+        .map(why -> new RunState.Trouble(new Dropout(peer.node(), Dropout.Kind.Lost, why), true))
+        .toList();
   }
 }

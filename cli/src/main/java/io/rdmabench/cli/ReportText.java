@@ -1,6 +1,7 @@
 package io.rdmabench.cli;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Host;
@@ -47,12 +48,16 @@ final class ReportText {
           .flatMap(
               measured ->
                   Stream.of(measured.client(), measured.server())
+                      .filter(end -> !end.isOpaque())
                       .map(end -> describe(end, measured.route(), report.hosts())))
           .distinct()
           .forEach(lines::add);
       lines.add(
-          "CPU is that of the client and the server; 100% is one core, which polling fills at any"
-              + " rate.");
+          "CPU is that of the client%s; 100%% is one core, which polling fills at any rate."
+              .formatted(
+                  report.measurements().getFirst().serverConditions() == null
+                      ? ""
+                      : " and the server"));
     }
     for (Finding finding : report.findings()) {
       lines.add("");
@@ -119,10 +124,11 @@ final class ReportText {
         .number(
             "CPU",
             measured ->
-                "%d%% %d%%"
-                    .formatted(
-                        Math.round(measured.clientConditions().cpuPercent()),
-                        Math.round(measured.serverConditions().cpuPercent())));
+                Stream.concat(
+                        Stream.of(measured.clientConditions()),
+                        Stream.ofNullable(measured.serverConditions()))
+                    .map(end -> Math.round(end.cpuPercent()) + "%")
+                    .collect(joining(" ")));
   }
 
   private static <T> Function<Measurement, String> figure(

@@ -11,9 +11,11 @@ import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.run.ControlAddress;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.Credentials;
+import io.rdmabench.runner.perftest.PerftestCaller;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -35,7 +37,8 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
-      "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8"
+      "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8",
+      "  rdmabench run read-bw --peer filer-1 --perftest -s 1M -q 4"
     })
 final class RunCommand implements Callable<Integer> {
   @CommandLine.Spec private @Nullable CommandSpec command;
@@ -62,6 +65,14 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(names = "--loopback", description = "Measures each port against itself.")
   private boolean loopback;
+
+  @Option(
+      names = "--perftest",
+      description =
+          "The peer runs a stock ib_write_bw or ib_read_bw, on port "
+              + PerftestCaller.DEFAULT_PORT
+              + " and with no token.")
+  private boolean perftest;
 
   @Option(
       names = {"-o", "--output"},
@@ -98,11 +109,9 @@ final class RunCommand implements Callable<Integer> {
               + (loopback ? "this host alone." : "this host and " + peer + "."));
     }
     Report report;
-    try (Hosts hosts =
-        peer == null
-            ? Hosts.loopback(policy.peerTimeout())
-            : Hosts.withPeer(Inputs.address(peer, PeerOptions.DEFAULT_PORT), credentials(policy))) {
-      Plan plan = Planner.plan(hosts.adapt(spec, /* oneWay= */ test != null), policy);
+    try (Hosts hosts = hosts(asked, progress)) {
+      Plan plan =
+          Planner.plan(Placement.on(hosts.names(), spec, /* oneWay= */ test != null), policy);
       report = new LocalRun(plan, hosts, progress).run();
     } catch (MeasurementException unreachable) {
       report =
@@ -126,9 +135,27 @@ final class RunCommand implements Callable<Integer> {
     return namesNothing ? Main.BAD_INPUT : Main.exitCode(report.phase());
   }
 
+  private Hosts hosts(Plan plan, Consumer<String> progress) {
+    if (peer == null) {
+      return RunnerHosts.loopback(plan.policy().peerTimeout());
+    }
+    if (perftest) {
+      return PerftestHosts.of(plan, Inputs.address(peer, PerftestCaller.DEFAULT_PORT), progress);
+    }
+    ControlAddress address = Inputs.address(peer, PeerOptions.DEFAULT_PORT);
+    Credentials credentials = credentials(plan.policy());
+    progress.accept(
+        "Calling %s, where rdmabench serve must be running.".formatted(address.label()));
+    return RunnerHosts.withPeer(address, credentials);
+  }
+
   private BenchmarkSpec spec() {
-    if (test != null && file == null) {
-      return quick.spec(test);
+    if (perftest && (loopback || file != null)) {
+      throw new InvalidInputException(
+          "--perftest runs one test against a server, so it cannot go with %s. Write it like: rdmabench run write-bw --peer HOST --perftest"
+              .formatted(loopback ? "--loopback" : "-f"));
+    } else if (test != null && file == null) {
+      return perftest ? PerftestHosts.withoutPayloadCheck(quick.spec(test)) : quick.spec(test);
     } else if (test != null || file == null) {
       throw new InvalidInputException(
           "Say what to measure: either -f FILE, or a test such as write-bw.");

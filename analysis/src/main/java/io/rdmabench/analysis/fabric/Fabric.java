@@ -25,6 +25,7 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The ports of a run. It depends only on the plan and on what the runners first reported, so it is
@@ -38,6 +39,30 @@ public record Fabric(
     Map<String, String> groups,
     List<Finding> findings) {
   public static Fabric of(Plan plan, List<Host> hosts, Map<String, String> groups) {
+    Fabric known = ofKnown(plan, hosts.stream().filter(host -> !host.isOpaque()).toList(), groups);
+    return hosts.stream().filter(Host::isOpaque).findAny().map(known::with).orElse(known);
+  }
+
+  /** An opaque peer has a port facing each of ours, and is held to our port's ceiling. */
+  private Fabric with(Host opaque) {
+    SequencedMap<PortId, Member> all = new LinkedHashMap<>(members);
+    for (Member ours : members.values()) {
+      Endpoint facing = Endpoint.opaque(opaque.node(), ours.rail().name());
+      all.put(facing.id(), new Member(facing, ours.rail(), ours.port(), ours.ceiling()));
+    }
+    Finding unknown =
+        Reason.OpaquePeer.about(
+            Subject.node(opaque.node()),
+            "%s does not run rdmabench, so its card, link and CPU are unknown and the payload is not checked. The ceiling is that of this host's port."
+                .formatted(opaque.node()),
+            "If its link is the slower one, set a pass mark with --min-bandwidth.");
+    return members.isEmpty()
+        ? this
+        : new Fabric(
+            rails, all, groups, Stream.concat(findings.stream(), Stream.of(unknown)).toList());
+  }
+
+  private static Fabric ofKnown(Plan plan, List<Host> hosts, Map<String, String> groups) {
     var findings = new ArrayList<Finding>();
     for (Host host : hosts) {
       host.unreadable()

@@ -70,6 +70,7 @@ public enum Reason {
   CannotFillLink(Weight.INFORMS),
   RailsFound(Weight.INFORMS),
   PortsLeftOut(Weight.INFORMS),
+  OpaquePeer(Weight.INFORMS),
   SoftwareDevice(Weight.INFORMS);
 
   private enum Weight {

@@ -37,7 +37,9 @@ final class Caveats {
 
   void add(Measurement measured, Link link, Bars bars) {
     checkRunner(measured, measured.client(), measured.clientConditions());
-    checkRunner(measured, measured.server(), measured.serverConditions());
+    if (measured.serverConditions() != null) {
+      checkRunner(measured, measured.server(), measured.serverConditions());
+    }
     checkTransport(measured);
     Bandwidth bandwidth = measured.bandwidthGbps();
     Ceiling ceiling = bars.ceilingOf(link);

@@ -34,6 +34,7 @@ final class Problems {
     return problem.cause() != Cause.Unreachable
         ? ""
         : Stream.of(problem.client(), problem.server())
+            .filter(end -> !end.isOpaque())
             .map(
                 end -> {
                   Port port = fabric.member(end.id()).port();

@@ -12,7 +12,6 @@ import io.rdmabench.crds.units.Times;
 import io.rdmabench.runner.MeasurementException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
@@ -136,7 +135,7 @@ public final class Channel implements AutoCloseable {
   /** Ends the work on this channel, from any thread. */
   public void abort() {
     breakWith(stopped());
-    closeQuietly(socket);
+    Sockets.closeQuietly(socket);
   }
 
   /**
@@ -164,15 +163,7 @@ public final class Channel implements AutoCloseable {
     } catch (IOException alreadyClosed) {
       // There is nobody left to wait for.
     }
-    closeQuietly(socket);
-  }
-
-  static void closeQuietly(Closeable socket) {
-    try {
-      socket.close();
-    } catch (IOException unimportant) {
-      // Nothing more was to be sent on it.
-    }
+    Sockets.closeQuietly(socket);
   }
 
   private synchronized void write(byte[] frame) throws IOException {

@@ -19,10 +19,41 @@ public final class Dialer {
 
   private Dialer() {}
 
-  /** The peer's name is for messages. Gives up early once {@code stopped} says so. */
+  /**
+   * Makes something of a new connection in the time that is left. If it fails on I/O, the call is
+   * made again.
+   */
+  public interface Greeting<T> {
+    T on(Socket socket, Duration left) throws IOException;
+  }
+
+  /**
+   * Calls a runner. The peer's name is for messages. Gives up early once {@code stopped} says so.
+   */
   public static Channel dial(
       String peer, ControlAddress address, Credentials credentials, BooleanSupplier stopped) {
-    Instant deadline = Instant.now().plus(credentials.peerTimeout());
+    return keepCalling(
+        peer,
+        address,
+        credentials.peerTimeout(),
+        stopped,
+        "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
+            .formatted(address.port()),
+        (socket, left) -> {
+          new Handshake(socket, credentials.token(), left).asCaller();
+          return new Channel(socket, peer, credentials.peerTimeout());
+        });
+  }
+
+  /** Calls any program. The remedy is for when it never answers. */
+  public static <T> T keepCalling(
+      String peer,
+      ControlAddress address,
+      Duration timeout,
+      BooleanSupplier stopped,
+      String remedy,
+      Greeting<T> greeting) {
+    Instant deadline = Instant.now().plus(timeout);
     while (true) {
       var socket = new Socket();
       try {
@@ -30,33 +61,32 @@ public final class Dialer {
         socket.connect(
             new InetSocketAddress(address.host(), address.port()),
             (int) Math.max(1, left.toMillis()));
-        new Handshake(socket, credentials.token(), left).asCaller();
-        return new Channel(socket, peer, credentials.peerTimeout());
+        return greeting.on(socket, left);
       } catch (MeasurementException refused) {
-        Channel.closeQuietly(socket);
+        Sockets.closeQuietly(socket);
         throw new MeasurementException(
-            refused.kind(), address.label() + ": " + refused.getMessage(), refused.remedy());
+            refused.kind(),
+            address.label() + ": " + refused.getMessage(),
+            refused.remedy(),
+            /* placed= */ true);
       } catch (IOException e) {
-        Channel.closeQuietly(socket);
+        Sockets.closeQuietly(socket);
         if (e instanceof UnknownHostException) {
-          throw new MeasurementException(
-              Cause.PeerLost,
+          throw lost(
               "The name %s does not resolve.".formatted(address.host()),
               "Check its spelling, or give an IP address.");
         } else if (stopped.getAsBoolean() || Instant.now().isAfter(deadline)) {
-          throw new MeasurementException(
-              Cause.PeerLost,
+          throw lost(
               "%s did not answer on %s within %s: %s."
-                  .formatted(
-                      peer,
-                      address.label(),
-                      Times.format(credentials.peerTimeout()),
-                      e.getMessage()),
-              "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
-                  .formatted(address.port()));
+                  .formatted(peer, address.label(), Times.format(timeout), e.getMessage()),
+              remedy);
         }
         LockSupport.parkNanos(RETRY_DELAY.toNanos());
       }
     }
+  }
+
+  private static MeasurementException lost(String message, String remedy) {
+    return new MeasurementException(Cause.PeerLost, message, remedy, /* placed= */ true);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.crds.report.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
-import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
@@ -13,7 +12,6 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.TimeUnit;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -82,19 +80,9 @@ final class Handshake {
     return read(NONCE_BYTES);
   }
 
-  /** The deadline is for the whole handshake, so a peer cannot prolong it by sending slowly. */
+  /** The deadline is for the whole handshake. */
   private byte[] read(int count) throws IOException {
-    byte[] bytes = new byte[count];
-    for (int filled = 0; filled < count; ) {
-      socket.setSoTimeout(
-          (int) Math.max(1, TimeUnit.NANOSECONDS.toMillis(deadlineNanos - System.nanoTime())));
-      int got = socket.getInputStream().read(bytes, filled, count - filled);
-      if (got < 0) {
-        throw new EOFException("it hung up during the handshake");
-      }
-      filled += got;
-    }
-    return bytes;
+    return Sockets.read(socket, count, deadlineNanos);
   }
 
   private byte[] proof(String role, byte[] callerNonce, byte[] listenerNonce) {

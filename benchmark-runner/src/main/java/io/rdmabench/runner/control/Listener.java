@@ -55,7 +55,7 @@ public final class Listener implements AutoCloseable {
 
   @Override
   public void close() {
-    Channel.closeQuietly(socket);
+    Sockets.closeQuietly(socket);
   }
 
   private void acceptAll() {
@@ -86,7 +86,7 @@ public final class Listener implements AutoCloseable {
               });
     } catch (IOException | MeasurementException e) {
       log.accept("Turned away %s: %s".formatted(name, e.getMessage()));
-      Channel.closeQuietly(caller);
+      Sockets.closeQuietly(caller);
     }
   }
 }

@@ -18,6 +18,7 @@ import io.rdmabench.runner.ffm.Scope;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Connects one end's queue pairs to the peer's. */
 record Connector(
@@ -27,17 +28,22 @@ record Connector(
     Duty duty,
     Channel channel,
     int outstandingReads) {
-  private static final int PACKET_NUMBERS = 1 << 24;
+  static final int PACKET_NUMBERS = 1 << 24;
 
   record Numbers(int firstPacket, List<Integer> queuePairs) {}
 
   record Listening(int port) {}
 
   AddressVector destination(int remoteLid) {
+    return destination(device, duty, duty.peer().gid(), remoteLid);
+  }
+
+  static AddressVector destination(
+      Device device, Duty duty, @Nullable Gid remoteGid, int remoteLid) {
     return new AddressVector(
         duty.self().port(),
         gidIndex(device, duty.self()),
-        duty.peer().gid(),
+        remoteGid,
         remoteLid,
         duty.route().serviceLevel(),
         duty.route().dscp());
@@ -121,7 +127,7 @@ record Connector(
                     "Its address was removed during the run. Run again."));
   }
 
-  private static int partitionIndex(Device device, Duty duty) {
+  static int partitionIndex(Device device, Duty duty) {
     Integer wanted = duty.route().partitionKey();
     return wanted == null
         ? 0

@@ -3,6 +3,7 @@ package io.rdmabench.runner.engine;
 import io.rdmabench.crds.run.Endpoint;
 import io.rdmabench.crds.run.Route;
 import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Step;
 import io.rdmabench.crds.run.Turn;
 import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Operation;
@@ -13,6 +14,10 @@ import io.rdmabench.crds.spec.Operation;
  */
 public record Duty(
     Workload workload, boolean client, Endpoint self, Endpoint peer, Route route, Turn turn) {
+  public static Duty ofClient(Step step, Workload workload) {
+    return new Duty(workload, true, step.client(), step.server(), step.route(), step.turn());
+  }
+
   public Duty ofPeer() {
     return new Duty(workload, !client, /* self= */ peer, /* peer= */ self, route, turn);
   }

@@ -26,14 +26,16 @@ final class Measurements {
 
   private Measurements() {}
 
-  /** The duty is the client's. */
-  static Measurement of(Duty duty, SideResult client, SideResult server) {
+  /** The duty is the client's. A server that is not ours has no result. */
+  static Measurement of(Duty duty, SideResult client, @Nullable SideResult server) {
     Workload workload = duty.workload();
     Settings settings = workload.settings();
     double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;
     Flow forward = flow(settings, client, server, gigabitsPerMessage);
     Flow reverse =
-        settings.bidirectional() ? flow(settings, server, client, gigabitsPerMessage) : null;
+        settings.bidirectional()
+            ? flow(settings, requireNonNull(server), client, gigabitsPerMessage)
+            : null;
     Latency latency = client.roundTrips() == null ? null : latency(settings, client.roundTrips());
 
     Bandwidth bandwidth = forward.bandwidthGbps();
@@ -64,7 +66,7 @@ final class Measurements {
               null);
     }
     long posted =
-        Stream.of(client, server)
+        Stream.concat(Stream.of(client), Stream.ofNullable(server))
             .flatMap(side -> Stream.ofNullable(side.sent()))
             .mapToLong(Tally::messages)
             .sum();
@@ -90,7 +92,7 @@ final class Measurements {
         client.inForce(),
         new Route(client.mtuBytes(), route.dscp(), route.serviceLevel(), route.partitionKey()),
         client.conditions(),
-        server.conditions());
+        server == null ? null : server.conditions());
   }
 
   /** On an unreliable transport a completion means only that the message left. */
@@ -101,9 +103,13 @@ final class Measurements {
   }
 
   private static Flow flow(
-      Settings settings, SideResult initiator, SideResult target, double gigabitsPerMessage) {
+      Settings settings,
+      SideResult initiator,
+      @Nullable SideResult target,
+      double gigabitsPerMessage) {
     Tally sent = requireNonNull(initiator.sent());
-    Tally counted = countsOnArrival(settings) ? requireNonNull(target.received()) : sent;
+    Tally counted =
+        countsOnArrival(settings) ? requireNonNull(requireNonNull(target).received()) : sent;
     if (counted.messages() == 0) {
       throw new MeasurementException(
           Cause.Unreachable,

@@ -96,7 +96,7 @@ public final class Side {
   }
 
   /** A port that has gone down explains whatever else went wrong. */
-  private static MeasurementException withPortState(
+  static MeasurementException withPortState(
       MeasurementException failure, @Nullable Wiring wiring, Duty duty) {
     try {
       if (wiring != null) {
@@ -143,7 +143,7 @@ public final class Side {
         Laps.roundTrips(crew.initiators()),
         wiring.inForce(),
         wiring.mtuBytes(),
-        conditions(warmUps, throttledMicros));
+        conditions(duty, crew, numaNode, warmUps, throttledMicros));
   }
 
   private void meet() {
@@ -172,7 +172,12 @@ public final class Side {
         : peerSent.byQueuePair().get(queuePair);
   }
 
-  private Conditions conditions(List<Conditions.WarmUp> warmUps, @Nullable Long throttledMicros) {
+  static Conditions conditions(
+      Duty duty,
+      Crew crew,
+      @Nullable Integer numaNode,
+      List<Conditions.WarmUp> warmUps,
+      @Nullable Long throttledMicros) {
     List<Driver> all =
         Stream.concat(crew.initiators().stream(), crew.answerers().stream()).toList();
     boolean polled = duty.settings().completion() == Completion.Poll && !all.isEmpty();

@@ -90,16 +90,7 @@ record Wiring(
         settings.transport() == Transport.UD
             ? domain.addressHandle(connector.destination(theirs.lid()))
             : 0;
-    List<Lane> lanes =
-        IntStream.range(0, laneShapes.size())
-            .mapToObj(
-                lane ->
-                    new Lane(
-                        laneShapes.get(lane),
-                        queues.stream()
-                            .filter(queue -> queue.slot % laneShapes.size() == lane)
-                            .toList()))
-            .toList();
+    List<Lane> lanes = lanes(laneShapes, queues);
     int inlineBytes = laneShapes.getFirst().inlineBytes();
     // iWARP is a byte stream, with no path MTU to ask for.
     int mtuBytes =
@@ -138,8 +129,18 @@ record Wiring(
     }
   }
 
-  private static List<QueuePair.Shape> laneShapes(
-      Device device, ProtectionDomain domain, Duty duty) {
+  /** Deals the queue pairs out to the lanes, in turn. */
+  static List<Lane> lanes(List<QueuePair.Shape> shapes, List<Queue> queues) {
+    return IntStream.range(0, shapes.size())
+        .mapToObj(
+            lane ->
+                new Lane(
+                    shapes.get(lane),
+                    queues.stream().filter(queue -> queue.slot % shapes.size() == lane).toList()))
+        .toList();
+  }
+
+  static List<QueuePair.Shape> laneShapes(Device device, ProtectionDomain domain, Duty duty) {
     Settings settings = duty.settings();
     Device.Attributes limits = device.attributes();
     int queues = Math.ceilDiv(duty.workload().queuePairs(), settings.threads());

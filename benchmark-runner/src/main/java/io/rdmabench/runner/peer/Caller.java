@@ -54,8 +54,7 @@ public final class Caller {
       ControlAddress other,
       Consumer<Outcome> outcomes) {
     for (Workload workload : workloads) {
-      var ofClient =
-          new Duty(workload, true, step.client(), step.server(), step.route(), step.turn());
+      Duty ofClient = Duty.ofClient(step, workload);
       Outcome outcome;
       try {
         outcome = measure(asClient ? ofClient : ofClient.ofPeer(), other);
@@ -63,18 +62,7 @@ public final class Caller {
         if (stopped) {
           return;
         }
-        outcome =
-            new Problem(
-                workload.test(),
-                workload.messageSizeBytes(),
-                workload.queuePairs(),
-                step.client(),
-                step.server(),
-                step.turn().round(),
-                step.turn().retest(),
-                e.kind(),
-                e.getMessage(),
-                e.remedy());
+        outcome = Outcomes.problem(step, workload, e);
       }
       outcomes.accept(outcome);
       if (stopped || (outcome instanceof Problem problem && HOPELESS.contains(problem.cause()))) {

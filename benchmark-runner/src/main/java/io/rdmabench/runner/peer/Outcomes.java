@@ -5,13 +5,31 @@ import static java.util.stream.Collectors.joining;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Outcome;
 import io.rdmabench.crds.report.Problem;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.runner.MeasurementException;
 import java.util.stream.Stream;
 
-/** One line for each outcome, for logs and progress. */
+/** Makes outcomes of failures, and lines of outcomes. */
 public final class Outcomes {
   private Outcomes() {}
 
+  public static Problem problem(Step step, Workload workload, MeasurementException failure) {
+    return new Problem(
+        workload.test(),
+        workload.messageSizeBytes(),
+        workload.queuePairs(),
+        step.client(),
+        step.server(),
+        step.turn().round(),
+        step.turn().retest(),
+        failure.kind(),
+        failure.getMessage(),
+        failure.remedy());
+  }
+
+  /** One line, for logs and progress. */
   public static String describe(Outcome outcome) {
     return "%s, %s: %s"
         .formatted(

@@ -1,5 +1,6 @@
 package io.rdmabench.crds.host;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,18 @@ public record Host(
     List<String> unreadable) {
   /** How the SR-IOV device plugin starts the name of each variable that lists a grant. */
   public static final String GRANT_PREFIX = "PCIDEVICE_";
+
+  private static final List<String> OPAQUE = List.of("It does not run rdmabench.");
+
+  /** A peer that lends its memory and tells nothing of itself, as a perftest server does. */
+  public static Host opaque(String node) {
+    return new Host(node, List.of(), null, Map.of(), OPAQUE);
+  }
+
+  @JsonIgnore
+  public boolean isOpaque() {
+    return unreadable.equals(OPAQUE);
+  }
 
   /** The PCI functions that this runner was granted of a resource, if its plugin says. */
   public Optional<List<String>> grantOf(String resourceName) {

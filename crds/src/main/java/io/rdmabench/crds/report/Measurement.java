@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lostMessages on UC and UD, those sent in the timed run that never arrived
  * @param directions each half of a bidirectional test
  * @param verified whether the payload was checked and found intact
+ * @param serverConditions absent where the server is not rdmabench
  */
 public record Measurement(
     String test,
@@ -34,7 +35,7 @@ public record Measurement(
     Settings settings,
     Route route,
     Conditions clientConditions,
-    Conditions serverConditions)
+    @Nullable Conditions serverConditions)
     implements Outcome {
 
   /** The two flows of a bidirectional test, named by the way that the data goes. */

@@ -1,5 +1,9 @@
 package io.rdmabench.crds.run;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Port;
 import org.jspecify.annotations.Nullable;
@@ -13,13 +17,23 @@ import org.jspecify.annotations.Nullable;
 public record Endpoint(
     String node,
     String rail,
-    String device,
-    int port,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) String device,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int port,
     @Nullable Gid gid,
     @Nullable String address) {
+  /** The end on an opaque host. Its device and port are unknown, and so absent from JSON. */
+  public static Endpoint opaque(String node, String rail) {
+    return new Endpoint(node, rail, "", 0, null, null);
+  }
+
+  @JsonIgnore
+  public boolean isOpaque() {
+    return device.isEmpty();
+  }
+
   /** The name that people use, such as {@code gpu-17/mlx5_3}. */
   public String label() {
-    return node + "/" + Port.label(device, port);
+    return isOpaque() ? node : node + "/" + Port.label(device, port);
   }
 
   public PortId id() {

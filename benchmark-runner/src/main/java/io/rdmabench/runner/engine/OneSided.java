@@ -1,0 +1,195 @@
+package io.rdmabench.runner.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.spec.Connection;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.Buffer;
+import io.rdmabench.runner.ffm.Device;
+import io.rdmabench.runner.ffm.ProtectionDomain;
+import io.rdmabench.runner.ffm.QueuePair;
+import io.rdmabench.runner.ffm.Region;
+import io.rdmabench.runner.ffm.Scope;
+import io.rdmabench.runner.host.Numa;
+import io.rdmabench.runner.host.ProcessLimits;
+import io.rdmabench.runner.host.SystemFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Measures writes or reads against a target that runs none of our code, and only lends its memory.
+ * One connection serves every size, and any retest.
+ */
+public final class OneSided implements AutoCloseable {
+  // A thread of its own, because it owns the scope and is confined to the card's NUMA node for
+  // good.
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(Thread.ofPlatform().name("measurement").daemon().factory());
+  private final Scope scope = onThread(Scope::new);
+  private @Nullable Function<Duty, Wiring> wiringFor;
+  private @Nullable Integer numaNode;
+  private final List<Queue> queues = new ArrayList<>();
+
+  /**
+   * What one end tells the other in order to connect.
+   *
+   * @param gid absent within one InfiniBand subnet
+   */
+  public record Offer(
+      int lid,
+      @Nullable Gid gid,
+      int mtuBytes,
+      int outstandingReads,
+      List<QueuePair.End> queuePairs) {}
+
+  /**
+   * The target's offer, with the MTU and the reads that both can do, and the memory that it lends.
+   */
+  public record Target(Offer offer, long address, int remoteKey) {}
+
+  /**
+   * Call it once, with the duty of the largest size. The meeting trades our offer for the target's.
+   */
+  public void connect(Duty duty, Function<Offer, Target> meeting) {
+    wiringFor =
+        onThread(
+            () -> {
+              numaNode =
+                  new Numa(SystemFiles.LIVE)
+                      .moveTo(duty.settings().numaNode(), duty.self().device())
+                      .orElse(null);
+              return wire(duty, meeting);
+            });
+  }
+
+  /** The check throws to end the measurement early. */
+  public Measurement measure(Duty duty, Runnable abortCheck) {
+    return onThread(
+        () -> {
+          Wiring wiring = requireNonNull(wiringFor).apply(duty);
+          queues.forEach(queue -> queue.sent = 0);
+          try (var crew = new Crew(duty, wiring, abortCheck, _ -> {})) {
+            return Measurements.of(duty, run(duty, wiring, crew), null);
+          } catch (MeasurementException e) {
+            throw Side.withPortState(e, wiring, duty);
+          }
+        });
+  }
+
+  /** Whether the target took any message of the last measurement. */
+  public boolean movedAnything() {
+    return queues.stream().anyMatch(queue -> queue.sent > 0);
+  }
+
+  @Override
+  public void close() {
+    try (thread) {
+      thread.execute(scope::close);
+    }
+  }
+
+  private SideResult run(Duty duty, Wiring wiring, Crew crew) {
+    new Payload(wiring.buffer(), duty, wiring.payloadSeed()).fillSources();
+    List<Conditions.WarmUp> warmUps = crew.warmUp();
+    var limits = new ProcessLimits(SystemFiles.LIVE);
+    Optional<Long> throttledBefore = limits.throttledMicros();
+    crew.timedLap();
+    Long throttledMicros =
+        throttledBefore
+            .flatMap(before -> limits.throttledMicros().map(after -> after - before))
+            .orElse(null);
+    return new SideResult(
+        Laps.tally(crew.initiators(), queues.size()),
+        null,
+        Laps.roundTrips(crew.initiators()),
+        wiring.inForce(),
+        wiring.mtuBytes(),
+        Side.conditions(duty, crew, numaNode, warmUps, throttledMicros));
+  }
+
+  private Function<Duty, Wiring> wire(Duty duty, Function<Offer, Target> meeting) {
+    Device device = Device.open(scope, duty.self().device());
+    if (device.attributes().iwarp()) {
+      throw MeasurementException.setup(
+          "iWARP connects only through librdmacm, which needs rdmabench on both ends.",
+          "Run rdmabench serve on the peer.");
+    }
+    Wiring.requireActive(device, duty);
+    ProtectionDomain domain = device.protectionDomain();
+    Buffer buffer = Buffers.allocate(scope, duty);
+    Region region = domain.register(buffer, /* atomics= */ false, /* relaxedOrdering= */ true);
+    List<QueuePair.Shape> shapes = Wiring.laneShapes(device, domain, duty);
+    List<QueuePair> pairs =
+        IntStream.range(0, duty.workload().queuePairs())
+            .mapToObj(i -> domain.queuePair(shapes.get(i % shapes.size())))
+            .toList();
+    int firstPacket = Wiring.RANDOM.nextInt(Connector.PACKET_NUMBERS);
+    Target target =
+        meeting.apply(
+            new Offer(
+                device.port(duty.self().port()).lid(),
+                duty.self().gid(),
+                duty.route().mtuBytes(),
+                requireNonNullElse(
+                    duty.settings().outstandingReads(), device.attributes().maxOutstandingReads()),
+                pairs.stream()
+                    .map(pair -> new QueuePair.End(pair.number(), firstPacket))
+                    .toList()));
+
+    Offer theirs = target.offer();
+    var terms =
+        new QueuePair.Terms(
+            Transport.RC,
+            Connector.destination(device, duty, theirs.gid(), theirs.lid()),
+            theirs.mtuBytes(),
+            Connector.partitionIndex(device, duty),
+            theirs.outstandingReads(),
+            /* atomics= */ false,
+            Wiring.ACK_TIMEOUT_EXPONENT);
+
+    for (int i = 0; i < pairs.size(); i++) {
+      QueuePair.End remote = theirs.queuePairs().get(i);
+      pairs.get(i).connect(terms, firstPacket, remote);
+      queues.add(new Queue(pairs.get(i), i, remote.number()));
+    }
+    int inlineBytes = shapes.getFirst().inlineBytes();
+    return ofSize ->
+        new Wiring(
+            device,
+            buffer,
+            Wiring.lanes(shapes, queues),
+            new Requests(
+                scope,
+                ofSize,
+                region,
+                target.address(),
+                target.remoteKey(),
+                inlineBytes,
+                /* addressHandle= */ 0),
+            ofSize.settings().inForce(Connection.Direct, inlineBytes, theirs.outstandingReads()),
+            theirs.mtuBytes(),
+            Wiring.RANDOM.nextLong());
+  }
+
+  private <T> T onThread(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, thread).join();
+    } catch (CompletionException e) {
+      throw MeasurementException.from(requireNonNullElse(e.getCause(), e));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.rdmabench.runner.perftest;
+
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.runner.control.Sockets;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+
+/**
+ * The TCP connection to a perftest server. The client always speaks first, and the server answers
+ * with a message of the same kind. It takes a message only whole, in one read.
+ */
+final class Line implements AutoCloseable {
+  /** A killed server's queue pairs and its socket go at nearly the same moment. */
+  private static final Duration HANG_UP_DELAY = Duration.ofSeconds(1);
+
+  private final Socket socket;
+  private final Duration timeout;
+  private final ServerCommand server;
+
+  Line(Socket socket, Duration timeout, ServerCommand server) throws IOException {
+    this.socket = socket;
+    this.timeout = timeout;
+    this.server = server;
+    socket.setTcpNoDelay(true);
+  }
+
+  byte[] swap(byte[] ours) {
+    send(ours);
+    return read(ours.length);
+  }
+
+  int swapInt(int ours) {
+    return ByteBuffer.wrap(swap(ByteBuffer.allocate(Integer.BYTES).putInt(ours).array())).getInt();
+  }
+
+  void swapLong(long ours) {
+    swap(ByteBuffer.allocate(Long.BYTES).putLong(ours).array());
+  }
+
+  /** The server's message may be the longer or the shorter kind, whichever ours is. */
+  Keys swapKeys(Keys ours) {
+    send(ours.toBytes());
+    var message = new ByteArrayOutputStream();
+    byte[] start = read(Keys.BYTES_WITHOUT_GID);
+    message.writeBytes(start);
+    if (start[start.length - 1] != 0) {
+      message.writeBytes(read(Keys.BYTES_WITH_GID - start.length));
+    }
+    return Keys.parse(message.toByteArray())
+        .orElseThrow(() -> server.mismatch("sent something other than the keys of a queue pair"));
+  }
+
+  /** Whether the server has gone. Call it only when no answer is due. */
+  boolean hasHungUp() {
+    try {
+      socket.setSoTimeout((int) HANG_UP_DELAY.toMillis());
+      return socket.getInputStream().read() < 0;
+    } catch (IOException e) {
+      return !(e instanceof SocketTimeoutException);
+    }
+  }
+
+  @Override
+  public void close() {
+    Sockets.closeQuietly(socket);
+  }
+
+  private void send(byte[] message) {
+    try {
+      socket.getOutputStream().write(message);
+    } catch (IOException e) {
+      throw server.lost("hung up");
+    }
+  }
+
+  private byte[] read(int count) {
+    try {
+      return Sockets.read(socket, count, System.nanoTime() + timeout.toNanos());
+    } catch (SocketTimeoutException e) {
+      throw server.lost("fell silent for " + Times.format(timeout));
+    } catch (IOException e) {
+      throw server.lost("hung up");
+    }
+  }
+}

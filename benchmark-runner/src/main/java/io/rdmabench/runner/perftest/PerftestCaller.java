@@ -1,0 +1,154 @@
+package io.rdmabench.runner.perftest;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.Dialer;
+import io.rdmabench.runner.engine.Duty;
+import io.rdmabench.runner.engine.OneSided;
+import io.rdmabench.runner.peer.Outcomes;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out the steps of one test against a perftest server. The server takes one connection in
+ * its life, so that is made at the first step and kept for any retest.
+ */
+public final class PerftestCaller implements AutoCloseable {
+  public static final int DEFAULT_PORT = 18515;
+
+  private final ControlAddress address;
+  private final Duration timeout;
+  private final boolean mtuDeclared;
+  private final Consumer<String> notes;
+  private final OneSided engine = new OneSided();
+  private @Nullable Line line;
+  private @Nullable Conversation conversation;
+  private @Nullable Measurement latest;
+  private boolean broken;
+  private volatile boolean stopped;
+
+  /** An MTU that the user declared is not lowered to the server's. */
+  public PerftestCaller(
+      ControlAddress address, Duration timeout, boolean mtuDeclared, Consumer<String> notes) {
+    this.address = address;
+    this.timeout = timeout;
+    this.mtuDeclared = mtuDeclared;
+    this.notes = notes;
+  }
+
+  /** A failure leaves the queue pairs unusable, so nothing is measured after it. */
+  public void run(Step step, List<Workload> workloads, Consumer<Outcome> outcomes) {
+    var server =
+        new ServerCommand(
+            address,
+            Duty.ofClient(
+                step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))));
+    for (Workload workload : workloads) {
+      if (broken || stopped) {
+        return;
+      }
+      try {
+        if (line == null) {
+          engine.connect(server.duty(), offer -> meet(server, offer));
+        }
+        latest = measure(Duty.ofClient(step, workload), server);
+        outcomes.accept(latest);
+      } catch (MeasurementException e) {
+        broken = true;
+        if (!stopped) {
+          outcomes.accept(Outcomes.problem(step, workload, e.seenOn(step.client().label())));
+        }
+      }
+    }
+  }
+
+  /** Ends what is running, and all later steps, from any thread. */
+  public void stop() {
+    stopped = true;
+  }
+
+  @Override
+  public void close() {
+    try (engine;
+        Line _ = line) {
+      if (conversation != null && latest != null) {
+        conversation.close(latest);
+      }
+    } catch (MeasurementException e) {
+      if (!broken) {
+        notes.accept(
+            "warning: The figures stand, but the server did not take them. %s %s"
+                .formatted(e.getMessage(), e.remedy()));
+      }
+    }
+  }
+
+  private OneSided.Target meet(ServerCommand server, OneSided.Offer ours) {
+    notes.accept(
+        "Calling %s, where this must be running: %s".formatted(address.label(), server.text()));
+    line =
+        Dialer.keepCalling(
+            "The perftest server",
+            address,
+            timeout,
+            () -> stopped,
+            server.remedy(),
+            (socket, _) -> new Line(socket, timeout, server));
+    conversation = new Conversation(line, server);
+    OneSided.Target target = conversation.open(ours);
+    if (target.offer().mtuBytes() < ours.mtuBytes()) {
+      String offers =
+          "offers an MTU of only %d, not %d".formatted(target.offer().mtuBytes(), ours.mtuBytes());
+      if (mtuDeclared) {
+        throw server.mismatch(
+            offers, "Raise the MTU of its port, or leave -m out. " + server.remedy());
+      }
+      notes.accept("note: The server %s, so the test runs at that.".formatted(offers));
+    }
+    return target;
+  }
+
+  /** A server that has gone, or that was given other flags, is no evidence against the fabric. */
+  private Measurement measure(Duty duty, ServerCommand server) {
+    try {
+      return engine.measure(duty, this::checkStopped);
+    } catch (MeasurementException e) {
+      if (requireNonNull(line).hasHungUp()) {
+        throw server.lost("hung up during the measurement");
+      } else if (e.kind() == Cause.CompletionError && !engine.movedAnything()) {
+        throw server.mismatch(
+            "took no %s of %s, so it was probably started for another operation or a smaller size"
+                .formatted(
+                    duty.workload().settings().operation().name().toLowerCase(Locale.ROOT),
+                    Sizes.format(duty.workload().messageSizeBytes())),
+            "This end saw: %s %s".formatted(e.getMessage(), server.remedy()));
+      } else if (e.kind() == Cause.Unreachable) {
+        throw new MeasurementException(
+            e.kind(),
+            e.getMessage(),
+            e.remedy() + " A server with another -c, -d or -x looks the same. " + server.remedy());
+      }
+      throw e;
+    }
+  }
+
+  private void checkStopped() {
+    if (stopped) {
+      throw new MeasurementException(
+          Cause.Aborted, "The measurement was stopped.", "Run it again.");
+    }
+  }
+}

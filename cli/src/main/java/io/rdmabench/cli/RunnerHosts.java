@@ -1,0 +1,88 @@
+package io.rdmabench.cli;
+
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.run.Assignment;
+import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.runner.control.Credentials;
+import io.rdmabench.runner.control.Listener;
+import io.rdmabench.runner.peer.Caller;
+import io.rdmabench.runner.peer.Errands;
+import io.rdmabench.runner.peer.Responder;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hosts that run rdmabench at both ends.
+ *
+ * @param listener set in loopback
+ */
+record RunnerHosts(
+    List<Host> all, ControlAddress other, Errands errands, @Nullable Listener listener)
+    implements Hosts {
+  static Hosts loopback(Duration peerTimeout) {
+    Host host = Inputs.thisHost();
+    var credentials = new Credentials(PeerOptions.newToken(), peerTimeout);
+    InetAddress self = InetAddress.getLoopbackAddress();
+    var listener =
+        Listener.start(
+            new InetSocketAddress(self, 0),
+            credentials,
+            new Responder(() -> host, /* exclusive= */ false, _ -> {}),
+            _ -> {});
+    return new RunnerHosts(
+        List.of(host),
+        new ControlAddress(self.getHostAddress(), listener.port()),
+        new Errands(credentials),
+        listener);
+  }
+
+  static Hosts withPeer(ControlAddress address, Credentials credentials) {
+    Host self = Inputs.thisHost();
+    Host peer = new Caller(credentials).describe(address);
+    // Two hosts that were never named both call themselves localhost.
+    String name = peer.node().equals(self.node()) ? address.label() : peer.node();
+    return new RunnerHosts(
+        List.of(
+            self,
+            new Host(
+                name,
+                peer.ports(),
+                peer.lockableBytes(),
+                peer.grantedFunctions(),
+                peer.unreadable())),
+        address,
+        new Errands(credentials),
+        null);
+  }
+
+  @Override
+  public void run(Assignment assignment, Consumer<Outcome> outcomes) {
+    // This process plays its own end of each step, client or server.
+    errands.run(
+        assignment,
+        assignment.steps().stream()
+            .map(
+                step ->
+                    new Errands.Errand(
+                        step, step.client().node().equals(names().getFirst()), other))
+            .toList(),
+        outcomes);
+  }
+
+  @Override
+  public void stop() {
+    errands.heed(Assignment.STOP);
+  }
+
+  @Override
+  public void close() {
+    if (listener != null) {
+      listener.close();
+    }
+  }
+}
