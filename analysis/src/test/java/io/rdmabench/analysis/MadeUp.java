@@ -1,0 +1,127 @@
+package io.rdmabench.analysis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.encoding.ResourceFile;
+import io.rdmabench.crds.host.Card;
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.IpAddress;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.units.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Hosts and specs for tests. */
+final class MadeUp {
+  /** What 4X NDR InfiniBand carries at MTU 4096, in a slot that is fast enough. */
+  static final double NDR_CEILING_GBPS = 400.0 * 4096 / 4122;
+
+  private MadeUp() {}
+
+  static Plan plan(String spec) {
+    return plan(spec, Policy.DEFAULT);
+  }
+
+  static Plan plan(String spec, Policy policy) {
+    String file =
+        "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nspec:\n" + spec.indent(2);
+    return Planner.plan(ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty(), policy);
+  }
+
+  static List<String> names(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "n" + i).toList();
+  }
+
+  /** Nodes n0, n1 and so on, each with ports mlx5_0, mlx5_1 and so on. */
+  static List<Host> cluster(int nodes, int ports) {
+    return names(nodes).stream().map(node -> host(node, cards(ports))).toList();
+  }
+
+  static PortDraft[] cards(int count) {
+    return IntStream.range(0, count).mapToObj(MadeUp::infiniBand).toArray(PortDraft[]::new);
+  }
+
+  static Host host(String node, PortDraft... ports) {
+    return new Host(
+        node, Stream.of(ports).map(PortDraft::build).toList(), null, Map.of(), List.of());
+  }
+
+  static PortDraft infiniBand(int number) {
+    return new PortDraft(number);
+  }
+
+  /**
+   * A RoCE port whose GID table holds these, the first a link-local one of version 1, all owned.
+   */
+  static PortDraft roce(int number, String... addresses) {
+    var draft = new PortDraft(number);
+    draft.layer = Port.LinkLayer.Ethernet;
+    for (String address : addresses) {
+      String[] parts = address.split("/");
+      draft.gids.add(new Gid(draft.gids.size(), Gid.Type.RoceV1, parts[0]));
+      draft.gids.add(new Gid(draft.gids.size(), Gid.Type.RoceV2, parts[0]));
+      draft.addresses.add(
+          new IpAddress(
+              parts[0], Integer.parseInt(parts[1]), parts.length > 2 ? parts[2] : "eth" + number));
+    }
+    return draft;
+  }
+
+  /** A port to be adjusted. */
+  static final class PortDraft {
+    String device;
+    String pciAddress;
+    int port = 1;
+    String model = "2c9:1021";
+    Port.State state = Port.State.Active;
+    Port.LinkLayer layer = Port.LinkLayer.InfiniBand;
+    double rateGbps = 400;
+    double gigatransfers = 32;
+    int mtuBytes = 4096;
+    boolean software;
+    boolean iwarp;
+    final List<Gid> gids = new ArrayList<>();
+    final List<IpAddress> addresses = new ArrayList<>();
+
+    private PortDraft(int number) {
+      device = "mlx5_" + number;
+      pciAddress = "0000:%02x:00.0".formatted(0x10 + number);
+    }
+
+    PortDraft with(Consumer<PortDraft> change) {
+      change.accept(this);
+      return this;
+    }
+
+    Port build() {
+      var card =
+          new Card(
+              model,
+              "28.39",
+              software,
+              iwarp,
+              new Card.Pci(pciAddress, 0, gigatransfers, 16),
+              new Card.Limits(Sizes.GIB, 131072, 32768, 16, true, true));
+      return new Port(
+          device,
+          port,
+          state,
+          layer,
+          state == Port.State.Down ? null : rateGbps,
+          mtuBytes,
+          1,
+          gids,
+          addresses,
+          List.of(0xffff),
+          card);
+    }
+  }
+}

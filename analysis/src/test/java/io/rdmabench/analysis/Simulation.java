@@ -1,0 +1,220 @@
+package io.rdmabench.analysis;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Bandwidth;
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Latency;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.report.Problem;
+import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.crds.run.Assignment;
+import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.RunnerState;
+import io.rdmabench.crds.run.Selection;
+import io.rdmabench.crds.run.Settings;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Turn;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.Operation;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Drives the real conductor, planner and judge over a made-up fabric. Only the measuring is
+ * replaced.
+ */
+final class Simulation {
+  static final double HEALTHY_GBPS = 0.97 * MadeUp.NDR_CEILING_GBPS;
+  static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+
+  private static final Conditions CALM = Json.read("{\"cpuPercent\": 100}", Conditions.class);
+
+  final List<Outcome> outcomes = new ArrayList<>();
+  final List<List<Step>> rounds = new ArrayList<>();
+  final List<RunState.Trouble> troubles = new ArrayList<>();
+  final Set<String> silentNodes = new HashSet<>();
+  Instant now = START;
+  boolean cancelled;
+  Conditions conditions = CALM;
+  Runnable afterEachRound = () -> {};
+
+  private final Plan plan;
+  private final List<Host> hosts;
+  private Map<String, String> groups = Map.of();
+  private Wire wire = _ -> HEALTHY_GBPS;
+
+  /** Data on its way from one port to another. */
+  record Flow(Endpoint from, Endpoint to, Workload workload, Turn turn) {
+    boolean touches(String label) {
+      return from.label().startsWith(label) || to.label().startsWith(label);
+    }
+  }
+
+  /** Says how fast a flow is. At 0 it is unreachable, and latency rises as bandwidth falls. */
+  interface Wire {
+    double gbps(Flow flow);
+  }
+
+  Simulation(String spec, List<Host> hosts) {
+    this(MadeUp.plan(spec), hosts);
+  }
+
+  Simulation(Plan plan, List<Host> hosts) {
+    this.plan = plan;
+    this.hosts = hosts;
+  }
+
+  Simulation over(Wire wire) {
+    this.wire = wire;
+    return this;
+  }
+
+  /** Healthy, but for the flows that match. */
+  Simulation slowing(Predicate<Flow> which, double share) {
+    return over(flow -> HEALTHY_GBPS * (which.test(flow) ? share : 1));
+  }
+
+  Simulation inGroupsOf(int size) {
+    groups =
+        IntStream.range(0, hosts.size())
+            .boxed()
+            .collect(toMap(i -> hosts.get(i).node(), i -> "leaf" + i / size));
+    return this;
+  }
+
+  String groupOf(Endpoint end) {
+    return groups.get(end.node());
+  }
+
+  Verdict run() {
+    var selection = new Selection(hosts.stream().map(Host::node).toList(), groups, List.of());
+    Ledger ledger = Ledger.open(now, NodeChoice.timeout(plan, selection), selection);
+    var runners = new HashMap<String, RunnerState>();
+    report(runners, 0);
+    for (int finished = 0; ; ) {
+      var state = new RunState(plan, ledger, runners, troubles, cancelled, now, outcomes::stream);
+      switch (Conductor.next(state)) {
+        case Next.Finish(Verdict verdict) -> {
+          return verdict;
+        }
+        case Next.Advance(Ledger newer) -> ledger = newer;
+        case Next.Wait waiting -> {
+          if (ledger.round() == null || ledger.round().number() == finished) {
+            now = waiting.until();
+            continue;
+          }
+          finished = ledger.round().number();
+          play(Course.assignments(state));
+          report(runners, finished);
+          afterEachRound.run();
+        }
+      }
+    }
+  }
+
+  List<Measurement> measurements() {
+    return outcomes.stream()
+        .filter(Measurement.class::isInstance)
+        .map(Measurement.class::cast)
+        .toList();
+  }
+
+  private void report(Map<String, RunnerState> runners, int round) {
+    hosts.stream()
+        .filter(host -> !silentNodes.contains(host.node()))
+        .forEach(
+            host ->
+                runners.put(
+                    host.node(),
+                    new RunnerState(host, new ControlAddress(host.node(), 1), round, 0, 0)));
+  }
+
+  private void play(List<Assignment> shards) {
+    rounds.add(
+        shards.stream()
+            .flatMap(shard -> shard.steps().stream().filter(step -> !shard.forbids(step)))
+            .toList());
+    for (Step step : rounds.getLast()) {
+      if (!silentNodes.contains(step.client().node())
+          && !silentNodes.contains(step.server().node())) {
+        for (Workload workload : shards.getFirst().workloadsOf(step)) {
+          outcomes.add(measure(step, workload));
+          if (outcomes.getLast() instanceof Problem) {
+            break;
+          }
+        }
+      }
+    }
+  }
+
+  private Outcome measure(Step step, Workload workload) {
+    Settings settings = workload.settings();
+    Turn turn = step.turn();
+    double gbps =
+        wire.gbps(
+            settings.operation() == Operation.Read
+                ? new Flow(step.server(), step.client(), workload, turn)
+                : new Flow(step.client(), step.server(), workload, turn));
+    if (gbps == 0) {
+      return new Problem(
+          workload.test(),
+          workload.messageSizeBytes(),
+          workload.queuePairs(),
+          step.client(),
+          step.server(),
+          turn.round(),
+          turn.retest(),
+          Cause.Unreachable,
+          "The peer never acknowledged.",
+          "Check UDP port 4791.");
+    }
+    boolean timesLatency = settings.measure() == Measure.Latency;
+    double micros = 2 * HEALTHY_GBPS / gbps;
+    double perSecond = gbps / 8e-9 / workload.messageSizeBytes();
+    return new Measurement(
+        workload.test(),
+        workload.messageSizeBytes(),
+        workload.queuePairs(),
+        step.client(),
+        step.server(),
+        turn.round(),
+        turn.retest(),
+        Math.round(2 * perSecond),
+        2,
+        perSecond,
+        null,
+        timesLatency ? null : new Bandwidth(gbps, gbps, gbps, 0.1),
+        timesLatency
+            ? new Latency(
+                Latency.Kind.HalfRoundTrip,
+                micros,
+                micros,
+                micros,
+                2 * micros,
+                3 * micros,
+                4 * micros)
+            : null,
+        null,
+        true,
+        settings,
+        step.route(),
+        conditions,
+        conditions);
+  }
+}

@@ -1,0 +1,55 @@
+package io.rdmabench.analysis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.crds.report.Phase;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** 1,000 seeded runs on 8 to 1,024 nodes, for make bench-scale. */
+@Tag("bench")
+class SimulationBench {
+  private static final Map<Integer, Integer> RUNS_BY_NODES =
+      new TreeMap<>(Map.of(8, 300, 16, 250, 33, 200, 64, 130, 128, 60, 256, 35, 512, 15, 1024, 10));
+
+  @Test
+  void findsTheSlowedPortsAtEverySize() {
+    System.out.println(
+        "Simulated: 8 ports a node, 2% noise, up to 10% of the ports slowed by 20% or more.");
+    System.out.println(
+        "NODES  RUNS  SLOWED PORTS  NAMED  RUNS THAT BLAMED THE HEALTHY  AT 92% OF THE CEILING  AT"
+            + " 60%");
+    Trials all = Trials.NONE;
+    for (var size : RUNS_BY_NODES.entrySet()) {
+      int nodes = size.getKey();
+      Trials trials =
+          IntStream.range(0, size.getValue())
+              .parallel()
+              .mapToObj(run -> Trials.of(nodes, 10_000L * nodes + run))
+              .reduce(Trials.NONE, Trials::plus);
+      Verdict healthy = Trials.even(nodes, 0.92, nodes);
+      Verdict slow = Trials.even(nodes, 0.6, nodes);
+      System.out.printf(
+          "%5d  %4d  %12d  %5d  %28d  %21s  %s, %d named%n",
+          nodes,
+          trials.runs(),
+          trials.slowed(),
+          trials.found(),
+          trials.runsBlamingTheHealthy(),
+          healthy.phase(),
+          slow.phase(),
+          slow.suspects().size());
+      assertThat(List.of(healthy.phase(), slow.phase()))
+          .containsExactly(Phase.Passed, Phase.Failed);
+      assertThat(slow.suspects()).isEmpty();
+      all = all.plus(trials);
+    }
+    System.out.println(all);
+    all.assertGoodEnough();
+  }
+}
