@@ -277,12 +277,6 @@ spec:
                           \ || self.endsWith('GB/s') || self.endsWith('Mb/s') || self.endsWith('MB/s')\
                           \ || self.endsWith('Tb/s') || self.endsWith('iB/s') || self.endsWith('bps')\
                           \ || self.endsWith('bit/s'))"
-                      - message: "a bandwidth needs a clear unit: Gb/s (bits) or GB/s\
-                          \ (bytes)? Write it like 360Gb/s, 45GB/s or 90%"
-                        rule: "type(self) == string && (self.endsWith('%') || self.endsWith('Gb/s')\
-                          \ || self.endsWith('GB/s') || self.endsWith('Mb/s') || self.endsWith('MB/s')\
-                          \ || self.endsWith('Tb/s') || self.endsWith('iB/s') || self.endsWith('bps')\
-                          \ || self.endsWith('bit/s'))"
                     match:
                       description: "Which port of a node this is. Default: an active\
                         \ port of the card model that gives the nodes most bandwidth."
@@ -317,9 +311,6 @@ spec:
                         \ two ends' MTUs."
                       type: "integer"
                       x-kubernetes-validations:
-                      - message: "the RDMA MTU is 256, 512, 1024, 2048 or 4096; an\
-                          \ Ethernet MTU of 1500 gives 1024, and 9000 gives 4096"
-                        rule: "self in [256, 512, 1024, 2048, 4096]"
                       - message: "the RDMA MTU is 256, 512, 1024, 2048 or 4096; an\
                           \ Ethernet MTU of 1500 gives 1024, and 9000 gives 4096"
                         rule: "self in [256, 512, 1024, 2048, 4096]"
@@ -395,10 +386,6 @@ spec:
                           \ 30m"
                         rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
                           \ || self.endsWith('h'))"
-                      - message: "a time needs its unit, like 2.5us, 500ms, 2s or\
-                          \ 30m"
-                        rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
-                          \ || self.endsWith('h'))"
                     expect:
                       description: "Pass marks. One that matches no measurement is\
                         \ refused."
@@ -415,10 +402,6 @@ spec:
                                 \ 2s or 30m"
                               rule: "type(self) == string && (self.endsWith('s') ||\
                                 \ self.endsWith('m') || self.endsWith('h'))"
-                            - message: "a time needs its unit, like 2.5us, 500ms,\
-                                \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
                           maxP50Latency:
                             anyOf:
                             - type: "integer"
@@ -426,10 +409,6 @@ spec:
                             description: "The highest median latency, such as 2.5us."
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
-                            - message: "a time needs its unit, like 2.5us, 500ms,\
-                                \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
                               rule: "type(self) == string && (self.endsWith('s') ||\
@@ -442,10 +421,6 @@ spec:
                               \ such as 5us."
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
-                            - message: "a time needs its unit, like 2.5us, 500ms,\
-                                \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
                               rule: "type(self) == string && (self.endsWith('s') ||\
@@ -466,14 +441,6 @@ spec:
                               \ test, of both directions summed."
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
-                            - message: "a bandwidth needs a clear unit: Gb/s (bits)\
-                                \ or GB/s (bytes)? Write it like 360Gb/s, 45GB/s or\
-                                \ 90%"
-                              rule: "type(self) == string && (self.endsWith('%') ||\
-                                \ self.endsWith('Gb/s') || self.endsWith('GB/s') ||\
-                                \ self.endsWith('Mb/s') || self.endsWith('MB/s') ||\
-                                \ self.endsWith('Tb/s') || self.endsWith('iB/s') ||\
-                                \ self.endsWith('bps') || self.endsWith('bit/s'))"
                             - message: "a bandwidth needs a clear unit: Gb/s (bits)\
                                 \ or GB/s (bytes)? Write it like 360Gb/s, 45GB/s or\
                                 \ 90%"
@@ -765,9 +732,6 @@ spec:
                 - message: "a time needs its unit, like 2.5us, 500ms, 2s or 30m"
                   rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
                     \ || self.endsWith('h'))"
-                - message: "a time needs its unit, like 2.5us, 500ms, 2s or 30m"
-                  rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
-                    \ || self.endsWith('h'))"
               tolerance:
                 description: "How far a result may lie from the median of its like\
                   \ before it is a suspect. Default: the chart's."
@@ -779,16 +743,12 @@ spec:
                     x-kubernetes-validations:
                     - message: "write a tolerance as a percentage, like 10%"
                       rule: "self.endsWith('%')"
-                    - message: "write a tolerance as a percentage, like 10%"
-                      rule: "self.endsWith('%')"
                   latency:
                     description: "How much higher a median latency may be, such as\
                       \ 100%."
                     maxLength: 16
                     type: "string"
                     x-kubernetes-validations:
-                    - message: "write a tolerance as a percentage, like 100%"
-                      rule: "self.endsWith('%')"
                     - message: "write a tolerance as a percentage, like 100%"
                       rule: "self.endsWith('%')"
                 type: "object"

@@ -21,6 +21,7 @@ public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
   @Override
   public JSONSchemaProps apply(
       JSONSchemaProps schema, String input, KubernetesSerialization serialization) {
+    dropRepeatedRules(schema);
     JSONSchemaProps spec = property(schema, "spec");
     spec.setDescription(
         "What to measure, and where. Every field is optional. Like a Job's, it cannot be changed,"
@@ -54,6 +55,16 @@ public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
     status.setDescription("Where the run stands, and what it found.");
     keyBy(property(status, "runners"), "node");
     return schema;
+  }
+
+  /** The generator finds a record component's rule twice, on its field and on its accessor. */
+  private static void dropRepeatedRules(JSONSchemaProps schema) {
+    schema.setXKubernetesValidations(
+        schema.getXKubernetesValidations().stream().distinct().toList());
+    schema.getProperties().values().forEach(BenchmarkSchema::dropRepeatedRules);
+    if (schema.getItems() != null) {
+      dropRepeatedRules(schema.getItems().getSchema());
+    }
   }
 
   private static String unchanged(JSONSchemaProps spec) {

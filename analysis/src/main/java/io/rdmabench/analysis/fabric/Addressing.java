@@ -138,14 +138,11 @@ final class Addressing {
                         || address.networkInterface().equals(seat.rail().podInterface())));
   }
 
-  /** RoCE v2 needs an address that this runner owns. RoCE v1 knows only MAC addresses. */
+  /** A pod may see GIDs whose addresses are the host's, and cannot send from them. */
   private static Stream<Gid> usableGids(Seat seat) {
     Set<String> owned = ownAddresses(seat).map(IpAddress::value).collect(toSet());
     return seat.port().gids().stream()
-        .filter(
-            gid ->
-                gid.type() == Gid.Type.RoceV1
-                    || (gid.type() == Gid.Type.RoceV2 && owned.contains(gid.value())));
+        .filter(gid -> gid.type() != Gid.Type.InfiniBand && owned.contains(gid.value()));
   }
 
   private long popularity(Port port, Gid gid) {

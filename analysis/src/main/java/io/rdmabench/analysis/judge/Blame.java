@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.judge;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
@@ -11,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -55,6 +57,46 @@ final class Blame {
             .addAll(charge.getValue());
       }
     }
+    blameLeaves();
+  }
+
+  /**
+   * Where most of a group is slow within itself, no port of it has a good peer, and the switch is
+   * what they share.
+   */
+  private void blameLeaves() {
+    Map<Part, List<Low>> withinGroups =
+        unexplained()
+            .filter(
+                low ->
+                    low.isCertain()
+                        && fabric
+                            .groupOf(low.link().client())
+                            .equals(fabric.groupOf(low.link().server())))
+            .collect(
+                groupingBy(
+                    low ->
+                        new Part(
+                            Part.Kind.GROUP,
+                            fabric.groupOf(low.link().client()),
+                            low.link().client().rail()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    withinGroups.forEach(
+        (group, lows) -> {
+          Set<Face> faces =
+              lows.stream()
+                  .flatMap(low -> low.faces().stream())
+                  .filter(face -> face.part().kind() == Part.Kind.PORT)
+                  .collect(toSet());
+          int nodes = (int) faces.stream().map(face -> face.part().name()).distinct().count();
+          if (!group.name().isEmpty()
+              && isSpreadOut(lows)
+              && isMostOfGroup(nodes, group.name(), group.rail())) {
+            faces.forEach(blamed::add);
+            evidence.computeIfAbsent(group, _ -> new ArrayList<>()).addAll(lows);
+          }
+        });
   }
 
   Faces blamed() {
@@ -89,7 +131,7 @@ final class Blame {
           lows.size() >= LOW_LINKS_PER_GOOD_ON_A_RAIL * tally.goodLinks && isSpreadOut(lows)
               ? lows
               : List.of();
-      case UPLINKS ->
+      case GROUP ->
           lows.size() >= LOW_LINKS_PER_GOOD * tally.goodLinks
                   && pointsAtUplinks(face, lows, comparison)
               ? lows
@@ -124,8 +166,7 @@ final class Blame {
                 .flatMap(low -> low.faces().stream())
                 .filter(
                     face ->
-                        face.part().kind() == Part.Kind.UPLINKS
-                            && isFastWithOthers(face, comparison))
+                        face.part().kind() == Part.Kind.GROUP && isFastWithOthers(face, comparison))
                 .map(face -> face.part().name())
                 .filter(name -> !name.equals(group))
                 .distinct()

@@ -50,7 +50,7 @@ record Charges(Blame blame, Fabric fabric) {
                     List.of(part),
                     "Look at what this rail's ports share: its switches and their settings, and the"
                         + " slot that its cards sit in."));
-        case UPLINKS -> groups.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part);
+        case GROUP -> groups.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part);
         case PORT -> ports.add(part);
       }
     }
@@ -58,7 +58,7 @@ record Charges(Blame blame, Fabric fabric) {
         ports.stream()
             .collect(
                 groupingBy(
-                    port -> new Part(Part.Kind.UPLINKS, fabric.groupOf(port.port()), port.rail()),
+                    port -> new Part(Part.Kind.GROUP, fabric.groupOf(port.port()), port.rail()),
                     LinkedHashMap::new,
                     Collectors.toList()));
     var byNode = new TreeMap<String, List<Part>>(Words.NATURAL_ORDER);
@@ -145,7 +145,7 @@ record Charges(Blame blame, Fabric fabric) {
                     name,
                     symptom(typical, direction),
                     Figures.count(pairs, "pair"),
-                    pairs == 1 || reason == Reason.SlowRail
+                    pairs == 1 || reason == Reason.SlowRail || reason == Reason.SlowGroup
                         ? ""
                         : " whose other ends do well elsewhere",
                     typical.describe()),

@@ -147,9 +147,7 @@ final class Comparison {
         faces.add(
             new Face(
                 new Part(
-                    Part.Kind.UPLINKS,
-                    bars.fabric().groupOf(port.part().port()),
-                    port.part().rail()),
+                    Part.Kind.GROUP, bars.fabric().groupOf(port.part().port()), port.part().rail()),
                 port.way()));
       }
     }

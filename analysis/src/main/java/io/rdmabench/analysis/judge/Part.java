@@ -5,12 +5,13 @@ import io.rdmabench.crds.run.PortId;
 /**
  * Something that can be blamed, on one rail.
  *
- * @param name a node's for a port, a group's for its uplinks, and empty for the whole rail
+ * @param name a node's for a port, a group's for its switch and uplinks, and empty for the whole
+ *     rail
  */
 record Part(Kind kind, String name, String rail) {
   enum Kind {
     RAIL,
-    UPLINKS,
+    GROUP,
     PORT
   }
 
