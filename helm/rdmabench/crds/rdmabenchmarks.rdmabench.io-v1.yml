@@ -273,7 +273,7 @@ spec:
                       x-kubernetes-validations:
                       - message: "a bandwidth needs a clear unit: Gb/s (bits) or GB/s\
                           \ (bytes)? Write it like 360Gb/s, 45GB/s or 90%"
-                        rule: "type(self) == string && (self.endsWith('%') || self.endsWith('Gb/s')\
+                        rule: "type(self) in [string] && (self.endsWith('%') || self.endsWith('Gb/s')\
                           \ || self.endsWith('GB/s') || self.endsWith('Mb/s') || self.endsWith('MB/s')\
                           \ || self.endsWith('Tb/s') || self.endsWith('iB/s') || self.endsWith('bps')\
                           \ || self.endsWith('bit/s'))"
@@ -384,7 +384,7 @@ spec:
                       x-kubernetes-validations:
                       - message: "a time needs its unit, like 2.5us, 500ms, 2s or\
                           \ 30m"
-                        rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
+                        rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
                           \ || self.endsWith('h'))"
                     expect:
                       description: "Pass marks. One that matches no measurement is\
@@ -400,7 +400,7 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
+                              rule: "type(self) in [string] && (self.endsWith('s') ||\
                                 \ self.endsWith('m') || self.endsWith('h'))"
                           maxP50Latency:
                             anyOf:
@@ -411,7 +411,7 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
+                              rule: "type(self) in [string] && (self.endsWith('s') ||\
                                 \ self.endsWith('m') || self.endsWith('h'))"
                           maxP99Latency:
                             anyOf:
@@ -423,7 +423,7 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) == string && (self.endsWith('s') ||\
+                              rule: "type(self) in [string] && (self.endsWith('s') ||\
                                 \ self.endsWith('m') || self.endsWith('h'))"
                           messageSize:
                             anyOf:
@@ -444,7 +444,7 @@ spec:
                             - message: "a bandwidth needs a clear unit: Gb/s (bits)\
                                 \ or GB/s (bytes)? Write it like 360Gb/s, 45GB/s or\
                                 \ 90%"
-                              rule: "type(self) == string && (self.endsWith('%') ||\
+                              rule: "type(self) in [string] && (self.endsWith('%') ||\
                                 \ self.endsWith('Gb/s') || self.endsWith('GB/s') ||\
                                 \ self.endsWith('Mb/s') || self.endsWith('MB/s') ||\
                                 \ self.endsWith('Tb/s') || self.endsWith('iB/s') ||\
@@ -730,7 +730,7 @@ spec:
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: "a time needs its unit, like 2.5us, 500ms, 2s or 30m"
-                  rule: "type(self) == string && (self.endsWith('s') || self.endsWith('m')\
+                  rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
                     \ || self.endsWith('h'))"
               tolerance:
                 description: "How far a result may lie from the median of its like\
