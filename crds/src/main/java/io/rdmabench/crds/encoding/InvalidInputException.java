@@ -9,11 +9,18 @@ import java.util.List;
 public final class InvalidInputException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  private final String[] mistakes;
+
   public InvalidInputException(List<String> mistakes) {
     super(String.join("\n", mistakes));
+    this.mistakes = mistakes.toArray(String[]::new);
   }
 
   public InvalidInputException(String mistake) {
-    super(mistake);
+    this(List.of(mistake));
+  }
+
+  public List<String> mistakes() {
+    return List.of(mistakes);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
@@ -14,7 +15,7 @@ import java.util.List;
 final class MappingErrors {
   private MappingErrors() {}
 
-  static String explain(JsonProcessingException error) {
+  static String explain(JsonProcessingException error, JsonNode spec) {
     if (!(error instanceof JsonMappingException mapping)) {
       return "spec: " + error.getOriginalMessage();
     }
@@ -26,6 +27,13 @@ final class MappingErrors {
                         ? "[" + step.getIndex() + "]"
                         : "." + step.getFieldName())
             .collect(joining("", "spec", ""));
+    JsonNode given = spec;
+    for (JsonMappingException.Reference step : mapping.getPath()) {
+      given =
+          step.getFieldName() == null
+              ? given.path(step.getIndex())
+              : given.path(step.getFieldName());
+    }
     return switch (mapping) {
       case UnrecognizedPropertyException unknown ->
           "%s is not a field. %s"
@@ -38,13 +46,19 @@ final class MappingErrors {
                   suggest(
                       String.valueOf(wrong.getValue()),
                       List.of(wrong.getTargetType().getEnumConstants())));
-      case InvalidFormatException wrong ->
-          "%s: \"%s\" is not %s."
-              .formatted(path, wrong.getValue(), describe(wrong.getTargetType()));
       case MismatchedInputException wrong when wrong.getTargetType() != null ->
-          "%s must be %s.".formatted(path, describe(wrong.getTargetType()));
-      default -> path + ": " + mapping.getOriginalMessage();
+          notA(path, given, wrong.getTargetType());
+      default ->
+          given.isIntegralNumber()
+              ? "%s: %s is too large. Use a smaller number.".formatted(path, given)
+              : path + ": " + mapping.getOriginalMessage();
     };
+  }
+
+  private static String notA(String path, JsonNode given, Class<?> type) {
+    String value =
+        given.isContainerNode() ? (given.isArray() ? "a list" : "an object") : given.toString();
+    return "%s: %s does not fit here. Write %s.".formatted(path, value, describe(type));
   }
 
   private static String suggest(String typed, Collection<?> allowed) {
@@ -61,9 +75,9 @@ final class MappingErrors {
     if (Collection.class.isAssignableFrom(type)) {
       return "a list, like [a, b]";
     } else if (type == Integer.class) {
-      return "a whole number";
+      return "a whole number, without quotes";
     } else if (type == Boolean.class) {
-      return "true or false";
+      return "true or false, without quotes";
     }
     return type == String.class || type.isEnum()
         ? "a single value"

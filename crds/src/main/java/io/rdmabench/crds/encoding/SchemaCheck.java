@@ -1,16 +1,22 @@
 package io.rdmabench.crds.encoding;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,8 +62,34 @@ public final class SchemaCheck {
       case Record record ->
           Arrays.stream(record.getClass().getRecordComponents())
               .forEach(field -> visitField(path + "." + field.getName(), record, field));
+      case LabelSelector selector -> {
+        refuseUnknown(path, selector.getAdditionalProperties(), "matchExpressions, matchLabels");
+        visit(
+            path + ".matchExpressions",
+            requireNonNullElse(selector.getMatchExpressions(), List.of()));
+      }
+      case LabelSelectorRequirement term ->
+          refuseUnknown(path, term.getAdditionalProperties(), "key, operator, values");
+      case Toleration toleration ->
+          refuseUnknown(
+              path,
+              toleration.getAdditionalProperties(),
+              "effect, key, operator, tolerationSeconds, value");
       default -> {}
     }
+  }
+
+  /**
+   * Kubernetes' own types take any field in silence, and a selector with none that it knows selects
+   * every node.
+   */
+  private void refuseUnknown(String path, Map<String, Object> unknown, String known) {
+    unknown
+        .keySet()
+        .forEach(
+            field ->
+                mistakes.add(
+                    "%s.%s is not a field. Use one of: %s.".formatted(path, field, known)));
   }
 
   private void visitField(String path, Record owner, RecordComponent component) {
