@@ -16,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine;
 
 /** Reads what the user names on the command line. */
 final class Inputs {
@@ -38,7 +40,7 @@ final class Inputs {
   /** Reads {@code host}, {@code host:port}, an IPv6 address, or {@code [address]:port}. */
   static ControlAddress address(String text, int defaultPort) {
     Matcher parts =
-        java.util.regex.Pattern.compile(
+        Pattern.compile(
                 "(?:\\[([^\\]]+)]|([^:\\s]+))(?::([0-9]{1,5}))?|([\\p{XDigit}:.]*:[\\p{XDigit}:.]*:[\\w:.%]*)")
             .matcher(text.strip());
     if (!parts.matches() || (parts.group(3) != null && Integer.parseInt(parts.group(3)) > 0xffff)) {
@@ -50,6 +52,18 @@ final class Inputs {
         requireNonNullElseGet(
             parts.group(1), () -> requireNonNullElseGet(parts.group(2), () -> parts.group(4))),
         parts.group(3) == null ? defaultPort : Integer.parseInt(parts.group(3)));
+  }
+
+  /** Reads a decimal number, or a hexadecimal one such as 0x8001. */
+  static int wholeNumber(String text) {
+    try {
+      return text.startsWith("0x")
+          ? Integer.parseInt(text.substring(2), 16)
+          : Integer.parseInt(text);
+    } catch (NumberFormatException e) {
+      throw new CommandLine.TypeConversionException(
+          "\"%s\" is not a whole number in range. Write it like 128.".formatted(text));
+    }
   }
 
   static Host thisHost() {

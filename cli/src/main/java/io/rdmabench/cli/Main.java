@@ -15,6 +15,7 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = CommandLine.ScopeType.INHERIT,
+    usageHelpWidth = 100,
     description = "Says how fast an RDMA fabric is, and which part is slow.",
     subcommands = {RunCommand.class, ServeCommand.class, ValidateCommand.class},
     exitCodeListHeading = "%nExit codes:%n",
@@ -45,20 +46,14 @@ public final class Main {
         .setErr(err)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
-        .setParameterExceptionHandler(
-            (mistake, _) -> {
-              err.println("error: " + mistake.getMessage());
-              CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
-              err.printf(
-                  "See %s --help.%n", mistake.getCommandLine().getCommandSpec().qualifiedName());
-              return BAD_INPUT;
-            })
+        .registerConverter(Format.class, Format::parse)
+        .registerConverter(int.class, Inputs::wholeNumber)
+        .registerConverter(Integer.class, Inputs::wholeNumber)
+        .setParameterExceptionHandler((mistake, _) -> UsageErrors.explain(mistake))
         .setExecutionExceptionHandler(
             (failure, _, _) -> {
-              if (failure instanceof InvalidInputException) {
-                err.println(
-                    "error: "
-                        + String.valueOf(failure.getMessage()).replace("\nspec", "\nerror: spec"));
+              if (failure instanceof InvalidInputException invalid) {
+                invalid.mistakes().forEach(mistake -> err.println("error: " + mistake));
                 return BAD_INPUT;
               }
               MeasurementException known = MeasurementException.from(failure);

@@ -267,8 +267,8 @@ final class QuickTest {
       names = "--pkey",
       paramLabel = "KEY",
       description = "The rail's partitionKey, such as 0x8001.")
-  void partitionKey(String key) {
-    rail.put("partitionKey", Integer.decode(key));
+  void partitionKey(int key) {
+    rail.put("partitionKey", key);
   }
 
   boolean isEmpty() {

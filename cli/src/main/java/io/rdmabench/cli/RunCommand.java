@@ -21,6 +21,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,10 +31,9 @@ import picocli.CommandLine.Parameters;
 /** Measures this host against itself or against one other, with no cluster. */
 @Command(
     name = "run",
-    sortOptions = false,
-    usageHelpWidth = 100,
     abbreviateSynopsis = true,
-    description = "Measures this host against itself, or against one that runs rdmabench serve.",
+    description =
+        "Measures this host against itself, or against one that runs rdmabench serve or perftest.",
     footerHeading = "%nExamples:%n",
     footer = {
       "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
@@ -60,7 +60,9 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--peer",
       paramLabel = "HOST[:PORT]",
-      description = "The other host. RDMABENCH_TOKEN must hold its token.")
+      description =
+          "The other host, which runs rdmabench serve. RDMABENCH_TOKEN must hold the token that it"
+              + " printed.")
   private @Nullable String peer;
 
   @Option(names = "--loopback", description = "Measures each port against itself.")
@@ -77,14 +79,36 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      description = "text or json.")
+      description = "text (the default) or json.")
   private Format format = Format.TEXT;
 
   @Mixin private final PeerOptions peerOptions = new PeerOptions();
-  @Mixin private final QuickTest quick = new QuickTest();
+
+  @ArgGroup(
+      validate = false,
+      heading =
+          "%nSettings of a TEST, as in perftest. Each names the field that does the same in a"
+              + " file:%n")
+  private QuickTest quick = new QuickTest();
 
   @Override
   public Integer call() {
+    try {
+      return measure();
+    } catch (InvalidInputException e) {
+      // Whoever gave flags wrote no spec, and would look for its paths in vain.
+      throw test == null
+          ? e
+          : new InvalidInputException(
+              e.mistakes().stream()
+                  .map(
+                      mistake ->
+                          mistake.replaceFirst("^spec\\.\\w+\\[0](\\.expect\\[0])?(\\.|: )", ""))
+                  .toList());
+    }
+  }
+
+  private int measure() {
     CommandLine console = requireNonNull(command).commandLine();
     if (loopback == (peer != null)) {
       throw new InvalidInputException(

@@ -41,28 +41,34 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     CommandLine console = requireNonNull(command).commandLine();
+    InetSocketAddress socket = socketAddress();
     Host host = Inputs.thisHost();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
     Consumer<String> log = console.getErr()::println;
     try (var listener =
         Listener.start(
-            socketAddress(),
+            socket,
             new Credentials(token, peer.timeout()),
             new Responder(Inputs::thisHost, /* exclusive= */ true, log),
             log)) {
       host.unreadable().forEach(why -> log.accept("warning: " + why));
       log.accept(
-          "Serving %s on port %d. On the other host, run:"
+          "Serving %s on TCP port %d. On the other host, run:"
               .formatted(
-                  Words.list(host.ports().stream().map(Port::label).toList(), 16),
+                  host.ports().isEmpty()
+                      ? "no RDMA device"
+                      : Words.list(host.ports().stream().map(Port::label).toList(), 16),
                   listener.port()));
+      var self =
+          new ControlAddress(
+              socket.getAddress().isAnyLocalAddress() ? host.node() : socket.getHostString(),
+              listener.port());
       console
           .getOut()
           .printf(
-              "RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%s%n",
+              "RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n",
               PeerOptions.givenToken().isPresent() ? "..." : token,
-              host.node(),
-              listener.port() == PeerOptions.DEFAULT_PORT ? "" : ":" + listener.port());
+              self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label());
       Thread.currentThread().join();
     }
     return 0;

@@ -52,7 +52,7 @@ final class ValidateCommand implements Callable<Integer> {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      description = "text (YAML) or json.")
+      description = "text (YAML, the default) or json.")
   private Format format = Format.TEXT;
 
   @Override

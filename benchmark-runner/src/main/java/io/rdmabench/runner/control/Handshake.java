@@ -75,7 +75,8 @@ final class Handshake {
       throw new MeasurementException(
           Cause.PeerLost,
           "The peer is not rdmabench, or speaks another version of its protocol.",
-          "Check the address and the port, and run the same release on both ends.");
+          "Check the address and the port, and run the same release on both ends. For a perftest"
+              + " server, add --perftest.");
     }
     return read(NONCE_BYTES);
   }

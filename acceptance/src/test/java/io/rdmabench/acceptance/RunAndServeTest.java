@@ -1,0 +1,195 @@
+package io.rdmabench.acceptance;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Phase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** How rdmabench run meets rdmabench serve, and what it says when it cannot. */
+class RunAndServeTest {
+  private static final String TOKEN = "RDMABENCH_TOKEN";
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  @Test
+  void serveGivesTheCommandToRunAndOutlastsACallerWithAWrongToken() throws IOException {
+    try (Command.Running serve =
+        PacedDevice.rdmabench("serve", "--listen", "127.0.0.1:0").start()) {
+      await().atMost(PATIENCE).until(() -> serve.out().endsWith("\n"));
+      assertThat(serve.out())
+          .matches(TOKEN + "=[0-9a-f]{32} rdmabench run write-bw --peer 127.0.0.1:[0-9]+\n");
+      String[] words = serve.out().strip().split("[= ]");
+      String address = words[words.length - 1];
+
+      assertNotMeasured(
+          runAgainst(address).env(TOKEN, "wrong").run(), "different token", "Set " + TOKEN);
+      await().atMost(PATIENCE).until(() -> serve.err().contains("Turned away 127.0.0.1"));
+
+      Command.Result passed = runAgainst(address).env(TOKEN, words[1]).run();
+      JsonNode wholeOutput =
+          Json.MAPPER
+              .reader()
+              .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+              .readTree(passed.ok());
+      assertThat(wholeOutput.get("phase").asText()).isEqualTo("Passed");
+      assertThat(passed.report().measurements())
+          .singleElement()
+          .extracting(Measurement::serverConditions)
+          .isNotNull();
+      assertThat(passed.err()).as("progress").contains("Gb/s");
+    }
+  }
+
+  @Test
+  void runWaitsForAServerThatStartsLate() throws IOException {
+    String address = unusedAddress();
+    try (Command.Running run = runAgainst(address).start()) {
+      await().atMost(PATIENCE).until(() -> run.err().contains("Calling " + address));
+      try (Command.Running serve =
+          PacedDevice.rdmabench("serve", "--listen", address).env(TOKEN, "secret").start()) {
+        assertThat(run.finish(PATIENCE).report().phase()).isEqualTo(Phase.Passed);
+        assertThat(serve.out() + serve.err()).contains("paced0").doesNotContain("secret");
+      }
+    }
+  }
+
+  @Test
+  void aMissingTokenIsBadInput() throws IOException {
+    Command.Result result =
+        PacedDevice.rdmabench("run", "write-bw", "--peer", unusedAddress(), "-o", "json").run();
+
+    assertThat(result.err()).startsWith("error: RDMABENCH_TOKEN is not set.");
+    assertThat(result.out()).isEmpty();
+    assertThat(result.exitCode()).isEqualTo(2);
+  }
+
+  static Stream<Arguments> serversThatNeverGetThroughTheHandshake() {
+    return Stream.of(
+        Arguments.of(
+            (LoopbackServer.Part) LoopbackServer::staySilent,
+            "within 2s: Read timed out",
+            "firewall"),
+        Arguments.of(
+            (LoopbackServer.Part)
+                caller -> {
+                  caller.getOutputStream().write("rdmabench/1\n".getBytes(US_ASCII));
+                  caller.shutdownOutput();
+                  LoopbackServer.staySilent(caller);
+                },
+            "within 2s",
+            "rdmabench serve"));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @MethodSource("serversThatNeverGetThroughTheHandshake")
+  void runEndsWithAReport(LoopbackServer.Part part, String what, String remedy) throws IOException {
+    try (var server = new LoopbackServer(part)) {
+      assertNotMeasured(
+          runAgainst(server.address()).with("--peer-timeout", "2s").run(), what, remedy);
+    }
+  }
+
+  @Test
+  void runTellsAPerftestServerFromItsOwn() throws IOException {
+    try (var server = new LoopbackServer(new FakePerftest())) {
+      assertNotMeasured(runAgainst(server.address()).run(), "is not rdmabench", "add --perftest");
+    }
+  }
+
+  @Test
+  void runGivesUpOnAPortWhereNothingListens() throws IOException {
+    String address = unusedAddress();
+
+    assertNotMeasured(
+        runAgainst(address).with("--peer-timeout", "2s").run(),
+        "did not answer on " + address,
+        "rdmabench serve");
+  }
+
+  @Test
+  void serveSaysWhenItsPortIsTaken() throws IOException {
+    try (var other = new LoopbackServer(LoopbackServer::staySilent)) {
+      Command.Result result = PacedDevice.rdmabench("serve", "--listen", other.address()).run();
+
+      assertThat(result.err()).contains("Cannot listen on TCP port", "Choose another port");
+      assertThat(result.exitCode()).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void aHostWithNoUsableLibibverbsIsAnError(@TempDir Path libraries) throws IOException {
+    Files.createFile(libraries.resolve("libibverbs.so.1"));
+
+    assertNotMeasured(
+        runInLoopbackOn(libraries), "libibverbs.so.1 could not be loaded", "ibv_devices");
+  }
+
+  @Test
+  void aHostWithNoDeviceIsAnError(@TempDir Path libraries) {
+    Command.of(
+            System.getenv(
+                System.getProperty("os.arch").equals("aarch64") ? "CC_AARCH64" : "CC_X86_64"),
+            "-shared",
+            "-fPIC",
+            "-xc",
+            "-",
+            "-o",
+            libraries.resolve("libibverbs.so.1"))
+        .input(
+            """
+            void **ibv_get_device_list(int *count) { static void *none; if (count) *count = 0; return &none; }
+            void ibv_free_device_list(void **list) {}
+            """)
+        .run()
+        .ok();
+
+    assertNotMeasured(runInLoopbackOn(libraries), "No RDMA device was found", "ibv_devices");
+  }
+
+  @Test
+  void aDeviceThatDoesNotExistIsBadInput() {
+    Command.Result result =
+        PacedDevice.rdmabench("run", "write-bw", "--loopback", "-d", "mlx5_9").run();
+
+    assertThat(result.out()).contains("mlx5_9", "paced0");
+    assertThat(result.exitCode()).isEqualTo(2);
+  }
+
+  private static void assertNotMeasured(Command.Result result, String what, String remedy) {
+    assertThat(result.report().message()).contains(what, remedy);
+    assertThat(result.report().phase()).isEqualTo(Phase.Error);
+    assertThat(result.exitCode()).isEqualTo(3);
+  }
+
+  private static Command runAgainst(String address) {
+    return PacedDevice.rdmabench(
+            "run", "write-bw", "--no-verify", "-n", 100, "-o", "json", "--peer", address)
+        .env(TOKEN, "secret");
+  }
+
+  private static Command.Result runInLoopbackOn(Path libraries) {
+    return Command.rdmabench("run", "write-bw", "--loopback", "-o", "json")
+        .env("LD_LIBRARY_PATH", libraries)
+        .run();
+  }
+
+  private static String unusedAddress() throws IOException {
+    try (var server = new LoopbackServer(LoopbackServer::staySilent)) {
+      return server.address();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package io.rdmabench.cli;
+
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Says what is wrong with the arguments, and what was probably meant. */
+final class UsageErrors {
+  private UsageErrors() {}
+
+  static int explain(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    PrintWriter err = command.getErr();
+    if (command.getParent() == null && !(mistake instanceof UnmatchedArgumentException)) {
+      command.usage(err);
+      return Main.BAD_INPUT;
+    }
+    err.println("error: " + message(mistake));
+    err.printf("See %s --help.%n", command.getCommandSpec().qualifiedName());
+    return Main.BAD_INPUT;
+  }
+
+  private static String message(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    if (!(mistake instanceof UnmatchedArgumentException unmatched)) {
+      return String.valueOf(mistake.getMessage());
+    }
+    String word = unmatched.getUnmatched().getFirst();
+    boolean isRun = command.getCommand() instanceof RunCommand;
+    if (unmatched.isUnknownOption()) {
+      return "%s is not an option.%s"
+          .formatted(word, isRun ? " For perftest's flags, see docs/perftest.md." : "");
+    } else if (command.getParent() == null) {
+      return "\"%s\" is not a command. Use one of: %s."
+          .formatted(word, String.join(", ", command.getSubcommands().keySet()));
+    }
+    return "\"%s\" is one word too many.%s"
+        .formatted(word, isRun ? " To name the other host, write --peer %s.".formatted(word) : "");
+  }
+}

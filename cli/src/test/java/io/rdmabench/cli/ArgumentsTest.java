@@ -1,0 +1,84 @@
+package io.rdmabench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.crds.run.ControlAddress;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Mistakes that are told before any device is opened or any peer is called. */
+class ArgumentsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          rnu                                    | "rnu" is not a command                | run, serve
+          run write-bw                           | what to measure against               | --peer HOST or --loopback
+          run write-bw --loopback --peer 127.0.0.1 | what to measure against             | either
+          run --loopback                         | what to measure:                      | -f FILE
+          run write-bw 127.0.0.1                 | "127.0.0.1" is one word too many      | --peer 127.0.0.1
+          run wirte-bw --loopback                | "wirte-bw" is not a test              | write
+          run -f none.yaml --loopback            | no file none.yaml                     | Check the path
+          run -f none.yaml --loopback -s 4K      | cannot go with -f                     | Put them in the file
+          run write-bw --loopback --report_gbits | --report_gbits is not an option       | docs/perftest.md
+          run read-bw --loopback -o 16           | "16" is not a format                  | --outs
+          run write-bw --loopback -o json -s 64X | error: messageSizes[0]: "64X"         | 64Ki
+          run write-bw --loopback -q 0           | error: queuePairs: 0 is out of range  | 1 to 4096
+          run write-bw --loopback -t many        | --tx-depth': "many"                   | whole number
+          run write-bw --loopback --pkey zz      | --pkey': "zz"                         | whole number
+          run write-bw --loopback -m 1500        | 1500                                  | 1024
+          run write-bw --loopback -D 1 -n 5      | error: give duration or iterations    | not both
+          run read-bw --loopback -c UC           | error: UC has no acknowledgements     | transport RC
+          run write-bw --loopback --min-bandwidth 46 | error: minBandwidth: "46"         | 46Gb/s (bits) or 46GB/s (bytes)
+          run write-bw --loopback --max-latency 2us  | matches nothing                   | measure Latency
+          run write-bw --loopback --peer-timeout 5   | --peer-timeout: "5"               | 2s
+          run write-bw --peer 127.0.0.1:99999    | "127.0.0.1:99999" is not an address   | gpu-2
+          serve --listen 127.0.0.1:port          | "127.0.0.1:port" is not an address    | gpu-2
+          validate                               | Missing                               | --file
+          validate -f .                          | . cannot be read                      | YAML file
+          """)
+  void namesTheMistakeAndTheRemedy(String line, String mistake, String remedy) {
+    Invocation.of(line.split(" ")).isRefused(mistake, remedy);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          send-bw         | write-bw and read-bw, not send-bw
+          write-lat       | write-bw and read-bw, not write-lat
+          write-bw -c UC  | Leave -c out
+          write-bw -b     | Leave -b out
+          read-bw -R      | Leave -R out
+          read-bw -q 1,8  | Give -q one count
+          -f none.yaml    | cannot go with -f
+          """)
+  void refusesWhatAPerftestServerCannotDo(String test, String remedy) {
+    Invocation.of(("run --peer 127.0.0.1:0 --peer-timeout 2s --perftest " + test).split(" "))
+        .isRefused("--perftest", remedy);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "gpu-2, gpu-2, 1",
+    "gpu-2:7, gpu-2, 7",
+    "192.0.2.7:7, 192.0.2.7, 7",
+    "2001:db8::7, 2001:db8::7, 1",
+    "[2001:db8::7]:7, 2001:db8::7, 7",
+    "fe80::7%eth0, fe80::7%eth0, 1"
+  })
+  void readsAnAddressWithOrWithoutItsPort(String text, String host, int port) {
+    assertThat(Inputs.address(text, 1)).isEqualTo(new ControlAddress(host, port));
+  }
+
+  @Test
+  void listsTheCommandsWhenGivenNone() {
+    Invocation bare = Invocation.of();
+
+    assertThat(bare.err()).contains("run", "serve", "validate", "Exit codes");
+    assertThat(bare.exitCode()).isEqualTo(2);
+  }
+}
