@@ -11,7 +11,8 @@ final class Lab {
   /** Far below what emulated nodes can move, so that the link and not the CPU is the limit. */
   static final int SHAPED_MEGABITS = 40;
 
-  static final Duration PATIENCE = Duration.ofMinutes(8);
+  static final List<String> NODES = List.of("node1", "node2", "node3", "node4");
+static final Duration PATIENCE = Duration.ofMinutes(8);
 
   private static final String TOKEN = "RDMABENCH_TOKEN=lab";
   private static final int SERVE_PORT = 18520;
@@ -64,7 +65,14 @@ final class Lab {
         change(node, "tc qdisc replace dev eth0" + rate, "tc qdisc del dev eth0 root"));
   }
 
-  static long counter(String node, String device, String name) {
+  /** Applies an nftables rule to what reaches a node. */
+static Change filter(String node, String rule) {
+ return change(node, "nft 'add table inet lab; add chain inet lab input { type filter hook input priority 0; }; add rule inet lab input %s'".formatted(rule), "nft delete table inet lab");
+}
+
+static Change dropRoce(String node) { return filter(node, "udp dport 4791 drop"); }
+
+static long counter(String node, String device, String name) {
     return Long.parseLong(
         sh(node, "cat /sys/class/infiniband/%s/ports/1/hw_counters/%s".formatted(device, name)));
   }

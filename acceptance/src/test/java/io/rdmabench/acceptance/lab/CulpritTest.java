@@ -1,0 +1,40 @@
+package io.rdmabench.acceptance.lab;
+
+/** Four nodes with shaped links, one pair at a time, no expect, and one fault or none. */
+@Tag("lab")
+class CulpritTest {
+  private static final int MEGABITS = 20;
+  private static final String SPEC = """
+      pattern: {type: Ring, maxConcurrentPairs: 1}
+      tolerance: {bandwidth: 40%}
+      tests: [{messageSizes: [16Ki], duration: 1s}]
+      """;
+
+  private static Lab.Change shapeAll(String slowNode) {
+    return Lab.NODES.stream().map(node -> Lab.shape(node, node.equals(slowNode) ? MEGABITS / 4 : MEGABITS)).reduce(Lab.Change::and).orElseThrow();
+  }
+
+  @Test
+  void withNoFaultNobodyIsNamed() {
+    try (var _ = shapeAll(""); var run = Benchmark.run("sound", SPEC)) {
+      assertThat(run.status(Phase.Passed).summary().suspects()).isNull();
+    }
+  }
+
+  @Test
+  void aLinkAtAQuarterOfTheOthersIsNamedAlone() {
+    try (var _ = shapeAll("node3"); var run = Benchmark.run("quarter", SPEC)) {
+      assertThat(run.failures()).map(Finding::reason, Finding::node, Finding::device, Finding::peer).containsExactly(tuple("SlowPort", "node3", "rxe0", null));
+      assertThat(run.status().summary().suspects()).isEqualTo("node3/rxe0");
+      assertThat(run.measurements()).anyMatch(Measurement::retest);
+    }
+  }
+
+  @Test
+  void aNodeThatDropsRoceIsNamedAlone() {
+    try (var _ = shapeAll(""); var _ = Lab.dropRoce("node2"); var run = Benchmark.run("filtered", SPEC)) {
+      assertThat(run.failures()).map(Finding::reason, Finding::node, Finding::peer).containsExactly(tuple("Unreachable", "node2", null));
+      assertThat(run.status().message()).contains("never acknowledged", "GID 10.77.0.12", "MTU 4096", "4791");
+    }
+  }
+}
