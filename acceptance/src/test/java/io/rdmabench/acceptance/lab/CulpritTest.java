@@ -1,30 +1,47 @@
 package io.rdmabench.acceptance.lab;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Phase;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
 /** Four nodes with shaped links, one pair at a time, no expect, and one fault or none. */
 @Tag("lab")
 class CulpritTest {
   private static final int MEGABITS = 20;
-  private static final String SPEC = """
+  private static final String SPEC =
+      """
       pattern: {type: Ring, maxConcurrentPairs: 1}
       tolerance: {bandwidth: 40%}
       tests: [{messageSizes: [16Ki], duration: 1s}]
       """;
 
   private static Lab.Change shapeAll(String slowNode) {
-    return Lab.NODES.stream().map(node -> Lab.shape(node, node.equals(slowNode) ? MEGABITS / 4 : MEGABITS)).reduce(Lab.Change::and).orElseThrow();
+    return Lab.NODES.stream()
+        .map(node -> Lab.shape(node, node.equals(slowNode) ? MEGABITS / 4 : MEGABITS))
+        .reduce(Lab.Change::and)
+        .orElseThrow();
   }
 
   @Test
   void withNoFaultNobodyIsNamed() {
-    try (var _ = shapeAll(""); var run = Benchmark.run("sound", SPEC)) {
+    try (var _ = shapeAll("");
+        var run = Benchmark.run("sound", SPEC)) {
       assertThat(run.status(Phase.Passed).summary().suspects()).isNull();
     }
   }
 
   @Test
   void aLinkAtAQuarterOfTheOthersIsNamedAlone() {
-    try (var _ = shapeAll("node3"); var run = Benchmark.run("quarter", SPEC)) {
-      assertThat(run.failures()).map(Finding::reason, Finding::node, Finding::device, Finding::peer).containsExactly(tuple("SlowPort", "node3", "rxe0", null));
+    try (var _ = shapeAll("node3");
+        var run = Benchmark.run("quarter", SPEC)) {
+      assertThat(run.failures())
+          .map(Finding::reason, Finding::node, Finding::device, Finding::peer)
+          .containsExactly(tuple("SlowPort", "node3", "rxe0", null));
       assertThat(run.status().summary().suspects()).isEqualTo("node3/rxe0");
       assertThat(run.measurements()).anyMatch(Measurement::retest);
     }
@@ -32,9 +49,14 @@ class CulpritTest {
 
   @Test
   void aNodeThatDropsRoceIsNamedAlone() {
-    try (var _ = shapeAll(""); var _ = Lab.dropRoce("node2"); var run = Benchmark.run("filtered", SPEC)) {
-      assertThat(run.failures()).map(Finding::reason, Finding::node, Finding::peer).containsExactly(tuple("Unreachable", "node2", null));
-      assertThat(run.status().message()).contains("never acknowledged", "GID 10.77.0.12", "MTU 4096", "4791");
+    try (var _ = shapeAll("");
+        var _ = Lab.dropRoce("node2");
+        var run = Benchmark.run("filtered", SPEC)) {
+      assertThat(run.failures())
+          .map(Finding::reason, Finding::node, Finding::peer)
+          .containsExactly(tuple("Unreachable", "node2", null));
+      assertThat(run.status().message())
+          .contains("never acknowledged", "GID 10.77.0.12", "MTU 4096", "4791");
     }
   }
 }

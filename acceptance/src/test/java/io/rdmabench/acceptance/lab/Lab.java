@@ -2,6 +2,7 @@ package io.rdmabench.acceptance.lab;
 
 import io.rdmabench.acceptance.Command;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * The running lab, which scripts/test boots once for all tests tagged "lab". A test leaves it as it
@@ -12,7 +13,7 @@ final class Lab {
   static final int SHAPED_MEGABITS = 40;
 
   static final List<String> NODES = List.of("node1", "node2", "node3", "node4");
-static final Duration PATIENCE = Duration.ofMinutes(8);
+  static final Duration PATIENCE = Duration.ofMinutes(8);
 
   private static final String TOKEN = "RDMABENCH_TOKEN=lab";
   private static final int SERVE_PORT = 18520;
@@ -66,13 +67,19 @@ static final Duration PATIENCE = Duration.ofMinutes(8);
   }
 
   /** Applies an nftables rule to what reaches a node. */
-static Change filter(String node, String rule) {
- return change(node, "nft 'add table inet lab; add chain inet lab input { type filter hook input priority 0; }; add rule inet lab input %s'".formatted(rule), "nft delete table inet lab");
-}
+  static Change filter(String node, String rule) {
+    return change(
+        node,
+        "nft 'add table inet lab; add chain inet lab input { type filter hook input priority 0; }; add rule inet lab input %s'"
+            .formatted(rule),
+        "nft delete table inet lab");
+  }
 
-static Change dropRoce(String node) { return filter(node, "udp dport 4791 drop"); }
+  static Change dropRoce(String node) {
+    return filter(node, "udp dport 4791 drop");
+  }
 
-static long counter(String node, String device, String name) {
+  static long counter(String node, String device, String name) {
     return Long.parseLong(
         sh(node, "cat /sys/class/infiniband/%s/ports/1/hw_counters/%s".formatted(device, name)));
   }

@@ -1,49 +1,83 @@
 package io.rdmabench.acceptance.lab;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rdmabench.acceptance.Command;
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.spec.Connection;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
 /** Ports, addresses and limits as they go wrong in the field, between two hosts with no cluster. */
 @Tag("lab")
 class PortsTest {
-  private static Command.Result brief(Object... flags) { return Lab.runAgainstNode2("write-bw", "-D", "200ms").with(flags).run(); }
+  private static Command.Result brief(Object... flags) {
+    return Lab.runAgainstNode2("write-bw", "-D", "200ms").with(flags).run();
+  }
 
   private static Measurement passed(Command.Result result) {
     result.ok();
     return result.report().measurements().getFirst();
   }
 
-  private static Lab.Change onBoth(String script, String undo) { return Lab.change("node1", script, undo).and(Lab.change("node2", script, undo)); }
+  private static Lab.Change onBoth(String script, String undo) {
+    return Lab.change("node1", script, undo).and(Lab.change("node2", script, undo));
+  }
 
   @Test
   void rdmaMayTakeAnotherInterfaceThanTheControlConnectionAndItsGidMayMove() {
     try (var _ = onBoth("rdma link add rxe1 type rxe netdev eth1", "rdma link del rxe1");
-        var _ = Lab.change("node1", "ip address del 10.78.0.11/24 dev eth1; ip address add 192.0.2.1/24 dev eth1; ip address add 10.78.0.11/24 dev eth1", "ip address del 192.0.2.1/24 dev eth1")) {
+        var _ =
+            Lab.change(
+                "node1",
+                "ip address del 10.78.0.11/24 dev eth1; ip address add 192.0.2.1/24 dev eth1; ip"
+                    + " address add 10.78.0.11/24 dev eth1",
+                "ip address del 192.0.2.1/24 dev eth1")) {
       Measurement moved = passed(brief("-d", "rxe1", "-R"));
       assertThat(moved.client().gid()).isEqualTo(new Gid(2, Gid.Type.RoceV2, "10.78.0.11"));
       assertThat(Lab.counter("node1", "rxe1", "sent_pkts")).isGreaterThan(moved.messages());
 
       Command.Result pinned = brief("-d", "rxe1", "-x", 2);
       assertThat(pinned.exitCode()).isEqualTo(3);
-      assertThat(pinned.report().message()).contains("Slot 2", "node2/rxe1", "1 (RoceV2, 10.78.0.12)");
+      assertThat(pinned.report().message())
+          .contains("Slot 2", "node2/rxe1", "1 (RoceV2, 10.78.0.12)");
     }
   }
 
   @Test
   void aPortThatIsDownIsPassedOverAndTheSmallerMtuIsUsed() {
-    try (var _ = Lab.change("node1", "ip link add idle type dummy; rdma link add a0 type rxe netdev idle", "rdma link del a0; ip link del idle");
+    try (var _ =
+            Lab.change(
+                "node1",
+                "ip link add idle type dummy; rdma link add a0 type rxe netdev idle",
+                "rdma link del a0; ip link del idle");
         var _ = onBoth("rdma link add b0 type rxe netdev eth1", "rdma link del b0");
         var _ = Lab.change("node2", "ip link set eth1 mtu 1500", "ip link set eth1 mtu 4200")) {
       Command.Result result = brief();
-      assertThat(passed(result)).extracting(measured -> measured.client().device(), measured -> measured.route().mtuBytes()).containsExactly("b0", 1024);
-      assertThat(result.report().findings()).map(Finding::reason, Finding::node).contains(tuple("MtuDiffers", "node2"));
+      assertThat(passed(result))
+          .extracting(
+              measured -> measured.client().device(), measured -> measured.route().mtuBytes())
+          .containsExactly("b0", 1024);
+      assertThat(result.report().findings())
+          .map(Finding::reason, Finding::node)
+          .contains(tuple("MtuDiffers", "node2"));
 
       Command.Result named = brief("-d", "a0");
       assertThat(named.exitCode()).isEqualTo(1);
-      assertThat(named.report().findings()).map(Finding::message).anyMatch(message -> message.contains("node1/a0 is Down") && message.contains("b0, rxe0"));
+      assertThat(named.report().findings())
+          .map(Finding::message)
+          .anyMatch(
+              message -> message.contains("node1/a0 is Down") && message.contains("b0, rxe0"));
     }
   }
 
   @Test
   void iwarpGoesThroughTheConnectionManagerByItself() {
-    try (var _ = onBoth("modprobe siw; rdma link add siw0 type siw netdev eth1", "rdma link del siw0")) {
+    try (var _ =
+        onBoth("modprobe siw; rdma link add siw0 type siw netdev eth1", "rdma link del siw0")) {
       Measurement measured = passed(brief("-d", "siw0", "-q", 2));
 
       assertThat(measured.settings().connection()).isEqualTo(Connection.RdmaCm);
@@ -54,7 +88,14 @@ class PortsTest {
   @Test
   void tooLittleLockableMemoryIsRefusedBeforeAnyTraffic() {
     long before = Lab.counter("node1", "rxe0", "sent_pkts");
-    Command.Result result = Lab.on("node1", "sh", "-c", "ulimit -l 8192; setpriv --bounding-set -ipc_lock rdmabench run write-bw --loopback -s 32M -o json").run();
+    Command.Result result =
+        Lab.on(
+                "node1",
+                "sh",
+                "-c",
+                "ulimit -l 8192; setpriv --bounding-set -ipc_lock rdmabench run write-bw --loopback"
+                    + " -s 32M -o json")
+            .run();
 
     assertThat(result.exitCode()).isEqualTo(3);
     assertThat(result.report().message()).contains("may lock 8 MiB", "needs 65 MiB", "ulimit -l");

@@ -1,9 +1,27 @@
 package io.rdmabench.acceptance.lab;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.rdmabench.acceptance.Specs;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.spec.Connection;
+import io.rdmabench.crds.units.Sizes;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
 /** Every operation and knob over Soft-RoCE, in one run, since a JVM's start is dear in a node. */
 @Tag("lab")
 class VerbsTest {
-  private static final String TESTS = """
+  private static final String TESTS =
+      """
       - {name: write, sweep: {from: 4Ki, to: 16Ki}, queuePairs: [1, 4]}
       - {name: read, operation: Read, outstandingReads: 4}
       - {name: send, operation: Send}
@@ -35,17 +53,28 @@ class VerbsTest {
 
   @BeforeAll
   static void measure() {
-    String tests = TESTS.replace("}\n", ", duration: 300ms}\n") + "- {name: counted, iterations: 40, queuePairs: [3], messageSizes: [1000]}\n";
-    String spec = "pattern: {type: Pairs, pairs: [{client: node1, server: node2}]}\nrails: [{dscp: 26}]\ntests:\n" + tests;
-    Function<String, Lab.Change> hugePages = node -> Lab.change(node, "sysctl -q vm.nr_hugepages=2", "sysctl -q vm.nr_hugepages=0");
-    try (var _ = hugePages.apply("node1"); var _ = hugePages.apply("node2"); var _ = Lab.filter("node2", "udp dport 4791 ip dscp 26 counter")) {
+    String tests =
+        TESTS.replace("}\n", ", duration: 300ms}\n")
+            + "- {name: counted, iterations: 40, queuePairs: [3], messageSizes: [1000]}\n";
+    String spec =
+        "pattern: {type: Pairs, pairs: [{client: node1, server: node2}]}\n"
+            + "rails: [{dscp: 26}]\n"
+            + "tests:\n"
+            + tests;
+    Function<String, Lab.Change> hugePages =
+        node -> Lab.change(node, "sysctl -q vm.nr_hugepages=2", "sysctl -q vm.nr_hugepages=0");
+    try (var _ = hugePages.apply("node1");
+        var _ = hugePages.apply("node2");
+        var _ = Lab.filter("node2", "udp dport 4791 ip dscp 26 counter")) {
       report = Lab.runAgainstNode2("-f", "-").input(Specs.resource("verbs", spec)).run().report();
-      markedPackets = Long.parseLong(Lab.sh("node2", "nft list table inet lab | grep -oP 'packets \\K\\d+'"));
+      markedPackets =
+          Long.parseLong(Lab.sh("node2", "nft list table inet lab | grep -oP 'packets \\K\\d+'"));
     }
   }
 
   private static Measurement only(String test) {
-    List<Measurement> found = report.measurements().stream().filter(measured -> measured.test().equals(test)).toList();
+    List<Measurement> found =
+        report.measurements().stream().filter(measured -> measured.test().equals(test)).toList();
     assertThat(found).as(() -> Json.write(report.findings())).hasSize(1);
     return found.getFirst();
   }
@@ -54,31 +83,44 @@ class VerbsTest {
   void everyTestMovesAndVerifiesItsPayload() {
     assertThat(report.phase()).as(() -> Json.write(report.findings())).isEqualTo(Phase.Passed);
     assertThat(report.tests()).hasSize((int) TESTS.lines().count() + 1);
-    assertThat(report.measurements()).hasSize(report.tests().size() + 5).allMatch(measured -> measured.verified() && measured.messages() > 0);
+    assertThat(report.measurements())
+        .hasSize(report.tests().size() + 5)
+        .allMatch(measured -> measured.verified() && measured.messages() > 0);
   }
 
   @Test
   void addressesAndMtuAreChosenWithNothingSet() {
-    assertThat(List.of(only("read").client().gid(), only("read").server().gid())).map(gid -> gid.type() + " " + gid.value()).containsExactly("RoceV2 10.77.0.11", "RoceV2 10.77.0.12");
+    assertThat(List.of(only("read").client().gid(), only("read").server().gid()))
+        .map(gid -> gid.type() + " " + gid.value())
+        .containsExactly("RoceV2 10.77.0.11", "RoceV2 10.77.0.12");
     assertThat(only("read").route().mtuBytes()).isEqualTo(4096);
   }
 
   @Test
-  void theDscpIsOnTheWire() { assertThat(markedPackets).isGreaterThan(only("send").messages()); }
+  void theDscpIsOnTheWire() {
+    assertThat(markedPackets).isGreaterThan(only("send").messages());
+  }
 
   @Test
   void latencyFollowsPerftestsConventions() {
-    assertThat(Stream.of("write-lat", "send-lat", "read-lat", "atomic-lat", "batch").map(test -> only(test).latencyMicros().kind().name())).containsExactly("HalfRoundTrip", "HalfRoundTrip", "RoundTrip", "RoundTrip", "Batch");
+    assertThat(
+            Stream.of("write-lat", "send-lat", "read-lat", "atomic-lat", "batch")
+                .map(test -> only(test).latencyMicros().kind().name()))
+        .containsExactly("HalfRoundTrip", "HalfRoundTrip", "RoundTrip", "RoundTrip", "Batch");
     assertThat(only("write-lat").bandwidthGbps()).isNull();
     // One at a time, the round trips fill the run, and cannot exceed it.
-    assertThat(2 * only("write-lat").latencyMicros().mean() * only("write-lat").messages()).isLessThan(only("write-lat").seconds() * 1.002e6);
+    assertThat(2 * only("write-lat").latencyMicros().mean() * only("write-lat").messages())
+        .isLessThan(only("write-lat").seconds() * 1.002e6);
   }
 
   @Test
   void eachDirectionIsGivenApartAndSummed() {
     Measurement both = only("both-ways");
 
-    assertThat(both.directions().clientToServer().bandwidthGbps().mean() + both.directions().serverToClient().bandwidthGbps().mean()).isEqualTo(both.bandwidthGbps().mean(), withinPercentage(0.01));
+    assertThat(
+            both.directions().clientToServer().bandwidthGbps().mean()
+                + both.directions().serverToClient().bandwidthGbps().mean())
+        .isEqualTo(both.bandwidthGbps().mean(), withinPercentage(0.01));
     assertThat(both.directions().serverToClient().messages()).isPositive();
   }
 
