@@ -4,7 +4,9 @@ image:
 
 operator:
   javaOptions: >-
-    -XX:TieredStopAtLevel=1 -Xmx256m -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
+    -XX:TieredStopAtLevel=1 -Xmx256m
+    -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
+    -Dquarkus.vertx.max-event-loop-execute-time=10M
   startupSeconds: 600
 
 runner:

@@ -120,7 +120,7 @@ class VerbsTest {
     assertThat(
             both.directions().clientToServer().bandwidthGbps().mean()
                 + both.directions().serverToClient().bandwidthGbps().mean())
-        .isEqualTo(both.bandwidthGbps().mean(), withinPercentage(0.01));
+        .isCloseTo(both.bandwidthGbps().mean(), withinPercentage(0.01));
     assertThat(both.directions().serverToClient().messages()).isPositive();
   }
 

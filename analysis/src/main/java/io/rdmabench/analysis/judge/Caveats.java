@@ -22,14 +22,16 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * What a reader must know before trusting a figure. Each is said once for a test, with an example
- * and a count.
+ * What a reader must know before trusting a figure. Each is said once, with an example and a count.
  */
 final class Caveats {
   private static final double NOTABLE_SHARE_OF_RUN = 0.02;
   private static final double SHORTEST_NOTABLE_MICROS = 20_000;
 
-  private final Map<Key, Note> notes = new LinkedHashMap<>();
+  /** These are the runner's doing, whichever test they hit. */
+private static final Set<Reason> SAID_ONCE_FOR_ALL_TESTS = Set.of(Reason.RunnerThrottled, Reason.RunnerPaused, Reason.NoSteadyRate);
+
+private final Map<Key, Note> notes = new LinkedHashMap<>();
 
   private record Key(Reason reason, String test) {}
 
@@ -51,7 +53,7 @@ final class Caveats {
           Reason.RateNotReached,
           measured,
           () ->
-              "reached %s of the %s offered, so its latency is mostly time spent waiting in line."
+              "reached %s of the %s offered, so its latency includes time spent waiting in line."
                   .formatted(
                       Figures.messageRate(measured.messagesPerSecond()),
                       Figures.messageRate(offered)),
@@ -95,17 +97,12 @@ final class Caveats {
         .map(
             entry -> {
               Note note = entry.getValue();
-              return entry
-                  .getKey()
-                  .reason()
-                  .about(
-                      note.count() == 1
-                          ? note.subject()
-                          : Subject.RUN.inTest(entry.getKey().test()),
+              String test = entry.getKey().test();
+return entry.getKey().reason().about(note.count() == 1 ? note.subject() : test.isEmpty() ? Subject.RUN : Subject.RUN.inTest(test),
                       note.message()
                           + (note.count() == 1
                               ? ""
-                              : " This was seen %d times in this test.".formatted(note.count())),
+                              : " This was seen %d  times.".formatted(note.count())),
                       note.remedy());
             });
   }
@@ -166,7 +163,7 @@ final class Caveats {
 
   private void note(Reason reason, Measurement measured, Supplier<String> what, String remedy) {
     notes.compute(
-        new Key(reason, measured.test()),
+        new Key(reason, SAID_ONCE_FOR_ALL_TESTS.contains(reason) ? "" : measured.test()),
         (_, earlier) ->
             earlier != null
                 ? new Note(earlier.subject(), earlier.message(), remedy, earlier.count() + 1)
