@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Java runtime that the command line and both images carry, and its AOT caches.
+# The Java runtime that the command line and both images carry.
 
 # Prints a folder with jvm/ and the libraries that it needs beyond the C library, which it finds beside itself.
 java_runtime() { cached java-runtime build_java_runtime "$JAVA_HOME"; }
@@ -15,19 +15,5 @@ build_java_runtime() {
   chmod -R u+w,go=u-w "$folder"
 }
 
-# train_aot_cache CACHE JAVA_ARGUMENT...: runs a program once, and keeps its classes loaded and linked for later starts.
-train_aot_cache() {
-  local cache=$1 output
-  # The run sees none of the builder's settings, and resolves no host name.
-  local java=(timeout 300 env --ignore-environment LANG=C.UTF-8 KUBECONFIG=/dev/null
-    "$DIST/lib/jvm/bin/java" -Djdk.net.hosts.file=/dev/null)
-  shift
-  output=$("${java[@]}" -XX:AOTMode=record "-XX:AOTConfiguration=$cache.config" "$@" 2>&1 &&
-    "${java[@]}" -XX:AOTMode=create "-XX:AOTConfiguration=$cache.config" "-XX:AOTCache=$cache" "$@" 2>&1) ||
-    fail "The training run for $(basename "$cache") failed:"$'\n'"$(grep -v $'^\tat ' <<<"$output")"
-  rm -f "$cache.config"
-  chmod 644 "$cache"
-}
-
-# fix_file_times FOLDER: before training, since the cache records them.
+# fix_file_times FOLDER: before the rehearsal, since an AOT cache records them.
 fix_file_times() { find "$1" -exec touch --no-dereference --date "$FILE_TIME" {} +; }

@@ -400,8 +400,8 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) in [string] && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
+                              rule: "type(self) in [string] && (self.endsWith('s')\
+                                \ || self.endsWith('m') || self.endsWith('h'))"
                           maxP50Latency:
                             anyOf:
                             - type: "integer"
@@ -411,8 +411,8 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) in [string] && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
+                              rule: "type(self) in [string] && (self.endsWith('s')\
+                                \ || self.endsWith('m') || self.endsWith('h'))"
                           maxP99Latency:
                             anyOf:
                             - type: "integer"
@@ -423,8 +423,8 @@ spec:
                             x-kubernetes-validations:
                             - message: "a time needs its unit, like 2.5us, 500ms,\
                                 \ 2s or 30m"
-                              rule: "type(self) in [string] && (self.endsWith('s') ||\
-                                \ self.endsWith('m') || self.endsWith('h'))"
+                              rule: "type(self) in [string] && (self.endsWith('s')\
+                                \ || self.endsWith('m') || self.endsWith('h'))"
                           messageSize:
                             anyOf:
                             - type: "integer"
@@ -444,11 +444,11 @@ spec:
                             - message: "a bandwidth needs a clear unit: Gb/s (bits)\
                                 \ or GB/s (bytes)? Write it like 360Gb/s, 45GB/s or\
                                 \ 90%"
-                              rule: "type(self) in [string] && (self.endsWith('%') ||\
-                                \ self.endsWith('Gb/s') || self.endsWith('GB/s') ||\
-                                \ self.endsWith('Mb/s') || self.endsWith('MB/s') ||\
-                                \ self.endsWith('Tb/s') || self.endsWith('iB/s') ||\
-                                \ self.endsWith('bps') || self.endsWith('bit/s'))"
+                              rule: "type(self) in [string] && (self.endsWith('%')\
+                                \ || self.endsWith('Gb/s') || self.endsWith('GB/s')\
+                                \ || self.endsWith('Mb/s') || self.endsWith('MB/s')\
+                                \ || self.endsWith('Tb/s') || self.endsWith('iB/s')\
+                                \ || self.endsWith('bps') || self.endsWith('bit/s'))"
                           minMessageRate:
                             anyOf:
                             - type: "integer"

@@ -13,5 +13,6 @@ makeIPTablesUtilChains: false
 # An image that is collected could never be pulled again.
 imageGCHighThresholdPercent: 100
 runtimeRequestTimeout: 5m
-# So that a change of the device plugin's resource shows soon.
-nodeStatusUpdateFrequency: 4s
+# Gathering the statistics for eviction is most of what an idle kubelet does, and dear under emulation.
+evictionHard: {memory.available: "0%"}
+localStorageCapacityIsolation: false

@@ -4,7 +4,7 @@ import io.rdmabench.analysis.Conductor;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.runner.engine.Side;
-import io.rdmabench.runner.pod.PodRehearsal;
+import io.rdmabench.runner.pod.RunnerMain;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.URI;
@@ -14,12 +14,12 @@ import java.util.List;
 
 /**
  * Run once by the build, so that the JVM can cache the classes that a start needs. It uses no
- * device and no cluster.
+ * device, and ends as a runner of the build's own API server.
  */
 public final class StartupTraining {
   private StartupTraining() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws IOException, InterruptedException {
     var silence = new PrintWriter(java.io.Writer.nullWriter());
     Path file = Files.createTempFile("rdmabench", ".yaml");
     try {
@@ -34,9 +34,9 @@ public final class StartupTraining {
       Main.execute(
           silence, silence, "run", "write-bw", "--loopback", "-d", "no-such-device", "-o", format);
     }
-    PodRehearsal.run();
+
     loadOwnClasses();
-    System.exit(0);
+    RunnerMain.main(arguments);
   }
 
   /** Those that only a device would bring in. */

@@ -18,6 +18,7 @@ import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,9 +30,10 @@ final class Caveats {
   private static final double SHORTEST_NOTABLE_MICROS = 20_000;
 
   /** These are the runner's doing, whichever test they hit. */
-private static final Set<Reason> SAID_ONCE_FOR_ALL_TESTS = Set.of(Reason.RunnerThrottled, Reason.RunnerPaused, Reason.NoSteadyRate);
+  private static final Set<Reason> SAID_ONCE_FOR_ALL_TESTS =
+      Set.of(Reason.RunnerThrottled, Reason.RunnerPaused, Reason.NoSteadyRate);
 
-private final Map<Key, Note> notes = new LinkedHashMap<>();
+  private final Map<Key, Note> notes = new LinkedHashMap<>();
 
   private record Key(Reason reason, String test) {}
 
@@ -98,7 +100,13 @@ private final Map<Key, Note> notes = new LinkedHashMap<>();
             entry -> {
               Note note = entry.getValue();
               String test = entry.getKey().test();
-return entry.getKey().reason().about(note.count() == 1 ? note.subject() : test.isEmpty() ? Subject.RUN : Subject.RUN.inTest(test),
+              return entry
+                  .getKey()
+                  .reason()
+                  .about(
+                      note.count() == 1
+                          ? note.subject()
+                          : test.isEmpty() ? Subject.RUN : Subject.RUN.inTest(test),
                       note.message()
                           + (note.count() == 1
                               ? ""
