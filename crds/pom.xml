@@ -39,18 +39,27 @@
   <build>
     <plugins>
       <plugin>
-        <groupId>io.fabric8</groupId>
-        <artifactId>crd-generator-maven-plugin</artifactId>
-        <version>${fabric8.version}</version>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
         <executions>
           <execution>
+            <id>write-crd</id>
+            <phase>process-classes</phase>
             <goals>
-              <goal>generate</goal>
+              <goal>java</goal>
             </goals>
             <configuration>
-              <classpath>WITH_COMPILE_DEPENDENCIES</classpath>
+              <mainClass>io.rdmabench.crds.CrdWriter</mainClass>
+              <classpathScope>compile</classpathScope>
               <!-- The chart's copy is committed; scripts/check fails when it is stale. -->
-              <outputDirectory>${maven.multiModuleProjectDirectory}/helm/rdmabench/crds</outputDirectory>
+              <arguments>${maven.multiModuleProjectDirectory}/helm/rdmabench/crds</arguments>
+              <systemProperties>
+                <systemProperty>
+                  <key>slf4j.internal.verbosity</key>
+                  <value>ERROR</value>
+                </systemProperty>
+              </systemProperties>
             </configuration>
           </execution>
         </executions>

@@ -14,16 +14,20 @@ spec:
   scope: "Cluster"
   versions:
   - additionalPrinterColumns:
-    - jsonPath: ".metadata.creationTimestamp"
-      name: "Age"
+    - jsonPath: ".status.summary.pattern"
+      name: "Pattern"
       priority: 0
-      type: "date"
-    - jsonPath: ".status.message"
-      name: "Message"
-      priority: 1
       type: "string"
+    - jsonPath: ".status.summary.nodes"
+      name: "Nodes"
+      priority: 0
+      type: "integer"
     - jsonPath: ".status.phase"
       name: "Phase"
+      priority: 0
+      type: "string"
+    - jsonPath: ".status.summary.progress"
+      name: "Progress"
       priority: 0
       type: "string"
     - jsonPath: ".status.summary.bandwidth"
@@ -34,21 +38,17 @@ spec:
       name: "Latency"
       priority: 0
       type: "string"
-    - jsonPath: ".status.summary.nodes"
-      name: "Nodes"
-      priority: 0
-      type: "integer"
-    - jsonPath: ".status.summary.pattern"
-      name: "Pattern"
-      priority: 0
-      type: "string"
-    - jsonPath: ".status.summary.progress"
-      name: "Progress"
-      priority: 0
-      type: "string"
     - jsonPath: ".status.summary.suspects"
       name: "Suspects"
       priority: 0
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      priority: 0
+      type: "date"
+    - jsonPath: ".status.message"
+      name: "Message"
+      priority: 1
       type: "string"
     name: "v1alpha1"
     schema:
@@ -91,13 +91,17 @@ spec:
                       \ is cordoned is left out with a warning."
                     properties:
                       matchExpressions:
+                        description: "Requirements that a node's labels must all meet."
                         items:
                           properties:
                             key:
+                              description: "The label's name."
                               type: "string"
                             operator:
+                              description: "In, NotIn, Exists or DoesNotExist."
                               type: "string"
                             values:
+                              description: "The values, for In and NotIn."
                               items:
                                 type: "string"
                               type: "array"
@@ -106,6 +110,7 @@ spec:
                       matchLabels:
                         additionalProperties:
                           type: "string"
+                        description: "Labels that a node must have, with these values."
                         type: "object"
                     type: "object"
                   tolerations:
@@ -114,14 +119,22 @@ spec:
                     items:
                       properties:
                         effect:
+                          description: "NoSchedule, PreferNoSchedule or NoExecute.\
+                            \ Default: all of them."
                           type: "string"
                         key:
+                          description: "The taint's key. With the operator Exists,\
+                            \ leave it out to tolerate every taint."
                           type: "string"
                         operator:
+                          description: "Equal or Exists. Default: Equal."
                           type: "string"
                         tolerationSeconds:
+                          description: "How long a runner may stay after a NoExecute\
+                            \ taint appears. Default: to its end."
                           type: "integer"
                         value:
+                          description: "The taint's value, for the operator Equal."
                           type: "string"
                       type: "object"
                     maxItems: 64
@@ -782,16 +795,22 @@ spec:
                 items:
                   properties:
                     lastTransitionTime:
+                      description: "When the status of this condition last changed."
                       type: "string"
                     message:
+                      description: "How the run ended."
                       type: "string"
                     observedGeneration:
+                      description: "Not set, since the spec cannot be changed."
                       type: "integer"
                     reason:
+                      description: "The phase."
                       type: "string"
                     status:
+                      description: "True, False or Unknown."
                       type: "string"
                     type:
+                      description: "Complete or Passed."
                       type: "string"
                   type: "object"
                 type: "array"

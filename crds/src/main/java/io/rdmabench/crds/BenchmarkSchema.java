@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRuleBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.rdmabench.crds.spec.TestSpec;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -54,7 +55,48 @@ public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
     JSONSchemaProps status = property(schema, "status");
     status.setDescription("Where the run stands, and what it found.");
     keyBy(property(status, "runners"), "node");
+    describeBorrowedTypes(property(spec, "nodes"), status);
     return schema;
+  }
+
+  /** Kubernetes' own types come with no descriptions. */
+  private static void describeBorrowedTypes(JSONSchemaProps nodes, JSONSchemaProps status) {
+    JSONSchemaProps selector = property(nodes, "selector");
+    describe(
+        selector,
+        Map.of(
+            "matchLabels", "Labels that a node must have, with these values.",
+            "matchExpressions", "Requirements that a node's labels must all meet."));
+    describe(
+        property(selector, "matchExpressions").getItems().getSchema(),
+        Map.of(
+            "key", "The label's name.",
+            "operator", "In, NotIn, Exists or DoesNotExist.",
+            "values", "The values, for In and NotIn."));
+    describe(
+        property(nodes, "tolerations").getItems().getSchema(),
+        Map.of(
+            "key",
+                "The taint's key. With the operator Exists, leave it out to tolerate every taint.",
+            "operator", "Equal or Exists. Default: Equal.",
+            "value", "The taint's value, for the operator Equal.",
+            "effect", "NoSchedule, PreferNoSchedule or NoExecute. Default: all of them.",
+            "tolerationSeconds",
+                "How long a runner may stay after a NoExecute taint appears. Default: to its"
+                    + " end."));
+    describe(
+        property(status, "conditions").getItems().getSchema(),
+        Map.of(
+            "type", "Complete or Passed.",
+            "status", "True, False or Unknown.",
+            "reason", "The phase.",
+            "message", "How the run ended.",
+            "lastTransitionTime", "When the status of this condition last changed.",
+            "observedGeneration", "Not set, since the spec cannot be changed."));
+  }
+
+  private static void describe(JSONSchemaProps object, Map<String, String> descriptions) {
+    descriptions.forEach((field, text) -> property(object, field).setDescription(text));
   }
 
   /** The generator finds a record component's rule twice, on its field and on its accessor. */
