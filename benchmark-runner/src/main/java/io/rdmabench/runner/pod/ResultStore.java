@@ -25,7 +25,10 @@ import java.util.List;
  */
 public final class ResultStore {
   /** A sweep gives a result every second or so, and the API server need not hear of each. */
-  private static final Duration SHORTEST_WRITE_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration WRITE_INTERVAL = Duration.ofSeconds(5);
+
+  /** etcd keeps every version of a chunk for some minutes, so a large run writes less often. */
+  private static final Duration LARGE_RUN_WRITE_INTERVAL = Duration.ofMinutes(1);
 
   private final KubernetesClient client;
   private final RunnerOptions options;
@@ -33,8 +36,9 @@ public final class ResultStore {
   private final ControlAddress address;
   private final PatchContext apply;
   private final List<Outcome> unwritten = new ArrayList<>();
+  private final List<Outcome> inLastChunk = new ArrayList<>();
   private RunnerStatus entry;
-  private List<Chunk> chunks = List.of();
+  private int chunks;
   private int finishedRound;
   private Instant lastWrite = Instant.EPOCH;
 
@@ -56,7 +60,8 @@ public final class ResultStore {
   public synchronized void add(Outcome outcome) {
     unwritten.add(outcome);
     entry = StatusEntries.with(entry, outcome);
-    if (Instant.now().isAfter(lastWrite.plus(SHORTEST_WRITE_INTERVAL))) {
+    Duration interval = options.writesStatus() ? WRITE_INTERVAL : LARGE_RUN_WRITE_INTERVAL;
+    if (Instant.now().isAfter(lastWrite.plus(interval))) {
       write(false);
     }
   }
@@ -71,17 +76,7 @@ public final class ResultStore {
     RunRef run = options.run();
     boolean hasNews = !unwritten.isEmpty();
     if (hasNews) {
-      int firstChanged = Math.max(0, chunks.size() - 1);
-      chunks = Chunk.append(chunks, unwritten);
-      unwritten.clear();
-      lastWrite = Instant.now();
-      for (int i = firstChanged; i < chunks.size(); i++) {
-        store(
-            chunks
-                .get(i)
-                .toConfigMap(
-                    run.metadata(RunRef.Role.RESULTS, run.resultsName(options.node(), i))));
-      }
+      storeResults();
     }
     if (options.writesStatus() && (hasNews || first)) {
       client
@@ -89,11 +84,37 @@ public final class ResultStore {
           .subresource("status")
           .patch(apply);
     }
-    var state = new RunnerState(host, address, finishedRound, entry.outcomes(), chunks.size());
+    var state = new RunnerState(host, address, finishedRound, entry.outcomes(), chunks);
     store(
         Chunk.of(state)
             .toConfigMap(
                 run.metadata(RunRef.Role.STATE, run.name(RunRef.Role.STATE, options.node()))));
+    lastWrite = Instant.now();
+  }
+
+  /**
+   * Packs the last chunk anew, since a few results on their own hardly compress. What is stored
+   * never moves to another chunk.
+   */
+  private void storeResults() {
+    inLastChunk.addAll(unwritten);
+    List<Chunk> packed = Chunk.append(List.of(), inLastChunk);
+    if (chunks > 0 && packed.size() == 1) {
+      chunks--;
+    } else {
+      packed = Chunk.append(List.of(), unwritten);
+      inLastChunk.clear();
+      inLastChunk.addAll(packed.getLast().read(Outcome.class));
+    }
+    unwritten.clear();
+    for (Chunk chunk : packed) {
+      store(
+          chunk.toConfigMap(
+              options
+                  .run()
+                  .metadata(
+                      RunRef.Role.RESULTS, options.run().resultsName(options.node(), chunks++))));
+    }
   }
 
   private void store(ConfigMap configMap) {

@@ -1,5 +1,6 @@
 package io.rdmabench.runner.pod;
 
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.rdmabench.crds.encoding.Json;
@@ -19,16 +20,21 @@ public final class RunnerMain {
   /** The kubelet copies this file into the pod's status, where the operator finds it. */
   private static final Path TERMINATION_LOG = Path.of("/dev/termination-log");
 
+  /** With the client's backoff, about five minutes: a run outlasts an API server's restart. */
+  private static final int API_RETRIES = 100;
+
   private RunnerMain() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    try (KubernetesClient client = new KubernetesClientBuilder().build()) {
+    Config config = Config.autoConfigure(null);
+    config.setRequestRetryBackoffLimit(API_RETRIES);
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(config).build()) {
       RunnerOptions options = Json.read(variable(RunnerOptions.VARIABLE), RunnerOptions.class);
       var credentials =
           new Credentials(
               variable(RunnerOptions.TOKEN_VARIABLE),
               Duration.ofMillis(options.peerTimeoutMillis()));
-      new PodRunner(client, options, credentials).run(variable(RunnerOptions.ADDRESS_VARIABLE));
+      new PodRunner(client, options, credentials).serve(variable(RunnerOptions.ADDRESS_VARIABLE));
     } catch (RuntimeException e) {
       String reason =
           e instanceof MeasurementException known
