@@ -8,12 +8,16 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.fabric8.kubernetes.client.informers.cache.ItemStore;
 import io.javaoperatorsdk.operator.api.config.informer.InformerEventSourceConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.rate.RateLimited;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.InformerEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.informer.Mappers;
@@ -21,19 +25,23 @@ import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.run.RunRef.Role;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Connects the SDK's events to runs. It is not generation-aware, since it must see the runners'
- * writes to the status.
+ * writes to the status. Each runner sends several events and each pass looks at every runner, so
+ * without a limit on the rate of passes their cost would be the square of the node count.
  */
 @ControllerConfiguration(name = "rdmabench", generationAwareEventProcessing = false)
 @GradualRetry(maxAttempts = -1, initialInterval = 500, maxInterval = 10_000)
+@RateLimited(maxReconciliations = 2, within = 500, unit = TimeUnit.MILLISECONDS)
 public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
   /** How soon a run notices what sends it no event: a node that becomes busy or free. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
@@ -74,18 +82,18 @@ public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
             known.installation().namespace());
     List<Pod> pods = owned(ref, context.getSecondaryResourcesAsStream(Pod.class));
     runs.keySet()
-        .retainAll(
-            benchmarks
-                .all()
-                .filter(Benchmarks::isOpen)
-                .map(open -> open.getMetadata().getUid())
-                .collect(toSet()));
+        .retainAll(benchmarks.all().map(any -> any.getMetadata().getUid()).collect(toSet()));
     if (!Benchmarks.isOpen(benchmark)) {
       // Only now, when the verdict is stored.
-      if (pods.stream().anyMatch(pod -> !pod.isMarkedForDeletion())) {
+      if (runs.containsKey(ref.uid())
+          || pods.stream().anyMatch(pod -> !pod.isMarkedForDeletion())) {
         new RunObjects(client, ref).removeRunners();
+        runs.remove(ref.uid());
       }
       return UpdateControl.noUpdate();
+    }
+    if (!known.tenants().areListed()) {
+      return UpdateControl.<RdmaBenchmark>noUpdate().rescheduleAfter(POLL_INTERVAL);
     }
     Run run = runs.computeIfAbsent(ref.uid(), _ -> new Run(known, ref));
     try {
@@ -93,7 +101,7 @@ public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
           benchmark, pods, owned(ref, context.getSecondaryResourcesAsStream(ConfigMap.class)));
     } catch (KubernetesClientException e) {
       // On a conflict, a runner has written its entry since this version was read.
-      if (e.getCode() != java.net.HttpURLConnection.HTTP_CONFLICT) {
+      if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
         throw e;
       }
     }
@@ -119,9 +127,21 @@ public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
         InformerEventSourceConfiguration.from(type, RdmaBenchmark.class)
             .withNamespaces(installation.namespace())
             .withLabelSelector(RunRef.ROLE_LABEL + "=" + role.label())
+            .withItemStore(withoutManagedFields())
             .withSecondaryToPrimaryMapper(
                 Mappers.fromOwnerReferences(RdmaBenchmark.class, /* clusterScoped= */ true))
             .build(),
         context);
+  }
+
+  /** They are most of a pod's size in memory, and nothing here reads them. */
+  private static <T extends HasMetadata> ItemStore<T> withoutManagedFields() {
+    return new BasicItemStore<T>(Cache::metaNamespaceKeyFunc) {
+      @Override
+      public T put(String key, T object) {
+        object.getMetadata().setManagedFields(List.of());
+        return super.put(key, object);
+      }
+    };
   }
 }

@@ -14,6 +14,7 @@ import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.run.Dropout;
 import io.rdmabench.crds.run.Ledger;
+import java.net.HttpURLConnection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,7 @@ record Nodes(KubernetesClient client) {
                             "metadata",
                             Map.of("labels", Map.of(VERDICT_LABEL, label.getValue())))));
           } catch (KubernetesClientException e) {
-            if (e.getCode() != java.net.HttpURLConnection.HTTP_NOT_FOUND) {
+            if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
               throw e;
             }
           }

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ final class Pages {
     var _ =
         items.stream()
             .gather(
-                java.util.stream.Gatherers.mapConcurrent(
+                Gatherers.mapConcurrent(
                     CALLS_AT_ONCE,
                     item -> {
                       call.accept(item);

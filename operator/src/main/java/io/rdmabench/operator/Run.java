@@ -1,29 +1,32 @@
 package io.rdmabench.operator;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.Conductor;
 import io.rdmabench.analysis.Course;
 import io.rdmabench.analysis.Next;
 import io.rdmabench.analysis.NodeChoice;
 import io.rdmabench.analysis.RunState;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.run.Selection;
-import io.rdmabench.crds.spec.NodesSpec;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,47 +34,105 @@ import org.jspecify.annotations.Nullable;
  * restart it goes on from the ledger.
  */
 final class Run {
+  private static final Logger LOG = Logger.getLogger(Run.class);
+
+  /** How long a fault that is not the API server's absence may last before it ends the run. */
+  private static final Duration FAULT_PATIENCE = Duration.ofSeconds(5);
+
   private final Cluster cluster;
   private final RunObjects objects;
+  private final Admission admission;
   private final Runners runners;
   private final StatusWriter status;
   private @Nullable Plan plan;
-  private @Nullable Selection wanted;
   private @Nullable Ledger ledger;
   private @Nullable Ledger published;
   private @Nullable Verdict verdict;
+  private @Nullable Instant faultySince;
   private boolean loaded;
 
   Run(Cluster cluster, RunRef ref) {
     this.cluster = cluster;
     objects = new RunObjects(cluster.client(), ref);
+    admission = new Admission(cluster);
     runners = new Runners(cluster, objects);
     status = new StatusWriter(cluster.client(), ref);
   }
 
   void advance(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
+    String message = "";
+    try {
+      if (verdict == null) {
+        message = step(benchmark, pods, storedStates);
+      }
+      faultySince = null;
+    } catch (RuntimeException fault) {
+      if (fault instanceof KubernetesClientException failed && !RunObjects.isRefusal(failed)) {
+        throw fault;
+      }
+      bear(fault);
+      if (verdict == null) {
+        return;
+      }
+    }
+    List<String> nodes = ledger != null ? ledger.selection().nodes() : admission.wantedNodes();
+    status.write(
+        benchmark,
+        new Statuses(
+                benchmark.statusOrEmpty(),
+                plan,
+                nodes,
+                ledger,
+                runners.states(),
+                verdict,
+                Instant.now())
+            .status(message, objects.resultsRef()));
+  }
+
+  /** Goes as far as it can, and says what it is waiting for. */
+  private String step(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
     if (!loaded) {
       load(benchmark);
     }
-    Map<String, RunnerState> states = runners.states(storedStates);
+    runners.read(storedStates);
+    if (plan == null) {
+      return "";
+    }
     boolean cancelled = Boolean.TRUE.equals(benchmark.specOrEmpty().cancel());
-    String message = "";
-    if (verdict == null && ledger == null) {
-      if (cancelled) {
-        verdict = Verdict.unmeasured(List.of(), true);
-      } else {
-        message = leaveQueue(benchmark, requireNonNull(plan)).orElse("");
+    if (ledger == null && cancelled) {
+      verdict = Verdict.unmeasured(List.of(), true);
+      return "";
+    }
+    if (ledger == null) {
+      Optional<String> obstacle = admission.request(benchmark, plan);
+      if (obstacle.isPresent()) {
+        return obstacle.get();
       }
+      Selection selection = admission.selection();
+      store(Ledger.open(Instant.now(), NodeChoice.timeout(plan, selection), selection));
     }
-    if (verdict == null && ledger != null) {
-      message = conduct(requireNonNull(plan), pods, states, cancelled);
+    return conduct(plan, pods, cancelled);
+  }
+
+  /** A run that tried for ever would hold its nodes and the queue, and tell nobody why. */
+  private void bear(RuntimeException fault) {
+    Instant now = Instant.now();
+    if (faultySince == null) {
+      faultySince = now;
+      LOG.warnf(fault, "%s is held up", objects.run().benchmark());
+    } else if (now.isAfter(faultySince.plus(FAULT_PATIENCE))) {
+      Finding why =
+          Reason.Aborted.about(
+              Subject.RUN,
+              "The operator could not go on: "
+                  + requireNonNullElse(fault.getMessage(), fault.toString())
+                      .lines()
+                      .findFirst()
+                      .orElse(""),
+              "Its log has the details: kubectl logs --namespace %s deployment/rdmabench-operator"
+                  .formatted(objects.run().namespace()));
+      verdict = Verdict.unmeasured(List.of(why), false);
     }
-    List<String> nodes =
-        ledger != null ? ledger.selection().nodes() : wanted != null ? wanted.nodes() : List.of();
-    status.write(
-        benchmark,
-        new Statuses(benchmark.statusOrEmpty(), plan, nodes, ledger, states, verdict, Instant.now())
-            .status(message, objects.resultsRef()));
   }
 
   private void load(RdmaBenchmark benchmark) {
@@ -87,49 +148,7 @@ final class Run {
     loaded = true;
   }
 
-  /** Opens the ledger, or says what the run is waiting for. */
-  private Optional<String> leaveQueue(RdmaBenchmark benchmark, Plan plan) {
-    // While the old choice of nodes is still held up, the nodes need not be listed again.
-    Optional<String> obstacle =
-        wanted == null
-            ? Optional.empty()
-            : cluster
-                .queue()
-                .obstacle(benchmark, wanted.nodes())
-                .or(() -> busyNode(plan, requireNonNull(wanted)));
-    if (obstacle.isPresent()) {
-      return obstacle;
-    }
-    Set<String> resources = plan.resources().keySet();
-    Selection selection =
-        NodeChoice.select(
-            plan,
-            new Nodes(cluster.client()).candidates(node -> cluster.tenants().on(node, resources)));
-    wanted = selection;
-    obstacle =
-        selection.nodes().isEmpty()
-            ? Optional.empty()
-            : busyNode(plan, selection)
-                .or(() -> cluster.queue().admit(benchmark, selection.nodes()));
-    if (obstacle.isEmpty()) {
-      store(Ledger.open(Instant.now(), NodeChoice.timeout(plan, selection), selection));
-    }
-    return obstacle;
-  }
-
-  private Optional<String> busyNode(Plan plan, Selection selection) {
-    Set<String> resources = plan.resources().keySet();
-    return selection.nodes().stream()
-        .filter(_ -> plan.whenBusy() == NodesSpec.WhenBusy.Wait)
-        .flatMap(
-            node ->
-                cluster.tenants().on(node, resources).stream()
-                    .map(pod -> "Waiting for the pod %s to leave %s.".formatted(pod, node)))
-        .findFirst();
-  }
-
-  private String conduct(
-      Plan plan, List<Pod> pods, Map<String, RunnerState> states, boolean cancelled) {
+  private String conduct(Plan plan, List<Pod> pods, boolean cancelled) {
     if (!cancelled) {
       runners.launch(plan, requireNonNull(ledger), pods);
     }
@@ -140,7 +159,9 @@ final class Run {
           cancelled && current.round() == null
               ? List.of()
               : runners.troubles(plan, current, pods, now);
-      var state = new RunState(plan, current, states, troubles, cancelled, now, objects::outcomes);
+      var state =
+          new RunState(
+              plan, current, runners.states(), troubles, cancelled, now, objects::outcomes);
       switch (Conductor.next(state)) {
         case Next.Advance(Ledger newer) -> store(newer);
         case Next.Wait waiting -> {

@@ -21,6 +21,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,6 +34,14 @@ record RunObjects(KubernetesClient client, RunRef run) {
           .withForce(true)
           .build();
   static final String TOKEN_KEY = "token";
+
+  /** Bad request, forbidden, too large and invalid. */
+  private static final Set<Integer> REFUSALS = Set.of(400, 403, 413, 422);
+
+  /** Whether the API server has said no, and would say so again. */
+  static boolean isRefusal(KubernetesClientException failure) {
+    return failure.getStatus() != null && REFUSALS.contains(failure.getCode());
+  }
 
   Optional<Ledger> ledger() {
     return Optional.ofNullable(

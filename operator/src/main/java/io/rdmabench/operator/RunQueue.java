@@ -1,6 +1,7 @@
 package io.rdmabench.operator;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Pod;
@@ -40,8 +41,8 @@ final class RunQueue {
     claims.put(uid, new Claim(Set.copyOf(nodes), true));
   }
 
-  /** Takes a place in the queue, and says whom this benchmark must wait for, if anyone. */
-  synchronized Optional<String> obstacle(RdmaBenchmark benchmark, List<String> nodes) {
+  /** Takes a place in the queue, and says which benchmark this one must wait for, if any. */
+  synchronized Optional<String> benchmarkAhead(RdmaBenchmark benchmark, List<String> nodes) {
     String uid = benchmark.getMetadata().getUid();
     var ours = new Claim(Set.copyOf(nodes), false);
     List<RdmaBenchmark> open =
@@ -50,27 +51,33 @@ final class RunQueue {
         .keySet()
         .retainAll(open.stream().map(other -> other.getMetadata().getUid()).collect(toSet()));
     claims.put(uid, ours);
-    Optional<String> ahead =
-        open.stream()
-            .filter(
-                other ->
-                    !other.getMetadata().getUid().equals(uid) && isAhead(other, benchmark, ours))
-            .findFirst()
-            .map(other -> "Waiting for the benchmark %s.".formatted(other.getMetadata().getName()));
-    // A node is free only when its last runner is gone.
-    return ahead.or(
-        () ->
-            runnerPods
-                .get()
-                .map(RunnerPods::nodeOf)
-                .filter(ours.nodes()::contains)
-                .findFirst()
-                .map("Waiting for an earlier runner to leave %s."::formatted));
+    return open.stream()
+        .filter(
+            other -> !other.getMetadata().getUid().equals(uid) && isAhead(other, benchmark, ours))
+        .findFirst()
+        .map(
+            other ->
+                "Waiting for the benchmark %s%s."
+                    .formatted(
+                        other.getMetadata().getName(),
+                        claims.containsKey(other.getMetadata().getUid())
+                            ? ""
+                            : " to choose its nodes"));
+  }
+
+  /** A node is free only when its last runner is gone. */
+  Optional<String> lingeringRunner(List<String> nodes) {
+    return runnerPods
+        .get()
+        .map(RunnerPods::nodeOf)
+        .filter(Set.copyOf(nodes)::contains)
+        .min(naturalOrder())
+        .map("Waiting for an earlier runner to leave %s."::formatted);
   }
 
   /** Lets the benchmark in, unless there is an obstacle. */
   synchronized Optional<String> admit(RdmaBenchmark benchmark, List<String> nodes) {
-    Optional<String> obstacle = obstacle(benchmark, nodes);
+    Optional<String> obstacle = benchmarkAhead(benchmark, nodes).or(() -> lingeringRunner(nodes));
     if (obstacle.isEmpty()) {
       hold(benchmark.getMetadata().getUid(), nodes);
     }

@@ -13,7 +13,6 @@ import io.rdmabench.crds.run.Dropout;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.spec.NodesSpec;
-import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts a run's runners, and keeps track of what they say and how their pods fare. */
 final class Runners {
-  private static final int HTTP_UNPROCESSABLE = 422;
 
   private final Cluster cluster;
   private final RunObjects objects;
@@ -71,14 +69,20 @@ final class Runners {
     launched = true;
   }
 
-  Map<String, RunnerState> states(List<ConfigMap> stored) {
+  /** Takes in the states that have changed. */
+  void read(List<ConfigMap> stored) {
     for (ConfigMap configMap : stored) {
+      String name = configMap.getMetadata().getName();
       String version = configMap.getMetadata().getResourceVersion();
-      if (!version.equals(stateVersions.put(configMap.getMetadata().getName(), version))) {
+      if (!version.equals(stateVersions.get(name))) {
         RunnerState state = Chunk.in(configMap).read(RunnerState.class).getFirst();
         states.put(state.host().node(), state);
+        stateVersions.put(name, version);
       }
     }
+  }
+
+  Map<String, RunnerState> states() {
     return Collections.unmodifiableMap(states);
   }
 
@@ -125,12 +129,7 @@ final class Runners {
       objects.createOnce(pod);
       awaited.add(node);
     } catch (KubernetesClientException e) {
-      if (e.getStatus() == null
-          || !Set.of(
-                  HttpURLConnection.HTTP_BAD_REQUEST,
-                  HttpURLConnection.HTTP_FORBIDDEN,
-                  HTTP_UNPROCESSABLE)
-              .contains(e.getCode())) {
+      if (!RunObjects.isRefusal(e)) {
         throw e;
       }
       String why = e.getStatus().getMessage();

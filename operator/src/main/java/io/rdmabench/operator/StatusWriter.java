@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the operator's own fields of the status, and an Event for each phase. It applies them
- * itself, with the resource's version: the SDK's patch would lose what runners wrote meanwhile.
+ * itself: the SDK's patch would lose what runners wrote meanwhile.
  */
 final class StatusWriter {
   private static final Logger LOG = Logger.getLogger(StatusWriter.class);
@@ -48,7 +48,11 @@ final class StatusWriter {
       return;
     }
     RdmaBenchmark patch = RdmaBenchmark.statusPatch(run, status);
-    patch.getMetadata().setResourceVersion(benchmark.getMetadata().getResourceVersion());
+    if (written == null) {
+      // After a restart the cache may be behind what the last operator wrote. Later writes carry no
+      // version, or busy runners would starve them.
+      patch.getMetadata().setResourceVersion(benchmark.getMetadata().getResourceVersion());
+    }
     client.resource(patch).subresource("status").patch(RunObjects.APPLY);
     written = status;
     writtenAt = Instant.now();

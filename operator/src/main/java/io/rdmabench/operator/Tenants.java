@@ -59,14 +59,15 @@ final class Tenants {
     var _ = pods.start();
   }
 
+  /** Until they are, every node would seem free. */
+  boolean areListed() {
+    return pods.hasSynced();
+  }
+
   /**
    * A pod that makes this node busy, as namespace/name. A benchmark's own RDMA resources count too.
    */
   Optional<String> on(String node, Set<String> rdmaResources) {
-    if (!pods.hasSynced()) {
-      throw new IllegalStateException(
-          "The cluster's pods have not been listed yet, so it is unknown which nodes are busy.");
-    }
     return pods.getIndexer().byIndex(BY_NODE, node).stream()
         .filter(
             pod ->

@@ -1,0 +1,83 @@
+package io.rdmabench.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.NodeChoice;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.run.Selection;
+import io.rdmabench.crds.spec.NodesSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One benchmark's wait for its nodes. */
+final class Admission {
+  /** Listing the nodes is dear, but a node that is waited for may go down and never become free. */
+  private static final Duration CHOICE_LIFETIME = Duration.ofSeconds(10);
+
+  private final Cluster cluster;
+  private @Nullable Selection selection;
+  private Instant chosenAt = Instant.EPOCH;
+
+  Admission(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /** Takes the nodes, as they are now, or says what it is waiting for. */
+  Optional<String> request(RdmaBenchmark benchmark, Plan plan) {
+    return obstacleToLastChoice(benchmark, plan).or(() -> chooseAndAsk(benchmark, plan));
+  }
+
+  /** The nodes that were last chosen. */
+  Selection selection() {
+    return requireNonNull(selection);
+  }
+
+  List<String> wantedNodes() {
+    return selection == null ? List.of() : selection.nodes();
+  }
+
+  private Optional<String> obstacleToLastChoice(RdmaBenchmark benchmark, Plan plan) {
+    if (selection == null) {
+      return Optional.empty();
+    }
+    Optional<String> ahead = cluster.queue().benchmarkAhead(benchmark, wantedNodes());
+    return ahead.isPresent() || Instant.now().isAfter(chosenAt.plus(CHOICE_LIFETIME))
+        ? ahead
+        : busyNode(plan).or(() -> cluster.queue().lingeringRunner(wantedNodes()));
+  }
+
+  private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
+    Set<String> resources = plan.resources().keySet();
+    selection =
+        NodeChoice.select(
+            plan,
+            new Nodes(cluster.client()).candidates(node -> cluster.tenants().on(node, resources)));
+    chosenAt = Instant.now();
+    if (wantedNodes().isEmpty()) {
+      return Optional.empty();
+    }
+    return cluster
+        .queue()
+        .benchmarkAhead(benchmark, wantedNodes())
+        .or(() -> busyNode(plan))
+        .or(() -> cluster.queue().admit(benchmark, wantedNodes()));
+  }
+
+  private Optional<String> busyNode(Plan plan) {
+    if (plan.whenBusy() != NodesSpec.WhenBusy.Wait) {
+      return Optional.empty();
+    }
+    Set<String> resources = plan.resources().keySet();
+    return wantedNodes().stream()
+        .flatMap(
+            node ->
+                cluster.tenants().on(node, resources).stream()
+                    .map(pod -> "Waiting for the pod %s to leave %s.".formatted(pod, node)))
+        .findFirst();
+  }
+}
