@@ -1,19 +1,12 @@
 package io.rdmabench.runner.engine;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.rdmabench.crds.report.Problem.Cause;
-import io.rdmabench.crds.spec.Transport;
-import io.rdmabench.crds.units.Times;
-import io.rdmabench.runner.MeasurementException;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs laps of one loop on one thread, and keeps the clock, the deadline and the record of the last
- * lap.
+ * lap. It holds no text: the JVM makes the strings of a class when it first optimises one of its
+ * methods, on the calling thread, which here would be during the timed lap.
  */
 final class Driver {
   /** A count of iterations that no lap reaches. */
@@ -39,16 +32,7 @@ final class Driver {
     this.loop = loop;
     this.duty = duty;
     this.abortCheck = abortCheck;
-    // RC's own retries must run out first, since they name the fault better.
-    double retriesSeconds = Wiring.ackTimeoutMicros() / 1e6 * 8 * 4;
-    double scheduleSeconds =
-        duty.workload().queuePairs()
-            / requireNonNullElse(duty.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
-    patienceNanos =
-        loop instanceof AnsweringLoop
-            ? Long.MAX_VALUE
-            : (long) ((3 + retriesSeconds + scheduleSeconds) * 1e9)
-                + duty.workload().transferAllowance().toNanos();
+    patienceNanos = loop instanceof AnsweringLoop ? Long.MAX_VALUE : Stalls.patienceNanos(duty);
   }
 
   /**
@@ -106,7 +90,7 @@ final class Driver {
         loop.windDown();
       }
       if (idleNanos > patienceNanos) {
-        throw stalled();
+        throw Stalls.failure(duty);
       }
       abortCheck.run();
     } while (!loop.isDone());
@@ -119,22 +103,5 @@ final class Driver {
     if (window != null) {
       window.observe(loop.completed, elapsedNanos);
     }
-  }
-
-  private MeasurementException stalled() {
-    String silence = Times.format(Duration.ofNanos(patienceNanos).truncatedTo(ChronoUnit.SECONDS));
-    if (duty.settings().transport() != Transport.RC && duty.settings().pingPongs()) {
-      return new MeasurementException(
-          Cause.Unreachable,
-          "A message or its answer was lost: nothing came back for %s, and %s does not send again."
-              .formatted(silence, duty.settings().transport()),
-          "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
-              + " link all the same.");
-    }
-    return new MeasurementException(
-        Cause.Stalled,
-        "The device neither completed nor failed its work for %s.".formatted(silence),
-        "Read the kernel log for driver or firmware errors, and look for a storm of pause frames on"
-            + " the port.");
   }
 }

@@ -26,17 +26,16 @@ final class Laps {
    * never added as if they had.
    */
   static SideResult.@Nullable Tally tally(List<Driver> drivers, int queuePairs) {
-    if (drivers.isEmpty()) {
-      return null;
-    }
-    long messages = drivers.stream().mapToLong(driver -> driver.loop.completed).sum();
-    long start =
-        drivers.stream().mapToLong(driver -> driver.timeline.startNanos()).min().orElseThrow();
+    return drivers.isEmpty()
+        ? null
+        : tallyTimelines(drivers.stream().map(driver -> driver.timeline).toList(), queuePairs);
+  }
+
+  static SideResult.Tally tallyTimelines(List<Timeline> threads, int queuePairs) {
+    long messages = threads.stream().mapToLong(Timeline::messages).sum();
+    long start = threads.stream().mapToLong(Timeline::startNanos).min().orElseThrow();
     long nanos =
-        Math.max(
-            1,
-            drivers.stream().mapToLong(driver -> driver.timeline.endNanos()).max().orElseThrow()
-                - start);
+        Math.max(1, threads.stream().mapToLong(Timeline::endNanos).max().orElseThrow() - start);
     long intervals =
         Math.max(
             1,
@@ -48,9 +47,8 @@ final class Laps {
         LongStream.rangeClosed(0, intervals)
             .mapToDouble(
                 i ->
-                    drivers.stream()
-                        .mapToDouble(
-                            driver -> driver.timeline.completedAt(start + nanos * i / intervals))
+                    threads.stream()
+                        .mapToDouble(thread -> thread.completedAt(start + nanos * i / intervals))
                         .sum())
             .toArray();
     var rates =

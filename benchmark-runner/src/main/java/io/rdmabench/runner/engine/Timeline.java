@@ -42,6 +42,10 @@ final class Timeline {
     return nanos[0];
   }
 
+  long messages() {
+    return counts[size - 1];
+  }
+
   long endNanos() {
     return nanos[size - 1];
   }

@@ -46,9 +46,9 @@ final class WarmUp {
       messages += sliceMessages;
       rates.add((double) sliceMessages / busyNanos);
       elapsed = System.nanoTime() - start;
-      steady = hasSettled(rates);
+      steady = hasSettled(rates) && !compilerIsBusy();
     } while (elapsed < Workload.WARM_UP_LIMIT.toNanos()
-        && (!steady || (peerWorks && elapsed < PEER_COMPILE_NANOS) || compilerIsBusy()));
+        && (!steady || (peerWorks && elapsed < PEER_COMPILE_NANOS)));
     Window window = driver.loop.window();
     return new Conditions.WarmUp(
         messages,

@@ -29,6 +29,6 @@ final class Window {
 
   void observe(long completed, long elapsedNanos) {
     long drained = (long) (completed * DRAIN_NANOS / Math.max(elapsedNanos, SHORTEST_LOOK_NANOS));
-    messages = Math.clamp(drained, messages, capacity);
+    messages = Math.min(Math.max(drained, messages), capacity);
   }
 }

@@ -20,11 +20,7 @@ public final class CompletionQueue {
   private final @Nullable Events events;
 
   CompletionQueue(Scope scope, long context, int entries, Completion completion) {
-    long channel =
-        completion == Completion.Event
-            ? scope.own(
-                Verbs.LIBRARY, "ibv_destroy_comp_channel", "ibv_create_comp_channel", context)
-            : 0;
+    long channel = completion == Completion.Event ? Events.openChannel(scope, context) : 0;
     pointer =
         scope.own(
             Verbs.LIBRARY, "ibv_destroy_cq", "ibv_create_cq", context, entries, 0, channel, 0);
@@ -55,16 +51,17 @@ public final class CompletionQueue {
   /** The id of a completion just taken. A failed completion ends the measurement here. */
   public long idOf(int index) {
     long completion = completions + (long) index * Wc.BYTES;
-    if (Wc.STATUS.get(completion) != Verbs.IBV_WC_SUCCESS) {
+    if (Memory.intAt(Wc.STATUS.in(completion)) != Verbs.IBV_WC_SUCCESS) {
       throw CompletionErrors.explain(
           Wc.STATUS.getInt(completion), Wc.VENDOR_ERR.getInt(completion));
     }
-    return Wc.WR_ID.get(completion);
+    return Memory.pointerAt(Wc.WR_ID.in(completion));
   }
 
   /** The length of a message just received. */
   public long bytesOf(int index) {
-    return Wc.BYTE_LEN.get(completions + (long) index * Wc.BYTES);
+    return Integer.toUnsignedLong(
+        Memory.intAt(Wc.BYTE_LEN.in(completions + (long) index * Wc.BYTES)));
   }
 
   /** Looks for a failed completion, which says more than the refused post that follows it. */
@@ -95,6 +92,11 @@ public final class CompletionQueue {
       arm = MemorySegment.ofAddress(Context.REQ_NOTIFY_CQ.get(context));
       readiness = new Libc.Readiness(scope, CompChannel.FD.getInt(channel));
       unusedResults = scope.allocate(2L * Long.BYTES);
+    }
+
+    static long openChannel(Scope scope, long context) {
+      return scope.own(
+          Verbs.LIBRARY, "ibv_destroy_comp_channel", "ibv_create_comp_channel", context);
     }
 
     int sleep() {

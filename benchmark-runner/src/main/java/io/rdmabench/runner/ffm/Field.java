@@ -5,8 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import java.lang.foreign.ValueLayout;
 
 /**
- * A member of a C struct. It is a record so that the JIT folds a constant one down to a single
- * move.
+ * A member of a C struct. It is a record so that the JIT folds a constant one away. The data path
+ * takes its address with {@link #in} and goes to {@link Memory} itself: {@link #get} and {@link
+ * #set} serve every width, and the JIT would inline only the width that the set-up used most.
  */
 record Field(String name, int offset, int sizeBytes) {
   /** Reads an unsigned integer or a pointer. */
@@ -29,7 +30,7 @@ record Field(String name, int offset, int sizeBytes) {
   void set(long struct, long value) {
     long at = struct + offset;
     if (sizeBytes == Long.BYTES) {
-      Memory.ALL.set(ValueLayout.JAVA_LONG_UNALIGNED, at, value);
+      Memory.setLong(at, value);
     } else if (sizeBytes == Integer.BYTES) {
       Memory.ALL.set(ValueLayout.JAVA_INT_UNALIGNED, at, (int) value);
     } else if (sizeBytes == Short.BYTES) {
@@ -39,7 +40,7 @@ record Field(String name, int offset, int sizeBytes) {
     }
   }
 
-  /** The address of an embedded struct or array. */
+  /** The address of this member. */
   long in(long struct) {
     return struct + offset;
   }

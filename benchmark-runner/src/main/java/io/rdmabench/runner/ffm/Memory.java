@@ -21,6 +21,10 @@ final class Memory {
     return ALL.get(ValueLayout.JAVA_LONG_UNALIGNED, address);
   }
 
+  static void setLong(long address, long value) {
+    ALL.set(ValueLayout.JAVA_LONG_UNALIGNED, address, value);
+  }
+
   static int intAt(long address) {
     return ALL.get(ValueLayout.JAVA_INT_UNALIGNED, address);
   }

@@ -19,6 +19,11 @@ public final class QueuePair {
   /** 0.64 ms, as in perftest. */
   private static final int NOT_READY_DELAY_CODE = 12;
 
+  // As constants these exist from the start. The JVM would make unused literals when it first
+  // optimises a method here, which may be on a thread that is being timed.
+  private static final String POST_SEND = "ibv_post_send";
+  private static final String QUERY_QP = "ibv_query_qp";
+
   private final Scope scope;
   private final long pointer;
   private final long refusedRequest;
@@ -152,7 +157,7 @@ public final class QueuePair {
   public int mtuBytes() {
     long attr = scope.allocate(QpAttr.BYTES);
     Verbs.LIBRARY.run(
-        "ibv_query_qp", pointer, attr, Verbs.IBV_QP_PATH_MTU, scope.allocate(QpInitAttr.BYTES));
+        QUERY_QP, pointer, attr, Verbs.IBV_QP_PATH_MTU, scope.allocate(QpInitAttr.BYTES));
     return Device.mtuBytes(QpAttr.PATH_MTU.getInt(attr));
   }
 
@@ -164,7 +169,24 @@ public final class QueuePair {
   public void post(SendRequest first) {
     int error = Downcalls.critical(postFunction, pointer, first.address(), refusedRequest);
     if (error != 0) {
-      throw Errno.failure("ibv_post_send", Math.abs(error));
+      throw Errno.failure(POST_SEND, Math.abs(error));
+    }
+  }
+
+  /**
+   * Posts the same list again and again: the hottest loop of all. It works from locals, since after
+   * a native call the JIT loads fields anew.
+   */
+  public void post(SendRequest first, int times) {
+    MemorySegment function = postFunction;
+    long queuePair = pointer;
+    long request = first.address();
+    long refused = refusedRequest;
+    for (int left = times; left > 0; left--) {
+      int error = Downcalls.critical(function, queuePair, request, refused);
+      if (error != 0) {
+        throw Errno.failure(POST_SEND, Math.abs(error));
+      }
     }
   }
 

@@ -58,7 +58,7 @@ public record SendRequest(long address) {
   }
 
   public void setId(long id) {
-    SendWr.WR_ID.set(address, id);
+    Memory.setLong(SendWr.WR_ID.in(address), id);
   }
 
   /** Links requests into a list that one call posts, and returns its head. */

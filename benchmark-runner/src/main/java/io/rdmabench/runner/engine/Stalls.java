@@ -1,0 +1,43 @@
+package io.rdmabench.runner.engine;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.report.Problem;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.runner.MeasurementException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+
+/** How long a loop may wait for a completion, and what to say when none comes. */
+final class Stalls {
+  private Stalls() {}
+
+  static long patienceNanos(Duty duty) {
+    // RC's own retries must run out first, since they name the fault better.
+    double retriesSeconds = Wiring.ackTimeoutMicros() / 1e6 * 8 * 4;
+    double scheduleSeconds =
+        duty.workload().queuePairs()
+            / requireNonNullElse(duty.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
+    return (long) ((3 + retriesSeconds + scheduleSeconds) * 1e9)
+        + duty.workload().transferAllowance().toNanos();
+  }
+
+  static MeasurementException failure(Duty duty) {
+    String silence =
+        Times.format(Duration.ofNanos(patienceNanos(duty)).truncatedTo(ChronoUnit.SECONDS));
+    if (duty.settings().transport() != Transport.RC && duty.settings().pingPongs()) {
+      return new MeasurementException(
+          Problem.Cause.Unreachable,
+          "A message or its answer was lost: nothing came back for %s, and %s does not send again."
+              .formatted(silence, duty.settings().transport()),
+          "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
+              + " link all the same.");
+    }
+    return new MeasurementException(
+        Problem.Cause.Stalled,
+        "The device neither completed nor failed its work for %s.".formatted(silence),
+        "Read the kernel log for driver or firmware errors, and look for a storm of pause frames on"
+            + " the port.");
+  }
+}
