@@ -2,6 +2,8 @@ package io.rdmabench.acceptance;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.crds.report.Conditions;
+import io.rdmabench.crds.report.Measurement;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A stand-in libibverbs with one device, paced0, of known speed. The head of
@@ -55,6 +58,19 @@ public final class PacedDevice {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /**
+   * How many messages the audit must hold for a measurement: its warm-up, its timed lap, and in a
+   * ping-pong the answers.
+   */
+  public static long messagesPosted(Measurement measured) {
+    long warmUp =
+        Stream.of(measured.clientConditions(), measured.serverConditions())
+            .flatMap(end -> Stream.ofNullable(end.warmUp()))
+            .mapToLong(Conditions.WarmUp::messages)
+            .sum();
+    return (warmUp + measured.messages()) * (measured.settings().pingPongs() ? 2 : 1);
   }
 
   private static Path compile() {

@@ -1,0 +1,47 @@
+package io.rdmabench.runner.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LapsTest {
+  private static final long SECOND = 1_000_000_000;
+
+  @Test
+  void threadsThatDidNotOverlapAreNotAddedAsIfTheyHad() {
+    Timeline early = lap(0, 1000);
+    Timeline late = lap(SECOND, 1000);
+
+    assertTally(List.of(early, late), new SideResult.Tally(2000, 2, 1000, 1000, 0.1));
+    assertTally(List.of(early, early), new SideResult.Tally(2000, 1, 2000, 2000, 0.1));
+  }
+
+  @Test
+  void aPauseShowsInTheWorstInterval() {
+    Timeline paused = lap(0, 1000, 0, 4000);
+
+    assertTally(List.of(paused), new SideResult.Tally(5000, 3, 0, 4000, 0.1));
+  }
+
+  @Test
+  void fewMessagesMakeLongerIntervals() {
+    assertThat(Laps.tallyTimelines(List.of(lap(0, 64, 64)), 2).intervalSeconds()).isEqualTo(1);
+  }
+
+  private static void assertTally(List<Timeline> threads, SideResult.Tally expected) {
+    assertThat(Laps.tallyTimelines(threads, 1))
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-6, Double.class)
+        .isEqualTo(expected);
+  }
+
+  private static Timeline lap(long startNanos, long... messagesEachSecond) {
+    var timeline = new Timeline();
+    timeline.restart(startNanos, 0);
+    for (long messages : messagesEachSecond) {
+      timeline.add(timeline.endNanos() + SECOND, timeline.messages() + messages);
+    }
+    return timeline;
+  }
+}

@@ -1,0 +1,128 @@
+package io.rdmabench.runner.ffm;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Holds our offsets, sizes and constants against the C headers, as each architecture's compiler
+ * reads them.
+ */
+class LayoutTest {
+  private static final List<Class<?>> BINDINGS =
+      List.of(Verbs.class, VerbsStructs.class, RdmaCm.class, Libc.class, Errno.class);
+  private static final String HEADERS =
+      """
+      #define _GNU_SOURCE
+      #include <errno.h>
+      #include <infiniband/verbs.h>
+      #include <linux/mman.h>
+      #include <netinet/in.h>
+      #include <poll.h>
+      #include <rdma/rdma_cma.h>
+      #include <stddef.h>
+      #define QUERY_PORT_BEFORE_CONTEXT_BYTES \\
+        (offsetof(struct verbs_context, context) - offsetof(struct verbs_context, query_port))
+      """;
+
+  @Struct("ibv_wc")
+  interface Mistaken {
+    int BYTES = 40;
+    Field WR_ID = new Field("wr_id", 0, 8);
+    Field STATUS = new Field("status", 12, 4);
+    Field BYTE_LEN = new Field("byte_len", 20, 8);
+  }
+
+  interface MistakenConstants {
+    int IBV_WR_SEND = 3;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CC_X86_64", "CC_AARCH64"})
+  void everyLayoutAndConstantIsTheHeaders(String compiler) throws Exception {
+    List<String> claims = BINDINGS.stream().flatMap(LayoutTest::claims).toList();
+
+    assertThat(claims)
+        .contains(
+            "offsetof(struct ibv_context, ops.post_send) == 208",
+            "sizeof(struct pollfd) == 8",
+            "QUERY_PORT_BEFORE_CONTEXT_BYTES == 320",
+            "IBV_WC_RETRY_EXC_ERR == 12");
+    assertThat(complaints(compiler, claims)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CC_X86_64", "CC_AARCH64"})
+  void aWrongOffsetWidthSizeOrConstantIsCaught(String compiler) throws Exception {
+    List<String> claims =
+        Stream.of(Mistaken.class, MistakenConstants.class).flatMap(LayoutTest::claims).toList();
+
+    String complaints = complaints(compiler, claims);
+
+    assertThat(claims.stream().filter(claim -> complaints.contains("failed: \"" + claim)))
+        .containsExactlyInAnyOrder(
+            "sizeof(struct ibv_wc) == 40",
+            "offsetof(struct ibv_wc, status) == 12",
+            "sizeof(((struct ibv_wc *) 0)->byte_len) == 8",
+            "IBV_WR_SEND == 3");
+  }
+
+  /**
+   * What a class and those within it say, as C expressions. A private constant is ours and not a
+   * header's.
+   */
+  private static Stream<String> claims(Class<?> type) {
+    return Stream.concat(
+        Stream.of(type.getDeclaredFields())
+            .filter(
+                member ->
+                    Modifier.isStatic(member.getModifiers())
+                        && !Modifier.isPrivate(member.getModifiers()))
+            .flatMap(member -> claims(type.getAnnotation(Struct.class), member)),
+        Stream.of(type.getDeclaredClasses()).flatMap(LayoutTest::claims));
+  }
+
+  private static Stream<String> claims(Struct struct, java.lang.reflect.Field member) {
+    try {
+      return switch (member.get(null)) {
+        case Field(String name, int offset, int sizeBytes) ->
+            Stream.of(
+                "offsetof(struct %s, %s) == %d".formatted(struct.value(), name, offset),
+                "sizeof(((struct %s *) 0)->%s) == %d".formatted(struct.value(), name, sizeBytes));
+        case Number bytes when member.getName().equals("BYTES") ->
+            Stream.of("sizeof(struct %s) == %s".formatted(struct.value(), bytes));
+        case Number value -> Stream.of("%s == %s".formatted(member.getName(), value));
+        default -> Stream.of();
+      };
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static String complaints(String compiler, List<String> claims) throws Exception {
+    Process process =
+        new ProcessBuilder(
+                System.getenv(compiler),
+                "-fsyntax-only",
+                "-isystem",
+                System.getenv("RDMA_CORE") + "/include",
+                "-xc",
+                "-")
+            .redirectErrorStream(true)
+            .start();
+    try (var source = process.outputWriter(UTF_8)) {
+      source.write(HEADERS);
+      for (String claim : claims) {
+        source.write("_Static_assert(%1$s, \"%1$s\");\n".formatted(claim));
+      }
+    }
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor() == 0).as(output).isEqualTo(output.isEmpty());
+    return output;
+  }
+}
