@@ -19,5 +19,5 @@ runner:
 
 # Emulated nodes share this machine's cores, so like results lie far apart.
 tolerance:
-  bandwidth: 90%
+  bandwidth: 65%
   latency: 10000%

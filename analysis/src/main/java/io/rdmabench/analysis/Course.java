@@ -28,9 +28,11 @@ public final class Course {
   private final RunState state;
   private final Fabric fabric;
   private final Schedule schedule;
+  private final Set<String> dropped;
 
   Course(RunState state) {
     this.state = state;
+    dropped = state.ledger().droppedNodes();
     Map<String, String> groups = state.ledger().selection().groups();
     fabric = Fabric.of(state.plan(), state.hosts(), groups);
     // A node with no usable port is out of the pattern, so that its neighbours meet each other.
@@ -53,7 +55,7 @@ public final class Course {
             ? round.retests().getFirst()
             : course.schedule.roundsFrom(round.number() - 1).findFirst().orElseThrow();
     Map<String, List<Step>> steps =
-        course.feasible(bouts).stream()
+        bouts.stream()
             .flatMap(bout -> course.steps(bout, round))
             .collect(groupingBy(step -> step.client().node()));
     List<String> dropped = ledger.dropouts().stream().map(Dropout::node).toList();
@@ -94,7 +96,6 @@ public final class Course {
    * Leaves out the links of ports that are not in the run, and of nodes that it has given up on.
    */
   List<Bout> feasible(List<Bout> bouts) {
-    Set<String> dropped = state.ledger().droppedNodes();
     return bouts.stream()
         .map(
             bout ->
@@ -107,9 +108,15 @@ public final class Course {
         .toList();
   }
 
+  /**
+   * Steps with dropped nodes stay in, for the runner to pass over: a client that the round waits
+   * for must find that it has a part in it.
+   */
   private Stream<Step> steps(Bout bout, Round round) {
-    var turn = new Turn(round.number(), round.retestPass() > 0, bout.links().size());
+    int flows = feasible(List.of(bout)).stream().mapToInt(left -> left.links().size()).sum();
+    var turn = new Turn(round.number(), round.retestPass() > 0, flows);
     return bout.links().stream()
+        .filter(fabric::has)
         .map(
             link -> {
               Member client = fabric.member(link.client());

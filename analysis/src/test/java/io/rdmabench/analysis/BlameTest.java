@@ -170,6 +170,16 @@ class BlameTest {
   }
 
   @Test
+  void twoHostsMayDifferInWhatTheirCpusLimit() {
+    assertThat(
+            new Simulation("tests: [{messageSizes: [64]}]", cluster(2, 1))
+                .slowing(flow -> flow.from().node().equals("n0"), 0.5)
+                .run()
+                .phase())
+        .isEqualTo(Phase.Passed);
+  }
+
+  @Test
   void twoHostsWithTwoCardsNameTheCardThatIsSlowOrSilentWithBoth() {
     var run =
         new Simulation("pattern: {type: Ring, crossRail: true}", cluster(2, 2))

@@ -127,6 +127,16 @@ class FabricTest {
   }
 
   @Test
+  void aPortThatOnlyOneNodeHasNeitherPassesNorBlamesTheOthers() {
+    Verdict verdict =
+        new Simulation("{}", List.of(host("a", cards(2)), host("b", cards(1)), host("c", cards(1))))
+            .run();
+
+    assertThat(verdict.phase()).isEqualTo(Phase.Error);
+    assertThat(verdict.message()).contains("a/mlx5_1", "Declare the rails");
+  }
+
+  @Test
   void aNodeWithOnlyItsManagementCardLeftIsNotMeasuredOnThat() {
     Supplier<PortDraft> management =
         () ->

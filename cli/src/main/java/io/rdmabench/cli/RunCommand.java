@@ -115,15 +115,9 @@ final class RunCommand implements Callable<Integer> {
           "Say what to measure against: either --peer HOST or --loopback.");
     }
     BenchmarkSpec spec = spec();
-    var policy =
-        new Policy(
-            Policy.DEFAULT.startTimeout(),
-            peerOptions.timeout(),
-            null,
-            List.of(),
-            Policy.DEFAULT.tolerance());
+
     // Mistakes are told before any wait for the peer.
-    Plan asked = Planner.plan(spec, policy);
+    Plan asked = Planner.plan(spec, Policy.withoutCluster(peerOptions.timeout(), List.of()));
     Consumer<String> progress = console.getErr()::println;
     if (asked.nodes().names() != null
         || asked.nodes().selector() != null
@@ -135,7 +129,9 @@ final class RunCommand implements Callable<Integer> {
     Report report;
     try (Hosts hosts = hosts(asked, progress)) {
       Plan plan =
-          Planner.plan(Placement.on(hosts.names(), spec, /* oneWay= */ test != null), policy);
+          Planner.plan(
+              Placement.on(hosts.names(), spec, /* oneWay= */ test != null),
+              Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
       report = new LocalRun(plan, hosts, progress).run();
     } catch (MeasurementException unreachable) {
       report =

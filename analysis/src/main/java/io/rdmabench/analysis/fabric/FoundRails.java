@@ -80,8 +80,9 @@ final class FoundRails {
     var seats = new ArrayList<Seat>();
     var chosen = new ArrayList<String>();
     for (Map<String, Port> line : lines.values()) {
-      // One node's extra port has nobody to talk to, and is no fault of all the others.
-      if (line.size() > 1 || hosts.size() <= 2) {
+      if (line.size() == 1 && hosts.size() > 2) {
+        line.forEach((node, port) -> findings.accept(lonePort(node, port)));
+      } else {
         Rail rail = Rail.found(chosen.size());
         Port example = line.values().iterator().next();
         chosen.add(rail.name() + " (" + example.label() + ")");
@@ -180,5 +181,14 @@ final class FoundRails {
         .findFirst()
         .map(port -> RailChoice.portDown(new Seat(offer.host(), rail, port)))
         .orElseGet(() -> RailChoice.railMissing(offer.host(), rail));
+  }
+
+  /** To blame all the others would be as wrong as to pass them. */
+  private static Finding lonePort(String node, Port port) {
+    return Reason.RailUnclear.about(
+        Subject.port(node, port),
+        "%s/%s is active, and no other node has a port on its rail. Either it is a spare, or all the others have lost theirs."
+            .formatted(node, port.label()),
+        "Declare the rails that the nodes should have.");
   }
 }

@@ -41,6 +41,7 @@ public enum Reason {
   RunnerLost(Weight.BLOCKS),
   NoDevice(Weight.BLOCKS),
   UnknownDevice(Weight.BLOCKS),
+  RailUnclear(Weight.BLOCKS),
   NoUsableGid(Weight.BLOCKS),
   LockedMemoryTooLow(Weight.BLOCKS),
   NotSupported(Weight.BLOCKS),

@@ -217,7 +217,11 @@ final class Comparison {
   private Optional<Low> shortfall(Reading reading, boolean retested) {
     Standard standard = standards.get(likeOf(reading.link()));
     double usual = standard == null ? reading.figure() : standard.median().figure();
-    if (reading.problem() != null || share(reading.figure(), usual) < leastShare) {
+    // Two hosts may well differ in what the CPU limits, and two readings cannot tell which is the
+    // odd one.
+    boolean comparable =
+        bars.canFillLink() || (standard != null && standard.readings() >= FEWEST_FOR_A_MEDIAN);
+    if (reading.problem() != null || (comparable && share(reading.figure(), usual) < leastShare)) {
       return Optional.of(new Low(this, reading, usual, null, retested));
     }
     return bars.due(reading.link())

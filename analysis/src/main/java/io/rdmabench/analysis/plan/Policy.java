@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.plan;
 
+import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import java.time.Duration;
@@ -20,7 +21,7 @@ public record Policy(
     @Nullable String resourceName,
     List<RailSpec> rails,
     ToleranceSpec tolerance) {
-  /** For the command line, and the same as the chart's defaults. */
+  /** The same as the chart's defaults, but for its resource. */
   public static final Policy DEFAULT =
       new Policy(
           Duration.ofMinutes(5),
@@ -28,4 +29,21 @@ public record Policy(
           null,
           List.of(),
           new ToleranceSpec("10%", "100%"));
+
+  /**
+   * For the command line. A software device's figures are the CPU's, and scatter far more than a
+   * card's.
+   */
+  public static Policy withoutCluster(Duration peerTimeout, List<Host> hosts) {
+    boolean emulated =
+        hosts.stream()
+            .flatMap(host -> host.ports().stream())
+            .allMatch(port -> port.card().software());
+    return new Policy(
+        DEFAULT.startTimeout,
+        peerTimeout,
+        null,
+        List.of(),
+        emulated ? new ToleranceSpec("65%", "10000%") : DEFAULT.tolerance);
+  }
 }
