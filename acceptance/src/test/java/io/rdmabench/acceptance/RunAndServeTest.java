@@ -135,7 +135,7 @@ class RunAndServeTest {
     Files.createFile(libraries.resolve("libibverbs.so.1"));
 
     assertNotMeasured(
-        runInLoopbackOn(libraries), "libibverbs.so.1 could not be loaded", "ibv_devices");
+        runInLoopbackOn(libraries), "libibverbs.so.1 could not be loaded", "Install rdma-core");
   }
 
   @Test
