@@ -1,9 +1,9 @@
 # The entry points. Each installs what it lacks; scripts/ holds the steps.
-.PHONY: help demo test check dist push bench format clean
+.PHONY: help demo test check dist push bench bench-scale format clean
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-8s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
 
 demo: ## Boot the lab, install the chart and run the example (needs root)
 	@scripts/demo
@@ -22,6 +22,9 @@ push: ## Push both images: make push REGISTRY=registry.example.com/team
 
 bench: ## Measure rdmabench beside perftest on the paced device
 	@scripts/bench
+
+bench-scale: ## Measure the judge and the operator on up to 1,024 simulated nodes
+	@scripts/bench-scale
 
 format: ## Format the Java sources
 	@scripts/mvn --quiet -DskipTests spotless:apply

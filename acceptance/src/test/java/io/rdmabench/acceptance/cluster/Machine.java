@@ -1,0 +1,124 @@
+package io.rdmabench.acceptance.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.rdmabench.crds.host.Card;
+import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.units.Sizes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+
+/** A made-up node with 400 Gb/s InfiniBand ports. Set it up before it joins a cluster. */
+public final class Machine {
+  /** The chart's default. */
+  static final String RDMA_RESOURCE = "rdma/rdma_shared_device_a";
+
+  final String name;
+  final Map<String, String> labels = new HashMap<>();
+  final Map<String, Quantity> resources =
+      new HashMap<>(
+          Map.of(
+              "cpu",
+              new Quantity("64"),
+              "memory",
+              new Quantity("512Gi"),
+              "pods",
+              new Quantity("110"),
+              RDMA_RESOURCE,
+              new Quantity("63")));
+
+  /** What the SR-IOV device plugin would put in the runner's environment. */
+  final Map<String, List<String>> grants = new HashMap<>();
+
+  /** The share of a healthy port's bandwidth, by device. */
+  final Map<String, Double> slowDevices = new HashMap<>();
+
+  /** If set, the runner's container never starts, for this reason. */
+  ContainerStateWaiting stuck;
+
+  /** While set, its runner stays in the step after the first measurement of it. */
+  volatile boolean stalls;
+
+  /** While set, a pod that is deleted stays, as on a node that has gone down. */
+  volatile boolean keepsPods;
+
+  /** The pods that were bound to it. */
+  final List<Pod> pods = new CopyOnWriteArrayList<>();
+
+  volatile SimulatedRunner runner;
+
+  private final int portCount;
+
+  public Machine(String name, int portCount) {
+    this.name = name;
+    this.portCount = portCount;
+  }
+
+  static String pciAddress(int port) {
+    return "0000:%02x:00.0".formatted(0x18 + 0x10 * port);
+  }
+
+  void awaitStall() {
+    Eventually.holds(
+        () -> assertThat(runner != null && runner.isStalled()).as("%s has stalled", name).isTrue());
+  }
+
+  Node node() {
+    return new NodeBuilder()
+        .withNewMetadata()
+        .withName(name)
+        .withLabels(labels)
+        .endMetadata()
+        .withNewStatus()
+        .withCapacity(resources)
+        .withAllocatable(resources)
+        .addNewCondition()
+        .withType("Ready")
+        .withStatus("True")
+        .endCondition()
+        .endStatus()
+        .build();
+  }
+
+  Host host() {
+    return new Host(
+        name, IntStream.range(0, portCount).mapToObj(this::port).toList(), null, grants, List.of());
+  }
+
+  private Port port(int number) {
+    var card =
+        new Card(
+            "02c9:1021",
+            "28.39.1002",
+            false,
+            false,
+            new Card.Pci(pciAddress(number), number / 4, 32.0, 16),
+            new Card.Limits(Sizes.GIB, 131_072, 32_768, 16, true, true));
+    int id = Objects.hash(name, number);
+    var gid =
+        new Gid(0, Gid.Type.InfiniBand, "fe80::a088:c203:%x:%x".formatted(id >>> 16, id & 0xffff));
+    return new Port(
+        "mlx5_" + number,
+        1,
+        Port.State.Active,
+        Port.LinkLayer.InfiniBand,
+        400.0,
+        4096,
+        1 + (id & 0x7fff),
+        List.of(gid),
+        List.of(),
+        List.of(0xffff),
+        card);
+  }
+}

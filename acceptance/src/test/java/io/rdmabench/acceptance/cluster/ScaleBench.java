@@ -1,0 +1,167 @@
+package io.rdmabench.acceptance.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.analysis.schedule.RunSize;
+import io.rdmabench.crds.encoding.Chunk;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.units.Sizes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What large fabrics cost the operator and the API server. docs/scale.md has the method. */
+@Tag("bench")
+class ScaleBench {
+  private static final int PORTS = 8;
+  private static final double LONGEST_SECONDS = 120;
+  private static final long MOST_MEMORY_BYTES = 512 * Sizes.MIB;
+  private static final long MOST_STATUS_BYTES = 256 * Sizes.KIB;
+
+  /** Between tenfold and a hundredfold, and much nearer to ten. */
+  private static final double MOST_GROWTH = 15;
+
+  private final List<String> missed = new ArrayList<>();
+  private int joined;
+
+  private record Cost(
+      int nodes,
+      double seconds,
+      double cpuSeconds,
+      long operatorRequests,
+      long runnerRequests,
+      long statusBytes,
+      double bytesPerMeasurement) {
+    static final String HEADING =
+        "nodes  seconds  operator CPU s  operator requests  runner requests  status KiB  B a"
+            + " measurement";
+
+    String row() {
+      return "%5d %8.1f %15.1f %18d %16d %11.1f %16.0f"
+          .formatted(
+              nodes,
+              seconds,
+              cpuSeconds,
+              operatorRequests,
+              runnerRequests,
+              statusBytes / 1024.0,
+              bytesPerMeasurement);
+    }
+
+    long requests() {
+      return operatorRequests + runnerRequests;
+    }
+  }
+
+  @Test
+  void fromApplyToVerdict(@TempDir Path folder) throws IOException {
+    try (var cluster = new SimulatedCluster(folder)) {
+      // A cold JVM would make the small run look dear, and so flatter the growth.
+      run(cluster, "warm-up", 100);
+      System.out.println(Cost.HEADING);
+      var costs = new ArrayList<Cost>();
+      for (int nodes : List.of(100, 1000, 1024)) {
+        costs.add(run(cluster, "nodes-" + nodes, nodes));
+        System.out.println(costs.getLast().row());
+      }
+      Cost small = costs.get(0);
+      Cost large = costs.get(1);
+      Cost largest = costs.get(2);
+      target("1,024 nodes, seconds from apply to verdict", largest.seconds(), LONGEST_SECONDS);
+      target("1,024 nodes, the operator's CPU seconds", largest.cpuSeconds(), LONGEST_SECONDS);
+      target(
+          "1,024 nodes, KiB of status", largest.statusBytes() / 1024.0, MOST_STATUS_BYTES / 1024.0);
+      target(
+          "1,024 nodes, bytes stored for a measurement",
+          largest.bytesPerMeasurement(),
+          RunSize.BYTES_PER_MEASUREMENT);
+      target(
+          "the operator's peak resident MiB",
+          (double) cluster.operator().peakResidentBytes() / Sizes.MIB,
+          (double) MOST_MEMORY_BYTES / Sizes.MIB);
+      target(
+          "100 to 1,000 nodes, growth of the time", large.seconds() / small.seconds(), MOST_GROWTH);
+      target(
+          "100 to 1,000 nodes, growth of the operator's CPU",
+          large.cpuSeconds() / small.cpuSeconds(),
+          MOST_GROWTH);
+      target(
+          "100 to 1,000 nodes, growth of the API requests",
+          (double) large.requests() / small.requests(),
+          MOST_GROWTH);
+    }
+    assertThat(missed).as("targets missed").isEmpty();
+  }
+
+  /** The default benchmark on all nodes. One port is slow, so that the run has a retest. */
+  private Cost run(SimulatedCluster cluster, String name, int nodes) {
+    List<Machine> more =
+        IntStream.range(joined, nodes)
+            .mapToObj(
+                number ->
+                    new Machine("gpu-%04d.hall-b.cluster.example.com".formatted(number), PORTS))
+            .toList();
+    if (joined == 0) {
+      more.get(17).slowDevices.put("mlx5_3", 0.48);
+    }
+    cluster.join(more);
+    joined = nodes;
+
+    int earlierRequests = cluster.controlPlane().requests().size();
+    Duration earlierCpu = cluster.operator().cpuTime();
+    Instant applied = Instant.now();
+    Submission run = cluster.submit(name, "{}");
+    cluster.kubectl("wait", "--for=condition=Complete", "--timeout=10m", "rdmabenchmark/" + name);
+    Duration time = Duration.between(applied, Instant.now());
+    Duration cpu = cluster.operator().cpuTime().minus(earlierCpu);
+    Map<String, Long> requests =
+        cluster.controlPlane().requests().stream()
+            .skip(earlierRequests)
+            .collect(groupingBy(ControlPlane.Request::account, counting()));
+
+    BenchmarkStatus status = run.reaches(Phase.Failed);
+    assertThat(status.summary().suspects())
+        .as(status.message())
+        .isEqualTo("gpu-0017.hall-b.cluster.example.com/mlx5_3");
+    assertThat(status.tests())
+        .extracting(TestSummary::measurements)
+        .containsOnly(2L * nodes * PORTS);
+    long storedBytes =
+        run.storedResults().stream()
+            .mapToLong(
+                stored -> Base64.getDecoder().decode(stored.getBinaryData().get(Chunk.KEY)).length)
+            .sum();
+    Eventually.holds(() -> assertThat(run.hasPods()).isFalse());
+    return new Cost(
+        nodes,
+        time.toMillis() / 1e3,
+        cpu.toMillis() / 1e3,
+        requests.get("rdmabench-operator"),
+        requests.get("rdmabench-runner"),
+        Json.write(status).getBytes(UTF_8).length,
+        (double) storedBytes / run.measurements().size());
+  }
+
+  private void target(String what, double figure, double limit) {
+    System.out.printf(
+        "%-6s %-52s %7.1f  (under %.0f)%n", figure < limit ? "met" : "MISSED", what, figure, limit);
+    if (figure >= limit) {
+      missed.add(what);
+    }
+  }
+}

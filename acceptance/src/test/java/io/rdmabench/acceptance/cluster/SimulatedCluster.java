@@ -1,0 +1,126 @@
+package io.rdmabench.acceptance.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.rdmabench.acceptance.Command;
+import io.rdmabench.acceptance.Specs;
+import io.rdmabench.crds.RdmaBenchmark;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The chart, installed by Helm on a real control plane, and its operator. Only the nodes are made
+ * up: their kubelets, their cards and their figures.
+ */
+public final class SimulatedCluster implements AutoCloseable {
+  public static final String NAMESPACE = "rdmabench";
+
+  private final ControlPlane controlPlane;
+  private final KubernetesClient admin;
+  private SharedIndexInformer<RdmaBenchmark> benchmarks;
+  private Kubelets kubelets;
+  private OperatorProcess operator;
+
+  /** The values are the chart's, as name=value. */
+  public SimulatedCluster(Path folder, String... values) {
+    controlPlane = new ControlPlane(folder);
+    admin = ControlPlane.client(controlPlane.adminKubeconfig());
+    try {
+      controlPlane
+          .asAdmin(
+              Command.of(
+                  "helm",
+                  "install",
+                  "rdmabench",
+                  "helm/rdmabench",
+                  "--namespace",
+                  NAMESPACE,
+                  "--create-namespace"))
+          .with(Stream.of(values).map(value -> "--set=" + value).toArray())
+          .run()
+          .ok();
+      controlPlane.startControllers();
+      benchmarks = admin.resources(RdmaBenchmark.class).inform();
+      kubelets = new Kubelets(controlPlane, admin);
+      startOperator();
+    } catch (RuntimeException | AssertionError e) {
+      close();
+      throw e;
+    }
+  }
+
+  public ControlPlane controlPlane() {
+    return controlPlane;
+  }
+
+  public KubernetesClient admin() {
+    return admin;
+  }
+
+  /** Runs a kubectl command that must succeed. */
+  public String kubectl(Object... arguments) {
+    return controlPlane.kubectl(arguments).run().ok();
+  }
+
+  public Command.Result apply(String yaml, String... flags) {
+    return controlPlane.kubectl("apply", "-f", "-").with((Object[]) flags).input(yaml).run();
+  }
+
+  /** Costs far less than kubectl. */
+  public Submission submit(String name, String spec) {
+    var resource =
+        admin.getKubernetesSerialization().unmarshal(Specs.resource(name, spec), JsonNode.class);
+    admin.raw(
+        "/apis/rdmabench.io/v1alpha1/rdmabenchmarks?fieldValidation=Strict", "POST", resource);
+    return new Submission(this, name);
+  }
+
+  /** Creates or updates each document of the YAML. */
+  void create(String yaml) {
+    admin.resourceList(yaml).serverSideApply();
+  }
+
+  /** The benchmark as a watch last saw it. */
+  Optional<RdmaBenchmark> watched(String name) {
+    return Optional.ofNullable(benchmarks.getStore().getByKey(name));
+  }
+
+  public void join(List<Machine> machines) {
+    machines.forEach(kubelets::register);
+  }
+
+  OperatorProcess operator() {
+    return operator;
+  }
+
+  void startOperator() {
+    operator =
+        new OperatorProcess(
+            controlPlane,
+            admin
+                .apps()
+                .deployments()
+                .inNamespace(NAMESPACE)
+                .withName("rdmabench-operator")
+                .require()
+                .getSpec()
+                .getTemplate()
+                .getSpec());
+    operator.awaitProbes();
+  }
+
+  @Override
+  public void close() {
+    if (operator != null) {
+      operator.close();
+    }
+    if (kubelets != null) {
+      kubelets.close();
+    }
+    admin.close();
+    controlPlane.close();
+  }
+}

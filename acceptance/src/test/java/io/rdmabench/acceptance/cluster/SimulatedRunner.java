@@ -1,0 +1,86 @@
+package io.rdmabench.acceptance.cluster;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Outcome;
+import io.rdmabench.crds.run.Assignment;
+import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.crds.run.RunnerOptions;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Workload;
+import io.rdmabench.runner.pod.ResultStore;
+import io.rdmabench.runner.pod.Rounds;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Follows assignments and stores results with the runner's own code, and makes the figures up. */
+final class SimulatedRunner implements Rounds.Worker {
+  private final Function<String, Machine> machines;
+  private final MadeUpFigures figures = new MadeUpFigures();
+  private Assignment latest;
+  private volatile boolean stalled;
+  private volatile boolean crashed;
+
+  SimulatedRunner(Function<String, Machine> machines) {
+    this.machines = machines;
+  }
+
+  void follow(KubernetesClient client, RunnerOptions options) throws InterruptedException {
+    Host host = machines.apply(options.node()).host();
+    new Rounds(client, options, this)
+        .follow(new ResultStore(client, options, host, new ControlAddress("127.0.0.1", 1)));
+  }
+
+  boolean isStalled() {
+    return stalled;
+  }
+
+  /** Ends a stalled runner with an exception. */
+  void crash() {
+    crashed = true;
+  }
+
+  @Override
+  public void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes) {
+    for (Step step : steps) {
+      for (Workload workload : assignment.workloadsOf(step)) {
+        if (mayRun(step)) {
+          outcomes.accept(
+              figures.measure(
+                  step, workload, Math.min(shareOf(step.client()), shareOf(step.server()))));
+          stallIfAsked(step);
+        }
+      }
+    }
+  }
+
+  @Override
+  public synchronized void heed(Assignment newer) {
+    latest = newer;
+  }
+
+  private synchronized boolean mayRun(Step step) {
+    return !latest.forbids(step);
+  }
+
+  private double shareOf(Endpoint end) {
+    return machines.apply(end.node()).slowDevices.getOrDefault(end.device(), 1.0);
+  }
+
+  private void stallIfAsked(Step step) {
+    while (machines.apply(step.client().node()).stalls
+        && mayRun(step)
+        && !Thread.currentThread().isInterrupted()) {
+      if (crashed) {
+        throw new IllegalStateException("the card fell off the bus");
+      }
+      stalled = true;
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+    }
+    stalled = false;
+  }
+}

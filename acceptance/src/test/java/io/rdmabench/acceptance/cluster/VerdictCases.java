@@ -1,0 +1,198 @@
+package io.rdmabench.acceptance.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.Node;
+import io.rdmabench.acceptance.Specs;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.RunnerStatus;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Runs that reach a verdict, and all that they leave for their user. */
+abstract class VerdictCases extends Cases {
+  private static final String VERDICT_LABEL = "rdmabench.io/verdict";
+
+  @Test
+  void aHealthyFabricPasses() {
+    List<Machine> nodes = nodes(4, node -> node.stalls = true);
+    Submission run = submit("");
+    assertThat(conditions(run.reaches(Phase.Running)))
+        .isEqualTo(Map.of("Complete", "False", "Passed", "Unknown"));
+    nodes.forEach(node -> node.stalls = false);
+
+    BenchmarkStatus status = run.reaches(Phase.Passed);
+    cluster.kubectl("wait", "--for=condition=Complete", "rdmabenchmark/" + run.name());
+    assertThat(conditions(status)).isEqualTo(Map.of("Complete", "True", "Passed", "True"));
+    assertThat(status.nodes()).isEqualTo(names(nodes));
+    assertThat(status.tests())
+        .extracting(TestSummary::name, TestSummary::phase, TestSummary::measurements)
+        .containsExactly(
+            tuple("write-bw", Phase.Passed, 16L),
+            tuple("read-bw", Phase.Passed, 16L),
+            tuple("write-lat", Phase.Passed, 16L));
+    assertThat(run.measurements()).hasSize(48);
+    assertThat(cluster.kubectl("get", "rdmabenchmarks", run.name()).lines())
+        .satisfiesExactly(
+            header ->
+                assertThat(header)
+                    .matches(
+                        "NAME +PATTERN +NODES +PHASE +PROGRESS +BANDWIDTH +LATENCY +SUSPECTS +AGE"),
+            row ->
+                assertThat(row)
+                    .matches(
+                        run.name()
+                            + " +Ring +4 +Passed +100% +38\\d\\.\\d Gb/s +1\\.\\d+ µs +\\w+"));
+    Eventually.holds(
+        () ->
+            assertThat(run.events())
+                .extracting(Event::getType, Event::getReason)
+                .contains(tuple("Normal", "Running"), tuple("Normal", "Passed")));
+    assertThat(nodes)
+        .allSatisfy(
+            node ->
+                assertThat(nodeOf(node).getMetadata().getLabels())
+                    .doesNotContainKey(VERDICT_LABEL));
+  }
+
+  @Test
+  void metricsShowAResultForAsLongAsItsResourceExists() {
+    nodes(2);
+    Submission run = submit("");
+    TestSummary write = run.reaches(Phase.Passed).tests().getFirst();
+
+    Eventually.holds(
+        () -> {
+          assertThat(gauge("rdmabench_benchmark_phase", run, "phase=\"Passed\"")).isOne();
+          assertThat(gauge("rdmabench_benchmark_phase", run, "phase=\"Running\"")).isZero();
+        });
+    assertThat(
+            gauge(
+                "rdmabench_test_bandwidth_bytes_per_second",
+                run,
+                "test=\"write-bw\",statistic=\"median\""))
+        .isCloseTo(write.bandwidthGbps().median() * 1e9 / 8, withinPercentage(0.001));
+    assertThat(
+            gauge("rdmabench_test_latency_seconds", run, "test=\"write-lat\",statistic=\"median\""))
+        .isCloseTo(MadeUpFigures.HEALTHY_MICROS / 1e6, withinPercentage(3));
+
+    cluster.kubectl("delete", "rdmabenchmark", run.name());
+    Eventually.holds(
+        () ->
+            assertThat(cluster.operator().get("/metrics")).doesNotContain('"' + run.name() + '"'));
+  }
+
+  @Test
+  void noRunnersEntryIsLostAmongManyWriters() {
+    List<Machine> nodes = nodes(8);
+    BenchmarkStatus status =
+        submit("pattern: {type: AllPairs}\ntests: [{queuePairs: [1, 2]}]").reaches(Phase.Passed);
+
+    assertThat(status.runners())
+        .extracting(RunnerStatus::node)
+        .containsExactlyInAnyOrderElementsOf(names(nodes));
+    assertThat(status.runners())
+        .allSatisfy(
+            entry -> {
+              assertThat(entry.outcomes())
+                  .as("7 peers, 2 rails and 2 counts of queue pairs")
+                  .isEqualTo(28);
+              assertThat(entry.results().size() + entry.omittedResults()).isEqualTo(28);
+              assertThat(Json.write(entry).length()).isLessThanOrEqualTo(2048);
+            });
+  }
+
+  @Test
+  void aSlowPortIsRetestedNamedAndLabelledButNeverCordoned() {
+    List<Machine> nodes = nodes(5);
+    Machine slow = nodes.get(2);
+    slow.slowDevices.put("mlx5_1", 0.48);
+    Submission run = submit("labelVerdict: true", "");
+
+    BenchmarkStatus status = run.reaches(Phase.Failed);
+    assertThat(conditions(status)).isEqualTo(Map.of("Complete", "True", "Passed", "False"));
+    assertThat(status.summary().suspects()).isEqualTo(slow.name + "/mlx5_1");
+    assertThat(finding(status, Reason.SlowPort))
+        .extracting(Finding::node, Finding::device)
+        .containsExactly(slow.name, "mlx5_1");
+    assertThat(run.measurements()).anyMatch(Measurement::retest);
+    Eventually.holds(
+        () ->
+            assertThat(run.events())
+                .extracting(Event::getType, Event::getReason)
+                .contains(tuple("Warning", "Failed")));
+    for (Machine machine : nodes) {
+      Node node = nodeOf(machine);
+      assertThat(node.getMetadata().getLabels())
+          .containsEntry(VERDICT_LABEL, machine == slow ? "Failed" : "Passed")
+          .containsKey("case");
+      assertThat(node.getSpec().getUnschedulable()).isNull();
+      assertThat(node.getSpec().getTaints()).isEmpty();
+    }
+  }
+
+  @Test
+  void aMissedExpectationFailsWithBothValues() {
+    nodes(2);
+    BenchmarkStatus status =
+        submit("tests: [{messageSizes: [1Mi], expect: [{minBandwidth: 395Gb/s}]}]")
+            .reaches(Phase.Failed);
+    assertThat(status.message()).contains("395").containsPattern("38\\d(\\.\\d)? Gb/s");
+  }
+
+  @Test
+  void theResultsOutliveTheRunnersAndGoWithTheResource() {
+    nodes(2);
+    Submission run = submit("");
+    run.reaches(Phase.Passed);
+    Eventually.holds(
+        () ->
+            assertThat(run.roles())
+                .contains("results")
+                .doesNotContain("runner", "token", "assignment"));
+
+    cluster.kubectl("delete", "rdmabenchmark", run.name());
+    Eventually.holds(() -> assertThat(run.roles()).isEmpty());
+  }
+
+  @Test
+  void replacingARunningBenchmarkRemovesAllOfItAndStartsAfresh() {
+    Machine node = nodes(2).getFirst();
+    node.stalls = true;
+    String spec = "nodes: {selector: {matchLabels: {case: %s}}}".formatted(id);
+    Submission old = submitSpec(spec);
+    node.awaitStall();
+
+    cluster
+        .controlPlane()
+        .kubectl("replace", "--force", "-f", "-")
+        .input(Specs.resource(old.name(), spec))
+        .run()
+        .ok();
+    Eventually.holds(() -> assertThat(old.roles()).isEmpty());
+    node.stalls = false;
+
+    var fresh = new Submission(cluster, old.name());
+    assertThat(fresh.reaches(Phase.Passed).runners())
+        .extracting(RunnerStatus::outcomes)
+        .containsExactly(6, 6);
+  }
+
+  private double gauge(String name, Submission run, String labels) {
+    String series = "%s{benchmark=\"%s\",%s".formatted(name, run.name(), labels);
+    List<String> lines =
+        cluster.operator().get("/metrics").lines().filter(line -> line.startsWith(series)).toList();
+    assertThat(lines).as(series).hasSize(1);
+    return Double.parseDouble(lines.getFirst().replaceAll(".* ", ""));
+  }
+}
