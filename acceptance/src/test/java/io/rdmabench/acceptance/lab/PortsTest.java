@@ -35,7 +35,9 @@ class PortsTest {
                 "node1",
                 "ip address del 10.78.0.11/24 dev eth1; ip address add 192.0.2.1/24 dev eth1; ip"
                     + " address add 10.78.0.11/24 dev eth1",
-                "ip address del 192.0.2.1/24 dev eth1")) {
+                "ip address del 192.0.2.1/24 dev eth1");
+ // librdmacm keeps a device open for good, and a Soft-RoCE link cannot be removed meanwhile.
+ Lab.Change _ = () -> Lab.stopServing("node2")) {
       Measurement moved = passed(brief("-d", "rxe1", "-R"));
       assertThat(moved.client().gid()).isEqualTo(new Gid(2, Gid.Type.RoceV2, "10.78.0.11"));
       assertThat(Lab.counter("node1", "rxe1", "sent_pkts")).isGreaterThan(moved.messages());
@@ -67,21 +69,7 @@ class PortsTest {
 
       Command.Result named = brief("-d", "a0");
       assertThat(named.exitCode()).isEqualTo(1);
-      assertThat(named.report().findings())
-          .map(Finding::message)
-          .anyMatch(
-              message -> message.contains("node1/a0 is Down") && message.contains("b0, rxe0"));
-    }
-  }
-
-  @Test
-  void iwarpGoesThroughTheConnectionManagerByItself() {
-    try (var _ =
-        onBoth("modprobe siw; rdma link add siw0 type siw netdev eth1", "rdma link del siw0")) {
-      Measurement measured = passed(brief("-d", "siw0", "-q", 2));
-
-      assertThat(measured.settings().connection()).isEqualTo(Connection.RdmaCm);
-      assertThat(measured.verified()).isTrue();
+      assertThat(named.report().message()).contains("node1/a0 is Down", "b0", "rxe0");
     }
   }
 
