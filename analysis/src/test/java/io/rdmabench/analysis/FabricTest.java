@@ -305,14 +305,20 @@ class FabricTest {
   }
 
   @Test
-void iwarpGoesByAddressAndRefusesDirectConnections() {
- Host host = host("a", roce(0, "fe80::1/64", "10.0.0.1/24").with(port -> port.iwarp = true));
+  void iwarpGoesByAddressAndRefusesDirectConnections() {
+    Host host = host("a", roce(0, "fe80::1/64", "10.0.0.1/24").with(port -> port.iwarp = true));
 
- assertThat(fabric("{}", host).members().firstEntry().getValue().endpoint()).extracting(Endpoint::gid, Endpoint::address).containsExactly(null, "10.0.0.1");
- assertThat(finding(fabric("tests: [{connection: Direct}]", host).findings(), "NotSupported").message()).contains("iWARP", "RdmaCm");
-}
+    assertThat(fabric("{}", host).members().firstEntry().getValue().endpoint())
+        .extracting(Endpoint::gid, Endpoint::address)
+        .containsExactly(null, "10.0.0.1");
+    assertThat(
+            finding(fabric("tests: [{connection: Direct}]", host).findings(), "NotSupported")
+                .message())
+        .contains("iWARP", "RdmaCm");
+  }
 
-@Test void aPortBelowItsLikeIsAFailureWithBothRates() {
+  @Test
+  void aPortBelowItsLikeIsAFailureWithBothRates() {
     Fabric fabric =
         fabric(
             "{}",

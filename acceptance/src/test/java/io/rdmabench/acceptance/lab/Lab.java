@@ -96,9 +96,14 @@ final class Lab {
             .formatted(listens, TOKEN));
   }
 
-  static void stopServing(String node) { sh(node, "pid=$(cat /tmp/serve.pid); kill $pid; while ss -Hltn sport = :%d | grep -q .; do sleep 0.2; done".formatted(SERVE_PORT)); }
+  static void stopServing(String node) {
+    sh(
+        node,
+        "pid=$(cat /tmp/serve.pid); kill $pid; while ss -Hltn sport = :%d | grep -q .; do sleep 0.2; done"
+            .formatted(SERVE_PORT));
+  }
 
-/** rdmabench run on node1, against node2, with JSON output. */
+  /** rdmabench run on node1, against node2, with JSON output. */
   static Command runAgainstNode2(Object... arguments) {
     serve("node2");
     return runOn("node1", "--peer", "node2").with(arguments);

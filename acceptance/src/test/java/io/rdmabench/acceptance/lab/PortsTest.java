@@ -7,7 +7,6 @@ import io.rdmabench.acceptance.Command;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.spec.Connection;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -36,8 +35,8 @@ class PortsTest {
                 "ip address del 10.78.0.11/24 dev eth1; ip address add 192.0.2.1/24 dev eth1; ip"
                     + " address add 10.78.0.11/24 dev eth1",
                 "ip address del 192.0.2.1/24 dev eth1");
- // librdmacm keeps a device open for good, and a Soft-RoCE link cannot be removed meanwhile.
- Lab.Change _ = () -> Lab.stopServing("node2")) {
+        // librdmacm keeps a device open for good, and a Soft-RoCE link cannot be removed meanwhile.
+        Lab.Change _ = () -> Lab.stopServing("node2")) {
       Measurement moved = passed(brief("-d", "rxe1", "-R"));
       assertThat(moved.client().gid()).isEqualTo(new Gid(2, Gid.Type.RoceV2, "10.78.0.11"));
       assertThat(Lab.counter("node1", "rxe1", "sent_pkts")).isGreaterThan(moved.messages());

@@ -11,7 +11,8 @@ import java.util.Comparator;
 public enum Reason {
   NodeNotReady(Weight.FAILS),
   ResourceMissing(Weight.FAILS),
-  PortDown(Weight.FAILS), RailMissing(Weight.FAILS),
+  PortDown(Weight.FAILS),
+  RailMissing(Weight.FAILS),
   AddressMissing(Weight.FAILS),
   LinkRateLow(Weight.FAILS),
   MtuTooSmall(Weight.FAILS),
