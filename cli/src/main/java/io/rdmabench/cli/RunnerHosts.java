@@ -25,7 +25,10 @@ record RunnerHosts(
     List<Host> all, ControlAddress other, Errands errands, @Nullable Listener listener)
     implements Hosts {
   static Hosts loopback(Duration peerTimeout) {
-    Host host = Inputs.thisHost();
+    return loopback(Inputs.thisHost(), peerTimeout);
+  }
+
+  static Hosts loopback(Host host, Duration peerTimeout) {
     var credentials = new Credentials(PeerOptions.newToken(), peerTimeout);
     InetAddress self = InetAddress.getLoopbackAddress();
     var listener =

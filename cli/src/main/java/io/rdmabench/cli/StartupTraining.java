@@ -35,13 +35,20 @@ public final class StartupTraining {
           silence, silence, "run", "write-bw", "--loopback", "-d", "no-such-device", "-o", format);
     }
 
+    RunRehearsal.run();
     loadOwnClasses();
     RunnerMain.main(arguments);
   }
 
   /** Those that only a device would bring in. */
   private static void loadOwnClasses() throws IOException {
-    for (Class<?> member : List.of(Main.class, Side.class, Conductor.class, RdmaBenchmark.class)) {
+    for (Class<?> member :
+        List.of(
+            Main.class,
+            Side.class,
+            Conductor.class,
+            RdmaBenchmark.class,
+            org.HdrHistogram.Histogram.class)) {
       try (var jar =
           new java.util.jar.JarFile(
               Path.of(
