@@ -1,0 +1,182 @@
+package io.rdmabench.acceptance.bench;
+
+import static org.awaitility.Awaitility.await;
+
+import io.rdmabench.acceptance.Command;
+import io.rdmabench.acceptance.PacedDevice;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.runner.host.SystemFiles;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs either tool on the paced device with the given settings, and holds every run of ours against
+ * the device's audit.
+ */
+record Contenders(Map<String, Object> device, List<Run> runs) {
+  /** One process of ours. */
+  record Run(
+      List<Measurement> measurements,
+      double wallSeconds,
+      long peakResidentBytes,
+      long auditedMessages) {
+    Measurement first() {
+      return measurements.getFirst();
+    }
+
+    long unaccountedMessages() {
+      return Math.abs(
+          auditedMessages - measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
+    }
+
+    long heapBytesWhileTiming() {
+      return measurements.stream()
+          .mapToLong(
+              measured ->
+                  measured.clientConditions().heapAllocatedBytes()
+                      + measured.serverConditions().heapAllocatedBytes())
+          .sum();
+    }
+
+    double mebibytesBeyondBuffers() {
+      return (double)
+              (peakResidentBytes
+                  - first().clientConditions().registeredBytes()
+                  - first().serverConditions().registeredBytes())
+          / Sizes.MIB;
+    }
+  }
+
+  /** The row of figures that a perftest client prints. */
+  record Row(List<String> columns) {
+    double gbps() {
+      return Double.parseDouble(columns.get(3));
+    }
+
+    double messagesPerSecond() {
+      return Double.parseDouble(columns.get(4)) * 1e6;
+    }
+
+    double medianMicros() {
+      return Double.parseDouble(columns.get(4));
+    }
+  }
+
+  Contenders with(String setting, Object value) {
+    return new Contenders(Map.of(setting, value), runs);
+  }
+
+  Run ours(String flags) throws Exception {
+    return ours(flags + " --no-verify", "");
+  }
+
+  Run ours(String flags, String input) throws Exception {
+    Path audit = Files.createTempFile("paced", ".audit");
+    Command command =
+        PacedDevice.under(Command.of("dist/bin/rdmabench", "run", "--loopback", "-o", "json"))
+            .with((Object[]) flags.split(" "))
+            .env("PACED_AUDIT", audit)
+            .input(input);
+    device.forEach(command::env);
+    long start = System.nanoTime();
+    try (Command.Running running = command.start()) {
+      long peakBytes = 0;
+      while (!running.process().waitFor(100, TimeUnit.MILLISECONDS)) {
+        peakBytes = Math.max(peakBytes, peakResidentBytes(running.process()));
+      }
+      double wallSeconds = (System.nanoTime() - start) / 1e9;
+      Report report = Json.read(running.finish(Duration.ofSeconds(10)).ok(), Report.class);
+      runs.add(
+          new Run(
+              report.measurements(),
+              wallSeconds,
+              peakBytes,
+              PacedDevice.audit(audit).stream()
+                  .mapToLong(queuePair -> queuePair.of("messages"))
+                  .sum()));
+      return runs.getLast();
+    } finally {
+      Files.delete(audit);
+    }
+  }
+
+  Row perftest(String commandLine) throws IOException {
+    return perftests(commandLine, 1).getFirst();
+  }
+
+  /** Runs this many clients at once, each with a server of its own. */
+  List<Row> perftests(String commandLine, int count) throws IOException {
+    var started = new ArrayList<Command.Running>();
+    try {
+      var clients = new ArrayList<Command>();
+      for (int i = 0; i < count; i++) {
+        int port = freePort();
+        started.add(perftestOn(port, commandLine).start());
+        String listening = ":%04X 00000000:0000 0A".formatted(port);
+        await()
+            .pollInterval(Duration.ofMillis(20))
+            .until(() -> Files.readString(Path.of("/proc/net/tcp")).contains(listening));
+        clients.add(perftestOn(port, commandLine).with("127.0.0.1"));
+      }
+      clients.forEach(client -> started.add(client.start()));
+      return started.stream().skip(count).map(Contenders::rowOf).toList();
+    } finally {
+      started.forEach(Command.Running::close);
+    }
+  }
+
+  private Command perftestOn(int port, String commandLine) {
+    List<String> words = List.of(commandLine.split(" "));
+    Command command =
+        Command.of(Path.of(System.getenv("PERFTEST_DIR"), words.getFirst()))
+            .with(words.stream().skip(1).toArray())
+            .with(
+                "-d",
+                "paced0",
+                "-F",
+                "--use_old_post_send",
+                "-p",
+                port,
+                "--bind_source_ip",
+                "127.0.0.1")
+            .env("LD_PRELOAD", PacedDevice.LIBRARY);
+    device.forEach(command::env);
+    return command;
+  }
+
+  private static Row rowOf(Command.Running client) {
+    // Polling for its end would take CPU time from it.
+    client.process().onExit().orTimeout(1, TimeUnit.MINUTES).join();
+    return client
+        .finish(Duration.ofSeconds(10))
+        .ok()
+        .lines()
+        .map(String::strip)
+        .filter(line -> line.matches("[0-9][0-9.\\s]+"))
+        .map(line -> new Row(List.of(line.split("\\s+"))))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static int freePort() throws IOException {
+    try (var reserved = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return reserved.getLocalPort();
+    }
+  }
+
+  private static long peakResidentBytes(Process process) {
+    return SystemFiles.LIVE.numericField("proc/" + process.pid() + "/status", "VmHWM:").orElse(0L)
+        * Sizes.KIB;
+  }
+}
