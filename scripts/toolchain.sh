@@ -61,6 +61,8 @@ use_c_compilers() {
   use_rdma_core
   compilers=$(conda_env compilers gcc_impl_linux-64=15 gcc_impl_linux-aarch64=15) || exit
   export CC_X86_64=$compilers/bin/x86_64-conda-linux-gnu-gcc CC_AARCH64=$compilers/bin/aarch64-conda-linux-gnu-gcc
+  GPU_HEADERS=$(conda_env gpu-headers --no-deps cuda-cudart-dev_linux-64=13.2.75 rocr-runtime=6.3.3) || exit
+  export GPU_HEADERS
 }
 
 [[ $(uname -s) == Linux ]] || fail "rdmabench builds on Linux only, and this is $(uname -s)."

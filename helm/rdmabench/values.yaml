@@ -39,6 +39,17 @@ runner:
     - {key: sku, operator: Equal, value: gpu, effect: NoSchedule}
   priorityClassName: ""
   javaOptions: ""
+  # For tests on a GPU's memory, by memory.type. See docs/gpu.md.
+  #   resourceName      A runner requests all that its node has. With "", it requests none.
+  #   runtimeClassName  For a container runtime that brings the driver's library in, if it is not the default one.
+  #   libraryFolder     Or else the node's folder with that library. It must not hold the node's C library.
+  gpus:
+    Cuda: {resourceName: nvidia.com/gpu, runtimeClassName: "", libraryFolder: ""}
+    Rocm: {resourceName: amd.com/gpu, runtimeClassName: "", libraryFolder: /opt/rocm/lib}
+  # The node's own libibverbs.so.1 and providers, where a vendor's kernel driver needs them. For example:
+  #   - /usr/lib/x86_64-linux-gnu/libibverbs.so.1
+  #   - /usr/lib/x86_64-linux-gnu/libibverbs/libionic-rdmav34.so
+  hostVerbs: []
 
 operator:
   # A node is busy while someone's pod holds a DRA claim, a benchmark's own RDMA resource, or one that

@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,11 +32,13 @@ public final class NodeChoice {
   private final Plan plan;
   private final List<Candidate> cluster;
   private final Set<String> named;
+  private final GpuNodes gpus;
   private final List<Finding> findings = new ArrayList<>();
 
   private NodeChoice(Plan plan, List<Candidate> cluster) {
     this.plan = plan;
     this.cluster = cluster;
+    gpus = new GpuNodes(plan);
     named = new LinkedHashSet<>(requireNonNullElse(plan.nodes().names(), plan.nodesInPatterns()));
   }
 
@@ -103,6 +106,10 @@ public final class NodeChoice {
                 + " runner.resourceName or in the rail's resourceName.");
       }
     }
+    Optional<Finding> noGpus = gpus.refusal(cluster);
+    if (noGpus.isPresent()) {
+      return refuse(noGpus.get());
+    }
     List<Candidate> asked =
         plan.nodes().names() != null || plan.namesAllNodes()
             ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
@@ -138,7 +145,8 @@ public final class NodeChoice {
                 ? Map.of()
                 : fit.stream()
                     .collect(toMap(Candidate::name, node -> node.labels().getOrDefault(label, ""))),
-            findings);
+            gpus.requests(fit),
+            Stream.concat(findings.stream(), gpus.untested(fit)).toList());
     Schedule outline = outline(plan, selection, 1);
     if (outline.roundsFrom(0).findAny().isEmpty()) {
       return refuse(
@@ -169,7 +177,9 @@ public final class NodeChoice {
               "If it should have RDMA, check its cards and its device plugin. With a selector, such"
                   + " a node fails the run."));
     }
-    return offers;
+    Optional<Finding> noGpus = gpus.passOver(node).filter(_ -> offers);
+    noGpus.ifPresent(findings::add);
+    return offers && noGpus.isEmpty();
   }
 
   private boolean isFit(Candidate node) {
@@ -206,6 +216,8 @@ public final class NodeChoice {
               "%s was not tested: the pod %s holds its GPUs or RDMA."
                   .formatted(node.name(), node.busyWith()),
               "Set nodes.whenBusy to Wait, or to Run if that job may be slowed."));
+    } else {
+      gpus.unfitness(node).ifPresent(findings::add);
     }
     return findings.size() == before;
   }

@@ -1,5 +1,6 @@
 package io.rdmabench.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
@@ -8,11 +9,13 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
@@ -163,6 +166,48 @@ final class QuickTest {
     test.withObjectProperty("memory").put("hugePages", on);
   }
 
+  @Option(
+      names = {"--use_cuda", "--use-cuda"},
+      arity = "0..1",
+      fallbackValue = Option.NULL_VALUE,
+      paramLabel = "INDEX",
+      description = "memory.type: Cuda, on that GPU or else on the one nearest to the card.")
+  void cuda(@Nullable Integer index) {
+    useGpu(MemorySpec.Type.Cuda, index);
+  }
+
+  @Option(
+      names = {"--use_rocm", "--use-rocm"},
+      arity = "0..1",
+      fallbackValue = Option.NULL_VALUE,
+      paramLabel = "INDEX",
+      description = "memory.type: Rocm, likewise.")
+  void rocm(@Nullable Integer index) {
+    useGpu(MemorySpec.Type.Rocm, index);
+  }
+
+  @Option(
+      names = "--use_cuda_bus_id",
+      paramLabel = "ADDRESS",
+      description = "memory.type: Cuda, with memory.gpu.pciAddress.")
+  void cudaAt(String address) {
+    useGpu(MemorySpec.Type.Cuda, null);
+    test.withObject("/memory/gpu").put("pciAddress", address);
+  }
+
+  @Option(
+      names = {"--use_cuda_dmabuf", "--use_rocm_dmabuf"},
+      description = "memory.registration: DmaBuf.")
+  void dmaBuf(boolean on) {
+    chooseForMemory(
+        "registration", on ? MemorySpec.Registration.DmaBuf : MemorySpec.Registration.PeerMemory);
+  }
+
+  @Option(names = "--peer-memory", description = "memory.registration: PeerMemory.")
+  void peerMemory(boolean on) {
+    dmaBuf(!on);
+  }
+
   @Option(names = "--threads", paramLabel = "COUNT", description = "threads.")
   void threads(int count) {
     test.put("threads", count);
@@ -295,5 +340,22 @@ final class QuickTest {
     }
     return ResourceFile.spec(
         Json.MAPPER.valueToTree(Map.of("rails", List.of(rail), "tests", List.of(test))));
+  }
+
+  private void useGpu(MemorySpec.Type type, @Nullable Integer index) {
+    chooseForMemory("type", type);
+    if (index != null) {
+      test.withObject("/memory/gpu").put("index", index);
+    }
+  }
+
+  private void chooseForMemory(String field, Enum<?> value) {
+    JsonNode earlier =
+        test.withObjectProperty("memory").replace(field, test.textNode(value.name()));
+    if (earlier != null && !earlier.asText().equals(value.name())) {
+      throw new InvalidInputException(
+          "The flags set memory.%s to both %s and %s. Choose one."
+              .formatted(field, earlier.asText(), value));
+    }
   }
 }

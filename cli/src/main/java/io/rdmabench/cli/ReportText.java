@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Bandwidth;
+import io.rdmabench.crds.report.Conditions;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Latency;
 import io.rdmabench.crds.report.Measurement;
@@ -52,6 +53,14 @@ final class ReportText {
                       .map(end -> describe(end, measured.route(), report.hosts())))
           .distinct()
           .forEach(lines::add);
+      report.measurements().stream()
+          .flatMap(
+              measured ->
+                  Stream.concat(
+                      gpuOf(measured.client(), measured.clientConditions()),
+                      gpuOf(measured.server(), measured.serverConditions())))
+          .distinct()
+          .forEach(lines::add);
       lines.add(
           "CPU is that of the client%s; 100%% is one core, which polling fills at any rate."
               .formatted(
@@ -85,11 +94,12 @@ final class ReportText {
               case RoundTrip -> "; latency is the whole round trip";
               case Batch -> "; latency is that of a batch of " + settings.batchSize();
             };
-    return "%s: %s on %s, %s%s"
+    return "%s: %s on %s, %s%s%s"
         .formatted(
             first.test(),
             settings.operation(),
             settings.transport(),
+            settings.memory().usesGpu() ? settings.memory().type() + " memory, " : "",
             first.verified() ? "payload verified" : "payload not checked",
             latency);
   }
@@ -163,6 +173,20 @@ final class ReportText {
             gid == null
                 ? ""
                 : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
+  }
+
+  private static Stream<String> gpuOf(Endpoint end, Conditions conditions) {
+    return Stream.ofNullable(conditions.gpu())
+        .map(
+            gpu ->
+                "%s: GPU %d (%s at %s), distance %s, registered as %s"
+                    .formatted(
+                        end.label(),
+                        gpu.index(),
+                        gpu.name(),
+                        gpu.pciAddress(),
+                        gpu.distance(),
+                        gpu.registration()));
   }
 
   private static List<String> wrap(String text, String indent) {

@@ -1,5 +1,9 @@
 package io.rdmabench.operator;
 
+import io.rdmabench.crds.spec.MemorySpec;
+import java.util.Map;
+import static java.util.stream.Collectors.toMap;
+
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
@@ -44,7 +48,10 @@ public record Installation(
       String peerTimeout,
       String priorityClassName,
       ResourceRequirements resources,
-      List<Toleration> tolerations) {}
+      List<Toleration> tolerations, Map<MemorySpec.Type, Gpus> gpus, List<String> hostVerbs) {}
+
+ /** How a pod gets one vendor's GPUs and their driver's library. Each value may be empty. */
+ public record Gpus(String resourceName, String runtimeClassName, String libraryFolder) {}
 
   static Installation fromEnvironment() {
     return Json.read(
@@ -59,8 +66,7 @@ public record Installation(
         Times.parse(runner.startTimeout()),
         Times.parse(runner.peerTimeout()),
         runner.resourceName().isEmpty() ? null : runner.resourceName(),
-        rails,
-        tolerance);
+        rails, tolerance, runner.gpus().entrySet().stream().filter(kind -> !kind.getValue().resourceName().isEmpty()).collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())));
   }
 
   Plan plan(BenchmarkSpec spec) {

@@ -1,5 +1,9 @@
 package io.rdmabench.operator;
 
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.rdmabench.crds.spec.MemorySpec;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -61,7 +65,7 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .endMetadata()
         .withNewSpec()
         .withContainers(container(node, position))
-        .withAffinity(pinnedTo(node))
+        .withVolumes(libraries().volumes()).withRuntimeClassName(libraries().runtimeClassName()).withAffinity(pinnedTo(node))
         .withRestartPolicy("Never")
         .withActiveDeadlineSeconds(
             Duration.between(ledger.startedAt(), ledger.deadline())
@@ -109,7 +113,7 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .withName("runner")
         .withImage(chart.image())
         .withImagePullPolicy(chart.pullPolicy())
-        .withResources(resources())
+        .withResources(resources(node)).withVolumeMounts(libraries().volumeMounts())
         .withTerminationMessagePolicy("FallbackToLogsOnError")
         .withNewSecurityContext()
         .withPrivileged(true)
@@ -132,16 +136,26 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .endEnv()
         .addNewEnv()
         .withName("JDK_JAVA_OPTIONS")
-        .withValue(chart.javaOptions())
-        .endEnv()
-        .build();
-  }
+        .withValue(chart.javaOptions()).endEnv().addAllToEnv(libraries().variables()).addAllToEnv(nvidiaVariables(node)).build(); }
 
-  private ResourceRequirements resources() {
+ private HostLibraries libraries() {
+   return new HostLibraries(chart.hostVerbs(), plan.gpuType().map(chart.gpus()::get).orElse(null));
+ }
+
+ /** They have NVIDIA's container runtime bring libcuda in. The device plugin names the GPUs that it grants. */
+ private List<EnvVar> nvidiaVariables(String node) {
+   if (!plan.gpuType().equals(Optional.of(MemorySpec.Type.Cuda))) { return List.of(); }
+   var capabilities = new EnvVar("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", null);
+   return ledger.selection().gpus().containsKey(node) ? List.of(capabilities) : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
+ }
+
+  private ResourceRequirements resources(String node) {
     var resources = new ResourceRequirementsBuilder(chart.resources());
     plan.resources()
         .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
-    long hugePageBytes =
+    Long gpus = ledger.selection().gpus().get(node);
+ if (gpus != null) { plan.gpuResource().ifPresent(name -> resources.addToLimits(name, new Quantity(gpus.toString()))); }
+ long hugePageBytes =
         plan.hugePageBytesPerPort(ledger.selection().nodes().size())
             * Math.max(1, plan.rails().size());
     if (hugePageBytes > 0 && !chart.resources().getLimits().containsKey("hugepages-2Mi")) {

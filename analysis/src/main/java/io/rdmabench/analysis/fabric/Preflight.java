@@ -77,7 +77,7 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
   private long pinnedBytes(int position) {
     Workload workload = plan.workloads().get(position);
     return plan.testOf(position).endsOnPort(nodes)
-        * (workload.bufferBytes()
+        * ((workload.settings().memory().usesGpu() ? 0 : workload.bufferBytes())
             + QUEUE_ENTRY_BYTES * workload.queuePairs() * workload.settings().txDepth());
   }
 

@@ -65,10 +65,12 @@ public enum Reason {
   RateNotReached(Weight.WARNS),
   RunnerThrottled(Weight.WARNS),
   RunnerPaused(Weight.WARNS),
+  GpuFarFromCard(Weight.WARNS),
   LowOnce(Weight.WARNS),
 
   NoSteadyRate(Weight.INFORMS),
   CannotFillLink(Weight.INFORMS),
+  GpuMemoryUntested(Weight.INFORMS),
   RailsFound(Weight.INFORMS),
   PortsLeftOut(Weight.INFORMS),
   OpaquePeer(Weight.INFORMS),

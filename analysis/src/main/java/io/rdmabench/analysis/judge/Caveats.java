@@ -9,6 +9,7 @@ import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.crds.report.Bandwidth;
 import io.rdmabench.crds.report.Conditions;
 import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.GpuMemory;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.run.Endpoint;
 import io.rdmabench.crds.run.Link;
@@ -159,6 +160,17 @@ final class Caveats {
               "may read low: a thread on %s stood still for %d ms."
                   .formatted(end.node(), Math.round(pause / 1000)),
           "Give the runner a free core for each thread of each rail.");
+    }
+    GpuMemory gpu = conditions.gpu();
+    if (gpu != null && gpu.distance() == GpuMemory.Distance.OtherNumaNode) {
+      note(
+          Reason.GpuFarFromCard,
+          measured,
+          () ->
+              "may read low: the GPU %s is on another NUMA node than %s."
+                  .formatted(gpu.pciAddress(), end.label()),
+          "Leave memory.gpu out. If it is, no nearer GPU was visible: check that the node has all"
+              + " of its GPUs.");
     }
     if (conditions.warmUp() != null && !conditions.warmUp().steady()) {
       note(

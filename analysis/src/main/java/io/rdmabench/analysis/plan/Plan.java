@@ -1,13 +1,16 @@
 package io.rdmabench.analysis.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -57,6 +60,24 @@ public record Plan(
                                     && rail.spec().attachment() != null)
                         .count())));
     return counts;
+  }
+
+  /** The kind of GPU memory that any test uses. */
+  public Optional<MemorySpec.Type> gpuType() {
+    return gpuTypes(workloads).findFirst();
+  }
+
+  /** The device plugin's resource for those GPUs. */
+  public Optional<String> gpuResource() {
+    return gpuType().map(policy.gpuResources()::get);
+  }
+
+  static Stream<MemorySpec.Type> gpuTypes(List<Workload> workloads) {
+    return workloads.stream()
+        .map(workload -> workload.settings().memory())
+        .filter(MemorySpec::usesGpu)
+        .map(memory -> requireNonNull(memory.type()))
+        .distinct();
   }
 
   /** The nodes that the patterns name, in order of appearance. */

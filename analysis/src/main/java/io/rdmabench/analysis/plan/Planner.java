@@ -85,6 +85,12 @@ public final class Planner {
             "they come to %d combinations of size and queue pairs, and the limit is %d. Split them over several benchmarks."
                 .formatted(workloads.size(), MAX_WORKLOADS));
 
+    mistakes
+        .in("tests")
+        .addIf(
+            Plan.gpuTypes(workloads).count() > 1,
+            "a runner pod gets one vendor's GPUs, so Cuda and Rocm cannot be mixed. Give each a"
+                + " benchmark of its own.");
     ToleranceSpec tolerance = requireNonNullElse(spec.tolerance(), policy.tolerance());
     var plan =
         new Plan(

@@ -1,10 +1,12 @@
 package io.rdmabench.analysis.plan;
 
 import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +16,27 @@ import org.jspecify.annotations.Nullable;
  * @param peerTimeout how long a peer may take to appear, or stay silent
  * @param resourceName the device plugin's resource for a rail that names none
  * @param rails for a spec that declares none; if this is empty too, they are found
+ * @param gpuResources the device plugins' resources, by the kind of memory that they bring
  */
 public record Policy(
     Duration startTimeout,
     Duration peerTimeout,
     @Nullable String resourceName,
     List<RailSpec> rails,
-    ToleranceSpec tolerance) {
-  /** The same as the chart's defaults, but for its resource. */
+    ToleranceSpec tolerance,
+    Map<MemorySpec.Type, String> gpuResources) {
+
+  /** Where no device plugin hands out GPUs. */
+  public Policy(
+      Duration startTimeout,
+      Duration peerTimeout,
+      @Nullable String resourceName,
+      List<RailSpec> rails,
+      ToleranceSpec tolerance) {
+    this(startTimeout, peerTimeout, resourceName, rails, tolerance, Map.of());
+  }
+
+  /** The same as the chart's defaults, but for its resources. */
   public static final Policy DEFAULT =
       new Policy(
           Duration.ofMinutes(5),

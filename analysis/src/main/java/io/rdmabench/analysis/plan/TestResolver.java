@@ -156,7 +156,10 @@ final class TestResolver {
   private MemorySpec memory() {
     MemorySpec given = requireNonNullElse(test.memory(), MemorySpec.HOST);
     return new MemorySpec(
-        requireNonNullElse(given.type(), MemorySpec.Type.Host), given.hugePages());
+        requireNonNullElse(given.type(), MemorySpec.Type.Host),
+        given.hugePages(),
+        given.gpu(),
+        given.registration());
   }
 
   private List<Integer> queuePairCounts() {

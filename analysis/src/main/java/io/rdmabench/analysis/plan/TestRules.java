@@ -9,6 +9,7 @@ import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.RailSpec;
@@ -44,6 +45,7 @@ final class TestRules {
     rules.checkTransport();
     rules.checkOperation();
     rules.checkShape();
+    rules.checkMemory();
     switch (workload.settings().measure()) {
       case Bandwidth -> rules.checkQueueing();
       case Latency -> rules.checkLatency();
@@ -111,6 +113,39 @@ final class TestRules {
         settings.bidirectional() && settings.iterations() != null,
         "with iterations one direction would end first, and their sum would be too high. Give a"
             + " bidirectional test a duration.");
+  }
+
+  private void checkMemory() {
+    MemorySpec memory = settings.memory();
+    if (!memory.usesGpu()) {
+      mistakes.addIf(
+          memory.gpu() != null || memory.registration() != null,
+          "memory.gpu and memory.registration are for a GPU's memory. Set memory.type to Cuda or"
+              + " Rocm, or remove them.");
+      return;
+    }
+    mistakes.addIf(
+        settings.pingPongs() && operation == Operation.Write,
+        "write latency has the CPU watch the message's last byte, which it cannot do in a GPU's"
+            + " memory. Use operation WriteWithImmediate, Send or Read.");
+    mistakes.addIf(
+        requireNonNullElse(settings.inlineBytes(), 0) > 0,
+        "the CPU copies what goes inline, and it cannot read a GPU's memory. Remove inlineBytes.");
+    mistakes.addIf(
+        memory.usesHugePages(),
+        "huge pages are the host's memory, not a GPU's. Remove memory.hugePages.");
+    MemorySpec.Gpu gpu = memory.gpu();
+    if (gpu != null) {
+      Mistakes here = mistakes.in("memory.gpu");
+      here.addIf(
+          (gpu.index() == null) == (gpu.pciAddress() == null),
+          "give either index or pciAddress. For the nearest GPU, leave memory.gpu out.");
+      here.addIf(
+          gpu.pciAddress() != null
+              && !gpu.pciAddress()
+                  .matches("(\\p{XDigit}{4,8}:)?\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]"),
+          "\"%s\" is not a PCI address. Write it like 0000:1b:00.0.".formatted(gpu.pciAddress()));
+    }
   }
 
   private void checkQueueing() {

@@ -1,11 +1,17 @@
 package io.rdmabench.runner.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.crds.run.Workload;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.Buffer;
+import io.rdmabench.runner.ffm.GpuBuffer;
+import io.rdmabench.runner.ffm.GpuDriver;
 import io.rdmabench.runner.ffm.HostBuffer;
 import io.rdmabench.runner.ffm.Scope;
+import io.rdmabench.runner.host.GpuTopology;
 import io.rdmabench.runner.host.ProcessLimits;
 import io.rdmabench.runner.host.SystemFiles;
 
@@ -14,7 +20,20 @@ final class Buffers {
   private Buffers() {}
 
   static Buffer allocate(Scope scope, Duty duty) {
-    Workload workload = duty.workload();
+    MemorySpec memory = duty.settings().memory();
+    if (!memory.usesGpu()) {
+      return onHost(scope, duty.workload());
+    }
+    GpuDriver driver = GpuDriver.of(requireNonNull(memory.type()));
+    return new GpuBuffer(
+        scope,
+        driver,
+        new GpuTopology(SystemFiles.LIVE).place(duty.self().device(), driver.gpus(), memory.gpu()),
+        duty.workload().bufferBytes(),
+        memory.registration());
+  }
+
+  private static Buffer onHost(Scope scope, Workload workload) {
     boolean hugePages = workload.settings().memory().usesHugePages();
     long available = new ProcessLimits(SystemFiles.LIVE).availableBytes().orElse(Long.MAX_VALUE);
     if (!hugePages && workload.bufferBytes() > available) {

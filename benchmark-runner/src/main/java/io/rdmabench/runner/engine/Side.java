@@ -12,6 +12,7 @@ import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.Channel;
+import io.rdmabench.runner.ffm.GpuBuffer;
 import io.rdmabench.runner.ffm.Scope;
 import io.rdmabench.runner.host.Numa;
 import io.rdmabench.runner.host.ProcessLimits;
@@ -191,6 +192,7 @@ public final class Side {
         all.stream().mapToLong(driver -> driver.allocatedBytes).sum(),
         duty.workload().bufferBytes(),
         numaNode,
-        duty.settings().transport() == Transport.RC ? Wiring.ackTimeoutMicros() : null);
+        duty.settings().transport() == Transport.RC ? Wiring.ackTimeoutMicros() : null,
+        wiring.buffer() instanceof GpuBuffer onGpu ? onGpu.inForce() : null);
   }
 }

@@ -188,7 +188,9 @@ record Wiring(
       return requested;
     }
     long bytes = duty.workload().messageSizeBytes();
+    // The CPU copies what goes inline, and it cannot read a GPU's memory.
     return duty.settings().pingPongs()
+            && !duty.settings().memory().usesGpu()
             && bytes <= DEFAULT_INLINE_BYTES
             && domain.offers(shape.withInline((int) bytes))
         ? (int) bytes

@@ -1,7 +1,7 @@
 package io.rdmabench.runner.ffm;
 
 /** Memory that messages are sent from and land in. Offsets are from its start. */
-public sealed interface Buffer permits HostBuffer {
+public sealed interface Buffer permits GpuBuffer, HostBuffer {
   long address();
 
   void write(long offset, byte[] from, int length);

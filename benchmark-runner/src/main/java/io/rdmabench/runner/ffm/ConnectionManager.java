@@ -143,13 +143,18 @@ public final class ConnectionManager {
           "Give each port an address and a route of its own, or use connection: Direct.");
     }
     setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, terms.ackTimeoutExponent());
-    RdmaCm.LIBRARY.run("rdma_create_qp", id, domain.pointer(), shape.toInitAttr(scope));
+    long queuePair =
+        domain.makeQueuePair(
+            () -> {
+              RdmaCm.LIBRARY.run("rdma_create_qp", id, domain.pointer(), shape.toInitAttr(scope));
+              return RdmaCm.Id.QP.get(id);
+            });
     scope.onClose(
         () -> {
           RdmaCm.LIBRARY.call("rdma_disconnect", id);
           RdmaCm.LIBRARY.call("rdma_destroy_qp", id);
         });
-    return new QueuePair(scope, RdmaCm.Id.QP.get(id));
+    return new QueuePair(scope, queuePair);
   }
 
   private void setOption(long id, int option, int value) {

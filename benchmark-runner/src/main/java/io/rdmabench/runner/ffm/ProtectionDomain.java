@@ -4,13 +4,33 @@ import io.rdmabench.runner.ffm.VerbsStructs.AhAttr;
 import io.rdmabench.runner.ffm.VerbsStructs.Context;
 import io.rdmabench.runner.ffm.VerbsStructs.Mr;
 import io.rdmabench.runner.ffm.VerbsStructs.SrqInitAttr;
+import java.util.function.LongSupplier;
 
 /**
  * Makes the resources that may work with one another: memory regions, queue pairs and addresses.
  */
-public record ProtectionDomain(Scope scope, long context, long pointer) {
+public final class ProtectionDomain {
+  private final Scope scope;
+  private final long context;
+  private final long pointer;
+  private boolean holdsGpuMemory;
+
+  ProtectionDomain(Scope scope, long context, long pointer) {
+    this.scope = scope;
+    this.context = context;
+    this.pointer = pointer;
+  }
+
+  long context() {
+    return context;
+  }
+
+  long pointer() {
+    return pointer;
+  }
+
   /**
-   * Registers a buffer for reads and writes from the peer.
+   * Registers a buffer for reads and writes from the peer. Do it before making the queue pairs.
    *
    * @param relaxedOrdering lets PCIe writes pass one another, which is faster but means that a
    *     message's last byte may land first
@@ -21,6 +41,7 @@ public record ProtectionDomain(Scope scope, long context, long pointer) {
             | remoteAccess(atomics)
             | (relaxedOrdering ? Verbs.IBV_ACCESS_RELAXED_ORDERING : 0);
     long region = buffer.register(this, access);
+    holdsGpuMemory |= buffer instanceof GpuBuffer;
     scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", region));
     return new Region(buffer.address(), Mr.LKEY.getInt(region), Mr.RKEY.getInt(region));
   }
@@ -28,8 +49,19 @@ public record ProtectionDomain(Scope scope, long context, long pointer) {
   public QueuePair queuePair(QueuePair.Shape shape) {
     return new QueuePair(
         scope,
-        scope.own(
-            Verbs.LIBRARY, "ibv_destroy_qp", "ibv_create_qp", pointer, shape.toInitAttr(scope)));
+        makeQueuePair(
+            () ->
+                scope.own(
+                    Verbs.LIBRARY,
+                    "ibv_destroy_qp",
+                    "ibv_create_qp",
+                    pointer,
+                    shape.toInitAttr(scope))));
+  }
+
+  /** Makes one, by whichever library, in a way that suits the registered memory. */
+  long makeQueuePair(LongSupplier making) {
+    return ScatterToCqe.makeQueuePair(holdsGpuMemory, making);
   }
 
   /**

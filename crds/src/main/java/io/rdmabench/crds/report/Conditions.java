@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param heapAllocatedBytes what the measuring threads allocated
  * @param numaNode where threads and host buffers were placed; absent if anywhere
  * @param ackTimeoutMicros how long RC waits before it sends again
+ * @param gpu absent on host memory
  */
 public record Conditions(
     double cpuPercent,
@@ -21,7 +22,8 @@ public record Conditions(
     long heapAllocatedBytes,
     long registeredBytes,
     @Nullable Integer numaNode,
-    @Nullable Double ackTimeoutMicros) {
+    @Nullable Double ackTimeoutMicros,
+    @Nullable GpuMemory gpu) {
 
   /**
    * The untimed run before the timed one.

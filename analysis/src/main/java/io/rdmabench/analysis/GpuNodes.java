@@ -1,0 +1,105 @@
+package io.rdmabench.analysis;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.units.Figures;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What GPUs mean for the choice of a run's nodes. */
+record GpuNodes(Plan plan) {
+
+  /** Why no node at all can hold the tests' buffers. */
+  Optional<Finding> refusal(List<Candidate> cluster) {
+    return plan.gpuResource()
+        .filter(_ -> cluster.stream().allMatch(this::hasNone))
+        .map(
+            resource ->
+                Reason.NoNodes.about(
+                    Subject.RUN,
+                    "The tests use %s memory, and no node offers the resource %s."
+                        .formatted(plan.gpuType().orElseThrow(), resource),
+                    "Check memory.type and the GPU's device plugin, or correct the chart's runner.gpus.%s.resourceName."
+                        .formatted(plan.gpuType().orElseThrow())));
+  }
+
+  /** Why a run that names no nodes passes this one over. */
+  Optional<Finding> passOver(Candidate node) {
+    return plan.gpuResource()
+        .filter(_ -> hasNone(node))
+        .map(
+            resource ->
+                Reason.NodeWithoutResource.about(
+                    Subject.node(node.name()),
+                    "%s has no %s, and was not tested.".formatted(node.name(), resource),
+                    "If it should have GPUs, check them and their device plugin. If not, choose the"
+                        + " nodes with a selector."));
+  }
+
+  Optional<Finding> unfitness(Candidate node) {
+    return plan.gpuResource()
+        .filter(resource -> node.allocatable().getOrDefault(resource, 0L) == 0)
+        .map(
+            resource ->
+                Reason.ResourceMissing.about(
+                    Subject.node(node.name()),
+                    "%s has no healthy %s.".formatted(node.name(), resource),
+                    "Check its GPUs and their device plugin's pod."));
+  }
+
+  /**
+   * How many GPUs each node's runner requests: all, since which of them its cards are near is not
+   * known until it runs. Beside other jobs it requests none, or it could not be scheduled.
+   */
+  Map<String, Long> requests(List<Candidate> chosen) {
+    return plan.gpuResource()
+        .filter(_ -> plan.whenBusy() != NodesSpec.WhenBusy.Run)
+        .map(
+            resource ->
+                chosen.stream()
+                    .collect(
+                        toMap(
+                            Candidate::name,
+                            node -> node.allocatable().getOrDefault(resource, 0L))))
+        .orElse(Map.of());
+  }
+
+  /** A pass on host memory says nothing of the path that a training job takes. */
+  Stream<Finding> untested(List<Candidate> chosen) {
+    if (plan.gpuType().isPresent()) {
+      return Stream.empty();
+    }
+    return new TreeMap<>(plan.policy().gpuResources())
+        .entrySet().stream()
+            .flatMap(
+                kind -> {
+                  long nodes =
+                      chosen.stream()
+                          .filter(node -> node.capacity().getOrDefault(kind.getValue(), 0L) > 0)
+                          .count();
+                  return nodes == 0
+                      ? Stream.empty()
+                      : Stream.of(
+                          Reason.GpuMemoryUntested.about(
+                              Subject.RUN,
+                              "Only host memory was tested on %s with %s, so the path between card and GPU was not."
+                                  .formatted(Figures.count(nodes, "node"), kind.getValue()),
+                              "To test it, add a test with memory: {type: %s}."
+                                  .formatted(kind.getKey())));
+                });
+  }
+
+  private boolean hasNone(Candidate node) {
+    return plan.gpuResource()
+        .filter(resource -> node.capacity().getOrDefault(resource, 0L) == 0)
+        .isPresent();
+  }
+}
