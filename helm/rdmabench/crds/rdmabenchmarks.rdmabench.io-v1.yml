@@ -511,14 +511,43 @@ spec:
                     memory:
                       description: "Where the buffers live. Default: host memory."
                       properties:
+                        gpu:
+                          description: "One GPU for all the cards of a node. Default:\
+                            \ each card takes the GPU nearest to it on the PCI bus."
+                          properties:
+                            index:
+                              description: "The driver's number for the GPU, from\
+                                \ 0, as in perftest's --use_cuda and --use_rocm."
+                              maximum: 255.0
+                              minimum: 0.0
+                              type: "integer"
+                            pciAddress:
+                              description: "The GPU's PCI address, such as 0000:1b:00.0."
+                              maxLength: 16
+                              minLength: 1
+                              type: "string"
+                          type: "object"
                         hugePages:
                           description: "Puts host buffers on 2 MiB huge pages, which\
                             \ the nodes must have reserved. Default: false."
                           type: "boolean"
-                        type:
-                          description: "Host: the node's own memory. Default: Host."
+                        registration:
+                          description: "How the card is given the GPU's memory: as\
+                            \ a DmaBuf, or through a PeerMemory kernel module. Default:\
+                            \ whichever works, trying DmaBuf first for Cuda and PeerMemory\
+                            \ first for Rocm."
                           enum:
+                          - "DmaBuf"
+                          - "PeerMemory"
+                          type: "string"
+                        type:
+                          description: "Host: the node's own memory. Cuda or Rocm:\
+                            \ that of an NVIDIA or an AMD GPU, on both ends, which\
+                            \ the card reaches directly (GPUDirect). Default: Host."
+                          enum:
+                          - "Cuda"
                           - "Host"
+                          - "Rocm"
                           type: "string"
                       type: "object"
                     messageSizes:

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -175,8 +176,8 @@ final class ReportText {
                 : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
   }
 
-  private static Stream<String> gpuOf(Endpoint end, Conditions conditions) {
-    return Stream.ofNullable(conditions.gpu())
+  private static Stream<String> gpuOf(Endpoint end, @Nullable Conditions conditions) {
+    return Optional.ofNullable(conditions).map(Conditions::gpu).stream()
         .map(
             gpu ->
                 "%s: GPU %d (%s at %s), distance %s, registered as %s"

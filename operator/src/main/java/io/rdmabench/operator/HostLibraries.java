@@ -1,5 +1,7 @@
 package io.rdmabench.operator;
 
+import static java.util.stream.Collectors.joining;
+
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
@@ -8,15 +10,14 @@ import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.stream.Collectors.joining;
-
-import java.util.regex.Pattern;
 
 /**
- * What a runner pod takes from its node: the GPU driver's library, and the node's own verbs libraries.
+ * What a runner pod takes from its node: the GPU driver's library, and the node's own verbs
+ * libraries.
  *
  * @param verbsFiles take the place of the image's files of the same names
  * @param gpu absent for a run on host memory
@@ -33,11 +34,26 @@ record HostLibraries(List<String> verbsFiles, Installation.@Nullable Gpus gpu) {
   private record Mount(String name, String type, String hostPath, String podPath) {}
 
   List<Volume> volumes() {
-    return mounts().map(mount -> new VolumeBuilder().withName(mount.name()).withNewHostPath(mount.hostPath(), mount.type()).build()).toList();
+    return mounts()
+        .map(
+            mount ->
+                new VolumeBuilder()
+                    .withName(mount.name())
+                    .withNewHostPath(mount.hostPath(), mount.type())
+                    .build())
+        .toList();
   }
 
   List<VolumeMount> volumeMounts() {
-    return mounts().map(mount -> new VolumeMountBuilder().withName(mount.name()).withMountPath(mount.podPath()).withReadOnly(true).build()).toList();
+    return mounts()
+        .map(
+            mount ->
+                new VolumeMountBuilder()
+                    .withName(mount.name())
+                    .withMountPath(mount.podPath())
+                    .withReadOnly(true)
+                    .build())
+        .toList();
   }
 
   List<EnvVar> variables() {
@@ -46,8 +62,15 @@ record HostLibraries(List<String> verbsFiles, Installation.@Nullable Gpus gpu) {
     if (!verbsFiles.isEmpty()) {
       folders.add(VERBS_FOLDER);
       // The node's libibverbs looks for its list of providers where the image has none.
-      variables.add(new EnvVar("RDMAV_DRIVERS",
-          verbsFiles.stream().map(file -> PROVIDER.matcher(nameOf(file))).filter(Matcher::matches).map(provider -> provider.group(1)).collect(joining(":")), null));
+      variables.add(
+          new EnvVar(
+              "RDMAV_DRIVERS",
+              verbsFiles.stream()
+                  .map(file -> PROVIDER.matcher(nameOf(file)))
+                  .filter(Matcher::matches)
+                  .map(provider -> provider.group(1))
+                  .collect(joining(":")),
+              null));
     }
     if (gpu != null) {
       folders.add(gpu.libraryFolder().isEmpty() ? PLUGIN_FOLDER : GPU_FOLDER);
@@ -65,8 +88,18 @@ record HostLibraries(List<String> verbsFiles, Installation.@Nullable Gpus gpu) {
   /** Verbs comes file by file, since its folder also holds the node's C library. */
   private Stream<Mount> mounts() {
     return Stream.concat(
-        IntStream.range(0, verbsFiles.size()).mapToObj(i -> new Mount("verbs-" + i, "File", verbsFiles.get(i), VERBS_FOLDER + "/" + nameOf(verbsFiles.get(i)))),
-        Stream.ofNullable(gpu).map(Installation.Gpus::libraryFolder).filter(folder -> !folder.isEmpty()).map(folder -> new Mount("gpu", "Directory", folder, GPU_FOLDER)));
+        IntStream.range(0, verbsFiles.size())
+            .mapToObj(
+                i ->
+                    new Mount(
+                        "verbs-" + i,
+                        "File",
+                        verbsFiles.get(i),
+                        VERBS_FOLDER + "/" + nameOf(verbsFiles.get(i)))),
+        Optional.ofNullable(gpu).stream()
+            .map(Installation.Gpus::libraryFolder)
+            .filter(folder -> !folder.isEmpty())
+            .map(folder -> new Mount("gpu", "Directory", folder, GPU_FOLDER)));
   }
 
   private static String nameOf(String file) {

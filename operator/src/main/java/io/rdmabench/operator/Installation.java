@@ -1,10 +1,7 @@
 package io.rdmabench.operator;
 
-import io.rdmabench.crds.spec.MemorySpec;
-import java.util.Map;
-import static java.util.stream.Collectors.toMap;
-
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
@@ -14,10 +11,12 @@ import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.crds.units.Times;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The chart's values, as they reach the operator: JSON in one environment variable.
@@ -48,10 +47,12 @@ public record Installation(
       String peerTimeout,
       String priorityClassName,
       ResourceRequirements resources,
-      List<Toleration> tolerations, Map<MemorySpec.Type, Gpus> gpus, List<String> hostVerbs) {}
+      List<Toleration> tolerations,
+      Map<MemorySpec.Type, Gpus> gpus,
+      List<String> hostVerbs) {}
 
- /** How a pod gets one vendor's GPUs and their driver's library. Each value may be empty. */
- public record Gpus(String resourceName, String runtimeClassName, String libraryFolder) {}
+  /** How a pod gets one vendor's GPUs and their driver's library. Each value may be empty. */
+  public record Gpus(String resourceName, String runtimeClassName, String libraryFolder) {}
 
   static Installation fromEnvironment() {
     return Json.read(
@@ -66,7 +67,11 @@ public record Installation(
         Times.parse(runner.startTimeout()),
         Times.parse(runner.peerTimeout()),
         runner.resourceName().isEmpty() ? null : runner.resourceName(),
-        rails, tolerance, runner.gpus().entrySet().stream().filter(kind -> !kind.getValue().resourceName().isEmpty()).collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())));
+        rails,
+        tolerance,
+        runner.gpus().entrySet().stream()
+            .filter(kind -> !kind.getValue().resourceName().isEmpty())
+            .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())));
   }
 
   Plan plan(BenchmarkSpec spec) {

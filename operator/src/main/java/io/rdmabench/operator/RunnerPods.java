@@ -1,9 +1,5 @@
 package io.rdmabench.operator;
 
-import io.fabric8.kubernetes.api.model.EnvVar;
-import io.rdmabench.crds.spec.MemorySpec;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -27,10 +24,12 @@ import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.run.RunnerOptions;
+import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -65,7 +64,9 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .endMetadata()
         .withNewSpec()
         .withContainers(container(node, position))
-        .withVolumes(libraries().volumes()).withRuntimeClassName(libraries().runtimeClassName()).withAffinity(pinnedTo(node))
+        .withVolumes(libraries().volumes())
+        .withRuntimeClassName(libraries().runtimeClassName())
+        .withAffinity(pinnedTo(node))
         .withRestartPolicy("Never")
         .withActiveDeadlineSeconds(
             Duration.between(ledger.startedAt(), ledger.deadline())
@@ -113,7 +114,8 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .withName("runner")
         .withImage(chart.image())
         .withImagePullPolicy(chart.pullPolicy())
-        .withResources(resources(node)).withVolumeMounts(libraries().volumeMounts())
+        .withResources(resources(node))
+        .withVolumeMounts(libraries().volumeMounts())
         .withTerminationMessagePolicy("FallbackToLogsOnError")
         .withNewSecurityContext()
         .withPrivileged(true)
@@ -136,26 +138,41 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .endEnv()
         .addNewEnv()
         .withName("JDK_JAVA_OPTIONS")
-        .withValue(chart.javaOptions()).endEnv().addAllToEnv(libraries().variables()).addAllToEnv(nvidiaVariables(node)).build(); }
+        .withValue(chart.javaOptions())
+        .endEnv()
+        .addAllToEnv(libraries().variables())
+        .addAllToEnv(nvidiaVariables(node))
+        .build();
+  }
 
- private HostLibraries libraries() {
-   return new HostLibraries(chart.hostVerbs(), plan.gpuType().map(chart.gpus()::get).orElse(null));
- }
+  private HostLibraries libraries() {
+    return new HostLibraries(chart.hostVerbs(), plan.gpuType().map(chart.gpus()::get).orElse(null));
+  }
 
- /** They have NVIDIA's container runtime bring libcuda in. The device plugin names the GPUs that it grants. */
- private List<EnvVar> nvidiaVariables(String node) {
-   if (!plan.gpuType().equals(Optional.of(MemorySpec.Type.Cuda))) { return List.of(); }
-   var capabilities = new EnvVar("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", null);
-   return ledger.selection().gpus().containsKey(node) ? List.of(capabilities) : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
- }
+  /**
+   * They have NVIDIA's container runtime bring libcuda in. The device plugin names the GPUs that it
+   * grants.
+   */
+  private List<EnvVar> nvidiaVariables(String node) {
+    if (!plan.gpuType().equals(Optional.of(MemorySpec.Type.Cuda))) {
+      return List.of();
+    }
+    var capabilities = new EnvVar("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", null);
+    return ledger.selection().gpus().containsKey(node)
+        ? List.of(capabilities)
+        : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
+  }
 
   private ResourceRequirements resources(String node) {
     var resources = new ResourceRequirementsBuilder(chart.resources());
     plan.resources()
         .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
     Long gpus = ledger.selection().gpus().get(node);
- if (gpus != null) { plan.gpuResource().ifPresent(name -> resources.addToLimits(name, new Quantity(gpus.toString()))); }
- long hugePageBytes =
+    if (gpus != null) {
+      plan.gpuResource()
+          .ifPresent(name -> resources.addToLimits(name, new Quantity(gpus.toString())));
+    }
+    long hugePageBytes =
         plan.hugePageBytesPerPort(ledger.selection().nodes().size())
             * Math.max(1, plan.rails().size());
     if (hugePageBytes > 0 && !chart.resources().getLimits().containsKey("hugepages-2Mi")) {

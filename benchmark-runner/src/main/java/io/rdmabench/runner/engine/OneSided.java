@@ -118,7 +118,7 @@ public final class OneSided implements AutoCloseable {
         Laps.roundTrips(crew.initiators()),
         wiring.inForce(),
         wiring.mtuBytes(),
-        Side.conditions(duty, crew, numaNode, warmUps, throttledMicros));
+        Side.conditions(duty, wiring.buffer(), crew, numaNode, warmUps, throttledMicros));
   }
 
   private Function<Duty, Wiring> wire(Duty duty, Function<Offer, Target> meeting) {

@@ -12,6 +12,7 @@ import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.Channel;
+import io.rdmabench.runner.ffm.Buffer;
 import io.rdmabench.runner.ffm.GpuBuffer;
 import io.rdmabench.runner.ffm.Scope;
 import io.rdmabench.runner.host.Numa;
@@ -144,7 +145,7 @@ public final class Side {
         Laps.roundTrips(crew.initiators()),
         wiring.inForce(),
         wiring.mtuBytes(),
-        conditions(duty, crew, numaNode, warmUps, throttledMicros));
+        conditions(duty, wiring.buffer(), crew, numaNode, warmUps, throttledMicros));
   }
 
   private void meet() {
@@ -175,6 +176,7 @@ public final class Side {
 
   static Conditions conditions(
       Duty duty,
+      Buffer buffer,
       Crew crew,
       @Nullable Integer numaNode,
       List<Conditions.WarmUp> warmUps,
@@ -193,6 +195,6 @@ public final class Side {
         duty.workload().bufferBytes(),
         numaNode,
         duty.settings().transport() == Transport.RC ? Wiring.ackTimeoutMicros() : null,
-        wiring.buffer() instanceof GpuBuffer onGpu ? onGpu.inForce() : null);
+        buffer instanceof GpuBuffer onGpu ? onGpu.inForce() : null);
   }
 }

@@ -1,6 +1,9 @@
 package io.rdmabench.runner.perftest;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.crds.host.Gid;
+import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Problem.Cause;
 import io.rdmabench.crds.run.ControlAddress;
 import io.rdmabench.crds.run.Route;
@@ -27,6 +30,11 @@ record ServerCommand(ControlAddress address, Duty duty) {
         + (gid == null || gid.type() != Gid.Type.InfiniBand ? "" : " -x " + gid.index())
         + (route.serviceLevel() == 0 ? "" : " -S " + route.serviceLevel())
         + (route.dscp() == 0 ? "" : " --tclass " + route.dscp() * 4)
+        + switch (requireNonNull(workload.settings().memory().type())) {
+          case Host -> "";
+          case Cuda -> " --use_cuda=0";
+          case Rocm -> " --use_rocm=0";
+        }
         + (address.port() == PerftestCaller.DEFAULT_PORT ? "" : " -p " + address.port());
   }
 
