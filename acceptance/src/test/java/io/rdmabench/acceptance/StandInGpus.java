@@ -2,10 +2,14 @@ package io.rdmabench.acceptance;
 
 import java.nio.file.Path;
 
-/** Stand-ins for the two vendors' libraries. The head of src/test/c/gpu/memory.h lists their settings. */
+/**
+ * Stand-ins for the two vendors' libraries. The head of src/test/c/gpu/memory.h lists their
+ * settings.
+ */
 public final class StandInGpus {
   /** Holds libcuda and libhsa-runtime64. */
-  public static final Path DRIVERS = Command.ROOT.resolve("acceptance/target/stand-in-gpus/drivers");
+  public static final Path DRIVERS =
+      Command.ROOT.resolve("acceptance/target/stand-in-gpus/drivers");
 
   private static final Path VERBS = DRIVERS.resolveSibling("verbs");
 
@@ -13,7 +17,8 @@ public final class StandInGpus {
     String headers = System.getenv("GPU_HEADERS");
     compile("cuda.c", headers + "/targets/x86_64-linux/include", DRIVERS.resolve("libcuda.so.1"));
     compile("hsa.c", headers + "/include", DRIVERS.resolve("libhsa-runtime64.so.1"));
-    compile("gpu_verbs.c", System.getenv("RDMA_CORE") + "/include", VERBS.resolve("libibverbs.so.1"));
+    compile(
+        "gpu_verbs.c", System.getenv("RDMA_CORE") + "/include", VERBS.resolve("libibverbs.so.1"));
   }
 
   private StandInGpus() {}
@@ -25,7 +30,21 @@ public final class StandInGpus {
 
   private static void compile(String source, String includes, Path library) {
     Command.of("mkdir", "-p", library.getParent()).run().ok();
-    Command.of(System.getenv(System.getProperty("os.arch").equals("aarch64") ? "CC_AARCH64" : "CC_X86_64"))
-        .with("-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-isystem", includes, "-o", library, "acceptance/src/test/c/gpu/" + source).run().ok();
+    Command.of(
+            System.getenv(
+                System.getProperty("os.arch").equals("aarch64") ? "CC_AARCH64" : "CC_X86_64"))
+        .with(
+            "-O2",
+            "-Wall",
+            "-Werror",
+            "-shared",
+            "-fPIC",
+            "-isystem",
+            includes,
+            "-o",
+            library,
+            "acceptance/src/test/c/gpu/" + source)
+        .run()
+        .ok();
   }
 }
