@@ -2,7 +2,6 @@ package io.rdmabench.acceptance;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -54,11 +53,6 @@ class GpuMemoryTest {
   })
   void thePayloadTravelsBetweenGpuBuffers(
       String flags, int index, Registration registration, String registered) throws IOException {
-    assumeTrue(
-        !flags.contains("rocm_dmabuf")
-            || Files.readString(Path.of("/proc/kallsyms")).contains(" pci_p2pdma"),
-        "This kernel has no peer-to-peer DMA.");
-
     Report report = movingData(run(flags + " -s 200000 -n 5")).run().report();
 
     var expected =
@@ -135,6 +129,7 @@ class GpuMemoryTest {
           --use_cuda                   | GPU_BYTES=1                           | The GPU's memory is full
           --use_rocm                   | GPU_BYTES=1                           | The GPU's memory is full
           --use_cuda --use_cuda_dmabuf | GPU_NO_DMA_BUF=1                      | As DmaBuf: The GPU's driver does not offer it.
+          --use_rocm --use_rocm_dmabuf | KALLSYMS=/dev/null                    | may move the buffer to host memory
           --use_cuda --peer-memory     | GPU_NO_PEER_MEMORY=1                  | nvidia_peermem
           --use_cuda                   | GPU_NO_DMA_BUF=1 GPU_NO_PEER_MEMORY=1 | does not offer it. As PeerMemory: ibv_reg_mr_iova2 failed: Bad address
           """)
@@ -172,6 +167,7 @@ class GpuMemoryTest {
   @CsvSource({
     "--use_cuda --use_rocm, both Cuda and Rocm",
     "--use_cuda_dmabuf, Set memory.type",
+    "--use_rocm=first, is not a GPU",
     "--use_cuda --use_cuda_dmabuf --peer-memory, both DmaBuf and PeerMemory"
   })
   void flagsThatContradictAreBadInput(String flags, String explanation) {

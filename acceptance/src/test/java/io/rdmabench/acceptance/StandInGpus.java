@@ -13,9 +13,12 @@ public final class StandInGpus {
 
   private static final Path VERBS = DRIVERS.resolveSibling("verbs");
 
+  private static final Path KALLSYMS = DRIVERS.resolveSibling("kallsyms.so");
+
   static {
     String headers = System.getenv("GPU_HEADERS");
     compile("cuda.c", headers + "/targets/x86_64-linux/include", DRIVERS.resolve("libcuda.so.1"));
+    compile("kallsyms.c", headers, KALLSYMS);
     compile("hsa.c", headers + "/include", DRIVERS.resolve("libhsa-runtime64.so.1"));
     compile(
         "gpu_verbs.c", System.getenv("RDMA_CORE") + "/include", VERBS.resolve("libibverbs.so.1"));
@@ -23,9 +26,12 @@ public final class StandInGpus {
 
   private StandInGpus() {}
 
-  /** The command line, on a host with these GPUs and the paced device. */
+  /** The command line, on a host with these GPUs, the paced device and peer-to-peer DMA. */
   public static Command rdmabench(Object... arguments) {
-    return Command.rdmabench(arguments).env("LD_LIBRARY_PATH", DRIVERS + ":" + VERBS);
+    return Command.rdmabench(arguments)
+        .env("LD_LIBRARY_PATH", DRIVERS + ":" + VERBS)
+        .env("LD_PRELOAD", KALLSYMS)
+        .env("KALLSYMS", Command.ROOT.resolve("acceptance/src/test/c/gpu/kallsyms.txt"));
   }
 
   private static void compile(String source, String includes, Path library) {

@@ -15,7 +15,6 @@ import io.rdmabench.crds.spec.Transport;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /**
@@ -46,6 +45,9 @@ final class QuickTest {
   private final ObjectNode test = Json.MAPPER.createObjectNode();
   private final ObjectNode rail = Json.MAPPER.createObjectNode();
   private final ObjectNode expectation = Json.MAPPER.createObjectNode();
+
+/** Told after parsing, since picocli buries what a setter throws. */
+private final List<String> mistakes = new ArrayList<>();
 
   @Option(
       names = {"-s", "--size"},
@@ -169,20 +171,22 @@ final class QuickTest {
   @Option(
       names = {"--use_cuda", "--use-cuda"},
       arity = "0..1",
-      fallbackValue = Option.NULL_VALUE,
+      fallbackValue = GpuIndex.NEAREST,
+      preprocessor = GpuIndex.class,
       paramLabel = "INDEX",
       description = "memory.type: Cuda, on that GPU or else on the one nearest to the card.")
-  void cuda(@Nullable Integer index) {
+  void cuda(String index) {
     useGpu(MemorySpec.Type.Cuda, index);
   }
 
   @Option(
       names = {"--use_rocm", "--use-rocm"},
       arity = "0..1",
-      fallbackValue = Option.NULL_VALUE,
+      fallbackValue = GpuIndex.NEAREST,
+      preprocessor = GpuIndex.class,
       paramLabel = "INDEX",
       description = "memory.type: Rocm, likewise.")
-  void rocm(@Nullable Integer index) {
+  void rocm(String index) {
     useGpu(MemorySpec.Type.Rocm, index);
   }
 
@@ -191,7 +195,7 @@ final class QuickTest {
       paramLabel = "ADDRESS",
       description = "memory.type: Cuda, with memory.gpu.pciAddress.")
   void cudaAt(String address) {
-    useGpu(MemorySpec.Type.Cuda, null);
+    chooseForMemory("type", MemorySpec.Type.Cuda);
     test.withObject("/memory/gpu").put("pciAddress", address);
   }
 
@@ -324,7 +328,7 @@ final class QuickTest {
    * The spec of a test such as {@code write-bw}, on one rail. perftest's {@code ib_write_bw} names
    * it too.
    */
-  BenchmarkSpec spec(String typed) {
+  BenchmarkSpec spec(String typed) { if (!mistakes.isEmpty()) { throw new InvalidInputException(mistakes); }
     String name = typed.replaceFirst("^ib_", "").replace('_', '-');
     int split = Math.max(0, name.lastIndexOf('-'));
     Operation operation = OPERATIONS.get(name.substring(0, split));
@@ -342,19 +346,16 @@ final class QuickTest {
         Json.MAPPER.valueToTree(Map.of("rails", List.of(rail), "tests", List.of(test))));
   }
 
-  private void useGpu(MemorySpec.Type type, @Nullable Integer index) {
+  private void useGpu(MemorySpec.Type type, String index) {
     chooseForMemory("type", type);
-    if (index != null) {
-      test.withObject("/memory/gpu").put("index", index);
-    }
+    if (GpuIndex.isNumber(index)) { test.withObject("/memory/gpu").put("index", Integer.parseInt(index)); } else if (!index.equals(GpuIndex.NEAREST)) { mistakes.add("\"%s\" is not a GPU's index. Give a number from 0, or none for the nearest GPU.".formatted(index)); }
   }
 
   private void chooseForMemory(String field, Enum<?> value) {
     JsonNode earlier =
         test.withObjectProperty("memory").replace(field, test.textNode(value.name()));
     if (earlier != null && !earlier.asText().equals(value.name())) {
-      throw new InvalidInputException(
-          "The flags set memory.%s to both %s and %s. Choose one."
+      mistakes.add("The flags set memory.%s to both %s and %s. Choose one."
               .formatted(field, earlier.asText(), value));
     }
   }
