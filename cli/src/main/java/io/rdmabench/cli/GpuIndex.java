@@ -1,8 +1,6 @@
 package io.rdmabench.cli;
 
-import io.rdmabench.crds.encoding.InvalidInputException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Stack;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;

@@ -12,6 +12,7 @@ import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -46,8 +47,8 @@ final class QuickTest {
   private final ObjectNode rail = Json.MAPPER.createObjectNode();
   private final ObjectNode expectation = Json.MAPPER.createObjectNode();
 
-/** Told after parsing, since picocli buries what a setter throws. */
-private final List<String> mistakes = new ArrayList<>();
+  /** Told after parsing, since picocli buries what a setter throws. */
+  private final List<String> mistakes = new ArrayList<>();
 
   @Option(
       names = {"-s", "--size"},
@@ -328,7 +329,10 @@ private final List<String> mistakes = new ArrayList<>();
    * The spec of a test such as {@code write-bw}, on one rail. perftest's {@code ib_write_bw} names
    * it too.
    */
-  BenchmarkSpec spec(String typed) { if (!mistakes.isEmpty()) { throw new InvalidInputException(mistakes); }
+  BenchmarkSpec spec(String typed) {
+    if (!mistakes.isEmpty()) {
+      throw new InvalidInputException(mistakes);
+    }
     String name = typed.replaceFirst("^ib_", "").replace('_', '-');
     int split = Math.max(0, name.lastIndexOf('-'));
     Operation operation = OPERATIONS.get(name.substring(0, split));
@@ -348,14 +352,21 @@ private final List<String> mistakes = new ArrayList<>();
 
   private void useGpu(MemorySpec.Type type, String index) {
     chooseForMemory("type", type);
-    if (GpuIndex.isNumber(index)) { test.withObject("/memory/gpu").put("index", Integer.parseInt(index)); } else if (!index.equals(GpuIndex.NEAREST)) { mistakes.add("\"%s\" is not a GPU's index. Give a number from 0, or none for the nearest GPU.".formatted(index)); }
+    if (GpuIndex.isNumber(index)) {
+      test.withObject("/memory/gpu").put("index", Integer.parseInt(index));
+    } else if (!index.equals(GpuIndex.NEAREST)) {
+      mistakes.add(
+          "\"%s\" is not a GPU's index. Give a number from 0, or none for the nearest GPU."
+              .formatted(index));
+    }
   }
 
   private void chooseForMemory(String field, Enum<?> value) {
     JsonNode earlier =
         test.withObjectProperty("memory").replace(field, test.textNode(value.name()));
     if (earlier != null && !earlier.asText().equals(value.name())) {
-      mistakes.add("The flags set memory.%s to both %s and %s. Choose one."
+      mistakes.add(
+          "The flags set memory.%s to both %s and %s. Choose one."
               .formatted(field, earlier.asText(), value));
     }
   }
