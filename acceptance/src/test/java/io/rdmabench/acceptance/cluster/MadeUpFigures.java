@@ -70,7 +70,7 @@ final class MadeUpFigures {
 
   private Conditions conditions(Workload workload, Conditions.WarmUp warmUp) {
     return new Conditions(
-        near(99, 0.01), warmUp, near(40, 0.5), 0L, 0, workload.bufferBytes(), 0, 67_108.864);
+        near(99, 0.01), warmUp, near(40, 0.5), 0L, 0, workload.bufferBytes(), 0, 67_108.864, null);
   }
 
   private double near(double value, double spread) {
