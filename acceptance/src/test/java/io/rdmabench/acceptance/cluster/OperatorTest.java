@@ -55,6 +55,7 @@ class OperatorTest {
   @Order(2)
   class SideBySide {
     @Nested
+    @Order(1)
     @Execution(ExecutionMode.CONCURRENT)
     class Troubles extends TroubleCases {}
 

@@ -10,14 +10,19 @@ import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import java.util.Map;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
 /** Runners that do not start or do not last, and runs that are cut short. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class TroubleCases extends Cases {
-  /** For the cases that wait it out. What they need to happen first takes about a second. */
+  /** The cases that wait it out go first. What must happen before it takes a second or two. */
   private static final String TIMEOUT = "timeout: 25s";
 
   @Test
+  @Order(1)
   void anImageThatCannotBePulledIsNamed() {
     nodes(
         2,
@@ -32,6 +37,7 @@ abstract class TroubleCases extends Cases {
   }
 
   @Test
+  @Order(1)
   void anUnschedulablePodIsExplainedInTheSchedulersWords() {
     Machine tainted = nodes(2).getFirst();
     cluster.kubectl("taint", "node", tainted.name, "team=storage:NoSchedule");
@@ -43,6 +49,7 @@ abstract class TroubleCases extends Cases {
   }
 
   @Test
+  @Order(1)
   void aTimeoutKeepsWhatWasMeasured() {
     nodes(2, node -> node.stalls = true);
     Submission run = submit(TIMEOUT);
