@@ -19,8 +19,7 @@ import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
 /**
- * One test, given by perftest's names and short flags in place of a file. Each flag sets the field
- * that its help names.
+ * One test, given by perftest's names and short flags in place of a file.  Defaults are in brackets.
  */
 final class QuickTest {
   private static final Map<String, Operation> OPERATIONS =
@@ -54,14 +53,14 @@ final class QuickTest {
       names = {"-s", "--size"},
       split = ",",
       paramLabel = "SIZE",
-      description = "messageSizes, such as 64K or 4K,1M.")
+      description = "Message sizes, such as 64K or 4K,1M.")
   void sizes(List<String> sizes) {
     test.set("messageSizes", Json.MAPPER.valueToTree(sizes));
   }
 
   @Option(
       names = {"-a", "--all"},
-      description = "sweep from 2 B to 8 MiB.")
+      description = "Every size from 2 B to 8 MiB, doubling.")
   void allSizes(boolean all) {
     test.putObject("sweep").put("from", 2).put("to", "8Mi");
   }
@@ -70,7 +69,7 @@ final class QuickTest {
       names = {"-q", "--qp"},
       split = ",",
       paramLabel = "COUNT",
-      description = "queuePairs.")
+      description = "Counts of queue pairs, such as 1,8.")
   void queuePairs(List<Integer> counts) {
     test.set("queuePairs", Json.MAPPER.valueToTree(counts));
   }
@@ -78,7 +77,7 @@ final class QuickTest {
   @Option(
       names = {"-D", "--duration"},
       paramLabel = "TIME",
-      description = "duration; a bare number is seconds.")
+      description = "How long to time each size (2s); a bare number is seconds.")
   void duration(String time) {
     test.put("duration", time.matches("[0-9.]+") ? time + "s" : time);
   }
@@ -86,7 +85,7 @@ final class QuickTest {
   @Option(
       names = {"-n", "--iters"},
       paramLabel = "COUNT",
-      description = "iterations.")
+      description = "Messages to time on each queue pair, in place of a duration.")
   void iterations(int count) {
     test.put("iterations", count);
   }
@@ -94,7 +93,7 @@ final class QuickTest {
   @Option(
       names = {"-c", "--connection"},
       paramLabel = "RC|UC|UD",
-      description = "transport.")
+      description = "The transport (RC).")
   void transport(Transport transport) {
     test.put("transport", transport.name());
   }
@@ -102,7 +101,7 @@ final class QuickTest {
   @Option(
       names = {"-t", "--tx-depth"},
       paramLabel = "COUNT",
-      description = "txDepth.")
+      description = "The most messages outstanding on a queue pair (txDepth, 128).")
   void txDepth(int count) {
     test.put("txDepth", count);
   }
@@ -110,7 +109,7 @@ final class QuickTest {
   @Option(
       names = {"-l", "--post_list", "--post-list"},
       paramLabel = "COUNT",
-      description = "postList.")
+      description = "Messages posted in one call (postList, 1).")
   void postList(int count) {
     test.put("postList", count);
   }
@@ -118,7 +117,7 @@ final class QuickTest {
   @Option(
       names = {"-Q", "--cq-mod"},
       paramLabel = "COUNT",
-      description = "signalEvery.")
+      description = "One completion for this many messages (signalEvery).")
   void signalEvery(int count) {
     test.put("signalEvery", count);
   }
@@ -126,45 +125,45 @@ final class QuickTest {
   @Option(
       names = {"-I", "--inline_size", "--inline-size"},
       paramLabel = "BYTES",
-      description = "inlineBytes.")
+      description = "Sends messages up to this size inline (inlineBytes).")
   void inlineBytes(int bytes) {
     test.put("inlineBytes", bytes);
   }
 
-  @Option(names = "--outs", paramLabel = "COUNT", description = "outstandingReads (perftest's -o).")
+  @Option(names = "--outs", paramLabel = "COUNT", description = "Reads or atomics on the wire at once (outstandingReads; perftest's -o).")
   void outstandingReads(int count) {
     test.put("outstandingReads", count);
   }
 
   @Option(
       names = {"-b", "--bidirectional"},
-      description = "bidirectional.")
+      description = "Both ends post at once.")
   void bidirectional(boolean on) {
     test.put("bidirectional", on);
   }
 
   @Option(
       names = {"-e", "--events"},
-      description = "completion: Event.")
+      description = "Sleeps for completions, in place of polling.")
   void events(boolean on) {
     test.put("completion", (on ? Completion.Event : Completion.Poll).name());
   }
 
   @Option(
       names = {"-R", "--rdma_cm", "--rdma-cm"},
-      description = "connection: RdmaCm.")
+      description = "Connects through librdmacm.")
   void rdmaCm(boolean on) {
     test.put("connection", (on ? Connection.RdmaCm : Connection.Direct).name());
   }
 
-  @Option(names = "--use-srq", description = "sharedReceiveQueue.")
+  @Option(names = "--use-srq", description = "Receives through a shared queue.")
   void sharedReceiveQueue(boolean on) {
     test.put("sharedReceiveQueue", on);
   }
 
   @Option(
       names = {"--use_hugepages", "--huge-pages"},
-      description = "memory.hugePages.")
+      description = "Puts the buffers on 2 MiB pages.")
   void hugePages(boolean on) {
     test.withObjectProperty("memory").put("hugePages", on);
   }
@@ -175,7 +174,7 @@ final class QuickTest {
       fallbackValue = GpuIndex.NEAREST,
       preprocessor = GpuIndex.class,
       paramLabel = "INDEX",
-      description = "memory.type: Cuda, on that GPU or else on the one nearest to the card.")
+      description = "Puts the buffers on that NVIDIA GPU, or else on the one nearest to the card.")
   void cuda(String index) {
     useGpu(MemorySpec.Type.Cuda, index);
   }
@@ -186,7 +185,7 @@ final class QuickTest {
       fallbackValue = GpuIndex.NEAREST,
       preprocessor = GpuIndex.class,
       paramLabel = "INDEX",
-      description = "memory.type: Rocm, likewise.")
+      description = "The same for an AMD GPU.")
   void rocm(String index) {
     useGpu(MemorySpec.Type.Rocm, index);
   }
@@ -194,7 +193,7 @@ final class QuickTest {
   @Option(
       names = "--use_cuda_bus_id",
       paramLabel = "ADDRESS",
-      description = "memory.type: Cuda, with memory.gpu.pciAddress.")
+      description = "Puts the buffers on the NVIDIA GPU at this PCI address.")
   void cudaAt(String address) {
     chooseForMemory("type", MemorySpec.Type.Cuda);
     test.withObject("/memory/gpu").put("pciAddress", address);
@@ -202,23 +201,23 @@ final class QuickTest {
 
   @Option(
       names = {"--use_cuda_dmabuf", "--use_rocm_dmabuf"},
-      description = "memory.registration: DmaBuf.")
+      description = "Registers GPU memory as a dma-buf.")
   void dmaBuf(boolean on) {
     chooseForMemory(
         "registration", on ? MemorySpec.Registration.DmaBuf : MemorySpec.Registration.PeerMemory);
   }
 
-  @Option(names = "--peer-memory", description = "memory.registration: PeerMemory.")
+  @Option(names = "--peer-memory", description = "Registers GPU memory through a peer-memory module.")
   void peerMemory(boolean on) {
     dmaBuf(!on);
   }
 
-  @Option(names = "--threads", paramLabel = "COUNT", description = "threads.")
+  @Option(names = "--threads", paramLabel = "COUNT", description = "Threads that share out the queue pairs (1).")
   void threads(int count) {
     test.put("threads", count);
   }
 
-  @Option(names = "--batch-size", paramLabel = "COUNT", description = "batchSize.")
+  @Option(names = "--batch-size", paramLabel = "COUNT", description = "Transfers in a batch (batchSize, 128).")
   void batchSize(int count) {
     test.put("batchSize", count);
   }
@@ -226,17 +225,17 @@ final class QuickTest {
   @Option(
       names = {"--rate_limit", "--rate-limit"},
       paramLabel = "RATE",
-      description = "rateLimit, such as 100Gb/s or 50k/s.")
+      description = "Offers a fixed load, such as 100Gb/s or 50k/s.")
   void rateLimit(String rate) {
     test.put("rateLimit", rate);
   }
 
-  @Option(names = "--numa-node", paramLabel = "NODE", description = "numaNode.")
+  @Option(names = "--numa-node", paramLabel = "NODE", description = "The NUMA node for threads and buffers (the card's).")
   void numaNode(int node) {
     test.put("numaNode", node);
   }
 
-  @Option(names = "--no-verify", description = "verify: false.")
+  @Option(names = "--no-verify", description = "Leaves the payload unchecked.")
   void noVerify(boolean off) {
     test.put("verify", !off);
   }
@@ -244,7 +243,7 @@ final class QuickTest {
   @Option(
       names = "--min-bandwidth",
       paramLabel = "RATE",
-      description = "Expects minBandwidth, such as 360Gb/s or 90%%.")
+      description = "Fails below this, such as 360Gb/s or 90%%.")
   void minBandwidth(String rate) {
     expectation.put("minBandwidth", rate);
   }
@@ -252,7 +251,7 @@ final class QuickTest {
   @Option(
       names = "--max-latency",
       paramLabel = "TIME",
-      description = "Expects maxP50Latency, such as 2.5us.")
+      description = "Fails above this median, such as 2.5us.")
   void maxLatency(String time) {
     expectation.put("maxP50Latency", time);
   }
@@ -260,7 +259,7 @@ final class QuickTest {
   @Option(
       names = {"-d", "--ib-dev"},
       paramLabel = "DEVICE",
-      description = "The rail's match.device, on both hosts.")
+      description = "The device, on both hosts (an active one).")
   void device(String name) {
     rail.withObjectProperty("match").put("device", name);
   }
@@ -268,7 +267,7 @@ final class QuickTest {
   @Option(
       names = {"-i", "--ib-port"},
       paramLabel = "PORT",
-      description = "The rail's match.port.")
+      description = "The device's port (an active one).")
   void port(int number) {
     rail.withObjectProperty("match").put("port", number);
   }
@@ -276,7 +275,7 @@ final class QuickTest {
   @Option(
       names = "--subnet",
       paramLabel = "SUBNET",
-      description = "The rail's match.subnet, for hosts whose devices have different names.")
+      description = "The port with an address here, for hosts whose device names differ.")
   void subnet(String subnet) {
     rail.withObjectProperty("match").put("subnet", subnet);
   }
@@ -284,7 +283,7 @@ final class QuickTest {
   @Option(
       names = {"-m", "--mtu"},
       paramLabel = "BYTES",
-      description = "The rail's mtu.")
+      description = "The RDMA MTU (the smaller of the two ends').")
   void mtu(int bytes) {
     rail.put("mtu", bytes);
   }
@@ -292,7 +291,7 @@ final class QuickTest {
   @Option(
       names = {"-x", "--gid-index"},
       paramLabel = "SLOT",
-      description = "The rail's gidIndex.")
+      description = "The GID's slot, on both hosts (found).")
   void gidIndex(int slot) {
     rail.put("gidIndex", slot);
   }
@@ -300,7 +299,7 @@ final class QuickTest {
   @Option(
       names = {"-S", "--sl"},
       paramLabel = "LEVEL",
-      description = "The rail's serviceLevel.")
+      description = "The InfiniBand service level (0).")
   void serviceLevel(int level) {
     rail.put("serviceLevel", level);
   }
@@ -308,7 +307,7 @@ final class QuickTest {
   @Option(
       names = "--dscp",
       paramLabel = "DSCP",
-      description = "The rail's dscp: a quarter of perftest's --tclass.")
+      description = "The DSCP of RoCE packets: a quarter of perftest's --tclass (0).")
   void dscp(int dscp) {
     rail.put("dscp", dscp);
   }
@@ -316,7 +315,7 @@ final class QuickTest {
   @Option(
       names = "--pkey",
       paramLabel = "KEY",
-      description = "The rail's partitionKey, such as 0x8001.")
+      description = "The partition key, such as 0x8001.")
   void partitionKey(int key) {
     rail.put("partitionKey", key);
   }
