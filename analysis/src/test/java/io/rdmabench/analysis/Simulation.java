@@ -163,7 +163,7 @@ final class Simulation {
     }
   }
 
-  private Outcome measure(Step step, Workload workload) {
+  Outcome measure(Step step, Workload workload) {
     Settings settings = workload.settings();
     Turn turn = step.turn();
     double gbps =

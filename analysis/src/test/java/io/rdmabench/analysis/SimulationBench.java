@@ -52,4 +52,26 @@ class SimulationBench {
     System.out.println(all);
     all.assertGoodEnough();
   }
+
+/** The outcomes are made as they are read, as the operator reads them page by page.  */
+@Test
+void judgesAllPairsOf256NodesOn8Rails() {
+ Plan plan = MadeUp.plan("pattern: {type: AllPairs}");
+ List<Host> hosts = MadeUp.cluster(256, Trials.PORTS);
+ Fabric fabric = Fabric.of(plan, hosts, Map.of());
+ var schedule = new Schedule(plan, MadeUp.names(256), Map.of(), fabric.rails());
+ var wire = new Simulation(plan, hosts);
+ Stream<Outcome> outcomes = schedule.roundsFrom(0).flatMap(List::stream).flatMap(bout -> {
+   Link link = bout.links().getFirst();
+   var step = new Step(fabric.member(link.client()).endpoint(), fabric.member(link.server()).endpoint(), new Route(4096, 0, 0, null), new Turn(1, false, 1), null, bout.workloads());
+   return plan.workloads().stream().map(workload -> wire.measure(step, workload));
+ });
+ var judge = new Judge(schedule, fabric, Ledger.open(Simulation.START, Duration.ZERO, null), outcomes);
+ System.gc();
+ long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+ Verdict verdict = judge.verdict(List.of());
+
+ System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
+ assertThat(verdict.phase()).isEqualTo(Phase.Passed);
+}
 }

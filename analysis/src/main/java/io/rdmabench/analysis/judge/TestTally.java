@@ -30,7 +30,9 @@ final class TestTally {
   private final TestPlan test;
   private final Plan plan;
   private final Set<PortId> measuredPorts = new HashSet<>();
-  private final List<Sample> headline = new ArrayList<>();
+  private @Nullable Workload headline;
+  private DoubleStream.Builder headlineGbps = DoubleStream.builder();
+  private DoubleStream.Builder headlineMicros = DoubleStream.builder();
   private long measured;
   private long planned;
 
@@ -51,18 +53,15 @@ final class TestTally {
 
   /** The headline is the largest workload that was measured, or for latency the smallest. */
   void add(Sample sample) {
-    int order =
-        headline.isEmpty()
-            ? 1
-            : Intake.MOST_TELLING_FIRST.compare(
-                plan.workloads().get(headline.getFirst().workload()),
-                plan.workloads().get(sample.workload()));
+    Workload workload = plan.workloads().get(sample.workload());
+    int order = headline == null ? 1 : Intake.MOST_TELLING_FIRST.compare(headline, workload);
     if (order > 0) {
-      headline.clear();
+      headline = workload;
+      headlineGbps = DoubleStream.builder();
+      headlineMicros = DoubleStream.builder();
     }
-    if (order >= 0) {
-      headline.add(sample);
-    }
+    if (order >= 0 && sample.gbps() != null) { headlineGbps.add(sample.gbps()); }
+    if (order >= 0 && sample.latency() != null) { headlineMicros.add(sample.latency().p50()); }
   }
 
   Set<PortId> measuredPorts() {
@@ -99,22 +98,7 @@ final class TestTally {
   }
 
   TestSummary summary(Phase phase) {
-    Workload workload =
-        headline.isEmpty() ? null : plan.workloads().get(headline.getFirst().workload());
-    return new TestSummary(
-        test.name(),
-        phase,
-        measured,
-        workload == null ? null : workload.messageSizeBytes(),
-        workload == null ? null : workload.queuePairs(),
-        spread(
-            headline.stream()
-                .flatMap(sample -> Stream.ofNullable(sample.gbps()))
-                .mapToDouble(gbps -> requireNonNull(gbps))),
-        spread(
-            headline.stream()
-                .filter(sample -> sample.latency() != null)
-                .mapToDouble(sample -> requireNonNull(sample.latency()).p50())));
+    return new TestSummary(test.name(), phase, measured, headline == null ? null : headline.messageSizeBytes(), headline == null ? null : headline.queuePairs(), spread(headlineGbps.build()), spread(headlineMicros.build()));
   }
 
   private static TestSummary.@Nullable Spread spread(DoubleStream figures) {
