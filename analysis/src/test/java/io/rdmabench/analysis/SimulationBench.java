@@ -2,12 +2,26 @@ package io.rdmabench.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Outcome;
 import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.run.Route;
+import io.rdmabench.crds.run.Step;
+import io.rdmabench.crds.run.Turn;
+import io.rdmabench.crds.units.Sizes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -53,25 +67,38 @@ class SimulationBench {
     all.assertGoodEnough();
   }
 
-/** The outcomes are made as they are read, as the operator reads them page by page.  */
-@Test
-void judgesAllPairsOf256NodesOn8Rails() {
- Plan plan = MadeUp.plan("pattern: {type: AllPairs}");
- List<Host> hosts = MadeUp.cluster(256, Trials.PORTS);
- Fabric fabric = Fabric.of(plan, hosts, Map.of());
- var schedule = new Schedule(plan, MadeUp.names(256), Map.of(), fabric.rails());
- var wire = new Simulation(plan, hosts);
- Stream<Outcome> outcomes = schedule.roundsFrom(0).flatMap(List::stream).flatMap(bout -> {
-   Link link = bout.links().getFirst();
-   var step = new Step(fabric.member(link.client()).endpoint(), fabric.member(link.server()).endpoint(), new Route(4096, 0, 0, null), new Turn(1, false, 1), null, bout.workloads());
-   return plan.workloads().stream().map(workload -> wire.measure(step, workload));
- });
- var judge = new Judge(schedule, fabric, Ledger.open(Simulation.START, Duration.ZERO, null), outcomes);
- System.gc();
- long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
- Verdict verdict = judge.verdict(List.of());
+  /** The outcomes are made as they are read, as the operator reads them page by page. */
+  @Test
+  void judgesAllPairsOf256NodesOn8Rails() {
+    Plan plan = MadeUp.plan("pattern: {type: AllPairs}");
+    List<Host> hosts = MadeUp.cluster(256, Trials.PORTS);
+    Fabric fabric = Fabric.of(plan, hosts, Map.of());
+    var schedule = new Schedule(plan, MadeUp.names(256), Map.of(), fabric.rails());
+    var wire = new Simulation(plan, hosts);
+    Stream<Outcome> outcomes =
+        schedule
+            .roundsFrom(0)
+            .flatMap(List::stream)
+            .flatMap(
+                bout -> {
+                  Link link = bout.links().getFirst();
+                  var step =
+                      new Step(
+                          fabric.member(link.client()).endpoint(),
+                          fabric.member(link.server()).endpoint(),
+                          new Route(4096, 0, 0, null),
+                          new Turn(1, false, 1),
+                          null,
+                          bout.workloads());
+                  return plan.workloads().stream().map(workload -> wire.measure(step, workload));
+                });
+    var judge =
+        new Judge(schedule, fabric, Ledger.open(Simulation.START, Duration.ZERO, null), outcomes);
+    System.gc();
+    long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    Verdict verdict = judge.verdict(List.of());
 
- System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
- assertThat(verdict.phase()).isEqualTo(Phase.Passed);
-}
+    System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
+    assertThat(verdict.phase()).isEqualTo(Phase.Passed);
+  }
 }

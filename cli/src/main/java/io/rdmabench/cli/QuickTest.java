@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
 /**
- * One test, given by perftest's names and short flags in place of a file.  Defaults are in brackets.
+ * One test, given by perftest's names and short flags in place of a file. Defaults are in brackets.
  */
 final class QuickTest {
   private static final Map<String, Operation> OPERATIONS =
@@ -130,7 +130,10 @@ final class QuickTest {
     test.put("inlineBytes", bytes);
   }
 
-  @Option(names = "--outs", paramLabel = "COUNT", description = "Reads or atomics on the wire at once (outstandingReads; perftest's -o).")
+  @Option(
+      names = "--outs",
+      paramLabel = "COUNT",
+      description = "Reads or atomics on the wire at once (outstandingReads; perftest's -o).")
   void outstandingReads(int count) {
     test.put("outstandingReads", count);
   }
@@ -207,17 +210,25 @@ final class QuickTest {
         "registration", on ? MemorySpec.Registration.DmaBuf : MemorySpec.Registration.PeerMemory);
   }
 
-  @Option(names = "--peer-memory", description = "Registers GPU memory through a peer-memory module.")
+  @Option(
+      names = "--peer-memory",
+      description = "Registers GPU memory through a peer-memory module.")
   void peerMemory(boolean on) {
     dmaBuf(!on);
   }
 
-  @Option(names = "--threads", paramLabel = "COUNT", description = "Threads that share out the queue pairs (1).")
+  @Option(
+      names = "--threads",
+      paramLabel = "COUNT",
+      description = "Threads that share out the queue pairs (1).")
   void threads(int count) {
     test.put("threads", count);
   }
 
-  @Option(names = "--batch-size", paramLabel = "COUNT", description = "Transfers in a batch (batchSize, 128).")
+  @Option(
+      names = "--batch-size",
+      paramLabel = "COUNT",
+      description = "Transfers in a batch (batchSize, 128).")
   void batchSize(int count) {
     test.put("batchSize", count);
   }
@@ -230,7 +241,10 @@ final class QuickTest {
     test.put("rateLimit", rate);
   }
 
-  @Option(names = "--numa-node", paramLabel = "NODE", description = "The NUMA node for threads and buffers (the card's).")
+  @Option(
+      names = "--numa-node",
+      paramLabel = "NODE",
+      description = "The NUMA node for threads and buffers (the card's).")
   void numaNode(int node) {
     test.put("numaNode", node);
   }
@@ -312,10 +326,7 @@ final class QuickTest {
     rail.put("dscp", dscp);
   }
 
-  @Option(
-      names = "--pkey",
-      paramLabel = "KEY",
-      description = "The partition key, such as 0x8001.")
+  @Option(names = "--pkey", paramLabel = "KEY", description = "The partition key, such as 0x8001.")
   void partitionKey(int key) {
     rail.put("partitionKey", key);
   }

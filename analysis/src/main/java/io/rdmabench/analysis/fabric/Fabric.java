@@ -65,7 +65,9 @@ public record Fabric(
   private static Fabric ofKnown(Plan plan, List<Host> hosts, Map<String, String> groups) {
     var findings = new ArrayList<Finding>();
     // Where no host has a device, the finding for that gives the reason.
-for (Host host : hosts.stream().anyMatch(any -> !any.ports().isEmpty()) ? hosts : List.<Host>of()) { host.unreadable()
+    for (Host host :
+        hosts.stream().anyMatch(any -> !any.ports().isEmpty()) ? hosts : List.<Host>of()) {
+      host.unreadable()
           .forEach(
               why ->
                   findings.add(

@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.judge;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.findings.Words;
@@ -15,14 +13,12 @@ import io.rdmabench.crds.run.PortId;
 import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.units.Figures;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How much of one test was measured, and its headline figures. */
@@ -60,8 +56,12 @@ final class TestTally {
       headlineGbps = DoubleStream.builder();
       headlineMicros = DoubleStream.builder();
     }
-    if (order >= 0 && sample.gbps() != null) { headlineGbps.add(sample.gbps()); }
-    if (order >= 0 && sample.latency() != null) { headlineMicros.add(sample.latency().p50()); }
+    if (order >= 0 && sample.gbps() != null) {
+      headlineGbps.add(sample.gbps());
+    }
+    if (order >= 0 && sample.latency() != null) {
+      headlineMicros.add(sample.latency().p50());
+    }
   }
 
   Set<PortId> measuredPorts() {
@@ -98,7 +98,14 @@ final class TestTally {
   }
 
   TestSummary summary(Phase phase) {
-    return new TestSummary(test.name(), phase, measured, headline == null ? null : headline.messageSizeBytes(), headline == null ? null : headline.queuePairs(), spread(headlineGbps.build()), spread(headlineMicros.build()));
+    return new TestSummary(
+        test.name(),
+        phase,
+        measured,
+        headline == null ? null : headline.messageSizeBytes(),
+        headline == null ? null : headline.queuePairs(),
+        spread(headlineGbps.build()),
+        spread(headlineMicros.build()));
   }
 
   private static TestSummary.@Nullable Spread spread(DoubleStream figures) {
