@@ -47,8 +47,8 @@ class MainJobTest {
       assertThat(packets).isBetween(payloadPackets, payloadPackets * 5 / 4);
       assertThat(metrics())
           .contains(
-              "rdmabench_benchmark_phase{benchmark=\"fabric\",phase=\"Passed\",} 1.0",
-              "rdmabench_test_bandwidth_bytes_per_second{benchmark=\"fabric\",test=\"write-bw\",statistic=\"median\",}");
+              "rdmabench_benchmark_phase{benchmark=\"fabric\",phase=\"Passed\"} 1.0",
+              "rdmabench_test_bandwidth_bytes_per_second{benchmark=\"fabric\",test=\"write-bw\",statistic=\"median\"}");
       assertThat(Lab.kubectl("describe", "rdmabenchmarks", "fabric").run().ok())
           .containsPattern("Normal +Passed");
     }
