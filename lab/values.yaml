@@ -14,7 +14,7 @@ runner:
   javaOptions: >-
     -XX:TieredStopAtLevel=1 -Dkubernetes.request.timeout=120000 -Dkubernetes.connection.timeout=120000
     -Drdmabench.ackTimeoutExponent=17
-  startTimeout: 5m
+  startTimeout: 10m
   peerTimeout: 60s
 
 # Emulated nodes share this machine's cores, so like results lie far apart.

@@ -24,7 +24,7 @@ public final class Command {
   private final List<String> words;
   private final Map<String, String> environment = new HashMap<>();
   private byte[] input = new byte[0];
-  private Duration timeout = Duration.ofMinutes(10);
+  private Duration timeout = Duration.ofMinutes(20);
 
   /** What a program left behind. */
   public record Result(int exitCode, String out, String err) {
