@@ -6,6 +6,7 @@ import io.rdmabench.crds.report.Problem;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.host.SystemFiles;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 
@@ -34,10 +35,23 @@ final class Stalls {
           "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
               + " link all the same.");
     }
+    if (duty.settings().transport() == Transport.RC && retriesWithoutEnd(duty.self().device())) {
+      return new MeasurementException(
+          Problem.Cause.Unreachable,
+          "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."
+              .formatted(silence),
+          "Likely causes: a filter on UDP port 4791, a GID that the peer cannot reach, a switch"
+              + " with a smaller MTU, or a link that is down.");
+    }
     return new MeasurementException(
         Problem.Cause.Stalled,
         "The device neither completed nor failed its work for %s.".formatted(silence),
         "Read the kernel log for driver or firmware errors, and look for a storm of pause frames on"
             + " the port.");
+  }
+
+  /** Soft-RoCE, known by its parent interface, takes a retry count of 7 to mean no limit. */
+  private static boolean retriesWithoutEnd(String device) {
+    return SystemFiles.LIVE.text("sys/class/infiniband/" + device + "/parent").isPresent();
   }
 }
