@@ -27,6 +27,7 @@ final class Driver {
   private final Duty duty;
   private final Runnable abortCheck;
   private final long patienceNanos;
+  private boolean completedEarlier;
 
   Driver(Loop loop, Duty duty, Runnable abortCheck) {
     this.loop = loop;
@@ -43,12 +44,18 @@ final class Driver {
     long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
     long wallBefore = System.nanoTime();
     long cpuBefore = THREADS.getCurrentThreadCpuTime();
+    completedEarlier |= loop.completed > 0;
     loop.completed = 0;
     loop.begin(iterations);
     drive(limitNanos);
     cpuShare =
         (double) (THREADS.getCurrentThreadCpuTime() - cpuBefore) / (System.nanoTime() - wallBefore);
     allocatedBytes = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
+  }
+
+  /** Whether any message has completed, in this lap or an earlier one. */
+  boolean hasCompletedAny() {
+    return completedEarlier || loop.completed > 0;
   }
 
   long lapNanos() {

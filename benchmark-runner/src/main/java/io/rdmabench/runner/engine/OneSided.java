@@ -42,6 +42,7 @@ public final class OneSided implements AutoCloseable {
   private final Scope scope = onThread(Scope::new);
   private @Nullable Function<Duty, Wiring> wiringFor;
   private @Nullable Integer numaNode;
+  private List<Driver> lastDrivers = List.of();
   private final List<Queue> queues = new ArrayList<>();
 
   /**
@@ -81,8 +82,9 @@ public final class OneSided implements AutoCloseable {
     return onThread(
         () -> {
           Wiring wiring = requireNonNull(wiringFor).apply(duty);
-          queues.forEach(queue -> queue.sent = 0);
+
           try (var crew = new Crew(duty, wiring, abortCheck, _ -> {})) {
+            lastDrivers = crew.initiators();
             return Measurements.of(duty, run(duty, wiring, crew), null);
           } catch (MeasurementException e) {
             throw Side.withPortState(e, wiring, duty);
@@ -92,7 +94,7 @@ public final class OneSided implements AutoCloseable {
 
   /** Whether the target took any message of the last measurement. */
   public boolean movedAnything() {
-    return queues.stream().anyMatch(queue -> queue.sent > 0);
+    return lastDrivers.stream().anyMatch(Driver::hasCompletedAny);
   }
 
   @Override
