@@ -111,7 +111,7 @@ final class Caveats {
                       note.message()
                           + (note.count() == 1
                               ? ""
-                              : " This was seen %d  times.".formatted(note.count())),
+                              : " This was seen %d times.".formatted(note.count())),
                       note.remedy());
             });
   }
