@@ -77,20 +77,7 @@ public final class PacedDevice {
     try {
       Path folder = Files.createDirectories(Command.ROOT.resolve("acceptance/target/paced-device"));
       Path fresh = Files.createTempFile(folder, "build", ".so");
-      Command.of(
-              System.getenv(
-                  System.getProperty("os.arch").equals("aarch64") ? "CC_AARCH64" : "CC_X86_64"))
-          .with(
-              "-O2",
-              "-Wall",
-              "-Werror",
-              "-shared",
-              "-fPIC",
-              "-isystem",
-              System.getenv("RDMA_CORE") + "/include")
-          .with("-o", fresh, "acceptance/src/test/c/paced_verbs.c")
-          .run()
-          .ok();
+      SharedLibraries.compile("paced_verbs.c", System.getenv("RDMA_CORE") + "/include", fresh);
       // Moved into place, since an earlier build may still be mapped by a running program.
       return Files.move(fresh, folder.resolve("libibverbs.so.1"), StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {

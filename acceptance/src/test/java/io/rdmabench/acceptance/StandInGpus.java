@@ -36,21 +36,6 @@ public final class StandInGpus {
 
   private static void compile(String source, String includes, Path library) {
     Command.of("mkdir", "-p", library.getParent()).run().ok();
-    Command.of(
-            System.getenv(
-                System.getProperty("os.arch").equals("aarch64") ? "CC_AARCH64" : "CC_X86_64"))
-        .with(
-            "-O2",
-            "-Wall",
-            "-Werror",
-            "-shared",
-            "-fPIC",
-            "-isystem",
-            includes,
-            "-o",
-            library,
-            "acceptance/src/test/c/gpu/" + source)
-        .run()
-        .ok();
+    SharedLibraries.compile("gpu/" + source, includes, library);
   }
 }
