@@ -7,6 +7,7 @@ NODE_PACKAGES=(
   iproute2 iptables iputils-ping nftables
   ibverbs-providers ibverbs-utils perftest rdmacm-utils
   cifs-utils e2fsprogs fio ksmbd-tools nfs-kernel-server nvme-cli open-iscsi
+  lvm2 mdadm udev
 )
 # What it takes to mount the disks. The rest of the modules are on them.
 BOOT_MODULES=(virtio_pci virtio_blk crc32c_generic ext4)
