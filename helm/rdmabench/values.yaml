@@ -6,6 +6,8 @@ image:
   pullPolicy: IfNotPresent
   # Names of Secrets in the chart's namespace.
   pullSecrets: []
+  # The architectures that the images have, as in the node label kubernetes.io/arch. No pod goes to another kind of node.
+  architectures: [amd64]
 
 # The rails of a benchmark that declares none, written as in spec.rails. If there are none, they are found.
 rails: []
@@ -35,6 +37,11 @@ runner:
     requests:
       cpu: 100m
       memory: 256Mi
+  # Runners go only to nodes with these labels, whatever a benchmark selects.
+  nodeSelector: {}
+  # For the runner pods. rdmabench's own keys win.
+  podAnnotations: {}
+  podLabels: {}
   tolerations:
     - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
     - {key: amd.com/gpu, operator: Exists, effect: NoSchedule}
@@ -86,6 +93,10 @@ operator:
     - .*rdma.*
     - habana\.ai/gaudi
     - vpc\.amazonaws\.com/efa
+  # Pods that match any of these label selectors make no node busy. It is for pods that hold their devices for good,
+  # such as Slurm's workers. Drain those nodes in Slurm first: its jobs cannot be seen from here. For example:
+  #   - matchLabels: {app.kubernetes.io/name: slurmd}
+  busyExemptPods: []
   # Lets a benchmark ask for nodes.labelVerdict, and gives the operator the right to patch nodes.
   labelNodes: false
   resources:

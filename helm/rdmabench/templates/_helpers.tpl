@@ -15,11 +15,18 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{ trimSuffix "/" $root.Values.image.registry }}/{{ last . }}:{{ default $root.Chart.AppVersion $root.Values.image.tag }}
 {{- end }}
 
+{{/* An upgrade with --reuse-values lacks the values that are newer than its release, so those have defaults here too. */}}
+{{- define "rdmabench.architectures" -}}
+{{ default (list "amd64") .Values.image.architectures | toJson }}
+{{- end }}
+
 {{/* What the operator reads as its Installation. */}}
 {{- define "rdmabench.settings" -}}
 {{- $image := dict "image" (include "rdmabench.image" (list . "runner")) "pullPolicy" .Values.image.pullPolicy "pullSecrets" .Values.image.pullSecrets -}}
-{{- $runner := mergeOverwrite (deepCopy .Values.runner) $image (dict "serviceAccount" "rdmabench-runner") -}}
+{{- $_ := set $image "architectures" (include "rdmabench.architectures" . | fromJsonArray) -}}
+{{- $runner := mergeOverwrite (dict "nodeSelector" dict "podAnnotations" dict "podLabels" dict) (deepCopy .Values.runner) $image (dict "serviceAccount" "rdmabench-runner") -}}
 {{- $shared := merge (pick .Values "rails" "tolerance" "storage") (pick .Values.operator "busyResources" "labelNodes" "replicas") -}}
+{{- $_ := set $shared "busyExemptPods" (default list .Values.operator.busyExemptPods) -}}
 {{ merge (dict "namespace" .Release.Namespace "runner" $runner) $shared | toJson }}
 {{- end }}
 

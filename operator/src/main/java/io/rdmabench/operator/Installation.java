@@ -3,6 +3,7 @@ package io.rdmabench.operator;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.rdmabench.analysis.findings.Words;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
  * The chart's values, as they reach the operator: JSON in one environment variable.
  *
  * @param busyResources regular expressions for the resources that make a pod's node busy
+ * @param busyExemptPods a pod that matches any of these makes no node busy
  * @param labelNodes whether a benchmark may ask for its verdict as a node label
  */
 public record Installation(
@@ -35,6 +37,7 @@ public record Installation(
     List<RailSpec> rails,
     ToleranceSpec tolerance,
     List<String> busyResources,
+    List<LabelSelector> busyExemptPods,
     boolean labelNodes,
     int replicas,
     Storage storage) {
@@ -45,6 +48,7 @@ public record Installation(
       String image,
       String pullPolicy,
       List<String> pullSecrets,
+      List<String> architectures,
       String serviceAccount,
       String resourceName,
       boolean privileged,
@@ -55,6 +59,9 @@ public record Installation(
       String peerTimeout,
       String priorityClassName,
       ResourceRequirements resources,
+      Map<String, String> nodeSelector,
+      Map<String, String> podAnnotations,
+      Map<String, String> podLabels,
       List<Toleration> tolerations,
       Map<MemorySpec.Type, Gpus> gpus,
       List<KernelLogPattern> kernelLogPatterns,

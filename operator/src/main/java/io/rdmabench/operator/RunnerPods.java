@@ -45,6 +45,9 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
    */
   static final int MOST_RUNNERS_THAT_WRITE_STATUS = 64;
 
+  /** A webhook may add containers before ours, so ours is always found by this name. */
+  static final String CONTAINER = "runner";
+
   private static final String NODE_ANNOTATION = "rdmabench.io/node";
   private static final String CLEAN_UP_ANNOTATION = "rdmabench.io/clean-up";
   private static final String MULTUS_ANNOTATION = "k8s.v1.cni.cncf.io/networks";
@@ -151,7 +154,7 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
             plan.policy().peerTimeout().toMillis(),
             ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS);
     return new ContainerBuilder()
-        .withName("runner")
+        .withName(CONTAINER)
         .withImage(chart.image())
         .withImagePullPolicy(chart.pullPolicy())
         .withResources(resources(node))
