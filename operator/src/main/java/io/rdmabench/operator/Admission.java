@@ -46,7 +46,7 @@ final class Admission {
       return Optional.empty();
     }
     Optional<String> ahead = cluster.queue().benchmarkAhead(benchmark, wantedNodes());
-    return ahead.isPresent() || Instant.now().isAfter(chosenAt.plus(CHOICE_LIFETIME))
+    return ahead.isPresent() || cluster.clock().instant().isAfter(chosenAt.plus(CHOICE_LIFETIME))
         ? ahead
         : busyNode(plan).or(() -> cluster.queue().lingeringRunner(wantedNodes()));
   }
@@ -57,7 +57,7 @@ final class Admission {
         NodeChoice.select(
             plan,
             new Nodes(cluster.client()).candidates(node -> cluster.tenants().on(node, resources)));
-    chosenAt = Instant.now();
+    chosenAt = cluster.clock().instant();
     if (wantedNodes().isEmpty()) {
       return Optional.empty();
     }

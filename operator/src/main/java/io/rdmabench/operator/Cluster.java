@@ -1,5 +1,6 @@
 package io.rdmabench.operator;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.analysis.Candidate;
@@ -8,23 +9,34 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
+import java.time.InstantSource;
 
 /** What all runs and schedules share. */
 @Singleton
 public final class Cluster {
   private final KubernetesClient client;
-  private final Installation installation = Installation.fromEnvironment();
+  private final Installation installation;
+  private final InstantSource clock;
   private final Benchmarks benchmarks = new Benchmarks();
   private final Watched<RdmaBenchmarkSchedule> schedules = new Watched<>();
   private final RunQueue queue = new RunQueue(benchmarks::all);
   private final Passes passes = new Passes();
   private final Tenants tenants;
   private final Digests digests;
-  private volatile boolean leading = installation.replicas() < 2;
+  private volatile boolean leading;
 
+  @Inject
   Cluster(KubernetesClient client) {
+    this(client, Installation.fromEnvironment(), InstantSource.system());
+  }
+
+  Cluster(KubernetesClient client, Installation installation, InstantSource clock) {
     this.client = client;
+    this.installation = installation;
+    this.clock = clock;
+    leading = installation.replicas() < 2;
     tenants = new Tenants(client, installation);
     digests = new Digests(benchmark -> new RunObjects(client, refOf(benchmark)));
   }
@@ -35,6 +47,15 @@ public final class Cluster {
 
   public Installation installation() {
     return installation;
+  }
+
+  /** The operator's only source of the time. */
+  public InstantSource clock() {
+    return clock;
+  }
+
+  public Events eventsOf(HasMetadata resource) {
+    return new Events(client, clock, resource);
   }
 
   public Benchmarks benchmarks() {

@@ -4,16 +4,20 @@ import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import org.jboss.logging.Logger;
 
 /** Tells of a resource in the log and in an Event. One that cannot be recorded holds nothing up. */
-public record Events(KubernetesClient client, HasMetadata resource) {
+public record Events(KubernetesClient client, InstantSource clock, HasMetadata resource) {
   private static final Logger LOG = Logger.getLogger(Events.class);
 
   /** Where Kubernetes keeps the events of objects that have no namespace. */
   private static final String NAMESPACE = "default";
+
+  public Events(KubernetesClient client, HasMetadata resource) {
+    this(client, InstantSource.system(), resource);
+  }
 
   public void normal(String reason, String message) {
     record("Normal", reason, message);
@@ -26,7 +30,7 @@ public record Events(KubernetesClient client, HasMetadata resource) {
   private void record(String type, String reason, String message) {
     String name = resource.getMetadata().getName();
     LOG.infof("%s, %s: %s", name, reason, message);
-    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    String now = clock.instant().truncatedTo(ChronoUnit.SECONDS).toString();
     try {
       client
           .resource(

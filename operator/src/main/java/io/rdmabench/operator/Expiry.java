@@ -26,7 +26,8 @@ final class Expiry {
     }
     if (GitOps.wouldRestore(ended.getMetadata())) {
       if (warned.add(ended.getMetadata().getUid())) {
-        new Events(cluster.client(), ended)
+        cluster
+            .eventsOf(ended)
             .warning(
                 "TtlIgnored",
                 "Argo CD or Flux would create it again, and so run it for ever. Remove it from Git,"
@@ -34,7 +35,7 @@ final class Expiry {
       }
       return Optional.empty();
     }
-    Duration left = Duration.between(Instant.now(), expiry.get());
+    Duration left = Duration.between(cluster.clock().instant(), expiry.get());
     var retention = new Retention(cluster);
     if (left.isPositive()) {
       return Optional.of(left);

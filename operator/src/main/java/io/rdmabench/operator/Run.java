@@ -30,6 +30,7 @@ import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.run.Selection;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jboss.logging.Logger;
@@ -55,6 +56,7 @@ final class Run {
   private static final Duration LONGEST_BLINK = Duration.ofSeconds(10);
 
   private final Cluster cluster;
+  private final InstantSource clock;
   private final RunObjects objects;
   private final LedgerStore ledgers;
   private final Admission admission;
@@ -65,30 +67,33 @@ final class Run {
   private @Nullable Ledger published;
   private @Nullable Verdict verdict;
   private @Nullable Instant faultySince;
-  private Instant watchedSince = Instant.now();
-  private Instant lastPassEnd = Instant.now();
+  private Instant watchedSince;
+  private Instant lastPassEnd;
   private boolean loaded;
   private boolean logsKept;
 
   Run(Cluster cluster, RunRef ref) {
     this.cluster = cluster;
+    clock = cluster.clock();
+    watchedSince = clock.instant();
+    lastPassEnd = watchedSince;
     objects = new RunObjects(cluster.client(), ref);
     ledgers = new LedgerStore(cluster.client(), ref);
     admission = new Admission(cluster);
     runners = new Runners(cluster, objects);
-    status = new StatusWriter(cluster.client(), ref);
+    status = new StatusWriter(cluster, ref);
   }
 
   void advance(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
-    if (ledger != null && Instant.now().isAfter(lastPassEnd.plus(LONGEST_BLINK))) {
+    if (ledger != null && clock.instant().isAfter(lastPassEnd.plus(LONGEST_BLINK))) {
       if (!objects.isOpen()) {
         return;
       }
       loaded = false;
-      watchedSince = Instant.now();
+      watchedSince = clock.instant();
     }
     pass(benchmark, pods, storedStates);
-    lastPassEnd = Instant.now();
+    lastPassEnd = clock.instant();
   }
 
   private void pass(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
@@ -125,7 +130,7 @@ final class Run {
                 ledger,
                 runners.states(),
                 verdict,
-                Instant.now())
+                clock.instant())
             .status(message, objects.resultsRef()));
   }
 
@@ -149,7 +154,7 @@ final class Run {
         return obstacle.get();
       }
       Selection selection = admission.selection();
-      store(Ledger.open(Instant.now(), NodeChoice.timeout(plan, selection), selection));
+      store(Ledger.open(clock.instant(), NodeChoice.timeout(plan, selection), selection));
     }
     return conduct(benchmark, plan, pods, cancelled);
   }
@@ -162,8 +167,8 @@ final class Run {
     Instant deadline =
         ledger != null
             ? ledger.deadline()
-            : requireNonNullElseGet(faultySince, Instant::now).plus(PATIENCE_IN_QUEUE);
-    bear(failure, isCancelled(benchmark) || Instant.now().isAfter(deadline));
+            : requireNonNullElseGet(faultySince, clock::instant).plus(PATIENCE_IN_QUEUE);
+    bear(failure, isCancelled(benchmark) || clock.instant().isAfter(deadline));
     if (verdict == null) {
       // Until the ledger has been read, the phase is not known.
       if (plan != null) {
@@ -175,7 +180,7 @@ final class Run {
 
   /** A run that tried for ever would hold its nodes and the queue, and tell nobody why. */
   private void bear(RuntimeException fault, boolean isOutOfTime) {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (faultySince == null) {
       faultySince = now;
       LOG.warnf(fault, "%s is held up", objects.run().benchmark());
@@ -235,7 +240,7 @@ final class Run {
     }
     while (true) {
       Ledger current = requireNonNull(ledger);
-      Instant now = Instant.now();
+      Instant now = clock.instant();
       List<RunState.Trouble> troubles =
           cancelled && current.round() == null
               ? List.of()
@@ -301,7 +306,7 @@ final class Run {
    */
   private void keepLogs(List<Pod> pods, Verdict reached) {
     try {
-      RunnerLogs.keep(objects, pods, runners.earlyLogs(), reached.findings());
+      RunnerLogs.keep(objects, clock, pods, runners.earlyLogs(), reached.findings());
     } catch (KubernetesClientException e) {
       LOG.warnf("The logs of %s could not be kept: %s", objects.run().benchmark(), e.getMessage());
     }

@@ -14,6 +14,7 @@ import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.run.RunnerLog;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,7 +38,6 @@ final class RunnerLogs {
   private static final Duration PATIENCE_FOR_ALL = Duration.ofSeconds(20);
 
   private final KubernetesClient client;
-  private final Instant deadline = Instant.now().plus(PATIENCE_FOR_ALL);
 
   private RunnerLogs(KubernetesClient shared) {
     client =
@@ -56,7 +56,11 @@ final class RunnerLogs {
 
   /** The nodes of the gravest findings come first. The early logs have been read already. */
   static void keep(
-      RunObjects objects, List<Pod> pods, Map<String, RunnerLog> early, List<Finding> worstFirst) {
+      RunObjects objects,
+      InstantSource clock,
+      List<Pod> pods,
+      Map<String, RunnerLog> early,
+      List<Finding> worstFirst) {
     Map<String, Pod> byNode =
         pods.stream()
             .filter(pod -> !RunnerPods.cleansUp(pod))
@@ -75,20 +79,22 @@ final class RunnerLogs {
             .limit(MOST_RUNNERS)
             .toList();
     var reader = new RunnerLogs(objects.client());
+    Instant deadline = clock.instant().plus(PATIENCE_FOR_ALL);
     objects.storeAll(
         Role.LOGS,
         Pages.mapEach(
             chosen,
             node ->
                 requireNonNullElseGet(
-                    early.get(node), () -> reader.read(requireNonNull(byNode.get(node))))));
+                    early.get(node),
+                    () ->
+                        clock.instant().isAfter(deadline)
+                            ? unread(node, "the other nodes took too long to answer")
+                            : reader.read(requireNonNull(byNode.get(node))))));
   }
 
   private RunnerLog read(Pod pod) {
     String node = RunnerPods.nodeOf(pod);
-    if (Instant.now().isAfter(deadline)) {
-      return unread(node, "the other nodes took too long to answer");
-    }
     try {
       String log =
           requireNonNullElse(

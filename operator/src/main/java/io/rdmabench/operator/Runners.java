@@ -187,10 +187,10 @@ final class Runners {
     cleaning.add(node);
   }
 
-  private static Optional<RunState.CleanUp> endOf(Pod cleanUp) {
+  private Optional<RunState.CleanUp> endOf(Pod cleanUp) {
     return ends(cleanUp).anyMatch(end -> end.getExitCode() == 0)
         ? Optional.of(new RunState.CleanUp(true, ""))
-        : PodTroubles.of(cleanUp, false, Instant.now())
+        : PodTroubles.of(cleanUp, false, cluster.clock().instant())
             .filter(Trouble::isFinal)
             .map(trouble -> new RunState.CleanUp(false, trouble.dropout().detail()));
   }

@@ -2,7 +2,6 @@ package io.rdmabench.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.run.RunRef;
@@ -19,13 +18,13 @@ final class StatusWriter {
   /** On a large cluster the progress changes far more often than anybody could read it. */
   private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(1);
 
-  private final KubernetesClient client;
+  private final Cluster cluster;
   private final RunRef run;
   private @Nullable BenchmarkStatus written;
   private Instant writtenAt = Instant.EPOCH;
 
-  StatusWriter(KubernetesClient client, RunRef run) {
-    this.client = client;
+  StatusWriter(Cluster cluster, RunRef run) {
+    this.cluster = cluster;
     this.run = run;
   }
 
@@ -35,7 +34,7 @@ final class StatusWriter {
     if (phase == before
         && (phase.isFinal()
             || status.equals(written)
-            || Instant.now().isBefore(writtenAt.plus(SHORTEST_INTERVAL)))) {
+            || cluster.clock().instant().isBefore(writtenAt.plus(SHORTEST_INTERVAL)))) {
       return;
     }
     RdmaBenchmark patch = RdmaBenchmark.statusPatch(run, status);
@@ -44,11 +43,11 @@ final class StatusWriter {
       // version, or busy runners would starve them.
       patch.getMetadata().setResourceVersion(benchmark.getMetadata().getResourceVersion());
     }
-    client.resource(patch).subresource("status").patch(RunObjects.APPLY);
+    cluster.client().resource(patch).subresource("status").patch(RunObjects.APPLY);
     written = status;
-    writtenAt = Instant.now();
+    writtenAt = cluster.clock().instant();
     if (phase != before) {
-      var events = new Events(client, benchmark);
+      var events = cluster.eventsOf(benchmark);
       if (phase == Phase.Failed || phase == Phase.Error) {
         events.warning(phase.name(), requireNonNull(status.message()));
       } else {

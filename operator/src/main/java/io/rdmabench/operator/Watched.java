@@ -3,23 +3,35 @@ package io.rdmabench.operator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
-import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The resources of one kind in the SDK's cache, for those who need more than the one being
  * reconciled.
  */
 public class Watched<T extends HasMetadata> {
-  private volatile @Nullable ManagedInformerEventSource<T, ?, ?> source;
+  private volatile Source<T> source = new Source<>(Stream::of, () -> false);
+
+  private record Source<T>(Supplier<Stream<T>> all, BooleanSupplier isCurrent) {}
 
   public final void readFrom(EventSourceContext<T> context) {
-    source = (ManagedInformerEventSource<T, ?, ?>) context.getPrimaryCache();
+    var cache = (ManagedInformerEventSource<T, ?, ?>) context.getPrimaryCache();
+    readFrom(
+        () -> cache.isRunning() ? cache.list() : Stream.of(),
+        () ->
+            cache.isRunning()
+                && cache.informerHealthIndicators().values().stream()
+                    .allMatch(informer -> informer.hasSynced() && informer.isWatching()));
+  }
+
+  final void readFrom(Supplier<Stream<T>> all, BooleanSupplier isCurrent) {
+    source = new Source<>(all, isCurrent);
   }
 
   public final Stream<T> all() {
-    return started().stream().flatMap(cache -> cache.list());
+    return source.all().get();
   }
 
   /**
@@ -27,16 +39,6 @@ public class Watched<T extends HasMetadata> {
    * absence.
    */
   public final boolean isCurrent() {
-    return started()
-        .filter(
-            cache ->
-                cache.informerHealthIndicators().values().stream()
-                    .allMatch(informer -> informer.hasSynced() && informer.isWatching()))
-        .isPresent();
-  }
-
-  private Optional<ManagedInformerEventSource<T, ?, ?>> started() {
-    return Optional.<ManagedInformerEventSource<T, ?, ?>>ofNullable(source)
-        .filter(cache -> cache.isRunning());
+    return source.isCurrent().getAsBoolean();
   }
 }
