@@ -31,6 +31,7 @@ public final class SimulatedCluster implements AutoCloseable {
     admin = ControlPlane.client(controlPlane.adminKubeconfig());
     try {
       helm("install", "rdmabench", "helm/rdmabench", "--create-namespace")
+          .with("--set=image.registry=rdmabench")
           .with(Stream.of(values).map(value -> "--set=" + value).toArray())
           .run()
           .ok();
