@@ -119,6 +119,10 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>@{argLine} --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
+          <includes>
+            <include>**/*Test.java</include>
+            <include>**/*Cases.java</include>
+          </includes>
           <systemPropertyVariables>
             <rdmabench.root>${maven.multiModuleProjectDirectory}</rdmabench.root>
           </systemPropertyVariables>

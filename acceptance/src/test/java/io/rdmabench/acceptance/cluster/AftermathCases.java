@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is left of a benchmark that has ended, for how long, and for whom. */
-abstract class AftermathCases extends Cases {
+class AftermathCases extends Cases {
   /** It ends at once. */
   private static final String NO_NODES = "nodes: {names: [nowhere]}\n";
 

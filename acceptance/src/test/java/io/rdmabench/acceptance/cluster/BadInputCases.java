@@ -9,7 +9,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Mistakes that the schema cannot see. Each ends in Error, with its cause and its remedy. */
-abstract class BadInputCases extends Cases {
+class BadInputCases extends Cases {
   @Test
   void anUnknownNode() {
     Machine known = nodes(1).getFirst();

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Runs that are held against an earlier one. */
-abstract class BaselineCases extends Cases {
+class BaselineCases extends Cases {
   @Test
   void aDropNamesThePortUnlessMostHaveIt() {
     List<Machine> nodes = nodes(3);

@@ -19,10 +19,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * What the cases on a simulated cluster share. Each has nodes of its own, which go when it ends.
+ * They run side by side, unless their class is {@code @Isolated}.
  */
+@Tag("cluster")
+@Execution(ExecutionMode.CONCURRENT)
+@ExtendWith(SharedCluster.class)
 abstract class Cases {
   static final String ONE_TEST = "tests: [{name: bw, messageSizes: [1Mi], queuePairs: [4]}]";
 
@@ -38,7 +46,7 @@ abstract class Cases {
   private final List<Recurring> schedules = new ArrayList<>();
 
   Cases() {
-    this(OperatorTest.cluster);
+    this(SharedCluster.get());
   }
 
   Cases(SimulatedCluster cluster) {

@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Cases that would disturb any other. */
-abstract class ClusterWideCases extends Cases {
+@Isolated
+class ClusterWideCases extends Cases {
   @Test
   void aKilledOperatorGoesOnWithTheRunAndKeepsTheQueue() {
     List<Machine> nodes = nodes(3);

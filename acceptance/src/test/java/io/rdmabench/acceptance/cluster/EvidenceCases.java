@@ -12,7 +12,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Host evidence, on its way through the operator into the status. */
-abstract class EvidenceCases extends Cases {
+class EvidenceCases extends Cases {
   private List<Machine> withOneNarrowCard() {
     nodes(3);
     return nodes(

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every file of examples/. */
-abstract class ExampleCases extends Cases {
+class ExampleCases extends Cases {
   static Stream<String> examples() {
     return Stream.of(Command.ROOT.resolve("examples").toFile().list()).sorted();
   }

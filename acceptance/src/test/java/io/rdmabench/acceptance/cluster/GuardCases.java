@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the chart's accounts may do, tried with their own tokens. */
-abstract class GuardCases extends Cases {
+class GuardCases extends Cases {
   @Test
   void aRunnersTokenChangesItsOwnEntryAndResultsAndNothingElse() {
     List<Machine> nodes = nodes(4, node -> node.stalls = true);

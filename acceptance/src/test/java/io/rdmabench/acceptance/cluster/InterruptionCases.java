@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A benchmark that is cancelled, deleted or replaced, in each phase. */
-abstract class InterruptionCases extends Cases {
+class InterruptionCases extends Cases {
   private List<Machine> nodes;
   private Submission ahead;
 

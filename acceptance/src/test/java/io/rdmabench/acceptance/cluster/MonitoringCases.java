@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.yaml.snakeyaml.Yaml;
 
 /** The metrics, and what the chart offers for them, with a real Prometheus. */
-abstract class MonitoringCases extends Cases {
+class MonitoringCases extends Cases {
   @Test
   void prometheusFindsTheSlowPortAndAnswersEveryQueryOfTheDashboard(@TempDir Path folder)
       throws IOException {

@@ -28,12 +28,14 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /**
  * Runs that lose their operator, their API server or their chart. Each case leaves the cluster as
  * the next needs it.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Isolated
 class OutageTest extends Cases {
   /** A ring of 4 nodes with 2 ports each, both ways. */
   private static final int RING_OF_FOUR = 16;

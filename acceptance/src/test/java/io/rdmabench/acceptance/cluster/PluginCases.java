@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The commands that use a cluster. All but one case run them in this process, which spares a JVM's
  * start for each.
  */
-abstract class PluginCases extends Cases {
+class PluginCases extends Cases {
   @TempDir Path folder;
 
   @Test

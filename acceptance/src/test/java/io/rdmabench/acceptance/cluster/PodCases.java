@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
  * The ways that a runner gets RDMA. The real API server and scheduler take each pod; the plugins'
  * side follows their manuals.
  */
-abstract class PodCases extends Cases {
+class PodCases extends Cases {
   private static final String MULTUS_ANNOTATION = "k8s.v1.cni.cncf.io/networks";
   private static final Quantity ONE = new Quantity("1");
 

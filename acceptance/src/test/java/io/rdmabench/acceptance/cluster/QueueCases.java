@@ -10,7 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Who may use a node, and when. */
-abstract class QueueCases extends Cases {
+class QueueCases extends Cases {
   @Test
   void benchmarksThatShareANodeRunInOrderAndOthersTogether() {
     List<Machine> nodes = nodes(6);

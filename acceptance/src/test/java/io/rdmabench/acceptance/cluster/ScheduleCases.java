@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Benchmarks that start themselves. */
-abstract class ScheduleCases extends Cases {
+class ScheduleCases extends Cases {
   private static final String OFTEN = "schedule: '@every 1s'";
 
   @Test

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the API server does with the CRD alone. */
-abstract class SchemaCases extends Cases {
+class SchemaCases extends Cases {
   private static final String DRY_RUN = "--dry-run=server";
 
   /** A spec or metadata, and the words of the API server. LONG stands for 64 letters. */

@@ -15,7 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What the operator allows a storage test, and what it gives its pods. */
-abstract class StorageCases extends Cases {
+class StorageCases extends Cases {
 
   @Test
   void measuresAllClientsAtOnceAndPutsNoCredentialsInAPod() {

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runners that do not start or do not last, and runs that are cut short. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-abstract class TroubleCases extends Cases {
+class TroubleCases extends Cases {
   /** The cases that wait it out go first. What must happen before it takes a second or two. */
   private static final String TIMEOUT = "timeout: 25s";
 

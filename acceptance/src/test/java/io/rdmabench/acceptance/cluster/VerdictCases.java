@@ -19,7 +19,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Runs that reach a verdict, and all that they leave for their user. */
-abstract class VerdictCases extends Cases {
+class VerdictCases extends Cases {
   private static final String VERDICT_LABEL = "rdmabench.io/verdict";
 
   @Test

@@ -1,0 +1,63 @@
+package io.rdmabench.acceptance.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.assertj.core.util.Files;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** The one cluster of all {@link Cases}. It starts with the first of them, and ends with JUnit. */
+final class SharedCluster implements BeforeAllCallback {
+  private static Path folder;
+  private static CompletableFuture<SimulatedCluster> cluster;
+
+  /** A start that has failed is not tried again. */
+  static synchronized SimulatedCluster get() {
+    if (cluster == null) {
+      folder = Files.newTemporaryFolder().toPath();
+      cluster = CompletableFuture.supplyAsync(SharedCluster::install, Runnable::run);
+    }
+    return cluster.join();
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) {
+    context
+        .getRoot()
+        .getStore(ExtensionContext.Namespace.GLOBAL)
+        .computeIfAbsent(SharedCluster.class, _ -> (AutoCloseable) SharedCluster::remove);
+  }
+
+  private static SimulatedCluster install() {
+    return new SimulatedCluster(
+        folder,
+        "operator.labelNodes=true",
+        "storage.allowedTargets={claim,storageClass,nfs,smb}",
+        "access.readers[0].kind=User,access.readers[0].name=reader",
+        "access.submitters[0].kind=User,access.submitters[0].name=submitter");
+  }
+
+  private static synchronized void remove() {
+    if (cluster == null) {
+      return;
+    }
+    try (SimulatedCluster ending = cluster.join()) {
+      nothingWasForbiddenOrLoggedAsAFault(ending);
+    } finally {
+      cluster = null;
+      Files.delete(folder.toFile());
+    }
+  }
+
+  private static void nothingWasForbiddenOrLoggedAsAFault(SimulatedCluster ending) {
+    assertThat(ending.operator().log()).doesNotContain(" ERROR ");
+    assertThat(ending.controlPlane().requests())
+        .isNotEmpty()
+        // One case has Pod Security refuse pods.
+        .filteredOn(
+            request -> !(request.verb().equals("create") && request.uri().endsWith("/pods")))
+        .noneMatch(request -> request.code() == 403);
+  }
+}
