@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
-import io.fabric8.kubernetes.api.model.Toleration;
 import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.analysis.pod.RunnerSettings;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
@@ -33,7 +31,7 @@ import java.util.stream.IntStream;
  */
 public record Installation(
     String namespace,
-    Runner runner,
+    RunnerSettings runner,
     List<RailSpec> rails,
     ToleranceSpec tolerance,
     List<String> busyResources,
@@ -42,36 +40,6 @@ public record Installation(
     int replicas,
     Storage storage) {
   static final String VARIABLE = "RDMABENCH_SETTINGS";
-
-  /** All that is decided about a runner pod, and that a benchmark therefore cannot choose. */
-  public record Runner(
-      String image,
-      String pullPolicy,
-      List<String> pullSecrets,
-      List<String> architectures,
-      String serviceAccount,
-      String resourceName,
-      boolean privileged,
-      boolean hostNetwork,
-      int controlPort,
-      String javaOptions,
-      String startTimeout,
-      String peerTimeout,
-      String priorityClassName,
-      ResourceRequirements resources,
-      Map<String, String> nodeSelector,
-      Map<String, String> podAnnotations,
-      Map<String, String> podLabels,
-      List<Toleration> tolerations,
-      Map<MemorySpec.Type, Gpus> gpus,
-      List<KernelLogPattern> kernelLogPatterns,
-      List<String> hostVerbs) {}
-
-  /** An administrator's addition to the lines of the kernel log that matter. */
-  public record KernelLogPattern(String kind, String pattern) {}
-
-  /** How a pod gets one vendor's GPUs and their driver's library. Each value may be empty. */
-  public record Gpus(String resourceName, String runtimeClassName, String libraryFolder) {}
 
   /** The kinds of storage target that a benchmark may name, by their fields. */
   public record Storage(List<String> allowedTargets) {}

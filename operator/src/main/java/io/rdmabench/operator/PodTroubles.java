@@ -3,9 +3,9 @@ package io.rdmabench.operator;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
+import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
@@ -25,6 +25,10 @@ final class PodTroubles {
   private static final Set<String> HOPELESS_IMAGES =
       Set.of("InvalidImageName", "ErrImageNeverPull");
 
+  /** A kubelet that gives these is alive. They are about a sidecar, since a runner has no probe. */
+  private static final Set<String> KUBELETS_REASONS =
+      Set.of("ContainersNotReady", "ReadinessGatesNotReady");
+
   /** Long enough for the kubelet to try three times. */
   private static final Duration PULL_PATIENCE = Duration.ofSeconds(45);
 
@@ -38,41 +42,67 @@ final class PodTroubles {
 
   static Optional<Trouble> of(Pod pod, boolean hasReported, Instant now) {
     PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
-    var state = status.getContainerStatuses().stream().findFirst().map(ContainerStatus::getState);
+    Optional<ContainerState> runner = RunnerPods.stateOf(pod);
     Kind ended = hasReported ? Kind.Lost : Kind.NotStarted;
     if (pod.isMarkedForDeletion()) {
       return trouble(pod, ended, true, "Its pod was deleted or evicted.");
     }
-    if ("Failed".equals(status.getPhase()) && status.getMessage() != null) {
+    boolean failed = "Failed".equals(status.getPhase());
+    if (failed && status.getMessage() != null) {
       return trouble(pod, ended, true, status.getReason() + ": " + status.getMessage());
     }
-    return state
-        .map(known -> known.getTerminated())
-        .flatMap(
-            end ->
-                trouble(
-                    pod,
-                    ended,
-                    true,
-                    "It ended with code %d (%s). %s"
-                        .formatted(end.getExitCode(), end.getReason(), lastWords(end))))
+    return runner
+        .map(ContainerState::getTerminated)
+        .flatMap(end -> trouble(pod, ended, true, "It " + ending(end)))
         .or(
             () ->
-                state
-                    .map(known -> known.getWaiting())
-                    .flatMap(waiting -> waiting(pod, waiting, now)))
+                runner
+                    .map(ContainerState::getWaiting)
+                    .flatMap(
+                        waiting ->
+                            initTrouble(status)
+                                .flatMap(why -> trouble(pod, Kind.NotStarted, failed, why))
+                                .or(() -> waiting(pod, waiting, now))))
         .or(
             () ->
                 falseCondition(status, "PodScheduled")
                     .flatMap(
                         unscheduled ->
                             trouble(pod, Kind.NotScheduled, false, unscheduled.getMessage())))
-        // A container that runs is ready, until the control plane stops hearing from its node.
+        // A runner that runs is ready, until the control plane stops hearing from its node.
         .or(
             () ->
                 falseCondition(status, "Ready")
-                    .filter(_ -> state.map(known -> known.getRunning()).isPresent())
+                    .filter(ready -> !KUBELETS_REASONS.contains(String.valueOf(ready.getReason())))
+                    .filter(_ -> runner.map(ContainerState::getRunning).isPresent())
                     .flatMap(_ -> trouble(pod, ended, hasReported, "Its node is not ready.")));
+  }
+
+  /** An injected init container or native sidecar that keeps the runner from starting. */
+  private static Optional<String> initTrouble(PodStatus status) {
+    return status.getInitContainerStatuses().stream()
+        .flatMap(
+            init ->
+                failure(init.getState())
+                    .map(why -> "The injected container %s %s".formatted(init.getName(), why))
+                    .stream())
+        .findFirst();
+  }
+
+  private static Optional<String> failure(ContainerState state) {
+    return Optional.ofNullable(state.getTerminated())
+        .filter(end -> end.getExitCode() != 0)
+        .map(PodTroubles::ending)
+        .or(
+            () ->
+                Optional.ofNullable(state.getWaiting())
+                    .filter(waiting -> waiting.getMessage() != null)
+                    .map(waiting -> "waits. " + waiting.getReason() + ": " + waiting.getMessage()));
+  }
+
+  private static String ending(ContainerStateTerminated end) {
+    return "ended with code %d (%s). %s"
+        .formatted(end.getExitCode(), end.getReason(), lastWords(end));
   }
 
   /**

@@ -102,6 +102,7 @@ final class RunnerLogs {
                   .pods()
                   .inNamespace(pod.getMetadata().getNamespace())
                   .withName(pod.getMetadata().getName())
+                  .inContainer(RunnerPods.CONTAINER)
                   .limitBytes(MOST_BYTES_READ)
                   .tailingLines(MOST_LINES + 1)
                   .getLog(),

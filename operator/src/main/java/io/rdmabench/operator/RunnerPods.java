@@ -1,28 +1,19 @@
 package io.rdmabench.operator;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
-import io.fabric8.kubernetes.api.model.Container;
-import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.EnvVar;
-import io.fabric8.kubernetes.api.model.LocalObjectReference;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodResourceClaimBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
-import io.fabric8.kubernetes.api.model.SecurityContext;
-import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
-import io.fabric8.kubernetes.api.model.TolerationBuilder;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.analysis.pod.RunnerSettings;
+import io.rdmabench.analysis.pod.RunnerTemplate;
 import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.host.KernelLine;
 import io.rdmabench.crds.run.Assignment;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunRef;
@@ -32,25 +23,21 @@ import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Builds a run's pods. The image, the command and the privileges are the chart's alone. */
-record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledger) {
+record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
   /**
    * Each runner's write of its status entry is sent to every watcher, so their cost is the square
    * of the node count.
    */
   static final int MOST_RUNNERS_THAT_WRITE_STATUS = 64;
 
-  /** A webhook may add containers before ours, so ours is always found by this name. */
-  static final String CONTAINER = "runner";
+  static final String CONTAINER = RunnerTemplate.CONTAINER;
 
   private static final String NODE_ANNOTATION = "rdmabench.io/node";
   private static final String CLEAN_UP_ANNOTATION = "rdmabench.io/clean-up";
-  private static final String MULTUS_ANNOTATION = "k8s.v1.cni.cncf.io/networks";
 
   /** The pod's own deadline is for when the operator is gone, so it comes after the run's. */
   private static final Duration DEADLINE_MARGIN = Duration.ofMinutes(5);
@@ -59,6 +46,16 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
     return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
   }
 
+  /** What the kubelet says of our container, wherever a webhook has put others. */
+  static Optional<ContainerState> stateOf(Pod pod) {
+    return Stream.ofNullable(pod.getStatus())
+        .flatMap(status -> status.getContainerStatuses().stream())
+        .filter(container -> container.getName().equals(CONTAINER))
+        .findFirst()
+        .map(ContainerStatus::getState);
+  }
+
+  /** Whether the whole pod has ended, and so given up its devices and volumes. */
   static boolean hasEnded(Pod pod) {
     return pod.getStatus() != null
         && ("Succeeded".equals(pod.getStatus().getPhase())
@@ -94,78 +91,26 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
   /** The pod of the node at this position in the selection. */
   Pod pod(int position) {
     String node = ledger.selection().nodes().get(position);
-    boolean hostNetwork =
-        chart.hostNetwork() && plan.rails().stream().noneMatch(Rail::needsPodNetwork);
-    return new PodBuilder()
-        .withNewMetadataLike(run.metadata(Role.RUNNER, run.name(Role.RUNNER, node)))
-        .addToLabels("app.kubernetes.io/name", "rdmabench-runner")
+    var storage = new StorageVolumes(plan, node);
+    ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
+    return new PodBuilder(new RunnerTemplate(chart, run.namespace(), plan).pod(node))
+        .editMetadata()
+        .withName(owned.getName())
+        .withOwnerReferences(owned.getOwnerReferences())
+        .addToLabels(owned.getLabels())
         .addToAnnotations(NODE_ANNOTATION, node)
-        .addToAnnotations(attachments())
         .endMetadata()
-        .withNewSpec()
-        .withContainers(container(node, position))
-        .withVolumes(libraries().volumes())
-        .addAllToVolumes(new StorageVolumes(plan, node).volumes(false))
-        .withRuntimeClassName(libraries().runtimeClassName())
-        .withAffinity(pinnedTo(node))
-        .withRestartPolicy("Never")
+        .editSpec()
+        .addAllToVolumes(storage.volumes(false))
         .withActiveDeadlineSeconds(
             Duration.between(ledger.startedAt(), ledger.deadline())
                 .plus(DEADLINE_MARGIN)
                 .toSeconds())
         .withTerminationGracePeriodSeconds(5 + plan.storageCleanUpLimit().toSeconds())
-        .withHostNetwork(hostNetwork)
-        // The kernel names the owners of queue pairs only within the asker's PID namespace.
-        .withHostPID(chart.privileged())
-        .withEnableServiceLinks(false)
-        .withServiceAccountName(chart.serviceAccount())
-        .withPriorityClassName(
-            chart.priorityClassName().isEmpty() ? null : chart.priorityClassName())
-        .withImagePullSecrets(chart.pullSecrets().stream().map(LocalObjectReference::new).toList())
-        .addAllToTolerations(chart.tolerations())
-        .addAllToTolerations(requireNonNullElse(plan.nodes().tolerations(), List.of()))
-        // A cordoned node is in the selection only if it was named.
-        .addToTolerations(
-            new TolerationBuilder()
-                .withKey("node.kubernetes.io/unschedulable")
-                .withOperator("Exists")
-                .withEffect("NoSchedule")
-                .build())
-        .withResourceClaims(
-            claimingRails()
-                .map(
-                    rail ->
-                        new PodResourceClaimBuilder()
-                            .withName(rail.name())
-                            .withResourceClaimTemplateName(rail.spec().claimTemplate())
-                            .build())
-                .toList())
-        .endSpec()
-        .build();
-  }
-
-  private Container container(String node, int position) {
-    var options =
-        new RunnerOptions(
-            run,
-            node,
-            Assignment.shardOf(position),
-            chart.controlPort(),
-            plan.policy().peerTimeout().toMillis(),
-            ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS);
-    return new ContainerBuilder()
-        .withName(CONTAINER)
-        .withImage(chart.image())
-        .withImagePullPolicy(chart.pullPolicy())
+        .editFirstContainer()
         .withResources(resources(node))
-        .withVolumeMounts(libraries().volumeMounts())
-        .addAllToVolumeMounts(new StorageVolumes(plan, node).volumeMounts(false))
-        .withTerminationMessagePolicy("FallbackToLogsOnError")
-        .withSecurityContext(securityContext())
-        .addNewEnv()
-        .withName(RunnerOptions.VARIABLE)
-        .withValue(Json.write(options))
-        .endEnv()
+        .addAllToVolumeMounts(storage.volumeMounts(false))
+        .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node, position)), null))
         .addNewEnv()
         .withName(RunnerOptions.TOKEN_VARIABLE)
         .withNewValueFrom()
@@ -178,38 +123,20 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
         .withNewFieldRef("v1", "status.podIP")
         .endValueFrom()
         .endEnv()
-        .addNewEnv()
-        .withName("JDK_JAVA_OPTIONS")
-        .withValue(chart.javaOptions())
-        .endEnv()
-        .addNewEnv()
-        .withName(KernelLine.PATTERNS_VARIABLE)
-        // The kubelet would take $(NAME) for a variable, and $$ for one dollar sign.
-        .withValue(
-            chart.kernelLogPatterns().stream()
-                .map(line -> line.kind() + " " + line.pattern().replace("$", "$$"))
-                .collect(joining("\n")))
-        .endEnv()
-        .addAllToEnv(libraries().variables())
         .addAllToEnv(nvidiaVariables(node))
+        .endContainer()
+        .endSpec()
         .build();
   }
 
-  /** Root even without privilege, since Kubernetes gives an added capability to no other user. */
-  private SecurityContext securityContext() {
-    return chart.privileged()
-        ? new SecurityContextBuilder().withPrivileged(true).build()
-        : new SecurityContextBuilder()
-            .withAllowPrivilegeEscalation(false)
-            .withNewCapabilities()
-            .withDrop("ALL")
-            .withAdd("IPC_LOCK")
-            .endCapabilities()
-            .build();
-  }
-
-  private HostLibraries libraries() {
-    return new HostLibraries(chart.hostVerbs(), plan.gpuType().map(chart.gpus()::get).orElse(null));
+  private RunnerOptions options(String node, int position) {
+    return new RunnerOptions(
+        run,
+        node,
+        Assignment.shardOf(position),
+        chart.controlPort(),
+        plan.policy().peerTimeout().toMillis(),
+        ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS);
   }
 
   /**
@@ -247,44 +174,5 @@ record RunnerPods(Installation.Runner chart, RunRef run, Plan plan, Ledger ledge
 
   private Stream<Rail> claimingRails() {
     return plan.rails().stream().filter(rail -> rail.spec().claimTemplate() != null);
-  }
-
-  /** Multus's list form, which lets us name each interface, and so know which rail a port is on. */
-  private Map<String, String> attachments() {
-    List<Map<String, String>> networks =
-        plan.rails().stream()
-            .filter(rail -> rail.spec().attachment() != null)
-            .<Map<String, String>>map(
-                rail -> {
-                  List<String> parts =
-                      List.of(requireNonNull(rail.spec().attachment()).split("/", 2));
-                  return new TreeMap<>(
-                      Map.of(
-                          "namespace",
-                          parts.size() == 2 ? parts.getFirst() : run.namespace(),
-                          "name",
-                          parts.getLast(),
-                          "interface",
-                          rail.podInterface()));
-                })
-            .toList();
-    return networks.isEmpty() ? Map.of() : Map.of(MULTUS_ANNOTATION, Json.write(networks));
-  }
-
-  /** Not nodeName, which would skip the scheduler's handling of resources and claims. */
-  private static Affinity pinnedTo(String node) {
-    return new AffinityBuilder()
-        .withNewNodeAffinity()
-        .withNewRequiredDuringSchedulingIgnoredDuringExecution()
-        .addNewNodeSelectorTerm()
-        .addNewMatchField()
-        .withKey("metadata.name")
-        .withOperator("In")
-        .withValues(node)
-        .endMatchField()
-        .endNodeSelectorTerm()
-        .endRequiredDuringSchedulingIgnoredDuringExecution()
-        .endNodeAffinity()
-        .build();
   }
 }

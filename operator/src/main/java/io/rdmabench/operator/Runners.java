@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.RunState;
@@ -149,25 +149,21 @@ final class Runners {
     return Map.copyOf(earlyLogs);
   }
 
-  /** A runner that hangs still holds its record and its devices, which the clean-up needs. */
+  /**
+   * A runner that hangs still holds its record, and a sidecar its devices. The clean-up needs both.
+   */
   private void killIfAlive(String node, List<Pod> pods) {
     pods.stream()
         .filter(
             pod ->
                 !RunnerPods.cleansUp(pod)
                     && RunnerPods.nodeOf(pod).equals(node)
-                    && ends(pod).findAny().isEmpty())
+                    && !RunnerPods.hasEnded(pod))
         .forEach(
             pod -> {
               earlyLogs.computeIfAbsent(node, _ -> RunnerLogs.of(cluster.client(), pod));
               objects.kill(pod);
             });
-  }
-
-  private static Stream<ContainerStateTerminated> ends(Pod pod) {
-    return Stream.ofNullable(pod.getStatus())
-        .flatMap(status -> status.getContainerStatuses().stream())
-        .flatMap(container -> Stream.ofNullable(container.getState().getTerminated()));
   }
 
   private void startCleanUp(Plan plan, Ledger ledger, String node) {
@@ -188,7 +184,10 @@ final class Runners {
   }
 
   private Optional<RunState.CleanUp> endOf(Pod cleanUp) {
-    return ends(cleanUp).anyMatch(end -> end.getExitCode() == 0)
+    return RunnerPods.stateOf(cleanUp)
+            .map(ContainerState::getTerminated)
+            .filter(end -> end.getExitCode() == 0)
+            .isPresent()
         ? Optional.of(new RunState.CleanUp(true, ""))
         : PodTroubles.of(cleanUp, false, cluster.clock().instant())
             .filter(Trouble::isFinal)

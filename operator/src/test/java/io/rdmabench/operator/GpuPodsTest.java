@@ -153,6 +153,7 @@ class GpuPodsTest {
                 "helm",
                 "template",
                 System.getProperty("rdmabench.root") + "/helm/rdmabench",
+                "--set=image.registry=registry.example.com",
                 "--set",
                 value)
             .redirectErrorStream(true);

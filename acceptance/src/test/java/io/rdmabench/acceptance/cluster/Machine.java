@@ -29,7 +29,7 @@ public final class Machine {
   static final String RDMA_RESOURCE = "rdma/rdma_shared_device_a";
 
   final String name;
-  final Map<String, String> labels = new HashMap<>();
+  final Map<String, String> labels = new HashMap<>(Map.of("kubernetes.io/arch", "amd64"));
   final Map<String, Quantity> resources =
       new HashMap<>(
           Map.of(

@@ -1,4 +1,4 @@
-package io.rdmabench.operator;
+package io.rdmabench.analysis.pod;
 
 import static java.util.stream.Collectors.joining;
 
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param verbsFiles take the place of the image's files of the same names
  * @param gpu absent for a run on host memory
  */
-record HostLibraries(List<String> verbsFiles, Installation.@Nullable Gpus gpu) {
+record HostLibraries(List<String> verbsFiles, RunnerSettings.@Nullable Gpus gpu) {
   private static final String VERBS_FOLDER = "/opt/rdmabench/host/verbs";
   private static final String GPU_FOLDER = "/opt/rdmabench/host/gpu";
 
@@ -98,7 +98,7 @@ record HostLibraries(List<String> verbsFiles, Installation.@Nullable Gpus gpu) {
                         verbsFiles.get(i),
                         VERBS_FOLDER + "/" + nameOf(verbsFiles.get(i)))),
         Optional.ofNullable(gpu).stream()
-            .map(Installation.Gpus::libraryFolder)
+            .map(RunnerSettings.Gpus::libraryFolder)
             .filter(folder -> !folder.isEmpty())
             .map(folder -> new Mount("gpu", "Directory", folder, GPU_FOLDER)));
   }
