@@ -1,6 +1,5 @@
 package io.rdmabench.acceptance;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -13,14 +12,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** How rdmabench run meets rdmabench serve, and what it says when it cannot. */
+@Tag("programs")
 class RunAndServeTest {
   private static final String TOKEN = "RDMABENCH_TOKEN";
   private static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -81,32 +78,6 @@ class RunAndServeTest {
     assertThat(result.err()).startsWith("error: RDMABENCH_TOKEN is not set.");
     assertThat(result.out()).isEmpty();
     assertThat(result.exitCode()).isEqualTo(2);
-  }
-
-  static Stream<Arguments> serversThatNeverGetThroughTheHandshake() {
-    return Stream.of(
-        Arguments.of(
-            (LoopbackServer.Part) LoopbackServer::staySilent,
-            "within 2s: Read timed out",
-            "firewall"),
-        Arguments.of(
-            (LoopbackServer.Part)
-                caller -> {
-                  caller.getOutputStream().write("rdmabench/1\n".getBytes(US_ASCII));
-                  caller.shutdownOutput();
-                  LoopbackServer.staySilent(caller);
-                },
-            "within 2s",
-            "rdmabench serve"));
-  }
-
-  @ParameterizedTest(name = "{1}")
-  @MethodSource("serversThatNeverGetThroughTheHandshake")
-  void runEndsWithAReport(LoopbackServer.Part part, String what, String remedy) throws IOException {
-    try (var server = new LoopbackServer(part)) {
-      assertNotMeasured(
-          runAgainst(server.address()).with("--peer-timeout", "2s").run(), what, remedy);
-    }
   }
 
   @Test

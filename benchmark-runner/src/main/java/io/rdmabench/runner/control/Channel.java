@@ -20,9 +20,12 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -53,27 +56,37 @@ public final class Channel implements AutoCloseable {
   private volatile @Nullable MeasurementException localFailure;
   private volatile @Nullable Duration timeLimit;
   private volatile @Nullable Observations peerObservations;
-  private final long openedNanos = System.nanoTime();
+  private final CompletableFuture<MeasurementException> broken = new CompletableFuture<>();
+  private final InstantSource clock;
+  private final Instant opened;
+  private final StopSignal.Registration onStop;
 
   private record Frame(String type, JsonNode body) {}
 
   private record Failure(
       Cause cause, String message, String remedy, @Nullable Observations observations) {}
 
-  Channel(Socket socket, String peer, Duration peerTimeout) throws IOException {
+  Channel(Socket socket, String peer, Credentials credentials, StopSignal stop) throws IOException {
     this.socket = socket;
     this.peer = peer;
-    this.peerTimeout = peerTimeout;
+    peerTimeout = credentials.peerTimeout();
+    clock = credentials.clock();
+    opened = clock.instant();
     socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) peerTimeout.toMillis());
     output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
     var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    onStop = stop.whenRaised(this::abort);
     Thread.ofPlatform().name("channel reader").daemon().start(() -> readAll(input));
     Thread.ofPlatform().name("channel heartbeat").daemon().start(this::beat);
   }
 
   public Duration peerTimeout() {
     return peerTimeout;
+  }
+
+  public InstantSource clock() {
+    return clock;
   }
 
   public String peer() {
@@ -139,20 +152,15 @@ public final class Channel implements AutoCloseable {
     }
   }
 
-  public boolean isBroken() {
-    return trouble.get() != null;
+  /** Runs the action on a thread of its own once the peer has failed or gone. */
+  public void whenBroken(Runnable action) {
+    var _ = broken.thenRunAsync(action, Thread.ofPlatform().name("channel broken").daemon()::start);
   }
 
   /** Makes a wait for the peer end with a failure that another thread of this end has met. */
   public void wake(MeasurementException failure) {
     localFailure = failure;
     inbox.add(END);
-  }
-
-  /** Ends the work on this channel, from any thread. */
-  public void abort() {
-    breakWith(stopped());
-    Sockets.closeQuietly(socket);
   }
 
   /**
@@ -182,6 +190,12 @@ public final class Channel implements AutoCloseable {
     } catch (IOException alreadyClosed) {
       // There is nobody left to wait for.
     }
+    Sockets.closeQuietly(socket);
+    onStop.close();
+  }
+
+  private void abort() {
+    breakWith(stopped());
     Sockets.closeQuietly(socket);
   }
 
@@ -227,7 +241,7 @@ public final class Channel implements AutoCloseable {
     try {
       while (!await(peerGone, HEARTBEAT_INTERVAL)) {
         Duration limit = timeLimit;
-        if (limit != null && System.nanoTime() - openedNanos > limit.toNanos()) {
+        if (limit != null && clock.instant().isAfter(opened.plus(limit))) {
           breakWith(
               new MeasurementException(
                   Cause.Aborted,
@@ -246,6 +260,7 @@ public final class Channel implements AutoCloseable {
   private void breakWith(MeasurementException cause) {
     if (trouble.compareAndSet(null, cause)) {
       inbox.add(END);
+      broken.complete(cause);
     }
   }
 

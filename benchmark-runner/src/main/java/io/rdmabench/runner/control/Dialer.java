@@ -4,14 +4,13 @@ import io.rdmabench.crds.report.Problem.Cause;
 import io.rdmabench.crds.run.ControlAddress;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.RunnerClock;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 
 /** Calls a peer, and keeps calling while it may still be starting. */
 public final class Dialer {
@@ -28,20 +27,22 @@ public final class Dialer {
   }
 
   /**
-   * Calls a runner. The peer's name is for messages. Gives up early once {@code stopped} says so.
+   * Calls a runner. The peer's name is for messages. The signal ends the calling, and later the
+   * channel.
    */
   public static Channel dial(
-      String peer, ControlAddress address, Credentials credentials, BooleanSupplier stopped) {
+      String peer, ControlAddress address, Credentials credentials, StopSignal stop) {
     return keepCalling(
         peer,
         address,
         credentials.peerTimeout(),
-        stopped,
+        credentials.clock(),
+        stop,
         "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
             .formatted(address.port()),
         (socket, left) -> {
           new Handshake(socket, credentials.token(), left).asCaller();
-          return new Channel(socket, peer, credentials.peerTimeout());
+          return new Channel(socket, peer, credentials, stop);
         });
   }
 
@@ -50,14 +51,15 @@ public final class Dialer {
       String peer,
       ControlAddress address,
       Duration timeout,
-      BooleanSupplier stopped,
+      RunnerClock clock,
+      StopSignal stop,
       String remedy,
       Greeting<T> greeting) {
-    Instant deadline = Instant.now().plus(timeout);
+    Instant deadline = clock.instant().plus(timeout);
     while (true) {
       var socket = new Socket();
-      try {
-        Duration left = Duration.between(Instant.now(), deadline).plus(RETRY_DELAY);
+      try (var _ = stop.whenRaised(() -> Sockets.closeQuietly(socket))) {
+        Duration left = Duration.between(clock.instant(), deadline).plus(RETRY_DELAY);
         socket.connect(
             new InetSocketAddress(address.host(), address.port()),
             (int) Math.max(1, left.toMillis()));
@@ -75,13 +77,13 @@ public final class Dialer {
           throw lost(
               "The name %s does not resolve.".formatted(address.host()),
               "Check its spelling, or give an IP address.");
-        } else if (stopped.getAsBoolean() || Instant.now().isAfter(deadline)) {
+        } else if (stop.isRaised() || clock.instant().isAfter(deadline)) {
           throw lost(
               "%s did not answer on %s within %s: %s."
                   .formatted(peer, address.label(), Times.format(timeout), e.getMessage()),
               remedy);
         }
-        LockSupport.parkNanos(RETRY_DELAY.toNanos());
+        clock.sleep(RETRY_DELAY);
       }
     }
   }

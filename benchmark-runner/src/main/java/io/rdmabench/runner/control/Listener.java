@@ -12,7 +12,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** Accepts peers. Each gets a thread of its own, so a caller without the token holds nobody up. */
@@ -26,7 +25,7 @@ public final class Listener implements AutoCloseable {
   private static final Duration LOG_INTERVAL = Duration.ofSeconds(1);
 
   private final BlockingQueue<Socket> unproven = new LinkedBlockingQueue<>(MOST_HANDSHAKES);
-  private final AtomicReference<Instant> quietUntil = new AtomicReference<>(Instant.EPOCH);
+  private final AtomicReference<Instant> quietUntil = new AtomicReference<>(Instant.MIN);
   private final ServerSocket socket;
   private final Credentials credentials;
   private final Consumer<Channel> service;
@@ -98,7 +97,7 @@ public final class Listener implements AutoCloseable {
         }
         Thread.ofVirtual().start(() -> admit(caller));
       } catch (IOException closedOrOutOfFiles) {
-        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+        credentials.clock().sleep(Duration.ofMillis(100));
       }
     }
   }
@@ -116,7 +115,7 @@ public final class Listener implements AutoCloseable {
     } catch (IOException | MeasurementException e) {
       unproven.remove(caller);
       // A flood of strangers must not push the run's own lines out of the log.
-      Instant now = Instant.now();
+      Instant now = credentials.clock().instant();
       if (now.isAfter(
           quietUntil.getAndUpdate(until -> now.isAfter(until) ? now.plus(LOG_INTERVAL) : until))) {
         log.accept("Turned away %s: %s".formatted(name, e.getMessage()));
@@ -126,7 +125,7 @@ public final class Listener implements AutoCloseable {
   }
 
   private void serve(Socket caller, String name) {
-    try (var channel = new Channel(caller, name, credentials.peerTimeout())) {
+    try (var channel = new Channel(caller, name, credentials, new StopSignal())) {
       service.accept(channel);
     } catch (IOException alreadyGone) {
       Sockets.closeQuietly(caller);

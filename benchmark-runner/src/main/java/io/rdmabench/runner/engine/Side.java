@@ -56,18 +56,15 @@ public final class Side {
             .toList();
   }
 
-  /**
-   * Both ends return the same measurement, or fail for the same reason. The gate may hold the timed
-   * lap back until other flows are ready too.
-   */
-  public static Measurement measure(Duty duty, Channel channel, Runnable startingGate) {
+  /** Both ends return the same measurement, or fail for the same reason. */
+  public static Measurement measure(Duty duty, Channel channel, FlowBarrier barrier) {
     channel.limitTo(duty.workload().timeLimit());
     try (var thread = new HomeThread()) {
-      return thread.call(() -> measureHere(duty, channel, startingGate));
+      return thread.call(() -> measureHere(duty, channel, barrier));
     }
   }
 
-  private static Measurement measureHere(Duty duty, Channel channel, Runnable startingGate) {
+  private static Measurement measureHere(Duty duty, Channel channel, FlowBarrier barrier) {
     try (var scope = new Scope()) {
       Wiring wiring = null;
       var watch = new Watch(duty.self());
@@ -76,7 +73,7 @@ public final class Side {
         wiring = Wiring.connect(scope, duty, channel);
         SideResult ours;
         try (var crew = new Crew(duty, wiring, channel::check, channel::wake)) {
-          ours = new Side(duty, channel, wiring, crew, numaNode, watch).run(startingGate);
+          ours = new Side(duty, channel, wiring, crew, numaNode, watch).run(barrier);
         }
         SideResult theirs = channel.swap(ours, SideResult.class);
         return duty.client()
@@ -104,7 +101,7 @@ public final class Side {
     }
   }
 
-  private SideResult run(Runnable startingGate) {
+  private SideResult run(FlowBarrier barrier) {
     var payload = new Payload(wiring.buffer(), duty, wiring.payloadSeed());
     payload.fillSources();
 
@@ -119,11 +116,11 @@ public final class Side {
       queue.sent = 0;
       queue.received = 0;
     }
-    startingGate.run();
-    watch.beforeTimedLap();
+    barrier.awaitStart(watch::beforeTimedLap);
     meet();
     Sent peerSent = finishLap(crew.timedLap());
     watch.afterTimedLap();
+    barrier.awaitEnd();
 
     if (duty.settings().verify() && duty.holdsSink()) {
       IntStream.range(0, duty.workload().slots())

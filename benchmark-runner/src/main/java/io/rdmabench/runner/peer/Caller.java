@@ -14,13 +14,14 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.Channel;
 import io.rdmabench.runner.control.Credentials;
 import io.rdmabench.runner.control.Dialer;
+import io.rdmabench.runner.control.StopSignal;
 import io.rdmabench.runner.engine.Duty;
+import io.rdmabench.runner.engine.FlowBarrier;
 import io.rdmabench.runner.engine.Side;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -31,8 +32,7 @@ public final class Caller {
       Set.of(Cause.Unreachable, Cause.Stalled, Cause.PortDown, Cause.PeerLost);
 
   private final Credentials credentials;
-  private final Set<Channel> open = ConcurrentHashMap.newKeySet();
-  private volatile boolean stopped;
+  private final StopSignal stop = new StopSignal();
 
   public Caller(Credentials credentials) {
     this.credentials = credentials;
@@ -40,7 +40,7 @@ public final class Caller {
 
   /** Asks a peer for its ports. */
   public Host describe(ControlAddress address) {
-    try (Channel channel = Dialer.dial(address.host(), address, credentials, () -> stopped)) {
+    try (Channel channel = Dialer.dial(address.host(), address, credentials, stop)) {
       channel.limitTo(Duration.ZERO);
       channel.send(new Request(null));
       return channel.receive(Host.class);
@@ -63,13 +63,14 @@ public final class Caller {
       try {
         outcome = measure(asClient ? ofClient : ofClient.ofPeer(), other);
       } catch (MeasurementException e) {
-        if (stopped) {
+        if (stop.isRaised()) {
           return;
         }
         outcome = Outcomes.problem(step, workload, e, asClient);
       }
       outcomes.accept(outcome);
-      if (stopped || (outcome instanceof Problem problem && HOPELESS.contains(problem.cause()))) {
+      if (stop.isRaised()
+          || (outcome instanceof Problem problem && HOPELESS.contains(problem.cause()))) {
         return;
       }
     }
@@ -77,8 +78,7 @@ public final class Caller {
 
   /** Has a storage server measure its own disk. */
   void measureDisk(StorageStep step, ControlAddress server, Consumer<StorageOutcome> outcomes) {
-    try (Channel channel = Dialer.dial(server.host(), server, credentials, () -> stopped)) {
-      open.add(channel);
+    try (Channel channel = Dialer.dial(server.host(), server, credentials, stop)) {
       channel.send(new Request(null, step));
       Stream.generate(
               () -> Optional.ofNullable(channel.receive(Request.DiskAnswer.class).outcome()))
@@ -86,7 +86,7 @@ public final class Caller {
           .flatMap(Optional::stream)
           .forEach(outcomes);
     } catch (MeasurementException e) {
-      if (!stopped) {
+      if (!stop.isRaised()) {
         outcomes.accept(
             new StorageOutcome.Failure(
                 step.work().test(),
@@ -102,22 +102,13 @@ public final class Caller {
 
   /** Ends what is running, and all later steps, from any thread. */
   public void stop() {
-    stopped = true;
-    open.forEach(Channel::abort);
+    stop.raise();
   }
 
   private Measurement measure(Duty duty, ControlAddress other) {
-    try (Channel channel = Dialer.dial(duty.peer().node(), other, credentials, () -> stopped)) {
-      open.add(channel);
-      try {
-        if (stopped) {
-          channel.abort();
-        }
-        channel.send(new Request(duty.ofPeer()));
-        return Side.measure(duty, channel, () -> {});
-      } finally {
-        open.remove(channel);
-      }
+    try (Channel channel = Dialer.dial(duty.peer().node(), other, credentials, stop)) {
+      channel.send(new Request(duty.ofPeer()));
+      return Side.measure(duty, channel, FlowBarrier.NONE);
     }
   }
 }

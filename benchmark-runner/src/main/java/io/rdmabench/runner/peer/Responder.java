@@ -90,8 +90,9 @@ public final class Responder implements Consumer<Channel> {
                 () ->
                     occupy(
                         Port.label(duty.self().device(), duty.self().port()),
-                        duty.self().label()))) {
-      log.accept(Outcomes.describe(Side.measure(duty, channel, () -> gates.await(duty, channel))));
+                        duty.self().label()));
+        var flow = gates.join(duty, channel)) {
+      log.accept(Outcomes.describe(Side.measure(duty, channel, flow)));
     }
   }
 
@@ -137,14 +138,12 @@ public final class Responder implements Consumer<Channel> {
     try (var _ = orTell(channel, () -> borrowFor(step));
         var _ = orTell(channel, () -> occupy(DISK, "The server's disk"));
         var client = new StorageClient(Surroundings.ofCommandLine(), log)) {
+      channel.whenBroken(client::stop);
       client.run(
           step,
           outcome -> {
             log.accept(outcome.describe());
             channel.send(new Request.DiskAnswer(outcome));
-            if (channel.isBroken()) {
-              client.stop();
-            }
           });
     }
     channel.send(new Request.DiskAnswer(null));

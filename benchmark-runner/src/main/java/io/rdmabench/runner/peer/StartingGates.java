@@ -1,51 +1,33 @@
 package io.rdmabench.runner.peer;
 
-import io.rdmabench.crds.report.Problem.Cause;
-import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.crds.run.Workload;
 import io.rdmabench.runner.control.Channel;
 import io.rdmabench.runner.engine.Duty;
-import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
-/**
- * Holds the flows of an incast until all are warm. Flows that did not overlap would add up to more
- * than the port ever carried.
- */
+/** Finds the barrier of each flow: there is one for each round, port of this host and workload. */
 final class StartingGates {
-  private final Map<Key, CountDownLatch> gates = new ConcurrentHashMap<>();
+  private final Map<PortRound, Map<Workload, IncastBarrier>> barriers = new HashMap<>();
 
-  private record Key(int round, String rail) {}
+  private record PortRound(int round, String rail) {}
 
-  void await(Duty duty, Channel channel) {
+  synchronized IncastBarrier.Flow join(Duty duty, Channel channel) {
     int flows = duty.turn().flowsAtServer();
     if (flows == 1) {
-      return;
+      return new IncastBarrier(1, () -> false).join(channel);
     }
-    var key = new Key(duty.turn().round(), duty.self().rail());
-    gates.keySet().removeIf(old -> old.round() < key.round());
-    CountDownLatch gate = gates.computeIfAbsent(key, _ -> new CountDownLatch(flows));
-    gate.countDown();
-    Instant deadline = Instant.now().plus(channel.peerTimeout());
-    try {
-      while (!gate.await(100, TimeUnit.MILLISECONDS)) {
-        channel.check();
-        if (Instant.now().isAfter(deadline)) {
-          throw incomplete(flows - gate.getCount(), flows);
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw incomplete(flows - gate.getCount(), flows);
-    }
-  }
-
-  private static MeasurementException incomplete(long ready, int flows) {
-    return new MeasurementException(
-        Cause.Aborted,
-        "Only %d of the incast's %d senders became ready.".formatted(ready, flows),
-        "See what the other senders of this round reported.");
+    var key = new PortRound(duty.turn().round(), duty.self().rail());
+    barriers.keySet().removeIf(old -> old.round() < key.round());
+    Map<Workload, IncastBarrier> ofPort =
+        barriers.computeIfAbsent(key, _ -> new ConcurrentHashMap<>());
+    // To wait for an absent sender again in each workload would outlast the round.
+    BooleanSupplier senderIsAbsent =
+        () -> ofPort.values().stream().anyMatch(IncastBarrier::hasTimedOut);
+    return ofPort
+        .computeIfAbsent(duty.workload(), _ -> new IncastBarrier(flows, senderIsAbsent))
+        .join(channel);
   }
 }

@@ -11,7 +11,9 @@ import io.rdmabench.crds.run.Step;
 import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.control.Dialer;
+import io.rdmabench.runner.control.StopSignal;
 import io.rdmabench.runner.engine.Duty;
 import io.rdmabench.runner.engine.OneSided;
 import io.rdmabench.runner.peer.Outcomes;
@@ -34,11 +36,11 @@ public final class PerftestCaller implements AutoCloseable {
   private final boolean mtuDeclared;
   private final Consumer<String> notes;
   private final OneSided engine = new OneSided();
+  private final StopSignal stop = new StopSignal();
   private @Nullable Line line;
   private @Nullable Conversation conversation;
   private @Nullable Measurement latest;
   private boolean broken;
-  private volatile boolean stopped;
 
   /** An MTU that the user declared is not lowered to the server's. */
   public PerftestCaller(
@@ -57,7 +59,7 @@ public final class PerftestCaller implements AutoCloseable {
             Duty.ofClient(
                 step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))));
     for (Workload workload : workloads) {
-      if (broken || stopped) {
+      if (broken || stop.isRaised()) {
         return;
       }
       try {
@@ -68,7 +70,7 @@ public final class PerftestCaller implements AutoCloseable {
         outcomes.accept(latest);
       } catch (MeasurementException e) {
         broken = true;
-        if (!stopped) {
+        if (!stop.isRaised()) {
           outcomes.accept(
               Outcomes.problem(
                   step, workload, e.seenOn(step.client().label()), /* asClient= */ true));
@@ -79,7 +81,7 @@ public final class PerftestCaller implements AutoCloseable {
 
   /** Ends what is running, and all later steps, from any thread. */
   public void stop() {
-    stopped = true;
+    stop.raise();
   }
 
   @Override
@@ -90,7 +92,7 @@ public final class PerftestCaller implements AutoCloseable {
         conversation.close(latest);
       }
     } catch (MeasurementException e) {
-      if (!broken) {
+      if (!broken && !stop.isRaised()) {
         notes.accept(
             "warning: The figures stand, but the server did not take them. %s %s"
                 .formatted(e.getMessage(), e.remedy()));
@@ -106,9 +108,12 @@ public final class PerftestCaller implements AutoCloseable {
             "The perftest server",
             address,
             timeout,
-            () -> stopped,
+            RunnerClock.SYSTEM,
+            stop,
             server.remedy(),
             (socket, _) -> new Line(socket, timeout, server));
+    // The server may be frozen, so a stop waits for no answer of its.
+    var _ = stop.whenRaised(line::close);
     conversation = new Conversation(line, server);
     OneSided.Target target = conversation.open(ours);
     if (target.offer().mtuBytes() < ours.mtuBytes()) {
@@ -148,7 +153,7 @@ public final class PerftestCaller implements AutoCloseable {
   }
 
   private void checkStopped() {
-    if (stopped) {
+    if (stop.isRaised()) {
       throw new MeasurementException(
           Cause.Aborted, "The measurement was stopped.", "Run it again.");
     }

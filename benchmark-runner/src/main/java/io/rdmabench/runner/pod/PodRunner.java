@@ -22,6 +22,8 @@ import io.rdmabench.runner.storage.StorageClient;
 import io.rdmabench.runner.storage.Surroundings;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -29,6 +31,8 @@ import java.util.function.Consumer;
  * pod.
  */
 final class PodRunner implements Rounds.Worker {
+  private static final long LAST_WRITE_SECONDS = 5;
+
   private final KubernetesClient client;
   private final RunnerOptions options;
   private final Credentials credentials;
@@ -59,11 +63,23 @@ final class PodRunner implements Rounds.Worker {
       RunnerMain.log(
           "Listening on port %d, with %s"
               .formatted(listener.port(), host.ports().stream().map(Port::label).toList()));
-      new Rounds(client, options, this)
-          .follow(
-              new ResultStore(
-                  client, options, host, new ControlAddress(podAddress, listener.port())));
+      var address = new ControlAddress(podAddress, listener.port());
+      var store = new ResultStore(client, options, host, address, credentials.clock());
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(store)));
+      new Rounds(client, options, this).follow(store);
     }
+  }
+
+  /** An evicted pod keeps what it measured, but does not stay for an API server that is away. */
+  private static void storeBeforeExit(ResultStore store) {
+    CompletableFuture.runAsync(store::flush)
+        .orTimeout(LAST_WRITE_SECONDS, TimeUnit.SECONDS)
+        .exceptionally(
+            failure -> {
+              RunnerMain.log("The last results were not stored: " + failure);
+              return null;
+            })
+        .join();
   }
 
   @Override

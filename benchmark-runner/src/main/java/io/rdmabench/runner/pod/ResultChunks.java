@@ -26,6 +26,10 @@ final class ResultChunks<T> {
     unwritten.add(document);
   }
 
+  boolean hasUnwritten() {
+    return !unwritten.isEmpty();
+  }
+
   int count() {
     return count;
   }

@@ -2,7 +2,6 @@ package io.rdmabench.runner.pod;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -16,11 +15,10 @@ import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.RunnerStatus;
 import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.runner.RunnerClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -34,26 +32,34 @@ public final class ResultStore {
   /** etcd keeps every version of a chunk for some minutes, so a large run writes less often. */
   private static final Duration LARGE_RUN_WRITE_INTERVAL = Duration.ofMinutes(1);
 
-  /** Unauthorized, forbidden and not found. */
-  private static final Set<Integer> WHILE_STARTING = Set.of(401, 403, 404);
-
-  private static final int MOST_REFUSALS = 60;
-
   private final KubernetesClient client;
   private final RunnerOptions options;
   private final Host host;
   private final ControlAddress address;
+  private final RunnerClock clock;
+  private final ApiRetries retries;
   private final PatchContext apply;
   private final ResultChunks<Outcome> ofVerbs;
   private final ResultChunks<StorageOutcome> ofStorage;
   private RunnerStatus entry;
 
   private int finishedRound;
-  private Instant lastWrite = Instant.EPOCH;
+  private Instant lastWrite = Instant.MIN;
   private Duration measuringTime = Duration.ZERO;
 
   public ResultStore(
       KubernetesClient client, RunnerOptions options, Host host, ControlAddress address) {
+    this(client, options, host, address, RunnerClock.SYSTEM);
+  }
+
+  public ResultStore(
+      KubernetesClient client,
+      RunnerOptions options,
+      Host host,
+      ControlAddress address,
+      RunnerClock clock) {
+    this.clock = clock;
+    retries = new ApiRetries(clock);
     this.client = client;
     this.options = options;
     this.host = host;
@@ -67,6 +73,10 @@ public final class ResultStore {
             .withForce(true)
             .withFieldManager(options.run().name(RunRef.Role.RUNNER, options.node()))
             .build();
+  }
+
+  ApiRetries retries() {
+    return retries;
   }
 
   /**
@@ -93,7 +103,7 @@ public final class ResultStore {
 
   private void writeIfDue() {
     Duration interval = options.writesStatus() ? WRITE_INTERVAL : LARGE_RUN_WRITE_INTERVAL;
-    if (Instant.now().plus(measuringTime).isAfter(lastWrite.plus(interval))) {
+    if (clock.instant().plus(measuringTime).isAfter(lastWrite.plus(interval))) {
       write(false);
     }
   }
@@ -104,6 +114,13 @@ public final class ResultStore {
     write(round == 0);
   }
 
+  /** Stores the results that are waiting for their turn, if there are any. */
+  synchronized void flush() {
+    if (ofVerbs.hasUnwritten() || ofStorage.hasUnwritten()) {
+      write(false);
+    }
+  }
+
   private void write(boolean first) {
     RunRef run = options.run();
     List<ConfigMap> news =
@@ -112,35 +129,17 @@ public final class ResultStore {
     if (options.writesStatus() && (!news.isEmpty() || first)) {
       RdmaBenchmark patch =
           RdmaBenchmark.statusPatch(run, BenchmarkStatus.ofRunners(List.of(entry)));
-      insist(() -> client.resource(patch).subresource("status").patch(apply));
+      retries.call(() -> client.resource(patch).subresource("status").patch(apply));
     }
     var state = new RunnerState(host, address, finishedRound, entry.outcomes(), ofVerbs.count());
     store(
         Chunk.of(state)
             .toConfigMap(
                 run.metadata(RunRef.Role.STATE, run.name(RunRef.Role.STATE, options.node()))));
-    lastWrite = Instant.now();
+    lastWrite = clock.instant();
   }
 
   private void store(ConfigMap configMap) {
-    insist(() -> client.resource(configMap).patch(apply));
-  }
-
-  /**
-   * The client itself waits for an API server that is away. But one that has just started turns all
-   * away, until it has read the accounts, the roles and the policies.
-   */
-  private static void insist(Runnable write) {
-    for (int refusals = 0; ; refusals++) {
-      try {
-        write.run();
-        return;
-      } catch (KubernetesClientException e) {
-        if (!WHILE_STARTING.contains(e.getCode()) || refusals == MOST_REFUSALS) {
-          throw e;
-        }
-        LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-      }
-    }
+    retries.call(() -> client.resource(configMap).patch(apply));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.rdmabench.crds.encoding.Chunk;
 import io.rdmabench.crds.report.Outcome;
@@ -49,12 +50,12 @@ public final class Rounds {
   /** Reports that this runner is ready, and works until it is interrupted. */
   public void follow(ResultStore store) throws InterruptedException {
     RunRef run = options.run();
-    try (var _ =
+    Resource<ConfigMap> published =
         client
             .configMaps()
             .inNamespace(run.namespace())
-            .withName(run.name(Role.ASSIGNMENT, options.shard()))
-            .inform(new Watcher())) {
+            .withName(run.name(Role.ASSIGNMENT, options.shard()));
+    try (var _ = store.retries().call(() -> published.inform(new Watcher()))) {
       store.finishRound(0);
       for (int finished = 0; ; ) {
         Assignment assignment = assignments.take();

@@ -24,9 +24,6 @@ public final class RunnerMain {
   /** The kubelet copies this file into the pod's status, where the operator finds it. */
   private static final Path TERMINATION_LOG = Path.of("/dev/termination-log");
 
-  /** With the client's backoff, about five minutes: a run outlasts an API server's restart. */
-  private static final int API_RETRIES = 100;
-
   private RunnerMain() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -52,8 +49,11 @@ public final class RunnerMain {
     }
   }
 
+  /**
+   * The client itself retries for about 20 s, with a backoff. {@link ApiRetries} goes on from
+   * there.
+   */
   public static KubernetesClient connect(Config config) {
-    config.setRequestRetryBackoffLimit(API_RETRIES);
     return new KubernetesClientBuilder().withConfig(config).build();
   }
 

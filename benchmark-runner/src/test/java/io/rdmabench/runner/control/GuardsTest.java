@@ -48,7 +48,10 @@ class GuardsTest {
   private static String keyFrom(Listener listener) {
     try (Channel channel =
         Dialer.dial(
-            "server", new ControlAddress("127.0.0.1", listener.port()), CREDENTIALS, () -> false)) {
+            "server",
+            new ControlAddress("127.0.0.1", listener.port()),
+            CREDENTIALS,
+            new StopSignal())) {
       return channel.receive(Offer.class).key();
     }
   }
@@ -134,7 +137,7 @@ class GuardsTest {
               "server",
               new ControlAddress("127.0.0.1", listener.port()),
               CREDENTIALS,
-              () -> false)) {
+              new StopSignal())) {
         assertThat(first.receive(Offer.class).key()).isEqualTo(KEY);
         assertThatThrownBy(() -> keyFrom(listener)).isInstanceOf(MeasurementException.class);
       }

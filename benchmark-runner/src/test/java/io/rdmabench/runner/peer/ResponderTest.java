@@ -11,6 +11,7 @@ import io.rdmabench.runner.control.Channel;
 import io.rdmabench.runner.control.Credentials;
 import io.rdmabench.runner.control.Dialer;
 import io.rdmabench.runner.control.Listener;
+import io.rdmabench.runner.control.StopSignal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -56,7 +57,10 @@ class ResponderTest {
   private String refusalOf(String request) {
     try (Channel channel =
         Dialer.dial(
-            "server", new ControlAddress("127.0.0.1", listener.port()), CREDENTIALS, () -> false)) {
+            "server",
+            new ControlAddress("127.0.0.1", listener.port()),
+            CREDENTIALS,
+            new StopSignal())) {
       channel.send(Json.read(request, Request.class));
       return catchThrowable(() -> channel.receive(Request.class)).getMessage();
     }

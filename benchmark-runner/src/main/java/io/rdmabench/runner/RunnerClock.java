@@ -1,0 +1,26 @@
+package io.rdmabench.runner;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.locks.LockSupport;
+
+/** The time of deadlines and retries. The measuring loops read {@link System#nanoTime} instead. */
+public interface RunnerClock extends InstantSource {
+  /** It is monotonic, so that setting the host's clock neither ends nor prolongs a wait. */
+  RunnerClock SYSTEM =
+      new RunnerClock() {
+        @Override
+        public Instant instant() {
+          return Instant.EPOCH.plusNanos(System.nanoTime());
+        }
+
+        @Override
+        public void sleep(Duration time) {
+          LockSupport.parkNanos(time.toNanos());
+        }
+      };
+
+  /** An interrupt ends it early, and stays set. */
+  void sleep(Duration time);
+}
