@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The command line on stand-in GPUs. */
+@Tag("programs")
 class GpuMemoryTest {
   @TempDir Path folder;
 
@@ -171,7 +173,8 @@ class GpuMemoryTest {
     "--use_cuda --use_cuda_dmabuf --peer-memory, both DmaBuf and PeerMemory"
   })
   void flagsThatContradictAreBadInput(String flags, String explanation) {
-    Command.Result result = run("write-bw " + flags).run();
+    Command.Result result =
+        InProcess.run((Object[]) ("run write-bw --loopback " + flags).split(" ", -1));
 
     assertThat(result.exitCode()).isEqualTo(2);
     assertThat(result.err()).contains(explanation).doesNotContain("Exception");

@@ -11,10 +11,12 @@ import io.rdmabench.crds.report.TestSummary;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A device that fails, stalls, loses data or is slow never passes, and the report says why. */
+@Tag("programs")
 class PacedFaultsTest {
   @Test
   void aFailedCompletionIsToldInWords() {

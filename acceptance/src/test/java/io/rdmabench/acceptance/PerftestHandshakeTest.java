@@ -13,12 +13,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** rdmabench run --perftest on the paced device, against a made-up server. */
+@Tag("programs")
 class PerftestHandshakeTest {
   private final FakePerftest server = new FakePerftest();
 

@@ -56,7 +56,8 @@ final class CompareCommand extends ClusterCommand {
       index = "0",
       paramLabel = "EARLIER",
       description =
-          "A benchmark, or a saved report: a path with a slash, or a file called *.json or *.zip.")
+          "A benchmark, or a saved report: a path with a slash, or a file called *.json, *.gz or"
+              + " *.zip.")
   private String earlierName = "";
 
   @Parameters(

@@ -39,6 +39,18 @@ enum Format {
                             text.matches("[0-9]+") ? " perftest's -o is --outs here." : "")));
   }
 
+  /** What a name in lower case ends in. */
+  static Format ofFileName(String name) {
+    return switch (name.contains(".") ? name.substring(name.lastIndexOf('.')) : "") {
+      case ".json" -> JSON;
+      case ".html", ".htm" -> HTML;
+      case ".csv" -> CSV;
+      case ".xml", ".junit" -> JUNIT;
+      case ".zip" -> ZIP;
+      default -> TEXT;
+    };
+  }
+
   /** For a resource, text is YAML. */
   String ofResource(Object resource) {
     return this == JSON

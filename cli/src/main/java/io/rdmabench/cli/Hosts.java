@@ -27,7 +27,7 @@ interface Hosts extends AutoCloseable {
     throw new UnsupportedOperationException("only hosts that run rdmabench measure storage");
   }
 
-  /** Ends the round and all later ones, from any thread. */
+  /** Ends the round and all later ones, and waits for the clean-up. Any thread may call it. */
   void stop();
 
   @Override

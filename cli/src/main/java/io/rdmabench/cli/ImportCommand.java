@@ -27,7 +27,7 @@ final class ImportCommand {
       description =
           "Turns a MORI configuration of AMD's Cluster Validation Suite into an RdmaBenchmark."
               + " Standard error lists each <changeme>, and each part that is not carried over.",
-      exitCodeList = {"0:The resource was printed", "2:Bad input"},
+      exitCodeList = {"0:The resource was printed", "2:Bad input", "3:It could not be written"},
       footerHeading = "%nExample:%n",
       footer =
           "  ${ROOT-COMMAND-NAME} import cvs mi35x_mori_config.json --cluster-file cluster.json"

@@ -1,6 +1,5 @@
 package io.rdmabench.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.rdmabench.analysis.plan.Planner;
@@ -26,7 +25,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
@@ -34,6 +33,8 @@ import picocli.CommandLine;
 /** Reads what the user names on the command line. */
 final class Inputs {
   private static final Duration LONGEST_WAIT = Duration.ofDays(30);
+  private static final String ZIP_MAGIC = "504b";
+  private static final String GZIP_MAGIC = "1f8b";
 
   private Inputs() {}
 
@@ -57,7 +58,7 @@ final class Inputs {
     return read(file, "YAML", (_, input) -> input.readNBytes(ResourceFile.MAX_BYTES + 1));
   }
 
-  /** Reads a report that was saved as JSON or as a zip. */
+  /** Reads a report that was saved as JSON, gzipped or not, or as a zip. */
   static Report report(String file) {
     return read(
         file,
@@ -66,9 +67,11 @@ final class Inputs {
           var input = new PushbackInputStream(content, 2);
           byte[] start = input.readNBytes(2);
           input.unread(start);
-          return Arrays.equals(start, "PK".getBytes(UTF_8))
-              ? ReportZip.read(name, input)
-              : ReportFile.read(name, input);
+          return switch (HexFormat.of().formatHex(start)) {
+            case ZIP_MAGIC -> new PackedReport(name, input).fromZip();
+            case GZIP_MAGIC -> new PackedReport(name, input).fromGzip();
+            default -> ReportFile.read(name, input);
+          };
         });
   }
 
@@ -94,7 +97,7 @@ final class Inputs {
   /** Whether a word that may also be a benchmark's name is meant as a file's. */
   static boolean namesFile(String word) {
     return word.equals("-")
-        || word.matches("(?i).*\\.(json|zip)")
+        || word.matches("(?i).*\\.(json|zip|gz)")
         || Benchmarks.bare(word).contains("/");
   }
 

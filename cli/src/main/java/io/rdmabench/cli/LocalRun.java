@@ -27,7 +27,6 @@ import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.runner.peer.Outcomes;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -41,16 +40,18 @@ import org.jspecify.annotations.Nullable;
 final class LocalRun {
   private final Plan plan;
   private final Hosts hosts;
+  private final Signals signals;
   private final Consumer<String> progress;
 
   private final List<Outcome> outcomes = new CopyOnWriteArrayList<>();
-  private final List<StorageOutcome> storageOutcomes = new ArrayList<>();
+  private final List<StorageOutcome> storageOutcomes = new CopyOnWriteArrayList<>();
   private Ledger ledger;
   private int finishedRound;
 
-  LocalRun(Plan plan, Hosts hosts, Consumer<String> progress) {
+  LocalRun(Plan plan, Hosts hosts, Signals signals, Consumer<String> progress) {
     this.plan = plan;
     this.hosts = hosts;
+    this.signals = signals;
     this.progress = progress;
 
     var selection = new Selection(hosts.names(), Map.of(), List.of());
@@ -63,9 +64,26 @@ final class LocalRun {
             Duration.between(Instant.now(), ledger.deadline()).toMillis() + 1,
             TimeUnit.MILLISECONDS)
         .execute(hosts::stop);
+    try (var _ = signals.whenReceived(this::cancel)) {
+      return conduct(name, asWritten);
+    }
+  }
+
+  private void cancel() {
+    progress.accept("Stopping. The report will hold what was measured.");
+    hosts.stop();
+  }
+
+  private Report conduct(@Nullable String name, BenchmarkSpec asWritten) {
     while (true) {
       switch (Conductor.next(state())) {
-        case Next.Advance(Ledger newer) -> ledger = newer;
+        case Next.Advance(Ledger newer) -> {
+          ledger = newer;
+          if (ledger.stop() != null) {
+            // Another thread has called it too, but the verdict must wait for the clean-up.
+            hosts.stop();
+          }
+        }
         case Next.Wait _ -> runRound();
         case Next.Finish(Verdict verdict) -> {
           return Reports.of(
@@ -88,17 +106,20 @@ final class LocalRun {
           progress.accept((outcome.retest() ? "retest: " : "") + Outcomes.describe(outcome));
           outcomes.add(outcome);
         });
-    assignment
-        .storageSteps()
-        .forEach(
-            step ->
-                hosts.run(
-                    step,
-                    outcome -> {
-                      progress.accept(outcome.describe());
-                      storageOutcomes.add(outcome);
-                    }));
+    assignment.storageSteps().forEach(step -> hosts.run(step, this::keep));
     finishedRound = assignment.round();
+  }
+
+  /** A terminal's Ctrl-C reaches fio too, which then gives up or reports a run cut short. */
+  private void keep(StorageOutcome outcome) {
+    boolean mayBeOfTheSignal =
+        outcome instanceof StorageOutcome.Io
+            || (outcome instanceof StorageOutcome.Failure failure
+                && failure.cause() == StorageOutcome.Cause.StorageSetupFailed);
+    if (!(mayBeOfTheSignal && signals.received())) {
+      progress.accept(outcome.describe());
+      storageOutcomes.add(outcome);
+    }
   }
 
   private RunState state() {
@@ -112,7 +133,7 @@ final class LocalRun {
         ledger,
         runners,
         troubles(),
-        false,
+        signals.received(),
         Instant.now(),
         ledger.startedAt(),
         outcomes::stream,

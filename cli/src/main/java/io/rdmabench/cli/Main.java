@@ -33,7 +33,7 @@ import picocli.CommandLine.Command;
       "0:Passed",
       "1:Failed: there is evidence against the fabric or a host",
       "2:Bad input",
-      "3:Error or Cancelled: something was not measured"
+      "3:Error or Cancelled: something was not measured, or output could not be written"
     })
 public final class Main {
   static final int BAD_INPUT = 2;
@@ -61,6 +61,8 @@ public final class Main {
           Map.entry("completion", CompletionCommand.class),
           Map.entry("pre-delete", PreDeleteCommand.class));
 
+  final Signals signals = new Signals();
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -74,7 +76,24 @@ public final class Main {
 
   /** Returns the exit code. */
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
-    List<String> words = withCommandFirst(List.of(arguments));
+    var main = new Main();
+    int exitCode = NOT_MEASURED;
+    try {
+      exitCode = main.dispatch(out, err, withCommandFirst(List.of(arguments)));
+      // A PrintWriter keeps its failures to itself, so this one check serves every command.
+      if (out.checkError()) {
+        err.println(
+            "error: Standard output could not be written. Check that its disk has room, and that"
+                + " its pipe is still read.");
+        exitCode = NOT_MEASURED;
+      }
+      return exitCode;
+    } finally {
+      main.signals.release(exitCode);
+    }
+  }
+
+  private int dispatch(PrintWriter out, PrintWriter err, List<String> words) {
     String first = words.isEmpty() ? "" : words.getFirst();
     CommandLine root = commandLine(first).setOut(out).setErr(err);
     if (first.equals("__complete")) {
@@ -111,13 +130,12 @@ public final class Main {
 
   /** Every command, with its flags. */
   public static CommandLine commands() {
-    return commandLine("");
+    return new Main().commandLine("");
   }
 
-  private static CommandLine commandLine(String named) {
+  private CommandLine commandLine(String named) {
     var root =
-        new CommandLine(new Main())
-            .setCommandName(System.getProperty("rdmabench.command", "rdmabench"));
+        new CommandLine(this).setCommandName(System.getProperty("rdmabench.command", "rdmabench"));
     boolean known = isCommand(named);
     for (Map.Entry<String, Class<?>> command : COMMANDS) {
       if (!known || command.getKey().equals(named)) {

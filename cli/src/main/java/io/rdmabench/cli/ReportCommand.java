@@ -6,6 +6,7 @@ import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.report.Report;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Parameters;
     footer = {
       "  ${ROOT-COMMAND-NAME} report fabric",
       "  ${ROOT-COMMAND-NAME} report fabric -o html >fabric.html",
-      "  ${ROOT-COMMAND-NAME} report fabric -o zip --output-file fabric.zip",
+      "  ${ROOT-COMMAND-NAME} report fabric --output-file fabric.zip",
       "  ${ROOT-COMMAND-NAME} report -f fabric.json -o csv"
     })
 final class ReportCommand extends ClusterCommand {
@@ -32,7 +33,8 @@ final class ReportCommand extends ClusterCommand {
       names = {"-f", "--file", "--filename"},
       paramLabel = "FILE",
       description =
-          "A report saved with -o json or -o zip, which needs no cluster; - reads standard input.")
+          "A report saved with -o json, gzipped or not, or with -o zip, which needs no cluster; -"
+              + " reads standard input.")
   private @Nullable String file;
 
   @Mixin private final ReportOutput output = new ReportOutput();
@@ -74,7 +76,7 @@ final class ReportCommand extends ClusterCommand {
               "note: it has not ended, so this is only what it has stored so far. Add --wait for"
                   + " all of it.");
     }
-    output.write(report, results::logs);
+    output.write(report, output.holdsLogs() ? results.logs() : List.of());
     return report;
   }
 }

@@ -21,11 +21,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -41,68 +43,113 @@ final class ReportOutput {
       paramLabel = "FORMAT",
       converter = Format.Any.class,
       description =
-          "text (the default), json, html, csv, junit, or zip, which holds them all and the"
-              + " runners' logs.")
-  private Format format = Format.TEXT;
+          "text, json, html, csv, junit, or zip, which holds them all and the runners' logs."
+              + " Default: what the name of --output-file ends in, else text.")
+  private @Nullable Format asked;
 
   @Option(
       names = "--output-file",
       paramLabel = "FILE",
-      description = "Writes the report there, and only its verdict to standard output.")
-  private @Nullable Path file;
+      description =
+          "Writes the report there, and only its verdict to standard output. A name that ends in"
+              + " .gz is compressed.")
+  private @Nullable Path path;
 
   /** Call it before a long run, whose report would otherwise have nowhere to go. */
   void check() {
-    if (file == null) {
-      if (format == Format.ZIP && Terminal.OUT.isAttached()) {
-        throw new InvalidInputException(
-            "A zip is not for a terminal. Add --output-file report.zip, or redirect the output.");
-      }
-    } else if (Files.isDirectory(file)
-        || !Files.isWritable(
-            Files.exists(file) ? file : file.toAbsolutePath().resolveSibling(""))) {
+    Optional<OutputFile> file = file();
+    if (file.isEmpty() && format() == Format.ZIP && Terminal.OUT.isAttached()) {
       throw new InvalidInputException(
-          "--output-file: %s cannot be written. Name a file in a folder that exists and that you may write to."
-              .formatted(file));
+          "A zip is not for a terminal. Add --output-file report.zip, or redirect the output.");
     }
+    try {
+      if (file.isPresent()) {
+        file.get().check();
+      }
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          "--output-file: %s cannot be written: %s. Name a file in a folder that exists and that you may write to."
+              .formatted(path, OutputFile.reason(e)));
+    }
+  }
+
+  boolean holdsLogs() {
+    return format() == Format.ZIP;
   }
 
   void write(Report report) {
-    write(report, List::of);
+    write(report, List.of());
   }
 
-  /** The logs are asked for only if the format holds them. */
-  void write(Report report, Supplier<List<RunnerLog>> logs) {
-    PrintWriter out = requireNonNull(command).commandLine().getOut();
+  void write(Report report, List<RunnerLog> logs) {
+    CommandLine console = requireNonNull(command).commandLine();
+    String verdict = PlainText.of(report.phase() + ": " + report.message());
+    Optional<OutputFile> file = file();
     try {
-      if (file != null) {
-        try (var bytes = new BufferedOutputStream(Files.newOutputStream(file))) {
-          write(report, logs, bytes);
-        }
-        out.println(PlainText.of(report.phase() + ": " + report.message()));
-      } else if (format == Format.ZIP) {
-        write(report, logs, new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+      if (file.isPresent()) {
+        file.get().write(bytes -> write(report, logs, bytes));
+        console.getOut().println(verdict);
+      } else if (format() == Format.ZIP || isGzipped()) {
+        write(report, logs, new FileOutputStream(FileDescriptor.out));
       } else {
-        write(format, report, out);
-      }
-      if (out.checkError()) {
-        throw new IOException("the disk is full, or the pipe was closed");
+        write(format(), report, console.getOut());
       }
     } catch (IOException e) {
       throw new CommandException(
-          "The report could not be written to %s: %s."
-              .formatted(file == null ? "standard output" : file, e.getMessage()));
+          "The report could not be written to %s: %s.%s"
+              .formatted(
+                  file.isPresent() ? path : "standard output",
+                  OutputFile.reason(e),
+                  file.isPresent() ? printInstead(report, console.getOut()) : "\n" + verdict));
+    } finally {
+      if (console.getOut().checkError()) {
+        console.getErr().println(verdict);
+      }
     }
   }
 
-  private void write(Report report, Supplier<List<RunnerLog>> logs, OutputStream bytes)
-      throws IOException {
-    if (format == Format.ZIP) {
-      ReportZip.write(report, logs.get(), bytes);
-    } else {
-      write(format, report, new OutputStreamWriter(bytes, UTF_8));
+  /** Returns what to tell the user. Standard output may be a terminal or a log, and gets no zip. */
+  private String printInstead(Report report, PrintWriter out) {
+    Format format = format() == Format.ZIP ? Format.JSON : format();
+    try {
+      write(format, report, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    bytes.flush();
+    return out.checkError()
+        ? ""
+        : " It went to standard output instead, as %s.".formatted(format.label());
+  }
+
+  /** A file that is standard output under another name must not get the verdict's line too. */
+  private Optional<OutputFile> file() {
+    return Optional.ofNullable(path).map(OutputFile::new).filter(file -> !file.isStandardOutput());
+  }
+
+  private Format format() {
+    return asked != null ? asked : Format.ofFileName(fileName().replaceFirst("\\.gz$", ""));
+  }
+
+  private boolean isGzipped() {
+    return fileName().endsWith(".gz");
+  }
+
+  private String fileName() {
+    return path == null ? "" : path.toString().toLowerCase(Locale.ROOT);
+  }
+
+  private void write(Report report, List<RunnerLog> logs, OutputStream target) throws IOException {
+    var buffered = new BufferedOutputStream(target);
+    OutputStream bytes = isGzipped() ? new GZIPOutputStream(buffered) : buffered;
+    if (format() == Format.ZIP) {
+      ReportZip.write(report, logs, bytes);
+    } else {
+      write(format(), report, new OutputStreamWriter(bytes, UTF_8));
+    }
+    if (bytes instanceof GZIPOutputStream gzip) {
+      gzip.finish();
+    }
+    buffered.flush();
   }
 
   /** Writes any format that is text, and leaves the writer open. */

@@ -74,7 +74,7 @@ final class ResourcesCommand implements Callable<Integer> {
     PrintWriter out = requireNonNull(command).commandLine().getOut();
     var taker = new CensusTaker();
     show(chosen(taker.take()), out);
-    // A closed pipe, as after head, ends the watch.
+    // A full disk or a closed pipe ends the watch.
     while (watch && !out.checkError()) {
       Thread.sleep(interval);
       show(taker.take().stream().filter(this::isChosen).toList(), out);

@@ -13,6 +13,7 @@ import io.rdmabench.analysis.report.Reports;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Report;
 import io.rdmabench.crds.run.ControlAddress;
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -50,6 +51,8 @@ import picocli.CommandLine.Parameters;
     })
 final class RunCommand implements Callable<Integer> {
   @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @CommandLine.ParentCommand private @Nullable Main main;
 
   @Parameters(
       arity = "0..1",
@@ -148,31 +151,42 @@ final class RunCommand implements Callable<Integer> {
           "note: spec.nodes is for a cluster. This run measures "
               + (peer == null ? "this host alone." : "this host and " + peer + "."));
     }
-    Report report;
-    try (Hosts hosts = hosts(asked, progress)) {
-      Plan plan =
-          Planner.plan(
-              Placement.on(hosts.names(), spec, /* oneWay= */ test != null),
-              Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
-      report = new LocalRun(plan, hosts, progress).run(name, spec);
-    } catch (MeasurementException unreachable) {
-      report =
-          Reports.of(
-              new Report.Benchmark(name, null, null, Instant.now(), spec),
-              Verdict.unmeasured(
-                  List.of(
-                      Reason.of(unreachable.kind())
-                          .about(Subject.RUN, unreachable.getMessage(), unreachable.remedy())),
-                  false),
-              List.of(),
-              List.of(),
-              List.of());
-    }
+    Report report = report(spec, asked, progress);
     output.write(report);
     return Main.exitCode(report);
   }
 
-  private Hosts hosts(Plan plan, Consumer<String> progress) {
+  private Report report(BenchmarkSpec spec, Plan asked, Consumer<String> progress) {
+    Signals signals = requireNonNull(main).signals;
+    signals.intercept();
+    try (Hosts hosts = hosts(asked, signals, progress)) {
+      Plan plan =
+          Planner.plan(
+              Placement.on(hosts.names(), spec, /* oneWay= */ test != null),
+              Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
+      return new LocalRun(plan, hosts, signals, progress).run(name, spec);
+    } catch (MeasurementException | IllegalStateException failure) {
+      // A signal cuts the call to the peer, and a JVM that is shutting down takes no more hooks.
+      if (signals.received()) {
+        return unmeasured(spec, Verdict.unmeasured(List.of(), /* cancelled= */ true));
+      }
+      MeasurementException known = MeasurementException.from(failure);
+      Finding finding =
+          Reason.of(known.kind()).about(Subject.RUN, known.getMessage(), known.remedy());
+      return unmeasured(spec, Verdict.unmeasured(List.of(finding), /* cancelled= */ false));
+    }
+  }
+
+  private Report unmeasured(BenchmarkSpec spec, Verdict verdict) {
+    return Reports.of(
+        new Report.Benchmark(name, null, null, Instant.now(), spec),
+        verdict,
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  private Hosts hosts(Plan plan, Signals signals, Consumer<String> progress) {
     if (peer == null) {
       return RunnerHosts.loopback(plan.policy().peerTimeout());
     }
@@ -183,7 +197,7 @@ final class RunCommand implements Callable<Integer> {
     Credentials credentials = credentials(plan.policy());
     progress.accept(
         "Calling %s, where rdmabench serve must be running.".formatted(address.label()));
-    return RunnerHosts.withPeer(address, credentials);
+    return RunnerHosts.withPeer(address, credentials, signals);
   }
 
   private static BenchmarkSpec ofDirectory(Path directory) {

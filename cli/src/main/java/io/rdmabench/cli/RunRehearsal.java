@@ -53,7 +53,8 @@ final class RunRehearsal {
     try (Hosts hosts =
         RunnerHosts.loopback(Json.read(HOST, Host.class), Policy.DEFAULT.peerTimeout())) {
       for (Hosts cast : List.of(hosts, new Pretenders(hosts.all(), hosts.other()))) {
-        Report report = new LocalRun(plan, cast, _ -> {}).run(null, BenchmarkSpec.EMPTY);
+        Report report =
+            new LocalRun(plan, cast, new Signals(), _ -> {}).run(null, BenchmarkSpec.EMPTY);
         var _ = List.of(ReportText.of(report), Json.MAPPER.valueToTree(report).toPrettyString());
       }
     }

@@ -54,9 +54,13 @@ record RunnerHosts(
         listener);
   }
 
-  static Hosts withPeer(ControlAddress address, Credentials credentials) {
+  static Hosts withPeer(ControlAddress address, Credentials credentials, Signals signals) {
     Host self = Inputs.thisHost();
-    Host peer = new Caller(credentials).describe(address);
+    var caller = new Caller(credentials);
+    Host peer;
+    try (var _ = signals.whenReceived(caller::stop)) {
+      peer = caller.describe(address);
+    }
     // Two hosts that were never named both call themselves localhost.
     String name = peer.node().equals(self.node()) ? address.label() : peer.node();
     return new RunnerHosts(

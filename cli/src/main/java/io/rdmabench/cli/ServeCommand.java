@@ -100,7 +100,10 @@ final class ServeCommand implements Callable<Integer> {
               "RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n",
               PeerOptions.givenToken().isPresent() ? "..." : token,
               self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label());
-      Thread.currentThread().join();
+      // Nobody could call a server whose token was lost. Main reports the failure.
+      if (!console.getOut().checkError()) {
+        Thread.currentThread().join();
+      }
     }
     return 0;
   }

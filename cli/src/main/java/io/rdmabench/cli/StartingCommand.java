@@ -8,7 +8,6 @@ import io.rdmabench.crds.report.Report;
 import io.rdmabench.crds.run.RunnerLog;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,16 +48,23 @@ abstract class StartingCommand extends ClusterCommand {
     progress().note("Created the benchmark %s.".formatted(name));
     var results = new Results(client(), untilEnd(created, timeout));
     Report report;
-    Supplier<List<RunnerLog>> logs = results::logs;
     try {
       report = results.report();
     } catch (KubernetesClientException e) {
       // The verdict is known, and must not be lost with the details.
       progress().note("note: this report has no measurements. " + ApiErrors.explain(e));
       report = results.summary();
-      logs = List::of;
     }
-    output.write(report, logs);
+    output.write(report, output.holdsLogs() ? logs(results) : List.of());
     return Main.exitCode(report);
+  }
+
+  private List<RunnerLog> logs(Results results) {
+    try {
+      return results.logs();
+    } catch (KubernetesClientException e) {
+      progress().note("note: this zip has no logs. " + ApiErrors.explain(e));
+      return List.of();
+    }
   }
 }

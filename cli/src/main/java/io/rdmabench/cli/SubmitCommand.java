@@ -15,8 +15,7 @@ import picocli.CommandLine.Option;
     footerHeading = "%nExamples:%n",
     footer = {
       "  ${ROOT-COMMAND-NAME} submit -f examples/quick.yaml",
-      "  ${ROOT-COMMAND-NAME} submit -f accept.yaml --name accept-2 -o junit --output-file"
-          + " junit.xml"
+      "  ${ROOT-COMMAND-NAME} submit -f accept.yaml --name accept-2 --output-file junit.xml"
     })
 final class SubmitCommand extends StartingCommand {
   @Option(

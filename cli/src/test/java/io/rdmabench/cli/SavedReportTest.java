@@ -10,6 +10,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands that read saved reports, which need no cluster. */
 class SavedReportTest {
-  private static final String REPORT =
+  static final String REPORT =
       """
       {"apiVersion": "rdmabench.io/v1alpha1", "kind": "RdmaBenchmarkReport", "phase": "Passed", "message": "Fine in µs.",
        "measurements": [{
@@ -65,6 +66,67 @@ class SavedReportTest {
         .isEqualTo(Invocation.of("report", "-f", json));
     Files.write(zip, Arrays.copyOf(Files.readAllBytes(zip), 300));
     Invocation.of("report", "-f", zip.toString()).isRefused("cut short");
+  }
+
+  @Test
+  void aGzippedOneIsReadUnlessItIsCutShortOrUnpacksToFarTooMuch() throws IOException {
+    Path file = gzip(REPORT);
+    Invocation plain = Invocation.of("report", "-f", save("report.json", REPORT));
+
+    assertThat(Invocation.of("report", "-f", file.toString())).isEqualTo(plain);
+    assertThat(Invocation.of("compare", file.toString(), file.toString()).exitCode()).isZero();
+
+    byte[] whole = Files.readAllBytes(file);
+    for (int length : new int[] {3, 300, whole.length - 1}) {
+      Files.write(file, Arrays.copyOf(whole, length));
+      Invocation.of("report", "-f", file.toString()).isRefused("cut short");
+    }
+    Invocation.of("report", "-f", gzip("{\"tests\": [" + " ".repeat(17 << 20)).toString())
+        .isRefused("more than 500 times its size");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "fabric/ fabric/report.json",
+        "a/b/notes.json a/b/logs/n1.log a/b/report.json",
+        "__MACOSX/fabric/._report.json fabric/report.json",
+        "r\u00e9sultats\\report.json",
+        "Nightly-Report.JSON"
+      })
+  void aZipThatWasPackedByHandIsRead(String entries) throws IOException {
+    assertThat(Invocation.of("report", "-f", zip(entries, REPORT)))
+        .isEqualTo(Invocation.of("report", "-f", save("report.json", REPORT)));
+  }
+
+  @Test
+  void aZipWithNoSingleWholeReportIsRefused() throws IOException {
+    Invocation.of("report", "-f", zip("old/report.json new/report.json", REPORT))
+        .isRefused("more than one report: old/report.json and new/report.json");
+    Invocation.of("report", "-f", zip("fabric/report.html", REPORT))
+        .isRefused("holds no report.json");
+    Invocation.of("report", "-f", zip("fabric/report.json", REPORT.substring(0, 200)))
+        .isRefused("fabric/report.json in ", "cut short");
+  }
+
+  private Path gzip(String text) throws IOException {
+    Path file = folder.resolve("report.json.gz");
+    try (var gzip = new GZIPOutputStream(Files.newOutputStream(file))) {
+      gzip.write(text.getBytes(UTF_8));
+    }
+    return file;
+  }
+
+  /** Only the entries that are named like a report hold one. Names are in Windows' code page. */
+  private String zip(String entries, String report) throws IOException {
+    Path file = folder.resolve("by-hand.zip");
+    try (var zip = new ZipOutputStream(Files.newOutputStream(file), Charset.forName("IBM437"))) {
+      for (String entry : entries.split(" ", -1)) {
+        zip.putNextEntry(new ZipEntry(entry));
+        zip.write((entry.matches("(?i).*(?<!_)report.json") ? report : "{}").getBytes(UTF_8));
+      }
+    }
+    return file.toString();
   }
 
   @ParameterizedTest

@@ -51,7 +51,10 @@ public final class ReportFile {
         checkType(name, "apiVersion", report.apiVersion());
         return report;
       } catch (JsonProcessingException e) {
-        throw new InvalidInputException(name + " " + explain(e, parser, input));
+        // The stream itself may have refused, as one that unpacks does.
+        throw e.getCause() instanceof InvalidInputException refusal
+            ? refusal
+            : new InvalidInputException(name + " " + explain(e, parser, input));
       }
     }
   }
