@@ -1,6 +1,7 @@
 package io.rdmabench.analysis;
 
-import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.Taint;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,28 +10,46 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capacity its extended resources, healthy or not
  * @param allocatable the healthy ones
+ * @param held those that other people's pods hold
  * @param busyWith a pod of someone else's that holds its GPUs or RDMA
  */
 public record Candidate(
     String name,
+    String uid,
     Map<String, String> labels,
+    List<Taint> taints,
     boolean ready,
     boolean cordoned,
+    long cpus,
     Map<String, Long> capacity,
     Map<String, Long> allocatable,
+    Map<String, Long> held,
     @Nullable String busyWith) {
-  boolean matches(LabelSelector selector) {
-    return labels.entrySet().containsAll(selector.getMatchLabels().entrySet())
-        && selector.getMatchExpressions().stream()
-            .allMatch(
-                requirement -> {
-                  String value = labels.get(requirement.getKey());
-                  return switch (requirement.getOperator()) {
-                    case "In" -> requirement.getValues().contains(value);
-                    case "NotIn" -> !requirement.getValues().contains(value);
-                    case "Exists" -> value != null;
-                    default -> value == null;
-                  };
-                });
+
+  /** Nodes that were bought together have the same. Unlike devices, it needs no driver. */
+  String machineKind() {
+    return labels.getOrDefault("node.kubernetes.io/instance-type", "") + "/" + cpus;
+  }
+
+  boolean offers(String resource) {
+    return capacity.getOrDefault(resource, 0L) > 0;
+  }
+
+  long healthyUnits(String resource) {
+    return allocatable.getOrDefault(resource, 0L);
+  }
+
+  long freeUnits(String resource) {
+    return Math.max(0, healthyUnits(resource) - held.getOrDefault(resource, 0L));
+  }
+
+  /** Whether it is kept for the cluster's own services. */
+  boolean isSystemNode() {
+    return labels.containsKey("node-role.kubernetes.io/control-plane")
+        || taints.stream()
+            .map(Taint::getKey)
+            .anyMatch(
+                key ->
+                    key.equals("CriticalAddonsOnly") || key.startsWith("node-role.kubernetes.io/"));
   }
 }

@@ -46,7 +46,7 @@ record GpuNodes(Plan plan) {
 
   Optional<Finding> unfitness(Candidate node) {
     return plan.gpuResource()
-        .filter(resource -> node.allocatable().getOrDefault(resource, 0L) == 0)
+        .filter(resource -> node.healthyUnits(resource) == 0)
         .map(
             resource ->
                 Reason.ResourceMissing.about(
@@ -57,7 +57,8 @@ record GpuNodes(Plan plan) {
 
   /**
    * How many GPUs each node's runner requests: all, since which of them its cards are near is not
-   * known until it runs. Beside other jobs it requests none, or it could not be scheduled.
+   * known until it runs. Where other pods may hold some it requests none, or it could not be
+   * scheduled.
    */
   Map<String, Long> requests(List<Candidate> chosen) {
     return plan.gpuResource()
@@ -65,10 +66,8 @@ record GpuNodes(Plan plan) {
         .map(
             resource ->
                 chosen.stream()
-                    .collect(
-                        toMap(
-                            Candidate::name,
-                            node -> node.allocatable().getOrDefault(resource, 0L))))
+                    .filter(node -> node.freeUnits(resource) == node.healthyUnits(resource))
+                    .collect(toMap(Candidate::name, node -> node.healthyUnits(resource))))
         .orElse(Map.of());
   }
 
@@ -81,10 +80,7 @@ record GpuNodes(Plan plan) {
         .entrySet().stream()
             .flatMap(
                 kind -> {
-                  long nodes =
-                      chosen.stream()
-                          .filter(node -> node.capacity().getOrDefault(kind.getValue(), 0L) > 0)
-                          .count();
+                  long nodes = chosen.stream().filter(node -> node.offers(kind.getValue())).count();
                   return nodes == 0
                       ? Stream.empty()
                       : Stream.of(
@@ -98,8 +94,6 @@ record GpuNodes(Plan plan) {
   }
 
   private boolean hasNone(Candidate node) {
-    return plan.gpuResource()
-        .filter(resource -> node.capacity().getOrDefault(resource, 0L) == 0)
-        .isPresent();
+    return plan.gpuResource().filter(resource -> !node.offers(resource)).isPresent();
   }
 }

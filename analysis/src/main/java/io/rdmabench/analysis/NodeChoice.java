@@ -2,9 +2,9 @@ package io.rdmabench.analysis;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.analysis.fabric.PlainNodes;
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.findings.Words;
@@ -15,7 +15,6 @@ import io.rdmabench.analysis.schedule.Schedule;
 import io.rdmabench.analysis.storage.StorageSchedule;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.run.Selection;
-import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.RailSpec;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -34,13 +34,16 @@ public final class NodeChoice {
   private final List<Candidate> cluster;
   private final Set<String> named;
   private final GpuNodes gpus;
+  private final RdmaNodes rdma;
   private final List<Finding> findings = new ArrayList<>();
+  private final Map<String, Selection.Details> details = new TreeMap<>();
 
   private NodeChoice(Plan plan, List<Candidate> cluster) {
     this.plan = plan;
     this.cluster = cluster;
     gpus = new GpuNodes(plan);
-    named = new LinkedHashSet<>(requireNonNullElse(plan.nodes().names(), plan.nodesInPatterns()));
+    rdma = new RdmaNodes(plan, cluster);
+    named = new LinkedHashSet<>(plan.namedNodes());
   }
 
   /** A selection with no nodes ends the run at once, for the reasons that it gives. */
@@ -95,7 +98,7 @@ public final class NodeChoice {
           "Correct the name; kubectl get nodes lists them all.");
     }
     for (String resource : plan.resources().keySet()) {
-      if (cluster.stream().noneMatch(node -> node.capacity().getOrDefault(resource, 0L) > 0)) {
+      if (cluster.stream().noneMatch(node -> node.offers(resource))) {
         List<String> offered =
             cluster.stream()
                 .flatMap(node -> node.capacity().entrySet().stream())
@@ -129,7 +132,9 @@ public final class NodeChoice {
           "No node matches the selector.",
           "Check it against kubectl get nodes --show-labels.");
     }
-    return complete(asked.stream().filter(this::isFit).toList());
+    var fitness = new NodeFitness(plan, named, findings::add);
+    asked.forEach(node -> details.put(node.name(), detailsOf(node)));
+    return complete(asked.stream().filter(fitness::isFit).toList());
   }
 
   private Selection complete(List<Candidate> fit) {
@@ -152,7 +157,9 @@ public final class NodeChoice {
                 : fit.stream()
                     .collect(toMap(Candidate::name, node -> node.labels().getOrDefault(label, ""))),
             gpus.requests(fit),
-            Stream.concat(findings.stream(), gpus.untested(fit)).toList());
+            Stream.concat(findings.stream(), gpus.untested(fit)).toList(),
+            details,
+            List.of());
     Schedule outline = outline(plan, selection, 1);
     if (!plan.tests().isEmpty() && outline.roundsFrom(0).findAny().isEmpty()) {
       return refuse(
@@ -165,64 +172,55 @@ public final class NodeChoice {
     return RunSize.refusal(outline).map(this::refuse).orElse(selection);
   }
 
-  private boolean isMatched(Candidate node) {
-    if (plan.nodes().selector() != null) {
-      return node.matches(plan.nodes().selector());
-    }
-    Set<String> resources = plan.resources().keySet();
-    boolean offers = NodeScope.offersRdma(plan, node);
-    if (!offers && resources.stream().anyMatch(node.capacity()::containsKey)) {
-      findings.add(
-          Reason.NodeWithoutResource.about(
-              Subject.node(node.name()),
-              "%s lists %s with a capacity of 0, and was not tested."
-                  .formatted(node.name(), Words.list(resources)),
-              "If it should have RDMA, check its cards and its device plugin. With a selector, such"
-                  + " a node fails the run."));
-    }
-    Optional<Finding> noGpus = gpus.passOver(node).filter(_ -> offers);
-    noGpus.ifPresent(findings::add);
-    return offers && noGpus.isEmpty();
+  private Selection.Details detailsOf(Candidate node) {
+    return new Selection.Details(
+        node.uid(),
+        node.machineKind(),
+        plan.resources().isEmpty()
+            && plan.nodes().selector() == null
+            && !named.contains(node.name()),
+        plan.resources().keySet().stream()
+            .collect(
+                toMap(
+                    resource -> resource,
+                    resource ->
+                        new Selection.Units(
+                            node.capacity().getOrDefault(resource, 0L),
+                            node.freeUnits(resource)))));
   }
 
-  private boolean isFit(Candidate node) {
-    Subject subject = Subject.node(node.name());
-    List<String> lacking =
-        plan.resources().entrySet().stream()
-            .filter(
-                wanted -> node.allocatable().getOrDefault(wanted.getKey(), 0L) < wanted.getValue())
-            .map(Map.Entry::getKey)
-            .toList();
-    int before = findings.size();
-    if (node.cordoned() && !named.contains(node.name())) {
-      findings.add(
-          Reason.NodeCordoned.about(
-              subject,
-              node.name() + " is cordoned, and was not tested.",
-              "To test it all the same, list it in nodes.names."));
-    } else if (!node.ready()) {
-      findings.add(
-          Reason.NodeNotReady.about(
-              subject,
-              node.name() + " is not Ready.",
-              "See kubectl describe node " + node.name() + "."));
-    } else if (!lacking.isEmpty()) {
-      findings.add(
-          Reason.ResourceMissing.about(
-              subject,
-              "%s has no healthy %s left.".formatted(node.name(), Words.list(lacking)),
-              "Check its RDMA cards and its device plugin's pod."));
-    } else if (node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Skip) {
-      findings.add(
-          Reason.NodeBusy.about(
-              subject,
-              "%s was not tested: the pod %s holds its GPUs or RDMA."
-                  .formatted(node.name(), node.busyWith()),
-              "Set nodes.whenBusy to Wait, or to Run if that job may be slowed."));
-    } else {
-      gpus.unfitness(node).ifPresent(findings::add);
+  private boolean isMatched(Candidate node) {
+    if (plan.nodes().selector() != null) {
+      return Selectors.matches(plan.nodes().selector(), node.labels());
+    } else if (!new RunnerPlacement(plan).isSelected(node)) {
+      return false;
+    } else if (rdma.hasLostIt(node)) {
+      return true;
     }
-    return findings.size() == before;
+    Optional<Finding> passedOver =
+        NodeScope.isPlain(plan, node)
+            ? Optional.of(
+                PlainNodes.finding(
+                    node.name(), "takes no runner, as a system node or one without Linux"))
+            : rdma.offers(node) ? gpus.passOver(node) : withoutResource(node);
+    passedOver.ifPresent(findings::add);
+    return rdma.offers(node) && passedOver.isEmpty();
+  }
+
+  private Optional<Finding> withoutResource(Candidate node) {
+    return Optional.of(Words.list(plan.resources().keySet()))
+        .filter(_ -> rdma.listsNone(node) || rdma.neverGotIt(node))
+        .map(
+            resources ->
+                Reason.NodeWithoutResource.about(
+                    Subject.node(node.name()),
+                    (rdma.listsNone(node)
+                            ? "%s lists %s with a capacity of 0, and was not tested."
+                            : "%s is like the nodes that offer %s in its labels and kind, but"
+                                + " offers none, and was not tested.")
+                        .formatted(node.name(), resources),
+                    "If it should have RDMA, check its cards and its device plugin. With a"
+                        + " selector, such a node fails the run."));
   }
 
   private Selection refuse(Reason reason, String message, String remedy) {
@@ -231,7 +229,12 @@ public final class NodeChoice {
 
   private Selection refuse(Finding why) {
     return new Selection(
-        List.of(), Map.of(), Stream.concat(findings.stream(), Stream.of(why)).toList());
+        List.of(),
+        Map.of(),
+        Map.of(),
+        Stream.concat(findings.stream(), Stream.of(why)).toList(),
+        details,
+        List.of());
   }
 
   private static List<String> sortedNames(Stream<Candidate> nodes) {

@@ -1,59 +1,70 @@
 package io.rdmabench.analysis;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.Plan;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * Says of a single node whether a plan is about it. {@link NodeChoice} goes on to explain those
- * that it leaves out.
+ * Says which nodes a plan is about. {@link NodeChoice} goes on to explain those that it leaves out.
  */
 public final class NodeScope {
   private final Plan plan;
   private final Set<String> named;
   private final Map<String, Long> resources;
+  private final RunnerPlacement placement;
 
   public NodeScope(Plan plan) {
     this.plan = plan;
-    named = Set.copyOf(requireNonNullElse(plan.nodes().names(), plan.nodesInPatterns()));
+    named = Set.copyOf(plan.namedNodes());
     resources = new HashMap<>(plan.resources());
     plan.gpuResource().ifPresent(gpus -> resources.put(gpus, 1L));
+    placement = new RunnerPlacement(plan);
   }
 
   /**
-   * A node that was chosen for its resources stays in scope when it loses them, which is a fault to
-   * be found.
+   * A node that has lost its resources, or never got them, is included: that is a fault to be
+   * found.
    */
-  public boolean includes(Candidate node, boolean wasIncluded) {
-    if (named.contains(node.name())) {
-      return true;
-    } else if (plan.nodes().names() != null || plan.namesAllNodes()) {
-      return false;
-    }
-    return plan.nodes().selector() != null
-        ? node.matches(plan.nodes().selector())
-        : wasIncluded
-            || (offersRdma(plan, node)
-                && plan.gpuResource().stream()
-                    .allMatch(gpus -> node.capacity().getOrDefault(gpus, 0L) > 0));
+  public Set<String> included(List<Candidate> cluster, Set<String> includedBefore) {
+    var rdma = new RdmaNodes(plan, cluster);
+    return cluster.stream()
+        .filter(node -> named.contains(node.name()) || isMatched(node, rdma, includedBefore))
+        .map(Candidate::name)
+        .collect(toSet());
   }
 
-  /** Whether it is ready, and offers all that a runner requests. */
+  /** Whether it is ready, admits a runner, and offers all that the runner requests. */
   public boolean isUp(Candidate node) {
     return node.ready()
+        && placement.obstacle(node).isEmpty()
         && resources.entrySet().stream()
-            .allMatch(
-                wanted ->
-                    node.allocatable().getOrDefault(wanted.getKey(), 0L) >= wanted.getValue());
+            .allMatch(wanted -> node.healthyUnits(wanted.getKey()) >= wanted.getValue());
   }
 
-  /** One rail's resource is enough: a node that lacks the others has a fault to be found. */
-  static boolean offersRdma(Plan plan, Candidate node) {
-    Set<String> resources = plan.resources().keySet();
-    return resources.isEmpty()
-        || resources.stream().anyMatch(name -> node.capacity().getOrDefault(name, 0L) > 0);
+  /**
+   * Where no resource tells which nodes have RDMA, these surely have none that a runner could test.
+   */
+  static boolean isPlain(Plan plan, Candidate node) {
+    return plan.resources().isEmpty()
+        && (!RunnerPlacement.isLinux(node)
+            || (node.isSystemNode() && new RunnerPlacement(plan).obstacle(node).isPresent()));
+  }
+
+  private boolean isMatched(Candidate node, RdmaNodes rdma, Set<String> includedBefore) {
+    if (plan.nodes().names() != null || plan.namesAllNodes()) {
+      return false;
+    } else if (plan.nodes().selector() != null) {
+      return Selectors.matches(plan.nodes().selector(), node.labels());
+    }
+    return placement.isSelected(node)
+        && !isPlain(plan, node)
+        && (includedBefore.contains(node.name())
+            || rdma.hasLostIt(node)
+            || rdma.neverGotIt(node)
+            || (rdma.offers(node) && plan.gpuResource().stream().allMatch(node::offers)));
   }
 }

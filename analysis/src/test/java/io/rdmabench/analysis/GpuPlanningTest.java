@@ -3,6 +3,7 @@ package io.rdmabench.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.rdmabench.analysis.plan.Placement;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
@@ -31,17 +32,11 @@ class GpuPlanningTest {
           "rdma/hca",
           List.of(),
           Policy.DEFAULT.tolerance(),
-          Map.of(MemorySpec.Type.Cuda, GPU, MemorySpec.Type.Rocm, "amd.com/gpu"));
+          Map.of(MemorySpec.Type.Cuda, GPU, MemorySpec.Type.Rocm, "amd.com/gpu"),
+          Placement.ANYWHERE);
 
   private static Candidate node(String name, long gpus, long healthyGpus) {
-    return new Candidate(
-        name,
-        Map.of(),
-        true,
-        false,
-        Map.of("rdma/hca", 8L, GPU, gpus),
-        Map.of("rdma/hca", 8L, GPU, healthyGpus),
-        null);
+    return new DraftNode(name).offering("rdma/hca", 8).offering(GPU, gpus, healthyGpus).build();
   }
 
   private static Selection select(String spec) {

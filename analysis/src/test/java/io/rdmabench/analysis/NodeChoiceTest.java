@@ -3,13 +3,18 @@ package io.rdmabench.analysis;
 import static io.rdmabench.analysis.Verdicts.finding;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Placement;
 import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.run.Selection;
+import io.rdmabench.crds.spec.MemorySpec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,25 +22,49 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which nodes a run takes, and what it says of the others. */
 class NodeChoiceTest {
-  private static final Map<String, Long> RDMA = Map.of("rdma/hca", 8L);
-  private static final Map<String, Long> NO_RDMA = Map.of("rdma/hca", 0L);
-  private static final Map<String, String> GPU_POOL = Map.of("pool", "gpu");
-  private static final Policy POLICY =
-      new Policy(
-          Duration.ofMinutes(5),
-          Duration.ofMinutes(1),
-          "rdma/hca",
-          List.of(),
-          Policy.DEFAULT.tolerance());
+  private static final String RDMA = "rdma/hca";
+  private static final String GPU = "nvidia.com/gpu";
 
-  private static Candidate healthy(String name) {
-    return new Candidate(name, GPU_POOL, true, false, RDMA, RDMA, null);
+  private static Policy policy(String resource, Map<String, String> nodeSelector) {
+    return new Policy(
+        Duration.ofMinutes(5),
+        Duration.ofMinutes(1),
+        resource,
+        List.of(),
+        Policy.DEFAULT.tolerance(),
+        Map.of(MemorySpec.Type.Cuda, GPU),
+        new Placement(
+            nodeSelector,
+            List.of("amd64"),
+            List.of(new Toleration(null, GPU, "Exists", null, null))));
   }
 
-  private static Selection select(String spec, Candidate... others) {
-    return NodeChoice.select(
-        MadeUp.plan(spec, POLICY),
-        Stream.concat(Stream.of(healthy("gpu-10"), healthy("gpu-2")), Stream.of(others)).toList());
+  private static final Policy POLICY = policy(RDMA, Map.of());
+
+  private static DraftNode inPool(String name) {
+    return new DraftNode(name).labelled("pool", "gpu");
+  }
+
+  private static DraftNode healthy(String name) {
+    return inPool(name)
+        .labelled("feature.node.kubernetes.io/pci-15b3.present", "true")
+        .offering(RDMA, 8);
+  }
+
+  private static List<Candidate> cluster(DraftNode... others) {
+    return Stream.concat(Stream.of(healthy("gpu-10"), healthy("gpu-2")), Stream.of(others))
+        .map(DraftNode::build)
+        .toList();
+  }
+
+  private static Selection select(String spec, DraftNode... others) {
+    return NodeChoice.select(MadeUp.plan(spec, POLICY), cluster(others));
+  }
+
+  private static List<String> said(Selection selection) {
+    return selection.findings().stream()
+        .map(finding -> finding.reason() + " " + finding.node())
+        .toList();
   }
 
   @Test
@@ -43,27 +72,142 @@ class NodeChoiceTest {
     Selection selection =
         select(
             "{}",
-            new Candidate("cpu", Map.of(), true, false, Map.of(), Map.of(), null),
-            new Candidate("odd", Map.of(), true, false, NO_RDMA, NO_RDMA, null));
+            new DraftNode("cpu"),
+            inPool("small").withCpus(8),
+            new DraftNode("never-had-a-card").withCpus(8).offering(RDMA, 0));
 
     assertThat(selection.nodes()).containsExactly("gpu-2", "gpu-10");
+    assertThat(said(selection)).containsExactly("NodeWithoutResource never-had-a-card");
+    assertThat(selection.uids()).containsEntry("gpu-2", "uid-gpu-2");
+  }
+
+  @Test
+  void aNodeWhoseCapacityDroppedToZeroFails() {
+    Selection selection =
+        select(
+            "{}",
+            inPool("lost").offering(RDMA, 0),
+            new DraftNode("only-of-its-kind").withCpus(96).offering(GPU, 8).offering(RDMA, 0));
+
+    assertThat(selection.nodes()).containsExactly("gpu-2", "gpu-10");
+    assertThat(Verdict.unmeasured(selection.findings(), false))
+        .extracting(Verdict::phase, Verdict::suspects)
+        .containsExactly(Phase.Failed, List.of("lost", "only-of-its-kind"));
+  }
+
+  @Test
+  void aNodeLikeItsNeighboursThatNeverGotTheResourceIsAWarningAndHasJoined() {
+    DraftNode[] others = {
+      inPool("new"),
+      new DraftNode("cpu"),
+      inPool("master").labelled("node-role.kubernetes.io/control-plane", "")
+    };
+
+    assertThat(said(select("{}", others))).containsExactly("NodeWithoutResource new");
+    assertThat(new NodeScope(MadeUp.plan("{}", POLICY)).included(cluster(others), Set.of()))
+        .containsExactlyInAnyOrder("gpu-2", "gpu-10", "new");
+  }
+
+  @Test
+  void aPoolWithUnhealthyUnitsFailsAndIsStillMeasured() {
+    Selection selection = select("{}", inPool("ailing").offering(RDMA, 8, 1));
+
+    assertThat(selection.nodes()).contains("ailing");
+    assertThat(finding(selection.findings(), "ResourceMissing").message())
+        .isEqualTo("Only 1 of the 8 units of rdma/hca on ailing are healthy.");
+  }
+
+  @Test
+  void aNodeThatNoRunnerCanGoToIsAFindingBeforeAnyPod() {
+    DraftNode[] others = {
+      healthy("arm").labelled("kubernetes.io/arch", "arm64"),
+      healthy("full").withHeld(RDMA, 8),
+      healthy("tainted").tainted("team", "a", "NoSchedule"),
+      healthy("tolerated")
+          .tainted(GPU, "present", "NoSchedule")
+          .tainted(RDMA, null, "NoSchedule")
+          .tainted("soft", null, "PreferNoSchedule")
+    };
+    Selection selection = select("{}", others);
+
+    assertThat(selection.nodes()).containsExactly("gpu-2", "gpu-10", "tolerated");
     assertThat(selection.findings())
-        .map(finding -> finding.reason() + " " + finding.node())
-        .containsExactly("NodeWithoutResource odd");
+        .allMatch(finding -> finding.reason().equals("RunnerNotScheduled"))
+        .map(Finding::message)
+        .containsExactly(
+            "No runner can go to arm: it is arm64, and the runner's image is for amd64.",
+            "No runner can go to full: other pods hold its rdma/hca.",
+            "No runner can go to tainted: it has the taint team=a:NoSchedule.");
+    assertThat(select("nodes: {tolerations: [{key: team, value: a}]}", others).nodes())
+        .contains("tainted");
+    assertThat(select("nodes: {tolerations: [{key: team, value: b}]}", others).nodes())
+        .doesNotContain("tainted");
+    assertThat(
+            select("nodes: {tolerations: [{operator: Exists, effect: NoExecute}]}", others).nodes())
+        .doesNotContain("tainted");
+  }
+
+  @Test
+  void aJobThatHoldsEveryUnitIsWaitedFor() {
+    assertThat(
+            select(
+                    "nodes: {whenBusy: Wait}",
+                    healthy("full").withHeld(RDMA, 8).busyWith("team/job"))
+                .nodes())
+        .contains("full");
+  }
+
+  @Test
+  void theChartsNodeSelectorBoundsTheDefaultChoiceAndRefusesANamedNode() {
+    Policy policy = policy(null, Map.of("pool", "gpu"));
+    List<Candidate> cluster = cluster(new DraftNode("cpu"));
+
+    assertThat(NodeChoice.select(MadeUp.plan("{}", policy), cluster))
+        .returns(List.of("gpu-2", "gpu-10"), Selection::nodes)
+        .returns(List.of(), Selection::findings);
+    assertThat(
+            said(
+                NodeChoice.select(
+                    MadeUp.plan("nodes: {names: [gpu-2, gpu-10, cpu]}", policy), cluster)))
+        .containsExactly("RunnerNotScheduled cpu");
+  }
+
+  @Test
+  void withNoResourceASystemNodeThatTakesNoRunnerIsLeftOut() {
+    Selection selection =
+        NodeChoice.select(
+            MadeUp.plan("{}", policy(null, Map.of())),
+            cluster(
+                new DraftNode("master")
+                    .tainted("node-role.kubernetes.io/control-plane", null, "NoSchedule"),
+                new DraftNode("windows").labelled("kubernetes.io/os", "windows")));
+
+    assertThat(said(selection))
+        .containsExactly("NodeWithoutRdma master", "NodeWithoutRdma windows");
+  }
+
+  @Test
+  void gpusThatAnExemptPodHoldsAreNotRequested() {
+    Selection selection =
+        select(
+            "nodes: {names: [free, slurm]}\ntests: [{memory: {type: Cuda}}]",
+            healthy("free").offering(GPU, 8),
+            healthy("slurm").offering(GPU, 8).withHeld(GPU, 8));
+
+    assertThat(selection.nodes()).containsExactly("free", "slurm");
+    assertThat(selection.gpus()).isEqualTo(Map.of("free", 8L));
   }
 
   @Test
   void ofASelectorsNodesThoseThatAreUnfitFailTheRunAndTheRestAreMeasured() {
-    Stream<Candidate> unfit =
+    Stream<DraftNode> unfit =
         Stream.of(
-            new Candidate("a", GPU_POOL, false, false, RDMA, RDMA, null),
-            new Candidate("b", GPU_POOL, false, false, RDMA, RDMA, null),
-            new Candidate("c", GPU_POOL, true, false, RDMA, NO_RDMA, null));
+            healthy("a").notReady(), healthy("b").notReady(), inPool("c").offering(RDMA, 8, 0));
     Selection selection =
         select(
             "nodes: {selector: {matchLabels: {pool: gpu}}}",
             Stream.concat(unfit, MadeUp.names(123).stream().map(NodeChoiceTest::healthy))
-                .toArray(Candidate[]::new));
+                .toArray(DraftNode[]::new));
 
     assertThat(selection.nodes()).hasSize(125);
     assertThat(Verdict.unmeasured(selection.findings(), false))
@@ -73,7 +217,7 @@ class NodeChoiceTest {
 
   @Test
   void expressionsWorkOnNodesThatLackTheLabel() {
-    var bare = new Candidate("bare", Map.of(), true, false, RDMA, RDMA, null);
+    var bare = new DraftNode("bare").offering(RDMA, 8);
 
     assertThat(
             select(
@@ -93,7 +237,7 @@ class NodeChoiceTest {
 
   @Test
   void aCordonedNodeIsTestedOnlyWhenNamed() {
-    var cordoned = new Candidate("drained", GPU_POOL, true, true, RDMA, RDMA, null);
+    var cordoned = healthy("drained").cordoned();
 
     assertThat(finding(select("{}", cordoned).findings(), "NodeCordoned").node())
         .isEqualTo("drained");
@@ -107,7 +251,7 @@ class NodeChoiceTest {
 
   @Test
   void aBusyNodeIsSkippedUnlessAskedFor() {
-    var busy = new Candidate("busy", GPU_POOL, true, false, RDMA, RDMA, "team/training-0");
+    var busy = healthy("busy").busyWith("team/training-0");
 
     assertThat(finding(select("{}", busy).findings(), "NodeBusy").message())
         .contains("team/training-0");

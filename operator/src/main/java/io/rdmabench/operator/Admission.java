@@ -52,11 +52,8 @@ final class Admission {
   }
 
   private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
-    Set<String> resources = plan.resources().keySet();
     selection =
-        NodeChoice.select(
-            plan,
-            new Nodes(cluster.client()).candidates(node -> cluster.tenants().on(node, resources)));
+        NodeChoice.select(plan, new Nodes(cluster.client()).candidates(cluster.tenants(), plan));
     chosenAt = cluster.clock().instant();
     if (wantedNodes().isEmpty()) {
       return Optional.empty();

@@ -95,8 +95,7 @@ public final class Cluster {
 
   /** A node, as a run of this plan would see it. */
   public Candidate candidate(Node node, Plan plan) {
-    return Nodes.candidate(
-        node, tenants.on(node.getMetadata().getName(), plan.resources().keySet()));
+    return Nodes.candidate(node, tenants, plan);
   }
 
   RunRef refOf(RdmaBenchmark benchmark) {

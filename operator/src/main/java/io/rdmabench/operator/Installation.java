@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Placement;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
@@ -61,7 +62,8 @@ public record Installation(
         tolerance,
         runner.gpus().entrySet().stream()
             .filter(kind -> !kind.getValue().resourceName().isEmpty())
-            .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())));
+            .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())),
+        new Placement(runner.nodeSelector(), runner.architectures(), runner.tolerations()));
   }
 
   Plan plan(BenchmarkSpec spec) {

@@ -11,36 +11,41 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.Candidate;
 import io.rdmabench.analysis.judge.NodeDigest;
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.store.Paged;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 
 /** Reads the cluster's nodes, and on request labels them. It never cordons or taints. */
 record Nodes(KubernetesClient client) {
   static final String VERDICT_LABEL = "rdmabench.io/verdict";
 
-  List<Candidate> candidates(Function<String, Optional<String>> tenantOn) {
+  List<Candidate> candidates(Tenants tenants, Plan plan) {
     return Paged.<Node>list(client.nodes()::list)
-        .map(node -> candidate(node, tenantOn.apply(node.getMetadata().getName())))
+        .map(node -> candidate(node, tenants, plan))
         .toList();
   }
 
-  static Candidate candidate(Node node, Optional<String> tenant) {
+  static Candidate candidate(Node node, Tenants tenants, Plan plan) {
+    String name = node.getMetadata().getName();
+    Quantity cpus = node.getStatus().getCapacity().get("cpu");
     return new Candidate(
-        node.getMetadata().getName(),
+        name,
+        node.getMetadata().getUid(),
         node.getMetadata().getLabels(),
+        node.getSpec().getTaints(),
         node.getStatus().getConditions().stream()
             .anyMatch(
                 condition ->
                     condition.getType().equals("Ready") && condition.getStatus().equals("True")),
         Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
+        cpus == null ? 0 : cpus.getNumericalAmount().longValue(),
         devices(node.getStatus().getCapacity()),
         devices(node.getStatus().getAllocatable()),
-        tenant.orElse(null));
+        tenants.heldUnits(name),
+        tenants.on(name, plan.resources().keySet()).orElse(null));
   }
 
   /** A node that was busy has no digest, and so keeps the label that it had. */
@@ -65,7 +70,8 @@ record Nodes(KubernetesClient client) {
         });
   }
 
-  private static Map<String, Long> devices(Map<String, Quantity> resources) {
+  /** The extended resources, which have a slash in their names. */
+  static Map<String, Long> devices(Map<String, Quantity> resources) {
     return resources.entrySet().stream()
         .filter(resource -> resource.getKey().contains("/"))
         .collect(

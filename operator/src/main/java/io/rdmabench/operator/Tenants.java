@@ -1,7 +1,10 @@
 package io.rdmabench.operator;
 
 import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.toMap;
 
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -10,7 +13,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.rdmabench.analysis.Selectors;
 import io.rdmabench.crds.run.RunRef;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,15 +29,18 @@ import java.util.stream.Stream;
  */
 final class Tenants {
   private static final String BY_NODE = "node";
+  private static final String EXEMPT_LABEL = "exempt";
   private static final long PAGE_SIZE = 250;
 
   private final String ownNamespace;
   private final List<Pattern> busyResources;
+  private final List<LabelSelector> exemptPods;
   private final SharedIndexInformer<Pod> pods;
 
   Tenants(KubernetesClient client, Installation installation) {
     ownNamespace = installation.namespace();
     busyResources = installation.busyResources().stream().map(Pattern::compile).toList();
+    exemptPods = installation.busyExemptPods();
     pods =
         client
             .pods()
@@ -68,15 +76,12 @@ final class Tenants {
    * A pod that makes this node busy, as namespace/name. A benchmark's own RDMA resources count too.
    */
   Optional<String> on(String node, Set<String> rdmaResources) {
-    return pods.getIndexer().byIndex(BY_NODE, node).stream()
-        .filter(
-            pod ->
-                !(ownNamespace.equals(pod.getMetadata().getNamespace())
-                    && pod.getMetadata().getLabels().containsKey(RunRef.RUN_LABEL)))
+    return others(node)
+        .filter(pod -> !pod.getMetadata().getLabels().containsKey(EXEMPT_LABEL))
         .filter(
             pod ->
                 !pod.getSpec().getResourceClaims().isEmpty()
-                    || devicesOf(pod)
+                    || devicesOf(pod).keySet().stream()
                         .anyMatch(
                             name ->
                                 rdmaResources.contains(name)
@@ -86,45 +91,84 @@ final class Tenants {
         .min(naturalOrder());
   }
 
-  private static boolean holdsDevices(Pod pod) {
-    return !pod.getSpec().getResourceClaims().isEmpty() || devicesOf(pod).findAny().isPresent();
+  /** The units of each extended resource that other people's pods hold, exempt ones included. */
+  Map<String, Long> heldUnits(String node) {
+    return others(node)
+        .flatMap(pod -> devicesOf(pod).entrySet().stream())
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum));
   }
 
-  /** An extended resource always has a limit, and a slash in its name. */
-  private static Stream<String> devicesOf(Pod pod) {
-    return Stream.concat(
-            pod.getSpec().getContainers().stream(), pod.getSpec().getInitContainers().stream())
-        .flatMap(container -> Stream.ofNullable(container.getResources()))
-        .flatMap(resources -> resources.getLimits().entrySet().stream())
+  private Stream<Pod> others(String node) {
+    return pods.getIndexer().byIndex(BY_NODE, node).stream()
         .filter(
-            limit ->
-                limit.getKey().contains("/") && limit.getValue().getNumericalAmount().signum() > 0)
-        .map(Map.Entry::getKey);
+            pod ->
+                !(ownNamespace.equals(pod.getMetadata().getNamespace())
+                    && pod.getMetadata().getLabels().containsKey(RunRef.RUN_LABEL)));
   }
 
-  private static Pod essenceOf(Pod pod) {
+  private static boolean holdsDevices(Pod pod) {
+    return !pod.getSpec().getResourceClaims().isEmpty() || !devicesOf(pod).isEmpty();
+  }
+
+  /**
+   * As the scheduler counts them: an init container gives its units back, and a sidecar does not.
+   */
+  static Map<String, Long> devicesOf(Pod pod) {
+    var lasting = new HashMap<String, Long>();
+    var peak = new HashMap<String, Long>();
+    for (Container init : pod.getSpec().getInitContainers()) {
+      limitsOf(init)
+          .forEach(
+              (name, units) -> {
+                if ("Always".equals(init.getRestartPolicy())) {
+                  lasting.merge(name, units, Long::sum);
+                } else {
+                  peak.merge(name, units + lasting.getOrDefault(name, 0L), Math::max);
+                }
+              });
+    }
+    for (Container container : pod.getSpec().getContainers()) {
+      limitsOf(container).forEach((name, units) -> lasting.merge(name, units, Long::sum));
+    }
+    lasting.forEach((name, units) -> peak.merge(name, units, Math::max));
+    peak.values().removeIf(units -> units == 0);
+    return peak;
+  }
+
+  /** An extended resource always has a limit. */
+  private static Map<String, Long> limitsOf(Container container) {
+    return container.getResources() == null
+        ? Map.of()
+        : Nodes.devices(container.getResources().getLimits());
+  }
+
+  private Pod essenceOf(Pod pod) {
     ObjectMeta metadata = pod.getMetadata();
+    var marks = new HashMap<String, String>();
+    if (metadata.getLabels().containsKey(RunRef.RUN_LABEL)) {
+      marks.put(RunRef.RUN_LABEL, "");
+    }
+    if (exemptPods.stream().anyMatch(exempt -> Selectors.matches(exempt, metadata.getLabels()))) {
+      marks.put(EXEMPT_LABEL, "");
+    }
     var essence =
         new PodBuilder()
             .withNewMetadata()
             .withNamespace(metadata.getNamespace())
             .withName(metadata.getName())
             .withResourceVersion(metadata.getResourceVersion())
-            .withLabels(
-                metadata.getLabels().containsKey(RunRef.RUN_LABEL)
-                    ? Map.of(RunRef.RUN_LABEL, "")
-                    : Map.<String, String>of())
+            .withLabels(marks)
             .endMetadata()
             .withNewSpec()
             .withNodeName(pod.getSpec().getNodeName())
             .withResourceClaims(pod.getSpec().getResourceClaims());
     devicesOf(pod)
         .forEach(
-            name ->
+            (name, units) ->
                 essence
                     .addNewContainer()
                     .withNewResources()
-                    .addToLimits(name, new Quantity("1"))
+                    .addToLimits(name, new Quantity(units.toString()))
                     .endResources()
                     .endContainer());
     return essence.endSpec().build();

@@ -19,6 +19,7 @@ import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.run.Selection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -133,7 +134,11 @@ class GpuPodsTest {
         NodeChoice.select(
             plan,
             Stream.of("a", "b")
-                .map(name -> new Candidate(name, Map.of(), true, false, devices, devices, null))
+                .map(
+                    name ->
+                        new Candidate(
+                            name, name, Map.of(), List.of(), true, false, 64, devices, devices,
+                            Map.of(), null))
                 .toList());
     // Through JSON, as after a restart of the operator.
     Ledger ledger =

@@ -64,9 +64,11 @@ public enum Reason {
   StorageSetupFailed(Weight.BLOCKS),
   RdmaUnproved(Weight.BLOCKS),
   NoCeiling(Weight.BLOCKS),
+  AboveLinkRate(Weight.BLOCKS),
   NotRetested(Weight.BLOCKS),
   LowBesideForeignTraffic(Weight.BLOCKS),
   NotMeasured(Weight.BLOCKS),
+  NotCovered(Weight.BLOCKS),
   BaselineUnusable(Weight.BLOCKS),
 
   NodeBusy(Weight.WARNS),
@@ -103,7 +105,7 @@ public enum Reason {
   PastKernelError(Weight.WARNS),
   DifferentCards(Weight.WARNS),
   MtuDiffers(Weight.WARNS),
-  AboveLinkRate(Weight.WARNS),
+
   MessagesLost(Weight.WARNS),
   LossUnseen(Weight.WARNS),
   RateNotReached(Weight.WARNS),
@@ -133,6 +135,7 @@ public enum Reason {
   GpuMemoryUntested(Weight.INFORMS),
   RailsFound(Weight.INFORMS),
   PortsLeftOut(Weight.INFORMS),
+  NodeWithoutRdma(Weight.INFORMS),
   OpaquePeer(Weight.INFORMS),
   SoftwareDevice(Weight.INFORMS);
 

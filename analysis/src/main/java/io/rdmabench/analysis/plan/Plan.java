@@ -93,6 +93,11 @@ public record Plan(
         .toList();
   }
 
+  /** The nodes that the spec names. No verdict passes without them. */
+  public List<String> namedNodes() {
+    return requireNonNullElse(nodes.names(), nodesInPatterns());
+  }
+
   /** Whether the patterns leave no role for a node that they do not name. */
   public boolean namesAllNodes() {
     return tests.stream().allMatch(test -> test.pattern().type() == PatternSpec.Type.Pairs)

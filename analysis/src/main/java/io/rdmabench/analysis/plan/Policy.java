@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
@@ -24,7 +26,13 @@ public record Policy(
     @Nullable String resourceName,
     List<RailSpec> rails,
     ToleranceSpec tolerance,
-    Map<MemorySpec.Type, String> gpuResources) {
+    Map<MemorySpec.Type, String> gpuResources,
+    Placement placement) {
+
+  /** A stored policy may have no placement. Its run has its nodes already. */
+  public Policy {
+    placement = requireNonNullElse(placement, Placement.ANYWHERE);
+  }
 
   /** Where no device plugin hands out GPUs. */
   public Policy(
@@ -33,7 +41,7 @@ public record Policy(
       @Nullable String resourceName,
       List<RailSpec> rails,
       ToleranceSpec tolerance) {
-    this(startTimeout, peerTimeout, resourceName, rails, tolerance, Map.of());
+    this(startTimeout, peerTimeout, resourceName, rails, tolerance, Map.of(), Placement.ANYWHERE);
   }
 
   /** The same as the chart's defaults, but for its resources. */

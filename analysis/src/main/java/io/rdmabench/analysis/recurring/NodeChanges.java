@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,20 +47,23 @@ public final class NodeChanges {
 
   /** The nodes that are there when a schedule starts to look have not joined. */
   public List<KnownNode> first(List<Sighting> nodes) {
-    return inOrder(
-        nodes.stream().filter(seen -> scope.includes(seen.node(), false)).map(KnownNode::of));
+    return inOrder(included(nodes, Set.of()).map(KnownNode::of));
   }
 
   /** Brings what was known up to date. */
   public List<KnownNode> notice(List<KnownNode> known, List<Sighting> nodes, Instant now) {
     Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
     return inOrder(
-        nodes.stream()
-            .filter(seen -> scope.includes(seen.node(), before.containsKey(seen.node().name())))
+        included(nodes, before.keySet())
             .map(
                 seen ->
                     notice(before.get(seen.node().name()), seen, now)
                         .up(scope.isUp(seen.node()), now)));
+  }
+
+  private Stream<Sighting> included(List<Sighting> nodes, Set<String> before) {
+    Set<String> names = scope.included(nodes.stream().map(Sighting::node).toList(), before);
+    return nodes.stream().filter(seen -> names.contains(seen.node().name()));
   }
 
   /** The unchecked nodes that could be checked now, if they had peers. */

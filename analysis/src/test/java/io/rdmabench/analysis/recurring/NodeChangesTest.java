@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.Candidate;
+import io.rdmabench.analysis.DraftNode;
 import io.rdmabench.analysis.NodeScope;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -73,7 +75,7 @@ class NodeChangesTest {
                 Policy.DEFAULT));
     see("new", "1", true, null);
 
-    assertThat(scope.includes(cluster.get("new").node(), false)).isTrue();
+    assertThat(scope.included(List.of(cluster.get("new").node()), Set.of())).containsExactly("new");
   }
 
   @Test
@@ -174,12 +176,15 @@ class NodeChangesTest {
   }
 
   private void see(String name, String bootId, boolean hasCards, String job) {
-    Map<String, Long> resources = Map.of(RDMA, hasCards ? 1L : 0L);
+
     cluster.put(
         name,
         new Sighting(
-            new Candidate(
-                name, Map.of("leaf", name.substring(0, 1)), true, false, resources, resources, job),
+            new DraftNode(name)
+                .labelled("leaf", name.substring(0, 1))
+                .offering(RDMA, hasCards ? 1 : 0)
+                .busyWith(job)
+                .build(),
             name,
             bootId));
   }

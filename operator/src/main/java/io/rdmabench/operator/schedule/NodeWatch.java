@@ -86,6 +86,7 @@ final class NodeWatch {
         .endMetadata()
         .withNewSpec()
         .withUnschedulable(node.getSpec().getUnschedulable())
+        .withTaints(node.getSpec().getTaints())
         .endSpec()
         .withNewStatus()
         .withCapacity(node.getStatus().getCapacity())
