@@ -100,8 +100,8 @@ class StorageDirectoryTest {
     try (Command.Running running = run(BRIEF.replace("1s", "1h")).start()) {
       ProcessHandle fio = awaitFio(running);
       running.process().destroy();
-      running.finish(PATIENCE);
 
+      assertThat(running.finish(PATIENCE).report().phase()).isEqualTo(Phase.Cancelled);
       assertThat(fio.isAlive()).isFalse();
     }
   }

@@ -112,6 +112,11 @@ record YamlDocument(JsonNode tree, Node source) {
     if (text.contains("\u00a0")) {
       return "\nIt holds no-break spaces (U+00A0). Replace them with plain ones.";
     }
+    if (text.lines().anyMatch(line -> line.strip().startsWith("//"))) {
+      return "\n"
+                 + "Remove the lines that start with //. JSON has no comments, and YAML's start"
+                 + " with #.";
+    }
     return text.contains("```") ? "\nRemove the ``` lines around it." : "";
   }
 

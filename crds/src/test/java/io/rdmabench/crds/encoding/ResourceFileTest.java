@@ -100,6 +100,7 @@ class ResourceFileTest {
         arguments(HEAD + "metadata: {name: <changeme>}", "metadata.name: \"<changeme>\""),
         arguments(PLAIN + "spec: {}", "duplicate key spec"),
         arguments(PLAIN.replace("  tests", "\ttests"), "line 4"),
+        arguments("// exported\n" + PLAIN, "Remove the lines that start with //"),
         arguments("```yaml\n" + PLAIN + "```\n", "Remove the ``` lines"),
         arguments(PLAIN.replace("kind: ", "kind:\u00a0"), "no-break spaces"),
         arguments(HEAD + "spec: &loop {tests: [*loop]}", "nests more than 50 deep"),
