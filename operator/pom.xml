@@ -10,6 +10,10 @@
   <artifactId>operator</artifactId>
   <description>The Kubernetes operator</description>
 
+  <properties>
+    <argLine>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.rdmabench</groupId>

@@ -12,6 +12,7 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.InstantSource;
+import org.eclipse.microprofile.config.ConfigProvider;
 
 /** What all runs and schedules share. */
 @Singleton
@@ -19,6 +20,7 @@ public final class Cluster {
   private final KubernetesClient client;
   private final Installation installation;
   private final InstantSource clock;
+  private final String version;
   private final Benchmarks benchmarks = new Benchmarks();
   private final Watched<RdmaBenchmarkSchedule> schedules = new Watched<>();
   private final RunQueue queue = new RunQueue(benchmarks::all);
@@ -29,13 +31,18 @@ public final class Cluster {
 
   @Inject
   Cluster(KubernetesClient client) {
-    this(client, Installation.fromEnvironment(), InstantSource.system());
+    this(
+        client,
+        Installation.fromEnvironment(),
+        InstantSource.system(),
+        ConfigProvider.getConfig().getValue("quarkus.application.version", String.class));
   }
 
-  Cluster(KubernetesClient client, Installation installation, InstantSource clock) {
+  Cluster(KubernetesClient client, Installation installation, InstantSource clock, String version) {
     this.client = client;
     this.installation = installation;
     this.clock = clock;
+    this.version = version;
     leading = installation.replicas() < 2;
     tenants = new Tenants(client, installation);
     digests = new Digests(benchmark -> new RunObjects(client, refOf(benchmark)));
@@ -52,6 +59,11 @@ public final class Cluster {
   /** The operator's only source of the time. */
   public InstantSource clock() {
     return clock;
+  }
+
+  /** The operator's own. */
+  String version() {
+    return version;
   }
 
   public Events eventsOf(HasMetadata resource) {

@@ -20,36 +20,40 @@ import org.jspecify.annotations.Nullable;
  */
 final class LedgerStore {
   private static final String POLICY_KEY = "policy.json";
+  private static final String VERSION_KEY = "operator-version";
 
   private final KubernetesClient client;
+  private final String version;
   private final RunRef run;
   private @Nullable ConfigMap stored;
 
-  /** A ledger, and the chart's values from when it was opened, which hold to the run's end. */
-  record Entry(Ledger ledger, Policy policy) {}
-
-  LedgerStore(KubernetesClient client, RunRef run) {
-    this.client = client;
+  LedgerStore(Cluster cluster, RunRef run) {
+    client = cluster.client();
+    version = cluster.version();
     this.run = run;
   }
 
   /** Absent until the run leaves the queue. */
-  Optional<Entry> read() {
+  Optional<Ledger> read() {
     stored = client.configMaps().inNamespace(run.namespace()).withName(run.name(Role.LEDGER)).get();
-    return Optional.ofNullable(stored)
-        .map(
-            found ->
-                new Entry(
-                    Chunk.in(found).read(Ledger.class).getFirst(),
-                    Json.read(
-                        requireNonNull(found.getData().get(POLICY_KEY), POLICY_KEY),
-                        Policy.class)));
+    return Optional.ofNullable(stored).map(found -> Chunk.in(found).read(Ledger.class).getFirst());
   }
 
-  void write(Entry entry) {
+  /** Whether an operator of this version wrote the ledger that was read. */
+  boolean isOfThisVersion() {
+    return version.equals(requireNonNull(stored).getData().get(VERSION_KEY));
+  }
+
+  /** The chart's values from when the ledger was opened, which hold to the run's end. */
+  Policy policy() {
+    return Json.read(
+        requireNonNull(requireNonNull(stored).getData().get(POLICY_KEY), POLICY_KEY), Policy.class);
+  }
+
+  void write(Ledger ledger, Policy policy) {
     ConfigMap newer =
-        Chunk.of(entry.ledger()).toConfigMap(run.metadata(Role.LEDGER, run.name(Role.LEDGER)));
-    newer.setData(Map.of(POLICY_KEY, Json.write(entry.policy())));
+        Chunk.of(ledger).toConfigMap(run.metadata(Role.LEDGER, run.name(Role.LEDGER)));
+    newer.setData(Map.of(POLICY_KEY, Json.write(policy), VERSION_KEY, version));
     if (stored == null) {
       stored = client.resource(newer).create();
     } else {

@@ -78,10 +78,22 @@ final class Run {
     watchedSince = clock.instant();
     lastPassEnd = watchedSince;
     objects = new RunObjects(cluster.client(), ref);
-    ledgers = new LedgerStore(cluster.client(), ref);
+    ledgers = new LedgerStore(cluster, ref);
     admission = new Admission(cluster);
     runners = new Runners(cluster, objects);
     status = new StatusWriter(cluster, ref);
+  }
+
+  /**
+   * Comes before all that may be slow or fail, so that a benchmark without a phase always means
+   * that no operator acts.
+   */
+  void acknowledge(RdmaBenchmark benchmark) {
+    say(
+        benchmark,
+        cluster.tenants().areListed()
+            ? "Choosing its nodes."
+            : "Waiting for the operator to list the cluster's pods.");
   }
 
   void advance(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
@@ -153,6 +165,13 @@ final class Run {
       if (obstacle.isPresent()) {
         return obstacle.get();
       }
+      try {
+        // What is offered may have changed while it was queued.
+        new StorageOffers(cluster.client(), objects.run().namespace()).check(plan);
+      } catch (InvalidInputException mistakes) {
+        verdict = Verdict.invalid(mistakes);
+        return "";
+      }
       Selection selection = admission.selection();
       store(Ledger.open(clock.instant(), NodeChoice.timeout(plan, selection), selection));
     }
@@ -208,12 +227,10 @@ final class Run {
   }
 
   private void load(RdmaBenchmark benchmark) {
-    Optional<LedgerStore.Entry> stored = ledgers.read();
-    ledger = stored.map(LedgerStore.Entry::ledger).orElse(null);
+    ledger = ledgers.read().orElse(null);
     try {
-      if (stored.isPresent()) {
-        cluster.queue().hold(objects.run().uid(), stored.get().ledger().selection().nodes());
-        plan = Planner.plan(benchmark.specOrEmpty().withoutTtl(), stored.get().policy());
+      if (ledger != null) {
+        resume(benchmark, ledger);
       } else {
         check(benchmark);
       }
@@ -221,6 +238,26 @@ final class Run {
       verdict = Verdict.invalid(mistakes);
     }
     loaded = true;
+  }
+
+  /**
+   * The ledger holds the number of a round, not its pairs. Another version may plan other pairs or
+   * tests under that number, and would then judge what the runners never measured.
+   */
+  private void resume(RdmaBenchmark benchmark, Ledger stored) {
+    cluster.queue().hold(objects.run().uid(), stored.selection().nodes());
+    if (ledgers.isOfThisVersion()) {
+      plan = Planner.plan(benchmark.specOrEmpty().withoutTtl(), ledgers.policy());
+      return;
+    }
+    Finding upgraded =
+        Reason.Aborted.about(
+            Subject.RUN,
+            "The operator changed to version %s during the run, and cannot finish what another began."
+                .formatted(cluster.version()),
+            "What was measured is kept. Run it again: kubectl rdmabench rerun "
+                + objects.run().benchmark());
+    verdict = Verdict.unmeasured(List.of(upgraded), isCancelled(benchmark));
   }
 
   private void check(RdmaBenchmark queued) {
@@ -316,7 +353,7 @@ final class Run {
   private void store(Ledger newer) {
     // If the write fails, what is stored is not known.
     loaded = false;
-    ledgers.write(new LedgerStore.Entry(newer, requireNonNull(plan).policy()));
+    ledgers.write(newer, requireNonNull(plan).policy());
     loaded = true;
     ledger = newer;
   }

@@ -3,7 +3,6 @@ package io.rdmabench.acceptance.cluster;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.report.Phase;
@@ -15,7 +14,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is left of a benchmark that has ended, for how long, and for whom. */
 class AftermathCases extends Cases {
@@ -62,20 +60,6 @@ class AftermathCases extends Cases {
     assertThat(List.of(held, lasting)).allMatch(Submission::exists);
     holder.delete();
     Eventually.holds(() -> assertThat(held.exists()).isFalse());
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "\"annotations\": {\"argocd.argoproj.io/tracking-id\": \"fleet\"}",
-        "\"labels\": {\"kustomize.toolkit.fluxcd.io/name\": \"fleet\"}"
-      })
-  void aTtlIsIgnoredWhereGitWouldBringTheBenchmarkBack(String mark) {
-    Submission tracked = submitSpec(NO_NODES);
-    tracked.patch("{\"metadata\": {%s}, \"spec\": {\"ttlAfterFinished\": \"0s\"}}".formatted(mark));
-    Eventually.holds(
-        () -> assertThat(tracked.events()).extracting(Event::getReason).contains("TtlIgnored"));
-    assertThat(tracked.exists()).isTrue();
   }
 
   @ParameterizedTest

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.acceptance.Command;
+import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.cluster.Barriers.Barrier;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Measurement;
@@ -70,8 +71,13 @@ class OutageTest extends Cases {
   void anOperatorKilledBeforeAnyOfItsWritesGoesOnFromThere() {
     List<Barrier> steps =
         List.of(
+            new Barrier("acknowledging", "UPDATE", "rdmabenchmarks/status", "true"),
             new Barrier("admitting", "CREATE", "configmaps", named("ledger")),
-            new Barrier("saying-so", "UPDATE", "rdmabenchmarks/status", "true"),
+            new Barrier(
+                "saying-so",
+                "UPDATE",
+                "rdmabenchmarks/status",
+                "it.status.?phase.orValue('') == 'Starting'"),
             new Barrier("making-the-token", "CREATE", "secrets", "true"),
             new Barrier(
                 "making-pods",
@@ -129,21 +135,35 @@ class OutageTest extends Cases {
 
   @Test
   @Order(1)
-  void aWebhookThatStaysDownIsNamedAndEndsTheRunAtItsTimeout() {
+  void aWebhookThatIsDownIsNamedAndOutlasted() {
     nodes(2);
+    Submission run;
     try (var _ =
         new Barriers(cluster, List.of(new Barrier(id + "-b1", "CREATE", "pods", "true")))) {
-      Submission run = submit("timeout: 10s");
-
-      run.says(Phase.Starting, "failed calling webhook");
-      run.says(Phase.Error, "failed calling webhook");
-      run.leavesNoRunner();
+      run = submit(ONE_TEST);
+      run.says(Phase.Starting, "Held up by the API server");
+      assertThat(run.status().message()).contains("failed calling webhook");
     }
+
+    run.reaches(Phase.Passed);
+    run.leavesNoRunner();
   }
 
   @Test
   @Order(2)
+  void aRunOutlastsARestartOfTheApiServer() throws InterruptedException {
+    outlastTheApiServersAbsence(Duration.ZERO);
+  }
+
+  /** The libraries' watches and retries have clocks of their own. */
+  @Test
+  @LongTest
+  @Order(2)
   void aRunOutlastsAMinuteWithoutTheApiServer() throws InterruptedException {
+    outlastTheApiServersAbsence(Duration.ofMinutes(1));
+  }
+
+  private void outlastTheApiServersAbsence(Duration time) throws InterruptedException {
     List<Machine> nodes = nodes(4, node -> node.stalls = true);
     Submission run = submit(ONE_TEST);
     nodes.getFirst().awaitStall();
@@ -151,8 +171,8 @@ class OutageTest extends Cases {
     cluster.controlPlane().stopApiServer();
     nodes.forEach(node -> node.stalls = false);
     try {
-      Thread.sleep(Duration.ofMinutes(1));
-      assertThat(leads(cluster.operator())).as("in sync").isFalse();
+      Thread.sleep(time);
+      Eventually.holds(() -> assertThat(leads(cluster.operator())).as("in sync").isFalse());
       cluster.operator().get("/q/health/live");
     } finally {
       cluster.controlPlane().startApiServer();

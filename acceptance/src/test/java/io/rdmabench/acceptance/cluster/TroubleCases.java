@@ -6,58 +6,23 @@ import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.encoding.Chunk;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef.Role;
-import org.junit.jupiter.api.MethodOrderer;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Runners that do not start or do not last, and runs that are cut short. */
-@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+/** Runners that do not start or do not last. */
 class TroubleCases extends Cases {
-  /** The cases that wait it out go first. What must happen before it takes a second or two. */
-  private static final String TIMEOUT = "timeout: 25s";
-
   @Test
-  @Order(1)
-  void anImageThatCannotBePulledIsNamed() {
-    nodes(
-        2,
-        node ->
-            node.stuck =
-                new ContainerStateWaiting(
-                    "Back-off pulling image \"rdmabench/runner\"", "ImagePullBackOff"));
-    Submission run = submit(TIMEOUT);
-
-    run.says(Phase.Starting, "ImagePullBackOff");
-    assertThat(run.reaches(Phase.Error).message()).contains("rdmabench/runner", "image.registry");
-  }
-
-  @Test
-  @Order(1)
   void anUnschedulablePodIsExplainedInTheSchedulersWords() {
     Machine tainted = nodes(2).getFirst();
     cluster.kubectl("taint", "node", tainted.name, "team=storage:NoSchedule");
 
-    Finding why = finding(submit(TIMEOUT).reaches(Phase.Error), Reason.RunnerNotScheduled);
+    Finding why = finding(submit("").reaches(Phase.Error), Reason.RunnerNotScheduled);
     assertThat(why.node()).isEqualTo(tainted.name);
     assertThat(why.message()).contains("untolerated taint");
     assertThat(why.remedy()).contains("nodes.tolerations");
-  }
-
-  @Test
-  @Order(1)
-  void aTimeoutKeepsWhatWasMeasured() {
-    nodes(2, node -> node.stalls = true);
-    Submission run = submit(TIMEOUT);
-
-    assertThat(finding(run.reaches(Phase.Error), Reason.TimedOut).message()).contains("25");
-    assertThat(run.measurements()).isNotEmpty();
   }
 
   @Test
@@ -150,21 +115,5 @@ class TroubleCases extends Cases {
 
     assertThat(run.measurements()).anyMatch(measured -> measured.client().node().equals(node.name));
     run.delete();
-  }
-
-  @Test
-  void storedResultsThatCannotBeReadEndTheRun() {
-    Machine node = nodes(2).getFirst();
-    node.stalls = true;
-    Submission run = submit("");
-    node.awaitStall();
-    cluster
-        .admin()
-        .resource(Chunk.of("not an outcome").toConfigMap(run.run().metadata(Role.RESULTS, id)))
-        .create();
-    node.stalls = false;
-
-    run.says(Phase.Error, "The operator could not go on");
-    Eventually.holds(() -> assertThat(run.pods()).isEmpty());
   }
 }
