@@ -1,5 +1,5 @@
 # The entry points. Each installs what it lacks; scripts/ holds the steps.
-.PHONY: help demo test test-long check dist push bench bench-scale format clean
+.PHONY: help demo check test test-long generate dist push bench bench-scale format clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -8,14 +8,17 @@ help: ## List the targets
 demo: ## Boot the lab, install the chart and run the example (needs root)
 	@scripts/demo
 
-test: ## The checks and tests, those in the lab included (needs root)
+check: ## The linters and the unit tests
+	@scripts/check
+
+test: ## make check, the tests on a real API server, and the main job in the lab (needs root)
 	@scripts/test
 
-test-long: ## The same, and the tests that take too long for every change
-	@RDMABENCH_LONG_TESTS=1 scripts/test
+test-long: ## All other tests, most of them in the lab (needs root)
+	@scripts/test-long
 
-check: ## The linters and every test that needs no lab
-	@scripts/check
+generate: ## Write the chart's CRDs, docs/fields.md and docs/reasons.md anew
+	@scripts/mvn --quiet test -Drdmabench.generate=true -Dtest=FieldReferenceTest,ReasonReferenceTest -Dsurefire.failIfNoSpecifiedTests=false
 
 dist: ## Build the command line, the chart and both images into dist/
 	@scripts/dist

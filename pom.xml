@@ -30,8 +30,9 @@
     <quarkus.version>3.33.2</quarkus.version>
     <fabric8.version>7.5.2</fabric8.version>
     <argLine/>
-    <!-- scripts/test provides the lab, and the benchmarks have scripts of their own. -->
-    <excludedGroups>lab,bench</excludedGroups>
+    <!-- For a plain mvn package. scripts/suites.sh says which make target runs which tag. -->
+    <excludedGroups>lab,long,bench</excludedGroups>
+    <crd.folder>${maven.multiModuleProjectDirectory}/helm/rdmabench/crds</crd.folder>
   </properties>
 
   <dependencyManagement>

@@ -52,8 +52,8 @@
             <configuration>
               <mainClass>io.rdmabench.crds.CrdWriter</mainClass>
               <classpathScope>compile</classpathScope>
-              <!-- The chart's copy is committed; scripts/check fails when it is stale. -->
-              <arguments>${maven.multiModuleProjectDirectory}/helm/rdmabench/crds</arguments>
+              <!-- The chart's copy is committed. scripts/check writes elsewhere, and compares. -->
+              <arguments>${crd.folder}</arguments>
               <systemProperties>
                 <systemProperty>
                   <key>slf4j.internal.verbosity</key>

@@ -1,7 +1,7 @@
 # The chart's values in the lab, where a JVM starts some 40 times more slowly than on a real node.
 image:
   registry: rdmabench
-  pullPolicy: IfNotPresent
+  pullPolicy: Never
 
 operator:
   javaOptions: >-

@@ -61,7 +61,7 @@ YAML
     --service-account-issuer rehearsal --service-account-key-file certificate --service-account-signing-key-file key
   await_rehearsal "$scratch" rehearsal_kubectl get namespace default
   HELM_CACHE_HOME=$scratch helm install rdmabench "$CHART" --kubeconfig "$REHEARSAL_KUBECONFIG" --kube-context only \
-    --kube-apiserver "https://127.0.0.1:$port" --namespace default --set image.registry=rdmabench,runner.resourceName= >/dev/null
+    --kube-apiserver "https://127.0.0.1:$port" --namespace default --set image.registry=registry.invalid,runner.resourceName= >/dev/null
   # No such device exists, so nothing is sent even where the builder has RDMA.
   rehearsal_kubectl create --filename - >/dev/null <<YAML
 ---

@@ -88,6 +88,7 @@ public final class Command {
             java(),
             "--enable-native-access=ALL-UNNAMED",
             "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
             "-jar",
             ROOT.resolve("cli/target/rdmabench.jar"))
         .with(arguments);

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Makes docs/reasons.md of the reasons in the code, and fails if the page was stale. */
+/** Holds docs/reasons.md to the reasons in the code. */
 class ReasonReferenceTest {
   private static final Path ROOT = Path.of(System.getProperty("rdmabench.root"));
   private static final Path ENTRIES =
@@ -24,7 +24,7 @@ class ReasonReferenceTest {
       """
       # Reasons
 
-      <!-- ReasonReferenceTest writes this page from Reason.java and reasons.txt. -->
+      <!-- make generate writes this page from Reason.java and reasons.txt. -->
 
       Each finding has a `severity`, one of these constant reasons, what it is about (`node`, `device`, `port`, `rail`,
       `peer`, `group`, `test`, as far as known), a `message` with the values seen, and a `remedy` for the case at hand.
@@ -61,8 +61,9 @@ class ReasonReferenceTest {
                       page.append("| `%s` | %s |\n".formatted(reason, entries.get(reason.name()))));
             });
     Path file = ROOT.resolve("docs/reasons.md");
-    boolean fresh = Files.exists(file) && Files.readString(file).contentEquals(page);
-    Files.writeString(file, page);
-    assertThat(fresh).as("docs/reasons.md was stale. It has been written anew: commit it").isTrue();
+    if (Boolean.getBoolean("rdmabench.generate")) {
+      Files.writeString(file, page);
+    }
+    assertThat(file).as("docs/reasons.md is stale. Run make generate").hasContent(page.toString());
   }
 }

@@ -2,9 +2,12 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.acceptance.Command;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import org.assertj.core.util.Files;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -16,7 +19,6 @@ final class SharedCluster implements BeforeAllCallback {
   /** A start that has failed is not tried again. */
   static synchronized SimulatedCluster get() {
     if (cluster == null) {
-      folder = Files.newTemporaryFolder().toPath();
       cluster = CompletableFuture.supplyAsync(SharedCluster::install, Runnable::run);
     }
     return cluster.join();
@@ -31,6 +33,11 @@ final class SharedCluster implements BeforeAllCallback {
   }
 
   private static SimulatedCluster install() {
+    try {
+      folder = Files.createTempDirectory("rdmabench-cluster");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return new SimulatedCluster(
         folder,
         "operator.labelNodes=true",
@@ -47,7 +54,7 @@ final class SharedCluster implements BeforeAllCallback {
       nothingWasForbiddenOrLoggedAsAFault(ending);
     } finally {
       cluster = null;
-      Files.delete(folder.toFile());
+      Command.of("rm", "-rf", "--one-file-system", folder).run().ok();
     }
   }
 

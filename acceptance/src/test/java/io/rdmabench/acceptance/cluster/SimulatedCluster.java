@@ -31,7 +31,7 @@ public final class SimulatedCluster implements AutoCloseable {
     admin = ControlPlane.client(controlPlane.adminKubeconfig());
     try {
       helm("install", "rdmabench", "helm/rdmabench", "--create-namespace")
-          .with("--set=image.registry=rdmabench")
+          .with("--set=image.registry=registry.invalid")
           .with(Stream.of(values).map(value -> "--set=" + value).toArray())
           .run()
           .ok();

@@ -23,7 +23,7 @@ final class FieldReference {
       Every field of the resources, as `kubectl explain` has them. [The resource](resource.md) says how they work
       together. A field is optional unless it is marked as required.
 
-      The build writes this page from `helm/rdmabench/crds`. To change it, change the types in `crds`.
+      `make generate` writes this page from `helm/rdmabench/crds`. To change it, change the types in `crds`.
       """;
 
   private final List<String> lines = new ArrayList<>();

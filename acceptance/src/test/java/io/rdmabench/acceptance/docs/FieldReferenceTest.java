@@ -18,14 +18,12 @@ class FieldReferenceTest {
   @Test
   void theCommittedPageIsWhatTheCrdsGive() throws IOException {
     Path page = ROOT.resolve("docs/fields.md");
-    String committed = Files.exists(page) ? Files.readString(page) : "";
     String fresh = FieldReference.of(crds());
+    if (Boolean.getBoolean("rdmabench.generate")) {
+      Files.writeString(page, fresh);
+    }
 
-    Files.writeString(page, fresh);
-
-    assertThat(fresh.equals(committed))
-        .withFailMessage("docs/fields.md was stale. The build has written it anew: commit it.")
-        .isTrue();
+    assertThat(page).as("docs/fields.md is stale. Run make generate").hasContent(fresh);
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Phase;
@@ -29,7 +28,6 @@ class CulpritTest {
   }
 
   @Test
-  @LongTest
   void withNoFaultNobodyIsNamed() {
     try (var _ = shapeAll("");
         var run = Benchmark.run("sound", SPEC)) {
@@ -38,6 +36,7 @@ class CulpritTest {
   }
 
   @Test
+  @Tag("small-lab")
   void aLinkAtAQuarterOfTheOthersIsNamedAlone() {
     try (var _ = shapeAll("node3");
         var run = Benchmark.run("quarter", SPEC)) {
@@ -50,7 +49,6 @@ class CulpritTest {
   }
 
   @Test
-  @LongTest
   void aNodeThatDropsRoceIsNamedAlone() {
     try (var _ = shapeAll("");
         var _ = Lab.dropRoce("node2");

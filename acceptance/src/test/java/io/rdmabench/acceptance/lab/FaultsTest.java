@@ -2,7 +2,6 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Phase;
 import org.junit.jupiter.api.Tag;
@@ -15,7 +14,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * is to be kept lasts 5 s, since a runner stores its results no more often.
  */
 @Tag("lab")
-@LongTest
 class FaultsTest {
   @Test
   @Execution(ExecutionMode.CONCURRENT)

@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The running lab, which scripts/test boots once for all tests tagged "lab". A test leaves it as it
- * found it.
+ * The running lab, which is booted once for all tests tagged "lab". A test leaves it as it found
+ * it.
  */
 final class Lab {
   /** Far below what emulated nodes can move, so that the link and not the CPU is the limit. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
@@ -24,6 +23,7 @@ import org.junit.jupiter.api.Test;
 @Tag("lab")
 class MainJobTest {
   @Test
+  @Tag("small-lab")
   void theExamplePassesAndTheNodesCountersAgree() throws IOException {
     long packetsBefore = packetsSent();
     try (var example =
@@ -76,7 +76,6 @@ class MainJobTest {
   }
 
   @Test
-  @LongTest
   void anExpectationThatIsTooHighFailsWithBothValues() {
     try (var run =
         Benchmark.run(

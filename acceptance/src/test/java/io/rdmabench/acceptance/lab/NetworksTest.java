@@ -2,7 +2,6 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.report.TestSummary;
@@ -14,7 +13,6 @@ import org.junit.jupiter.api.Test;
 
 /** The ways that runners get their RDMA, and the patterns that need more than two ports. */
 @Tag("lab")
-@LongTest
 class NetworksTest {
   private static final List<String> THREE_NODES = Lab.NODES.subList(0, 3);
 

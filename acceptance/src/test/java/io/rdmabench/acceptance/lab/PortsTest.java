@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.report.Finding;
@@ -14,7 +13,6 @@ import org.junit.jupiter.api.Test;
 
 /** Ports, addresses and limits as they go wrong in the field, between two hosts with no cluster. */
 @Tag("lab")
-@LongTest
 class PortsTest {
   private static Command.Result brief(Object... flags) {
     return Lab.runAgainstNode2("write-bw", "-D", "200ms").with(flags).run();

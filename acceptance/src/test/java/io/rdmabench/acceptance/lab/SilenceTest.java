@@ -2,7 +2,6 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.report.Phase;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -13,7 +12,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
  * Faults that only a timeout reveals. The two runs have nodes of their own, and go side by side.
  */
 @Tag("lab")
-@LongTest
 class SilenceTest {
   private static final String SPEC =
       """

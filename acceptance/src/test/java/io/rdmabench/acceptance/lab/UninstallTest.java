@@ -2,14 +2,12 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.report.Phase;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runners without privilege, and the chart's removal while one is at work. */
 @Tag("lab")
-@LongTest
 class UninstallTest {
   private static final String ALONE = "nodes: {names: [%s]}\npattern: {type: Loopback}\n";
 

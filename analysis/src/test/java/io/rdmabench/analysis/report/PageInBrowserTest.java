@@ -9,12 +9,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
 
 /** The HTML report in a real Chromium. */
+@Tag("programs")
 @EnabledIfEnvironmentVariable(named = Browser.VARIABLE, matches = ".+")
 class PageInBrowserTest {
   @AutoClose private static Browser browser;
