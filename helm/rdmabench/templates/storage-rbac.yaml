@@ -1,4 +1,4 @@
-{{- /* The operator checks that what a storage test names exists, and is labelled for benchmarks. */}}
+{{- /* The operator checks that what a storage test names exists, is labelled for benchmarks, and has no free volume to lose. */}}
 {{- define "rdmabench.rules.storageAtHome" -}}
 {{- if has "claim" .Values.storage.allowedTargets }}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get]}
@@ -10,6 +10,7 @@
 
 {{- define "rdmabench.rules.storageInCluster" -}}
 - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [get]}
+- {apiGroups: [""], resources: [persistentvolumes], verbs: [list]}
 {{- end }}
 
 {{- $operator := dict "root" . "account" "rdmabench-operator" "name" "rdmabench-storage" }}

@@ -3,7 +3,10 @@ package io.rdmabench.operator;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.PersistentVolumeList;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -22,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * naming what is there.
  */
 record StorageOffers(KubernetesClient client, String namespace) {
+  private static final long VOLUMES_PER_PAGE = 500;
+
+  /** Kubernetes still puts it before storageClassName. */
+  private static final String OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
   /** Throws an {@link InvalidInputException} with every mistake found. */
   void check(Plan plan) {
@@ -68,19 +75,48 @@ record StorageOffers(KubernetesClient client, String namespace) {
     return Optional.empty();
   }
 
-  /** Kubernetes would bind any free volume of the class, and with it someone's data. */
   private Optional<String> ofClass(String name) {
     StorageClass found = client.storage().v1().storageClasses().withName(name).get();
     if (!isOffered(found)) {
       return Optional.of(
-          "the cluster has no storage class %1$s that is offered to benchmarks. If none of its unbound volumes holds data, run: kubectl label storageclass %1$s %2$s=true"
+          "the cluster has no storage class %1$s that is offered to benchmarks. Create it, and run: kubectl label storageclass %1$s %2$s=true"
               .formatted(name, TargetSpec.OFFER_LABEL));
+    } else if ("Retain".equals(found.getReclaimPolicy())) {
+      return Optional.of(
+          "%s retains its volumes, so each run would leave one for each node. Name a class whose reclaimPolicy is Delete, or a claim."
+              .formatted(name));
     }
-    return "Retain".equals(found.getReclaimPolicy())
+    return hasFreeVolume(name)
         ? Optional.of(
-            "%s retains its volumes, so each run would leave one for each node. Name a class whose reclaimPolicy is Delete, or a claim."
+            "%s has an Available volume, which may hold data. Kubernetes would give it to the test, and delete it afterwards. Name a class that has none, or a claim."
                 .formatted(name))
         : Optional.empty();
+  }
+
+  /**
+   * A claim that could bind no existing volume would need a selector, which provisioners refuse. A
+   * volume that names its claim can go to no other.
+   */
+  private boolean hasFreeVolume(String storageClass) {
+    var page = new ListOptionsBuilder().withLimit(VOLUMES_PER_PAGE);
+    do {
+      PersistentVolumeList volumes = client.persistentVolumes().list(page.build());
+      if (volumes.getItems().stream()
+          .anyMatch(
+              volume ->
+                  volume.getSpec().getClaimRef() == null && storageClass.equals(classOf(volume)))) {
+        return true;
+      }
+      page.withContinue(volumes.getMetadata().getContinue());
+    } while (!requireNonNullElse(page.getContinue(), "").isEmpty());
+    return false;
+  }
+
+  private static @Nullable String classOf(PersistentVolume volume) {
+    return volume
+        .getMetadata()
+        .getAnnotations()
+        .getOrDefault(OLD_CLASS_ANNOTATION, volume.getSpec().getStorageClassName());
   }
 
   private Optional<String> ofSecret(String name) {

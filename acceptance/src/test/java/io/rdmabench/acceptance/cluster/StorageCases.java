@@ -103,6 +103,26 @@ class StorageCases extends Cases {
   }
 
   @Test
+  void refusesAClassWithAnAvailableVolumeBeforeAnyClaimCanBindIt() {
+    nodes(2);
+    cluster.create(offeredClass());
+    cluster.create(volume("other", "storageClassName: %s-other".formatted(id)));
+    cluster.create(
+        volume(
+            "reserved",
+            "storageClassName: %s, claimRef: {namespace: a, name: theirs}".formatted(id)));
+    String spec = "storageTests: [{storageClass: {name: %s}}]".formatted(id);
+    Submission accepted = submit(spec);
+    accepted.reaches(Phase.Starting);
+    accepted.cancel();
+    cluster.create(volume("free", "storageClassName: " + id));
+    Submission refused = submit(spec);
+
+    assertThat(refused.reaches(Phase.Error).message()).contains("has an Available volume");
+    assertThat(refused.pods()).isEmpty();
+  }
+
+  @Test
   void refusesKindsOfTargetThatTheChartDoesNotAllow() {
     BenchmarkStatus status =
         submit(
@@ -115,6 +135,26 @@ class StorageCases extends Cases {
         .satisfiesExactly(
             nvme -> assertThat(nvme).contains("Add nvme to the chart's storage.allowedTargets"),
             directory -> assertThat(directory).contains("it is for rdmabench run"));
+  }
+
+  private String offeredClass() {
+    return """
+    apiVersion: storage.k8s.io/v1
+    kind: StorageClass
+    metadata: {name: %s, labels: {rdmabench.io/storage-test: "true"}}
+    provisioner: example.com/csi
+    """
+        .formatted(id);
+  }
+
+  private String volume(String name, String fields) {
+    return """
+    apiVersion: v1
+    kind: PersistentVolume
+    metadata: {name: %s-%s}
+    spec: {capacity: {storage: 9Gi}, accessModes: [ReadWriteOnce], nfs: {server: 192.0.2.7, path: /a}, %s}
+    """
+        .formatted(id, name, fields);
   }
 
   private String secret(String name, String offered) {
