@@ -1,33 +1,29 @@
 package io.rdmabench.runner.storage;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rdmabench.crds.host.IpAddress;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.storage.Profile;
 import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.crds.storage.StorageWork;
-import io.rdmabench.runner.host.SystemFiles;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A remote disk. It is written to only if the resource names it, and it holds nothing that we can
- * recognise.
+ * A remote disk. It is written to only if the resource names it, nothing on this host uses it, and
+ * it holds nothing that we can recognise.
  */
 record BlockTarget(
     StorageWork work,
     TargetSpec.Block spec,
     Session session,
-    Surroundings surroundings,
+    Disks disks,
+    UdevGuard udev,
     Programs programs)
     implements Target {
-  private static final long SECTOR_BYTES = 512;
 
   /** What blkid ends with when it has found no signature. */
   private static final int NOTHING_FOUND = 2;
@@ -45,38 +41,35 @@ record BlockTarget(
     /** The disks that would go with the connection, if we made it. */
     List<String> disksOfOurs();
 
-    /** Ends the connection if we made it, and erases its record. */
+    /** Ends the connection if we made it, and removes its udev rule and its record. */
     void disconnect();
   }
 
   @Override
   public Site attach(int clientsAtOnce) {
     session.connect();
-    Path devices = surroundings.nodeRoot().resolve("dev");
-    if (!programs.waitUntil(
-        () ->
-            session
-                .disk()
-                .filter(disk -> Files.exists(devices.resolve(disk)) && sizeBytes(disk) > 0)
-                .isPresent())) {
+    if (!programs.waitUntil(() -> session.disk().filter(this::isReady).isPresent())) {
       throw StorageException.setup(
           "%s shows this host no such disk.".formatted(spec.label()),
           "Check namespaceId or lun, and that the server offers it to this host.");
     }
+    // Against what udev does not start, such as multipathd or someone's vgchange.
+    for (String ours : session.disksOfOurs()) {
+      programs.call("Opening " + ours, () -> disks.exclusive().hold(ours));
+    }
     String disk = session.disk().orElseThrow();
     if (work.profiles().stream().anyMatch(Profile::writes)) {
       checkMayOverwrite(disk);
-      checkBlank(devices.resolve(disk));
     }
     return new Site(
-        devices,
+        disks.devices(),
         disk,
-        Math.min(work.sizeBytes(), sizeBytes(disk)),
-        wwidOf(disk),
-        () -> new DiskCarriers(SystemFiles.LIVE).of(disk));
+        Math.min(work.sizeBytes(), disks.sizeBytes(disk)),
+        disks.wwidOf(disk).orElse(null),
+        () -> new DiskCarriers(disks.files()).of(disk));
   }
 
-  /** If the connection was lost meanwhile, the disk's name may have gone to another. */
+  /** Meanwhile another host may have formatted it, or its name may have gone to another disk. */
   @Override
   public void beforeWriting(Site site) {
     checkMayOverwrite(site.file());
@@ -85,15 +78,15 @@ record BlockTarget(
   /** Someone may have found our connection and built on it, as a CSI driver would. */
   @Override
   public void detach() {
-    session.disksOfOurs().stream()
-        .flatMap(disk -> userOf(disk).stream())
-        .findFirst()
-        .ifPresent(
-            use -> {
-              throw StorageException.setup(
-                  "Our connection was left open, since %s.".formatted(use), "");
-            });
-    session.disconnect();
+    try (var _ = disks.exclusive()) {
+      useOf(session.disksOfOurs(), programs.unstoppable())
+          .ifPresent(
+              use -> {
+                throw StorageException.setup(
+                    "Our connection was left open, since %s.".formatted(use), "");
+              });
+      session.disconnect();
+    }
   }
 
   @Override
@@ -101,28 +94,51 @@ record BlockTarget(
     detach();
   }
 
+  private boolean isReady(String disk) {
+    return Files.exists(disks.devices().resolve(disk)) && disks.sizeBytes(disk) > 0;
+  }
+
   private void checkMayOverwrite(String disk) {
-    String wwid = wwidOf(disk);
+    Optional<String> wwid = disks.wwidOf(disk);
     String named = Optional.ofNullable(spec.overwrite()).map(TargetSpec.Overwrite::wwid).orElse("");
-    if (!named.equals(wwid)) {
+    if (!wwid.equals(Optional.of(named))) {
       throw refusal(
           "overwrite names %s, and this device is %s"
-              .formatted(named, requireNonNullElse(wwid, "without an ID")),
+              .formatted(named, wwid.orElse("without an ID")),
           "If it is the device that you mean, give that ID.");
     }
-    userOf(disk)
+    useOf(disks.withOtherPaths(disk), programs)
+        .or(
+            () ->
+                disks.exclusive().holds(disk)
+                    ? Optional.empty()
+                    : Optional.of(disk + " could not be opened"))
         .ifPresent(
             use -> {
               throw refusal(use, "Use a device that nothing else does, or remove overwrite.");
             });
+    checkBlank(disks.devices().resolve(disk));
+  }
+
+  /** From here on we hold them, so that no mount or volume comes between the look and the deed. */
+  private Optional<String> useOf(List<String> names, Programs using) {
+    if (names.isEmpty()) {
+      return Optional.empty();
+    }
+    udev.settle();
+    return using.call(
+        "Looking for users of " + spec.label(),
+        () -> names.stream().flatMap(disk -> disks.holdOrFindUse(disk).stream()).findFirst());
   }
 
   private void checkBlank(Path device) {
-    // blkid ends the same way on a device that it cannot read as on a blank one.
+    // dd drops what this host has cached of it, which another host's writes do not change. blkid
+    // ends the same way on a device that it cannot read as on a blank one.
     Programs.Result probed =
         programs.shell(
             "Looking for data on " + spec.label(),
-            "head -c 1048576 \"$1\" >/dev/null  && blkid -p \"$1\"",
+            "dd if=\"$1\" iflag=nocache count=0 status=none && head -c 1048576 \"$1\" >/dev/null"
+                + " && blkid -p \"$1\"",
             device);
     if (probed.exitCode() != NOTHING_FOUND || !probed.output().isBlank()) {
       throw refusal(
@@ -139,23 +155,6 @@ record BlockTarget(
         StorageOutcome.Cause.OverwriteRefused,
         "%s is not written to: %s.".formatted(spec.label(), why),
         remedy);
-  }
-
-  private Optional<String> userOf(String disk) {
-    return new DiskUsers(SystemFiles.LIVE, surroundings.nodeFiles()).of(disk);
-  }
-
-  private static @Nullable String wwidOf(String disk) {
-    return SystemFiles.LIVE
-        .text("sys/block/" + disk + "/wwid")
-        .or(() -> SystemFiles.LIVE.text("sys/block/" + disk + "/device/wwid"))
-        .map(id -> id.replaceAll("\\s+", " "))
-        .orElse(null);
-  }
-
-  private static long sizeBytes(String disk) {
-    return SystemFiles.LIVE.number("sys/block/" + disk + "/size").orElse(0.0).longValue()
-        * SECTOR_BYTES;
   }
 
   /** The kernel takes addresses alone. */

@@ -122,10 +122,8 @@ record Carriers(SystemFiles files, String process) {
     if (IN_MEMORY.contains(entry.type())) {
       return new Carrier(entry.type(), Carrier.Transport.Local, "It is this host's own memory.");
     }
-    long major = (deviceNumber >> 8) & 0xfff;
-    long minor = (deviceNumber & 0xff) | ((deviceNumber >> 12) & 0xfff00);
     return files
-        .resolved("sys/dev/block/%d:%d".formatted(major, minor))
+        .resolved("sys/dev/block/" + DiskCarriers.majorAndMinor(deviceNumber))
         .map(device -> new DiskCarriers(files).of(device.getFileName().toString()))
         .orElse(
             new Carrier(

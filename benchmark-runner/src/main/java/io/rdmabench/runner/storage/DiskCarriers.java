@@ -16,6 +16,11 @@ import java.util.stream.Stream;
 record DiskCarriers(SystemFiles files) {
   private static final Pattern SCSI_HOST = Pattern.compile("/(host\\d+)/");
 
+  /** A device's number as stat gives it, in the form that sysfs has. */
+  static String majorAndMinor(long number) {
+    return "%d:%d".formatted((number >> 8) & 0xfff, (number & 0xff) | ((number >> 12) & 0xfff00));
+  }
+
   /** The device's name is that in /sys/class/block. */
   Carrier of(String device) {
     List<Carrier> paths = paths(device).distinct().toList();

@@ -86,15 +86,11 @@ final class FileTarget implements Target {
 
   @Override
   public void detach() {
-    try {
+    try (var _ = mount) {
       if (ours != null) {
         remove(ours);
       }
       record.erase();
-    } finally {
-      if (mount != null) {
-        mount.close();
-      }
     }
   }
 

@@ -17,7 +17,11 @@ import java.util.stream.Stream;
  * its own, whose name marks the session and its settings as ours.
  */
 record IscsiSession(
-    TargetSpec.Iser spec, IntentFile record, Surroundings surroundings, Programs programs)
+    TargetSpec.Iser spec,
+    IntentFile record,
+    UdevGuard udev,
+    Surroundings surroundings,
+    Programs programs)
     implements BlockTarget.Session {
   private static final String SESSIONS = "sys/class/iscsi_session/";
   private static final int DEFAULT_PORT = 3260;
@@ -91,6 +95,10 @@ record IscsiSession(
                 "-v",
                 "1"));
     record.update(record.intent().with(record.intent().name()));
+    // $id is the session that the disk lies under.
+    udev.cover(
+        "KERNELS==\"session*\", PROGRAM==\"/bin/sh -c 'read -r name </%s$id/ifacename && test $$name = %s'\""
+            .formatted(SESSIONS, record.intent().name()));
     steps.forEach(step -> check(ofOurs(programs, step.toArray(String[]::new))));
     // iscsid goes on without iscsiadm, and its session could appear after our clean-up.
     Programs toTheEnd =
@@ -122,6 +130,7 @@ record IscsiSession(
       ofOurs(steady, "-m", "node", "-T", spec.target(), "-o", "delete");
       ofOurs(steady, "-m", "iface", "-o", "delete");
     }
+    udev.remove();
     record.erase();
   }
 

@@ -29,14 +29,20 @@ final class NvmeSession implements BlockTarget.Session {
 
   private final TargetSpec.Nvme spec;
   private final IntentFile record;
+  private final UdevGuard udev;
   private final Surroundings surroundings;
   private final Programs programs;
   private final String transport;
 
   NvmeSession(
-      TargetSpec.Nvme spec, IntentFile record, Surroundings surroundings, Programs programs) {
+      TargetSpec.Nvme spec,
+      IntentFile record,
+      UdevGuard udev,
+      Surroundings surroundings,
+      Programs programs) {
     this.spec = spec;
     this.record = record;
+    this.udev = udev;
     this.surroundings = surroundings;
     this.programs = programs;
     transport = record.intent().overRdma() ? "rdma" : "tcp";
@@ -63,6 +69,8 @@ final class NvmeSession implements BlockTarget.Session {
         record.intent().overRdma(),
         surroundings,
         programs);
+    String ofSubsystem = "ATTRS{subsysnqn}==\"%s\"".formatted(spec.subsystem());
+    udev.cover(ofSubsystem);
     record.update(record.intent().with(ASKED));
     Programs.Result asked =
         programs.shell(
@@ -88,6 +96,14 @@ final class NvmeSession implements BlockTarget.Session {
     if (asked.failed()) {
       throw explain(asked);
     }
+    // If we die, and our controller is removed by hand, the rule must not cover a later one.
+    ours().findFirst().ifPresent(ours -> udev.cover(ofSubsystem + ", " + whileItLasts(ours)));
+  }
+
+  /** A condition of udev's. It fails only once the controller is known to be gone or another. */
+  private static String whileItLasts(String controller) {
+    return "PROGRAM==\"/bin/sh -c 'test -d %1$s && ! ls -diH %1$s | grep -qvw %2$s'\""
+        .formatted("/" + CONTROLLERS + controller, fingerprint(controller).replaceFirst(".*#", ""));
   }
 
   @Override
@@ -113,6 +129,7 @@ final class NvmeSession implements BlockTarget.Session {
             ? Optional.empty()
             : asAsked().findFirst();
     if (doubtful.isPresent()) {
+      udev.remove();
       record.erase();
       throw StorageException.setup(
           "An earlier test died while it was connecting, so %1$s may be its connection, or someone else's. If nobody needs it: nvme disconnect --device %1$s"
@@ -132,6 +149,7 @@ final class NvmeSession implements BlockTarget.Session {
             "%s could not be disconnected: %s".formatted(controller, ended.said()), "");
       }
     }
+    udev.remove();
     record.erase();
   }
 

@@ -110,6 +110,11 @@ final class PrivateMount implements AutoCloseable {
   @Override
   public void close() {
     holder.destroyForcibly();
-    programs.unstoppable().waitUntil(() -> !holder.isAlive());
+    if (!programs.unstoppable().waitUntil(() -> !holder.isAlive())) {
+      throw StorageException.setup(
+          "Our mount is still there, in process %d. The kernel removes it when the server answers."
+              .formatted(holder.pid()),
+          "");
+    }
   }
 }

@@ -12,13 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * Runs programs, each with a deadline. All that may wait on storage is done by one, since a process
+ * Runs programs, each with a deadline. What may wait on storage is left to one, since a process
  * that hangs in the kernel can be left behind and a thread cannot.
  */
 final class Programs {
@@ -119,19 +120,27 @@ final class Programs {
     }
   }
 
+  /** For what no program can do for us. A call that hangs is left to its thread. */
+  <T> T call(String doing, Callable<T> call) {
+    var task = new FutureTask<>(call);
+    Thread.ofPlatform().name("storage call").daemon().start(task);
+    if (!waitUntil(task::isDone)) {
+      throw new StorageException(
+          StorageOutcome.Cause.StorageHung,
+          "%s did not end within %s.".formatted(doing, Times.format(patience)),
+          "Check that the server is up and that RDMA reaches it, and read the kernel's log on"
+              + " both. If it is only slow, raise stallTimeout.");
+    } else if (task.state() == Future.State.FAILED
+        && task.exceptionNow() instanceof RuntimeException failure) {
+      throw failure;
+    }
+    return task.resultNow();
+  }
+
   /** Waits for something that a process will do, and kills the process if it does not. */
   <T> T await(String doing, Process process, Callable<T> event) {
-    var task = new FutureTask<>(event);
-    Thread.ofPlatform().name("program").daemon().start(task);
     try {
-      if (!waitUntil(task::isDone)) {
-        throw new StorageException(
-            StorageOutcome.Cause.StorageHung,
-            "%s did not end within %s.".formatted(doing, Times.format(patience)),
-            "Check that the server is up and that RDMA reaches it, and read the kernel's log on"
-                + " both. If it is only slow, raise stallTimeout.");
-      }
-      return task.resultNow();
+      return call(doing, event);
     } catch (RuntimeException e) {
       List<ProcessHandle> children = process.descendants().toList();
       process.toHandle().destroyForcibly();

@@ -1,6 +1,7 @@
 package io.rdmabench.runner.storage;
 
 import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.storage.StorageWork;
 
 /** A storage target, from before it is attached until nothing of ours is left on it. */
 interface Target {
@@ -20,20 +21,24 @@ interface Target {
   void sweep();
 
   static Target of(IntentFile record, Surroundings surroundings, Programs programs) {
-    return switch (record.intent().work().target()) {
+    StorageWork work = record.intent().work();
+    var udev = new UdevGuard(record.intent().name(), surroundings, programs);
+    return switch (work.target()) {
       case TargetSpec.Nvme nvme ->
           new BlockTarget(
-              record.intent().work(),
+              work,
               nvme,
-              new NvmeSession(nvme, record, surroundings, programs),
-              surroundings,
+              new NvmeSession(nvme, record, udev, surroundings, programs),
+              Disks.of(surroundings),
+              udev,
               programs);
       case TargetSpec.Iser iser ->
           new BlockTarget(
-              record.intent().work(),
+              work,
               iser,
-              new IscsiSession(iser, record, surroundings, programs),
-              surroundings,
+              new IscsiSession(iser, record, udev, surroundings, programs),
+              Disks.of(surroundings),
+              udev,
               programs);
       default -> new FileTarget(record, surroundings, programs);
     };

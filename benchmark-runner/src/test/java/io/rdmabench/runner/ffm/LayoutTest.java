@@ -20,6 +20,7 @@ class LayoutTest {
           VerbsStructs.class,
           RdmaCm.class,
           Libc.class,
+          BlockDevices.class,
           Errno.class,
           Device.class,
           Netlink.class,
@@ -35,6 +36,7 @@ class LayoutTest {
       #include <net/if.h>
       #include <linux/dcbnl.h>
       #include <linux/ethtool.h>
+      #include <linux/loop.h>
       #include <linux/rtnetlink.h>
       #include <linux/sockios.h>
       #include <rdma/rdma_netlink.h>

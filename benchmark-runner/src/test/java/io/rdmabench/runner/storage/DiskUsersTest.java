@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.runner.host.MadeUpTree;
 import io.rdmabench.runner.host.SystemFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DiskUsersTest {
+  @TempDir Path root;
+
   @ParameterizedTest
   @CsvSource({
     "proc/1/mountinfo, 30 1 8:17 / /data rw, sdb1 is mounted",
@@ -22,15 +26,49 @@ class DiskUsersTest {
     "proc/swaps, /dev/sdba    partition 100 0 -2, ",
     "sys/class/block/sdb/holders/dm-3, 0, sdb is part of dm-3"
   })
-  void findsEachKindOfUseAndNoOtherDisks(String file, String text, String use, @TempDir Path root)
+  void findsEachKindOfUseAndNoOtherDisks(String file, String text, String use) throws IOException {
+    tree().with(file, text);
+
+    assertThat(useOfSdb(0)).isEqualTo(use);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0x810, sdb lies under loop3", "0x811, sdb1 lies under loop3", "0x820, ", "0, "})
+  void findsALoopDeviceByWhatLiesUnderIt(long deviceNumber, String use) throws IOException {
+    tree().with("sys/block/loop3/loop/backing_file", "/var/lib/kubelet/plugins/volume");
+
+    assertThat(useOfSdb(deviceNumber)).isEqualTo(use);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "qemu, 0x811, 'sdb1 is open in qemu, process 9999999'",
+    "qemu, 0x820, ",
+    "(udev-worker), 0x810, "
+  })
+  void findsAProgramThatHasItOpen(String program, long deviceNumber, String use)
       throws IOException {
-    new MadeUpTree(root)
+    tree().with("proc/9999999/comm", program);
+    Files.createSymbolicLink(
+        Files.createDirectories(root.resolve("proc/9999999/fd")).resolve("3"),
+        root.resolve("dev/xvda"));
+
+    assertThat(useOfSdb(deviceNumber)).isEqualTo(use);
+  }
+
+  private MadeUpTree tree() throws IOException {
+    return new MadeUpTree(root)
         .with("sys/block/sdb/sdb1/partition", "1")
         .with("sys/class/block/sdb/dev", "8:16")
-        .with("sys/class/block/sdb1/dev", "8:17")
-        .with(file, text);
-    var files = new SystemFiles(root);
+        .with("sys/class/block/sdb1/dev", "8:17");
+  }
 
-    assertThat(new DiskUsers(files, files).of("sdb").orElse(null)).isEqualTo(use);
+  /** Every loop device and every open file leads to the device of this number. */
+  private String useOfSdb(long deviceNumber) {
+    var files = new SystemFiles(root);
+    return new DiskUsers(
+            files, files, _ -> Optional.of(deviceNumber), _ -> Optional.of(deviceNumber))
+        .of("sdb")
+        .orElse(null);
   }
 }

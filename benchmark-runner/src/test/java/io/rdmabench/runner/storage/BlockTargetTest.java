@@ -1,0 +1,207 @@
+package io.rdmabench.runner.storage;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.storage.Profile;
+import io.rdmabench.crds.storage.StorageWork;
+import io.rdmabench.runner.ffm.BlockDevices;
+import io.rdmabench.runner.host.MadeUpTree;
+import io.rdmabench.runner.host.SystemFiles;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The rules on a remote disk, with the real blkid. Plain files stand in for the disks. */
+class BlockTargetTest {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  @TempDir Path root;
+  private MadeUpTree tree;
+  private Disks disks;
+
+  /** The disks that someone else has open exclusively. */
+  private final Set<String> busy = new HashSet<>();
+
+  private boolean connectionIsOurs = true;
+  private boolean connected;
+
+  @BeforeEach
+  void makeDisks() throws IOException {
+    tree = new MadeUpTree(root);
+    Path devices = Files.createDirectories(root.resolve("dev"));
+    for (String disk : List.of("sdb", "sdc")) {
+      tree.with("sys/block/%s/size".formatted(disk), "4096")
+          .with("sys/block/%s/wwid".formatted(disk), "id." + disk);
+      Files.write(devices.resolve(disk), new byte[4096 * 512]);
+    }
+    var files = new SystemFiles(root);
+    disks =
+        new Disks(
+            files,
+            devices,
+            new DiskUsers(files, files, _ -> Optional.empty(), _ -> Optional.empty()),
+            new ExclusiveDisks(
+                devices,
+                device ->
+                    busy.contains(device.getFileName().toString())
+                        ? BlockDevices.Refusal.BUSY
+                        : BlockDevices.openExclusively(device)));
+  }
+
+  @AfterEach
+  void closeDisks() {
+    disks.exclusive().close();
+  }
+
+  @Test
+  void holdsEveryDiskOfItsOwnConnectionUntilItHasDisconnected() {
+    BlockTarget target = reading();
+    target.attach(1);
+    assertThat(List.of("sdb", "sdc")).allMatch(disks.exclusive()::holds);
+
+    target.detach();
+    assertThat(connected).isFalse();
+    assertThat(List.of("sdb", "sdc")).noneMatch(disks.exclusive()::holds);
+  }
+
+  @Test
+  void readsSomeoneElsesConnectionWithoutKeepingThemFromIt() {
+    connectionIsOurs = false;
+    reading().attach(1);
+
+    assertThat(disks.exclusive().holds("sdb")).isFalse();
+  }
+
+  @Test
+  void leavesTheConnectionIfAnyOfItsDisksIsInUse() {
+    busy.add("sdc");
+    BlockTarget target = reading();
+    target.attach(1);
+
+    assertThatThrownBy(target::detach).hasMessageContaining("left open, since sdc is open excl");
+    assertThat(connected).isTrue();
+    assertThat(disks.exclusive().holds("sdb")).isFalse();
+  }
+
+  @Test
+  void writesOnlyToTheDeviceThatWasNamed() {
+    assertThatThrownBy(() -> writing("id.sdc").attach(1))
+        .hasMessageContaining("overwrite names id.sdc, and this device is id.sdb");
+  }
+
+  @Test
+  void writesToNoDiskThatItCannotHaveAlone() {
+    busy.add("sdb");
+
+    assertThatThrownBy(() -> writing("id.sdb").attach(1))
+        .hasMessageContaining("not written to: sdb is open exclusively");
+  }
+
+  @Test
+  void writesToNoUnitThatIsInUseOnAnotherPath() throws IOException {
+    tree.with("sys/block/sdc/wwid", "id.sdb").with("sys/class/block/sdc/holders/dm-3", "");
+
+    assertThatThrownBy(() -> writing("id.sdb").attach(1))
+        .hasMessageContaining("not written to: sdc is part of dm-3");
+  }
+
+  @Test
+  void writesToNoDiskThatHoldsData() throws IOException {
+    formatAsSwap();
+
+    assertThatThrownBy(() -> writing("id.sdb").attach(1)).hasMessageContaining("TYPE=\"swap\"");
+  }
+
+  @Test
+  void looksForDataAgainBeforeEachWrite() throws IOException {
+    connectionIsOurs = false;
+    BlockTarget target = writing("id.sdb");
+    Site site = target.attach(1);
+    target.beforeWriting(site);
+    assertThat(disks.exclusive().holds("sdb")).isTrue();
+    formatAsSwap();
+
+    assertThatThrownBy(() -> target.beforeWriting(site)).hasMessageContaining("TYPE=\"swap\"");
+  }
+
+  @Test
+  void makesNoConnectionWhereUdevRunsAndCannotBeGivenTheRule() throws IOException {
+    tree.with("run/udev/control", "").with("run/udev/rules.d", "a file, and no folder");
+
+    assertThatThrownBy(() -> guard().cover("KERNEL==\"sdb\""))
+        .hasMessageContaining("udev could activate volumes");
+  }
+
+  /** Version 1 and the last page after the first KiB, and the signature at the first page's end. */
+  private void formatAsSwap() throws IOException {
+    try (var disk = new RandomAccessFile(root.resolve("dev/sdb").toFile(), "rw")) {
+      disk.seek(1024);
+      disk.write(new byte[] {1, 0, 0, 0, 100, 0, 0, 0});
+      disk.seek(4086);
+      disk.write("SWAPSPACE2".getBytes(US_ASCII));
+    }
+  }
+
+  private BlockTarget reading() {
+    return target(StorageTestSpec.Operation.Read, null);
+  }
+
+  private BlockTarget writing(String wwid) {
+    return target(StorageTestSpec.Operation.Write, new TargetSpec.Overwrite(wwid));
+  }
+
+  private UdevGuard guard() {
+    return new UdevGuard(
+        "ours",
+        new Surroundings("run", root, root, (_, _) -> Optional.empty()),
+        new Programs(PATIENCE, () -> false));
+  }
+
+  private BlockTarget target(StorageTestSpec.Operation operation, TargetSpec.Overwrite overwrite) {
+    var spec = new TargetSpec.Iser("192.0.2.7", "iqn.x", null, null, overwrite);
+    var profile = new Profile("p", operation, StorageTestSpec.Access.Sequential, 4096, 1, 1);
+    return new BlockTarget(
+        new StorageWork("t", spec, List.of(profile), 1 << 20, PATIENCE, PATIENCE, null),
+        spec,
+        new MadeUpSession(),
+        disks,
+        guard(),
+        new Programs(PATIENCE, () -> false));
+  }
+
+  private final class MadeUpSession implements BlockTarget.Session {
+    @Override
+    public void connect() {
+      connected = true;
+    }
+
+    @Override
+    public Optional<String> disk() {
+      return Optional.of("sdb");
+    }
+
+    @Override
+    public List<String> disksOfOurs() {
+      return connectionIsOurs ? List.of("sdb", "sdc") : List.of();
+    }
+
+    @Override
+    public void disconnect() {
+      connected = !connectionIsOurs;
+    }
+  }
+}
