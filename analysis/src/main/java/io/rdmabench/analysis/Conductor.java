@@ -254,7 +254,6 @@ public final class Conductor {
     StorageRounds storage = course.storageRounds();
     return storage
         .next()
-        .filter(_ -> ledger.stop() == null)
         .<Next>map(round -> new Next.Advance(ledger.with(round)))
         .or(storage::awaitCleanUp)
         .orElseGet(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.storage.StorageJudge;
+import io.rdmabench.analysis.storage.StorageRetests;
 import io.rdmabench.analysis.storage.StorageSchedule;
 import io.rdmabench.analysis.storage.StorageVerdict;
 import io.rdmabench.crds.report.Finding;
@@ -17,11 +18,11 @@ import io.rdmabench.crds.storage.StorageWork;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -32,36 +33,61 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
   /** With the runners' grace, less than the two minutes that helm uninstall waits. */
   private static final Duration CLEAN_UP_AFTER_STOP = Duration.ofSeconds(75);
 
-  /** The next round that still has a client. */
+  /** Runners let go as soon as they hear of a stop, and need only the time to say how it went. */
+  private static final Duration LEAST_TIME_TO_DETACH = Duration.ofSeconds(10);
+
+  /**
+   * The next round that still has a client. Clients that are attached always get the round that
+   * detaches them, even after a stop: that is when they report what they could not remove.
+   */
   Optional<Round> next() {
     Round last = state.ledger().round();
     int done = last == null || last.storageRound() == null ? 0 : last.storageRound() + 1;
+    boolean attached = last != null && stepsOf(last).stream().anyMatch(StorageStep::staysAttached);
+    boolean stopped = state.ledger().stop() != null;
+    if (stopped && !attached) {
+      return Optional.empty();
+    }
+    var retests =
+        new StorageRetests(
+            state.plan().bandwidthTolerance(),
+            state.hosts(),
+            state.ledger().busyNodes(),
+            state.storage().outcomes());
     Set<String> dropped = state.ledger().droppedNodes();
-    var position = new AtomicInteger(done);
-    return schedule
-        .rounds()
-        .skip(done)
-        .map(
-            steps ->
-                Map.entry(
-                    position.getAndIncrement(),
-                    steps.stream().filter(step -> !step.touches(dropped)).toList()))
-        .filter(round -> !round.getValue().isEmpty())
-        .findFirst()
-        .map(
-            round ->
-                new Round(
-                    last == null ? 1 : last.number() + 1,
-                    state.now(),
-                    state
-                        .now()
-                        .plus(
-                            StorageSchedule.timeLimit(
-                                round.getValue().getFirst(), state.plan().policy())),
-                    round.getValue().stream().map(StorageStep::node).toList(),
-                    0,
-                    List.of(),
-                    round.getKey()));
+    Iterator<List<StorageStep>> rounds = rounds(retests::isCalledFor).skip(done).iterator();
+    for (int position = done; rounds.hasNext(); position++) {
+      List<StorageStep> steps = rounds.next();
+      List<StorageStep> live = steps.stream().filter(step -> !step.touches(dropped)).toList();
+      if ((attached && steps.getFirst().detaches()) || !(stopped || live.isEmpty())) {
+        return Optional.of(
+            new Round(
+                last == null ? 1 : last.number() + 1,
+                state.now(),
+                deadlineOf(steps.getFirst()),
+                live.stream().map(StorageStep::node).toList(),
+                0,
+                List.of(),
+                position));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A retest that is not called for keeps its position, with no steps. */
+  private Stream<List<StorageStep>> rounds(Predicate<StorageSchedule.Retest> calledFor) {
+    return Stream.concat(
+        schedule.rounds(),
+        schedule.retests().map(retest -> calledFor.test(retest) ? retest.steps() : List.of()));
+  }
+
+  private Instant deadlineOf(StorageStep step) {
+    return state.ledger().stop() == null
+        ? state.now().plus(StorageSchedule.timeLimit(step, state.plan().policy()))
+        : Collections.max(
+            List.of(
+                requireNonNull(state.ledger().round()).deadline(),
+                state.now().plus(LEAST_TIME_TO_DETACH)));
   }
 
   StorageVerdict verdict() {
@@ -76,11 +102,11 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
   List<StorageStep> stepsOf(Round round) {
     return round.storageRound() == null
         ? List.of()
-        : schedule.rounds().skip(round.storageRound()).findFirst().orElseThrow();
+        : rounds(_ -> true).skip(round.storageRound()).findFirst().orElseThrow();
   }
 
   /**
-   * A runner that is lost in the middle of a storage test may leave a directory or a session
+   * A runner that is dropped in the middle of a storage test may leave a directory or a session
    * behind.
    */
   static Ledger without(RunState state, List<Dropout> dropouts) {
@@ -98,7 +124,6 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
                     dropout ->
                         round != null
                                 && round.storageRound() != null
-                                && dropout.kind() == Dropout.Kind.Lost
                                 && round.clients().contains(dropout.node())
                             ? new Dropout(
                                 dropout.node(), dropout.kind(), dropout.detail(), deadline)
@@ -108,7 +133,7 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
 
   Optional<Next> awaitCleanUp() {
     return state.ledger().dropouts().stream()
-        .filter(dropout -> !state.storage().cleanUps().containsKey(dropout.node()))
+        .filter(dropout -> dropout.cleanUpBy() != null && cleanUpAfter(dropout).isEmpty())
         .flatMap(
             dropout ->
                 Optional.ofNullable(dropout.cleanUpBy()).stream()
@@ -120,6 +145,17 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
                                 deadline,
                                 "Cleaning up after the runner on %s.".formatted(dropout.node()))))
         .findFirst();
+  }
+
+  /** The runner of a busy node lives, and has stored any failure once it has caught up. */
+  private Optional<RunState.CleanUp> cleanUpAfter(Dropout dropout) {
+    if (dropout.needsCleanUpPod()) {
+      return Optional.ofNullable(state.storage().cleanUps().get(dropout.node()));
+    }
+    int finished = requireNonNull(state.runners().get(dropout.node())).finishedRound();
+    return finished < requireNonNull(state.ledger().round()).number()
+        ? Optional.empty()
+        : Optional.of(new RunState.CleanUp(true, ""));
   }
 
   private Instant soonerIfStopped(Instant deadline) {
@@ -134,17 +170,16 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
     var silent = new RunState.CleanUp(false, "Its pod did not finish in time.");
     return state.ledger().dropouts().stream()
         .filter(dropout -> dropout.cleanUpBy() != null)
-        .map(Dropout::node)
         .flatMap(
-            node ->
-                Stream.of(state.storage().cleanUps().getOrDefault(node, silent))
+            dropout ->
+                Stream.of(cleanUpAfter(dropout).orElse(silent))
                     .filter(cleanUp -> !cleanUp.succeeded())
                     .map(
                         cleanUp ->
                             Reason.StorageLeftBehind.about(
-                                Subject.node(node),
+                                Subject.node(dropout.node()),
                                 "The clean-up after the runner on %s failed, so a directory or a session of ours may be left. %s"
-                                    .formatted(node, cleanUp.detail()),
+                                    .formatted(dropout.node(), cleanUp.detail()),
                                 "Run the same test on that node again, which removes it first. The node's %s says what it is."
                                     .formatted(StorageWork.RECORDS))));
   }

@@ -29,11 +29,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Drives the real conductor and judge through storage tests whose figures are made up. The last
- * node, n2, is the server.
+ * Drives the real conductor and judge through storage tests whose figures are made up. Of the usual
+ * three nodes, the last, n2, is the server.
  */
 final class StorageSimulation {
   final List<List<StorageStep>> rounds = new ArrayList<>();
@@ -50,20 +51,30 @@ final class StorageSimulation {
   Double countedShare = 1.02;
 
   double idleShare;
+  String protocol = "nfs4";
+
+  /** Of its layer's speed, what a step gets. */
+  ToDoubleFunction<StorageStep> share = _ -> 1;
+
   Function<StorageStep, StorageOutcome.Cause> failure = _ -> null;
   Function<StorageStep, List<HostObservations>> observations = _ -> List.of();
   Runnable afterEachRound = () -> {};
   boolean cancelled;
 
   private final Plan plan;
-  private final List<Host> hosts = MadeUp.cluster(3, 1);
+  private final List<Host> hosts;
 
   StorageSimulation(String test) {
+    this(test, MadeUp.cluster(3, 1));
+  }
+
+  StorageSimulation(String test, List<Host> hosts) {
+    this.hosts = hosts;
     plan = MadeUp.plan("storageTests: [{%s}]".formatted(test));
   }
 
   Verdict run() {
-    var selection = new Selection(MadeUp.names(3), Map.of(), List.of());
+    var selection = new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
     Instant now = Simulation.START;
     Ledger ledger = Ledger.open(now, NodeChoice.timeout(plan, selection), selection);
     for (int finished = 0; ; ) {
@@ -108,7 +119,8 @@ final class StorageSimulation {
 
   private void play(StorageStep step) {
     StorageWork work = step.work();
-    double speed = gbps.get(step.layer());
+    double speed =
+        gbps.get(step.layer().isOverRdma() ? Layer.Rdma : step.layer()) * share.applyAsDouble(step);
     StorageOutcome.Cause cause = failure.apply(step);
     if (cause != null) {
       outcomes.add(
@@ -137,7 +149,7 @@ final class StorageSimulation {
     var proof =
         new Proof(
             new Carrier(
-                "nfs4",
+                protocol,
                 step.layer() == Layer.Tcp ? Carrier.Transport.Tcp : kernelSays,
                 "The kernel says so."),
             counted == null || counted == 0

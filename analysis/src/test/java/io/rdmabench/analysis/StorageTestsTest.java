@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.storage.ServiceFindings;
+import io.rdmabench.analysis.storage.StorageMeasurements;
 import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.host.Counters;
 import io.rdmabench.crds.host.KernelLine;
 import io.rdmabench.crds.report.Finding;
@@ -17,8 +19,10 @@ import io.rdmabench.crds.storage.Carrier;
 import io.rdmabench.crds.storage.HostObservations;
 import io.rdmabench.crds.storage.Layer;
 import io.rdmabench.crds.storage.Profile;
+import io.rdmabench.crds.storage.StorageMeasurement;
 import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.crds.storage.StorageServices;
+import io.rdmabench.crds.storage.StorageStep;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -95,6 +99,52 @@ class StorageTestsTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"1.02, 0, Passed", ", 0, Error", "0.5, 0, Error", "1.02, 1, Error", "2, 0, Error"})
+  void lustresNetworkNameIsNoProofWithoutTheCounters(
+      Double countedShare, double idleShare, Phase phase) {
+    var run = new StorageSimulation("claim: {name: scratch}");
+    run.protocol = "lustre";
+    run.countedShare = countedShare;
+    run.idleShare = idleShare;
+    Verdict verdict = run.run();
+
+    assertThat(verdict.phase()).isEqualTo(phase);
+    assertThat(verdict.message().contains("cannot be shown to have gone over RDMA"))
+        .isEqualTo(phase == Phase.Error);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', Read, 40, true",
+    "'', Read, 380, true",
+    "'', Write, 40, true",
+    "'serverDirectory: /x', Read, 190, true",
+    "'serverDirectory: /x', Read, 40, true",
+    "'serverDirectory: /x', Write, 300, true",
+    "'serverDirectory: /x', Write, 190, false"
+  })
+  void aFigureThatMayBeCachedIsLabelledAndSaysNothingOfDisks(
+      String compare, String operation, double storageGbps, boolean cached) {
+    var run =
+        new StorageSimulation(
+            NFS + ", operations: [%s], compare: {%s}".formatted(operation, compare));
+    run.gbps.put(Layer.Rdma, storageGbps);
+    Finding limit =
+        run.run().findings().stream()
+            .filter(finding -> finding.reason().endsWith("IsTheLimit"))
+            .findFirst()
+            .orElseThrow();
+
+    assertThat(limit.message().contains("may be that of the server's cache")).isEqualTo(cached);
+    assertThat(
+            (limit.message() + limit.remedy()).matches(".*(disk is the|disk can|faster disks).*"))
+        .isNotEqualTo(cached);
+    String stored = Json.write(StorageMeasurements.of(run.outcomes, List.of()).getFirst());
+    assertThat(stored).contains("\"mayBeCached\":" + cached);
+    assertThat(Json.read(stored, StorageMeasurement.class).mayBeCached()).isEqualTo(cached);
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =
@@ -113,9 +163,10 @@ class StorageTestsTest {
       String test, double verbsGbps, double storageGbps, String reason, String words) {
     var run = new StorageSimulation(test);
     run.gbps.putAll(Map.of(Layer.Verbs, verbsGbps, Layer.Rdma, storageGbps));
-    Finding finding = Verdicts.finding(run.run(), reason);
 
-    assertThat(finding.message() + finding.remedy()).contains(words);
+    assertThat(run.run().findings())
+        .filteredOn(finding -> finding.reason().equals(reason))
+        .anyMatch(finding -> (finding.message() + finding.remedy()).contains(words));
   }
 
   @ParameterizedTest
@@ -225,6 +276,52 @@ class StorageTestsTest {
             verdict.findings().stream()
                 .anyMatch(finding -> finding.reason().equals("StorageLeftBehind")))
         .isNotEqualTo(cleaned);
+  }
+
+  @Test
+  void whatIsLeftBehindIsNoPassThoughAllWasMeasured() {
+    var run = new StorageSimulation(NFS + ", concurrency: AllAtOnce");
+    run.failure = StorageTestsTest::n0CannotDetach;
+    Verdict verdict = run.run();
+
+    assertThat(verdict.phase()).isEqualTo(Phase.Error);
+    assertThat(verdict.tests().getFirst().measurements()).isEqualTo(16);
+    assertThat(verdict.findings().getFirst().reason()).isEqualTo("StorageLeftBehind");
+  }
+
+  @Test
+  void aCancelBetweenTwoProfilesStillHearsOfACleanUpThatFailed() {
+    var run = new StorageSimulation("nfs: {server: filer, path: /x}, concurrency: AllAtOnce");
+    run.failure = StorageTestsTest::n0CannotDetach;
+    run.afterEachRound = () -> run.cancelled = run.rounds.size() >= 2;
+    Verdict verdict = run.run();
+
+    assertThat(verdict.message()).isEqualTo("Cancelled after 3 measurements.");
+    assertThat(run.rounds).hasSize(3);
+    assertThat(Verdicts.finding(verdict, "StorageLeftBehind").node()).isEqualTo("n0");
+  }
+
+  @Test
+  void clientsThatBecomeBusyWhileAttachedAreHeardFromBeforeTheVerdict() {
+    var run = new StorageSimulation("nfs: {server: filer, path: /x}, concurrency: AllAtOnce");
+    run.failure = StorageTestsTest::n0CannotDetach;
+    run.afterEachRound =
+        () ->
+            MadeUp.names(3).stream()
+                .map(node -> new Dropout(node, Dropout.Kind.Busy, "A job started."))
+                .forEach(dropout -> run.troubles.add(new RunState.Trouble(dropout, true)));
+
+    assertThat(run.run().findings())
+        .filteredOn(finding -> finding.reason().equals("StorageLeftBehind"))
+        .map(Finding::node)
+        .containsExactly("n0");
+    assertThat(run.rounds).hasSize(2);
+  }
+
+  private static StorageOutcome.Cause n0CannotDetach(StorageStep step) {
+    return step.node().equals("n0") && step.detaches()
+        ? StorageOutcome.Cause.StorageLeftBehind
+        : null;
   }
 
   @Test

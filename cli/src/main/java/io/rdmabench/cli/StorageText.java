@@ -45,7 +45,9 @@ final class StorageText {
     if (!lines.isEmpty()) {
       lines.add("");
       lines.add(
-          "Storage CPU is the whole host's; 100% is one core. The columns after RDMA are in Gb/s.");
+          "Storage CPU is the whole host's; 100% is one core. The columns after CACHED are in"
+              + " Gb/s.");
+      lines.add("A figure that may be of the server's cache says nothing of its disks.");
     }
     return lines;
   }
@@ -61,6 +63,7 @@ final class StorageText {
         .number("P99 µs", one -> Figures.number(one.figures().latencyMicros().p99()))
         .number("CPU", one -> cpu(one.figures()))
         .text("RDMA", one -> one.onRdma() == null ? "unproved" : one.onRdma() ? "yes" : "no")
+        .text("CACHED", one -> one.mayBeCached() ? "maybe" : "no")
         .number("LINK", one -> number(one.layers().ceilingGbps()))
         .number("VERBS", one -> number(one.layers().verbsGbps()))
         .number("TCP (CPU)", one -> beside(one.layers().tcp()))

@@ -130,7 +130,7 @@ final class Runners {
    */
   RunState.Storage storage(Plan plan, Ledger ledger, List<Pod> pods) {
     ledger.dropouts().stream()
-        .filter(dropout -> dropout.cleanUpBy() != null && !cleaning.contains(dropout.node()))
+        .filter(dropout -> dropout.needsCleanUpPod() && !cleaning.contains(dropout.node()))
         .forEach(
             dropout -> {
               killIfAlive(dropout.node(), pods);

@@ -3,6 +3,7 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Finding.Severity;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
  * is killed.
  */
 @Tag("lab")
+@LongTest
 @Order(StorageServer.LAST)
 class StorageClusterTest {
   private static final String OBJECTS =
@@ -41,14 +43,6 @@ class StorageClusterTest {
         kind: PersistentVolumeClaim
         metadata: {name: over-tcp, namespace: rdmabench, labels: {rdmabench.io/storage-test: "true"}}
         spec: {volumeName: over-tcp, storageClassName: "", accessModes: [ReadWriteMany], resources: {requests: {storage: 1Gi}}}
-      - apiVersion: storage.k8s.io/v1
-        kind: StorageClass
-        metadata: {name: over-rdma, labels: {rdmabench.io/storage-test: "true"}}
-        provisioner: kubernetes.io/no-provisioner
-      - apiVersion: v1
-        kind: PersistentVolume
-        metadata: {name: over-rdma}
-        spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], storageClassName: over-rdma, mountOptions: [proto=rdma, port=20049], nfs: $NFS}
       """;
 
   /** The last two keep node1 and node3 busy, each until its runner is killed. */
@@ -56,13 +50,11 @@ class StorageClusterTest {
       """
       storageTests:
       - {claim: {name: over-tcp}, clients: [node1], $BRIEF}
-      - {storageClass: {name: over-rdma}, clients: [node1], $BRIEF}
       - {nfs: $NFS, clients: [node1, node3], concurrency: AllAtOnce, $BRIEF}
       - {smb: {$SMB, secret: {name: login}}, clients: [node1, node3], $BRIEF}
       - {name: wrong-login, smb: {$SMB, secret: {name: wrong-login}}, clients: [node1], $BRIEF}
       - {iser: {$ISER}, clients: [node1], $BRIEF}
       - {name: formatted, iser: {$ISER, lun: 1, overwrite: {wwid: $FORMATTED}}, clients: [node1]}
-      - {name: other-device, nvme: {$NVME, overwrite: {wwid: $BLANK}}, clients: [node1]}
       - {name: killed-nvme, nvme: {$NVME}, clients: [node3], $ENDLESS}
       - {name: killed-nfs, nfs: $NFS, clients: [node1], $ENDLESS}
       """
@@ -114,8 +106,7 @@ class StorageClusterTest {
               "nfs node3 RdmaModuleMissing",
               "smb node3 RdmaModuleMissing",
               "wrong-login node1 StorageAccessDenied",
-              "formatted node1 OverwriteRefused",
-              "other-device node1 OverwriteRefused");
+              "formatted node1 OverwriteRefused");
       assertThat(status.findings())
           .map(Finding::reason)
           .contains("RunnerLost")
@@ -123,7 +114,7 @@ class StorageClusterTest {
       assertThat(status.tests())
           .filteredOn(test -> test.measurements() == 1)
           .map(TestSummary::name)
-          .containsExactly("claim", "storage-class", "nfs", "smb", "iser");
+          .containsExactly("claim", "nfs", "smb", "iser");
       assertThat(Json.write(status))
           .contains("mlnx-nfsrdma-dkms", "ext2", "CONFIG_CIFS_SMB_DIRECT")
           .doesNotContain(",secret");

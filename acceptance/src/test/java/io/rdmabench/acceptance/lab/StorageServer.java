@@ -46,13 +46,13 @@ final class StorageServer {
         "cd /srv/lab; find . | sort; find . -type f ! -name nvme2.img | sort | xargs cksum");
   }
 
-  /** The mounts, sessions, settings and records that a client has of any storage. */
+  /** The mounts, sessions, settings, udev rules and records that a client has of any storage. */
   static String tracesOn(String node) {
     return Lab.sh(
         node,
         """
         grep -hE ' (nfs4?|cifs) ' /proc/[0-9]*/mounts 2>/dev/null | sort -u
-        find /sys/class/nvme /sys/class/iscsi_session /var/lib/iscsi/*/ /var/lib/rdmabench -mindepth 1 -maxdepth 1 ! -name mount 2>/dev/null || true
+        find /sys/class/nvme /sys/class/iscsi_session /var/lib/iscsi/*/ /var/lib/rdmabench /run/udev/rules.d -mindepth 1 -maxdepth 1 ! -name mount 2>/dev/null || true
         """);
   }
 }

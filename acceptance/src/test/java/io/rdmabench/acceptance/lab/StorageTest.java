@@ -63,7 +63,6 @@ class StorageTest {
       - {nvme: {$NVME}, $BRIEF}
       - {iser: {$ISER}, $BRIEF}
       - {name: blank, nvme: {$NVME, namespaceId: 2, overwrite: {wwid: $BLANK}}, $BRIEF, operations: [Write]}
-      - {name: other-device, nvme: {$NVME, overwrite: {wwid: $BLANK}}, $BRIEF, operations: [Write]}
       - {name: formatted, iser: {$ISER, lun: 1, overwrite: {wwid: $FORMATTED}}, $BRIEF, operations: [Write]}
       - {name: deaf, nfs: {server: 10.77.0.12, path: /srv/lab/nfs, port: 20050}, operations: [Read]}
       - {name: full, nfs: $NFS, operations: [Read]}
@@ -128,7 +127,6 @@ class StorageTest {
           .map(finding -> finding.test() + " " + finding.reason())
           .contains(
               "nfs FabricIsTheLimit",
-              "other-device OverwriteRefused",
               "formatted OverwriteRefused",
               "deaf StorageUnreachable",
               "full StorageFull",

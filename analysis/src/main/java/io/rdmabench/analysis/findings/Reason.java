@@ -34,6 +34,7 @@ public enum Reason {
   StorageUnreachable(Weight.FAILS),
   StorageHung(Weight.FAILS),
   StorageIoError(Weight.FAILS),
+  SlowStorageClient(Weight.FAILS),
   BelowExpectation(Weight.FAILS),
   BelowBaseline(Weight.FAILS),
 
@@ -62,6 +63,7 @@ public enum Reason {
   StorageFull(Weight.BLOCKS),
   OverwriteRefused(Weight.BLOCKS),
   StorageSetupFailed(Weight.BLOCKS),
+  StorageLeftBehind(Weight.BLOCKS),
   RdmaUnproved(Weight.BLOCKS),
   NoCeiling(Weight.BLOCKS),
   AboveLinkRate(Weight.BLOCKS),
@@ -112,7 +114,6 @@ public enum Reason {
   RunnerThrottled(Weight.WARNS),
   RunnerPaused(Weight.WARNS),
   GpuFarFromCard(Weight.WARNS),
-  StorageLeftBehind(Weight.WARNS),
   VerbsLayerMissing(Weight.WARNS),
   RdmaNotOffered(Weight.WARNS),
   LowOnce(Weight.WARNS),

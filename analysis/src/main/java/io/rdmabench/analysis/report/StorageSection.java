@@ -110,13 +110,16 @@ record StorageSection(
             .map(gbps -> new Chart.Rule("Ceiling " + Figures.number(gbps), true, gbps));
     return new Figure(
         profile.label(),
-        "%s blocks, depth %d, %s. %s, %d at a time."
+        "%s blocks, depth %d, %s. %s, %d at a time.%s"
             .formatted(
                 Sizes.format(profile.blockSizeBytes()),
                 profile.depth(),
                 Figures.count(profile.jobs(), "job"),
                 clients.size() == 1 ? "1 client" : "The median of " + clients.size() + " clients",
-                clients.getFirst().clientsAtOnce()),
+                clients.getFirst().clientsAtOnce(),
+                clients.stream().anyMatch(StorageMeasurement::mayBeCached)
+                    ? " It may be the speed of the server's cache, and not of its disks."
+                    : ""),
         new Chart.Bars(
             large ? "Gb/s" : "IOPS",
             Stream.concat(verbs.stream(), tiers(clients).map(tier -> tier.bar(large))).toList(),

@@ -9,6 +9,7 @@ import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.crds.storage.IoFigures;
 import io.rdmabench.crds.storage.StorageMeasurement;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
@@ -86,7 +87,7 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
       return say(
           Reason.FabricIsTheLimit,
           "The client's link is full.",
-          "Only a faster link, or more of them, would give more.");
+          "Only a faster link, or more of them, would raise this figure.");
     } else if (verbs != null && passesOn(verbs)) {
       return say(
           Reason.FabricIsTheLimit,
@@ -94,8 +95,8 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
           ceiling != null && verbs < NEAR * ceiling
               ? "Plain RDMA is well below the link's ceiling. Check the server's link, and run a"
                   + " test of verbs between the two."
-              : "Tuning the storage will not help; a faster fabric would.");
-    } else if (layers.serverDisk() != null && isNear(gbps, layers.serverDisk().bandwidthGbps())) {
+              : "Only a faster fabric would raise this figure.");
+    } else if (keepsPaceWithDisk()) {
       return say(
           Reason.StorageIsTheLimit,
           "The server's disk is the limit.",
@@ -123,9 +124,9 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
     return say(
         Reason.StorageIsTheLimit,
         "The storage is the limit, not the fabric.",
-        layers.serverDisk() == null
-            ? "Measure the server's own disk (compare.serverDirectory), and try more jobs or"
-                + " connections."
+        measured.mayBeCached()
+            ? "Try more jobs or connections, and look at the server's threads and CPU."
+                + (layers.serverDisk() == null ? " compare.serverDirectory measures its disk." : "")
             : "The disk can do more, so look at the protocol: the server's threads and CPU, and"
                 + " more jobs or connections.");
   }
@@ -136,9 +137,11 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
         || (sumGbps >= NEAR * verbsGbps && sumGbps <= BEYOND * verbsGbps);
   }
 
-  /** Far above the disk, the server answered from its memory. */
-  private static boolean isNear(double gbps, double diskGbps) {
-    return gbps >= NEAR * diskGbps && NEAR * gbps <= diskGbps;
+  private boolean keepsPaceWithDisk() {
+    IoFigures disk = measured.layers().serverDisk();
+    return disk != null
+        && !measured.mayBeCached()
+        && measured.figures().bandwidthGbps() >= NEAR * disk.bandwidthGbps();
   }
 
   private Finding say(Reason reason, String verdict, String remedy) {
@@ -163,7 +166,7 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
                 .formatted(Figures.gbps(together.getSum()), together.getCount());
     return reason.about(
         Subject.RUN.inTest(measured.test()),
-        "%s (%s) reaches %s on %s%s%s. %s"
+        "%s (%s) reaches %s on %s%s%s. %s%s"
             .formatted(
                 measured.test(),
                 measured.profile().label(),
@@ -171,7 +174,11 @@ record Bottlenecks(StorageMeasurement measured, DoubleSummaryStatistics together
                 measured.node(),
                 sum,
                 beside,
-                verdict),
+                verdict,
+                measured.mayBeCached()
+                    ? " The figure may be that of the server's cache, and says nothing of its"
+                        + " disks."
+                    : ""),
         remedy);
   }
 }

@@ -46,8 +46,11 @@ final class Proofs {
         subject(measured),
         saying(measured, "cannot be shown to have gone over RDMA"),
         "Measure from an idle host other than the server, whose RDMA ports and their counters are"
-            + " in /sys/class/infiniband. With several paths, check which of them carries the"
-            + " data.");
+            + " in /sys/class/infiniband. "
+            + (measured.proof().kernel().protocol().equals("lustre")
+                ? "Lustre may send its data by another network than it names: lnetctl net show -v"
+                    + " counts each one's messages."
+                : "With several paths, check which of them carries the data."));
   }
 
   /**

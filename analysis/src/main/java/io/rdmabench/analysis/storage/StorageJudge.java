@@ -40,10 +40,12 @@ public final class StorageJudge {
   private final Set<String> doubtedNodes = new HashSet<>();
   private final List<StorageVerdict.Seen> sightings = new ArrayList<>();
   private final Ledger ledger;
+  private final double tolerance;
 
   public StorageJudge(
       StorageSchedule schedule, Ledger ledger, List<Host> hosts, Stream<StorageOutcome> stored) {
     this.ledger = ledger;
+    tolerance = schedule.plan().bandwidthTolerance();
     // Where someone's job started, the figures may have met its traffic.
     Set<String> busy = ledger.busyNodes();
     Map<String, List<StorageOutcome>> byTest =
@@ -91,6 +93,7 @@ public final class StorageJudge {
       List<StorageOutcome> outcomes,
       List<StorageMeasurement> measured) {
     var marks = new StorageMarks(test, measured);
+    var slow = new SlowClients(test, tolerance, measured, outcomes);
     List<Finding> found =
         Stream.of(
                 outcomes.stream()
@@ -100,6 +103,7 @@ public final class StorageJudge {
                                 ? Stream.of(of(failure, test))
                                 : Stream.empty()),
                 Proofs.findings(measured),
+                slow.findings(),
                 marks.findings(),
                 Bottlenecks.findings(test, measured))
             .flatMap(more -> more)
@@ -128,6 +132,7 @@ public final class StorageJudge {
     measured.forEach(one -> measuredNodes.add(one.node()));
     doubtedNodes.addAll(incomplete);
     doubtedNodes.addAll(marks.doubtedNodes());
+    doubtedNodes.addAll(slow.doubtedNodes());
     summaries.add(
         summary(
             test,
@@ -160,13 +165,14 @@ public final class StorageJudge {
   private static Finding of(StorageOutcome.Failure failure, StoragePlan test) {
     Reason reason = Reason.valueOf(failure.cause().name());
     boolean standsAlone =
-        failure.layer() == Layer.Rdma
+        failure.layer().isOverRdma()
             || reason == Reason.StorageLeftBehind
             || reason == Reason.PayloadCorrupt;
     String peer = reason == Reason.RdmaModuleMissing ? null : serverName(test.work().target());
     String layer =
         switch (failure.layer()) {
           case Rdma -> "";
+          case Retest -> ", in its retest";
           case Verbs -> ", in plain RDMA to its server";
           case Tcp -> ", over TCP";
           case ServerDisk -> ", on the server's own disk";

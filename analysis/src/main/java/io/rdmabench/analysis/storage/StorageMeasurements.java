@@ -99,8 +99,8 @@ public final class StorageMeasurements {
   }
 
   /**
-   * The counters decide only where the kernel says nothing. Where the two disagree, nothing is
-   * proved.
+   * The counters decide where the kernel says nothing, and must bear out what it cannot be sure of.
+   * Where the two disagree, nothing is proved.
    */
   private static @Nullable Boolean onRdma(StorageOutcome.Io io) {
     Long rdmaBytes = io.proof().rdmaBytes();
@@ -108,7 +108,13 @@ public final class StorageMeasurements {
         rdmaBytes == null ? null : rdmaBytes >= LEAST_COUNTED_SHARE * io.figures().bytes();
     return switch (io.proof().kernel().transport()) {
       case Tcp, Local -> Boolean.FALSE;
-      case Rdma -> Boolean.FALSE.equals(counted) ? null : Boolean.TRUE;
+      case Rdma -> {
+        boolean agreed =
+            io.proof().kernel().isConclusive()
+                ? !Boolean.FALSE.equals(counted)
+                : Boolean.TRUE.equals(counted) && !mayBeForeign(io);
+        yield agreed ? Boolean.TRUE : null;
+      }
       case Unknown -> (Boolean.TRUE.equals(counted) && mayBeForeign(io)) ? null : counted;
     };
   }

@@ -39,9 +39,32 @@ public record StorageSchedule(
   /** What attaching a target and letting go of it may each take, in stall timeouts. */
   private static final int STALLS_TO_ATTACH = 8;
 
+  /** A round that takes place only if a client of its test was slow. */
+  public record Retest(StoragePlan test, String client, boolean asReference) {
+    public List<StorageStep> steps() {
+      return List.of(whole(client, test, Layer.Retest));
+    }
+  }
+
   /** The steps of each round, those of nodes that the run has lost included. */
   public Stream<List<StorageStep>> rounds() {
     return plan.storageTests().stream().flatMap(this::roundsOf);
+  }
+
+  /**
+   * Every retest that there could be; they follow the rounds. The reference goes first, so that a
+   * suspect's two readings lie on either side of a good one.
+   */
+  public Stream<Retest> retests() {
+    return plan.storageTests().stream()
+        .filter(test -> clientsOf(test).size() > 1)
+        .flatMap(
+            test ->
+                Stream.of(true, false)
+                    .flatMap(
+                        asReference ->
+                            clientsOf(test).stream()
+                                .map(client -> new Retest(test, client, asReference))));
   }
 
   /** A server that measured itself would put nothing on the wire. */

@@ -9,7 +9,7 @@ import java.util.Set;
 /**
  * What the storage tests add to a run's verdict.
  *
- * @param doubtedNodes the clients of which a test missed a mark or a measurement
+ * @param doubtedNodes the clients that were slow, or of which a test missed a mark or a measurement
  */
 public record StorageVerdict(
     List<Finding> findings,

@@ -49,7 +49,7 @@ public final class StorageErrands implements AutoCloseable {
       return;
     }
     switch (step.layer()) {
-      case Rdma, Tcp -> client.run(step, outcomes);
+      case Rdma, Retest, Tcp -> client.run(step, outcomes);
       case ServerDisk -> caller.measureDisk(step, requireNonNull(server), outcomes);
       case Verbs -> {
         Step verbs = requireNonNull(step.verbs());

@@ -49,7 +49,7 @@ final class Meter {
   Meter(SystemFiles files, Profile profile, Carrier kernel) {
     this.files = files;
     this.profile = profile;
-    idleBytesPerSecond = kernel.transport() == Carrier.Transport.Unknown ? listen() : null;
+    idleBytesPerSecond = kernel.isConclusive() ? null : listen();
     before = start();
     for (PortSurvey.Entry port : before.ports()) {
       var watch = new CounterWatch(files, port.device(), port.port());

@@ -15,8 +15,8 @@ import io.rdmabench.crds.storage.StorageWork;
 import io.rdmabench.runner.host.KernelLog;
 import io.rdmabench.runner.host.SystemFiles;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,16 +27,33 @@ import org.jspecify.annotations.Nullable;
 public final class StorageClient implements AutoCloseable {
   private final Surroundings surroundings;
   private final Consumer<String> log;
+  private final BiFunction<IntentFile, Programs, Target> targets;
   private final Thread onExit = new Thread(this::stop, "storage clean-up");
   private volatile boolean stopped;
   private @Nullable Attached attached;
 
-  /** The site is absent until the target is ready. */
+  /**
+   * The site is absent until the target is ready.
+   *
+   * @param outcomes hears of a clean-up that fails, even one that comes between two steps
+   */
   private record Attached(
-      StorageStep step, IntentFile record, Target target, Programs programs, @Nullable Site site) {}
+      StorageStep step,
+      Consumer<StorageOutcome> outcomes,
+      IntentFile record,
+      Target target,
+      Programs programs,
+      @Nullable Site site) {}
 
-  /** The log hears of what could not be removed while no step was running. */
   public StorageClient(Surroundings surroundings, Consumer<String> log) {
+    this(surroundings, log, (record, programs) -> Target.of(record, surroundings, programs));
+  }
+
+  StorageClient(
+      Surroundings surroundings,
+      Consumer<String> log,
+      BiFunction<IntentFile, Programs, Target> targets) {
+    this.targets = targets;
     this.surroundings = surroundings;
     this.log = log;
     Runtime.getRuntime().addShutdownHook(onExit);
@@ -61,7 +78,7 @@ public final class StorageClient implements AutoCloseable {
       outcomes.accept(StorageException.from(e).in(step));
     } finally {
       if (!stays) {
-        detach().ifPresent(outcomes);
+        detach();
       }
     }
   }
@@ -73,7 +90,7 @@ public final class StorageClient implements AutoCloseable {
   public void stop() {
     stopped = true;
     synchronized (this) {
-      detach().map(StorageOutcome::describe).ifPresent(log);
+      detach();
     }
   }
 
@@ -97,9 +114,10 @@ public final class StorageClient implements AutoCloseable {
         IntentFile.create(
             surroundings.records(),
             Intent.of(surroundings.owner(), work, step.layer() != Layer.Tcp));
-    Target target = Target.of(record, surroundings, programs);
-    attached = new Attached(step, record, target, programs, null);
-    attached = new Attached(step, record, target, programs, target.attach(step.clientsAtOnce()));
+    Target target = targets.apply(record, programs);
+    attached = new Attached(step, outcomes, record, target, programs, null);
+    Site site = target.attach(step.clientsAtOnce());
+    attached = new Attached(step, outcomes, record, target, programs, site);
   }
 
   private static StorageOutcome measure(StorageStep step, Attached attached, Profile profile) {
@@ -136,7 +154,7 @@ public final class StorageClient implements AutoCloseable {
 
   private static List<HostObservations> observations(
       StorageStep step, Meter meter, double seconds) {
-    return step.layer() == Layer.Rdma
+    return step.layer().isOverRdma()
         ? List.of(
             new HostObservations(
                 step.node(), seconds, meter.rises(), KernelLog.news().orElse(List.of())))
@@ -144,19 +162,17 @@ public final class StorageClient implements AutoCloseable {
   }
 
   /** What cannot be removed stays on record, for the next test of that target. */
-  private Optional<StorageOutcome> detach() {
+  private void detach() {
     Attached ending = attached;
     attached = null;
     if (ending == null) {
-      return Optional.empty();
+      return;
     }
     try (var _ = ending.record()) {
       ending.target().detach();
-      return Optional.empty();
     } catch (RuntimeException e) {
-      return Optional.of(
-          leftBehind(ending.record().intent().work(), StorageException.from(e).getMessage())
-              .in(ending.step()));
+      String why = StorageException.from(e).getMessage();
+      ending.outcomes().accept(leftBehind(ending.record().intent().work(), why).in(ending.step()));
     }
   }
 
@@ -164,7 +180,7 @@ public final class StorageClient implements AutoCloseable {
     return new StorageException(
         StorageOutcome.Cause.StorageLeftBehind,
         "Something of ours may be left on %s. %s".formatted(work.target().label(), why),
-        "The next test of this target on this host removes it, going by the record in %s."
+        "Once nothing uses it and its server answers, run this test on this host again. That removes it first, going by the record in %s."
             .formatted(surroundings.records()));
   }
 }

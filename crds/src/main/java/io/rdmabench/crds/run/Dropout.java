@@ -14,6 +14,11 @@ public record Dropout(String node, Kind kind, String detail, @Nullable Instant c
     this(node, kind, detail, null);
   }
 
+  /** The runner of a busy node lives on, and cleans up itself. */
+  public boolean needsCleanUpPod() {
+    return cleanUpBy != null && kind != Kind.Busy;
+  }
+
   /** What became of the runner. */
   public enum Kind {
     ImageNotPulled,

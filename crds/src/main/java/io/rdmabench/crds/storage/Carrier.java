@@ -1,5 +1,7 @@
 package io.rdmabench.crds.storage;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
+
 /**
  * How the kernel says that a mount or a device is reached.
  *
@@ -7,6 +9,19 @@ package io.rdmabench.crds.storage;
  * @param evidence what was read and where, in words
  */
 public record Carrier(String protocol, Transport transport, String evidence) {
+
+  /**
+   * Whether it tells which way the data went. Lustre names only a server's primary network, and
+   * LNet's Multi-Rail may send the data by any other.
+   */
+  @JsonIgnore
+  public boolean isConclusive() {
+    return switch (transport) {
+      case Tcp, Local -> true;
+      case Rdma -> !protocol.equals("lustre");
+      case Unknown -> false;
+    };
+  }
 
   /** What carries the data. */
   public enum Transport {

@@ -7,5 +7,12 @@ public enum Layer {
   /** What the test is about. */
   Rdma,
   Tcp,
-  ServerDisk
+  ServerDisk,
+  /** As Rdma, a second time and alone, to confirm or clear a slow client. */
+  Retest;
+
+  /** Whether it is the test's own target, attached as the test asks. */
+  public boolean isOverRdma() {
+    return this == Rdma || this == Retest;
+  }
 }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *     counter could be read
  * @param fromPackets whether a port counts packets alone, as Soft-RoCE does, so that its bytes are
  *     the most that those could hold
- * @param idleBytesPerSecond what they moved just before; read only where the kernel says nothing
+ * @param idleBytesPerSecond what they moved just before; read only where the kernel's word is not
+ *     conclusive
  */
 public record Proof(
     Carrier kernel,

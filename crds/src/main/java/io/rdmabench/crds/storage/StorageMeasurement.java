@@ -1,5 +1,6 @@
 package io.rdmabench.crds.storage;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,21 @@ public record StorageMeasurement(
     Proof proof,
     @Nullable Boolean onRdma,
     Layers layers) {
+
+  /** A write this much faster than the server's disk did not wait for it. */
+  private static final double FASTER_THAN_DISK = 1.25;
+
+  /**
+   * Direct I/O passes the client's cache, and no client can pass the server's. A read is of data
+   * that was just written or read, and a write may end in memory, unless it kept the disk's pace.
+   */
+  @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+  public boolean mayBeCached() {
+    IoFigures disk = layers.serverDisk();
+    return !profile.writes()
+        || disk == null
+        || figures.bandwidthGbps() > FASTER_THAN_DISK * disk.bandwidthGbps();
+  }
 
   /**
    * What the layers below and beside it can do. Each is absent unless it is known.

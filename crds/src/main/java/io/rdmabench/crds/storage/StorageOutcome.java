@@ -52,9 +52,12 @@ public sealed interface StorageOutcome {
               test,
               profile.label(),
               node,
-              layer == Layer.Tcp
-                  ? " over TCP"
-                  : layer == Layer.ServerDisk ? ", the server's disk" : "",
+              switch (layer) {
+                case Rdma, Verbs -> "";
+                case Tcp -> " over TCP";
+                case ServerDisk -> ", the server's disk";
+                case Retest -> ", retest";
+              },
               Figures.gbps(figures.bandwidthGbps()),
               Figures.number(figures.iops()));
     }

@@ -26,6 +26,11 @@ public record StorageStep(
     @Nullable Step verbs,
     List<Workload> verbsWorkloads) {
 
+  /** Whether the client holds the target after this step, for a later one. */
+  public boolean staysAttached() {
+    return layer != Layer.Verbs && !detaches;
+  }
+
   /** Whether it needs any of these nodes. */
   public boolean touches(Collection<String> nodes) {
     return nodes.contains(node) || (verbs != null && nodes.contains(verbs.server().node()));

@@ -1,0 +1,213 @@
+package io.rdmabench.analysis.storage;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.storage.Layer;
+import io.rdmabench.crds.storage.Profile;
+import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.crds.units.Figures;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Holds the clients of one storage test against each other. Storage has other users, so one low
+ * reading proves nothing: a fast client, the reference, is measured again, and then each suspect.
+ */
+final class SlowClients {
+  /** Healthy clients differ in their CPUs and their distance, far more than ports do. */
+  private static final double LEAST_SHARE = 0.25;
+
+  /** High enough to be healthy where most are slow, and below one that a cache favoured. */
+  private static final double REFERENCE_QUANTILE = 0.75;
+
+  private final StoragePlan test;
+  private final double leastShare;
+  private final Optional<String> reference;
+  private final Map<Key, Double> firstGbps = new HashMap<>();
+  private final Map<Key, Double> retestGbps = new HashMap<>();
+
+  /** Each suspect's low readings. */
+  private final Map<String, List<StorageMeasurement>> suspects;
+
+  private record Key(String node, Profile profile) {}
+
+  /** What came of a low reading, with its retest in words. */
+  private record Result(Reason reason, StorageMeasurement low, String retest) {}
+
+  SlowClients(
+      StoragePlan test,
+      double tolerance,
+      List<StorageMeasurement> measured,
+      List<StorageOutcome> outcomes) {
+    this.test = test;
+    leastShare = Math.min(LEAST_SHARE, 1 - tolerance);
+    // A client that RDMA did not carry has a finding of its own.
+    List<StorageMeasurement> proved =
+        measured.stream().filter(one -> Boolean.TRUE.equals(one.onRdma())).toList();
+    proved.forEach(one -> firstGbps.put(new Key(one.node(), one.profile()), gbps(one)));
+    for (StorageOutcome outcome : outcomes) {
+      if (outcome instanceof StorageOutcome.Io io && io.layer() == Layer.Retest) {
+        retestGbps.put(new Key(io.node(), io.profile()), io.figures().bandwidthGbps());
+      }
+    }
+    reference = chooseReference(proved);
+    suspects =
+        proved.stream()
+            .filter(
+                one ->
+                    ofReference(firstGbps, one)
+                        .filter(fast -> isLow(gbps(one), fast, one))
+                        .isPresent())
+            .collect(groupingBy(StorageMeasurement::node, TreeMap::new, Collectors.toList()));
+  }
+
+  /** Whether this node is to be measured again, as the reference or as a suspect. */
+  boolean retests(String node, boolean asReference) {
+    return asReference
+        ? !suspects.isEmpty() && reference.equals(Optional.of(node))
+        : suspects.containsKey(node);
+  }
+
+  /** The suspects that their retests did not clear. */
+  Set<String> doubtedNodes() {
+    return results()
+        .filter(result -> result.reason() != Reason.LowOnce)
+        .map(result -> result.low().node())
+        .collect(Collectors.toSet());
+  }
+
+  Stream<Finding> findings() {
+    return results().map(this::finding);
+  }
+
+  /** Clients rank by their worst profile. */
+  private Optional<String> chooseReference(List<StorageMeasurement> proved) {
+    Map<Profile, Double> bestGbps =
+        proved.stream().collect(toMap(StorageMeasurement::profile, SlowClients::gbps, Math::max));
+    List<String> ranked =
+        proved.stream()
+            .collect(groupingBy(StorageMeasurement::node, TreeMap::new, Collectors.toList()))
+            .values()
+            .stream()
+            .filter(client -> client.size() == bestGbps.size())
+            .sorted(
+                comparingDouble(
+                    client ->
+                        client.stream()
+                            .mapToDouble(
+                                one -> gbps(one) / requireNonNull(bestGbps.get(one.profile())))
+                            .min()
+                            .orElseThrow()))
+            .map(client -> client.getFirst().node())
+            .toList();
+    return ranked.stream()
+        .skip((long) Math.ceil(REFERENCE_QUANTILE * Math.max(0, ranked.size() - 1)))
+        .findFirst();
+  }
+
+  private Optional<Double> ofReference(Map<Key, Double> readings, StorageMeasurement like) {
+    return reference.map(node -> readings.get(new Key(node, like.profile())));
+  }
+
+  /** No client is due more than its own link carries. */
+  private boolean isLow(double gbps, double referenceGbps, StorageMeasurement client) {
+    double ceilingGbps = requireNonNullElse(client.layers().ceilingGbps(), referenceGbps);
+    return gbps < leastShare * Math.min(referenceGbps, ceilingGbps);
+  }
+
+  /** One for each suspect: that of its gravest and lowest profile. */
+  private Stream<Result> results() {
+    return suspects.values().stream()
+        .map(
+            lows ->
+                lows.stream()
+                    .sorted(comparingDouble(low -> gbps(low) / referenceGbps(low)))
+                    .map(this::resultOf)
+                    .min(comparing(Result::reason))
+                    .orElseThrow());
+  }
+
+  private Result resultOf(StorageMeasurement low) {
+    Double againGbps = retestGbps.get(new Key(low.node(), low.profile()));
+    Optional<Double> besideGbps = ofReference(retestGbps, low);
+    if (againGbps == null || besideGbps.isEmpty()) {
+      return new Result(Reason.NotRetested, low, "The two could not be measured again.");
+    }
+    String retest =
+        "Measured again, each alone, they reached %s and %s."
+            .formatted(Figures.gbps(againGbps), Figures.gbps(besideGbps.get()));
+    if (isLow(againGbps, besideGbps.get(), low)) {
+      return new Result(Reason.SlowStorageClient, low, retest);
+    }
+    return isLow(againGbps, referenceGbps(low), low)
+        ? new Result(
+            Reason.NotRetested, low, retest + " The storage had slowed, so that tells nothing.")
+        : new Result(Reason.LowOnce, low, retest);
+  }
+
+  private Finding finding(Result result) {
+    StorageMeasurement low = result.low();
+    // Each client of a storage class has a volume of its own, which may be the slow part.
+    boolean ownVolume = test.work().target() instanceof TargetSpec.StorageClass;
+    String remedy =
+        switch (result.reason()) {
+          case SlowStorageClient ->
+              ownVolume
+                  ? "Check where the class puts this node's volumes, and run a test of verbs on the"
+                      + " node."
+                  : "Run a test of verbs on this node, and compare its CPU load, mount options and"
+                      + " kernel log with the other's.";
+          case LowOnce ->
+              "If it recurs, look for other users of the storage, and at how its server shares"
+                  + " itself out.";
+          default -> "Run it again when the storage is quiet.";
+        };
+    return result
+        .reason()
+        .about(
+            new Subject(
+                low.node(),
+                null,
+                null,
+                null,
+                ownVolume ? low.target().name() : null,
+                null,
+                null,
+                test.name()),
+            "%s (%s) reached %s on %s, and %s on %s. %s"
+                .formatted(
+                    test.name(),
+                    low.profile().label(),
+                    Figures.gbps(gbps(low)),
+                    low.node(),
+                    Figures.gbps(referenceGbps(low)),
+                    reference.orElseThrow(),
+                    result.retest()),
+            remedy);
+  }
+
+  private double referenceGbps(StorageMeasurement like) {
+    return ofReference(firstGbps, like).orElseThrow();
+  }
+
+  private static double gbps(StorageMeasurement measured) {
+    return measured.figures().bandwidthGbps();
+  }
+}

@@ -1,0 +1,49 @@
+package io.rdmabench.analysis.storage;
+
+import static java.util.function.Predicate.not;
+
+import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.storage.StorageOutcome;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Says which of a schedule's retests are called for. It reads the results only when asked. */
+public final class StorageRetests {
+  private final double tolerance;
+  private final List<Host> hosts;
+  private final Set<String> busyNodes;
+  private final Supplier<Stream<StorageOutcome>> stored;
+  private final Map<String, SlowClients> byTest = new HashMap<>();
+
+  public StorageRetests(
+      double tolerance,
+      List<Host> hosts,
+      Set<String> busyNodes,
+      Supplier<Stream<StorageOutcome>> stored) {
+    this.tolerance = tolerance;
+    this.hosts = hosts;
+    this.busyNodes = busyNodes;
+    this.stored = stored;
+  }
+
+  public boolean isCalledFor(StorageSchedule.Retest retest) {
+    return byTest
+        .computeIfAbsent(retest.test().name(), _ -> read(retest.test()))
+        .retests(retest.client(), retest.asReference());
+  }
+
+  private SlowClients read(StoragePlan test) {
+    try (Stream<StorageOutcome> all = stored.get()) {
+      List<StorageOutcome> outcomes =
+          all.filter(outcome -> outcome.test().equals(test.name()))
+              .filter(not(outcome -> busyNodes.contains(outcome.node())))
+              .toList();
+      return new SlowClients(test, tolerance, StorageMeasurements.of(outcomes, hosts), outcomes);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package io.rdmabench.runner.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.storage.Carrier;
+import io.rdmabench.crds.storage.Layer;
+import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.crds.storage.StorageStep;
+import io.rdmabench.crds.storage.StorageWork;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StorageClientTest {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  @TempDir Path records;
+
+  @Test
+  void aCleanUpThatFailsAtAStopBetweenTwoStepsIsAnOutcomeAndStaysOnRecord() {
+    var work =
+        new StorageWork(
+            "t", new TargetSpec.Directory("/x"), List.of(), 1 << 20, PATIENCE, PATIENCE, null);
+    var outcomes = new ArrayList<StorageOutcome>();
+    try (var client =
+        new StorageClient(
+            new Surroundings("run", records, records, (_, _) -> Optional.empty()),
+            _ -> {},
+            (_, _) -> new Stuck())) {
+      client.run(
+          new StorageStep("n0", work, Layer.Rdma, List.of(), 2, true, false, null, List.of()),
+          outcomes::add);
+      assertThat(outcomes).isEmpty();
+      client.stop();
+    }
+
+    assertThat(outcomes)
+        .singleElement()
+        .isInstanceOfSatisfying(
+            StorageOutcome.Failure.class,
+            failure -> {
+              assertThat(failure.cause()).isEqualTo(StorageOutcome.Cause.StorageLeftBehind);
+              assertThat(failure.message()).contains("The server is gone.");
+            });
+    assertThat(IntentFile.list(records)).hasSize(1);
+  }
+
+  private static final class Stuck implements Target {
+    @Override
+    public Site attach(int clientsAtOnce) {
+      return new Site(
+          Path.of("/x"), "data", 1, null, () -> new Carrier("nfs", Carrier.Transport.Rdma, ""));
+    }
+
+    @Override
+    public void detach() {
+      throw StorageException.setup("The server is gone.", "");
+    }
+
+    @Override
+    public void sweep() {
+      detach();
+    }
+  }
+}
