@@ -155,6 +155,8 @@ class RunAndServeTest {
   private static Command runAgainst(String address) {
     return PacedDevice.rdmabench(
             "run", "write-bw", "--no-verify", "-n", 100, "-o", "json", "--peer", address)
+        // With no rate, the device could outrun its own link, which is no pass.
+        .env("PACED_GBPS", 390)
         .env(TOKEN, "secret");
   }
 
