@@ -1,8 +1,9 @@
 // A device plugin that offers a node's Soft-RoCE devices as rdmabench.io/rxe.
 //
 // The usual RDMA plugins find devices through PCI, and so never see a software one. Like the shared-device plugin,
-// this one offers interchangeable slots and hands all of /dev/infiniband to each. The messages are those of
-// k8s.io/kubelet/pkg/apis/deviceplugin/v1beta1/api.proto.
+// this one offers interchangeable slots and hands all of /dev/infiniband to each. While /run/rxe-pool exists it is
+// like the SR-IOV plugin: each device is a unit, and a variable names those that a pod was granted. The messages are
+// those of k8s.io/kubelet/pkg/apis/deviceplugin/v1beta1/api.proto.
 package main
 
 import (
@@ -12,6 +13,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -21,6 +25,8 @@ const (
 	kubeletSocket = "/var/lib/kubelet/device-plugins/kubelet.sock"
 	pluginSocket  = "/var/lib/kubelet/device-plugins/rxe.sock"
 	pollInterval  = 2 * time.Second
+	poolSwitch    = "/run/rxe-pool"
+	grantVariable = "PCIDEVICE_RDMABENCH_IO_RXE"
 )
 
 func main() {
@@ -58,12 +64,12 @@ func getOptions(_ *http.Request, send func(message)) error {
 	return nil
 }
 
-// listAndWatch reports the slots, and again whenever the node loses its last RDMA device or gets one back.
+// listAndWatch reports the units, and again whenever they or their health change.
 func listAndWatch(call *http.Request, send func(message)) error {
-	reported := ""
+	var reported message
 	for {
-		if current := health(); current != reported {
-			send(slotList(current))
+		if current := unitList(); !slices.Equal(current, reported) {
+			send(current)
 			reported = current
 		}
 		select {
@@ -81,22 +87,38 @@ func health() string {
 	return "Healthy"
 }
 
-func slotList(slotHealth string) message {
-	const devices = 1
-	const id, health = 1, 2
-	var list message
+func unitNames() (names []string) {
+	if exists(poolSwitch) {
+		devices, _ := os.ReadDir("/sys/class/infiniband")
+		for _, device := range devices {
+			names = append(names, device.Name())
+		}
+		return names
+	}
 	for slot := range slotsPerNode {
-		list = list.with(devices, message{}.withString(id, fmt.Sprint("slot", slot)).withString(health, slotHealth))
+		names = append(names, fmt.Sprint("slot", slot))
+	}
+	return names
+}
+
+func unitList() message {
+	const devices = 1
+	const idField, healthField = 1, 2
+	var list message
+	for _, name := range unitNames() {
+		list = list.with(devices, message{}.withString(idField, name).withString(healthField, health()))
 	}
 	return list
 }
 
-// allocate answers for one container, since the kubelet asks for one at a time. Which slots it chose does not matter.
+// allocate answers for one container, since the kubelet asks for one at a time.
 func allocate(call *http.Request, send func(message)) error {
 	const containerResponses = 1
-	const devices = 3
+	const envs, devices = 1, 3
+	const key, value = 1, 2
 	const containerPath, hostPath, permissions = 1, 2, 3
-	if _, err := io.Copy(io.Discard, call.Body); err != nil {
+	request, err := io.ReadAll(call.Body)
+	if err != nil {
 		return err
 	}
 	files, err := os.ReadDir("/dev/infiniband")
@@ -104,6 +126,11 @@ func allocate(call *http.Request, send func(message)) error {
 		return err
 	}
 	var container message
+	// The request holds nothing but the names of its units.
+	if granted := regexp.MustCompile("rxe[0-9]+").FindAllString(string(request), -1); len(granted) > 0 {
+		container = container.with(envs,
+			message{}.withString(key, grantVariable).withString(value, strings.Join(granted, ",")))
+	}
 	for _, file := range files {
 		path := "/dev/infiniband/" + file.Name()
 		container = container.with(devices,

@@ -96,8 +96,9 @@ spec:
                 properties:
                   labelVerdict:
                     description: "Sets the label rdmabench.io/verdict on each node\
-                      \ when the run ends: Passed, Failed or Unknown. The chart must\
-                      \ allow it. Default: false."
+                      \ when the run ends: Passed, Failed or Unknown. A node that\
+                      \ was not measured keeps its label. The chart must allow it.\
+                      \ Default: false."
                     type: "boolean"
                   minCount:
                     description: "The run never passes with fewer nodes than this."
@@ -208,7 +209,9 @@ spec:
                       \ or RDMA. Skip leaves it out with a warning, Wait stays in\
                       \ the queue until it is free, and Run tests it all the same.\
                       \ Unless this is Run, a node that becomes busy during the run\
-                      \ is left alone from then on. Default: Skip."
+                      \ is left alone from then on. A run passes without a busy node\
+                      \ only under Skip, and only if it does not name that node. Default:\
+                      \ Skip."
                     enum:
                     - "Run"
                     - "Skip"
@@ -352,7 +355,9 @@ spec:
                           \ || self.endsWith('bit/s'))"
                     match:
                       description: "Which port of a node this is. Default: an active\
-                        \ port of the card model that gives the nodes most bandwidth."
+                        \ port of the card model that gives the nodes most bandwidth,\
+                        \ or each such port that the rail's own resourceName or claimTemplate\
+                        \ grants."
                       properties:
                         device:
                           description: "The device's name, as ibv_devices prints it,\

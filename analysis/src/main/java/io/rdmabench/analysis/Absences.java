@@ -2,6 +2,7 @@ package io.rdmabench.analysis;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.analysis.fabric.PlainNodes;
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.crds.report.Finding;
@@ -51,8 +52,8 @@ final class Absences {
           Reason.RunnerNotScheduled.about(
               node,
               saying.apply("could not be scheduled"),
-              "For a taint, add it to nodes.tolerations. For a resource, free it or lower the"
-                  + " chart's runner.resources.");
+              "Free the resource that it lacks, or lower the chart's runner.resources. For a taint,"
+                  + " add it to nodes.tolerations.");
       case NotStarted ->
           Reason.RunnerNotStarted.about(
               node,
@@ -65,6 +66,7 @@ final class Absences {
               saying.apply("was lost"),
               "Check whether that node went down, ran out of memory or evicted the pod, and run"
                   + " again.");
+      case Plain -> PlainNodes.finding(dropout.node(), dropout.detail());
       case Busy ->
           Reason.NodeBusy.about(
               node,

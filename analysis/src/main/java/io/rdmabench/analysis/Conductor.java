@@ -2,21 +2,26 @@ package io.rdmabench.analysis;
 
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.fabric.PlainNodes;
+import io.rdmabench.analysis.fabric.Pools;
 import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.schedule.Packing;
 import io.rdmabench.analysis.schedule.RunSize;
 import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.run.Bout;
 import io.rdmabench.crds.run.Dropout;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.PortId;
 import io.rdmabench.crds.run.Round;
+import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Times;
 import java.time.Duration;
@@ -74,44 +79,78 @@ public final class Conductor {
     Set<String> dropped = ledger.droppedNodes();
     List<String> present =
         ledger.selection().nodes().stream().filter(node -> !dropped.contains(node)).toList();
-    List<String> late =
-        present.stream().filter(node -> !state.runners().containsKey(node)).toList();
-    Instant deadline =
-        earlier(
-            later(ledger.startedAt(), state.watchedSince()).plus(plan.policy().startTimeout()),
-            ledger.deadline());
-    if (late.isEmpty()) {
-      return new Conductor(state.with(ledger.withRoster(present, 0))).start();
+    var pools = new Pools(plan, ledger.selection());
+    Map<String, Host> ready =
+        present.stream()
+            .flatMap(node -> Stream.ofNullable(state.runners().get(node)))
+            .filter(not(pools::isOutdated))
+            .map(RunnerState::host)
+            .collect(toMap(Host::node, host -> host, (first, _) -> first, LinkedHashMap::new));
+    List<Host> hosts = List.copyOf(ready.values());
+    List<String> exclusive = pools.newlyExclusive(hosts);
+    if (!exclusive.isEmpty()) {
+      return new Next.Advance(ledger.with(ledger.selection().withExclusive(exclusive)));
     }
-    if (state.now().isBefore(deadline)) {
-      String why =
-          state.troubles().stream()
-              .map(RunState.Trouble::dropout)
-              .filter(trouble -> !dropped.contains(trouble.node()))
-              .findFirst()
-              .map(trouble -> " On %s: %s".formatted(trouble.node(), trouble.detail()))
-              .orElse("");
-      return new Next.Wait(
-          deadline,
-          "%d of %s ready.%s"
-              .formatted(
-                  present.size() - late.size(), Figures.count(present.size(), "runner"), why));
+    List<String> late = present.stream().filter(not(ready::containsKey)).toList();
+    if (!late.isEmpty()) {
+      return awaitStart(late, present.size());
     }
-    return giveUpOn(
-        late,
-        Dropout.Kind.NotStarted,
-        "It was not ready after "
-            + Times.format(Duration.between(ledger.startedAt(), deadline))
-            + ".");
+    List<Dropout> plain = PlainNodes.among(hosts, ledger.selection());
+    return plain.isEmpty()
+        ? new Conductor(state.with(withTimeForRounds().withRoster(present, 0))).start()
+        : new Next.Advance(ledger.without(plain));
+  }
+
+  private Next awaitStart(List<String> late, int runners) {
+    List<String> overdue =
+        late.stream().filter(node -> !state.now().isBefore(startDeadline(node))).toList();
+    if (!overdue.isEmpty()) {
+      return giveUpOn(
+          overdue,
+          Dropout.Kind.NotStarted,
+          plan.timeout() != null && !state.now().isBefore(ledger.deadline())
+              ? "The run's timeout of %s came first.".formatted(Times.format(plan.timeout()))
+              : "It was not ready after %s.".formatted(Times.format(plan.policy().startTimeout())));
+    }
+    Set<String> awaited = Set.copyOf(late);
+    String why =
+        state.troubles().stream()
+            .map(RunState.Trouble::dropout)
+            .filter(trouble -> awaited.contains(trouble.node()))
+            .findFirst()
+            .map(trouble -> " On %s: %s".formatted(trouble.node(), trouble.detail()))
+            .orElse("");
+    return new Next.Wait(
+        late.stream().map(this::startDeadline).min(naturalOrder()).orElseThrow(),
+        "%d of %s ready.%s"
+            .formatted(runners - late.size(), Figures.count(runners, "runner"), why));
+  }
+
+  /** A runner's time counts from its pod's creation, however late the operator was with that. */
+  private Instant startDeadline(String node) {
+    Instant due =
+        later(state.podsCreatedAt().getOrDefault(node, ledger.startedAt()), state.watchedSince())
+            .plus(plan.policy().startTimeout());
+    return plan.timeout() == null ? due : earlier(due, ledger.deadline());
+  }
+
+  /**
+   * Where the user set no timeout, a start that took longer than one runner may does not shorten
+   * the rest.
+   */
+  private Ledger withTimeForRounds() {
+    Duration overrun =
+        Duration.between(ledger.startedAt().plus(plan.policy().startTimeout()), state.now());
+    return plan.timeout() == null && overrun.isPositive()
+        ? ledger.endingBy(ledger.deadline().plus(overrun))
+        : ledger;
   }
 
   private Next start() {
     if (plan.inspects()) {
       return new Next.Finish(
           Inspection.of(
-              plan,
-              Fabric.of(plan, state.hosts(), ledger.selection().groups()),
-              Absences.of(ledger)));
+              plan, Fabric.of(plan, state.hosts(), ledger.selection()), Absences.of(ledger)));
     }
     var course = new Course(state);
     Optional<Finding> refusal = RunSize.refusal(course.schedule());

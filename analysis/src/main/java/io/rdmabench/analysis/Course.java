@@ -39,7 +39,7 @@ public final class Course {
     this.state = state;
     dropped = state.ledger().droppedNodes();
     Map<String, String> groups = state.ledger().selection().groups();
-    fabric = Fabric.of(state.plan(), state.hosts(), groups);
+    fabric = Fabric.of(state.plan(), state.hosts(), state.ledger().selection());
     // A node with no usable port is out of the pattern, so that its neighbours meet each other.
     Set<String> usable = fabric.members().keySet().stream().map(PortId::node).collect(toSet());
     schedule =

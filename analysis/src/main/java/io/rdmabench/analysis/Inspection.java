@@ -2,6 +2,7 @@ package io.rdmabench.analysis;
 
 import io.rdmabench.analysis.evidence.Evidence;
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.judge.Coverage;
 import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
@@ -19,35 +20,39 @@ public final class Inspection {
 
   /** Of one host by itself. */
   public static Verdict of(Host host) {
+    Fabric survey = Fabric.survey(host);
     var findings = new ArrayList<>(Evidence.ofLoneHost(host));
-    findings.addAll(Fabric.survey(host));
-    return verdict(findings, List.of(host));
+    findings.addAll(survey.findings());
+    return verdict(findings, List.of(host), new Coverage(survey));
   }
 
   /** Of a run's nodes, each held against the others on its rails. */
   static Verdict of(Plan plan, Fabric fabric, List<Finding> given) {
     var findings = new ArrayList<>(given);
-    if (fabric.hosts().size() == 1 && plan.rails().isEmpty()) {
-      findings.addAll(of(fabric.hosts().getFirst()).findings());
+    boolean isAlone = fabric.hosts().size() == 1 && plan.rails().isEmpty();
+    Fabric seen = isAlone ? Fabric.survey(fabric.hosts().getFirst()) : fabric;
+    findings.addAll(seen.findings());
+    if (isAlone) {
+      findings.addAll(Evidence.ofLoneHost(fabric.hosts().getFirst()));
     } else {
-      findings.addAll(fabric.findings());
       findings.addAll(Evidence.of(plan, fabric, Stream.empty()).findings());
     }
     Judge.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
-    return verdict(findings, fabric.hosts());
+    return verdict(findings, fabric.hosts(), new Coverage(plan, seen, given));
   }
 
-  private static Verdict verdict(List<Finding> findings, List<Host> hosts) {
+  private static Verdict verdict(List<Finding> findings, List<Host> hosts, Coverage coverage) {
     long ports = hosts.stream().mapToLong(host -> host.ports().size()).sum();
     long warnings =
         findings.stream().filter(finding -> finding.severity() == Severity.Warning).count();
     return Verdict.ofInspection(
-        findings,
+        Stream.concat(findings.stream(), coverage.gaps().stream()).toList(),
         ports,
-        "%s on %s inspected, with no failure and %s. No traffic was sent."
+        "%s on %s inspected, with no failure and %s%s. No traffic was sent."
             .formatted(
                 Figures.count(ports, "port"),
                 Figures.count(hosts.size(), "node"),
-                warnings == 0 ? "no warning" : Figures.count(warnings, "warning")));
+                warnings == 0 ? "no warning" : Figures.count(warnings, "warning"),
+                coverage.leftOut()));
   }
 }

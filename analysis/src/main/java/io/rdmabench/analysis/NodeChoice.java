@@ -58,6 +58,7 @@ public final class NodeChoice {
   public static Schedule outline(Plan plan, Selection selection, int foundRails) {
     List<String> rails =
         (plan.rails().isEmpty()
+                    || (plan.rails().size() == 1 && plan.rails().getFirst().mayGrantSeveral())
                 ? IntStream.range(0, foundRails).mapToObj(Rail::found)
                 : plan.rails().stream())
             .map(Rail::name)

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  *     have become busy
  * @param watchedSince the last return of the operator or the API server. No runner is blamed for a
  *     silence that was theirs.
+ * @param podsCreatedAt for the runners whose pods were created since then
  * @param outcomes reads the stored results, which is dear and seldom needed
  */
 public record RunState(
@@ -33,6 +34,7 @@ public record RunState(
     boolean cancelled,
     Instant now,
     Instant watchedSince,
+    Map<String, Instant> podsCreatedAt,
     Supplier<Stream<Outcome>> outcomes,
     Storage storage) {
 
@@ -53,6 +55,7 @@ public record RunState(
         cancelled,
         now,
         ledger.startedAt(),
+        Map.of(),
         outcomes,
         new Storage(Stream::empty, Map.of()));
   }
@@ -81,6 +84,15 @@ public record RunState(
 
   RunState with(Ledger newer) {
     return new RunState(
-        plan, newer, runners, troubles, cancelled, now, watchedSince, outcomes, storage);
+        plan,
+        newer,
+        runners,
+        troubles,
+        cancelled,
+        now,
+        watchedSince,
+        podsCreatedAt,
+        outcomes,
+        storage);
   }
 }

@@ -1,6 +1,5 @@
 package io.rdmabench.analysis;
 
-import static io.rdmabench.analysis.FabricTest.down;
 import static io.rdmabench.analysis.FabricTest.fabric;
 import static io.rdmabench.analysis.FabricTest.failures;
 import static io.rdmabench.analysis.FabricTest.rail;
@@ -12,10 +11,9 @@ import static io.rdmabench.analysis.Verdicts.finding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.MadeUp.PortDraft;
-import io.rdmabench.analysis.judge.Verdict;
-import io.rdmabench.crds.host.Card;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.host.PortLink;
 import io.rdmabench.crds.report.Phase;
 import java.util.List;
 import java.util.function.Function;
@@ -82,42 +80,6 @@ class AilingFabricTest {
   }
 
   @Test
-  void aWholeCardThatIsDownOnEveryNodeIsAWarningAndASecondSocketIsNot() {
-    Function<String, Host> node =
-        name ->
-            host(
-                name,
-                infiniBand(0),
-                down(infiniBand(0)).with(port -> port.port = 2),
-                down(infiniBand(1)));
-    assertThat(
-            finding(fabric("{}", node.apply("a"), node.apply("b")).findings(), "PortInactive")
-                .message())
-        .contains("link on mlx5_1, of");
-  }
-
-  @Test
-  void cardsWithNoProviderDoNotPassOnTheManagementBond() {
-    Function<String, Host> node =
-        name ->
-            host(
-                name,
-                infiniBand(0)
-                    .with(
-                        port ->
-                            port.obstacle =
-                                new Card.Obstacle(Card.Obstacle.Kind.Provider, "libionic")),
-                roce(9, "10.0.0.1/24").with(bond -> bond.rateGbps = 25));
-    List<Host> hosts = List.of(node.apply("a"), node.apply("b"));
-    Verdict verdict = new Simulation("{}", hosts).over(_ -> 24).run();
-    assertThat(verdict.phase()).isEqualTo(Phase.Error);
-    assertThat(verdict.message()).contains("have no provider");
-    assertThat(
-            new Simulation("rails: [{match: {device: mlx5_9}}]", hosts).over(_ -> 24).run().phase())
-        .isEqualTo(Phase.Passed);
-  }
-
-  @Test
   void whereMostLinksTrainedDownTheOneThatDidNotShowsIt() {
     Host[] hosts =
         MadeUp.names(3).stream()
@@ -127,9 +89,39 @@ class AilingFabricTest {
                         name,
                         infiniBand(0).with(port -> port.rateGbps = name.equals("n1") ? 400 : 200)))
             .toArray(Host[]::new);
-    assertThat(finding(fabric("{}", hosts).findings(), "LinkRateDiffers").message())
+    assertThat(finding(fabric("{}", hosts).findings(), "RailUnclear").message())
         .contains("rail0 run at 200 Gb/s", "n1/mlx5_0", "400 Gb/s");
     assertThat(fabric("rails: [{linkRate: 200Gb/s}]", hosts).findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "4, NDR, 400, Passed",
+    "2, NDR, 200, Passed",
+    "4, EDR, 100, Passed",
+    "1, NDR, 100, Error",
+    "4, SDR, 8, Error"
+  })
+  void linksThatAllTrainedFarBelowTheirCardsAreNoPass(
+      int lanes, PortLink.Speed speed, double gbps, Phase phase) {
+    var card =
+        infiniBand(0)
+            .with(
+                port -> {
+                  port.rateGbps = gbps;
+                  port.link =
+                      new PortLink(
+                          "LinkUp", lanes, speed, PortLink.Speed.NDR, null, null, null, null);
+                });
+    List<Host> hosts = List.of(host("a", card), host("b", card));
+
+    assertThat(new Simulation("{}", hosts).over(_ -> 0.97 * gbps).run().phase()).isEqualTo(phase);
+    assertThat(
+            new Simulation("rails: [{linkRate: %sGb/s}]".formatted(gbps), hosts)
+                .over(_ -> 0.97 * gbps)
+                .run()
+                .phase())
+        .isEqualTo(Phase.Passed);
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,13 +50,25 @@ class BondTest {
         .contains("LinkRateLow", "n0/mlx5_0 has a link on 1", "its like have 2: none on eth1");
   }
 
-  @ParameterizedTest
-  @CsvSource({"0, false", "4, true"})
-  void thoseThatAreAllAlikeAtMostWarn(int halved, boolean warns) {
-    Verdict verdict = run(WRITES, 4, halved);
+  @Test
+  void whereAllHaveLostAMemberNoneIsBlamedAndNonePasses() {
+    assertThat(run(WRITES, 4, 0).phase()).isEqualTo(Phase.Passed);
+    assertThat(run(WRITES, 4, 4).message())
+        .startsWith("Not covered, since these members of bonds have no link: eth1 of mlx5_0 on n0");
 
-    assertThat(verdict.phase()).isEqualTo(Phase.Passed);
-    assertThat(verdict.findings().stream().anyMatch(one -> one.reason().equals("BondMemberDown")))
-        .isEqualTo(warns);
+    Verdict declared = run(WRITES + "\nrails: [{match: {device: mlx5_0}}]", 4, 4);
+    assertThat(declared.phase()).isEqualTo(Phase.Passed);
+    assertThat(declared.findings()).map(Finding::reason).contains("BondMemberDown");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"780, Passed", "820, Error"})
+  void aBondCarriesTheSumOfItsMembers(double gbps, Phase phase) {
+    assertThat(
+            new Simulation(WRITES, List.of(host(0, WHOLE), host(1, WHOLE)))
+                .over(_ -> gbps)
+                .run()
+                .phase())
+        .isEqualTo(phase);
   }
 }

@@ -12,6 +12,7 @@ import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.report.TestSummary;
 import io.rdmabench.crds.run.Dropout;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -33,6 +34,29 @@ class ConductorTest {
     assertThat(finding(verdict, "RunnerNotScheduled").message()).contains("n2", "Its own words.");
     assertThat(run.outcomes).hasSize(8);
     assertThat(run.now).isEqualTo(Simulation.START.plus(Policy.DEFAULT.startTimeout()));
+  }
+
+  @Test
+  void aRunnersTimeCountsFromItsPodsCreation() {
+    var run = new Simulation("tests: [{}]", cluster(4, 1));
+    Instant created = Simulation.START.plus(Duration.ofDays(1));
+    run.silentNodes.add("n2");
+    run.podsCreatedAt.put("n2", created);
+    Verdict verdict = run.run();
+
+    assertThat(run.now).isEqualTo(created.plus(Policy.DEFAULT.startTimeout()));
+    assertThat(verdict.findings())
+        .map(Finding::message)
+        .containsExactly("The runner on n2 did not start. It was not ready after 5m.");
+  }
+
+  @Test
+  void aStartThatTheRunsTimeoutCutShortSaysSo() {
+    var run = new Simulation("timeout: 1m", cluster(4, 1));
+    run.silentNodes.add("n2");
+
+    assertThat(finding(run.run(), "RunnerNotStarted").message())
+        .endsWith("The run's timeout of 1m came first.");
   }
 
   @Test

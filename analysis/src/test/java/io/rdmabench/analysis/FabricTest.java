@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Which ports and addresses are chosen, and what is found before any traffic. */
 class FabricTest {
   static Fabric fabric(String spec, Host... hosts) {
-    return Fabric.of(MadeUp.plan(spec), List.of(hosts), Map.of());
+    return Fabric.of(MadeUp.plan(spec), List.of(hosts), MadeUp.selection(List.of(hosts)));
   }
 
   static List<String> rail(Fabric fabric, String name) {
@@ -279,7 +279,11 @@ class FabricTest {
             "nvidia.com/rail-0",
             List.of(),
             Policy.DEFAULT.tolerance());
-    assertThat(Fabric.of(MadeUp.plan("{}", policy), List.of(granted), Map.of()).members().values())
+    assertThat(
+            Fabric.of(
+                    MadeUp.plan("{}", policy), List.of(granted), MadeUp.selection(List.of(granted)))
+                .members()
+                .values())
         .map(member -> member.endpoint().label())
         .containsExactly("a/mlx5_2");
   }

@@ -14,6 +14,7 @@ import io.rdmabench.crds.host.IpAddress;
 import io.rdmabench.crds.host.Pci;
 import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.host.PortLink;
+import io.rdmabench.crds.run.Selection;
 import io.rdmabench.crds.units.Sizes;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,20 @@ final class MadeUp {
     String file =
         "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nspec:\n" + spec.indent(2);
     return Planner.plan(ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty(), policy);
+  }
+
+  /** The chart's defaults, with this resource or none. */
+  static Policy requesting(String resourceName) {
+    return new Policy(
+        Policy.DEFAULT.startTimeout(),
+        Policy.DEFAULT.peerTimeout(),
+        resourceName,
+        List.of(),
+        Policy.DEFAULT.tolerance());
+  }
+
+  static Selection selection(List<Host> hosts) {
+    return new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
   }
 
   static List<String> names(int count) {
@@ -82,6 +97,7 @@ final class MadeUp {
   static final class PortDraft {
     String device;
     String pciAddress;
+    String physicalFunction;
     int port = 1;
     String model = "2c9:1021";
     String driver = "mlx5_core";
@@ -112,7 +128,12 @@ final class MadeUp {
 
     private List<Pci.Hop> path() {
       var able = new Pci.Link(gigatransfers, 16);
-      var own = new Pci.Hop(pciAddress, new Pci.Link(gigatransfers, trainedLanes), able, null);
+      var own =
+          new Pci.Hop(
+              physicalFunction == null ? pciAddress : physicalFunction,
+              new Pci.Link(gigatransfers, trainedLanes),
+              able,
+              null);
       return uplink == null
           ? List.of(own)
           : List.of(

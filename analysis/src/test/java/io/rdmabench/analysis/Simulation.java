@@ -2,6 +2,7 @@ package io.rdmabench.analysis;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.analysis.fabric.Pools;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.encoding.Json;
@@ -33,9 +34,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Drives the real conductor, planner and judge over a made-up fabric. Only the measuring is
@@ -56,11 +59,17 @@ final class Simulation {
   Conditions conditions = CALM;
   Function<Endpoint, Observations> observations = _ -> null;
   Runnable afterEachRound = () -> {};
+  final Map<String, Instant> podsCreatedAt = new HashMap<>();
+
+  /** What each node's last pod requested. */
+  final Map<String, Map<String, Long>> requests = new HashMap<>();
 
   private final Plan plan;
   private final List<Host> hosts;
   private Map<String, String> groups = Map.of();
   private Wire wire = _ -> HEALTHY_GBPS;
+  private List<Candidate> cluster;
+  private BiFunction<Host, Map<String, Long>, Host> plugin = (host, _) -> host;
 
   /** Data on its way from one port to another. */
   record Flow(Endpoint from, Endpoint to, Workload workload, Turn turn) {
@@ -101,30 +110,61 @@ final class Simulation {
     return this;
   }
 
+  /** Lets the real node choice pick from these nodes. */
+  Simulation in(List<DraftNode> nodes) {
+    cluster = nodes.stream().map(DraftNode::build).toList();
+    return this;
+  }
+
+  /** Says what a pod sees of its host, given the units that it requested. */
+  Simulation granting(BiFunction<Host, Map<String, Long>, Host> plugin) {
+    this.plugin = plugin;
+    return this;
+  }
+
   String groupOf(Endpoint end) {
     return groups.get(end.node());
   }
 
   Verdict run() {
-    var selection = new Selection(hosts.stream().map(Host::node).toList(), groups, List.of());
+    Selection selection =
+        cluster == null
+            ? new Selection(hosts.stream().map(Host::node).toList(), groups, List.of())
+            : NodeChoice.select(plan, cluster);
     Ledger ledger = Ledger.open(now, NodeChoice.timeout(plan, selection), selection);
     var runners = new HashMap<String, RunnerState>();
-    report(runners, 0);
+    report(runners, ledger, 0);
     for (int finished = 0; ; ) {
-      var state = new RunState(plan, ledger, runners, troubles, cancelled, now, outcomes::stream);
+      var state =
+          new RunState(
+              plan,
+              ledger,
+              runners,
+              troubles,
+              cancelled,
+              now,
+              START,
+              podsCreatedAt,
+              outcomes::stream,
+              new RunState.Storage(Stream::empty, Map.of()));
       switch (Conductor.next(state)) {
         case Next.Finish(Verdict verdict) -> {
           return verdict;
         }
         case Next.Advance(Ledger newer) -> ledger = newer;
         case Next.Wait waiting -> {
+          var pools = new Pools(plan, ledger.selection());
+          if (runners.values().stream().anyMatch(pools::isOutdated)) {
+            report(runners, ledger, 0);
+            continue;
+          }
           if (ledger.round() == null || ledger.round().number() == finished) {
             now = waiting.until();
             continue;
           }
           finished = ledger.round().number();
           play(Course.assignments(state));
-          report(runners, finished);
+          report(runners, ledger, finished);
           afterEachRound.run();
         }
       }
@@ -138,14 +178,18 @@ final class Simulation {
         .toList();
   }
 
-  private void report(Map<String, RunnerState> runners, int round) {
-    hosts.stream()
-        .filter(host -> !silentNodes.contains(host.node()))
-        .forEach(
-            host ->
-                runners.put(
-                    host.node(),
-                    new RunnerState(host, new ControlAddress(host.node(), 1), round, 0, 0)));
+  private void report(Map<String, RunnerState> runners, Ledger ledger, int round) {
+    var pools = new Pools(plan, ledger.selection());
+    for (Host host : hosts) {
+      if (!silentNodes.contains(host.node())) {
+        Map<String, Long> units = pools.requests(host.node());
+        requests.put(host.node(), units);
+        runners.put(
+            host.node(),
+            new RunnerState(
+                plugin.apply(host, units), new ControlAddress(host.node(), 1), round, 0, 0, units));
+      }
+    }
   }
 
   private void play(List<Assignment> shards) {

@@ -73,7 +73,7 @@ class SimulationBench {
   void judgesAllPairsOf256NodesOn8Rails() {
     Plan plan = MadeUp.plan("pattern: {type: AllPairs}");
     List<Host> hosts = MadeUp.cluster(256, Trials.PORTS);
-    Fabric fabric = Fabric.of(plan, hosts, Map.of());
+    Fabric fabric = Fabric.of(plan, hosts, MadeUp.selection(hosts));
     var schedule = new Schedule(plan, MadeUp.names(256), Map.of(), fabric.rails());
     var wire = new Simulation(plan, hosts);
     Stream<Outcome> outcomes =

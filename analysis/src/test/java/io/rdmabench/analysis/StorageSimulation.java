@@ -94,6 +94,7 @@ final class StorageSimulation {
               cancelled,
               now,
               ledger.startedAt(),
+              Map.of(),
               Stream::empty,
               new RunState.Storage(outcomes::stream, cleanUps));
       switch (Conductor.next(state)) {

@@ -136,6 +136,7 @@ final class LocalRun {
         signals.received(),
         Instant.now(),
         ledger.startedAt(),
+        Map.of(),
         outcomes::stream,
         new RunState.Storage(storageOutcomes::stream, Map.of()));
   }

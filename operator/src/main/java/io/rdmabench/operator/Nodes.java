@@ -17,6 +17,7 @@ import io.rdmabench.crds.store.Paged;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Reads the cluster's nodes, and on request labels them. It never cordons or taints. */
 record Nodes(KubernetesClient client) {
@@ -48,10 +49,25 @@ record Nodes(KubernetesClient client) {
         tenants.on(name, plan.resources().keySet()).orElse(null));
   }
 
-  /** A node that was busy has no digest, and so keeps the label that it had. */
-  void label(List<NodeDigest> nodes) {
+  /**
+   * Only a measurement changes a node's label. So Unknown goes where there is none, and in place of
+   * Passed on a node that had a part in a failure.
+   */
+  void label(List<NodeDigest> nodes, Predicate<String> hadPartInFailure) {
+    Map<String, String> before =
+        Paged.<Node>list(client.nodes().withLabel(VERDICT_LABEL)::list)
+            .collect(
+                toMap(
+                    node -> node.getMetadata().getName(),
+                    node -> node.getMetadata().getLabels().getOrDefault(VERDICT_LABEL, "")));
+    Predicate<NodeDigest> changes =
+        node ->
+            node.standing() != NodeDigest.Standing.Unknown
+                || !before.containsKey(node.node())
+                || (NodeDigest.Standing.Passed.name().equals(before.get(node.node()))
+                    && hadPartInFailure.test(node.node()));
     Pages.callEach(
-        nodes,
+        nodes.stream().filter(changes).toList(),
         node -> {
           try {
             client

@@ -272,11 +272,11 @@ final class Run {
   }
 
   private String conduct(RdmaBenchmark benchmark, Plan plan, List<Pod> pods, boolean cancelled) {
-    if (!cancelled) {
-      runners.launch(plan, requireNonNull(ledger), pods);
-    }
     while (true) {
       Ledger current = requireNonNull(ledger);
+      if (!cancelled) {
+        runners.launch(plan, current, pods);
+      }
       Instant now = clock.instant();
       List<RunState.Trouble> troubles =
           cancelled && current.round() == null
@@ -291,6 +291,7 @@ final class Run {
               cancelled,
               now,
               watchedSince,
+              runners.podsCreatedAt(),
               objects.stored()::outcomes,
               runners.storage(plan, current, pods));
       switch (Conductor.next(state)) {
@@ -316,7 +317,7 @@ final class Run {
     Verdict reached =
         Boolean.TRUE.equals(state.plan().nodes().labelVerdict())
                 && judged.phase() != Phase.Cancelled
-            ? label(nodes, judged)
+            ? label(nodes, state.ledger(), judged)
             : judged;
     objects.storeAll(Role.FINDINGS, reached.findings());
     objects.storeAll(Role.MARKS, MarkSheet.of(state));
@@ -325,9 +326,12 @@ final class Run {
   }
 
   /** Labels that cannot be written spoil a pass, since old ones may stand, but no other verdict. */
-  private Verdict label(List<NodeDigest> nodes, Verdict judged) {
+  private Verdict label(List<NodeDigest> nodes, Ledger ended, Verdict judged) {
     try {
-      new Nodes(cluster.client()).label(nodes);
+      new Nodes(cluster.client())
+          .label(
+              nodes,
+              node -> judged.phase() == Phase.Failed && !ended.droppedNodes().contains(node));
       return judged;
     } catch (KubernetesClientException e) {
       if (!RunObjects.isRefusal(e)) {

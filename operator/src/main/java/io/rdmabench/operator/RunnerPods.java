@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import io.rdmabench.analysis.fabric.Pools;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.analysis.pod.RunnerSettings;
@@ -23,6 +24,7 @@ import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -44,6 +46,17 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
 
   static String nodeOf(Pod pod) {
     return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
+  }
+
+  /** From its options, which unlike its limits no webhook rewrites. */
+  static Map<String, Long> requestedUnits(Pod pod) {
+    return pod.getSpec().getContainers().stream()
+        .filter(container -> container.getName().equals(CONTAINER))
+        .flatMap(container -> container.getEnv().stream())
+        .filter(variable -> variable.getName().equals(RunnerOptions.VARIABLE))
+        .map(variable -> Json.read(variable.getValue(), RunnerOptions.class).requestedUnits())
+        .findFirst()
+        .orElseThrow();
   }
 
   /** What the kubelet says of our container, wherever a webhook has put others. */
@@ -136,7 +149,8 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
         Assignment.shardOf(position),
         chart.controlPort(),
         plan.policy().peerTimeout().toMillis(),
-        ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS);
+        ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS,
+        requests(node));
   }
 
   /**
@@ -153,9 +167,13 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
         : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
   }
 
+  private Map<String, Long> requests(String node) {
+    return new Pools(plan, ledger.selection()).requests(node);
+  }
+
   private ResourceRequirements resources(String node) {
     var resources = new ResourceRequirementsBuilder(chart.resources());
-    plan.resources()
+    requests(node)
         .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
     Long gpus = ledger.selection().gpus().get(node);
     if (gpus != null) {

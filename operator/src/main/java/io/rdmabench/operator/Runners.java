@@ -2,7 +2,6 @@ package io.rdmabench.operator;
 
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ContainerState;
@@ -10,6 +9,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.RunState;
 import io.rdmabench.analysis.RunState.Trouble;
+import io.rdmabench.analysis.fabric.Pools;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.encoding.Chunk;
 import io.rdmabench.crds.run.Dropout;
@@ -27,56 +27,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Starts a run's runners, and keeps track of what they say and how their pods fare. */
+/** Keeps track of what a run's runners say, and of how their pods fare. */
 final class Runners {
 
   private final Cluster cluster;
   private final RunObjects objects;
-  private final Map<String, Trouble> refusals = new ConcurrentHashMap<>();
+  private final RunnerLaunch launch;
   private final Map<String, RunnerState> states = new HashMap<>();
   private final Map<String, String> stateVersions = new HashMap<>();
-
-  /** Pods that were just created, and that the cache may not show yet. */
-  private final Set<String> awaited = ConcurrentHashMap.newKeySet();
 
   private final Set<String> cleaning = new HashSet<>();
   private final Map<String, RunState.CleanUp> cleanUps = new HashMap<>();
   private final Map<String, RunnerLog> earlyLogs = new HashMap<>();
-  private boolean launched;
 
   Runners(Cluster cluster, RunObjects objects) {
     this.cluster = cluster;
     this.objects = objects;
+    launch = new RunnerLaunch(cluster, objects);
   }
 
   /** Creates the pods that a starting run still lacks. */
   void launch(Plan plan, Ledger ledger, List<Pod> existing) {
-    List<String> nodes = ledger.selection().nodes();
-    if (launched || ledger.round() != null || nodes.isEmpty()) {
-      return;
-    }
-    Set<String> served =
-        Stream.of(
-                existing.stream().map(RunnerPods::nodeOf),
-                states.keySet().stream(),
-                ledger.droppedNodes().stream())
-            .flatMap(Function.identity())
-            .collect(toSet());
-    var pods = new RunnerPods(cluster.installation().runner(), objects.run(), plan, ledger);
-    objects.createToken();
-    Pages.callEach(
-        IntStream.range(0, nodes.size())
-            .filter(position -> !served.contains(nodes.get(position)))
-            .boxed()
-            .toList(),
-        position -> create(pods.pod(position)));
-    launched = true;
+    launch.launch(plan, ledger, existing, states);
+  }
+
+  Map<String, Instant> podsCreatedAt() {
+    return launch.createdAt();
   }
 
   /** Takes in the states that have changed. */
@@ -101,8 +79,10 @@ final class Runners {
     Map<String, Pod> byNode =
         pods.stream()
             .filter(not(RunnerPods::cleansUp))
+            .filter(launch::isCurrent)
             .collect(toMap(RunnerPods::nodeOf, pod -> pod));
-    awaited.removeAll(byNode.keySet());
+    launch.noteSeen(byNode.keySet());
+    var pools = new Pools(plan, ledger.selection());
     Set<String> resources = plan.resources().keySet();
     return ledger.selection().nodes().stream()
         .flatMap(
@@ -119,7 +99,7 @@ final class Runners {
                               Dropout.Kind.Busy,
                               true,
                               "The pod %s holds its GPUs or RDMA.".formatted(pod)))
-                  .or(() -> ofPod(node, byNode.get(node), now))
+                  .or(() -> ofPod(node, byNode.get(node), pools, now))
                   .stream();
             })
         .toList();
@@ -194,34 +174,10 @@ final class Runners {
             .map(trouble -> new RunState.CleanUp(false, trouble.dropout().detail()));
   }
 
-  private Optional<Trouble> ofPod(String node, @Nullable Pod pod, Instant now) {
-    if (pod != null) {
-      return PodTroubles.of(pod, states.containsKey(node), now);
-    } else if (awaited.contains(node)) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        refusals.getOrDefault(
-            node,
-            PodTroubles.trouble(node, Dropout.Kind.Lost, true, "Its pod was deleted or evicted.")));
-  }
-
-  private void create(Pod pod) {
-    String node = RunnerPods.nodeOf(pod);
-    try {
-      objects.createOnce(pod);
-      awaited.add(node);
-    } catch (KubernetesClientException e) {
-      if (!RunObjects.isRefusal(e)) {
-        throw e;
-      }
-      String why = e.getStatus().getMessage();
-      String detail =
-          why.contains("PodSecurity")
-              ? "Pod Security refused its pod. Allow it with: kubectl label namespace %s pod-security.kubernetes.io/enforce=privileged"
-                  .formatted(objects.run().namespace())
-              : "The API server refused its pod: " + why;
-      refusals.put(node, PodTroubles.trouble(node, Dropout.Kind.NotStarted, true, detail));
-    }
+  private Optional<Trouble> ofPod(String node, @Nullable Pod pod, Pools pools, Instant now) {
+    RunnerState state = states.get(node);
+    return pod == null
+        ? launch.absenceOf(node)
+        : PodTroubles.of(pod, state != null && !pools.isOutdated(state), now);
   }
 }

@@ -45,6 +45,9 @@ public final class Machine {
   /** What the SR-IOV device plugin would put in the runner's environment. */
   final Map<String, List<String>> grants = new HashMap<>();
 
+  /** If set, each unit of the RDMA resource is one card, which the plugin names. */
+  boolean hasPool;
+
   /** The share of a healthy port's bandwidth, by device. */
   final Map<String, Double> slowDevices = new ConcurrentHashMap<>();
 
@@ -114,6 +117,17 @@ public final class Machine {
         .endCondition()
         .endStatus()
         .build();
+  }
+
+  Host host(Map<String, Long> requestedUnits) {
+    if (hasPool) {
+      grants.put(
+          "PCIDEVICE_RDMA_RDMA_SHARED_DEVICE_A",
+          IntStream.range(0, requestedUnits.get(RDMA_RESOURCE).intValue())
+              .mapToObj(Machine::pciAddress)
+              .toList());
+    }
+    return host();
   }
 
   Host host() {

@@ -41,6 +41,7 @@ final class SharedCluster implements BeforeAllCallback {
     return new SimulatedCluster(
         folder,
         "operator.labelNodes=true",
+        "operator.busyExemptPods[0].matchLabels.app=slurmd",
         "storage.allowedTargets={claim,storageClass,nfs,smb}",
         "access.readers[0].kind=User,access.readers[0].name=reader",
         "access.submitters[0].kind=User,access.submitters[0].name=submitter");

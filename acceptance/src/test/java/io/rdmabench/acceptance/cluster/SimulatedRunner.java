@@ -34,7 +34,7 @@ final class SimulatedRunner implements Rounds.Worker {
   }
 
   void follow(KubernetesClient client, RunnerOptions options) throws InterruptedException {
-    Host host = machines.apply(options.node()).host();
+    Host host = machines.apply(options.node()).host(options.requestedUnits());
     new Rounds(client, options, this)
         .follow(new ResultStore(client, options, host, new ControlAddress("127.0.0.1", 1)));
   }

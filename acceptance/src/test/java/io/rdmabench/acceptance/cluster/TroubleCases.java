@@ -3,6 +3,7 @@ package io.rdmabench.acceptance.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.findings.Reason;
@@ -16,12 +17,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TroubleCases extends Cases {
   @Test
   void anUnschedulablePodIsExplainedInTheSchedulersWords() {
-    Machine tainted = nodes(2).getFirst();
+    Machine full = nodes(1, node -> node.resources.put("memory", new Quantity("1Mi"))).getFirst();
+    nodes(1);
+
+    Submission run = submit("");
+
+    assertThat(run.says(Phase.Starting, "Insufficient memory").message()).contains(full.name);
+    run.delete();
+  }
+
+  @Test
+  void aTaintedNodeIsAFindingAtOnce() {
+    Machine tainted = nodes(3).getFirst();
     cluster.kubectl("taint", "node", tainted.name, "team=storage:NoSchedule");
 
-    Finding why = finding(submit("").reaches(Phase.Error), Reason.RunnerNotScheduled);
+    Finding why = finding(submit(ONE_TEST).reaches(Phase.Error), Reason.RunnerNotScheduled);
+
     assertThat(why.node()).isEqualTo(tainted.name);
-    assertThat(why.message()).contains("untolerated taint");
+    assertThat(why.message()).contains("team=storage:NoSchedule");
     assertThat(why.remedy()).contains("nodes.tolerations");
   }
 

@@ -27,7 +27,8 @@ import java.util.stream.Stream;
 final class DeclaredRails {
   private DeclaredRails() {}
 
-  static List<Seat> seats(List<Rail> rails, List<Host> hosts, Consumer<Finding> findings) {
+  static List<Seat> seats(
+      List<Rail> rails, Pools pools, List<Host> hosts, PortGaps gaps, Consumer<Finding> findings) {
     var seats = new ArrayList<Seat>();
     var taken = new HashSet<String>();
     // A rail that takes any port must not take the one that another names.
@@ -35,12 +36,17 @@ final class DeclaredRails {
         rails.stream().sorted(comparing(rail -> rail.spec().match() == null)).toList()) {
       Function<Host, Stream<Port>> candidates =
           host ->
-              RailChoice.granted(host, rail.resourceName()).stream()
+              Pools.granted(host, rail).stream()
                   .filter(
                       port ->
                           matches(rail, host, port)
+                              && !taken.contains(key(host, rail, port))
                               && !taken.contains(host.node() + "/" + port.label()));
-      if (hosts.stream().flatMap(candidates).findAny().isEmpty()) {
+      if (hosts.stream()
+          .allMatch(
+              host ->
+                  candidates.apply(host).findAny().isEmpty()
+                      && pools.withheldUnits(host, rail) == 0)) {
         findings.accept(unknown(rail, hosts.getFirst()));
         continue;
       }
@@ -48,22 +54,37 @@ final class DeclaredRails {
           PortKinds.best(hosts.stream().map(candidates).map(Stream::toList).toList()).orElse("");
       Comparator<Port> preference =
           comparing((Port port) -> !PortKinds.of(port).equals(bestKind))
+              .thenComparing(port -> port.card().obstacle() != null)
               .thenComparing(port -> !RailChoice.isActive(port))
               .thenComparing(port -> port.speaksRoce() && port.addresses().isEmpty());
       for (Host host : hosts) {
         Optional<Seat> seat =
             candidates.apply(host).min(preference).map(port -> new Seat(host, rail, port));
-        if (seat.isEmpty()) {
+        if (seat.isEmpty() && pools.withheldUnits(host, rail) > 0) {
+          gaps.addWithheld(host, rail);
+        } else if (seat.isEmpty()) {
           findings.accept(RailChoice.railMissing(host, rail));
         } else if (RailChoice.isActive(seat.get().port())) {
           seats.add(seat.get());
           taken.add(seat.get().label());
+          taken.add(key(host, rail, seat.get().port()));
         } else {
           findings.accept(RailChoice.portDown(seat.get()));
         }
       }
     }
     return seats;
+  }
+
+  /** Rails that draw on a pool of virtual functions each get a physical port of their own. */
+  private static String key(Host host, Rail rail, Port port) {
+    boolean takesAny =
+        rail.spec().match() == null
+            && rail.spec().attachment() == null
+            && Pools.isNamedGrant(host, rail);
+    return host.node()
+        + "/"
+        + (takesAny ? rail.resourceName() + RailChoice.physicalPort(port) : port.label());
   }
 
   private static boolean matches(Rail rail, Host host, Port port) {

@@ -8,13 +8,18 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.run.Endpoint;
 import io.rdmabench.crds.run.Link;
 import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.run.Selection;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +36,7 @@ import java.util.stream.Stream;
  * the same each time that it is worked out.
  *
  * @param hosts those that told of themselves, with all their ports
+ * @param untested the other ports, but for those that a finding blames
  * @param findings what was chosen, what was left out, and what was wrong before any traffic
  */
 public record Fabric(
@@ -38,9 +44,11 @@ public record Fabric(
     List<String> rails,
     SequencedMap<PortId, Member> members,
     Map<String, String> groups,
+    List<UntestedPort> untested,
     List<Finding> findings) {
-  public static Fabric of(Plan plan, List<Host> hosts, Map<String, String> groups) {
-    Fabric known = ofKnown(plan, hosts.stream().filter(host -> !host.isOpaque()).toList(), groups);
+  public static Fabric of(Plan plan, List<Host> hosts, Selection selection) {
+    Fabric known =
+        ofKnown(plan, hosts.stream().filter(host -> !host.isOpaque()).toList(), selection);
     return hosts.stream().filter(Host::isOpaque).findAny().map(known::with).orElse(known);
   }
 
@@ -64,20 +72,33 @@ public record Fabric(
             rails,
             all,
             groups,
+            untested,
             Stream.concat(findings.stream(), Stream.of(unknown)).toList());
   }
 
   /** The rails that a run would find on this host, and what it would leave out. */
-  public static List<Finding> survey(Host host) {
+  public static Fabric survey(Host host) {
     var findings = new ArrayList<>(unreadable(List.of(host)));
-    // A port that is not active has a finding of its own.
+    var untested = new ArrayList<UntestedPort>();
+    // A port that is not active, and a bond's member, have findings of their own.
     Host active = host.keeping(port -> RailChoice.isActive(port) || port.card().obstacle() != null);
     Optional<String> best = PortKinds.best(List.of(host.usable().ports()));
     if (best.isEmpty()
         || active.usable().ports().stream().map(PortKinds::of).anyMatch(best.get()::equals)) {
-      var _ = RailChoice.seats(List.of(), null, List.of(active), findings::add);
+      var alone = new Selection(List.of(host.node()), Map.of(), List.of());
+      var choice =
+          new RailChoice(
+              new Pools(Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT), alone), List.of(active));
+      findings.addAll(choice.findings);
+      // A card that cannot be opened is still inspected, so it counts only if no other is left.
+      if (choice.seats.isEmpty()) {
+        choice.untested.stream()
+            .filter(port -> port.cause() == UntestedPort.Cause.CANNOT_BE_OPENED)
+            .forEach(untested::add);
+      }
     }
-    return findings;
+    return new Fabric(
+        List.of(host), List.of(), new LinkedHashMap<>(), Map.of(), untested, findings);
   }
 
   /** Where no host has a device, the finding for that gives the reason. */
@@ -97,17 +118,21 @@ public record Fabric(
             .toList();
   }
 
-  private static Fabric ofKnown(Plan plan, List<Host> known, Map<String, String> groups) {
+  private static Fabric ofKnown(Plan plan, List<Host> known, Selection selection) {
     var findings = new ArrayList<>(unreadable(known));
     List<Host> hosts = known.stream().map(Host::usable).toList();
-    List<Seat> seats =
-        RailChoice.seats(plan.rails(), plan.policy().resourceName(), known, findings::add);
+    var choice = new RailChoice(new Pools(plan, selection), known);
+    findings.addAll(choice.findings);
+    List<Seat> seats = choice.seats;
     Map<Rail, List<Seat>> byRail =
         seats.stream()
             .collect(
                 groupingBy(
                     Seat::rail,
-                    () -> new TreeMap<>(comparingInt(Rail::position)),
+                    () ->
+                        new TreeMap<>(
+                            comparingInt(Rail::position)
+                                .thenComparing(Rail::name, Words.NATURAL_ORDER)),
                     Collectors.toList()));
     Map<String, Long> portsInSlot = seats.stream().collect(groupingBy(Fabric::slotOf, counting()));
     Map<String, Long> portsOnNode =
@@ -155,7 +180,8 @@ public record Fabric(
         known,
         byRail.keySet().stream().map(Rail::name).toList(),
         members,
-        groups,
+        selection.groups(),
+        List.copyOf(choice.untested),
         List.copyOf(findings));
   }
 

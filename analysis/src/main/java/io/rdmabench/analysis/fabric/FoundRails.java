@@ -1,9 +1,6 @@
 package io.rdmabench.analysis.fabric;
 
 import static java.util.Comparator.comparingInt;
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.findings.Reason;
@@ -21,20 +18,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Finds rails where none is declared: the ports of the best kind of card, lined up across the
- * nodes.
+ * Finds the rails among all that a runner was granted: the ports of the best kind of card, lined up
+ * across the nodes.
+ *
+ * @param search the declared rail whose resource or claim grants them, or a stand-in where there is
+ *     none
  */
-final class FoundRails {
-  private FoundRails() {}
+record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
 
-  /** A node's ports of the chosen kind, in bus order. */
-  private record Offer(Host host, List<Port> ports) {
+  /**
+   * A node's ports of the chosen kind, in bus order.
+   *
+   * @param withheldUnits how many more its pool has, which the runner could not take
+   */
+  private record Offer(Host host, List<Port> ports, long withheldUnits) {
+    /** Counts the cards that it was not granted, if others may hold some of its pool. */
+    int position(Port port) {
+      return withheldUnits == 0
+          ? ports.indexOf(port)
+          : host.ports().stream()
+              .filter(other -> PortKinds.of(other).equals(PortKinds.of(port)))
+              .sorted(RailChoice.BUS_ORDER)
+              .map(RailChoice::physicalPort)
+              .distinct()
+              .toList()
+              .indexOf(RailChoice.physicalPort(port));
+    }
+
     List<Port> linked() {
       return ports.stream().filter(PortKinds::hasLink).toList();
     }
@@ -44,27 +58,50 @@ final class FoundRails {
   private record Mark(String name, BiFunction<Offer, Port, String> of) {}
 
   private static final Mark POSITION =
-      new Mark("their order on the bus", (offer, port) -> "#" + offer.ports().indexOf(port));
+      new Mark("their order on the bus", (offer, port) -> "#" + offer.position(port));
   private static final List<Mark> MARKS =
       List.of(
           new Mark("subnet", (_, port) -> Addressing.subnetOf(port)),
           new Mark(
               "PCI address",
-              (_, port) ->
-                  port.card().pci() == null ? "" : RailChoice.pciAddress(port) + "/" + port.port()),
+              (_, port) -> port.card().pci() == null ? "" : RailChoice.physicalPort(port)),
           new Mark("device name", (_, port) -> port.label()));
 
-  static List<Seat> seats(
-      List<Host> hosts, @Nullable String resourceName, Consumer<Finding> findings) {
-    List<Offer> offers = offers(hosts, resourceName, findings);
+  /**
+   * A pool may hold several virtual functions of one port, and a claim moves its interfaces into
+   * the pod.
+   */
+  static List<Port> granted(Host host, Rail search) {
+    List<Port> ports = Pools.granted(host, search);
+    var physicalPorts = new HashSet<String>();
+    return ports.stream()
+        .filter(
+            port ->
+                !Pools.isNamedGrant(host, search)
+                    || physicalPorts.add(RailChoice.physicalPort(port)))
+        .filter(
+            port ->
+                search.spec().claimTemplate() == null
+                    || !port.speaksRoce()
+                    || !port.addresses().isEmpty()
+                    || !PortKinds.hasLink(port))
+        .toList();
+  }
+
+  boolean offersSeveral(List<Host> hosts) {
+    return offers(hosts).stream().anyMatch(offer -> offer.ports().size() > 1);
+  }
+
+  List<Seat> seats(List<Host> hosts) {
+    List<Offer> offers = offers(hosts);
     if (offers.stream().allMatch(offer -> offer.linked().isEmpty())) {
       offers.forEach(
           offer ->
               findings.accept(
                   offer.ports().isEmpty()
-                      ? RailChoice.railMissing(offer.host(), Rail.found(0))
+                      ? RailChoice.railMissing(offer.host(), search)
                       : RailChoice.portDown(
-                          new Seat(offer.host(), Rail.found(0), offer.ports().getFirst()))));
+                          new Seat(offer.host(), search, offer.ports().getFirst()))));
       return List.of();
     }
     Mark mark = bestMark(offers);
@@ -87,13 +124,16 @@ final class FoundRails {
       if (line.size() == 1 && hosts.size() > 2) {
         line.forEach((node, port) -> findings.accept(lonePort(node, port)));
       } else {
-        Rail rail = Rail.found(chosen.size());
+        Rail rail =
+            lines.size() == 1
+                ? search
+                : search.part(chosen.size(), pools.plan().rails().size() <= 1);
         Port example = line.values().iterator().next();
         chosen.add(rail.name() + " (" + example.label() + ")");
         for (Offer offer : offers) {
           Port port = line.get(offer.host().node());
           if (port == null) {
-            findings.accept(absence(offer, rail, example));
+            absence(offer, rail, example).ifPresent(findings);
           } else if (RailChoice.isActive(port)) {
             seats.add(new Seat(offer.host(), rail, port));
           } else {
@@ -102,7 +142,7 @@ final class FoundRails {
         }
       }
     }
-    darkEverywhere(offers).ifPresent(findings);
+
     if (chosen.size() > 1) {
       findings.accept(
           Reason.RailsFound.about(
@@ -117,15 +157,13 @@ final class FoundRails {
     return seats;
   }
 
-  private static List<Offer> offers(
-      List<Host> hosts, @Nullable String resourceName, Consumer<Finding> findings) {
+  private List<Offer> offers(List<Host> hosts) {
     String best =
-        PortKinds.best(hosts.stream().map(host -> RailChoice.granted(host, resourceName)).toList())
-            .orElse("");
+        PortKinds.best(hosts.stream().map(host -> granted(host, search)).toList()).orElse("");
     return hosts.stream()
         .map(
             host -> {
-              List<Port> ports = RailChoice.granted(host, resourceName);
+              List<Port> ports = granted(host, search);
               // Two hosts may simply differ. In a cluster, a node with only its management card has
               // lost its others.
               boolean differs =
@@ -149,7 +187,9 @@ final class FoundRails {
                         "If it should have the same, check lspci and the kernel log."));
               }
               return new Offer(
-                  host, ports.stream().filter(port -> PortKinds.of(port).equals(kind)).toList());
+                  host,
+                  ports.stream().filter(port -> PortKinds.of(port).equals(kind)).toList(),
+                  pools.withheldUnits(host, search));
             })
         .toList();
   }
@@ -163,6 +203,11 @@ final class FoundRails {
             .mapToInt(offer -> offer.linked().size())
             .filter(count -> count > 0)
             .summaryStatistics();
+    long mostPorts =
+        offers.stream()
+            .mapToLong(offer -> offer.linked().size() + offer.withheldUnits())
+            .max()
+            .orElseThrow();
     for (Mark mark : MARKS) {
       var all = new HashSet<String>();
       boolean distinct = true;
@@ -172,16 +217,17 @@ final class FoundRails {
         distinct &= own.size() == offer.linked().size() && !own.contains("");
         all.addAll(own);
       }
-      if (distinct && all.size() == counts.getMax()) {
+      if (distinct && all.size() <= mostPorts) {
         return mark;
       }
     }
-    return counts.getMin() == counts.getMax()
+    return counts.getMin() == mostPorts
         ? new Mark(POSITION.name(), (offer, port) -> "#" + offer.linked().indexOf(port))
         : POSITION;
   }
 
-  private static Finding absence(Offer offer, Rail rail, Port example) {
+  /** A port that others hold is not missing. */
+  private static Optional<Finding> absence(Offer offer, Rail rail, Port example) {
     return offer.ports().stream()
         .filter(port -> !RailChoice.isActive(port) && port.port() == example.port())
         .filter(
@@ -191,36 +237,10 @@ final class FoundRails {
                         && RailChoice.pciAddress(port).equals(RailChoice.pciAddress(example))))
         .findFirst()
         .map(port -> RailChoice.portDown(new Seat(offer.host(), rail, port)))
-        .orElseGet(() -> RailChoice.railMissing(offer.host(), rail));
-  }
-
-  /** A whole card with no link on any node may be a spare, or a rail whose switch is down. */
-  private static Optional<Finding> darkEverywhere(List<Offer> offers) {
-    List<String> labels =
-        offers.stream()
-            .flatMap(
-                offer ->
-                    offer.ports().stream()
-                        .filter(
-                            port ->
-                                !port.card().software()
-                                    && PortKinds.isOnDarkCard(port, offer.host().ports())))
-            .collect(groupingBy(Port::label, () -> new TreeMap<>(Words.NATURAL_ORDER), counting()))
-            .entrySet()
-            .stream()
-            .filter(label -> label.getValue() == offers.size())
-            .map(Map.Entry::getKey)
-            .toList();
-    return Optional.of(labels)
-        .filter(not(List::isEmpty))
-        .map(
-            _ ->
-                Reason.PortInactive.about(
-                    Subject.RUN,
-                    "No node has a link on %s, of the same model as the rails. That is a spare, or a whole rail is down."
-                        .formatted(Words.list(labels)),
-                    "Check the switch that it leads to. Declare the rails, and one that is down"
-                        + " fails the run."));
+        .or(
+            () ->
+                Optional.of(RailChoice.railMissing(offer.host(), rail))
+                    .filter(_ -> offer.withheldUnits() == 0));
   }
 
   /** To blame all the others would be as wrong as to pass them. */

@@ -3,6 +3,7 @@ package io.rdmabench.analysis.fabric;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.run.Endpoint;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,4 +11,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ceiling absent for a software device, and where the link's rate is unknown
  */
-public record Member(Endpoint endpoint, Rail rail, Port port, @Nullable Ceiling ceiling) {}
+public record Member(Endpoint endpoint, Rail rail, Port port, @Nullable Ceiling ceiling) {
+
+  /** The rate that its links did train at, together. Absent where that bounds nothing. */
+  public Optional<Double> carriesGbps() {
+    // mlx5 names a bond's device so, even where its members cannot be seen.
+    boolean isUnseenBond = port.bond().isEmpty() && port.device().contains("bond");
+    return Optional.ofNullable(port.dataRateGbps())
+        .filter(_ -> !port.card().software() && !isUnseenBond)
+        .map(
+            gbps -> gbps * port.bond().map(bond -> Math.max(1, bond.membersUp().size())).orElse(1));
+  }
+}

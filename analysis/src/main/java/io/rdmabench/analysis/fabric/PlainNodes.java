@@ -1,21 +1,80 @@
 package io.rdmabench.analysis.fabric;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Dropout;
+import io.rdmabench.crds.run.Selection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Where no resource marks the nodes that have RDMA, a run starts on all of them and leaves out the
  * plain ones.
  */
 public final class PlainNodes {
+  /** Ethernet cards up to this rate are in most servers, whatever they are for. */
+  private static final double MANAGEMENT_RATE_GBPS = 100;
+
   private PlainNodes() {}
+
+  /** Empty if all are plain, which is an error of its own. */
+  public static List<Dropout> among(List<Host> hosts, Selection selection) {
+    Optional<String> best = PortKinds.best(hosts.stream().map(Host::ports).toList());
+    Predicate<Host> hasRails =
+        host ->
+            host.ports().stream().anyMatch(port -> best.equals(Optional.of(PortKinds.of(port))));
+    Set<String> machinesWithRails =
+        hosts.stream()
+            .filter(hasRails)
+            .flatMap(host -> selection.detailsOf(host.node()).stream())
+            .map(Selection.Details::machineKind)
+            .collect(toSet());
+    return hosts.stream()
+        .filter(host -> best.isPresent() && !hasRails.test(host) && !hasIdleAdapters(host))
+        .filter(
+            host ->
+                selection
+                    .detailsOf(host.node())
+                    .filter(Selection.Details::presumed)
+                    // A node like those with rails, and only a management card, has lost its
+                    // others.
+                    .filter(
+                        node ->
+                            host.ports().isEmpty()
+                                || !machinesWithRails.contains(node.machineKind()))
+                    .isPresent())
+        .filter(host -> host.ports().stream().allMatch(PlainNodes::servesManagement))
+        .map(
+            host ->
+                new Dropout(
+                    host.node(),
+                    Dropout.Kind.Plain,
+                    host.ports().isEmpty() ? "has no RDMA card" : "has no card of the rails' kind"))
+        .toList();
+  }
 
   public static Finding finding(String node, String why) {
     return Reason.NodeWithoutRdma.about(
         Subject.node(node),
         "%s %s, and was left out.".formatted(node, why),
-        "If it should be tested, choose the nodes with a selector, and such a node spoils the pass."
-            + " The chart's runner.nodeSelector keeps runners off it.");
+        "If it should be tested, choose the nodes with nodes.selector. The chart's"
+            + " runner.nodeSelector keeps runners off it.");
+  }
+
+  private static boolean hasIdleAdapters(Host host) {
+    return host.platform() != null && !host.platform().idleAdapters().isEmpty();
+  }
+
+  private static boolean servesManagement(Port port) {
+    return port.linkLayer() == Port.LinkLayer.Ethernet
+        && requireNonNullElse(port.dataRateGbps(), 0.0) <= MANAGEMENT_RATE_GBPS;
   }
 }

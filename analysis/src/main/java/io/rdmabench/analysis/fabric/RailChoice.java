@@ -1,90 +1,90 @@
 package io.rdmabench.analysis.fabric;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
-import io.rdmabench.crds.host.Card;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Seats each node's ports on the rails: those declared, or else those found. */
 final class RailChoice {
   /** By place on the bus, which unlike a device's name does not depend on the order of probing. */
   static final Comparator<Port> BUS_ORDER =
-      comparing(RailChoice::pciAddress)
+      comparing(RailChoice::physicalFunction)
+          .thenComparing(RailChoice::pciAddress)
           .thenComparing(Port::device, Words.NATURAL_ORDER)
           .thenComparingInt(Port::port);
 
-  private RailChoice() {}
+  final List<Seat> seats = new ArrayList<>();
+  final List<Finding> findings = new ArrayList<>();
+  final List<UntestedPort> untested = new ArrayList<>();
 
-  static List<Seat> seats(
-      List<Rail> declared,
-      @Nullable String resourceName,
-      List<Host> known,
-      Consumer<Finding> findings) {
-    List<Host> hosts = known.stream().map(Host::usable).toList();
-    if (hosts.stream().allMatch(host -> host.ports().isEmpty())) {
-      known.stream().findFirst().ifPresent(first -> findings.accept(noDevice(first, known)));
-      return List.of();
+  /** A port that cannot be opened keeps its place, so that no lesser card stands in for it. */
+  RailChoice(Pools pools, List<Host> known) {
+    if (known.stream().allMatch(host -> host.usable().ports().isEmpty())) {
+      known.stream().findFirst().ifPresent(first -> findings.add(noDevice(first, known)));
+      return;
     }
-    List<Seat> seats =
-        declared.isEmpty()
-            ? FoundRails.seats(hosts, resourceName, findings)
-            : DeclaredRails.seats(declared, hosts, findings);
-    if (declared.isEmpty()) {
-      withoutProvider(known, resourceName).ifPresent(findings);
+    List<Host> hosts = known.stream().map(RailChoice::withoutSecondViews).toList();
+    Plan plan = pools.plan();
+    var gaps = new PortGaps(pools, hosts);
+    var seated = new ArrayList<Seat>();
+    var single = new ArrayList<Rail>();
+    for (Rail rail :
+        plan.rails().isEmpty()
+            ? List.of(Rail.undeclared(plan.policy().resourceName()))
+            : plan.rails()) {
+      if (plan.rails().isEmpty() || grantsSeveral(pools, rail, hosts)) {
+        List<Seat> found = new FoundRails(pools, rail, findings::add).seats(hosts);
+        seated.addAll(found);
+        gaps.addAround(rail, found);
+      } else {
+        single.add(rail);
+      }
     }
-    noteLeftOut(hosts, seats, findings);
-    return seats;
+    seated.addAll(DeclaredRails.seats(single, pools, hosts, gaps, findings::add));
+    seated.stream().filter(seat -> seat.port().card().obstacle() == null).forEach(seats::add);
+    untested.addAll(gaps.complete(seated, findings));
+    if (!seats.isEmpty()) {
+      gaps.onNoRail().ifPresent(findings::add);
+    }
   }
 
-  /** A management card that libibverbs knows must not pass for the faster ones that it does not. */
-  private static Optional<Finding> withoutProvider(
-      List<Host> known, @Nullable String resourceName) {
-    List<List<Port>> ports = known.stream().map(host -> granted(host, resourceName)).toList();
-    return PortKinds.best(ports)
-        .filter(
-            best ->
-                ports.stream()
-                    .flatMap(List::stream)
-                    .filter(port -> PortKinds.of(port).equals(best))
-                    .allMatch(
-                        port ->
-                            port.card().obstacle() != null
-                                && port.card().obstacle().kind() == Card.Obstacle.Kind.Provider))
-        .map(
-            best ->
-                Reason.RailUnclear.about(
-                    Subject.RUN,
-                    "The cards with most bandwidth (%s) have no provider in libibverbs, so only others can be tested."
-                        .formatted(best),
-                    "Install the provider that ProviderMissing names. If the others are meant,"
-                        + " declare the rails."));
+  /** Where several rails draw on one shared resource, or on several claims, each is one port. */
+  private static boolean grantsSeveral(Pools pools, Rail rail, List<Host> hosts) {
+    List<Rail> rails = pools.plan().rails();
+    boolean hasGrantToItself =
+        rails.size() == 1
+            || (hosts.stream().anyMatch(host -> Pools.isNamedGrant(host, rail))
+                && rails.stream()
+                        .filter(other -> Objects.equals(other.resourceName(), rail.resourceName()))
+                        .count()
+                    == 1);
+    return rail.mayGrantSeveral()
+        && hasGrantToItself
+        && new FoundRails(pools, rail, _ -> {}).offersSeveral(hosts);
   }
 
-  /** Where a plugin names the functions that it granted, the rest are other people's. */
-  static List<Port> granted(Host host, @Nullable String resourceName) {
-    Optional<List<String>> grant = Optional.ofNullable(resourceName).flatMap(host::grantOf);
-    return host.ports().stream()
-        .filter(port -> grant.map(functions -> functions.contains(pciAddress(port))).orElse(true))
-        .sorted(BUS_ORDER)
-        .toList();
+  /** Such as a card's smi device, which offers no verbs, or a function that a pod was not given. */
+  private static Host withoutSecondViews(Host host) {
+    Set<String> openable =
+        host.usable().ports().stream().map(RailChoice::physicalFunction).collect(toSet());
+    return host.keeping(
+        port ->
+            port.card().obstacle() == null
+                || port.card().pci() == null
+                || !openable.contains(physicalFunction(port)));
   }
 
   static boolean isActive(Port port) {
@@ -93,6 +93,15 @@ final class RailChoice {
 
   static String pciAddress(Port port) {
     return port.card().pci() == null ? "" : port.card().pci().address();
+  }
+
+  static String physicalFunction(Port port) {
+    return port.card().pci() == null ? "" : port.card().pci().function();
+  }
+
+  /** The same for a port and the virtual functions on it. */
+  static String physicalPort(Port port) {
+    return port.card().pci() == null ? port.label() : physicalFunction(port) + "/" + port.port();
   }
 
   static Finding portDown(Seat seat) {
@@ -130,44 +139,5 @@ final class RailChoice {
   private static String activePorts(Host host) {
     return Words.list(
         host.ports().stream().filter(RailChoice::isActive).map(Port::label).toList(), 16);
-  }
-
-  private static void noteLeftOut(List<Host> hosts, List<Seat> seats, Consumer<Finding> findings) {
-    Set<String> seated = seats.stream().map(Seat::label).collect(toSet());
-    Map<String, Long> nodesByPort =
-        hosts.stream()
-            .flatMap(
-                host ->
-                    host.ports().stream()
-                        .filter(port -> !seated.contains(host.node() + "/" + port.label())))
-            .collect(
-                groupingBy(
-                    port ->
-                        "%s (%s, %s)"
-                            .formatted(
-                                port.label(),
-                                port.linkLayer(),
-                                isActive(port) && port.dataRateGbps() != null
-                                    ? Figures.gbps(port.dataRateGbps())
-                                    : port.state()),
-                    TreeMap::new,
-                    counting()));
-    if (!nodesByPort.isEmpty() && !seats.isEmpty()) {
-      findings.accept(
-          Reason.PortsLeftOut.about(
-              Subject.RUN,
-              "On no rail, and so not tested: %s."
-                  .formatted(
-                      Words.list(
-                          nodesByPort.entrySet().stream()
-                              .map(
-                                  port ->
-                                      port.getKey()
-                                          + (hosts.size() == 1
-                                              ? ""
-                                              : " on " + Figures.count(port.getValue(), "node")))
-                              .toList())),
-              "To test such a port, declare it in rails."));
-    }
   }
 }

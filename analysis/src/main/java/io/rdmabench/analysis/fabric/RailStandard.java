@@ -11,6 +11,7 @@ import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.host.PortLink;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.units.Figures;
 import java.util.HashMap;
@@ -26,6 +27,10 @@ import org.jspecify.annotations.Nullable;
  * that trained down does not lower its own bar.
  */
 final class RailStandard {
+
+  private static final String UNCLEAR_RATE_REMEDY =
+      "Check their cables and switch ports. If that rate is meant, declare it as the rail's"
+          + " linkRate.";
 
   private final Rail rail;
   private final Consumer<Finding> findings;
@@ -54,7 +59,7 @@ final class RailStandard {
                 mapping(port -> requireNonNull(port.dataRateGbps()), Collectors.toList())))
         .forEach((kind, rates) -> usualRateGbps.put(kind, upperMedian(rates)));
     if (rail.linkRateGbps() == null) {
-      fasterThanUsual(seats).ifPresent(findings);
+      fasterThanUsual(seats).or(() -> allTrainedDown(seats)).ifPresent(findings);
     }
   }
 
@@ -70,16 +75,42 @@ final class RailStandard {
         .findFirst()
         .map(
             seat ->
-                Reason.LinkRateDiffers.about(
+                Reason.RailUnclear.about(
                     Subject.RUN.onRail(rail.name()),
-                    "Most ports of %s run at %s or less, and are held to that, though %s of the same model runs at %s."
+                    "Most ports of %s run at %s or less, though %s of the same model runs at %s."
                         .formatted(
                             rail.name(),
                             Figures.gbps(requireNonNull(linkRateGbps(seat.port()))),
                             seat.label(),
                             PortStates.rate(seat.port())),
-                    "Check their cables and switch ports. Declare the rail's linkRate, and each"
-                        + " port is held to it."));
+                    UNCLEAR_RATE_REMEDY));
+  }
+
+  /**
+   * A card on a switch that is a generation or two older is usual. Less than that is nobody's
+   * design.
+   */
+  private Optional<Finding> allTrainedDown(List<Seat> seats) {
+    return Optional.of(seats.getFirst())
+        .filter(_ -> seats.stream().map(Seat::port).allMatch(RailStandard::isFarBelowCard))
+        .map(
+            seat ->
+                Reason.RailUnclear.about(
+                    Subject.RUN.onRail(rail.name()),
+                    "Every link of %s has trained far below what its card can do: %s runs at %s."
+                        .formatted(rail.name(), seat.label(), PortStates.rate(seat.port())),
+                    UNCLEAR_RATE_REMEDY));
+  }
+
+  private static boolean isFarBelowCard(Port port) {
+    PortLink link = port.link();
+    if (link == null || link.speed() == null || link.lanes() == null || port.card().software()) {
+      return false;
+    }
+    PortLink.Speed able = requireNonNullElse(link.ableSpeed(), link.speed());
+    // One of the card's four lanes carries a quarter.
+    return link.lanes() == 1
+        || link.lanes() * link.speed().laneGbps(port.linkLayer()) < able.laneGbps(port.linkLayer());
   }
 
   /** Says how a port falls short, and whether it can be measured all the same. */

@@ -76,15 +76,7 @@ final class Caveats {
             : Math.max(
                 both.clientToServer().bandwidthGbps().mean(),
                 both.serverToClient().bandwidthGbps().mean());
-    if (oneWayGbps > 1.01 * ceiling.linkRateGbps()) {
-      note(
-          Reason.AboveLinkRate,
-          measured,
-          () ->
-              "moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
-                  .formatted(Figures.gbps(oneWayGbps), Figures.gbps(ceiling.linkRateGbps())),
-          "Check that the two ends are different hosts, and that the port reports its true rate.");
-    } else if (offered == null
+    if (offered == null
         && !bars.canFillLink()
         && bars.limits().isEmpty()
         && oneWayGbps < Bars.DUE_SHARE_OF_CEILING * ceiling.payloadGbps()) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmabench.analysis.evidence.Sightings;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.schedule.Schedule;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Outcome;
 import io.rdmabench.crds.report.Problem;
@@ -35,6 +36,7 @@ final class Intake {
   final Expectations expectations = new Expectations();
   final Problems problems = new Problems();
   final Caveats caveats = new Caveats();
+  final LinkRates linkRates = new LinkRates();
   final Map<String, TestTally> tests = new LinkedHashMap<>();
   final List<Bars> bars;
   final Sightings sightings;
@@ -45,7 +47,7 @@ final class Intake {
   private final Map<PortId, PortId> ports = new HashMap<>();
   private final Map<Key, Integer> positions = new HashMap<>();
   private final List<List<Reading>> readings = new ArrayList<>();
-  private final Incasts incasts = new Incasts();
+  private final Incasts incasts;
   private final Map<Target, List<Link>> senders = new HashMap<>();
   private boolean hasRetests;
 
@@ -53,8 +55,9 @@ final class Intake {
 
   private record Target(int workload, PortId port) {}
 
-  Intake(Plan plan, Fabric fabric, Ledger ledger, Stream<Outcome> outcomes) {
-    this.plan = plan;
+  Intake(Schedule schedule, Fabric fabric, Ledger ledger, Stream<Outcome> outcomes) {
+    plan = schedule.plan();
+    incasts = new Incasts(schedule);
     sightings = new Sightings(fabric);
     dropped = ledger.droppedNodes();
     busy = ledger.busyNodes();
@@ -72,10 +75,17 @@ final class Intake {
     }
     outcomes.forEach(this::take);
     incasts.forEach(
-        plan,
         (sum, links) -> {
           senders.put(new Target(sum.workload(), sum.link().server()), links);
-          take(sum);
+          if (linkRates.admitsSum(sum, bars.get(sum.workload()))) {
+            take(sum);
+          }
+        });
+    incasts.forEachUnsummed(
+        (workload, target) -> {
+          if (ports.containsKey(target) && !busy.contains(target.node())) {
+            testOf(workload).lackSum(target);
+          }
         });
   }
 
@@ -157,6 +167,9 @@ final class Intake {
     if (!measured.retest()) {
       testOf(workload).count(link);
       caveats.add(measured, link, bars.get(workload));
+    }
+    if (!linkRates.admits(measured, link, bars.get(workload))) {
+      return;
     }
     if (isIncast(workload)) {
       incasts.add(workload, link, measured, disturbed);

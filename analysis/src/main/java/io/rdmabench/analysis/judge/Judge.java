@@ -44,7 +44,7 @@ public final class Judge {
     this.fabric = fabric;
     this.ledger = ledger;
     plan = schedule.plan();
-    intake = new Intake(plan, fabric, ledger, outcomes);
+    intake = new Intake(schedule, fabric, ledger, outcomes);
     comparisons = intake.compare();
     blame = new Blame(comparisons, fabric);
   }
@@ -65,6 +65,7 @@ public final class Judge {
             comparisons.stream().flatMap(Comparison::slowEverywhere),
             intake.expectations.findings(intake.bars),
             intake.problems.findings(),
+            intake.linkRates.findings(),
             intake.caveats.findings(),
             lowOnce().stream(),
             besideForeignTraffic(),
@@ -77,8 +78,10 @@ public final class Judge {
         fabric.members().keySet().stream()
             .filter(port -> !intake.busyNodes().contains(port.node()))
             .toList();
+    var coverage = new Coverage(plan, fabric, given);
     boolean explained =
         ledger.stop() != null
+            || !coverage.gaps().isEmpty()
             || findings.stream()
                 .map(Reason::of)
                 .anyMatch(reason -> reason.fails() || reason.blocksPass());
@@ -86,9 +89,8 @@ public final class Judge {
     Set<String> failedTests = failedTests(findings);
     intake.tests.forEach(
         (name, test) -> {
-          Optional<Finding> gap = test.gap(ports);
           boolean unjudged =
-              gap.isPresent()
+              coverage.addTest(test, ports, explained)
                   || findings.stream()
                       .anyMatch(
                           finding ->
@@ -98,23 +100,25 @@ public final class Judge {
                   failedTests.contains(name)
                       ? Phase.Failed
                       : unjudged ? Phase.Error : Phase.Passed));
-          gap.filter(_ -> !explained).ifPresent(findings::add);
         });
     findings.addAll(storage.findings());
     summaries.addAll(storage.summaries());
     long measurements = summaries.stream().mapToLong(TestSummary::measurements).sum();
+    Set<String> cleared = clearedNodes(findings, coverage, storage);
+    findings.addAll(coverage.gaps());
     return Verdict.of(
         evidence.explain(findings, intake.caveats.hints(), intake.expectations.doubtedNodes()),
         ledger.stop() == Ledger.Stop.Cancelled,
         summaries,
-        clearedNodes(findings, ports, storage),
-        "%s on %s%s passed."
+        cleared,
+        "%s on %s%s passed%s."
             .formatted(
                 Figures.count(measurements, "measurement"),
                 Figures.count(measuredNodes(storage).size(), "node"),
                 plan.tests().isEmpty()
                     ? ""
-                    : " and " + Figures.count(fabric.rails().size(), "rail")));
+                    : " and " + Figures.count(fabric.rails().size(), "rail"),
+                coverage.leftOut()));
   }
 
   private void countPlanned() {
@@ -195,16 +199,12 @@ public final class Judge {
   }
 
   private Set<String> clearedNodes(
-      List<Finding> findings, List<PortId> ports, StorageVerdict storage) {
+      List<Finding> findings, Coverage coverage, StorageVerdict storage) {
     Set<String> cleared = new HashSet<>(measuredNodes(storage));
     cleared.removeAll(storage.doubtedNodes());
-    ports.stream()
-        .filter(
-            port ->
-                intake.tests.values().stream()
-                    .anyMatch(test -> !test.measuredPorts().contains(port)))
-        .forEach(port -> cleared.remove(port.node()));
+    cleared.removeIf(node -> !coverage.covers(node));
     cleared.removeAll(intake.expectations.doubtedNodes());
+    cleared.removeAll(intake.linkRates.doubtedNodes());
     comparisons.stream()
         .flatMap(comparison -> comparison.disturbed().stream())
         .forEach(

@@ -39,7 +39,7 @@ public final class MarkSheet {
       return List.of();
     }
     Plan plan = state.plan();
-    Fabric fabric = Fabric.of(plan, state.hosts(), state.ledger().selection().groups());
+    Fabric fabric = Fabric.of(plan, state.hosts(), state.ledger().selection());
     Function<PortId, Optional<Double>> ceilingOf =
         port -> Optional.ofNullable(fabric.member(port).ceiling()).map(Ceiling::payloadGbps);
     Map<String, Optional<Double>> usual = new HashMap<>();

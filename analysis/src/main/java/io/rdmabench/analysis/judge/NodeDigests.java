@@ -14,12 +14,14 @@ import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Measurement;
 import io.rdmabench.crds.report.Outcome;
 import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.run.Dropout;
 import io.rdmabench.crds.run.Endpoint;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.PortId;
 import io.rdmabench.crds.units.Figures;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +35,9 @@ public final class NodeDigests {
 
   private NodeDigests() {}
 
-  /** One for each node that was tested or blamed. A node that was busy has none. */
+  /**
+   * One for each node that was tested or blamed. A node that was busy, or has no RDMA, has none.
+   */
   public static List<NodeDigest> of(
       Plan plan, Ledger ledger, Verdict verdict, Stream<Outcome> outcomes) {
     Map<String, List<Finding>> culprits =
@@ -41,9 +45,10 @@ public final class NodeDigests {
             .filter(finding -> finding.node() != null)
             .collect(groupingBy(finding -> requireNonNull(finding.node())));
     Map<String, List<Figure>> figures = figures(plan, verdict, judged(ledger, outcomes));
-    Set<String> busy = ledger.busyNodes();
+    Set<String> leftOut = new HashSet<>(ledger.busyNodes());
+    leftOut.addAll(ledger.dropped(Dropout.Kind.Plain));
     return Stream.concat(
-            ledger.selection().nodes().stream().filter(node -> !busy.contains(node)),
+            ledger.selection().nodes().stream().filter(node -> !leftOut.contains(node)),
             culprits.keySet().stream())
         .distinct()
         .map(

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses what to measure again: a suspect port against peers that did well, and any other low link
@@ -27,10 +28,16 @@ final class Retests {
   private final Intake intake;
   private final Blame blame;
   private final Set<String> dropped;
-  private final Map<List<Link>, SortedSet<Integer>> wanted = new LinkedHashMap<>();
+  private final Map<Key, SortedSet<Integer>> wanted = new LinkedHashMap<>();
 
   /** The sound ports of each rail. Whoever is chosen goes to the back, which spreads the work. */
   private final Map<String, Deque<PortId>> soundPorts;
+
+  /**
+   * Each workload of an incast has a bout of its own, since only the start of a round brings its
+   * flows together.
+   */
+  private record Key(List<Link> links, @Nullable Integer incastWorkload) {}
 
   private Retests(Intake intake, List<Comparison> comparisons, Blame blame, Set<String> dropped) {
     this.intake = intake;
@@ -57,7 +64,7 @@ final class Retests {
       retests.choose(comparison, intake.hasRetests() ? new Faces() : underTest);
     }
     return retests.wanted.entrySet().stream()
-        .map(bout -> new Bout(bout.getKey(), List.copyOf(bout.getValue())))
+        .map(bout -> new Bout(bout.getKey().links(), List.copyOf(bout.getValue())))
         .toList();
   }
 
@@ -130,7 +137,11 @@ final class Retests {
 
   private void want(List<Link> links, Comparison comparison) {
     if (links.stream().noneMatch(link -> link.touches(dropped))) {
-      wanted.computeIfAbsent(links, _ -> new TreeSet<>()).add(comparison.position());
+      int workload = comparison.position();
+      wanted
+          .computeIfAbsent(
+              new Key(links, intake.isIncast(workload) ? workload : null), _ -> new TreeSet<>())
+          .add(workload);
     }
   }
 }

@@ -14,6 +14,7 @@ import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.PatternSpec;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,7 @@ final class TestTally {
   private final TestPlan test;
   private final Plan plan;
   private final Set<PortId> measuredPorts = new HashSet<>();
+  private final Set<PortId> unsummedTargets = new LinkedHashSet<>();
   private @Nullable Workload headline;
   private DoubleStream.Builder headlineGbps = DoubleStream.builder();
   private DoubleStream.Builder headlineMicros = DoubleStream.builder();
@@ -67,21 +69,44 @@ final class TestTally {
     return measuredPorts;
   }
 
+  /** An incast whose sum at this port is missing or void. */
+  void lackSum(PortId target) {
+    unsummedTargets.add(target);
+  }
+
+  boolean covers(PortId port) {
+    return measuredPorts.contains(port) && !unsummedTargets.contains(port);
+  }
+
+  boolean isShort() {
+    return measured < planned;
+  }
+
   /** What went unmeasured, if anything did. */
   Optional<Finding> gap(Collection<PortId> ports) {
-    boolean coversAll = test.pattern().type() != PatternSpec.Type.Pairs && !test.isIncast();
+    boolean coversAll =
+        test.pattern().type() != PatternSpec.Type.Pairs && test.pattern().target() == null;
     List<String> idle =
         ports.stream()
             .filter(port -> coversAll && !measuredPorts.contains(port))
-            .map(port -> port.node() + " (" + port.rail() + ")")
+            .map(TestTally::label)
             .toList();
     Subject subject = Subject.RUN.inTest(test.name());
-    if (measured < planned) {
+    if (isShort()) {
       return Optional.of(
           Reason.NotMeasured.about(
               subject,
               "%s gave %d of its %d measurements.".formatted(test.name(), measured, planned),
               "Run it again, and read the runners' logs meanwhile."));
+    } else if (!unsummedTargets.isEmpty()) {
+      return Optional.of(
+          Reason.NotMeasured.about(
+              subject,
+              "The incast of %s lost a flow into %s, so its sum says nothing."
+                  .formatted(
+                      test.name(),
+                      Words.list(unsummedTargets.stream().map(TestTally::label).toList())),
+              "Run it again when its senders are free."));
     } else if (planned == 0 || !idle.isEmpty()) {
       return Optional.of(
           Reason.NotMeasured.about(
@@ -94,6 +119,10 @@ final class TestTally {
               "Select more nodes, widen the pattern's scope, or use pattern Loopback."));
     }
     return Optional.empty();
+  }
+
+  private static String label(PortId port) {
+    return port.node() + " (" + port.rail() + ")";
   }
 
   TestSummary summary(Phase phase) {

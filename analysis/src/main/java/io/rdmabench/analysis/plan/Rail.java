@@ -23,6 +23,29 @@ public record Rail(
     return new Rail(position, defaultName(position), RailSpec.EMPTY, null, null, null);
   }
 
+  /** Stands for all the ports that this resource grants, where no rail is declared. */
+  public static Rail undeclared(@Nullable String resourceName) {
+    return new Rail(0, defaultName(0), RailSpec.EMPTY, resourceName, null, null);
+  }
+
+  /** Whether it names a way to get ports, and none of them. */
+  public boolean mayGrantSeveral() {
+    return (spec.resourceName() != null || spec.claimTemplate() != null)
+        && spec.match() == null
+        && spec.attachment() == null;
+  }
+
+  /** One of the rails that were found in what this one grants. */
+  public Rail part(int number, boolean isOnlyRail) {
+    return new Rail(
+        position,
+        isOnlyRail && spec.name() == null ? defaultName(number) : name + "-" + number,
+        spec,
+        resourceName,
+        subnet,
+        linkRateGbps);
+  }
+
   static String defaultName(int position) {
     return "rail" + position;
   }

@@ -131,7 +131,14 @@ public final class ResultStore {
           RdmaBenchmark.statusPatch(run, BenchmarkStatus.ofRunners(List.of(entry)));
       retries.call(() -> client.resource(patch).subresource("status").patch(apply));
     }
-    var state = new RunnerState(host, address, finishedRound, entry.outcomes(), ofVerbs.count());
+    var state =
+        new RunnerState(
+            host,
+            address,
+            finishedRound,
+            entry.outcomes(),
+            ofVerbs.count(),
+            options.requestedUnits());
     store(
         Chunk.of(state)
             .toConfigMap(

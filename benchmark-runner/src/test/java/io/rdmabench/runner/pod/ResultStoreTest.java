@@ -60,7 +60,7 @@ class ResultStoreTest {
     store =
         new ResultStore(
             client,
-            new RunnerOptions(RUN, "a", 0, 0, 60_000, /* writesStatus= */ false),
+            new RunnerOptions(RUN, "a", 0, 0, 60_000, /* writesStatus= */ false, Map.of()),
             Host.opaque("a"),
             new ControlAddress("127.0.0.1", 18520),
             clock);

@@ -4,7 +4,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node whose runner never started, died or fell silent, with the reason in its own words.
+ * A node that a run has given up on, with the reason in its own words.
  *
  * @param cleanUpBy set if it had storage attached: how long the run waits for a clean-up on its
  *     node
@@ -26,6 +26,8 @@ public record Dropout(String node, Kind kind, String detail, @Nullable Instant c
     NotStarted,
     Lost,
     /** Someone's job started on the node. */
-    Busy
+    Busy,
+    /** The node turned out to have no RDMA, and nothing said that it should. */
+    Plain
   }
 }

@@ -44,10 +44,22 @@ public record Ledger(
 
   /** Those that were dropped because someone's job started on them. */
   public Set<String> busyNodes() {
+    return dropped(Dropout.Kind.Busy);
+  }
+
+  public Set<String> dropped(Dropout.Kind kind) {
     return dropouts.stream()
-        .filter(dropout -> dropout.kind() == Dropout.Kind.Busy)
+        .filter(dropout -> dropout.kind() == kind)
         .map(Dropout::node)
         .collect(toSet());
+  }
+
+  public Ledger with(Selection newer) {
+    return new Ledger(startedAt, deadline, newer, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public Ledger endingBy(Instant newer) {
+    return new Ledger(startedAt, newer, selection, roster, dropouts, plannedOutcomes, round, stop);
   }
 
   public Ledger withRoster(List<String> roster, long plannedOutcomes) {

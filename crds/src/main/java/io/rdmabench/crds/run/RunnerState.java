@@ -1,6 +1,8 @@
 package io.rdmabench.crds.run;
 
 import io.rdmabench.crds.host.Host;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a runner says of itself. It is small, since the operator watches every runner's.
@@ -8,6 +10,18 @@ import io.rdmabench.crds.host.Host;
  * @param finishedRound the last round whose results are all stored; 0 before the first
  * @param outcomes measurements and problems stored so far
  * @param chunks how many ConfigMaps hold them
+ * @param requestedUnits as in its options; absent outside a cluster
  */
 public record RunnerState(
-    Host host, ControlAddress address, int finishedRound, int outcomes, int chunks) {}
+    Host host,
+    ControlAddress address,
+    int finishedRound,
+    int outcomes,
+    int chunks,
+    @Nullable Map<String, Long> requestedUnits) {
+  /** Of a runner that is in no pod. */
+  public RunnerState(
+      Host host, ControlAddress address, int finishedRound, int outcomes, int chunks) {
+    this(host, address, finishedRound, outcomes, chunks, null);
+  }
+}

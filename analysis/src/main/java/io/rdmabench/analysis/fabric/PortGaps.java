@@ -1,0 +1,207 @@
+package io.rdmabench.analysis.fabric;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.fabric.UntestedPort.Cause;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.Pci;
+import io.rdmabench.crds.host.Port;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.units.Figures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Accounts for each port that takes no part in a run. */
+final class PortGaps {
+  private final Pools pools;
+  private final List<Host> hosts;
+  private final Map<String, Cause> causes = new HashMap<>();
+  private final Set<UntestedPort> withheld = new LinkedHashSet<>();
+  private final Map<String, Long> nodesByPortOnNoRail = new TreeMap<>();
+
+  PortGaps(Pools pools, List<Host> hosts) {
+    this.pools = pools;
+    this.hosts = hosts;
+  }
+
+  /** Looks for the cards that should have been among these found rails. */
+  void addAround(Rail search, List<Seat> found) {
+    Map<String, List<Port>> seated =
+        found.stream()
+            .collect(
+                groupingBy(seat -> seat.host().node(), mapping(Seat::port, Collectors.toList())));
+    Optional<String> best = PortKinds.best(hosts.stream().map(Host::ports).toList());
+    var dark = new ArrayList<List<String>>();
+    for (Host host : hosts) {
+      List<Port> rails = seated.getOrDefault(host.node(), List.of());
+      Set<String> covered = rails.stream().map(RailChoice::physicalPort).collect(toSet());
+      List<Port> granted = FoundRails.granted(host, search);
+      List<Port> outside =
+          host.ports().stream()
+              .filter(
+                  port -> best.equals(Optional.of(PortKinds.of(port))) && RailChoice.isActive(port))
+              .filter(port -> !granted.contains(port) && covered.add(RailChoice.physicalPort(port)))
+              .toList();
+      if (pools.withheldUnits(host, search) > 0 && !(outside.isEmpty() && areVirtual(rails))) {
+        addWithheld(host, search);
+      } else if (pools.plan().rails().isEmpty() && outside.size() >= rails.size()) {
+        outside.forEach(port -> causes.put(label(host, port), Cause.NOT_GRANTED));
+      }
+      dark.add(darkPorts(host, granted, rails).map(port -> label(host, port)).toList());
+    }
+    // On a few nodes such a card is a spare. On most it may be a rail whose switch is down.
+    if (2 * dark.stream().filter(not(List::isEmpty)).count() > hosts.size()) {
+      dark.forEach(labels -> labels.forEach(label -> causes.put(label, Cause.CARD_WITHOUT_LINK)));
+    }
+  }
+
+  void addWithheld(Host host, Rail rail) {
+    withheld.add(
+        new UntestedPort(
+            host.node(),
+            "%s of %s"
+                .formatted(
+                    Figures.count(pools.withheldUnits(host, rail), "unit"), rail.resourceName()),
+            Cause.WITHHELD));
+  }
+
+  /**
+   * A port that is down on its rail has a finding already, and a second function on a tested port
+   * needs none.
+   */
+  List<UntestedPort> complete(List<Seat> seats, List<Finding> findings) {
+    var untested = new ArrayList<>(withheld);
+    Set<String> accounted = new HashSet<>();
+    for (Seat seat : seats) {
+      String node = seat.host().node();
+      accounted.add(node + "/" + RailChoice.physicalPort(seat.port()));
+      if (seat.port().card().obstacle() != null) {
+        untested.add(new UntestedPort(node, seat.port().label(), Cause.CANNOT_BE_OPENED));
+      } else if (seat.rail().spec().match() == null) {
+        seat.port().bond().stream()
+            .flatMap(bond -> bond.membersDown().stream())
+            .forEach(
+                member ->
+                    untested.add(
+                        new UntestedPort(
+                            node, member + " of " + seat.port().label(), Cause.BOND_MEMBER_DOWN)));
+      }
+    }
+    Set<String> faulted =
+        findings.stream().map(finding -> Subject.of(finding).label()).collect(toSet());
+    for (Host host : hosts) {
+      host.ports().stream()
+          .filter(
+              port ->
+                  !faulted.contains(label(host, port))
+                      && accounted.add(host.node() + "/" + RailChoice.physicalPort(port)))
+          .forEach(
+              port -> {
+                Cause cause = causes.getOrDefault(label(host, port), Cause.ON_NO_RAIL);
+                untested.add(new UntestedPort(host.node(), port.label(), cause));
+                if (cause == Cause.ON_NO_RAIL) {
+                  nodesByPortOnNoRail.merge(describe(port), 1L, Long::sum);
+                }
+              });
+    }
+    return untested;
+  }
+
+  /** Call it after {@link #complete}. */
+  Optional<Finding> onNoRail() {
+    List<String> ports =
+        nodesByPortOnNoRail.entrySet().stream()
+            .map(
+                port ->
+                    port.getKey()
+                        + (hosts.size() == 1
+                            ? ""
+                            : " on " + Figures.count(port.getValue(), "node")))
+            .toList();
+    return ports.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Reason.PortsLeftOut.about(
+                Subject.RUN,
+                "On no rail, and so not tested: %s.".formatted(Words.list(ports)),
+                "To test such a port, declare it in rails."));
+  }
+
+  /**
+   * The cards without any link that are of the rails' kind, or are InfiniBand and could carry more
+   * than rails of Ethernet. One port of each stands for its card.
+   */
+  private static Stream<Port> darkPorts(Host host, List<Port> granted, List<Port> rails) {
+    Set<String> slots = new HashSet<>();
+    List<Port> dark =
+        granted.stream()
+            .filter(
+                port ->
+                    !port.card().software()
+                        && PortKinds.isOnDarkCard(port, host.ports())
+                        && slots.add(PortKinds.slotOf(port)))
+            .toList();
+    Set<String> kinds = rails.stream().map(PortKinds::of).collect(toSet());
+    double railsGbps =
+        rails.stream().mapToDouble(port -> requireNonNullElse(port.dataRateGbps(), 0.0)).sum();
+    boolean infiniBandIsMeant =
+        !rails.isEmpty()
+            && rails.stream().noneMatch(PortGaps::isInfiniBand)
+            && dark.stream().filter(PortGaps::isInfiniBand).mapToDouble(PortGaps::slotGbps).sum()
+                >= railsGbps;
+    return dark.stream()
+        .filter(
+            port ->
+                kinds.contains(PortKinds.of(port)) || (infiniBandIsMeant && isInfiniBand(port)));
+  }
+
+  private static boolean isInfiniBand(Port port) {
+    return port.linkLayer() == Port.LinkLayer.InfiniBand;
+  }
+
+  private static double slotGbps(Port port) {
+    return Optional.ofNullable(port.card().pci())
+        .flatMap(Pci::able)
+        .map(Pci.Link::payloadGbps)
+        .orElse(Double.POSITIVE_INFINITY);
+  }
+
+  /** One virtual function tests its port, whoever holds the others. */
+  private static boolean areVirtual(List<Port> ports) {
+    return !ports.isEmpty()
+        && ports.stream()
+            .noneMatch(
+                port -> RailChoice.pciAddress(port).equals(RailChoice.physicalFunction(port)));
+  }
+
+  private static String describe(Port port) {
+    return "%s (%s, %s)"
+        .formatted(
+            port.label(),
+            port.linkLayer(),
+            RailChoice.isActive(port) && port.dataRateGbps() != null
+                ? Figures.gbps(port.dataRateGbps())
+                : port.state());
+  }
+
+  private static String label(Host host, Port port) {
+    return host.node() + "/" + port.label();
+  }
+}

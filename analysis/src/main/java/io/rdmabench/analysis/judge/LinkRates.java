@@ -1,0 +1,99 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.run.Link;
+import io.rdmabench.crds.units.Figures;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Catches results above what their link can carry. Such traffic did not cross that link, and says
+ * nothing of it.
+ */
+final class LinkRates {
+  private static final double MOST_SHARE_OF_RATE = 1.01;
+
+  /** The flows of an incast do not start at quite the same moment, which raises their sum. */
+  private static final double MOST_SHARE_FOR_SUM = 1.05;
+
+  private final Map<String, Excess> byTest = new LinkedHashMap<>();
+  private final Set<String> doubtedNodes = new HashSet<>();
+
+  private record Excess(Subject subject, String message, int count) {}
+
+  /** A card turns traffic within one host round before its link. */
+  boolean admits(Measurement measured, Link link, Bars bars) {
+    Measurement.Directions both = measured.directions();
+    if (measured.bandwidthGbps() == null || link.client().node().equals(link.server().node())) {
+      return true;
+    }
+    double oneWayGbps =
+        both == null
+            ? measured.bandwidthGbps().mean() / (measured.settings().bidirectional() ? 2 : 1)
+            : Math.max(
+                both.clientToServer().bandwidthGbps().mean(),
+                both.serverToClient().bandwidthGbps().mean());
+    return admits(oneWayGbps, MOST_SHARE_OF_RATE, link, bars);
+  }
+
+  boolean admitsSum(Sample sum, Bars bars) {
+    return admits(
+        requireNonNull(sum.gbps()) / (bars.workload().settings().bidirectional() ? 2 : 1),
+        MOST_SHARE_FOR_SUM,
+        sum.link(),
+        bars);
+  }
+
+  Set<String> doubtedNodes() {
+    return doubtedNodes;
+  }
+
+  Stream<Finding> findings() {
+    return byTest.values().stream()
+        .map(
+            excess ->
+                Reason.AboveLinkRate.about(
+                    excess.subject(),
+                    excess.message()
+                        + (excess.count() == 1
+                            ? ""
+                            : " This was seen %d times.".formatted(excess.count())),
+                    "Check that the two ends are different hosts, and that the port reports its"
+                        + " true rate."));
+  }
+
+  private boolean admits(double oneWayGbps, double mostShare, Link link, Bars bars) {
+    double carriedGbps =
+        Stream.of(link.client(), link.server())
+            .flatMap(port -> bars.fabric().member(port).carriesGbps().stream())
+            .min(naturalOrder())
+            .orElse(Double.POSITIVE_INFINITY);
+    if (oneWayGbps <= mostShare * carriedGbps) {
+      return true;
+    }
+    doubtedNodes.addAll(List.of(link.client().node(), link.server().node()));
+    byTest.merge(
+        bars.workload().test(),
+        new Excess(
+            bars.subject(link),
+            "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
+                .formatted(
+                    bars.workload().label(),
+                    bars.label(link),
+                    Figures.gbps(oneWayGbps),
+                    Figures.gbps(carriedGbps)),
+            1),
+        (first, _) -> new Excess(first.subject(), first.message(), first.count() + 1));
+    return false;
+  }
+}
