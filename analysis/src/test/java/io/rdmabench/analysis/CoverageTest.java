@@ -271,6 +271,27 @@ class CoverageTest {
         .isEqualTo(Phase.Passed);
   }
 
+  @Test
+  void aLowResultAgainstAServerWhoseLinkIsUnknownFailsOnlyAGivenMark() {
+    List<Host> hosts = List.of(MadeUp.host("n0", MadeUp.cards(1)), Host.opaque("appliance"));
+    String spec =
+        "pattern: {type: Pairs, pairs: [{client: n0, server: appliance}]}\n"
+            + "tests: [{messageSizes: [1Mi], queuePairs: [4], %s}]";
+
+    assertThat(new Simulation(spec.formatted(""), hosts).run().phase()).isEqualTo(Phase.Passed);
+    assertThat(new Simulation(spec.formatted(""), hosts).over(_ -> 97).run())
+        .returns(Phase.Error, Verdict::phase)
+        .extracting(Verdict::message)
+        .asString()
+        .contains("the server's link is unknown");
+    assertThat(
+            new Simulation(spec.formatted("expect: [{minBandwidth: 90%}]"), hosts)
+                .over(_ -> 97)
+                .run()
+                .phase())
+        .isEqualTo(Phase.Failed);
+  }
+
   private static Simulation incast(String sizes) {
     return new Simulation(INCAST.formatted(sizes), MadeUp.cluster(6, 1))
         .over(flow -> Simulation.HEALTHY_GBPS / flow.turn().flowsAtServer());

@@ -55,6 +55,23 @@ class RunOutagesTest {
   }
 
   @Test
+  void aPodThatIsCreatedAfterSevenMinutesGetsItsWholeTimeToStart() {
+    ManualNode late = cluster.join(3).getLast();
+    late.hangs = true;
+    var allowed = new AtomicInteger(2);
+    cluster.api.fail(
+        request -> request.is("POST", "pods") && allowed.decrementAndGet() < 0, 500, WEBHOOK);
+    ManualRun run = cluster.submit("run", "tests: [{messageSizes: [1Mi]}]");
+    cluster.runFor(ofMinutes(7));
+    assertThat(run.pods()).hasSize(2);
+    cluster.api.recover();
+    cluster.runFor(ofMinutes(4));
+    late.hangs = false;
+
+    run.reaches(Phase.Passed);
+  }
+
+  @Test
   void anOperatorKilledBeforeAnyOneOfItsWritesGoesOnFromThere() {
     int survived = 0;
     while (isKilledAfter(survived)) {

@@ -42,6 +42,7 @@ final class Comparison {
   private final List<Low> lows = new ArrayList<>();
   private final List<Low> lowOnce = new ArrayList<>();
   private final List<Low> disturbed = new ArrayList<>();
+  private final List<Low> againstUnknownLink = new ArrayList<>();
   private final Map<Face, Tally> tallies = new LinkedHashMap<>();
 
   /** What makes two links of one workload comparable. */
@@ -108,6 +109,10 @@ final class Comparison {
   /** Links that were low beside traffic that is not ours. They blame nobody, and clear nobody. */
   List<Low> disturbed() {
     return disturbed;
+  }
+
+  List<Low> againstUnknownLink() {
+    return againstUnknownLink;
   }
 
   Map<Face, Tally> tallies() {
@@ -210,7 +215,10 @@ final class Comparison {
                         ? Double.POSITIVE_INFINITY
                         : share(reading.figure(), 1)));
     Optional<Low> low = shortfall(best, retested);
-    if (low.isPresent()) {
+    if (low.isPresent() && best.problem() == null && lacksBar(best.link())) {
+      againstUnknownLink.add(low.get());
+      return;
+    } else if (low.isPresent()) {
       (best.problem() == null && times.stream().anyMatch(Reading::disturbed) ? disturbed : lows)
           .add(low.get());
       return;
@@ -219,6 +227,11 @@ final class Comparison {
     times.stream()
         .filter(reading -> retested && !reading.retest())
         .forEach(first -> shortfall(first, false).ifPresent(lowOnce::add));
+  }
+
+  /** An opaque peer is held to our own port's ceiling, and its link may simply be slower. */
+  private boolean lacksBar(Link link) {
+    return bars.limits().isEmpty() && bars.fabric().member(link.server()).endpoint().isOpaque();
   }
 
   private Optional<Low> shortfall(Reading reading, boolean retested) {

@@ -69,6 +69,7 @@ public final class Judge {
             intake.caveats.findings(),
             lowOnce().stream(),
             besideForeignTraffic(),
+            againstUnknownLink().stream(),
             evidence.findings().stream(),
             tooFewNodes(plan, measuredNodes(storage).size(), "measured").stream())
         .forEach(more -> more.forEach(findings::add));
@@ -175,6 +176,20 @@ public final class Judge {
             low ->
                 Charges.besideForeignTraffic(
                     low.comparison().bars().subject(low.link()), low.describe()));
+  }
+
+  private Optional<Finding> againstUnknownLink() {
+    return comparisons.stream()
+        .flatMap(comparison -> comparison.againstUnknownLink().stream())
+        .findFirst()
+        .map(
+            low ->
+                Reason.NoCeiling.about(
+                    low.comparison().bars().subject(low.link()),
+                    low.describe()
+                        + " That ceiling is this host's, and the server's link is unknown.",
+                    "Say what the two should reach with --min-bandwidth, or run rdmabench serve"
+                        + " there."));
   }
 
   private Optional<Finding> lowOnce() {
