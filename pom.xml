@@ -30,6 +30,7 @@
     <quarkus.version>3.33.2</quarkus.version>
     <fabric8.version>7.5.2</fabric8.version>
     <argLine/>
+    <test.jvm.options/>
     <!-- For a plain mvn package. scripts/suites.sh says which make target runs which tag. -->
     <excludedGroups>lab,long,bench</excludedGroups>
     <crd.folder>${maven.multiModuleProjectDirectory}/helm/rdmabench/crds</crd.folder>
@@ -119,7 +120,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>@{argLine} --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC</argLine>
+          <argLine>@{argLine} --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jvm.options}</argLine>
           <includes>
             <include>**/*Test.java</include>
             <include>**/*Cases.java</include>

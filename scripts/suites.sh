@@ -17,11 +17,13 @@ skipped=0
 owns_lab=
 
 # run_suite SUITE MAVEN_ARGUMENT...: shows only warnings and each test class's result.
+# The optimising compiler would cost these short-lived JVMs more than it saves.
 run_suite() {
   local log status=0 total failures errors skips
   log=$(mktemp)
   MAVEN_OPTS="-Dorg.slf4j.simpleLogger.defaultLogLevel=warn -Dorg.slf4j.simpleLogger.log.org.apache.maven.plugin.surefire=info ${MAVEN_OPTS:-}" \
-    "$RDMABENCH_ROOT/scripts/mvn" "-Dgroups=${SUITES[$1]}" -DexcludedGroups=bench "${@:2}" 2>&1 |
+    "$RDMABENCH_ROOT/scripts/mvn" "-Dgroups=${SUITES[$1]}" -DexcludedGroups=bench \
+    -Dtest.jvm.options=-XX:TieredStopAtLevel=1 "${@:2}" 2>&1 |
     tee "$log" | sed --unbuffered --regexp-extended '/^\[INFO\]/{/Time elapsed/!d}' || status=$?
   while read -r total failures errors skips; do
     ((passed += total - failures - errors - skips, failed += failures + errors, skipped += skips, 1))
@@ -55,6 +57,7 @@ finish() {
   local status=$?
   [[ -z $owns_lab ]] || "$RDMABENCH_ROOT/lab/lab" down || status=1
   ((status == 0 || failed > 0)) || failed=1
+  ((failed == 0)) || status=1
   step "It took $((SECONDS / 60)) min $((SECONDS % 60)) s. Skipped tests: $skipped"
   echo "$passed passed, $failed failed"
   exit "$status"
