@@ -1,6 +1,6 @@
 image:
-  # Where `make push` put the images "operator" and "runner".
-  registry: rdmabench
+  # Required: where `make push` put the images "operator" and "runner".
+  registry: ""
   # Default: the chart's appVersion.
   tag: ""
   pullPolicy: IfNotPresent
@@ -19,7 +19,7 @@ tolerance:
 
 runner:
   # The device plugin's resource that a runner requests, and by which `spec: {}` chooses its nodes.
-  # With "", runners request none and every node is chosen.
+  # With "", runners request none, and nodeSelector alone narrows the nodes.
   resourceName: rdma/rdma_shared_device_a
   # With false, a runner has only IPC_LOCK and the devices that its plugin grants. docs/security.md says what is lost.
   privileged: true
@@ -82,17 +82,19 @@ exporter:
       memory: 128Mi
 
 operator:
-  # With more than one, they elect a leader, and another takes over within about 20 s. Set it here: kubectl scale
-  # would start operators that hold no election.
+  # With more than one, they elect a leader, and another takes over within about 20 s.
   replicas: 1
   # A node is busy while someone's pod holds a DRA claim, a benchmark's own RDMA resource, or one that
   # matches any of these regular expressions.
   busyResources:
-    - .*/gpu.*
-    - nvidia\.com/mig-.*
-    - .*rdma.*
-    - habana\.ai/gaudi
-    - vpc\.amazonaws\.com/efa
+    # GPUs, whole or in slices, and other accelerators.
+    - (?i).*gpu.*
+    - (nvidia\.com|amd\.com|habana\.ai|cambricon\.com)/.*
+    - (?i).*/(vcuda|tpu|npu|dcu|neuron|ascend).*
+    # RDMA cards and their virtual functions. Pools are named freely, so add yours if it is not found here.
+    - (?i).*(rdma|infiniband|mellanox|mlnx|mlx|sriov|hostdev).*
+    - (?i).*[/_.-](ib|roce|hca|rail|efa)(v?[0-9]+)?([_.-].*)?
+    - openshift\.io/.*
   # Pods that match any of these label selectors make no node busy. It is for pods that hold their devices for good,
   # such as Slurm's workers. Drain those nodes in Slurm first: its jobs cannot be seen from here. For example:
   #   - matchLabels: {app.kubernetes.io/name: slurmd}

@@ -12,12 +12,34 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{/* Takes a list of the root and an image's name. */}}
 {{- define "rdmabench.image" -}}
 {{- $root := first . -}}
-{{ trimSuffix "/" $root.Values.image.registry }}/{{ last . }}:{{ default $root.Chart.AppVersion $root.Values.image.tag }}
+{{- $registry := trimSuffix "/" (default "" $root.Values.image.registry) -}}
+{{- $remedy := "Push the images with `make push REGISTRY=registry.example.com/team`, and add --set image.registry=registry.example.com/team" -}}
+{{- if not $registry -}}
+{{- fail (print "image.registry is required. " $remedy) -}}
+{{- else if and (regexMatch "^((index\\.)?docker\\.io/)?rdmabench$" $registry) (ne $root.Values.image.pullPolicy "Never") -}}
+{{- fail (print "image.registry is \"rdmabench\", a Docker Hub account that is not this project's, and its images would run privileged. " $remedy ". If the images are loaded on the nodes, set image.pullPolicy=Never.") -}}
+{{- end -}}
+{{ $registry }}/{{ last . }}:{{ default $root.Chart.AppVersion $root.Values.image.tag }}
 {{- end }}
 
 {{/* An upgrade with --reuse-values lacks the values that are newer than its release, so those have defaults here too. */}}
 {{- define "rdmabench.architectures" -}}
 {{ default (list "amd64") .Values.image.architectures | toJson }}
+{{- end }}
+
+{{/* Keeps a pod to the nodes that can run the images. */}}
+{{- define "rdmabench.affinity" -}}
+nodeAffinity:
+  requiredDuringSchedulingIgnoredDuringExecution:
+    nodeSelectorTerms:
+      - matchExpressions:
+          - {key: kubernetes.io/arch, operator: In, values: {{ include "rdmabench.architectures" . }}}
+          - {key: kubernetes.io/os, operator: NotIn, values: [windows]}
+{{- end }}
+
+{{/* Empty on any other cluster. */}}
+{{- define "rdmabench.onOpenShift" -}}
+{{ if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
 {{- end }}
 
 {{/* What the operator reads as its Installation. */}}
@@ -34,6 +56,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "rdmabench.plainPod" -}}
 enableServiceLinks: false
 nodeSelector: {{ toJson .Values.operator.nodeSelector }}
+affinity: {{- include "rdmabench.affinity" . | nindent 2 }}
 tolerations: {{ toJson .Values.operator.tolerations }}
 {{- include "rdmabench.pullSecrets" . }}
 securityContext:

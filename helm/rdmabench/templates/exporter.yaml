@@ -1,6 +1,13 @@
 {{- if .Values.exporter.enabled }}
 {{- $selector := dict "app.kubernetes.io/name" "rdmabench-exporter" "app.kubernetes.io/instance" .Release.Name }}
 {{- $labels := merge (deepCopy $selector) (include "rdmabench.labels" . | fromYaml) }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: rdmabench-exporter
+  namespace: {{ .Release.Namespace }}
+  labels: {{ toJson $labels }}
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -14,6 +21,7 @@ spec:
     metadata:
       labels: {{ toJson $labels }}
     spec:
+      serviceAccountName: rdmabench-exporter
       automountServiceAccountToken: false
       enableServiceLinks: false
       # The devices and their interfaces belong to the host's network, and the kernel names the owners of queue
@@ -22,6 +30,7 @@ spec:
       hostPID: true
       terminationGracePeriodSeconds: 5
       nodeSelector: {{ toJson .Values.exporter.nodeSelector }}
+      affinity: {{- include "rdmabench.affinity" . | nindent 8 }}
       tolerations: {{ toJson .Values.exporter.tolerations }}
       {{- include "rdmabench.pullSecrets" . | nindent 6 }}
       containers:

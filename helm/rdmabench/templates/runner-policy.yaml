@@ -25,8 +25,6 @@ variables:
 
 {{- define "rdmabench.policy.results" -}}
 matchConstraints:
-  namespaceSelector:
-    matchLabels: {kubernetes.io/metadata.name: {{ quote .Release.Namespace }}}
   resourceRules:
     - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE, UPDATE]}
 validations:
@@ -35,12 +33,17 @@ validations:
       && object.metadata.name.matches('^' + variables.pod.replace('-runner-', '-' + variables.role + '-')
       + (variables.role == 'state' ? '$' : '-[0-9]{1,4}$'))
     message: a runner may write only its own state and results
-  # So that they count for no other run, and go with their own.
+  # So that they count for no other run, and go with their own. Webhooks add labels, so those that are not ours are
+  # free, except the set that would have Grafana load a dashboard. Another controller's finalizer may stay.
   - expression: >-
-      variables.labels.size() == 2 && 'rdmabench.io/run' in variables.labels && variables.labels['rdmabench.io/run'] == variables.run
+      variables.labels.all(key, !key.startsWith('rdmabench.io/') || key in ['rdmabench.io/run', 'rdmabench.io/role'])
+      {{- with .Values.monitoring.dashboard.labels }}
+      && !{{ keys . | sortAlpha | toJson }}.all(key, key in variables.labels)
+      {{- end }}
+      && 'rdmabench.io/run' in variables.labels && variables.labels['rdmabench.io/run'] == variables.run
       && has(object.metadata.ownerReferences) && object.metadata.ownerReferences.map(owner, owner.uid) == [variables.run]
       && object.metadata.ownerReferences.all(owner, owner.kind == 'RdmaBenchmark' && owner.apiVersion == 'rdmabench.io/v1alpha1')
-      && !has(object.metadata.finalizers)
+      && object.metadata.?finalizers.orValue([]).all(key, oldObject != null && key in oldObject.metadata.?finalizers.orValue([]))
     message: a runner's results must belong to its benchmark alone
 variables:
   {{- include "rdmabench.policy.caller" . | nindent 2 }}

@@ -36,7 +36,9 @@ spec:
   ttlSecondsAfterFinished: 3600
   template:
     metadata:
-      labels: {{ toJson $labels }}
+      # A mesh's sidecar would outlive the command, and the Job would never end.
+      labels: {{ merge (dict "sidecar.istio.io/inject" "false") $labels | toJson }}
+      annotations: {linkerd.io/inject: disabled}
     spec:
       serviceAccountName: rdmabench-uninstall
       restartPolicy: Never
@@ -50,5 +52,8 @@ spec:
             - {name: RDMABENCH_JAVA_OPTS, value: -Xmx288m -XX:TieredStopAtLevel=1}
           resources: {{ toJson .Values.operator.resources }}
           securityContext: {{- include "rdmabench.plainContainer" . | nindent 12 }}
+            {{- /* The image's user is root. OpenShift assigns another from the namespace's range, and refuses ours. */}}
+            {{- if not (include "rdmabench.onOpenShift" .) }}
             runAsUser: 65532
             runAsGroup: 65532
+            {{- end }}

@@ -1,11 +1,9 @@
 package io.rdmabench.operator;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.findings.Words;
-import io.rdmabench.analysis.plan.Placement;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
@@ -17,9 +15,7 @@ import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.crds.storage.StorageWork;
-import io.rdmabench.crds.units.Times;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -54,16 +50,7 @@ public record Installation(
   }
 
   Policy policy() {
-    return new Policy(
-        Times.parse(runner.startTimeout()),
-        Times.parse(runner.peerTimeout()),
-        runner.resourceName().isEmpty() ? null : runner.resourceName(),
-        rails,
-        tolerance,
-        runner.gpus().entrySet().stream()
-            .filter(kind -> !kind.getValue().resourceName().isEmpty())
-            .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())),
-        new Placement(runner.nodeSelector(), runner.architectures(), runner.tolerations()));
+    return runner.policy(rails, tolerance);
   }
 
   Plan plan(BenchmarkSpec spec) {

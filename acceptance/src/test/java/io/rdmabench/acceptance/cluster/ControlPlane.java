@@ -199,6 +199,8 @@ public final class ControlPlane implements AutoCloseable {
         "--token-auth-file=" + write("tokens.csv", adminToken + ",admin,admin,system:masters\n"),
         "--authorization-mode=RBAC",
         "--allow-privileged",
+        // As on OpenShift.
+        "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
         // No node controller runs that would lift the taint of a new node.
         "--disable-admission-plugins=TaintNodesByCondition",
         "--service-account-issuer=https://kubernetes.default.svc",

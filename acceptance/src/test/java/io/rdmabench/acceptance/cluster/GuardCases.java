@@ -56,8 +56,12 @@ class GuardCases extends Cases {
                     .formatted(own.name)));
     refused("its pod belongs to", () -> applyEntry(runner, other.run(), own.name));
 
+    ObjectMeta stored = ours.metadata(Role.RESULTS, ours.name(Role.RESULTS, own.name, 98));
+    store(runner, stored);
+    refused(
+        "its benchmark alone",
+        () -> store(runner, stored.edit().addToFinalizers("example.com/later").build()));
     ObjectMeta results = ours.metadata(Role.RESULTS, ours.name(Role.RESULTS, own.name, 99));
-    store(runner, results);
     for (ObjectMeta foreign :
         List.of(
             ours.metadata(Role.RESULTS, ours.name(Role.RESULTS, peer, 99)),
@@ -81,6 +85,7 @@ class GuardCases extends Cases {
                 .endOwnerReference()
                 .build(),
             results.edit().addToFinalizers("example.com/for-ever").build(),
+            results.edit().addToLabels("rdmabench.io/schedule", "nightly").build(),
             results.edit().addToLabels("grafana_dashboard", "1").build())) {
       refused("its benchmark alone", () -> store(runner, unbound));
     }

@@ -28,8 +28,16 @@ final class LogServer implements AutoCloseable {
 
   /** The function takes a pod as namespace/name. */
   LogServer(Path certificates, Executor threads, Function<String, Optional<String>> logOf) {
+    server = onLoopback(certificates);
+    server.setExecutor(threads);
+    server.createContext(PATH, exchange -> answer(exchange, logOf));
+    server.start();
+  }
+
+  static HttpsServer onLoopback(Path certificates) {
     try {
-      server = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+      var server =
+          HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
       server.setHttpsConfigurator(
           new HttpsConfigurator(
               SSLUtils.sslContext(
@@ -43,12 +51,10 @@ final class LogServer implements AutoCloseable {
                       null,
                       null),
                   null)));
+      return server;
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
-    server.setExecutor(threads);
-    server.createContext(PATH, exchange -> answer(exchange, logOf));
-    server.start();
   }
 
   int port() {

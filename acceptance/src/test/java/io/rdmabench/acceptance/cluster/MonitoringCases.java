@@ -206,6 +206,7 @@ class MonitoringCases extends Cases {
                 "template",
                 "rdmabench",
                 "helm/rdmabench",
+                "--set=image.registry=registry.example.com",
                 "--set=exporter.enabled=true,monitoring.serviceMonitor.enabled=true,monitoring.rules.enabled=true,monitoring.dashboard.enabled=true")
             .run()
             .ok();

@@ -1,8 +1,15 @@
 package io.rdmabench.analysis.pod;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
+import io.rdmabench.analysis.plan.Placement;
+import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.crds.units.Times;
 import java.util.List;
 import java.util.Map;
 
@@ -33,6 +40,20 @@ public record RunnerSettings(
     Map<MemorySpec.Type, Gpus> gpus,
     List<KernelLogPattern> kernelLogPatterns,
     List<String> hostVerbs) {
+
+  /** With the chart's rails and tolerance, which are not the runner's alone. */
+  public Policy policy(List<RailSpec> rails, ToleranceSpec tolerance) {
+    return new Policy(
+        Times.parse(startTimeout),
+        Times.parse(peerTimeout),
+        resourceName.isEmpty() ? null : resourceName,
+        rails,
+        tolerance,
+        gpus.entrySet().stream()
+            .filter(kind -> !kind.getValue().resourceName().isEmpty())
+            .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())),
+        new Placement(nodeSelector, architectures, tolerations));
+  }
 
   /** An administrator's addition to the lines of the kernel log that matter. */
   public record KernelLogPattern(String kind, String pattern) {}
