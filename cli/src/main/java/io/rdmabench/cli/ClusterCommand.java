@@ -14,6 +14,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,7 @@ abstract class ClusterCommand implements Callable<Integer> {
 
   final RdmaBenchmark untilEnd(RdmaBenchmark benchmark, @Nullable Duration timeout)
       throws InterruptedException {
-    return new Follower(benchmarks(), progress()).untilEnd(benchmark, Optional.ofNullable(timeout));
+    return new Follower(benchmarks(), progress(), InstantSource.system())
+        .untilEnd(benchmark, Optional.ofNullable(timeout));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Comparator.naturalOrder;
 import io.rdmabench.analysis.report.PlainText;
 import io.rdmabench.cli.cluster.Check;
 import io.rdmabench.cli.cluster.Doctor;
+import io.rdmabench.cli.cluster.ServerClock;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.report.Phase;
 import java.io.IOException;
@@ -37,7 +38,8 @@ final class DoctorCommand extends ClusterCommand {
 
   @Override
   int execute() throws IOException {
-    List<Check> checks = new Doctor(client(), kube.namespace(), Main.version()).examine();
+    List<Check> checks =
+        new Doctor(client(), kube.namespace(), Main.version(), new ServerClock(client())).examine();
     Diagnosis diagnosis =
         switch (checks.stream().map(Check::state).max(naturalOrder()).orElseThrow()) {
           case Passed, Warning ->

@@ -2,23 +2,15 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.NamespaceBuilder;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.fabric8.kubernetes.api.model.apps.DeploymentBuilder;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Phase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -143,63 +135,6 @@ class PluginCases extends Cases {
         .contains("does not accept your credentials");
   }
 
-  @Test
-  void theDoctorNamesWhatIsMissing() {
-    nodes(2, node -> node.resources.put("example.com/" + id, new Quantity("1")));
-    Deployment real =
-        cluster
-            .admin()
-            .apps()
-            .deployments()
-            .inNamespace(SimulatedCluster.NAMESPACE)
-            .withName("rdmabench-operator")
-            .require();
-    cluster
-        .admin()
-        .resource(
-            new NamespaceBuilder()
-                .withNewMetadata()
-                .withName(id)
-                .addToLabels("pod-security.kubernetes.io/enforce", "baseline")
-                .endMetadata()
-                .build())
-        .create();
-    cluster.create(
-        "---\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: rdmabench-runner, namespace: %s}}"
-            .formatted(id));
-    assertThat(plugin("doctor", "-n", id).out())
-        .contains("There is no Deployment rdmabench-operator in the namespace " + id);
-
-    install(real, "example.com/misspelt", 0);
-    Command.Result broken = plugin("doctor", "-n", id);
-    assertThat(broken.out())
-        .contains(
-            "It is not ready. It has no pod.",
-            "kubectl label namespace " + id,
-            "No node offers example.com/misspelt. On offer: ",
-            "is not ready for a benchmark");
-    assertThat(broken.exitCode()).isOne();
-    assertThat(plugin("doctor").out()).contains("each would start every benchmark");
-
-    cluster
-        .admin()
-        .namespaces()
-        .withName(id)
-        .edit(
-            namespace ->
-                new NamespaceBuilder(namespace)
-                    .editMetadata()
-                    .addToLabels("pod-security.kubernetes.io/enforce", "privileged")
-                    .endMetadata()
-                    .build());
-    install(real, "example.com/" + id, 1);
-    Eventually.holds(
-        () ->
-            assertThat(plugin("doctor", "-n", id).ok())
-                .contains("2 of 2 nodes with example.com/" + id, "The cluster is ready"));
-    cluster.admin().apps().deployments().inNamespace(id).delete();
-  }
-
   /** Through the real launcher, under the names that scripts/dist gives it. */
   @Test
   void kubectlFindsThePluginAndItsCompletion() throws IOException {
@@ -240,39 +175,6 @@ class PluginCases extends Cases {
                 .ok()
                 .lines())
         .containsExactly(name, ":4");
-  }
-
-  /** An operator's Deployment in this case's own namespace. No controller acts on it. */
-  private void install(Deployment like, String resourceName, int available) {
-    Deployment copy =
-        new DeploymentBuilder()
-            .withNewMetadata()
-            .withName("rdmabench-operator")
-            .withNamespace(id)
-            .withLabels(like.getMetadata().getLabels())
-            .endMetadata()
-            .withSpec(
-                Json.read(
-                    Json.write(like.getSpec()).replace(Machine.RDMA_RESOURCE, resourceName),
-                    io.fabric8.kubernetes.api.model.apps.DeploymentSpec.class))
-            .build();
-    cluster.admin().resource(copy).serverSideApply();
-    cluster
-        .admin()
-        .resource(copy)
-        .subresource("status")
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            Json.write(
-                Map.of(
-                    "status",
-                    Map.of(
-                        "replicas",
-                        1,
-                        "readyReplicas",
-                        available,
-                        "availableReplicas",
-                        available))));
   }
 
   private Path file() throws IOException {

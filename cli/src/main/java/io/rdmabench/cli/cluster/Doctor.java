@@ -1,31 +1,32 @@
 package io.rdmabench.cli.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.APIResource;
 import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.store.Paged;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds what a cluster lacks for a benchmark. It changes nothing. */
-public record Doctor(KubernetesClient client, Optional<String> namespace, String ownVersion) {
-  private static final String OPERATOR = "Operator";
-  private static final String POD_SECURITY = "PodSecurity";
-  private static final String ENFORCE = "pod-security.kubernetes.io/enforce";
-  private static final String INSTALL =
-      "Install the chart: helm install rdmabench CHART --namespace rdmabench --create-namespace";
+/**
+ * Finds what a cluster lacks for a benchmark. It changes nothing.
+ *
+ * @param clock the API server's
+ */
+public record Doctor(
+    KubernetesClient client, Optional<String> namespace, String ownVersion, InstantSource clock) {
+  static final String INSTALL =
+      "Install the chart: helm install rdmabench CHART --namespace rdmabench --create-namespace"
+          + " --set image.registry=REGISTRY";
 
   public List<Check> examine() {
     var checks = new ArrayList<Check>();
@@ -34,43 +35,64 @@ public record Doctor(KubernetesClient client, Optional<String> namespace, String
             "Cluster",
             "Kubernetes %s at %s"
                 .formatted(client.getKubernetesVersion().getGitVersion(), client.getMasterUrl())));
-    checks.add(resources());
+    Check resources = resources();
+    checks.add(resources);
+    var operator = new OperatorChecks(client, namespace, clock);
     List<Installed> charts = List.of();
     try {
       charts = Installed.find(client, namespace);
-      checks.add(operator(charts));
+      checks.add(operator.deployment(charts));
     } catch (KubernetesClientException e) {
-      Check unseen = Check.unknown(OPERATOR, e);
+      Check unseen = Check.unknown(OperatorChecks.OPERATOR, e);
       checks.add(
           new Check(
-              OPERATOR,
+              unseen.name(),
               unseen.state(),
               unseen.message(),
               "Without it the runners' needs cannot be checked. Name the chart's namespace with -n,"
                   + " or run doctor as a user who may."));
     }
-    charts.stream()
-        .findFirst()
-        .ifPresent(
-            chart -> {
-              checks.add(version(chart));
-              checks.add(Check.asFarAsAllowed(POD_SECURITY, () -> podSecurity(chart)));
-              checks.add(
-                  Check.asFarAsAllowed(
-                      "Nodes",
-                      () ->
-                          new NodeChecks(
-                                  chart,
-                                  Paged.<Node>list(client.nodes()::list)
-                                      .map(NodeChecks.Seen::of)
-                                      .toList())
-                              .check()));
-              if (!chart.attachments().isEmpty()) {
-                checks.add(
-                    Check.asFarAsAllowed("Attachments", () -> attachments(chart.attachments())));
-              }
-            });
-    checks.add(access(charts.stream().findFirst().map(Installed::namespace).or(() -> namespace)));
+    Optional<Installed> chart = charts.stream().findFirst();
+    Optional<String> home = chart.map(Installed::namespace).or(() -> namespace);
+    if (resources.state() == Check.State.Passed) {
+      checks.add(Check.asFarAsAllowed(OperatorChecks.BENCHMARKS, () -> operator.benchmarks(home)));
+    }
+    chart.ifPresent(found -> checks.addAll(ofChart(found)));
+    checks.add(access(home));
+    return checks;
+  }
+
+  private List<Check> ofChart(Installed chart) {
+    if (!chart.hasKnownSettings()) {
+      return List.of(
+          new Check(
+              "Version",
+              Check.State.Unknown,
+              "The chart (%s) is older than this command, which cannot tell what its runners need."
+                  .formatted(chart.version()),
+              "Upgrade the chart."));
+    }
+    Plan plan;
+    try {
+      plan = chart.plainestPlan();
+    } catch (InvalidInputException e) {
+      return List.of(
+          version(chart),
+          Check.failed(
+              "Values", String.valueOf(e.getMessage()), "Correct the chart's rails or tolerance."));
+    }
+    var runner = new RunnerChecks(client, chart, plan);
+    var checks = new ArrayList<Check>();
+    checks.add(version(chart));
+    checks.add(Check.asFarAsAllowed(RunnerChecks.POD_SECURITY, runner::pod));
+    checks.add(Check.asFarAsAllowed(RunnerChecks.ACCOUNT, runner::account));
+    checks.add(
+        Check.asFarAsAllowed(
+            NodeChecks.NODES,
+            () -> new NodeChecks(plan).check(Paged.<Node>list(client.nodes()::list))));
+    if (!chart.attachments().isEmpty()) {
+      checks.add(Check.asFarAsAllowed("Attachments", () -> attachments(chart.attachments())));
+    }
     return checks;
   }
 
@@ -96,61 +118,6 @@ public record Doctor(KubernetesClient client, Optional<String> namespace, String
                     + " --server-side -f -");
   }
 
-  private Check operator(List<Installed> charts) {
-    if (charts.isEmpty()) {
-      return Check.failed(
-          OPERATOR,
-          "There is no Deployment %s%s."
-              .formatted(
-                  Installed.OPERATOR, namespace.map(" in the namespace %s"::formatted).orElse("")),
-          namespace.isPresent() ? "Leave -n out to look everywhere." : INSTALL);
-    } else if (charts.size() > 1) {
-      return Check.failed(
-          OPERATOR,
-          "There are operators in %s, and each would start every benchmark."
-              .formatted(Words.list(charts.stream().map(Installed::namespace).toList())),
-          "Uninstall all but one.");
-    }
-    Installed chart = charts.getFirst();
-    return requireNonNullElse(chart.operator().getStatus().getAvailableReplicas(), 0) > 0
-        ? Check.passed(OPERATOR, "It runs in the namespace %s.".formatted(chart.namespace()))
-        : Check.failed(
-            OPERATOR,
-            "It is not ready. " + whyNotReady(chart),
-            "See kubectl --namespace %s describe pods, and whether the chart's image.registry holds the images."
-                .formatted(chart.namespace()));
-  }
-
-  private String whyNotReady(Installed chart) {
-    try {
-      List<Pod> pods =
-          client
-              .pods()
-              .inNamespace(chart.namespace())
-              .withLabelSelector(chart.operator().getSpec().getSelector())
-              .list()
-              .getItems();
-      return pods.stream()
-          .flatMap(
-              pod ->
-                  Stream.concat(
-                      pod.getStatus().getContainerStatuses().stream()
-                          .flatMap(
-                              container -> Stream.ofNullable(container.getState().getWaiting()))
-                          .map(
-                              waiting ->
-                                  waiting.getReason()
-                                      + ": "
-                                      + requireNonNullElse(waiting.getMessage(), "")),
-                      pod.getStatus().getConditions().stream()
-                          .flatMap(condition -> Stream.ofNullable(condition.getMessage()))))
-          .findFirst()
-          .orElse(pods.isEmpty() ? "It has no pod." : "Its pod is starting.");
-    } catch (KubernetesClientException e) {
-      return Check.unknown(OPERATOR, e).message();
-    }
-  }
-
   private Check version(Installed chart) {
     return chart.version().equals(ownVersion)
         ? Check.passed("Version", "The chart and this command are both %s.".formatted(ownVersion))
@@ -158,61 +125,6 @@ public record Doctor(KubernetesClient client, Optional<String> namespace, String
             "Version",
             "The chart is %s, and this command is %s.".formatted(chart.version(), ownVersion),
             "Upgrade the older one.");
-  }
-
-  /** A dry run also meets a level that is set for the whole cluster, which no label shows. */
-  private Check podSecurity(Installed chart) {
-    String home = chart.namespace();
-    Check refused =
-        Check.failed(
-            POD_SECURITY,
-            "Pod Security refuses privileged pods in the namespace %s, and runners are such."
-                .formatted(home),
-            "kubectl label namespace %s %s=privileged --overwrite".formatted(home, ENFORCE));
-    Check admitted =
-        Check.passed(POD_SECURITY, "The namespace %s admits privileged pods.".formatted(home));
-    try {
-      client.resource(runnerPod(chart)).dryRun().create();
-      return admitted;
-    } catch (KubernetesClientException e) {
-      String why = e.getStatus() == null ? ApiErrors.explain(e) : e.getStatus().getMessage();
-      if (why.contains("PodSecurity")) {
-        return refused;
-      } else if (!why.contains("cannot create resource")) {
-        return Check.warning(
-            POD_SECURITY,
-            "A dry run of a privileged pod was refused: " + why,
-            "Exempt the namespace %s from that rule, unless it lets runners through."
-                .formatted(home));
-      }
-      String level =
-          client.namespaces().withName(home).require().getMetadata().getLabels().get(ENFORCE);
-      return level == null
-          ? Check.unknown(POD_SECURITY, e)
-          : level.equals("privileged") ? admitted : refused;
-    }
-  }
-
-  private static Pod runnerPod(Installed chart) {
-    return new PodBuilder()
-        .withNewMetadata()
-        .withGenerateName("rdmabench-doctor-")
-        .withNamespace(chart.namespace())
-        .endMetadata()
-        .withNewSpec()
-        .withServiceAccountName("rdmabench-runner")
-        .addNewContainer()
-        .withName("runner")
-        .withImage("runner")
-        .withNewSecurityContext()
-        .withPrivileged(chart.settings().at("/runner/privileged").asBoolean(true))
-        .withNewCapabilities()
-        .withAdd("IPC_LOCK")
-        .endCapabilities()
-        .endSecurityContext()
-        .endContainer()
-        .endSpec()
-        .build();
   }
 
   private Check attachments(List<String> wanted) {
@@ -250,22 +162,6 @@ public record Doctor(KubernetesClient client, Optional<String> namespace, String
   }
 
   private boolean may(String verb, String group, String resource, String where) {
-    return client
-        .authorization()
-        .v1()
-        .selfSubjectAccessReview()
-        .create(
-            new SelfSubjectAccessReviewBuilder()
-                .withNewSpec()
-                .withNewResourceAttributes()
-                .withVerb(verb)
-                .withGroup(group)
-                .withResource(resource)
-                .withNamespace(where)
-                .endResourceAttributes()
-                .endSpec()
-                .build())
-        .getStatus()
-        .getAllowed();
+    return new Rights(client).include(Rights.to(verb, group, resource, where).build());
   }
 }

@@ -5,19 +5,18 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 
 /**
  * Waits for a benchmark's end. It asks and does not watch, since each of a thousand runners' writes
  * would reach a watch.
  */
-public record Follower(Benchmarks benchmarks, Progress progress) {
+public record Follower(Benchmarks benchmarks, Progress progress, InstantSource clock) {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   /** How long an API server may be away, as in an upgrade. */
   private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
-
-  private static final Duration OPERATOR_IS_LATE = Duration.ofSeconds(30);
 
   /** Returns the benchmark in its final phase. */
   public RdmaBenchmark untilEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
@@ -36,12 +35,12 @@ public record Follower(Benchmarks benchmarks, Progress progress) {
   private RdmaBenchmark follow(RdmaBenchmark benchmark, Optional<Duration> timeout)
       throws InterruptedException {
     String name = benchmark.getMetadata().getName();
-    Instant start = Instant.now();
+    Instant start = clock.instant();
     Instant answered = start;
     boolean warned = false;
     RdmaBenchmark seen = benchmark;
     while (!Results.phaseOf(seen).isFinal()) {
-      Duration elapsed = Duration.between(start, Instant.now());
+      Duration elapsed = Duration.between(start, clock.instant());
       progress.show(seen.statusOrEmpty(), elapsed);
       if (timeout.filter(limit -> elapsed.compareTo(limit) >= 0).isPresent()) {
         throw new CommandException(
@@ -50,8 +49,9 @@ public record Follower(Benchmarks benchmarks, Progress progress) {
       }
       if (!warned
           && seen.statusOrEmpty().phase() == null
-          && elapsed.compareTo(OPERATOR_IS_LATE) > 0) {
-        progress.note("note: no operator has taken it up. kubectl rdmabench doctor says why.");
+          && elapsed.compareTo(OperatorChecks.PHASE_TIMEOUT) > 0) {
+        progress.note(
+            "note: no operator has taken it up. kubectl rdmabench doctor says what to do.");
         warned = true;
       }
       Thread.sleep(INTERVAL);
@@ -63,9 +63,9 @@ public record Follower(Benchmarks benchmarks, Progress progress) {
                     () ->
                         new CommandException(
                             name + " was deleted before it ended, and its results with it."));
-        answered = Instant.now();
+        answered = clock.instant();
       } catch (KubernetesClientException e) {
-        if (!ApiErrors.isPassing(e) || Instant.now().isAfter(answered.plus(LONGEST_OUTAGE))) {
+        if (!ApiErrors.isPassing(e) || clock.instant().isAfter(answered.plus(LONGEST_OUTAGE))) {
           throw new CommandException(ApiErrors.explain(e) + " " + goesOn(name));
         }
       }

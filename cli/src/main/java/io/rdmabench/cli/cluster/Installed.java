@@ -1,13 +1,17 @@
 package io.rdmabench.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.pod.RunnerSettings;
 import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The chart as it is installed, known by its operator.
@@ -36,27 +40,23 @@ record Installed(Deployment operator, JsonNode settings) {
     return operator.getMetadata().getLabels().getOrDefault("app.kubernetes.io/version", "unknown");
   }
 
-  /** The device plugins' resources that a runner of an empty spec requests. */
-  List<String> resources() {
-    String usual = settings.at("/runner/resourceName").asText();
-    JsonNode rails = settings.path("rails");
-    return (rails.isEmpty()
-            ? Stream.of(usual)
-            : rails
-                .valueStream()
-                .filter(rail -> !rail.has("claimTemplate"))
-                .map(rail -> rail.path("resourceName").asText(usual)))
-        .filter(name -> !name.isEmpty())
-        .distinct()
-        .toList();
+  /** The command may be newer than the chart. */
+  boolean hasKnownSettings() {
+    return settings.path("runner").has("architectures");
   }
 
-  List<Toleration> tolerations() {
-    return settings
-        .at("/runner/tolerations")
-        .valueStream()
-        .map(entry -> Json.MAPPER.convertValue(entry, Toleration.class))
-        .toList();
+  RunnerSettings runner() {
+    return Json.MAPPER.convertValue(settings.get("runner"), RunnerSettings.class);
+  }
+
+  /** Of a benchmark that leaves all to the chart, and that one node is enough for. */
+  Plan plainestPlan() {
+    return Planner.plan(
+        Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
+        runner()
+            .policy(
+                List.of(Json.MAPPER.convertValue(settings.get("rails"), RailSpec[].class)),
+                Json.MAPPER.convertValue(settings.get("tolerance"), ToleranceSpec.class)));
   }
 
   /** Each as namespace/name. */

@@ -1,0 +1,42 @@
+package io.rdmabench.analysis;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a {@link Candidate} from a node's resource. */
+public final class Candidates {
+  private Candidates() {}
+
+  public static Candidate of(Node node, Map<String, Long> held, @Nullable String busyWith) {
+    Quantity cpus = node.getStatus().getCapacity().get("cpu");
+    return new Candidate(
+        node.getMetadata().getName(),
+        node.getMetadata().getUid(),
+        node.getMetadata().getLabels(),
+        node.getSpec().getTaints(),
+        node.getStatus().getConditions().stream()
+            .anyMatch(
+                condition ->
+                    condition.getType().equals("Ready") && condition.getStatus().equals("True")),
+        Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
+        cpus == null ? 0 : cpus.getNumericalAmount().longValue(),
+        devices(node.getStatus().getCapacity()),
+        devices(node.getStatus().getAllocatable()),
+        held,
+        busyWith);
+  }
+
+  /** The extended resources, which have a slash in their names. */
+  public static Map<String, Long> devices(Map<String, Quantity> resources) {
+    return resources.entrySet().stream()
+        .filter(resource -> resource.getKey().contains("/"))
+        .collect(
+            toMap(
+                Map.Entry::getKey,
+                resource -> resource.getValue().getNumericalAmount().longValue()));
+  }
+}
