@@ -17,7 +17,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every file of examples/. */
 class ExampleCases extends Cases {
   static Stream<String> examples() {
-    return Stream.of(Command.ROOT.resolve("examples").toFile().list()).sorted();
+    return Stream.of(
+            Command.ROOT.resolve("examples").toFile().list((_, name) -> name.endsWith(".yaml")))
+        .sorted();
   }
 
   @ParameterizedTest

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.crds.host.Card;
 import io.rdmabench.crds.host.Gid;
 import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.host.IpAddress;
 import io.rdmabench.crds.host.Pci;
 import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.host.PortLink;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A made-up node with 400 Gb/s InfiniBand ports. Set it up before it joins a cluster. */
@@ -53,6 +55,9 @@ public final class Machine {
 
   /** The width that the PCIe link of its first card has trained at. */
   int firstCardLanes = 16;
+
+  /** If set, its ports speak RoCE, and this gives the address of each. */
+  IntFunction<IpAddress> roceAddresses;
 
   /** If set, the runner's container never starts, for this reason. */
   ContainerStateWaiting stuck;
@@ -147,6 +152,23 @@ public final class Machine {
             pci(number),
             new Card.Limits(Sizes.GIB, 131_072, 32_768, 16, true, true),
             null);
+    if (roceAddresses != null) {
+      IpAddress own = roceAddresses.apply(number);
+      return new Port(
+          "mlx5_" + number,
+          1,
+          Port.State.Active,
+          Port.LinkLayer.Ethernet,
+          400.0,
+          4096,
+          0,
+          List.of(new Gid(3, Gid.Type.RoceV2, own.value())),
+          List.of(own),
+          List.of(0xffff),
+          card,
+          null,
+          null);
+    }
     int id = Objects.hash(name, number);
     var gid =
         new Gid(0, Gid.Type.InfiniBand, "fe80::a088:c203:%x:%x".formatted(id >>> 16, id & 0xffff));

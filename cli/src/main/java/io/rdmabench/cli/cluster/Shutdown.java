@@ -33,18 +33,19 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
     }
     // Or a schedule could start a run between this hook and the operator's removal.
     stopOperator();
-    client.pods().inNamespace(namespace).withLabel(RunRef.ROLE_LABEL, Role.RUNNER.label()).delete();
-    client
-        .secrets()
-        .inNamespace(namespace)
-        .withLabel(RunRef.ROLE_LABEL, Role.TOKEN.label())
-        .delete();
+    client.pods().inNamespace(namespace).withLabelSelector(ofAnyRun(Role.RUNNER)).delete();
+    client.secrets().inNamespace(namespace).withLabelSelector(ofAnyRun(Role.TOKEN)).delete();
     client
         .configMaps()
         .inNamespace(namespace)
-        .withLabel(RunRef.ROLE_LABEL, Role.ASSIGNMENT.label())
+        .withLabelSelector(ofAnyRun(Role.ASSIGNMENT))
         .delete();
     log.accept("The runners are removed. Benchmarks and their results are kept.");
+  }
+
+  /** Only what the operator made has both labels. The namespace also holds users' Secrets. */
+  private static String ofAnyRun(Role role) {
+    return "%s,%s=%s".formatted(RunRef.RUN_LABEL, RunRef.ROLE_LABEL, role.label());
   }
 
   /** Says whether all have ended. */
