@@ -71,7 +71,6 @@ class OutageTest extends Cases {
   void anOperatorKilledBeforeAnyOfItsWritesGoesOnFromThere() {
     List<Barrier> steps =
         List.of(
-            new Barrier("acknowledging", "UPDATE", "rdmabenchmarks/status", "true"),
             new Barrier("admitting", "CREATE", "configmaps", named("ledger")),
             new Barrier(
                 "saying-so",
@@ -95,7 +94,9 @@ class OutageTest extends Cases {
                 "rdmabenchmarks/status",
                 "it.status.?phase.orValue('') == 'Failed'"),
             new Barrier("removing-the-token", "DELETE", "secrets", "true"),
-            new Barrier("removing-pods", "DELETE", "pods", "true"));
+            new Barrier("removing-pods", "DELETE", "pods", "true"),
+            // Last in the queue, by time and by name: all later ones wait for its choice of nodes.
+            new Barrier("writing-a-phase", "UPDATE", "rdmabenchmarks/status", "true"));
     Set<String> withRetests = Set.of("assigning-the-next", "giving-the-verdict");
     Map<Submission, List<Machine>> runs = new LinkedHashMap<>();
     try (var barriers = new Barriers(cluster, steps)) {
