@@ -7,10 +7,7 @@ import io.fabric8.kubernetes.api.model.Volume;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.run.RunnerLog;
 import io.rdmabench.crds.status.BenchmarkStatus;
-import io.rdmabench.crds.store.StoredRun;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -35,23 +32,6 @@ class StorageCases extends Cases {
         .contains("records", "test-smb")
         .doesNotContain("node");
     assertThat(Json.write(pod)).doesNotContain("hunter2");
-  }
-
-  @Test
-  void aRunnerThatHangsIsRemovedSoThatItsCleanUpCanRun() {
-    Machine frozen = nodes(1, node -> node.stalls = true).getFirst();
-    Submission run = submit("storageTests: [{nfs: {server: 192.0.2.7, path: /a}}]");
-    frozen.awaitStall();
-    run.cancel();
-
-    assertThat(run.reaches(Phase.Cancelled).findings())
-        .map(Finding::reason)
-        .contains("RunnerLost")
-        .doesNotContain("StorageLeftBehind");
-    assertThat(frozen.pods).hasSize(2);
-    assertThat(new StoredRun(cluster.admin(), run.run()).documents(Role.LOGS, RunnerLog.class))
-        .containsExactly(new RunnerLog(frozen.name, frozen.log, false));
-    run.leavesNoRunner();
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Finding.Severity;
@@ -19,7 +18,6 @@ import org.junit.jupiter.api.Test;
  * is killed.
  */
 @Tag("lab")
-@LongTest
 @Order(StorageServer.LAST)
 class StorageClusterTest {
   private static final String OBJECTS =

@@ -3,7 +3,6 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Finding;
@@ -21,7 +20,6 @@ import org.junit.jupiter.api.Test;
  * A client with udev, LVM and mdadm, against disks that hold another host's volumes or are in use.
  */
 @Tag("lab")
-@LongTest
 @Order(StorageServer.LAST)
 class StorageSafetyTest {
   private static final String SUBSYSTEM = "nqn.2025-01.io.rdmabench:volumes";

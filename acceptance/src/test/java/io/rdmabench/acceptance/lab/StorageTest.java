@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.report.Report;
@@ -17,7 +16,6 @@ import org.junit.jupiter.api.Test;
 
 /** The command line against the kernel's own storage servers, on a link of a known rate. */
 @Tag("lab")
-@LongTest
 @Order(StorageServer.LAST)
 class StorageTest {
   /** Storage costs an emulated CPU more than verbs do. */

@@ -3,7 +3,6 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
@@ -15,7 +14,6 @@ import org.junit.jupiter.api.Test;
 
 /** The command line against storage servers that are there already, or stop answering. */
 @Tag("lab")
-@LongTest
 @Order(StorageServer.LAST)
 class StorageTroublesTest {
   private static final String KERNEL_LINE = "mlx5_core 0000:1a:00.0: health compromised";
