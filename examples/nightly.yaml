@@ -1,5 +1,5 @@
-# Checks the fabric every night, against the last night that passed, and each node that joins or reboots.
-# Nodes that run someone's job are left out, with a warning.
+# Checks the fabric every night, each node against its own earlier passes, and each node that joins or reboots.
+# Nodes that run someone's job are left out, and keep their last verdicts.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmarkSchedule
 metadata:

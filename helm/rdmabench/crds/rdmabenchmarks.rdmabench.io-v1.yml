@@ -63,8 +63,9 @@ spec:
                 description: "An earlier benchmark. A drop against it is a finding."
                 properties:
                   lastPassed:
-                    description: "In a schedule's template: its last run that passed,\
-                      \ and measured the same things. Default: false."
+                    description: "In a schedule's template: holds each node against\
+                      \ its own last pass in a timed run that measured the same things,\
+                      \ and against its first. Default: false."
                     type: "boolean"
                   name:
                     description: "The name of a finished benchmark. While a schedule\

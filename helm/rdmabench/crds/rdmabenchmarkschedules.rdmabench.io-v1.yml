@@ -146,8 +146,9 @@ spec:
                           \ finding."
                         properties:
                           lastPassed:
-                            description: "In a schedule's template: its last run that\
-                              \ passed, and measured the same things. Default: false."
+                            description: "In a schedule's template: holds each node\
+                              \ against its own last pass in a timed run that measured\
+                              \ the same things, and against its first. Default: false."
                             type: "boolean"
                           name:
                             description: "The name of a finished benchmark. While\
@@ -1521,6 +1522,10 @@ spec:
                       type: "string"
                   type: "object"
                 type: "array"
+              failedNodes:
+                description: "How many nodes had a part in a failure, and have not\
+                  \ passed since; absent if none."
+                type: "integer"
               lastRun:
                 description: "The run that ended last. Checks of nodes and cancelled\
                   \ runs do not count."

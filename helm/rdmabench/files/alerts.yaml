@@ -3,12 +3,14 @@
 groups:
   - name: rdmabench-results
     rules:
-      # A timed run's verdict stands until the next. Any other is news for a day.
+      # A timed run's verdict stands until the next. Any other is news for a day. A failure that blames no single node
+      # stands until the nodes that had a part in it are measured again, and one that does is RdmaNodeFaulty's.
       - alert: RdmaBenchmarkFailed
         expr: |
           max by (benchmark, trigger) (last_over_time(rdmabench_benchmark_phase{phase="Failed"}[10m])) == 1
           unless on (benchmark, trigger)
           time() - last_over_time(rdmabench_benchmark_completion_timestamp_seconds{trigger!="Time"}[10m]) > 86400
+          or on (benchmark, trigger) max by (benchmark, trigger) (last_over_time(rdmabench_node_suspect[10m]))
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.benchmark }} found a fault in the RDMA fabric."

@@ -21,4 +21,7 @@ data:
     if status.lastRun ~= nil and status.lastRun.phase ~= "Passed" then
       return {status = "Degraded", message = status.lastRun.name .. " ended in " .. status.lastRun.phase .. "."}
     end
+    if status.failedNodes ~= nil then
+      return {status = "Degraded", message = status.message}
+    end
     return {status = "Healthy", message = status.message}

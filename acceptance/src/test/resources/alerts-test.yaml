@@ -45,6 +45,22 @@ tests:
         exp_samples: [{labels: "{}", value: 1}]
       - {expr: 'count(ALERTS{alertname="RdmaNodeFaulty"})', eval_time: 30m, exp_samples: []}
 
+  - name: a night that passes without the nodes of a failure ends neither alert
+    interval: 5m
+    input_series:
+      - {series: 'rdmabench_benchmark_phase{benchmark="nightly", trigger="Time", phase="Failed"}', values: 1x11 0x36}
+      - {series: 'rdmabench_node_suspect{benchmark="nightly", trigger="Time", node="gpu-1", reason="SlowPath"}', values: 1x24}
+      - {series: 'rdmabench_node_suspect{benchmark="nightly", trigger="Time", node="gpu-2", reason="SlowPath"}', values: 1x24}
+      - {series: 'rdmabench_node_fault{benchmark="nightly", trigger="Time", node="gpu-17", reason="SlowNode"}', values: 1x24}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{benchmark="nightly"})
+        eval_time: 30m
+        exp_samples: &both
+          - {labels: '{alertname="RdmaBenchmarkFailed"}', value: 1}
+          - {labels: '{alertname="RdmaNodeFaulty"}', value: 1}
+      - {expr: 'count by (alertname) (ALERTS{benchmark="nightly"})', eval_time: 2h, exp_samples: *both}
+      - {expr: 'count(ALERTS{benchmark="nightly"})', eval_time: 3h, exp_samples: []}
+
   - name: schedules that do not run, unless they are suspended
     interval: 5m
     input_series:

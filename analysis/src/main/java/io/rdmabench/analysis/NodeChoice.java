@@ -177,9 +177,7 @@ public final class NodeChoice {
     return new Selection.Details(
         node.uid(),
         node.machineKind(),
-        plan.resources().isEmpty()
-            && plan.nodes().selector() == null
-            && !named.contains(node.name()),
+        plan.presumesRdmaOn(node.name()),
         plan.resources().keySet().stream()
             .collect(
                 toMap(

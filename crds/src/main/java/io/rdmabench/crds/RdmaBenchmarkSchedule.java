@@ -48,6 +48,12 @@ public final class RdmaBenchmarkSchedule extends CustomResource<ScheduleSpec, Sc
   /** On each run, a {@link Trigger}. */
   public static final String TRIGGER_LABEL = "rdmabench.io/trigger";
 
+  /** On a rerun of a schedule's run, the schedule whose baselines it is held against. */
+  public static final String BASELINES_ANNOTATION = "rdmabench.io/baselines-of";
+
+  /** On a check, the nodes that it names with no sign that they have RDMA, joined by commas. */
+  public static final String PRESUMED_ANNOTATION = "rdmabench.io/presumed-nodes";
+
   private static final long serialVersionUID = 1;
 
   /** Why a schedule started a run. */

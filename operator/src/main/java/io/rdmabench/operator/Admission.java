@@ -53,7 +53,8 @@ final class Admission {
 
   private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
     selection =
-        NodeChoice.select(plan, new Nodes(cluster.client()).candidates(cluster.tenants(), plan));
+        NodeChoice.select(plan, new Nodes(cluster.client()).candidates(cluster.tenants(), plan))
+            .presuming(Benchmarks.presumedNodesOf(benchmark));
     chosenAt = cluster.clock().instant();
     if (wantedNodes().isEmpty()) {
       return Optional.empty();

@@ -1,11 +1,16 @@
 package io.rdmabench.operator;
 
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.rdmabench.analysis.RunState;
+import io.rdmabench.analysis.compare.NodeBaseline;
+import io.rdmabench.analysis.compare.NodeBaselines;
 import io.rdmabench.analysis.compare.RunComparison;
 import io.rdmabench.analysis.judge.BaselineJudge;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.storage.StorageMeasurements;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.encoding.Chunk;
 import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
@@ -14,12 +19,13 @@ import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.spec.BaselineSpec;
 import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.crds.store.StoredRun;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Finds the benchmark that a run's spec.baseline names, and holds the run against it. */
+/** Holds a run against its spec.baseline: another benchmark, or each node's own passes. */
 record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
   private static final String MISSING = "does not exist";
 
@@ -32,9 +38,7 @@ record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
     if (wanted == null) {
       return Optional.empty();
     } else if (wanted.name() == null) {
-      return Optional.of(
-              BaselineJudge.unusable("lastPassed", "works only in a schedule's template"))
-          .filter(_ -> Benchmarks.scheduleOf(benchmark).isEmpty());
+      return Optional.of(noSchedule()).filter(_ -> schedule().isEmpty());
     }
     String name = wanted.name();
     Optional<String> flaw =
@@ -58,10 +62,57 @@ record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
       return verdict;
     }
     return BaselineJudge.amend(
-        verdict,
-        wanted.name() == null
-            ? List.of(BaselineJudge.nonePassed())
-            : compare(wanted.name(), state));
+        verdict, wanted.name() == null ? compareNodes(state) : compare(wanted.name(), state));
+  }
+
+  private List<Finding> compareNodes(RunState state) {
+    OwnerReference schedule = schedule().orElse(null);
+    if (schedule == null) {
+      return List.of(noSchedule());
+    }
+    Collection<Chunk> stored = new StoredBaselines(cluster, schedule).read().values();
+    var measured = new NodeBaselines(side(_ -> state.hosts()), state.ledger().selection().uids());
+    Function<Function<StoredBaselines.Passes, NodeBaseline>, NodeBaselines.Against> against =
+        which ->
+            measured.against(
+                stored.stream()
+                    .flatMap(chunk -> chunk.read(StoredBaselines.Passes.class).stream())
+                    .map(which),
+                state.plan().bandwidthTolerance(),
+                state.plan().latencyTolerance());
+    return BaselineJudge.findings(
+        schedule.getName(),
+        against.apply(StoredBaselines.Passes::last),
+        against.apply(StoredBaselines.Passes::first));
+  }
+
+  /** The one that owns it, or whose run it repeats. */
+  private Optional<OwnerReference> schedule() {
+    return Benchmarks.scheduleOf(benchmark)
+        .or(
+            () ->
+                scheduleName()
+                    .map(
+                        name ->
+                            cluster
+                                .client()
+                                .resources(RdmaBenchmarkSchedule.class)
+                                .withName(name)
+                                .get())
+                    .map(Benchmarks::asOwner));
+  }
+
+  private Optional<String> scheduleName() {
+    return Optional.ofNullable(
+        benchmark.getMetadata().getAnnotations().get(RdmaBenchmarkSchedule.BASELINES_ANNOTATION));
+  }
+
+  private Finding noSchedule() {
+    return BaselineJudge.unusable(
+        "lastPassed",
+        scheduleName()
+            .map("went with the schedule %s"::formatted)
+            .orElse("works only in a schedule's template"));
   }
 
   private List<Finding> compare(String name, RunState state) {
@@ -74,19 +125,19 @@ record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
     return BaselineJudge.findings(
         name,
         RunComparison.of(
-            side(found.orElseThrow(), StoredRun::hosts),
-            side(benchmark, _ -> state.hosts()),
+            new Baseline(cluster, found.orElseThrow()).side(StoredRun::hosts),
+            side(_ -> state.hosts()),
             state.plan().bandwidthTolerance(),
             state.plan().latencyTolerance()));
   }
 
-  private io.rdmabench.analysis.compare.Run side(
-      RdmaBenchmark run, Function<StoredRun, List<Host>> hostsOf) {
-    var stored = new StoredRun(cluster.client(), cluster.refOf(run));
+  /** This benchmark, as one side of a comparison. */
+  io.rdmabench.analysis.compare.Run side(Function<StoredRun, List<Host>> hostsOf) {
+    var stored = new StoredRun(cluster.client(), cluster.refOf(benchmark));
     List<Host> hosts = hostsOf.apply(stored);
     return new io.rdmabench.analysis.compare.Run(
-            Benchmarks.nameOf(run),
-            run.specOrEmpty(),
+            Benchmarks.nameOf(benchmark),
+            benchmark.specOrEmpty(),
             hosts,
             stored.outcomes(),
             StorageMeasurements.of(

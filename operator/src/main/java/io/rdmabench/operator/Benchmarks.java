@@ -4,12 +4,14 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.report.Phase;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -57,6 +59,23 @@ public final class Benchmarks extends Watched<RdmaBenchmark> {
     return benchmark.getMetadata().getOwnerReferences().stream()
         .filter(owner -> owner.getKind().equals(RdmaBenchmarkSchedule.KIND))
         .findFirst();
+  }
+
+  /** The nodes that a schedule's check names, and that may yet turn out to be plain ones. */
+  static List<String> presumedNodesOf(RdmaBenchmark benchmark) {
+    String names =
+        benchmark.getMetadata().getAnnotations().get(RdmaBenchmarkSchedule.PRESUMED_ANNOTATION);
+    return names == null || scheduleOf(benchmark).isEmpty() ? List.of() : List.of(names.split(","));
+  }
+
+  public static OwnerReference asOwner(RdmaBenchmarkSchedule schedule) {
+    return new OwnerReferenceBuilder()
+        .withApiVersion(RdmaBenchmark.API_VERSION)
+        .withKind(RdmaBenchmarkSchedule.KIND)
+        .withName(schedule.getMetadata().getName())
+        .withUid(schedule.getMetadata().getUid())
+        .withController(true)
+        .build();
   }
 
   /** For one that a schedule owns. */

@@ -31,6 +31,8 @@ public final class ManualNode {
   /** While set, its runner says nothing and heeds nothing. */
   public boolean hangs;
 
+  public boolean hasCard = true;
+
   private final int number;
 
   ManualNode(int number) {
@@ -81,6 +83,6 @@ public final class ManualNode {
             new Card("MT4129", null, "28.39", "mlx5_core", false, false, null, limits, null),
             null,
             null);
-    return new Host(name, List.of(port), null, Map.of(), List.of());
+    return new Host(name, hasCard ? List.of(port) : List.of(), null, Map.of(), List.of());
   }
 }

@@ -165,6 +165,8 @@ class MonitoringCases extends Cases {
                 .matcher(object(chart, "PrometheusRule", "rdmabench").toString())
                 .results())
         .as("the metrics that the rules use")
+        // This run blames a port. NightsTest has one that makes suspects.
+        .filteredOn(name -> !name.group().equals("rdmabench_node_suspect"))
         .allSatisfy(
             name -> assertThat(prometheus.query(name.group())).as(name.group()).isNotEmpty());
   }

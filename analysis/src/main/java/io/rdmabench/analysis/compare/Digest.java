@@ -37,7 +37,8 @@ final class Digest {
 
   private final PortNumbers numbers;
   private final Map<String, PatternSpec> patterns;
-  private final Map<Workload, Readings> workloads = new LinkedHashMap<>();
+  private final Map<Workload, Readings> workloads = new HashMap<>();
+  private final List<Readings> all = new ArrayList<>();
 
   /** By workload, the name of each link that had a problem. */
   private final Map<String, Map<Integer, String>> troubled = new LinkedHashMap<>();
@@ -71,12 +72,21 @@ final class Digest {
                         outcome.pairLabel());
               }
             });
-    workloads.values().forEach(Readings::seal);
+    all.forEach(Readings::seal);
     ports.values().forEach(end -> railsByLabel.put(end.label(), end.rail()));
   }
 
+  /** Of figures that were taken earlier, for a run that has no outcomes of its own. */
+  Digest(Run run, PortNumbers numbers, List<Endpoint> measured, Collection<Readings> readings) {
+    this(run, numbers);
+    measured.forEach(this::number);
+    measured.forEach(end -> railsByLabel.put(end.label(), end.rail()));
+    readings.forEach(Readings::seal);
+    all.addAll(readings);
+  }
+
   Collection<Readings> workloads() {
-    return workloads.values();
+    return all;
   }
 
   /** By workload, the pairs that were tried and never gave a figure. */
@@ -114,7 +124,10 @@ final class Digest {
                 measured.messageSizeBytes(),
                 measured.queuePairs(),
                 measured.settings()),
-            _ -> new Readings(measured.test(), Like.of(measured, pattern)));
+            _ -> {
+              all.add(new Readings(measured.test(), Like.of(measured, pattern)));
+              return all.getLast();
+            });
     int client = number(measured.client());
     int server = number(measured.server());
     if (pattern.type() == PatternSpec.Type.Incast && !readings.like.metric().isTime()) {

@@ -14,7 +14,11 @@ final class PortNumbers {
   private final Map<PortId, Integer> numbers = new HashMap<>();
 
   int of(Endpoint end) {
-    int number = numbers.computeIfAbsent(end.id(), _ -> numbers.size());
+    return of(end.id());
+  }
+
+  int of(PortId port) {
+    int number = numbers.computeIfAbsent(port, _ -> numbers.size());
     if (number > MASK) {
       throw new InvalidInputException(
           "The two runs have more than %d ports, which is the most that can be compared."

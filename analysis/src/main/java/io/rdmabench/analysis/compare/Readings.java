@@ -25,7 +25,11 @@ final class Readings {
 
   private final LongStream.Builder taken = LongStream.builder();
   private final Map<Meeting, FlowSum> incasts = new HashMap<>();
+  private final LongStream.Builder takenFaces = LongStream.builder();
   private long[] byLink = new long[0];
+
+  /** Empty unless the faces were given, and are not to be worked out from the links. */
+  private long[] givenFaces = new long[0];
 
   /** A port in one of its two roles. */
   record Face(int port, boolean client) {
@@ -53,8 +57,12 @@ final class Readings {
   }
 
   void add(int link, double figure) {
-    taken.add(
-        (long) link << Integer.SIZE | Integer.toUnsignedLong(Float.floatToIntBits((float) figure)));
+    taken.add(pack(link, (float) figure));
+  }
+
+  /** For figures from several runs, where a link that one end remembers is no news of the other. */
+  void addFace(Face face, float best) {
+    takenFaces.add(pack(PortNumbers.link(face.port(), face.client() ? 1 : 0), best));
   }
 
   /** One flow of an incast says only how the port shared itself out, so their sum is kept. */
@@ -70,6 +78,7 @@ final class Readings {
                 PortNumbers.link(meeting.target(), meeting.target()),
                 sum.gbps(like.messageSizeBytes())));
     incasts.clear();
+    givenFaces = takenFaces.build().toArray();
     // Floats that are not negative sort as their bits do.
     long[] all = taken.build().sorted().toArray();
     int better = like.metric().isTime() ? -1 : 1;
@@ -88,20 +97,20 @@ final class Readings {
     return Arrays.stream(byLink).mapToInt(Readings::linkIn);
   }
 
+  IntStream linksFrom(int client) {
+    return IntStream.range(positionOf(PortNumbers.link(client, 0)), byLink.length)
+        .map(position -> linkIn(byLink[position]))
+        .takeWhile(link -> PortNumbers.client(link) == client);
+  }
+
   BitSet ports() {
     var ports = new BitSet();
-    links()
-        .forEach(
-            link -> {
-              ports.set(PortNumbers.client(link));
-              ports.set(PortNumbers.server(link));
-            });
+    faces().keySet().forEach(face -> ports.set(face.port()));
     return ports;
   }
 
   Optional<Float> figureOf(int link) {
-    int found = Arrays.binarySearch(byLink, (long) link << Integer.SIZE);
-    int position = found < 0 ? -found - 1 : found;
+    int position = positionOf(link);
     return position < byLink.length && linkIn(byLink[position]) == link
         ? Optional.of(figureIn(byLink[position]))
         : Optional.empty();
@@ -109,6 +118,14 @@ final class Readings {
 
   Map<Face, Best> faces() {
     var faces = new LinkedHashMap<Face, Best>();
+    for (long packed : givenFaces) {
+      faces.put(
+          new Face(PortNumbers.client(linkIn(packed)), PortNumbers.server(linkIn(packed)) == 1),
+          new Best(figureIn(packed), MANY_PEERS));
+    }
+    if (!faces.isEmpty()) {
+      return faces;
+    }
     BinaryOperator<Best> ofBoth =
         (one, other) -> new Best(like.metric().better(one.figure(), other.figure()), MANY_PEERS);
     for (long packed : byLink) {
@@ -118,6 +135,15 @@ final class Readings {
       faces.merge(new Face(server, false), new Best(figureIn(packed), client), ofBoth);
     }
     return faces;
+  }
+
+  private int positionOf(int link) {
+    int found = Arrays.binarySearch(byLink, (long) link << Integer.SIZE);
+    return found < 0 ? -found - 1 : found;
+  }
+
+  private static long pack(int link, float figure) {
+    return (long) link << Integer.SIZE | Integer.toUnsignedLong(Float.floatToIntBits(figure));
   }
 
   private static int linkIn(long packed) {

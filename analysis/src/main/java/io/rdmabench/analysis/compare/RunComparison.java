@@ -39,10 +39,14 @@ public record RunComparison(
    */
   public static RunComparison of(
       Run earlier, Run later, double bandwidthTolerance, double latencyTolerance) {
-    var tolerance = new Tolerance(bandwidthTolerance, latencyTolerance);
     var numbers = new PortNumbers();
-    var before = new Digest(earlier, numbers);
-    var after = new Digest(later, numbers);
+    return of(
+        new Digest(earlier, numbers),
+        new Digest(later, numbers),
+        new Tolerance(bandwidthTolerance, latencyTolerance));
+  }
+
+  static RunComparison of(Digest before, Digest after, Tolerance tolerance) {
     var trends = new ArrayList<Trend>();
     var slowdowns = new Slowdowns();
     var missingEarlier = new BitSet();
@@ -60,7 +64,7 @@ public record RunComparison(
           portsBefore.andNot(portsAfter);
           missingLater.or(portsBefore);
         });
-    var storage = new StorageComparison(earlier, later);
+    var storage = new StorageComparison(before.run, after.run);
     storage.findSlowdowns(tolerance, slowdowns);
     var gaps = new Gaps(before, after, matches);
     return new RunComparison(

@@ -23,5 +23,11 @@ public record NodeDigest(String node, Standing standing, List<Fault> faults, Lis
    * What one port did in one test, at the size of the test's summary: in its worse role, with its
    * best peer.
    */
-  public record Figure(String rail, String test, @Nullable Double gbps, @Nullable Double micros) {}
+  public record Figure(String rail, String test, @Nullable Double gbps, @Nullable Double micros) {
+    /** A schedule holds thousands, which share a few names. */
+    public Figure {
+      rail = rail.intern();
+      test = test.intern();
+    }
+  }
 }

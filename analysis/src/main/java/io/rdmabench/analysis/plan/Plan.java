@@ -98,6 +98,11 @@ public record Plan(
     return requireNonNullElse(nodes.names(), nodesInPatterns());
   }
 
+  /** Whether it takes this node with no sign that it has RDMA. */
+  public boolean presumesRdmaOn(String node) {
+    return resources().isEmpty() && nodes.selector() == null && !namedNodes().contains(node);
+  }
+
   /** Whether the patterns leave no role for a node that they do not name. */
   public boolean namesAllNodes() {
     return tests.stream().allMatch(test -> test.pattern().type() == PatternSpec.Type.Pairs)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.Candidate;
 import io.rdmabench.analysis.NodeScope;
@@ -15,6 +16,8 @@ import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,11 +38,18 @@ public final class NodeChanges {
   /** With these, and two for each node that is checked, the peers' own pairs set the median. */
   private static final int FEWEST_PEERS = 4;
 
-  private final NodeChangeSpec trigger;
+  /**
+   * How long a node is remembered that the template no longer selects. The label that it has lost
+   * may be one that went with its cards.
+   */
+  private static final Duration MEMORY = Duration.ofDays(7);
+
+  private final @Nullable NodeChangeSpec trigger;
   private final Plan plan;
   private final NodeScope scope;
 
-  public NodeChanges(NodeChangeSpec trigger, Plan plan) {
+  /** With no trigger, changes are noticed and no check is owed. */
+  public NodeChanges(@Nullable NodeChangeSpec trigger, Plan plan) {
     this.trigger = trigger;
     this.plan = plan;
     scope = new NodeScope(plan);
@@ -47,36 +57,41 @@ public final class NodeChanges {
 
   /** The nodes that are there when a schedule starts to look have not joined. */
   public List<KnownNode> first(List<Sighting> nodes) {
-    return inOrder(included(nodes, Set.of()).map(KnownNode::of));
+    Set<String> included = included(nodes, List.of());
+    return inOrder(
+        nodes.stream().filter(seen -> included.contains(seen.node().name())).map(KnownNode::of));
   }
 
-  /** Brings what was known up to date. */
+  /** Brings what was known up to date. A node that has left the cluster is forgotten. */
   public List<KnownNode> notice(List<KnownNode> known, List<Sighting> nodes, Instant now) {
     Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
+    Set<String> included = included(nodes, known);
     return inOrder(
-        included(nodes, before.keySet())
-            .map(
-                seen ->
-                    notice(before.get(seen.node().name()), seen, now)
-                        .up(scope.isUp(seen.node()), now)));
-  }
-
-  private Stream<Sighting> included(List<Sighting> nodes, Set<String> before) {
-    Set<String> names = scope.included(nodes.stream().map(Sighting::node).toList(), before);
-    return nodes.stream().filter(seen -> names.contains(seen.node().name()));
+        nodes.stream()
+            .flatMap(
+                seen -> {
+                  KnownNode was = before.get(seen.node().name());
+                  return included.contains(seen.node().name())
+                      ? Stream.of(notice(was, seen, now).up(scope.isUp(seen.node()), now))
+                      : Stream.ofNullable(was)
+                          .filter(node -> node.uid().equals(seen.uid()) && node.verdict() != null)
+                          .map(node -> node.left(requireNonNullElse(node.leftAt(), now)))
+                          .filter(node -> now.isBefore(requireNonNull(node.leftAt()).plus(MEMORY)));
+                })
+            .map(node -> trigger == null ? node.checked() : node));
   }
 
   /** The unchecked nodes that could be checked now, if they had peers. */
   public List<Candidate> due(List<KnownNode> known, Map<String, Candidate> nodes, Instant now) {
     return known.stream()
+        .filter(node -> node.unchecked() && !node.isBackingOff(now))
+        .filter(node -> node.upSince() != null || !node.hasFailedSinceChange())
         .filter(
             node ->
-                node.unchecked()
-                    && !now.isBefore(
-                        requireNonNullElseGet(
-                                node.upSince(),
-                                () -> requireNonNull(node.changedAt()).plus(PATIENCE))
-                            .plus(trigger.delay())))
+                !now.isBefore(
+                    requireNonNullElseGet(
+                            node.upSince(), () -> requireNonNull(node.changedAt()).plus(PATIENCE))
+                        .plus(requireNonNull(trigger).delay())))
         .map(node -> requireNonNull(nodes.get(node.name())))
         .filter(this::isFree)
         .toList();
@@ -98,6 +113,7 @@ public final class NodeChanges {
             .filter(
                 node ->
                     !node.unchecked()
+                        && node.leftAt() == null
                         && passedAt.containsKey(node.name())
                         && !passedAt
                             .get(node.name())
@@ -112,28 +128,50 @@ public final class NodeChanges {
         .distinct()
         .map(
             reach -> {
-              List<String> checked = within(reach, due, MOST_IN_A_CHECK);
-              return new NodeCheck(
-                  checked,
-                  within(
-                      reach, proven, needsPeers ? Math.max(FEWEST_PEERS, 2 * checked.size()) : 0));
+              List<String> checked = within(reach, due).limit(MOST_IN_A_CHECK).toList();
+              int wanted = needsPeers ? Math.max(FEWEST_PEERS, 2 * checked.size()) : 0;
+              var peers = new ArrayList<>(within(reach, proven).toList());
+              // It may have been a peer that spoilt the last try.
+              Collections.rotate(peers, -wanted * triesOf(checked, known));
+              return new NodeCheck(checked, peers.stream().limit(wanted).toList());
             })
         .filter(check -> !needsPeers || check.all().size() > 1)
         .findFirst();
   }
 
+  private Set<String> included(List<Sighting> nodes, List<KnownNode> known) {
+    Set<String> before =
+        known.stream().filter(node -> node.leftAt() == null).map(KnownNode::name).collect(toSet());
+    return scope.included(nodes.stream().map(Sighting::node).toList(), before);
+  }
+
   private KnownNode notice(@Nullable KnownNode was, Sighting seen, Instant now) {
-    if (was == null || !was.uid().equals(seen.uid())) {
-      return requireNonNullElse(was, KnownNode.of(seen))
-          .as(seen)
-          .changed(
-              now,
-              trigger.includes(Event.Join)
-                  || (was != null && hasRebooted(was, seen) && trigger.includes(Event.Reboot)));
+    if (was == null) {
+      return KnownNode.of(seen).changed(now, callsForCheck(Event.Join));
     }
-    return hasRebooted(was, seen)
-        ? was.as(seen).changed(now, trigger.includes(Event.Reboot))
-        : was.as(seen);
+    boolean replaced = !was.uid().equals(seen.uid());
+    boolean joined = replaced || was.leftAt() != null;
+    boolean rebooted = hasRebooted(was, seen);
+    KnownNode is = replaced ? KnownNode.of(seen) : was.as(seen);
+    return joined || rebooted
+        ? is.changed(
+            now,
+            was.unchecked()
+                || (joined && callsForCheck(Event.Join))
+                || (rebooted && callsForCheck(Event.Reboot)))
+        : is;
+  }
+
+  private boolean callsForCheck(Event event) {
+    return trigger != null && trigger.includes(event);
+  }
+
+  private static int triesOf(List<String> nodes, List<KnownNode> known) {
+    return known.stream()
+        .filter(node -> nodes.contains(node.name()))
+        .mapToInt(KnownNode::tries)
+        .max()
+        .orElse(0);
   }
 
   private static boolean hasRebooted(KnownNode was, Sighting seen) {
@@ -156,12 +194,8 @@ public final class NodeChanges {
         : "";
   }
 
-  private List<String> within(String reach, List<Candidate> nodes, int most) {
-    return nodes.stream()
-        .filter(node -> reach(node).equals(reach))
-        .limit(most)
-        .map(Candidate::name)
-        .toList();
+  private Stream<String> within(String reach, List<Candidate> nodes) {
+    return nodes.stream().filter(node -> reach(node).equals(reach)).map(Candidate::name);
   }
 
   private static List<KnownNode> inOrder(Stream<KnownNode> nodes) {

@@ -1,11 +1,16 @@
 package io.rdmabench.analysis.recurring;
 
 import io.rdmabench.analysis.Candidate;
+import java.time.Instant;
 
 /**
  * A node as it is now.
  *
- * @param uid changes when the node is registered anew
  * @param bootId changes when it reboots; empty until its kubelet has said
  */
-public record Sighting(Candidate node, String uid, String bootId) {}
+public record Sighting(Candidate node, String bootId, Instant createdAt) {
+  /** It changes when the node is registered anew. */
+  public String uid() {
+    return node.uid();
+  }
+}

@@ -1,4 +1,4 @@
-/** What a schedule runs, and when: at set times, and after a node has joined or rebooted. */
+/** What a schedule runs and when, and what it remembers of each of its nodes. */
 @NullMarked
 package io.rdmabench.analysis.recurring;
 

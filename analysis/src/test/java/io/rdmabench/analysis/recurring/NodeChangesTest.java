@@ -1,16 +1,23 @@
 package io.rdmabench.analysis.recurring;
 
+import static io.rdmabench.analysis.recurring.EndedRunTest.failed;
+import static io.rdmabench.analysis.recurring.EndedRunTest.passed;
+import static io.rdmabench.analysis.recurring.EndedRunTest.unknown;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.Candidate;
 import io.rdmabench.analysis.DraftNode;
 import io.rdmabench.analysis.NodeScope;
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.judge.NodeDigest;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.recurring.NodeChangeSpec;
+import io.rdmabench.crds.run.Selection;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import java.time.Instant;
 import java.util.HashMap;
@@ -24,7 +31,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class NodeChangesTest {
-  private static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+  static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
   private static final String RDMA = "example.com/rdma";
   private static final String RAILS = "rails: [{resourceName: example.com/rdma}]\n";
 
@@ -60,7 +67,57 @@ class NodeChangesTest {
     see("b", "2", false, null);
     assertThat(checkAt(0)).isEmpty();
     assertThat(checkAt(1919)).isEmpty();
-    assertThat(checkAt(1920)).isPresent();
+    check(1920, failed("b", Reason.ResourceMissing));
+    assertThat(checkAt(90_000)).as("while it is not up").isEmpty();
+
+    see("b", "2", true, null);
+    checkAt(90_001);
+    check(90_121, failed("b", Reason.SlowPort));
+    assertThat(known).as("once it has been measured").noneMatch(KnownNode::unchecked);
+  }
+
+  @Test
+  void aCheckWithNoVerdictIsRepeatedLaterEachTimeWithOtherPeers() {
+    watch("", null, "a", "b", "c", "d", "e", "f", "g", "h");
+    see("new", "1", true, null);
+    checkAt(0);
+    check(120, unknown("new"));
+    assertThat(checkAt(195).orElseThrow().peers()).containsExactly("e", "f", "g", "h");
+
+    int end = 180;
+    for (int wait : List.of(15, 60, 240, 960, 3840, 15_360, 21_600, 21_600)) {
+      assertThat(checkAt(end + wait - 1)).isEmpty();
+      check(end + wait, unknown("new"));
+      end += wait + 60;
+    }
+    check(end + 21_600, passed("new"));
+    assertThat(known).noneMatch(KnownNode::unchecked);
+  }
+
+  @Test
+  void aTimedRunSettlesACheckOnlyByAPassSinceTheChange() {
+    watch("", null, "a", "b");
+    see("b", "2", true, null);
+    checkAt(100);
+    end("before", Trigger.Time, 90, passed("b"));
+    end("too-soon", Trigger.Time, 110, failed("b", Reason.PortDown));
+    assertThat(checkAt(220)).isPresent();
+
+    end("after", Trigger.Time, 230, passed("b"));
+    assertThat(checkAt(300)).isEmpty();
+  }
+
+  @Test
+  void aNodeThatLosesItsLabelKeepsItsFaultForAWeek() {
+    watch("nodes: {selector: {matchLabels: {leaf: a}}}", null, "a1", "a2");
+    end("night", Trigger.Time, 0, failed("a1", Reason.PortDown));
+    use("nodes: {selector: {matchLabels: {leaf: b}}}", null);
+    checkAt(100);
+    checkAt(99 + 7 * 86_400);
+    assertThat(known).singleElement().matches(KnownNode::hasFailed);
+
+    checkAt(100 + 7 * 86_400);
+    assertThat(known).isEmpty();
   }
 
   @Test
@@ -164,10 +221,7 @@ class NodeChangesTest {
 
   /** Starts with these nodes, which have all passed. */
   private void watch(String spec, List<NodeChangeSpec.Event> events, String... nodes) {
-    template =
-        Json.MAPPER.convertValue(
-            new org.yaml.snakeyaml.Yaml().load(RAILS + spec), BenchmarkSpec.class);
-    changes = new NodeChanges(new NodeChangeSpec(events, null), plan(template));
+    use(spec, events);
     for (String node : nodes) {
       see(node, "1", true, null);
       passedAt.put(node, START);
@@ -175,18 +229,53 @@ class NodeChangesTest {
     known = changes.first(List.copyOf(cluster.values()));
   }
 
-  private void see(String name, String bootId, boolean hasCards, String job) {
+  private void use(String spec, List<NodeChangeSpec.Event> events) {
+    template =
+        Json.MAPPER.convertValue(
+            new org.yaml.snakeyaml.Yaml().load(RAILS + spec), BenchmarkSpec.class);
+    changes = new NodeChanges(new NodeChangeSpec(events, null), plan(template));
+  }
 
-    cluster.put(
-        name,
-        new Sighting(
-            new DraftNode(name)
-                .labelled("leaf", name.substring(0, 1))
-                .offering(RDMA, hasCards ? 1 : 0)
-                .busyWith(job)
-                .build(),
-            name,
-            bootId));
+  private void see(String name, String bootId, boolean hasCards, String job) {
+    cluster.put(name, sighting(name, bootId, hasCards, job));
+  }
+
+  static Sighting sighting(String name, String bootId, boolean hasCards, String job) {
+    return new Sighting(
+        new DraftNode(name)
+            .labelled("leaf", name.substring(0, 1))
+            .offering(RDMA, hasCards ? 1 : 0)
+            .busyWith(job)
+            .build(),
+        bootId,
+        START);
+  }
+
+  /** Starts the check that is due, and lets it end a minute later with this word on its node. */
+  private void check(int seconds, NodeDigest found) {
+    assertThat(checkAt(seconds).orElseThrow().nodes()).containsExactly(found.node());
+    known =
+        known.stream()
+            .map(node -> node.name().equals(found.node()) ? node.in("check") : node)
+            .toList();
+    end("check", Trigger.NodeChange, seconds, found);
+  }
+
+  private void end(String name, Trigger trigger, int startSeconds, NodeDigest found) {
+    Instant endedAt = START.plusSeconds(startSeconds + 60L);
+    known =
+        new EndedRun(
+                name,
+                trigger,
+                START.plusSeconds(startSeconds),
+                endedAt,
+                new Selection(List.of(), Map.of(), List.of()),
+                List.of(found),
+                List.of(),
+                false)
+            .update(known, List.copyOf(cluster.values())).stream()
+                .map(node -> node.check() == null ? node : node.missedBy(name, endedAt))
+                .toList();
   }
 
   private Optional<NodeCheck> checkAt(int seconds) {

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.encoding.ResourceFile;
@@ -95,13 +96,16 @@ public record Benchmarks(KubernetesClient client) {
             Json.read(client.raw(path() + "/" + original.getMetadata().getName()), JsonNode.class)
                 .required("spec");
     spec.remove("cancel");
-    if (!spec.path("baseline").has("name")) {
-      spec.remove("baseline");
-    }
     var copy = new RdmaBenchmark();
     copy.setSpec(ResourceFile.spec(spec));
     copy.setMetadata(
         new ObjectMetaBuilder().withName(name).addToAnnotations(RERUN_OF, first).build());
+    scheduleOf(original.getMetadata())
+        .ifPresent(
+            schedule ->
+                copy.getMetadata()
+                    .getAnnotations()
+                    .put(RdmaBenchmarkSchedule.BASELINES_ANNOTATION, schedule));
     if (name != null) {
       return create(copy);
     }
@@ -154,5 +158,13 @@ public record Benchmarks(KubernetesClient client) {
   private static String path() {
     return "/apis/%s/%s"
         .formatted(RdmaBenchmark.API_VERSION, HasMetadata.getPlural(RdmaBenchmark.class));
+  }
+
+  private static Optional<String> scheduleOf(ObjectMeta run) {
+    return Optional.ofNullable(run.getLabels().get(RdmaBenchmarkSchedule.NAME_LABEL))
+        .or(
+            () ->
+                Optional.ofNullable(
+                    run.getAnnotations().get(RdmaBenchmarkSchedule.BASELINES_ANNOTATION)));
   }
 }

@@ -34,9 +34,12 @@ public record ScheduleStatus(
             "The run that ended last. Checks of nodes and cancelled runs do not count.")
         @Nullable LastRun lastRun,
     @JsonPropertyDescription("How many nodes have joined or rebooted, and are still to be checked.")
-        @Nullable Integer uncheckedNodes) {
+        @Nullable Integer uncheckedNodes,
+    @JsonPropertyDescription(
+            "How many nodes had a part in a failure, and have not passed since; absent if none.")
+        @Nullable Integer failedNodes) {
   public static final ScheduleStatus EMPTY =
-      new ScheduleStatus(null, null, null, null, null, null, null, null, null);
+      new ScheduleStatus(null, null, null, null, null, null, null, null, null, null);
 
   /** A run that has ended. */
   public record LastRun(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.rdmabench.crds.report.Finding;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,6 +63,16 @@ public record Selection(
 
   public Optional<Units> unitsOf(String node, String resource) {
     return detailsOf(node).map(known -> known.units().get(resource));
+  }
+
+  /** As if these nodes too had been taken with no sign that they have RDMA. */
+  public Selection presuming(Collection<String> names) {
+    var newer = new HashMap<>(details);
+    names.forEach(
+        name ->
+            newer.computeIfPresent(
+                name, (_, was) -> new Details(was.uid, was.machineKind, true, was.units)));
+    return new Selection(nodes, groups, gpus, findings, newer, exclusiveResources);
   }
 
   public Selection withExclusive(Collection<String> resources) {

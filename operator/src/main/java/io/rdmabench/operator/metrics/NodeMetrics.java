@@ -1,26 +1,24 @@
 package io.rdmabench.operator.metrics;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.analysis.judge.NodeDigest;
 import io.rdmabench.analysis.judge.NodeDigest.Standing;
-import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.analysis.recurring.KnownNode;
+import io.rdmabench.analysis.recurring.LastVerdict;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.operator.Benchmarks;
+import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.Digest;
-import io.rdmabench.operator.Digests;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import io.rdmabench.operator.schedule.Schedulers;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 
 /**
- * Each node's verdict and each port's figures, from the last run of a source that had a verdict on
- * that node.
+ * Each node's verdict and each port's figures, from a schedule's records or a benchmark's digest.
  */
 final class NodeMetrics {
   /**
@@ -37,6 +35,21 @@ final class NodeMetrics {
           "trigger",
           "node",
           "verdict");
+  private static final Gauge VERDICT_TIME =
+      new Gauge(
+          "node_verdict_timestamp_seconds",
+          "When the run ended that gave a schedule's node its verdict.",
+          "benchmark",
+          "trigger",
+          "node");
+  private static final Gauge SUSPECT =
+      new Gauge(
+          "node_suspect",
+          "1 until a node is cleared of a timed run's failure that blames no single node.",
+          "benchmark",
+          "trigger",
+          "node",
+          "reason");
   private static final Gauge FAULT =
       new Gauge(
           "node_fault",
@@ -68,96 +81,121 @@ final class NodeMetrics {
   private static final Gauge OMITTED =
       new Gauge("operator_omitted_nodes", "Nodes that lack series, since a scrape has a limit.");
 
-  private NodeMetrics() {}
+  private final Gauges gauges;
 
-  /** The nodes on which one run has the last word. */
-  private record Share(String name, String trigger, Digest digest, Set<String> nodes) {
-    Stream<NodeDigest> digests() {
-      return digest.nodes().filter(node -> nodes.contains(node.node()));
-    }
+  private NodeMetrics(Gauges gauges) {
+    this.gauges = gauges;
   }
 
-  /** Verdicts come first, since alerts depend on them. */
-  static void add(List<Source> sources, Digests digests, Gauges gauges) {
-    List<Share> shares = sources.stream().flatMap(source -> sharesOf(source, digests)).toList();
-    shares.stream().takeWhile(_ -> hasRoom(gauges)).forEach(share -> addVerdicts(share, gauges));
-    long omitted = shares.stream().mapToLong(share -> share.nodes().size()).sum();
-    for (Share share : shares) {
-      for (Iterator<NodeDigest> nodes = share.digests().iterator();
-          hasRoom(gauges) && nodes.hasNext();
-          omitted--) {
-        addFigures(share, nodes.next(), gauges);
-      }
+  /** Verdicts come first. Those of a schedule know no limit, since alerts depend on them. */
+  static void add(Cluster cluster, Schedulers schedulers, Gauges gauges) {
+    var schedules = new TreeMap<String, List<KnownNode>>();
+    cluster
+        .schedules()
+        .all()
+        .forEach(
+            schedule ->
+                schedules.put(schedule.getMetadata().getName(), schedulers.nodesOf(schedule)));
+    var benchmarks = new LinkedHashMap<String, Digest>();
+    Source.singleBenchmarks(cluster)
+        .forEach(
+            run ->
+                cluster
+                    .digests()
+                    .ifRead(run)
+                    .ifPresent(found -> benchmarks.put(Benchmarks.nameOf(run), found)));
+    var metrics = new NodeMetrics(gauges);
+    schedules.forEach(metrics::addVerdicts);
+    benchmarks.forEach(metrics::addVerdicts);
+    long omitted = 0;
+    for (var schedule : schedules.entrySet()) {
+      omitted += metrics.addFigures(schedule.getKey(), schedule.getValue());
+    }
+    for (var benchmark : benchmarks.entrySet()) {
+      omitted += metrics.addFigures(benchmark.getKey(), benchmark.getValue());
     }
     gauges.set(OMITTED, (double) omitted);
   }
 
-  private static boolean hasRoom(Gauges gauges) {
+  private boolean hasRoom() {
     return gauges.series() < MOST_SERIES;
   }
 
-  /** A check that is unsure of a node leaves the earlier verdict standing. */
-  private static Stream<Share> sharesOf(Source source, Digests digests) {
-    var shares = new ArrayList<Share>();
-    var holders = new HashMap<String, Share>();
-    for (RdmaBenchmark run : source.runs().reversed()) {
-      digests
-          .ifRead(run)
-          .ifPresent(
-              digest -> {
-                var share =
-                    new Share(source.name(), Source.triggerOf(run), digest, new HashSet<>());
-                shares.add(share);
-                digest
-                    .standings()
-                    .forEach(
-                        (node, standing) ->
-                            holders.merge(
-                                node,
-                                share,
-                                (older, newer) -> standing == Standing.Unknown ? older : newer));
-              });
+  private void addVerdicts(String schedule, List<KnownNode> nodes) {
+    for (KnownNode node : nodes) {
+      LastVerdict last = node.verdict();
+      if (last != null) {
+        gauges.set(VERDICT, 1, schedule, last.trigger().name(), node.name(), last.current().name());
+        gauges.set(
+            VERDICT_TIME,
+            (double) last.endedAt().getEpochSecond(),
+            schedule,
+            last.trigger().name(),
+            node.name());
+        if (last.suspicion() != null) {
+          gauges.set(
+              SUSPECT, 1, schedule, Trigger.Time.name(), node.name(), last.suspicion().reason());
+        }
+        addFaults(schedule, last.trigger().name(), node.name(), last.faults());
+      }
     }
-    holders.forEach((node, share) -> share.nodes().add(node));
-    return shares.stream();
   }
 
-  private static void addVerdicts(Share share, Gauges gauges) {
-    Map<String, Standing> standings = share.digest().standings();
-    share
-        .nodes()
+  private void addVerdicts(String name, Digest digest) {
+    if (!hasRoom()) {
+      return;
+    }
+    digest
+        .standings()
         .forEach(
-            node ->
-                gauges.set(
-                    VERDICT,
-                    1,
-                    share.name(),
-                    share.trigger(),
-                    node,
-                    requireNonNull(standings.get(node)).name()));
-    if (standings.containsValue(Standing.Failed)) {
-      share
-          .digests()
-          .forEach(
-              node ->
-                  node.faults()
-                      .forEach(
-                          fault ->
-                              gauges.set(
-                                  FAULT,
-                                  1,
-                                  share.name(),
-                                  share.trigger(),
-                                  node.node(),
-                                  requireNonNullElse(fault.rail(), ""),
-                                  requireNonNullElse(fault.device(), ""),
-                                  fault.reason())));
+            (node, standing) -> gauges.set(VERDICT, 1, name, Source.ONCE, node, standing.name()));
+    if (digest.standings().containsValue(Standing.Failed)) {
+      digest.nodes().forEach(node -> addFaults(name, Source.ONCE, node.node(), node.faults()));
     }
   }
 
-  private static void addFigures(Share share, NodeDigest node, Gauges gauges) {
-    for (NodeDigest.Figure port : node.figures()) {
-      String[] labels = {share.name(), share.trigger(), node.node(), port.rail(), port.test()};
+  private void addFaults(String name, String trigger, String node, List<NodeDigest.Fault> faults) {
+    for (NodeDigest.Fault fault : faults) {
+      gauges.set(
+          FAULT,
+          1,
+          name,
+          trigger,
+          node,
+          requireNonNullElse(fault.rail(), ""),
+          requireNonNullElse(fault.device(), ""),
+          fault.reason());
+    }
+  }
+
+  /** Says how many nodes it had no room for. */
+  private long addFigures(String schedule, List<KnownNode> nodes) {
+    long omitted = 0;
+    for (KnownNode node : nodes) {
+      KnownNode.LastFigures last = node.figures();
+      if (last != null && hasRoom()) {
+        addFigures(schedule, last.trigger().name(), node.name(), last.ports());
+      } else if (last != null) {
+        omitted++;
+      }
+    }
+    return omitted;
+  }
+
+  private long addFigures(String name, Digest digest) {
+    long omitted = digest.standings().size();
+    for (Iterator<NodeDigest> nodes = digest.nodes().iterator();
+        hasRoom() && nodes.hasNext();
+        omitted--) {
+      NodeDigest node = nodes.next();
+      addFigures(name, Source.ONCE, node.node(), node.figures());
+    }
+    return omitted;
+  }
+
+  private void addFigures(String name, String trigger, String node, List<NodeDigest.Figure> ports) {
+    for (NodeDigest.Figure port : ports) {
+      String[] labels = {name, trigger, node, port.rail(), port.test()};
       gauges.set(BANDWIDTH, port.gbps(), Gauges.BYTES_PER_GIGABIT, labels);
       gauges.set(LATENCY, port.micros(), Gauges.SECONDS_PER_MICRO, labels);
     }

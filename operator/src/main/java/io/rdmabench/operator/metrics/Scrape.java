@@ -12,6 +12,7 @@ import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.Passes;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
+import io.rdmabench.operator.schedule.Schedulers;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -33,9 +34,11 @@ final class Scrape extends Collector {
           "operator_longest_queued_seconds", "How long the oldest queued benchmark has waited.");
 
   private final Cluster cluster;
+  private final Schedulers schedulers;
 
-  Scrape(Cluster cluster) {
+  Scrape(Cluster cluster, Schedulers schedulers) {
     this.cluster = cluster;
+    this.schedulers = schedulers;
   }
 
   void join(@Observes StartupEvent started, PrometheusMeterRegistry served) {
@@ -74,14 +77,13 @@ final class Scrape extends Collector {
                     queued ->
                         Duration.between(
                                 Instant.parse(queued.getMetadata().getCreationTimestamp()),
-                                Instant.now())
+                                cluster.clock().instant())
                             .toSeconds())
                 .max()
                 .orElse(0));
     cluster.schedules().all().forEach(schedule -> ScheduleMetrics.add(schedule, gauges));
-    List<Source> sources = Source.of(cluster);
-    sources.forEach(source -> RunMetrics.add(source, cluster.digests(), gauges));
-    NodeMetrics.add(sources, cluster.digests(), gauges);
+    Source.of(cluster).forEach(source -> RunMetrics.add(source, cluster.digests(), gauges));
+    NodeMetrics.add(cluster, schedulers, gauges);
   }
 
   private MetricFamilySamples passes() {

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
  *     first
  */
 record Source(String name, List<RdmaBenchmark> runs) {
+  static final String ONCE = "Once";
+
   /** Schedules first, then the newest benchmarks. */
   static List<Source> of(Cluster cluster) {
     return Stream.concat(
@@ -26,20 +28,25 @@ record Source(String name, List<RdmaBenchmark> runs) {
                 .all()
                 .map(schedule -> of(schedule, cluster.benchmarks()))
                 .sorted(comparing(Source::name)),
-            cluster
-                .benchmarks()
-                .all()
-                .filter(benchmark -> Benchmarks.scheduleOf(benchmark).isEmpty())
-                .sorted(Benchmarks.LAST_ENDED_FIRST)
+            singleBenchmarks(cluster)
                 .map(benchmark -> new Source(Benchmarks.nameOf(benchmark), List.of(benchmark))))
         .toList();
+  }
+
+  /** Those that no schedule owns, the newest first. */
+  static Stream<RdmaBenchmark> singleBenchmarks(Cluster cluster) {
+    return cluster
+        .benchmarks()
+        .all()
+        .filter(benchmark -> Benchmarks.scheduleOf(benchmark).isEmpty())
+        .sorted(Benchmarks.LAST_ENDED_FIRST);
   }
 
   /**
    * The value of the label trigger, which also tells a benchmark from a schedule of the same name.
    */
   static String triggerOf(RdmaBenchmark run) {
-    return Benchmarks.scheduleOf(run).isEmpty() ? "Once" : Benchmarks.triggerOf(run).name();
+    return Benchmarks.scheduleOf(run).isEmpty() ? ONCE : Benchmarks.triggerOf(run).name();
   }
 
   private static Source of(RdmaBenchmarkSchedule schedule, Benchmarks benchmarks) {

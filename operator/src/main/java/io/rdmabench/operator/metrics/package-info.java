@@ -1,6 +1,6 @@
 /**
- * What Prometheus scrapes. It is read from the resources each time, so it survives a restart and
- * goes with them.
+ * What Prometheus scrapes. It is read from the resources and the nodes' records, so it survives a
+ * restart and goes with them.
  */
 @NullMarked
 package io.rdmabench.operator.metrics;

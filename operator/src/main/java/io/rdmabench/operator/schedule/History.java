@@ -1,8 +1,7 @@
 package io.rdmabench.operator.schedule;
 
-import io.rdmabench.analysis.judge.NodeDigest.Standing;
-import io.rdmabench.analysis.recurring.KnownNode;
-import io.rdmabench.crds.RdmaBenchmark;
+import static java.util.stream.Collectors.toSet;
+
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.recurring.ScheduleSpec;
 import io.rdmabench.crds.report.Phase;
@@ -11,16 +10,19 @@ import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.Retention;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * Deletes a schedule's runs that are beyond its limits or their ttlAfterFinished, unless they are
  * still needed.
  */
-record History(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, List<KnownNode> nodes) {
+record History(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, KnownNodes nodes) {
+  /** The records hold the faults themselves, so the oldest of their reports may go. */
+  private static final int MOST_KEPT_FOR_FAULTS = 10;
+
   void prune(Instant now) {
+    Set<String> needed = needed();
     var retention = new Retention(cluster);
     Stream.of(Trigger.values())
         .flatMap(
@@ -36,43 +38,30 @@ record History(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, List<Know
                     runs.ended(trigger)
                         .filter(run -> Retention.expiryOf(run).filter(now::isAfter).isPresent())))
         .distinct()
-        .filter(run -> !retention.isBaseline(run) && !isNeeded(run))
+        .filter(run -> nodes.recorded().verdicts().contains(run.getMetadata().getUid()))
+        .filter(run -> !needed.contains(Benchmarks.nameOf(run)) && !retention.isBaseline(run))
         .forEach(retention::delete);
   }
 
-  /** The metrics are read from the last verdict of each trigger. */
-  private boolean isNeeded(RdmaBenchmark run) {
-    String name = Benchmarks.nameOf(run);
+  /**
+   * The last verdict of each trigger, from which a run's metrics are read, and the runs that tell
+   * why a node is faulty.
+   */
+  private Set<String> needed() {
+    Set<String> failed =
+        nodes.get().orElse(List.of()).stream()
+            .flatMap(node -> node.failedRun().stream())
+            .collect(toSet());
     return Stream.of(
-                runs.baseline(),
-                runs.ended(Benchmarks.triggerOf(run)).filter(Benchmarks::hasVerdict).findFirst())
-            .flatMap(Optional::stream)
-            .map(Benchmarks::nameOf)
-            .anyMatch(name::equals)
-        || nodes.stream().anyMatch(node -> name.equals(node.check()))
-        || (Benchmarks.triggerOf(run) == Trigger.NodeChange
-            && Benchmarks.hasVerdict(run)
-            && isLastWord(run));
-  }
-
-  /** Whether a node's failure would be forgotten without this check, or an old one come back. */
-  private boolean isLastWord(RdmaBenchmark check) {
-    List<RdmaBenchmark> verdicts =
-        runs.all().filter(Benchmarks::hasVerdict).sorted(Benchmarks.LAST_ENDED_FIRST).toList();
-    Map<String, Standing> own = cluster.digests().of(check).standings();
-    return nodes.stream()
-        .map(KnownNode::name)
-        .filter(own::containsKey)
-        .anyMatch(
-            node -> {
-              List<RdmaBenchmark> telling =
-                  verdicts.stream().filter(run -> standing(run, node) != Standing.Unknown).toList();
-              return telling.indexOf(check) == 0
-                  && telling.stream().anyMatch(run -> standing(run, node) == Standing.Failed);
-            });
-  }
-
-  private Standing standing(RdmaBenchmark run, String node) {
-    return cluster.digests().of(run).standings().getOrDefault(node, Standing.Unknown);
+            Stream.of(Trigger.values())
+                .flatMap(trigger -> runs.ended(trigger).filter(Benchmarks::hasVerdict).limit(1))
+                .map(Benchmarks::nameOf),
+            runs.all()
+                .sorted(Benchmarks.LAST_ENDED_FIRST)
+                .map(Benchmarks::nameOf)
+                .filter(failed::contains)
+                .limit(MOST_KEPT_FOR_FAULTS))
+        .flatMap(names -> names)
+        .collect(toSet());
   }
 }

@@ -1,10 +1,10 @@
 package io.rdmabench.operator.schedule;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.Candidate;
-import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.judge.NodeDigest.Standing;
 import io.rdmabench.analysis.plan.Plan;
@@ -16,6 +16,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.recurring.ScheduleSpec;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.Digest;
@@ -25,70 +26,68 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
-/** Checks a schedule's nodes when they join or reboot, one check at a time. */
-final class NodeChecks {
-  private final Cluster cluster;
-  private final NodeWatch watch;
-  private final ScheduledRuns runs;
-  private final KnownNodes store;
+/** Starts the checks that are owed to a schedule's nodes, one at a time. */
+record NodeChecks(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
+  /** What one run found of one node. */
+  private record Result(String node, Instant startedAt, Instant endedAt, boolean passed) {}
 
-  NodeChecks(Cluster cluster, NodeWatch watch, ScheduledRuns runs, RdmaBenchmarkSchedule schedule) {
-    this.cluster = cluster;
-    this.watch = watch;
-    this.runs = runs;
-    store = new KnownNodes(cluster, runs.asOwner());
-  }
-
-  List<KnownNode> known() {
-    return store.get().orElse(List.of());
-  }
-
-  Optional<Integer> unchecked() {
-    return store.get().map(known -> (int) known.stream().filter(KnownNode::unchecked).count());
-  }
-
-  /**
-   * Notes what has changed, even while suspended, starts the check that is due, and says what it
-   * waits for.
-   */
-  Optional<String> advance(ScheduleSpec spec, Plan plan, Instant now) {
-    if (spec.onNodeChange() == null) {
-      store.forget();
-      return Optional.empty();
-    }
-    List<Sighting> seen = watch.sightings(plan).orElse(null);
-    if (seen == null) {
-      return Optional.of("Listing the nodes.");
-    }
-    var changes = new NodeChanges(spec.onNodeChange(), plan);
-    store.set(
-        store
-            .get()
-            .map(known -> changes.notice(known.stream().map(this::settle).toList(), seen, now))
-            .orElseGet(() -> changes.first(seen)));
-    List<String> unchecked =
-        known().stream().filter(KnownNode::unchecked).map(KnownNode::name).toList();
+  /** Starts the check that is due, and says what it waits for. */
+  String advance(
+      ScheduleSpec spec, Plan plan, NodeChanges changes, List<Sighting> seen, Instant now) {
+    List<KnownNode> unchecked = known().stream().filter(KnownNode::unchecked).toList();
     Optional<RdmaBenchmark> underWay = runs.open(Trigger.NodeChange).findFirst();
-    if (unchecked.isEmpty() || spec.suspended()) {
-      return Optional.of("No node is waiting for a check.");
+    if (unchecked.isEmpty()) {
+      return "No node is waiting for a check.";
     } else if (underWay.isPresent()) {
-      return Optional.of(
-          "Nodes are being checked by %s.".formatted(Benchmarks.nameOf(underWay.get())));
+      return "Nodes are being checked by %s.".formatted(Benchmarks.nameOf(underWay.get()));
     }
     Map<String, Candidate> nodes =
         seen.stream().map(Sighting::node).collect(toMap(Candidate::name, node -> node));
     List<Candidate> due = changes.due(known(), nodes, now);
-    if (due.isEmpty()) {
-      return Optional.of("To be checked when up and free: %s.".formatted(Words.list(unchecked)));
+    Optional<NodeCheck> check =
+        due.isEmpty() ? Optional.empty() : changes.next(due, known(), nodes, passedAt());
+    if (check.isPresent()) {
+      return start(check.get(), spec, plan);
     }
-    return Optional.of(
-        changes
-            .next(due, known(), nodes, passedAt())
-            .map(check -> start(check, spec, plan))
-            .orElse(
-                "To be checked when a peer that has passed a benchmark is free: %s."
-                    .formatted(Words.list(unchecked))));
+    List<KnownNode> waiting = unchecked.stream().filter(node -> !node.isBackingOff(now)).toList();
+    return String.join(
+        " ",
+        Stream.concat(
+                Stream.of(
+                        "To be checked when %s: %s."
+                            .formatted(
+                                due.isEmpty()
+                                    ? "up and free"
+                                    : "a peer that has passed a benchmark is free",
+                                namesOf(waiting)))
+                    .filter(_ -> !waiting.isEmpty()),
+                backoff(unchecked.stream().filter(node -> node.isBackingOff(now)).toList())
+                    .stream())
+            .toList());
+  }
+
+  private static Optional<String> backoff(List<KnownNode> nodes) {
+    return nodes.stream()
+        .map(node -> requireNonNull(node.retry()))
+        .min(comparing(KnownNode.Retry::at))
+        .map(
+            next ->
+                "Still to be checked, after %s with no verdict: %s. The last was %s, and the next is at %s."
+                    .formatted(
+                        Figures.count(next.tries(), "check"),
+                        namesOf(nodes),
+                        next.lastCheck(),
+                        next.at()));
+  }
+
+  private static String namesOf(List<KnownNode> nodes) {
+    return Words.list(nodes.stream().map(KnownNode::name).toList());
+  }
+
+  private List<KnownNode> known() {
+    return store.get().orElse(List.of());
   }
 
   private String start(NodeCheck check, ScheduleSpec spec, Plan plan) {
@@ -97,6 +96,7 @@ final class NodeChecks {
         suffix,
         Trigger.NodeChange,
         check.spec(spec.template().specOrEmpty(), plan),
+        presumed(check, plan),
         "to check " + Words.list(check.nodes()));
     store.set(
         known().stream()
@@ -106,55 +106,63 @@ final class NodeChecks {
     return "Nodes are being checked by %s.".formatted(runs.nameWith(suffix));
   }
 
-  /** A check that was deleted, or that found the node busy, is still owed. */
-  private KnownNode settle(KnownNode node) {
-    if (node.check() == null) {
-      return node;
-    }
-    Optional<RdmaBenchmark> check =
-        runs.all().filter(run -> Benchmarks.nameOf(run).equals(node.check())).findFirst();
-    if (check.filter(Benchmarks::isOpen).isPresent()) {
-      return node;
-    }
-    return check
-            .filter(Benchmarks::hasEnded)
-            .filter(ended -> !wasBusy(node.name(), ended))
-            .isPresent()
-        ? node.checked()
-        : node.in(null);
+  /**
+   * A check names its nodes. That must not make a fault of a plain one that a timed run leaves out.
+   */
+  private Map<String, String> presumed(NodeCheck check, Plan plan) {
+    List<String> names =
+        known().stream()
+            .filter(node -> !node.hasShownRdma())
+            .map(KnownNode::name)
+            .filter(name -> check.nodes().contains(name) && plan.presumesRdmaOn(name))
+            .toList();
+    return names.isEmpty()
+        ? Map.of()
+        : Map.of(RdmaBenchmarkSchedule.PRESUMED_ANNOTATION, String.join(",", names));
   }
 
-  private boolean wasBusy(String node, RdmaBenchmark check) {
-    Digest digest = cluster.digests().of(check);
-    return !digest.standings().containsKey(node)
-        && digest.findings().keySet().stream()
-            .anyMatch(kind -> kind.reason().equals(Reason.NodeBusy.name()));
-  }
-
-  /** Any benchmark counts, whoever started it. A pass counts only if traffic was measured. */
+  /**
+   * From the records, and from any other benchmark, whoever started it. A pass counts only if
+   * traffic was measured, and not while the schedule holds the node to be faulty.
+   */
   private Map<String, Instant> passedAt() {
     var passed = new HashMap<String, Instant>();
-    cluster
-        .benchmarks()
-        .all()
-        .filter(Benchmarks::hasVerdict)
-        .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
+    Stream.concat(
+            known().stream().flatMap(NodeChecks::resultOf),
+            cluster
+                .benchmarks()
+                .all()
+                .filter(run -> Benchmarks.hasVerdict(run) && !runs.owns(run))
+                .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
+                .flatMap(this::resultsOf))
+        .sorted(comparing(Result::endedAt))
         .forEach(
-            run -> {
-              Digest digest = cluster.digests().of(run);
-              digest
-                  .standings()
-                  .forEach(
-                      (node, standing) -> {
-                        if (standing == Standing.Failed) {
-                          passed.remove(node);
-                        } else if (standing == Standing.Passed
-                            && digest.measuredNodes().contains(node)) {
-                          passed.put(
-                              node, Instant.parse(requireNonNull(run.statusOrEmpty().startTime())));
-                        }
-                      });
-            });
+            found ->
+                passed.compute(found.node(), (_, _) -> found.passed() ? found.startedAt() : null));
+    known().stream().filter(KnownNode::hasFailed).map(KnownNode::name).forEach(passed::remove);
     return passed;
+  }
+
+  private static Stream<Result> resultOf(KnownNode node) {
+    return Stream.ofNullable(node.verdict())
+        .filter(verdict -> verdict.standing() == Standing.Passed && node.figures() != null)
+        .map(verdict -> new Result(node.name(), verdict.startedAt(), verdict.endedAt(), true));
+  }
+
+  private Stream<Result> resultsOf(RdmaBenchmark run) {
+    Digest digest = cluster.digests().of(run);
+    return digest.standings().entrySet().stream()
+        .filter(
+            node ->
+                node.getValue() == Standing.Failed
+                    || (node.getValue() == Standing.Passed
+                        && digest.measuredNodes().contains(node.getKey())))
+        .map(
+            node ->
+                new Result(
+                    node.getKey(),
+                    Instant.parse(requireNonNull(run.statusOrEmpty().startTime())),
+                    Benchmarks.endOf(run),
+                    node.getValue() == Standing.Passed));
   }
 }

@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.recurring.Sighting;
 import io.rdmabench.operator.Cluster;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +29,10 @@ final class NodeWatch {
     this.cluster = cluster;
   }
 
-  /** Nothing until all are listed, or the rest would seem to join. */
+  /** Nothing unless all are listed and watched, or the rest would seem to join or to have left. */
   Optional<List<Sighting>> sightings(Plan plan) {
     SharedIndexInformer<Node> nodes = started();
-    return !nodes.hasSynced()
+    return !nodes.hasSynced() || !nodes.isWatching()
         ? Optional.empty()
         : Optional.of(
             nodes.getStore().list().stream()
@@ -39,8 +40,8 @@ final class NodeWatch {
                     node ->
                         new Sighting(
                             cluster.candidate(node, plan),
-                            node.getMetadata().getUid(),
-                            bootIdOf(node)))
+                            bootIdOf(node),
+                            Instant.parse(node.getMetadata().getCreationTimestamp())))
                 .toList());
   }
 
@@ -77,6 +78,7 @@ final class NodeWatch {
         .withNewMetadata()
         .withName(metadata.getName())
         .withUid(metadata.getUid())
+        .withCreationTimestamp(metadata.getCreationTimestamp())
         .withResourceVersion(metadata.getResourceVersion())
         // A GPU node has a hundred labels, and nearly all are the same on each.
         .withLabels(

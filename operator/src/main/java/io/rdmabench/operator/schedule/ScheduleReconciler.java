@@ -1,7 +1,5 @@
 package io.rdmabench.operator.schedule;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -12,11 +10,7 @@ import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.operator.Cluster;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Connects the SDK's events to schedules. A pass reads only caches, so it polls them for the time,
@@ -28,12 +22,11 @@ public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedul
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
   private final Cluster cluster;
-  private final NodeWatch nodes;
-  private final Map<String, Scheduler> schedulers = new ConcurrentHashMap<>();
+  private final Schedulers schedulers;
 
-  ScheduleReconciler(Cluster cluster) {
+  ScheduleReconciler(Cluster cluster, Schedulers schedulers) {
     this.cluster = cluster;
-    nodes = new NodeWatch(cluster);
+    this.schedulers = schedulers;
   }
 
   @Override
@@ -57,15 +50,6 @@ public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedul
   }
 
   private Duration advance(RdmaBenchmarkSchedule schedule) {
-    schedulers
-        .keySet()
-        .retainAll(
-            cluster.schedules().all().map(any -> any.getMetadata().getUid()).collect(toSet()));
-    boolean refused =
-        !schedulers
-            .computeIfAbsent(
-                schedule.getMetadata().getUid(), _ -> new Scheduler(cluster, nodes, schedule))
-            .advance(schedule, Instant.now().truncatedTo(ChronoUnit.SECONDS));
-    return refused ? POLL_INTERVAL.multipliedBy(30) : POLL_INTERVAL;
+    return schedulers.advance(schedule) ? POLL_INTERVAL : POLL_INTERVAL.multipliedBy(30);
   }
 }

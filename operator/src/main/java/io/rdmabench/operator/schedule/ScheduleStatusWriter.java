@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.analysis.recurring.KnownNode;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.recurring.ScheduleStatus;
@@ -17,6 +18,7 @@ import io.rdmabench.operator.RunObjects;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -40,7 +42,7 @@ final class ScheduleStatusWriter {
       Progress progress,
       ScheduledRuns runs,
       Optional<Instant> lastStarted,
-      Optional<Integer> unchecked,
+      Optional<List<KnownNode>> nodes,
       Instant now) {
     Long generation = schedule.getMetadata().getGeneration();
     String message =
@@ -84,7 +86,14 @@ final class ScheduleStatusWriter {
                     run ->
                         new ScheduleStatus.LastRun(Benchmarks.nameOf(run), Benchmarks.phaseOf(run)))
                 .orElse(written.lastRun()),
-            unchecked.orElse(null));
+            nodes
+                .filter(_ -> schedule.getSpec().onNodeChange() != null)
+                .map(known -> count(known, KnownNode::unchecked))
+                .orElse(null),
+            nodes
+                .map(known -> count(known, node -> node.failedRun().isPresent()))
+                .filter(count -> count > 0)
+                .orElse(null));
     if (status.equals(written)) {
       return;
     }
@@ -107,6 +116,10 @@ final class ScheduleStatusWriter {
       runs.events().warning(progress.state().name(), message);
     }
     written = status;
+  }
+
+  private static int count(List<KnownNode> nodes, Predicate<KnownNode> which) {
+    return (int) nodes.stream().filter(which).count();
   }
 
   private Condition condition(Condition common, String type, boolean holds, Instant now) {

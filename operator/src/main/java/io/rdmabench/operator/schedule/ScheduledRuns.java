@@ -2,18 +2,13 @@ package io.rdmabench.operator.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
-import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.recurring.ScheduleSpec;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
@@ -23,16 +18,13 @@ import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** The benchmarks of one schedule, those included that are too new for the cache. */
 final class ScheduledRuns {
-  /** Fields of a spec that have no bearing on what is measured. */
-  private static final List<String> INCIDENTAL =
-      List.of("baseline", "cancel", "timeout", "tolerance", "ttlAfterFinished");
-
   private final Cluster cluster;
   private final Set<String> awaited = new HashSet<>();
   private final List<RdmaBenchmark> runs = new ArrayList<>();
@@ -69,23 +61,17 @@ final class ScheduledRuns {
         .sorted(Benchmarks.LAST_ENDED_FIRST);
   }
 
-  /**
-   * What baseline.lastPassed stands for. A run of an earlier template might share nothing with
-   * those to come, so that none would ever pass again.
-   */
-  Optional<RdmaBenchmark> baseline() {
-    BenchmarkSpec template = schedule.getSpec().template().specOrEmpty();
-    return ended(Trigger.Time)
-        .filter(run -> template.baseline() != null && template.baseline().name() == null)
-        .filter(
-            run ->
-                Benchmarks.phaseOf(run) == Phase.Passed
-                    && measured(run.specOrEmpty()).equals(measured(template)))
-        .findFirst();
+  boolean owns(RdmaBenchmark run) {
+    return run.hasOwnerReferenceFor(schedule);
   }
 
   /** A name that is taken means that the run was started before a restart. */
-  void start(String nameSuffix, Trigger trigger, BenchmarkSpec spec, String why) {
+  void start(
+      String nameSuffix,
+      Trigger trigger,
+      BenchmarkSpec spec,
+      Map<String, String> annotations,
+      String why) {
     ScheduleSpec.Metadata wanted =
         requireNonNullElse(
             schedule.getSpec().template().metadata(), new ScheduleSpec.Metadata(null, null));
@@ -99,6 +85,7 @@ final class ScheduledRuns {
             .addToLabels(RdmaBenchmarkSchedule.NAME_LABEL, schedule.getMetadata().getName())
             .addToLabels(RdmaBenchmarkSchedule.TRIGGER_LABEL, trigger.name())
             .withAnnotations(GitOps.withoutTracking(wanted.annotations()))
+            .addToAnnotations(annotations)
             .withOwnerReferences(asOwner())
             .build());
     try {
@@ -126,20 +113,10 @@ final class ScheduledRuns {
   }
 
   Events events() {
-    return new Events(cluster.client(), schedule);
+    return cluster.eventsOf(schedule);
   }
 
   OwnerReference asOwner() {
-    return new OwnerReferenceBuilder()
-        .withApiVersion(RdmaBenchmark.API_VERSION)
-        .withKind(RdmaBenchmarkSchedule.KIND)
-        .withName(schedule.getMetadata().getName())
-        .withUid(schedule.getMetadata().getUid())
-        .withController(true)
-        .build();
-  }
-
-  private static JsonNode measured(BenchmarkSpec spec) {
-    return Json.MAPPER.<ObjectNode>valueToTree(spec).remove(INCIDENTAL);
+    return Benchmarks.asOwner(schedule);
   }
 }

@@ -3,14 +3,19 @@ package io.rdmabench.operator.schedule;
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.recurring.KnownNode;
+import io.rdmabench.analysis.recurring.NodeChanges;
 import io.rdmabench.analysis.recurring.Recurrence;
+import io.rdmabench.analysis.recurring.Sighting;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.recurring.ScheduleSpec;
 import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.RunObjects;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -19,15 +24,22 @@ final class Scheduler {
   private final Cluster cluster;
   private final ScheduledRuns runs;
   private final TimedRuns timed;
-  private final NodeChecks checks;
+  private final NodeWatch nodes;
+  private final KnownNodes store;
   private final ScheduleStatusWriter status;
 
   Scheduler(Cluster cluster, NodeWatch nodes, RdmaBenchmarkSchedule schedule) {
     this.cluster = cluster;
+    this.nodes = nodes;
     runs = new ScheduledRuns(cluster, schedule);
     timed = new TimedRuns(runs, schedule);
-    checks = new NodeChecks(cluster, nodes, runs, schedule);
+    store = new KnownNodes(cluster, runs.asOwner());
     status = new ScheduleStatusWriter(cluster.client(), schedule);
+  }
+
+  /** Any thread may ask. */
+  List<KnownNode> known() {
+    return store.get().orElse(List.of());
   }
 
   /**
@@ -36,10 +48,11 @@ final class Scheduler {
    */
   boolean advance(RdmaBenchmarkSchedule schedule, Instant now) {
     runs.refresh(schedule);
+    store.load();
     Progress progress = start(schedule, now);
-    status.write(schedule, progress, runs, timed.lastStarted(), checks.unchecked(), now);
+    status.write(schedule, progress, runs, timed.lastStarted(), store.get(), now);
     if (progress.state().isReady()) {
-      new History(cluster, schedule.getSpec(), runs, checks.known()).prune(now);
+      new History(cluster, schedule.getSpec(), runs, store).prune(now);
     }
     return progress.state().isReady();
   }
@@ -50,12 +63,26 @@ final class Scheduler {
       Recurrence times =
           Recurrence.of(spec, Instant.parse(schedule.getMetadata().getCreationTimestamp()));
       Plan plan = plan(spec);
-      Optional<String> ofNodes = checks.advance(spec, plan, now);
+      var changes = new NodeChanges(spec.onNodeChange(), plan);
+      Optional<List<Sighting>> seen = nodes.sightings(plan);
+      seen.ifPresent(
+          all ->
+              new NodeRecorder(cluster, runs, store)
+                  .record(spec.template().specOrEmpty(), changes, all, now));
       if (spec.suspended()) {
         return new Progress(Progress.State.Suspended, "Suspended.", null);
       }
+      Optional<String> ofChecks =
+          Optional.ofNullable(spec.onNodeChange())
+              .map(
+                  _ ->
+                      seen.map(
+                              all ->
+                                  new NodeChecks(cluster, runs, store)
+                                      .advance(spec, plan, changes, all, now))
+                          .orElse("Listing the nodes."));
       String message =
-          Stream.of(timed.advance(spec, times, now), ofNodes)
+          Stream.of(timed.advance(spec, times, now), ofChecks, failed())
               .flatMap(Optional::stream)
               .collect(joining(" "));
       return new Progress(Progress.State.Scheduled, message, times.next(now).orElse(null));
@@ -68,6 +95,16 @@ final class Scheduler {
       return new Progress(
           Progress.State.RunRefused, "The API server refused: " + e.getStatus().getMessage(), null);
     }
+  }
+
+  private Optional<String> failed() {
+    return Optional.of(
+            known().stream()
+                .filter(node -> node.failedRun().isPresent())
+                .map(KnownNode::name)
+                .toList())
+        .filter(names -> !names.isEmpty())
+        .map(names -> "Not passed since a failure: %s.".formatted(Words.list(names)));
   }
 
   private Plan plan(ScheduleSpec spec) {

@@ -1,20 +1,18 @@
 package io.rdmabench.operator.schedule;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.recurring.Recurrence;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.recurring.ScheduleSpec;
 import io.rdmabench.crds.recurring.ScheduleSpec.ConcurrencyPolicy;
-import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.operator.Benchmarks;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -73,11 +71,7 @@ final class TimedRuns {
     } else if (spec.policyOrForbid() == ConcurrencyPolicy.Replace) {
       others.forEach(runs::replace);
     }
-    ObjectNode run = Json.MAPPER.valueToTree(spec.template().specOrEmpty());
-    runs.baseline()
-        .ifPresent(passed -> run.putObject("baseline").put("name", Benchmarks.nameOf(passed)));
-    runs.start(
-        suffix, Trigger.Time, Json.MAPPER.convertValue(run, BenchmarkSpec.class), "for " + due);
+    runs.start(suffix, Trigger.Time, spec.template().specOrEmpty(), Map.of(), "for " + due);
     lastStarted = due;
     return Optional.empty();
   }

@@ -1,0 +1,174 @@
+package io.rdmabench.analysis.recurring;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.analysis.findings.Subject;
+import io.rdmabench.analysis.judge.NodeDigest;
+import io.rdmabench.analysis.judge.NodeDigest.Fault;
+import io.rdmabench.analysis.judge.NodeDigest.Standing;
+import io.rdmabench.analysis.recurring.LastVerdict.Suspicion;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.run.Selection;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What a run changes in the records of its nodes, and what it leaves alone. */
+class EndedRunTest {
+  private static final Instant START = NodeChangesTest.START;
+
+  private final List<Sighting> cluster =
+      Stream.of("a", "b", "c")
+          .map(name -> NodeChangesTest.sighting(name, "1", true, null))
+          .toList();
+  private List<KnownNode> known = cluster.stream().map(KnownNode::of).toList();
+  private boolean inspects;
+  private int runs;
+
+  @Test
+  void aFaultLastsUntilItsNodePasses() {
+    end(Trigger.Time, List.of(), failed("a", Reason.SlowPort), passed("b"));
+    end(Trigger.Time, List.of(), passed("b"), passed("c"));
+    end(
+        Trigger.Time,
+        List.of(Reason.ImageNotPulled.about(Subject.node("a"), "", "")),
+        unknown("a"));
+    assertThat(verdictOf("a").run()).isEqualTo("run1");
+    assertThat(verdictOf("a").faults()).extracting(Fault::reason).containsExactly("SlowPort");
+    assertThat(verdictOf("b").run()).isEqualTo("run2");
+
+    end(Trigger.NodeChange, List.of(), passed("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Passed);
+    assertThat(verdictOf("a").faults()).isEmpty();
+  }
+
+  @Test
+  void aCheckCannotEndADropAgainstTheBaseline() {
+    end(Trigger.Time, List.of(), failed("a", Reason.BelowBaseline));
+    end(Trigger.NodeChange, List.of(), failed("a", Reason.PortDown));
+    end(Trigger.NodeChange, List.of(), passed("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Failed);
+    assertThat(verdictOf("a").faults()).extracting(Fault::reason).containsExactly("BelowBaseline");
+
+    end(Trigger.Time, List.of(), passed("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Passed);
+  }
+
+  @Test
+  void aFailureThatBlamesNoNodeStandsUntilEachThatHadAPartIsJudged() {
+    end(Trigger.Time, List.of(), passed("a"), passed("b"), passed("c"));
+    Finding path = failure("{\"reason\": \"SlowPath\", \"node\": \"a\", \"peer\": \"b\"}");
+    end(Trigger.Time, List.of(path), unknown("a"), unknown("b"), unknown("c"));
+    end(Trigger.NodeChange, List.of(), passed("a"));
+    end(Trigger.Time, List.of(), passed("b"));
+
+    assertThat(verdictOf("a").suspicion()).isEqualTo(new Suspicion("run2", "SlowPath"));
+    assertThat(known)
+        .extracting(node -> node.verdict().current())
+        .containsExactly(Standing.Unknown, Standing.Passed, Standing.Passed);
+    assertThat(known)
+        .flatExtracting(node -> node.failedRun().stream().toList())
+        .containsExactly("run2");
+  }
+
+  @Test
+  void aSlowGroupMakesSuspectsOfItsOwnNodesAlone() {
+    end(
+        Trigger.Time,
+        List.of(failure("{\"reason\": \"SlowGroup\", \"group\": \"leaf1\"}")),
+        unknown("a"),
+        unknown("b"));
+
+    assertThat(verdictOf("a").suspicion()).isNotNull();
+    assertThat(verdictOf("b").suspicion()).isNull();
+  }
+
+  @Test
+  void anInspectionEndsAFaultWithoutPassingTheNode() {
+    inspects = true;
+    end(Trigger.Time, List.of(), failed("a", Reason.PortDown));
+    end(Trigger.Time, List.of(Reason.RunnerLost.about(Subject.node("a"), "", "")), unknown("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Failed);
+
+    end(Trigger.Time, List.of(), unknown("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Unknown);
+    assertThat(verdictOf("a").faults()).isEmpty();
+  }
+
+  @Test
+  void aNodeThatNeverHadRdmaIsOwedNoCheck() {
+    end(Trigger.Time, List.of(), passed("b"));
+    known = known.stream().map(node -> node.changed(START, true)).toList();
+    end(
+        Trigger.NodeChange,
+        Stream.of("a", "b")
+            .map(node -> Reason.NodeWithoutRdma.about(Subject.node(node), "", ""))
+            .toList());
+
+    assertThat(known).extracting(KnownNode::unchecked).containsExactly(false, true, true);
+  }
+
+  @Test
+  void aRunThatIsReadAgainOrLateChangesNothing() {
+    EndedRun older = end(Trigger.Time, List.of(), passed("a"));
+    EndedRun newer = end(Trigger.Time, List.of(), failed("a", Reason.SlowNode));
+
+    assertThat(newer.update(known, cluster)).isEqualTo(known);
+    assertThat(older.update(known, cluster)).isEqualTo(known);
+  }
+
+  @Test
+  void aRunSaysNothingOfANodeThatWasRegisteredAfterItStarted() {
+    EndedRun run = end(Trigger.Time, List.of(), failed("a", Reason.SlowNode), passed("b"));
+    List<Sighting> replaced =
+        cluster.stream().map(seen -> new Sighting(seen.node(), "1", run.endedAt())).toList();
+    List<KnownNode> fresh = replaced.stream().map(KnownNode::of).toList();
+
+    assertThat(run.update(fresh, replaced)).isEqualTo(fresh);
+    assertThat(run.passed(replaced)).isEmpty();
+  }
+
+  private EndedRun end(Trigger trigger, List<Finding> findings, NodeDigest... nodes) {
+    runs++;
+    Instant startedAt = START.plusSeconds(1000L * runs);
+    var run =
+        new EndedRun(
+            "run" + runs,
+            trigger,
+            startedAt,
+            startedAt.plusSeconds(60),
+            new Selection(List.of(), Map.of("a", "leaf1", "b", "leaf2"), List.of()),
+            List.of(nodes),
+            findings,
+            inspects);
+    known = run.update(known, cluster);
+    return run;
+  }
+
+  private LastVerdict verdictOf(String node) {
+    return known.stream().collect(toMap(KnownNode::name, any -> any)).get(node).verdict();
+  }
+
+  private static Finding failure(String json) {
+    return Json.read(json, Finding.class);
+  }
+
+  static NodeDigest passed(String node) {
+    return new NodeDigest(node, Standing.Passed, List.of(), List.of());
+  }
+
+  static NodeDigest unknown(String node) {
+    return new NodeDigest(node, Standing.Unknown, List.of(), List.of());
+  }
+
+  static NodeDigest failed(String node, Reason reason) {
+    return new NodeDigest(
+        node, Standing.Failed, List.of(new Fault(reason.name(), null, null)), List.of());
+  }
+}

@@ -1,0 +1,105 @@
+package io.rdmabench.operator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.rdmabench.analysis.compare.NodeBaseline;
+import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.encoding.Chunk;
+import io.rdmabench.crds.run.RunRef;
+import io.rdmabench.crds.store.Paged;
+import io.rdmabench.crds.store.StoredRun;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The baselines of a schedule's nodes, in one ConfigMap a node. None stays in memory, so deleting
+ * one lets its node start afresh.
+ */
+public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
+  private static final String ROLE = "baseline";
+  private static final String NODE_LABEL = "rdmabench.io/node";
+  private static final int LONGEST_LABEL = 63;
+
+  /** The first and the last pass of a node as it is now. */
+  record Passes(NodeBaseline first, NodeBaseline last) {}
+
+  /** Makes a run the baseline of the nodes that passed it. */
+  public void keep(RdmaBenchmark run, Set<String> passed, Map<String, String> uids) {
+    if (passed.isEmpty()) {
+      return;
+    }
+    var measured = new NodeBaselines(new Baseline(cluster, run).side(StoredRun::hosts), uids);
+    Instant endedAt = Benchmarks.endOf(run);
+    Map<String, Chunk> stored = read();
+    Pages.callEach(
+        passed,
+        node -> {
+          List<Passes> before = stored.getOrDefault(nameOf(node), Chunk.EMPTY).read(Passes.class);
+          if (before.stream().noneMatch(passes -> passes.last().endedAt().isAfter(endedAt))) {
+            measured.of(node, endedAt).ifPresent(last -> store(node, before, last, measured));
+          }
+        });
+  }
+
+  public void forget(Collection<String> nodes) {
+    Pages.callEach(
+        nodes,
+        node ->
+            cluster.client().configMaps().inNamespace(namespace()).withName(nameOf(node)).delete());
+  }
+
+  /** Still compressed, by the names of their ConfigMaps. */
+  Map<String, Chunk> read() {
+    return Paged.<ConfigMap>list(
+            cluster.client().configMaps().inNamespace(namespace()).withLabels(labels())::list)
+        // An earlier schedule of this name may have left some that are still being removed.
+        .filter(stored -> stored.hasOwnerReferenceFor(schedule.getUid()))
+        .collect(toMap(stored -> stored.getMetadata().getName(), Chunk::in));
+  }
+
+  private void store(String node, List<Passes> before, NodeBaseline last, NodeBaselines measured) {
+    NodeBaseline first =
+        before.stream()
+            .flatMap(passes -> Stream.of(passes.first(), passes.last()))
+            .filter(measured::isBoundBy)
+            .findFirst()
+            .orElse(last);
+    ObjectMeta metadata =
+        new ObjectMetaBuilder()
+            .withName(nameOf(node))
+            .withNamespace(namespace())
+            .addToLabels(labels())
+            .addToLabels(node.length() > LONGEST_LABEL ? Map.of() : Map.of(NODE_LABEL, node))
+            .withOwnerReferences(schedule)
+            .build();
+    cluster
+        .client()
+        .resource(Chunk.of(new Passes(first, last)).toConfigMap(metadata))
+        .patch(RunObjects.APPLY);
+  }
+
+  private Map<String, String> labels() {
+    return Map.of(RunRef.ROLE_LABEL, ROLE, RdmaBenchmarkSchedule.NAME_LABEL, schedule.getName());
+  }
+
+  private String nameOf(String node) {
+    return "rdmabench-%s-%s-%s"
+        .formatted(schedule.getUid(), ROLE, UUID.nameUUIDFromBytes(node.getBytes(UTF_8)));
+  }
+
+  private String namespace() {
+    return cluster.installation().namespace();
+  }
+}

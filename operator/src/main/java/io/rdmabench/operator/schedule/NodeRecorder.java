@@ -1,0 +1,94 @@
+package io.rdmabench.operator.schedule;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.analysis.recurring.EndedRun;
+import io.rdmabench.analysis.recurring.KnownNode;
+import io.rdmabench.analysis.recurring.NodeChanges;
+import io.rdmabench.analysis.recurring.Sighting;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.operator.Benchmarks;
+import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.EndedRuns;
+import io.rdmabench.operator.StoredBaselines;
+import io.rdmabench.operator.schedule.KnownNodes.Recorded;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Brings the records and the baselines of a schedule's nodes up to date, from the cluster and from
+ * each run that has ended. Doing so twice for a run changes nothing.
+ */
+record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
+  void record(BenchmarkSpec template, NodeChanges changes, List<Sighting> seen, Instant now) {
+    List<KnownNode> nodes =
+        store
+            .get()
+            .map(known -> changes.notice(known, seen, now))
+            .orElseGet(() -> changes.first(seen));
+    var baselines = new StoredBaselines(cluster, runs.asOwner());
+    baselines.forget(gone(nodes));
+    List<RdmaBenchmark> ended =
+        runs.all()
+            .filter(Benchmarks::hasEnded)
+            .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
+            .toList();
+    Recorded before = store.recorded();
+    boolean keepsBaselines = template.baseline() != null && template.baseline().name() == null;
+    for (RdmaBenchmark run : ended) {
+      boolean forRecords = !before.verdicts().contains(uidOf(run));
+      boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
+      Optional<EndedRun> found =
+          forRecords || forBaselines ? new EndedRuns(cluster).read(run) : Optional.empty();
+      if (found.isPresent() && forRecords) {
+        nodes = found.get().update(nodes, seen);
+      }
+      if (found.isPresent() && forBaselines && isTimedRunOf(template, run)) {
+        baselines.keep(run, found.get().passed(seen), uids(found.get(), seen));
+      }
+    }
+    Set<String> all = ended.stream().map(NodeRecorder::uidOf).collect(toSet());
+    Set<String> checking = runs.open(Trigger.NodeChange).map(Benchmarks::nameOf).collect(toSet());
+    store.set(
+        nodes.stream()
+            .map(
+                node ->
+                    node.check() == null || checking.contains(node.check())
+                        ? node
+                        : node.missedBy(node.check(), now))
+            .toList(),
+        new Recorded(all, keepsBaselines ? all : before.baselines()));
+  }
+
+  /** The nodes that may have a baseline, and have left or were replaced. */
+  private List<String> gone(List<KnownNode> nodes) {
+    Set<String> uids = nodes.stream().map(KnownNode::uid).collect(toSet());
+    return store.get().orElse(List.of()).stream()
+        .filter(node -> node.verdict() != null && !uids.contains(node.uid()))
+        .map(KnownNode::name)
+        .toList();
+  }
+
+  private static boolean isTimedRunOf(BenchmarkSpec template, RdmaBenchmark run) {
+    return Benchmarks.triggerOf(run) == Trigger.Time
+        && NodeBaselines.methodOf(run.specOrEmpty()).equals(NodeBaselines.methodOf(template));
+  }
+
+  /** Filled in from the cluster, for a run that recorded none. */
+  private static Map<String, String> uids(EndedRun run, List<Sighting> seen) {
+    var uids = new HashMap<>(run.selection().uids());
+    run.sameNodes(seen).forEach((name, node) -> uids.put(name, node.uid()));
+    return uids;
+  }
+
+  private static String uidOf(RdmaBenchmark run) {
+    return run.getMetadata().getUid();
+  }
+}
