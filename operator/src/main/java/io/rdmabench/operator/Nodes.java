@@ -1,5 +1,7 @@
 package io.rdmabench.operator;
 
+import io.rdmabench.analysis.Candidates;
+
 import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.Node;
@@ -31,22 +33,7 @@ record Nodes(KubernetesClient client) {
 
   static Candidate candidate(Node node, Tenants tenants, Plan plan) {
     String name = node.getMetadata().getName();
-    Quantity cpus = node.getStatus().getCapacity().get("cpu");
-    return new Candidate(
-        name,
-        node.getMetadata().getUid(),
-        node.getMetadata().getLabels(),
-        node.getSpec().getTaints(),
-        node.getStatus().getConditions().stream()
-            .anyMatch(
-                condition ->
-                    condition.getType().equals("Ready") && condition.getStatus().equals("True")),
-        Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
-        cpus == null ? 0 : cpus.getNumericalAmount().longValue(),
-        devices(node.getStatus().getCapacity()),
-        devices(node.getStatus().getAllocatable()),
-        tenants.heldUnits(name),
-        tenants.on(name, plan.resources().keySet()).orElse(null));
+    return Candidates.of(node, tenants.heldUnits(name), tenants.on(name, plan.resources().keySet()).orElse(null));
   }
 
   /**
@@ -86,13 +73,5 @@ record Nodes(KubernetesClient client) {
         });
   }
 
-  /** The extended resources, which have a slash in their names. */
-  static Map<String, Long> devices(Map<String, Quantity> resources) {
-    return resources.entrySet().stream()
-        .filter(resource -> resource.getKey().contains("/"))
-        .collect(
-            toMap(
-                Map.Entry::getKey,
-                resource -> resource.getValue().getNumericalAmount().longValue()));
-  }
+  
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.operator;
 
+import io.rdmabench.analysis.Candidates;
+
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.toMap;
 
@@ -139,7 +141,7 @@ final class Tenants {
   private static Map<String, Long> limitsOf(Container container) {
     return container.getResources() == null
         ? Map.of()
-        : Nodes.devices(container.getResources().getLimits());
+        : Candidates.devices(container.getResources().getLimits());
   }
 
   private Pod essenceOf(Pod pod) {
