@@ -1,8 +1,10 @@
 package io.rdmabench.analysis;
 
 import io.fabric8.kubernetes.api.model.Taint;
+import io.rdmabench.crds.run.Selection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,10 @@ public record Candidate(
     Map<String, Long> held,
     @Nullable String busyWith) {
 
-  /** Nodes that were bought together have the same. Unlike devices, it needs no driver. */
-  String machineKind() {
-    return labels.getOrDefault("node.kubernetes.io/instance-type", "") + "/" + cpus;
+  Selection.MachineKind machineKind() {
+    String type = labels.getOrDefault("node.kubernetes.io/instance-type", "");
+    // These two distributions give every node their own name.
+    return new Selection.MachineKind(Set.of("k3s", "rke2").contains(type) ? "" : type, cpus);
   }
 
   boolean offers(String resource) {

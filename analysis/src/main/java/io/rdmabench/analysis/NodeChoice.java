@@ -197,10 +197,9 @@ public final class NodeChoice {
       return true;
     }
     Optional<Finding> passedOver =
-        NodeScope.isPlain(plan, node)
+        rdma.isPlain(node)
             ? Optional.of(
-                PlainNodes.finding(
-                    node.name(), "takes no runner, as a system node or one without Linux"))
+                PlainNodes.finding(node.name(), "takes no runner and shows no sign of RDMA"))
             : rdma.offers(node) ? gpus.passOver(node) : withoutResource(node);
     passedOver.ifPresent(findings::add);
     return rdma.offers(node) && passedOver.isEmpty();

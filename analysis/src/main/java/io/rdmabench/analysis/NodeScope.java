@@ -45,15 +45,6 @@ public final class NodeScope {
             .allMatch(wanted -> node.healthyUnits(wanted.getKey()) >= wanted.getValue());
   }
 
-  /**
-   * Where no resource tells which nodes have RDMA, these surely have none that a runner could test.
-   */
-  static boolean isPlain(Plan plan, Candidate node) {
-    return plan.resources().isEmpty()
-        && (!RunnerPlacement.isLinux(node)
-            || (node.isSystemNode() && new RunnerPlacement(plan).obstacle(node).isPresent()));
-  }
-
   private boolean isMatched(Candidate node, RdmaNodes rdma, Set<String> includedBefore) {
     if (plan.nodes().names() != null || plan.namesAllNodes()) {
       return false;
@@ -61,7 +52,7 @@ public final class NodeScope {
       return Selectors.matches(plan.nodes().selector(), node.labels());
     }
     return placement.isSelected(node)
-        && !isPlain(plan, node)
+        && !rdma.isPlain(node)
         && (includedBefore.contains(node.name())
             || rdma.hasLostIt(node)
             || rdma.neverGotIt(node)

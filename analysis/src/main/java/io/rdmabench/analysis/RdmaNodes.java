@@ -3,6 +3,7 @@ package io.rdmabench.analysis;
 import static java.util.stream.Collectors.toCollection;
 
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.run.Selection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,13 +21,18 @@ final class RdmaNodes {
 
   private final Plan plan;
   private final Set<String> resources;
+  private final boolean allHaveGpus;
+  private final boolean anyHasGpus;
 
   /** For each kind of machine that has RDMA, the labels that all such nodes share. */
-  private final Map<String, Set<Map.Entry<String, String>>> sharedLabels = new HashMap<>();
+  private final Map<Selection.MachineKind, Set<Map.Entry<String, String>>> sharedLabels =
+      new HashMap<>();
 
   RdmaNodes(Plan plan, List<Candidate> cluster) {
     this.plan = plan;
     resources = plan.resources().keySet();
+    allHaveGpus = cluster.stream().filter(this::offers).allMatch(this::listsGpus);
+    anyHasGpus = cluster.stream().anyMatch(this::listsGpus);
     cluster.stream()
         .filter(this::offers)
         .forEach(
@@ -49,8 +55,25 @@ final class RdmaNodes {
   /** Some plugins also list their resource, at 0, on machines that never had a card. */
   boolean hasLostIt(Candidate node) {
     return listsNone(node)
-        && (sharedLabels.containsKey(node.machineKind())
-            || plan.policy().gpuResources().values().stream().anyMatch(node::offers));
+        && !node.isSystemNode()
+        && sharedLabels.containsKey(node.machineKind())
+        && (listsGpus(node) || !allHaveGpus);
+  }
+
+  /**
+   * Where no resource marks the nodes that have RDMA, one that takes no runner cannot be asked. It
+   * is taken for plain if it is a system node, or has no Linux, or has no GPUs where others do.
+   */
+  boolean isPlain(Candidate node) {
+    return resources.isEmpty()
+        && new RunnerPlacement(plan).obstacle(node).isPresent()
+        && (node.isSystemNode()
+            || !RunnerPlacement.isLinux(node)
+            || (anyHasGpus && !listsGpus(node)));
+  }
+
+  private boolean listsGpus(Candidate node) {
+    return plan.policy().gpuResources().values().stream().anyMatch(node.capacity()::containsKey);
   }
 
   /** Whether it lacks the resource, and is otherwise like the nodes that have it. */

@@ -233,6 +233,16 @@ class CoverageTest {
   }
 
   @Test
+  void withNoResourceANodeOfTheOthersInstanceTypeThatHasLostEveryCardFails() {
+    var hosts = new ArrayList<>(MadeUp.cluster(3, 2));
+    hosts.add(MadeUp.host("n3"));
+    List<DraftNode> nodes = nodes(4);
+    nodes.forEach(node -> node.labelled("node.kubernetes.io/instance-type", "BM.GPU.H100.8"));
+
+    assertThat(new Simulation(WRITES, hosts).in(nodes).run().suspects()).containsExactly("n3");
+  }
+
+  @Test
   void aResultAboveTheLinksRateIsNoPassAndIsNoBarForOthers() {
     Verdict verdict =
         new Simulation(WRITES, MadeUp.cluster(6, 1)).slowing(flow -> flow.touches("n1"), 1.5).run();

@@ -87,12 +87,20 @@ class NodeChoiceTest {
         select(
             "{}",
             inPool("lost").offering(RDMA, 0),
-            new DraftNode("only-of-its-kind").withCpus(96).offering(GPU, 8).offering(RDMA, 0));
+            new DraftNode("master")
+                .labelled("node-role.kubernetes.io/control-plane", "")
+                .offering(RDMA, 0),
+            new DraftNode("inference")
+                .labelled("node.kubernetes.io/instance-type", "g6.xlarge")
+                .offering(GPU, 1)
+                .offering(RDMA, 0));
 
     assertThat(selection.nodes()).containsExactly("gpu-2", "gpu-10");
     assertThat(Verdict.unmeasured(selection.findings(), false))
         .extracting(Verdict::phase, Verdict::suspects)
-        .containsExactly(Phase.Failed, List.of("lost", "only-of-its-kind"));
+        .containsExactly(Phase.Failed, List.of("lost"));
+    assertThat(said(selection))
+        .contains("NodeWithoutResource master", "NodeWithoutResource inference");
   }
 
   @Test
@@ -184,6 +192,19 @@ class NodeChoiceTest {
 
     assertThat(said(selection))
         .containsExactly("NodeWithoutRdma master", "NodeWithoutRdma windows");
+  }
+
+  @Test
+  void withNoResourceATaintedNodeOfAGpuClusterIsLeftOutOnlyIfItHasNoGpus() {
+    Selection selection =
+        NodeChoice.select(
+            MadeUp.plan("{}", policy(null, Map.of())),
+            cluster(
+                new DraftNode("ingress").tainted("dedicated", "ingress", "NoSchedule"),
+                new DraftNode("reserved").offering(GPU, 8).tainted("team", "a", "NoSchedule")));
+
+    assertThat(said(selection))
+        .containsExactly("NodeWithoutRdma ingress", "RunnerNotScheduled reserved");
   }
 
   @Test

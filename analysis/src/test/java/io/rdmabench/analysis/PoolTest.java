@@ -5,14 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.MadeUp.PortDraft;
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.host.Card;
 import io.rdmabench.crds.host.Host;
+import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.report.Phase;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -149,29 +151,101 @@ class PoolTest {
     assertThat(run.run().message()).endsWith("4 rails passed.");
   }
 
+  private static PortDraft[] twoPortsOfThreeFunctions() {
+    return IntStream.range(0, 6)
+        .mapToObj(
+            i ->
+                MadeUp.infiniBand(i)
+                    .with(
+                        function -> {
+                          function.physicalFunction = "0000:%d0:00.0".formatted(i / 3 + 1);
+                          function.pciAddress = "0000:%d0:00.%d".formatted(i / 3 + 1, i % 3 + 1);
+                        }))
+        .toArray(PortDraft[]::new);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, Failed", "false, Error"})
+  void aPortThatIsDownOrGoneIsNotExcusedByAFunctionThatOthersHold(boolean isThere, Phase phase) {
+    PortDraft[] ailing = twoPortsOfThreeFunctions();
+    Stream.of(ailing).limit(3).forEach(FabricTest::down);
+    ailing[0].device = "other0";
+    var hosts =
+        new ArrayList<>(
+            MadeUp.names(3).stream()
+                .map(name -> MadeUp.host(name, twoPortsOfThreeFunctions()))
+                .toList());
+    hosts.add(MadeUp.host("n3", Arrays.copyOfRange(ailing, isThere ? 0 : 3, 6)));
+    List<DraftNode> nodes = nodes(4, 6);
+    nodes.getLast().withHeld(POOL, isThere ? 1 : 3);
+    Verdict verdict = simulation("", hosts, nodes).granting(PoolTest::named).run();
+
+    assertThat(verdict.phase()).isEqualTo(phase);
+    assertThat(verdict.clearedNodes()).containsExactlyInAnyOrder("n0", "n1", "n2");
+  }
+
+  @Test
+  void aPortThatIsDownShiftsNoOtherToTheWrongDeclaredRail() {
+    var hosts = new ArrayList<>(MadeUp.cluster(3, 8));
+    PortDraft[] cards = MadeUp.cards(8);
+    FabricTest.down(cards[0]);
+    hosts.set(1, MadeUp.host("n1", cards));
+    Simulation run = simulation(EIGHT_RAILS, hosts, nodes(3, 63));
+
+    assertThat(Verdicts.onlyFailure(run.run()))
+        .extracting(Finding::reason, Finding::rail)
+        .containsExactly("PortDown", "rail0");
+    assertThat(run.measurements())
+        .allMatch(pair -> pair.client().device().equals(pair.server().device()));
+  }
+
+  @Test
+  void theFewCardsThatASharedPluginKeepsFromARunnerWithoutPrivilegeAreCounted() {
+    PortDraft[] cards = MadeUp.cards(10);
+    Stream.of(cards)
+        .skip(8)
+        .forEach(
+            card -> card.obstacle = new Card.Obstacle(Card.Obstacle.Kind.DeviceFile, "uverbs"));
+
+    assertThat(
+            simulation(
+                    "", List.of(MadeUp.host("n0", cards), MadeUp.host("n1", cards)), nodes(2, 63))
+                .run()
+                .message())
+        .endsWith("8 rails passed; 4 ports on no rail were left out.");
+  }
+
+  @Test
+  void anInspectionReadsTheWholePoolWithOneUnit() {
+    List<DraftNode> nodes = nodes(4, 8);
+    nodes.getFirst().withHeld(POOL, 2).busyWith("team/job");
+    Plan plan = MadeUp.plan("mode: Inspect", MadeUp.requesting(POOL));
+    Simulation run = new Simulation(plan, MadeUp.cluster(4, 8)).in(nodes).granting(PoolTest::named);
+
+    assertThat(run.run().phase()).isEqualTo(Phase.Passed);
+    assertThat(run.requests.values()).containsOnly(Map.of(POOL, 1L));
+    assertThat(
+            Verdicts.failures(
+                new Simulation(plan, withSevenPortsDownOnN2())
+                    .in(nodes)
+                    .granting(PoolTest::named)
+                    .run()))
+        .hasSize(7);
+  }
+
   @Test
   void ofAPoolOfVirtualFunctionsOneForEachPortIsTested() {
-    Function<String, Host> node =
-        name ->
-            MadeUp.host(
-                name,
-                IntStream.range(0, 6)
-                    .mapToObj(
-                        i ->
-                            MadeUp.infiniBand(i)
-                                .with(
-                                    function -> {
-                                      function.physicalFunction =
-                                          "0000:%d0:00.0".formatted(i / 3 + 1);
-                                      function.pciAddress =
-                                          "0000:%d0:00.%d".formatted(i / 3 + 1, i % 3 + 1);
-                                    }))
-                    .toArray(PortDraft[]::new));
+
     List<DraftNode> nodes = nodes(3, 6);
     nodes.get(1).withHeld(POOL, 2);
 
     assertThat(
-            simulation("", MadeUp.names(3).stream().map(node).toList(), nodes)
+            simulation(
+                    "",
+                    MadeUp.names(3).stream()
+                        .map(name -> MadeUp.host(name, twoPortsOfThreeFunctions()))
+                        .toList(),
+                    nodes)
                 .granting(PoolTest::named)
                 .run()
                 .message())

@@ -1,17 +1,15 @@
 package io.rdmabench.operator;
 
-import io.rdmabench.analysis.Candidates;
-
 import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.Candidate;
+import io.rdmabench.analysis.Candidates;
 import io.rdmabench.analysis.judge.NodeDigest;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.encoding.Json;
@@ -33,7 +31,8 @@ record Nodes(KubernetesClient client) {
 
   static Candidate candidate(Node node, Tenants tenants, Plan plan) {
     String name = node.getMetadata().getName();
-    return Candidates.of(node, tenants.heldUnits(name), tenants.on(name, plan.resources().keySet()).orElse(null));
+    return Candidates.of(
+        node, tenants.heldUnits(name), tenants.on(name, plan.resources().keySet()).orElse(null));
   }
 
   /**
@@ -72,6 +71,4 @@ record Nodes(KubernetesClient client) {
           }
         });
   }
-
-  
 }

@@ -1,7 +1,5 @@
 package io.rdmabench.operator;
 
-import io.rdmabench.analysis.Candidates;
-
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.toMap;
 
@@ -15,6 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.rdmabench.analysis.Candidates;
 import io.rdmabench.analysis.Selectors;
 import io.rdmabench.crds.run.RunRef;
 import java.util.HashMap;

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /**
  * Finds the rails among all that a runner was granted: the ports of the best kind of card, lined up
@@ -92,7 +93,14 @@ record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
     return offers(hosts).stream().anyMatch(offer -> offer.ports().size() > 1);
   }
 
-  List<Seat> seats(List<Host> hosts) {
+  /** How many rails {@link #seats} would find, or leave unclear. */
+  int count(List<Host> hosts) {
+    List<Offer> offers = offers(hosts);
+    return lines(offers, bestMark(offers)).size();
+  }
+
+  /** The names say which rail each is, by its number among those that were found. */
+  List<Seat> seats(List<Host> hosts, IntFunction<Rail> names) {
     List<Offer> offers = offers(hosts);
     if (offers.stream().allMatch(offer -> offer.linked().isEmpty())) {
       offers.forEach(
@@ -105,29 +113,14 @@ record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
       return List.of();
     }
     Mark mark = bestMark(offers);
-    Map<String, Map<String, Port>> lines = new LinkedHashMap<>();
-    offers.stream()
-        .sorted(comparingInt(offer -> -offer.linked().size()))
-        .forEach(
-            offer ->
-                offer
-                    .linked()
-                    .forEach(
-                        port ->
-                            lines
-                                .computeIfAbsent(
-                                    mark.of().apply(offer, port), _ -> new LinkedHashMap<>())
-                                .put(offer.host().node(), port)));
+    Map<String, Map<String, Port>> lines = lines(offers, mark);
     var seats = new ArrayList<Seat>();
     var chosen = new ArrayList<String>();
     for (Map<String, Port> line : lines.values()) {
       if (line.size() == 1 && hosts.size() > 2) {
         line.forEach((node, port) -> findings.accept(lonePort(node, port)));
       } else {
-        Rail rail =
-            lines.size() == 1
-                ? search
-                : search.part(chosen.size(), pools.plan().rails().size() <= 1);
+        Rail rail = lines.size() == 1 ? search : names.apply(chosen.size());
         Port example = line.values().iterator().next();
         chosen.add(rail.name() + " (" + example.label() + ")");
         for (Offer offer : offers) {
@@ -155,6 +148,24 @@ record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
               "To choose otherwise, declare rails."));
     }
     return seats;
+  }
+
+  /** Each node's port, by node, for each value of the mark. */
+  private static Map<String, Map<String, Port>> lines(List<Offer> offers, Mark mark) {
+    Map<String, Map<String, Port>> lines = new LinkedHashMap<>();
+    offers.stream()
+        .sorted(comparingInt(offer -> -offer.linked().size()))
+        .forEach(
+            offer ->
+                offer
+                    .linked()
+                    .forEach(
+                        port ->
+                            lines
+                                .computeIfAbsent(
+                                    mark.of().apply(offer, port), _ -> new LinkedHashMap<>())
+                                .put(offer.host().node(), port)));
+    return lines;
   }
 
   private List<Offer> offers(List<Host> hosts) {
@@ -234,7 +245,7 @@ record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
             port ->
                 port.device().equals(example.device())
                     || (port.card().pci() != null
-                        && RailChoice.pciAddress(port).equals(RailChoice.pciAddress(example))))
+                        && RailChoice.physicalPort(port).equals(RailChoice.physicalPort(example))))
         .findFirst()
         .map(port -> RailChoice.portDown(new Seat(offer.host(), rail, port)))
         .or(

@@ -31,12 +31,17 @@ public final class PlainNodes {
     Predicate<Host> hasRails =
         host ->
             host.ports().stream().anyMatch(port -> best.equals(Optional.of(PortKinds.of(port))));
-    Set<String> machinesWithRails =
+    Set<Selection.MachineKind> machinesWithRails =
         hosts.stream()
             .filter(hasRails)
             .flatMap(host -> selection.detailsOf(host.node()).stream())
-            .map(Selection.Details::machineKind)
+            .map(Selection.Details::machine)
             .collect(toSet());
+    List<Port> rails =
+        hosts.stream()
+            .flatMap(host -> host.ports().stream())
+            .filter(port -> best.equals(Optional.of(PortKinds.of(port))))
+            .toList();
     return hosts.stream()
         .filter(host -> best.isPresent() && !hasRails.test(host) && !hasIdleAdapters(host))
         .filter(
@@ -44,14 +49,12 @@ public final class PlainNodes {
                 selection
                     .detailsOf(host.node())
                     .filter(Selection.Details::presumed)
-                    // A node like those with rails, and only a management card, has lost its
-                    // others.
                     .filter(
                         node ->
-                            host.ports().isEmpty()
-                                || !machinesWithRails.contains(node.machineKind()))
+                            !machinesWithRails.contains(node.machine())
+                                || !isTelling(node.machine(), host))
                     .isPresent())
-        .filter(host -> host.ports().stream().allMatch(PlainNodes::servesManagement))
+        .filter(host -> host.ports().stream().allMatch(port -> servesManagement(port, rails)))
         .map(
             host ->
                 new Dropout(
@@ -73,8 +76,24 @@ public final class PlainNodes {
     return host.platform() != null && !host.platform().idleAdapters().isEmpty();
   }
 
-  private static boolean servesManagement(Port port) {
+  /**
+   * Whether being like the nodes with rails says that it has lost its cards. A CPU count alone says
+   * too little.
+   */
+  private static boolean isTelling(Selection.MachineKind machine, Host host) {
+    return !machine.instanceType().isEmpty()
+        || !host.ports().isEmpty()
+        || (host.platform() != null && host.platform().hasGpus());
+  }
+
+  private static boolean servesManagement(Port port, List<Port> rails) {
     return port.linkLayer() == Port.LinkLayer.Ethernet
-        && requireNonNullElse(port.dataRateGbps(), 0.0) <= MANAGEMENT_RATE_GBPS;
+        && gbpsOf(port) <= MANAGEMENT_RATE_GBPS
+        && rails.stream()
+            .anyMatch(rail -> rail.linkLayer() != port.linkLayer() || gbpsOf(rail) > gbpsOf(port));
+  }
+
+  private static double gbpsOf(Port port) {
+    return requireNonNullElse(port.dataRateGbps(), 0.0);
   }
 }

@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.fabric;
 
-import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
@@ -11,7 +10,6 @@ import io.rdmabench.crds.run.RunnerState;
 import io.rdmabench.crds.run.Selection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 
 /**
@@ -41,12 +39,22 @@ public record Pools(Plan plan, Selection selection) {
   /** The resources that these hosts show to be exclusive, and that were not known to be. */
   public List<String> newlyExclusive(List<Host> hosts) {
     return plan.resources().keySet().stream()
+        .filter(_ -> !plan.inspects())
         .filter(
             resource ->
                 !selection.exclusiveResources().contains(resource)
                     && !onlyServesAttachments(resource))
         .filter(resource -> hosts.stream().anyMatch(host -> isExclusive(resource, host)))
         .toList();
+  }
+
+  /** An inspection sends nothing, so it reads every card of the pool with one unit. */
+  Host asSeenByRun(Host host) {
+    return plan.inspects()
+            && plan.resources().size() == 1
+            && !onlyServesAttachments(plan.resources().firstKey())
+        ? host.withoutGrants()
+        : host;
   }
 
   /** The units of a node's exclusive pool that its runner could not take. */
@@ -64,7 +72,10 @@ public record Pools(Plan plan, Selection selection) {
     return rail.resourceName() != null && host.grantOf(rail.resourceName()).isPresent();
   }
 
-  /** Where a plugin names the devices that it granted, the rest are other people's. */
+  /**
+   * Where a plugin names the devices that it granted, or passes in only their files, the rest are
+   * other people's.
+   */
   static List<Port> granted(Host host, Rail rail) {
     Optional<List<String>> grant = Optional.ofNullable(rail.resourceName()).flatMap(host::grantOf);
     return host.ports().stream()
@@ -76,6 +87,7 @@ public record Pools(Plan plan, Selection selection) {
                             named.contains(RailChoice.pciAddress(port))
                                 || named.contains(port.device()))
                     .orElse(true))
+        .filter(port -> rail.resourceName() == null || !lacksFile(port, host))
         .sorted(RailChoice.BUS_ORDER)
         .toList();
   }
@@ -88,16 +100,18 @@ public record Pools(Plan plan, Selection selection) {
             .allMatch(rail -> rail.spec().attachment() != null);
   }
 
-  /** A runner without privilege sees a grant in the device files that it lacks. */
+  /**
+   * A runner without privilege sees every card, and has the device files of those that it was
+   * granted.
+   */
+  private static boolean lacksFile(Port port, Host host) {
+    return port.card().obstacle() != null
+        && port.card().obstacle().kind() == Card.Obstacle.Kind.DeviceFile
+        && host.usable().ports().stream().map(PortKinds::of).anyMatch(PortKinds.of(port)::equals);
+  }
+
   private boolean isExclusive(String resource, Host host) {
-    Set<String> openableKinds = host.usable().ports().stream().map(PortKinds::of).collect(toSet());
-    boolean lacksFiles =
-        host.ports().stream()
-            .anyMatch(
-                port ->
-                    port.card().obstacle() != null
-                        && port.card().obstacle().kind() == Card.Obstacle.Kind.DeviceFile
-                        && openableKinds.contains(PortKinds.of(port)));
+    boolean lacksFiles = host.ports().stream().anyMatch(port -> lacksFile(port, host));
     return selection
         .unitsOf(host.node(), resource)
         .filter(

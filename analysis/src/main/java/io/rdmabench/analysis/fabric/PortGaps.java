@@ -2,6 +2,7 @@ package io.rdmabench.analysis.fabric;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
@@ -48,6 +49,7 @@ final class PortGaps {
             .collect(
                 groupingBy(seat -> seat.host().node(), mapping(Seat::port, Collectors.toList())));
     Optional<String> best = PortKinds.best(hosts.stream().map(Host::ports).toList());
+    long railCount = found.stream().map(Seat::rail).distinct().count();
     var dark = new ArrayList<List<String>>();
     for (Host host : hosts) {
       List<Port> rails = seated.getOrDefault(host.node(), List.of());
@@ -59,7 +61,8 @@ final class PortGaps {
                   port -> best.equals(Optional.of(PortKinds.of(port))) && RailChoice.isActive(port))
               .filter(port -> !granted.contains(port) && covered.add(RailChoice.physicalPort(port)))
               .toList();
-      if (pools.withheldUnits(host, search) > 0 && !(outside.isEmpty() && areVirtual(rails))) {
+      if (pools.withheldUnits(host, search) > 0
+          && (!outside.isEmpty() || !areVirtual(rails) || rails.size() < railCount)) {
         addWithheld(host, search);
       } else if (pools.plan().rails().isEmpty() && outside.size() >= rails.size()) {
         outside.forEach(port -> causes.put(label(host, port), Cause.NOT_GRANTED));
@@ -70,6 +73,18 @@ final class PortGaps {
     if (2 * dark.stream().filter(not(List::isEmpty)).count() > hosts.size()) {
       dark.forEach(labels -> labels.forEach(label -> causes.put(label, Cause.CARD_WITHOUT_LINK)));
     }
+  }
+
+  /** Looks for the nodes whose share of the pool was too small for these declared rails. */
+  void addShortOf(List<Rail> declared, List<Seat> found) {
+    Map<String, Long> seats =
+        found.stream().collect(groupingBy(seat -> seat.host().node(), counting()));
+    hosts.stream()
+        .filter(
+            host ->
+                pools.withheldUnits(host, declared.getFirst()) > 0
+                    && seats.getOrDefault(host.node(), 0L) < declared.size())
+        .forEach(host -> addWithheld(host, declared.getFirst()));
   }
 
   void addWithheld(Host host, Rail rail) {

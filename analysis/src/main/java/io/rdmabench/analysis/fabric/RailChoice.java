@@ -36,7 +36,8 @@ final class RailChoice {
       known.stream().findFirst().ifPresent(first -> findings.add(noDevice(first, known)));
       return;
     }
-    List<Host> hosts = known.stream().map(RailChoice::withoutSecondViews).toList();
+    List<Host> hosts =
+        known.stream().map(pools::asSeenByRun).map(RailChoice::withoutSecondViews).toList();
     Plan plan = pools.plan();
     var gaps = new PortGaps(pools, hosts);
     var seated = new ArrayList<Seat>();
@@ -46,14 +47,23 @@ final class RailChoice {
             ? List.of(Rail.undeclared(plan.policy().resourceName()))
             : plan.rails()) {
       if (plan.rails().isEmpty() || grantsSeveral(pools, rail, hosts)) {
-        List<Seat> found = new FoundRails(pools, rail, findings::add).seats(hosts);
+        List<Seat> found =
+            new FoundRails(pools, rail, findings::add)
+                .seats(hosts, number -> rail.part(number, plan.rails().size() <= 1));
         seated.addAll(found);
         gaps.addAround(rail, found);
       } else {
         single.add(rail);
       }
     }
-    seated.addAll(DeclaredRails.seats(single, pools, hosts, gaps, findings::add));
+    if (takeEveryCard(pools, single, hosts)) {
+      List<Seat> found =
+          new FoundRails(pools, single.getFirst(), findings::add).seats(hosts, single::get);
+      seated.addAll(found);
+      gaps.addShortOf(single, found);
+    } else {
+      seated.addAll(DeclaredRails.seats(single, pools, hosts, gaps, findings::add));
+    }
     seated.stream().filter(seat -> seat.port().card().obstacle() == null).forEach(seats::add);
     untested.addAll(gaps.complete(seated, findings));
     if (!seats.isEmpty()) {
@@ -74,6 +84,20 @@ final class RailChoice {
     return rail.mayGrantSeveral()
         && hasGrantToItself
         && new FoundRails(pools, rail, _ -> {}).offersSeveral(hosts);
+  }
+
+  /**
+   * Rails that name no port, one for each card, are lined up as found ones are. Taken in turn, a
+   * port that is down would shift all the others on its node to the wrong rail.
+   */
+  private static boolean takeEveryCard(Pools pools, List<Rail> rails, List<Host> hosts) {
+    return rails.size() > 1
+        && rails.stream()
+            .allMatch(rail -> rail.spec().match() == null && rail.spec().attachment() == null)
+        && (rails.stream().map(Rail::resourceName).distinct().count() == 1
+            || hosts.stream()
+                .noneMatch(host -> rails.stream().anyMatch(rail -> Pools.isNamedGrant(host, rail))))
+        && new FoundRails(pools, rails.getFirst(), _ -> {}).count(hosts) == rails.size();
   }
 
   /** Such as a card's smi device, which offers no verbs, or a function that a pod was not given. */

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class RailStandard {
 
   private static final String UNCLEAR_RATE_REMEDY =
-      "Check their cables and switch ports. If that rate is meant, declare it as the rail's"
-          + " linkRate.";
+      "Check their cables and switch ports. If that rate is meant, declare every rail, with that"
+          + " rate as its linkRate.";
 
   private final Rail rail;
   private final Consumer<Finding> findings;

@@ -164,8 +164,8 @@ public final class Coverage {
       case CARD_WITHOUT_LINK ->
           saying.apply(
               "their cards have no link",
-              "If a whole rail is down, check its switch. If they are spares, declare the rails"
-                  + " that you mean (-d on the command line).");
+              "If a whole rail is down, check its switch. If they are spares, declare a rail with a"
+                  + " match for each card that you mean (-d on the command line).");
       case BOND_MEMBER_DOWN ->
           saying.apply(
               "these members of bonds have no link",

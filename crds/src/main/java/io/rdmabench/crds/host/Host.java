@@ -66,6 +66,11 @@ public record Host(
     return with(name, ports);
   }
 
+  public Host withoutGrants() {
+    return new Host(
+        node, ports, lockableBytes, Map.of(), unreadable, platform, census, kernelLog, storage);
+  }
+
   /** Without the ports that verbs cannot open. */
   public Host usable() {
     return keeping(port -> port.card().obstacle() == null);

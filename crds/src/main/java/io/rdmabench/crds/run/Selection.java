@@ -37,12 +37,19 @@ public record Selection(
   /**
    * What the cluster said of a node.
    *
-   * @param machineKind the same for nodes of one instance type and CPU count
+   * @param machine the same for nodes that were bought together
    * @param presumed whether it was taken with no sign that it has RDMA
    * @param units of each RDMA resource that its runner requests
    */
   public record Details(
-      String uid, String machineKind, boolean presumed, Map<String, Units> units) {}
+      String uid, MachineKind machine, boolean presumed, Map<String, Units> units) {}
+
+  /**
+   * What tells machines apart, and needs no RDMA driver.
+   *
+   * @param instanceType empty outside a cloud
+   */
+  public record MachineKind(String instanceType, long cpus) {}
 
   /**
    * A node's share of a device plugin's resource.
