@@ -78,7 +78,7 @@ public record Selection(
     names.forEach(
         name ->
             newer.computeIfPresent(
-                name, (_, was) -> new Details(was.uid, was.machineKind, true, was.units)));
+                name, (_, was) -> new Details(was.uid, was.machine, true, was.units)));
     return new Selection(nodes, groups, gpus, findings, newer, exclusiveResources);
   }
 
