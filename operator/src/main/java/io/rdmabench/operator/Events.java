@@ -15,10 +15,6 @@ public record Events(KubernetesClient client, InstantSource clock, HasMetadata r
   /** Where Kubernetes keeps the events of objects that have no namespace. */
   private static final String NAMESPACE = "default";
 
-  public Events(KubernetesClient client, HasMetadata resource) {
-    this(client, InstantSource.system(), resource);
-  }
-
   public void normal(String reason, String message) {
     record("Normal", reason, message);
   }
