@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.findings.Reason;
@@ -92,6 +93,33 @@ abstract class Cases {
 
   Submission submitSpec(String spec) {
     return cluster.submit(id + "-b" + benchmarks.incrementAndGet(), spec);
+  }
+
+  /** Someone else's pod, which holds one of a resource. */
+  Pod startJob(Machine node, String resource) {
+    return startJob(node, resource, "training");
+  }
+
+  Pod startJob(Machine node, String resource, String app) {
+    cluster.create(
+        """
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: %1$s}
+        ---
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: default, namespace: %1$s}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: job-%2$s, namespace: %1$s, labels: {app: %4$s}}
+        spec:
+          nodeName: %2$s
+          containers: [{name: train, image: train, resources: {limits: {%3$s: 1}}}]
+        """
+            .formatted(id, node.name, resource, app));
+    return cluster.admin().pods().inNamespace(id).withName("job-" + node.name).require();
   }
 
   Node nodeOf(Machine machine) {

@@ -23,27 +23,6 @@ class CoverageCases extends Cases {
         });
   }
 
-  private void startJob(Machine node, String labels, String resource) {
-    cluster.create(
-        """
-        apiVersion: v1
-        kind: Namespace
-        metadata: {name: %1$s}
-        ---
-        apiVersion: v1
-        kind: ServiceAccount
-        metadata: {name: default, namespace: %1$s}
-        ---
-        apiVersion: v1
-        kind: Pod
-        metadata: {name: job, namespace: %1$s, labels: {%2$s}}
-        spec:
-          nodeName: %1$s
-          containers: [{name: job, image: job, resources: {limits: {%3$s: 1}}}]
-        """
-            .formatted(node.name, labels, resource));
-  }
-
   private static List<String> unitsOfEachPod(Machine node) {
     return node.pods.stream()
         .map(
@@ -73,7 +52,7 @@ class CoverageCases extends Cases {
   void theUnitThatAJobHoldsIsNotCovered() {
     List<Machine> nodes = withPoolsOfTwo(3);
     Machine shared = nodes.getFirst();
-    startJob(shared, "", Machine.RDMA_RESOURCE);
+    startJob(shared, Machine.RDMA_RESOURCE);
     assertThat(submit(ONE_TEST).reaches(Phase.Passed).message())
         .endsWith("1 busy node was left out.");
 
@@ -86,8 +65,8 @@ class CoverageCases extends Cases {
   @Test
   void anExemptPodMakesNoNodeBusy() {
     List<Machine> nodes = nodes(3);
-    startJob(nodes.get(0), "app: slurmd", "nvidia.com/gpu");
-    startJob(nodes.get(1), "app: training", "nvidia.com/gpu");
+    startJob(nodes.get(0), "nvidia.com/gpu", "slurmd");
+    startJob(nodes.get(1), "nvidia.com/gpu");
 
     assertThat(submit(ONE_TEST).reaches(Phase.Passed).nodes())
         .containsExactly(nodes.get(0).name, nodes.get(2).name);

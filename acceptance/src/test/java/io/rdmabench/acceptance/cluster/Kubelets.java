@@ -5,7 +5,9 @@ import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -15,6 +17,7 @@ import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.run.RunnerOptions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -49,6 +52,21 @@ final class Kubelets implements ResourceEventHandler<Pod>, AutoCloseable {
             .inAnyNamespace()
             .withLabel(RunRef.ROLE_LABEL, Role.RUNNER.label())
             .inform(this);
+  }
+
+  /**
+   * The test cluster has no Job controller, so a test runs a Job's command itself, and then ends
+   * it.
+   */
+  static void complete(Resource<Job> job) {
+    job.subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            """
+            {"status": {"succeeded": 1, "startTime": "%1$s", "completionTime": "%1$s", "conditions": [
+              {"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}}
+            """
+                .formatted(Instant.now()));
   }
 
   void register(Machine machine) {

@@ -3,8 +3,6 @@ package io.rdmabench.acceptance.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.cluster.Barriers.Barrier;
@@ -15,7 +13,6 @@ import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.store.StoredRun;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -290,14 +287,7 @@ class OutageTest extends Cases {
             cluster.kubectl(
                 "get", "deployments", "--all-namespaces", "--output=jsonpath={..spec.replicas}"))
         .isEqualTo("0");
-    job.subresource("status")
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            """
-            {"status": {"succeeded": 1, "startTime": "%1$s", "completionTime": "%1$s", "conditions": [
-              {"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}}
-            """
-                .formatted(Instant.now()));
+    Kubelets.complete(job);
   }
 
   private static boolean leads(OperatorProcess operator) {

@@ -7,8 +7,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.crds.encoding.Json;
@@ -17,7 +15,6 @@ import io.rdmabench.crds.report.Phase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -296,14 +293,7 @@ class PlatformTest extends Cases {
                   .toArray())
           .ok();
       cluster.operator().close();
-      job.subresource("status")
-          .patch(
-              PatchContext.of(PatchType.JSON_MERGE),
-              """
-              {"status": {"succeeded": 1, "startTime": "%1$s", "completionTime": "%1$s", "conditions": [
-                {"type": "SuccessCriteriaMet", "status": "True"}, {"type": "Complete", "status": "True"}]}}
-              """
-                  .formatted(Instant.now()));
+      Kubelets.complete(job);
       helm.finish(ControlPlane.PATIENCE).ok();
     }
     Eventually.holds(

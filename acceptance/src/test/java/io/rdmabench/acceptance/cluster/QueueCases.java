@@ -123,27 +123,4 @@ class QueueCases extends Cases {
     assertThat(submitOn(cordoned, nodes.get(1)).reaches(Phase.Passed).nodes())
         .contains(cordoned.name);
   }
-
-  /** Someone else's pod, which holds one of a resource. */
-  private Pod startJob(Machine node, String resource) {
-    cluster.create(
-        """
-        apiVersion: v1
-        kind: Namespace
-        metadata: {name: %1$s}
-        ---
-        apiVersion: v1
-        kind: ServiceAccount
-        metadata: {name: default, namespace: %1$s}
-        ---
-        apiVersion: v1
-        kind: Pod
-        metadata: {name: job-%2$s, namespace: %1$s}
-        spec:
-          nodeName: %2$s
-          containers: [{name: train, image: train, resources: {limits: {%3$s: 1}}}]
-        """
-            .formatted(id, node.name, resource));
-    return cluster.admin().pods().inNamespace(id).withName("job-" + node.name).require();
-  }
 }
