@@ -41,6 +41,7 @@ final class DraftRun {
   final List<Host> hosts = new ArrayList<>(MadeUp.cluster(6, 1));
   String device = "mlx5_0";
   String rail = "rail0";
+  int clientsAtOnce = 1;
 
   DraftRun(String yaml) {
     spec =
@@ -110,7 +111,7 @@ final class DraftRun {
                 4096,
                 8,
                 1),
-            1,
+            clientsAtOnce,
             new IoFigures(
                 1, 1, gbps, 1, new Latency(Latency.Kind.RoundTrip, 1, 1, 1, 1, 1, 1), null),
             new Proof(new Carrier("nfs4", transport, ""), List.of(), null),

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.rdmabench.analysis.Simulation.Flow;
 import io.rdmabench.analysis.compare.NodeBaseline;
 import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.analysis.compare.Passes;
 import io.rdmabench.analysis.compare.Run;
 import io.rdmabench.analysis.judge.BaselineJudge;
 import io.rdmabench.analysis.judge.Verdict;
@@ -40,6 +41,7 @@ class NodeBaselinesTest {
   private final Map<String, NodeBaseline> last = new HashMap<>();
   private String spec = "{}";
   private int nights;
+  private NodeBaselines measured;
 
   @ParameterizedTest
   @ValueSource(strings = {"Ring", "AllPairs", "Loopback"})
@@ -153,6 +155,71 @@ class NodeBaselinesTest {
         .containsExactly(tuple("n1", "home"));
   }
 
+  @Test
+  void clientsWhoseBaselinesHaveAnotherCountAreNotLost() {
+    NodeBaselines all = atOnce(3);
+    NodeBaselines fewer = atOnce(2);
+    List<NodeBaseline> kept = List.of(stored(fewer, "n0"), stored(fewer, "n1"), stored(all, "n2"));
+    NodeBaselines.Against against = all.against(kept.stream(), 0.1, 1);
+
+    assertThat(BaselineJudge.findings("nightly", against, against))
+        .extracting(Finding::reason)
+        .containsExactly("NotInBaseline");
+    assertThat(all.uncomparedTests("n0", kept.subList(0, 1))).containsExactly("home");
+    assertThat(all.uncomparedTests("n2", kept.subList(2, 3))).isEmpty();
+  }
+
+  @Test
+  void aClientThatGaveNoFigureCastsNoDoubtOnTheOthers() {
+    var before = new NodeBaselines(nfs(80).run("old"), Map.of());
+    Run alone = new DraftRun("tests: [{name: bw}]").nfs(0, 80, Carrier.Transport.Rdma).run("new");
+    NodeBaselines.Against against =
+        new NodeBaselines(alone, Map.of())
+            .against(Stream.of("n0", "n1").map(node -> stored(before, node)), 0.1, 1);
+
+    assertThat(BaselineJudge.findings("nightly", against, against))
+        .extracting(Finding::reason, Finding::node)
+        .containsExactly(tuple("NotMeasured", "n1"));
+    assertThat(alone.testsWithSoleClient("n0")).containsExactly("home");
+    assertThat(nfs(80).run("old").testsWithSoleClient("n0")).isEmpty();
+  }
+
+  @Test
+  void latencyWithOtherNeighboursIsNotCompared() {
+    spec = "tests: [{name: bw}, {name: lat, measure: Latency}]";
+    night(cluster, HEALTHY);
+    List<NodeBaseline> kept = List.of(last.get("n0"));
+    night(cluster, HEALTHY);
+    assertThat(measured.uncomparedTests("n0", kept)).isEmpty();
+
+    night(List.of(cluster.get(0), cluster.get(3)), HEALTHY);
+    assertThat(measured.uncomparedTests("n0", kept)).containsExactly("lat");
+  }
+
+  @Test
+  void theFirstPassOutlastsANightWithNewPeers() {
+    night(cluster, HEALTHY);
+    Passes passes = Passes.of(last.get("n0"));
+    uids.put("n1", "another");
+    for (int i = 0; i < 2; i++) {
+      night(cluster.subList(0, 2), HEALTHY);
+      passes = passes.after(measured, last.get("n0"));
+    }
+    assertThat(passes.earliestFor(measured).run()).isEqualTo("night2");
+
+    night(cluster, HEALTHY);
+    assertThat(passes.earliestFor(measured).run()).isEqualTo("night1");
+  }
+
+  private static NodeBaselines atOnce(int clients) {
+    var draft = new DraftRun("tests: [{name: bw}]");
+    draft.clientsAtOnce = clients;
+    for (int node = 0; node < clients; node++) {
+      draft.nfs(node, 80, Carrier.Transport.Rdma);
+    }
+    return new NodeBaselines(draft.run("night"), Map.of());
+  }
+
   private static DraftRun nfs(int gbpsOfSecond) {
     return new DraftRun("tests: [{name: bw}]")
         .nfs(0, 80, Carrier.Transport.Rdma)
@@ -177,7 +244,7 @@ class NodeBaselinesTest {
             .over(flow -> Simulation.HEALTHY_GBPS * share.applyAsDouble(flow));
     Verdict alone = fabric.run();
     nights++;
-    var measured =
+    measured =
         new NodeBaselines(
             new Run(
                 "night" + nights,

@@ -53,8 +53,11 @@ final class Admission {
 
   private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
     selection =
-        NodeChoice.select(plan, new Nodes(cluster.client()).candidates(cluster.tenants(), plan))
-            .presuming(Benchmarks.presumedNodesOf(benchmark));
+        KnownNodes.inform(
+            cluster,
+            benchmark,
+            NodeChoice.select(
+                plan, new Nodes(cluster.client()).candidates(cluster.tenants(), plan)));
     chosenAt = cluster.clock().instant();
     if (wantedNodes().isEmpty()) {
       return Optional.empty();

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.rdmabench.analysis.RunState;
 import io.rdmabench.analysis.compare.NodeBaseline;
 import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.analysis.compare.Passes;
 import io.rdmabench.analysis.compare.RunComparison;
 import io.rdmabench.analysis.judge.BaselineJudge;
 import io.rdmabench.analysis.judge.Verdict;
@@ -17,10 +18,12 @@ import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.run.Ledger;
 import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.spec.BaselineSpec;
+import io.rdmabench.crds.storage.StorageMeasurement;
 import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.crds.store.StoredRun;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -65,6 +68,27 @@ record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
         verdict, wanted.name() == null ? compareNodes(state) : compare(wanted.name(), state));
   }
 
+  /** For a run that has ended, the tests in which a node could not be held to its baseline. */
+  Function<String, Set<String>> uncomparedTests(Set<String> nodes, Map<String, String> uids) {
+    BaselineSpec wanted = benchmark.specOrEmpty().baseline();
+    OwnerReference schedule = Benchmarks.scheduleOf(benchmark).orElse(null);
+    if (wanted == null || schedule == null) {
+      return _ -> Set.of();
+    }
+    var own = side(StoredRun::hosts);
+    if (wanted.name() != null) {
+      // Ports are held against a named baseline whoever their peers were.
+      List<StorageMeasurement> earlier =
+          find(wanted.name())
+              .map(named -> new Baseline(cluster, named).side(StoredRun::hosts).storage())
+              .orElse(List.of());
+      return node -> own.testsWithOtherClientCount(node, earlier);
+    }
+    var measured = new NodeBaselines(own, uids);
+    Map<String, List<NodeBaseline>> kept = new StoredBaselines(cluster, schedule).of(nodes);
+    return node -> measured.uncomparedTests(node, kept.getOrDefault(node, List.of()));
+  }
+
   private List<Finding> compareNodes(RunState state) {
     OwnerReference schedule = schedule().orElse(null);
     if (schedule == null) {
@@ -72,18 +96,16 @@ record Baseline(Cluster cluster, RdmaBenchmark benchmark) {
     }
     Collection<Chunk> stored = new StoredBaselines(cluster, schedule).read().values();
     var measured = new NodeBaselines(side(_ -> state.hosts()), state.ledger().selection().uids());
-    Function<Function<StoredBaselines.Passes, NodeBaseline>, NodeBaselines.Against> against =
+    Function<Function<Passes, NodeBaseline>, NodeBaselines.Against> against =
         which ->
             measured.against(
-                stored.stream()
-                    .flatMap(chunk -> chunk.read(StoredBaselines.Passes.class).stream())
-                    .map(which),
+                stored.stream().flatMap(chunk -> chunk.read(Passes.class).stream()).map(which),
                 state.plan().bandwidthTolerance(),
                 state.plan().latencyTolerance());
     return BaselineJudge.findings(
         schedule.getName(),
-        against.apply(StoredBaselines.Passes::last),
-        against.apply(StoredBaselines.Passes::first));
+        against.apply(Passes::last),
+        against.apply(passes -> passes.earliestFor(measured)));
   }
 
   /** The one that owns it, or whose run it repeats. */

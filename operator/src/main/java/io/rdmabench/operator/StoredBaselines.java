@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.rdmabench.analysis.compare.NodeBaseline;
 import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.analysis.compare.Passes;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.encoding.Chunk;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * The baselines of a schedule's nodes, in one ConfigMap a node. None stays in memory, so deleting
@@ -31,9 +31,6 @@ public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
   private static final String ROLE = "baseline";
   private static final String NODE_LABEL = "rdmabench.io/node";
   private static final int LONGEST_LABEL = 63;
-
-  /** The first and the last pass of a node as it is now. */
-  record Passes(NodeBaseline first, NodeBaseline last) {}
 
   /** Makes a run the baseline of the nodes that passed it. */
   public void keep(RdmaBenchmark run, Set<String> passed, Map<String, String> uids) {
@@ -60,6 +57,19 @@ public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
             cluster.client().configMaps().inNamespace(namespace()).withName(nameOf(node)).delete());
   }
 
+  /** All that are kept of these nodes, by node. */
+  Map<String, List<NodeBaseline>> of(Set<String> nodes) {
+    Map<String, Chunk> stored = read();
+    return nodes.stream()
+        .collect(
+            toMap(
+                node -> node,
+                node ->
+                    stored.getOrDefault(nameOf(node), Chunk.EMPTY).read(Passes.class).stream()
+                        .flatMap(passes -> passes.all().stream())
+                        .toList()));
+  }
+
   /** Still compressed, by the names of their ConfigMaps. */
   Map<String, Chunk> read() {
     return Paged.<ConfigMap>list(
@@ -70,12 +80,7 @@ public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
   }
 
   private void store(String node, List<Passes> before, NodeBaseline last, NodeBaselines measured) {
-    NodeBaseline first =
-        before.stream()
-            .flatMap(passes -> Stream.of(passes.first(), passes.last()))
-            .filter(measured::isBoundBy)
-            .findFirst()
-            .orElse(last);
+    Passes passes = before.isEmpty() ? Passes.of(last) : before.getFirst().after(measured, last);
     ObjectMeta metadata =
         new ObjectMetaBuilder()
             .withName(nameOf(node))
@@ -84,10 +89,7 @@ public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
             .addToLabels(node.length() > LONGEST_LABEL ? Map.of() : Map.of(NODE_LABEL, node))
             .withOwnerReferences(schedule)
             .build();
-    cluster
-        .client()
-        .resource(Chunk.of(new Passes(first, last)).toConfigMap(metadata))
-        .patch(RunObjects.APPLY);
+    cluster.client().resource(Chunk.of(passes).toConfigMap(metadata)).patch(RunObjects.APPLY);
   }
 
   private Map<String, String> labels() {

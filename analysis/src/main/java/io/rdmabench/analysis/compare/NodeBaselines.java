@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,20 +121,45 @@ public final class NodeBaselines {
   }
 
   /**
-   * Whether this run can be held to a baseline. It cannot once the node or its cards were replaced,
-   * nor if all its peers were, since they may be slower by design. A card that is merely gone is a
-   * fault to be found.
+   * Whether a baseline is of the node as it is now, and of the same tests. It is not once the node
+   * or its cards were replaced. A card that is merely gone is a fault to be found.
+   */
+  public boolean isOfSameNode(NodeBaseline baseline) {
+    String node = baseline.host().node();
+    return hosts.containsKey(node)
+        && baseline.method().equals(method)
+        && !isReplaced(node, baseline.uid(), cardsIn(baseline.host()).collect(toSet()));
+  }
+
+  /**
+   * Whether this run can be held to a baseline. It cannot if all the node's peers were replaced,
+   * since they may be slower by design.
    */
   public boolean isBoundBy(NodeBaseline baseline) {
-    String node = baseline.host().node();
-    Set<String> cards = cardsIn(baseline.host()).collect(toSet());
-    if (!hosts.containsKey(node)
-        || !baseline.method().equals(method)
-        || isReplaced(node, baseline.uid(), cards)) {
-      return false;
+    Set<String> peers = peersOf(baseline.host().node());
+    return isOfSameNode(baseline)
+        && (peers.isEmpty() || !peers.stream().allMatch(peer -> isNewPeer(peer, baseline)));
+  }
+
+  /** The tests that a node has baselines in, and in which this run can be held to none of them. */
+  public synchronized Set<String> uncomparedTests(String node, List<NodeBaseline> baselines) {
+    List<NodeBaseline> own = baselines.stream().filter(this::isOfSameNode).toList();
+    List<NodeBaseline> binding = own.stream().filter(this::isBoundBy).toList();
+    var tests = new HashSet<String>();
+    for (NodeBaseline baseline : own) {
+      baseline.workloads().forEach(figures -> tests.add(figures.test()));
+      baseline.storage().forEach(measured -> tests.add(measured.test()));
     }
-    Set<String> peers = peersOf(node);
-    return peers.isEmpty() || !peers.stream().allMatch(peer -> isNewPeer(peer, baseline));
+    var storage = new ArrayList<StorageMeasurement>();
+    for (NodeBaseline baseline : binding) {
+      baseline.workloads().stream()
+          .filter(figures -> canCompare(baseline, figures))
+          .forEach(figures -> tests.remove(figures.test()));
+      storage.addAll(baseline.storage());
+    }
+    storage.forEach(measured -> tests.remove(measured.test()));
+    tests.addAll(digest.run.testsWithOtherClientCount(node, storage));
+    return tests;
   }
 
   /** The tolerances are those of {@link RunComparison#of}. */
@@ -161,6 +187,36 @@ public final class NodeBaselines {
             digest,
             new Tolerance(bandwidthTolerance, latencyTolerance)),
         runs);
+  }
+
+  private boolean canCompare(NodeBaseline baseline, Figures figures) {
+    String node = baseline.host().node();
+    ToIntFunction<String> portOn = rail -> numbers.of(new PortId(node, rail));
+    return bests.keySet().stream()
+        .filter(is -> is.test.equals(figures.test()) && is.like.equals(figures.like()))
+        .anyMatch(
+            is ->
+                // The latency of a node that was only a server is in its clients' baselines.
+                (figures.like().metric().isTime() && !figures.links().isEmpty())
+                    ? figures.links().stream()
+                        .filter(link -> !isNewPeer(link.server().node(), baseline))
+                        .anyMatch(
+                            link ->
+                                is.figureOf(
+                                        PortNumbers.link(
+                                            portOn.applyAsInt(link.rail()),
+                                            numbers.of(link.server())))
+                                    .isPresent())
+                    : figures.ports().stream()
+                        .anyMatch(
+                            port ->
+                                hasFigure(
+                                    is, new Face(portOn.applyAsInt(port.rail()), port.client()))));
+  }
+
+  private boolean hasFigure(Readings readings, Face face) {
+    float[] best = requireNonNull(bests.get(readings));
+    return slotOf(face) < best.length && !Float.isNaN(best[slotOf(face)]);
   }
 
   private void addFigures(NodeBaseline baseline, Map<Workload, Readings> workloads) {

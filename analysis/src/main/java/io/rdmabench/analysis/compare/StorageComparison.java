@@ -105,13 +105,12 @@ final class StorageComparison {
         later.storage().stream().map(is -> List.of(label(is), is.node())).collect(toSet());
     Predicate<StorageMeasurement> isOwed =
         was ->
-            !measured.contains(List.of(label(was), was.node()))
-                && planned.stream()
-                    .anyMatch(
-                        test ->
-                            test.name().equals(was.test())
-                                && test.mayRunOn(was.node())
-                                && test.work().profiles().contains(was.profile()));
+            planned.stream()
+                .anyMatch(
+                    test ->
+                        test.name().equals(was.test())
+                            && test.mayRunOn(was.node())
+                            && test.work().profiles().contains(was.profile()));
     return Stream.concat(
         onlyIn(later, after, before, _ -> Kind.OnlyLater),
         onlyIn(
@@ -120,6 +119,7 @@ final class StorageComparison {
             after,
             was ->
                 nodes.contains(was.node())
+                        && !measured.contains(List.of(label(was), was.node()))
                         && (sharedWorkloads.contains(label(was)) || isOwed.test(was))
                     ? Kind.Lost
                     : Kind.OnlyEarlier));
@@ -133,6 +133,7 @@ final class StorageComparison {
                     .map(was -> new Match(was, is.getValue())));
   }
 
+  /** Each node has its own losses, so that they cast no doubt on the others. */
   private static Stream<Uncompared> onlyIn(
       Run run,
       Map<Key, StorageMeasurement> own,
@@ -143,7 +144,11 @@ final class StorageComparison {
         .map(Map.Entry::getValue)
         .collect(
             groupingBy(
-                measured -> List.of(measured.test(), kind.apply(measured)),
+                measured ->
+                    List.of(
+                        measured.test(),
+                        kind.apply(measured),
+                        kind.apply(measured) == Kind.Lost ? measured.node() : ""),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .values()
@@ -153,7 +158,7 @@ final class StorageComparison {
                 new Uncompared(
                     kind.apply(alike.getFirst()),
                     alike.getFirst().test(),
-                    null,
+                    kind.apply(alike.getFirst()) == Kind.Lost ? alike.getFirst().node() : null,
                     "Only %s has %s on %s with the same target, profile and count of clients."
                         .formatted(
                             run.name(),

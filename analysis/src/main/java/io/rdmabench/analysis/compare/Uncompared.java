@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * A part of one run that has no like in the other.
  *
  * @param test set for a test's workloads
- * @param node set for a node's ports
+ * @param node set for a node's ports, and for the storage figures that it has lost
  */
 public record Uncompared(Kind kind, @Nullable String test, @Nullable String node, String message) {
   /** Why there is nothing to hold it against. */

@@ -16,8 +16,9 @@ public record NodeDigest(String node, Standing standing, List<Fault> faults, Lis
     Unknown
   }
 
-  /** A finding's reason, and the port that it is about, if any. */
-  public record Fault(String reason, @Nullable String device, @Nullable String rail) {}
+  /** A finding's reason, and the port and the test that it is about, if any. */
+  public record Fault(
+      String reason, @Nullable String device, @Nullable String rail, @Nullable String test) {}
 
   /**
    * What one port did in one test, at the size of the test's summary: in its worse role, with its

@@ -64,7 +64,10 @@ public final class NodeDigests {
                         .map(
                             finding ->
                                 new NodeDigest.Fault(
-                                    finding.reason(), finding.device(), finding.rail()))
+                                    finding.reason(),
+                                    finding.device(),
+                                    finding.rail(),
+                                    finding.test()))
                         .distinct()
                         .toList(),
                     figures.getOrDefault(node, List.of())))

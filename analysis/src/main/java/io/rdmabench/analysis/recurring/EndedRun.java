@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.recurring;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -17,12 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a run of a schedule has to tell of its nodes.
  *
  * @param findings the worst first
  * @param inspection whether it sent no traffic, and so passes no node
+ * @param skipped those that matter to the nodes' earlier failures
  */
 public record EndedRun(
     String name,
@@ -32,21 +35,26 @@ public record EndedRun(
     Selection selection,
     List<NodeDigest> nodes,
     List<Finding> findings,
-    boolean inspection) {
+    boolean inspection,
+    Set<SkippedComparison> skipped) {
+
+  /** A comparison that the run could not make for a node, and the failure that it would show. */
+  public record SkippedComparison(String node, Reason reason, String test) {}
 
   /** The records after this run. It may blame a node that the template does not select. */
   public List<KnownNode> update(List<KnownNode> known, List<Sighting> cluster) {
     var records = new TreeMap<>(known.stream().collect(toMap(KnownNode::name, node -> node)));
     Map<String, Sighting> same = sameNodes(cluster);
+    Map<String, String> uids = known.stream().collect(toMap(KnownNode::name, KnownNode::uid));
     for (NodeDigest found : nodes) {
       Sighting seen = same.get(found.node());
       KnownNode was = records.get(found.node());
       if (seen != null && was != null && was.leftAt() == null) {
-        records.put(found.node(), was.after(this, found));
+        records.put(found.node(), was.after(this, found, uids));
       } else if (seen != null && (was != null || found.standing() == Standing.Failed)) {
         records.put(
             found.node(),
-            (was == null ? KnownNode.of(seen) : was).left(endedAt).after(this, found));
+            (was == null ? KnownNode.of(seen) : was).left(endedAt).after(this, found, uids));
       }
     }
     // A node that has turned out to have no RDMA has nothing to be checked, unless it has lost it.
@@ -85,33 +93,86 @@ public record EndedRun(
   boolean hasJudged(NodeDigest found) {
     return found.standing() != Standing.Unknown
         || (inspection
-            && reasonsAbout(found.node())
+            && findingsAbout(found.node())
+                .map(Reason::of)
                 .noneMatch(reason -> reason.fails() || reason.blocksPass()));
   }
 
-  Optional<Suspicion> suspicionOf(NodeDigest found) {
-    return trigger == Trigger.Time && found.standing() == Standing.Unknown
-        ? reasonsAbout(found.node())
-            .filter(Reason::fails)
+  /** A node may be failed with no measurement, as when it is not ready. */
+  boolean hasMeasured(NodeDigest found) {
+    return hasJudged(found) && (found.standing() != Standing.Failed || !found.figures().isEmpty());
+  }
+
+  /** Whether it made the comparison behind such a failure. A check has no baseline. */
+  boolean wouldShow(String node, Reason reason, @Nullable String test) {
+    return (trigger == Trigger.Time || reason != Reason.BelowBaseline)
+        && skipped.stream()
+            .noneMatch(
+                one ->
+                    one.node().equals(node)
+                        && one.reason() == reason
+                        && (test == null || test.equals(one.test())));
+  }
+
+  /** It takes a timed run that judged both ends of each pair, unless the other end is gone. */
+  boolean clears(NodeDigest found, Suspicion suspicion, Map<String, String> uids) {
+    if (trigger != Trigger.Time || found.standing() == Standing.Failed) {
+      return false;
+    }
+    Set<String> peers =
+        suspicion.peerUids().entrySet().stream()
+            .filter(peer -> peer.getValue().equals(uids.get(peer.getKey())))
+            .map(Map.Entry::getKey)
+            .collect(toSet());
+    if (peers.isEmpty() && !suspicion.peerUids().isEmpty()) {
+      return true;
+    }
+    return nodes.stream().filter(peer -> peers.contains(peer.node()) && hasMeasured(peer)).count()
+            == peers.size()
+        && suspicion.droppedTests().stream()
+            .allMatch(test -> wouldShow(found.node(), Reason.BelowBaseline, test));
+  }
+
+  Optional<Suspicion> suspicionOf(NodeDigest found, Map<String, String> uids) {
+    if (trigger != Trigger.Time || found.standing() != Standing.Unknown) {
+      return Optional.empty();
+    }
+    List<Finding> failures =
+        findingsAbout(found.node())
+            .filter(finding -> Reason.of(finding).fails())
             // The peers of a slow node miss an expectation with it.
-            .filter(reason -> reason != Reason.BelowExpectation || !blamesANode())
-            .findFirst()
-            .map(reason -> new Suspicion(name, reason.name()))
-        : Optional.empty();
+            .filter(finding -> Reason.of(finding) != Reason.BelowExpectation || !blamesANode())
+            .toList();
+    Map<String, String> peers =
+        failures.stream()
+            .flatMap(
+                finding ->
+                    Stream.concat(
+                        Stream.ofNullable(finding.node()), Stream.ofNullable(finding.peer())))
+            .filter(end -> !end.equals(found.node()) && uids.containsKey(end))
+            .distinct()
+            .collect(toMap(end -> end, end -> requireNonNull(uids.get(end))));
+    Set<String> dropped =
+        failures.stream()
+            .filter(finding -> Reason.of(finding) == Reason.BelowBaseline)
+            .flatMap(finding -> Stream.ofNullable(finding.test()))
+            .collect(toSet());
+    return failures.stream()
+        .findFirst()
+        .map(worst -> new Suspicion(name, worst.reason(), peers, dropped));
   }
 
   private boolean blamesANode() {
     return nodes.stream().anyMatch(found -> found.standing() == Standing.Failed);
   }
 
-  private Stream<Reason> reasonsAbout(String node) {
+  private Stream<Finding> findingsAbout(String node) {
     return findings.stream()
         .filter(
             finding ->
                 finding.node() != null
                     ? node.equals(finding.node()) || node.equals(finding.peer())
                     : finding.group() == null
-                        || finding.group().equals(selection.groups().get(node)))
-        .map(Reason::of);
+                        || finding.group().equals(selection.groups().get(node)));
   }
 }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -81,7 +82,12 @@ public record KnownNode(
   }
 
   public boolean hasShownRdma() {
-    return verdict != null && (figures != null || verdict.standing() != Standing.Unknown);
+    return verdict != null && verdict.hadRdma();
+  }
+
+  /** A check stays owed to a node that the template has let go, but waits for its return. */
+  public boolean awaitsCheck() {
+    return unchecked && leftAt == null;
   }
 
   public boolean isBackingOff(Instant now) {
@@ -102,7 +108,7 @@ public record KnownNode(
   }
 
   /** After a run that had this node. */
-  KnownNode after(EndedRun run, NodeDigest found) {
+  KnownNode after(EndedRun run, NodeDigest found, Map<String, String> uids) {
     if (verdict != null && run.endedAt().isBefore(verdict.endedAt())) {
       return this;
     }
@@ -118,7 +124,7 @@ public record KnownNode(
             check,
             retry,
             leftAt,
-            LastVerdict.after(verdict, run, found),
+            LastVerdict.after(verdict, run, found, uids),
             failed || !found.figures().isEmpty()
                 ? new LastFigures(run.trigger(), found.figures())
                 : figures);
@@ -186,7 +192,7 @@ public record KnownNode(
 
   KnownNode left(Instant at) {
     return new KnownNode(
-        name, uid, bootId, changedAt, false, null, null, null, at, verdict, figures);
+        name, uid, bootId, changedAt, unchecked, null, null, null, at, verdict, figures);
   }
 
   private KnownNode owed(

@@ -74,7 +74,7 @@ public final class NodeChanges {
                   return included.contains(seen.node().name())
                       ? Stream.of(notice(was, seen, now).up(scope.isUp(seen.node()), now))
                       : Stream.ofNullable(was)
-                          .filter(node -> node.uid().equals(seen.uid()) && node.verdict() != null)
+                          .filter(node -> node.uid().equals(seen.uid()))
                           .map(node -> node.left(requireNonNullElse(node.leftAt(), now)))
                           .filter(node -> now.isBefore(requireNonNull(node.leftAt()).plus(MEMORY)));
                 })
@@ -84,7 +84,7 @@ public final class NodeChanges {
   /** The unchecked nodes that could be checked now, if they had peers. */
   public List<Candidate> due(List<KnownNode> known, Map<String, Candidate> nodes, Instant now) {
     return known.stream()
-        .filter(node -> node.unchecked() && !node.isBackingOff(now))
+        .filter(node -> node.awaitsCheck() && !node.isBackingOff(now))
         .filter(node -> node.upSince() != null || !node.hasFailedSinceChange())
         .filter(
             node ->

@@ -8,7 +8,7 @@ import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.judge.NodeDigest;
 import io.rdmabench.analysis.judge.NodeDigest.Fault;
 import io.rdmabench.analysis.judge.NodeDigest.Standing;
-import io.rdmabench.analysis.recurring.LastVerdict.Suspicion;
+import io.rdmabench.analysis.recurring.EndedRun.SkippedComparison;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.report.Finding;
@@ -16,8 +16,11 @@ import io.rdmabench.crds.run.Selection;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a run changes in the records of its nodes, and what it leaves alone. */
 class EndedRunTest {
@@ -29,6 +32,7 @@ class EndedRunTest {
           .toList();
   private List<KnownNode> known = cluster.stream().map(KnownNode::of).toList();
   private boolean inspects;
+  private Set<SkippedComparison> skipped = Set.of();
   private int runs;
 
   @Test
@@ -65,16 +69,84 @@ class EndedRunTest {
     end(Trigger.Time, List.of(), passed("a"), passed("b"), passed("c"));
     Finding path = failure("{\"reason\": \"SlowPath\", \"node\": \"a\", \"peer\": \"b\"}");
     end(Trigger.Time, List.of(path), unknown("a"), unknown("b"), unknown("c"));
-    end(Trigger.NodeChange, List.of(), passed("a"));
-    end(Trigger.Time, List.of(), passed("b"));
+    end(Trigger.NodeChange, List.of(), passed("a"), passed("b"));
+    end(Trigger.Time, List.of(), passed("b"), passed("c"));
+    end(Trigger.Time, List.of(), passed("a"), passed("c"));
+    end(Trigger.Time, List.of(), passed("a"), failed("b", Reason.NodeNotReady));
+    end(Trigger.NodeChange, List.of(), passed("b"));
 
-    assertThat(verdictOf("a").suspicion()).isEqualTo(new Suspicion("run2", "SlowPath"));
+    assertThat(verdictOf("a").suspicion().reason()).isEqualTo("SlowPath");
     assertThat(known)
         .extracting(node -> node.verdict().current())
-        .containsExactly(Standing.Unknown, Standing.Passed, Standing.Passed);
+        .containsExactly(Standing.Unknown, Standing.Unknown, Standing.Passed);
     assertThat(known)
         .flatExtracting(node -> node.failedRun().stream().toList())
-        .containsExactly("run2");
+        .containsExactly("run2", "run2");
+
+    end(Trigger.Time, List.of(), passed("a"), passed("b"));
+    assertThat(known).allMatch(node -> node.failedRun().isEmpty());
+  }
+
+  @Test
+  void aSuspectWaitsForEachOfItsPeersThatIsNotGone() {
+    end(Trigger.Time, List.of(slowPathTo("b")), unknown("a"), unknown("b"));
+    end(Trigger.Time, List.of(slowPathTo("c")), unknown("a"), unknown("c"));
+    end(Trigger.Time, List.of(), passed("a"), passed("c"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Unknown);
+
+    known = known.stream().filter(node -> !node.name().equals("b")).toList();
+    end(Trigger.Time, List.of(), passed("a"), passed("c"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Passed);
+  }
+
+  @Test
+  void aDropOutlastsAnotherFailureAndTheCheckThatEndsThat() {
+    end(Trigger.Time, List.of(), failed("a", Reason.BelowBaseline));
+    EndedRun down = end(Trigger.Time, List.of(), failed("a", Reason.NodeNotReady));
+    assertThat(down.update(known, cluster)).isEqualTo(known);
+    end(Trigger.NodeChange, List.of(), passed("a"));
+
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Failed);
+    assertThat(verdictOf("a").faults()).extracting(Fault::reason).containsExactly("BelowBaseline");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BelowBaseline", "SlowStorageClient"})
+  void aFaultThatAComparisonFoundEndsOnlyByThatComparison(Reason reason) {
+    end(Trigger.Time, List.of(), failed("a", reason));
+    skipped = Set.of(new SkippedComparison("a", reason, "bw"));
+    end(Trigger.Time, List.of(), passed("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Failed);
+
+    skipped = Set.of(new SkippedComparison("a", reason, "other"));
+    end(Trigger.Time, List.of(), passed("a"));
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Passed);
+  }
+
+  @Test
+  void aDropOfMostPortsEndsOnlyWhereItIsCompared() {
+    end(
+        Trigger.Time,
+        List.of(failure("{\"reason\": \"BelowBaseline\", \"test\": \"bw\"}")),
+        unknown("a"),
+        unknown("b"));
+    skipped = Set.of(new SkippedComparison("a", Reason.BelowBaseline, "bw"));
+    end(Trigger.Time, List.of(), passed("a"), passed("b"));
+
+    assertThat(verdictOf("a").current()).isEqualTo(Standing.Unknown);
+    assertThat(verdictOf("b").current()).isEqualTo(Standing.Passed);
+  }
+
+  @Test
+  void beingDownNeitherShowsNorHidesThatANodeHasRdma() {
+    end(Trigger.Time, List.of(), passed("a"));
+    end(
+        Trigger.Time,
+        List.of(),
+        failed("a", Reason.NodeNotReady),
+        failed("b", Reason.NodeNotReady));
+
+    assertThat(known).extracting(KnownNode::hasShownRdma).containsExactly(true, false, false);
   }
 
   @Test
@@ -146,13 +218,18 @@ class EndedRunTest {
             new Selection(List.of(), Map.of("a", "leaf1", "b", "leaf2"), List.of()),
             List.of(nodes),
             findings,
-            inspects);
+            inspects,
+            skipped);
     known = run.update(known, cluster);
     return run;
   }
 
   private LastVerdict verdictOf(String node) {
     return known.stream().collect(toMap(KnownNode::name, any -> any)).get(node).verdict();
+  }
+
+  private static Finding slowPathTo(String peer) {
+    return failure("{\"reason\": \"SlowPath\", \"node\": \"a\", \"peer\": \"%s\"}".formatted(peer));
   }
 
   private static Finding failure(String json) {
@@ -169,6 +246,6 @@ class EndedRunTest {
 
   static NodeDigest failed(String node, Reason reason) {
     return new NodeDigest(
-        node, Standing.Failed, List.of(new Fault(reason.name(), null, null)), List.of());
+        node, Standing.Failed, List.of(new Fault(reason.name(), null, null, "bw")), List.of());
   }
 }

@@ -29,6 +29,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NodeChangesTest {
   static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
@@ -114,10 +116,30 @@ class NodeChangesTest {
     use("nodes: {selector: {matchLabels: {leaf: b}}}", null);
     checkAt(100);
     checkAt(99 + 7 * 86_400);
-    assertThat(known).singleElement().matches(KnownNode::hasFailed);
+    assertThat(known).extracting(KnownNode::hasFailed).containsExactly(true, false);
 
     checkAt(100 + 7 * 86_400);
     assertThat(known).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRebootIsCheckedOnceTheLabelThatWentWithItIsBack(boolean noticedFirst) {
+    String selected = "nodes: {selector: {matchLabels: {leaf: a}}}";
+    List<NodeChangeSpec.Event> reboots = List.of(NodeChangeSpec.Event.Reboot);
+    watch(selected, reboots, "a1", "a2");
+    see("a2", "2", true, null);
+    if (noticedFirst) {
+      checkAt(0);
+    }
+    cluster.put("a2", new Sighting(new DraftNode("a2").offering(RDMA, 1).build(), "2", START));
+    checkAt(10);
+    assertThat(checkAt(9000)).isEmpty();
+    assertThat(known).noneMatch(KnownNode::awaitsCheck);
+
+    see("a2", "2", true, null);
+    checkAt(9001);
+    assertThat(checkAt(9121)).contains(new NodeCheck(List.of("a2"), List.of("a1")));
   }
 
   @Test
@@ -272,7 +294,8 @@ class NodeChangesTest {
                 new Selection(List.of(), Map.of(), List.of()),
                 List.of(found),
                 List.of(),
-                false)
+                false,
+                Set.of())
             .update(known, List.copyOf(cluster.values())).stream()
                 .map(node -> node.check() == null ? node : node.missedBy(name, endedAt))
                 .toList();

@@ -74,11 +74,20 @@ public record Selection(
 
   /** As if these nodes too had been taken with no sign that they have RDMA. */
   public Selection presuming(Collection<String> names) {
+    return withPresumed(names, true);
+  }
+
+  /** As if these nodes had shown a sign that they have RDMA. */
+  public Selection notPresuming(Collection<String> names) {
+    return withPresumed(names, false);
+  }
+
+  private Selection withPresumed(Collection<String> names, boolean presumed) {
     var newer = new HashMap<>(details);
     names.forEach(
         name ->
             newer.computeIfPresent(
-                name, (_, was) -> new Details(was.uid, was.machine, true, was.units)));
+                name, (_, was) -> new Details(was.uid, was.machine, presumed, was.units)));
     return new Selection(nodes, groups, gpus, findings, newer, exclusiveResources);
   }
 

@@ -155,7 +155,13 @@ final class NodeMetrics {
   }
 
   private void addFaults(String name, String trigger, String node, List<NodeDigest.Fault> faults) {
-    for (NodeDigest.Fault fault : faults) {
+    // The test is no label, and a series must not come twice.
+    List<NodeDigest.Fault> distinct =
+        faults.stream()
+            .map(fault -> new NodeDigest.Fault(fault.reason(), fault.device(), fault.rail(), null))
+            .distinct()
+            .toList();
+    for (NodeDigest.Fault fault : distinct) {
       gauges.set(
           FAULT,
           1,

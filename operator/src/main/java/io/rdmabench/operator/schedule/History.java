@@ -7,6 +7,7 @@ import io.rdmabench.crds.recurring.ScheduleSpec;
 import io.rdmabench.crds.report.Phase;
 import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.KnownNodes;
 import io.rdmabench.operator.Retention;
 import java.time.Instant;
 import java.util.List;

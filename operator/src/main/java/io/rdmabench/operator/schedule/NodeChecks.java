@@ -20,6 +20,7 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.Digest;
+import io.rdmabench.operator.KnownNodes;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +37,7 @@ record NodeChecks(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
   /** Starts the check that is due, and says what it waits for. */
   String advance(
       ScheduleSpec spec, Plan plan, NodeChanges changes, List<Sighting> seen, Instant now) {
-    List<KnownNode> unchecked = known().stream().filter(KnownNode::unchecked).toList();
+    List<KnownNode> unchecked = known().stream().filter(KnownNode::awaitsCheck).toList();
     Optional<RdmaBenchmark> underWay = runs.open(Trigger.NodeChange).findFirst();
     if (unchecked.isEmpty()) {
       return "No node is waiting for a check.";

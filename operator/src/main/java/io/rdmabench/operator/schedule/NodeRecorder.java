@@ -13,10 +13,12 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.EndedRuns;
+import io.rdmabench.operator.KnownNodes;
+import io.rdmabench.operator.KnownNodes.Recorded;
 import io.rdmabench.operator.StoredBaselines;
-import io.rdmabench.operator.schedule.KnownNodes.Recorded;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,12 +48,12 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
       boolean forRecords = !before.verdicts().contains(uidOf(run));
       boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
       Optional<EndedRun> found =
-          forRecords || forBaselines ? new EndedRuns(cluster).read(run) : Optional.empty();
+          forRecords || forBaselines ? new EndedRuns(cluster).read(run, nodes) : Optional.empty();
       if (found.isPresent() && forRecords) {
         nodes = found.get().update(nodes, seen);
       }
       if (found.isPresent() && forBaselines && isTimedRunOf(template, run)) {
-        baselines.keep(run, found.get().passed(seen), uids(found.get(), seen));
+        baselines.keep(run, cleared(found.get(), nodes, seen), uids(found.get(), seen));
       }
     }
     Set<String> all = ended.stream().map(NodeRecorder::uidOf).collect(toSet());
@@ -65,6 +67,16 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
                         : node.missedBy(node.check(), now))
             .toList(),
         new Recorded(all, keepsBaselines ? all : before.baselines()));
+  }
+
+  /** A pass that left a failure standing may have slow figures, which must not be a baseline. */
+  private static Set<String> cleared(EndedRun run, List<KnownNode> nodes, List<Sighting> seen) {
+    var passed = new HashSet<>(run.passed(seen));
+    nodes.stream()
+        .filter(node -> node.failedRun().isPresent())
+        .map(KnownNode::name)
+        .forEach(passed::remove);
+    return passed;
   }
 
   /** The nodes that may have a baseline, and have left or were replaced. */

@@ -88,7 +88,7 @@ final class ScheduleStatusWriter {
                 .orElse(written.lastRun()),
             nodes
                 .filter(_ -> schedule.getSpec().onNodeChange() != null)
-                .map(known -> count(known, KnownNode::unchecked))
+                .map(known -> count(known, KnownNode::awaitsCheck))
                 .orElse(null),
             nodes
                 .map(known -> count(known, node -> node.failedRun().isPresent()))

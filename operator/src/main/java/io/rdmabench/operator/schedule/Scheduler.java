@@ -13,6 +13,7 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.recurring.ScheduleSpec;
 import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.KnownNodes;
 import io.rdmabench.operator.RunObjects;
 import java.time.Instant;
 import java.util.List;

@@ -141,6 +141,51 @@ class NightsTest {
   }
 
   @Test
+  void aPassThatComparedNothingEndsNoDropAndIsNoBaseline() {
+    List<ManualNode> nodes = cluster.join(5);
+    ManualSchedule nightly = ManualSchedule.of(cluster, "schedule: '@daily'", TIGHT);
+    ManualRun first = nightly.nextTimedRun();
+    first.reaches(Phase.Passed);
+    nodes.getFirst().share = 0.93;
+    nightly.nextTimedRun().reaches(Phase.Failed);
+    cluster.tick();
+
+    nightly.replace(nodes.get(1));
+    nodes.subList(2, 5).forEach(node -> cluster.startJob(node, "nvidia.com/gpu"));
+    nightly.nextTimedRun().reaches(Phase.Passed);
+    assertThat(nightly.scrape().series("node_fault", "node", "reason"))
+        .containsExactly("n1 BelowBaseline");
+
+    endJobs();
+    ManualRun fourth = nightly.nextTimedRun();
+    fourth.reaches(Phase.Failed);
+    assertThat(fourth.finding(Reason.BelowBaseline).message()).contains("n1", first.name());
+    nodes.getFirst().share = 1;
+    nightly.nextTimedRun().reaches(Phase.Passed);
+    assertThat(nightly.status().failedNodes()).isNull();
+  }
+
+  @Test
+  void whereNoResourceTellsANodeThatHasLostEveryCardIsNotPlain() {
+    cluster.upgrade("1.0.0", "runner.resourceName=");
+    ManualNode damaged = cluster.join(4).getFirst();
+    cluster.join(1, node -> node.hasCard = false);
+    ManualSchedule nightly = ManualSchedule.of(cluster, "schedule: '@daily'", ONE_TEST);
+    nightly.nextTimedRun().says(Phase.Passed, "1 node without RDMA");
+
+    damaged.hasCard = false;
+    ManualRun second = nightly.nextTimedRun();
+    cluster.runUntil(() -> second.status().completionTime() != null);
+    assertThat(second.finding(Reason.NodeWithoutRdma).node()).isEqualTo("n5");
+    assertThat(nightly.scrape().series("node_verdict", "node", "verdict"))
+        .as(second.status().message())
+        .contains("n1 Failed");
+
+    nightly.replace(damaged);
+    nightly.nextTimedRun().says(Phase.Passed, "2 nodes without RDMA");
+  }
+
+  @Test
   void deletingTheBaselinesOrChangingTheTestsStartsAfresh() {
     List<ManualNode> nodes = cluster.join(2);
     ManualSchedule nightly = ManualSchedule.of(cluster, "schedule: '@daily'", TIGHT);

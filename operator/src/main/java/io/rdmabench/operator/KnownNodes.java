@@ -1,4 +1,4 @@
-package io.rdmabench.operator.schedule;
+package io.rdmabench.operator;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
@@ -7,13 +7,13 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.rdmabench.analysis.recurring.KnownNode;
+import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.encoding.Chunk;
 import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.run.RunRef;
+import io.rdmabench.crds.run.Selection;
 import io.rdmabench.crds.store.Paged;
-import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.RunObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The records of a schedule's nodes, in ConfigMaps that it owns, so that they outlast its runs and
  * the operator. They are spread over a few, since with their figures they would outgrow one.
  */
-final class KnownNodes {
+public final class KnownNodes {
   private static final String ROLE = "known-nodes";
   private static final String RUNS_KEY = "runs.json";
   private static final int SHARDS = 16;
@@ -40,24 +40,45 @@ final class KnownNodes {
   private boolean loaded;
 
   /** The UIDs of the runs that have nothing more to add, to the records and to the baselines. */
-  record Recorded(Set<String> verdicts, Set<String> baselines) {}
+  public record Recorded(Set<String> verdicts, Set<String> baselines) {}
 
-  KnownNodes(Cluster cluster, OwnerReference schedule) {
+  public KnownNodes(Cluster cluster, OwnerReference schedule) {
     this.cluster = cluster;
     this.schedule = schedule;
   }
 
+  /**
+   * The nodes of a run, with what its schedule knows of them. One in which the schedule has found a
+   * card has lost it, and cannot be a plain one.
+   */
+  static Selection inform(Cluster cluster, RdmaBenchmark run, Selection chosen) {
+    Selection selection = chosen.presuming(Benchmarks.presumedNodesOf(run));
+    Optional<OwnerReference> schedule = Benchmarks.scheduleOf(run);
+    if (schedule.isEmpty()
+        || selection.details().values().stream().noneMatch(Selection.Details::presumed)) {
+      return selection;
+    }
+    var stored = new KnownNodes(cluster, schedule.get());
+    stored.load();
+    Map<String, String> uids = selection.uids();
+    return selection.notPresuming(
+        stored.get().orElse(List.of()).stream()
+            .filter(node -> node.hasShownRdma() && node.uid().equals(uids.get(node.name())))
+            .map(KnownNode::name)
+            .toList());
+  }
+
   /** Nothing before the schedule's first look at the nodes. Any thread may ask. */
-  Optional<List<KnownNode>> get() {
+  public Optional<List<KnownNode>> get() {
     return Optional.ofNullable(nodes);
   }
 
-  Recorded recorded() {
+  public Recorded recorded() {
     return recorded;
   }
 
   /** Reads them, the first time. */
-  void load() {
+  public void load() {
     if (loaded) {
       return;
     }
@@ -85,12 +106,12 @@ final class KnownNodes {
     loaded = true;
   }
 
-  void set(List<KnownNode> newer) {
+  public void set(List<KnownNode> newer) {
     set(newer, recorded);
   }
 
   /** The first shard is written last, so after an interruption its runs are recorded again. */
-  void set(List<KnownNode> newer, Recorded runs) {
+  public void set(List<KnownNode> newer, Recorded runs) {
     Map<Integer, List<KnownNode>> wanted =
         newer.stream().collect(groupingBy(node -> Math.floorMod(node.name().hashCode(), SHARDS)));
     IntStream.range(1, SHARDS)
