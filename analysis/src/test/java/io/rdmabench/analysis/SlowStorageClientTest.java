@@ -23,8 +23,8 @@ class SlowStorageClientTest {
     "16, 1, OneAtATime",
     "16, 1, AllAtOnce",
     "16, 10, OneAtATime",
-    "2, 1, OneAtATime",
-    "3, 2, AllAtOnce"
+    "3, 1, OneAtATime",
+    "4, 2, AllAtOnce"
   })
   void namesTheClientsThatAreSlowTwiceAndClearsTheRest(int clients, int slow, String concurrency) {
     var run =
@@ -40,6 +40,42 @@ class SlowStorageClientTest {
     assertThat(verdict.clearedNodes())
         .containsExactlyInAnyOrderElementsOf(names.subList(0, clients - slow));
     assertThat(retested(run)).hasSize(1 + slow).endsWith(slowOnes.toArray(String[]::new));
+  }
+
+  /** Many slow clients look the same as a few that read from a cache. */
+  @ParameterizedTest
+  @CsvSource({"16, 3", "16, 1", "5, 1", "4, 1", "3, 1", "2, 1"})
+  void aFewThatAreFarFasterThanTheRestAreNoPassAndBlameNobody(int clients, int fast) {
+    var run = new StorageSimulation(FILER, MadeUp.cluster(clients, 1));
+    List<String> fastOnes = MadeUp.names(clients).subList(0, fast);
+    run.share = step -> fastOnes.contains(step.node()) ? 1 : 0.01;
+    Verdict verdict = run.run();
+
+    assertThat(verdict.phase()).isEqualTo(Phase.Error);
+    assertThat(verdict.findings()).anyMatch(found -> found.reason().equals("StorageClientsDiffer"));
+    assertThat(verdict.suspects()).isEmpty();
+    assertThat(verdict.clearedNodes()).containsExactlyInAnyOrderElementsOf(fastOnes);
+    assertThat(retested(run)).hasSize(1 + clients - fast).doesNotHaveDuplicates();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4", "16"})
+  void besideOneThatReadsFromACacheOnlyTheSlowClientIsBlamed(int clients) {
+    var run = new StorageSimulation(FILER, MadeUp.cluster(clients, 1));
+    List<String> names = MadeUp.names(clients);
+    run.share =
+        step -> step.node().equals(names.get(0)) ? 8 : step.node().equals(names.get(1)) ? 0.01 : 1;
+
+    assertThat(run.run().suspects()).containsExactly(names.get(1));
+  }
+
+  @Test
+  void mostClientsThatMetSomeoneElsesLoadAreCleared() {
+    var run = sixteen(FILER);
+    run.share = _ -> run.rounds.size() <= 13 ? 0.01 : 1;
+
+    assertThat(run.run().phase()).isEqualTo(Phase.Passed);
+    assertThat(retested(run)).hasSize(14);
   }
 
   @Test

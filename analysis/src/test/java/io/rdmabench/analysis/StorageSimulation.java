@@ -50,7 +50,9 @@ final class StorageSimulation {
   /** What the port counted, for each byte that fio moved. Null where it has no counters. */
   Double countedShare = 1.02;
 
-  double idleShare;
+  /** Null where the runner did not listen. */
+  Double idleShare = 0.0;
+
   String protocol = "nfs4";
 
   /** Of its layer's speed, what a step gets. */
@@ -158,7 +160,7 @@ final class StorageSimulation {
                 : List.of(new Proof.PortBytes("mlx5_0", 1, counted)),
             counted,
             false,
-            idleShare * bytes);
+            idleShare == null ? null : (Double) (idleShare * bytes));
     step.profiles()
         .forEach(
             profile ->

@@ -409,7 +409,7 @@ class StorageTestsTest {
   void countersThatWereMovingAlreadyProveNothing() {
     var run = new StorageSimulation(NFS);
     run.kernelSays = Carrier.Transport.Unknown;
-    run.idleShare = 1;
+    run.idleShare = 1.0;
 
     assertThat(run.run().findings()).map(Finding::reason).contains("RdmaUnproved");
   }

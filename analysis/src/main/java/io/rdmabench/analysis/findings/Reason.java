@@ -68,6 +68,7 @@ public enum Reason {
   NoCeiling(Weight.BLOCKS),
   AboveLinkRate(Weight.BLOCKS),
   NotRetested(Weight.BLOCKS),
+  StorageClientsDiffer(Weight.BLOCKS),
   LowBesideForeignTraffic(Weight.BLOCKS),
   NotMeasured(Weight.BLOCKS),
   NotCovered(Weight.BLOCKS),

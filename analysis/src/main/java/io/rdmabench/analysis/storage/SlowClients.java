@@ -17,7 +17,9 @@ import io.rdmabench.crds.storage.Profile;
 import io.rdmabench.crds.storage.StorageMeasurement;
 import io.rdmabench.crds.storage.StorageOutcome;
 import io.rdmabench.crds.units.Figures;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +30,8 @@ import java.util.stream.Stream;
 
 /**
  * Holds the clients of one storage test against each other. Storage has other users, so one low
- * reading proves nothing: a fast client, the reference, is measured again, and then each suspect.
+ * reading proves nothing: a fast client, the reference, is measured again, and then each suspect. A
+ * client that is low only beside the very fastest is no pass, and is not blamed either.
  */
 final class SlowClients {
   /** Healthy clients differ in their CPUs and their distance, far more than ports do. */
@@ -39,17 +42,24 @@ final class SlowClients {
 
   private final StoragePlan test;
   private final double leastShare;
-  private final Optional<String> reference;
-  private final Map<Key, Double> firstGbps = new HashMap<>();
   private final Map<Key, Double> retestGbps = new HashMap<>();
 
   /** Each suspect's low readings. */
-  private final Map<String, List<StorageMeasurement>> suspects;
+  private final Map<String, List<Low>> suspects;
+
+  private final Set<String> references;
 
   private record Key(String node, Profile profile) {}
 
+  /**
+   * A reading that is far below that of another client.
+   *
+   * @param mayBlame false if a cache or a better path could explain the other's
+   */
+  private record Low(StorageMeasurement reading, StorageMeasurement reference, boolean mayBlame) {}
+
   /** What came of a low reading, with its retest in words. */
-  private record Result(Reason reason, StorageMeasurement low, String retest) {}
+  private record Result(Reason reason, Low low, String retest) {}
 
   SlowClients(
       StoragePlan test,
@@ -61,35 +71,37 @@ final class SlowClients {
     // A client that RDMA did not carry has a finding of its own.
     List<StorageMeasurement> proved =
         measured.stream().filter(one -> Boolean.TRUE.equals(one.onRdma())).toList();
-    proved.forEach(one -> firstGbps.put(new Key(one.node(), one.profile()), gbps(one)));
     for (StorageOutcome outcome : outcomes) {
       if (outcome instanceof StorageOutcome.Io io && io.layer() == Layer.Retest) {
         retestGbps.put(new Key(io.node(), io.profile()), io.figures().bandwidthGbps());
       }
     }
-    reference = chooseReference(proved);
+    Optional<String> usual = chooseReference(proved);
     suspects =
         proved.stream()
-            .filter(
-                one ->
-                    ofReference(firstGbps, one)
-                        .filter(fast -> isLow(gbps(one), fast, one))
-                        .isPresent())
-            .collect(groupingBy(StorageMeasurement::node, TreeMap::new, Collectors.toList()));
+            .collect(
+                groupingBy(StorageMeasurement::profile, LinkedHashMap::new, Collectors.toList()))
+            .values()
+            .stream()
+            .flatMap(readings -> lowAmong(readings, usual))
+            .collect(groupingBy(low -> low.reading().node(), TreeMap::new, Collectors.toList()));
+    references =
+        suspects.values().stream()
+            .flatMap(List::stream)
+            .map(low -> low.reference().node())
+            .collect(Collectors.toSet());
   }
 
-  /** Whether this node is to be measured again, as the reference or as a suspect. */
+  /** Whether this node is to be measured again, as a reference or as a suspect. */
   boolean retests(String node, boolean asReference) {
-    return asReference
-        ? !suspects.isEmpty() && reference.equals(Optional.of(node))
-        : suspects.containsKey(node);
+    return references.contains(node) ? asReference : !asReference && suspects.containsKey(node);
   }
 
   /** The suspects that their retests did not clear. */
   Set<String> doubtedNodes() {
     return results()
         .filter(result -> result.reason() != Reason.LowOnce)
-        .map(result -> result.low().node())
+        .map(result -> result.low().reading().node())
         .collect(Collectors.toSet());
   }
 
@@ -97,7 +109,30 @@ final class SlowClients {
     return results().map(this::finding);
   }
 
-  /** Clients rank by their worst profile. */
+  /** Of one profile's readings. One client's word alone blames nobody. */
+  private Stream<Low> lowAmong(List<StorageMeasurement> readings, Optional<String> usual) {
+    StorageMeasurement fastest = Collections.max(readings, comparingDouble(SlowClients::gbps));
+    Optional<StorageMeasurement> borneOut =
+        readings.stream()
+            .filter(one -> usual.equals(Optional.of(one.node())))
+            .filter(
+                one ->
+                    readings.stream().filter(any -> gbps(any) >= leastShare * gbps(one)).count()
+                        > 1)
+            .findFirst();
+    return readings.stream()
+        .filter(one -> isLow(gbps(one), gbps(fastest), one))
+        .map(
+            one ->
+                borneOut
+                    .filter(reference -> isLow(gbps(one), gbps(reference), one))
+                    .map(reference -> new Low(one, reference, true))
+                    .orElseGet(() -> new Low(one, fastest, false)));
+  }
+
+  /**
+   * Clients rank by their worst profile. The first of them is passed over, however few they are.
+   */
   private Optional<String> chooseReference(List<StorageMeasurement> proved) {
     Map<Profile, Double> bestGbps =
         proved.stream().collect(toMap(StorageMeasurement::profile, SlowClients::gbps, Math::max));
@@ -117,13 +152,10 @@ final class SlowClients {
                             .orElseThrow()))
             .map(client -> client.getFirst().node())
             .toList();
-    return ranked.stream()
-        .skip((long) Math.ceil(REFERENCE_QUANTILE * Math.max(0, ranked.size() - 1)))
-        .findFirst();
-  }
-
-  private Optional<Double> ofReference(Map<Key, Double> readings, StorageMeasurement like) {
-    return reference.map(node -> readings.get(new Key(node, like.profile())));
+    int quartile = (int) Math.ceil(REFERENCE_QUANTILE * (ranked.size() - 1));
+    return ranked.size() < 2
+        ? Optional.empty()
+        : Optional.of(ranked.get(Math.min(quartile, ranked.size() - 2)));
   }
 
   /** No client is due more than its own link carries. */
@@ -138,32 +170,39 @@ final class SlowClients {
         .map(
             lows ->
                 lows.stream()
-                    .sorted(comparingDouble(low -> gbps(low) / referenceGbps(low)))
+                    .sorted(comparingDouble(low -> gbps(low.reading()) / gbps(low.reference())))
                     .map(this::resultOf)
                     .min(comparing(Result::reason))
                     .orElseThrow());
   }
 
-  private Result resultOf(StorageMeasurement low) {
-    Double againGbps = retestGbps.get(new Key(low.node(), low.profile()));
-    Optional<Double> besideGbps = ofReference(retestGbps, low);
-    if (againGbps == null || besideGbps.isEmpty()) {
+  private Result resultOf(Low low) {
+    StorageMeasurement reading = low.reading();
+    Double againGbps = retestGbps.get(new Key(reading.node(), reading.profile()));
+    Double besideGbps = retestGbps.get(new Key(low.reference().node(), reading.profile()));
+    if (againGbps == null || besideGbps == null) {
       return new Result(Reason.NotRetested, low, "The two could not be measured again.");
     }
     String retest =
         "Measured again, each alone, they reached %s and %s."
-            .formatted(Figures.gbps(againGbps), Figures.gbps(besideGbps.get()));
-    if (isLow(againGbps, besideGbps.get(), low)) {
-      return new Result(Reason.SlowStorageClient, low, retest);
+            .formatted(Figures.gbps(againGbps), Figures.gbps(besideGbps));
+    if (isLow(againGbps, besideGbps, reading)) {
+      return low.mayBlame()
+          ? new Result(Reason.SlowStorageClient, low, retest)
+          : new Result(
+              Reason.StorageClientsDiffer,
+              low,
+              retest + " Too few clients are that fast to tell which of the two is the odd one.");
     }
-    return isLow(againGbps, referenceGbps(low), low)
+    return isLow(againGbps, gbps(low.reference()), reading)
         ? new Result(
             Reason.NotRetested, low, retest + " The storage had slowed, so that tells nothing.")
         : new Result(Reason.LowOnce, low, retest);
   }
 
   private Finding finding(Result result) {
-    StorageMeasurement low = result.low();
+    StorageMeasurement low = result.low().reading();
+    StorageMeasurement reference = result.low().reference();
     // Each client of a storage class has a volume of its own, which may be the slow part.
     boolean ownVolume = test.work().target() instanceof TargetSpec.StorageClass;
     String remedy =
@@ -174,6 +213,9 @@ final class SlowClients {
                       + " node."
                   : "Run a test of verbs on this node, and compare its CPU load, mount options and"
                       + " kernel log with the other's.";
+          case StorageClientsDiffer ->
+              "Compare their links, mount options and caches. If they are meant to differ, give"
+                  + " each kind a test of its own with clients.";
           case LowOnce ->
               "If it recurs, look for other users of the storage, and at how its server shares"
                   + " itself out.";
@@ -197,14 +239,10 @@ final class SlowClients {
                     low.profile().label(),
                     Figures.gbps(gbps(low)),
                     low.node(),
-                    Figures.gbps(referenceGbps(low)),
-                    reference.orElseThrow(),
+                    Figures.gbps(gbps(reference)),
+                    reference.node(),
                     result.retest()),
             remedy);
-  }
-
-  private double referenceGbps(StorageMeasurement like) {
-    return ofReference(firstGbps, like).orElseThrow();
   }
 
   private static double gbps(StorageMeasurement measured) {

@@ -109,8 +109,9 @@ public final class StorageMeasurements {
     return switch (io.proof().kernel().transport()) {
       case Tcp, Local -> Boolean.FALSE;
       case Rdma -> {
+        // With no idle reading, the runner that stored this took the kernel's word as conclusive.
         boolean agreed =
-            io.proof().kernel().isConclusive()
+            (io.proof().kernel().isConclusive() || io.proof().idleBytesPerSecond() == null)
                 ? !Boolean.FALSE.equals(counted)
                 : Boolean.TRUE.equals(counted) && !mayBeForeign(io);
         yield agreed ? Boolean.TRUE : null;
