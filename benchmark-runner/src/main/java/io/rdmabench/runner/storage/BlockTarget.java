@@ -1,5 +1,7 @@
 package io.rdmabench.runner.storage;
 
+import static java.util.function.Predicate.not;
+
 import io.rdmabench.crds.host.IpAddress;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.storage.Profile;
@@ -9,8 +11,11 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * A remote disk. It is written to only if the resource names it, nothing on this host uses it, and
@@ -22,11 +27,17 @@ record BlockTarget(
     Session session,
     Disks disks,
     UdevGuard udev,
-    Programs programs)
+    Programs programs,
+    Consumer<Duration> sleeper)
     implements Target {
 
   /** What blkid ends with when it has found no signature. */
   private static final int NOTHING_FOUND = 2;
+
+  /** Programs such as lvs and smartctl open every disk for a moment. A use outlasts these looks. */
+  private static final int LOOKS = 10;
+
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
 
   /**
    * A host's connection to a remote disk. One that was there before is used as it is, and left
@@ -53,10 +64,7 @@ record BlockTarget(
           "%s shows this host no such disk.".formatted(spec.label()),
           "Check namespaceId or lun, and that the server offers it to this host.");
     }
-    // Against what udev does not start, such as multipathd or someone's vgchange.
-    for (String ours : session.disksOfOurs()) {
-      programs.call("Opening " + ours, () -> disks.exclusive().hold(ours));
-    }
+    holdOurDisks();
     String disk = session.disk().orElseThrow();
     if (work.profiles().stream().anyMatch(Profile::writes)) {
       checkMayOverwrite(disk);
@@ -69,6 +77,12 @@ record BlockTarget(
         () -> new DiskCarriers(disks.files()).of(disk));
   }
 
+  /** The server may have added a disk meanwhile. */
+  @Override
+  public void beforeProfile() {
+    holdOurDisks();
+  }
+
   /** Meanwhile another host may have formatted it, or its name may have gone to another disk. */
   @Override
   public void beforeWriting(Site site) {
@@ -79,7 +93,7 @@ record BlockTarget(
   @Override
   public void detach() {
     try (var _ = disks.exclusive()) {
-      useOf(session.disksOfOurs(), programs.unstoppable())
+      useOf(session::disksOfOurs, programs.unstoppable())
           .ifPresent(
               use -> {
                 throw StorageException.setup(
@@ -98,7 +112,41 @@ record BlockTarget(
     return Files.exists(disks.devices().resolve(disk)) && disks.sizeBytes(disk) > 0;
   }
 
-  private void checkMayOverwrite(String disk) {
+  /**
+   * Against what udev does not start, such as multipathd or someone's vgchange. The kernel finds a
+   * connection's disks one by one, so this goes on until a look finds no more.
+   */
+  private void holdOurDisks() {
+    int refusals = 0;
+    for (List<String> unheld = unheldDisks(); !unheld.isEmpty(); unheld = unheldDisks()) {
+      List<String> busy = holdOrFindBusy(unheld);
+      if (unheld.stream().anyMatch(disks.exclusive()::holds)) {
+        udev.settle();
+      } else if (busy.isEmpty()) {
+        // Nobody can open the rest.
+        return;
+      } else if (++refusals == LOOKS) {
+        throw StorageException.setup(
+            "%s is not measured, since something on this host has taken %s, a disk of our new connection."
+                .formatted(spec.label(), busy.getFirst()),
+            "Release that disk, and keep programs such as multipathd from it. Or connect the target"
+                + " yourself, and the connection is measured as it is.");
+      }
+      sleeper.accept(BETWEEN_LOOKS);
+    }
+  }
+
+  private List<String> unheldDisks() {
+    return session.disksOfOurs().stream().filter(not(disks.exclusive()::holds)).toList();
+  }
+
+  private List<String> holdOrFindBusy(List<String> names) {
+    return programs.call(
+        "Opening the disks of " + spec.label(),
+        () -> names.stream().filter(not(disks.exclusive()::hold)).toList());
+  }
+
+  private void checkIsNamed(String disk) {
     Optional<String> wwid = disks.wwidOf(disk);
     String named = Optional.ofNullable(spec.overwrite()).map(TargetSpec.Overwrite::wwid).orElse("");
     if (!wwid.equals(Optional.of(named))) {
@@ -107,7 +155,11 @@ record BlockTarget(
               .formatted(named, wwid.orElse("without an ID")),
           "If it is the device that you mean, give that ID.");
     }
-    useOf(disks.withOtherPaths(disk), programs)
+  }
+
+  private void checkMayOverwrite(String disk) {
+    checkIsNamed(disk);
+    useOf(() -> disks.withOtherPaths(disk), programs)
         .or(
             () ->
                 disks.exclusive().holds(disk)
@@ -117,18 +169,30 @@ record BlockTarget(
             use -> {
               throw refusal(use, "Use a device that nothing else does, or remove overwrite.");
             });
+    // Its name may have gone to another disk while we waited for it.
+    checkIsNamed(disk);
     checkBlank(disks.devices().resolve(disk));
   }
 
   /** From here on we hold them, so that no mount or volume comes between the look and the deed. */
-  private Optional<String> useOf(List<String> names, Programs using) {
-    if (names.isEmpty()) {
+  private Optional<String> useOf(Supplier<List<String>> names, Programs using) {
+    if (names.get().isEmpty()) {
       return Optional.empty();
     }
     udev.settle();
-    return using.call(
-        "Looking for users of " + spec.label(),
-        () -> names.stream().flatMap(disk -> disks.holdOrFindUse(disk).stream()).findFirst());
+    for (int look = 1; ; look++) {
+      Optional<String> use =
+          using.call(
+              "Looking for users of " + spec.label(),
+              () ->
+                  names.get().stream()
+                      .flatMap(disk -> disks.holdOrFindUse(disk).stream())
+                      .findFirst());
+      if (use.isEmpty() || look == LOOKS) {
+        return use;
+      }
+      sleeper.accept(BETWEEN_LOOKS);
+    }
   }
 
   private void checkBlank(Path device) {

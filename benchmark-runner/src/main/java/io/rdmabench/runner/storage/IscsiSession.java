@@ -30,6 +30,9 @@ record IscsiSession(
   /** Two tries at iscsid's default of 15 s, and some slack. */
   private static final Duration LONGEST_LOGIN = Duration.ofSeconds(40);
 
+  /** What the record says between our request to log in and iscsid's answer. */
+  private static final String ASKED = "asked";
+
   // The exit codes of iscsiadm.
   private static final Set<Integer> UNREACHABLE = Set.of(4, 8, 11);
   private static final Set<Integer> REFUSED = Set.of(5, 19, 24);
@@ -103,7 +106,10 @@ record IscsiSession(
     // iscsid goes on without iscsiadm, and its session could appear after our clean-up.
     Programs toTheEnd =
         programs.unstoppable().within(Collections.max(List.of(programs.patience(), LONGEST_LOGIN)));
-    check(ofOurs(toTheEnd, "-m", "node", "-T", spec.target(), "--login"));
+    record.update(record.intent().with(ASKED));
+    Programs.Result login = ofOurs(toTheEnd, "-m", "node", "-T", spec.target(), "--login");
+    record.update(record.intent().with(record.intent().name()));
+    check(login);
   }
 
   @Override
@@ -123,6 +129,10 @@ record IscsiSession(
   public void disconnect() {
     if (record.intent().controller() != null) {
       Programs steady = programs.unstoppable();
+      if (ASKED.equals(record.intent().controller()) && record.intent().isOfThisBoot()) {
+        // The login of a test that died may still succeed, and must not find the rule gone.
+        steady.within(LONGEST_LOGIN).waitUntil(() -> ours().findAny().isPresent());
+      }
       Programs.Result logout = ofOurs(steady, "-m", "node", "-T", spec.target(), "--logout");
       if (!steady.waitUntil(() -> ours().findAny().isEmpty())) {
         throw StorageException.setup("Our session could not be ended: " + logout.said(), "");

@@ -85,7 +85,15 @@ final class Meter {
             .toList(),
         moved.isEmpty() ? null : rdmaBytes(moved, before),
         moved.stream().anyMatch(one -> one.fromPackets() && one.port().bytes() > 0),
-        idleBytesPerSecond);
+        idleBeside(kernel));
+  }
+
+  /** The kernel's word may have been conclusive at the start and be so no longer. */
+  private @Nullable Double idleBeside(Carrier kernel) {
+    if (idleBytesPerSecond == null && !kernel.isConclusive()) {
+      return listen();
+    }
+    return idleBytesPerSecond;
   }
 
   /** Of the ports that had a share in the traffic. A spare port's troubles are not this test's. */

@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 final class NvmeSession implements BlockTarget.Session {
   private static final String CONTROLLERS = "sys/class/nvme/";
   private static final int DEFAULT_PORT = 4420;
-  private static final SystemFiles FILES = SystemFiles.LIVE;
 
   /** What the record says while we have made no connection. */
   private static final String NONE = "none";
@@ -27,7 +26,11 @@ final class NvmeSession implements BlockTarget.Session {
   /** What it says between our request and the kernel's answer. */
   private static final String ASKED = "asked";
 
+  /** What it says before the fingerprint of a controller that may be ours or someone else's. */
+  private static final String DOUBTFUL = "doubtful ";
+
   private final TargetSpec.Nvme spec;
+  private final SystemFiles files;
   private final IntentFile record;
   private final UdevGuard udev;
   private final Surroundings surroundings;
@@ -36,11 +39,13 @@ final class NvmeSession implements BlockTarget.Session {
 
   NvmeSession(
       TargetSpec.Nvme spec,
+      SystemFiles files,
       IntentFile record,
       UdevGuard udev,
       Surroundings surroundings,
       Programs programs) {
     this.spec = spec;
+    this.files = files;
     this.record = record;
     this.udev = udev;
     this.surroundings = surroundings;
@@ -69,8 +74,7 @@ final class NvmeSession implements BlockTarget.Session {
         record.intent().overRdma(),
         surroundings,
         programs);
-    String ofSubsystem = "ATTRS{subsysnqn}==\"%s\"".formatted(spec.subsystem());
-    udev.cover(ofSubsystem);
+    udev.cover(ofSubsystem());
     record.update(record.intent().with(ASKED));
     Programs.Result asked =
         programs.shell(
@@ -89,19 +93,24 @@ final class NvmeSession implements BlockTarget.Session {
     record.update(
         record
             .intent()
-            .with(
-                asked.failed()
-                    ? NONE
-                    : ours().findFirst().map(NvmeSession::fingerprint).orElse(NONE)));
+            .with(asked.failed() ? NONE : ours().findFirst().map(this::fingerprint).orElse(NONE)));
     if (asked.failed()) {
       throw explain(asked);
     }
-    // If we die, and our controller is removed by hand, the rule must not cover a later one.
-    ours().findFirst().ifPresent(ours -> udev.cover(ofSubsystem + ", " + whileItLasts(ours)));
+    ours().findFirst().ifPresent(this::narrowRuleTo);
+  }
+
+  /** If we die, and the controller is removed by hand, the rule must not cover a later one. */
+  private void narrowRuleTo(String controller) {
+    udev.cover(ofSubsystem() + ", " + whileItLasts(controller));
+  }
+
+  private String ofSubsystem() {
+    return "ATTRS{subsysnqn}==\"%s\"".formatted(spec.subsystem());
   }
 
   /** A condition of udev's. It fails only once the controller is known to be gone or another. */
-  private static String whileItLasts(String controller) {
+  private String whileItLasts(String controller) {
     return "PROGRAM==\"/bin/sh -c 'test -d %1$s && ! ls -diH %1$s | grep -qvw %2$s'\""
         .formatted("/" + CONTROLLERS + controller, fingerprint(controller).replaceFirst(".*#", ""));
   }
@@ -112,29 +121,21 @@ final class NvmeSession implements BlockTarget.Session {
     String address = BlockTarget.addressOf(spec.server());
     return controllers()
         .filter(controller -> leadsTo(controller, address))
-        .flatMap(NvmeSession::disksOf)
-        .filter(disk -> FILES.number("sys/block/" + disk + "/nsid").equals(Optional.of(wanted)))
+        .flatMap(this::disksOf)
+        .filter(disk -> files.number("sys/block/" + disk + "/nsid").equals(Optional.of(wanted)))
         .findFirst();
   }
 
   @Override
   public List<String> disksOfOurs() {
-    return ours().flatMap(NvmeSession::disksOf).toList();
+    return ours().flatMap(this::disksOf).toList();
   }
 
   @Override
   public void disconnect() {
-    Optional<String> doubtful =
-        record.intent().owner().equals(surroundings.owner())
-            ? Optional.empty()
-            : asAsked().findFirst();
+    Optional<String> doubtful = doubtful();
     if (doubtful.isPresent()) {
-      udev.remove();
-      record.erase();
-      throw StorageException.setup(
-          "An earlier test died while it was connecting, so %1$s may be its connection, or someone else's. If nobody needs it: nvme disconnect --device %1$s"
-              .formatted(doubtful.get()),
-          "");
+      throw leave(doubtful.get());
     }
     for (String controller : ours().toList()) {
       Programs.Result ended =
@@ -143,7 +144,7 @@ final class NvmeSession implements BlockTarget.Session {
               .shell(
                   "Disconnecting " + controller,
                   "echo 1 >\"$1\"",
-                  FILES.path(CONTROLLERS + controller + "/delete_controller"));
+                  files.path(CONTROLLERS + controller + "/delete_controller"));
       if (ended.failed()) {
         throw StorageException.setup(
             "%s could not be disconnected: %s".formatted(controller, ended.said()), "");
@@ -153,6 +154,30 @@ final class NvmeSession implements BlockTarget.Session {
     record.erase();
   }
 
+  /** A controller that matches the request of a test that died before it had the answer. */
+  private Optional<String> doubtful() {
+    Intent intent = record.intent();
+    return Stream.concat(
+            asAsked().filter(_ -> !intent.owner().equals(surroundings.owner())),
+            recordedAs(DOUBTFUL))
+        .findFirst();
+  }
+
+  /** Its rule stays, or the next udevadm trigger would activate what its disks hold. */
+  private StorageException leave(String doubtful) {
+    record.update(record.intent().with(DOUBTFUL + fingerprint(doubtful)));
+    narrowRuleTo(doubtful);
+    return StorageException.setup(
+        "An earlier test died while it was connecting, so %1$s may be its connection, or someone else's. To keep it, delete the record %2$s%3$s. If nobody needs it: nvme disconnect --device %1$s"
+            .formatted(
+                doubtful,
+                record.intent().name(),
+                udev.pathOnNode()
+                    .map(" and the rule %s, which keeps udev from its disks"::formatted)
+                    .orElse("")),
+        "");
+  }
+
   /**
    * We ask only where there is no controller, so until the answer is on record, any that matches is
    * ours. By the time of another run, someone may have connected by hand.
@@ -160,11 +185,16 @@ final class NvmeSession implements BlockTarget.Session {
   private Stream<String> ours() {
     Intent intent = record.intent();
     return Stream.concat(
-        asAsked().filter(_ -> intent.owner().equals(surroundings.owner())),
-        controllers()
-            .filter(
-                controller ->
-                    intent.isOfThisBoot() && fingerprint(controller).equals(intent.controller())));
+        asAsked().filter(_ -> intent.owner().equals(surroundings.owner())), recordedAs(""));
+  }
+
+  private Stream<String> recordedAs(String prefix) {
+    Intent intent = record.intent();
+    return controllers()
+        .filter(
+            controller ->
+                intent.isOfThisBoot()
+                    && (prefix + fingerprint(controller)).equals(intent.controller()));
   }
 
   /** Those that match a request whose answer is not on record. */
@@ -175,39 +205,39 @@ final class NvmeSession implements BlockTarget.Session {
             controller ->
                 intent.isOfThisBoot()
                     && ASKED.equals(intent.controller())
-                    && FILES
+                    && files
                         .text(CONTROLLERS + controller + "/transport")
                         .equals(Optional.of(transport))
                     && leadsTo(controller, BlockTarget.addressOf(spec.server())));
   }
 
   private Stream<String> controllers() {
-    return FILES.list(CONTROLLERS).stream()
+    return files.list(CONTROLLERS).stream()
         .filter(
             controller ->
-                FILES
+                files
                     .text(CONTROLLERS + controller + "/subsysnqn")
                     .equals(Optional.of(spec.subsystem())));
   }
 
   private boolean leadsTo(String controller, String address) {
-    return (FILES.text(CONTROLLERS + controller + "/address").orElse("") + ",")
+    return (files.text(CONTROLLERS + controller + "/address").orElse("") + ",")
         .startsWith("traddr=%s,trsvcid=%d,".formatted(address, port()));
   }
 
   /** With multipath, a controller holds the path nvme0c1n2 of the disk nvme0n2. */
-  private static Stream<String> disksOf(String controller) {
-    return FILES.list(CONTROLLERS + controller).stream()
+  private Stream<String> disksOf(String controller) {
+    return files.list(CONTROLLERS + controller).stream()
         .filter(name -> name.matches("nvme\\d+(c\\d+)?n\\d+"))
         .map(name -> name.replaceFirst("c\\d+", ""));
   }
 
   /** A controller's name is given to the next one, and the number of its folder is not. */
-  private static String fingerprint(String controller) {
+  private String fingerprint(String controller) {
     try {
       return controller
           + "#"
-          + Files.getAttribute(FILES.path(CONTROLLERS + controller), "unix:ino");
+          + Files.getAttribute(files.path(CONTROLLERS + controller), "unix:ino");
     } catch (IOException gone) {
       return "";
     }

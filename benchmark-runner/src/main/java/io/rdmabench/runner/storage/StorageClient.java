@@ -123,6 +123,7 @@ public final class StorageClient implements AutoCloseable {
   private static StorageOutcome measure(StorageStep step, Attached attached, Profile profile) {
     Site site = requireNonNull(attached.site());
     StorageWork work = attached.record().intent().work();
+    attached.target().beforeProfile();
     if (profile.writes()) {
       attached.target().beforeWriting(site);
     }

@@ -2,6 +2,10 @@ package io.rdmabench.runner.storage;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.storage.StorageWork;
+import io.rdmabench.runner.host.SystemFiles;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /** A storage target, from before it is attached until nothing of ours is left on it. */
 interface Target {
@@ -10,6 +14,9 @@ interface Target {
    * Mounts or connects, and makes ready what fio works on. Call {@link #detach} even if it fails.
    */
   Site attach(int clientsAtOnce);
+
+  /** Throws if the target is no longer fit to be measured. */
+  default void beforeProfile() {}
 
   /** Throws if the site is no longer ours to write to. */
   default void beforeWriting(Site site) {}
@@ -23,15 +30,17 @@ interface Target {
   static Target of(IntentFile record, Surroundings surroundings, Programs programs) {
     StorageWork work = record.intent().work();
     var udev = new UdevGuard(record.intent().name(), surroundings, programs);
+    Consumer<Duration> sleeper = time -> LockSupport.parkNanos(time.toNanos());
     return switch (work.target()) {
       case TargetSpec.Nvme nvme ->
           new BlockTarget(
               work,
               nvme,
-              new NvmeSession(nvme, record, udev, surroundings, programs),
+              new NvmeSession(nvme, SystemFiles.LIVE, record, udev, surroundings, programs),
               Disks.of(surroundings),
               udev,
-              programs);
+              programs,
+              sleeper);
       case TargetSpec.Iser iser ->
           new BlockTarget(
               work,
@@ -39,7 +48,8 @@ interface Target {
               new IscsiSession(iser, record, udev, surroundings, programs),
               Disks.of(surroundings),
               udev,
-              programs);
+              programs,
+              sleeper);
       default -> new FileTarget(record, surroundings, programs);
     };
   }

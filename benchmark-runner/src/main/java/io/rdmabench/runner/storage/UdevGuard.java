@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Optional;
 
 /**
  * A rule that has the node's udev pass over the disks of a connection that we make. They may hold
@@ -43,6 +44,13 @@ record UdevGuard(String name, Surroundings surroundings, Programs programs) {
           "settle",
           "--timeout=" + SETTLE_SECONDS);
     }
+  }
+
+  /** The rule's path as the node's own users see it, if there is a rule. */
+  Optional<String> pathOnNode() {
+    return Optional.of(rule())
+        .filter(Files::exists)
+        .map(rule -> "/" + surroundings.nodeRoot().relativize(rule));
   }
 
   /** Call it once the connection is gone. */

@@ -16,9 +16,12 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,22 +41,37 @@ class BlockTargetTest {
 
   private boolean connectionIsOurs = true;
   private boolean connected;
+  private final List<String> found = new ArrayList<>(List.of("sdb", "sdc"));
+
+  /** What happens in each pause between two looks, in order. */
+  private final Queue<Runnable> meanwhile = new ArrayDeque<>();
+
+  /** The disks that lvs has open. */
+  private final Set<String> read = new HashSet<>();
 
   @BeforeEach
   void makeDisks() throws IOException {
     tree = new MadeUpTree(root);
     Path devices = Files.createDirectories(root.resolve("dev"));
-    for (String disk : List.of("sdb", "sdc")) {
+    for (String disk : List.of("sdb", "sdc", "sdd")) {
       tree.with("sys/block/%s/size".formatted(disk), "4096")
           .with("sys/block/%s/wwid".formatted(disk), "id." + disk);
       Files.write(devices.resolve(disk), new byte[4096 * 512]);
     }
+    tree.with("sys/class/block/sdb/dev", "8:16").with("proc/9999999/comm", "lvs");
+    Files.createSymbolicLink(
+        Files.createDirectories(root.resolve("proc/9999999/fd")).resolve("3"),
+        devices.resolve("sdb"));
     var files = new SystemFiles(root);
     disks =
         new Disks(
             files,
             devices,
-            new DiskUsers(files, files, _ -> Optional.empty(), _ -> Optional.empty()),
+            new DiskUsers(
+                files,
+                files,
+                _ -> Optional.empty(),
+                _ -> Optional.of(0x810L).filter(_ -> read.contains("sdb"))),
             new ExclusiveDisks(
                 devices,
                 device ->
@@ -87,11 +105,59 @@ class BlockTargetTest {
   }
 
   @Test
-  void leavesTheConnectionIfAnyOfItsDisksIsInUse() {
-    busy.add("sdc");
+  void holdsTheDisksThatTheKernelFindsLater() {
+    found.remove("sdc");
+    meanwhile.add(() -> found.add("sdc"));
     BlockTarget target = reading();
     target.attach(1);
+    assertThat(disks.exclusive().holds("sdc")).isTrue();
 
+    found.add("sdd");
+    target.beforeProfile();
+    assertThat(disks.exclusive().holds("sdd")).isTrue();
+  }
+
+  @Test
+  void holdsADiskThatWasTakenForAMomentAndPassesOverOneThatNobodyCanOpen() {
+    busy.add("sdc");
+    found.add("hidden");
+    meanwhile.addAll(List.of(() -> {}, () -> {}, busy::clear));
+    reading().attach(1);
+
+    assertThat(disks.exclusive().holds("sdc")).isTrue();
+  }
+
+  @Test
+  void aBriefReaderStopsNeitherAWriteNorTheDisconnection() {
+    BlockTarget target = writing("id.sdb");
+    Site site = target.attach(1);
+    for (Runnable deed : List.<Runnable>of(() -> target.beforeWriting(site), target::detach)) {
+      read.add("sdb");
+      meanwhile.addAll(List.of(() -> {}, read::clear));
+      deed.run();
+      assertThat(meanwhile).isEmpty();
+    }
+
+    assertThat(connected).isFalse();
+  }
+
+  @Test
+  void aReaderThatStaysStopsBoth() {
+    BlockTarget target = writing("id.sdb");
+    Site site = target.attach(1);
+    read.add("sdb");
+
+    assertThatThrownBy(() -> target.beforeWriting(site)).hasMessageContaining("is open in lvs");
+    assertThatThrownBy(target::detach).hasMessageContaining("is open in lvs");
+    assertThat(connected).isTrue();
+  }
+
+  @Test
+  void measuresNothingAndLeavesTheConnectionIfAnyOfItsDisksIsTaken() {
+    busy.add("sdc");
+    BlockTarget target = reading();
+
+    assertThatThrownBy(() -> target.attach(1)).hasMessageContaining("has taken sdc");
     assertThatThrownBy(target::detach).hasMessageContaining("left open, since sdc is open excl");
     assertThat(connected).isTrue();
     assertThat(disks.exclusive().holds("sdb")).isFalse();
@@ -105,6 +171,7 @@ class BlockTargetTest {
 
   @Test
   void writesToNoDiskThatItCannotHaveAlone() {
+    connectionIsOurs = false;
     busy.add("sdb");
 
     assertThatThrownBy(() -> writing("id.sdb").attach(1))
@@ -180,7 +247,8 @@ class BlockTargetTest {
         new MadeUpSession(),
         disks,
         guard(),
-        new Programs(PATIENCE, () -> false));
+        new Programs(PATIENCE, () -> false),
+        _ -> Optional.ofNullable(meanwhile.poll()).ifPresent(Runnable::run));
   }
 
   private final class MadeUpSession implements BlockTarget.Session {
@@ -196,7 +264,7 @@ class BlockTargetTest {
 
     @Override
     public List<String> disksOfOurs() {
-      return connectionIsOurs ? List.of("sdb", "sdc") : List.of();
+      return connectionIsOurs ? List.copyOf(found) : List.of();
     }
 
     @Override

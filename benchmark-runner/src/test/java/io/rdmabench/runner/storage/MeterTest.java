@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,19 @@ class MeterTest {
     Meter third = meter();
     count("mlx5_0", 3_000_000, 13);
     assertThat(third.rises().getFirst().counters().events()).isEmpty();
+  }
+
+  @Test
+  void aWordOfTheKernelsThatIsNotConclusiveAlwaysHasAnIdleReading() throws IOException {
+    count("mlx5_0", 0, 0);
+    Meter meter = meter();
+    var lustre = new Carrier("lustre", Carrier.Transport.Rdma, "");
+    var figures = new IoFigures(1, 1, 1, 1, null, null);
+    // So that the meter's pause ends at once.
+    LockSupport.unpark(Thread.currentThread());
+
+    assertThat(meter.proof(lustre, figures).idleBytesPerSecond()).isZero();
+    assertThat(meter.proof(KERNEL, figures).idleBytesPerSecond()).isNull();
   }
 
   @ParameterizedTest
