@@ -215,7 +215,7 @@ final class Comparison {
                         ? Double.POSITIVE_INFINITY
                         : share(reading.figure(), 1)));
     Optional<Low> low = shortfall(best, retested);
-    if (low.isPresent() && best.problem() == null && lacksBar(best.link())) {
+    if (low.isPresent() && retested && best.problem() == null && lacksBar(best.link())) {
       againstUnknownLink.add(low.get());
       return;
     } else if (low.isPresent()) {
