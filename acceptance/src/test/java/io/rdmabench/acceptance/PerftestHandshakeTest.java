@@ -32,7 +32,9 @@ class PerftestHandshakeTest {
 
     Command.Result result = run(server, "read-bw -q 4 -s 4K,64K", "PACED_GBPS", "10");
 
-    assertThat(result.exitCode()).as("10 Gb/s on a 400 Gb/s port, to a link that is unknown").isEqualTo(3);
+    assertThat(result.exitCode())
+        .as("10 Gb/s on a 400 Gb/s port, to a link that is unknown")
+        .isEqualTo(3);
     List<Measurement> measured = result.report().measurements();
     assertThat(measured)
         .extracting(Measurement::messageSizeBytes, Measurement::retest)

@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.fabric;
 
-
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.host.Card;

@@ -114,8 +114,8 @@ record YamlDocument(JsonNode tree, Node source) {
     }
     if (text.lines().anyMatch(line -> line.strip().startsWith("//"))) {
       return "\n"
-                 + "Remove the lines that start with //. JSON has no comments, and YAML's start"
-                 + " with #.";
+          + "Remove the lines that start with //. JSON has no comments, and YAML's start"
+          + " with #.";
     }
     return text.contains("```") ? "\nRemove the ``` lines around it." : "";
   }
