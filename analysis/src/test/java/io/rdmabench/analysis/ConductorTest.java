@@ -99,6 +99,22 @@ class ConductorTest {
   }
 
   @Test
+  void oneLowReadingElsewhereDoesNotHideTheSlowNodeOfFour() {
+    Verdict verdict =
+        new Simulation("tests: [{messageSizes: [16Ki]}]", cluster(4, 1))
+            .slowing(
+                flow ->
+                    flow.touches("n2")
+                        || (flow.from().node().equals("n0")
+                            && flow.to().node().equals("n1")
+                            && !flow.turn().retest()),
+                0.25)
+            .run();
+
+    assertThat(verdict.suspects()).containsExactly("n2/mlx5_0");
+  }
+
+  @Test
   void cancellingKeepsWhatWasMeasured() {
     var run = new Simulation("tests: [{}]", cluster(4, 1));
     run.afterEachRound = () -> run.cancelled = true;

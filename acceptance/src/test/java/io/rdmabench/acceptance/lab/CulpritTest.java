@@ -13,11 +13,16 @@ import org.junit.jupiter.api.Test;
 @Tag("lab")
 class CulpritTest {
   private static final int MEGABITS = 20;
+
+  /**
+   * An emulated node may stand still for most of a second, which must be a small part of a
+   * measurement.
+   */
   private static final String SPEC =
       """
       pattern: {type: Ring, maxConcurrentPairs: 1}
       tolerance: {bandwidth: 40%}
-      tests: [{messageSizes: [16Ki], duration: 1s}]
+      tests: [{messageSizes: [16Ki], duration: 4s}]
       """;
 
   private static Lab.Change shapeAll(String slowNode) {

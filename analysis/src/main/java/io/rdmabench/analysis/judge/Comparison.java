@@ -195,8 +195,10 @@ final class Comparison {
   private Standard standardOf(List<Reading> alike) {
     alike.sort(comparingDouble(reading -> -share(reading.figure(), 1)));
     int middle = (alike.size() - 1) / 2;
-    // Among three nodes, one that is slow spoils four links of six, and with them the median.
-    Reading median = alike.get(alike.size() <= 6 ? Math.min(1, middle) : middle);
+    // One slow node spoils four links of a ring. Among three nodes that takes the median with it,
+    // and among four any other low reading does.
+    Reading median =
+        alike.get(Math.min(middle, alike.size() <= 6 ? 1 : alike.size() <= 8 ? 2 : middle));
     boolean few = alike.size() < FEWEST_FOR_A_MEDIAN && bars.limits().isEmpty();
     return new Standard(
         median,
