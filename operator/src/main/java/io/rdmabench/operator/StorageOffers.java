@@ -3,10 +3,8 @@ package io.rdmabench.operator;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.fabric8.kubernetes.api.model.PersistentVolumeList;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,6 +12,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.store.Paged;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * naming what is there.
  */
 record StorageOffers(KubernetesClient client, String namespace) {
-  private static final long VOLUMES_PER_PAGE = 500;
 
   /** Kubernetes still puts it before storageClassName. */
   private static final String OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
@@ -98,18 +96,10 @@ record StorageOffers(KubernetesClient client, String namespace) {
    * volume that names its claim can go to no other.
    */
   private boolean hasFreeVolume(String storageClass) {
-    var page = new ListOptionsBuilder().withLimit(VOLUMES_PER_PAGE);
-    do {
-      PersistentVolumeList volumes = client.persistentVolumes().list(page.build());
-      if (volumes.getItems().stream()
-          .anyMatch(
-              volume ->
-                  volume.getSpec().getClaimRef() == null && storageClass.equals(classOf(volume)))) {
-        return true;
-      }
-      page.withContinue(volumes.getMetadata().getContinue());
-    } while (!requireNonNullElse(page.getContinue(), "").isEmpty());
-    return false;
+    return Paged.<PersistentVolume>list(client.persistentVolumes()::list)
+        .anyMatch(
+            volume ->
+                volume.getSpec().getClaimRef() == null && storageClass.equals(classOf(volume)));
   }
 
   private static @Nullable String classOf(PersistentVolume volume) {

@@ -78,10 +78,7 @@ final class DeclaredRails {
 
   /** Rails that draw on a pool of virtual functions each get a physical port of their own. */
   private static String key(Host host, Rail rail, Port port) {
-    boolean takesAny =
-        rail.spec().match() == null
-            && rail.spec().attachment() == null
-            && Pools.isNamedGrant(host, rail);
+    boolean takesAny = rail.namesNoPort() && Pools.isNamedGrant(host, rail);
     return host.node()
         + "/"
         + (takesAny ? rail.resourceName() + RailChoice.physicalPort(port) : port.label());

@@ -28,9 +28,8 @@ public final class PlainNodes {
   /** Empty if all are plain, which is an error of its own. */
   public static List<Dropout> among(List<Host> hosts, Selection selection) {
     Optional<String> best = PortKinds.best(hosts.stream().map(Host::ports).toList());
-    Predicate<Host> hasRails =
-        host ->
-            host.ports().stream().anyMatch(port -> best.equals(Optional.of(PortKinds.of(port))));
+    Predicate<Port> isRail = port -> best.equals(Optional.of(PortKinds.of(port)));
+    Predicate<Host> hasRails = host -> host.ports().stream().anyMatch(isRail);
     Set<Selection.MachineKind> machinesWithRails =
         hosts.stream()
             .filter(hasRails)
@@ -38,10 +37,7 @@ public final class PlainNodes {
             .map(Selection.Details::machine)
             .collect(toSet());
     List<Port> rails =
-        hosts.stream()
-            .flatMap(host -> host.ports().stream())
-            .filter(port -> best.equals(Optional.of(PortKinds.of(port))))
-            .toList();
+        hosts.stream().flatMap(host -> host.ports().stream()).filter(isRail).toList();
     return hosts.stream()
         .filter(host -> best.isPresent() && !hasRails.test(host) && !hasIdleAdapters(host))
         .filter(

@@ -92,8 +92,7 @@ final class RailChoice {
    */
   private static boolean takeEveryCard(Pools pools, List<Rail> rails, List<Host> hosts) {
     return rails.size() > 1
-        && rails.stream()
-            .allMatch(rail -> rail.spec().match() == null && rail.spec().attachment() == null)
+        && rails.stream().allMatch(Rail::namesNoPort)
         && (rails.stream().map(Rail::resourceName).distinct().count() == 1
             || hosts.stream()
                 .noneMatch(host -> rails.stream().anyMatch(rail -> Pools.isNamedGrant(host, rail))))

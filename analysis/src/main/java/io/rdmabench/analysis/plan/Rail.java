@@ -28,11 +28,14 @@ public record Rail(
     return new Rail(0, defaultName(0), RailSpec.EMPTY, resourceName, null, null);
   }
 
+  /** Whether any port will do for it. */
+  public boolean namesNoPort() {
+    return spec.match() == null && spec.attachment() == null;
+  }
+
   /** Whether it names a way to get ports, and none of them. */
   public boolean mayGrantSeveral() {
-    return (spec.resourceName() != null || spec.claimTemplate() != null)
-        && spec.match() == null
-        && spec.attachment() == null;
+    return (spec.resourceName() != null || spec.claimTemplate() != null) && namesNoPort();
   }
 
   /** One of the rails that were found in what this one grants. */
