@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A report outlasts a signal, a full disk and a missing locale. These run the real launcher. */
 @Tag("programs")
 class KeptReportTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final Path SAVED =
       Command.ROOT.resolve("acceptance/src/test/baselines/0.1.0/report.json");
   private static final String TEN_SIZES =
@@ -55,7 +55,7 @@ class KeptReportTest {
     Path file = folder.resolve("report.json");
     try (Command.Running run =
         rdmabench("run", "-f", "-", "--loopback", "--output-file", file).input(TEN_SIZES).start()) {
-      await().atMost(PATIENCE).until(() -> run.err().contains("256 B"));
+      await().atMost(TIMEOUT).until(() -> run.err().contains("256 B"));
 
       Command.Result result = interrupt(run, signal);
 
@@ -85,7 +85,7 @@ class KeptReportTest {
                 .with("-o", "json")
                 .env("RDMABENCH_TOKEN", "secret")
                 .start()) {
-      assertThat(called).succeedsWithin(PATIENCE);
+      assertThat(called).succeedsWithin(TIMEOUT);
 
       assertThat(interrupt(run, "TERM").report().phase()).isEqualTo(Phase.Cancelled);
     }
@@ -154,6 +154,6 @@ class KeptReportTest {
   /** It signals twice, as timeout and a closing terminal do. */
   private static Command.Result interrupt(Command.Running run, String signal) {
     Command.of("sh", "-c", "kill -s $0 $1; kill -s $0 $1", signal, run.process().pid()).run();
-    return run.finish(PATIENCE);
+    return run.finish(TIMEOUT);
   }
 }

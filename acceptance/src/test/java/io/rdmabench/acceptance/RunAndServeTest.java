@@ -20,14 +20,14 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("programs")
 class RunAndServeTest {
   private static final String TOKEN = "RDMABENCH_TOKEN";
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   @Test
   void serveGivesTheCommandToRunAndOutlastsCallersWithAWrongTokenOrTooLargeATest()
       throws IOException {
     try (Command.Running serve =
         PacedDevice.rdmabench("serve", "--listen", "127.0.0.1:0", "--max-memory", "8Mi").start()) {
-      await().atMost(PATIENCE).until(() -> serve.out().endsWith("\n"));
+      await().atMost(TIMEOUT).until(() -> serve.out().endsWith("\n"));
       assertThat(serve.out())
           .matches(TOKEN + "=[0-9a-f]{32} rdmabench run write-bw --peer 127.0.0.1:[0-9]+\n");
       String[] words = serve.out().strip().split("[= ]");
@@ -35,7 +35,7 @@ class RunAndServeTest {
 
       assertNotMeasured(
           runAgainst(address).env(TOKEN, "wrong").run(), "different token", "Set " + TOKEN);
-      await().atMost(PATIENCE).until(() -> serve.err().contains("Turned away 127.0.0.1"));
+      await().atMost(TIMEOUT).until(() -> serve.err().contains("Turned away 127.0.0.1"));
 
       assertNotMeasured(
           runAgainst(address).with("-s", "16M").env(TOKEN, words[1]).run(),
@@ -61,10 +61,10 @@ class RunAndServeTest {
   void runWaitsForAServerThatStartsLate() throws IOException {
     String address = unusedAddress();
     try (Command.Running run = runAgainst(address).start()) {
-      await().atMost(PATIENCE).until(() -> run.err().contains("Calling " + address));
+      await().atMost(TIMEOUT).until(() -> run.err().contains("Calling " + address));
       try (Command.Running serve =
           PacedDevice.rdmabench("serve", "--listen", address).env(TOKEN, "secret").start()) {
-        assertThat(run.finish(PATIENCE).report().phase()).isEqualTo(Phase.Passed);
+        assertThat(run.finish(TIMEOUT).report().phase()).isEqualTo(Phase.Passed);
         assertThat(serve.out() + serve.err()).contains("paced0").doesNotContain("secret");
       }
     }

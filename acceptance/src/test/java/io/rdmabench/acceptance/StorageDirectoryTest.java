@@ -38,7 +38,7 @@ class StorageDirectoryTest {
           .strip();
   private static final String BRIEF =
       "size: 1Mi, duration: 1s, operations: [Read], profiles: [{blockSize: 4Ki}]";
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   @TempDir Path state;
   private Path directory;
@@ -103,7 +103,7 @@ class StorageDirectoryTest {
       ProcessHandle fio = awaitFio(running);
       running.process().destroy();
 
-      assertThat(running.finish(PATIENCE).report().phase()).isEqualTo(Phase.Cancelled);
+      assertThat(running.finish(TIMEOUT).report().phase()).isEqualTo(Phase.Cancelled);
       assertThat(fio.isAlive()).isFalse();
     }
   }
@@ -160,7 +160,7 @@ class StorageDirectoryTest {
 
   private static ProcessHandle awaitFio(Command.Running running) {
     return await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .until(
             () ->
                 running

@@ -24,14 +24,14 @@ public final class Candidates {
                     condition.getType().equals("Ready") && condition.getStatus().equals("True")),
         Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
         cpus == null ? 0 : cpus.getNumericalAmount().longValue(),
-        devices(node.getStatus().getCapacity()),
-        devices(node.getStatus().getAllocatable()),
+        extendedResources(node.getStatus().getCapacity()),
+        extendedResources(node.getStatus().getAllocatable()),
         held,
         busyWith);
   }
 
   /** The extended resources, which have a slash in their names. */
-  public static Map<String, Long> devices(Map<String, Quantity> resources) {
+  public static Map<String, Long> extendedResources(Map<String, Quantity> resources) {
     return resources.entrySet().stream()
         .filter(resource -> resource.getKey().contains("/"))
         .collect(

@@ -54,11 +54,11 @@ public final class Conductor {
 
   public static Next next(RunState state) {
     var conductor = new Conductor(state);
-    Set<String> dropped = state.ledger().droppedNodes();
+    Set<String> dropped = state.ledger().excludedNodes();
     List<Dropout> lost =
-        state.troubles().stream()
+        state.problems().stream()
             .filter(RunState.Trouble::isFinal)
-            .map(RunState.Trouble::dropout)
+            .map(RunState.Trouble::exclusion)
             .filter(dropout -> !dropped.contains(dropout.node()))
             .collect(
                 toMap(Dropout::node, dropout -> dropout, (first, _) -> first, LinkedHashMap::new))
@@ -76,7 +76,7 @@ public final class Conductor {
     if (state.cancelled() || ledger.selection().nodes().isEmpty()) {
       return new Next.Finish(Verdict.unmeasured(Absences.of(ledger), state.cancelled()));
     }
-    Set<String> dropped = ledger.droppedNodes();
+    Set<String> dropped = ledger.excludedNodes();
     List<String> present =
         ledger.selection().nodes().stream().filter(node -> !dropped.contains(node)).toList();
     var pools = new Pools(plan, ledger.selection());
@@ -98,7 +98,7 @@ public final class Conductor {
     List<Dropout> plain = PlainNodes.among(hosts, ledger.selection());
     return plain.isEmpty()
         ? new Conductor(state.with(withTimeForRounds().withRoster(present, 0))).start()
-        : new Next.Advance(ledger.without(plain));
+        : new Next.Advance(ledger.excluding(plain));
   }
 
   private Next awaitStart(List<String> late, int runners) {
@@ -114,8 +114,8 @@ public final class Conductor {
     }
     Set<String> awaited = Set.copyOf(late);
     String why =
-        state.troubles().stream()
-            .map(RunState.Trouble::dropout)
+        state.problems().stream()
+            .map(RunState.Trouble::exclusion)
             .filter(trouble -> awaited.contains(trouble.node()))
             .findFirst()
             .map(trouble -> " On %s: %s".formatted(trouble.node(), trouble.detail()))
@@ -142,12 +142,12 @@ public final class Conductor {
     Duration overrun =
         Duration.between(ledger.startedAt().plus(plan.policy().startTimeout()), state.now());
     return plan.timeout() == null && overrun.isPositive()
-        ? ledger.endingBy(ledger.deadline().plus(overrun))
+        ? ledger.withDeadline(ledger.deadline().plus(overrun))
         : ledger;
   }
 
   private Next start() {
-    if (plan.inspects()) {
+    if (plan.isInspectOnly()) {
       return new Next.Finish(
           Inspection.of(
               plan, Fabric.of(plan, state.hosts(), ledger.selection()), Absences.of(ledger)));
@@ -169,9 +169,9 @@ public final class Conductor {
       return new Next.Advance(
           ledger
               .stopped(state.cancelled() ? Ledger.Stop.Cancelled : Ledger.Stop.TimedOut)
-              .with(round.endingBy(state.now().plus(STOP_GRACE))));
+              .with(round.withDeadline(state.now().plus(STOP_GRACE))));
     }
-    Set<String> dropped = ledger.droppedNodes();
+    Set<String> dropped = ledger.excludedNodes();
     List<String> working =
         round.clients().stream()
             .filter(
@@ -224,7 +224,7 @@ public final class Conductor {
           List<Bout> retests = round.retestPass() < MAX_RETEST_PASSES ? judge.retests() : List.of();
           int pairsAtOnce =
               plan.tests().stream()
-                  .mapToInt(test -> test.pattern().pairsAtOnce())
+                  .mapToInt(test -> test.pattern().concurrentPairLimit())
                   .min()
                   .orElseThrow();
           return nextRetest(
@@ -277,8 +277,8 @@ public final class Conductor {
   /** A dead node is dropped once, for all rounds, with its own reason where one can be seen. */
   private Next giveUpOn(List<String> nodes, Dropout.Kind kind, String detail) {
     Map<String, Dropout> seen =
-        state.troubles().stream()
-            .map(RunState.Trouble::dropout)
+        state.problems().stream()
+            .map(RunState.Trouble::exclusion)
             .collect(toMap(Dropout::node, dropout -> dropout, (first, _) -> first));
     return new Next.Advance(
         StorageRounds.without(

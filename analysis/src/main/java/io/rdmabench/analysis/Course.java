@@ -37,11 +37,11 @@ public final class Course {
 
   Course(RunState state) {
     this.state = state;
-    dropped = state.ledger().droppedNodes();
+    dropped = state.ledger().excludedNodes();
     Map<String, String> groups = state.ledger().selection().groups();
     fabric = Fabric.of(state.plan(), state.hosts(), state.ledger().selection());
     // A node with no usable port is out of the pattern, so that its neighbours meet each other.
-    Set<String> usable = fabric.members().keySet().stream().map(PortId::node).collect(toSet());
+    Set<String> usable = fabric.ports().keySet().stream().map(PortId::node).collect(toSet());
     schedule =
         new Schedule(
             state.plan(),
@@ -99,7 +99,7 @@ public final class Course {
   }
 
   long plannedOutcomes() {
-    return LongStream.of(schedule.planned(this::isFeasible)).sum()
+    return LongStream.of(schedule.measurementsPerWorkload(this::isFeasible)).sum()
         + storageRounds().schedule().plannedOutcomes();
   }
 
@@ -126,8 +126,8 @@ public final class Course {
         .filter(fabric::has)
         .map(
             link -> {
-              Member client = fabric.member(link.client());
-              Member server = fabric.member(link.server());
+              Member client = fabric.port(link.client());
+              Member server = fabric.port(link.server());
               Route route =
                   client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
               return new Step(

@@ -20,8 +20,8 @@ public final class Inspection {
 
   /** Of one host by itself. */
   public static Verdict of(Host host) {
-    Fabric survey = Fabric.survey(host);
-    var findings = new ArrayList<>(Evidence.ofLoneHost(host));
+    Fabric survey = Fabric.ofSingleHost(host);
+    var findings = new ArrayList<>(Evidence.ofSingleHost(host));
     findings.addAll(survey.findings());
     return verdict(findings, List.of(host), new Coverage(survey));
   }
@@ -30,10 +30,10 @@ public final class Inspection {
   static Verdict of(Plan plan, Fabric fabric, List<Finding> given) {
     var findings = new ArrayList<>(given);
     boolean isAlone = fabric.hosts().size() == 1 && plan.rails().isEmpty();
-    Fabric seen = isAlone ? Fabric.survey(fabric.hosts().getFirst()) : fabric;
+    Fabric seen = isAlone ? Fabric.ofSingleHost(fabric.hosts().getFirst()) : fabric;
     findings.addAll(seen.findings());
     if (isAlone) {
-      findings.addAll(Evidence.ofLoneHost(fabric.hosts().getFirst()));
+      findings.addAll(Evidence.ofSingleHost(fabric.hosts().getFirst()));
     } else {
       findings.addAll(Evidence.of(plan, fabric, Stream.empty()).findings());
     }

@@ -58,8 +58,8 @@ public final class NodeChoice {
   public static Schedule outline(Plan plan, Selection selection, int foundRails) {
     List<String> rails =
         (plan.rails().isEmpty()
-                    || (plan.rails().size() == 1 && plan.rails().getFirst().mayGrantSeveral())
-                ? IntStream.range(0, foundRails).mapToObj(Rail::found)
+                    || (plan.rails().size() == 1 && plan.rails().getFirst().mayGrantSeveralPorts())
+                ? IntStream.range(0, foundRails).mapToObj(Rail::discovered)
                 : plan.rails().stream())
             .map(Rail::name)
             .toList();
@@ -74,13 +74,13 @@ public final class NodeChoice {
     if (plan.timeout() != null) {
       return plan.timeout();
     }
-    Duration rounds = outline(plan, selection, RailSpec.MAX_RAILS / 2).extent().timeLimit();
+    Duration rounds = outline(plan, selection, RailSpec.MAX_RAILS / 2).totals().timeLimit();
     return Collections.min(
         List.of(
             plan.policy()
                 .startTimeout()
                 .plus(rounds.multipliedBy(3))
-                .plus(StorageSchedule.timeLimit(plan, selection.nodes().size())),
+                .plus(StorageSchedule.timeout(plan, selection.nodes().size())),
             Duration.ofDays(30)));
   }
 

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * All that is known of a run at one moment.
  *
  * @param runners the state of each runner that has reported, by node
- * @param troubles what can be seen from outside of runners that are not well, and of nodes that
+ * @param problems what can be seen from outside of runners that are not well, and of nodes that
  *     have become busy
  * @param watchedSince the last return of the operator or the API server. No runner is blamed for a
  *     silence that was theirs.
@@ -30,7 +30,7 @@ public record RunState(
     Plan plan,
     Ledger ledger,
     Map<String, RunnerState> runners,
-    List<Trouble> troubles,
+    List<Trouble> problems,
     boolean cancelled,
     Instant now,
     Instant watchedSince,
@@ -43,7 +43,7 @@ public record RunState(
       Plan plan,
       Ledger ledger,
       Map<String, RunnerState> runners,
-      List<Trouble> troubles,
+      List<Trouble> problems,
       boolean cancelled,
       Instant now,
       Supplier<Stream<Outcome>> outcomes) {
@@ -51,7 +51,7 @@ public record RunState(
         plan,
         ledger,
         runners,
-        troubles,
+        problems,
         cancelled,
         now,
         ledger.startedAt(),
@@ -74,7 +74,7 @@ public record RunState(
    * What a node's dropout would be. One that is not final may still pass, and counts only once the
    * deadline has.
    */
-  public record Trouble(Dropout dropout, boolean isFinal) {}
+  public record Trouble(Dropout exclusion, boolean isFinal) {}
 
   public List<Host> hosts() {
     return ledger.roster().stream()
@@ -87,7 +87,7 @@ public record RunState(
         plan,
         newer,
         runners,
-        troubles,
+        problems,
         cancelled,
         now,
         watchedSince,

@@ -34,7 +34,7 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
   private static final Duration CLEAN_UP_AFTER_STOP = Duration.ofSeconds(75);
 
   /** Runners let go as soon as they hear of a stop, and need only the time to say how it went. */
-  private static final Duration LEAST_TIME_TO_DETACH = Duration.ofSeconds(10);
+  private static final Duration MIN_TIME_TO_DETACH = Duration.ofSeconds(10);
 
   /**
    * The next round that still has a client. Clients that are attached always get the round that
@@ -54,8 +54,8 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
             state.hosts(),
             state.ledger().busyNodes(),
             state.storage().outcomes());
-    Set<String> dropped = state.ledger().droppedNodes();
-    Iterator<List<StorageStep>> rounds = rounds(retests::isCalledFor).skip(done).iterator();
+    Set<String> dropped = state.ledger().excludedNodes();
+    Iterator<List<StorageStep>> rounds = rounds(retests::isNeeded).skip(done).iterator();
     for (int position = done; rounds.hasNext(); position++) {
       List<StorageStep> steps = rounds.next();
       List<StorageStep> live = steps.stream().filter(step -> !step.touches(dropped)).toList();
@@ -83,11 +83,11 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
 
   private Instant deadlineOf(StorageStep step) {
     return state.ledger().stop() == null
-        ? state.now().plus(StorageSchedule.timeLimit(step, state.plan().policy()))
+        ? state.now().plus(StorageSchedule.timeout(step, state.plan().policy()))
         : Collections.max(
             List.of(
                 requireNonNull(state.ledger().round()).deadline(),
-                state.now().plus(LEAST_TIME_TO_DETACH)));
+                state.now().plus(MIN_TIME_TO_DETACH)));
   }
 
   StorageVerdict verdict() {
@@ -115,10 +115,10 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
         state
             .now()
             .plus(state.plan().policy().startTimeout())
-            .plus(state.plan().storageCleanUpLimit());
+            .plus(state.plan().storageCleanupTimeout());
     return state
         .ledger()
-        .without(
+        .excluding(
             dropouts.stream()
                 .map(
                     dropout ->
@@ -181,6 +181,6 @@ record StorageRounds(RunState state, StorageSchedule schedule) {
                                 "The clean-up after the runner on %s failed, so a directory or a session of ours may be left. %s"
                                     .formatted(dropout.node(), cleanUp.detail()),
                                 "Run the same test on that node again, which removes it first. The node's %s says what it is."
-                                    .formatted(StorageWork.RECORDS))));
+                                    .formatted(StorageWork.STATE_DIRECTORY))));
   }
 }

@@ -36,7 +36,7 @@ class FabricTest {
   }
 
   static List<String> rail(Fabric fabric, String name) {
-    return fabric.members().values().stream()
+    return fabric.ports().values().stream()
         .map(Member::endpoint)
         .filter(end -> end.rail().equals(name))
         .map(Endpoint::label)
@@ -44,7 +44,7 @@ class FabricTest {
   }
 
   private static List<String> gids(Fabric fabric) {
-    return fabric.members().values().stream()
+    return fabric.ports().values().stream()
         .map(member -> member.endpoint().gid())
         .map(gid -> gid.index() + " " + gid.type() + " " + gid.value())
         .toList();
@@ -282,7 +282,7 @@ class FabricTest {
     assertThat(
             Fabric.of(
                     MadeUp.plan("{}", policy), List.of(granted), MadeUp.selection(List.of(granted)))
-                .members()
+                .ports()
                 .values())
         .map(member -> member.endpoint().label())
         .containsExactly("a/mlx5_2");
@@ -312,7 +312,7 @@ class FabricTest {
   void iwarpGoesByAddressAndRefusesDirectConnections() {
     Host host = host("a", roce(0, "fe80::1/64", "10.0.0.1/24").with(port -> port.iwarp = true));
 
-    assertThat(fabric("{}", host).members().firstEntry().getValue().endpoint())
+    assertThat(fabric("{}", host).ports().firstEntry().getValue().endpoint())
         .extracting(Endpoint::gid, Endpoint::address)
         .containsExactly(null, "10.0.0.1");
     assertThat(
@@ -375,7 +375,7 @@ class FabricTest {
   void whatAPortCannotDoIsSaidBeforehand(String spec, String words) {
     Fabric fabric = fabric(spec, host("a", cards(1)));
 
-    assertThat(fabric.members()).isEmpty();
+    assertThat(fabric.ports()).isEmpty();
     assertThat(fabric.findings().getFirst().message()).contains(words);
   }
 }

@@ -304,7 +304,7 @@ public final class SampleReports {
 
     List<String> nodes = hosts.stream().map(Host::node).toList();
     Ledger ledger =
-        Ledger.open(
+        Ledger.start(
                 Simulation.START, Duration.ofHours(1), new Selection(nodes, Map.of(), List.of()))
             .withRoster(nodes, 0);
     Map<String, RunnerState> runners =

@@ -35,7 +35,7 @@ class ScheduleTest {
               .roundsFrom(0)
               .map(bouts -> bouts.stream().flatMap(bout -> bout.links().stream()).toList())
               .toList();
-      assertThat(schedule.extent().measurements())
+      assertThat(schedule.totals().measurements())
           .isEqualTo(rounds.stream().mapToLong(List::size).sum());
       assertThat(rounds)
           .allSatisfy(round -> assertThat(round.size()).isBetween(1, pairsAtOnce * rails.size()));

@@ -131,7 +131,7 @@ final class Simulation {
         cluster == null
             ? new Selection(hosts.stream().map(Host::node).toList(), groups, List.of())
             : NodeChoice.select(plan, cluster);
-    Ledger ledger = Ledger.open(now, NodeChoice.timeout(plan, selection), selection);
+    Ledger ledger = Ledger.start(now, NodeChoice.timeout(plan, selection), selection);
     var runners = new HashMap<String, RunnerState>();
     report(runners, ledger, 0);
     for (int finished = 0; ; ) {

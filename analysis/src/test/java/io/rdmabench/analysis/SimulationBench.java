@@ -85,8 +85,8 @@ class SimulationBench {
                   Link link = bout.links().getFirst();
                   var step =
                       new Step(
-                          fabric.member(link.client()).endpoint(),
-                          fabric.member(link.server()).endpoint(),
+                          fabric.port(link.client()).endpoint(),
+                          fabric.port(link.server()).endpoint(),
                           new Route(4096, 0, 0, null),
                           new Turn(1, false, 1),
                           null,
@@ -94,7 +94,7 @@ class SimulationBench {
                   return plan.workloads().stream().map(workload -> wire.measure(step, workload));
                 });
     var judge =
-        new Judge(schedule, fabric, Ledger.open(Simulation.START, Duration.ZERO, null), outcomes);
+        new Judge(schedule, fabric, Ledger.start(Simulation.START, Duration.ZERO, null), outcomes);
     System.gc();
     long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     Verdict verdict = judge.verdict(List.of(), StorageVerdict.NONE);

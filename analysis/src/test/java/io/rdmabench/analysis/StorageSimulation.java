@@ -78,7 +78,7 @@ final class StorageSimulation {
   Verdict run() {
     var selection = new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
     Instant now = Simulation.START;
-    Ledger ledger = Ledger.open(now, NodeChoice.timeout(plan, selection), selection);
+    Ledger ledger = Ledger.start(now, NodeChoice.timeout(plan, selection), selection);
     for (int finished = 0; ; ) {
       int round = finished;
       var state =

@@ -11,9 +11,9 @@ public final class MeasurementException extends RuntimeException {
 
   private final Cause kind;
   private final String remedy;
-  private final boolean placed;
-  private transient @Nullable Observations here;
-  private transient @Nullable Observations atPeer;
+  private final boolean namesLocation;
+  private transient @Nullable Observations localObservations;
+  private transient @Nullable Observations peerObservations;
 
   public MeasurementException(Cause kind, String message, String remedy) {
     this(kind, message, remedy, false);
@@ -24,31 +24,32 @@ public final class MeasurementException extends RuntimeException {
     super(message);
     this.kind = kind;
     this.remedy = remedy;
-    this.placed = placed;
+    this.namesLocation = placed;
   }
 
   /** Names the port where this was seen, unless it came from elsewhere. */
   public MeasurementException seenOn(String port) {
-    return placed
+    return namesLocation
         ? this
         : new MeasurementException(kind, "On " + port + ": " + getMessage(), remedy, true)
-            .with(here, atPeer);
+            .withObservations(localObservations, peerObservations);
   }
 
   /** The same, with what this end's host and the peer's saw meanwhile. */
-  public MeasurementException with(@Nullable Observations here, @Nullable Observations atPeer) {
-    var copy = new MeasurementException(kind, getMessage(), remedy, placed);
-    copy.here = here;
-    copy.atPeer = atPeer;
+  public MeasurementException withObservations(
+      @Nullable Observations here, @Nullable Observations atPeer) {
+    var copy = new MeasurementException(kind, getMessage(), remedy, namesLocation);
+    copy.localObservations = here;
+    copy.peerObservations = atPeer;
     return copy;
   }
 
-  public @Nullable Observations here() {
-    return here;
+  public @Nullable Observations localObservations() {
+    return localObservations;
   }
 
-  public @Nullable Observations atPeer() {
-    return atPeer;
+  public @Nullable Observations peerObservations() {
+    return peerObservations;
   }
 
   public static MeasurementException setup(String message, String remedy) {

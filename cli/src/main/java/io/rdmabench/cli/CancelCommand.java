@@ -42,7 +42,7 @@ final class CancelCommand extends ClusterCommand {
     out()
         .println(
             waits
-                ? PlainText.of(
+                ? PlainText.escape(
                     called + ": " + untilEnd(benchmark, timeout).statusOrEmpty().message())
                 : called + " was told to stop.");
     return 0;

@@ -14,14 +14,14 @@ import java.util.Objects;
 
 /** A census for people: for each device, what is in use, and then who holds it. */
 final class CensusText {
-  private static final int MOST_OWNERS = 40;
+  private static final int MAX_OWNERS = 40;
 
   private CensusText() {}
 
   static String of(List<Census> devices) {
     return devices.stream()
         .sorted(comparing(Census::device, Words.NATURAL_ORDER))
-        .map(census -> String.join("\n", lines(census.keeping(MOST_OWNERS))))
+        .map(census -> String.join("\n", lines(census.withLargestOwners(MAX_OWNERS))))
         .collect(joining("\n\n"));
   }
 
@@ -29,7 +29,7 @@ final class CensusText {
     var lines =
         new ArrayList<>(
             new Table<>(List.of(Census.Kind.values()))
-                .text(PlainText.of(census.device()), kind -> "  " + kind.noun() + "s")
+                .text(PlainText.escape(census.device()), kind -> "  " + kind.noun() + "s")
                 .number("IN USE", kind -> String.valueOf(census.inUse().count(kind)))
                 .number(
                     "LIMIT",
@@ -52,7 +52,7 @@ final class CensusText {
     if (census.owners() == null) {
       lines.add(
           "  Owners are not listed above %d resources of a kind."
-              .formatted(CensusTaker.MOST_LISTED));
+              .formatted(CensusTaker.MAX_LISTED));
     } else if (!census.owners().isEmpty()) {
       lines.add("");
       owners(census.owners()).lines().forEach(line -> lines.add("  " + line));

@@ -116,7 +116,7 @@ final class CompareCommand extends ClusterCommand {
     if (format == Format.JSON) {
       ReportOutput.json(report, out());
     } else {
-      ComparisonText.lines(report).forEach(line -> out().println(PlainText.of(line)));
+      ComparisonText.lines(report).forEach(line -> out().println(PlainText.escape(line)));
     }
     return Main.exitCode(report.phase());
   }

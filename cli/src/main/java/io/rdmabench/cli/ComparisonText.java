@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** A comparison for people. Long lists are cut short; the JSON has them whole. */
 final class ComparisonText {
-  private static final int MOST_ROWS = 20;
+  private static final int MAX_ROWS = 20;
 
   private final ComparisonReport report;
   private final List<String> lines = new ArrayList<>();
@@ -52,7 +52,7 @@ final class ComparisonText {
                         Trend::test,
                         trend -> trend,
                         BinaryOperator.minBy(
-                            comparingDouble((Trend trend) -> trend.median().share())),
+                            comparingDouble((Trend trend) -> trend.median().speedRatio())),
                         LinkedHashMap::new))
                 .values()),
         rows ->
@@ -123,11 +123,11 @@ final class ComparisonText {
       lines.add("");
       lines.add(heading + ":");
       layout
-          .apply(rows.subList(0, Math.min(MOST_ROWS, rows.size())))
+          .apply(rows.subList(0, Math.min(MAX_ROWS, rows.size())))
           .forEach(line -> lines.add("  " + line));
     }
-    if (rows.size() > MOST_ROWS) {
-      lines.add("  and %d more, which -o json lists".formatted(rows.size() - MOST_ROWS));
+    if (rows.size() > MAX_ROWS) {
+      lines.add("  and %d more, which -o json lists".formatted(rows.size() - MAX_ROWS));
     }
   }
 

@@ -54,9 +54,11 @@ final class DoctorCommand extends ClusterCommand {
       ReportOutput.json(diagnosis, out());
     } else {
       for (Check check : checks) {
-        out().printf("%-8s %-12s %s%n", check.state(), check.name(), PlainText.of(check.message()));
+        out()
+            .printf(
+                "%-8s %-12s %s%n", check.state(), check.name(), PlainText.escape(check.message()));
         if (check.remedy() != null) {
-          out().printf("%22s%s%n", "", PlainText.of(check.remedy()));
+          out().printf("%22s%s%n", "", PlainText.escape(check.remedy()));
         }
       }
       out().printf("%n%s%n", diagnosis.message());

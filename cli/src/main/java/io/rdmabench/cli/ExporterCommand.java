@@ -49,7 +49,7 @@ final class ExporterCommand implements Callable<Integer> {
         new HostMetrics(
             SystemFiles.LIVE,
             requireNonNullElseGet(node, Inputs::hostname),
-            new CensusTaker()::take));
+            new CensusTaker()::read));
     try (var server = new HTTPServer(address, registry, /* daemon= */ true)) {
       requireNonNull(command)
           .commandLine()

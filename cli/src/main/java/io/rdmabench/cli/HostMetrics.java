@@ -123,7 +123,7 @@ final class HostMetrics extends Collector {
             "1 for a counter that is saturated or cannot be read.",
             "port",
             "counter");
-    for (PortSurvey.Entry port : PortSurvey.of(files)) {
+    for (PortSurvey.Entry port : PortSurvey.read(files)) {
       Function<List<String>, List<String>> with =
           more ->
               Stream.concat(

@@ -22,13 +22,13 @@ import java.util.stream.Stream;
 /** Hosts for people, in a report that measured nothing. */
 final class HostText {
   /** Beyond this, the findings say what differs, and the other formats have the rest. */
-  private static final int MOST_HOSTS = 8;
+  private static final int MAX_HOSTS = 8;
 
   private HostText() {}
 
   static List<String> lines(List<Host> hosts) {
     var lines = new ArrayList<String>();
-    for (Host host : hosts.stream().filter(host -> !host.isOpaque()).limit(MOST_HOSTS).toList()) {
+    for (Host host : hosts.stream().filter(host -> !host.isOpaque()).limit(MAX_HOSTS).toList()) {
       lines.addAll(
           List.of(
               "",
@@ -43,11 +43,10 @@ final class HostText {
         unknown(host).ifPresent(what -> lines.add("  Unknown: " + what + "."));
       }
     }
-    if (hosts.size() > MOST_HOSTS) {
+    if (hosts.size() > MAX_HOSTS) {
       lines.addAll(
           List.of(
-              "",
-              "%d more nodes are in -o json and -o html.".formatted(hosts.size() - MOST_HOSTS)));
+              "", "%d more nodes are in -o json and -o html.".formatted(hosts.size() - MAX_HOSTS)));
     }
     return lines;
   }
@@ -84,7 +83,7 @@ final class HostText {
             "FIRMWARE",
             port -> port.card().software() ? "" : Objects.toString(port.card().firmware(), ""))
         .text("PCI", port -> pci(port).map(Pci::address).orElse(""))
-        .text("PCIE", port -> pci(port).flatMap(Pci::trained).map(Pci.Link::label).orElse(""))
+        .text("PCIE", port -> pci(port).flatMap(Pci::currentLink).map(Pci.Link::label).orElse(""))
         .number("NUMA", port -> pci(port).map(Pci::numaNode).map(String::valueOf).orElse(""))
         .text(
             "INTERFACE",
@@ -92,7 +91,7 @@ final class HostText {
         .number(
             "QPS",
             port ->
-                host.censusOf(port.device())
+                host.resourceUsageOf(port.device())
                     .map(census -> String.valueOf(census.inUse().queuePairs()))
                     .orElse(""));
   }
@@ -101,14 +100,14 @@ final class HostText {
   private static Optional<String> unknown(Host host) {
     List<Port> cards = host.ports().stream().filter(port -> !port.card().software()).toList();
     var missing = new ArrayList<String>();
-    List<Port> roce = cards.stream().filter(Port::speaksRoce).toList();
+    List<Port> roce = cards.stream().filter(Port::usesRoce).toList();
     Map.of(
             "ACS",
             cards.stream().anyMatch(port -> pci(port).filter(HostText::knowsAcs).isEmpty()),
             "IOMMU",
             cards.stream().anyMatch(port -> pci(port).map(Pci::iommu).isEmpty()),
             "PCIe links",
-            cards.stream().anyMatch(port -> pci(port).flatMap(Pci::trained).isEmpty()),
+            cards.stream().anyMatch(port -> pci(port).flatMap(Pci::currentLink).isEmpty()),
             "counters",
             host.ports().stream().anyMatch(port -> port.counters() == null),
             "MTU",

@@ -17,7 +17,7 @@ interface Hosts extends AutoCloseable {
   List<Host> all();
 
   /** Where the other end answers: the peer, or in loopback this process itself. */
-  ControlAddress other();
+  ControlAddress peerAddress();
 
   /** Carries out a round. Outcomes may arrive from several threads. */
   void run(Assignment assignment, Consumer<Outcome> outcomes);

@@ -74,7 +74,7 @@ final class ImportCommand {
       resource.setSpec(imported.spec());
       console.getOut().print(format.ofResource(resource));
       console.getOut().flush();
-      imported.notes().lines().forEach(line -> console.getErr().println(PlainText.of(line)));
+      imported.notes().lines().forEach(line -> console.getErr().println(PlainText.escape(line)));
     }
 
     private static CvsFile read(String path) {

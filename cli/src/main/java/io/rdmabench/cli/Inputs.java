@@ -32,7 +32,7 @@ import picocli.CommandLine;
 
 /** Reads what the user names on the command line. */
 final class Inputs {
-  private static final Duration LONGEST_WAIT = Duration.ofDays(30);
+  private static final Duration MAX_WAIT = Duration.ofDays(30);
   private static final String ZIP_MAGIC = "504b";
   private static final String GZIP_MAGIC = "1f8b";
 
@@ -103,7 +103,7 @@ final class Inputs {
 
   /** Checks the value of --name. */
   static String name(String text) {
-    if (!TextForm.NAME.fits(text)) {
+    if (!TextForm.NAME.matches(text)) {
       throw new InvalidInputException(TextForm.NAME.mistake("--name", text));
     }
     return text;
@@ -112,9 +112,9 @@ final class Inputs {
   static Duration time(String text) {
     try {
       Duration time = Times.parse(text);
-      if (time.compareTo(LONGEST_WAIT) > 0) {
+      if (time.compareTo(MAX_WAIT) > 0) {
         throw new IllegalArgumentException(
-            "%s is too long. The limit is %s.".formatted(text, Times.format(LONGEST_WAIT)));
+            "%s is too long. The limit is %s.".formatted(text, Times.format(MAX_WAIT)));
       }
       return time;
     } catch (IllegalArgumentException e) {

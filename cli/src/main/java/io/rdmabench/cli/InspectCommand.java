@@ -80,7 +80,7 @@ final class InspectCommand implements Callable<Integer> {
       requireNonNull(command)
           .commandLine()
           .getErr()
-          .println(PlainText.ofLines(Recordings.save(files, report, recording)));
+          .println(PlainText.escapeLines(Recordings.save(files, report, recording)));
     }
     output.write(report);
     return Main.exitCode(report.phase());

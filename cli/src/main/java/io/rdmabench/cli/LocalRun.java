@@ -55,7 +55,7 @@ final class LocalRun {
     this.progress = progress;
 
     var selection = new Selection(hosts.names(), Map.of(), List.of());
-    ledger = Ledger.open(Instant.now(), NodeChoice.timeout(plan, selection), selection);
+    ledger = Ledger.start(Instant.now(), NodeChoice.timeout(plan, selection), selection);
   }
 
   /** The name and the spec are for the report: those that the user wrote. */
@@ -127,7 +127,8 @@ final class LocalRun {
         hosts.all().stream()
             .collect(
                 toMap(
-                    Host::node, host -> new RunnerState(host, hosts.other(), finishedRound, 0, 0)));
+                    Host::node,
+                    host -> new RunnerState(host, hosts.peerAddress(), finishedRound, 0, 0)));
     return new RunState(
         plan,
         ledger,

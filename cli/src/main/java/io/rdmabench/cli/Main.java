@@ -181,14 +181,14 @@ public final class Main {
   private static int explain(Exception failure, PrintWriter err) {
     List<String> lines =
         switch (failure) {
-          case InvalidInputException invalid -> invalid.mistakes();
+          case InvalidInputException invalid -> invalid.messages();
           case CommandException told -> List.of(String.valueOf(told.getMessage()));
           default -> {
             MeasurementException known = MeasurementException.from(failure);
             yield List.of(known.getMessage() + " " + known.remedy());
           }
         };
-    lines.forEach(line -> err.println("error: " + PlainText.ofLines(line)));
+    lines.forEach(line -> err.println("error: " + PlainText.escapeLines(line)));
     return failure instanceof InvalidInputException ? BAD_INPUT : NOT_MEASURED;
   }
 

@@ -22,7 +22,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** This host, and one that runs a stock ib_write_bw or ib_read_bw. */
-record PerftestHosts(List<Host> all, ControlAddress other, PerftestCaller caller) implements Hosts {
+record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestCaller caller)
+    implements Hosts {
   static PerftestHosts of(Plan plan, ControlAddress address, Consumer<String> notes) {
     refuseWhatCannotWork(plan);
     Host self = Inputs.thisHost();

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 final class Recordings {
   private static final String TOP_FOLDER = "rdmabench-host";
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   private Recordings() {}
 
@@ -78,7 +78,7 @@ final class Recordings {
   }
 
   private static String finish(Process process) throws IOException {
-    CompletableFuture.delayedExecutor(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+    CompletableFuture.delayedExecutor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .execute(process::destroy);
     String said = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
     if (process.onExit().join().exitValue() != 0) {

@@ -83,7 +83,7 @@ final class ReportOutput {
 
   void write(Report report, List<RunnerLog> logs) {
     CommandLine console = requireNonNull(command).commandLine();
-    String verdict = PlainText.of(report.phase() + ": " + report.message());
+    String verdict = PlainText.escape(report.phase() + ": " + report.message());
     Optional<OutputFile> file = file();
     try {
       if (file.isPresent()) {

@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReportText {
   private static final int WIDTH = 100;
-  private static final int MOST_ROWS = 48;
-  private static final int MOST_PORTS = 16;
+  private static final int MAX_ROWS = 48;
+  private static final int MAX_PORTS = 16;
   private static final int WORST_PAIRS = 5;
   private static final int FINDINGS_OF_A_REASON = 5;
 
@@ -58,7 +58,7 @@ final class ReportText {
         report.findings().stream()
             .anyMatch(finding -> report.message().startsWith(finding.message()));
     lines.add(report.phase() + (saidAbove ? "." : ": " + report.message()));
-    return lines.stream().map(PlainText::of).collect(joining("\n"));
+    return lines.stream().map(PlainText::escape).collect(joining("\n"));
   }
 
   private static List<String> linesOf(TestResults test) {
@@ -83,7 +83,7 @@ final class ReportText {
 
   /** A sweep between two ports is listed however long it is. */
   private static boolean listsEach(List<Measurement> rows) {
-    return rows.size() <= MOST_ROWS
+    return rows.size() <= MAX_ROWS
         || rows.stream().map(Measurement::pairLabel).distinct().count() <= 2;
   }
 
@@ -93,7 +93,7 @@ final class ReportText {
             .flatMap(measured -> Stream.of(measured.client().id(), measured.server().id()))
             .distinct()
             .count()
-        > MOST_PORTS) {
+        > MAX_PORTS) {
       return Table.linesOf(HostSheets.portKinds(report.hosts()));
     }
     Stream<String> links =

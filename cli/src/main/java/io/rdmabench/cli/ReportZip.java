@@ -59,7 +59,7 @@ final class ReportZip {
                     TreeMap::new));
     for (Map.Entry<String, String> log : byFile.entrySet()) {
       zip.putNextEntry(new ZipEntry(log.getKey()));
-      text.append(PlainText.ofLines(log.getValue().replace("\t", "    "))).flush();
+      text.append(PlainText.escapeLines(log.getValue().replace("\t", "    "))).flush();
     }
     zip.finish();
   }

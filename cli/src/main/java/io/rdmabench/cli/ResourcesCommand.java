@@ -73,11 +73,11 @@ final class ResourcesCommand implements Callable<Integer> {
     }
     PrintWriter out = requireNonNull(command).commandLine().getOut();
     var taker = new CensusTaker();
-    show(chosen(taker.take()), out);
+    show(chosen(taker.read()), out);
     // A full disk or a closed pipe ends the watch.
     while (watch && !out.checkError()) {
       Thread.sleep(interval);
-      show(taker.take().stream().filter(this::isChosen).toList(), out);
+      show(taker.read().stream().filter(this::isChosen).toList(), out);
     }
     return 0;
   }

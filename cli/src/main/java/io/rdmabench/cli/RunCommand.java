@@ -138,7 +138,7 @@ final class RunCommand implements Callable<Integer> {
     Plan asked = Planner.plan(spec, Policy.withoutCluster(peerOptions.timeout(), List.of()));
     output.check();
     Placement.checkStorage(asked, peer != null);
-    Consumer<String> progress = line -> console.getErr().println(PlainText.of(line));
+    Consumer<String> progress = line -> console.getErr().println(PlainText.escape(line));
     if (spec.baseline() != null || spec.ttlAfterFinished() != null) {
       progress.accept(
           "note: spec.baseline and spec.ttlAfterFinished are for a cluster, and this run ignores"

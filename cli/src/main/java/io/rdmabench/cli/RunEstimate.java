@@ -39,7 +39,7 @@ final class RunEstimate {
             refusal -> {
               throw new InvalidInputException(refusal.message() + " " + refusal.remedy());
             });
-    Schedule.Extent extent = schedule.extent();
+    Schedule.Extent extent = schedule.totals();
     if (extent.measurements() == 0 && !plan.tests().isEmpty()) {
       throw new InvalidInputException(
           "spec.nodes.names: the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
@@ -69,7 +69,8 @@ final class RunEstimate {
         ? ""
         : " On %s its storage tests take about %s, plus the writing of each client's file."
             .formatted(
-                Figures.count(nodes, "node"), Times.format(StorageSchedule.usualTime(plan, nodes)));
+                Figures.count(nodes, "node"),
+                Times.format(StorageSchedule.estimatedDuration(plan, nodes)));
   }
 
   private static List<String> nodes(Plan plan) {

@@ -44,7 +44,7 @@ final class RunRehearsal {
   private RunRehearsal() {}
 
   static void run() {
-    var _ = List.of(Libc.allowedCpus(), ManagementFactory.getThreadMXBean());
+    var _ = List.of(Libc.getAffinity(), ManagementFactory.getThreadMXBean());
     Plan plan =
         Planner.plan(
             Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
@@ -52,7 +52,7 @@ final class RunRehearsal {
     // The two ends meet, and fail to open the card.
     try (Hosts hosts =
         RunnerHosts.loopback(Json.read(HOST, Host.class), Policy.DEFAULT.peerTimeout())) {
-      for (Hosts cast : List.of(hosts, new Pretenders(hosts.all(), hosts.other()))) {
+      for (Hosts cast : List.of(hosts, new Pretenders(hosts.all(), hosts.peerAddress()))) {
         Report report =
             new LocalRun(plan, cast, new Signals(), _ -> {}).run(null, BenchmarkSpec.EMPTY);
         var _ = List.of(ReportText.of(report), Json.MAPPER.valueToTree(report).toPrettyString());
@@ -61,7 +61,7 @@ final class RunRehearsal {
   }
 
   /** Gives the judge and the report something to work on. */
-  private record Pretenders(List<Host> all, ControlAddress other) implements Hosts {
+  private record Pretenders(List<Host> all, ControlAddress peerAddress) implements Hosts {
     @Override
     public void run(Assignment assignment, Consumer<Outcome> outcomes) {
       for (Step step : assignment.steps()) {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 record RunnerHosts(
     List<Host> all,
-    ControlAddress other,
+    ControlAddress peerAddress,
     Errands errands,
     StorageErrands storage,
     @Nullable Listener listener)
@@ -59,7 +59,7 @@ record RunnerHosts(
     var caller = new Caller(credentials);
     Host peer;
     try (var _ = signals.whenReceived(caller::stop)) {
-      peer = caller.describe(address);
+      peer = caller.fetchHost(address);
     }
     // Two hosts that were never named both call themselves localhost.
     String name = peer.node().equals(self.node()) ? address.label() : peer.node();
@@ -80,20 +80,20 @@ record RunnerHosts(
             .map(
                 step ->
                     new Errands.Errand(
-                        step, step.client().node().equals(names().getFirst()), other))
+                        step, step.client().node().equals(names().getFirst()), peerAddress))
             .toList(),
         outcomes);
   }
 
   @Override
   public void run(StorageStep step, Consumer<StorageOutcome> outcomes) {
-    storage.run(step, other, outcomes);
+    storage.run(step, peerAddress, outcomes);
   }
 
   @Override
   public void stop() {
-    errands.heed(Assignment.STOP);
-    storage.heed(Assignment.STOP);
+    errands.applyCancellation(Assignment.STOP);
+    storage.applyCancellation(Assignment.STOP);
   }
 
   @Override

@@ -35,7 +35,7 @@ import picocli.CommandLine.Option;
     })
 final class ServeCommand implements Callable<Integer> {
   /** Four for each port of the largest host. */
-  private static final int MOST_CALLERS = 4 * RailSpec.MAX_RAILS;
+  private static final int MAX_CALLERS = 4 * RailSpec.MAX_RAILS;
 
   @CommandLine.Spec private @Nullable CommandSpec command;
   @Mixin private final PeerOptions peer = new PeerOptions();
@@ -74,13 +74,13 @@ final class ServeCommand implements Callable<Integer> {
     Host host = Inputs.thisHost();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
     // Much of what is logged is in a caller's words.
-    Consumer<String> log = line -> console.getErr().println(PlainText.of(line));
+    Consumer<String> log = line -> console.getErr().println(PlainText.escape(line));
     try (var listener =
         Listener.start(
             socket,
             new Credentials(token, peer.timeout()),
             Responder.forAnyRun(Inputs::thisHost, directories, allowance, log),
-            MOST_CALLERS,
+            MAX_CALLERS,
             log)) {
       host.unreadable().forEach(why -> log.accept("warning: " + why));
       log.accept(

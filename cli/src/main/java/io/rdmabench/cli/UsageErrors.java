@@ -17,7 +17,7 @@ final class UsageErrors {
       command.usage(err);
       return Main.BAD_INPUT;
     }
-    err.println("error: " + PlainText.of(message(mistake)));
+    err.println("error: " + PlainText.escape(message(mistake)));
     err.printf("See %s --help.%n", command.getCommandSpec().qualifiedName());
     return Main.BAD_INPUT;
   }

@@ -281,7 +281,7 @@ class ImportCvsTest {
         .flatMap(
             position -> {
               Workload workload = plan.workloads().get(position);
-              return plan.testOf(position).limits().stream()
+              return plan.testOf(position).thresholds().stream()
                   .filter(limit -> limit.covers(workload))
                   .map(
                       limit ->

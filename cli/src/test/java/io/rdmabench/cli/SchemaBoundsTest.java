@@ -84,7 +84,7 @@ class SchemaBoundsTest {
         ValidateCommand.check(put.apply(value).toString().getBytes(UTF_8));
         return List.of();
       } catch (InvalidInputException refusal) {
-        return refusal.mistakes().stream()
+        return refusal.messages().stream()
             .filter(mistake -> mistake.matches("(?s)line 1: " + Pattern.quote(path) + "[: ].*"))
             .toList();
       }

@@ -53,7 +53,7 @@ final class Admission {
 
   private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
     selection =
-        KnownNodes.inform(
+        KnownNodes.withKnownRdmaNodes(
             cluster,
             benchmark,
             NodeChoice.select(
@@ -77,7 +77,7 @@ final class Admission {
     return wantedNodes().stream()
         .flatMap(
             node ->
-                cluster.tenants().on(node, resources).stream()
+                cluster.tenants().busyPodOn(node, resources).stream()
                     .map(pod -> "Waiting for the pod %s to leave %s.".formatted(pod, node)))
         .findFirst();
   }

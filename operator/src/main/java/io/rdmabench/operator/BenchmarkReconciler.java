@@ -57,7 +57,7 @@ public final class BenchmarkReconciler implements Reconciler<RdmaBenchmark> {
         .count(
             RdmaBenchmark.KIND,
             () ->
-                runs.pass(
+                runs.reconcile(
                     benchmark,
                     context.getSecondaryResourcesAsStream(Pod.class),
                     context.getSecondaryResourcesAsStream(ConfigMap.class)))

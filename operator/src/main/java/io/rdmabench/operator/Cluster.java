@@ -97,7 +97,7 @@ public final class Cluster {
 
   /** Whether this replica leads, and its caches show all benchmarks, schedules and pods. */
   public boolean isKnown() {
-    return leading && benchmarks.isCurrent() && schedules.isCurrent() && tenants.areListed();
+    return leading && benchmarks.isCurrent() && schedules.isCurrent() && tenants.hasSynced();
   }
 
   /** The plan that this installation makes of a spec. */

@@ -23,7 +23,7 @@ public final class Digests {
   }
 
   public Digest of(RdmaBenchmark ended) {
-    return ifRead(ended)
+    return ifCached(ended)
         .orElseGet(
             () -> {
               RunObjects objects = objectsOf.apply(ended);
@@ -40,11 +40,11 @@ public final class Digests {
   }
 
   /** For those who must not wait for the API server. */
-  public Optional<Digest> ifRead(RdmaBenchmark ended) {
+  public Optional<Digest> ifCached(RdmaBenchmark ended) {
     return Optional.ofNullable(byUid.get(ended.getMetadata().getUid()));
   }
 
-  void keepOnly(Set<String> uids) {
+  void retainOnly(Set<String> uids) {
     byUid.keySet().retainAll(uids);
   }
 }

@@ -19,7 +19,7 @@ final class Expiry {
   }
 
   /** Deletes it if its time is up, or says when to look again. */
-  Optional<Duration> see(RdmaBenchmark ended) {
+  Optional<Duration> deleteIfExpired(RdmaBenchmark ended) {
     Optional<Instant> expiry = Retention.expiryOf(ended);
     if (expiry.isEmpty() || Benchmarks.scheduleOf(ended).isPresent()) {
       return Optional.empty();

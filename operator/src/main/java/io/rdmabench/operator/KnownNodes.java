@@ -51,7 +51,7 @@ public final class KnownNodes {
    * The nodes of a run, with what its schedule knows of them. One in which the schedule has found a
    * card has lost it, and cannot be a plain one.
    */
-  static Selection inform(Cluster cluster, RdmaBenchmark run, Selection chosen) {
+  static Selection withKnownRdmaNodes(Cluster cluster, RdmaBenchmark run, Selection chosen) {
     Selection selection = chosen.presuming(Benchmarks.presumedNodesOf(run));
     Optional<OwnerReference> schedule = Benchmarks.scheduleOf(run);
     if (schedule.isEmpty()

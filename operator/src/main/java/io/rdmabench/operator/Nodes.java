@@ -32,7 +32,9 @@ record Nodes(KubernetesClient client) {
   static Candidate candidate(Node node, Tenants tenants, Plan plan) {
     String name = node.getMetadata().getName();
     return Candidates.of(
-        node, tenants.heldUnits(name), tenants.on(name, plan.resources().keySet()).orElse(null));
+        node,
+        tenants.heldUnits(name),
+        tenants.busyPodOn(name, plan.resources().keySet()).orElse(null));
   }
 
   /**

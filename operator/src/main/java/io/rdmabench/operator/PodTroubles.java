@@ -30,9 +30,9 @@ final class PodTroubles {
       Set.of("ContainersNotReady", "ReadinessGatesNotReady");
 
   /** Long enough for the kubelet to try three times. */
-  private static final Duration PULL_PATIENCE = Duration.ofSeconds(45);
+  private static final Duration PULL_TIMEOUT = Duration.ofSeconds(45);
 
-  private static final int MOST_CHARACTERS = 400;
+  private static final int MAX_CHARACTERS = 400;
   private static final int LAST_LINES = 2;
 
   /** The exit code after SIGKILL. */
@@ -129,7 +129,7 @@ final class PodTroubles {
             ? "Its container is in the state %s.".formatted(reason)
             : reason + ": " + waiting.getMessage();
     boolean triedEnough =
-        Instant.parse(pod.getMetadata().getCreationTimestamp()).plus(PULL_PATIENCE).isBefore(now);
+        Instant.parse(pod.getMetadata().getCreationTimestamp()).plus(PULL_TIMEOUT).isBefore(now);
     boolean pullFailed = PULL_FAILURES.contains(reason);
     return pullFailed || HOPELESS_IMAGES.contains(reason)
         ? trouble(pod, Kind.ImageNotPulled, triedEnough || !pullFailed, detail)
@@ -151,8 +151,8 @@ final class PodTroubles {
   static Trouble trouble(String node, Kind kind, boolean isFinal, String detail) {
     String line = detail.strip().replaceAll("\\s+", " ");
     String sentence =
-        line.length() > MOST_CHARACTERS
-            ? line.substring(0, MOST_CHARACTERS) + "…"
+        line.length() > MAX_CHARACTERS
+            ? line.substring(0, MAX_CHARACTERS) + "…"
             : line.endsWith(".") ? line : line + ".";
     return new Trouble(new Dropout(node, kind, sentence), isFinal);
   }

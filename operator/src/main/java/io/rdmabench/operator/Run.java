@@ -47,13 +47,13 @@ final class Run {
    * How long a fault may last before it ends the run. An API server refuses all for its first
    * seconds.
    */
-  private static final Duration FAULT_PATIENCE = Duration.ofSeconds(20);
+  private static final Duration FAULT_TIMEOUT = Duration.ofSeconds(20);
 
   /** A run that has not been admitted has no timeout yet. */
-  private static final Duration PATIENCE_IN_QUEUE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT_IN_QUEUE = Duration.ofMinutes(5);
 
   /** Passes come each second, so after a longer silence anything may have happened. */
-  private static final Duration LONGEST_BLINK = Duration.ofSeconds(10);
+  private static final Duration MAX_BLINK = Duration.ofSeconds(10);
 
   private final Cluster cluster;
   private final InstantSource clock;
@@ -91,13 +91,13 @@ final class Run {
   void acknowledge(RdmaBenchmark benchmark) {
     say(
         benchmark,
-        cluster.tenants().areListed()
+        cluster.tenants().hasSynced()
             ? "Choosing its nodes."
             : "Waiting for the operator to list the cluster's pods.");
   }
 
   void advance(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> storedStates) {
-    if (ledger != null && clock.instant().isAfter(lastPassEnd.plus(LONGEST_BLINK))) {
+    if (ledger != null && clock.instant().isAfter(lastPassEnd.plus(MAX_BLINK))) {
       if (!objects.isOpen()) {
         return;
       }
@@ -173,7 +173,7 @@ final class Run {
         return "";
       }
       Selection selection = admission.selection();
-      store(Ledger.open(clock.instant(), NodeChoice.timeout(plan, selection), selection));
+      store(Ledger.start(clock.instant(), NodeChoice.timeout(plan, selection), selection));
     }
     return conduct(benchmark, plan, pods, cancelled);
   }
@@ -186,7 +186,7 @@ final class Run {
     Instant deadline =
         ledger != null
             ? ledger.deadline()
-            : requireNonNullElseGet(faultySince, clock::instant).plus(PATIENCE_IN_QUEUE);
+            : requireNonNullElseGet(faultySince, clock::instant).plus(TIMEOUT_IN_QUEUE);
     bear(failure, isCancelled(benchmark) || clock.instant().isAfter(deadline));
     if (verdict == null) {
       // Until the ledger has been read, the phase is not known.
@@ -203,7 +203,7 @@ final class Run {
     if (faultySince == null) {
       faultySince = now;
       LOG.warnf(fault, "%s is held up", objects.run().benchmark());
-    } else if (isOutOfTime && now.isAfter(faultySince.plus(FAULT_PATIENCE))) {
+    } else if (isOutOfTime && now.isAfter(faultySince.plus(FAULT_TIMEOUT))) {
       verdict = Verdict.unmeasured(List.of(aborted("go on", fault)), false);
     }
   }
@@ -331,7 +331,7 @@ final class Run {
       new Nodes(cluster.client())
           .label(
               nodes,
-              node -> judged.phase() == Phase.Failed && !ended.droppedNodes().contains(node));
+              node -> judged.phase() == Phase.Failed && !ended.excludedNodes().contains(node));
       return judged;
     } catch (KubernetesClientException e) {
       if (!RunObjects.isRefusal(e)) {

@@ -51,7 +51,7 @@ final class RunnerLaunch {
       return;
     }
     var pools = new Pools(plan, ledger.selection());
-    Set<String> dropped = ledger.droppedNodes();
+    Set<String> dropped = ledger.excludedNodes();
     if (!ledger.selection().exclusiveResources().isEmpty()) {
       Pages.callEach(
           existing.stream()

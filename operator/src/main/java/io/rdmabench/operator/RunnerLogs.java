@@ -22,20 +22,20 @@ import java.util.stream.Stream;
 
 /** Keeps the end of the runners' logs, which would otherwise go with their pods. */
 final class RunnerLogs {
-  private static final int MOST_RUNNERS = 128;
-  private static final int MOST_LINES = 200;
-  private static final int MOST_CHARACTERS = 16 * 1024;
+  private static final int MAX_RUNNERS = 128;
+  private static final int MAX_LINES = 200;
+  private static final int MAX_CHARACTERS = 16 * 1024;
 
   /**
    * The kubelet cuts from the end, where the last words are. So this is only for lines of absurd
    * length.
    */
-  private static final int MOST_BYTES_READ = 256 * 1024;
+  private static final int MAX_BYTES_READ = 256 * 1024;
 
   /** The node may be down, and the verdict waits for this. */
-  private static final Duration PATIENCE_FOR_ONE = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT_FOR_ONE = Duration.ofSeconds(5);
 
-  private static final Duration PATIENCE_FOR_ALL = Duration.ofSeconds(20);
+  private static final Duration TIMEOUT_FOR_ALL = Duration.ofSeconds(20);
 
   private final KubernetesClient client;
 
@@ -44,7 +44,7 @@ final class RunnerLogs {
         shared
             .newClient(
                 new RequestConfigBuilder(shared.getConfiguration().getRequestConfig())
-                    .withRequestTimeout((int) PATIENCE_FOR_ONE.toMillis())
+                    .withRequestTimeout((int) TIMEOUT_FOR_ONE.toMillis())
                     .withRequestRetryBackoffLimit(0)
                     .build())
             .adapt(KubernetesClient.class);
@@ -63,7 +63,7 @@ final class RunnerLogs {
       List<Finding> worstFirst) {
     Map<String, Pod> byNode =
         pods.stream()
-            .filter(pod -> !RunnerPods.cleansUp(pod))
+            .filter(pod -> !RunnerPods.isCleanUp(pod))
             .collect(toMap(RunnerPods::nodeOf, pod -> pod, (first, _) -> first, TreeMap::new));
     List<String> chosen =
         Stream.concat(
@@ -76,10 +76,10 @@ final class RunnerLogs {
                 byNode.keySet().stream())
             .distinct()
             .filter(node -> byNode.containsKey(node) || early.containsKey(node))
-            .limit(MOST_RUNNERS)
+            .limit(MAX_RUNNERS)
             .toList();
     var reader = new RunnerLogs(objects.client());
-    Instant deadline = clock.instant().plus(PATIENCE_FOR_ALL);
+    Instant deadline = clock.instant().plus(TIMEOUT_FOR_ALL);
     objects.storeAll(
         Role.LOGS,
         Pages.mapEach(
@@ -103,13 +103,12 @@ final class RunnerLogs {
                   .inNamespace(pod.getMetadata().getNamespace())
                   .withName(pod.getMetadata().getName())
                   .inContainer(RunnerPods.CONTAINER)
-                  .limitBytes(MOST_BYTES_READ)
-                  .tailingLines(MOST_LINES + 1)
+                  .limitBytes(MAX_BYTES_READ)
+                  .tailingLines(MAX_LINES + 1)
                   .getLog(),
               "");
-      boolean hasMoreLines = log.lines().count() > MOST_LINES;
-      int start =
-          Math.max(hasMoreLines ? log.indexOf('\n') + 1 : 0, log.length() - MOST_CHARACTERS);
+      boolean hasMoreLines = log.lines().count() > MAX_LINES;
+      int start = Math.max(hasMoreLines ? log.indexOf('\n') + 1 : 0, log.length() - MAX_CHARACTERS);
       return new RunnerLog(node, log.substring(start), start > 0);
     } catch (KubernetesClientException e) {
       return unread(

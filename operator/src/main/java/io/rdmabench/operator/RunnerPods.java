@@ -34,7 +34,7 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
    * Each runner's write of its status entry is sent to every watcher, so their cost is the square
    * of the node count.
    */
-  static final int MOST_RUNNERS_THAT_WRITE_STATUS = 64;
+  static final int MAX_RUNNERS_THAT_WRITE_STATUS = 64;
 
   static final String CONTAINER = RunnerTemplate.CONTAINER;
 
@@ -75,7 +75,7 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
             || "Failed".equals(pod.getStatus().getPhase()));
   }
 
-  static boolean cleansUp(Pod pod) {
+  static boolean isCleanUp(Pod pod) {
     return pod.getMetadata().getAnnotations().containsKey(CLEAN_UP_ANNOTATION);
   }
 
@@ -119,7 +119,7 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
             Duration.between(ledger.startedAt(), ledger.deadline())
                 .plus(DEADLINE_MARGIN)
                 .toSeconds())
-        .withTerminationGracePeriodSeconds(5 + plan.storageCleanUpLimit().toSeconds())
+        .withTerminationGracePeriodSeconds(5 + plan.storageCleanupTimeout().toSeconds())
         .editFirstContainer()
         .withResources(resources(node))
         .addAllToVolumeMounts(storage.volumeMounts(false))
@@ -149,7 +149,7 @@ record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, Ledger ledger) {
         Assignment.shardOf(position),
         chart.controlPort(),
         plan.policy().peerTimeout().toMillis(),
-        ledger.selection().nodes().size() <= MOST_RUNNERS_THAT_WRITE_STATUS,
+        ledger.selection().nodes().size() <= MAX_RUNNERS_THAT_WRITE_STATUS,
         requests(node));
   }
 

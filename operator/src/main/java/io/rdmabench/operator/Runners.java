@@ -78,7 +78,7 @@ final class Runners {
   List<Trouble> troubles(Plan plan, Ledger ledger, List<Pod> pods, Instant now) {
     Map<String, Pod> byNode =
         pods.stream()
-            .filter(not(RunnerPods::cleansUp))
+            .filter(not(RunnerPods::isCleanUp))
             .filter(launch::isCurrent)
             .collect(toMap(RunnerPods::nodeOf, pod -> pod));
     launch.noteSeen(byNode.keySet());
@@ -90,7 +90,7 @@ final class Runners {
               Optional<String> tenant =
                   plan.whenBusy() == NodesSpec.WhenBusy.Run
                       ? Optional.empty()
-                      : cluster.tenants().on(node, resources);
+                      : cluster.tenants().busyPodOn(node, resources);
               return tenant
                   .map(
                       pod ->
@@ -117,7 +117,7 @@ final class Runners {
               startCleanUp(plan, ledger, dropout.node());
             });
     pods.stream()
-        .filter(RunnerPods::cleansUp)
+        .filter(RunnerPods::isCleanUp)
         .forEach(
             pod -> endOf(pod).ifPresent(end -> cleanUps.putIfAbsent(RunnerPods.nodeOf(pod), end)));
     var stored = new StoredRun(cluster.client(), objects.run());
@@ -136,7 +136,7 @@ final class Runners {
     pods.stream()
         .filter(
             pod ->
-                !RunnerPods.cleansUp(pod)
+                !RunnerPods.isCleanUp(pod)
                     && RunnerPods.nodeOf(pod).equals(node)
                     && !RunnerPods.hasEnded(pod))
         .forEach(
@@ -171,7 +171,7 @@ final class Runners {
         ? Optional.of(new RunState.CleanUp(true, ""))
         : PodTroubles.of(cleanUp, false, cluster.clock().instant())
             .filter(Trouble::isFinal)
-            .map(trouble -> new RunState.CleanUp(false, trouble.dropout().detail()));
+            .map(trouble -> new RunState.CleanUp(false, trouble.exclusion().detail()));
   }
 
   private Optional<Trouble> ofPod(String node, @Nullable Pod pod, Pools pools, Instant now) {

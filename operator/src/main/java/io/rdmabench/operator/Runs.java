@@ -32,7 +32,7 @@ final class Runs {
   }
 
   /** Does what is due for one benchmark, and says when to look again without an event. */
-  Optional<Duration> pass(
+  Optional<Duration> reconcile(
       RdmaBenchmark benchmark, Stream<Pod> runnerPods, Stream<ConfigMap> runnerStates) {
     if (!cluster.isLeading()) {
       return Optional.empty();
@@ -46,7 +46,7 @@ final class Runs {
     try {
       if (benchmark.statusOrEmpty().phase() == null) {
         runOf(ref).acknowledge(benchmark);
-      } else if (cluster.tenants().areListed() && cluster.benchmarks().isCurrent()) {
+      } else if (cluster.tenants().hasSynced() && cluster.benchmarks().isCurrent()) {
         // With the API server away, runners would seem silent.
         runOf(ref).advance(benchmark, pods, owned(ref, runnerStates));
       }
@@ -74,14 +74,14 @@ final class Runs {
       return Optional.empty();
     }
     cluster.digests().of(ended);
-    return expiry.see(ended);
+    return expiry.deleteIfExpired(ended);
   }
 
   private void forgetDeleted() {
     Set<String> uids =
         cluster.benchmarks().all().map(any -> any.getMetadata().getUid()).collect(toSet());
     byUid.keySet().retainAll(uids);
-    cluster.digests().keepOnly(uids);
+    cluster.digests().retainOnly(uids);
     expiry.keepOnly(uids);
   }
 

@@ -45,7 +45,7 @@ record Statuses(
   private static final long FINDINGS_BYTES = 48 * Sizes.KIB;
   private static final long NODES_BYTES = 48 * Sizes.KIB;
   private static final long RUNNERS_BYTES = 80 * Sizes.KIB;
-  private static final int MOST_MESSAGE_CHARACTERS = 2000;
+  private static final int MAX_MESSAGE_CHARACTERS = 2000;
   private static final int SUSPECTS_SHOWN = 3;
 
   BenchmarkStatus status(String progress, BenchmarkStatus.ResultsRef resultsRef) {
@@ -57,8 +57,8 @@ record Statuses(
                 : ledger.round() == null ? Phase.Starting : Phase.Running;
     String whole = verdict != null ? verdict.message() : progress;
     String message =
-        whole.length() > MOST_MESSAGE_CHARACTERS
-            ? whole.substring(0, MOST_MESSAGE_CHARACTERS) + "…"
+        whole.length() > MAX_MESSAGE_CHARACTERS
+            ? whole.substring(0, MAX_MESSAGE_CHARACTERS) + "…"
             : whole;
     List<Finding> findings = verdict == null ? List.of() : verdict.findings();
     List<Finding> shownFindings = firstWithin(findings, FINDINGS_BYTES);
@@ -75,7 +75,7 @@ record Statuses(
         verdict == null ? null : unlessEmpty(verdict.tests()),
         unlessEmpty(shownFindings),
         omitted(findings, shownFindings),
-        nodes.size() > RunnerPods.MOST_RUNNERS_THAT_WRITE_STATUS
+        nodes.size() > RunnerPods.MAX_RUNNERS_THAT_WRITE_STATUS
             ? unlessEmpty(shortEntries())
             : null,
         ledger == null || (ledger.round() == null && !hasInspected()) ? null : resultsRef);
@@ -128,7 +128,7 @@ record Statuses(
   }
 
   private boolean hasInspected() {
-    return plan != null && plan.inspects() && verdict != null && !runners.isEmpty();
+    return plan != null && plan.isInspectOnly() && verdict != null && !runners.isEmpty();
   }
 
   private long percentDone() {

@@ -51,9 +51,9 @@ record StorageVolumes(Plan plan, String node) {
           new Mount(
               new VolumeBuilder()
                   .withName("records")
-                  .withNewHostPath(StorageWork.RECORDS, "DirectoryOrCreate")
+                  .withNewHostPath(StorageWork.STATE_DIRECTORY, "DirectoryOrCreate")
                   .build(),
-              StorageWork.RECORDS,
+              StorageWork.STATE_DIRECTORY,
               null));
     }
     if (works.stream().anyMatch(work -> work.target() instanceof TargetSpec.Block)) {
@@ -92,7 +92,8 @@ record StorageVolumes(Plan plan, String node) {
                   .withNewResources()
                   .addToRequests(
                       "storage",
-                      new Quantity(Math.ceilDiv(work.roomBytes() * 5 / 4, Sizes.GIB) + "Gi"))
+                      new Quantity(
+                          Math.ceilDiv(work.requiredFreeBytes() * 5 / 4, Sizes.GIB) + "Gi"))
                   .endResources()
                   .endSpec()
                   .endVolumeClaimTemplate()

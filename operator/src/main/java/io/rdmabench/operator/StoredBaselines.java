@@ -30,7 +30,7 @@ import java.util.UUID;
 public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
   private static final String ROLE = "baseline";
   private static final String NODE_LABEL = "rdmabench.io/node";
-  private static final int LONGEST_LABEL = 63;
+  private static final int MAX_LABEL = 63;
 
   /** Makes a run the baseline of the nodes that passed it. */
   public void keep(RdmaBenchmark run, Set<String> passed, Map<String, String> uids) {
@@ -86,7 +86,7 @@ public record StoredBaselines(Cluster cluster, OwnerReference schedule) {
             .withName(nameOf(node))
             .withNamespace(namespace())
             .addToLabels(labels())
-            .addToLabels(node.length() > LONGEST_LABEL ? Map.of() : Map.of(NODE_LABEL, node))
+            .addToLabels(node.length() > MAX_LABEL ? Map.of() : Map.of(NODE_LABEL, node))
             .withOwnerReferences(schedule)
             .build();
     cluster.client().resource(Chunk.of(passes).toConfigMap(metadata)).patch(RunObjects.APPLY);

@@ -69,14 +69,14 @@ final class Tenants {
   }
 
   /** Until they are, every node would seem free. */
-  boolean areListed() {
+  boolean hasSynced() {
     return pods.hasSynced();
   }
 
   /**
    * A pod that makes this node busy, as namespace/name. A benchmark's own RDMA resources count too.
    */
-  Optional<String> on(String node, Set<String> rdmaResources) {
+  Optional<String> busyPodOn(String node, Set<String> rdmaResources) {
     return others(node)
         .filter(pod -> !pod.getMetadata().getLabels().containsKey(EXEMPT_LABEL))
         .filter(
@@ -140,7 +140,7 @@ final class Tenants {
   private static Map<String, Long> limitsOf(Container container) {
     return container.getResources() == null
         ? Map.of()
-        : Candidates.devices(container.getResources().getLimits());
+        : Candidates.extendedResources(container.getResources().getLimits());
   }
 
   private Pod essenceOf(Pod pod) {

@@ -23,7 +23,8 @@ class ExpiryTest {
     run.reaches(Phase.Error);
 
     cluster.clock.advance(ofMinutes(60).minusSeconds(2));
-    assertThat(new Expiry(cluster.operator()).see(run.resource())).contains(ofSeconds(1));
+    assertThat(new Expiry(cluster.operator()).deleteIfExpired(run.resource()))
+        .contains(ofSeconds(1));
     cluster.tick();
     assertThat(run.exists()).isTrue();
     cluster.tick();

@@ -143,7 +143,7 @@ class GpuPodsTest {
     // Through JSON, as after a restart of the operator.
     Ledger ledger =
         Json.read(
-            Json.write(Ledger.open(Instant.EPOCH, Duration.ofHours(1), selection)), Ledger.class);
+            Json.write(Ledger.start(Instant.EPOCH, Duration.ofHours(1), selection)), Ledger.class);
     return new RunnerPods(
             installation.runner(),
             new RunRef("gpu", "0f0e0d0c-0b0a-4908-8706-050403020100", "rdmabench"),

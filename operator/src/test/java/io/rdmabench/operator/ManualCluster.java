@@ -35,7 +35,7 @@ public final class ManualCluster {
   public static final String NAMESPACE = "rdmabench";
 
   private static final Duration TICK = Duration.ofSeconds(1);
-  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+  private static final Duration MAX_WAIT = Duration.ofHours(1);
 
   /** Most tests provoke warnings. The field keeps the logger, and so its level, alive. */
   private static final Logger LOG = Logger.getLogger("io");
@@ -172,7 +172,7 @@ public final class ManualCluster {
   }
 
   public void runUntil(BooleanSupplier condition) {
-    for (Instant end = clock.instant().plus(LONGEST_WAIT); !condition.getAsBoolean(); tick()) {
+    for (Instant end = clock.instant().plus(MAX_WAIT); !condition.getAsBoolean(); tick()) {
       assertThat(clock.instant()).as("the time by which it should have happened").isBefore(end);
     }
   }
@@ -180,7 +180,8 @@ public final class ManualCluster {
   /** One pass over the benchmark in this version, which may be out of date. */
   void pass(RdmaBenchmark benchmark) {
     var _ =
-        runs.pass(benchmark, inRole(Pod.class, Role.RUNNER), inRole(ConfigMap.class, Role.STATE));
+        runs.reconcile(
+            benchmark, inRole(Pod.class, Role.RUNNER), inRole(ConfigMap.class, Role.STATE));
   }
 
   private <T extends HasMetadata> Stream<T> inRole(Class<T> type, Role role) {

@@ -119,7 +119,7 @@ final class ManualRunner {
         isLatency ? new Latency(Latency.Kind.HalfRoundTrip, 1.8, 2, 2, 2.5, 4, 9) : null,
         null,
         true,
-        workload.settings().inForce(Connection.Direct, 0, 16),
+        workload.settings().withEffectiveValues(Connection.Direct, 0, 16),
         step.route(),
         conditions,
         conditions);

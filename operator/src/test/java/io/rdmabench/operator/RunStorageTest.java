@@ -23,7 +23,7 @@ class RunStorageTest {
   @Test
   void aRunnerThatHangsIsRemovedSoThatItsCleanUpCanRun() {
     ManualRun run = cancelWhileItsRunnerHangs();
-    assertThat(run.pods()).singleElement().matches(RunnerPods::cleansUp);
+    assertThat(run.pods()).singleElement().matches(RunnerPods::isCleanUp);
 
     endCleanUp(run, "Succeeded", 0);
 
@@ -64,7 +64,7 @@ class RunStorageTest {
     cluster.startJob(node, "nvidia.com/gpu");
 
     run.says(Phase.Running, "Cleaning up after the runner on n1");
-    assertThat(run.pods()).hasSize(1).noneMatch(RunnerPods::cleansUp);
+    assertThat(run.pods()).hasSize(1).noneMatch(RunnerPods::isCleanUp);
     node.hangs = false;
 
     assertThat(run.reaches(Phase.Error).findings())

@@ -27,7 +27,7 @@ import java.util.UUID;
 
 /** A real etcd and API server on loopback. The scheduler and the controllers start on request. */
 public final class ControlPlane implements AutoCloseable {
-  public static final Duration PATIENCE = Duration.ofSeconds(90);
+  public static final Duration TIMEOUT = Duration.ofSeconds(90);
 
   private static final Path BIN =
       Path.of(
@@ -71,7 +71,7 @@ public final class ControlPlane implements AutoCloseable {
     start(apiServerCommand);
     apiServer = programs.getFirst();
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .pollInterval(Duration.ofMillis(500))
         .failFast(
             () ->

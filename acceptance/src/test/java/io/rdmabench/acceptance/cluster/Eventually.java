@@ -27,6 +27,6 @@ final class Eventually {
         .dontCatchUncaughtExceptions()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .atMost(ControlPlane.PATIENCE);
+        .atMost(ControlPlane.TIMEOUT);
   }
 }

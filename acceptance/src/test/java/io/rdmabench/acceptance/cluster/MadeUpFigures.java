@@ -72,7 +72,7 @@ final class MadeUpFigures {
             : null,
         null,
         true,
-        workload.settings().inForce(Connection.Direct, isLatency ? 220 : 0, 16),
+        workload.settings().withEffectiveValues(Connection.Direct, isLatency ? 220 : 0, 16),
         step.route(),
         conditions(
             workload,

@@ -52,7 +52,7 @@ final class OperatorProcess implements AutoCloseable {
             container.getReadinessProbe(),
             container.getLivenessProbe())) {
       await()
-          .atMost(ControlPlane.PATIENCE)
+          .atMost(ControlPlane.TIMEOUT)
           .failFast(() -> assertThat(running.process().isAlive()).as(this::log).isTrue())
           .ignoreException(UncheckedIOException.class)
           .untilAsserted(() -> get(probe.getHttpGet().getPath()));
@@ -65,7 +65,7 @@ final class OperatorProcess implements AutoCloseable {
           http.send(
               HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                   .header("Accept", "text/plain, */*")
-                  .timeout(ControlPlane.PATIENCE)
+                  .timeout(ControlPlane.TIMEOUT)
                   .build(),
               HttpResponse.BodyHandlers.ofString());
       assertThat(response.statusCode()).as("%s: %s", path, response.body()).isEqualTo(200);

@@ -247,7 +247,7 @@ class OutageTest extends Cases {
 
     try (Command.Running helm = cluster.helm("uninstall", "rdmabench").start()) {
       runJob("rdmabench-uninstall");
-      helm.finish(ControlPlane.PATIENCE).ok();
+      helm.finish(ControlPlane.TIMEOUT).ok();
     }
 
     for (Submission run : List.of(running, queued)) {

@@ -294,7 +294,7 @@ class PlatformTest extends Cases {
           .ok();
       cluster.operator().close();
       Kubelets.complete(job);
-      helm.finish(ControlPlane.PATIENCE).ok();
+      helm.finish(ControlPlane.TIMEOUT).ok();
     }
     Eventually.holds(
         () ->

@@ -54,7 +54,7 @@ final class Prometheus implements AutoCloseable {
     try {
       HttpResponse<String> answer =
           http.send(
-              HttpRequest.newBuilder(uri).timeout(ControlPlane.PATIENCE).build(),
+              HttpRequest.newBuilder(uri).timeout(ControlPlane.TIMEOUT).build(),
               HttpResponse.BodyHandlers.ofString());
       assertThat(answer.statusCode()).as("%s: %s", expression, answer.body()).isEqualTo(200);
       return Json.read(answer.body(), JsonNode.class).at("/data/result").valueStream().toList();

@@ -32,12 +32,12 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("bench")
 class ScaleBench {
   private static final int PORTS = 8;
-  private static final double LONGEST_SECONDS = 120;
-  private static final long MOST_MEMORY_BYTES = 512 * Sizes.MIB;
-  private static final long MOST_STATUS_BYTES = 256 * Sizes.KIB;
+  private static final double MAX_SECONDS = 120;
+  private static final long MAX_MEMORY_BYTES = 512 * Sizes.MIB;
+  private static final long MAX_STATUS_BYTES = 256 * Sizes.KIB;
 
   /** Between tenfold and a hundredfold, and much nearer to ten. */
-  private static final double MOST_GROWTH = 15;
+  private static final double MAX_GROWTH = 15;
 
   private static final int SCRAPES = 20;
 
@@ -91,10 +91,10 @@ class ScaleBench {
       Cost small = costs.get(0);
       Cost large = costs.get(1);
       Cost largest = costs.get(2);
-      target("1,024 nodes, seconds from apply to verdict", largest.seconds(), LONGEST_SECONDS);
-      target("1,024 nodes, the operator's CPU seconds", largest.cpuSeconds(), LONGEST_SECONDS);
+      target("1,024 nodes, seconds from apply to verdict", largest.seconds(), MAX_SECONDS);
+      target("1,024 nodes, the operator's CPU seconds", largest.cpuSeconds(), MAX_SECONDS);
       target(
-          "1,024 nodes, KiB of status", largest.statusBytes() / 1024.0, MOST_STATUS_BYTES / 1024.0);
+          "1,024 nodes, KiB of status", largest.statusBytes() / 1024.0, MAX_STATUS_BYTES / 1024.0);
       target(
           "1,024 nodes, bytes stored for a measurement",
           largest.bytesPerMeasurement(),
@@ -102,17 +102,17 @@ class ScaleBench {
       target(
           "the operator's peak resident MiB",
           (double) cluster.operator().peakResidentBytes() / Sizes.MIB,
-          (double) MOST_MEMORY_BYTES / Sizes.MIB);
+          (double) MAX_MEMORY_BYTES / Sizes.MIB);
       target(
-          "100 to 1,000 nodes, growth of the time", large.seconds() / small.seconds(), MOST_GROWTH);
+          "100 to 1,000 nodes, growth of the time", large.seconds() / small.seconds(), MAX_GROWTH);
       target(
           "100 to 1,000 nodes, growth of the operator's CPU",
           large.cpuSeconds() / small.cpuSeconds(),
-          MOST_GROWTH);
+          MAX_GROWTH);
       target(
           "100 to 1,000 nodes, growth of the API requests",
           (double) large.requests() / small.requests(),
-          MOST_GROWTH);
+          MAX_GROWTH);
     }
     assertThat(missed).as("targets missed").isEmpty();
   }

@@ -36,7 +36,8 @@ final class SimulatedRunner implements Rounds.Worker {
   void follow(KubernetesClient client, RunnerOptions options) throws InterruptedException {
     Host host = machines.apply(options.node()).host(options.requestedUnits());
     new Rounds(client, options, this)
-        .follow(new ResultStore(client, options, host, new ControlAddress("127.0.0.1", 1)));
+        .watchAssignments(
+            new ResultStore(client, options, host, new ControlAddress("127.0.0.1", 1)));
   }
 
   Measurement lastMeasurement() {
@@ -68,7 +69,7 @@ final class SimulatedRunner implements Rounds.Worker {
   }
 
   @Override
-  public synchronized void heed(Assignment newer) {
+  public synchronized void applyCancellation(Assignment newer) {
     latest = newer;
   }
 

@@ -23,7 +23,7 @@ class SoakBench {
   private static final int PAIRS = 10;
 
   /** About 2 KiB for each run after the warm-up: less than any one of its objects takes. */
-  private static final long MOST_GROWTH_BYTES = 2 * Sizes.MIB;
+  private static final long MAX_GROWTH_BYTES = 2 * Sizes.MIB;
 
   @Test
   void aThousandRunsInARow(@TempDir Path folder) throws IOException {
@@ -44,7 +44,7 @@ class SoakBench {
       }
       assertThat(liveBytes.getLast() - liveBytes.getFirst())
           .as("growth in bytes")
-          .isLessThan(MOST_GROWTH_BYTES);
+          .isLessThan(MAX_GROWTH_BYTES);
       assertThat(cluster.operator().log()).doesNotContain(" ERROR ");
     }
   }

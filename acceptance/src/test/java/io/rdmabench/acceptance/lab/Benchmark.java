@@ -47,7 +47,7 @@ record Benchmark(String name) implements AutoCloseable {
             "--for=condition=Complete",
             "rdmabenchmarks/" + name,
             "--timeout",
-            Lab.PATIENCE.toSeconds() + "s")
+            Lab.TIMEOUT.toSeconds() + "s")
         .run()
         .ok();
   }
@@ -104,7 +104,7 @@ record Benchmark(String name) implements AutoCloseable {
   /** Waits for the middle of the test that has so many queue pairs on a node. */
   Runner runnerHolding(int queuePairs, String node) {
     return await()
-        .atMost(Lab.PATIENCE)
+        .atMost(Lab.TIMEOUT)
         .pollInterval(Duration.ofSeconds(4))
         .failFast(
             () ->

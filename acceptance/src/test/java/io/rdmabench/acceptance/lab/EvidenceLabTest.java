@@ -177,7 +177,7 @@ class EvidenceLabTest {
               "rdmabench",
               "daemonset/rdmabench-exporter",
               "--timeout",
-              Lab.PATIENCE.toSeconds() + "s")
+              Lab.TIMEOUT.toSeconds() + "s")
           .run()
           .ok();
       Lab.sh(

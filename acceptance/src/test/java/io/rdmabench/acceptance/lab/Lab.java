@@ -13,7 +13,7 @@ final class Lab {
   static final int SHAPED_MEGABITS = 40;
 
   static final List<String> NODES = List.of("node1", "node2", "node3", "node4");
-  static final Duration PATIENCE = Duration.ofMinutes(15);
+  static final Duration TIMEOUT = Duration.ofMinutes(15);
 
   private static final String TOKEN = "RDMABENCH_TOKEN=lab";
   private static final int SERVE_PORT = 18520;
@@ -31,7 +31,7 @@ final class Lab {
   static Command helm(Object... arguments) {
     return command("helm", "--namespace", "rdmabench")
         .with(arguments)
-        .with("--timeout", PATIENCE.toSeconds() + "s");
+        .with("--timeout", TIMEOUT.toSeconds() + "s");
   }
 
   static Command on(String node, Object... words) {

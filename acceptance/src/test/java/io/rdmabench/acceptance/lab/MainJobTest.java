@@ -56,7 +56,7 @@ class MainJobTest {
       assertThat(example.report("text")).contains("node1/rxe0 → node2/rxe0", "write-lat", "Passed");
     }
     await()
-        .atMost(Lab.PATIENCE)
+        .atMost(Lab.TIMEOUT)
         .pollInterval(Duration.ofSeconds(1))
         .untilAsserted(
             () ->

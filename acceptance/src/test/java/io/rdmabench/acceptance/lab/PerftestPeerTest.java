@@ -40,7 +40,7 @@ class PerftestPeerTest {
           .isGreaterThanOrEqualTo(measured.messages() * 65536 / measured.route().mtuBytes());
       String[] printed =
           server
-              .finish(Lab.PATIENCE)
+              .finish(Lab.TIMEOUT)
               .ok()
               .lines()
               .map(line -> line.strip().split("\\s+"))
@@ -62,7 +62,7 @@ class PerftestPeerTest {
       assertThat(result.report().message())
           .contains("took no write of 1 MiB", "On node2, run: ib_write_bw -s 1048576 -q 1");
       assertThat(result.exitCode()).isEqualTo(3);
-      server.finish(Lab.PATIENCE);
+      server.finish(Lab.TIMEOUT);
     }
   }
 

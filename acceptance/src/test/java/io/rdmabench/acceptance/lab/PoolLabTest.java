@@ -48,7 +48,7 @@ class PoolLabTest {
 
   private static void awaitUnits(String node, int units) {
     await()
-        .atMost(Lab.PATIENCE)
+        .atMost(Lab.TIMEOUT)
         .pollInterval(Duration.ofSeconds(2))
         .until(
             () ->

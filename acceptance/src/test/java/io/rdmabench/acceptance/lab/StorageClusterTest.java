@@ -121,7 +121,7 @@ class StorageClusterTest {
           .doesNotContain(",secret");
       assertThat(StorageServer.contents()).isEqualTo(contents);
       await()
-          .atMost(Lab.PATIENCE.dividedBy(5))
+          .atMost(Lab.TIMEOUT.dividedBy(5))
           .untilAsserted(
               () ->
                   assertThat(StorageServer.tracesOn("node1") + StorageServer.tracesOn("node3"))
@@ -137,6 +137,6 @@ class StorageClusterTest {
     Lab.sh(
         node,
         "timeout %d sh -c 'until pgrep -f \"^fio.*runtime=3600000\"; do sleep 2; done' >/tmp/fio.pid; kill -KILL $(ps -o ppid= -p $(head -1 /tmp/fio.pid))"
-            .formatted(Lab.PATIENCE.toSeconds()));
+            .formatted(Lab.TIMEOUT.toSeconds()));
   }
 }

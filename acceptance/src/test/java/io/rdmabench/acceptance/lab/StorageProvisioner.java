@@ -39,7 +39,7 @@ final class StorageProvisioner implements AutoCloseable {
     String names = "jsonpath={.items[?(@.spec.storageClassName=='over-rdma')].metadata.name}";
     String claim =
         await()
-            .atMost(Lab.PATIENCE)
+            .atMost(Lab.TIMEOUT)
             .pollInterval(Duration.ofSeconds(1))
             .until(
                 () -> Lab.kubectl("get", "pvc", "-n", "rdmabench", "-o", names).run().ok().strip(),

@@ -121,7 +121,7 @@ class StorageSafetyTest {
                 "node2", "cd /srv/lab/volumes; mke2fs -qF -E nodiscard nvme6.img; cksum nvme6.img");
       }
 
-      assertThat(running.finish(Lab.PATIENCE).report().findings())
+      assertThat(running.finish(Lab.TIMEOUT).report().findings())
           .filteredOn(finding -> finding.reason().equals("OverwriteRefused"))
           .map(Finding::message)
           .satisfiesExactly(
@@ -214,7 +214,7 @@ class StorageSafetyTest {
     return Lab.sh(
         "node1",
         "timeout %d sh -c 'until pgrep -of \"^fio.*runtime=%d000ms\"; do sleep 1; done'"
-            .formatted(Lab.PATIENCE.toSeconds(), seconds));
+            .formatted(Lab.TIMEOUT.toSeconds(), seconds));
   }
 
   /** Holds a test between its first probe and its first write, in the read that comes before. */

@@ -47,7 +47,7 @@ class StorageTroublesTest {
             "timeout 300 sh -c 'until pgrep -f \"^fio.*runtime=9000\"; do sleep 0.5; done'");
         Lab.sh("node1", "echo '%s' >/dev/kmsg".formatted(KERNEL_LINE));
         try (var _ = Lab.dropRoce("node2")) {
-          report = running.finish(Lab.PATIENCE).report();
+          report = running.finish(Lab.TIMEOUT).report();
         }
       }
       assertThat(report.findings())

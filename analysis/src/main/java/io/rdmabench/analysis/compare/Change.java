@@ -24,7 +24,7 @@ public record Change(Metric metric, double before, double after) {
   }
 
   /** How much of its speed is left: 0.5 at half the bandwidth, and at twice the latency. */
-  public double share() {
+  public double speedRatio() {
     if (before == after) {
       return 1;
     }

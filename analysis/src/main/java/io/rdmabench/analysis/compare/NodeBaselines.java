@@ -42,7 +42,7 @@ public final class NodeBaselines {
       List.of("baseline", "cancel", "nodes", "timeout", "tolerance", "ttlAfterFinished");
 
   /** Keeps a baseline far below 1 MiB, even after all pairs of a large cluster. */
-  private static final int MOST_LINKS = 16_384;
+  private static final int MAX_LINKS = 16_384;
 
   private final PortNumbers numbers = new PortNumbers();
   private final Digest digest;
@@ -93,7 +93,7 @@ public final class NodeBaselines {
   public synchronized Optional<NodeBaseline> of(String node, Instant endedAt) {
     List<Endpoint> own = ports.getOrDefault(node, List.of());
     Set<String> peers = peersOf(node);
-    int linksAPort = Math.max(1, MOST_LINKS / Math.max(1, own.size() * bests.size()));
+    int linksAPort = Math.max(1, MAX_LINKS / Math.max(1, own.size() * bests.size()));
     return Optional.ofNullable(hosts.get(node))
         .map(
             host ->
@@ -310,7 +310,7 @@ public final class NodeBaselines {
         ports.getOrDefault(node, List.of()).stream().map(Endpoint::device).collect(toSet());
     return (uid != null && !uid.equals(uids.getOrDefault(node, uid)))
         || Stream.ofNullable(hosts.get(node))
-            .flatMap(host -> cardsIn(host.keeping(port -> measured.contains(port.device()))))
+            .flatMap(host -> cardsIn(host.filterPorts(port -> measured.contains(port.device()))))
             .anyMatch(card -> !cards.contains(card));
   }
 

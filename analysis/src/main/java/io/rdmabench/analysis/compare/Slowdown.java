@@ -39,7 +39,7 @@ public record Slowdown(
   }
 
   Slowdown merge(Slowdown other) {
-    Slowdown worst = other.change.share() < change.share() ? other : this;
+    Slowdown worst = other.change.speedRatio() < change.speedRatio() ? other : this;
     return new Slowdown(
         node,
         rail,

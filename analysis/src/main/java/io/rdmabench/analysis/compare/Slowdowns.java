@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers what got slower, with one entry for each port or pair however many workloads show it. */
 final class Slowdowns {
   /** Ports number thousands at most, but pairs may number millions. */
-  private static final int MOST_PAIRS = 10_000;
+  private static final int MAX_PAIRS = 10_000;
 
   private final Map<Key, Slowdown> found = new LinkedHashMap<>();
   private int pairs;
@@ -21,7 +21,7 @@ final class Slowdowns {
 
   void add(Slowdown slowdown) {
     var key = new Key(slowdown.node(), slowdown.rail(), slowdown.peer());
-    if (slowdown.peer() != null && !found.containsKey(key) && ++pairs > MOST_PAIRS) {
+    if (slowdown.peer() != null && !found.containsKey(key) && ++pairs > MAX_PAIRS) {
       omitted++;
     } else {
       found.merge(key, slowdown, Slowdown::merge);
@@ -31,7 +31,7 @@ final class Slowdowns {
   List<Slowdown> worstFirst() {
     return found.values().stream()
         .sorted(
-            comparingDouble((Slowdown slowdown) -> slowdown.change().share())
+            comparingDouble((Slowdown slowdown) -> slowdown.change().speedRatio())
                 .thenComparing(Slowdown::label, Words.NATURAL_ORDER))
         .toList();
   }

@@ -3,6 +3,6 @@ package io.rdmabench.analysis.compare;
 /** How much lower a bandwidth may be, and how much higher a latency, as fractions. */
 record Tolerance(double bandwidth, double latency) {
   boolean isExceededBy(Change change) {
-    return change.share() < (change.metric().isTime() ? 1 / (1 + latency) : 1 - bandwidth);
+    return change.speedRatio() < (change.metric().isTime() ? 1 / (1 + latency) : 1 - bandwidth);
   }
 }

@@ -26,12 +26,12 @@ import java.util.stream.Stream;
  * All that the hosts say of a run's ports: what was read before any traffic, and what was seen
  * during it.
  */
-public record Evidence(Plan plan, Fabric fabric, List<Clue> clues) {
+public record Evidence(Plan plan, Fabric fabric, List<Clue> issues) {
   public static Evidence of(Plan plan, Fabric fabric, Stream<Clue> sightings) {
     Map<String, Host> hosts =
         fabric.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
     Map<String, List<Member>> byRail =
-        fabric.members().values().stream()
+        fabric.ports().values().stream()
             .filter(member -> !member.endpoint().isOpaque())
             .collect(
                 groupingBy(
@@ -46,7 +46,7 @@ public record Evidence(Plan plan, Fabric fabric, List<Clue> clues) {
                         PortClues.flowControl(rail.stream().map(siteOf).toList()),
                         PortClues.mixedRoce(rail.stream().map(Member::endpoint).toList())));
     Stream<Clue> read =
-        plan.inspects()
+        plan.isInspectOnly()
             ? inspected(fabric.hosts())
             : read(
                 fabric.hosts(),
@@ -63,13 +63,13 @@ public record Evidence(Plan plan, Fabric fabric, List<Clue> clues) {
   }
 
   /** What one host says by itself, with no others to hold it against. */
-  public static List<Finding> ofLoneHost(Host host) {
+  public static List<Finding> ofSingleHost(Host host) {
     return Summaries.of(
         Stream.concat(new LoneHost(host).clues(), inspected(List.of(host))).toList());
   }
 
   public List<Finding> findings() {
-    return Summaries.of(clues);
+    return Summaries.of(issues);
   }
 
   /**
@@ -85,7 +85,7 @@ public record Evidence(Plan plan, Fabric fabric, List<Clue> clues) {
             plan,
             fabric,
             Stream.of(
-                    clues.stream(),
+                    issues.stream(),
                     hints,
                     fabric.findings().stream()
                         .filter(finding -> finding.node() != null)

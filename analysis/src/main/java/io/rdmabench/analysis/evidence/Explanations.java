@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 
 /** Links a slow or failed measurement to the clues on its ends that could explain it. */
 final class Explanations {
-  private static final int MOST_CAUSES = 3;
+  private static final int MAX_CAUSES = 3;
 
   /** A fault on a quarter of the nodes is in half the pairs of a ring, and so lowers the median. */
   private static final int NODES_PER_WIDESPREAD_CLUE = 4;
@@ -103,7 +103,7 @@ final class Explanations {
     this.fabric = fabric;
     cluesByNode = clues.stream().collect(groupingBy(Clue::node));
     endsByNode =
-        fabric.members().values().stream()
+        fabric.ports().values().stream()
             .map(Member::endpoint)
             .collect(groupingBy(Endpoint::node, LinkedHashMap::new, Collectors.toList()));
     sameClues = clues.stream().collect(groupingBy(Explanations::gist));
@@ -144,7 +144,7 @@ final class Explanations {
                                 * NODES_PER_WIDESPREAD_CLUE
                             >= nodes.size())
             .map(List::getFirst)
-            .limit(MOST_CAUSES)
+            .limit(MAX_CAUSES)
             .toList();
     List<Finding.LikelyCause> linked =
         causes.stream()

@@ -23,7 +23,7 @@ final class ForeignTraffic {
   /** Where a device counts only packets, nothing says how much of its link they took. */
   private static final double NOTABLE_SHARE_OF_OWN_PACKETS = 0.25;
 
-  private static final long FEWEST_NOTABLE_PACKETS = 1000;
+  private static final long MIN_NOTABLE_PACKETS = 1000;
 
   /** The kernel serves a reading for this long, and one takes about as long to make. */
   private static final double USUAL_LAG_SECONDS = 0.01;
@@ -62,8 +62,7 @@ final class ForeignTraffic {
     return Optional.ofNullable(seen.packets())
         .map(packets -> packets.larger() - ownPackets)
         .filter(
-            more ->
-                more > Math.max(FEWEST_NOTABLE_PACKETS, NOTABLE_SHARE_OF_OWN_PACKETS * ownPackets))
+            more -> more > Math.max(MIN_NOTABLE_PACKETS, NOTABLE_SHARE_OF_OWN_PACKETS * ownPackets))
         .map(more -> "%d packets or more".formatted(more.longValue()));
   }
 

@@ -38,7 +38,7 @@ final class KernelClues {
             toMap(
                 KernelLine::kind,
                 line -> line,
-                (earlier, later) -> later.inPlaceOf(earlier),
+                (earlier, later) -> later.replacing(earlier),
                 TreeMap::new))
         .values()
         .stream()
@@ -53,9 +53,9 @@ final class KernelClues {
                                 noun(last.kind()),
                                 when.apply(last),
                                 last.text(),
-                                last.standsFor() == 1
+                                last.totalLines() == 1
                                     ? ""
-                                    : ", and %d more".formatted(last.standsFor() - 1)),
+                                    : ", and %d more".formatted(last.totalLines() - 1)),
                         "Read dmesg there. " + remedy(last.kind()))
                     .harming(
                         last.kind() == KernelLine.Kind.Gpu

@@ -124,7 +124,7 @@ record LoneHost(Host host) {
 
   private static Optional<Clue> withoutGid(Site site) {
     Port port = site.port();
-    if (!port.speaksRoce() || port.gids() == null) {
+    if (!port.usesRoce() || port.gids() == null) {
       return Optional.empty();
     }
     // Only where verbs could be asked is it known which addresses are this process's.

@@ -28,11 +28,11 @@ record PcieClues(Site site, Pci pci) {
   private record Span(Pci.Hop below, Pci.@Nullable Hop above, Pci.Link trained) {
     Optional<Pci.Link> bothCanDo() {
       return Optional.ofNullable(below.able())
-          .map(able -> above == null || above.able() == null ? able : able.meeting(above.able()));
+          .map(able -> above == null || above.able() == null ? able : able.min(above.able()));
     }
 
     boolean fallsShortOf(Optional<Pci.Link> due) {
-      return due.filter(link -> !trained.meeting(link).equals(link)).isPresent();
+      return due.filter(link -> !trained.min(link).equals(link)).isPresent();
     }
   }
 
@@ -73,12 +73,13 @@ record PcieClues(Site site, Pci pci) {
                           .filter(any -> any.fallsShortOf(any.bothCanDo()))
                           .findFirst()
                           .orElseThrow())));
-    } else if (tooSmall && isOwn(narrowest) && narrowest.fallsShortOf(pci.able())) {
+    } else if (tooSmall && isOwn(narrowest) && narrowest.fallsShortOf(pci.maxLink())) {
       return Optional.of(
           site.onCard(
               Reason.PcieLinkDowngraded,
               "can do PCIe %s, and has trained at %s, which is all that its slot can do. %s"
-                  .formatted(pci.able().orElseThrow().label(), narrowest.trained().label(), left),
+                  .formatted(
+                      pci.maxLink().orElseThrow().label(), narrowest.trained().label(), left),
               "Move the card to a slot that is as fast and as wide as the card."));
     }
     return Optional.of(site)

@@ -184,7 +184,7 @@ final class PortClues {
   private static Optional<Clue> roceV1(Site site) {
     Set<Gid.Type> types = site.port().knownGids().map(Gid::type).collect(toSet());
     return Optional.of(site)
-        .filter(_ -> site.port().speaksRoce() && types.equals(Set.of(Gid.Type.RoceV1)))
+        .filter(_ -> site.port().usesRoce() && types.equals(Set.of(Gid.Type.RoceV1)))
         .map(
             _ ->
                 site.onPort(

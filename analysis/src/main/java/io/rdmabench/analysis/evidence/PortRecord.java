@@ -24,7 +24,7 @@ final class PortRecord {
   /** Ten times the bit error rate that InfiniBand and Ethernet allow. */
   private static final double FAILING_BIT_ERROR_RATE = 1e-11;
 
-  private static final long FEWEST_FAILING_ERRORS = 10;
+  private static final long MIN_FAILING_ERRORS = 10;
 
   private final Subject subject;
   private final Site site;
@@ -148,7 +148,7 @@ final class PortRecord {
             * 1e9
             * (seconds + tests * Workload.WARM_UP_LIMIT.toSeconds());
     return Collections.max(sum.counts.values())
-        >= Math.max(FEWEST_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
+        >= Math.max(MIN_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
   }
 
   private Clue onPort(Reason reason, String what, String remedy) {

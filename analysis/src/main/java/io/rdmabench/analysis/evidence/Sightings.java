@@ -98,7 +98,7 @@ public final class Sightings {
     }
   }
 
-  public Stream<Clue> clues() {
+  public Stream<Clue> issues() {
     return Stream.of(
             ports.values().stream().flatMap(PortRecord::clues),
             firsts.values().stream(),
@@ -113,7 +113,7 @@ public final class Sightings {
     if (seen == null) {
       return false;
     }
-    var site = new Site(requireNonNull(hosts.get(end.node())), fabric.member(end.id()).port());
+    var site = new Site(requireNonNull(hosts.get(end.node())), fabric.port(end.id()).port());
     keep(end.node(), requireNonNullElse(seen.kernelLog(), List.of()));
     if (outcome instanceof Measurement measured) {
       checkPlacement(measured, site, end);
@@ -150,7 +150,7 @@ public final class Sightings {
         line ->
             kernelLines
                 .computeIfAbsent(node, _ -> new EnumMap<>(KernelLine.Kind.class))
-                .merge(line.kind(), line, (earlier, later) -> later.inPlaceOf(earlier)));
+                .merge(line.kind(), line, (earlier, later) -> later.replacing(earlier)));
   }
 
   static Optional<Observations> observations(Outcome outcome, boolean atClient) {

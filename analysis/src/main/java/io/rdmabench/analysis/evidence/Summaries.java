@@ -18,9 +18,9 @@ import java.util.stream.Stream;
  * for one.
  */
 final class Summaries {
-  private static final int MOST_SAID_APART = 3;
-  private static final int MOST_WARNINGS_OF_A_REASON = 100;
-  private static final int MOST_NOTES_OF_A_REASON = 16;
+  private static final int MAX_SAID_APART = 3;
+  private static final int MAX_WARNINGS_OF_A_REASON = 100;
+  private static final int MAX_NOTES_OF_A_REASON = 16;
 
   private Summaries() {}
 
@@ -47,10 +47,10 @@ final class Summaries {
             .stream()
             .flatMap(
                 same ->
-                    same.size() > MOST_SAID_APART ? Stream.of(same) : same.stream().map(List::of))
+                    same.size() > MAX_SAID_APART ? Stream.of(same) : same.stream().map(List::of))
             .toList();
     int most =
-        reason.severity() == Severity.Info ? MOST_NOTES_OF_A_REASON : MOST_WARNINGS_OF_A_REASON;
+        reason.severity() == Severity.Info ? MAX_NOTES_OF_A_REASON : MAX_WARNINGS_OF_A_REASON;
     List<Clue> rest = groups.stream().skip(most).flatMap(List::stream).toList();
     return Stream.concat(
         groups.stream().limit(most).map(same -> together(same, "The same holds for")),

@@ -76,7 +76,7 @@ final class Addressing {
   Optional<Endpoint> endpointOf(Seat seat) {
     Port port = seat.port();
     Integer pinned = seat.rail().spec().gidIndex();
-    if (pinned == null && !port.speaksRoce()) {
+    if (pinned == null && !port.usesRoce()) {
       return Optional.of(
           endpoint(
               seat, null, routableAddresses(seat).findFirst().map(IpAddress::value).orElse(null)));
@@ -95,9 +95,7 @@ final class Addressing {
             endpoint(
                 seat,
                 chosen,
-                port.speaksRoce() && !chosen.address().isLinkLocalAddress()
-                    ? chosen.value()
-                    : null));
+                port.usesRoce() && !chosen.address().isLinkLocalAddress() ? chosen.value() : null));
   }
 
   /** The subnet of a port's first address that can cross a router, or nothing. */
@@ -158,7 +156,7 @@ final class Addressing {
   private Finding noGid(Seat seat, @Nullable Integer pinned) {
     String usable =
         Words.list(
-            (seat.port().speaksRoce() ? usableGids(seat) : seat.port().knownGids())
+            (seat.port().usesRoce() ? usableGids(seat) : seat.port().knownGids())
                 .map(gid -> "%d (%s, %s)".formatted(gid.index(), gid.type(), gid.value()))
                 .toList());
     if (pinned != null) {

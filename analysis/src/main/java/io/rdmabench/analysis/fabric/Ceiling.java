@@ -31,7 +31,7 @@ public record Ceiling(double linkRateGbps, double payloadGbps) {
         Math.min(
             linkRateGbps * mtuBytes / (mtuBytes + headerBytes),
             Optional.ofNullable(port.card().pci())
-                    .flatMap(Pci::able)
+                    .flatMap(Pci::maxLink)
                     .map(Pci.Link::payloadGbps)
                     .orElse(Double.POSITIVE_INFINITY)
                 / portsInSlot));

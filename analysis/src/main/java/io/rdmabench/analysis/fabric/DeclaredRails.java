@@ -56,7 +56,7 @@ final class DeclaredRails {
           comparing((Port port) -> !PortKinds.of(port).equals(bestKind))
               .thenComparing(port -> port.card().obstacle() != null)
               .thenComparing(port -> !RailChoice.isActive(port))
-              .thenComparing(port -> port.speaksRoce() && port.addresses().isEmpty());
+              .thenComparing(port -> port.usesRoce() && port.addresses().isEmpty());
       for (Host host : hosts) {
         Optional<Seat> seat =
             candidates.apply(host).min(preference).map(port -> new Seat(host, rail, port));
@@ -78,7 +78,7 @@ final class DeclaredRails {
 
   /** Rails that draw on a pool of virtual functions each get a physical port of their own. */
   private static String key(Host host, Rail rail, Port port) {
-    boolean takesAny = rail.namesNoPort() && Pools.isNamedGrant(host, rail);
+    boolean takesAny = rail.matchesAnyPort() && Pools.isNamedGrant(host, rail);
     return host.node()
         + "/"
         + (takesAny ? rail.resourceName() + RailChoice.physicalPort(port) : port.label());

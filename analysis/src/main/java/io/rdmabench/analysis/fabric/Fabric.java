@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 public record Fabric(
     List<Host> hosts,
     List<String> rails,
-    SequencedMap<PortId, Member> members,
+    SequencedMap<PortId, Member> ports,
     Map<String, String> groups,
     List<UntestedPort> untested,
     List<Finding> findings) {
@@ -54,8 +54,8 @@ public record Fabric(
 
   /** An opaque peer has a port facing each of ours, and is held to our port's ceiling. */
   private Fabric with(Host opaque) {
-    SequencedMap<PortId, Member> all = new LinkedHashMap<>(members);
-    for (Member ours : members.values()) {
+    SequencedMap<PortId, Member> all = new LinkedHashMap<>(ports);
+    for (Member ours : ports.values()) {
       Endpoint facing = Endpoint.opaque(opaque.node(), ours.rail().name());
       all.put(facing.id(), new Member(facing, ours.rail(), ours.port(), ours.ceiling()));
     }
@@ -65,7 +65,7 @@ public record Fabric(
             "%s does not run rdmabench, so its card, link and CPU are unknown and the payload is not checked. The ceiling is that of this host's port."
                 .formatted(opaque.node()),
             "If its link is the slower one, set a pass mark with --min-bandwidth.");
-    return members.isEmpty()
+    return ports.isEmpty()
         ? this
         : new Fabric(
             hosts,
@@ -77,11 +77,12 @@ public record Fabric(
   }
 
   /** The rails that a run would find on this host, and what it would leave out. */
-  public static Fabric survey(Host host) {
+  public static Fabric ofSingleHost(Host host) {
     var findings = new ArrayList<>(unreadable(List.of(host)));
     var untested = new ArrayList<UntestedPort>();
     // A port that is not active, and a bond's member, have findings of their own.
-    Host active = host.keeping(port -> RailChoice.isActive(port) || port.card().obstacle() != null);
+    Host active =
+        host.filterPorts(port -> RailChoice.isActive(port) || port.card().obstacle() != null);
     Optional<String> best = PortKinds.best(List.of(host.usable().ports()));
     if (best.isEmpty()
         || active.usable().ports().stream().map(PortKinds::of).anyMatch(best.get()::equals)) {
@@ -168,7 +169,7 @@ public record Fabric(
             }
           }
         });
-    if (!plan.inspects() && seats.stream().anyMatch(seat -> seat.port().card().software())) {
+    if (!plan.isInspectOnly() && seats.stream().anyMatch(seat -> seat.port().card().software())) {
       findings.add(
           Reason.SoftwareDevice.about(
               Subject.RUN,
@@ -185,12 +186,12 @@ public record Fabric(
         List.copyOf(findings));
   }
 
-  public Member member(PortId id) {
-    return requireNonNull(members.get(id), () -> id + " is not in the run");
+  public Member port(PortId id) {
+    return requireNonNull(ports.get(id), () -> id + " is not in the run");
   }
 
   public boolean has(Link link) {
-    return members.containsKey(link.client()) && members.containsKey(link.server());
+    return ports.containsKey(link.client()) && ports.containsKey(link.server());
   }
 
   public String groupOf(PortId port) {

@@ -83,7 +83,7 @@ record FoundRails(Pools pools, Rail search, Consumer<Finding> findings) {
         .filter(
             port ->
                 search.spec().claimTemplate() == null
-                    || !port.speaksRoce()
+                    || !port.usesRoce()
                     || !port.addresses().isEmpty()
                     || !PortKinds.hasLink(port))
         .toList();

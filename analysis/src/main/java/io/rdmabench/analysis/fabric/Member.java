@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Member(Endpoint endpoint, Rail rail, Port port, @Nullable Ceiling ceiling) {
 
   /** The rate that its links did train at, together. Absent where that bounds nothing. */
-  public Optional<Double> carriesGbps() {
+  public Optional<Double> trainedRateGbps() {
     // mlx5 names a bond's device so, even where its members cannot be seen.
     boolean isUnseenBond = port.bond().isEmpty() && port.device().contains("bond");
     return Optional.ofNullable(port.dataRateGbps())

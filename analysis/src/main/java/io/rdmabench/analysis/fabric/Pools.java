@@ -38,7 +38,7 @@ public record Pools(Plan plan, Selection selection) {
   /** The resources that these hosts show to be exclusive, and that were not known to be. */
   public List<String> newlyExclusive(List<Host> hosts) {
     return plan.resources().keySet().stream()
-        .filter(_ -> !plan.inspects())
+        .filter(_ -> !plan.isInspectOnly())
         .filter(
             resource ->
                 !selection.exclusiveResources().contains(resource)
@@ -49,7 +49,7 @@ public record Pools(Plan plan, Selection selection) {
 
   /** An inspection sends nothing, so it reads every card of the pool with one unit. */
   Host asSeenByRun(Host host) {
-    return plan.inspects()
+    return plan.isInspectOnly()
             && plan.resources().size() == 1
             && !onlyServesAttachments(plan.resources().firstKey())
         ? host.withoutGrants()

@@ -193,7 +193,7 @@ final class PortGaps {
 
   private static double slotGbps(Port port) {
     return Optional.ofNullable(port.card().pci())
-        .flatMap(Pci::able)
+        .flatMap(Pci::maxLink)
         .map(Pci.Link::payloadGbps)
         .orElse(Double.POSITIVE_INFINITY);
   }

@@ -77,7 +77,7 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
 
   /** Whether what others have left of a device will do for all its ports at once. */
   boolean hasResources(Seat seat, long ports) {
-    Census census = seat.host().censusOf(seat.port().device()).orElse(null);
+    Census census = seat.host().resourceUsageOf(seat.port().device()).orElse(null);
     if (census == null || census.limits() == null) {
       return true;
     }
@@ -86,7 +86,8 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
       var ofOneEnd =
           new Census.Resources(workload.queuePairs(), 2L * workload.settings().threads(), 1, 1);
       for (Census.Kind kind : Census.Kind.values()) {
-        long needed = ofOneEnd.count(kind) * plan.testOf(position).endsOnPort(nodes) * ports;
+        long needed =
+            ofOneEnd.count(kind) * plan.testOf(position).maxEndpointsPerPort(nodes) * ports;
         long limit = census.limits().count(kind);
         // A driver that sets no limit leaves it at 0.
         if (limit > 0 && census.inUse().count(kind) + needed > limit) {
@@ -115,7 +116,7 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
 
   private long pinnedBytes(int position) {
     Workload workload = plan.workloads().get(position);
-    return plan.testOf(position).endsOnPort(nodes)
+    return plan.testOf(position).maxEndpointsPerPort(nodes)
         * ((workload.settings().memory().usesGpu() ? 0 : workload.bufferBytes())
             + workload.queueBytes());
   }

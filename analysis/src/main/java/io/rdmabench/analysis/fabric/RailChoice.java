@@ -49,7 +49,7 @@ final class RailChoice {
       if (plan.rails().isEmpty() || grantsSeveral(pools, rail, hosts)) {
         List<Seat> found =
             new FoundRails(pools, rail, findings::add)
-                .seats(hosts, number -> rail.part(number, plan.rails().size() <= 1));
+                .seats(hosts, number -> rail.subRail(number, plan.rails().size() <= 1));
         seated.addAll(found);
         gaps.addAround(rail, found);
       } else {
@@ -81,7 +81,7 @@ final class RailChoice {
                         .filter(other -> Objects.equals(other.resourceName(), rail.resourceName()))
                         .count()
                     == 1);
-    return rail.mayGrantSeveral()
+    return rail.mayGrantSeveralPorts()
         && hasGrantToItself
         && new FoundRails(pools, rail, _ -> {}).offersSeveral(hosts);
   }
@@ -92,7 +92,7 @@ final class RailChoice {
    */
   private static boolean takeEveryCard(Pools pools, List<Rail> rails, List<Host> hosts) {
     return rails.size() > 1
-        && rails.stream().allMatch(Rail::namesNoPort)
+        && rails.stream().allMatch(Rail::matchesAnyPort)
         && (rails.stream().map(Rail::resourceName).distinct().count() == 1
             || hosts.stream()
                 .noneMatch(host -> rails.stream().anyMatch(rail -> Pools.isNamedGrant(host, rail))))
@@ -103,7 +103,7 @@ final class RailChoice {
   private static Host withoutSecondViews(Host host) {
     Set<String> openable =
         host.usable().ports().stream().map(RailChoice::physicalFunction).collect(toSet());
-    return host.keeping(
+    return host.filterPorts(
         port ->
             port.card().obstacle() == null
                 || port.card().pci() == null

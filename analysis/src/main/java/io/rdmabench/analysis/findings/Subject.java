@@ -70,7 +70,7 @@ public record Subject(
     return new Subject(node, device, port, rail, peer, group, direction, test);
   }
 
-  public Subject going(@Nullable Direction direction) {
+  public Subject inDirection(@Nullable Direction direction) {
     return new Subject(node, device, port, rail, peer, group, direction, test);
   }
 

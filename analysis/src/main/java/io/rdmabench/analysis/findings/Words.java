@@ -14,14 +14,14 @@ public final class Words {
   public static final Comparator<String> NATURAL_ORDER =
       comparing(Words::withPaddedNumbers).thenComparing(naturalOrder());
 
-  private static final int MOST_LISTED = 8;
+  private static final int MAX_LISTED = 8;
   private static final Pattern NUMBER = Pattern.compile("[0-9]{1,12}");
 
   private Words() {}
 
   /** Lists the first few, and counts the rest. */
   public static String list(Collection<String> items) {
-    return list(items, MOST_LISTED);
+    return list(items, MAX_LISTED);
   }
 
   public static String list(Collection<String> items, int most) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Bars(Workload workload, List<Limit> limits, Fabric fabric) {
   /** What settings that can fill a link must reach, unless an expectation covers them. */
-  static final double DUE_SHARE_OF_CEILING = 0.85;
+  static final double MIN_SHARE_OF_CEILING = 0.85;
 
   private static final long LARGE_MESSAGE_BYTES = 64 * Sizes.KIB;
 
@@ -39,17 +39,19 @@ record Bars(Workload workload, List<Limit> limits, Fabric fabric) {
     Workload workload = plan.workloads().get(position);
     return new Bars(
         workload,
-        plan.testOf(position).limits().stream().filter(limit -> limit.covers(workload)).toList(),
+        plan.testOf(position).thresholds().stream()
+            .filter(limit -> limit.covers(workload))
+            .toList(),
         fabric);
   }
 
-  boolean timesLatency() {
+  boolean isLatency() {
     return workload.settings().measure() == Measure.Latency;
   }
 
   @Nullable Ceiling ceilingOf(Link link) {
     return Ceiling.lower(
-        fabric.member(link.client()).ceiling(), fabric.member(link.server()).ceiling());
+        fabric.port(link.client()).ceiling(), fabric.port(link.server()).ceiling());
   }
 
   /** The ceiling for the workload's figure, which in a bidirectional test is a sum. */
@@ -78,39 +80,39 @@ record Bars(Workload workload, List<Limit> limits, Fabric fabric) {
     return outcome instanceof Measurement measured
         && measured.bandwidthGbps() != null
         && canFillLink()
-        && measured.bandwidthGbps().mean() < DUE_SHARE_OF_CEILING * ceilingGbps(link).orElse(0.0);
+        && measured.bandwidthGbps().mean() < MIN_SHARE_OF_CEILING * ceilingGbps(link).orElse(0.0);
   }
 
   /** The worst value of the workload's figure that is still good enough on this link. */
-  Optional<Double> due(Link link) {
+  Optional<Double> threshold(Link link) {
     if (limits.isEmpty()) {
       return canFillLink()
-          ? ceilingGbps(link).map(gbps -> DUE_SHARE_OF_CEILING * gbps)
+          ? ceilingGbps(link).map(gbps -> MIN_SHARE_OF_CEILING * gbps)
           : Optional.empty();
     }
     Stream<Double> marks = limits.stream().flatMap(limit -> markOnFigure(limit, link).stream());
-    return timesLatency() ? marks.min(naturalOrder()) : marks.max(naturalOrder());
+    return isLatency() ? marks.min(naturalOrder()) : marks.max(naturalOrder());
   }
 
   String format(double figure) {
-    return timesLatency() ? Figures.micros(figure) : Figures.gbps(figure);
+    return isLatency() ? Figures.micros(figure) : Figures.gbps(figure);
   }
 
   String label(Link link) {
-    String client = fabric.member(link.client()).endpoint().label();
+    String client = fabric.port(link.client()).endpoint().label();
     return link.client().equals(link.server())
         ? client
-        : client + " → " + fabric.member(link.server()).endpoint().label();
+        : client + " → " + fabric.port(link.server()).endpoint().label();
   }
 
   Subject subject(Link link) {
     return Subject.pair(
-            fabric.member(link.client()).endpoint(), fabric.member(link.server()).endpoint())
+            fabric.port(link.client()).endpoint(), fabric.port(link.server()).endpoint())
         .inTest(workload.test());
   }
 
   private Optional<Double> markOnFigure(Limit limit, Link link) {
-    if (timesLatency()) {
+    if (isLatency()) {
       return Optional.of(limit.value()).filter(_ -> limit.kind() == Limit.Kind.MAX_P50_MICROS);
     }
     return switch (limit.kind()) {

@@ -150,7 +150,7 @@ public final class BaselineJudge {
     var findings = new ArrayList<Finding>();
     var slowEverywhere = new HashSet<String>();
     comparison.trends().stream()
-        .sorted(comparingDouble(trend -> trend.median().share()))
+        .sorted(comparingDouble(trend -> trend.median().speedRatio()))
         .forEach(
             trend -> {
               if (isSlowEverywhere(trend, comparison) && slowEverywhere.add(trend.test())) {

@@ -25,7 +25,7 @@ final class Blame {
 
   private static final int LOW_LINKS_PER_GOOD = 3;
   private static final int LOW_LINKS_PER_GOOD_ON_A_RAIL = 9;
-  private static final int FEWEST_LINKS_OF_A_GROUP = 4;
+  private static final int MIN_LINKS_OF_A_GROUP = 4;
 
   private final List<Comparison> comparisons;
   private final Fabric fabric;
@@ -142,7 +142,7 @@ final class Blame {
 
   /** Whether no single node is in all of these links, and so could account for them. */
   private static boolean isSpreadOut(List<Low> lows) {
-    return lows.size() >= FEWEST_LINKS_OF_A_GROUP
+    return lows.size() >= MIN_LINKS_OF_A_GROUP
         && Stream.of(lows.getFirst().link().client(), lows.getFirst().link().server())
             .allMatch(
                 end -> lows.stream().anyMatch(low -> !low.link().touches(Set.of(end.node()))));
@@ -175,14 +175,14 @@ final class Blame {
             == WITNESSES;
     return ports.size() >= WITNESSES
         && othersAreFast
-        && (lows.size() >= FEWEST_LINKS_OF_A_GROUP || lows.stream().allMatch(Low::isCertain))
+        && (lows.size() >= MIN_LINKS_OF_A_GROUP || lows.stream().allMatch(Low::isCertain))
         && (ports.stream().allMatch(port -> isFastWithOthers(port, comparison))
             || isMostOfGroup(ports.size(), group, uplinks.part().rail()));
   }
 
   boolean isMostOfGroup(int ports, String group, String rail) {
     long size =
-        fabric.members().keySet().stream()
+        fabric.ports().keySet().stream()
             .filter(port -> port.rail().equals(rail) && fabric.groupOf(port).equals(group))
             .count();
     return ports >= WITNESSES && ports >= LOW_LINKS_PER_GOOD * (size - ports);

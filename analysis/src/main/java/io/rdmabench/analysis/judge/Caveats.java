@@ -79,7 +79,7 @@ final class Caveats {
     if (offered == null
         && !bars.canFillLink()
         && bars.limits().isEmpty()
-        && oneWayGbps < Bars.DUE_SHARE_OF_CEILING * ceiling.payloadGbps()) {
+        && oneWayGbps < Bars.MIN_SHARE_OF_CEILING * ceiling.payloadGbps()) {
       note(
           Reason.CannotFillLink,
           measured,

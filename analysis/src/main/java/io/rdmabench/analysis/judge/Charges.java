@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * bears.
  */
 record Charges(Blame blame, Fabric fabric) {
-  private static final int MOST_PATHS = 1000;
+  private static final int MAX_PATHS = 1000;
   private static final String SWITCH_REMEDY =
       "Check its switch and that switch's uplinks for errors, for links that are down, and for"
           + " settings that differ from the others'.";
@@ -86,7 +86,7 @@ record Charges(Blame blame, Fabric fabric) {
                     parts,
                     SWITCH_REMEDY)));
     Map<String, Long> railsOfNode =
-        fabric.members().keySet().stream().collect(groupingBy(PortId::node, counting()));
+        fabric.ports().keySet().stream().collect(groupingBy(PortId::node, counting()));
     byNode.forEach(
         (node, parts) -> findings.addAll(ofNode(node, parts, railsOfNode.getOrDefault(node, 0L))));
     findings.addAll(paths());
@@ -107,7 +107,7 @@ record Charges(Blame blame, Fabric fabric) {
     return ports.stream()
         .map(
             port -> {
-              Endpoint end = fabric.member(port.port()).endpoint();
+              Endpoint end = fabric.port(port.port()).endpoint();
               return charge(
                   Reason.SlowPort,
                   Subject.port(end),
@@ -133,7 +133,8 @@ record Charges(Blame blame, Fabric fabric) {
             .toList();
     Finding.Direction direction =
         directions.size() == 1 ? directions.getFirst().orElse(null) : null;
-    Subject about = subject.going(direction).inTest(typical.comparison().bars().workload().test());
+    Subject about =
+        subject.inDirection(direction).inTest(typical.comparison().bars().workload().test());
     Set<String> rails = parts.stream().map(Part::rail).collect(toSet());
     long pairs = lows.stream().map(Low::link).distinct().count();
     Problem problem = typical.reading().problem();
@@ -156,7 +157,7 @@ record Charges(Blame blame, Fabric fabric) {
     if (typical.reading().problem() != null) {
       return "fails";
     }
-    if (typical.comparison().bars().timesLatency()) {
+    if (typical.comparison().bars().isLatency()) {
       return "has %s times the latency of its like"
           .formatted(Figures.number(Math.round(10 / typical.share()) / 10.0));
     }
@@ -194,13 +195,13 @@ record Charges(Blame blame, Fabric fabric) {
                     LinkedHashMap::new,
                     Collectors.toList()));
     var findings =
-        new ArrayList<>(byPair.values().stream().limit(MOST_PATHS).map(Charges::path).toList());
-    if (byPair.size() > MOST_PATHS) {
+        new ArrayList<>(byPair.values().stream().limit(MAX_PATHS).map(Charges::path).toList());
+    if (byPair.size() > MAX_PATHS) {
       findings.add(
           Reason.SlowPath.about(
               Subject.RUN,
               "%d more pairs are slow or fail, with no port in common."
-                  .formatted(byPair.size() - MOST_PATHS),
+                  .formatted(byPair.size() - MAX_PATHS),
               "Check the spine for errors, and for flows that collide."));
     }
     List<Low> unsure =

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
   /** With fewer readings than this, a median is just one low reading, and needs its retest. */
-  private static final int FEWEST_FOR_A_MEDIAN = 3;
+  private static final int MIN_FOR_A_MEDIAN = 3;
 
   private final int position;
   private final Bars bars;
@@ -62,7 +62,7 @@ final class Comparison {
     this.position = position;
     this.bars = bars;
     leastShare =
-        bars.timesLatency() ? 1 / (1 + plan.latencyTolerance()) : 1 - plan.bandwidthTolerance();
+        bars.isLatency() ? 1 / (1 + plan.latencyTolerance()) : 1 - plan.bandwidthTolerance();
     readings.stream()
         .filter(reading -> !reading.retest() && !reading.disturbed() && reading.problem() == null)
         .collect(
@@ -120,7 +120,7 @@ final class Comparison {
   }
 
   double share(double figure, double of) {
-    return bars.timesLatency() ? of / figure : figure / of;
+    return bars.isLatency() ? of / figure : figure / of;
   }
 
   Like likeOf(Link link) {
@@ -135,7 +135,7 @@ final class Comparison {
   Face portFace(Link link, boolean client) {
     Settings settings = bars.workload().settings();
     boolean undirected =
-        bars.timesLatency()
+        bars.isLatency()
             || settings.bidirectional()
             || settings.operation().isAtomic()
             || link.client().equals(link.server());
@@ -183,7 +183,7 @@ final class Comparison {
                           like.getKey().acrossGroups() ? " between groups" : "",
                           Words.percent(median.figure() / ceilingGbps),
                           Figures.gbps(ceilingGbps),
-                          Words.percent(Bars.DUE_SHARE_OF_CEILING)),
+                          Words.percent(Bars.MIN_SHARE_OF_CEILING)),
                   like.getKey().acrossGroups()
                       ? "Check the spine for oversubscription and for flows that collide;"
                           + " maxConcurrentPairs tells those from a fault."
@@ -199,11 +199,14 @@ final class Comparison {
     // and among four any other low reading does.
     Reading median =
         alike.get(Math.min(middle, alike.size() <= 6 ? 1 : alike.size() <= 8 ? 2 : middle));
-    boolean few = alike.size() < FEWEST_FOR_A_MEDIAN && bars.limits().isEmpty();
+    boolean few = alike.size() < MIN_FOR_A_MEDIAN && bars.limits().isEmpty();
     return new Standard(
         median,
         alike.size(),
-        few || bars.due(median.link()).filter(due -> share(median.figure(), due) < 1).isEmpty());
+        few
+            || bars.threshold(median.link())
+                .filter(due -> share(median.figure(), due) < 1)
+                .isEmpty());
   }
 
   private void weigh(List<Reading> times, List<Reading> goods) {
@@ -233,7 +236,7 @@ final class Comparison {
 
   /** An opaque peer is held to our own port's ceiling, and its link may simply be slower. */
   private boolean lacksBar(Link link) {
-    return bars.limits().isEmpty() && bars.fabric().member(link.server()).endpoint().isOpaque();
+    return bars.limits().isEmpty() && bars.fabric().port(link.server()).endpoint().isOpaque();
   }
 
   private Optional<Low> shortfall(Reading reading, boolean retested) {
@@ -242,11 +245,11 @@ final class Comparison {
     // Two hosts may well differ in what the CPU limits, and two readings cannot tell which is the
     // odd one.
     boolean comparable =
-        bars.canFillLink() || (standard != null && standard.readings() >= FEWEST_FOR_A_MEDIAN);
+        bars.canFillLink() || (standard != null && standard.readings() >= MIN_FOR_A_MEDIAN);
     if (reading.problem() != null || (comparable && share(reading.figure(), usual) < leastShare)) {
       return Optional.of(new Low(this, reading, usual, null, retested));
     }
-    return bars.due(reading.link())
+    return bars.threshold(reading.link())
         .filter(
             due -> (standard == null || standard.marksEach()) && share(reading.figure(), due) < 1)
         .map(due -> new Low(this, reading, usual, due, retested));

@@ -52,13 +52,13 @@ public final class Coverage {
     excuse(nodesWith(Reason.NodeWithoutResource, absences).size(), "node", " without the resource");
     excuse(nodesWith(Reason.NodeWithoutRdma, absences).size(), "node", " without RDMA");
     // Storage traffic chooses its own ports.
-    if (plan.inspects() || !plan.tests().isEmpty()) {
+    if (plan.isInspectOnly() || !plan.tests().isEmpty()) {
       Set<String> skipped = Set.copyOf(busy);
       addPorts(
           fabric.untested().stream()
               .filter(port -> !skipped.contains(port.node()))
               // An inspection reads the ports on no rail too.
-              .filter(port -> !plan.inspects() || port.cause() != Cause.ON_NO_RAIL)
+              .filter(port -> !plan.isInspectOnly() || port.cause() != Cause.ON_NO_RAIL)
               .toList());
     }
   }

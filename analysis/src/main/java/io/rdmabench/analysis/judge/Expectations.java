@@ -61,7 +61,7 @@ final class Expectations {
       Tally tally = tallies.computeIfAbsent(new Key(sample.workload(), limit), _ -> new Tally());
       tally.held++;
       double seen = seen(sample, limit.kind());
-      double shortfall = limit.kind().limitsLatency() ? due.get() / seen : seen / due.get();
+      double shortfall = limit.kind().isLatency() ? due.get() / seen : seen / due.get();
       if (shortfall < 1 && sample.disturbed()) {
         unjudged.computeIfAbsent(
             bars.workload().test(),
@@ -144,7 +144,7 @@ final class Expectations {
   }
 
   private static String format(Limit.Kind kind, double value) {
-    return kind.limitsLatency()
+    return kind.isLatency()
         ? Figures.micros(value)
         : kind == Limit.Kind.MIN_MESSAGES_PER_SECOND
             ? Figures.messageRate(value)

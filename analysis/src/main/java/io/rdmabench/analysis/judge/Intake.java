@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** Takes a run's outcomes one by one, and keeps only what the judge needs of each. */
 final class Intake {
   /** Large messages on many queue pairs say most about bandwidth, and small ones about latency. */
-  static final Comparator<Workload> MOST_TELLING_FIRST =
+  static final Comparator<Workload> MAX_TELLING_FIRST =
       comparing((Workload workload) -> workload.settings().measure() == Measure.Latency)
           .thenComparingLong(workload -> sign(workload) * workload.messageSizeBytes())
           .thenComparingLong(workload -> sign(workload) * workload.queuePairs());
@@ -59,9 +59,9 @@ final class Intake {
     plan = schedule.plan();
     incasts = new Incasts(schedule);
     sightings = new Sightings(fabric);
-    dropped = ledger.droppedNodes();
+    dropped = ledger.excludedNodes();
     busy = ledger.busyNodes();
-    fabric.members().keySet().forEach(port -> ports.put(port, port));
+    fabric.ports().keySet().forEach(port -> ports.put(port, port));
     plan.tests().forEach(test -> tests.put(test.name(), new TestTally(test, plan)));
     bars =
         IntStream.range(0, plan.workloads().size())
@@ -125,7 +125,7 @@ final class Intake {
   List<Comparison> compare() {
     return IntStream.range(0, bars.size())
         .boxed()
-        .sorted(comparing(plan.workloads()::get, MOST_TELLING_FIRST))
+        .sorted(comparing(plan.workloads()::get, MAX_TELLING_FIRST))
         .map(position -> new Comparison(plan, position, bars.get(position), readings.get(position)))
         .toList();
   }

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** Weighs all that a run has measured so far. */
 public final class Judge {
-  private static final int MOST_DISTURBED = 100;
+  private static final int MAX_DISTURBED = 100;
 
   private final Schedule schedule;
   private final Plan plan;
@@ -51,14 +51,14 @@ public final class Judge {
 
   /** What must be measured again before the low readings can be judged. */
   public List<Bout> retests() {
-    return Retests.choose(intake, comparisons, blame, ledger.droppedNodes());
+    return Retests.choose(intake, comparisons, blame, ledger.excludedNodes());
   }
 
   /** Call it once. The given findings are those that no measurement is needed for. */
   public Verdict verdict(List<Finding> given, StorageVerdict storage) {
     var findings = new ArrayList<>(given);
-    storage.sightings().forEach(seen -> intake.sightings.add(seen.observations(), seen.peer()));
-    var evidence = Evidence.of(plan, fabric, intake.sightings.clues());
+    storage.observations().forEach(seen -> intake.sightings.add(seen.observations(), seen.peer()));
+    var evidence = Evidence.of(plan, fabric, intake.sightings.issues());
     Stream.of(
             fabric.findings().stream(),
             new Charges(blame, fabric).findings().stream(),
@@ -76,7 +76,7 @@ public final class Judge {
 
     countPlanned();
     List<PortId> ports =
-        fabric.members().keySet().stream()
+        fabric.ports().keySet().stream()
             .filter(port -> !intake.busyNodes().contains(port.node()))
             .toList();
     var coverage = new Coverage(plan, fabric, given);
@@ -124,7 +124,8 @@ public final class Judge {
 
   private void countPlanned() {
     long[] planned =
-        schedule.planned(link -> fabric.has(link) && !link.touches(intake.busyNodes()));
+        schedule.measurementsPerWorkload(
+            link -> fabric.has(link) && !link.touches(intake.busyNodes()));
     IntStream.range(0, planned.length)
         .forEach(workload -> intake.testOf(workload).expect(planned[workload]));
   }
@@ -171,7 +172,7 @@ public final class Judge {
     return comparisons.stream()
         .flatMap(comparison -> comparison.disturbed().stream())
         .filter(low -> !Charges.isMissedExpectation(low))
-        .limit(MOST_DISTURBED)
+        .limit(MAX_DISTURBED)
         .map(
             low ->
                 Charges.besideForeignTraffic(
@@ -216,7 +217,7 @@ public final class Judge {
   private Set<String> clearedNodes(
       List<Finding> findings, Coverage coverage, StorageVerdict storage) {
     Set<String> cleared = new HashSet<>(measuredNodes(storage));
-    cleared.removeAll(storage.doubtedNodes());
+    cleared.removeAll(storage.unclearedNodes());
     cleared.removeIf(node -> !coverage.covers(node));
     cleared.removeAll(intake.expectations.doubtedNodes());
     cleared.removeAll(intake.linkRates.doubtedNodes());

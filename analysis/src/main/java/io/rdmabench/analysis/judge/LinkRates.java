@@ -21,10 +21,10 @@ import java.util.stream.Stream;
  * nothing of it.
  */
 final class LinkRates {
-  private static final double MOST_SHARE_OF_RATE = 1.01;
+  private static final double MAX_SHARE_OF_RATE = 1.01;
 
   /** The flows of an incast do not start at quite the same moment, which raises their sum. */
-  private static final double MOST_SHARE_FOR_SUM = 1.05;
+  private static final double MAX_SHARE_FOR_SUM = 1.05;
 
   private final Map<String, Excess> byTest = new LinkedHashMap<>();
   private final Set<String> doubtedNodes = new HashSet<>();
@@ -43,13 +43,13 @@ final class LinkRates {
             : Math.max(
                 both.clientToServer().bandwidthGbps().mean(),
                 both.serverToClient().bandwidthGbps().mean());
-    return admits(oneWayGbps, MOST_SHARE_OF_RATE, link, bars);
+    return admits(oneWayGbps, MAX_SHARE_OF_RATE, link, bars);
   }
 
   boolean admitsSum(Sample sum, Bars bars) {
     return admits(
         requireNonNull(sum.gbps()) / (bars.workload().settings().bidirectional() ? 2 : 1),
-        MOST_SHARE_FOR_SUM,
+        MAX_SHARE_FOR_SUM,
         sum.link(),
         bars);
   }
@@ -75,7 +75,7 @@ final class LinkRates {
   private boolean admits(double oneWayGbps, double mostShare, Link link, Bars bars) {
     double carriedGbps =
         Stream.of(link.client(), link.server())
-            .flatMap(port -> bars.fabric().member(port).carriesGbps().stream())
+            .flatMap(port -> bars.fabric().port(port).trainedRateGbps().stream())
             .min(naturalOrder())
             .orElse(Double.POSITIVE_INFINITY);
     if (oneWayGbps <= mostShare * carriedGbps) {

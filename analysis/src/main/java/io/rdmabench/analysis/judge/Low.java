@@ -51,7 +51,7 @@ record Low(
                 : bars.format(due)
                     + (bars.limits().isEmpty()
                         ? " is due, %s of the ceiling"
-                            .formatted(Words.percent(Bars.DUE_SHARE_OF_CEILING))
+                            .formatted(Words.percent(Bars.MIN_SHARE_OF_CEILING))
                         : " is expected"));
   }
 }

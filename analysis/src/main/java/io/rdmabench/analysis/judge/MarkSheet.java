@@ -41,9 +41,9 @@ public final class MarkSheet {
     Plan plan = state.plan();
     Fabric fabric = Fabric.of(plan, state.hosts(), state.ledger().selection());
     Function<PortId, Optional<Double>> ceilingOf =
-        port -> Optional.ofNullable(fabric.member(port).ceiling()).map(Ceiling::payloadGbps);
+        port -> Optional.ofNullable(fabric.port(port).ceiling()).map(Ceiling::payloadGbps);
     Map<String, Optional<Double>> usual = new HashMap<>();
-    grouped(fabric.members().keySet(), PortId::rail)
+    grouped(fabric.ports().keySet(), PortId::rail)
         .forEach(
             onRail ->
                 usual.put(
@@ -52,7 +52,7 @@ public final class MarkSheet {
                         Collections.max(grouped(onRail, ceilingOf), comparingInt(List::size))
                             .getFirst())));
     List<Holders> holders =
-        grouped(fabric.members().keySet(), ceilingOf).stream()
+        grouped(fabric.ports().keySet(), ceilingOf).stream()
             .map(
                 alike ->
                     Holders.of(alike, port -> ceilingOf.apply(port).equals(usual.get(port.rail()))))
@@ -84,7 +84,7 @@ public final class MarkSheet {
     Bars bars = Bars.of(plan, position, fabric);
     Workload workload = bars.workload();
     var link = new Link(holders.example(), holders.example());
-    Optional<Double> dueGbps = bars.due(link).filter(_ -> !bars.timesLatency());
+    Optional<Double> dueGbps = bars.threshold(link).filter(_ -> !bars.isLatency());
     return new Marks(
         workload.test(),
         workload.messageSizeBytes(),
@@ -101,7 +101,7 @@ public final class MarkSheet {
             ? dueGbps.map(_ -> Marks.Source.Ceiling).orElse(null)
             : Marks.Source.Expectation,
         Figures.rounded(
-            100 * (bars.timesLatency() ? plan.latencyTolerance() : plan.bandwidthTolerance())));
+            100 * (bars.isLatency() ? plan.latencyTolerance() : plan.bandwidthTolerance())));
   }
 
   private static @Nullable Double lowest(Bars bars, Limit.Kind kind) {

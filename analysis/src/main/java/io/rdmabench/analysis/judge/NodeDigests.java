@@ -46,7 +46,7 @@ public final class NodeDigests {
             .collect(groupingBy(finding -> requireNonNull(finding.node())));
     Map<String, List<Figure>> figures = figures(plan, verdict, judged(ledger, outcomes));
     Set<String> leftOut = new HashSet<>(ledger.busyNodes());
-    leftOut.addAll(ledger.dropped(Dropout.Kind.Plain));
+    leftOut.addAll(ledger.excludedAs(Dropout.Kind.Plain));
     return Stream.concat(
             ledger.selection().nodes().stream().filter(node -> !leftOut.contains(node)),
             culprits.keySet().stream())

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class Problems {
   private static final Set<Cause> NOT_EVIDENCE =
       Set.of(Cause.SetupFailed, Cause.PeerLost, Cause.Aborted);
-  private static final int MOST_KINDS = 200;
+  private static final int MAX_KINDS = 200;
 
   private final Map<String, Tally> byMessage = new LinkedHashMap<>();
 
@@ -37,7 +37,7 @@ final class Problems {
             .filter(end -> !end.isOpaque())
             .map(
                 end -> {
-                  Port port = fabric.member(end.id()).port();
+                  Port port = fabric.port(end.id()).port();
                   Gid gid = end.gid();
                   return "%s has %s and MTU %d"
                       .formatted(
@@ -54,7 +54,7 @@ final class Problems {
   }
 
   void add(Problem problem) {
-    if (byMessage.size() < MOST_KINDS || byMessage.containsKey(problem.message())) {
+    if (byMessage.size() < MAX_KINDS || byMessage.containsKey(problem.message())) {
       byMessage.merge(
           problem.message(),
           new Tally(problem, 1),

@@ -51,7 +51,7 @@ final class TestTally {
   /** The headline is the largest workload that was measured, or for latency the smallest. */
   void add(Sample sample) {
     Workload workload = plan.workloads().get(sample.workload());
-    int order = headline == null ? 1 : Intake.MOST_TELLING_FIRST.compare(headline, workload);
+    int order = headline == null ? 1 : Intake.MAX_TELLING_FIRST.compare(headline, workload);
     if (order > 0) {
       headline = workload;
       headlineGbps = DoubleStream.builder();

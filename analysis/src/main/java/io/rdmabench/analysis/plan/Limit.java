@@ -30,7 +30,7 @@ public record Limit(
       return field;
     }
 
-    public boolean limitsLatency() {
+    public boolean isLatency() {
       return field.endsWith("Latency");
     }
   }

@@ -103,11 +103,11 @@ final class Limits {
     boolean unpaced = settings.rateLimitPerSecond() == null;
     Mistakes field = mistakes.in(limit.kind().field());
     field.addIf(
-        limit.kind().limitsLatency() && unpaced && settings.measure() == Measure.Bandwidth,
+        limit.kind().isLatency() && unpaced && settings.measure() == Measure.Bandwidth,
         "it matches nothing, since this test measures no latency. Move it to a test with measure"
             + " Latency.");
     field.addIf(
-        !limit.kind().limitsLatency() && unpaced && settings.measure() == Measure.Latency,
+        !limit.kind().isLatency() && unpaced && settings.measure() == Measure.Latency,
         "it matches nothing, since this test measures latency alone. Move it to a test with measure"
             + " Bandwidth.");
   }

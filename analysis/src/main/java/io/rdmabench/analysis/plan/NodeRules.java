@@ -82,7 +82,7 @@ final class NodeRules {
         "target and senders belong to type Incast. Remove them.");
     mistakes.addIf(
         pattern.type() == PatternSpec.Type.Incast
-            && pattern.pairsAtOnce()
+            && pattern.concurrentPairLimit()
                 < requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS),
         "an incast has more senders than maxConcurrentPairs allows. Lower senders.");
     checkScope(pattern, nodes, mistakes);

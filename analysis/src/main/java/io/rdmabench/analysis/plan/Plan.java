@@ -111,7 +111,7 @@ public record Plan(
   }
 
   public String patternNames() {
-    return inspects()
+    return isInspectOnly()
         ? "Inspect"
         : Stream.concat(
                 tests.stream().map(test -> test.pattern().type().name()),
@@ -126,24 +126,25 @@ public record Plan(
         .filter(position -> workloads.get(position).settings().memory().usesHugePages())
         .mapToLong(
             position ->
-                workloads.get(position).bufferBytes() * testOf(position).endsOnPort(nodeCount))
+                workloads.get(position).bufferBytes()
+                    * testOf(position).maxEndpointsPerPort(nodeCount))
         .max()
         .orElse(0);
   }
 
   /** Whether the run only reads its hosts. */
-  public boolean inspects() {
+  public boolean isInspectOnly() {
     return mode == Mode.Inspect;
   }
 
   /** To read a node disturbs no job on it. */
   public NodesSpec.WhenBusy whenBusy() {
     return requireNonNullElse(
-        nodes.whenBusy(), inspects() ? NodesSpec.WhenBusy.Run : NodesSpec.WhenBusy.Skip);
+        nodes.whenBusy(), isInspectOnly() ? NodesSpec.WhenBusy.Run : NodesSpec.WhenBusy.Skip);
   }
 
   /** How long a runner may need to let go of a storage target that hangs. */
-  public Duration storageCleanUpLimit() {
+  public Duration storageCleanupTimeout() {
     return storageTests.stream()
         .map(test -> test.work().stallTimeout().multipliedBy(3))
         .max(naturalOrder())

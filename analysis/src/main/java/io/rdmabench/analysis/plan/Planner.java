@@ -128,7 +128,7 @@ public final class Planner {
     mistakes
         .in("baseline")
         .addIf(
-            spec.baseline() != null && !spec.baseline().isClear(),
+            spec.baseline() != null && !spec.baseline().hasOneSource(),
             "give either name or lastPassed: true.");
     mistakes
         .in("mode")
@@ -136,7 +136,7 @@ public final class Planner {
             spec.mode() == Mode.Inspect
                 && Stream.of(spec.tests(), spec.storageTests(), spec.pattern(), spec.baseline())
                     .anyMatch(Objects::nonNull),
-            BenchmarkSpec.INSPECT_ALONE + ".");
+            BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC + ".");
   }
 
   private static void checkTogether(List<Workload> workloads, Mistakes mistakes) {

@@ -19,7 +19,7 @@ public record Rail(
     @Nullable String resourceName,
     @Nullable IpAddress subnet,
     @Nullable Double linkRateGbps) {
-  public static Rail found(int position) {
+  public static Rail discovered(int position) {
     return new Rail(position, defaultName(position), RailSpec.EMPTY, null, null, null);
   }
 
@@ -29,17 +29,17 @@ public record Rail(
   }
 
   /** Whether any port will do for it. */
-  public boolean namesNoPort() {
+  public boolean matchesAnyPort() {
     return spec.match() == null && spec.attachment() == null;
   }
 
   /** Whether it names a way to get ports, and none of them. */
-  public boolean mayGrantSeveral() {
-    return (spec.resourceName() != null || spec.claimTemplate() != null) && namesNoPort();
+  public boolean mayGrantSeveralPorts() {
+    return (spec.resourceName() != null || spec.claimTemplate() != null) && matchesAnyPort();
   }
 
   /** One of the rails that were found in what this one grants. */
-  public Rail part(int number, boolean isOnlyRail) {
+  public Rail subRail(int number, boolean isOnlyRail) {
     return new Rail(
         position,
         isOnlyRail && spec.name() == null ? defaultName(number) : name + "-" + number,

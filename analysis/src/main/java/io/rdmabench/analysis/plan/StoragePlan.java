@@ -22,7 +22,7 @@ public record StoragePlan(
     boolean allAtOnce,
     boolean comparesTcp,
     List<Workload> verbs,
-    List<Mark> marks) {
+    List<Mark> thresholds) {
 
   /**
    * One pass mark. IOPS take the place of a message rate.

@@ -108,7 +108,8 @@ final class StorageResolver {
                 .orElse(Duration.ofSeconds(5)),
             mistakes
                 .in("stallTimeout")
-                .parseTime(spec.stallTimeout(), Duration.ofSeconds(2), StorageTestSpec.MAX_STALL)
+                .parseTime(
+                    spec.stallTimeout(), Duration.ofSeconds(2), StorageTestSpec.MAX_STALL_TIMEOUT)
                 .orElse(Duration.ofMinutes(1)),
             compare.serverDirectory());
     List<StorageTestSpec.Expectation> expectations = requireNonNullElse(spec.expect(), List.of());

@@ -11,13 +11,13 @@ import java.util.List;
  * @param workloads positions in the plan's list
  */
 public record TestPlan(
-    String name, PatternSpec pattern, List<Integer> workloads, List<Limit> limits) {
+    String name, PatternSpec pattern, List<Integer> workloads, List<Limit> thresholds) {
   public boolean isIncast() {
     return pattern.type() == PatternSpec.Type.Incast;
   }
 
   /** How many measurements may have an end on one port at once, each with its own buffers. */
-  public int endsOnPort(int nodes) {
+  public int maxEndpointsPerPort(int nodes) {
     return switch (pattern.type()) {
       case Loopback -> 2;
       case Incast ->

@@ -39,7 +39,7 @@ public record KnownNode(
     @Nullable LastVerdict verdict,
     @Nullable LastFigures figures) {
   private static final Duration FIRST_BACKOFF = Duration.ofSeconds(15);
-  private static final Duration LONGEST_BACKOFF = Duration.ofHours(6);
+  private static final Duration MAX_BACKOFF = Duration.ofHours(6);
 
   /**
    * When a check that is still owed may start again.
@@ -94,16 +94,15 @@ public record KnownNode(
     return retry != null && now.isBefore(retry.at());
   }
 
-  public KnownNode in(String check) {
+  public KnownNode withCheck(String check) {
     return owed(changedAt, unchecked, upSince, check, retry);
   }
 
   /** Its check is over, and is still owed. Each wait is four times the last. */
-  public KnownNode missedBy(String check, Instant now) {
+  public KnownNode afterInconclusiveCheck(String check, Instant now) {
     Duration wait =
         Collections.min(
-            List.of(
-                FIRST_BACKOFF.multipliedBy(1L << (2 * Math.min(tries(), 10))), LONGEST_BACKOFF));
+            List.of(FIRST_BACKOFF.multipliedBy(1L << (2 * Math.min(tries(), 10))), MAX_BACKOFF));
     return owed(changedAt, unchecked, upSince, null, new Retry(tries() + 1, check, now.plus(wait)));
   }
 

@@ -31,12 +31,12 @@ public final class NodeChanges {
    * A driver may take this long to install. A node that is still not up then is checked all the
    * same, and fails.
    */
-  private static final Duration PATIENCE = Duration.ofMinutes(30);
+  private static final Duration TIMEOUT = Duration.ofMinutes(30);
 
-  private static final int MOST_IN_A_CHECK = 32;
+  private static final int MAX_IN_A_CHECK = 32;
 
   /** With these, and two for each node that is checked, the peers' own pairs set the median. */
-  private static final int FEWEST_PEERS = 4;
+  private static final int MIN_PEERS = 4;
 
   /**
    * How long a node is remembered that the template no longer selects. The label that it has lost
@@ -56,14 +56,14 @@ public final class NodeChanges {
   }
 
   /** The nodes that are there when a schedule starts to look have not joined. */
-  public List<KnownNode> first(List<Sighting> nodes) {
+  public List<KnownNode> initialNodes(List<Sighting> nodes) {
     Set<String> included = included(nodes, List.of());
     return inOrder(
         nodes.stream().filter(seen -> included.contains(seen.node().name())).map(KnownNode::of));
   }
 
   /** Brings what was known up to date. A node that has left the cluster is forgotten. */
-  public List<KnownNode> notice(List<KnownNode> known, List<Sighting> nodes, Instant now) {
+  public List<KnownNode> update(List<KnownNode> known, List<Sighting> nodes, Instant now) {
     Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
     Set<String> included = included(nodes, known);
     return inOrder(
@@ -72,7 +72,7 @@ public final class NodeChanges {
                 seen -> {
                   KnownNode was = before.get(seen.node().name());
                   return included.contains(seen.node().name())
-                      ? Stream.of(notice(was, seen, now).up(scope.isUp(seen.node()), now))
+                      ? Stream.of(update(was, seen, now).up(scope.isUp(seen.node()), now))
                       : Stream.ofNullable(was)
                           .filter(node -> node.uid().equals(seen.uid()))
                           .map(node -> node.left(requireNonNullElse(node.leftAt(), now)))
@@ -82,7 +82,8 @@ public final class NodeChanges {
   }
 
   /** The unchecked nodes that could be checked now, if they had peers. */
-  public List<Candidate> due(List<KnownNode> known, Map<String, Candidate> nodes, Instant now) {
+  public List<Candidate> dueForCheck(
+      List<KnownNode> known, Map<String, Candidate> nodes, Instant now) {
     return known.stream()
         .filter(node -> node.awaitsCheck() && !node.isBackingOff(now))
         .filter(node -> node.upSince() != null || !node.hasFailedSinceChange())
@@ -90,7 +91,7 @@ public final class NodeChanges {
             node ->
                 !now.isBefore(
                     requireNonNullElseGet(
-                            node.upSince(), () -> requireNonNull(node.changedAt()).plus(PATIENCE))
+                            node.upSince(), () -> requireNonNull(node.changedAt()).plus(TIMEOUT))
                         .plus(requireNonNull(trigger).delay())))
         .map(node -> requireNonNull(nodes.get(node.name())))
         .filter(this::isFree)
@@ -103,7 +104,7 @@ public final class NodeChanges {
    *
    * @param passedAt for each node whose last verdict is a pass, when that run started
    */
-  public Optional<NodeCheck> next(
+  public Optional<NodeCheck> nextCheck(
       List<Candidate> due,
       List<KnownNode> known,
       Map<String, Candidate> nodes,
@@ -128,8 +129,8 @@ public final class NodeChanges {
         .distinct()
         .map(
             reach -> {
-              List<String> checked = within(reach, due).limit(MOST_IN_A_CHECK).toList();
-              int wanted = needsPeers ? Math.max(FEWEST_PEERS, 2 * checked.size()) : 0;
+              List<String> checked = within(reach, due).limit(MAX_IN_A_CHECK).toList();
+              int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
               var peers = new ArrayList<>(within(reach, proven).toList());
               // It may have been a peer that spoilt the last try.
               Collections.rotate(peers, -wanted * triesOf(checked, known));
@@ -145,7 +146,7 @@ public final class NodeChanges {
     return scope.included(nodes.stream().map(Sighting::node).toList(), before);
   }
 
-  private KnownNode notice(@Nullable KnownNode was, Sighting seen, Instant now) {
+  private KnownNode update(@Nullable KnownNode was, Sighting seen, Instant now) {
     if (was == null) {
       return KnownNode.of(seen).changed(now, callsForCheck(Event.Join));
     }

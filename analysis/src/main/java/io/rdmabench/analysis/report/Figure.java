@@ -18,7 +18,7 @@ record Figure(String title, String caption, Chart chart) {
                       new ToStringSerializerBase(String.class) {
                         @Override
                         public String valueToString(Object text) {
-                          return PlainText.of((String) text);
+                          return PlainText.escape((String) text);
                         }
                       }));
 

@@ -22,8 +22,8 @@ record FindingCards(
     List<Card> folded,
     int rest,
     String restNames) {
-  private static final int MOST_SHOWN = 3;
-  private static final int MOST_SPELT_OUT = 100;
+  private static final int MAX_SHOWN = 3;
+  private static final int MAX_SPELT_OUT = 100;
 
   /** One finding. */
   record Card(String subject, String context, String message, List<String> causes, String remedy) {
@@ -44,8 +44,8 @@ record FindingCards(
 
   static FindingCards of(FindingGroup group) {
     int count = group.findings().size();
-    List<Card> cards = group.findings().stream().limit(MOST_SPELT_OUT).map(Card::of).toList();
-    int shown = Math.min(MOST_SHOWN, count);
+    List<Card> cards = group.findings().stream().limit(MAX_SPELT_OUT).map(Card::of).toList();
+    int shown = Math.min(MAX_SHOWN, count);
     return new FindingCards(
         group.severity(),
         group.reason(),
@@ -53,7 +53,7 @@ record FindingCards(
         cards.subList(0, shown),
         cards.subList(shown, cards.size()),
         count - cards.size(),
-        String.join(", ", group.subjectsAfter(MOST_SPELT_OUT)));
+        String.join(", ", group.subjectsAfter(MAX_SPELT_OUT)));
   }
 
   int more() {

@@ -16,7 +16,7 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
 
   /** The gravest first. */
   public static List<FindingGroup> of(Report report) {
-    return Groups.of(
+    return Groups.by(
             report.findings().stream(), finding -> List.of(finding.severity(), finding.reason()))
         .map(
             alike ->

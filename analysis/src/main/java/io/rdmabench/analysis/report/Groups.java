@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 final class Groups {
   private Groups() {}
 
-  static <T> Stream<List<T>> of(Stream<T> items, Function<T, ?> key) {
+  static <T> Stream<List<T>> by(Stream<T> items, Function<T, ?> key) {
     Map<Object, List<T>> groups = new LinkedHashMap<>();
     items.forEach(
         item -> groups.computeIfAbsent(key.apply(item), _ -> new ArrayList<>()).add(item));

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param nodesNote which nodes those are
  */
 record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
-  private static final int MOST_NODES = 32;
-  private static final int MOST_ROWS = 25;
+  private static final int MAX_NODES = 32;
+  private static final int MAX_ROWS = 25;
 
   /** A table with its words. One that would be empty is left out, unless its note says why. */
   record Part(String title, String note, @Nullable Sheet sheet) {
@@ -72,11 +72,11 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
             .flatMap(some -> some)
             .toList();
 
-    List<Host> inFull = hosts.size() <= MOST_NODES ? hosts : namedInFindings(report, hosts);
+    List<Host> inFull = hosts.size() <= MAX_NODES ? hosts : namedInFindings(report, hosts);
     return Optional.of(
         new HostSection(
             parts,
-            hosts.size() <= MOST_NODES
+            hosts.size() <= MAX_NODES
                 ? ""
                 : "The nodes of the gravest findings. The JSON report has all %d."
                     .formatted(hosts.size()),
@@ -101,7 +101,7 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
         .filter(Objects::nonNull)
         .distinct()
         .flatMap(node -> Stream.ofNullable(byName.get(node)))
-        .limit(MOST_NODES)
+        .limit(MAX_NODES)
         .toList();
   }
 
@@ -130,7 +130,7 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
                             event ->
                                 new Rise(each.end().label(), event.getKey(), event.getValue())));
     List<Rise> largest =
-        Groups.of(all, rise -> List.of(rise.port(), rise.counter()))
+        Groups.by(all, rise -> List.of(rise.port(), rise.counter()))
             .map(alike -> Collections.max(alike, comparingLong(Rise::count)))
             .sorted(
                 comparing((Rise rise) -> rise.kind().filter(HostSection::isEveryday).isPresent())
@@ -139,7 +139,7 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
     return Part.of(
         "Counters that rose",
         "The largest rise during one measurement." + cut(largest),
-        Sheet.of(largest.stream().limit(MOST_ROWS).toList())
+        Sheet.of(largest.stream().limit(MAX_ROWS).toList())
             .text("Port", Rise::port)
             .text("Counter", Rise::counter)
             .number("Rise", rise -> String.valueOf(rise.count()))
@@ -175,7 +175,7 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
     return Part.of(
         "Kernel lines",
         (unknown + cut(lines)).strip(),
-        Sheet.of(lines.stream().limit(MOST_ROWS).toList())
+        Sheet.of(lines.stream().limit(MAX_ROWS).toList())
             .text("Node", Line::node)
             .text("When", line -> line.duringRun() ? "during the run" : "earlier")
             .number("Times", line -> String.valueOf(line.line().count()))
@@ -190,8 +190,8 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
   }
 
   private static String cut(List<?> rows) {
-    return rows.size() <= MOST_ROWS
+    return rows.size() <= MAX_ROWS
         ? ""
-        : " These are the first %d of %d.".formatted(MOST_ROWS, rows.size());
+        : " These are the first %d of %d.".formatted(MAX_ROWS, rows.size());
   }
 }

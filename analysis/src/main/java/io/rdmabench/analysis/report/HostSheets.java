@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What the hosts are made of. What could not be read is left blank or called unknown, never zero.
  */
 public final class HostSheets {
-  private static final int MOST_NAMED = 4;
+  private static final int MAX_NAMED = 4;
 
   private static final List<Trait<Port>> PORT_TRAITS =
       List.of(
@@ -129,7 +129,7 @@ public final class HostSheets {
                 census.owners() == null
                     ? "unknown"
                     : Words.list(
-                        census.owners().stream().map(Census.Owner::label).toList(), MOST_NAMED))
+                        census.owners().stream().map(Census.Owner::label).toList(), MAX_NAMED))
         .build();
   }
 
@@ -143,7 +143,7 @@ public final class HostSheets {
 
   private static <T> Sheet kinds(String noun, List<Trait<T>> traits, Stream<Named<T>> things) {
     List<List<Named<T>>> kinds =
-        Groups.of(things, named -> traits.stream().map(trait -> trait.of(named.thing())).toList())
+        Groups.by(things, named -> traits.stream().map(trait -> trait.of(named.thing())).toList())
             .sorted(comparingInt(List::size))
             .toList();
     Sheet.Columns<List<Named<T>>> columns =
@@ -151,7 +151,7 @@ public final class HostSheets {
     traits.forEach(
         trait -> columns.text(trait.heading(), alike -> trait.of(alike.getFirst().thing())));
     return columns
-        .text("Which", alike -> Words.list(alike.stream().map(Named::name).toList(), MOST_NAMED))
+        .text("Which", alike -> Words.list(alike.stream().map(Named::name).toList(), MAX_NAMED))
         .build();
   }
 
@@ -176,9 +176,9 @@ public final class HostSheets {
     if (pci == null) {
       return port.card().software() ? "" : "unknown";
     }
-    Optional<Pci.Link> trained = pci.trained();
+    Optional<Pci.Link> trained = pci.currentLink();
     return trained.map(Pci.Link::label).orElse("unknown")
-        + pci.able()
+        + pci.maxLink()
             .filter(able -> !trained.equals(Optional.of(able)))
             .map(able -> ", can do " + able.label())
             .orElse("");

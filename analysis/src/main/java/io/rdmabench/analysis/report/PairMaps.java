@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 record PairMaps(
     String test, String note, List<Figure> figures, long badPairs, List<Key> keys, Sheet worst) {
   /** Beyond this many rows a cell could not be seen, so neighbouring nodes share one. */
-  private static final int MOST_BLOCKS = 64;
+  private static final int MAX_BLOCKS = 64;
 
   private static final int WORST_LISTED = 12;
 
@@ -42,7 +42,7 @@ record PairMaps(
   static PairMaps of(TestResults test, Nodes nodes) {
     List<Standing> standings = Standing.of(test);
     List<Figure> figures =
-        Groups.of(standings.stream(), standing -> standing.client().rail())
+        Groups.by(standings.stream(), standing -> standing.client().rail())
             .map(onRail -> figure(onRail, nodes, test))
             .sorted(
                 comparing((Figure figure) -> !figure.troubled())
@@ -102,10 +102,10 @@ record PairMaps(
     Map<String, Integer> workloads = new LinkedHashMap<>();
     positionIn(workloads, test.headline().label());
     List<HeatMap.Cell> cells =
-        Groups.of(
+        Groups.by(
                 onRail.stream(),
                 standing ->
-                    nodes.blockOf(standing.client()) * MOST_BLOCKS
+                    nodes.blockOf(standing.client()) * MAX_BLOCKS
                         + nodes.blockOf(standing.server()))
             .map(inCell -> Collections.min(inCell, Standing.WORST_FIRST))
             .map(
@@ -165,7 +165,7 @@ record PairMaps(
     }
 
     int perBlock() {
-      return Math.ceilDiv(names.size(), MOST_BLOCKS);
+      return Math.ceilDiv(names.size(), MAX_BLOCKS);
     }
 
     int blockOf(Endpoint end) {

@@ -13,7 +13,7 @@ public final class PlainText {
    * around it or make XML ill-formed: an escape becomes {@code \x1b}. Doing so twice changes
    * nothing more.
    */
-  public static String of(String text) {
+  public static String escape(String text) {
     if (text.codePoints().noneMatch(PlainText::acts)) {
       return text;
     }
@@ -23,8 +23,8 @@ public final class PlainText {
   }
 
   /** The same for text of several lines, whose line feeds stay. */
-  public static String ofLines(String text) {
-    return Stream.of(text.split("\r?\n", -1)).map(PlainText::of).collect(joining("\n"));
+  public static String escapeLines(String text) {
+    return Stream.of(text.split("\r?\n", -1)).map(PlainText::escape).collect(joining("\n"));
   }
 
   private static String spelt(int point) {

@@ -112,7 +112,7 @@ public final class ReportCsv {
     return switch (value) {
       case null -> "";
       case Double figure -> BigDecimal.valueOf(figure).stripTrailingZeros().toPlainString();
-      case String text -> quoted(PlainText.of(text));
+      case String text -> quoted(PlainText.escape(text));
       default -> value.toString();
     };
   }

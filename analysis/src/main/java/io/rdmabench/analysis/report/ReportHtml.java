@@ -17,7 +17,7 @@ public final class ReportHtml {
         Mustache.compiler()
             .emptyStringIsFalse(true)
             .zeroIsFalse(true)
-            .withEscaper(text -> Escapers.HTML.escape(PlainText.ofLines(text)))
+            .withEscaper(text -> Escapers.HTML.escape(PlainText.escapeLines(text)))
             .withLoader(name -> new StringReader(PageAssets.text(name + ".mustache")))
             .loadTemplate("page")
             .execute(Page.of(report)));

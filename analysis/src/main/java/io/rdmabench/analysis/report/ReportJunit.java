@@ -103,7 +103,7 @@ public final class ReportJunit {
   private static Stream<Case> faults(Report report) {
     Function<Finding, String> name =
         finding -> (finding.reason() + " " + Subject.of(finding).label()).strip();
-    return Groups.of(
+    return Groups.by(
             report.findings().stream()
                 .filter(finding -> finding.severity() == Finding.Severity.Failure),
             name)
@@ -139,7 +139,7 @@ public final class ReportJunit {
       throws XMLStreamException {
     xml.writeCharacters("\n");
     xml.writeStartElement(element);
-    xml.writeAttribute("name", PlainText.of(Overview.nameOf(report)));
+    xml.writeAttribute("name", PlainText.escape(Overview.nameOf(report)));
     xml.writeAttribute("tests", String.valueOf(cases.size()));
     xml.writeAttribute("failures", String.valueOf(cases.stream().filter(Case::isFailure).count()));
     xml.writeAttribute("errors", String.valueOf(cases.stream().filter(Case::isError).count()));
@@ -153,16 +153,16 @@ public final class ReportJunit {
       throws XMLStreamException {
     xml.writeCharacters("\n  ");
     xml.writeStartElement("testcase");
-    xml.writeAttribute("classname", PlainText.of(suite + "." + each.group()));
-    xml.writeAttribute("name", PlainText.of(each.name()));
+    xml.writeAttribute("classname", PlainText.escape(suite + "." + each.group()));
+    xml.writeAttribute("name", PlainText.escape(each.name()));
     if (each.phase() == Phase.Passed) {
       xml.writeStartElement("system-out");
-      xml.writeCharacters(PlainText.ofLines((each.message() + "\n" + each.details()).strip()));
+      xml.writeCharacters(PlainText.escapeLines((each.message() + "\n" + each.details()).strip()));
     } else {
       xml.writeStartElement(each.isFailure() ? "failure" : "error");
-      xml.writeAttribute("type", PlainText.of(each.type()));
-      xml.writeAttribute("message", PlainText.of(each.message()));
-      xml.writeCharacters(PlainText.ofLines(each.details()));
+      xml.writeAttribute("type", PlainText.escape(each.type()));
+      xml.writeAttribute("message", PlainText.escape(each.message()));
+      xml.writeCharacters(PlainText.escapeLines(each.details()));
     }
     xml.writeEndElement();
     xml.writeEndElement();

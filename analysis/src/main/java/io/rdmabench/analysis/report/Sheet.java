@@ -53,9 +53,9 @@ public record Sheet(List<Cell> headings, List<Row> rows) {
 
     private Columns<T> column(String heading, Function<T, String> cell, boolean figure) {
       List<Cell> cells =
-          items.stream().map(item -> new Cell(PlainText.of(cell.apply(item)), figure)).toList();
+          items.stream().map(item -> new Cell(PlainText.escape(cell.apply(item)), figure)).toList();
       if (cells.stream().anyMatch(any -> !any.text().isEmpty())) {
-        headings.add(new Cell(PlainText.of(heading), figure));
+        headings.add(new Cell(PlainText.escape(heading), figure));
         columns.add(cells);
       }
       return this;

@@ -76,7 +76,7 @@ record Standing(
                     standing.workload.messageSizeBytes() != headline.messageSizeBytes()
                         || standing.workload.queuePairs() != headline.queuePairs())
             .thenComparing(WORST_FIRST);
-    return Groups.of(
+    return Groups.by(
             test.workloads().stream().flatMap(workload -> of(workload, test.passed())),
             standing -> new Link(standing.client.id(), standing.server.id()))
         .map(ofPair -> Collections.min(ofPair, mostTelling))
@@ -122,7 +122,7 @@ record Standing(
                         1,
                         problem));
     Stream<Standing> measured =
-        Groups.of(workload.results().stream(), result -> Like.of(result, workload, oddPorts).key())
+        Groups.by(workload.results().stream(), result -> Like.of(result, workload, oddPorts).key())
             .flatMap(
                 alike -> {
                   Optional<Spread> spread =
@@ -134,7 +134,7 @@ record Standing(
                           spread.map(Spread::median).filter(median -> median > 0).orElse(null),
                           Like.of(alike.getFirst(), workload, oddPorts).marks(),
                           passed);
-                  return Groups.of(
+                  return Groups.by(
                           alike.stream(),
                           result -> new Link(result.client().id(), result.server().id()))
                       .map(yardstick::rank);

@@ -43,14 +43,14 @@ record StorageSection(
   }
 
   static List<StorageSection> of(Report report) {
-    return Groups.of(report.storageMeasurements().stream(), StorageMeasurement::test)
+    return Groups.by(report.storageMeasurements().stream(), StorageMeasurement::test)
         .map(StorageSection::of)
         .toList();
   }
 
   private static StorageSection of(List<StorageMeasurement> test) {
     List<List<StorageMeasurement>> profiles =
-        Groups.of(test.stream(), StorageMeasurement::profile).toList();
+        Groups.by(test.stream(), StorageMeasurement::profile).toList();
     return new StorageSection(
         test.getFirst().test(),
         test.getFirst().target().kind()
@@ -67,7 +67,7 @@ record StorageSection(
   private static Stream<Tier> tiers(List<StorageMeasurement> clients) {
     Profile profile = clients.getFirst().profile();
     return Stream.concat(
-            Groups.of(clients.stream(), StorageSection::carriedBy)
+            Groups.by(clients.stream(), StorageSection::carriedBy)
                 .map(
                     alike ->
                         new Tier(
@@ -128,7 +128,7 @@ record StorageSection(
 
   private static Sheet proof(List<StorageMeasurement> test) {
     return Sheet.of(
-            Groups.of(
+            Groups.by(
                     test.stream(),
                     measured ->
                         List.of(

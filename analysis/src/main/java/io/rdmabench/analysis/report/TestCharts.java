@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses and fills the charts of one test. */
 final class TestCharts {
-  private static final int MOST_BARS = 12;
+  private static final int MAX_BARS = 12;
   private static final int HISTOGRAM_STEPS = 60;
 
   // How far a rule reaches to each side of its tick, in steps of the axis.
@@ -70,7 +70,7 @@ final class TestCharts {
             .distinct()
             .sorted()
             .toList();
-    byQueuePairs = Groups.of(test.workloads().stream(), WorkloadResults::queuePairs).toList();
+    byQueuePairs = Groups.by(test.workloads().stream(), WorkloadResults::queuePairs).toList();
   }
 
   static List<Figure> of(TestResults test) {
@@ -179,7 +179,7 @@ final class TestCharts {
   private Stream<Rule> rulesAt(long bytes, Mark mark) {
     List<WorkloadResults> atSize =
         test.workloads().stream().filter(workload -> workload.messageSizeBytes() == bytes).toList();
-    return Groups.of(atSize.stream(), workload -> workload.valuesOf(mark.value()))
+    return Groups.by(atSize.stream(), workload -> workload.valuesOf(mark.value()))
         .flatMap(
             alike ->
                 mark.rules(
@@ -227,7 +227,7 @@ final class TestCharts {
                 headline.timesLatency() ? "Median latency" : "Bandwidth", noun, headline.label());
     String caption =
         Figures.count(results.size(), noun) + ": " + describe(spread, headline.unit()) + ".";
-    if (results.size() <= MOST_BARS) {
+    if (results.size() <= MAX_BARS) {
       return new Figure(
           title,
           caption,

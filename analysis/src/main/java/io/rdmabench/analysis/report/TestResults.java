@@ -45,7 +45,7 @@ public final class TestResults {
             .limit(1)
             .anyMatch(first -> first.settings().measure() == Measure.Latency);
     workloads =
-        Groups.of(
+        Groups.by(
                 outcomes.stream(),
                 outcome -> List.of(outcome.messageSizeBytes(), outcome.queuePairs()))
             .map(alike -> WorkloadResults.of(alike, report.marks(), timesLatency))
@@ -58,7 +58,7 @@ public final class TestResults {
   /** The tests that have an outcome, in the order of the spec. */
   public static List<TestResults> of(Report report) {
     List<String> order = report.tests().stream().map(TestSummary::name).toList();
-    return Groups.of(
+    return Groups.by(
             Stream.<Outcome>concat(report.measurements().stream(), report.problems().stream()),
             Outcome::test)
         .map(outcomes -> new TestResults(outcomes, report))

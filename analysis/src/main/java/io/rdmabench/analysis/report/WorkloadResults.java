@@ -46,7 +46,7 @@ record WorkloadResults(
         outcomes.stream().filter(Measurement.class::isInstance).map(Measurement.class::cast);
     Stream<Result> results =
         isIncast(marks)
-            ? Groups.of(measured, flow -> List.of(flow.round(), flow.server().id()))
+            ? Groups.by(measured, flow -> List.of(flow.round(), flow.server().id()))
                 .map(Result::sumOf)
             : measured.map(Result::of);
     return new WorkloadResults(

@@ -97,7 +97,9 @@ final class Pairings {
                 circles.stream()
                     .flatMap(circle -> roundRobin(circle, round))
                     .filter(this::isInScope)
-                    .gather(Gatherers.windowFixed(Math.min(pattern.pairsAtOnce(), nodes.size()))));
+                    .gather(
+                        Gatherers.windowFixed(
+                            Math.min(pattern.concurrentPairLimit(), nodes.size()))));
   }
 
   /** With an odd count, one node rests in each round. */
@@ -166,7 +168,10 @@ final class Pairings {
 
   private Stream<List<Meeting>> pack(List<Meeting> meetings) {
     return Packing.firstFit(
-        meetings, Meeting::nodes, meeting -> meeting.clients().size(), pattern.pairsAtOnce())
+        meetings,
+        Meeting::nodes,
+        meeting -> meeting.clients().size(),
+        pattern.concurrentPairLimit())
         .stream();
   }
 

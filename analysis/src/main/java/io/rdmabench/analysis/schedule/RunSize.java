@@ -17,13 +17,13 @@ public final class RunSize {
   /** A measurement when stored, compressed, with room to spare. */
   public static final long BYTES_PER_MEASUREMENT = 256;
 
-  private static final long MOST_COUNTED = 4 * MAX_MEASUREMENTS;
+  private static final long MAX_COUNTED = 4 * MAX_MEASUREMENTS;
 
   private RunSize() {}
 
   public static Optional<Finding> refusal(Schedule schedule) {
     Plan plan = schedule.plan();
-    long measurements = schedule.measurementsUpTo(MOST_COUNTED);
+    long measurements = schedule.measurementsUpTo(MAX_COUNTED);
     if (measurements <= MAX_MEASUREMENTS) {
       return Optional.empty();
     }
@@ -40,7 +40,7 @@ public final class RunSize {
             "The plan makes %,d%s measurements, about %d MiB when stored, and the limit is %,d (%d MiB)."
                 .formatted(
                     measurements,
-                    measurements == MOST_COUNTED ? " or more" : "",
+                    measurements == MAX_COUNTED ? " or more" : "",
                     mebibytes(measurements),
                     MAX_MEASUREMENTS,
                     mebibytes(MAX_MEASUREMENTS)),

@@ -29,7 +29,7 @@ public record Schedule(
   /** What a measurement costs beyond its own duration, as a rule: meeting, warm-up and check. */
   private static final Duration USUAL_OVERHEAD = Duration.ofMillis(500);
 
-  private static final Duration LONGEST_OVERHEAD = Duration.ofSeconds(20);
+  private static final Duration MAX_OVERHEAD = Duration.ofSeconds(20);
 
   /**
    * One round, before it is spread over the rails. A shift pairs each rail with one that many
@@ -56,7 +56,7 @@ public record Schedule(
   }
 
   /** The measurements that each workload is due, by its position, on the links that count. */
-  public long[] planned(Predicate<Link> counts) {
+  public long[] measurementsPerWorkload(Predicate<Link> counts) {
     long[] planned = new long[plan.workloads().size()];
     roundsFrom(0)
         .flatMap(List::stream)
@@ -68,7 +68,7 @@ public record Schedule(
     return planned;
   }
 
-  public Extent extent() {
+  public Extent totals() {
     Map<List<Integer>, Extent> oneRound = new HashMap<>();
     return heats()
         .map(
@@ -96,7 +96,7 @@ public record Schedule(
    */
   public static Duration timeLimit(Plan plan, List<Integer> workloads) {
     return workloads.stream()
-        .map(position -> plan.workloads().get(position).timeLimit().plus(LONGEST_OVERHEAD))
+        .map(position -> plan.workloads().get(position).timeLimit().plus(MAX_OVERHEAD))
         .reduce(plan.policy().peerTimeout().multipliedBy(4), Duration::plus);
   }
 

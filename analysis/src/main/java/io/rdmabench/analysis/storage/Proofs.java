@@ -76,8 +76,8 @@ final class Proofs {
                 : "The RDMA ports moved %s%s while fio moved %s."
                     .formatted(
                         measured.proof().fromPackets() ? "at most " : "",
-                        Sizes.roughly(rdmaBytes),
-                        Sizes.roughly(measured.figures().bytes())));
+                        Sizes.formatRounded(rdmaBytes),
+                        Sizes.formatRounded(measured.figures().bytes())));
   }
 
   private static String remedy(Carrier kernel) {

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  */
 final class SlowClients {
   /** Healthy clients differ in their CPUs and their distance, far more than ports do. */
-  private static final double LEAST_SHARE = 0.25;
+  private static final double MIN_SHARE = 0.25;
 
   /** High enough to be healthy where most are slow, and below one that a cache favoured. */
   private static final double REFERENCE_QUANTILE = 0.75;
@@ -67,7 +67,7 @@ final class SlowClients {
       List<StorageMeasurement> measured,
       List<StorageOutcome> outcomes) {
     this.test = test;
-    leastShare = Math.min(LEAST_SHARE, 1 - tolerance);
+    leastShare = Math.min(MIN_SHARE, 1 - tolerance);
     // A client that RDMA did not carry has a finding of its own.
     List<StorageMeasurement> proved =
         measured.stream().filter(one -> Boolean.TRUE.equals(one.onRdma())).toList();

@@ -124,7 +124,7 @@ public final class StorageJudge {
         failed
             || blocked
             || ledger.stop() != null
-            || (!incomplete.isEmpty() && ledger.droppedNodes().containsAll(incomplete));
+            || (!incomplete.isEmpty() && ledger.excludedNodes().containsAll(incomplete));
     boolean hasGap = clients.isEmpty() || !incomplete.isEmpty();
     if (hasGap && !explained) {
       findings.add(gap(test, incomplete));

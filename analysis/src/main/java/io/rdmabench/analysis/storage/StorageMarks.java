@@ -35,7 +35,7 @@ final class StorageMarks {
   StorageMarks(StoragePlan test, List<StorageMeasurement> measured) {
     this.test = test;
     for (StorageMeasurement one : measured) {
-      test.marks().stream()
+      test.thresholds().stream()
           .filter(mark -> mark.covers(one.profile()))
           .forEach(mark -> hold(one, mark));
     }
@@ -81,7 +81,7 @@ final class StorageMarks {
           case MAX_P50_MICROS -> figures.latencyMicros().p50();
           case MAX_P99_MICROS -> figures.latencyMicros().p99();
         };
-    double shortfall = mark.kind().limitsLatency() ? due / seen : seen / due;
+    double shortfall = mark.kind().isLatency() ? due / seen : seen / due;
     if (shortfall < 1) {
       misses
           .computeIfAbsent(new Key(mark, measured.profile()), _ -> new ArrayList<>())
@@ -110,7 +110,7 @@ final class StorageMarks {
   }
 
   private static String format(Limit.Kind kind, double value) {
-    return kind.limitsLatency()
+    return kind.isLatency()
         ? Figures.micros(value)
         : kind == Limit.Kind.MIN_MESSAGES_PER_SECOND
             ? Figures.number(value) + " IOPS"

@@ -24,10 +24,10 @@ public final class StorageMeasurements {
    * Counters include headers, so they should show more than the payload. This leaves room for a
    * client that compresses.
    */
-  private static final double LEAST_COUNTED_SHARE = 0.8;
+  private static final double MIN_COUNTED_SHARE = 0.8;
 
-  private static final double MOST_COUNTED_SHARE = 1.5;
-  private static final double MOST_IDLE_SHARE = 0.1;
+  private static final double MAX_COUNTED_SHARE = 1.5;
+  private static final double MAX_IDLE_SHARE = 0.1;
 
   private final Map<Key, IoFigures> figures = new HashMap<>();
   private final Map<Key, StorageOutcome.Verbs> verbs = new HashMap<>();
@@ -105,7 +105,7 @@ public final class StorageMeasurements {
   private static @Nullable Boolean onRdma(StorageOutcome.Io io) {
     Long rdmaBytes = io.proof().rdmaBytes();
     Boolean counted =
-        rdmaBytes == null ? null : rdmaBytes >= LEAST_COUNTED_SHARE * io.figures().bytes();
+        rdmaBytes == null ? null : rdmaBytes >= MIN_COUNTED_SHARE * io.figures().bytes();
     return switch (io.proof().kernel().transport()) {
       case Tcp, Local -> Boolean.FALSE;
       case Rdma -> {
@@ -124,7 +124,7 @@ public final class StorageMeasurements {
   private static boolean mayBeForeign(StorageOutcome.Io io) {
     Double idle = io.proof().idleBytesPerSecond();
     return idle == null
-        || idle * io.figures().seconds() > MOST_IDLE_SHARE * io.figures().bytes()
-        || requireNonNull(io.proof().rdmaBytes()) > MOST_COUNTED_SHARE * io.figures().bytes();
+        || idle * io.figures().seconds() > MAX_IDLE_SHARE * io.figures().bytes()
+        || requireNonNull(io.proof().rdmaBytes()) > MAX_COUNTED_SHARE * io.figures().bytes();
   }
 }

@@ -31,7 +31,7 @@ public final class StorageRetests {
     this.stored = stored;
   }
 
-  public boolean isCalledFor(StorageSchedule.Retest retest) {
+  public boolean isNeeded(StorageSchedule.Retest retest) {
     return byTest
         .computeIfAbsent(retest.test().name(), _ -> read(retest.test()))
         .retests(retest.client(), retest.asReference());

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
 public record StorageSchedule(
     Plan plan, List<String> roster, Map<String, RunnerState> runners, Fabric fabric) {
   /** What attaching a target and letting go of it may each take, in stall timeouts. */
-  private static final int STALLS_TO_ATTACH = 8;
+  private static final int STALL_TIMEOUTS_PER_ATTACH = 8;
 
   /** A round that takes place only if a client of its test was slow. */
   public record Retest(StoragePlan test, String client, boolean asReference) {
@@ -85,32 +85,32 @@ public record StorageSchedule(
   }
 
   /** How long a step may take before its runner must be thought dead. */
-  public static Duration timeLimit(StorageStep step, Policy policy) {
+  public static Duration timeout(StorageStep step, Policy policy) {
     StorageWork work = step.work();
-    Duration attaching = work.stallTimeout().multipliedBy(STALLS_TO_ATTACH);
+    Duration attaching = work.stallTimeout().multipliedBy(STALL_TIMEOUTS_PER_ATTACH);
     return Stream.of(
-            step.profiles().stream().map(work::timeLimit),
+            step.profiles().stream().map(work::fioTimeout),
             step.verbsWorkloads().stream().map(Workload::timeLimit),
             Stream.of(
                 policy.peerTimeout().multipliedBy(4),
                 attaching,
-                step.attaches() ? attaching.plus(work.fillLimit()) : Duration.ZERO))
+                step.attaches() ? attaching.plus(work.fillTimeout()) : Duration.ZERO))
         .flatMap(times -> times)
         .reduce(Duration.ZERO, Duration::plus);
   }
 
   /** A bound on all the rounds of so many nodes, before it is known which are servers. */
-  public static Duration timeLimit(Plan plan, int nodes) {
+  public static Duration timeout(Plan plan, int nodes) {
     return plan.storageTests().stream()
         .map(
             test ->
-                timeLimit(whole("", test, Layer.Rdma), plan.policy())
+                timeout(whole("", test, Layer.Rdma), plan.policy())
                     .multipliedBy((long) (test.layers().size() + 1) * clientCount(test, nodes)))
         .reduce(Duration.ZERO, Duration::plus);
   }
 
   /** What the profiles take on so many nodes, the writing of their files apart. */
-  public static Duration usualTime(Plan plan, int nodes) {
+  public static Duration estimatedDuration(Plan plan, int nodes) {
     return plan.storageTests().stream()
         .map(
             test ->
@@ -202,11 +202,11 @@ public record StorageSchedule(
     return fabric.rails().stream()
         .map(rail -> new Link(new PortId(client, rail), new PortId(server, rail)))
         .filter(fabric::has)
-        .min(comparing(link -> !serves(fabric.member(link.server()).port(), test)))
+        .min(comparing(link -> !serves(fabric.port(link.server()).port(), test)))
         .map(
             link -> {
-              Member near = fabric.member(link.client());
-              Member far = fabric.member(link.server());
+              Member near = fabric.port(link.client());
+              Member far = fabric.port(link.server());
               var step =
                   new Step(
                       near.endpoint(),

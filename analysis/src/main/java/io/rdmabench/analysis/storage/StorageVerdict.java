@@ -9,14 +9,15 @@ import java.util.Set;
 /**
  * What the storage tests add to a run's verdict.
  *
- * @param doubtedNodes the clients that were slow, or of which a test missed a mark or a measurement
+ * @param unclearedNodes the clients that were slow, or of which a test missed a mark or a
+ *     measurement
  */
 public record StorageVerdict(
     List<Finding> findings,
     List<TestSummary> summaries,
     Set<String> measuredNodes,
-    Set<String> doubtedNodes,
-    List<Seen> sightings) {
+    Set<String> unclearedNodes,
+    List<Seen> observations) {
   public static final StorageVerdict NONE =
       new StorageVerdict(List.of(), List.of(), Set.of(), Set.of(), List.of());
 

@@ -248,7 +248,7 @@ class NodeChangesTest {
       see(node, "1", true, null);
       passedAt.put(node, START);
     }
-    known = changes.first(List.copyOf(cluster.values()));
+    known = changes.initialNodes(List.copyOf(cluster.values()));
   }
 
   private void use(String spec, List<NodeChangeSpec.Event> events) {
@@ -278,7 +278,7 @@ class NodeChangesTest {
     assertThat(checkAt(seconds).orElseThrow().nodes()).containsExactly(found.node());
     known =
         known.stream()
-            .map(node -> node.name().equals(found.node()) ? node.in("check") : node)
+            .map(node -> node.name().equals(found.node()) ? node.withCheck("check") : node)
             .toList();
     end("check", Trigger.NodeChange, seconds, found);
   }
@@ -297,16 +297,18 @@ class NodeChangesTest {
                 false,
                 Set.of())
             .update(known, List.copyOf(cluster.values())).stream()
-                .map(node -> node.check() == null ? node : node.missedBy(name, endedAt))
+                .map(
+                    node ->
+                        node.check() == null ? node : node.afterInconclusiveCheck(name, endedAt))
                 .toList();
   }
 
   private Optional<NodeCheck> checkAt(int seconds) {
     Instant now = START.plusSeconds(seconds);
-    known = changes.notice(known, List.copyOf(cluster.values()), now);
+    known = changes.update(known, List.copyOf(cluster.values()), now);
     Map<String, Candidate> nodes =
         cluster.values().stream().map(Sighting::node).collect(toMap(Candidate::name, node -> node));
-    return changes.next(changes.due(known, nodes, now), known, nodes, passedAt);
+    return changes.nextCheck(changes.dueForCheck(known, nodes, now), known, nodes, passedAt);
   }
 
   private static Plan plan(BenchmarkSpec spec) {

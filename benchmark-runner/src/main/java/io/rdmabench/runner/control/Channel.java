@@ -40,7 +40,7 @@ public final class Channel implements AutoCloseable {
   private static final int MAX_FRAME_BYTES = 4 * 1024 * 1024;
 
   /** The ends take turns, so a peer that is this far ahead only means to fill the heap. */
-  private static final int MOST_UNREAD_FRAMES = 64;
+  private static final int MAX_UNREAD_FRAMES = 64;
 
   private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(500);
   private static final Frame END = new Frame("", Json.MAPPER.nullNode());
@@ -49,10 +49,11 @@ public final class Channel implements AutoCloseable {
   private final String peer;
   private final Duration peerTimeout;
   private final DataOutputStream output;
-  private final BlockingQueue<Frame> inbox = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
   private final CountDownLatch peerDone = new CountDownLatch(1);
   private final CountDownLatch peerGone = new CountDownLatch(1);
-  private final AtomicReference<@Nullable MeasurementException> trouble = new AtomicReference<>();
+  private final AtomicReference<@Nullable MeasurementException> channelFailure =
+      new AtomicReference<>();
   private volatile @Nullable MeasurementException localFailure;
   private volatile @Nullable Duration timeLimit;
   private volatile @Nullable Observations peerObservations;
@@ -78,7 +79,7 @@ public final class Channel implements AutoCloseable {
     var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     onStop = stop.whenRaised(this::abort);
     Thread.ofPlatform().name("channel reader").daemon().start(() -> readAll(input));
-    Thread.ofPlatform().name("channel heartbeat").daemon().start(this::beat);
+    Thread.ofPlatform().name("channel heartbeat").daemon().start(this::sendHeartbeats);
   }
 
   public Duration peerTimeout() {
@@ -97,11 +98,11 @@ public final class Channel implements AutoCloseable {
    * Breaks the channel if its work takes longer than this, meetings apart. A heartbeat proves life,
    * not progress.
    */
-  public void limitTo(Duration work) {
+  public void setTimeLimit(Duration work) {
     timeLimit = work.plus(peerTimeout);
   }
 
-  public void liftLimit() {
+  public void clearTimeLimit() {
     timeLimit = null;
   }
 
@@ -118,17 +119,18 @@ public final class Channel implements AutoCloseable {
 
   public <T extends Record> T receive(Class<T> type) {
     try {
-      Frame frame = inbox.take();
+      Frame frame = received.take();
       if (frame.equals(END)) {
-        inbox.add(END);
-        throw requireNonNullElseGet(localFailure, () -> requireNonNull(trouble.get()));
+        received.add(END);
+        throw requireNonNullElseGet(localFailure, () -> requireNonNull(channelFailure.get()));
       } else if (!frame.type().equals(type.getSimpleName())) {
-        throw garbled("it sent %s where %s was due".formatted(frame.type(), type.getSimpleName()));
+        throw protocolError(
+            "it sent %s where %s was due".formatted(frame.type(), type.getSimpleName()));
       }
       return Optional.ofNullable(Json.MAPPER.treeToValue(frame.body(), type))
-          .orElseThrow(() -> garbled("it sent an empty " + frame.type()));
+          .orElseThrow(() -> protocolError("it sent an empty " + frame.type()));
     } catch (JsonProcessingException e) {
-      throw garbled(e.getOriginalMessage());
+      throw protocolError(e.getOriginalMessage());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw stopped();
@@ -136,7 +138,7 @@ public final class Channel implements AutoCloseable {
   }
 
   /** Sends ours and waits for the peer's, which also makes the two ends meet. */
-  public <T extends Record> T swap(T ours, Class<T> type) {
+  public <T extends Record> T exchange(T ours, Class<T> type) {
     send(ours);
     return receive(type);
   }
@@ -146,7 +148,7 @@ public final class Channel implements AutoCloseable {
    * loop.
    */
   public void check() {
-    MeasurementException found = trouble.get();
+    MeasurementException found = channelFailure.get();
     if (found != null) {
       throw found;
     }
@@ -158,9 +160,9 @@ public final class Channel implements AutoCloseable {
   }
 
   /** Makes a wait for the peer end with a failure that another thread of this end has met. */
-  public void wake(MeasurementException failure) {
+  public void failLocally(MeasurementException failure) {
     localFailure = failure;
-    inbox.add(END);
+    received.add(END);
   }
 
   /**
@@ -168,15 +170,15 @@ public final class Channel implements AutoCloseable {
    * before destroying queue pairs: to the peer that would look like a dead link, just as a dead
    * peer does to us.
    */
-  public MeasurementException settle(MeasurementException ours) {
-    send(new Failure(ours.kind(), ours.getMessage(), ours.remedy(), ours.here()));
+  public MeasurementException exchangeFailure(MeasurementException ours) {
+    send(new Failure(ours.kind(), ours.getMessage(), ours.remedy(), ours.localObservations()));
     await(peerDone, peerTimeout);
-    MeasurementException theirs = trouble.get();
+    MeasurementException theirs = channelFailure.get();
     boolean mayBeAnEffect =
         Set.of(Cause.Unreachable, Cause.CompletionError, Cause.Stalled).contains(ours.kind());
     MeasurementException first =
         theirs != null && mayBeAnEffect && theirs.kind() != ours.kind() ? theirs : ours;
-    return first.with(ours.here(), peerObservations);
+    return first.withObservations(ours.localObservations(), peerObservations);
   }
 
   /**
@@ -229,15 +231,15 @@ public final class Channel implements AutoCloseable {
       breakWith(
           new MeasurementException(failure.cause(), failure.message(), failure.remedy(), true));
       peerDone.countDown();
-    } else if (inbox.size() < MOST_UNREAD_FRAMES) {
-      inbox.add(frame);
+    } else if (received.size() < MAX_UNREAD_FRAMES) {
+      received.add(frame);
     } else {
       throw new IOException(
-          "it sent more than %d messages out of turn".formatted(MOST_UNREAD_FRAMES));
+          "it sent more than %d messages out of turn".formatted(MAX_UNREAD_FRAMES));
     }
   }
 
-  private void beat() {
+  private void sendHeartbeats() {
     try {
       while (!await(peerGone, HEARTBEAT_INTERVAL)) {
         Duration limit = timeLimit;
@@ -258,8 +260,8 @@ public final class Channel implements AutoCloseable {
   }
 
   private void breakWith(MeasurementException cause) {
-    if (trouble.compareAndSet(null, cause)) {
-      inbox.add(END);
+    if (channelFailure.compareAndSet(null, cause)) {
+      received.add(END);
       broken.complete(cause);
     }
   }
@@ -278,7 +280,7 @@ public final class Channel implements AutoCloseable {
         true);
   }
 
-  private MeasurementException garbled(String how) {
+  private MeasurementException protocolError(String how) {
     return new MeasurementException(
         Cause.PeerLost,
         "The runner on %s cannot be understood: %s.".formatted(peer, how),

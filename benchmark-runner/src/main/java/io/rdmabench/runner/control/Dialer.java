@@ -23,7 +23,7 @@ public final class Dialer {
    * made again.
    */
   public interface Greeting<T> {
-    T on(Socket socket, Duration left) throws IOException;
+    T handle(Socket socket, Duration left) throws IOException;
   }
 
   /**
@@ -32,7 +32,7 @@ public final class Dialer {
    */
   public static Channel dial(
       String peer, ControlAddress address, Credentials credentials, StopSignal stop) {
-    return keepCalling(
+    return dialWithRetries(
         peer,
         address,
         credentials.peerTimeout(),
@@ -41,13 +41,13 @@ public final class Dialer {
         "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
             .formatted(address.port()),
         (socket, left) -> {
-          new Handshake(socket, credentials.token(), left).asCaller();
+          new Handshake(socket, credentials.token(), left).asClient();
           return new Channel(socket, peer, credentials, stop);
         });
   }
 
   /** Calls any program. The remedy is for when it never answers. */
-  public static <T> T keepCalling(
+  public static <T> T dialWithRetries(
       String peer,
       ControlAddress address,
       Duration timeout,
@@ -63,7 +63,7 @@ public final class Dialer {
         socket.connect(
             new InetSocketAddress(address.host(), address.port()),
             (int) Math.max(1, left.toMillis()));
-        return greeting.on(socket, left);
+        return greeting.handle(socket, left);
       } catch (MeasurementException refused) {
         Sockets.closeQuietly(socket);
         throw new MeasurementException(

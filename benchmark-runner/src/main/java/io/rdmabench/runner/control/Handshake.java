@@ -36,8 +36,8 @@ final class Handshake {
     deadlineNanos = System.nanoTime() + timeout.toNanos();
   }
 
-  void asCaller() throws IOException {
-    byte[] ours = greet();
+  void asClient() throws IOException {
+    byte[] ours = sendGreeting();
     byte[] theirs = readGreeting();
     socket.getOutputStream().write(proof("caller", ours, theirs));
     if (!MessageDigest.isEqual(read(PROOF_BYTES), proof("listener", ours, theirs))) {
@@ -51,8 +51,8 @@ final class Handshake {
   /**
    * A stranger gets no proof to study: only zeros, so that a caller with a wrong token can say so.
    */
-  void asListener() throws IOException {
-    byte[] ours = greet();
+  void asServer() throws IOException {
+    byte[] ours = sendGreeting();
     byte[] theirs = readGreeting();
     boolean known = MessageDigest.isEqual(read(PROOF_BYTES), proof("caller", theirs, ours));
     socket.getOutputStream().write(known ? proof("listener", theirs, ours) : new byte[PROOF_BYTES]);
@@ -61,7 +61,7 @@ final class Handshake {
     }
   }
 
-  private byte[] greet() throws IOException {
+  private byte[] sendGreeting() throws IOException {
     byte[] nonce = new byte[NONCE_BYTES];
     RANDOM.nextBytes(nonce);
     socket

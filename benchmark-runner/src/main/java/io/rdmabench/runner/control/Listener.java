@@ -20,16 +20,16 @@ public final class Listener implements AutoCloseable {
    * Beyond it the oldest is dropped. A real peer is done in one round trip, and calls again if it
    * is not.
    */
-  static final int MOST_HANDSHAKES = 256;
+  static final int MAX_HANDSHAKES = 256;
 
   private static final Duration LOG_INTERVAL = Duration.ofSeconds(1);
 
-  private final BlockingQueue<Socket> unproven = new LinkedBlockingQueue<>(MOST_HANDSHAKES);
+  private final BlockingQueue<Socket> unauthenticated = new LinkedBlockingQueue<>(MAX_HANDSHAKES);
   private final AtomicReference<Instant> quietUntil = new AtomicReference<>(Instant.MIN);
   private final ServerSocket socket;
   private final Credentials credentials;
   private final Consumer<Channel> service;
-  private final Semaphore seats;
+  private final Semaphore peerPermits;
   private final Consumer<String> log;
 
   private Listener(
@@ -41,7 +41,7 @@ public final class Listener implements AutoCloseable {
     this.socket = socket;
     this.credentials = credentials;
     this.service = service;
-    seats = new Semaphore(mostPeers);
+    peerPermits = new Semaphore(mostPeers);
     this.log = log;
   }
 
@@ -92,28 +92,28 @@ public final class Listener implements AutoCloseable {
     while (!socket.isClosed()) {
       try {
         Socket caller = socket.accept();
-        while (!unproven.offer(caller)) {
-          Optional.ofNullable(unproven.poll()).ifPresent(Sockets::closeQuietly);
+        while (!unauthenticated.offer(caller)) {
+          Optional.ofNullable(unauthenticated.poll()).ifPresent(Sockets::closeQuietly);
         }
-        Thread.ofVirtual().start(() -> admit(caller));
+        Thread.ofVirtual().start(() -> authenticate(caller));
       } catch (IOException closedOrOutOfFiles) {
         credentials.clock().sleep(Duration.ofMillis(100));
       }
     }
   }
 
-  private void admit(Socket caller) {
+  private void authenticate(Socket caller) {
     String name = caller.getInetAddress().getHostAddress();
     try {
-      new Handshake(caller, credentials.token(), credentials.peerTimeout()).asListener();
-      unproven.remove(caller);
-      if (!seats.tryAcquire()) {
+      new Handshake(caller, credentials.token(), credentials.peerTimeout()).asServer();
+      unauthenticated.remove(caller);
+      if (!peerPermits.tryAcquire()) {
         throw new IOException("too many peers are connected");
       }
       // Native calls read errno from their thread, so the service needs a real one.
       Thread.ofPlatform().name("peer " + name).daemon().start(() -> serve(caller, name));
     } catch (IOException | MeasurementException e) {
-      unproven.remove(caller);
+      unauthenticated.remove(caller);
       // A flood of strangers must not push the run's own lines out of the log.
       Instant now = credentials.clock().instant();
       if (now.isAfter(
@@ -130,7 +130,7 @@ public final class Listener implements AutoCloseable {
     } catch (IOException alreadyGone) {
       Sockets.closeQuietly(caller);
     } finally {
-      seats.release();
+      peerPermits.release();
     }
   }
 }

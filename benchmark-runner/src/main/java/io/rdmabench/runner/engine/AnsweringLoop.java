@@ -8,14 +8,14 @@ abstract class AnsweringLoop extends Loop {
   private static final long UNKNOWN = Long.MAX_VALUE;
 
   /** On an unreliable transport, what has not come after this much silence is lost. */
-  private static final long SILENCE_NANOS = 500_000_000;
+  private static final long LOSS_TIMEOUT_NANOS = 500_000_000;
 
   private volatile long expected = UNKNOWN;
   private long seenAtLastChange = -1;
   private long lastChangeNanos;
 
   /** Called by the coordinating thread, before a lap. */
-  final void expectMore() {
+  final void resetExpected() {
     expected = UNKNOWN;
   }
 
@@ -30,7 +30,7 @@ abstract class AnsweringLoop extends Loop {
   }
 
   @Override
-  final void windDown() {}
+  final void stopPosting() {}
 
   @Override
   final boolean isDone() {
@@ -41,6 +41,6 @@ abstract class AnsweringLoop extends Loop {
       seenAtLastChange = completed;
       lastChangeNanos = System.nanoTime();
     }
-    return completed >= total || System.nanoTime() - lastChangeNanos > SILENCE_NANOS;
+    return completed >= total || System.nanoTime() - lastChangeNanos > LOSS_TIMEOUT_NANOS;
   }
 }

@@ -10,42 +10,42 @@ import java.util.stream.IntStream;
  * MORI does.
  */
 final class BatchLoop extends TimedTurnLoop {
-  private final Queue[] queues;
-  private final SendRequest[] lists;
-  private final CompletionQueue completions;
+  private final Queue[] qps;
+  private final SendRequest[] wrLists;
+  private final CompletionQueue sendCq;
   private int unfinishedLists;
 
   BatchLoop(Lane lane, Requests builder) {
-    super(1, builder.duty().workload().slots(), lane.sends().sleeps());
+    super(1, builder.duty().workload().slots(), lane.sendCq().usesEvents());
     int transfers = builder.duty().workload().slots();
-    queues = lane.queues().toArray(Queue[]::new);
-    lists = new SendRequest[queues.length];
-    completions = lane.sends();
-    for (int i = 0; i < queues.length; i++) {
-      Queue queue = queues[i];
+    qps = lane.qps().toArray(Queue[]::new);
+    wrLists = new SendRequest[qps.length];
+    sendCq = lane.sendCq();
+    for (int i = 0; i < qps.length; i++) {
+      Queue queue = qps[i];
       List<SendRequest> list =
-          IntStream.iterate(i, slot -> slot < transfers, slot -> slot + queues.length)
-              .mapToObj(slot -> builder.send(queue, slot))
+          IntStream.iterate(i, slot -> slot < transfers, slot -> slot + qps.length)
+              .mapToObj(slot -> builder.sendWr(queue, slot))
               .toList();
-      list.getLast().signal();
-      list.getLast().setId(i);
-      lists[i] = SendRequest.chain(list);
+      list.getLast().setSignaled();
+      list.getLast().setWrId(i);
+      wrLists[i] = SendRequest.chain(list);
     }
   }
 
   @Override
   void start() {
-    unfinishedLists = lists.length;
-    for (int i = 0; i < lists.length; i++) {
-      queues[i].pair.post(lists[i]);
+    unfinishedLists = wrLists.length;
+    for (int i = 0; i < wrLists.length; i++) {
+      qps[i].qp.postSend(wrLists[i]);
     }
   }
 
   @Override
   boolean hasFinished() {
-    int count = completions.pollOrSleep();
+    int count = sendCq.pollOrSleep();
     for (int i = 0; i < count; i++) {
-      queues[(int) completions.idOf(i)].sent++;
+      qps[(int) sendCq.wrId(i)].sent++;
     }
     unfinishedLists -= count;
     return unfinishedLists == 0;

@@ -28,7 +28,8 @@ final class Buffers {
     return new GpuBuffer(
         scope,
         driver,
-        new GpuTopology(SystemFiles.LIVE).place(duty.self().device(), driver.gpus(), memory.gpu()),
+        new GpuTopology(SystemFiles.LIVE)
+            .chooseGpu(duty.self().device(), driver.gpus(), memory.gpu()),
         duty.workload().bufferBytes(),
         memory.registration());
   }

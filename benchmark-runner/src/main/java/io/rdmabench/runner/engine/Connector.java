@@ -28,17 +28,17 @@ record Connector(
     Duty duty,
     Channel channel,
     int outstandingReads) {
-  static final int PACKET_NUMBERS = 1 << 24;
+  static final int PSN_RANGE = 1 << 24;
 
   record Numbers(int firstPacket, List<Integer> queuePairs) {}
 
   record Listening(int port) {}
 
-  AddressVector destination(int remoteLid) {
-    return destination(device, duty, duty.peer().gid(), remoteLid);
+  AddressVector addressVector(int remoteLid) {
+    return addressVector(device, duty, duty.peer().gid(), remoteLid);
   }
 
-  static AddressVector destination(
+  static AddressVector addressVector(
       Device device, Duty duty, @Nullable Gid remoteGid, int remoteLid) {
     return new AddressVector(
         duty.self().port(),
@@ -50,23 +50,23 @@ record Connector(
   }
 
   /** By numbers that travel over the control channel. */
-  List<Queue> directly(List<QueuePair.Shape> shapes, int remoteLid) {
+  List<Queue> connectDirectly(List<QueuePair.Shape> shapes, int remoteLid) {
     Settings settings = duty.settings();
     var terms =
         new QueuePair.Terms(
             settings.transport(),
-            destination(remoteLid),
+            addressVector(remoteLid),
             duty.route().mtuBytes(),
-            partitionIndex(device, duty),
+            pkeyIndex(device, duty),
             outstandingReads,
             settings.operation().isAtomic(),
             Wiring.ACK_TIMEOUT_EXPONENT);
-    List<QueuePair> pairs = shapes.stream().map(domain::queuePair).toList();
+    List<QueuePair> pairs = shapes.stream().map(domain::createQp).toList();
     // A random start keeps stray packets of an earlier connection from being taken for ours.
     var ours =
         new Numbers(
-            Wiring.RANDOM.nextInt(PACKET_NUMBERS), pairs.stream().map(QueuePair::number).toList());
-    Numbers theirs = channel.swap(ours, Numbers.class);
+            Wiring.RANDOM.nextInt(PSN_RANGE), pairs.stream().map(QueuePair::qpNum).toList());
+    Numbers theirs = channel.exchange(ours, Numbers.class);
     return IntStream.range(0, pairs.size())
         .mapToObj(
             i -> {
@@ -81,7 +81,7 @@ record Connector(
         .toList();
   }
 
-  List<Queue> throughManager(List<QueuePair.Shape> shapes, long ticket) {
+  List<Queue> connectWithRdmaCm(List<QueuePair.Shape> shapes, long ticket) {
     var terms =
         new ConnectionManager.Terms(
             InetAddress.ofLiteral(requireNonNull(duty.self().address())),
@@ -115,7 +115,7 @@ record Connector(
     if (planned == null) {
       return 0;
     }
-    return device.gids(self.port()).stream()
+    return device.queryGids(self.port()).stream()
         .map(Device.GidSlot::gid)
         .filter(gid -> gid.type() == planned.type() && gid.value().equals(planned.value()))
         .min(comparingInt(gid -> Math.abs(gid.index() - planned.index())))
@@ -127,11 +127,11 @@ record Connector(
                     "Its address was removed during the run. Run again."));
   }
 
-  static int partitionIndex(Device device, Duty duty) {
+  static int pkeyIndex(Device device, Duty duty) {
     Integer wanted = duty.route().partitionKey();
     return wanted == null
         ? 0
-        : Port.partitionIndex(device.partitionKeys(duty.self().port()), wanted)
+        : Port.partitionIndex(device.queryPkeys(duty.self().port()), wanted)
             .orElseThrow(
                 () ->
                     MeasurementException.setup(

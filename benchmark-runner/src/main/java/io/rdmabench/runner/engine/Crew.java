@@ -30,13 +30,13 @@ final class Crew implements AutoCloseable {
   private final Duty duty;
   private final Runnable abortCheck;
   private final List<Member> initiators = new ArrayList<>();
-  private final List<Member> answerers = new ArrayList<>();
-  private final List<CompletableFuture<?>> answering = new ArrayList<>();
+  private final List<Member> responders = new ArrayList<>();
+  private final List<CompletableFuture<?>> responderPasses = new ArrayList<>();
   private final AtomicReference<@Nullable MeasurementException> failure = new AtomicReference<>();
   private final Consumer<MeasurementException> onFailure;
 
   /** A loop stays on one thread, whose caches it has warmed. */
-  private record Member(Driver driver, Lane lane, ExecutorService thread) {}
+  private record Member(Driver runner, Lane queues, ExecutorService thread) {}
 
   /**
    * The check throws to end the laps. A thread's failure is passed on at once, since its
@@ -48,14 +48,14 @@ final class Crew implements AutoCloseable {
     this.onFailure = onFailure;
     Settings settings = duty.settings();
     Requests requests = wiring.requests();
-    for (Lane lane : wiring.lanes()) {
+    for (Lane lane : wiring.workerQueues()) {
       if (settings.pingPongs()) {
         var rally = new Rally(lane, requests, wiring.buffer());
-        hire(duty.client() ? new PingLoop(lane, rally) : new PongLoop(lane, rally), lane);
+        addWorker(duty.client() ? new PingLoop(lane, rally) : new PongLoop(lane, rally), lane);
         continue;
       }
       if (duty.initiates()) {
-        hire(
+        addWorker(
             settings.rateLimitPerSecond() != null
                 ? new ScheduledLoop(lane, requests)
                 : switch (settings.measure()) {
@@ -65,57 +65,57 @@ final class Crew implements AutoCloseable {
                 },
             lane);
       }
-      if (duty.takesReceives()) {
-        hire(new ReceiveLoop(new Inbox(lane, requests)), lane);
+      if (duty.postsReceives()) {
+        addWorker(new ReceiveLoop(new Inbox(lane, requests)), lane);
       }
     }
   }
 
   List<Driver> initiators() {
-    return initiators.stream().map(Member::driver).toList();
+    return initiators.stream().map(Member::runner).toList();
   }
 
-  List<Driver> answerers() {
-    return answerers.stream().map(Member::driver).toList();
+  List<Driver> responders() {
+    return responders.stream().map(Member::runner).toList();
   }
 
-  void startAnswering() {
-    for (Member member : answerers) {
-      ((AnsweringLoop) member.driver().loop).expectMore();
-      answering.add(
+  void startResponders() {
+    for (Member member : responders) {
+      ((AnsweringLoop) member.runner().loop).resetExpected();
+      responderPasses.add(
           start(
               member,
               driver -> {
-                driver.lap(Long.MAX_VALUE, Driver.ENDLESS);
+                driver.runPass(Long.MAX_VALUE, Driver.UNLIMITED);
                 return driver;
               }));
     }
   }
 
   /** Waits until each answering thread has seen what the peer's thread of the same lane sent. */
-  void finishAnswering(List<Long> sentByLane) {
-    for (int lane = 0; lane < answerers.size(); lane++) {
-      ((AnsweringLoop) answerers.get(lane).driver().loop).finishAfter(sentByLane.get(lane));
+  void finishResponders(List<Long> sentByLane) {
+    for (int lane = 0; lane < responders.size(); lane++) {
+      ((AnsweringLoop) responders.get(lane).runner().loop).finishAfter(sentByLane.get(lane));
     }
-    answering.forEach(this::await);
-    answering.clear();
+    responderPasses.forEach(this::await);
+    responderPasses.clear();
   }
 
   List<Conditions.WarmUp> warmUp() {
-    return initiate(driver -> WarmUp.run(driver, duty, iterations()));
+    return runOnInitiators(driver -> WarmUp.run(driver, duty, iterations()));
   }
 
   /** Runs the timed lap on all threads together, and returns each one's count of messages. */
-  List<Long> timedLap() {
+  List<Long> runTimedPass() {
     Long millis = duty.settings().durationMillis();
     var waiting = new AtomicInteger(initiators.size());
-    return initiate(
+    return runOnInitiators(
         driver -> {
           waiting.decrementAndGet();
           while (waiting.get() > 0) {
             Thread.onSpinWait();
           }
-          driver.lap(
+          driver.runPass(
               millis == null ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(millis),
               iterations());
           return driver.loop.completed;
@@ -127,20 +127,20 @@ final class Crew implements AutoCloseable {
   public void close() {
     failure.compareAndSet(
         null, MeasurementException.setup("The measurement was stopped.", "Run it again."));
-    Stream.concat(initiators.stream(), answerers.stream())
+    Stream.concat(initiators.stream(), responders.stream())
         .forEach(member -> member.thread().close());
   }
 
   private long iterations() {
     Integer iterations = duty.settings().iterations();
-    return iterations == null ? Driver.ENDLESS : iterations;
+    return iterations == null ? Driver.UNLIMITED : iterations;
   }
 
-  private void hire(Loop loop, Lane lane) {
+  private void addWorker(Loop loop, Lane lane) {
     var thread =
         Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("rdma " + duty.self().device()).daemon().factory());
-    (loop instanceof AnsweringLoop ? answerers : initiators)
+    (loop instanceof AnsweringLoop ? responders : initiators)
         .add(new Member(new Driver(loop, duty, this::check), lane, thread));
   }
 
@@ -152,7 +152,7 @@ final class Crew implements AutoCloseable {
     abortCheck.run();
   }
 
-  private <T> List<T> initiate(Function<Driver, T> work) {
+  private <T> List<T> runOnInitiators(Function<Driver, T> work) {
     List<CompletableFuture<T>> running =
         initiators.stream().map(member -> start(member, work)).toList();
     return running.stream().map(this::await).toList();
@@ -162,9 +162,9 @@ final class Crew implements AutoCloseable {
     return CompletableFuture.supplyAsync(
         () -> {
           try {
-            return work.apply(member.driver());
+            return work.apply(member.runner());
           } catch (RuntimeException e) {
-            MeasurementException cause = firstCause(member, MeasurementException.from(e));
+            MeasurementException cause = rootCause(member, MeasurementException.from(e));
             if (failure.compareAndSet(null, cause)) {
               onFailure.accept(cause);
             }
@@ -178,11 +178,11 @@ final class Crew implements AutoCloseable {
    * A post is refused once its queue pair has failed, and the reason is then waiting in the
    * completion queue.
    */
-  private static MeasurementException firstCause(Member member, MeasurementException thrown) {
+  private static MeasurementException rootCause(Member member, MeasurementException thrown) {
     try {
       if (thrown.kind() == Problem.Cause.SetupFailed
-          && !(member.driver().loop instanceof ReceiveLoop)) {
-        member.lane().sends().throwIfFailed();
+          && !(member.runner().loop instanceof ReceiveLoop)) {
+        member.queues().sendCq().throwIfFailed();
       }
       return thrown;
     } catch (MeasurementException earlier) {

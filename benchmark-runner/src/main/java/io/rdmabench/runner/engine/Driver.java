@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Driver {
   /** A count of iterations that no lap reaches. */
-  static final long ENDLESS = 1L << 48;
+  static final long UNLIMITED = 1L << 48;
 
   private static final com.sun.management.ThreadMXBean THREADS =
       (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   /** When this thread itself stood still, the device is not to blame for more than this of it. */
-  private static final long LONGEST_COUNTED_GAP_NANOS = 200_000_000;
+  private static final long MAX_COUNTED_GAP_NANOS = 200_000_000;
 
   final Loop loop;
   final Timeline timeline = new Timeline();
@@ -26,28 +26,28 @@ final class Driver {
 
   private final Duty duty;
   private final Runnable abortCheck;
-  private final long patienceNanos;
+  private final long stallTimeoutNanos;
   private boolean completedEarlier;
 
   Driver(Loop loop, Duty duty, Runnable abortCheck) {
     this.loop = loop;
     this.duty = duty;
     this.abortCheck = abortCheck;
-    patienceNanos = loop instanceof AnsweringLoop ? Long.MAX_VALUE : Stalls.patienceNanos(duty);
+    stallTimeoutNanos = loop instanceof AnsweringLoop ? Long.MAX_VALUE : Stalls.nanos(duty);
   }
 
   /**
    * A lap runs from the first post, with nothing in flight, to the last completion. It ends after
    * the time or the iterations.
    */
-  void lap(long limitNanos, long iterations) {
+  void runPass(long limitNanos, long iterations) {
     long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
     long wallBefore = System.nanoTime();
     long cpuBefore = THREADS.getCurrentThreadCpuTime();
     completedEarlier |= loop.completed > 0;
     loop.completed = 0;
     loop.begin(iterations);
-    drive(limitNanos);
+    runLoop(limitNanos);
     cpuShare =
         (double) (THREADS.getCurrentThreadCpuTime() - cpuBefore) / (System.nanoTime() - wallBefore);
     allocatedBytes = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
@@ -58,11 +58,11 @@ final class Driver {
     return completedEarlier || loop.completed > 0;
   }
 
-  long lapNanos() {
+  long passNanos() {
     return timeline.endNanos() - timeline.startNanos();
   }
 
-  private void drive(long limitNanos) {
+  private void runLoop(long limitNanos) {
     Window window = loop.window();
     boolean answers = loop instanceof AnsweringLoop;
     long start = System.nanoTime();
@@ -79,7 +79,7 @@ final class Driver {
       now += gap;
       longestGap = Math.max(longestGap, gap);
       if (loop.completed == seen) {
-        idleNanos += Math.min(gap, LONGEST_COUNTED_GAP_NANOS);
+        idleNanos += Math.min(gap, MAX_COUNTED_GAP_NANOS);
       } else {
         if (answers && seen == 0) {
           timeline.restart(now, 0);
@@ -87,26 +87,26 @@ final class Driver {
         seen = loop.completed;
         lastProgress = now;
         idleNanos = 0;
-        if (timeline.wantsPoint(now)) {
+        if (timeline.isPointDue(now)) {
           timeline.add(now, seen);
-          widen(window, now - start);
+          updateWindow(window, now - start);
         }
       }
       if (now - start >= limit) {
         limit = Long.MAX_VALUE;
-        loop.windDown();
+        loop.stopPosting();
       }
-      if (idleNanos > patienceNanos) {
+      if (idleNanos > stallTimeoutNanos) {
         throw Stalls.failure(duty);
       }
       abortCheck.run();
     } while (!loop.isDone());
     timeline.add(answers ? lastProgress : now, seen);
-    widen(window, now - start);
+    updateWindow(window, now - start);
     longestGapNanos = longestGap;
   }
 
-  private void widen(@Nullable Window window, long elapsedNanos) {
+  private void updateWindow(@Nullable Window window, long elapsedNanos) {
     if (window != null) {
       window.observe(loop.completed, elapsedNanos);
     }

@@ -14,11 +14,11 @@ import io.rdmabench.crds.spec.Operation;
  */
 public record Duty(
     Workload workload, boolean client, Endpoint self, Endpoint peer, Route route, Turn turn) {
-  public static Duty ofClient(Step step, Workload workload) {
+  public static Duty forClient(Step step, Workload workload) {
     return new Duty(workload, true, step.client(), step.server(), step.route(), step.turn());
   }
 
-  public Duty ofPeer() {
+  public Duty forPeer() {
     return new Duty(workload, !client, /* self= */ peer, /* peer= */ self, route, turn);
   }
 
@@ -32,17 +32,17 @@ public record Duty(
   }
 
   /** Whether this end posts at all, if only in answer. */
-  boolean posts() {
+  boolean postsSends() {
     return client || settings().flowsBothWays();
   }
 
-  boolean takesReceives() {
-    return settings().operation().consumesReceive() && ofPeer().posts();
+  boolean postsReceives() {
+    return settings().operation().consumesReceive() && forPeer().postsSends();
   }
 
   /** Whether the peer's data lands here, or its atomics do. */
-  boolean holdsSink() {
-    return settings().operation() == Operation.Read ? posts() : ofPeer().posts();
+  boolean hasSink() {
+    return settings().operation() == Operation.Read ? postsSends() : forPeer().postsSends();
   }
 
   /**

@@ -5,31 +5,31 @@ import io.rdmabench.runner.ffm.SendRequest;
 
 /** Times one read or atomic at a time, from its post to its completion. Queue pairs take turns. */
 final class FetchLoop extends TimedTurnLoop {
-  private final Queue[] queues;
-  private final SendRequest[] requests;
-  private final CompletionQueue completions;
-  private int turn;
+  private final Queue[] qps;
+  private final SendRequest[] wrs;
+  private final CompletionQueue sendCq;
+  private int qpIndex;
 
   FetchLoop(Lane lane, Requests builder) {
-    super(lane.queues().size(), 1, lane.sends().sleeps());
-    queues = lane.queues().toArray(Queue[]::new);
-    requests = builder.signalled(lane);
-    completions = lane.sends();
+    super(lane.qps().size(), 1, lane.sendCq().usesEvents());
+    qps = lane.qps().toArray(Queue[]::new);
+    wrs = builder.signaledWrPerQp(lane);
+    sendCq = lane.sendCq();
   }
 
   @Override
   void start() {
-    queues[turn].pair.post(requests[turn]);
+    qps[qpIndex].qp.postSend(wrs[qpIndex]);
   }
 
   @Override
   boolean hasFinished() {
-    return completions.pollOrSleep() > 0;
+    return sendCq.pollOrSleep() > 0;
   }
 
   @Override
-  void tidy() {
-    queues[(int) completions.idOf(0)].sent++;
-    turn = (turn + 1) % queues.length;
+  void afterSample() {
+    qps[(int) sendCq.wrId(0)].sent++;
+    qpIndex = (qpIndex + 1) % qps.length;
   }
 }

@@ -21,9 +21,9 @@ final class HomeThread implements AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().name("measurement").daemon().factory());
 
   /** Call it on such a thread. It gives the NUMA node, if the thread was confined to one. */
-  static @Nullable Integer moveToCard(Duty duty) {
+  static @Nullable Integer bindToNumaNode(Duty duty) {
     return new Numa(SystemFiles.LIVE)
-        .moveTo(duty.settings().numaNode(), duty.self().device())
+        .bindThread(duty.settings().numaNode(), duty.self().device())
         .orElse(null);
   }
 
@@ -36,7 +36,7 @@ final class HomeThread implements AutoCloseable {
   }
 
   /** Closing waits for it. */
-  void later(Runnable work) {
+  void execute(Runnable work) {
     thread.execute(work);
   }
 

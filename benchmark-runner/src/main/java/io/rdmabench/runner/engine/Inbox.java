@@ -11,43 +11,41 @@ import java.util.Arrays;
 /** A lane's receive requests. Each is posted again as soon as a message has used it. */
 final class Inbox {
   private final Duty duty;
-  private final Queue[] queues;
-  private final ReceiveQueue.Request[] requests;
-  private final CompletionQueue completions;
+  private final Queue[] qps;
+  private final ReceiveQueue.Request[] wrs;
+  private final CompletionQueue recvCq;
   private final long expectedBytes;
 
   Inbox(Lane lane, Requests builder) {
     duty = builder.duty();
-    queues = lane.queues().toArray(Queue[]::new);
-    requests = new ReceiveQueue.Request[queues.length];
-    completions = lane.shape().receives();
+    qps = lane.qps().toArray(Queue[]::new);
+    wrs = new ReceiveQueue.Request[qps.length];
+    recvCq = lane.initAttr().recvCq();
     expectedBytes = duty.workload().messageSizeBytes() + duty.workload().headerBytes();
-    for (int i = 0; i < queues.length; i++) {
-      ReceiveQueue target =
-          requireNonNullElse(lane.shape().shared(), queues[i].pair.receiveQueue());
-      requests[i] =
-          target.request(i, builder.local(), duty.sinkOffset(queues[i].slot), expectedBytes);
+    for (int i = 0; i < qps.length; i++) {
+      ReceiveQueue target = requireNonNullElse(lane.initAttr().srq(), qps[i].qp.receiveQueue());
+      wrs[i] = target.newRecvWr(i, builder.mr(), duty.sinkOffset(qps[i].slot), expectedBytes);
     }
-    for (int depth = 0; depth < lane.shape().receiveDepth(); depth++) {
-      Arrays.stream(requests).forEach(ReceiveQueue.Request::post);
+    for (int depth = 0; depth < lane.initAttr().rxDepth(); depth++) {
+      Arrays.stream(wrs).forEach(ReceiveQueue.Request::postRecv);
     }
   }
 
   /**
-   * Returns how many messages have arrived. Call {@link #restock} with that before looking again.
+   * Returns how many messages have arrived. Call {@link #repost} with that before looking again.
    */
-  int look() {
-    return completions.pollOrSleep();
+  int poll() {
+    return recvCq.pollOrSleep();
   }
 
-  void restock(int arrived) {
+  void repost(int arrived) {
     for (int i = 0; i < arrived; i++) {
-      int position = (int) completions.idOf(i);
-      if (completions.bytesOf(i) != expectedBytes) {
-        throw wrongLength(completions.bytesOf(i));
+      int position = (int) recvCq.wrId(i);
+      if (recvCq.byteLen(i) != expectedBytes) {
+        throw wrongLength(recvCq.byteLen(i));
       }
-      queues[position].received++;
-      requests[position].post();
+      qps[position].received++;
+      wrs[position].postRecv();
     }
   }
 

@@ -8,8 +8,8 @@ import java.util.List;
  * One thread's share of the queue pairs, with completion queues of its own so that threads share
  * nothing.
  */
-record Lane(QueuePair.Shape shape, List<Queue> queues) {
-  CompletionQueue sends() {
-    return shape.sends();
+record Lane(QueuePair.Shape initAttr, List<Queue> qps) {
+  CompletionQueue sendCq() {
+    return initAttr.sendCq();
   }
 }

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up the threads' timed laps. */
 final class Laps {
-  private static final double SHORTEST_INTERVAL_NANOS = 100e6;
+  private static final double MIN_INTERVAL_NANOS = 100e6;
 
   /**
    * Completions come in bunches, so an interval must hold many more messages than are ever in
    * flight on the wire.
    */
-  private static final long FEWEST_MESSAGES_PER_INTERVAL = 32;
+  private static final long MIN_MESSAGES_PER_INTERVAL = 32;
 
   private Laps() {}
 
@@ -25,13 +25,13 @@ final class Laps {
    * From the first thread's start to the last one's end, so that threads which did not overlap are
    * never added as if they had.
    */
-  static SideResult.@Nullable Tally tally(List<Driver> drivers, int queuePairs) {
+  static SideResult.@Nullable Tally messageRateOfRunners(List<Driver> drivers, int queuePairs) {
     return drivers.isEmpty()
         ? null
-        : tallyTimelines(drivers.stream().map(driver -> driver.timeline).toList(), queuePairs);
+        : messageRate(drivers.stream().map(driver -> driver.timeline).toList(), queuePairs);
   }
 
-  static SideResult.Tally tallyTimelines(List<Timeline> threads, int queuePairs) {
+  static SideResult.Tally messageRate(List<Timeline> threads, int queuePairs) {
     long messages = threads.stream().mapToLong(Timeline::messages).sum();
     long start = threads.stream().mapToLong(Timeline::startNanos).min().orElseThrow();
     long nanos =
@@ -40,8 +40,8 @@ final class Laps {
         Math.max(
             1,
             Math.min(
-                (long) (nanos / SHORTEST_INTERVAL_NANOS),
-                messages / (FEWEST_MESSAGES_PER_INTERVAL * queuePairs)));
+                (long) (nanos / MIN_INTERVAL_NANOS),
+                messages / (MIN_MESSAGES_PER_INTERVAL * queuePairs)));
     double intervalSeconds = nanos / 1e9 / intervals;
     double[] completed =
         LongStream.rangeClosed(0, intervals)
@@ -61,7 +61,7 @@ final class Laps {
 
   static @Nullable Latency roundTrips(List<Driver> drivers) {
     List<Histogram> recorded =
-        drivers.stream().flatMap(driver -> Stream.ofNullable(driver.loop.times())).toList();
+        drivers.stream().flatMap(driver -> Stream.ofNullable(driver.loop.latencies())).toList();
     if (recorded.isEmpty()) {
       return null;
     }

@@ -20,12 +20,12 @@ abstract class Loop {
   abstract void step();
 
   /** Starts nothing more, but finishes what is in flight. */
-  abstract void windDown();
+  abstract void stopPosting();
 
   abstract boolean isDone();
 
   /** The times that this lap has recorded, in nanoseconds. */
-  @Nullable Histogram times() {
+  @Nullable Histogram latencies() {
     return null;
   }
 

@@ -27,7 +27,7 @@ final class Measurements {
   private Measurements() {}
 
   /** The duty is the client's. A server that is not ours has no result. */
-  static Measurement of(Duty duty, SideResult client, @Nullable SideResult server) {
+  static Measurement build(Duty duty, SideResult client, @Nullable SideResult server) {
     Workload workload = duty.workload();
     Settings settings = workload.settings();
     double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;

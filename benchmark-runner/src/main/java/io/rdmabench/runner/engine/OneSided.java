@@ -48,7 +48,7 @@ public final class OneSided implements AutoCloseable {
   /**
    * The target's offer, with the MTU and the reads that both can do, and the memory that it lends.
    */
-  public record Target(Offer offer, long address, int remoteKey) {}
+  public record Target(Offer connection, long address, int rkey) {}
 
   /**
    * Call it once, with the duty of the largest size. The meeting trades our offer for the target's.
@@ -57,8 +57,8 @@ public final class OneSided implements AutoCloseable {
     wiringFor =
         thread.call(
             () -> {
-              numaNode = HomeThread.moveToCard(duty);
-              return wire(duty, meeting);
+              numaNode = HomeThread.bindToNumaNode(duty);
+              return createResources(duty, meeting);
             });
   }
 
@@ -71,76 +71,74 @@ public final class OneSided implements AutoCloseable {
 
           try (var crew = new Crew(duty, wiring, abortCheck, _ -> {})) {
             lastDrivers = crew.initiators();
-            return Measurements.of(duty, run(duty, wiring, crew, watch), null);
+            return Measurements.build(duty, run(duty, wiring, crew, watch), null);
           } catch (MeasurementException e) {
-            throw Side.withPortState(e, wiring, duty).with(watch.observations(), null);
+            throw Side.withPortState(e, wiring, duty).withObservations(watch.observations(), null);
           }
         });
   }
 
   /** Whether the target took any message of the last measurement. */
-  public boolean movedAnything() {
+  public boolean hasCompletedAny() {
     return lastDrivers.stream().anyMatch(Driver::hasCompletedAny);
   }
 
   @Override
   public void close() {
     try (thread) {
-      thread.later(scope::close);
+      thread.execute(scope::close);
     }
   }
 
   private SideResult run(Duty duty, Wiring wiring, Crew crew, Watch watch) {
     new Payload(wiring.buffer(), duty, wiring.payloadSeed()).fillSources();
     List<Conditions.WarmUp> warmUps = crew.warmUp();
-    watch.beforeTimedLap();
-    crew.timedLap();
-    watch.afterTimedLap();
+    watch.beforeTimedPass();
+    crew.runTimedPass();
+    watch.afterTimedPass();
     return new SideResult(
-        Laps.tally(crew.initiators(), queues.size()),
+        Laps.messageRateOfRunners(crew.initiators(), queues.size()),
         null,
         Laps.roundTrips(crew.initiators()),
-        wiring.inForce(),
+        wiring.effectiveSettings(),
         wiring.mtuBytes(),
         Side.conditions(duty, wiring.buffer(), crew, numaNode, warmUps, watch));
   }
 
-  private Function<Duty, Wiring> wire(Duty duty, Function<Offer, Target> meeting) {
+  private Function<Duty, Wiring> createResources(Duty duty, Function<Offer, Target> meeting) {
     Device device = Device.open(scope, duty.self().device());
-    if (device.attributes().iwarp()) {
+    if (device.queryDevice().iwarp()) {
       throw MeasurementException.setup(
           "iWARP connects only through librdmacm, which needs rdmabench on both ends.",
           "Run rdmabench serve on the peer.");
     }
     Wiring.requireActive(device, duty);
-    ProtectionDomain domain = device.protectionDomain();
+    ProtectionDomain domain = device.allocPd();
     Buffer buffer = Buffers.allocate(scope, duty);
-    Region region = domain.register(buffer, /* atomics= */ false, /* relaxedOrdering= */ true);
-    List<QueuePair.Shape> shapes = Wiring.laneShapes(device, domain, duty);
+    Region region = domain.regMr(buffer, /* atomics= */ false, /* relaxedOrdering= */ true);
+    List<QueuePair.Shape> shapes = Wiring.qpInitAttrs(device, domain, duty);
     List<QueuePair> pairs =
         IntStream.range(0, duty.workload().queuePairs())
-            .mapToObj(i -> domain.queuePair(shapes.get(i % shapes.size())))
+            .mapToObj(i -> domain.createQp(shapes.get(i % shapes.size())))
             .toList();
-    int firstPacket = Wiring.RANDOM.nextInt(Connector.PACKET_NUMBERS);
+    int firstPacket = Wiring.RANDOM.nextInt(Connector.PSN_RANGE);
     Target target =
         meeting.apply(
             new Offer(
-                device.port(duty.self().port()).lid(),
+                device.queryPort(duty.self().port()).lid(),
                 duty.self().gid(),
                 duty.route().mtuBytes(),
                 requireNonNullElse(
-                    duty.settings().outstandingReads(), device.attributes().maxOutstandingReads()),
-                pairs.stream()
-                    .map(pair -> new QueuePair.End(pair.number(), firstPacket))
-                    .toList()));
+                    duty.settings().outstandingReads(), device.queryDevice().maxOutstandingReads()),
+                pairs.stream().map(pair -> new QueuePair.End(pair.qpNum(), firstPacket)).toList()));
 
-    Offer theirs = target.offer();
+    Offer theirs = target.connection();
     var terms =
         new QueuePair.Terms(
             Transport.RC,
-            Connector.destination(device, duty, theirs.gid(), theirs.lid()),
+            Connector.addressVector(device, duty, theirs.gid(), theirs.lid()),
             theirs.mtuBytes(),
-            Connector.partitionIndex(device, duty),
+            Connector.pkeyIndex(device, duty),
             theirs.outstandingReads(),
             /* atomics= */ false,
             Wiring.ACK_TIMEOUT_EXPONENT);
@@ -148,23 +146,25 @@ public final class OneSided implements AutoCloseable {
     for (int i = 0; i < pairs.size(); i++) {
       QueuePair.End remote = theirs.queuePairs().get(i);
       pairs.get(i).connect(terms, firstPacket, remote);
-      queues.add(new Queue(pairs.get(i), i, remote.number()));
+      queues.add(new Queue(pairs.get(i), i, remote.qpNum()));
     }
     int inlineBytes = shapes.getFirst().inlineBytes();
     return ofSize ->
         new Wiring(
             device,
             buffer,
-            Wiring.lanes(shapes, queues),
+            Wiring.workerQueues(shapes, queues),
             new Requests(
                 scope,
                 ofSize,
                 region,
                 target.address(),
-                target.remoteKey(),
+                target.rkey(),
                 inlineBytes,
                 /* addressHandle= */ 0),
-            ofSize.settings().inForce(Connection.Direct, inlineBytes, theirs.outstandingReads()),
+            ofSize
+                .settings()
+                .withEffectiveValues(Connection.Direct, inlineBytes, theirs.outstandingReads()),
             theirs.mtuBytes(),
             Wiring.RANDOM.nextLong());
   }

@@ -46,13 +46,13 @@ final class Payload {
   }
 
   void fillSources() {
-    if (duty.ofPeer().holdsSink()) {
+    if (duty.forPeer().hasSink()) {
       fill(block, duty::sourceOffset);
     }
   }
 
   void clearSinks() {
-    if (duty.holdsSink()) {
+    if (duty.hasSink()) {
       fill(new byte[block.length], slot -> duty.sinkOffset(slot) + duty.workload().headerBytes());
     }
   }
@@ -67,7 +67,7 @@ final class Payload {
     }
     // A ping-pong of writes keeps its mark in the last byte.
     long length =
-        duty.settings().pingPongs() && !duty.takesReceives() ? messageBytes - 1 : messageBytes;
+        duty.settings().pingPongs() && !duty.postsReceives() ? messageBytes - 1 : messageBytes;
     byte[] found = new byte[block.length];
     for (long offset = 0; offset < length; offset += block.length) {
       int count = (int) Math.min(block.length, length - offset);
@@ -84,7 +84,7 @@ final class Payload {
     buffer.read(duty.sinkOffset(slot), bytes, bytes.length);
     long found = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getLong();
     long expected =
-        duty.settings().operation() == Operation.FetchAdd ? operations : SendRequest.SWAPPED;
+        duty.settings().operation() == Operation.FetchAdd ? operations : SendRequest.SWAP_VALUE;
     // Some cards count in network byte order.
     if (found != expected && Long.reverseBytes(found) != expected) {
       throw new MeasurementException(

@@ -5,13 +5,13 @@ final class PingLoop extends TimedTurnLoop {
   private final Rally rally;
 
   PingLoop(Lane lane, Rally rally) {
-    super(lane.queues().size(), 1, lane.sends().sleeps());
+    super(lane.qps().size(), 1, lane.sendCq().usesEvents());
     this.rally = rally;
   }
 
   @Override
   void start() {
-    rally.hit();
+    rally.send();
   }
 
   @Override
@@ -20,7 +20,7 @@ final class PingLoop extends TimedTurnLoop {
   }
 
   @Override
-  void tidy() {
-    rally.nextTurn();
+  void afterSample() {
+    rally.advance();
   }
 }

@@ -3,19 +3,19 @@ package io.rdmabench.runner.engine;
 /** The server of a ping-pong: answers each message at once. */
 final class PongLoop extends AnsweringLoop {
   private final Rally rally;
-  private final int looksPerStep;
+  private final int pollsPerStep;
 
   PongLoop(Lane lane, Rally rally) {
     this.rally = rally;
-    looksPerStep = lane.sends().sleeps() ? 1 : 4096;
+    pollsPerStep = lane.sendCq().usesEvents() ? 1 : 4096;
   }
 
   @Override
   void step() {
-    for (int look = 0; look < looksPerStep; look++) {
+    for (int look = 0; look < pollsPerStep; look++) {
       if (rally.hasArrived()) {
-        rally.hit();
-        rally.nextTurn();
+        rally.send();
+        rally.advance();
         completed++;
         return;
       }

@@ -7,18 +7,18 @@ import io.rdmabench.runner.ffm.QueuePair;
  * receives.
  */
 final class Queue {
-  final QueuePair pair;
+  final QueuePair qp;
 
   /** Its position among all of this end's queue pairs, which is also its slot in the buffer. */
   final int slot;
 
-  final int remoteNumber;
+  final int remoteQpNum;
   long sent;
   long received;
 
   Queue(QueuePair pair, int slot, int remoteNumber) {
-    this.pair = pair;
+    this.qp = pair;
     this.slot = slot;
-    this.remoteNumber = remoteNumber;
+    this.remoteQpNum = remoteNumber;
   }
 }

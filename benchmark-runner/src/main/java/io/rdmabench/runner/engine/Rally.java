@@ -15,42 +15,40 @@ import org.jspecify.annotations.Nullable;
  * each time round.
  */
 final class Rally {
-  private final Queue[] queues;
-  private final SendRequest[] requests;
-  private final CompletionQueue sendCompletions;
+  private final Queue[] qps;
+  private final SendRequest[] wrs;
+  private final CompletionQueue sendCq;
   private final int txDepth;
   private final @Nullable Inbox inbox;
-  private final @Nullable HostBuffer marks;
-  private final long[] outgoingMarkOffsets;
-  private final long[] incomingMarkOffsets;
-  private int turn;
-  private byte mark = 1;
-  private int unfinishedSends;
+  private final @Nullable HostBuffer polledBuffer;
+  private final long[] postOffsets;
+  private final long[] pollOffsets;
+  private int qpIndex;
+  private byte sequence = 1;
+  private int outstandingSends;
   private int arrived;
 
   Rally(Lane lane, Requests builder, Buffer buffer) {
     Duty duty = builder.duty();
-    queues = lane.queues().toArray(Queue[]::new);
-    requests = builder.signalled(lane);
-    sendCompletions = lane.sends();
+    qps = lane.qps().toArray(Queue[]::new);
+    wrs = builder.signaledWrPerQp(lane);
+    sendCq = lane.sendCq();
     txDepth = duty.settings().txDepth();
-    inbox = duty.takesReceives() ? new Inbox(lane, builder) : null;
-    marks = inbox == null ? (HostBuffer) buffer : null;
+    inbox = duty.postsReceives() ? new Inbox(lane, builder) : null;
+    polledBuffer = inbox == null ? (HostBuffer) buffer : null;
     long lastByte = duty.workload().messageSizeBytes() - 1;
-    outgoingMarkOffsets =
-        Arrays.stream(queues)
-            .mapToLong(queue -> duty.sourceOffset(queue.slot) + lastByte)
-            .toArray();
-    incomingMarkOffsets =
-        Arrays.stream(queues).mapToLong(queue -> duty.sinkOffset(queue.slot) + lastByte).toArray();
+    postOffsets =
+        Arrays.stream(qps).mapToLong(queue -> duty.sourceOffset(queue.slot) + lastByte).toArray();
+    pollOffsets =
+        Arrays.stream(qps).mapToLong(queue -> duty.sinkOffset(queue.slot) + lastByte).toArray();
   }
 
-  void hit() {
-    if (marks != null) {
-      marks.poke(outgoingMarkOffsets[turn], mark);
+  void send() {
+    if (polledBuffer != null) {
+      polledBuffer.setRelease(postOffsets[qpIndex], sequence);
     }
-    queues[turn].pair.post(requests[turn]);
-    unfinishedSends++;
+    qps[qpIndex].qp.postSend(wrs[qpIndex]);
+    outstandingSends++;
   }
 
   /**
@@ -59,31 +57,31 @@ final class Rally {
    */
   boolean hasArrived() {
     if (inbox != null) {
-      arrived = arrived > 0 ? arrived : inbox.look();
+      arrived = arrived > 0 ? arrived : inbox.poll();
     } else {
-      arrived = requireNonNull(marks).peek(incomingMarkOffsets[turn]) == mark ? 1 : 0;
+      arrived = requireNonNull(polledBuffer).getAcquire(pollOffsets[qpIndex]) == sequence ? 1 : 0;
     }
-    boolean queueIsFull = unfinishedSends >= txDepth;
-    if (unfinishedSends > 0 && (arrived == 0 || queueIsFull)) {
-      int count = sendCompletions.poll();
+    boolean queueIsFull = outstandingSends >= txDepth;
+    if (outstandingSends > 0 && (arrived == 0 || queueIsFull)) {
+      int count = sendCq.poll();
       for (int i = 0; i < count; i++) {
-        var _ = sendCompletions.idOf(i);
+        var _ = sendCq.wrId(i);
       }
-      unfinishedSends -= count;
+      outstandingSends -= count;
     }
     return arrived > 0 && !queueIsFull;
   }
 
-  void nextTurn() {
+  void advance() {
     if (inbox != null) {
-      inbox.restock(arrived);
+      inbox.repost(arrived);
     }
     arrived = 0;
-    queues[turn].sent++;
-    if (++turn == queues.length) {
-      turn = 0;
+    qps[qpIndex].sent++;
+    if (++qpIndex == qps.length) {
+      qpIndex = 0;
       // Never zero, which is what a cleared buffer holds.
-      mark = (byte) (mark % Byte.MAX_VALUE + 1);
+      sequence = (byte) (sequence % Byte.MAX_VALUE + 1);
     }
   }
 }

@@ -2,7 +2,7 @@ package io.rdmabench.runner.engine;
 
 /** Takes a stream of sends, or of writes with immediate data. */
 final class ReceiveLoop extends AnsweringLoop {
-  private static final int PASSES_PER_STEP = 16;
+  private static final int POLLS_PER_STEP = 16;
 
   private final Inbox inbox;
 
@@ -12,9 +12,9 @@ final class ReceiveLoop extends AnsweringLoop {
 
   @Override
   void step() {
-    for (int pass = 0; pass < PASSES_PER_STEP; pass++) {
-      int arrived = inbox.look();
-      inbox.restock(arrived);
+    for (int pass = 0; pass < POLLS_PER_STEP; pass++) {
+      int arrived = inbox.poll();
+      inbox.repost(arrived);
       completed += arrived;
       // Looking again after a short batch would sleep, or find nothing.
       if (arrived < 2) {

@@ -10,13 +10,13 @@ import io.rdmabench.runner.ffm.SendRequest;
 record Requests(
     Scope scope,
     Duty duty,
-    Region local,
+    Region mr,
     long remoteAddress,
-    int remoteKey,
+    int rkey,
     int inlineBytes,
     long addressHandle) {
   /** An unsignalled request that moves one message between the same slot of the two buffers. */
-  SendRequest send(Queue queue, int slot) {
+  SendRequest sendWr(Queue queue, int slot) {
     Operation operation = duty.settings().operation();
     long bytes = duty.workload().messageSizeBytes();
     boolean read = operation == Operation.Read;
@@ -24,26 +24,26 @@ record Requests(
         SendRequest.of(
             scope,
             operation,
-            local,
+            mr,
             read ? duty.sinkOffset(slot) : duty.sourceOffset(slot),
             bytes,
             bytes <= inlineBytes);
     if (duty.settings().transport() == Transport.UD) {
-      request.addressTo(addressHandle, queue.remoteNumber);
+      request.setUdDestination(addressHandle, queue.remoteQpNum);
     } else if (operation != Operation.Send) {
-      request.aimAt(
-          remoteAddress + (read ? duty.sourceOffset(slot) : duty.sinkOffset(slot)), remoteKey);
+      request.setRemote(
+          remoteAddress + (read ? duty.sourceOffset(slot) : duty.sinkOffset(slot)), rkey);
     }
     return request;
   }
 
   /** One signalled request for each queue pair of a lane, whose id is its position in the lane. */
-  SendRequest[] signalled(Lane lane) {
-    SendRequest[] requests = new SendRequest[lane.queues().size()];
+  SendRequest[] signaledWrPerQp(Lane lane) {
+    SendRequest[] requests = new SendRequest[lane.qps().size()];
     for (int i = 0; i < requests.length; i++) {
-      requests[i] = send(lane.queues().get(i), lane.queues().get(i).slot);
-      requests[i].signal();
-      requests[i].setId(i);
+      requests[i] = sendWr(lane.qps().get(i), lane.qps().get(i).slot);
+      requests[i].setSignaled();
+      requests[i].setWrId(i);
     }
     return requests;
   }

@@ -13,10 +13,10 @@ import org.HdrHistogram.Histogram;
  * omission.
  */
 final class ScheduledLoop extends Loop {
-  private final Queue[] queues;
-  private final SendRequest[] requests;
-  private final int[] queued;
-  private final CompletionQueue completions;
+  private final Queue[] qps;
+  private final SendRequest[] wrs;
+  private final int[] outstanding;
+  private final CompletionQueue sendCq;
   private final Histogram times = newHistogram();
   private final Window window;
   private final double intervalNanos;
@@ -28,24 +28,24 @@ final class ScheduledLoop extends Loop {
 
   ScheduledLoop(Lane lane, Requests builder) {
     Workload workload = builder.duty().workload();
-    queues = lane.queues().toArray(Queue[]::new);
-    requests = builder.signalled(lane);
-    queued = new int[queues.length];
-    completions = lane.sends();
+    qps = lane.qps().toArray(Queue[]::new);
+    wrs = builder.signaledWrPerQp(lane);
+    outstanding = new int[qps.length];
+    sendCq = lane.sendCq();
     txDepth = workload.settings().txDepth();
     intervalNanos =
         1e9
             / requireNonNull(workload.settings().rateLimitPerSecond())
             * workload.queuePairs()
-            / queues.length;
-    window = new Window(2, (long) queues.length * txDepth, workload.messageSizeBytes());
+            / qps.length;
+    window = new Window(2, (long) qps.length * txDepth, workload.messageSizeBytes());
   }
 
   @Override
   void begin(long iterations) {
     times.reset();
     posted = 0;
-    total = iterations * queues.length;
+    total = iterations * qps.length;
     startNanos = System.nanoTime();
   }
 
@@ -55,28 +55,28 @@ final class ScheduledLoop extends Loop {
     while (posted < total
         && nowNanos - dueNanos(posted) >= 0
         && posted - completed < window.messages()) {
-      int turn = (int) (posted % queues.length);
-      if (queued[turn] == txDepth) {
+      int turn = (int) (posted % qps.length);
+      if (outstanding[turn] == txDepth) {
         break;
       }
-      queued[turn]++;
-      requests[turn].setId(posted++);
-      queues[turn].pair.post(requests[turn]);
+      outstanding[turn]++;
+      wrs[turn].setWrId(posted++);
+      qps[turn].qp.postSend(wrs[turn]);
     }
-    int count = completions.poll();
+    int count = sendCq.poll();
     long completedNanos = count == 0 ? 0 : System.nanoTime();
     for (int i = 0; i < count; i++) {
-      long message = completions.idOf(i);
-      int turn = (int) (message % queues.length);
-      queued[turn]--;
-      queues[turn].sent++;
+      long message = sendCq.wrId(i);
+      int turn = (int) (message % qps.length);
+      outstanding[turn]--;
+      qps[turn].sent++;
       times.recordValue(completedNanos - dueNanos(message));
     }
     completed += count;
   }
 
   @Override
-  void windDown() {
+  void stopPosting() {
     total = posted;
   }
 
@@ -87,7 +87,7 @@ final class ScheduledLoop extends Loop {
   }
 
   @Override
-  Histogram times() {
+  Histogram latencies() {
     return times;
   }
 

@@ -10,42 +10,42 @@ import java.util.stream.Stream;
  * completion's id says whose it is, and how many messages it retires.
  */
 final class Sender {
-  private final int position;
+  private final int qpIndex;
   private final Queue queue;
   private final int txDepth;
   private final int postList;
-  private final int quietListsPerSignal;
-  private final SendRequest quietList;
-  private final SendRequest signalledList;
-  private final SendRequest closingList;
-  private final SendRequest closingRequest;
+  private final int unsignaledPerSignaled;
+  private final SendRequest unsignaledList;
+  private final SendRequest signaledList;
+  private final SendRequest finalList;
+  private final SendRequest finalWr;
   private long remaining;
-  private int queued;
-  private int unsignalledLists;
+  private int outstanding;
+  private int listsSinceSignal;
 
   Sender(int position, Queue queue, Requests builder) {
     Settings settings = builder.duty().settings();
-    this.position = position;
+    this.qpIndex = position;
     this.queue = queue;
     txDepth = settings.txDepth();
     postList = settings.postList();
     int signalEvery = settings.signalEvery();
-    quietListsPerSignal = Math.ceilDiv(signalEvery, postList) - 1;
+    unsignaledPerSignaled = Math.ceilDiv(signalEvery, postList) - 1;
     List<SendRequest> signalled = newList(builder);
     int spacing = Math.min(signalEvery, postList);
     for (int i = spacing - 1; i < postList; i += spacing) {
-      signalled.get(i).signal();
-      signalled.get(i).setId(idRetiring(signalEvery));
+      signalled.get(i).setSignaled();
+      signalled.get(i).setWrId(wrId(signalEvery));
     }
-    signalledList = SendRequest.chain(signalled);
-    quietList = SendRequest.chain(newList(builder));
+    signaledList = SendRequest.chain(signalled);
+    unsignaledList = SendRequest.chain(newList(builder));
     List<SendRequest> closing = newList(builder);
-    closingRequest = closing.getLast();
-    closingRequest.signal();
-    closingList = SendRequest.chain(closing);
+    finalWr = closing.getLast();
+    finalWr.setSignaled();
+    finalList = SendRequest.chain(closing);
   }
 
-  static int positionOf(long id) {
+  static int qpIndexOf(long id) {
     return (int) (id >>> Integer.SIZE);
   }
 
@@ -58,8 +58,8 @@ final class Sender {
   }
 
   /** Unsignalled messages need one signalled list after them, or their end would go unseen. */
-  void windDown() {
-    remaining = unsignalledLists == 0 ? 0 : postList;
+  void stopPosting() {
+    remaining = listsSinceSignal == 0 ? 0 : postList;
   }
 
   boolean hasMore() {
@@ -68,49 +68,49 @@ final class Sender {
 
   /** Posts as many whole lists as fit, up to this many messages, and returns how many messages. */
   int post(long most) {
-    int fitting = (int) Math.min(Math.min(most, remaining), txDepth - queued);
-    boolean closes = fitting == remaining && fitting > 0 && quietListsPerSignal > 0;
+    int fitting = (int) Math.min(Math.min(most, remaining), txDepth - outstanding);
+    boolean closes = fitting == remaining && fitting > 0 && unsignaledPerSignaled > 0;
     int posted = postLists(closes ? fitting - postList : fitting);
     if (closes) {
-      closingRequest.setId(idRetiring((unsignalledLists + 1) * postList));
-      queue.pair.post(closingList);
-      unsignalledLists = 0;
+      finalWr.setWrId(wrId((listsSinceSignal + 1) * postList));
+      queue.qp.postSend(finalList);
+      listsSinceSignal = 0;
       posted += postList;
     }
     remaining -= posted;
-    queued += posted;
+    outstanding += posted;
     queue.sent += posted;
     return posted;
   }
 
   void retire(int messages) {
-    queued -= messages;
+    outstanding -= messages;
   }
 
   private int postLists(int most) {
     int lists = most / postList;
-    if (quietListsPerSignal == 0) {
-      queue.pair.post(signalledList, lists);
+    if (unsignaledPerSignaled == 0) {
+      queue.qp.postSend(signaledList, lists);
       return lists * postList;
     }
     int left = lists;
-    while (unsignalledLists + left > quietListsPerSignal) {
-      int quiet = quietListsPerSignal - unsignalledLists;
-      queue.pair.post(quietList, quiet);
-      queue.pair.post(signalledList);
-      unsignalledLists = 0;
+    while (listsSinceSignal + left > unsignaledPerSignaled) {
+      int quiet = unsignaledPerSignaled - listsSinceSignal;
+      queue.qp.postSend(unsignaledList, quiet);
+      queue.qp.postSend(signaledList);
+      listsSinceSignal = 0;
       left -= quiet + 1;
     }
-    queue.pair.post(quietList, left);
-    unsignalledLists += left;
+    queue.qp.postSend(unsignaledList, left);
+    listsSinceSignal += left;
     return lists * postList;
   }
 
-  private long idRetiring(int messages) {
-    return ((long) position << Integer.SIZE) + messages;
+  private long wrId(int messages) {
+    return ((long) qpIndex << Integer.SIZE) + messages;
   }
 
   private List<SendRequest> newList(Requests builder) {
-    return Stream.generate(() -> builder.send(queue, queue.slot)).limit(postList).toList();
+    return Stream.generate(() -> builder.sendWr(queue, queue.slot)).limit(postList).toList();
   }
 }

@@ -50,40 +50,40 @@ public final class Side {
     this.crew = crew;
     this.numaNode = numaNode;
     queues =
-        wiring.lanes().stream()
-            .flatMap(lane -> lane.queues().stream())
+        wiring.workerQueues().stream()
+            .flatMap(lane -> lane.qps().stream())
             .sorted(comparingInt(queue -> queue.slot))
             .toList();
   }
 
   /** Both ends return the same measurement, or fail for the same reason. */
   public static Measurement measure(Duty duty, Channel channel, FlowBarrier barrier) {
-    channel.limitTo(duty.workload().timeLimit());
+    channel.setTimeLimit(duty.workload().timeLimit());
     try (var thread = new HomeThread()) {
-      return thread.call(() -> measureHere(duty, channel, barrier));
+      return thread.call(() -> measureOnThisThread(duty, channel, barrier));
     }
   }
 
-  private static Measurement measureHere(Duty duty, Channel channel, FlowBarrier barrier) {
+  private static Measurement measureOnThisThread(Duty duty, Channel channel, FlowBarrier barrier) {
     try (var scope = new Scope()) {
       Wiring wiring = null;
       var watch = new Watch(duty.self());
       try {
-        Integer numaNode = HomeThread.moveToCard(duty);
+        Integer numaNode = HomeThread.bindToNumaNode(duty);
         wiring = Wiring.connect(scope, duty, channel);
         SideResult ours;
-        try (var crew = new Crew(duty, wiring, channel::check, channel::wake)) {
+        try (var crew = new Crew(duty, wiring, channel::check, channel::failLocally)) {
           ours = new Side(duty, channel, wiring, crew, numaNode, watch).run(barrier);
         }
-        SideResult theirs = channel.swap(ours, SideResult.class);
+        SideResult theirs = channel.exchange(ours, SideResult.class);
         return duty.client()
-            ? Measurements.of(duty, ours, theirs)
-            : Measurements.of(duty.ofPeer(), theirs, ours);
+            ? Measurements.build(duty, ours, theirs)
+            : Measurements.build(duty.forPeer(), theirs, ours);
       } catch (RuntimeException e) {
-        throw channel.settle(
+        throw channel.exchangeFailure(
             withPortState(MeasurementException.from(e), wiring, duty)
                 .seenOn(duty.self().label())
-                .with(watch.observations(), null));
+                .withObservations(watch.observations(), null));
       }
     }
   }
@@ -105,9 +105,9 @@ public final class Side {
     var payload = new Payload(wiring.buffer(), duty, wiring.payloadSeed());
     payload.fillSources();
 
-    meet();
+    synchronize();
     List<Conditions.WarmUp> warmUps = crew.warmUp();
-    finishLap(warmUps.stream().map(Conditions.WarmUp::messages).toList());
+    finishPass(warmUps.stream().map(Conditions.WarmUp::messages).toList());
 
     if (duty.settings().verify()) {
       payload.clearSinks();
@@ -116,44 +116,45 @@ public final class Side {
       queue.sent = 0;
       queue.received = 0;
     }
-    barrier.awaitStart(watch::beforeTimedLap);
-    meet();
-    Sent peerSent = finishLap(crew.timedLap());
-    watch.afterTimedLap();
+    barrier.awaitStart(watch::beforeTimedPass);
+    synchronize();
+    Sent peerSent = finishPass(crew.runTimedPass());
+    watch.afterTimedPass();
     barrier.awaitEnd();
 
-    if (duty.settings().verify() && duty.holdsSink()) {
+    if (duty.settings().verify() && duty.hasSink()) {
       IntStream.range(0, duty.workload().slots())
-          .forEach(slot -> payload.verify(slot, messagesInto(slot % queues.size(), peerSent)));
+          .forEach(
+              slot -> payload.verify(slot, messagesDeliveredTo(slot % queues.size(), peerSent)));
     }
     return new SideResult(
-        Laps.tally(crew.initiators(), queues.size()),
-        Laps.tally(crew.answerers(), queues.size()),
+        Laps.messageRateOfRunners(crew.initiators(), queues.size()),
+        Laps.messageRateOfRunners(crew.responders(), queues.size()),
         Laps.roundTrips(crew.initiators()),
-        wiring.inForce(),
+        wiring.effectiveSettings(),
         wiring.mtuBytes(),
         conditions(duty, wiring.buffer(), crew, numaNode, warmUps, watch));
   }
 
-  private void meet() {
-    crew.startAnswering();
-    channel.swap(new Ready(), Ready.class);
+  private void synchronize() {
+    crew.startResponders();
+    channel.exchange(new Ready(), Ready.class);
   }
 
-  private Sent finishLap(List<Long> sentByLane) {
+  private Sent finishPass(List<Long> sentByLane) {
     Sent theirs =
-        channel.swap(
+        channel.exchange(
             new Sent(sentByLane, queues.stream().map(queue -> queue.sent).toList()), Sent.class);
-    crew.finishAnswering(theirs.byLane());
+    crew.finishResponders(theirs.byLane());
     return theirs;
   }
 
   /** Whoever is in a position to know says how many messages reached a queue pair's sink. */
-  private long messagesInto(int queuePair, Sent peerSent) {
+  private long messagesDeliveredTo(int queuePair, Sent peerSent) {
     Settings settings = duty.settings();
     Queue queue = queues.get(queuePair);
     if (settings.operation() == Operation.Send
-        || (duty.takesReceives() && settings.transport() != Transport.RC)) {
+        || (duty.postsReceives() && settings.transport() != Transport.RC)) {
       return queue.received;
     }
     return settings.operation() == Operation.Read || settings.pingPongs()
@@ -169,7 +170,7 @@ public final class Side {
       List<Conditions.WarmUp> warmUps,
       Watch watch) {
     List<Driver> all =
-        Stream.concat(crew.initiators().stream(), crew.answerers().stream()).toList();
+        Stream.concat(crew.initiators().stream(), crew.responders().stream()).toList();
     boolean polled = duty.settings().completion() == Completion.Poll && !all.isEmpty();
     return new Conditions(
         100 * all.stream().mapToDouble(driver -> driver.cpuShare).sum(),
@@ -182,7 +183,7 @@ public final class Side {
         duty.workload().bufferBytes(),
         numaNode,
         duty.settings().transport() == Transport.RC ? Wiring.ackTimeoutMicros() : null,
-        buffer instanceof GpuBuffer onGpu ? onGpu.inForce() : null,
+        buffer instanceof GpuBuffer onGpu ? onGpu.describe() : null,
         watch.observations());
   }
 }

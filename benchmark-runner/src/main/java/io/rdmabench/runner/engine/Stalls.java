@@ -14,7 +14,7 @@ import java.time.temporal.ChronoUnit;
 final class Stalls {
   private Stalls() {}
 
-  static long patienceNanos(Duty duty) {
+  static long nanos(Duty duty) {
     // RC's own retries must run out first, since they name the fault better.
     double retriesSeconds = Wiring.ackTimeoutMicros() / 1e6 * 8 * 4;
     double scheduleSeconds =
@@ -25,8 +25,7 @@ final class Stalls {
   }
 
   static MeasurementException failure(Duty duty) {
-    String silence =
-        Times.format(Duration.ofNanos(patienceNanos(duty)).truncatedTo(ChronoUnit.SECONDS));
+    String silence = Times.format(Duration.ofNanos(nanos(duty)).truncatedTo(ChronoUnit.SECONDS));
     if (duty.settings().transport() != Transport.RC && duty.settings().pingPongs()) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
@@ -35,7 +34,7 @@ final class Stalls {
           "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
               + " link all the same.");
     }
-    if (duty.settings().transport() == Transport.RC && retriesWithoutEnd(duty.self().device())) {
+    if (duty.settings().transport() == Transport.RC && retriesForever(duty.self().device())) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."
@@ -51,7 +50,7 @@ final class Stalls {
   }
 
   /** Soft-RoCE, known by its parent interface, takes a retry count of 7 to mean no limit. */
-  private static boolean retriesWithoutEnd(String device) {
+  private static boolean retriesForever(String device) {
     return SystemFiles.LIVE.text("sys/class/infiniband/" + device + "/parent").isPresent();
   }
 }

@@ -7,22 +7,22 @@ import java.util.stream.IntStream;
 /** Keeps the send queues full: the bandwidth test. Queue pairs take turns. */
 final class StreamLoop extends Loop {
   /** Reading the clock costs as much as posting several messages, so a busy step is a long one. */
-  private static final int PASSES_PER_STEP = 16;
+  private static final int POLLS_PER_STEP = 16;
 
   private final Sender[] senders;
-  private final CompletionQueue completions;
+  private final CompletionQueue sendCq;
   private final Window window;
   private final int postList;
-  private int turn;
+  private int qpIndex;
   private long inFlight;
 
   StreamLoop(Lane lane, Requests requests) {
     Settings settings = requests.duty().settings();
     postList = settings.postList();
-    completions = lane.sends();
+    sendCq = lane.sendCq();
     senders =
-        IntStream.range(0, lane.queues().size())
-            .mapToObj(i -> new Sender(i, lane.queues().get(i), requests))
+        IntStream.range(0, lane.qps().size())
+            .mapToObj(i -> new Sender(i, lane.qps().get(i), requests))
             .toArray(Sender[]::new);
     // Unsignalled messages hold their place until a later one completes, on every queue pair at
     // once.
@@ -49,18 +49,18 @@ final class StreamLoop extends Loop {
     // A turn is a fair share of the window, so that a narrow one is spread over the queue pairs
     // too.
     long share = Math.max(postList, window.messages() / senders.length);
-    for (int pass = 0; pass < PASSES_PER_STEP; pass++) {
+    for (int pass = 0; pass < POLLS_PER_STEP; pass++) {
       postWhatFits(share);
-      if (inFlight == 0 || !reap()) {
+      if (inFlight == 0 || !pollCompletions()) {
         return;
       }
     }
   }
 
   @Override
-  void windDown() {
+  void stopPosting() {
     for (Sender sender : senders) {
-      sender.windDown();
+      sender.stopPosting();
     }
   }
 
@@ -85,20 +85,20 @@ final class StreamLoop extends Loop {
   private void postWhatFits(long share) {
     long room = window.messages() - inFlight;
     for (int passedOver = 0; room >= postList && passedOver < senders.length; ) {
-      int posted = senders[turn].post(Math.min(room, share));
-      turn = turn + 1 == senders.length ? 0 : turn + 1;
+      int posted = senders[qpIndex].post(Math.min(room, share));
+      qpIndex = qpIndex + 1 == senders.length ? 0 : qpIndex + 1;
       room -= posted;
       passedOver = posted == 0 ? passedOver + 1 : 0;
     }
     inFlight = window.messages() - room;
   }
 
-  private boolean reap() {
-    int count = completions.pollOrSleep();
+  private boolean pollCompletions() {
+    int count = sendCq.pollOrSleep();
     long retired = 0;
     for (int i = 0; i < count; i++) {
-      long id = completions.idOf(i);
-      senders[Sender.positionOf(id)].retire(Sender.messagesOf(id));
+      long id = sendCq.wrId(i);
+      senders[Sender.qpIndexOf(id)].retire(Sender.messagesOf(id));
       retired += Sender.messagesOf(id);
     }
     inFlight -= retired;

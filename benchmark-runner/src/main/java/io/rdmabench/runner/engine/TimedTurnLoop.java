@@ -8,18 +8,18 @@ import org.HdrHistogram.Histogram;
  */
 abstract class TimedTurnLoop extends Loop {
   private final Histogram times = newHistogram();
-  private final int turnsPerIteration;
-  private final int messagesPerTurn;
-  private final int looksPerStep;
-  private long remainingTurns;
+  private final int samplesPerIteration;
+  private final int messagesPerSample;
+  private final int pollsPerStep;
+  private long remainingSamples;
   private long startNanos;
   private boolean waiting;
 
   TimedTurnLoop(int turnsPerIteration, int messagesPerTurn, boolean sleeps) {
-    this.turnsPerIteration = turnsPerIteration;
-    this.messagesPerTurn = messagesPerTurn;
+    this.samplesPerIteration = turnsPerIteration;
+    this.messagesPerSample = messagesPerTurn;
     // Between steps the driver reads the clock, which would lengthen a turn that ends just then.
-    looksPerStep = sleeps ? 1 : 4096;
+    pollsPerStep = sleeps ? 1 : 4096;
   }
 
   abstract void start();
@@ -27,44 +27,44 @@ abstract class TimedTurnLoop extends Loop {
   abstract boolean hasFinished();
 
   /** Housekeeping after a turn, which is not timed. */
-  void tidy() {}
+  void afterSample() {}
 
   @Override
   void begin(long iterations) {
     times.reset();
-    remainingTurns = iterations * turnsPerIteration;
+    remainingSamples = iterations * samplesPerIteration;
   }
 
   @Override
   final void step() {
-    if (!waiting && remainingTurns > 0) {
-      remainingTurns--;
+    if (!waiting && remainingSamples > 0) {
+      remainingSamples--;
       waiting = true;
       startNanos = System.nanoTime();
       start();
     }
-    for (int look = 0; waiting && look < looksPerStep; look++) {
+    for (int look = 0; waiting && look < pollsPerStep; look++) {
       if (hasFinished()) {
         times.recordValue(System.nanoTime() - startNanos);
         waiting = false;
-        completed += messagesPerTurn;
-        tidy();
+        completed += messagesPerSample;
+        afterSample();
       }
     }
   }
 
   @Override
-  final void windDown() {
-    remainingTurns = 0;
+  final void stopPosting() {
+    remainingSamples = 0;
   }
 
   @Override
   final boolean isDone() {
-    return !waiting && remainingTurns == 0;
+    return !waiting && remainingSamples == 0;
   }
 
   @Override
-  final Histogram times() {
+  final Histogram latencies() {
     return times;
   }
 }

@@ -8,7 +8,7 @@ import java.util.Arrays;
  */
 final class Timeline {
   private static final int CAPACITY = 2048;
-  private static final long FIRST_SPACING_NANOS = 1_000_000;
+  private static final long INITIAL_SPACING_NANOS = 1_000_000;
 
   private final long[] nanos = new long[CAPACITY];
   private final long[] counts = new long[CAPACITY];
@@ -17,11 +17,11 @@ final class Timeline {
 
   void restart(long nowNanos, long completed) {
     size = 0;
-    spacingNanos = FIRST_SPACING_NANOS;
+    spacingNanos = INITIAL_SPACING_NANOS;
     add(nowNanos, completed);
   }
 
-  boolean wantsPoint(long nowNanos) {
+  boolean isPointDue(long nowNanos) {
     return nowNanos - nanos[size - 1] >= spacingNanos;
   }
 

@@ -15,7 +15,7 @@ import java.util.List;
 final class WarmUp {
   private static final long SLICE_NANOS = 10_000_000;
   private static final int SLICES_COMPARED = 3;
-  private static final double STEADY_WITHIN = 0.03;
+  private static final double STEADY_TOLERANCE = 0.03;
 
   /**
    * The peer's compiler cannot be seen from here, so a peer that runs a loop of its own is given
@@ -39,14 +39,14 @@ final class WarmUp {
       long busyNanos = 0;
       // With few iterations a slice is many laps, each the same as the one to be timed.
       do {
-        driver.lap(SLICE_NANOS, iterations);
+        driver.runPass(SLICE_NANOS, iterations);
         sliceMessages += driver.loop.completed;
-        busyNanos += driver.lapNanos();
+        busyNanos += driver.passNanos();
       } while (System.nanoTime() - sliceStart < SLICE_NANOS);
       messages += sliceMessages;
       rates.add((double) sliceMessages / busyNanos);
       elapsed = System.nanoTime() - start;
-      steady = hasSettled(rates) && !compilerIsBusy();
+      steady = isSteady(rates) && !compilerIsBusy();
     } while (elapsed < Workload.WARM_UP_LIMIT.toNanos()
         && (!steady || (peerWorks && elapsed < PEER_COMPILE_NANOS)));
     Window window = driver.loop.window();
@@ -58,14 +58,14 @@ final class WarmUp {
   }
 
   /** Compares medians, so that one disturbed slice neither ends nor prolongs the warm-up. */
-  static boolean hasSettled(List<Double> rates) {
+  static boolean isSteady(List<Double> rates) {
     int size = rates.size();
     if (size < 2 * SLICES_COMPARED) {
       return false;
     }
     double earlier = median(rates.subList(size - 2 * SLICES_COMPARED, size - SLICES_COMPARED));
     return Math.abs(median(rates.subList(size - SLICES_COMPARED, size)) - earlier)
-        <= STEADY_WITHIN * earlier;
+        <= STEADY_TOLERANCE * earlier;
   }
 
   private static double median(List<Double> values) {

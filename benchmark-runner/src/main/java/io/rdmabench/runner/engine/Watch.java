@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Watch {
   private final ProcessLimits limits = new ProcessLimits(SystemFiles.LIVE);
   private final CounterWatch counters;
-  private Optional<Long> throttledAtLap = Optional.empty();
+  private Optional<Long> throttledAtPassStart = Optional.empty();
   private @Nullable Long throttledMicros;
   private @Nullable Observations observations;
 
@@ -26,14 +26,14 @@ final class Watch {
     counters = new CounterWatch(SystemFiles.LIVE, self.device(), self.port());
   }
 
-  void beforeTimedLap() {
-    counters.beforeTimedLap();
-    throttledAtLap = limits.throttledMicros();
+  void beforeTimedPass() {
+    counters.beforeTimedPass();
+    throttledAtPassStart = limits.throttledMicros();
   }
 
-  void afterTimedLap() {
+  void afterTimedPass() {
     throttledMicros =
-        throttledAtLap
+        throttledAtPassStart
             .flatMap(before -> limits.throttledMicros().map(after -> after - before))
             .orElse(null);
     observations = observe();
@@ -49,6 +49,6 @@ final class Watch {
   }
 
   private Observations observe() {
-    return new Observations(counters.rises().orElse(null), KernelLog.news().orElse(null));
+    return new Observations(counters.deltas().orElse(null), KernelLog.newLines().orElse(null));
   }
 }

@@ -9,10 +9,10 @@ import io.rdmabench.crds.units.Sizes;
  */
 final class Window {
   private static final double DRAIN_NANOS = 100e6;
-  private static final long FIRST_BYTES = 256 * Sizes.KIB;
+  private static final long INITIAL_BYTES = 256 * Sizes.KIB;
 
   /** A shorter look could take a shaper's burst for the link's rate. */
-  private static final long SHORTEST_LOOK_NANOS = 10_000_000;
+  private static final long MIN_SAMPLE_NANOS = 10_000_000;
 
   private final long capacity;
   private long messages;
@@ -20,7 +20,7 @@ final class Window {
   /** The floor is what a loop needs in order to make progress and keep the wire busy. */
   Window(long floor, long capacity, long messageSizeBytes) {
     this.capacity = capacity;
-    messages = Math.min(capacity, Math.max(floor, FIRST_BYTES / messageSizeBytes));
+    messages = Math.min(capacity, Math.max(floor, INITIAL_BYTES / messageSizeBytes));
   }
 
   long messages() {
@@ -28,7 +28,7 @@ final class Window {
   }
 
   void observe(long completed, long elapsedNanos) {
-    long drained = (long) (completed * DRAIN_NANOS / Math.max(elapsedNanos, SHORTEST_LOOK_NANOS));
+    long drained = (long) (completed * DRAIN_NANOS / Math.max(elapsedNanos, MIN_SAMPLE_NANOS));
     messages = Math.min(Math.max(drained, messages), capacity);
   }
 }

@@ -26,9 +26,9 @@ import java.util.stream.Stream;
 record Wiring(
     Device device,
     Buffer buffer,
-    List<Lane> lanes,
+    List<Lane> workerQueues,
     Requests requests,
-    Settings inForce,
+    Settings effectiveSettings,
     int mtuBytes,
     long payloadSeed) {
   /**
@@ -40,8 +40,8 @@ record Wiring(
   /** What perftest sends inline in latency tests, on the cards that it knows. */
   private static final int DEFAULT_INLINE_BYTES = 220;
 
-  private static final int RECEIVES_PER_QUEUE = 512;
-  private static final int RECEIVES_PER_LANE = 16384;
+  private static final int MAX_RX_DEPTH = 512;
+  private static final int MAX_RECEIVES_PER_WORKER = 16384;
   static final SecureRandom RANDOM = new SecureRandom();
 
   /**
@@ -53,30 +53,30 @@ record Wiring(
   static Wiring connect(Scope scope, Duty duty, Channel channel) {
     Settings settings = duty.settings();
     Device direct = Device.open(scope, duty.self().device());
-    boolean managed = settings.connection() == Connection.RdmaCm || direct.attributes().iwarp();
+    boolean managed = settings.connection() == Connection.RdmaCm || direct.queryDevice().iwarp();
     Device device = managed ? ConnectionManager.open(scope, duty.self().device()) : direct;
     requireActive(device, duty);
-    ProtectionDomain domain = device.protectionDomain();
+    ProtectionDomain domain = device.allocPd();
     Buffer buffer = Buffers.allocate(scope, duty);
     // A ping-pong of writes watches the last byte, which must then land last.
     boolean watchesLastByte = settings.pingPongs() && settings.operation() == Operation.Write;
-    Region region = domain.register(buffer, settings.operation().isAtomic(), !watchesLastByte);
+    Region region = domain.regMr(buffer, settings.operation().isAtomic(), !watchesLastByte);
 
     var ours =
         new Offer(
-            device.port(duty.self().port()).lid(),
-            device.attributes().maxOutstandingReads(),
+            device.queryPort(duty.self().port()).lid(),
+            device.queryDevice().maxOutstandingReads(),
             region.address(),
-            region.remoteKey(),
+            region.rkey(),
             RANDOM.nextLong());
-    Offer theirs = channel.swap(ours, Offer.class);
+    Offer theirs = channel.exchange(ours, Offer.class);
     long nonce = (duty.client() ? ours : theirs).nonce();
     int outstandingReads =
         requireNonNullElse(
             settings.outstandingReads(),
             Math.min(ours.maxOutstandingReads(), theirs.maxOutstandingReads()));
 
-    List<QueuePair.Shape> laneShapes = laneShapes(device, domain, duty);
+    List<QueuePair.Shape> laneShapes = qpInitAttrs(device, domain, duty);
     List<QueuePair.Shape> shapes =
         IntStream.range(0, duty.workload().queuePairs())
             .mapToObj(i -> laneShapes.get(i % laneShapes.size()))
@@ -84,18 +84,18 @@ record Wiring(
     var connector = new Connector(scope, device, domain, duty, channel, outstandingReads);
     List<Queue> queues =
         managed
-            ? connector.throughManager(shapes, nonce)
-            : connector.directly(shapes, theirs.lid());
+            ? connector.connectWithRdmaCm(shapes, nonce)
+            : connector.connectDirectly(shapes, theirs.lid());
     long addressHandle =
         settings.transport() == Transport.UD
-            ? domain.addressHandle(connector.destination(theirs.lid()))
+            ? domain.createAh(connector.addressVector(theirs.lid()))
             : 0;
-    List<Lane> lanes = lanes(laneShapes, queues);
+    List<Lane> lanes = workerQueues(laneShapes, queues);
     int inlineBytes = laneShapes.getFirst().inlineBytes();
     // iWARP is a byte stream, with no path MTU to ask for.
     int mtuBytes =
-        managed && !device.attributes().iwarp()
-            ? queues.getFirst().pair.mtuBytes()
+        managed && !device.queryDevice().iwarp()
+            ? queues.getFirst().qp.queryMtuBytes()
             : duty.route().mtuBytes();
     return new Wiring(
         device,
@@ -109,7 +109,7 @@ record Wiring(
             theirs.remoteKey(),
             inlineBytes,
             addressHandle),
-        settings.inForce(
+        settings.withEffectiveValues(
             managed ? Connection.RdmaCm : Connection.Direct, inlineBytes, outstandingReads),
         mtuBytes,
         nonce);
@@ -120,7 +120,7 @@ record Wiring(
   }
 
   static void requireActive(Device device, Duty duty) {
-    Port.State state = device.port(duty.self().port()).state();
+    Port.State state = device.queryPort(duty.self().port()).state();
     if (state != Port.State.Active) {
       throw new MeasurementException(
           Cause.PortDown,
@@ -130,7 +130,7 @@ record Wiring(
   }
 
   /** Deals the queue pairs out to the lanes, in turn. */
-  static List<Lane> lanes(List<QueuePair.Shape> shapes, List<Queue> queues) {
+  static List<Lane> workerQueues(List<QueuePair.Shape> shapes, List<Queue> queues) {
     return IntStream.range(0, shapes.size())
         .mapToObj(
             lane ->
@@ -140,31 +140,29 @@ record Wiring(
         .toList();
   }
 
-  static List<QueuePair.Shape> laneShapes(Device device, ProtectionDomain domain, Duty duty) {
+  static List<QueuePair.Shape> qpInitAttrs(Device device, ProtectionDomain domain, Duty duty) {
     Settings settings = duty.settings();
-    Device.Attributes limits = device.attributes();
+    Device.Attributes limits = device.queryDevice();
     int queues = Math.ceilDiv(duty.workload().queuePairs(), settings.threads());
-    int sendDepth = duty.posts() ? settings.txDepth() : 1;
+    int sendDepth = duty.postsSends() ? settings.txDepth() : 1;
     int receiveDepth =
-        duty.takesReceives()
+        duty.postsReceives()
             ? Math.min(
-                limits.maxQueueDepth(),
-                Math.clamp(RECEIVES_PER_LANE / queues, 4, RECEIVES_PER_QUEUE))
+                limits.maxQpWr(), Math.clamp(MAX_RECEIVES_PER_WORKER / queues, 4, MAX_RX_DEPTH))
             : 1;
     // After an error every request completes, signalled or not. Leave room for that where the
     // device has it.
     int signalled = queues * Math.ceilDiv(sendDepth, settings.signalEvery());
-    int sendCompletions =
-        Math.max(signalled, Math.min(queues * sendDepth, limits.maxCompletions()));
+    int sendCompletions = Math.max(signalled, Math.min(queues * sendDepth, limits.maxCqe()));
     List<QueuePair.Shape> shapes =
         Stream.generate(
                 () ->
                     new QueuePair.Shape(
                         settings.transport(),
-                        device.completionQueue(sendCompletions, settings.completion()),
-                        device.completionQueue(queues * receiveDepth, settings.completion()),
-                        settings.sharedReceiveQueue() && duty.takesReceives()
-                            ? domain.sharedReceiveQueue(queues * receiveDepth)
+                        device.createCq(sendCompletions, settings.completion()),
+                        device.createCq(queues * receiveDepth, settings.completion()),
+                        settings.sharedReceiveQueue() && duty.postsReceives()
+                            ? domain.createSrq(queues * receiveDepth)
                             : null,
                         sendDepth,
                         receiveDepth,
@@ -179,8 +177,8 @@ record Wiring(
     Integer requested = duty.settings().inlineBytes();
     if (requested != null
         && requested > 0
-        && !domain.offers(shape.withInline(requested))
-        && domain.offers(shape)) {
+        && !domain.supports(shape.withInline(requested))
+        && domain.supports(shape)) {
       throw MeasurementException.setup(
           "The device cannot send %d bytes inline.".formatted(requested),
           "Lower inlineBytes, or leave it out.");
@@ -192,7 +190,7 @@ record Wiring(
     return duty.settings().pingPongs()
             && !duty.settings().memory().usesGpu()
             && bytes <= DEFAULT_INLINE_BYTES
-            && domain.offers(shape.withInline((int) bytes))
+            && domain.supports(shape.withInline((int) bytes))
         ? (int) bytes
         : 0;
   }

@@ -16,7 +16,7 @@ final class CompletionErrors {
   private record Words(String meaning, String remedy) {}
 
   static MeasurementException explain(int status, int vendorError) {
-    Words words = words(status);
+    Words words = describe(status);
     boolean unanswered =
         status == Verbs.IBV_WC_RETRY_EXC_ERR || status == Verbs.IBV_WC_RESP_TIMEOUT_ERR;
     return new MeasurementException(
@@ -36,7 +36,7 @@ final class CompletionErrors {
         SEE_KERNEL_LOGS);
   }
 
-  private static Words words(int status) {
+  private static Words describe(int status) {
     return switch (status) {
       case Verbs.IBV_WC_RETRY_EXC_ERR, Verbs.IBV_WC_RESP_TIMEOUT_ERR ->
           new Words(

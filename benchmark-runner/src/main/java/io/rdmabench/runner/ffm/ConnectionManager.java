@@ -29,21 +29,21 @@ public final class ConnectionManager {
   private final Terms terms;
   private final Runnable abortCheck;
   private final long channel;
-  private final Libc.Readiness readiness;
+  private final Libc.Readiness poller;
 
   /**
    * What both ends have agreed on.
    *
-   * @param ticket proves that a connection request comes from the peer that we met over TCP
+   * @param nonce proves that a connection request comes from the peer that we met over TCP
    */
   public record Terms(
       InetAddress localAddress,
-      long ticket,
+      long nonce,
       int outstandingReads,
       int dscp,
       int ackTimeoutExponent) {}
 
-  private record Event(int type, int status, long id, long ticket) {}
+  private record Event(int type, int status, long id, long nonce) {}
 
   /**
    * The domain must be of a device from {@link #open}. Every wait runs the check, which throws to
@@ -54,25 +54,27 @@ public final class ConnectionManager {
     this.domain = domain;
     this.terms = terms;
     this.abortCheck = abortCheck;
-    channel = scope.own(RdmaCm.LIBRARY, "rdma_destroy_event_channel", "rdma_create_event_channel");
-    readiness = new Libc.Readiness(scope, RdmaCm.EventChannel.FD.getInt(channel));
+    channel =
+        scope.create(RdmaCm.LIBRARY, "rdma_destroy_event_channel", "rdma_create_event_channel");
+    poller = new Libc.Readiness(scope, RdmaCm.EventChannel.FD.getInt(channel));
   }
 
   /** The device as librdmacm has opened it; its connections work with no other context. */
   public static Device open(Scope scope, String name) {
-    return Device.pointersAt(scope.own(RdmaCm.LIBRARY, "rdma_free_devices", "rdma_get_devices", 0))
+    return Device.pointersAt(
+            scope.create(RdmaCm.LIBRARY, "rdma_free_devices", "rdma_get_devices", 0))
         .stream()
         .filter(context -> Device.nameOf(Context.DEVICE.get(context)).equals(name))
         .findFirst()
         .map(context -> new Device(scope, context))
-        .orElseThrow(() -> Device.gone(name));
+        .orElseThrow(() -> Device.notFound(name));
   }
 
   /** Starts to listen, and returns the port. */
   public int listen() {
-    long id = newId();
-    RdmaCm.LIBRARY.run("rdma_bind_addr", id, socketAddress(terms.localAddress(), 0));
-    RdmaCm.LIBRARY.run("rdma_listen", id, BACKLOG);
+    long id = createId();
+    RdmaCm.LIBRARY.callChecked("rdma_bind_addr", id, socketAddress(terms.localAddress(), 0));
+    RdmaCm.LIBRARY.callChecked("rdma_listen", id, BACKLOG);
     return Short.toUnsignedInt(
         Short.reverseBytes((short) RdmaCm.LIBRARY.call("rdma_get_src_port", id)));
   }
@@ -89,10 +91,10 @@ public final class ConnectionManager {
         established++;
       } else if (event.type() != RdmaCm.RDMA_CM_EVENT_CONNECT_REQUEST) {
         throw failure(event);
-      } else if (event.ticket() == terms.ticket() && queuePairs.size() < shapes.size()) {
-        own(event.id());
-        queuePairs.add(queuePair(event.id(), shapes.get(queuePairs.size())));
-        RdmaCm.LIBRARY.run("rdma_accept", event.id(), parameters());
+      } else if (event.nonce() == terms.nonce() && queuePairs.size() < shapes.size()) {
+        destroyOnClose(event.id());
+        queuePairs.add(createQp(event.id(), shapes.get(queuePairs.size())));
+        RdmaCm.LIBRARY.callChecked("rdma_accept", event.id(), connParam());
       } else {
         RdmaCm.LIBRARY.call("rdma_reject", event.id(), 0, 0);
         RdmaCm.LIBRARY.call("rdma_destroy_id", event.id());
@@ -102,38 +104,38 @@ public final class ConnectionManager {
   }
 
   public QueuePair connect(InetAddress remote, int port, QueuePair.Shape shape) {
-    long id = newId();
-    RdmaCm.LIBRARY.run(
+    long id = createId();
+    RdmaCm.LIBRARY.callChecked(
         "rdma_resolve_addr",
         id,
         socketAddress(terms.localAddress(), 0),
         socketAddress(remote, port),
         RESOLVE_MILLIS);
     expect(RdmaCm.RDMA_CM_EVENT_ADDR_RESOLVED);
-    RdmaCm.LIBRARY.run("rdma_resolve_route", id, RESOLVE_MILLIS);
+    RdmaCm.LIBRARY.callChecked("rdma_resolve_route", id, RESOLVE_MILLIS);
     expect(RdmaCm.RDMA_CM_EVENT_ROUTE_RESOLVED);
-    QueuePair queuePair = queuePair(id, shape);
-    RdmaCm.LIBRARY.run("rdma_connect", id, parameters());
+    QueuePair queuePair = createQp(id, shape);
+    RdmaCm.LIBRARY.callChecked("rdma_connect", id, connParam());
     expect(RdmaCm.RDMA_CM_EVENT_ESTABLISHED);
     return queuePair;
   }
 
-  private long newId() {
+  private long createId() {
     long result = scope.allocate(Long.BYTES);
-    RdmaCm.LIBRARY.run("rdma_create_id", channel, result, 0, RdmaCm.RDMA_PS_TCP);
+    RdmaCm.LIBRARY.callChecked("rdma_create_id", channel, result, 0, RdmaCm.RDMA_PS_TCP);
     long id = Memory.pointerAt(result);
-    own(id);
+    destroyOnClose(id);
     if (terms.dscp() != 0) {
       setOption(id, RdmaCm.RDMA_OPTION_ID_TOS, AddressVector.trafficClass(terms.dscp()));
     }
     return id;
   }
 
-  private void own(long id) {
+  private void destroyOnClose(long id) {
     scope.onClose(() -> RdmaCm.LIBRARY.call("rdma_destroy_id", id));
   }
 
-  private QueuePair queuePair(long id, QueuePair.Shape shape) {
+  private QueuePair createQp(long id, QueuePair.Shape shape) {
     if (RdmaCm.Id.VERBS.get(id) != domain.context()) {
       throw MeasurementException.setup(
           "The kernel sends from %s through %s, which is not the device under test."
@@ -144,9 +146,10 @@ public final class ConnectionManager {
     }
     setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, terms.ackTimeoutExponent());
     long queuePair =
-        domain.makeQueuePair(
+        domain.createQpWith(
             () -> {
-              RdmaCm.LIBRARY.run("rdma_create_qp", id, domain.pointer(), shape.toInitAttr(scope));
+              RdmaCm.LIBRARY.callChecked(
+                  "rdma_create_qp", id, domain.pointer(), shape.toNative(scope));
               return RdmaCm.Id.QP.get(id);
             });
     scope.onClose(
@@ -160,19 +163,20 @@ public final class ConnectionManager {
   private void setOption(long id, int option, int value) {
     long address = scope.allocate(Byte.BYTES);
     Memory.setByteRelease(address, (byte) value);
-    RdmaCm.LIBRARY.run("rdma_set_option", id, RdmaCm.RDMA_OPTION_ID, option, address, Byte.BYTES);
+    RdmaCm.LIBRARY.callChecked(
+        "rdma_set_option", id, RdmaCm.RDMA_OPTION_ID, option, address, Byte.BYTES);
   }
 
-  private long parameters() {
+  private long connParam() {
     long ticket = scope.allocate(Long.BYTES);
-    Memory.ALL.set(JAVA_LONG, ticket, terms.ticket());
+    Memory.ALL.set(JAVA_LONG, ticket, terms.nonce());
     long parameters = scope.allocate(ConnParam.BYTES);
     ConnParam.PRIVATE_DATA.set(parameters, ticket);
     ConnParam.PRIVATE_DATA_LEN.set(parameters, Long.BYTES);
     ConnParam.RESPONDER_RESOURCES.set(parameters, terms.outstandingReads());
     ConnParam.INITIATOR_DEPTH.set(parameters, terms.outstandingReads());
-    ConnParam.RETRY_COUNT.set(parameters, QueuePair.RETRIES);
-    ConnParam.RNR_RETRY_COUNT.set(parameters, QueuePair.RETRIES);
+    ConnParam.RETRY_COUNT.set(parameters, QueuePair.RETRY_COUNT);
+    ConnParam.RNR_RETRY_COUNT.set(parameters, QueuePair.RETRY_COUNT);
     return parameters;
   }
 
@@ -183,7 +187,8 @@ public final class ConnectionManager {
     // Both families start with these two members.
     SockaddrIn.FAMILY.set(result, ipv4 ? RdmaCm.AF_INET : RdmaCm.AF_INET6);
     SockaddrIn.PORT.set(result, Short.reverseBytes((short) port));
-    Memory.write((ipv4 ? SockaddrIn.ADDRESS : SockaddrIn6.ADDRESS).in(result), bytes, bytes.length);
+    Memory.write(
+        (ipv4 ? SockaddrIn.ADDRESS : SockaddrIn6.ADDRESS).addressIn(result), bytes, bytes.length);
     return result;
   }
 
@@ -196,7 +201,7 @@ public final class ConnectionManager {
 
   private Event nextEvent() {
     long deadline = System.nanoTime() + EVENT_TIMEOUT.toNanos();
-    while (!readiness.awaitBriefly()) {
+    while (!poller.awaitReadable()) {
       abortCheck.run();
       if (System.nanoTime() - deadline > 0) {
         throw unreachable(
@@ -205,7 +210,7 @@ public final class ConnectionManager {
       }
     }
     long result = scope.allocate(Long.BYTES);
-    RdmaCm.LIBRARY.run("rdma_get_cm_event", channel, result);
+    RdmaCm.LIBRARY.callChecked("rdma_get_cm_event", channel, result);
     long raw = Memory.pointerAt(result);
     boolean hasTicket = RdmaCm.Event.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
     var event =
@@ -214,7 +219,7 @@ public final class ConnectionManager {
             RdmaCm.Event.STATUS.getInt(raw),
             RdmaCm.Event.ID.get(raw),
             hasTicket ? Memory.pointerAt(RdmaCm.Event.PRIVATE_DATA.get(raw)) : 0);
-    RdmaCm.LIBRARY.run("rdma_ack_cm_event", raw);
+    RdmaCm.LIBRARY.callChecked("rdma_ack_cm_event", raw);
     return event;
   }
 

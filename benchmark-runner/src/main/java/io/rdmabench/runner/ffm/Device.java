@@ -42,8 +42,8 @@ public final class Device {
       boolean iwarp,
       int ports,
       Census.Resources limits,
-      int maxQueueDepth,
-      int maxCompletions,
+      int maxQpWr,
+      int maxCqe,
       int maxOutstandingReads,
       boolean atomics,
       boolean sharedReceiveQueues) {}
@@ -55,12 +55,12 @@ public final class Device {
       int mtuBytes,
       long maxMessageBytes,
       int lid,
-      int widthCode,
-      int speedCode,
-      long capabilities,
-      long moreCapabilities,
-      int gidSlots,
-      int partitionSlots) {}
+      int activeWidth,
+      int activeSpeed,
+      long capFlags,
+      long capFlags2,
+      int gidTableLength,
+      int pkeyTableLength) {}
 
   /** A filled slot of a GID table, with the index of its network interface or 0. */
   public record GidSlot(Gid gid, int interfaceIndex) {}
@@ -76,18 +76,18 @@ public final class Device {
         list(scope).stream()
             .filter(candidate -> nameOf(candidate).equals(name))
             .findFirst()
-            .orElseThrow(() -> gone(name));
+            .orElseThrow(() -> notFound(name));
     return new Device(
-        scope, scope.own(Verbs.LIBRARY, "ibv_close_device", "ibv_open_device", device));
+        scope, scope.create(Verbs.LIBRARY, "ibv_close_device", "ibv_open_device", device));
   }
 
-  public Attributes attributes() {
+  public Attributes queryDevice() {
     long attr = scope.allocate(DeviceAttr.BYTES);
-    Verbs.LIBRARY.run("ibv_query_device", context, attr);
+    Verbs.LIBRARY.callChecked("ibv_query_device", context, attr);
     return new Attributes(
         DeviceAttr.VENDOR_ID.getInt(attr),
         DeviceAttr.VENDOR_PART_ID.getInt(attr),
-        Memory.stringAt(DeviceAttr.FW_VER.in(attr)),
+        Memory.stringAt(DeviceAttr.FW_VER.addressIn(attr)),
         IbvDevice.TRANSPORT_TYPE.get(Context.DEVICE.get(context)) == Verbs.IBV_TRANSPORT_IWARP,
         DeviceAttr.PHYS_PORT_CNT.getInt(attr),
         new Census.Resources(
@@ -107,12 +107,12 @@ public final class Device {
         DeviceAttr.MAX_SRQ.get(attr) > 0);
   }
 
-  public PortAttributes port(int port) {
+  public PortAttributes queryPort(int port) {
     long attr = scope.allocate(PortAttr.BYTES);
     var query =
         MemorySegment.ofAddress(
             Memory.pointerAt(context - VerbsStructs.QUERY_PORT_BEFORE_CONTEXT_BYTES));
-    int error = (int) Downcalls.ordinary(query, context, port, attr, PortAttr.BYTES, 0, 0);
+    int error = (int) Downcalls.withErrno(query, context, port, attr, PortAttr.BYTES, 0, 0);
     if (error != 0) {
       throw Errno.failure("ibv_query_port", error);
     }
@@ -143,18 +143,18 @@ public final class Device {
    * The filled slots. A table has holes, and an empty slot may fail to read, or read as zeros with
    * or without a prefix.
    */
-  public List<GidSlot> gids(int port) {
+  public List<GidSlot> queryGids(int port) {
     long entry = scope.allocate(GidEntry.BYTES);
     byte[] gid = new byte[GID_BYTES];
     var filled = new ArrayList<GidSlot>();
-    for (int index = 0, slots = port(port).gidSlots(); index < slots; index++) {
+    for (int index = 0, slots = queryPort(port).gidTableLength(); index < slots; index++) {
       if ((int)
               Verbs.LIBRARY.call(
                   "_ibv_query_gid_ex", context, port, index, entry, 0, GidEntry.BYTES)
           != 0) {
         continue;
       }
-      Memory.read(GidEntry.GID.in(entry), gid, GID_BYTES);
+      Memory.read(GidEntry.GID.addressIn(entry), gid, GID_BYTES);
       Gid.Type type =
           switch (GidEntry.GID_TYPE.getInt(entry)) {
             case Verbs.IBV_GID_TYPE_ROCE_V1 -> Gid.Type.RoceV1;
@@ -173,22 +173,22 @@ public final class Device {
   }
 
   /** The partition table up to its last filled slot. */
-  public List<Integer> partitionKeys(int port) {
+  public List<Integer> queryPkeys(int port) {
     long key = scope.allocate(Integer.BYTES);
     var keys = new ArrayList<Integer>();
-    for (int index = 0, slots = port(port).partitionSlots(); index < slots; index++) {
+    for (int index = 0, slots = queryPort(port).pkeyTableLength(); index < slots; index++) {
       boolean read = (int) Verbs.LIBRARY.call("ibv_query_pkey", context, port, index, key) == 0;
       keys.add(read ? Short.toUnsignedInt(Short.reverseBytes((short) Memory.intAt(key))) : 0);
     }
     return Port.withoutEmptyTail(keys);
   }
 
-  public ProtectionDomain protectionDomain() {
+  public ProtectionDomain allocPd() {
     return new ProtectionDomain(
-        scope, context, scope.own(Verbs.LIBRARY, "ibv_dealloc_pd", "ibv_alloc_pd", context));
+        scope, context, scope.create(Verbs.LIBRARY, "ibv_dealloc_pd", "ibv_alloc_pd", context));
   }
 
-  public CompletionQueue completionQueue(int entries, Completion completion) {
+  public CompletionQueue createCq(int entries, Completion completion) {
     return new CompletionQueue(scope, context, entries, completion);
   }
 
@@ -204,7 +204,7 @@ public final class Device {
     return Memory.stringAt(Verbs.LIBRARY.call("ibv_get_device_name", device));
   }
 
-  static MeasurementException gone(String name) {
+  static MeasurementException notFound(String name) {
     return MeasurementException.setup(
         "The device %s is not there.".formatted(name),
         "Check ibv_devices and the kernel log: its driver may have been reloaded.");
@@ -220,6 +220,7 @@ public final class Device {
   }
 
   private static List<Long> list(Scope scope) {
-    return pointersAt(scope.own(Verbs.LIBRARY, "ibv_free_device_list", "ibv_get_device_list", 0));
+    return pointersAt(
+        scope.create(Verbs.LIBRARY, "ibv_free_device_list", "ibv_get_device_list", 0));
   }
 }

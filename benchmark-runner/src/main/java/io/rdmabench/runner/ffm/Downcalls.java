@@ -23,7 +23,7 @@ final class Downcalls {
           .downcallHandle(
               FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG),
               Linker.Option.critical(false));
-  private static final MethodHandle ORDINARY =
+  private static final MethodHandle WITH_ERRNO =
       Linker.nativeLinker()
           .downcallHandle(
               FunctionDescriptor.of(
@@ -45,9 +45,9 @@ final class Downcalls {
     }
   }
 
-  static long ordinary(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+  static long withErrno(MemorySegment function, long a, long b, long c, long d, long e, long f) {
     try {
-      return (long) ORDINARY.invokeExact(function, CALL_STATE.get(), a, b, c, d, e, f);
+      return (long) WITH_ERRNO.invokeExact(function, CALL_STATE.get(), a, b, c, d, e, f);
     } catch (Throwable impossible) {
       throw new AssertionError(impossible);
     }

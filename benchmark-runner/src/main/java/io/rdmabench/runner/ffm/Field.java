@@ -6,8 +6,9 @@ import java.lang.foreign.ValueLayout;
 
 /**
  * A member of a C struct. It is a record so that the JIT folds a constant one away. The data path
- * takes its address with {@link #in} and goes to {@link Memory} itself: {@link #get} and {@link
- * #set} serve every width, and the JIT would inline only the width that the set-up used most.
+ * takes its address with {@link #addressIn} and goes to {@link Memory} itself: {@link #get} and
+ * {@link #set} serve every width, and the JIT would inline only the width that the set-up used
+ * most.
  */
 record Field(String name, int offset, int sizeBytes) {
   /** Reads an unsigned integer or a pointer. */
@@ -41,7 +42,7 @@ record Field(String name, int offset, int sizeBytes) {
   }
 
   /** The address of this member. */
-  long in(long struct) {
+  long addressIn(long struct) {
     return struct + offset;
   }
 }

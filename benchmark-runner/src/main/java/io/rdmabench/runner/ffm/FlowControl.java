@@ -62,9 +62,10 @@ public final class FlowControl {
       PauseParameters.COMMAND.set(parameters, ETHTOOL_GPAUSEPARAM);
       long request = scope.allocate(InterfaceRequest.BYTES);
       byte[] name = networkInterface.getBytes(UTF_8);
-      Memory.write(InterfaceRequest.NAME.in(request), name, Math.min(name.length, IFNAMSIZ - 1));
+      Memory.write(
+          InterfaceRequest.NAME.addressIn(request), name, Math.min(name.length, IFNAMSIZ - 1));
       InterfaceRequest.DATA.set(request, parameters);
-      Libc.LIBRARY.run(
+      Libc.LIBRARY.callChecked(
           "ioctl",
           Libc.openDescriptor(scope, "socket", AF_INET, SOCK_DGRAM | Netlink.SOCK_CLOEXEC, 0),
           SIOCETHTOOL,
@@ -90,7 +91,7 @@ public final class FlowControl {
     var answers = new ArrayList<ByteBuffer>();
     try (var scope = new Scope()) {
       new Netlink(scope, Netlink.NETLINK_ROUTE)
-          .ask(RTM_GETDCB, Netlink.NLM_F_ACK, request, answers::add);
+          .request(RTM_GETDCB, Netlink.NLM_F_ACK, request, answers::add);
     } catch (MeasurementException unsupported) {
       return Optional.empty();
     }

@@ -50,7 +50,7 @@ public final class GpuBuffer implements Buffer {
   }
 
   /** Known once the buffer is registered. */
-  public GpuMemory inForce() {
+  public GpuMemory describe() {
     GpuDriver.Gpu gpu = placement.gpu();
     return new GpuMemory(
         gpu.index(),
@@ -107,11 +107,11 @@ public final class GpuBuffer implements Buffer {
   private long register(Registration method, ProtectionDomain domain, int access) {
     return switch (method) {
       case PeerMemory ->
-          Verbs.LIBRARY.create(
+          Verbs.LIBRARY.callForPointer(
               "ibv_reg_mr_iova2", domain.pointer(), address(), bytes, address(), access);
       case DmaBuf -> {
         GpuDriver.DmaBuf exported = allocation.export();
-        yield Verbs.LIBRARY.create(
+        yield Verbs.LIBRARY.callForPointer(
             "ibv_reg_dmabuf_mr",
             domain.pointer(),
             exported.offsetBytes(),

@@ -44,11 +44,11 @@ public record HostBuffer(long address, long bytes) implements Buffer {
   }
 
   /** Reads a byte that the card may be writing. */
-  public byte peek(long offset) {
+  public byte getAcquire(long offset) {
     return Memory.byteAcquire(address + offset);
   }
 
-  public void poke(long offset, byte value) {
+  public void setRelease(long offset, byte value) {
     Memory.setByteRelease(address + offset, value);
   }
 
@@ -65,7 +65,7 @@ public record HostBuffer(long address, long bytes) implements Buffer {
   @Override
   public long register(ProtectionDomain domain, int access) {
     // Plain ibv_reg_mr predates the optional access flags.
-    return Verbs.LIBRARY.create(
+    return Verbs.LIBRARY.callForPointer(
         "ibv_reg_mr_iova2", domain.pointer(), address, bytes, address, access);
   }
 }

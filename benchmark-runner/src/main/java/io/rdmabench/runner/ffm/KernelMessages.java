@@ -15,10 +15,10 @@ public final class KernelMessages {
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
 
-  private static final int LONGEST_RECORD_BYTES = 8192;
+  private static final int MAX_RECORD_BYTES = 8192;
 
   /** A driver that floods the log must not keep the reader here. */
-  private static final int MOST_RECORDS_AT_ONCE = 100_000;
+  private static final int MAX_RECORDS_PER_DRAIN = 100_000;
 
   private final int descriptor;
 
@@ -41,10 +41,10 @@ public final class KernelMessages {
   public List<String> drain() {
     var records = new ArrayList<String>();
     try (var scope = new Scope()) {
-      long buffer = scope.allocate(LONGEST_RECORD_BYTES);
-      byte[] record = new byte[LONGEST_RECORD_BYTES];
-      for (int tries = 0; tries < MOST_RECORDS_AT_ONCE; tries++) {
-        int length = (int) Libc.LIBRARY.call("read", descriptor, buffer, LONGEST_RECORD_BYTES);
+      long buffer = scope.allocate(MAX_RECORD_BYTES);
+      byte[] record = new byte[MAX_RECORD_BYTES];
+      for (int tries = 0; tries < MAX_RECORDS_PER_DRAIN; tries++) {
+        int length = (int) Libc.LIBRARY.call("read", descriptor, buffer, MAX_RECORD_BYTES);
         if (length > 0) {
           Memory.read(buffer, record, length);
           records.add(new String(record, 0, length, UTF_8));

@@ -25,23 +25,23 @@ public final class Libc {
   private Libc() {}
 
   /** The CPUs that the calling thread may run on. */
-  public static BitSet allowedCpus() {
+  public static BitSet getAffinity() {
     try (var scope = new Scope()) {
       byte[] mask = new byte[CPU_SET_WORDS * Long.BYTES];
       long address = scope.allocate(mask.length);
-      LIBRARY.run("sched_getaffinity", 0, mask.length, address);
+      LIBRARY.callChecked("sched_getaffinity", 0, mask.length, address);
       Memory.read(address, mask, mask.length);
       return BitSet.valueOf(mask);
     }
   }
 
   /** Keeps the calling thread, and those that it starts, on these CPUs. */
-  public static void confineTo(BitSet cpus) {
+  public static void setAffinity(BitSet cpus) {
     try (var scope = new Scope()) {
       byte[] mask = Arrays.copyOf(cpus.toByteArray(), CPU_SET_WORDS * Long.BYTES);
       long address = scope.allocate(mask.length);
       Memory.write(address, mask, mask.length);
-      LIBRARY.run("sched_setaffinity", 0, mask.length, address);
+      LIBRARY.callChecked("sched_setaffinity", 0, mask.length, address);
     }
   }
 
@@ -69,8 +69,8 @@ public final class Libc {
       PollFd.EVENTS.set(request, POLLIN);
     }
 
-    boolean awaitBriefly() {
-      return (int) Downcalls.ordinary(poll, request, 1, WAIT_MILLIS, 0, 0, 0) > 0;
+    boolean awaitReadable() {
+      return (int) Downcalls.withErrno(poll, request, 1, WAIT_MILLIS, 0, 0, 0) > 0;
     }
   }
 

@@ -30,11 +30,11 @@ final class Library {
    */
   long call(String function, long... arguments) {
     long[] all = Arrays.copyOf(arguments, Downcalls.MAX_ARGUMENTS);
-    return Downcalls.ordinary(symbol(function), all[0], all[1], all[2], all[3], all[4], all[5]);
+    return Downcalls.withErrno(symbol(function), all[0], all[1], all[2], all[3], all[4], all[5]);
   }
 
   /** Calls a function that returns a pointer, or null with errno set. */
-  long create(String function, long... arguments) {
+  long callForPointer(String function, long... arguments) {
     long pointer = call(function, arguments);
     if (pointer == 0) {
       throw Errno.failure(function, Downcalls.errno());
@@ -46,7 +46,7 @@ final class Library {
    * Calls a function that returns 0 on success, and else either its error number or -1 with errno
    * set.
    */
-  void run(String function, long... arguments) {
+  void callChecked(String function, long... arguments) {
     int result = (int) call(function, arguments);
     if (result != 0) {
       throw Errno.failure(function, result == -1 ? Downcalls.errno() : Math.abs(result));

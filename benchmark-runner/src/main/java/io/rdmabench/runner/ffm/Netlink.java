@@ -21,11 +21,11 @@ final class Netlink {
   /** Twice the most that the kernel puts into one datagram of a dump. */
   private static final int BUFFER_BYTES = 64 * 1024;
 
-  private static final int BRIEF_WAITS = 100;
+  private static final int MAX_POLLS = 100;
 
   private final int descriptor;
   private final long buffer;
-  private final Libc.Readiness readiness;
+  private final Libc.Readiness poller;
 
   @Struct("nlmsghdr")
   interface Header {
@@ -39,13 +39,13 @@ final class Netlink {
     descriptor =
         Libc.openDescriptor(scope, "socket", AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol);
     buffer = scope.allocate(BUFFER_BYTES);
-    readiness = new Libc.Readiness(scope, descriptor);
+    poller = new Libc.Readiness(scope, descriptor);
   }
 
   /**
    * Sends a request, and passes on the body of each answer. The flag is NLM_F_DUMP or NLM_F_ACK.
    */
-  void ask(int type, int flag, byte[] body, Consumer<ByteBuffer> answers) {
+  void request(int type, int flag, byte[] body, Consumer<ByteBuffer> answers) {
     Memory.write(buffer, new byte[Header.BYTES], Header.BYTES);
     Header.LENGTH.set(buffer, Header.BYTES + body.length);
     Header.TYPE.set(buffer, type);
@@ -86,7 +86,7 @@ final class Netlink {
   }
 
   private ByteBuffer receive() {
-    if (IntStream.range(0, BRIEF_WAITS).noneMatch(_ -> readiness.awaitBriefly())) {
+    if (IntStream.range(0, MAX_POLLS).noneMatch(_ -> poller.awaitReadable())) {
       throw Errno.failure("netlink", Errno.ETIMEDOUT);
     }
     long received = Libc.LIBRARY.call("recv", descriptor, buffer, BUFFER_BYTES, 0);

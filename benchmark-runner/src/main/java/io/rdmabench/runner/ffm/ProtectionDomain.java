@@ -35,7 +35,7 @@ public final class ProtectionDomain {
    * @param relaxedOrdering lets PCIe writes pass one another, which is faster but means that a
    *     message's last byte may land first
    */
-  public Region register(Buffer buffer, boolean atomics, boolean relaxedOrdering) {
+  public Region regMr(Buffer buffer, boolean atomics, boolean relaxedOrdering) {
     int access =
         Verbs.IBV_ACCESS_LOCAL_WRITE
             | remoteAccess(atomics)
@@ -46,50 +46,50 @@ public final class ProtectionDomain {
     return new Region(buffer.address(), Mr.LKEY.getInt(region), Mr.RKEY.getInt(region));
   }
 
-  public QueuePair queuePair(QueuePair.Shape shape) {
+  public QueuePair createQp(QueuePair.Shape shape) {
     return new QueuePair(
         scope,
-        makeQueuePair(
+        createQpWith(
             () ->
-                scope.own(
+                scope.create(
                     Verbs.LIBRARY,
                     "ibv_destroy_qp",
                     "ibv_create_qp",
                     pointer,
-                    shape.toInitAttr(scope))));
+                    shape.toNative(scope))));
   }
 
   /** Makes one, by whichever library, in a way that suits the registered memory. */
-  long makeQueuePair(LongSupplier making) {
-    return ScatterToCqe.makeQueuePair(holdsGpuMemory, making);
+  long createQpWith(LongSupplier making) {
+    return ScatterToCqe.createQp(holdsGpuMemory, making);
   }
 
   /**
    * Whether such a queue pair can be made. Verbs tells how much it can send inline in no other way.
    */
-  public boolean offers(QueuePair.Shape shape) {
-    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, shape.toInitAttr(scope));
+  public boolean supports(QueuePair.Shape shape) {
+    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, shape.toNative(scope));
     if (queuePair != 0) {
-      Verbs.LIBRARY.run("ibv_destroy_qp", queuePair);
+      Verbs.LIBRARY.callChecked("ibv_destroy_qp", queuePair);
     }
     return queuePair != 0;
   }
 
-  public ReceiveQueue sharedReceiveQueue(int depth) {
+  public ReceiveQueue createSrq(int depth) {
     long attr = scope.allocate(SrqInitAttr.BYTES);
     SrqInitAttr.MAX_WR.set(attr, depth);
     SrqInitAttr.MAX_SGE.set(attr, 1);
     return new ReceiveQueue(
         scope,
         Context.POST_SRQ_RECV.get(context),
-        scope.own(Verbs.LIBRARY, "ibv_destroy_srq", "ibv_create_srq", pointer, attr));
+        scope.create(Verbs.LIBRARY, "ibv_destroy_srq", "ibv_create_srq", pointer, attr));
   }
 
   /** The handle by which datagrams reach a port. */
-  public long addressHandle(AddressVector destination) {
+  public long createAh(AddressVector destination) {
     long attr = scope.allocate(AhAttr.BYTES);
     destination.writeTo(attr);
-    return scope.own(Verbs.LIBRARY, "ibv_destroy_ah", "ibv_create_ah", pointer, attr);
+    return scope.create(Verbs.LIBRARY, "ibv_destroy_ah", "ibv_create_ah", pointer, attr);
   }
 
   static int remoteAccess(boolean atomics) {

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** A queue pair: bringing it up, and posting to it. */
 public final class QueuePair {
   /** Both ends are ours, so any key that is not reserved will do. */
-  static final int DATAGRAM_KEY = 0x11111111;
+  static final int QKEY = 0x11111111;
 
   /** The most that RC offers; for a receiver that is not ready, it means without end. */
-  static final int RETRIES = 7;
+  static final int RETRY_COUNT = 7;
 
   /** 0.64 ms, as in perftest. */
-  private static final int NOT_READY_DELAY_CODE = 12;
+  private static final int MIN_RNR_TIMER = 12;
 
   // As constants these exist from the start. The JVM would make unused literals when it first
   // optimises a method here, which may be on a thread that is being timed.
@@ -26,41 +26,41 @@ public final class QueuePair {
 
   private final Scope scope;
   private final long pointer;
-  private final long refusedRequest;
-  private final MemorySegment postFunction;
+  private final long badWr;
+  private final MemorySegment ibvPostSend;
 
   QueuePair(Scope scope, long pointer) {
     this.scope = scope;
     this.pointer = pointer;
-    refusedRequest = scope.allocate(Long.BYTES);
-    postFunction = MemorySegment.ofAddress(Context.POST_SEND.get(Qp.CONTEXT.get(pointer)));
+    badWr = scope.allocate(Long.BYTES);
+    ibvPostSend = MemorySegment.ofAddress(Context.POST_SEND.get(Qp.CONTEXT.get(pointer)));
   }
 
   /** What a queue pair is made of. */
   public record Shape(
       Transport transport,
-      CompletionQueue sends,
-      CompletionQueue receives,
-      @Nullable ReceiveQueue shared,
-      int sendDepth,
-      int receiveDepth,
+      CompletionQueue sendCq,
+      CompletionQueue recvCq,
+      @Nullable ReceiveQueue srq,
+      int txDepth,
+      int rxDepth,
       int inlineBytes) {
     public Shape withInline(int bytes) {
-      return new Shape(transport, sends, receives, shared, sendDepth, receiveDepth, bytes);
+      return new Shape(transport, sendCq, recvCq, srq, txDepth, rxDepth, bytes);
     }
 
-    long toInitAttr(Scope scope) {
+    long toNative(Scope scope) {
       long attr = scope.allocate(QpInitAttr.BYTES);
-      QpInitAttr.SEND_CQ.set(attr, sends.pointer());
-      QpInitAttr.RECV_CQ.set(attr, receives.pointer());
-      QpInitAttr.MAX_SEND_WR.set(attr, sendDepth);
+      QpInitAttr.SEND_CQ.set(attr, sendCq.pointer());
+      QpInitAttr.RECV_CQ.set(attr, recvCq.pointer());
+      QpInitAttr.MAX_SEND_WR.set(attr, txDepth);
       QpInitAttr.MAX_SEND_SGE.set(attr, 1);
       QpInitAttr.MAX_INLINE_DATA.set(attr, inlineBytes);
-      if (shared == null) {
-        QpInitAttr.MAX_RECV_WR.set(attr, receiveDepth);
+      if (srq == null) {
+        QpInitAttr.MAX_RECV_WR.set(attr, rxDepth);
         QpInitAttr.MAX_RECV_SGE.set(attr, 1);
       } else {
-        QpInitAttr.SRQ.set(attr, shared.pointer());
+        QpInitAttr.SRQ.set(attr, srq.pointer());
       }
       QpInitAttr.QP_TYPE.set(
           attr,
@@ -80,9 +80,9 @@ public final class QueuePair {
    */
   public record Terms(
       Transport transport,
-      AddressVector destination,
+      AddressVector ahAttr,
       int mtuBytes,
-      int partitionIndex,
+      int pkeyIndex,
       int outstandingReads,
       boolean atomics,
       int ackTimeoutExponent) {}
@@ -91,9 +91,9 @@ public final class QueuePair {
    * One end of a connection: its queue pair's number, and the packet sequence number that it starts
    * at.
    */
-  public record End(int number, int firstPacket) {}
+  public record End(int qpNum, int psn) {}
 
-  public int number() {
+  public int qpNum() {
     return Qp.QP_NUM.getInt(pointer);
   }
 
@@ -106,26 +106,26 @@ public final class QueuePair {
     boolean reliable = terms.transport() == Transport.RC;
     boolean datagram = terms.transport() == Transport.UD;
 
-    QpAttr.PORT_NUM.set(attr, terms.destination().port());
-    QpAttr.PKEY_INDEX.set(attr, terms.partitionIndex());
-    QpAttr.QKEY.set(attr, DATAGRAM_KEY);
+    QpAttr.PORT_NUM.set(attr, terms.ahAttr().port());
+    QpAttr.PKEY_INDEX.set(attr, terms.pkeyIndex());
+    QpAttr.QKEY.set(attr, QKEY);
     QpAttr.ACCESS_FLAGS.set(
         attr,
         reliable ? ProtectionDomain.remoteAccess(terms.atomics()) : Verbs.IBV_ACCESS_REMOTE_WRITE);
-    move(
+    modifyQp(
         attr,
         Verbs.IBV_QPS_INIT,
         Verbs.IBV_QP_PORT
             | Verbs.IBV_QP_PKEY_INDEX
             | (datagram ? Verbs.IBV_QP_QKEY : Verbs.IBV_QP_ACCESS_FLAGS));
 
-    terms.destination().writeTo(QpAttr.AH_ATTR.in(attr));
+    terms.ahAttr().writeTo(QpAttr.AH_ATTR.addressIn(attr));
     QpAttr.PATH_MTU.set(attr, Device.mtuCode(terms.mtuBytes()));
-    QpAttr.DEST_QP_NUM.set(attr, remote.number());
-    QpAttr.RQ_PSN.set(attr, remote.firstPacket());
+    QpAttr.DEST_QP_NUM.set(attr, remote.qpNum());
+    QpAttr.RQ_PSN.set(attr, remote.psn());
     QpAttr.MAX_DEST_RD_ATOMIC.set(attr, terms.outstandingReads());
-    QpAttr.MIN_RNR_TIMER.set(attr, NOT_READY_DELAY_CODE);
-    move(
+    QpAttr.MIN_RNR_TIMER.set(attr, MIN_RNR_TIMER);
+    modifyQp(
         attr,
         Verbs.IBV_QPS_RTR,
         (datagram
@@ -138,10 +138,10 @@ public final class QueuePair {
 
     QpAttr.SQ_PSN.set(attr, firstPacket);
     QpAttr.TIMEOUT.set(attr, terms.ackTimeoutExponent());
-    QpAttr.RETRY_CNT.set(attr, RETRIES);
-    QpAttr.RNR_RETRY.set(attr, RETRIES);
+    QpAttr.RETRY_CNT.set(attr, RETRY_COUNT);
+    QpAttr.RNR_RETRY.set(attr, RETRY_COUNT);
     QpAttr.MAX_RD_ATOMIC.set(attr, terms.outstandingReads());
-    move(
+    modifyQp(
         attr,
         Verbs.IBV_QPS_RTS,
         Verbs.IBV_QP_SQ_PSN
@@ -154,9 +154,9 @@ public final class QueuePair {
   }
 
   /** The MTU in force, for a connection that the kernel made. */
-  public int mtuBytes() {
+  public int queryMtuBytes() {
     long attr = scope.allocate(QpAttr.BYTES);
-    Verbs.LIBRARY.run(
+    Verbs.LIBRARY.callChecked(
         QUERY_QP, pointer, attr, Verbs.IBV_QP_PATH_MTU, scope.allocate(QpInitAttr.BYTES));
     return Device.mtuBytes(QpAttr.PATH_MTU.getInt(attr));
   }
@@ -166,8 +166,8 @@ public final class QueuePair {
   }
 
   /** Posts a request and those chained to it. */
-  public void post(SendRequest first) {
-    int error = Downcalls.critical(postFunction, pointer, first.address(), refusedRequest);
+  public void postSend(SendRequest first) {
+    int error = Downcalls.critical(ibvPostSend, pointer, first.address(), badWr);
     if (error != 0) {
       throw Errno.failure(POST_SEND, Math.abs(error));
     }
@@ -177,11 +177,11 @@ public final class QueuePair {
    * Posts the same list again and again: the hottest loop of all. It works from locals, since after
    * a native call the JIT loads fields anew.
    */
-  public void post(SendRequest first, int times) {
-    MemorySegment function = postFunction;
+  public void postSend(SendRequest first, int times) {
+    MemorySegment function = ibvPostSend;
     long queuePair = pointer;
     long request = first.address();
-    long refused = refusedRequest;
+    long refused = badWr;
     for (int left = times; left > 0; left--) {
       int error = Downcalls.critical(function, queuePair, request, refused);
       if (error != 0) {
@@ -190,8 +190,8 @@ public final class QueuePair {
     }
   }
 
-  private void move(long attr, int state, int attributes) {
+  private void modifyQp(long attr, int state, int attributes) {
     QpAttr.QP_STATE.set(attr, state);
-    Verbs.LIBRARY.run("ibv_modify_qp", pointer, attr, Verbs.IBV_QP_STATE | attributes);
+    Verbs.LIBRARY.callChecked("ibv_modify_qp", pointer, attr, Verbs.IBV_QP_STATE | attributes);
   }
 }

@@ -107,7 +107,7 @@ public final class RdmaNetlink {
   }
 
   private void dump(int command, byte[] attributes, Consumer<NetlinkAttributes> answers) {
-    socket.ask(
+    socket.request(
         (RDMA_NL_NLDEV << 10) + command,
         Netlink.NLM_F_DUMP,
         attributes,

@@ -12,12 +12,12 @@ import java.util.function.LongSupplier;
  */
 final class ScatterToCqe {
   private static final String VARIABLE = "MLX5_SCATTER_TO_CQE";
-  private static final String USUAL = requireNonNullElse(System.getenv(VARIABLE), "1");
+  private static final String ORIGINAL_VALUE = requireNonNullElse(System.getenv(VARIABLE), "1");
 
   private ScatterToCqe() {}
 
   /** Queue pairs are made one at a time, so that those on host memory keep the usual setting. */
-  static synchronized long makeQueuePair(boolean onGpu, LongSupplier making) {
+  static synchronized long createQp(boolean onGpu, LongSupplier making) {
     if (!onGpu) {
       return making.getAsLong();
     }
@@ -25,13 +25,13 @@ final class ScatterToCqe {
     try {
       return making.getAsLong();
     } finally {
-      set(USUAL);
+      set(ORIGINAL_VALUE);
     }
   }
 
   private static void set(String value) {
     try (Arena arena = Arena.ofConfined()) {
-      Libc.LIBRARY.run(
+      Libc.LIBRARY.callChecked(
           "setenv", arena.allocateFrom(VARIABLE).address(), arena.allocateFrom(value).address(), 1);
     }
   }

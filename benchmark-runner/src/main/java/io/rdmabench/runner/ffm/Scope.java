@@ -22,8 +22,8 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Creates a resource with one function, to be destroyed with another. */
-  long own(Library library, String destructor, String constructor, long... arguments) {
-    long resource = library.create(constructor, arguments);
+  long create(Library library, String destructor, String constructor, long... arguments) {
+    long resource = library.callForPointer(constructor, arguments);
     onClose(() -> library.call(destructor, resource));
     return resource;
   }

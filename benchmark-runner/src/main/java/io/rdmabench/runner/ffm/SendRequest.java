@@ -10,12 +10,12 @@ import java.util.List;
  */
 public record SendRequest(long address) {
   /** What CompareSwap puts in place of a zero. It reads the same in either byte order. */
-  public static final long SWAPPED = 0x5a5a5a5a5a5a5a5aL;
+  public static final long SWAP_VALUE = 0x5a5a5a5a5a5a5a5aL;
 
   public static SendRequest of(
       Scope scope, Operation operation, Region local, long offset, long bytes, boolean inline) {
     long request = scope.allocate(SendWr.BYTES);
-    SendWr.SG_LIST.set(request, scatterEntry(scope, local, offset, bytes));
+    SendWr.SG_LIST.set(request, newSge(scope, local, offset, bytes));
     SendWr.NUM_SGE.set(request, 1);
     SendWr.SEND_FLAGS.set(request, inline ? Verbs.IBV_SEND_INLINE : 0);
     SendWr.OPCODE.set(
@@ -32,13 +32,13 @@ public record SendRequest(long address) {
   }
 
   /** Aims a one-sided operation at the peer's memory. FetchAdd adds one. */
-  public void aimAt(long remoteAddress, int remoteKey) {
+  public void setRemote(long remoteAddress, int remoteKey) {
     long opcode = SendWr.OPCODE.get(address);
     if (opcode == Verbs.IBV_WR_ATOMIC_FETCH_AND_ADD || opcode == Verbs.IBV_WR_ATOMIC_CMP_AND_SWP) {
       SendWr.ATOMIC_REMOTE_ADDR.set(address, remoteAddress);
       SendWr.ATOMIC_RKEY.set(address, remoteKey);
       SendWr.ATOMIC_COMPARE_ADD.set(address, opcode == Verbs.IBV_WR_ATOMIC_FETCH_AND_ADD ? 1 : 0);
-      SendWr.ATOMIC_SWAP.set(address, SWAPPED);
+      SendWr.ATOMIC_SWAP.set(address, SWAP_VALUE);
     } else {
       SendWr.RDMA_REMOTE_ADDR.set(address, remoteAddress);
       SendWr.RDMA_RKEY.set(address, remoteKey);
@@ -46,19 +46,19 @@ public record SendRequest(long address) {
   }
 
   /** Addresses a datagram. */
-  public void addressTo(long addressHandle, int remoteQueuePair) {
+  public void setUdDestination(long addressHandle, int remoteQueuePair) {
     SendWr.UD_AH.set(address, addressHandle);
     SendWr.UD_REMOTE_QPN.set(address, remoteQueuePair);
-    SendWr.UD_REMOTE_QKEY.set(address, QueuePair.DATAGRAM_KEY);
+    SendWr.UD_REMOTE_QKEY.set(address, QueuePair.QKEY);
   }
 
   /** Asks for a completion. */
-  public void signal() {
+  public void setSignaled() {
     SendWr.SEND_FLAGS.set(address, SendWr.SEND_FLAGS.get(address) | Verbs.IBV_SEND_SIGNALED);
   }
 
-  public void setId(long id) {
-    Memory.setLong(SendWr.WR_ID.in(address), id);
+  public void setWrId(long id) {
+    Memory.setLong(SendWr.WR_ID.addressIn(address), id);
   }
 
   /** Links requests into a list that one call posts, and returns its head. */
@@ -69,11 +69,11 @@ public record SendRequest(long address) {
     return requests.getFirst();
   }
 
-  static long scatterEntry(Scope scope, Region region, long offset, long bytes) {
+  static long newSge(Scope scope, Region region, long offset, long bytes) {
     long entry = scope.allocate(Sge.BYTES);
     Sge.ADDR.set(entry, region.address() + offset);
     Sge.LENGTH.set(entry, bytes);
-    Sge.LKEY.set(entry, region.localKey());
+    Sge.LKEY.set(entry, region.lkey());
     return entry;
   }
 }

@@ -21,12 +21,12 @@ public final class CensusTaker {
   /**
    * To list a queue pair the kernel asks the card's firmware, which would take seconds beyond this.
    */
-  public static final long MOST_LISTED = 50_000;
+  public static final long MAX_LISTED = 50_000;
 
   private final Map<String, Census.Resources> limits = new ConcurrentHashMap<>();
 
   /** Throws where the kernel, older than 4.16, has no such list. */
-  public List<Census> take() {
+  public List<Census> read() {
     // To ask would load the kernel's RDMA core on a host that has no use for it.
     if (SystemFiles.LIVE.list(SysfsPorts.DEVICES).isEmpty()) {
       return List.of();
@@ -55,7 +55,7 @@ public final class CensusTaker {
   private static Map<Census.Kind, List<RdmaNetlink.Entry>> entries(
       RdmaNetlink netlink, RdmaNetlink.Summary summary) {
     if (Stream.of(Census.Kind.values())
-        .anyMatch(kind -> summary.inUse().count(kind) > MOST_LISTED)) {
+        .anyMatch(kind -> summary.inUse().count(kind) > MAX_LISTED)) {
       return Map.of();
     }
     try {
@@ -83,7 +83,7 @@ public final class CensusTaker {
   private Optional<Census.Resources> limitsOf(String device) {
     try (var scope = new Scope()) {
       return Optional.of(
-          limits.computeIfAbsent(device, _ -> Device.open(scope, device).attributes().limits()));
+          limits.computeIfAbsent(device, _ -> Device.open(scope, device).queryDevice().limits()));
     } catch (MeasurementException cannotOpen) {
       return Optional.empty();
     }

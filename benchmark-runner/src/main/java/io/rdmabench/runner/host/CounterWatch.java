@@ -17,7 +17,7 @@ public final class CounterWatch {
   private final Key key;
   private final PortCounters counters;
   private final Optional<Counters> atStart;
-  private Optional<Counters> atLap = Optional.empty();
+  private Optional<Counters> atPassStart = Optional.empty();
 
   private record Key(SystemFiles files, String device, int port) {}
 
@@ -32,12 +32,12 @@ public final class CounterWatch {
     return remember(new Key(files, device, port), new PortCounters(files, device, port));
   }
 
-  public void beforeTimedLap() {
-    atLap = counters.read();
+  public void beforeTimedPass() {
+    atPassStart = counters.read();
   }
 
   /** The events of the whole measurement, and the traffic of its timed lap. */
-  public Optional<Counters> rises() {
+  public Optional<Counters> deltas() {
     return remember(key, counters)
         .flatMap(
             now ->
@@ -45,7 +45,7 @@ public final class CounterWatch {
                     .map(now::since)
                     .map(
                         whole -> {
-                          Optional<Counters> lap = atLap.map(now::since);
+                          Optional<Counters> lap = atPassStart.map(now::since);
                           return new Counters(
                               lap.map(Counters::bytes).orElse(null),
                               lap.map(Counters::packets).orElse(null),

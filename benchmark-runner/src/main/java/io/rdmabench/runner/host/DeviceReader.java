@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 record DeviceReader(SystemFiles files, String name) {
   private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0xffffff, 0x626d74); // rxe, siw
 
-  List<Port> throughVerbs(Device device) {
-    Device.Attributes attributes = device.attributes();
-    Optional<Pci> pci = new PciBus(files).placeOf(name);
+  List<Port> fromVerbs(Device device) {
+    Device.Attributes attributes = device.queryDevice();
+    Optional<Pci> pci = new PciBus(files).pciOf(name);
     return IntStream.rangeClosed(1, attributes.ports())
         .mapToObj(
             number -> {
-              Device.PortAttributes port = device.port(number);
+              Device.PortAttributes port = device.queryPort(number);
               var card =
                   new Card(
                       mellanoxModel()
@@ -39,15 +39,16 @@ record DeviceReader(SystemFiles files, String name) {
                       new Card.Limits(
                           port.maxMessageBytes(),
                           (int) attributes.limits().queuePairs(),
-                          attributes.maxQueueDepth(),
+                          attributes.maxQpWr(),
                           attributes.maxOutstandingReads(),
                           attributes.atomics(),
                           attributes.sharedReceiveQueues()),
                       null);
-              List<Device.GidSlot> gids = device.gids(number);
+              List<Device.GidSlot> gids = device.queryGids(number);
               List<IpAddress> addresses =
                   port.linkLayer() == Port.LinkLayer.InfiniBand
-                      ? PortAddresses.onInterfaces(new PortInterfaces(files, name, number).own())
+                      ? PortAddresses.onInterfaces(
+                          new PortInterfaces(files, name, number).deviceInterfaces())
                       : attributes.iwarp()
                           ? PortAddresses.onInterfacesOf(gids)
                           : PortAddresses.matching(gids);
@@ -57,15 +58,14 @@ record DeviceReader(SystemFiles files, String name) {
                   new PortFacts(
                       port.state(),
                       port.linkLayer(),
-                      LinkCodes.lanes(port.widthCode()).orElse(null),
-                      LinkCodes.speed(port.speedCode()).orElse(null),
-                      LinkCodes.ableSpeed(port.capabilities(), port.moreCapabilities())
-                          .orElse(null),
+                      LinkCodes.lanes(port.activeWidth()).orElse(null),
+                      LinkCodes.speed(port.activeSpeed()).orElse(null),
+                      LinkCodes.supportedSpeed(port.capFlags(), port.capFlags2()).orElse(null),
                       port.mtuBytes(),
                       port.lid(),
                       gids.stream().map(Device.GidSlot::gid).toList(),
                       addresses,
-                      device.partitionKeys(number)));
+                      device.queryPkeys(number)));
             })
         .toList();
   }
@@ -81,7 +81,7 @@ record DeviceReader(SystemFiles files, String name) {
             driver().orElse(null),
             isVirtual(),
             sysfs.isIwarp(name),
-            bus.placeOf(name).orElse(null),
+            bus.pciOf(name).orElse(null),
             null,
             obstacle);
     return sysfs.portsOf(name).stream()
@@ -136,7 +136,7 @@ record DeviceReader(SystemFiles files, String name) {
             sysfs.physicalState(name, number).orElse(null),
             trained ? facts.lanes() : null,
             trained ? facts.speed() : null,
-            infiniBand ? facts.ableSpeed() : null,
+            infiniBand ? facts.supportedSpeed() : null,
             networkInterface.orElse(null),
             askable.flatMap(FlowControl::pause).orElse(null),
             askable.flatMap(FlowControl::pfcPriorities).orElse(null),

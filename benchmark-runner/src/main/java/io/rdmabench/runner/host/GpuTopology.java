@@ -51,14 +51,14 @@ public record GpuTopology(SystemFiles files) {
   }
 
   /** The GPU that was asked for, or else the nearest. */
-  public Placement place(String device, List<Gpu> gpus, MemorySpec.@Nullable Gpu asked) {
+  public Placement chooseGpu(String device, List<Gpu> gpus, MemorySpec.@Nullable Gpu asked) {
     if (gpus.isEmpty()) {
       throw MeasurementException.setup(
           "The GPU driver lists no GPU.",
           "Check nvidia-smi or rocminfo, and any variable that ends in _VISIBLE_DEVICES.");
     }
-    Gpu gpu = asked == null ? shareOf(device, gpus) : named(asked, gpus);
-    return new Placement(gpu, card(device).distanceTo(placeOf(gpu)));
+    Gpu gpu = asked == null ? nearestFor(device, gpus) : named(asked, gpus);
+    return new Placement(gpu, card(device).distanceTo(locationOf(gpu)));
   }
 
   private static Gpu named(MemorySpec.Gpu asked, List<Gpu> gpus) {
@@ -93,8 +93,8 @@ public record GpuTopology(SystemFiles files) {
    * once do not meet on one GPU's link. Only cards of one model count, which keeps a storage card
    * from shifting the rails.
    */
-  private Gpu shareOf(String device, List<Gpu> gpus) {
-    Map<Gpu, Place> places = gpus.stream().collect(toMap(gpu -> gpu, this::placeOf));
+  private Gpu nearestFor(String device, List<Gpu> gpus) {
+    Map<Gpu, Place> places = gpus.stream().collect(toMap(gpu -> gpu, this::locationOf));
     List<Gpu> nearest = nearest(card(device), places);
     List<String> rivals =
         Stream.concat(Stream.of(device), files.list(CARDS).stream())
@@ -132,11 +132,11 @@ public record GpuTopology(SystemFiles files) {
   }
 
   private Place card(String device) {
-    return placeAt(function(device));
+    return locationAt(function(device));
   }
 
-  private Place placeOf(Gpu gpu) {
-    return placeAt("sys/bus/pci/devices/" + gpu.pciAddress());
+  private Place locationOf(Gpu gpu) {
+    return locationAt("sys/bus/pci/devices/" + gpu.pciAddress());
   }
 
   private String function(String device) {
@@ -144,7 +144,7 @@ public record GpuTopology(SystemFiles files) {
     return files.resolved(own + "/physfn").isPresent() ? own + "/physfn" : own;
   }
 
-  private Place placeAt(String function) {
+  private Place locationAt(String function) {
     return new Place(
         files.resolved(function).stream()
             .flatMap(path -> Stream.of(path.toString().split("/", -1)))

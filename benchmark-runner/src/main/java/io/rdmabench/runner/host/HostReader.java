@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record HostReader(SystemFiles files) {
   /** A node's state is watched by the operator, and must stay small. */
-  private static final int MOST_OWNERS = 8;
+  private static final int MAX_OWNERS = 8;
 
   public Host read(String node) {
     Platform platform = new PlatformReader(files).read();
@@ -60,7 +60,7 @@ public record HostReader(SystemFiles files) {
         files.isLive() ? grants(System.getenv()) : Map.of(),
         List.copyOf(unreadable),
         platform,
-        census().orElse(null),
+        resourceUsage().orElse(null),
         KernelLog.history(files).orElse(null),
         StorageServicesReader.read(files).orElse(null));
   }
@@ -75,7 +75,7 @@ public record HostReader(SystemFiles files) {
     Card.Obstacle obstacle = library;
     if (openable) {
       try (var scope = new Scope()) {
-        return device.throughVerbs(Device.open(scope, device.name()));
+        return device.fromVerbs(Device.open(scope, device.name()));
       } catch (MeasurementException e) {
         obstacle = new Card.Obstacle(Card.Obstacle.Kind.Refusal, e.getMessage() + " " + e.remedy());
       }
@@ -85,11 +85,12 @@ public record HostReader(SystemFiles files) {
     return device.fromSysfs(device.kernelObstacle(platform.modules()).orElse(obstacle));
   }
 
-  private Optional<List<Census>> census() {
+  private Optional<List<Census>> resourceUsage() {
     try {
       return files.isLive()
           ? Optional.of(
-              new CensusTaker().take().stream().map(census -> census.keeping(MOST_OWNERS)).toList())
+              new CensusTaker()
+                  .read().stream().map(census -> census.withLargestOwners(MAX_OWNERS)).toList())
           : Optional.empty();
     } catch (MeasurementException noNetlink) {
       return Optional.empty();

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KernelLog {
   private static final long HISTORY_SECONDS = Duration.ofDays(1).toSeconds();
-  private static final int MOST_LINES_OF_A_KIND = 5;
-  private static final int MOST_CHARACTERS = 240;
+  private static final int MAX_LINES_PER_KIND = 5;
+  private static final int MAX_LINE_LENGTH = 240;
 
   /** A record of /dev/kmsg, with microseconds since boot, or a line of dmesg, with seconds. */
   private static final Pattern PREFIX =
@@ -30,46 +30,46 @@ public final class KernelLog {
           "^(?:[0-9]+,[0-9]+,([0-9]{1,18}),[^;]*;|(?:<[0-9]+>)?\\[ *([0-9]{1,12})\\.[0-9]+] ?|\\w+"
               + " *:\\w+ *: \\S+ )");
 
-  private static @Nullable Follower follower;
+  private static @Nullable Follower tail;
 
   private record Follower(KernelMessages messages, KernelPatterns patterns) {}
 
   private KernelLog() {}
 
   /**
-   * The last day's lines. On a live host, {@link #news} starts from here. Nothing where the log
+   * The last day's lines. On a live host, {@link #newLines} starts from here. Nothing where the log
    * cannot be read.
    */
   static synchronized Optional<List<KernelLine>> history(SystemFiles files) {
     KernelPatterns patterns = KernelPatterns.load();
     Long uptimeSeconds = files.number("proc/uptime").map(Double::longValue).orElse(null);
     if (!files.isLive()) {
-      return files.text("dev/kmsg").map(log -> pick(log.lines(), patterns, uptimeSeconds));
+      return files.text("dev/kmsg").map(log -> select(log.lines(), patterns, uptimeSeconds));
     }
-    if (follower != null) {
-      follower.messages().close();
+    if (tail != null) {
+      tail.messages().close();
     }
-    follower = KernelMessages.open().map(messages -> new Follower(messages, patterns)).orElse(null);
+    tail = KernelMessages.open().map(messages -> new Follower(messages, patterns)).orElse(null);
     return drain(uptimeSeconds);
   }
 
   /** The lines that no earlier call has given. */
-  public static synchronized Optional<List<KernelLine>> news() {
+  public static synchronized Optional<List<KernelLine>> newLines() {
     return drain(null);
   }
 
   private static Optional<List<KernelLine>> drain(@Nullable Long uptimeSeconds) {
-    return Optional.ofNullable(follower)
+    return Optional.ofNullable(tail)
         .map(
             open ->
-                pick(
+                select(
                     open.messages().drain().stream().flatMap(record -> record.lines().limit(1)),
                     open.patterns(),
                     uptimeSeconds));
   }
 
   /** The latest few of each kind, with those that differ only in their numbers counted as one. */
-  static List<KernelLine> pick(
+  static List<KernelLine> select(
       Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     var alike = new LinkedHashMap<String, KernelLine>();
     log.flatMap(line -> parse(line, patterns, uptimeSeconds).stream())
@@ -98,11 +98,11 @@ public final class KernelLog {
 
   /** The oldest that is kept counts those that are not. */
   private static Stream<KernelLine> latest(List<KernelLine> ofKind) {
-    int firstWhole = Math.max(0, ofKind.size() - MOST_LINES_OF_A_KIND) + 1;
+    int firstWhole = Math.max(0, ofKind.size() - MAX_LINES_PER_KIND) + 1;
     return Stream.concat(
         ofKind.stream()
             .limit(firstWhole)
-            .reduce((earlier, later) -> later.inPlaceOf(earlier))
+            .reduce((earlier, later) -> later.replacing(earlier))
             .stream(),
         ofKind.stream().skip(firstWhole));
   }
@@ -118,7 +118,7 @@ public final class KernelLog {
                 .map(written -> Math.max(0, uptimeSeconds - written))
                 .orElse(null);
     int start = prefixed ? prefix.end() : 0;
-    String text = line.substring(start, Math.min(line.length(), start + MOST_CHARACTERS));
+    String text = line.substring(start, Math.min(line.length(), start + MAX_LINE_LENGTH));
     return secondsAgo != null && secondsAgo > HISTORY_SECONDS
         ? Optional.empty()
         : patterns.kindOf(text).map(kind -> new KernelLine(kind, text.strip(), 1, secondsAgo, 0));

@@ -30,7 +30,7 @@ final class LinkCodes {
    * The fastest speed that a port's two capability masks vouch for. They have no bit for EDR, nor
    * for any below FDR.
    */
-  static Optional<PortLink.Speed> ableSpeed(long capabilities, long moreCapabilities) {
+  static Optional<PortLink.Speed> supportedSpeed(long capabilities, long moreCapabilities) {
     if ((moreCapabilities & Device.IBV_PORT_LINK_SPEED_XDR_SUP) != 0) {
       return Optional.of(PortLink.Speed.XDR);
     } else if ((moreCapabilities & Device.IBV_PORT_LINK_SPEED_NDR_SUP) != 0) {

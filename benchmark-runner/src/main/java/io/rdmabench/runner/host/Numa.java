@@ -20,17 +20,17 @@ public record Numa(SystemFiles files) {
    *     can be
    * @return the node, if the thread was confined
    */
-  public Optional<Integer> moveTo(@Nullable Integer requested, String device) {
+  public Optional<Integer> bindThread(@Nullable Integer requested, String device) {
     Optional<Integer> node =
         Optional.ofNullable(requested).or(() -> new PciBus(files).numaNodeOf(device));
     if (node.isEmpty()) {
       return node;
     }
-    BitSet allowed = Libc.allowedCpus();
+    BitSet allowed = Libc.getAffinity();
     BitSet cpus = cpusOf(node.get());
     cpus.and(allowed);
     if (!cpus.isEmpty()) {
-      Libc.confineTo(cpus);
+      Libc.setAffinity(cpus);
       return node;
     } else if (requested != null) {
       throw MeasurementException.setup(

@@ -36,7 +36,7 @@ public record PciBus(SystemFiles files) {
   private static final Set<Long> GPU_CLASSES = Set.of(0x0302L, 0x0380L, 0x1200L);
 
   /** Where a device sits on the bus, if it does. */
-  public Optional<Pci> placeOf(String device) {
+  public Optional<Pci> pciOf(String device) {
     String function = functionOf(device);
     Optional<Integer> numaNode = numaNodeOf(device);
     return files
@@ -95,7 +95,7 @@ public record PciBus(SystemFiles files) {
    * The adapters that should have an RDMA device, by their class, their maker or their twin, and do
    * not. In an Ethernet bond, one function has the device for both.
    */
-  List<Platform.Adapter> idleAdapters() {
+  List<Platform.Adapter> adaptersWithoutDevice() {
     List<String> adapters =
         functions()
             .filter(

@@ -16,7 +16,7 @@ record PlatformReader(SystemFiles files) {
   private static final String CPUS = "sys/devices/system/cpu/";
 
   /** What each module puts into sysfs, and so how one that is built in is known. */
-  private static final Map<String, String> MODULE_TRACES =
+  private static final Map<String, String> MODULE_SYSFS_PATHS =
       Map.of(VERBS_MODULE, "sys/class/infiniband_verbs", "rdma_ucm", "sys/class/misc/rdma_cm");
 
   private static final int FIRST_CPU_INFO_BYTES = 4096;
@@ -42,7 +42,7 @@ record PlatformReader(SystemFiles files) {
             .toList(),
         deepestIdleState(cpus).orElse(null),
         modules(),
-        bus.idleAdapters(),
+        bus.adaptersWithoutDevice(),
         bus.hasGpus());
   }
 
@@ -92,7 +92,7 @@ record PlatformReader(SystemFiles files) {
         .text("proc/modules")
         .ifPresent(
             loaded ->
-                MODULE_TRACES.forEach(
+                MODULE_SYSFS_PATHS.forEach(
                     (module, trace) ->
                         modules.put(
                             module,

@@ -32,13 +32,13 @@ public final class PortCounters {
   private final String folder;
   private final List<String> pciFolders;
   private final Map<Counter, List<String>> sources = new HashMap<>();
-  private final boolean blindToLoss;
+  private final boolean lacksLossCounters;
 
   public PortCounters(SystemFiles files, String device, int port) {
     this.files = files;
     folder = SysfsPorts.folderOf(device, port);
     pciFolders = new PciBus(files).foldersToRoot(device);
-    List<String> wires = new PortInterfaces(files, device, port).wires();
+    List<String> wires = new PortInterfaces(files, device, port).physicalInterfaces();
     Stream.of(
             List.of(folder + "/counters"),
             List.of(folder + "/hw_counters"),
@@ -46,8 +46,8 @@ public final class PortCounters {
             wires.stream().map(wire -> wire + "/statistics").toList())
         .forEach(this::addSources);
     // The standard counters know only of what the port itself discards.
-    blindToLoss =
-        new SysfsPorts(files).speaksRoce(device, port)
+    lacksLossCounters =
+        new SysfsPorts(files).isRoce(device, port)
             && files.list(folder + "/hw_counters").stream()
                 .noneMatch(name -> Counter.isOf(Counter.Kind.Loss, name));
   }
@@ -72,7 +72,7 @@ public final class PortCounters {
             unknown.put(counter.name(), Counters.Gap.Saturated);
           }
         });
-    if (blindToLoss) {
+    if (lacksLossCounters) {
       unknown.put(ANY_LOSS, Counters.Gap.Missing);
     }
     PCIE_TOTALS.forEach(

@@ -19,7 +19,7 @@ record PortFacts(
     Port.LinkLayer linkLayer,
     @Nullable Integer lanes,
     PortLink.@Nullable Speed speed,
-    PortLink.@Nullable Speed ableSpeed,
+    PortLink.@Nullable Speed supportedSpeed,
     int mtuBytes,
     int lid,
     @Nullable List<Gid> gids,

@@ -19,14 +19,14 @@ record PortInterfaces(SystemFiles files, String device, int port) {
         : files
             .text(SysfsPorts.DEVICES + device + "/parent")
             .or(() -> files.text(SysfsPorts.folderOf(device, port) + "/gid_attrs/ndevs/0"))
-            .or(() -> own().stream().findFirst())
+            .or(() -> deviceInterfaces().stream().findFirst())
             .filter(name -> !name.isEmpty() && files.exists(INTERFACES + name));
   }
 
   /**
    * The card's own. Broadcom's dev_port counts the card's ports, though each is a device's first.
    */
-  List<String> own() {
+  List<String> deviceInterfaces() {
     String folder = SysfsPorts.DEVICES + device + "/device/net";
     boolean onlyPort = new SysfsPorts(files).portsOf(device).size() == 1;
     return files.list(folder).stream()
@@ -42,7 +42,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
    * interface.
    */
   Optional<Double> ethernetGbps() {
-    return own().stream()
+    return deviceInterfaces().stream()
         .flatMap(
             name ->
                 files
@@ -57,7 +57,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   /**
    * The folders of the interfaces that have cables: a bond's members, or else the interface itself.
    */
-  List<String> wires() {
+  List<String> physicalInterfaces() {
     // Twice, for a VLAN on a bond.
     return ethernet().stream()
         .flatMap(name -> lower(INTERFACES + name))
@@ -69,7 +69,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   /** A bond stays up, and its port active, for as long as one member has a link. */
   Optional<PortLink.Bond> bond() {
     List<String> members =
-        wires().stream().filter(wire -> files.exists(wire + MII_STATUS)).toList();
+        physicalInterfaces().stream().filter(wire -> files.exists(wire + MII_STATUS)).toList();
     return members.isEmpty()
         ? Optional.empty()
         : Optional.of(

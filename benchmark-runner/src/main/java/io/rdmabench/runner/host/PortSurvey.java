@@ -12,7 +12,7 @@ public final class PortSurvey {
   /** One port. */
   public record Entry(String device, int port, Port.State state, @Nullable Counters counters) {}
 
-  public static List<Entry> of(SystemFiles files) {
+  public static List<Entry> read(SystemFiles files) {
     var sysfs = new SysfsPorts(files);
     return files.list(SysfsPorts.DEVICES).stream()
         .flatMap(

@@ -36,7 +36,7 @@ record SysfsPorts(SystemFiles files) {
   }
 
   List<Integer> portsOf(String device) {
-    return slots(DEVICES + device + "/ports");
+    return indexes(DEVICES + device + "/ports");
   }
 
   PortFacts read(String device, int port) {
@@ -53,12 +53,12 @@ record SysfsPorts(SystemFiles files) {
             .filter(known -> known.name().equals(speed))
             .findFirst()
             .orElse(null),
-        LinkCodes.ableSpeed(files.count(folder + "/cap_mask").orElse(0L), 0).orElse(null),
+        LinkCodes.supportedSpeed(files.count(folder + "/cap_mask").orElse(0L), 0).orElse(null),
         /* mtuBytes= */ 0,
         files.count(folder + "/lid").orElse(0L).intValue(),
         files.list(folder + "/gids").isEmpty()
             ? null
-            : slots(folder + "/gids").stream()
+            : indexes(folder + "/gids").stream()
                 .flatMap(slot -> gid(device, port, slot).stream())
                 .toList(),
         List.of(),
@@ -83,7 +83,7 @@ record SysfsPorts(SystemFiles files) {
         .filter(Arrays.asList(PHYSICAL_STATES)::contains);
   }
 
-  boolean speaksRoce(String device, int port) {
+  boolean isRoce(String device, int port) {
     return isEthernet(device, port) && !isIwarp(device);
   }
 
@@ -119,12 +119,12 @@ record SysfsPorts(SystemFiles files) {
 
   private List<Integer> partitionKeys(String folder) {
     return Port.withoutEmptyTail(
-        slots(folder + "/pkeys").stream()
+        indexes(folder + "/pkeys").stream()
             .map(slot -> files.count(folder + "/pkeys/" + slot).orElse(0L).intValue())
             .toList());
   }
 
-  private List<Integer> slots(String folder) {
+  private List<Integer> indexes(String folder) {
     return files.list(folder).stream()
         .filter(
             name ->

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 public record SystemFiles(Path root) {
   public static final SystemFiles LIVE = new SystemFiles(Path.of("/"));
 
-  private static final int MOST_BYTES = 16 * 1024 * 1024;
+  private static final int MAX_FILE_BYTES = 16 * 1024 * 1024;
   private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,18}(\\.[0-9]{1,9})?");
   private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}|0x\\p{XDigit}{1,15}");
   private static final Pattern SPACE = Pattern.compile("\\s+");
@@ -42,7 +42,7 @@ public record SystemFiles(Path root) {
   }
 
   public Optional<String> text(String relative) {
-    return head(relative, MOST_BYTES);
+    return head(relative, MAX_FILE_BYTES);
   }
 
   /** The start of a file whose whole is dear to produce. Some of these files end in a NUL. */

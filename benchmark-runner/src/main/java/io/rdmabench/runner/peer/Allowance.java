@@ -5,8 +5,8 @@ import io.rdmabench.runner.MeasurementException;
 
 /** How much memory all callers together may make this host pin. */
 public final class Allowance {
-  private final long mostBytes;
-  private long lentBytes;
+  private final long maxBytes;
+  private long reservedBytes;
 
   /** Closing it gives back what was lent. */
   interface Loan extends AutoCloseable {
@@ -15,26 +15,26 @@ public final class Allowance {
   }
 
   public Allowance(long mostBytes) {
-    this.mostBytes = mostBytes;
+    this.maxBytes = mostBytes;
   }
 
   /** Throws if there is no room. The purpose is for that message. */
-  synchronized Loan borrow(long bytes, String purpose) {
-    if (bytes > mostBytes - lentBytes) {
+  synchronized Loan reserve(long bytes, String purpose) {
+    if (bytes > maxBytes - reservedBytes) {
       throw MeasurementException.setup(
           "%s needs %s on the server, which has %s of its %s left to lend."
               .formatted(
                   purpose,
-                  Sizes.roughly(bytes),
-                  Sizes.roughly(mostBytes - lentBytes),
-                  Sizes.roughly(mostBytes)),
+                  Sizes.formatRounded(bytes),
+                  Sizes.formatRounded(maxBytes - reservedBytes),
+                  Sizes.formatRounded(maxBytes)),
           "Ask for smaller or fewer transfers at once, or raise --max-memory of rdmabench serve.");
     }
-    lentBytes += bytes;
-    return () -> giveBack(bytes);
+    reservedBytes += bytes;
+    return () -> release(bytes);
   }
 
-  private synchronized void giveBack(long bytes) {
-    lentBytes -= bytes;
+  private synchronized void release(long bytes) {
+    reservedBytes -= bytes;
   }
 }

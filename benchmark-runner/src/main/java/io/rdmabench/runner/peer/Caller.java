@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** Carries out steps by calling the other end, with a fresh connection for each workload. */
 public final class Caller {
   /** After one of these, the pair's other workloads would only wait out the same deadline. */
-  private static final Set<Cause> HOPELESS =
+  private static final Set<Cause> FATAL_FOR_PAIR =
       Set.of(Cause.Unreachable, Cause.Stalled, Cause.PortDown, Cause.PeerLost);
 
   private final Credentials credentials;
@@ -39,9 +39,9 @@ public final class Caller {
   }
 
   /** Asks a peer for its ports. */
-  public Host describe(ControlAddress address) {
+  public Host fetchHost(ControlAddress address) {
     try (Channel channel = Dialer.dial(address.host(), address, credentials, stop)) {
-      channel.limitTo(Duration.ZERO);
+      channel.setTimeLimit(Duration.ZERO);
       channel.send(new Request(null));
       return channel.receive(Host.class);
     }
@@ -58,10 +58,10 @@ public final class Caller {
       ControlAddress other,
       Consumer<Outcome> outcomes) {
     for (Workload workload : workloads) {
-      Duty ofClient = Duty.ofClient(step, workload);
+      Duty ofClient = Duty.forClient(step, workload);
       Outcome outcome;
       try {
-        outcome = measure(asClient ? ofClient : ofClient.ofPeer(), other);
+        outcome = measure(asClient ? ofClient : ofClient.forPeer(), other);
       } catch (MeasurementException e) {
         if (stop.isRaised()) {
           return;
@@ -70,7 +70,7 @@ public final class Caller {
       }
       outcomes.accept(outcome);
       if (stop.isRaised()
-          || (outcome instanceof Problem problem && HOPELESS.contains(problem.cause()))) {
+          || (outcome instanceof Problem problem && FATAL_FOR_PAIR.contains(problem.cause()))) {
         return;
       }
     }
@@ -107,7 +107,7 @@ public final class Caller {
 
   private Measurement measure(Duty duty, ControlAddress other) {
     try (Channel channel = Dialer.dial(duty.peer().node(), other, credentials, stop)) {
-      channel.send(new Request(duty.ofPeer()));
+      channel.send(new Request(duty.forPeer()));
       return Side.measure(duty, channel, FlowBarrier.NONE);
     }
   }

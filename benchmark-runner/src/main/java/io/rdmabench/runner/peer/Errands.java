@@ -22,7 +22,7 @@ public final class Errands {
   private volatile @Nullable Assignment latest;
 
   /** A step, and the end of it that this process plays. */
-  public record Errand(Step step, boolean asClient, ControlAddress other) {}
+  public record Errand(Step step, boolean asClient, ControlAddress peerAddress) {}
 
   public Errands(Credentials credentials) {
     this.credentials = credentials;
@@ -44,7 +44,7 @@ public final class Errands {
   /**
    * Ends the steps that this newer assignment forbids, now and from now on. Any thread may call it.
    */
-  public void heed(Assignment newer) {
+  public void applyCancellation(Assignment newer) {
     latest = newer;
     running.forEach(
         (step, caller) -> {
@@ -63,7 +63,7 @@ public final class Errands {
             errand.step(),
             assignment.workloadsOf(errand.step()),
             errand.asClient(),
-            errand.other(),
+            errand.peerAddress(),
             outcomes);
       }
     } finally {

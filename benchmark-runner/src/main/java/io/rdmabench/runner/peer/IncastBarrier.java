@@ -18,7 +18,7 @@ final class IncastBarrier {
   private final int flows;
   private final BooleanSupplier senderIsAbsent;
   private int joined;
-  private int warm;
+  private int warmedUp;
   private int prepared;
   private int ended;
   private boolean broken;
@@ -54,7 +54,7 @@ final class IncastBarrier {
         throw aborted("The incast had its %d senders without this one.".formatted(flows));
       }
       Instant deadline = channel.clock().instant().plus(channel.peerTimeout());
-      arrive(() -> warm++, () -> warm == flows, deadline);
+      arrive(() -> warmedUp++, () -> warmedUp == flows, deadline);
       preparation.run();
       arrive(() -> prepared++, () -> prepared == flows, deadline);
     }

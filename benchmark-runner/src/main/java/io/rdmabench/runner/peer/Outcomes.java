@@ -28,8 +28,8 @@ public final class Outcomes {
         failure.kind(),
         failure.getMessage(),
         failure.remedy(),
-        asClient ? failure.here() : failure.atPeer(),
-        asClient ? failure.atPeer() : failure.here());
+        asClient ? failure.localObservations() : failure.peerObservations(),
+        asClient ? failure.peerObservations() : failure.localObservations());
   }
 
   /** One line, for logs and progress. */

@@ -44,7 +44,10 @@ final class RequestLimits {
     StorageWork work = step.work();
     require("the file's size", work.sizeBytes(), StorageTestSpec.MAX_SIZE_BYTES);
     require("the seconds", work.duration().toSeconds(), TestSpec.MAX_DURATION.toSeconds());
-    require("stallTimeout", work.stallTimeout().toSeconds(), StorageTestSpec.MAX_STALL.toSeconds());
+    require(
+        "stallTimeout",
+        work.stallTimeout().toSeconds(),
+        StorageTestSpec.MAX_STALL_TIMEOUT.toSeconds());
     require("the profiles", Math.max(1, step.profiles().size()), 2L * StorageTestSpec.MAX_PROFILES);
     for (Profile profile : step.profiles()) {
       require("blockSize", profile.blockSizeBytes(), StorageTestSpec.MAX_BLOCK_BYTES);

@@ -28,10 +28,10 @@ public final class Responder implements Consumer<Channel> {
   private final Supplier<Host> host;
   private final boolean exclusive;
   private final List<Path> directories;
-  private final Allowance allowance;
+  private final Allowance budget;
   private final Consumer<String> log;
   private final Set<String> busy = ConcurrentHashMap.newKeySet();
-  private final StartingGates gates = new StartingGates();
+  private final StartingGates barriers = new StartingGates();
 
   private Responder(
       Supplier<Host> host,
@@ -42,7 +42,7 @@ public final class Responder implements Consumer<Channel> {
     this.host = host;
     this.exclusive = exclusive;
     this.directories = directories.stream().map(path -> path.toAbsolutePath().normalize()).toList();
-    this.allowance = allowance;
+    this.budget = allowance;
     this.log = log;
   }
 
@@ -66,7 +66,7 @@ public final class Responder implements Consumer<Channel> {
   public void accept(Channel channel) {
     try {
       // A caller has the peer timeout to say what it wants.
-      channel.limitTo(Duration.ZERO);
+      channel.setTimeLimit(Duration.ZERO);
       Request request = channel.receive(Request.class);
       Duty duty = request.duty();
       if (request.ownDisk() != null) {
@@ -83,26 +83,26 @@ public final class Responder implements Consumer<Channel> {
   }
 
   private void measure(Duty duty, Channel channel) {
-    try (var _ = orTell(channel, () -> borrowFor(duty));
+    try (var _ = reserveOrRefuse(channel, () -> reserveMemory(duty));
         var _ =
-            orTell(
+            reserveOrRefuse(
                 channel,
                 () ->
-                    occupy(
+                    reserveExclusive(
                         Port.label(duty.self().device(), duty.self().port()),
                         duty.self().label()));
-        var flow = gates.join(duty, channel)) {
+        var flow = barriers.join(duty, channel)) {
       log.accept(Outcomes.describe(Side.measure(duty, channel, flow)));
     }
   }
 
-  private Allowance.Loan borrowFor(Duty duty) {
+  private Allowance.Loan reserveMemory(Duty duty) {
     RequestLimits.check(duty);
     Workload workload = duty.workload();
-    return allowance.borrow(workload.bufferBytes() + workload.queueBytes(), workload.label());
+    return budget.reserve(workload.bufferBytes() + workload.queueBytes(), workload.label());
   }
 
-  private Allowance.Loan borrowFor(StorageStep step) {
+  private Allowance.Loan reserveMemory(StorageStep step) {
     String directory = String.valueOf(step.work().serverDirectory());
     if (step.layer() != Layer.ServerDisk || !directories.contains(Path.of(directory))) {
       throw MeasurementException.setup(
@@ -110,12 +110,12 @@ public final class Responder implements Consumer<Channel> {
           "Start it with: rdmabench serve --allow-directory " + directory);
     }
     RequestLimits.check(step);
-    return allowance.borrow(
+    return budget.reserve(
         step.profiles().stream().mapToLong(Profile::bytesInFlight).max().orElse(0),
         step.work().test());
   }
 
-  private Allowance.Loan occupy(String key, String label) {
+  private Allowance.Loan reserveExclusive(String key, String label) {
     if (exclusive && !busy.add(key)) {
       throw MeasurementException.setup(
           label + " is busy with another measurement.", "Wait for that run to end.");
@@ -123,20 +123,20 @@ public final class Responder implements Consumer<Channel> {
     return () -> busy.remove(key);
   }
 
-  private static Allowance.Loan orTell(Channel caller, Supplier<Allowance.Loan> taking) {
+  private static Allowance.Loan reserveOrRefuse(Channel caller, Supplier<Allowance.Loan> taking) {
     try {
       return taking.get();
     } catch (RuntimeException refusal) {
-      throw caller.settle(MeasurementException.from(refusal));
+      throw caller.exchangeFailure(MeasurementException.from(refusal));
     }
   }
 
   /** It never mounts or connects for a caller. */
   private void measureOwnDisk(StorageStep step, Channel channel) {
     // Each run of fio has a deadline of its own.
-    channel.liftLimit();
-    try (var _ = orTell(channel, () -> borrowFor(step));
-        var _ = orTell(channel, () -> occupy(DISK, "The server's disk"));
+    channel.clearTimeLimit();
+    try (var _ = reserveOrRefuse(channel, () -> reserveMemory(step));
+        var _ = reserveOrRefuse(channel, () -> reserveExclusive(DISK, "The server's disk"));
         var client = new StorageClient(Surroundings.ofCommandLine(), log)) {
       channel.whenBroken(client::stop);
       client.run(

@@ -66,7 +66,7 @@ public final class StorageErrands implements AutoCloseable {
   /**
    * Ends what this newer assignment forbids, and waits for the clean-up. Any thread may call it.
    */
-  public void heed(Assignment newer) {
+  public void applyCancellation(Assignment newer) {
     latest = newer;
     running.filter(now -> newer.forbids(now.step())).ifPresent(now -> now.caller().stop());
     if (newer.stop() || newer.dropped().contains(node)) {

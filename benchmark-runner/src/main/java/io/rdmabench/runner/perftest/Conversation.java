@@ -32,14 +32,14 @@ final class Conversation {
   private static final int PAGE_BYTES = 4096;
   private static final int CACHE_LINE_BYTES = 64;
   private static final int MTU_OF_CODE_ZERO_BYTES = 128;
-  private static final int MOST_QUEUE_PAIRS = 16384;
+  private static final int MAX_QUEUE_PAIRS = 16384;
 
-  private final Line line;
+  private final Line socket;
   private final ServerCommand server;
-  private final List<Keys> ourKeys = new ArrayList<>();
+  private final List<Keys> localDests = new ArrayList<>();
 
   Conversation(Line line, ServerCommand server) {
-    this.line = line;
+    this.socket = line;
     this.server = server;
   }
 
@@ -47,16 +47,16 @@ final class Conversation {
   OneSided.Target open(OneSided.Offer ours) {
     checkVersion();
     // The server lays out its buffer by the larger of each.
-    line.swapInt(PAGE_BYTES);
-    line.swapInt(CACHE_LINE_BYTES);
-    int mtuBytes = Math.min(ours.mtuBytes(), swapMtu(ours.mtuBytes()));
+    socket.exchangeInt(PAGE_BYTES);
+    socket.exchangeInt(CACHE_LINE_BYTES);
+    int mtuBytes = Math.min(ours.mtuBytes(), exchangeMtu(ours.mtuBytes()));
 
     Gid gid = ours.gid();
     // The server has proved nothing, so it gets no key to our memory.
     ours.queuePairs()
         .forEach(
             end ->
-                ourKeys.add(
+                localDests.add(
                     new Keys(
                         ours.lid(),
                         ours.outstandingReads(),
@@ -64,7 +64,7 @@ final class Conversation {
                         0,
                         0,
                         gid == null ? null : gid.value())));
-    List<Keys> theirs = swapAllKeys();
+    List<Keys> theirs = exchangeAllDests();
     checkMemory(theirs);
     Keys first = theirs.getFirst();
     return new OneSided.Target(
@@ -73,35 +73,36 @@ final class Conversation {
             gid == null ? null : new Gid(0, gid.type(), requireNonNull(first.gid())),
             mtuBytes,
             outstandingReads(ours.outstandingReads(), first.outstandingReads()),
-            theirs.stream().map(Keys::end).toList()),
-        first.address(),
-        first.remoteKey());
+            theirs.stream().map(Keys::qp).toList()),
+        first.vaddr(),
+        first.rkey());
   }
 
   /** Gives the server a result to print, in perftest's default units, and lets it end. */
   void close(Measurement result) {
     Bandwidth gbps = requireNonNull(result.bandwidthGbps());
     double mebibytesPerGigabit = 1e9 / Byte.SIZE / Sizes.MIB;
-    meet();
-    line.swapLong(result.messageSizeBytes());
-    line.swapLong(result.messages());
+    synchronize();
+    socket.exchangeLong(result.messageSizeBytes());
+    socket.exchangeLong(result.messages());
     DoubleStream.of(
             gbps.max() * mebibytesPerGigabit,
             gbps.mean() * mebibytesPerGigabit,
             result.messagesPerSecond() / 1e6)
         .mapToLong(Double::doubleToLongBits)
-        .forEach(line::swapLong);
-    meet();
+        .forEach(socket::exchangeLong);
+    synchronize();
   }
 
   private void checkVersion() {
-    byte[] answer = line.swap(Arrays.copyOf(OLDEST_VERSION.getBytes(US_ASCII), VERSION_BYTES));
+    byte[] answer =
+        socket.exchange(Arrays.copyOf(OLDEST_VERSION.getBytes(US_ASCII), VERSION_BYTES));
     String version = new String(answer, US_ASCII).replaceFirst("(?s)\0.*", "");
     if (!version.matches("[0-9]{1,3}\\.[0-9.]{1,8}")) {
       throw server.mismatch(
           "announced no version, so it is some other program",
           "Check the port, and leave --perftest out for rdmabench serve. On %s, run: %s"
-              .formatted(server.address().host(), server.text()));
+              .formatted(server.address().host(), server.commandLine()));
     } else if (version.length() != OLDEST_VERSION.length()
         || version.compareTo(OLDEST_VERSION) < 0
         || version.compareTo(NEWEST_VERSION) > 0) {
@@ -113,9 +114,9 @@ final class Conversation {
   }
 
   /** An MTU travels as the digit of its code in verbs. */
-  private int swapMtu(int mtuBytes) {
+  private int exchangeMtu(int mtuBytes) {
     int ourCode = Integer.numberOfTrailingZeros(mtuBytes / MTU_OF_CODE_ZERO_BYTES);
-    int code = line.swap(new byte[] {(byte) ('0' + ourCode), 0})[0] - '0';
+    int code = socket.exchange(new byte[] {(byte) ('0' + ourCode), 0})[0] - '0';
     if (code < 1 || code > 5) {
       throw server.mismatch("sent something other than its MTU");
     }
@@ -126,22 +127,22 @@ final class Conversation {
    * The server goes through its queue pairs, connects them, goes through them again and repeats the
    * first. It never says how many it has: that shows when the first comes round.
    */
-  private List<Keys> swapAllKeys() {
-    Keys first = line.swapKeys(ourKeys.getFirst());
-    checkAddressing(ourKeys.getFirst().gid(), first.gid());
+  private List<Keys> exchangeAllDests() {
+    Keys first = socket.exchangeDest(localDests.getFirst());
+    checkAddressing(localDests.getFirst().gid(), first.gid());
     var theirs = new ArrayList<Keys>();
     Keys next = first;
     do {
       theirs.add(next);
-      next = line.swapKeys(ourKeys.get(theirs.size() % ourKeys.size()));
-    } while (!next.equals(first) && theirs.size() <= MOST_QUEUE_PAIRS);
-    if (theirs.size() != ourKeys.size()) {
+      next = socket.exchangeDest(localDests.get(theirs.size() % localDests.size()));
+    } while (!next.equals(first) && theirs.size() <= MAX_QUEUE_PAIRS);
+    if (theirs.size() != localDests.size()) {
       throw server.mismatch(
           "has %s, and this test has %d"
-              .formatted(Figures.count(theirs.size(), "queue pair"), ourKeys.size()));
+              .formatted(Figures.count(theirs.size(), "queue pair"), localDests.size()));
     }
-    ourKeys.stream().skip(1).forEach(line::swapKeys);
-    meet();
+    localDests.stream().skip(1).forEach(socket::exchangeDest);
+    synchronize();
     return theirs;
   }
 
@@ -160,11 +161,11 @@ final class Conversation {
    * traffic will.
    */
   private void checkMemory(List<Keys> theirs) {
-    if (theirs.stream().map(Keys::remoteKey).distinct().count() > 1) {
+    if (theirs.stream().map(Keys::rkey).distinct().count() > 1) {
       throw server.mismatch("registers memory for each queue pair apart (--mr_per_qp)");
     }
     long wanted = server.duty().workload().messageSizeBytes();
-    long room = theirs.size() == 1 ? wanted : theirs.get(1).address() - theirs.getFirst().address();
+    long room = theirs.size() == 1 ? wanted : theirs.get(1).vaddr() - theirs.getFirst().vaddr();
     if (room < wanted) {
       throw server.mismatch(
           "has room for messages of %s, and this test sends %s"
@@ -186,8 +187,8 @@ final class Conversation {
     return Math.min(ours, theirs);
   }
 
-  private void meet() {
-    line.swapKeys(ourKeys.getFirst());
+  private void synchronize() {
+    socket.exchangeDest(localDests.getFirst());
   }
 
   private static String describeGid(@Nullable String gid) {

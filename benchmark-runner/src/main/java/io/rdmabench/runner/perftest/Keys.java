@@ -19,12 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param gid absent on InfiniBand, unless perftest was given -x
  */
 record Keys(
-    int lid,
-    int outstandingReads,
-    QueuePair.End end,
-    int remoteKey,
-    long address,
-    @Nullable String gid) {
+    int lid, int outstandingReads, QueuePair.End qp, int rkey, long vaddr, @Nullable String gid) {
   static final int BYTES_WITHOUT_GID = 59;
   static final int BYTES_WITH_GID = 108;
 
@@ -58,7 +53,7 @@ record Keys(
             ? "00000000"
             : GID_FORMAT.formatHex(new Gid(0, Gid.Type.RoceV2, gid).bytes()) + ":00000000:";
     return "%04x:%04x:%06x:%06x:%08x:%016x:%s\0"
-        .formatted(lid, outstandingReads, end.number(), end.firstPacket(), remoteKey, address, tail)
+        .formatted(lid, outstandingReads, qp.qpNum(), qp.psn(), rkey, vaddr, tail)
         .getBytes(US_ASCII);
   }
 }

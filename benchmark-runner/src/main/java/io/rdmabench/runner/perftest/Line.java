@@ -28,21 +28,22 @@ final class Line implements AutoCloseable {
     socket.setTcpNoDelay(true);
   }
 
-  byte[] swap(byte[] ours) {
+  byte[] exchange(byte[] ours) {
     send(ours);
     return read(ours.length);
   }
 
-  int swapInt(int ours) {
-    return ByteBuffer.wrap(swap(ByteBuffer.allocate(Integer.BYTES).putInt(ours).array())).getInt();
+  int exchangeInt(int ours) {
+    return ByteBuffer.wrap(exchange(ByteBuffer.allocate(Integer.BYTES).putInt(ours).array()))
+        .getInt();
   }
 
-  void swapLong(long ours) {
-    swap(ByteBuffer.allocate(Long.BYTES).putLong(ours).array());
+  void exchangeLong(long ours) {
+    exchange(ByteBuffer.allocate(Long.BYTES).putLong(ours).array());
   }
 
   /** The server's message may be the longer or the shorter kind, whichever ours is. */
-  Keys swapKeys(Keys ours) {
+  Keys exchangeDest(Keys ours) {
     send(ours.toBytes());
     var message = new ByteArrayOutputStream();
     byte[] start = read(Keys.BYTES_WITHOUT_GID);

@@ -35,10 +35,10 @@ public final class PerftestCaller implements AutoCloseable {
   private final Duration timeout;
   private final boolean mtuDeclared;
   private final Consumer<String> notes;
-  private final OneSided engine = new OneSided();
+  private final OneSided session = new OneSided();
   private final StopSignal stop = new StopSignal();
-  private @Nullable Line line;
-  private @Nullable Conversation conversation;
+  private @Nullable Line socket;
+  private @Nullable Conversation protocol;
   private @Nullable Measurement latest;
   private boolean broken;
 
@@ -56,17 +56,17 @@ public final class PerftestCaller implements AutoCloseable {
     var server =
         new ServerCommand(
             address,
-            Duty.ofClient(
+            Duty.forClient(
                 step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))));
     for (Workload workload : workloads) {
       if (broken || stop.isRaised()) {
         return;
       }
       try {
-        if (line == null) {
-          engine.connect(server.duty(), offer -> meet(server, offer));
+        if (socket == null) {
+          session.connect(server.duty(), offer -> handshake(server, offer));
         }
-        latest = measure(Duty.ofClient(step, workload), server);
+        latest = measure(Duty.forClient(step, workload), server);
         outcomes.accept(latest);
       } catch (MeasurementException e) {
         broken = true;
@@ -86,10 +86,10 @@ public final class PerftestCaller implements AutoCloseable {
 
   @Override
   public void close() {
-    try (engine;
-        Line _ = line) {
-      if (conversation != null && latest != null) {
-        conversation.close(latest);
+    try (session;
+        Line _ = socket) {
+      if (protocol != null && latest != null) {
+        protocol.close(latest);
       }
     } catch (MeasurementException e) {
       if (!broken && !stop.isRaised()) {
@@ -100,11 +100,12 @@ public final class PerftestCaller implements AutoCloseable {
     }
   }
 
-  private OneSided.Target meet(ServerCommand server, OneSided.Offer ours) {
+  private OneSided.Target handshake(ServerCommand server, OneSided.Offer ours) {
     notes.accept(
-        "Calling %s, where this must be running: %s".formatted(address.label(), server.text()));
-    line =
-        Dialer.keepCalling(
+        "Calling %s, where this must be running: %s"
+            .formatted(address.label(), server.commandLine()));
+    socket =
+        Dialer.dialWithRetries(
             "The perftest server",
             address,
             timeout,
@@ -113,12 +114,13 @@ public final class PerftestCaller implements AutoCloseable {
             server.remedy(),
             (socket, _) -> new Line(socket, timeout, server));
     // The server may be frozen, so a stop waits for no answer of its.
-    var _ = stop.whenRaised(line::close);
-    conversation = new Conversation(line, server);
-    OneSided.Target target = conversation.open(ours);
-    if (target.offer().mtuBytes() < ours.mtuBytes()) {
+    var _ = stop.whenRaised(socket::close);
+    protocol = new Conversation(socket, server);
+    OneSided.Target target = protocol.open(ours);
+    if (target.connection().mtuBytes() < ours.mtuBytes()) {
       String offers =
-          "offers an MTU of only %d, not %d".formatted(target.offer().mtuBytes(), ours.mtuBytes());
+          "offers an MTU of only %d, not %d"
+              .formatted(target.connection().mtuBytes(), ours.mtuBytes());
       if (mtuDeclared) {
         throw server.mismatch(
             offers, "Raise the MTU of its port, or leave -m out. " + server.remedy());
@@ -131,11 +133,11 @@ public final class PerftestCaller implements AutoCloseable {
   /** A server that has gone, or that was given other flags, is no evidence against the fabric. */
   private Measurement measure(Duty duty, ServerCommand server) {
     try {
-      return engine.measure(duty, this::checkStopped);
+      return session.measure(duty, this::checkStopped);
     } catch (MeasurementException e) {
-      if (requireNonNull(line).hasHungUp()) {
+      if (requireNonNull(socket).hasHungUp()) {
         throw server.lost("hung up during the measurement");
-      } else if (e.kind() == Cause.CompletionError && !engine.movedAnything()) {
+      } else if (e.kind() == Cause.CompletionError && !session.hasCompletedAny()) {
         throw server.mismatch(
             "took no %s of %s, so it was probably started for another operation or a smaller size"
                 .formatted(

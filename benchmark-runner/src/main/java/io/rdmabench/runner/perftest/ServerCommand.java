@@ -19,7 +19,7 @@ import io.rdmabench.runner.engine.Duty;
  * @param duty that of the largest size
  */
 record ServerCommand(ControlAddress address, Duty duty) {
-  String text() {
+  String commandLine() {
     Workload workload = duty.workload();
     Route route = duty.route();
     Gid gid = duty.self().gid();
@@ -39,7 +39,8 @@ record ServerCommand(ControlAddress address, Duty duty) {
   }
 
   String remedy() {
-    return "A perftest server ends after one run. On %s, run: %s".formatted(address.host(), text());
+    return "A perftest server ends after one run. On %s, run: %s"
+        .formatted(address.host(), commandLine());
   }
 
   MeasurementException mismatch(String what) {

@@ -66,7 +66,7 @@ final class PodRunner implements Rounds.Worker {
       var address = new ControlAddress(podAddress, listener.port());
       var store = new ResultStore(client, options, host, address, credentials.clock());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(store)));
-      new Rounds(client, options, this).follow(store);
+      new Rounds(client, options, this).watchAssignments(store);
     }
   }
 
@@ -105,8 +105,8 @@ final class PodRunner implements Rounds.Worker {
   }
 
   @Override
-  public void heed(Assignment newer) {
-    errands.heed(newer);
-    storage.heed(newer);
+  public void applyCancellation(Assignment newer) {
+    errands.applyCancellation(newer);
+    storage.applyCancellation(newer);
   }
 }

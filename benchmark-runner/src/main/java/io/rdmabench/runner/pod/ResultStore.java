@@ -39,8 +39,8 @@ public final class ResultStore {
   private final RunnerClock clock;
   private final ApiRetries retries;
   private final PatchContext apply;
-  private final ResultChunks<Outcome> ofVerbs;
-  private final ResultChunks<StorageOutcome> ofStorage;
+  private final ResultChunks<Outcome> verbsChunks;
+  private final ResultChunks<StorageOutcome> storageChunks;
   private RunnerStatus entry;
 
   private int finishedRound;
@@ -64,8 +64,8 @@ public final class ResultStore {
     this.options = options;
     this.host = host;
     this.address = address;
-    ofVerbs = new ResultChunks<>(options, RunRef.Role.RESULTS, Outcome.class);
-    ofStorage = new ResultChunks<>(options, RunRef.Role.STORAGE, StorageOutcome.class);
+    verbsChunks = new ResultChunks<>(options, RunRef.Role.RESULTS, Outcome.class);
+    storageChunks = new ResultChunks<>(options, RunRef.Role.STORAGE, StorageOutcome.class);
     entry = new RunnerStatus(options.node(), 0, null, null);
     apply =
         new PatchContext.Builder()
@@ -83,18 +83,18 @@ public final class ResultStore {
    * Says how long one measurement of the coming round takes. No write is made during one, which it
    * would disturb, so one that would fall due comes before it.
    */
-  synchronized void expect(Duration measuringTime) {
+  synchronized void expectMeasuringTime(Duration measuringTime) {
     this.measuringTime = measuringTime;
   }
 
   public synchronized void add(Outcome outcome) {
-    ofVerbs.add(outcome);
+    verbsChunks.add(outcome);
     entry = StatusEntries.with(entry, outcome);
     writeIfDue();
   }
 
   public synchronized void add(StorageOutcome outcome) {
-    ofStorage.add(outcome);
+    storageChunks.add(outcome);
     entry =
         new RunnerStatus(
             entry.node(), entry.outcomes() + 1, entry.results(), entry.omittedResults());
@@ -116,7 +116,7 @@ public final class ResultStore {
 
   /** Stores the results that are waiting for their turn, if there are any. */
   synchronized void flush() {
-    if (ofVerbs.hasUnwritten() || ofStorage.hasUnwritten()) {
+    if (verbsChunks.hasUnwritten() || storageChunks.hasUnwritten()) {
       write(false);
     }
   }
@@ -124,7 +124,8 @@ public final class ResultStore {
   private void write(boolean first) {
     RunRef run = options.run();
     List<ConfigMap> news =
-        Stream.concat(ofVerbs.takeChanged().stream(), ofStorage.takeChanged().stream()).toList();
+        Stream.concat(verbsChunks.takeChanged().stream(), storageChunks.takeChanged().stream())
+            .toList();
     news.forEach(this::store);
     if (options.writesStatus() && (!news.isEmpty() || first)) {
       RdmaBenchmark patch =
@@ -137,7 +138,7 @@ public final class ResultStore {
             address,
             finishedRound,
             entry.outcomes(),
-            ofVerbs.count(),
+            verbsChunks.count(),
             options.requestedUnits());
     store(
         Chunk.of(state)

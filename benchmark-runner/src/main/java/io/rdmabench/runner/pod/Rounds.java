@@ -38,7 +38,7 @@ public final class Rounds {
     void run(StorageStep step, Consumer<StorageOutcome> outcomes);
 
     /** Ends the steps that a newer assignment forbids. It is called from another thread. */
-    void heed(Assignment newer);
+    void applyCancellation(Assignment newer);
   }
 
   public Rounds(KubernetesClient client, RunnerOptions options, Worker worker) {
@@ -48,7 +48,7 @@ public final class Rounds {
   }
 
   /** Reports that this runner is ready, and works until it is interrupted. */
-  public void follow(ResultStore store) throws InterruptedException {
+  public void watchAssignments(ResultStore store) throws InterruptedException {
     RunRef run = options.run();
     Resource<ConfigMap> published =
         client
@@ -60,14 +60,14 @@ public final class Rounds {
       for (int finished = 0; ; ) {
         Assignment assignment = assignments.take();
         if (assignment.round() > finished) {
-          carryOut(assignment, store);
+          runRound(assignment, store);
           finished = assignment.round();
         }
       }
     }
   }
 
-  private void carryOut(Assignment assignment, ResultStore store) {
+  private void runRound(Assignment assignment, ResultStore store) {
     List<Step> ours =
         assignment.steps().stream()
             .filter(step -> step.client().node().equals(options.node()))
@@ -79,7 +79,7 @@ public final class Rounds {
     // A step may be withdrawn, with its dropped peer, before it is seen. The round still waits for
     // its client.
     if (!ours.isEmpty() || !storage.isEmpty() || !assignment.dropped().isEmpty()) {
-      store.expect(longestMeasurement(assignment, ours, storage));
+      store.expectMeasuringTime(longestMeasurement(assignment, ours, storage));
       worker.run(assignment, ours, store::add);
       storage.forEach(step -> worker.run(step, store::add));
       store.finishRound(assignment.round());
@@ -104,7 +104,7 @@ public final class Rounds {
     @Override
     public void onAdd(ConfigMap published) {
       Assignment assignment = Chunk.in(published).read(Assignment.class).getFirst();
-      worker.heed(assignment);
+      worker.applyCancellation(assignment);
       assignments.add(assignment);
     }
 
@@ -115,7 +115,7 @@ public final class Rounds {
 
     @Override
     public void onDelete(ConfigMap published, boolean finalStateUnknown) {
-      worker.heed(Assignment.STOP);
+      worker.applyCancellation(Assignment.STOP);
     }
   }
 }

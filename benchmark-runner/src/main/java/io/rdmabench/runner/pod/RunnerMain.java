@@ -42,7 +42,7 @@ public final class RunnerMain {
       String reason =
           switch (e) {
             case MeasurementException known -> known.getMessage() + " " + known.remedy();
-            case InvalidInputException invalid -> String.join(" ", invalid.mistakes());
+            case InvalidInputException invalid -> String.join(" ", invalid.messages());
             default -> e.toString();
           };
       fail(reason);
@@ -58,7 +58,7 @@ public final class RunnerMain {
   }
 
   private static void cleanUpAfter(String runUid) throws IOException {
-    List<String> left = new Sweeper(Surroundings.ofPod(runUid)).sweepRun();
+    List<String> left = new Sweeper(Surroundings.ofPod(runUid)).cleanUpRun();
     if (!left.isEmpty()) {
       fail(String.join(" ", left));
     }

@@ -86,14 +86,14 @@ record BlockTarget(
   /** Meanwhile another host may have formatted it, or its name may have gone to another disk. */
   @Override
   public void beforeWriting(Site site) {
-    checkMayOverwrite(site.file());
+    checkMayOverwrite(site.name());
   }
 
   /** Someone may have found our connection and built on it, as a CSI driver would. */
   @Override
   public void detach() {
     try (var _ = disks.exclusive()) {
-      useOf(session::disksOfOurs, programs.unstoppable())
+      useOf(session::disksOfOurs, programs.uncancellable())
           .ifPresent(
               use -> {
                 throw StorageException.setup(
@@ -104,7 +104,7 @@ record BlockTarget(
   }
 
   @Override
-  public void sweep() {
+  public void cleanUpFromRecord() {
     detach();
   }
 

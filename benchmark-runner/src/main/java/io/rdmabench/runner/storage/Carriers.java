@@ -80,9 +80,9 @@ record Carriers(SystemFiles files, String process) {
 
   private Carrier ofNetworked(Entry entry) {
     return switch (entry.type()) {
-      case "lustre" -> new LustreNetworks(files).carrierOf(entry.source());
+      case "lustre" -> new LustreNetworks(files).transportOf(entry.source());
       case "cifs", "smb3" ->
-          SmbConnections.carrierOf(
+          SmbConnections.transportOf(
               entry.type(), entry.source(), files.text(SmbConnections.DEBUG_DATA).orElse(""));
       default -> ofNfs(entry);
     };

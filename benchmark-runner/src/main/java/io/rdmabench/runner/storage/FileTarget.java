@@ -76,7 +76,7 @@ final class FileTarget implements Target {
             work.sizeBytes(),
             null,
             mounted != null
-                ? mounted::carrier
+                ? mounted::transport
                 : () ->
                     new Carriers(SystemFiles.LIVE, "self")
                         .ofDirectory(facts.get(2), Long.parseLong(facts.getFirst())));
@@ -90,15 +90,15 @@ final class FileTarget implements Target {
       if (ours != null) {
         remove(ours);
       }
-      record.erase();
+      record.delete();
     }
   }
 
   @Override
-  public void sweep() {
+  public void cleanUpFromRecord() {
     // Such a volume is deleted with the pod that it was made for.
     if (!(work.target() instanceof TargetSpec.StorageClass)) {
-      ours = reach(programs.unstoppable()).resolve(intent.name());
+      ours = reach(programs.uncancellable()).resolve(intent.name());
     }
     detach();
   }
@@ -117,13 +117,15 @@ final class FileTarget implements Target {
   private void checkRoom(String blocksAndSize, int clients) {
     long freeBytes =
         Stream.of(blocksAndSize.split(" ")).mapToLong(Long::parseLong).reduce(1, (a, b) -> a * b);
-    long neededBytes = clients * work.roomBytes();
+    long neededBytes = clients * work.requiredFreeBytes();
     if (freeBytes < neededBytes) {
       throw new StorageException(
           StorageOutcome.Cause.StorageFull,
           "%s has %s free, and the test needs %s: its size for each client, and some to spare."
               .formatted(
-                  work.target().label(), Sizes.roughly(freeBytes), Sizes.roughly(neededBytes)),
+                  work.target().label(),
+                  Sizes.formatRounded(freeBytes),
+                  Sizes.formatRounded(neededBytes)),
           "Lower size, or make room.");
     }
   }
@@ -132,7 +134,7 @@ final class FileTarget implements Target {
   private void remove(Path folder) {
     Programs.Result removed =
         programs
-            .unstoppable()
+            .uncancellable()
             .shell(
                 "Removing our directory " + intent.name(),
                 """

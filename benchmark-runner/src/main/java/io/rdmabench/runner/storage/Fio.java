@@ -69,9 +69,9 @@ record Fio(Programs programs, StorageWork work, Site site) {
     var words =
         new ArrayList<Object>(
             List.of(
-                site.folder(),
+                site.directory(),
                 "--name=rdmabench",
-                "--filename=" + site.file(),
+                "--filename=" + site.name(),
                 "--allow_file_create=0",
                 "--fallocate=none",
                 "--ioengine=libaio",
@@ -96,10 +96,10 @@ record Fio(Programs programs, StorageWork work, Site site) {
     if (!profile.writes()) {
       words.add("--readonly");
     }
-    Duration limit = work.timeLimit(profile).minus(work.duration()).plus(time);
+    Duration limit = work.fioTimeout(profile).minus(work.duration()).plus(time);
     Programs.Result result =
         programs
-            .within(limit)
+            .withTimeout(limit)
             .shell(doing, "cd \"$1\" && shift && exec fio \"$@\"", words.toArray());
     if (result.failed() || result.mentions("terminating on signal")) {
       throw failure(doing, result);

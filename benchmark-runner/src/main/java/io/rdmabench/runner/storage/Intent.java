@@ -33,12 +33,12 @@ record Intent(
         null);
   }
 
-  Intent with(String controller) {
+  Intent withController(String controller) {
     return new Intent(owner, name, work, overRdma, bootId, controller);
   }
 
   /** A later test of the same target has its own volume and its own Secret, under its own name. */
-  Intent reachedAs(StorageWork later) {
+  Intent withWork(StorageWork later) {
     return new Intent(owner, name, later, overRdma, bootId, controller);
   }
 

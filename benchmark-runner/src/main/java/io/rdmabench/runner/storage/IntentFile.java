@@ -74,7 +74,7 @@ final class IntentFile implements AutoCloseable {
   }
 
   /** Takes over a record, unless its writer still lives or has erased it. */
-  static Optional<IntentFile> adopt(Path folder, Intent intent) {
+  static Optional<IntentFile> lockIfAbandoned(Path folder, Intent intent) {
     Path path = folder.resolve(intent.name() + SUFFIX);
     try {
       FileChannel channel =
@@ -107,7 +107,7 @@ final class IntentFile implements AutoCloseable {
   }
 
   /** Says that nothing is left to remove. */
-  void erase() {
+  void delete() {
     try {
       Files.deleteIfExists(path);
     } catch (IOException e) {

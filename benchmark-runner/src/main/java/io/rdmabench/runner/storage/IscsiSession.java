@@ -28,7 +28,7 @@ record IscsiSession(
   private static final SystemFiles FILES = SystemFiles.LIVE;
 
   /** Two tries at iscsid's default of 15 s, and some slack. */
-  private static final Duration LONGEST_LOGIN = Duration.ofSeconds(40);
+  private static final Duration MAX_LOGIN = Duration.ofSeconds(40);
 
   /** What the record says between our request to log in and iscsid's answer. */
   private static final String ASKED = "asked";
@@ -97,18 +97,20 @@ record IscsiSession(
                 "node.session.initial_login_retry_max",
                 "-v",
                 "1"));
-    record.update(record.intent().with(record.intent().name()));
+    record.update(record.intent().withController(record.intent().name()));
     // $id is the session that the disk lies under.
-    udev.cover(
+    udev.install(
         "KERNELS==\"session*\", PROGRAM==\"/bin/sh -c 'read -r name </%s$id/ifacename && test $$name = %s'\""
             .formatted(SESSIONS, record.intent().name()));
     steps.forEach(step -> check(ofOurs(programs, step.toArray(String[]::new))));
     // iscsid goes on without iscsiadm, and its session could appear after our clean-up.
     Programs toTheEnd =
-        programs.unstoppable().within(Collections.max(List.of(programs.patience(), LONGEST_LOGIN)));
-    record.update(record.intent().with(ASKED));
+        programs
+            .uncancellable()
+            .withTimeout(Collections.max(List.of(programs.timeout(), MAX_LOGIN)));
+    record.update(record.intent().withController(ASKED));
     Programs.Result login = ofOurs(toTheEnd, "-m", "node", "-T", spec.target(), "--login");
-    record.update(record.intent().with(record.intent().name()));
+    record.update(record.intent().withController(record.intent().name()));
     check(login);
   }
 
@@ -128,10 +130,10 @@ record IscsiSession(
   @Override
   public void disconnect() {
     if (record.intent().controller() != null) {
-      Programs steady = programs.unstoppable();
+      Programs steady = programs.uncancellable();
       if (ASKED.equals(record.intent().controller()) && record.intent().isOfThisBoot()) {
         // The login of a test that died may still succeed, and must not find the rule gone.
-        steady.within(LONGEST_LOGIN).waitUntil(() -> ours().findAny().isPresent());
+        steady.withTimeout(MAX_LOGIN).waitUntil(() -> ours().findAny().isPresent());
       }
       Programs.Result logout = ofOurs(steady, "-m", "node", "-T", spec.target(), "--logout");
       if (!steady.waitUntil(() -> ours().findAny().isEmpty())) {
@@ -141,7 +143,7 @@ record IscsiSession(
       ofOurs(steady, "-m", "iface", "-o", "delete");
     }
     udev.remove();
-    record.erase();
+    record.delete();
   }
 
   private Stream<String> sessions() {

@@ -20,7 +20,7 @@ record LustreNetworks(SystemFiles files) {
       List.of("proc/fs/lustre/osc/", "sys/kernel/debug/lustre/osc/");
 
   /** The source lists the management servers, and ends with the file system's name. */
-  Carrier carrierOf(String source) {
+  Carrier transportOf(String source) {
     String name = source.replaceFirst(".*:/", "").replaceFirst("/.*", "");
     List<String> connections =
         DATA_CLIENTS.stream()

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Meter {
 
   /** A port that moved less than this share of the data did not carry it. */
-  private static final double LEAST_SHARE = 0.02;
+  private static final double MIN_SHARE = 0.02;
 
   private static final double TICKS_PER_SECOND = 100;
 
@@ -53,7 +53,7 @@ final class Meter {
     before = start();
     for (PortSurvey.Entry port : before.ports()) {
       var watch = new CounterWatch(files, port.device(), port.port());
-      watch.beforeTimedLap();
+      watch.beforeTimedPass();
       watches.put(Port.label(port.device(), port.port()), watch);
     }
     busyTicks = busyTicks();
@@ -81,7 +81,7 @@ final class Meter {
         kernel,
         moved.stream()
             .map(Moved::port)
-            .filter(port -> port.bytes() >= LEAST_SHARE * figures.bytes())
+            .filter(port -> port.bytes() >= MIN_SHARE * figures.bytes())
             .toList(),
         moved.isEmpty() ? null : rdmaBytes(moved, before),
         moved.stream().anyMatch(one -> one.fromPackets() && one.port().bytes() > 0),
@@ -97,20 +97,20 @@ final class Meter {
   }
 
   /** Of the ports that had a share in the traffic. A spare port's troubles are not this test's. */
-  List<HostObservations.PortRises> rises() {
+  List<HostObservations.PortRises> counterDeltas() {
     List<Moved> moved = movedSince(before);
-    double leastBytes = Math.max(1, LEAST_SHARE * total(moved));
+    double leastBytes = Math.max(1, MIN_SHARE * total(moved));
     return moved.stream()
         .map(Moved::port)
         .filter(port -> port.bytes() >= leastBytes)
-        .flatMap(port -> risesOf(port.device(), port.port()).stream())
+        .flatMap(port -> counterDeltasOf(port.device(), port.port()).stream())
         .toList();
   }
 
   /** With the flaps since the port last carried a measurement, as while the file was laid out. */
-  private Optional<HostObservations.PortRises> risesOf(String device, int port) {
+  private Optional<HostObservations.PortRises> counterDeltasOf(String device, int port) {
     return requireNonNull(watches.get(Port.label(device, port)))
-        .rises()
+        .deltas()
         .map(counters -> new HostObservations.PortRises(device, port, counters));
   }
 
@@ -121,7 +121,7 @@ final class Meter {
   }
 
   private Start start() {
-    return new Start(PortSurvey.of(files), ipBytes());
+    return new Start(PortSurvey.read(files), ipBytes());
   }
 
   private long ipBytes() {

@@ -22,7 +22,8 @@ final class Mounts {
   static PrivateMount mount(Intent intent, Surroundings surroundings, Programs programs) {
     Path mountPoint;
     try {
-      mountPoint = Files.createDirectories(surroundings.records().resolve("mount")).toRealPath();
+      mountPoint =
+          Files.createDirectories(surroundings.stateDirectory().resolve("mount")).toRealPath();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -45,7 +46,7 @@ final class Mounts {
                   .flatMap(
                       key ->
                           surroundings
-                              .smbLogin()
+                              .smbCredential()
                               .apply(intent.work(), key)
                               .map(value -> key + "=" + value + "\n")
                               .stream())

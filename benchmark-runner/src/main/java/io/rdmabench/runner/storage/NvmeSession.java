@@ -74,8 +74,8 @@ final class NvmeSession implements BlockTarget.Session {
         record.intent().overRdma(),
         surroundings,
         programs);
-    udev.cover(ofSubsystem());
-    record.update(record.intent().with(ASKED));
+    udev.install(ofSubsystem());
+    record.update(record.intent().withController(ASKED));
     Programs.Result asked =
         programs.shell(
             "Connecting to " + spec.label(),
@@ -87,13 +87,14 @@ final class NvmeSession implements BlockTarget.Session {
                     transport,
                     address,
                     port(),
-                    programs.patience().toSeconds(),
+                    programs.timeout().toSeconds(),
                     identity()),
             surroundings.nodeRoot().resolve("dev/nvme-fabrics"));
     record.update(
         record
             .intent()
-            .with(asked.failed() ? NONE : ours().findFirst().map(this::fingerprint).orElse(NONE)));
+            .withController(
+                asked.failed() ? NONE : ours().findFirst().map(this::fingerprint).orElse(NONE)));
     if (asked.failed()) {
       throw explain(asked);
     }
@@ -102,7 +103,7 @@ final class NvmeSession implements BlockTarget.Session {
 
   /** If we die, and the controller is removed by hand, the rule must not cover a later one. */
   private void narrowRuleTo(String controller) {
-    udev.cover(ofSubsystem() + ", " + whileItLasts(controller));
+    udev.install(ofSubsystem() + ", " + whileItLasts(controller));
   }
 
   private String ofSubsystem() {
@@ -140,7 +141,7 @@ final class NvmeSession implements BlockTarget.Session {
     for (String controller : ours().toList()) {
       Programs.Result ended =
           programs
-              .unstoppable()
+              .uncancellable()
               .shell(
                   "Disconnecting " + controller,
                   "echo 1 >\"$1\"",
@@ -151,7 +152,7 @@ final class NvmeSession implements BlockTarget.Session {
       }
     }
     udev.remove();
-    record.erase();
+    record.delete();
   }
 
   /** A controller that matches the request of a test that died before it had the answer. */
@@ -165,7 +166,7 @@ final class NvmeSession implements BlockTarget.Session {
 
   /** Its rule stays, or the next udevadm trigger would activate what its disks hold. */
   private StorageException leave(String doubtful) {
-    record.update(record.intent().with(DOUBTFUL + fingerprint(doubtful)));
+    record.update(record.intent().withController(DOUBTFUL + fingerprint(doubtful)));
     narrowRuleTo(doubtful);
     return StorageException.setup(
         "An earlier test died while it was connecting, so %1$s may be its connection, or someone else's. To keep it, delete the record %2$s%3$s. If nobody needs it: nvme disconnect --device %1$s"

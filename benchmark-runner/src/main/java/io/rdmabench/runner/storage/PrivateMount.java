@@ -90,7 +90,7 @@ final class PrivateMount implements AutoCloseable {
         ? StorageException.setup(
             "Only root may mount %s.".formatted(source),
             "Run as root, or mount it yourself and name it as a directory.")
-        : explain.apply(Programs.found(failure.get()));
+        : explain.apply(Programs.requireInstalled(failure.get()));
   }
 
   /** The way into the mount from outside its namespace. */
@@ -98,7 +98,7 @@ final class PrivateMount implements AutoCloseable {
     return Path.of("/proc/%d/root%s".formatted(holder.pid(), mountPoint));
   }
 
-  Carrier carrier() {
+  Carrier transport() {
     return new Carriers(SystemFiles.LIVE, String.valueOf(holder.pid()))
         .ofDirectory(mountPoint.toString(), 0);
   }
@@ -110,7 +110,7 @@ final class PrivateMount implements AutoCloseable {
   @Override
   public void close() {
     holder.destroyForcibly();
-    if (!programs.unstoppable().waitUntil(() -> !holder.isAlive())) {
+    if (!programs.uncancellable().waitUntil(() -> !holder.isAlive())) {
       throw StorageException.setup(
           "Our mount is still there, in process %d. The kernel removes it when the server answers."
               .formatted(holder.pid()),

@@ -25,9 +25,9 @@ import java.util.stream.Stream;
 final class Programs {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
   private static final int NOT_FOUND = 127;
-  private static final int MOST_CHARACTERS_SAID = 300;
+  private static final int MAX_CHARACTERS_SAID = 300;
 
-  private final Duration patience;
+  private final Duration timeout;
   private final BooleanSupplier stopped;
 
   /** How a program ended, and what it wrote to either stream. */
@@ -46,28 +46,28 @@ final class Programs {
       String shown =
           line.isEmpty()
               ? "exit code " + exitCode
-              : line.substring(0, Math.min(line.length(), MOST_CHARACTERS_SAID));
+              : line.substring(0, Math.min(line.length(), MAX_CHARACTERS_SAID));
       return shown.endsWith(".") ? shown : shown + ".";
     }
   }
 
   /** Once {@code stopped} says so, every wait ends with a {@link CancellationException}. */
   Programs(Duration patience, BooleanSupplier stopped) {
-    this.patience = patience;
+    this.timeout = patience;
     this.stopped = stopped;
   }
 
   /** For clean-up, which goes on after a stop. */
-  Programs unstoppable() {
-    return new Programs(patience, () -> false);
+  Programs uncancellable() {
+    return new Programs(timeout, () -> false);
   }
 
-  Programs within(Duration limit) {
+  Programs withTimeout(Duration limit) {
     return new Programs(limit, stopped);
   }
 
-  Duration patience() {
-    return patience;
+  Duration timeout() {
+    return timeout;
   }
 
   /** What it is doing is for messages, such as {@code Mounting //a/b}. */
@@ -82,7 +82,7 @@ final class Programs {
               return new Result(process.waitFor(), output);
             });
     process.destroy();
-    return found(result);
+    return requireInstalled(result);
   }
 
   /** Values reach the script as $1, $2 and so on, and so stay text. */
@@ -127,7 +127,7 @@ final class Programs {
     if (!waitUntil(task::isDone)) {
       throw new StorageException(
           StorageOutcome.Cause.StorageHung,
-          "%s did not end within %s.".formatted(doing, Times.format(patience)),
+          "%s did not end within %s.".formatted(doing, Times.format(timeout)),
           "Check that the server is up and that RDMA reaches it, and read the kernel's log on"
               + " both. If it is only slow, raise stallTimeout.");
     } else if (task.state() == Future.State.FAILED
@@ -146,14 +146,14 @@ final class Programs {
       process.toHandle().destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
       // Its files and devices are in use until it has gone.
-      unstoppable().waitUntil(() -> !process.isAlive());
+      uncancellable().waitUntil(() -> !process.isAlive());
       throw e;
     }
   }
 
   /** False if the deadline comes first. */
   boolean waitUntil(BooleanSupplier done) {
-    long deadlineNanos = System.nanoTime() + patience.toNanos();
+    long deadlineNanos = System.nanoTime() + timeout.toNanos();
     while (!stopped.getAsBoolean()) {
       if (done.getAsBoolean()) {
         return true;
@@ -166,7 +166,7 @@ final class Programs {
   }
 
   /** The same result, unless it says that a program is not installed. */
-  static Result found(Result result) {
+  static Result requireInstalled(Result result) {
     if (result.exitCode() == NOT_FOUND) {
       throw StorageException.setup(
           "A program is missing: " + result.said(),

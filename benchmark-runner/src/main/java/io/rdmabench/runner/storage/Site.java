@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * The file or the device that fio works on.
  *
  * @param wwid a block device's
- * @param carrier asks the kernel anew each time, since a path may fail over
+ * @param transport asks the kernel anew each time, since a path may fail over
  */
 record Site(
-    Path folder, String file, long sizeBytes, @Nullable String wwid, Supplier<Carrier> carrier) {}
+    Path directory,
+    String name,
+    long sizeBytes,
+    @Nullable String wwid,
+    Supplier<Carrier> transport) {}

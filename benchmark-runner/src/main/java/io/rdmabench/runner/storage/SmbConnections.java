@@ -28,7 +28,7 @@ final class SmbConnections {
   }
 
   /** The source is {@code //server/share}, and may go on with a folder. */
-  static Carrier carrierOf(String type, String source, String debugData) {
+  static Carrier transportOf(String type, String source, String debugData) {
     String share =
         Stream.of(source.split("[/\\\\]+"))
             .filter(not(String::isEmpty))

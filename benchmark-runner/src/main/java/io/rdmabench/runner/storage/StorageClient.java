@@ -75,7 +75,7 @@ public final class StorageClient implements AutoCloseable {
     } catch (CancellationException e) {
       log.accept("%s was stopped.".formatted(step.work().test()));
     } catch (RuntimeException e) {
-      outcomes.accept(StorageException.from(e).in(step));
+      outcomes.accept(StorageException.from(e).toOutcome(step));
     } finally {
       if (!stays) {
         detach();
@@ -108,11 +108,11 @@ public final class StorageClient implements AutoCloseable {
     StorageWork work = step.layer() == Layer.ServerDisk ? step.work().onServerDisk() : step.work();
     var programs = new Programs(work.stallTimeout(), () -> stopped);
     new Sweeper(surroundings)
-        .sweepTargetOf(work)
-        .forEach(why -> outcomes.accept(leftBehind(work, why).in(step)));
+        .cleanUpTargetOf(work)
+        .forEach(why -> outcomes.accept(leftBehind(work, why).toOutcome(step)));
     IntentFile record =
         IntentFile.create(
-            surroundings.records(),
+            surroundings.stateDirectory(),
             Intent.of(surroundings.owner(), work, step.layer() != Layer.Tcp));
     Target target = targets.apply(record, programs);
     attached = new Attached(step, outcomes, record, target, programs, null);
@@ -127,14 +127,14 @@ public final class StorageClient implements AutoCloseable {
     if (profile.writes()) {
       attached.target().beforeWriting(site);
     }
-    var meter = new Meter(SystemFiles.LIVE, profile, site.carrier().get());
+    var meter = new Meter(SystemFiles.LIVE, profile, site.transport().get());
     IoFigures figures;
     try {
       figures = meter.withCpu(new Fio(attached.programs(), work, site).measure(profile));
     } catch (StorageException e) {
-      throw e.beside(observations(step, meter, 0));
+      throw e.withObservations(observations(step, meter, 0));
     }
-    Proof proof = meter.proof(site.carrier().get(), figures);
+    Proof proof = meter.proof(site.transport().get(), figures);
     if (step.layer() == Layer.Tcp && proof.kernel().transport() != Carrier.Transport.Tcp) {
       throw StorageException.setup(
           "The kernel used a connection that this host has already, and not TCP. "
@@ -158,7 +158,10 @@ public final class StorageClient implements AutoCloseable {
     return step.layer().isOverRdma()
         ? List.of(
             new HostObservations(
-                step.node(), seconds, meter.rises(), KernelLog.news().orElse(List.of())))
+                step.node(),
+                seconds,
+                meter.counterDeltas(),
+                KernelLog.newLines().orElse(List.of())))
         : List.of();
   }
 
@@ -173,7 +176,9 @@ public final class StorageClient implements AutoCloseable {
       ending.target().detach();
     } catch (RuntimeException e) {
       String why = StorageException.from(e).getMessage();
-      ending.outcomes().accept(leftBehind(ending.record().intent().work(), why).in(ending.step()));
+      ending
+          .outcomes()
+          .accept(leftBehind(ending.record().intent().work(), why).toOutcome(ending.step()));
     }
   }
 
@@ -182,6 +187,6 @@ public final class StorageClient implements AutoCloseable {
         StorageOutcome.Cause.StorageLeftBehind,
         "Something of ours may be left on %s. %s".formatted(work.target().label(), why),
         "Once nothing uses it and its server answers, run this test on this host again. That removes it first, going by the record in %s."
-            .formatted(surroundings.records()));
+            .formatted(surroundings.stateDirectory()));
   }
 }

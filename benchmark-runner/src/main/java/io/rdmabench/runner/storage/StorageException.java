@@ -33,12 +33,12 @@ final class StorageException extends RuntimeException {
     return setup(general.getMessage(), general.remedy());
   }
 
-  StorageException beside(List<HostObservations> seen) {
+  StorageException withObservations(List<HostObservations> seen) {
     observations = seen;
     return this;
   }
 
-  StorageOutcome.Failure in(StorageStep step) {
+  StorageOutcome.Failure toOutcome(StorageStep step) {
     return new StorageOutcome.Failure(
         step.work().test(), step.node(), step.layer(), kind, getMessage(), remedy, observations);
   }

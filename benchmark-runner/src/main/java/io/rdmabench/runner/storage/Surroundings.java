@@ -18,19 +18,19 @@ import java.util.stream.Stream;
  *
  * @param owner names the run in the records
  * @param nodeRoot the root of the node's own files
- * @param smbLogin gives a test's {@code username}, {@code password} or {@code domain}
+ * @param smbCredential gives a test's {@code username}, {@code password} or {@code domain}
  */
 public record Surroundings(
     String owner,
-    Path records,
+    Path stateDirectory,
     Path nodeRoot,
-    BiFunction<StorageWork, String, Optional<String>> smbLogin) {
+    BiFunction<StorageWork, String, Optional<String>> smbCredential) {
 
   public static Surroundings ofPod(String runUid) {
     var volumes = new SystemFiles(Path.of(StorageWork.VOLUMES));
     return new Surroundings(
         runUid,
-        Path.of(StorageWork.RECORDS),
+        Path.of(StorageWork.STATE_DIRECTORY),
         Path.of(StorageWork.NODE_ROOT),
         (work, key) -> volumes.text(work.test() + "/" + key));
   }
@@ -39,7 +39,7 @@ public record Surroundings(
    * Only root attaches anything, and so only root's records need be where a runner pod finds them.
    */
   public static Surroundings ofCommandLine() {
-    Path shared = Path.of(StorageWork.RECORDS);
+    Path shared = Path.of(StorageWork.STATE_DIRECTORY);
     Path records =
         Optional.ofNullable(System.getenv("RDMABENCH_STATE_DIRECTORY"))
             .map(Path::of)

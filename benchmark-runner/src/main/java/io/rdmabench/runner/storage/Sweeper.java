@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record Sweeper(Surroundings surroundings) {
 
   /** Those of this run. Its runner may still be dying, or cleaning up itself. */
-  public List<String> sweepRun() {
+  public List<String> cleanUpRun() {
     return ofRun()
         .flatMap(
             intent -> {
@@ -23,10 +23,10 @@ public record Sweeper(Surroundings surroundings) {
               boolean ended =
                   programs.waitUntil(
                       () ->
-                          IntentFile.adopt(surroundings.records(), intent)
+                          IntentFile.lockIfAbandoned(surroundings.stateDirectory(), intent)
                               .map(
                                   record -> {
-                                    sweep(record).ifPresent(failure::add);
+                                    cleanUp(record).ifPresent(failure::add);
                                     return true;
                                   })
                               .orElseGet(
@@ -41,30 +41,32 @@ public record Sweeper(Surroundings surroundings) {
   }
 
   /** Those of any run on this test's target, which this test has the means to reach. */
-  List<String> sweepTargetOf(StorageWork work) {
-    return IntentFile.list(surroundings.records()).stream()
+  List<String> cleanUpTargetOf(StorageWork work) {
+    return IntentFile.list(surroundings.stateDirectory()).stream()
         .filter(
             intent ->
                 intent.work().target().label().equals(work.target().label())
                     && intent.work().target().kind() == work.target().kind())
         .flatMap(
-            intent -> IntentFile.adopt(surroundings.records(), intent.reachedAs(work)).stream())
-        .flatMap(record -> sweep(record).stream())
+            intent ->
+                IntentFile.lockIfAbandoned(surroundings.stateDirectory(), intent.withWork(work))
+                    .stream())
+        .flatMap(record -> cleanUp(record).stream())
         .toList();
   }
 
   private Stream<Intent> ofRun() {
-    return IntentFile.list(surroundings.records()).stream()
+    return IntentFile.list(surroundings.stateDirectory()).stream()
         .filter(intent -> intent.owner().equals(surroundings.owner()));
   }
 
-  private Optional<String> sweep(IntentFile record) {
+  private Optional<String> cleanUp(IntentFile record) {
     try (record) {
       Target.of(
               record,
               surroundings,
               new Programs(record.intent().work().stallTimeout(), () -> false))
-          .sweep();
+          .cleanUpFromRecord();
       return Optional.empty();
     } catch (RuntimeException e) {
       return Optional.of(StorageException.from(e).getMessage());

@@ -25,7 +25,7 @@ interface Target {
   void detach();
 
   /** Removes what an earlier process made, going by its record alone. */
-  void sweep();
+  void cleanUpFromRecord();
 
   static Target of(IntentFile record, Surroundings surroundings, Programs programs) {
     StorageWork work = record.intent().work();

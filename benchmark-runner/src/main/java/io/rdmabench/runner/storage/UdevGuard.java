@@ -18,7 +18,7 @@ record UdevGuard(String name, Surroundings surroundings, Programs programs) {
   private static final String SETTLE_SECONDS = "10";
 
   /** Covers the disks that meet this condition, in udev's syntax, in place of any earlier one. */
-  void cover(String condition) {
+  void install(String condition) {
     if (!udevRuns()) {
       return;
     }
@@ -40,7 +40,7 @@ record UdevGuard(String name, Surroundings surroundings, Programs programs) {
   void settle() {
     if (udevRuns()) {
       udevadm(
-          programs.unstoppable().within(programs.patience().plusSeconds(10)),
+          programs.uncancellable().withTimeout(programs.timeout().plusSeconds(10)),
           "settle",
           "--timeout=" + SETTLE_SECONDS);
     }
@@ -59,7 +59,7 @@ record UdevGuard(String name, Surroundings surroundings, Programs programs) {
       Files.deleteIfExists(draft());
       // If this fails, udev still finds the change by itself, within seconds.
       if (Files.deleteIfExists(rule()) && udevRuns()) {
-        udevadm(programs.unstoppable(), "control", "--reload");
+        udevadm(programs.uncancellable(), "control", "--reload");
       }
     } catch (IOException e) {
       throw StorageException.setup("Our udev rule could not be removed: %s.".formatted(e), "");

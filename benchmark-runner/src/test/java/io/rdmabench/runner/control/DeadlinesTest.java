@@ -100,9 +100,9 @@ class DeadlinesTest {
                 },
                 _ -> {});
         Channel channel = Dialer.dial("server", address(listener.port()), credentials, stop)) {
-      channel.limitTo(Duration.ofMinutes(9));
+      channel.setTimeLimit(Duration.ofMinutes(9));
       clock.sleep(Duration.ofMinutes(10));
-      assertThat(channel.swap(new Word(), Word.class)).isEqualTo(new Word());
+      assertThat(channel.exchange(new Word(), Word.class)).isEqualTo(new Word());
 
       clock.sleep(Duration.ofSeconds(1));
 

@@ -73,7 +73,7 @@ class GuardsTest {
     var strangers = new ArrayList<Socket>();
     var log = new CopyOnWriteArrayList<String>();
     try (Listener listener = listen(channel -> channel.send(new Offer(KEY)), log::add)) {
-      for (int i = 0; i < Listener.MOST_HANDSHAKES + 50; i++) {
+      for (int i = 0; i < Listener.MAX_HANDSHAKES + 50; i++) {
         strangers.add(connect(listener));
       }
       assertThat(keyFrom(listener)).isEqualTo(KEY);
@@ -106,7 +106,7 @@ class GuardsTest {
                     damaged[random.nextInt(damaged.length)] =
                         (byte) "\0{}[]\":,nul0\377".charAt(random.nextInt(13)));
         try (Socket peer = connect(listener)) {
-          new Handshake(peer, CREDENTIALS.token(), CREDENTIALS.peerTimeout()).asCaller();
+          new Handshake(peer, CREDENTIALS.token(), CREDENTIALS.peerTimeout()).asClient();
           peer.getOutputStream().write(damaged);
           peer.shutdownOutput();
           seen.add(

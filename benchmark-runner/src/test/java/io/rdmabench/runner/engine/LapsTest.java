@@ -26,11 +26,11 @@ class LapsTest {
 
   @Test
   void fewMessagesMakeLongerIntervals() {
-    assertThat(Laps.tallyTimelines(List.of(lap(0, 64, 64)), 2).intervalSeconds()).isEqualTo(1);
+    assertThat(Laps.messageRate(List.of(lap(0, 64, 64)), 2).intervalSeconds()).isEqualTo(1);
   }
 
   private static void assertTally(List<Timeline> threads, SideResult.Tally expected) {
-    assertThat(Laps.tallyTimelines(threads, 1))
+    assertThat(Laps.messageRate(threads, 1))
         .usingRecursiveComparison()
         .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-6, Double.class)
         .isEqualTo(expected);

@@ -26,7 +26,7 @@ class TimelineTest {
     timeline.restart(0, 0);
     // One message a millisecond for five minutes, and then three.
     for (long millis = 1; millis < 600_000; millis++) {
-      if (timeline.wantsPoint(millis * MILLISECOND)) {
+      if (timeline.isPointDue(millis * MILLISECOND)) {
         timeline.add(millis * MILLISECOND, millis + 2 * Math.max(0, millis - 300_000));
       }
     }

@@ -17,7 +17,7 @@ class WarmUpTest {
     "one disturbed slice, 100 100 100 100 100 20, true"
   })
   void theRateHasSettledWhenTwoMediansAgree(String shape, String rates, boolean settled) {
-    assertThat(WarmUp.hasSettled(Stream.of(rates.split(" ")).map(Double::valueOf).toList()))
+    assertThat(WarmUp.isSteady(Stream.of(rates.split(" ")).map(Double::valueOf).toList()))
         .isEqualTo(settled);
   }
 }

@@ -107,7 +107,7 @@ class GpuTopologyTest {
     gpu(FAR_SWITCH + "0000:82:00.0/0000:8a:00.0", 1);
     card("a", SWITCH_A + "0000:02:01.0/0000:04:00.0", 0);
 
-    assertThat(topology().place("a", gpus, new MemorySpec.Gpu(index, address)))
+    assertThat(topology().chooseGpu("a", gpus, new MemorySpec.Gpu(index, address)))
         .isEqualTo(new Placement(gpus.get(1), Distance.OtherNumaNode));
   }
 
@@ -115,7 +115,7 @@ class GpuTopologyTest {
   void anAddressInAnotherDomainIsAnotherGpu() throws IOException {
     gpu("pci0001:00/0001:03:00.0", 0);
 
-    assertThatThrownBy(() -> topology().place("a", gpus, new MemorySpec.Gpu(null, "03:00.0")))
+    assertThatThrownBy(() -> topology().chooseGpu("a", gpus, new MemorySpec.Gpu(null, "03:00.0")))
         .hasMessage("There is no GPU 03:00.0. The driver lists: 0 (0001:03:00.0).");
   }
 
@@ -125,7 +125,7 @@ class GpuTopologyTest {
 
   private Stream<String> placed(String... cards) {
     return Stream.of(cards)
-        .map(card -> topology().place(card, gpus, null))
+        .map(card -> topology().chooseGpu(card, gpus, null))
         .map(placement -> placement.gpu().index() + " " + placement.distance());
   }
 

@@ -23,7 +23,7 @@ class HostReaderTest {
             .with("sys/devices/0000:1a:00.0/max_link_speed", "32.0 GT/s PCIe")
             .with("sys/devices/0000:1a:00.0/max_link_width", "16");
 
-    assertThat(new PciBus(tree.files()).placeOf("mlx5_8"))
+    assertThat(new PciBus(tree.files()).pciOf("mlx5_8"))
         .contains(
             new Pci(
                 "0000:1a:00.2",
@@ -43,7 +43,7 @@ class HostReaderTest {
             .card("siw0", "virtio1", 0);
     var reader = new PciBus(tree.files());
 
-    assertThat(reader.placeOf("mlx5_0"))
+    assertThat(reader.pciOf("mlx5_0"))
         .contains(
             new Pci(
                 "0000:1a:00.0",
@@ -51,8 +51,8 @@ class HostReaderTest {
                 List.of(new Pci.Hop("0000:1a:00.0", null, null, null)),
                 null,
                 null));
-    assertThat(reader.placeOf("siw0")).isEmpty();
-    assertThat(reader.placeOf("rxe0")).isEmpty();
+    assertThat(reader.pciOf("siw0")).isEmpty();
+    assertThat(reader.pciOf("rxe0")).isEmpty();
   }
 
   @Test

@@ -50,13 +50,14 @@ class KernelLogTest {
                     "3,%d,1000,-;DMAR: Request device [1a:00.0] fault addr 0x7f%06x"
                         .formatted(i, i));
     List<KernelLine> lines =
-        KernelLog.pick(
+        KernelLog.select(
             Stream.concat(flood, Stream.of("NVRM: Xid " + "x".repeat(5000))), BUILT_IN, null);
     assertThat(lines)
         .map(KernelLine::count, line -> line.text().length())
         .containsExactly(tuple(500, 52), tuple(1, 240));
     assertThat(
-            KernelLog.pick(IntStream.range(0, 50).mapToObj(i -> "NVRM: Xid " + i), BUILT_IN, null))
+            KernelLog.select(
+                IntStream.range(0, 50).mapToObj(i -> "NVRM: Xid " + i), BUILT_IN, null))
         .hasSize(5)
         .last()
         .extracting(KernelLine::text)
@@ -74,12 +75,12 @@ class KernelLogTest {
                                 .formatted(pid)),
                 IntStream.range(0, 50).mapToObj(i -> "NVRM: Xid " + i))
             .flatMap(lines -> lines);
-    List<KernelLine> lines = KernelLog.pick(log, BUILT_IN, null);
+    List<KernelLine> lines = KernelLog.select(log, BUILT_IN, null);
     assertThat(lines)
         .filteredOn(line -> line.kind() == KernelLine.Kind.Rdma)
         .map(KernelLine::count)
         .containsExactly(30);
-    assertThat(lines.stream().mapToLong(KernelLine::standsFor).sum()).isEqualTo(80);
+    assertThat(lines.stream().mapToLong(KernelLine::totalLines).sum()).isEqualTo(80);
   }
 
   @Test

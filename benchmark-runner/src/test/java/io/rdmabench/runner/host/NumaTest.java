@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NumaTest {
-  private final BitSet allowed = Libc.allowedCpus();
+  private final BitSet allowed = Libc.getAffinity();
   private final int first = allowed.nextSetBit(0);
   private final int last = allowed.length() - 1;
   private Numa numa;
@@ -38,32 +38,32 @@ class NumaTest {
 
   @AfterEach
   void freeThisThread() {
-    Libc.confineTo(allowed);
+    Libc.setAffinity(allowed);
   }
 
   @Test
   void theThreadMovesToThoseCpusOfTheCardsNodeThatItMayUse() {
-    assertThat(numa.moveTo(null, "near")).contains(1);
-    assertThat(Libc.allowedCpus().stream()).containsExactly(last);
+    assertThat(numa.bindThread(null, "near")).contains(1);
+    assertThat(Libc.getAffinity().stream()).containsExactly(last);
   }
 
   @Test
   void theUsersNodeComesBeforeTheCards() {
-    assertThat(numa.moveTo(0, "near")).contains(0);
-    assertThat(Libc.allowedCpus().stream()).containsExactly(first);
+    assertThat(numa.bindThread(0, "near")).contains(0);
+    assertThat(Libc.getAffinity().stream()).containsExactly(first);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"far", "nowhere", "rxe0"})
   void theThreadStaysWhenTheCardsNodeIsUnknownOrOutOfReach(String device) {
-    assertThat(numa.moveTo(null, device)).isEmpty();
-    assertThat(Libc.allowedCpus()).isEqualTo(allowed);
+    assertThat(numa.bindThread(null, device)).isEmpty();
+    assertThat(Libc.getAffinity()).isEqualTo(allowed);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {2, 7})
   void aRequestedNodeThatIsOutOfReachIsRefused(int node) {
-    assertThatThrownBy(() -> numa.moveTo(node, "near"))
+    assertThatThrownBy(() -> numa.bindThread(node, "near"))
         .hasMessageContaining("NUMA node %d has none of the CPUs", node);
   }
 }

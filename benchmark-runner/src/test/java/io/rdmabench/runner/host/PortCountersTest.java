@@ -86,7 +86,7 @@ class PortCountersTest {
   void aFlapBetweenMeasurementsIsSeenOnceAndOneBeforeTheRunNever() throws IOException {
     SystemFiles files = new SystemFiles(root);
     Supplier<Map<String, Long>> measurement =
-        () -> new CounterWatch(files, "mlx5_0", 1).rises().orElseThrow().events();
+        () -> new CounterWatch(files, "mlx5_0", 1).deltas().orElseThrow().events();
     read("counters/link_downed=0", "counters/symbol_error=0");
     var _ = CounterWatch.beginRun(files, "mlx5_0", 1);
     read("counters/link_downed=1", "counters/symbol_error=9");

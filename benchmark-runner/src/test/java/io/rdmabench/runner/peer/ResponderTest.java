@@ -124,10 +124,10 @@ class ResponderTest {
   @Test
   void callersShareTheAllowanceAndGiveItBack() {
     var allowance = new Allowance(Sizes.GIB);
-    try (var _ = allowance.borrow(600 * Sizes.MIB, "first")) {
-      assertThatThrownBy(() -> allowance.borrow(600 * Sizes.MIB, "second"))
+    try (var _ = allowance.reserve(600 * Sizes.MIB, "first")) {
+      assertThatThrownBy(() -> allowance.reserve(600 * Sizes.MIB, "second"))
           .hasMessageContainingAll("second needs 600 MiB", "424 MiB of its 1 GiB");
     }
-    allowance.borrow(Sizes.GIB, "third").close();
+    allowance.reserve(Sizes.GIB, "third").close();
   }
 }

@@ -102,7 +102,7 @@ class ResultStoreTest {
 
   @Test
   void aLargeRunWritesOnceAMinuteAndBeforeAMeasurementThatWouldPassIt() {
-    store.expect(Duration.ofSeconds(10));
+    store.expectMeasuringTime(Duration.ofSeconds(10));
     clock.sleep(Duration.ofSeconds(45));
     store.add(outcome("first"));
     assertThat(storedTests()).isEmpty();

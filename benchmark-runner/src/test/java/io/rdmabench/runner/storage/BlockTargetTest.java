@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The rules on a remote disk, with the real blkid. Plain files stand in for the disks. */
 class BlockTargetTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   @TempDir Path root;
   private MadeUpTree tree;
@@ -209,7 +209,7 @@ class BlockTargetTest {
   void makesNoConnectionWhereUdevRunsAndCannotBeGivenTheRule() throws IOException {
     tree.with("run/udev/control", "").with("run/udev/rules.d", "a file, and no folder");
 
-    assertThatThrownBy(() -> guard().cover("KERNEL==\"sdb\""))
+    assertThatThrownBy(() -> guard().install("KERNEL==\"sdb\""))
         .hasMessageContaining("udev could activate volumes");
   }
 
@@ -235,19 +235,19 @@ class BlockTargetTest {
     return new UdevGuard(
         "ours",
         new Surroundings("run", root, root, (_, _) -> Optional.empty()),
-        new Programs(PATIENCE, () -> false));
+        new Programs(TIMEOUT, () -> false));
   }
 
   private BlockTarget target(StorageTestSpec.Operation operation, TargetSpec.Overwrite overwrite) {
     var spec = new TargetSpec.Iser("192.0.2.7", "iqn.x", null, null, overwrite);
     var profile = new Profile("p", operation, StorageTestSpec.Access.Sequential, 4096, 1, 1);
     return new BlockTarget(
-        new StorageWork("t", spec, List.of(profile), 1 << 20, PATIENCE, PATIENCE, null),
+        new StorageWork("t", spec, List.of(profile), 1 << 20, TIMEOUT, TIMEOUT, null),
         spec,
         new MadeUpSession(),
         disks,
         guard(),
-        new Programs(PATIENCE, () -> false),
+        new Programs(TIMEOUT, () -> false),
         _ -> Optional.ofNullable(meanwhile.poll()).ifPresent(Runnable::run));
   }
 

@@ -114,7 +114,7 @@ class CarriersTest {
     "//a/other, Unknown"
   })
   void findsAnSmbSharesOwnConnection(String source, Carrier.Transport expected) {
-    assertThat(SmbConnections.carrierOf("cifs", source, SMB_DEBUG_DATA).transport())
+    assertThat(SmbConnections.transportOf("cifs", source, SMB_DEBUG_DATA).transport())
         .isEqualTo(expected);
   }
 
@@ -141,7 +141,7 @@ class CarriersTest {
 
     assertThat(
             new LustreNetworks(new SystemFiles(root))
-                .carrierOf("192.0.2.1@tcp:/work/sub")
+                .transportOf("192.0.2.1@tcp:/work/sub")
                 .transport())
         .isEqualTo(expected);
   }

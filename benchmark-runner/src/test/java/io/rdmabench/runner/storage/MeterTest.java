@@ -49,7 +49,7 @@ class MeterTest {
     count("mlx5_0", 1_000_000, 13);
     count("mlx5_1", 100, 5);
 
-    assertThat(meter.rises())
+    assertThat(meter.counterDeltas())
         .map(HostObservations.PortRises::device, port -> port.counters().events())
         .containsExactly(tuple("mlx5_0", Map.of("link_downed", 1L)));
   }
@@ -59,18 +59,18 @@ class MeterTest {
     count("mlx5_0", 0, 12);
     Meter first = meter();
     count("mlx5_0", 1_000_000, 12);
-    assertThat(first.rises().getFirst().counters().events()).isEmpty();
+    assertThat(first.counterDeltas().getFirst().counters().events()).isEmpty();
 
     count("mlx5_0", 1_000_100, 13);
     Meter second = meter();
     count("mlx5_0", 2_000_100, 13);
-    Counters risen = second.rises().getFirst().counters();
+    Counters risen = second.counterDeltas().getFirst().counters();
     assertThat(risen.events()).isEqualTo(Map.of("link_downed", 1L));
     assertThat(risen.bytes().received()).isEqualTo(4_000_000);
 
     Meter third = meter();
     count("mlx5_0", 3_000_000, 13);
-    assertThat(third.rises().getFirst().counters().events()).isEmpty();
+    assertThat(third.counterDeltas().getFirst().counters().events()).isEmpty();
   }
 
   @Test

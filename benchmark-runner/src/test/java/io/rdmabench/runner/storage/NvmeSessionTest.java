@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The clean-up after a test that died while it was connecting, on a made-up sysfs. */
 class NvmeSessionTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
   private static final TargetSpec.Nvme SPEC =
       Json.read("{\"server\": \"127.0.0.1\", \"subsystem\": \"nqn.x\"}", TargetSpec.Nvme.class);
 
@@ -27,8 +27,8 @@ class NvmeSessionTest {
 
   @Test
   void theRuleLastsAsLongAsAControllerThatMayBeOursAndNoLonger() throws IOException {
-    var work = new StorageWork("t", SPEC, List.of(), 1 << 20, PATIENCE, PATIENCE, null);
-    Intent dead = Intent.of("dead", work, true).with("asked");
+    var work = new StorageWork("t", SPEC, List.of(), 1 << 20, TIMEOUT, TIMEOUT, null);
+    Intent dead = Intent.of("dead", work, true).withController("asked");
     IntentFile.create(records(), dead).close();
     String rule = "run/udev/rules.d/00-%s.rules".formatted(dead.name());
     new MadeUpTree(root).with(rule, "a rule");
@@ -58,9 +58,9 @@ class NvmeSessionTest {
 
   private void sweep() {
     var surroundings = new Surroundings("next", records(), root, (_, _) -> Optional.empty());
-    var programs = new Programs(PATIENCE, () -> false);
+    var programs = new Programs(TIMEOUT, () -> false);
     Intent intent = IntentFile.list(records()).getFirst();
-    try (IntentFile record = IntentFile.adopt(records(), intent).orElseThrow()) {
+    try (IntentFile record = IntentFile.lockIfAbandoned(records(), intent).orElseThrow()) {
       var udev = new UdevGuard(intent.name(), surroundings, programs);
       new NvmeSession(SPEC, new SystemFiles(root), record, udev, surroundings, programs)
           .disconnect();

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StorageClientTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   @TempDir Path records;
 
@@ -25,7 +25,7 @@ class StorageClientTest {
   void aCleanUpThatFailsAtAStopBetweenTwoStepsIsAnOutcomeAndStaysOnRecord() {
     var work =
         new StorageWork(
-            "t", new TargetSpec.Directory("/x"), List.of(), 1 << 20, PATIENCE, PATIENCE, null);
+            "t", new TargetSpec.Directory("/x"), List.of(), 1 << 20, TIMEOUT, TIMEOUT, null);
     var outcomes = new ArrayList<StorageOutcome>();
     try (var client =
         new StorageClient(
@@ -63,7 +63,7 @@ class StorageClientTest {
     }
 
     @Override
-    public void sweep() {
+    public void cleanUpFromRecord() {
       detach();
     }
   }

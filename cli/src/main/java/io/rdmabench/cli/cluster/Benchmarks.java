@@ -32,7 +32,7 @@ public record Benchmarks(KubernetesClient client) {
   private static final String RERUN_OF = "rdmabench.io/rerun-of";
 
   /** Leaves room for the number of a rerun. */
-  private static final int LONGEST_STEM = 230;
+  private static final int MAX_STEM = 230;
 
   /** A name as typed, or as {@code kubectl get -o name} prints it. */
   public static String bare(String name) {
@@ -109,8 +109,7 @@ public record Benchmarks(KubernetesClient client) {
     if (name != null) {
       return create(copy);
     }
-    String stem =
-        first.substring(0, Math.min(first.length(), LONGEST_STEM)).replaceFirst("[-.]+$", "");
+    String stem = first.substring(0, Math.min(first.length(), MAX_STEM)).replaceFirst("[-.]+$", "");
     for (int number = 1; ; number++) {
       copy.getMetadata().setName(stem + "-rerun-" + number);
       Optional<RdmaBenchmark> created = createIfAbsent(copy);

@@ -16,7 +16,7 @@ public record Follower(Benchmarks benchmarks, Progress progress, InstantSource c
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   /** How long an API server may be away, as in an upgrade. */
-  private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
+  private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
   /** Returns the benchmark in its final phase. */
   public RdmaBenchmark untilEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
@@ -65,7 +65,7 @@ public record Follower(Benchmarks benchmarks, Progress progress, InstantSource c
                             name + " was deleted before it ended, and its results with it."));
         answered = clock.instant();
       } catch (KubernetesClientException e) {
-        if (!ApiErrors.isPassing(e) || clock.instant().isAfter(answered.plus(LONGEST_OUTAGE))) {
+        if (!ApiErrors.isPassing(e) || clock.instant().isAfter(answered.plus(MAX_OUTAGE))) {
           throw new CommandException(ApiErrors.explain(e) + " " + goesOn(name));
         }
       }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 record NodeChecks(Plan plan) {
   static final String NODES = "Nodes";
 
-  private static final int MOST_FINDINGS = 4;
+  private static final int MAX_FINDINGS = 4;
 
   Check check(Stream<Node> all) {
     Selection selection =
@@ -53,7 +53,7 @@ record NodeChecks(Plan plan) {
         selection.nodes().isEmpty() ? Check.State.Failed : Check.State.Warning,
         troubles.stream()
             .filter(finding -> finding.node() != null)
-            .limit(MOST_FINDINGS)
+            .limit(MAX_FINDINGS)
             .map(Finding::message)
             .collect(Collectors.joining(" ", count + " ", "")),
         troubles.getFirst().remedy());

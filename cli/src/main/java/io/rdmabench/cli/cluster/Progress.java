@@ -39,7 +39,7 @@ public final class Progress {
             ? 0
             : Integer.parseInt(status.summary().progress().replace("%", ""));
     String message =
-        PlainText.of(requireNonNullElse(status.message(), "Waiting for the operator."));
+        PlainText.escape(requireNonNullElse(status.message(), "Waiting for the operator."));
     String time =
         String.format(Locale.ROOT, "%d:%02d", elapsed.toMinutes(), elapsed.toSecondsPart());
     String step =
@@ -66,7 +66,7 @@ public final class Progress {
 
   public void note(String text) {
     clear();
-    err.println(PlainText.of(text));
+    err.println(PlainText.escape(text));
   }
 
   public void clear() {

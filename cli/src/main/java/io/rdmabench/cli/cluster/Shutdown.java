@@ -23,12 +23,12 @@ import java.util.function.Consumer;
  */
 public record Shutdown(KubernetesClient client, String namespace, Consumer<String> log) {
   /** Together with the next, well within the five minutes that Helm gives a hook. */
-  private static final Duration VERDICT_PATIENCE = Duration.ofMinutes(2);
+  private static final Duration VERDICT_TIMEOUT = Duration.ofMinutes(2);
 
-  private static final Duration OPERATOR_PATIENCE = Duration.ofSeconds(40);
+  private static final Duration OPERATOR_TIMEOUT = Duration.ofSeconds(40);
 
   public void carryOut() throws InterruptedException {
-    if (!eventually(this::cancelOpenBenchmarks, VERDICT_PATIENCE)) {
+    if (!eventually(this::cancelOpenBenchmarks, VERDICT_TIMEOUT)) {
       log.accept("The operator has not ended them all. The next one to be installed will.");
     }
     // Or a schedule could start a run between this hook and the operator's removal.
@@ -86,7 +86,7 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
         .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"replicas\": 0}}");
     var pods =
         client.pods().inNamespace(namespace).withLabelSelector(operator.getSpec().getSelector());
-    if (!eventually(() -> pods.list().getItems().isEmpty(), OPERATOR_PATIENCE)) {
+    if (!eventually(() -> pods.list().getItems().isEmpty(), OPERATOR_TIMEOUT)) {
       log.accept("The operator's pod is still there. Its node may be down.");
     }
   }

@@ -10,23 +10,23 @@ import java.util.function.UnaryOperator;
 public final class InvalidInputException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final String[] mistakes;
+  private final String[] messages;
 
   public InvalidInputException(List<String> mistakes) {
     super(String.join("\n", mistakes));
-    this.mistakes = mistakes.toArray(String[]::new);
+    this.messages = mistakes.toArray(String[]::new);
   }
 
   public InvalidInputException(String mistake) {
     this(List.of(mistake));
   }
 
-  public List<String> mistakes() {
-    return List.of(mistakes);
+  public List<String> messages() {
+    return List.of(messages);
   }
 
   /** The same mistakes in other words. */
   public InvalidInputException reworded(UnaryOperator<String> wording) {
-    return new InvalidInputException(mistakes().stream().map(wording).toList());
+    return new InvalidInputException(messages().stream().map(wording).toList());
   }
 }

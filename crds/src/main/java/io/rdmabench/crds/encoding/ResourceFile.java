@@ -70,7 +70,7 @@ public final class ResourceFile {
 
   /** Whether Kubernetes takes this as the name of a resource or a node. */
   public static boolean isName(String text) {
-    return TextForm.NAME.fits(text);
+    return TextForm.NAME.matches(text);
   }
 
   /** Jackson's writer would leave text such as 1e3 unquoted, to be read back as a number. */

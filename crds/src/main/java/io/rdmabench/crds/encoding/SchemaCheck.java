@@ -206,7 +206,7 @@ public final class SchemaCheck {
 
   private void checkForm(String path, String text, TextForm form) {
     checkLength(path, text.length(), "characters", 0, form.maxLength());
-    if (!form.fits(text)) {
+    if (!form.matches(text)) {
       mistakes.putIfAbsent(path, form.mistake(path, text));
     }
   }

@@ -45,7 +45,7 @@ public enum TextForm {
     return pattern;
   }
 
-  public boolean fits(String text) {
+  public boolean matches(String text) {
     return text.length() <= maxLength && text.matches(pattern);
   }
 

@@ -87,7 +87,7 @@ record WrittenMetadata(
   }
 
   private static void require(TextForm form, String path, String text) {
-    if (!form.fits(text)) {
+    if (!form.matches(text)) {
       throw new InvalidInputException(form.mistake(path, text));
     }
   }

@@ -98,7 +98,7 @@ public record Census(
   }
 
   /** The same, with only the largest owners. */
-  public Census keeping(int mostOwners) {
+  public Census withLargestOwners(int mostOwners) {
     return owners == null || owners.size() <= mostOwners
         ? this
         : new Census(

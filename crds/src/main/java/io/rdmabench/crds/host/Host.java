@@ -73,14 +73,14 @@ public record Host(
 
   /** Without the ports that verbs cannot open. */
   public Host usable() {
-    return keeping(port -> port.card().obstacle() == null);
+    return filterPorts(port -> port.card().obstacle() == null);
   }
 
-  public Host keeping(Predicate<Port> wanted) {
+  public Host filterPorts(Predicate<Port> wanted) {
     return with(node, ports.stream().filter(wanted).toList());
   }
 
-  public Optional<Census> censusOf(String device) {
+  public Optional<Census> resourceUsageOf(String device) {
     return requireNonNullElse(census, List.<Census>of()).stream()
         .filter(counted -> counted.device().equals(device))
         .findFirst();

@@ -30,12 +30,12 @@ public record KernelLine(
   }
 
   /** How many lines of the log it accounts for. */
-  public long standsFor() {
+  public long totalLines() {
     return count + omitted;
   }
 
   /** The same, when an earlier line has been dropped for it. */
-  public KernelLine inPlaceOf(KernelLine earlier) {
-    return new KernelLine(kind, text, count, secondsAgo, omitted + earlier.standsFor());
+  public KernelLine replacing(KernelLine earlier) {
+    return new KernelLine(kind, text, count, secondsAgo, omitted + earlier.totalLines());
   }
 }

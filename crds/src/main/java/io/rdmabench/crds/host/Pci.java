@@ -41,7 +41,7 @@ public record Pci(
     }
 
     /** The best link that two ends can both do. */
-    public Link meeting(Link other) {
+    public Link min(Link other) {
       return new Link(
           Math.min(gigatransfersPerSecond, other.gigatransfersPerSecond),
           Math.min(lanes, other.lanes));
@@ -56,11 +56,11 @@ public record Pci(
   public record Interrupts(int count, int local) {}
 
   /** The fastest link that the card itself can train. */
-  public Optional<Link> able() {
+  public Optional<Link> maxLink() {
     return path.stream().findFirst().map(Hop::able);
   }
 
-  public Optional<Link> trained() {
+  public Optional<Link> currentLink() {
     return path.stream().findFirst().map(Hop::trained);
   }
 

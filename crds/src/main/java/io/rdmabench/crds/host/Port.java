@@ -74,7 +74,7 @@ public record Port(
     return Optional.ofNullable(link).map(PortLink::bond);
   }
 
-  public boolean speaksRoce() {
+  public boolean usesRoce() {
     return linkLayer == LinkLayer.Ethernet && !card.iwarp();
   }
 

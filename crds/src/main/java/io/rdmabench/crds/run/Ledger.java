@@ -34,20 +34,20 @@ public record Ledger(
     TimedOut
   }
 
-  public static Ledger open(Instant now, Duration timeout, Selection selection) {
+  public static Ledger start(Instant now, Duration timeout, Selection selection) {
     return new Ledger(now, now.plus(timeout), selection, List.of(), List.of(), 0, null, null);
   }
 
-  public Set<String> droppedNodes() {
+  public Set<String> excludedNodes() {
     return dropouts.stream().map(Dropout::node).collect(toSet());
   }
 
   /** Those that were dropped because someone's job started on them. */
   public Set<String> busyNodes() {
-    return dropped(Dropout.Kind.Busy);
+    return excludedAs(Dropout.Kind.Busy);
   }
 
-  public Set<String> dropped(Dropout.Kind kind) {
+  public Set<String> excludedAs(Dropout.Kind kind) {
     return dropouts.stream()
         .filter(dropout -> dropout.kind() == kind)
         .map(Dropout::node)
@@ -58,7 +58,7 @@ public record Ledger(
     return new Ledger(startedAt, deadline, newer, roster, dropouts, plannedOutcomes, round, stop);
   }
 
-  public Ledger endingBy(Instant newer) {
+  public Ledger withDeadline(Instant newer) {
     return new Ledger(startedAt, newer, selection, roster, dropouts, plannedOutcomes, round, stop);
   }
 
@@ -67,7 +67,7 @@ public record Ledger(
         startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
   }
 
-  public Ledger without(List<Dropout> more) {
+  public Ledger excluding(List<Dropout> more) {
     return new Ledger(
         startedAt,
         deadline,

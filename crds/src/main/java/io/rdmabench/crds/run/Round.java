@@ -29,7 +29,7 @@ public record Round(
         : deadline;
   }
 
-  public Round endingBy(Instant deadline) {
+  public Round withDeadline(Instant deadline) {
     return new Round(number, startedAt, deadline, clients, retestPass, retests, storageRound);
   }
 }

@@ -46,7 +46,8 @@ public record Settings(
     return bidirectional || pingPongs();
   }
 
-  public Settings inForce(Connection connection, int inlineBytes, int outstandingReads) {
+  public Settings withEffectiveValues(
+      Connection connection, int inlineBytes, int outstandingReads) {
     return new Settings(
         operation,
         measure,

@@ -25,8 +25,8 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   // Deadlines allow for a link this slow, and a round trip this long.
   private static final double SLOWEST_BYTES_PER_SECOND = 1e6;
   private static final double SLOWEST_MESSAGES_PER_SECOND = 50;
-  private static final Duration LONGEST_TRANSFER = Duration.ofMinutes(2);
-  private static final Duration LONGEST_TIMING = Duration.ofHours(1);
+  private static final Duration MAX_TRANSFER = Duration.ofMinutes(2);
+  private static final Duration MAX_TIMING = Duration.ofHours(1);
 
   /** Each queue pair has a place of its own in the buffer; in a batch, each transfer has. */
   public int slots() {
@@ -59,7 +59,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
             * slots()
             * (settings.batchSize() == null ? settings.signalEvery() : 1)
             / SLOWEST_BYTES_PER_SECOND;
-    return atMost(seconds, LONGEST_TRANSFER);
+    return atMost(seconds, MAX_TRANSFER);
   }
 
   /** How long a measurement may take, its meeting with the peer apart. */
@@ -87,7 +87,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
     return atMost(
         messages
             / Math.min(perSecond, requireNonNullElse(settings.rateLimitPerSecond(), perSecond)),
-        LONGEST_TIMING);
+        MAX_TIMING);
   }
 
   private static Duration atMost(double seconds, Duration limit) {

@@ -18,7 +18,8 @@ public record BaselineSpec(
     @JsonPropertyDescription(
             "The name of a finished benchmark. While a schedule or an unfinished benchmark names"
                 + " it, neither a history limit nor ttlAfterFinished deletes it.")
-        @Size(min = 1, max = 253) @Nullable String name,
+        @Size(min = 1, max = 253)
+        @Nullable String name,
     @JsonPropertyDescription(
             "In a schedule's template: holds each node against its own last pass in a timed run"
                 + " that measured the same things, and against its first. Default: false.")
@@ -26,7 +27,7 @@ public record BaselineSpec(
 
   /** Whether it chooses in exactly one way. */
   @JsonIgnore
-  public boolean isClear() {
+  public boolean hasOneSource() {
     return (name != null) != Boolean.TRUE.equals(lastPassed);
   }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
     value =
         "!has(self.mode) || self.mode != 'Inspect' || !(has(self.tests) || has(self.storageTests)"
             + " || has(self.pattern) || has(self.baseline))",
-    message = BenchmarkSpec.INSPECT_ALONE)
+    message = BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC)
 public record BenchmarkSpec(
     @JsonPropertyDescription(
             "Measure, or Inspect, which reads the evidence on each node, holds the nodes against"
@@ -29,18 +29,21 @@ public record BenchmarkSpec(
     @JsonPropertyDescription(
             "One entry for each port of a node; all are tested at once. Default: the chart's, else"
                 + " the ports of the card model that gives the nodes most bandwidth.")
-        @Size(min = 1, max = RailSpec.MAX_RAILS) @Nullable List<RailSpec> rails,
+        @Size(min = 1, max = RailSpec.MAX_RAILS)
+        @Nullable List<RailSpec> rails,
     @JsonPropertyDescription("Who is measured against whom. Default: Ring.")
         @Nullable PatternSpec pattern,
     @JsonPropertyDescription(
             "What to measure, in order; 32 tests at most. Default, unless there are storageTests:"
                 + " write and read bandwidth of 1 MiB messages on 4 queue pairs, and write"
                 + " latency.")
-        @Size(min = 1, max = 32) @Nullable List<TestSpec> tests,
+        @Size(min = 1, max = 32)
+        @Nullable List<TestSpec> tests,
     @JsonPropertyDescription(
             "Storage to measure with fio, after the tests, with proof that RDMA carried it; 12 at"
                 + " most.")
-        @Size(min = 1, max = StorageTestSpec.MAX_TESTS) @Nullable List<StorageTestSpec> storageTests,
+        @Size(min = 1, max = StorageTestSpec.MAX_TESTS)
+        @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
             "How far a result may lie from the median of its like before it is a suspect. Default:"
                 + " the chart's.")
@@ -61,7 +64,7 @@ public record BenchmarkSpec(
             "Set to true to stop the run and keep what was measured. It can be changed.")
         @Nullable Boolean cancel) {
 
-  public static final String INSPECT_ALONE =
+  public static final String INSPECT_SENDS_NO_TRAFFIC =
       "mode Inspect sends no traffic. Remove tests, storageTests, pattern and baseline, or remove"
           + " mode";
 

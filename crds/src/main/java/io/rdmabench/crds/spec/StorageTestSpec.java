@@ -27,7 +27,9 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: the kind"
                 + " of its target, such as nfs.")
-        @Pattern(Rules.NAME) @Size(max = Rules.MAX_NAME_LENGTH) @Nullable String name,
+        @Pattern(Rules.NAME)
+        @Size(max = Rules.MAX_NAME_LENGTH)
+        @Nullable String name,
     @JsonPropertyDescription("A PersistentVolumeClaim in the chart's namespace.")
         TargetSpec.@Nullable Claim claim,
     @JsonPropertyDescription(
@@ -51,12 +53,14 @@ public record StorageTestSpec(
         TargetSpec.@Nullable Directory directory,
     @JsonPropertyDescription(
             "The nodes that run fio. Default: all the nodes of the run but the server.")
-        @Size(min = 1, max = 4096) @Nullable List<String> clients,
+        @Size(min = 1, max = 4096)
+        @Nullable List<String> clients,
     @JsonPropertyDescription(
             "The node that serves the target. Verbs are measured against it, to tell the fabric"
                 + " from the storage. Default: the node of the run that has the server's name or"
                 + " address, if any.")
-        @Size(min = 1, max = 253) @Nullable String serverNode,
+        @Size(min = 1, max = 253)
+        @Nullable String serverNode,
     @JsonPropertyDescription(
             "OneAtATime shows what each client can get. AllAtOnce shows what the storage can give."
                 + " Default: OneAtATime.")
@@ -64,11 +68,13 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "What to measure. Default: seq-1m-q8, seq-1m-q1, rand-4k-q32 and rand-4k-q1, which are"
                 + " 1 MiB sequential at depth 8 and 1, and 4 KiB random at depth 32 and 1.")
-        @Size(min = 1, max = MAX_PROFILES) @Nullable List<Profile> profiles,
+        @Size(min = 1, max = MAX_PROFILES)
+        @Nullable List<Profile> profiles,
     @JsonPropertyDescription(
             "Read, Write or both, for each profile. Default: both; on a block target without"
                 + " overwrite, Read.")
-        @Size(min = 1, max = 2) @Nullable List<Operation> operations,
+        @Size(min = 1, max = 2)
+        @Nullable List<Operation> operations,
     @JsonPropertyDescription(
             "The size of each client's file, or of the part of a block device that is used, from"
                 + " 1Mi to 1024Gi. The jobs share it out. Default: 1Gi.")
@@ -86,14 +92,15 @@ public record StorageTestSpec(
         @Nullable Compare compare,
     @JsonPropertyDescription(
             "Pass marks, which each client must meet. One that matches no measurement is refused.")
-        @Size(max = 32) @Nullable List<Expectation> expect) {
+        @Size(max = 32)
+        @Nullable List<Expectation> expect) {
   public static final int MAX_TESTS = 12;
   public static final int MAX_PROFILES = 8;
   public static final int MAX_DEPTH = 1024;
   public static final int MAX_JOBS = 64;
   public static final long MAX_BLOCK_BYTES = 64 * Sizes.MIB;
   public static final long MAX_SIZE_BYTES = 1024 * Sizes.GIB;
-  public static final Duration MAX_STALL = Duration.ofMinutes(10);
+  public static final Duration MAX_STALL_TIMEOUT = Duration.ofMinutes(10);
 
   /** How the clients take their turns. */
   public enum Concurrency {
@@ -119,7 +126,9 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "Names the profile in results and expectations. Default: from its settings, such as"
                   + " seq-1m-q8 or rand-4k-q32-j4.")
-          @Pattern(Rules.NAME) @Size(max = Rules.MAX_NAME_LENGTH) @Nullable String name,
+          @Pattern(Rules.NAME)
+          @Size(max = Rules.MAX_NAME_LENGTH)
+          @Nullable String name,
       @JsonPropertyDescription("Sequential or Random. Default: Sequential.")
           @Nullable Access access,
       @JsonPropertyDescription(
@@ -127,9 +136,13 @@ public record StorageTestSpec(
                   + " for Random, 4Ki.")
           @Nullable IntOrString blockSize,
       @JsonPropertyDescription("Reads or writes that each job keeps in flight. Default: 1.")
-          @Min(1) @Max(MAX_DEPTH) @Nullable Integer depth,
+          @Min(1)
+          @Max(MAX_DEPTH)
+          @Nullable Integer depth,
       @JsonPropertyDescription("Threads, each on its own part of the file. Default: 1.")
-          @Min(1) @Max(MAX_JOBS) @Nullable Integer jobs) {}
+          @Min(1)
+          @Max(MAX_JOBS)
+          @Nullable Integer jobs) {}
 
   /** The layers that are measured on request. */
   @JsonInclude(NON_NULL)
@@ -140,13 +153,17 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "A directory on the server's own disk, which the peer measures. For rdmabench run"
                   + " --peer alone.")
-          @Pattern(TargetSpec.PATH) @Size(max = 1024) @Nullable String serverDirectory) {}
+          @Pattern(TargetSpec.PATH)
+          @Size(max = 1024)
+          @Nullable String serverDirectory) {}
 
   /** A pass mark. Every measurement over RDMA that it covers must meet all of its limits. */
   @JsonInclude(NON_NULL)
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
-          @Pattern(Rules.NAME) @Size(max = Rules.MAX_NAME_LENGTH) @Nullable String profile,
+          @Pattern(Rules.NAME)
+          @Size(max = Rules.MAX_NAME_LENGTH)
+          @Nullable String profile,
       @JsonPropertyDescription("Covers only Read or only Write. Default: both.")
           @Nullable Operation operation,
       @JsonPropertyDescription(

@@ -42,25 +42,25 @@ public record StorageWork(
   public static final String NODE_ROOT = "/host";
 
   /** Where a host keeps the record of what is yet to be removed. It outlives pods and reboots. */
-  public static final String RECORDS = "/var/lib/rdmabench";
+  public static final String STATE_DIRECTORY = "/var/lib/rdmabench";
 
   /** Deadlines allow for storage this slow. */
   private static final long SLOWEST_BYTES_PER_SECOND = Sizes.MIB;
 
   /** How long it may take to write the whole file once. */
-  public Duration fillLimit() {
+  public Duration fillTimeout() {
     return stallTimeout.plusSeconds(sizeBytes / SLOWEST_BYTES_PER_SECOND);
   }
 
   /** How long one run of fio may take, what is in flight at its end included. */
-  public Duration timeLimit(Profile profile) {
+  public Duration fioTimeout(Profile profile) {
     return duration
         .plus(stallTimeout)
         .plusSeconds(Math.min(profile.bytesInFlight(), sizeBytes) / SLOWEST_BYTES_PER_SECOND);
   }
 
   /** The free space that a client needs: its file, and some for the file system's other users. */
-  public long roomBytes() {
+  public long requiredFreeBytes() {
     return sizeBytes + sizeBytes / 10 + 16 * Sizes.MIB;
   }
 

@@ -56,7 +56,7 @@ public final class Sizes {
   }
 
   /** Prints a measured size to four digits, such as {@code 1.5 GiB}. */
-  public static String roughly(long bytes) {
+  public static String formatRounded(long bytes) {
     int power =
         Math.min(
             SUFFIXES.size() - 1,

@@ -25,7 +25,7 @@ final class NodeMetrics {
    * A scrape is built in memory. This holds the default tests on 8,192 ports twice, with room for
    * the verdicts of more runs.
    */
-  private static final long MOST_SERIES = 60_000;
+  private static final long MAX_SERIES = 60_000;
 
   private static final Gauge VERDICT =
       new Gauge(
@@ -102,7 +102,7 @@ final class NodeMetrics {
             run ->
                 cluster
                     .digests()
-                    .ifRead(run)
+                    .ifCached(run)
                     .ifPresent(found -> benchmarks.put(Benchmarks.nameOf(run), found)));
     var metrics = new NodeMetrics(gauges);
     schedules.forEach(metrics::addVerdicts);
@@ -118,7 +118,7 @@ final class NodeMetrics {
   }
 
   private boolean hasRoom() {
-    return gauges.series() < MOST_SERIES;
+    return gauges.series() < MAX_SERIES;
   }
 
   private void addVerdicts(String schedule, List<KnownNode> nodes) {

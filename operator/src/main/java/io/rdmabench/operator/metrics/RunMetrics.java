@@ -88,7 +88,7 @@ record RunMetrics(String name, String trigger, Gauges gauges) {
     }
     gauges.setTime(COMPLETION, status.completionTime(), name, trigger);
     digests
-        .ifRead(run)
+        .ifCached(run)
         .ifPresent(
             digest ->
                 digest

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 record History(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, KnownNodes nodes) {
   /** The records hold the faults themselves, so the oldest of their reports may go. */
-  private static final int MOST_KEPT_FOR_FAULTS = 10;
+  private static final int MAX_KEPT_FOR_FAULTS = 10;
 
   void prune(Instant now) {
     Set<String> needed = needed();
@@ -61,7 +61,7 @@ record History(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, KnownNode
                 .sorted(Benchmarks.LAST_ENDED_FIRST)
                 .map(Benchmarks::nameOf)
                 .filter(failed::contains)
-                .limit(MOST_KEPT_FOR_FAULTS))
+                .limit(MAX_KEPT_FOR_FAULTS))
         .flatMap(names -> names)
         .collect(toSet());
   }

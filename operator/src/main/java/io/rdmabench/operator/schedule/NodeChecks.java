@@ -46,9 +46,9 @@ record NodeChecks(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
     }
     Map<String, Candidate> nodes =
         seen.stream().map(Sighting::node).collect(toMap(Candidate::name, node -> node));
-    List<Candidate> due = changes.due(known(), nodes, now);
+    List<Candidate> due = changes.dueForCheck(known(), nodes, now);
     Optional<NodeCheck> check =
-        due.isEmpty() ? Optional.empty() : changes.next(due, known(), nodes, passedAt());
+        due.isEmpty() ? Optional.empty() : changes.nextCheck(due, known(), nodes, passedAt());
     if (check.isPresent()) {
       return start(check.get(), spec, plan);
     }
@@ -102,7 +102,10 @@ record NodeChecks(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
     store.set(
         known().stream()
             .map(
-                node -> check.nodes().contains(node.name()) ? node.in(runs.nameWith(suffix)) : node)
+                node ->
+                    check.nodes().contains(node.name())
+                        ? node.withCheck(runs.nameWith(suffix))
+                        : node)
             .toList());
     return "Nodes are being checked by %s.".formatted(runs.nameWith(suffix));
   }

@@ -33,8 +33,8 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
     List<KnownNode> nodes =
         store
             .get()
-            .map(known -> changes.notice(known, seen, now))
-            .orElseGet(() -> changes.first(seen));
+            .map(known -> changes.update(known, seen, now))
+            .orElseGet(() -> changes.initialNodes(seen));
     var baselines = new StoredBaselines(cluster, runs.asOwner());
     baselines.forget(gone(nodes));
     List<RdmaBenchmark> ended =
@@ -64,7 +64,7 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
                 node ->
                     node.check() == null || checking.contains(node.check())
                         ? node
-                        : node.missedBy(node.check(), now))
+                        : node.afterInconclusiveCheck(node.check(), now))
             .toList(),
         new Recorded(all, keepsBaselines ? all : before.baselines()));
   }

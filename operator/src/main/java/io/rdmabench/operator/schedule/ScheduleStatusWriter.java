@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  * reads unaided.
  */
 final class ScheduleStatusWriter {
-  private static final int MOST_ACTIVE = 100;
-  private static final int MOST_MESSAGE_CHARACTERS = 2000;
+  private static final int MAX_ACTIVE = 100;
+  private static final int MAX_MESSAGE_CHARACTERS = 2000;
 
   private final KubernetesClient client;
   private ScheduleStatus written;
@@ -48,7 +48,7 @@ final class ScheduleStatusWriter {
     String message =
         progress
             .message()
-            .substring(0, Math.min(progress.message().length(), MOST_MESSAGE_CHARACTERS));
+            .substring(0, Math.min(progress.message().length(), MAX_MESSAGE_CHARACTERS));
     boolean ready = progress.state().isReady();
     var common =
         new ConditionBuilder()
@@ -61,7 +61,7 @@ final class ScheduleStatusWriter {
             .filter(Benchmarks::isOpen)
             .map(Benchmarks::nameOf)
             .sorted()
-            .limit(MOST_ACTIVE)
+            .limit(MAX_ACTIVE)
             .toList();
     var status =
         new ScheduleStatus(

@@ -88,7 +88,7 @@ final class Scheduler {
               .collect(joining(" "));
       return new Progress(Progress.State.Scheduled, message, times.next(now).orElse(null));
     } catch (InvalidInputException mistakes) {
-      return new Progress(Progress.State.InvalidSpec, String.join(" ", mistakes.mistakes()), null);
+      return new Progress(Progress.State.InvalidSpec, String.join(" ", mistakes.messages()), null);
     } catch (KubernetesClientException e) {
       if (!RunObjects.isRefusal(e)) {
         throw e;
@@ -112,7 +112,7 @@ final class Scheduler {
     try {
       return cluster.plan(spec.template().specOrEmpty());
     } catch (InvalidInputException e) {
-      throw new InvalidInputException(e.mistakes().stream().map("spec.template."::concat).toList());
+      throw new InvalidInputException(e.messages().stream().map("spec.template."::concat).toList());
     }
   }
 }
