@@ -16,7 +16,9 @@
 
   <modules>
     <module>crds</module>
+    <module>model</module>
     <module>analysis</module>
+    <module>report</module>
     <module>benchmark-runner</module>
     <module>cli</module>
     <module>operator</module>
@@ -52,7 +54,24 @@
       </dependency>
       <dependency>
         <groupId>io.rdmabench</groupId>
+        <artifactId>model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rdmabench</groupId>
         <artifactId>analysis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.rdmabench</groupId>
+        <artifactId>analysis</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.rdmabench</groupId>
+        <artifactId>report</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -13,6 +13,11 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmabench</groupId>
+      <artifactId>analysis</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
+      <groupId>io.rdmabench</groupId>
       <artifactId>cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

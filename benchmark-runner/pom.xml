@@ -13,7 +13,7 @@
   <dependencies>
     <dependency>
       <groupId>io.rdmabench</groupId>
-      <artifactId>crds</artifactId>
+      <artifactId>model</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>io.rdmabench</groupId>
+      <artifactId>report</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.rdmabench</groupId>
       <artifactId>benchmark-runner</artifactId>
     </dependency>
     <dependency>

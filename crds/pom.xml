@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>crds</artifactId>
-  <description>The API types, the documents that cross a process boundary, and units</description>
+  <description>The two resources: their spec, status and units, and the generation of their CRDs</description>
 
   <dependencies>
     <dependency>
@@ -50,7 +50,7 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>io.rdmabench.crds.CrdWriter</mainClass>
+              <mainClass>io.rdmabench.crds.schema.CrdWriter</mainClass>
               <classpathScope>compile</classpathScope>
               <!-- The chart's copy is committed. scripts/check writes elsewhere, and compares. -->
               <arguments>${crd.folder}</arguments>

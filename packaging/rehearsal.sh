@@ -8,7 +8,7 @@ rehearsal_pids=()
 # train_aot_caches SCRATCH CLI_LIB OPERATOR_LIB: leaves rdmabench.aot and operator.aot in those two folders.
 train_aot_caches() {
   local scratch=$1 cli_lib=$2 operator_lib=$3 http_port operator_pid runner_pid
-  local runner=("@$cli_lib/jvm.options" -cp "$cli_lib/rdmabench.jar" io.rdmabench.cli.StartupTraining)
+  local runner=("@$cli_lib/jvm.options" -cp "$cli_lib/rdmabench.jar" io.rdmabench.cli.training.AotTraining)
   local operator=("@$operator_lib/jvm.options" -jar "$operator_lib/operator/quarkus-run.jar")
   mkdir "$scratch"
   start_rehearsal_cluster "$scratch"

@@ -8,9 +8,9 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.pod.RunnerTemplate;
-import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.Installation;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.operator.config.OperatorConfig;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -111,7 +111,7 @@ class ChartTest {
   }
 
   private static Pod runner(List<PodSpec> own) {
-    Installation chart = settings(own);
+    OperatorConfig chart = settings(own);
     return new RunnerTemplate(
             chart.runner(),
             chart.namespace(),
@@ -120,11 +120,11 @@ class ChartTest {
         .pod("node");
   }
 
-  private static Installation settings(List<PodSpec> own) {
+  private static OperatorConfig settings(List<PodSpec> own) {
     return own.stream()
         .flatMap(pod -> pod.getContainers().getFirst().getEnv().stream())
         .filter(variable -> variable.getName().equals("RDMABENCH_SETTINGS"))
-        .map(variable -> Json.read(variable.getValue(), Installation.class))
+        .map(variable -> Json.read(variable.getValue(), OperatorConfig.class))
         .findFirst()
         .orElseThrow();
   }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,10 +3,10 @@ package io.rdmabench.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.rdmabench.acceptance.PacedDevice.Audit;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

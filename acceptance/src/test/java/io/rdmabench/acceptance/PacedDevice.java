@@ -2,8 +2,8 @@ package io.rdmabench.acceptance;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.rdmabench.crds.report.Conditions;
-import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.model.measurement.EndpointStats;
+import io.rdmabench.model.measurement.Measurement;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -68,7 +68,7 @@ public final class PacedDevice {
     long warmUp =
         Stream.of(measured.clientConditions(), measured.serverConditions())
             .flatMap(end -> Stream.ofNullable(end.warmUp()))
-            .mapToLong(Conditions.WarmUp::messages)
+            .mapToLong(EndpointStats.WarmUp::messages)
             .sum();
     return (warmUp + measured.messages()) * (measured.settings().pingPongs() ? 2 : 1);
   }

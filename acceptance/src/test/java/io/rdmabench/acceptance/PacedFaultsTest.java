@@ -3,11 +3,11 @@ package io.rdmabench.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
-import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

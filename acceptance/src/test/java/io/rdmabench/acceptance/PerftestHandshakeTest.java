@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
-import io.rdmabench.crds.storage.IoFigures;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.storage.FioResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ class StorageDirectoryTest {
         .hasSize(2)
         .allSatisfy(
             measured -> {
-              IoFigures figures = measured.figures();
+              FioResult figures = measured.figures();
               assertThat(figures.bandwidthGbps())
                   .isPositive()
                   .isCloseTo(figures.iops() * 4096 * 8e-9, withinPercentage(0.1));

@@ -3,15 +3,21 @@ package io.rdmabench.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.rdmabench.analysis.plan.Placement;
+import io.rdmabench.analysis.plan.NodeConstraints;
 import io.rdmabench.analysis.plan.Policy;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Conditions;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.GpuMemory;
-import io.rdmabench.crds.run.Selection;
+import io.rdmabench.analysis.select.NodeInfo;
+import io.rdmabench.analysis.select.NodeSelection;
+import io.rdmabench.analysis.simulation.DraftNode;
+import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.analysis.simulation.Verdicts;
 import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.EndpointStats;
+import io.rdmabench.model.measurement.GpuMemory;
+import io.rdmabench.model.protocol.Selection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,14 +39,14 @@ class GpuPlanningTest {
           List.of(),
           Policy.DEFAULT.tolerance(),
           Map.of(MemorySpec.Type.Cuda, GPU, MemorySpec.Type.Rocm, "amd.com/gpu"),
-          Placement.ANYWHERE);
+          NodeConstraints.ANYWHERE);
 
-  private static Candidate node(String name, long gpus, long healthyGpus) {
+  private static NodeInfo node(String name, long gpus, long healthyGpus) {
     return new DraftNode(name).offering("rdma/hca", 8).offering(GPU, gpus, healthyGpus).build();
   }
 
   private static Selection select(String spec) {
-    return NodeChoice.select(
+    return NodeSelection.select(
         MadeUp.plan(spec, POLICY),
         List.of(node("a", 8, 8), node("b", 4, 4), node("cpu", 0, 0), node("sick", 8, 0)));
   }
@@ -143,7 +149,7 @@ class GpuPlanningTest {
         Json.read(
             "{\"gpu\": {\"pciAddress\": \"0000:1b:00.0\", \"distance\": \"%s\"}}"
                 .formatted(distance),
-            Conditions.class);
+            EndpointStats.class);
 
     assertThat(simulation.run().findings())
         .filteredOn(finding -> finding.reason().equals("GpuFarFromCard"))

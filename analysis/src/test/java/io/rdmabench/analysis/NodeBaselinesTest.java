@@ -4,21 +4,24 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.analysis.Simulation.Flow;
+import io.rdmabench.analysis.compare.BaselineHistory;
+import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.NodeBaseline;
 import io.rdmabench.analysis.compare.NodeBaselines;
-import io.rdmabench.analysis.compare.Passes;
-import io.rdmabench.analysis.compare.Run;
-import io.rdmabench.analysis.judge.BaselineJudge;
+import io.rdmabench.analysis.judge.BaselineRule;
 import io.rdmabench.analysis.judge.Verdict;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.analysis.simulation.DraftRun;
+import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.analysis.simulation.Simulation.Flow;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
-import io.rdmabench.crds.storage.Carrier;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.store.Chunk;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -162,7 +165,7 @@ class NodeBaselinesTest {
     List<NodeBaseline> kept = List.of(stored(fewer, "n0"), stored(fewer, "n1"), stored(all, "n2"));
     NodeBaselines.Against against = all.against(kept.stream(), 0.1, 1);
 
-    assertThat(BaselineJudge.findings("nightly", against, against))
+    assertThat(BaselineRule.findings("nightly", against, against))
         .extracting(Finding::reason)
         .containsExactly("NotInBaseline");
     assertThat(all.uncomparedTests("n0", kept.subList(0, 1))).containsExactly("home");
@@ -172,12 +175,15 @@ class NodeBaselinesTest {
   @Test
   void aClientThatGaveNoFigureCastsNoDoubtOnTheOthers() {
     var before = new NodeBaselines(nfs(80).run("old"), Map.of());
-    Run alone = new DraftRun("tests: [{name: bw}]").nfs(0, 80, Carrier.Transport.Rdma).run("new");
+    ComparedRun alone =
+        new DraftRun("tests: [{name: bw}]")
+            .nfs(0, 80, StorageTransport.TransportType.Rdma)
+            .run("new");
     NodeBaselines.Against against =
         new NodeBaselines(alone, Map.of())
             .against(Stream.of("n0", "n1").map(node -> stored(before, node)), 0.1, 1);
 
-    assertThat(BaselineJudge.findings("nightly", against, against))
+    assertThat(BaselineRule.findings("nightly", against, against))
         .extracting(Finding::reason, Finding::node)
         .containsExactly(tuple("NotMeasured", "n1"));
     assertThat(alone.testsWithSoleClient("n0")).containsExactly("home");
@@ -199,7 +205,7 @@ class NodeBaselinesTest {
   @Test
   void theFirstPassOutlastsANightWithNewPeers() {
     night(cluster, HEALTHY);
-    Passes passes = Passes.of(last.get("n0"));
+    BaselineHistory passes = BaselineHistory.of(last.get("n0"));
     uids.put("n1", "another");
     for (int i = 0; i < 2; i++) {
       night(cluster.subList(0, 2), HEALTHY);
@@ -215,15 +221,15 @@ class NodeBaselinesTest {
     var draft = new DraftRun("tests: [{name: bw}]");
     draft.clientsAtOnce = clients;
     for (int node = 0; node < clients; node++) {
-      draft.nfs(node, 80, Carrier.Transport.Rdma);
+      draft.nfs(node, 80, StorageTransport.TransportType.Rdma);
     }
     return new NodeBaselines(draft.run("night"), Map.of());
   }
 
   private static DraftRun nfs(int gbpsOfSecond) {
     return new DraftRun("tests: [{name: bw}]")
-        .nfs(0, 80, Carrier.Transport.Rdma)
-        .nfs(1, gbpsOfSecond, Carrier.Transport.Rdma);
+        .nfs(0, 80, StorageTransport.TransportType.Rdma)
+        .nfs(1, gbpsOfSecond, StorageTransport.TransportType.Rdma);
   }
 
   private static boolean isLatency(Flow flow) {
@@ -246,7 +252,7 @@ class NodeBaselinesTest {
     nights++;
     measured =
         new NodeBaselines(
-            new Run(
+            new ComparedRun(
                 "night" + nights,
                 Json.MAPPER.convertValue(new Yaml().load(spec), BenchmarkSpec.class),
                 free,
@@ -254,9 +260,9 @@ class NodeBaselinesTest {
                 List.of()),
             Map.copyOf(uids));
     Verdict verdict =
-        BaselineJudge.amend(
+        BaselineRule.amend(
             alone,
-            BaselineJudge.findings(
+            BaselineRule.findings(
                 "nightly",
                 measured.against(last.values().stream(), 0.04, 1),
                 measured.against(first.values().stream(), 0.04, 1)));

@@ -3,18 +3,20 @@ package io.rdmabench.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.analysis.compare.HostChange;
-import io.rdmabench.analysis.compare.Run;
+import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.RunComparison;
-import io.rdmabench.analysis.compare.Slowdown;
-import io.rdmabench.analysis.compare.Trend;
-import io.rdmabench.analysis.compare.Uncompared;
-import io.rdmabench.analysis.compare.Uncompared.Kind;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Problem;
+import io.rdmabench.analysis.simulation.DraftRun;
+import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.crds.spec.StorageTestSpec;
-import io.rdmabench.crds.storage.Carrier;
+import io.rdmabench.model.comparison.HostChange;
+import io.rdmabench.model.comparison.Slowdown;
+import io.rdmabench.model.comparison.Trend;
+import io.rdmabench.model.comparison.Uncompared;
+import io.rdmabench.model.comparison.Uncompared.GapKind;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.storage.StorageTransport;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -167,7 +169,9 @@ class RunComparisonTest {
     assertThat(compare(healthy(), later).uncompared())
         .extracting(Uncompared::kind, Uncompared::node)
         .containsExactly(
-            tuple(Kind.Lost, "n4"), tuple(Kind.OnlyLater, "n9"), tuple(Kind.OnlyEarlier, "n5"));
+            tuple(GapKind.Lost, "n4"),
+            tuple(GapKind.OnlyLater, "n9"),
+            tuple(GapKind.OnlyEarlier, "n5"));
   }
 
   @Test
@@ -184,7 +188,7 @@ class RunComparisonTest {
 
   @ParameterizedTest
   @CsvSource({"Down, Lost", "Active, OnlyEarlier"})
-  void aRailThatDiedEverywhereIsToldFromOneThatWasLeftOut(Port.State state, Kind kind) {
+  void aRailThatDiedEverywhereIsToldFromOneThatWasLeftOut(Port.State state, GapKind kind) {
     DraftRun earlier = new DraftRun(WRITE).link(0, 1, 390);
     earlier.device = "mlx5_1";
     earlier.rail = "rail1";
@@ -226,7 +230,7 @@ class RunComparisonTest {
         .extracting(Uncompared::kind, Uncompared::message)
         .containsExactly(
             tuple(
-                Kind.Lost,
+                GapKind.Lost,
                 "In new, bw (1 MiB, 4 queue pairs) gave no figure for n0/mlx5_0 → n1/mlx5_0."));
     assertThat(compare(healthy(), later.link(0, 1, 390)).uncompared()).isEmpty();
   }
@@ -236,17 +240,17 @@ class RunComparisonTest {
     String storage =
         "storageTests: [{name: home, claim: {name: a}, profiles: [{name: seq, access: %s, blockSize: 4Ki, depth: 8}]}]"
             .formatted(StorageTestSpec.Access.values()[0]);
-    DraftRun stored = new DraftRun(storage).nfs(0, 80, Carrier.Transport.Rdma);
+    DraftRun stored = new DraftRun(storage).nfs(0, 80, StorageTransport.TransportType.Rdma);
 
     assertThat(compare(healthy(), new DraftRun(WRITE)).uncompared())
         .extracting(Uncompared::kind)
-        .containsExactly(Kind.Lost);
+        .containsExactly(GapKind.Lost);
     assertThat(compare(stored, new DraftRun(storage)).uncompared())
         .extracting(Uncompared::kind)
-        .containsExactly(Kind.Lost);
+        .containsExactly(GapKind.Lost);
     assertThat(compare(stored, new DraftRun(WRITE)).uncompared())
         .extracting(Uncompared::kind)
-        .containsExactly(Kind.OnlyEarlier);
+        .containsExactly(GapKind.OnlyEarlier);
   }
 
   @Test
@@ -258,7 +262,9 @@ class RunComparisonTest {
         RunComparison.of(healthy().run("old"), later.run("new").without(Set.of("n2")), 0.1, 1.0);
 
     assertThat(found.slower()).isEmpty();
-    assertThat(found.uncompared()).extracting(Uncompared::kind).containsExactly(Kind.OnlyEarlier);
+    assertThat(found.uncompared())
+        .extracting(Uncompared::kind)
+        .containsExactly(GapKind.OnlyEarlier);
   }
 
   @Test
@@ -302,12 +308,12 @@ class RunComparisonTest {
     RunComparison found =
         compare(
             new DraftRun(WRITE)
-                .nfs(0, 80, Carrier.Transport.Rdma)
-                .nfs(1, 80, Carrier.Transport.Rdma)
-                .nfs(2, 80, Carrier.Transport.Rdma),
+                .nfs(0, 80, StorageTransport.TransportType.Rdma)
+                .nfs(1, 80, StorageTransport.TransportType.Rdma)
+                .nfs(2, 80, StorageTransport.TransportType.Rdma),
             new DraftRun(WRITE)
-                .nfs(0, 79, Carrier.Transport.Rdma)
-                .nfs(1, 20, Carrier.Transport.Tcp));
+                .nfs(0, 79, StorageTransport.TransportType.Rdma)
+                .nfs(1, 20, StorageTransport.TransportType.Tcp));
 
     assertThat(found.slower())
         .extracting(Slowdown::describe)
@@ -315,16 +321,16 @@ class RunComparisonTest {
     assertThat(found.changesOn("n1"))
         .extracting(HostChange::what)
         .containsExactly("transport of home Rdma → Tcp");
-    assertThat(found.uncompared()).extracting(Uncompared::kind).containsExactly(Kind.Lost);
+    assertThat(found.uncompared()).extracting(Uncompared::kind).containsExactly(GapKind.Lost);
   }
 
   @Test
   void theLargestRunIsComparedAsItStreamsBy() {
     var draft = new DraftRun(WRITE);
     int nodes = 1225;
-    Function<Double, Run> allPairs =
+    Function<Double, ComparedRun> allPairs =
         gbps ->
-            new Run(
+            new ComparedRun(
                 "large",
                 draft.spec,
                 List.of(),

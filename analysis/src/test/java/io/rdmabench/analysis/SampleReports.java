@@ -4,33 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.analysis.judge.MarkSheet;
+import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.report.Reports;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.encoding.ResourceFile;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.report.Latency;
-import io.rdmabench.crds.report.Marks;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.run.ControlAddress;
-import io.rdmabench.crds.run.Ledger;
-import io.rdmabench.crds.run.RunnerState;
-import io.rdmabench.crds.run.Selection;
+import io.rdmabench.analysis.results.ThresholdListing;
+import io.rdmabench.analysis.run.RunState;
+import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.crds.storage.Attachment;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.Proof;
-import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.storage.AttachedTarget;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.RdmaProof;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.workload.ControlAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -177,16 +180,16 @@ public final class SampleReports {
   /** Three clients of one export, of which the last fell back to TCP. */
   public static Report storage() {
     var measurements = new ArrayList<StorageMeasurement>();
-    for (Profile profile :
+    for (FioProfile profile :
         List.of(
-            new Profile(
+            new FioProfile(
                 "seq-1m-q8",
                 StorageTestSpec.Operation.Read,
                 StorageTestSpec.Access.Sequential,
                 Sizes.MIB,
                 8,
                 1),
-            new Profile(
+            new FioProfile(
                 "rand-4k-q32",
                 StorageTestSpec.Operation.Write,
                 StorageTestSpec.Access.Random,
@@ -195,21 +198,21 @@ public final class SampleReports {
                 4))) {
       for (int client = 1; client <= 3; client++) {
         boolean onRdma = client < 3;
-        IoFigures figures = io(profile, onRdma ? 177 + 2 * client : 41);
+        FioResult figures = io(profile, onRdma ? 177 + 2 * client : 41);
         var kernel =
-            new Carrier(
+            new StorageTransport(
                 "nfs4",
-                onRdma ? Carrier.Transport.Rdma : Carrier.Transport.Tcp,
+                onRdma ? StorageTransport.TransportType.Rdma : StorageTransport.TransportType.Tcp,
                 "/proc/self/mountinfo has proto=" + (onRdma ? "rdma" : "tcp"));
         measurements.add(
             new StorageMeasurement(
                 "home",
                 "gpu-" + client,
-                new Attachment(TargetSpec.Kind.Nfs, "192.0.2.7:/export", Sizes.GIB, null),
+                new AttachedTarget(TargetSpec.Kind.Nfs, "192.0.2.7:/export", Sizes.GIB, null),
                 profile,
                 1,
                 figures,
-                new Proof(kernel, List.of(), onRdma ? figures.bytes() : 0),
+                new RdmaProof(kernel, List.of(), onRdma ? figures.bytes() : 0),
                 onRdma,
                 new StorageMeasurement.Layers(397.5, 385.0, io(profile, 52), io(profile, 210))));
       }
@@ -236,10 +239,10 @@ public final class SampleReports {
         .withStorage(measurements);
   }
 
-  private static IoFigures io(Profile profile, double largeBlockGbps) {
+  private static FioResult io(FioProfile profile, double largeBlockGbps) {
     double gbps = largeBlockGbps / (profile.blockSizeBytes() < Sizes.MIB ? 20 : 1);
     long bytes = Math.round(5 * gbps / 8e-9);
-    return new IoFigures(
+    return new FioResult(
         bytes,
         5,
         gbps,
@@ -297,14 +300,14 @@ public final class SampleReports {
         json -> json.remove(List.of("benchmark", "tests", "marks", "measurements", "problems")));
   }
 
-  static Report of(String spec, List<Host> hosts, Simulation.Wire wire) {
+  public static Report of(String spec, List<Host> hosts, Simulation.Wire wire) {
     Plan plan = MadeUp.plan(spec);
     var simulation = new Simulation(plan, hosts).over(wire);
     Verdict verdict = simulation.run();
 
     List<String> nodes = hosts.stream().map(Host::node).toList();
-    Ledger ledger =
-        Ledger.start(
+    RunCheckpoint ledger =
+        RunCheckpoint.start(
                 Simulation.START, Duration.ofHours(1), new Selection(nodes, Map.of(), List.of()))
             .withRoster(nodes, 0);
     Map<String, RunnerState> runners =
@@ -313,8 +316,8 @@ public final class SampleReports {
                 toMap(
                     Host::node,
                     host -> new RunnerState(host, new ControlAddress(host.node(), 1), 0, 0, 0)));
-    List<Marks> marks =
-        MarkSheet.of(
+    List<Thresholds> marks =
+        ThresholdListing.of(
             new RunState(plan, ledger, runners, List.of(), false, Simulation.START, Stream::empty));
     String file =
         "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nspec:\n" + spec.indent(2);

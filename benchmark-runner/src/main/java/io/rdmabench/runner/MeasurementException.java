@@ -1,7 +1,7 @@
 package io.rdmabench.runner;
 
-import io.rdmabench.crds.report.Observations;
-import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.measurement.Problem.Cause;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,10 @@ package io.rdmabench.cli;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.rdmabench.cli.cluster.Benchmarks;
-import io.rdmabench.crds.encoding.InvalidInputException;
+import io.rdmabench.cli.cluster.BenchmarkClient;
+import io.rdmabench.cli.output.Format;
+import io.rdmabench.cli.plugin.ClusterCommand;
+import io.rdmabench.model.input.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -118,7 +120,7 @@ final class Completions {
                   Stream.of("--request-timeout=2s"))
               .toArray(String[]::new));
       try (KubernetesClient client = line.<ClusterCommand>getCommand().client()) {
-        return new Benchmarks(client).names().stream();
+        return new BenchmarkClient(client).names().stream();
       }
     } catch (KubernetesClientException | InvalidInputException | ParameterException e) {
       return Stream.empty();

@@ -3,13 +3,30 @@ package io.rdmabench.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.report.PlainText;
 import io.rdmabench.cli.cluster.CommandException;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.cli.cvs.ImportCommand;
+import io.rdmabench.cli.host.ExporterCommand;
+import io.rdmabench.cli.host.InspectCommand;
+import io.rdmabench.cli.host.ResourcesCommand;
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.ValidateCommand;
+import io.rdmabench.cli.local.RunCommand;
+import io.rdmabench.cli.local.ServeCommand;
+import io.rdmabench.cli.local.Signals;
+import io.rdmabench.cli.output.Format;
+import io.rdmabench.cli.plugin.CancelCommand;
+import io.rdmabench.cli.plugin.CompareCommand;
+import io.rdmabench.cli.plugin.DoctorCommand;
+import io.rdmabench.cli.plugin.PreDeleteCommand;
+import io.rdmabench.cli.plugin.ReportCommand;
+import io.rdmabench.cli.plugin.RerunCommand;
+import io.rdmabench.cli.plugin.SubmitCommand;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -37,7 +54,7 @@ import picocli.CommandLine.Command;
     })
 public final class Main {
   static final int BAD_INPUT = 2;
-  static final int NOT_MEASURED = 3;
+  public static final int NOT_MEASURED = 3;
 
   /**
    * In the order of the help. Building one takes reflection, so only the one that is named is
@@ -61,7 +78,7 @@ public final class Main {
           Map.entry("completion", CompletionCommand.class),
           Map.entry("pre-delete", PreDeleteCommand.class));
 
-  final Signals signals = new Signals();
+  public final Signals signals = new Signals();
 
   private Main() {}
 
@@ -111,12 +128,12 @@ public final class Main {
     }
   }
 
-  static int exitCode(Phase phase) {
+  public static int exitCode(Phase phase) {
     return phase == Phase.Passed ? 0 : phase == Phase.Failed ? 1 : NOT_MEASURED;
   }
 
   /** Some mistakes in a spec show only once the hosts or the cluster are known. */
-  static int exitCode(Report report) {
+  public static int exitCode(Report report) {
     Set<String> mistakes =
         Set.of(Reason.InvalidSpec.name(), Reason.UnknownNode.name(), Reason.UnknownDevice.name());
     return report.findings().stream().map(Finding::reason).anyMatch(mistakes::contains)
@@ -124,7 +141,7 @@ public final class Main {
         : exitCode(report.phase());
   }
 
-  static String version() {
+  public static String version() {
     return requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unknown");
   }
 

@@ -1,6 +1,7 @@
 package io.rdmabench.cli;
 
-import io.rdmabench.analysis.report.PlainText;
+import io.rdmabench.cli.local.RunCommand;
+import io.rdmabench.report.view.PlainText;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;

@@ -2,7 +2,8 @@ package io.rdmabench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.run.ControlAddress;
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.model.workload.ControlAddress;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

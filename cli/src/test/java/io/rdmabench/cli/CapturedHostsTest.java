@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
-import io.rdmabench.crds.host.Counters;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Finding.Severity;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Finding.Severity;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.results.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ class CapturedHostsTest {
     assertThat(said(report, "RailsFound")).startsWith("Found 8 rails");
     assertThat(said(report, "PortsLeftOut")).contains("mlx5_bond_0 (Ethernet, 200 Gb/s)");
     assertThat(ports.get(1).counters().unknown())
-        .containsEntry("link_downed", Counters.Gap.Saturated);
+        .containsEntry("link_downed", Counters.UnknownCause.Saturated);
     assertThat(ports.get(0).counters().unknown()).doesNotContainKey("link_downed");
     assertThat(warnings(report)).isEmpty();
   }

@@ -2,9 +2,11 @@ package io.rdmabench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.host.Census;
+import io.rdmabench.cli.host.HostMetrics;
+import io.rdmabench.cli.output.CensusText;
+import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.host.SystemFiles;
+import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -15,20 +17,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CensusOutputTest {
-  private static final Census.Pod POD = new Census.Pod("0b1c", "jobs", "train-0");
-  private static final Census CENSUS =
-      new Census(
+  private static final ResourceUsage.Pod POD = new ResourceUsage.Pod("0b1c", "jobs", "train-0");
+  private static final ResourceUsage CENSUS =
+      new ResourceUsage(
           "mlx5_0",
-          new Census.Resources(41, 3, 2, 3),
-          new Census.Resources(131072, 100, 200, 300),
-          List.of(new Census.QueuePairs("GSI", "RTS", 1), new Census.QueuePairs("RC", "RTS", 40)),
+          new ResourceUsage.ResourceCounts(41, 3, 2, 3),
+          new ResourceUsage.ResourceCounts(131072, 100, 200, 300),
           List.of(
-              new Census.Owner("a\"b\n\033", 70, false, POD, new Census.Resources(30, 1, 1, 1)),
-              new Census.Owner("a\"b\n\033", 71, false, POD, new Census.Resources(10, 1, 1, 1)),
-              new Census.Owner("ib_core", null, true, null, new Census.Resources(1, 1, 0, 1))),
+              new ResourceUsage.QueuePairs("GSI", "RTS", 1),
+              new ResourceUsage.QueuePairs("RC", "RTS", 40)),
+          List.of(
+              new ResourceUsage.Owner(
+                  "a\"b\n\033", 70, false, POD, new ResourceUsage.ResourceCounts(30, 1, 1, 1)),
+              new ResourceUsage.Owner(
+                  "a\"b\n\033", 71, false, POD, new ResourceUsage.ResourceCounts(10, 1, 1, 1)),
+              new ResourceUsage.Owner(
+                  "ib_core", null, true, null, new ResourceUsage.ResourceCounts(1, 1, 0, 1))),
           0);
 
-  private static String scrape(Path root, Supplier<List<Census>> census) throws IOException {
+  private static String scrape(Path root, Supplier<List<ResourceUsage>> census) throws IOException {
     var text = new StringWriter();
     io.prometheus.client.exporter.common.TextFormat.write004(
         text,

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Report;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.rdmabench.cli;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Finding.Severity;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Finding.Severity;
+import io.rdmabench.crds.status.Phase;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;

@@ -3,12 +3,12 @@ package io.rdmabench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.crds.host.Counters;
-import io.rdmabench.crds.host.Gid;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Finding.Severity;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Finding.Severity;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

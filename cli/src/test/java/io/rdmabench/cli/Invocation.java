@@ -6,15 +6,15 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 
 /** The command line, run in this process. */
-record Invocation(int exitCode, String out, String err) {
-  static Invocation of(String... arguments) {
+public record Invocation(int exitCode, String out, String err) {
+  public static Invocation of(String... arguments) {
     var out = new StringWriter();
     var err = new StringWriter();
     int exitCode = Main.execute(new PrintWriter(out), new PrintWriter(err), arguments);
     return new Invocation(exitCode, out.toString(), err.toString());
   }
 
-  void isRefused(String... words) {
+  public void isRefused(String... words) {
     assertThat(err)
         .startsWith("error: ")
         .contains(words)

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

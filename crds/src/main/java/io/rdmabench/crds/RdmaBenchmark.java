@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
-import io.rdmabench.crds.run.RunRef;
+import io.rdmabench.crds.schema.BenchmarkSchema;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.BenchmarkStatus;
 
@@ -51,15 +50,5 @@ public final class RdmaBenchmark extends CustomResource<BenchmarkSpec, Benchmark
 
   public BenchmarkStatus statusOrEmpty() {
     return requireNonNullElse(getStatus(), BenchmarkStatus.EMPTY);
-  }
-
-  /**
-   * A body for server-side apply. With the UID, it cannot reach a later resource of the same name.
-   */
-  public static RdmaBenchmark statusPatch(RunRef run, BenchmarkStatus status) {
-    var patch = new RdmaBenchmark();
-    patch.setMetadata(new ObjectMetaBuilder().withName(run.benchmark()).withUid(run.uid()).build());
-    patch.setStatus(status);
-    return patch;
   }
 }

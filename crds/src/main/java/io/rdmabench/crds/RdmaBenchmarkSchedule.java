@@ -9,8 +9,9 @@ import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
-import io.rdmabench.crds.recurring.ScheduleSpec;
-import io.rdmabench.crds.recurring.ScheduleStatus;
+import io.rdmabench.crds.schedule.ScheduleSpec;
+import io.rdmabench.crds.schedule.ScheduleStatus;
+import io.rdmabench.crds.schema.ScheduleSchema;
 
 /** Makes benchmarks from a template. It is cluster-scoped, like them. */
 @Group(RdmaBenchmark.GROUP)
@@ -41,6 +42,9 @@ import io.rdmabench.crds.recurring.ScheduleStatus;
 @AdditionalPrinterColumn(name = "Message", jsonPath = ".status.message", priority = 1)
 public final class RdmaBenchmarkSchedule extends CustomResource<ScheduleSpec, ScheduleStatus> {
   public static final String KIND = "RdmaBenchmarkSchedule";
+
+  /** The name becomes the value of a label, which Kubernetes limits to this length. */
+  public static final int MAX_NAME_LENGTH = 63;
 
   /** On each run, the name of its schedule. */
   public static final String NAME_LABEL = "rdmabench.io/schedule";

@@ -3,12 +3,22 @@ package io.rdmabench.operator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.rdmabench.analysis.Candidate;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.kube.ReconcileCounter;
+import io.rdmabench.operator.kube.ResourceCache;
+import io.rdmabench.operator.nodes.ClusterNodes;
+import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.queue.RunQueue;
+import io.rdmabench.operator.store.RunObjects;
+import io.rdmabench.operator.store.RunSummaries;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
 import java.time.InstantSource;
@@ -18,41 +28,42 @@ import org.eclipse.microprofile.config.ConfigProvider;
 @Singleton
 public final class Cluster {
   private final KubernetesClient client;
-  private final Installation installation;
+  private final OperatorConfig installation;
   private final InstantSource clock;
   private final String version;
-  private final Benchmarks benchmarks = new Benchmarks();
-  private final Watched<RdmaBenchmarkSchedule> schedules = new Watched<>();
+  private final BenchmarkCache benchmarks = new BenchmarkCache();
+  private final ResourceCache<RdmaBenchmarkSchedule> schedules = new ResourceCache<>();
   private final RunQueue queue = new RunQueue(benchmarks::all);
-  private final Passes passes = new Passes();
-  private final Tenants tenants;
-  private final Digests digests;
+  private final ReconcileCounter passes = new ReconcileCounter();
+  private final DevicePodIndex tenants;
+  private final RunSummaries digests;
   private volatile boolean leading;
 
   @Inject
   Cluster(KubernetesClient client) {
     this(
         client,
-        Installation.fromEnvironment(),
+        OperatorConfig.fromEnvironment(),
         InstantSource.system(),
         ConfigProvider.getConfig().getValue("quarkus.application.version", String.class));
   }
 
-  Cluster(KubernetesClient client, Installation installation, InstantSource clock, String version) {
+  Cluster(
+      KubernetesClient client, OperatorConfig installation, InstantSource clock, String version) {
     this.client = client;
     this.installation = installation;
     this.clock = clock;
     this.version = version;
     leading = installation.replicas() < 2;
-    tenants = new Tenants(client, installation);
-    digests = new Digests(benchmark -> new RunObjects(client, refOf(benchmark)));
+    tenants = new DevicePodIndex(client, installation);
+    digests = new RunSummaries(benchmark -> new RunObjects(client, refOf(benchmark)));
   }
 
   public KubernetesClient client() {
     return client;
   }
 
-  public Installation installation() {
+  public OperatorConfig installation() {
     return installation;
   }
 
@@ -62,27 +73,27 @@ public final class Cluster {
   }
 
   /** The operator's own. */
-  String version() {
+  public String version() {
     return version;
   }
 
-  public Events eventsOf(HasMetadata resource) {
-    return new Events(client, clock, resource);
+  public EventRecorder eventsOf(HasMetadata resource) {
+    return new EventRecorder(client, clock, resource);
   }
 
-  public Benchmarks benchmarks() {
+  public BenchmarkCache benchmarks() {
     return benchmarks;
   }
 
-  public Watched<RdmaBenchmarkSchedule> schedules() {
+  public ResourceCache<RdmaBenchmarkSchedule> schedules() {
     return schedules;
   }
 
-  public Digests digests() {
+  public RunSummaries digests() {
     return digests;
   }
 
-  public Passes passes() {
+  public ReconcileCounter passes() {
     return passes;
   }
 
@@ -91,7 +102,7 @@ public final class Cluster {
     return leading;
   }
 
-  void setLeading(boolean leading) {
+  public void setLeading(boolean leading) {
     this.leading = leading;
   }
 
@@ -106,20 +117,22 @@ public final class Cluster {
   }
 
   /** A node, as a run of this plan would see it. */
-  public Candidate candidate(Node node, Plan plan) {
-    return Nodes.candidate(node, tenants, plan);
+  public NodeInfo candidate(Node node, Plan plan) {
+    return ClusterNodes.candidate(node, tenants, plan);
   }
 
-  RunRef refOf(RdmaBenchmark benchmark) {
+  public RunRef refOf(RdmaBenchmark benchmark) {
     return new RunRef(
-        Benchmarks.nameOf(benchmark), benchmark.getMetadata().getUid(), installation.namespace());
+        BenchmarkCache.nameOf(benchmark),
+        benchmark.getMetadata().getUid(),
+        installation.namespace());
   }
 
-  Tenants tenants() {
+  public DevicePodIndex tenants() {
     return tenants;
   }
 
-  RunQueue queue() {
+  public RunQueue queue() {
     return queue;
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fabric8.kubernetes.client.http.StandardHttpRequest;
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

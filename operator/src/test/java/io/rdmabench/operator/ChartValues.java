@@ -2,7 +2,8 @@ package io.rdmabench.operator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.operator.config.OperatorConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -10,16 +11,16 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What Helm hands the operator for some values, so that no test repeats the chart's defaults. */
 final class ChartValues {
-  private static final Map<String, Installation> RENDERED = new ConcurrentHashMap<>();
+  private static final Map<String, OperatorConfig> RENDERED = new ConcurrentHashMap<>();
 
   private ChartValues() {}
 
   /** Each is name=value. */
-  static Installation installation(String... values) {
+  static OperatorConfig installation(String... values) {
     return RENDERED.computeIfAbsent(String.join(",", values), ChartValues::render);
   }
 
-  private static Installation render(String values) {
+  private static OperatorConfig render(String values) {
     var helm =
         new ProcessBuilder(
                 "helm",
@@ -34,12 +35,12 @@ final class ChartValues {
       String quoted =
           manifests
               .lines()
-              .dropWhile(line -> !line.contains(Installation.VARIABLE))
+              .dropWhile(line -> !line.contains(OperatorConfig.VARIABLE))
               .skip(1)
               .findFirst()
               .orElseThrow(() -> new AssertionError(manifests))
               .replaceFirst(" *value: ", "");
-      return Json.read(Json.read(quoted, String.class), Installation.class);
+      return Json.read(Json.read(quoted, String.class), OperatorConfig.class);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

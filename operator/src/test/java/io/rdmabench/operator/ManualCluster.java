@@ -12,9 +12,11 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.crds.encoding.ResourceFile;
-import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunRef.Role;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.operator.benchmark.BenchmarkRuns;
+import io.rdmabench.operator.config.OperatorConfig;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -52,11 +54,11 @@ public final class ManualCluster {
 
   private final Map<String, ManualNode> nodes = new HashMap<>();
   private final Map<String, ManualRunner> runners = new HashMap<>();
-  private Installation installation;
+  private OperatorConfig installation;
   private String version = "1.0.0";
   private Function<Cluster, Runnable> startMore = _ -> () -> {};
   private Cluster operator;
-  private Runs runs;
+  private BenchmarkRuns runs;
   private Runnable more;
   private boolean connected = true;
 
@@ -78,7 +80,7 @@ public final class ManualCluster {
         .schedules()
         .readFrom(() -> api.all(RdmaBenchmarkSchedule.class).stream(), () -> connected);
     operator.queue().readPodsFrom(() -> inRole(Pod.class, Role.RUNNER));
-    runs = new Runs(operator);
+    runs = new BenchmarkRuns(operator);
     more = startMore.apply(operator);
   }
 
@@ -178,7 +180,7 @@ public final class ManualCluster {
   }
 
   /** One pass over the benchmark in this version, which may be out of date. */
-  void pass(RdmaBenchmark benchmark) {
+  public void pass(RdmaBenchmark benchmark) {
     var _ =
         runs.reconcile(
             benchmark, inRole(Pod.class, Role.RUNNER), inRole(ConfigMap.class, Role.STATE));

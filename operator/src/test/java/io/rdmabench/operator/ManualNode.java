@@ -4,11 +4,11 @@ import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.rdmabench.crds.host.Card;
-import io.rdmabench.crds.host.Gid;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Port;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.host.Card;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
 import java.util.List;
 import java.util.Map;
 
@@ -40,7 +40,7 @@ public final class ManualNode {
     name = "n" + number;
   }
 
-  Node node() {
+  public Node node() {
     Map<String, Quantity> resources =
         Map.of("cpu", new Quantity("64"), RDMA_RESOURCE, new Quantity("63"));
     return new NodeBuilder()

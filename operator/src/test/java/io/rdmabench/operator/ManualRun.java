@@ -8,15 +8,16 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
-import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.run.RunRef;
 import io.rdmabench.crds.status.BenchmarkStatus;
-import io.rdmabench.crds.store.StoredRun;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.StoredRun;
+import io.rdmabench.operator.kube.BenchmarkCache;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -46,7 +47,7 @@ public record ManualRun(ManualCluster cluster, String name) {
   public BenchmarkStatus says(Phase phase, String words) {
     cluster.runUntil(
         () ->
-            Benchmarks.hasEnded(resource())
+            BenchmarkCache.hasEnded(resource())
                 || (status().phase() == phase && status().message().contains(words)));
     assertThat(status().phase() + ": " + status().message())
         .startsWith(phase.name())
@@ -56,7 +57,7 @@ public record ManualRun(ManualCluster cluster, String name) {
 
   /** From leaving the queue to the verdict. */
   public Duration took() {
-    return Duration.between(Instant.parse(status().startTime()), Benchmarks.endOf(resource()));
+    return Duration.between(Instant.parse(status().startTime()), BenchmarkCache.endOf(resource()));
   }
 
   public void patch(String mergePatch) {
@@ -121,7 +122,7 @@ public record ManualRun(ManualCluster cluster, String name) {
 
   private Optional<RdmaBenchmark> find() {
     return cluster.api.all(RdmaBenchmark.class).stream()
-        .filter(benchmark -> Benchmarks.nameOf(benchmark).equals(name))
+        .filter(benchmark -> BenchmarkCache.nameOf(benchmark).equals(name))
         .findFirst();
   }
 

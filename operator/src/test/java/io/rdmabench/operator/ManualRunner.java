@@ -7,21 +7,22 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Bandwidth;
-import io.rdmabench.crds.report.Conditions;
-import io.rdmabench.crds.report.Latency;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.run.Assignment;
-import io.rdmabench.crds.run.ControlAddress;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.run.RunnerOptions;
-import io.rdmabench.crds.run.RunnerState;
-import io.rdmabench.crds.run.Step;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Bandwidth;
+import io.rdmabench.model.measurement.EndpointStats;
+import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Step;
+import io.rdmabench.model.workload.Workload;
+import io.rdmabench.operator.store.RunObjects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,8 @@ final class ManualRunner {
                 nodes.apply(step.client().node()).share, nodes.apply(step.server().node()).share);
     long messages = isLatency ? 250_000 : (long) (gbps / (workload.messageSizeBytes() * 8e-9));
     var conditions =
-        new Conditions(99.0, null, 40.0, 0L, 0, workload.bufferBytes(), 0, 67_108.864, null, null);
+        new EndpointStats(
+            99.0, null, 40.0, 0L, 0, workload.bufferBytes(), 0, 67_108.864, null, null);
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),

@@ -5,10 +5,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef.Role;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef.Role;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

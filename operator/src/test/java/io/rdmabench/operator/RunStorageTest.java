@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.run.RunnerLog;
-import io.rdmabench.crds.store.StoredRun;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.StoredRun;
+import io.rdmabench.operator.pods.RunnerPods;
 import org.junit.jupiter.api.Test;
 
 /** What the operator does to keep a storage test from harming data or leaving anything behind. */

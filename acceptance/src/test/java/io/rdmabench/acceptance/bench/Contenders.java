@@ -4,11 +4,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.PacedDevice;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Report;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.runner.host.SystemFiles;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -6,7 +6,7 @@ import io.rdmabench.acceptance.Specs;
 import io.rdmabench.acceptance.bench.Contenders.Row;
 import io.rdmabench.acceptance.bench.Contenders.Run;
 import io.rdmabench.acceptance.bench.Scorecard.Target;
-import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.model.measurement.Measurement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.authorization.v1.SubjectAccessReviewBuilder;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.run.RunnerLog;
-import io.rdmabench.crds.store.StoredRun;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.StoredRun;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

@@ -3,7 +3,7 @@ package io.rdmabench.acceptance.cluster;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
 import java.util.List;
 
 /**

@@ -2,11 +2,11 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Reason;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

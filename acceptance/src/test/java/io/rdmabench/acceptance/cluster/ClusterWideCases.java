@@ -3,8 +3,8 @@ package io.rdmabench.acceptance.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.acceptance.LongTest;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.Quantity;
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

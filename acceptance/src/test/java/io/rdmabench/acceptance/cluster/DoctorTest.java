@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.cli.cluster.Benchmarks;
-import io.rdmabench.cli.cluster.Check;
-import io.rdmabench.cli.cluster.Doctor;
-import io.rdmabench.cli.cluster.Follower;
-import io.rdmabench.cli.cluster.Progress;
+import io.rdmabench.cli.cluster.BenchmarkClient;
+import io.rdmabench.cli.cluster.BenchmarkWatcher;
+import io.rdmabench.cli.cluster.ProgressLine;
 import io.rdmabench.cli.cluster.ServerClock;
+import io.rdmabench.cli.doctor.Check;
+import io.rdmabench.cli.doctor.Doctor;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -122,7 +122,8 @@ class DoctorTest {
             .iterator();
     var err = new StringWriter();
     var follower =
-        new Follower(new Benchmarks(admin), new Progress(new PrintWriter(err), false), times::next);
+        new BenchmarkWatcher(
+            new BenchmarkClient(admin), new ProgressLine(new PrintWriter(err), false), times::next);
 
     assertThatThrownBy(() -> follower.untilEnd(left, Optional.of(Duration.ofMinutes(1))))
         .hasMessageContaining("had not ended");

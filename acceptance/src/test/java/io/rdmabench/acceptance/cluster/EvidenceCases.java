@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -13,13 +13,12 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunRef.Role;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.RunnerStatus;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -196,15 +195,15 @@ class GuardCases extends Cases {
   private static void applyEntry(KubernetesClient client, RunRef run, String node) {
     client
         .resource(
-            RdmaBenchmark.statusPatch(
-                run, BenchmarkStatus.ofRunners(List.of(new RunnerStatus(node, 7, null, null)))))
+            run.statusPatch(
+                BenchmarkStatus.ofRunners(List.of(new RunnerStatus(node, 7, null, null)))))
         .subresource("status")
         .patch(apply(run.name(Role.RUNNER, node)));
   }
 
   private static void mergeStatus(KubernetesClient client, RunRef run, String status) {
     client
-        .resource(RdmaBenchmark.statusPatch(run, BenchmarkStatus.EMPTY))
+        .resource(run.statusPatch(BenchmarkStatus.EMPTY))
         .subresource("status")
         .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"status\": %s}".formatted(status));
   }

@@ -2,8 +2,8 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.RunnerStatus;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

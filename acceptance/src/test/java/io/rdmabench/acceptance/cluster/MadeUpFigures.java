@@ -1,23 +1,23 @@
 package io.rdmabench.acceptance.cluster;
 
-import io.rdmabench.crds.host.Counters;
-import io.rdmabench.crds.report.Bandwidth;
-import io.rdmabench.crds.report.Conditions;
-import io.rdmabench.crds.report.Latency;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Observations;
-import io.rdmabench.crds.run.Step;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
-import io.rdmabench.crds.storage.Attachment;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.Proof;
-import io.rdmabench.crds.storage.StorageOutcome;
-import io.rdmabench.crds.storage.StorageStep;
-import io.rdmabench.crds.storage.StorageWork;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.measurement.Bandwidth;
+import io.rdmabench.model.measurement.EndpointStats;
+import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.storage.AttachedTarget;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.RdmaProof;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.workload.Step;
+import io.rdmabench.model.workload.Workload;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
@@ -76,12 +76,12 @@ final class MadeUpFigures {
         step.route(),
         conditions(
             workload,
-            new Conditions.WarmUp((long) near(messages / 8.0, 0.2), near(0.25, 0.2), true, 512)),
+            new EndpointStats.WarmUp((long) near(messages / 8.0, 0.2), near(0.25, 0.2), true, 512)),
         conditions(workload, null));
   }
 
-  private Conditions conditions(Workload workload, Conditions.WarmUp warmUp) {
-    return new Conditions(
+  private EndpointStats conditions(Workload workload, EndpointStats.WarmUp warmUp) {
+    return new EndpointStats(
         near(99, 0.01),
         warmUp,
         near(40, 0.5),
@@ -105,24 +105,27 @@ final class MadeUpFigures {
   }
 
   /** 40 Gb/s over NFS on RDMA, whatever the target. */
-  StorageOutcome measure(StorageStep step, Profile profile) {
+  StorageOutcome measure(StorageStep step, FioProfile profile) {
     long bytes = 5_000_000_000L;
     StorageWork work = step.work();
     return new StorageOutcome.Io(
         work.test(),
         step.node(),
         step.layer(),
-        new Attachment(work.target().kind(), work.target().label(), work.sizeBytes(), null),
+        new AttachedTarget(work.target().kind(), work.target().label(), work.sizeBytes(), null),
         profile,
         step.clientsAtOnce(),
-        new IoFigures(
+        new FioResult(
             bytes,
             1,
             40,
             (double) bytes / profile.blockSizeBytes(),
             new Latency(Latency.Kind.RoundTrip, 90, 100, 110, 200, 300, 400),
             50.0),
-        new Proof(new Carrier("nfs4", Carrier.Transport.Rdma, "It is made up."), List.of(), bytes),
+        new RdmaProof(
+            new StorageTransport("nfs4", StorageTransport.TransportType.Rdma, "It is made up."),
+            List.of(),
+            bytes),
         List.of());
   }
 }

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsServer;
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Base64;

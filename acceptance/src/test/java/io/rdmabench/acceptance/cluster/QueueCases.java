@@ -3,9 +3,9 @@ package io.rdmabench.acceptance.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -9,7 +9,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.crds.recurring.ScheduleStatus;
+import io.rdmabench.crds.schedule.ScheduleStatus;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

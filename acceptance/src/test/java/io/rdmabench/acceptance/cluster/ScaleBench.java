@@ -5,15 +5,15 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.schedule.RunSize;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.analysis.rounds.RunSizeLimit;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.store.Chunk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,7 +98,7 @@ class ScaleBench {
       target(
           "1,024 nodes, bytes stored for a measurement",
           largest.bytesPerMeasurement(),
-          RunSize.BYTES_PER_MEASUREMENT);
+          RunSizeLimit.BYTES_PER_MEASUREMENT);
       target(
           "the operator's peak resident MiB",
           (double) cluster.operator().peakResidentBytes() / Sizes.MIB,

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.rdmabench.acceptance.InProcess;
-import io.rdmabench.analysis.recurring.Recurrence;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.recurring.ScheduleSpec;
-import io.rdmabench.crds.recurring.ScheduleStatus;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.analysis.schedule.Recurrence;
+import io.rdmabench.crds.schedule.ScheduleSpec;
+import io.rdmabench.crds.schedule.ScheduleStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,19 +1,19 @@
 package io.rdmabench.acceptance.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Outcome;
-import io.rdmabench.crds.run.Assignment;
-import io.rdmabench.crds.run.ControlAddress;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.RunnerOptions;
-import io.rdmabench.crds.run.Step;
-import io.rdmabench.crds.run.Workload;
-import io.rdmabench.crds.storage.StorageOutcome;
-import io.rdmabench.crds.storage.StorageStep;
-import io.rdmabench.runner.pod.ResultStore;
-import io.rdmabench.runner.pod.Rounds;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Step;
+import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.pod.ResultPublisher;
+import io.rdmabench.runner.pod.RoundExecutor;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Follows assignments and stores results with the runner's own code, and makes the figures up. */
-final class SimulatedRunner implements Rounds.Worker {
+final class SimulatedRunner implements RoundExecutor.StepRunner {
   private final Function<String, Machine> machines;
   private final MadeUpFigures figures = new MadeUpFigures();
   private Assignment latest;
@@ -35,9 +35,9 @@ final class SimulatedRunner implements Rounds.Worker {
 
   void follow(KubernetesClient client, RunnerOptions options) throws InterruptedException {
     Host host = machines.apply(options.node()).host(options.requestedUnits());
-    new Rounds(client, options, this)
+    new RoundExecutor(client, options, this)
         .watchAssignments(
-            new ResultStore(client, options, host, new ControlAddress("127.0.0.1", 1)));
+            new ResultPublisher(client, options, host, new ControlAddress("127.0.0.1", 1)));
   }
 
   Measurement lastMeasurement() {

@@ -2,7 +2,7 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;

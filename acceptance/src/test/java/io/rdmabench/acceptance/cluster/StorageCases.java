@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Volume;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

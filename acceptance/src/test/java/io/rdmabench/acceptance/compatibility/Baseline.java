@@ -3,7 +3,7 @@ package io.rdmabench.acceptance.compatibility;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.crds.encoding.Json;
+import io.rdmabench.model.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

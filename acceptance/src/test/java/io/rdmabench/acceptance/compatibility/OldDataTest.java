@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.rdmabench.acceptance.InProcess;
-import io.rdmabench.analysis.judge.NodeDigest;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Marks;
-import io.rdmabench.crds.report.Outcome;
-import io.rdmabench.crds.run.Ledger;
-import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.run.RunnerLog;
-import io.rdmabench.crds.run.RunnerState;
-import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -36,12 +36,12 @@ class OldDataTest {
   /** The roles that outlast a run. */
   private static final Map<Role, Class<?>> STORED =
       Map.of(
-          Role.LEDGER, Ledger.class,
+          Role.LEDGER, RunCheckpoint.class,
           Role.STATE, RunnerState.class,
           Role.RESULTS, Outcome.class,
           Role.STORAGE, StorageOutcome.class,
-          Role.MARKS, Marks.class,
-          Role.DIGEST, NodeDigest.class,
+          Role.MARKS, Thresholds.class,
+          Role.DIGEST, NodeSummary.class,
           Role.FINDINGS, Finding.class,
           Role.LOGS, RunnerLog.class);
 

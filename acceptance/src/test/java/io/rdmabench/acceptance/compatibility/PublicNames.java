@@ -7,14 +7,14 @@ import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
 import io.prometheus.client.Collector;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
-import io.rdmabench.analysis.findings.Reason;
 import io.rdmabench.cli.Main;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.runner.host.SystemFiles;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
@@ -35,9 +35,9 @@ final class PublicNames {
   private static final Map<String, String> DOCUMENTS =
       Map.of(
           "report", Report.class.getName(),
-          "compare", "io.rdmabench.cli.ComparisonReport",
-          "resources", "io.rdmabench.cli.ResourcesCommand$Document",
-          "doctor", "io.rdmabench.cli.DoctorCommand$Diagnosis");
+          "compare", "io.rdmabench.cli.output.ComparisonReport",
+          "resources", "io.rdmabench.cli.host.ResourcesCommand$Document",
+          "doctor", "io.rdmabench.cli.plugin.DoctorCommand$Diagnosis");
 
   private static final Path METRICS =
       Command.ROOT.resolve("operator/src/main/java/io/rdmabench/operator/metrics");
@@ -179,7 +179,7 @@ final class PublicNames {
   /** It is declared nowhere but where it is counted, which takes a running operator. */
   private void addOperatorCounter() throws IOException {
     Pattern.compile("(?s)new CounterMetricFamily\\(\\s*\"(\\w+)\".*?List\\.of\\(\"(.*?)\"\\)")
-        .matcher(Files.readString(METRICS.resolve("Scrape.java")))
+        .matcher(Files.readString(METRICS.resolve("MetricsCollector.java")))
         .results()
         .forEach(
             counter ->
@@ -187,7 +187,8 @@ final class PublicNames {
   }
 
   private void addHostMetrics() throws ReflectiveOperationException {
-    var constructor = Class.forName("io.rdmabench.cli.HostMetrics").getDeclaredConstructors()[0];
+    var constructor =
+        Class.forName("io.rdmabench.cli.host.HostMetrics").getDeclaredConstructors()[0];
     constructor.setAccessible(true);
     var noHost = new SystemFiles(Baseline.CHART);
     for (var family :

@@ -2,7 +2,7 @@ package io.rdmabench.acceptance.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.findings.Reason;
+import io.rdmabench.model.finding.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

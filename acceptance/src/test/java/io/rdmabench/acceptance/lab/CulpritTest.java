@@ -3,9 +3,9 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.measurement.Measurement;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.host.Census;
-import io.rdmabench.crds.report.Finding;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -141,18 +141,18 @@ class EvidenceLabTest {
                     + "; until [ $(rdma resource show qp | grep -c 'RC state RTS') = 37 ]; do sleep"
                     + " 0.2; done; kill -STOP $!",
                 "kill -9 $(cat /tmp/holder.pid)")) {
-      Census census =
+      ResourceUsage census =
           Json.MAPPER.convertValue(
               Json.read(Lab.sh("node3", "rdmabench resources -o json"), JsonNode.class)
                   .at("/devices/0"),
-              Census.class);
+              ResourceUsage.class);
       JsonNode theirs =
           Json.read(Lab.sh("node3", "rdma -j resource show rxe0"), JsonNode.class).get(0);
       int pid = Integer.parseInt(Lab.sh("node3", "cat /tmp/holder.pid"));
 
       assertThat(census.inUse())
           .isEqualTo(
-              new Census.Resources(
+              new ResourceUsage.ResourceCounts(
                   theirs.get("qp").asLong(),
                   theirs.get("cq").asLong(),
                   theirs.get("mr").asLong(),
@@ -162,11 +162,11 @@ class EvidenceLabTest {
       assertThat(
               census.queuePairs().stream()
                   .filter(alike -> alike.type().equals("RC"))
-                  .mapToLong(Census.QueuePairs::count)
+                  .mapToLong(ResourceUsage.QueuePairs::count)
                   .sum())
           .isEqualTo(37);
       assertThat(census.owners())
-          .map(Census.Owner::label, owner -> owner.holds().queuePairs())
+          .map(ResourceUsage.Owner::label, owner -> owner.holds().queuePairs())
           .startsWith(tuple("ib_write_bw (pid %d)".formatted(pid), 37L));
 
       // Into the one pod on that node, as if it had started there.

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.RunnerStatus;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.measurement.Measurement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

@@ -2,10 +2,10 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.measurement.Measurement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.LongTest;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.measurement.Measurement;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;

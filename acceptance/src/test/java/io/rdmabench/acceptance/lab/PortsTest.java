@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.crds.host.Gid;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.measurement.Measurement;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

@@ -3,7 +3,7 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.rdmabench.crds.report.Measurement;
+import io.rdmabench.model.measurement.Measurement;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

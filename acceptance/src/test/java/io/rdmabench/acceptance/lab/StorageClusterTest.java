@@ -3,12 +3,12 @@ package io.rdmabench.acceptance.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Finding.Severity;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Finding.Severity;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.json.Json;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.storage.Carrier;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.storage.StorageTransport;
 import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -108,7 +108,8 @@ class StorageTest {
       assertThat(report.storageMeasurements())
           .allSatisfy(
               measured -> {
-                assertThat(measured.proof().kernel().transport()).isEqualTo(Carrier.Transport.Rdma);
+                assertThat(measured.proof().kernel().transport())
+                    .isEqualTo(StorageTransport.TransportType.Rdma);
                 assertThat(measured.proof().rdmaBytes())
                     .isGreaterThanOrEqualTo(measured.figures().bytes());
                 assertThat(measured.layers().verbsGbps()).isLessThan(MEGABITS / 1e3 * 1.05);

@@ -2,7 +2,7 @@ package io.rdmabench.acceptance.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.report.Phase;
+import io.rdmabench.crds.status.Phase;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.Report;
 import io.rdmabench.crds.spec.Connection;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package io.rdmabench.analysis.compare;
 
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.PortId;
-import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ public record NodeBaseline(
     List<StorageMeasurement> storage) {
 
   /** The node's figures in one workload. */
-  record Figures(String test, Like like, List<PortFigure> ports, List<LinkFigure> links) {}
+  record Figures(String test, WorkloadKey like, List<PortFigure> ports, List<LinkFigure> links) {}
 
   /** The best that a port did with any peer, in one of its two roles. */
   record PortFigure(String rail, boolean client, float figure) {}

@@ -12,12 +12,12 @@ import io.rdmabench.analysis.compare.NodeBaseline.Figures;
 import io.rdmabench.analysis.compare.NodeBaseline.LinkFigure;
 import io.rdmabench.analysis.compare.NodeBaseline.PortFigure;
 import io.rdmabench.analysis.compare.Readings.Face;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.PortId;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +45,7 @@ public final class NodeBaselines {
   private static final int MAX_LINKS = 16_384;
 
   private final PortNumbers numbers = new PortNumbers();
-  private final Digest digest;
+  private final ComparedFigures digest;
   private final String method;
   private final Map<String, String> uids;
   private final Map<String, Host> hosts;
@@ -71,12 +71,12 @@ public final class NodeBaselines {
     }
   }
 
-  private record Workload(String test, Like like) {}
+  private record Workload(String test, WorkloadKey like) {}
 
   /** The UIDs are those of the run's nodes, as far as they are known. */
-  public NodeBaselines(Run run, Map<String, String> uids) {
+  public NodeBaselines(ComparedRun run, Map<String, String> uids) {
     this.uids = uids;
-    digest = new Digest(run, numbers);
+    digest = new ComparedFigures(run, numbers);
     method = methodOf(run.spec());
     hosts = run.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
     ports = digest.ports.values().stream().collect(groupingBy(Endpoint::node));
@@ -180,10 +180,11 @@ public final class NodeBaselines {
               storage.addAll(baseline.storage());
               addFigures(baseline, workloads);
             });
-    var earlier = new Run(nameOf(runs), digest.run.spec(), earlierHosts, Stream.empty(), storage);
+    var earlier =
+        new ComparedRun(nameOf(runs), digest.run.spec(), earlierHosts, Stream.empty(), storage);
     return new Against(
         RunComparison.of(
-            new Digest(earlier, numbers, earlierPorts, workloads.values()),
+            new ComparedFigures(earlier, numbers, earlierPorts, workloads.values()),
             digest,
             new Tolerance(bandwidthTolerance, latencyTolerance)),
         runs);

@@ -1,8 +1,8 @@
 package io.rdmabench.analysis.compare;
 
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.PortId;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package io.rdmabench.analysis.compare;
 
-import io.rdmabench.analysis.judge.FlowSum;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.run.Workload;
+import io.rdmabench.analysis.results.FlowSum;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.workload.Workload;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ final class Readings {
   private static final int MANY_PEERS = -1;
 
   final String test;
-  final Like like;
+  final WorkloadKey like;
 
   private final LongStream.Builder taken = LongStream.builder();
   private final Map<Meeting, FlowSum> incasts = new HashMap<>();
@@ -47,7 +47,7 @@ final class Readings {
 
   private record Meeting(int round, int target) {}
 
-  Readings(String test, Like like) {
+  Readings(String test, WorkloadKey like) {
     this.test = test;
     this.like = like;
   }

@@ -6,8 +6,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
-import io.rdmabench.analysis.findings.Words;
-import io.rdmabench.crds.host.Host;
+import io.rdmabench.model.comparison.HostChange;
+import io.rdmabench.model.comparison.Slowdown;
+import io.rdmabench.model.comparison.Trend;
+import io.rdmabench.model.comparison.Uncompared;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -19,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A later run held against an earlier one. Node and rail identify a port, and {@link Like} a
+ * A later run held against an earlier one. Node and rail identify a port, and {@link WorkloadKey} a
  * workload.
  *
  * @param trends one for each workload that could be compared
@@ -38,15 +42,15 @@ public record RunComparison(
    * The tolerances are fractions: how much lower a bandwidth may be, and how much higher a latency.
    */
   public static RunComparison of(
-      Run earlier, Run later, double bandwidthTolerance, double latencyTolerance) {
+      ComparedRun earlier, ComparedRun later, double bandwidthTolerance, double latencyTolerance) {
     var numbers = new PortNumbers();
     return of(
-        new Digest(earlier, numbers),
-        new Digest(later, numbers),
+        new ComparedFigures(earlier, numbers),
+        new ComparedFigures(later, numbers),
         new Tolerance(bandwidthTolerance, latencyTolerance));
   }
 
-  static RunComparison of(Digest before, Digest after, Tolerance tolerance) {
+  static RunComparison of(ComparedFigures before, ComparedFigures after, Tolerance tolerance) {
     var trends = new ArrayList<Trend>();
     var slowdowns = new Slowdowns();
     var missingEarlier = new BitSet();
@@ -66,7 +70,7 @@ public record RunComparison(
         });
     var storage = new StorageComparison(before.run, after.run);
     storage.findSlowdowns(tolerance, slowdowns);
-    var gaps = new Gaps(before, after, matches);
+    var gaps = new ComparisonGaps(before, after, matches);
     return new RunComparison(
         Stream.concat(trends.stream(), storage.trends()).toList(),
         slowdowns.worstFirst(),
@@ -97,8 +101,8 @@ public record RunComparison(
    * Each later workload with its like: that of its own test, or else one that no test of that name
    * has taken.
    */
-  private static Map<Readings, Readings> match(Digest earlier, Digest later) {
-    Map<Like, List<Readings>> free =
+  private static Map<Readings, Readings> match(ComparedFigures earlier, ComparedFigures later) {
+    Map<WorkloadKey, List<Readings>> free =
         earlier.workloads().stream()
             .collect(groupingBy(was -> was.like, toCollection(ArrayList::new)));
     var found = new HashMap<Readings, Readings>();
@@ -125,7 +129,7 @@ public record RunComparison(
                 LinkedHashMap::new));
   }
 
-  private static List<HostChange> hostChanges(Digest earlier, Digest later) {
+  private static List<HostChange> hostChanges(ComparedFigures earlier, ComparedFigures later) {
     Map<String, Host> before =
         earlier.run.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
     return later.run.hosts().stream()
@@ -135,7 +139,7 @@ public record RunComparison(
                 Stream.ofNullable(before.get(is.node()))
                     .flatMap(
                         was ->
-                            HostChanges.between(
+                            HostDiff.between(
                                 was,
                                 is,
                                 port -> earlier.railOf(was, port),

@@ -2,7 +2,8 @@ package io.rdmabench.analysis.compare;
 
 import static java.util.Comparator.comparingDouble;
 
-import io.rdmabench.analysis.findings.Words;
+import io.rdmabench.model.comparison.Slowdown;
+import io.rdmabench.model.finding.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,15 +4,21 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.compare.Uncompared.Kind;
-import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.StoragePlan;
-import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.model.comparison.Change;
+import io.rdmabench.model.comparison.ComparedMetric;
+import io.rdmabench.model.comparison.HostChange;
+import io.rdmabench.model.comparison.Slowdown;
+import io.rdmabench.model.comparison.Trend;
+import io.rdmabench.model.comparison.Uncompared;
+import io.rdmabench.model.comparison.Uncompared.GapKind;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.storage.StorageTransport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,23 +33,25 @@ import java.util.stream.Stream;
  * for its target.
  */
 final class StorageComparison {
-  private final Run earlier;
-  private final Run later;
+  private final ComparedRun earlier;
+  private final ComparedRun later;
   private final Map<Key, StorageMeasurement> before;
   private final Map<Key, StorageMeasurement> after;
 
   private record Key(
-      String test, String node, TargetSpec.Kind target, Profile profile, int clientsAtOnce) {}
+      String test, String node, TargetSpec.Kind target, FioProfile profile, int clientsAtOnce) {}
 
   private record Match(StorageMeasurement was, StorageMeasurement is) {
     Change change() {
       return new Change(
-              Metric.BandwidthGbps, was.figures().bandwidthGbps(), is.figures().bandwidthGbps())
+              ComparedMetric.BandwidthGbps,
+              was.figures().bandwidthGbps(),
+              is.figures().bandwidthGbps())
           .rounded();
     }
   }
 
-  StorageComparison(Run earlier, Run later) {
+  StorageComparison(ComparedRun earlier, ComparedRun later) {
     this.earlier = earlier;
     this.later = later;
     before = index(earlier);
@@ -112,7 +120,7 @@ final class StorageComparison {
                             && test.mayRunOn(was.node())
                             && test.work().profiles().contains(was.profile()));
     return Stream.concat(
-        onlyIn(later, after, before, _ -> Kind.OnlyLater),
+        onlyIn(later, after, before, _ -> GapKind.OnlyLater),
         onlyIn(
             earlier,
             before,
@@ -121,8 +129,8 @@ final class StorageComparison {
                 nodes.contains(was.node())
                         && !measured.contains(List.of(label(was), was.node()))
                         && (sharedWorkloads.contains(label(was)) || isOwed.test(was))
-                    ? Kind.Lost
-                    : Kind.OnlyEarlier));
+                    ? GapKind.Lost
+                    : GapKind.OnlyEarlier));
   }
 
   private Stream<Match> matches() {
@@ -135,10 +143,10 @@ final class StorageComparison {
 
   /** Each node has its own losses, so that they cast no doubt on the others. */
   private static Stream<Uncompared> onlyIn(
-      Run run,
+      ComparedRun run,
       Map<Key, StorageMeasurement> own,
       Map<Key, StorageMeasurement> other,
-      Function<StorageMeasurement, Kind> kind) {
+      Function<StorageMeasurement, GapKind> kind) {
     return own.entrySet().stream()
         .filter(entry -> !other.containsKey(entry.getKey()))
         .map(Map.Entry::getValue)
@@ -148,7 +156,7 @@ final class StorageComparison {
                     List.of(
                         measured.test(),
                         kind.apply(measured),
-                        kind.apply(measured) == Kind.Lost ? measured.node() : ""),
+                        kind.apply(measured) == GapKind.Lost ? measured.node() : ""),
                 LinkedHashMap::new,
                 Collectors.toList()))
         .values()
@@ -158,7 +166,7 @@ final class StorageComparison {
                 new Uncompared(
                     kind.apply(alike.getFirst()),
                     alike.getFirst().test(),
-                    kind.apply(alike.getFirst()) == Kind.Lost ? alike.getFirst().node() : null,
+                    kind.apply(alike.getFirst()) == GapKind.Lost ? alike.getFirst().node() : null,
                     "Only %s has %s on %s with the same target, profile and count of clients."
                         .formatted(
                             run.name(),
@@ -172,7 +180,7 @@ final class StorageComparison {
                                     .toList()))));
   }
 
-  private static Map<Key, StorageMeasurement> index(Run run) {
+  private static Map<Key, StorageMeasurement> index(ComparedRun run) {
     return run.storage().stream()
         .collect(
             toMap(
@@ -188,7 +196,7 @@ final class StorageComparison {
                 LinkedHashMap::new));
   }
 
-  private static Carrier.Transport transport(StorageMeasurement measured) {
+  private static StorageTransport.TransportType transport(StorageMeasurement measured) {
     return measured.proof().kernel().transport();
   }
 

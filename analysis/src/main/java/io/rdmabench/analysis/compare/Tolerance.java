@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.compare;
 
+import io.rdmabench.model.comparison.Change;
+
 /** How much lower a bandwidth may be, and how much higher a latency, as fractions. */
 record Tolerance(double bandwidth, double latency) {
   boolean isExceededBy(Change change) {

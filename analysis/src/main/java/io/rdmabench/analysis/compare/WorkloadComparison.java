@@ -5,7 +5,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.compare.Readings.Best;
 import io.rdmabench.analysis.compare.Readings.Face;
-import io.rdmabench.crds.run.Endpoint;
+import io.rdmabench.model.comparison.Change;
+import io.rdmabench.model.comparison.Slowdown;
+import io.rdmabench.model.comparison.Trend;
+import io.rdmabench.model.workload.Endpoint;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class WorkloadComparison {
   private final Readings before;
   private final Readings after;
-  private final Digest later;
+  private final ComparedFigures later;
   private final Map<Face, Best> facesAfter;
   private final Map<Face, Change> changes = new LinkedHashMap<>();
 
-  WorkloadComparison(Readings before, Readings after, Digest later) {
+  WorkloadComparison(Readings before, Readings after, ComparedFigures later) {
     this.before = before;
     this.after = after;
     this.later = later;

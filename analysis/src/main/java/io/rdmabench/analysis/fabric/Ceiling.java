@@ -1,8 +1,8 @@
 package io.rdmabench.analysis.fabric;
 
-import io.rdmabench.crds.host.Gid;
-import io.rdmabench.crds.host.Pci;
-import io.rdmabench.crds.host.Port;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Pci;
+import io.rdmabench.model.host.Port;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -3,16 +3,16 @@ package io.rdmabench.analysis.fabric;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
-import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Rail;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.IpAddress;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Finding;
 import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.json.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,16 +27,20 @@ import java.util.stream.Stream;
 final class DeclaredRails {
   private DeclaredRails() {}
 
-  static List<Seat> seats(
-      List<Rail> rails, Pools pools, List<Host> hosts, PortGaps gaps, Consumer<Finding> findings) {
-    var seats = new ArrayList<Seat>();
+  static List<CandidatePort> seats(
+      List<Rail> rails,
+      DevicePools pools,
+      List<Host> hosts,
+      UntestedPorts gaps,
+      Consumer<Finding> findings) {
+    var seats = new ArrayList<CandidatePort>();
     var taken = new HashSet<String>();
     // A rail that takes any port must not take the one that another names.
     for (Rail rail :
         rails.stream().sorted(comparing(rail -> rail.spec().match() == null)).toList()) {
       Function<Host, Stream<Port>> candidates =
           host ->
-              Pools.granted(host, rail).stream()
+              DevicePools.granted(host, rail).stream()
                   .filter(
                       port ->
                           matches(rail, host, port)
@@ -55,21 +59,21 @@ final class DeclaredRails {
       Comparator<Port> preference =
           comparing((Port port) -> !PortKinds.of(port).equals(bestKind))
               .thenComparing(port -> port.card().obstacle() != null)
-              .thenComparing(port -> !RailChoice.isActive(port))
+              .thenComparing(port -> !PortSelection.isActive(port))
               .thenComparing(port -> port.usesRoce() && port.addresses().isEmpty());
       for (Host host : hosts) {
-        Optional<Seat> seat =
-            candidates.apply(host).min(preference).map(port -> new Seat(host, rail, port));
+        Optional<CandidatePort> seat =
+            candidates.apply(host).min(preference).map(port -> new CandidatePort(host, rail, port));
         if (seat.isEmpty() && pools.withheldUnits(host, rail) > 0) {
           gaps.addWithheld(host, rail);
         } else if (seat.isEmpty()) {
-          findings.accept(RailChoice.railMissing(host, rail));
-        } else if (RailChoice.isActive(seat.get().port())) {
+          findings.accept(PortSelection.railMissing(host, rail));
+        } else if (PortSelection.isActive(seat.get().port())) {
           seats.add(seat.get());
           taken.add(seat.get().label());
           taken.add(key(host, rail, seat.get().port()));
         } else {
-          findings.accept(RailChoice.portDown(seat.get()));
+          findings.accept(PortSelection.portDown(seat.get()));
         }
       }
     }
@@ -78,10 +82,10 @@ final class DeclaredRails {
 
   /** Rails that draw on a pool of virtual functions each get a physical port of their own. */
   private static String key(Host host, Rail rail, Port port) {
-    boolean takesAny = rail.matchesAnyPort() && Pools.isNamedGrant(host, rail);
+    boolean takesAny = rail.matchesAnyPort() && DevicePools.isNamedGrant(host, rail);
     return host.node()
         + "/"
-        + (takesAny ? rail.resourceName() + RailChoice.physicalPort(port) : port.label());
+        + (takesAny ? rail.resourceName() + PortSelection.physicalPort(port) : port.label());
   }
 
   private static boolean matches(Rail rail, Host host, Port port) {
@@ -97,7 +101,8 @@ final class DeclaredRails {
     return (match.device() == null || match.device().equals(port.device()))
         && (match.port() == null || match.port() == port.port())
         && (match.pciAddress() == null
-            || RailChoice.pciAddress(port).endsWith(match.pciAddress().toLowerCase(Locale.ROOT)));
+            || PortSelection.pciAddress(port)
+                .endsWith(match.pciAddress().toLowerCase(Locale.ROOT)));
   }
 
   private static boolean isAttached(Rail rail, Port port) {
@@ -120,7 +125,7 @@ final class DeclaredRails {
             .map(
                 port ->
                     Stream.of(
-                            Stream.of(port.state().name(), RailChoice.pciAddress(port)),
+                            Stream.of(port.state().name(), PortSelection.pciAddress(port)),
                             port.addresses().stream().map(IpAddress::value))
                         .flatMap(Function.identity())
                         .filter(fact -> !fact.isEmpty())

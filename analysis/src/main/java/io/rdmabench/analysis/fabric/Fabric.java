@@ -6,20 +6,20 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
-import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.Rail;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.Link;
-import io.rdmabench.crds.run.PortId;
-import io.rdmabench.crds.run.Selection;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 public record Fabric(
     List<Host> hosts,
     List<String> rails,
-    SequencedMap<PortId, Member> ports,
+    SequencedMap<PortId, FabricPort> ports,
     Map<String, String> groups,
     List<UntestedPort> untested,
     List<Finding> findings) {
@@ -54,10 +54,10 @@ public record Fabric(
 
   /** An opaque peer has a port facing each of ours, and is held to our port's ceiling. */
   private Fabric with(Host opaque) {
-    SequencedMap<PortId, Member> all = new LinkedHashMap<>(ports);
-    for (Member ours : ports.values()) {
+    SequencedMap<PortId, FabricPort> all = new LinkedHashMap<>(ports);
+    for (FabricPort ours : ports.values()) {
       Endpoint facing = Endpoint.opaque(opaque.node(), ours.rail().name());
-      all.put(facing.id(), new Member(facing, ours.rail(), ours.port(), ours.ceiling()));
+      all.put(facing.id(), new FabricPort(facing, ours.rail(), ours.port(), ours.ceiling()));
     }
     Finding unknown =
         Reason.OpaquePeer.about(
@@ -82,14 +82,15 @@ public record Fabric(
     var untested = new ArrayList<UntestedPort>();
     // A port that is not active, and a bond's member, have findings of their own.
     Host active =
-        host.filterPorts(port -> RailChoice.isActive(port) || port.card().obstacle() != null);
+        host.filterPorts(port -> PortSelection.isActive(port) || port.card().obstacle() != null);
     Optional<String> best = PortKinds.best(List.of(host.usable().ports()));
     if (best.isEmpty()
         || active.usable().ports().stream().map(PortKinds::of).anyMatch(best.get()::equals)) {
       var alone = new Selection(List.of(host.node()), Map.of(), List.of());
       var choice =
-          new RailChoice(
-              new Pools(Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT), alone), List.of(active));
+          new PortSelection(
+              new DevicePools(Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT), alone),
+              List.of(active));
       findings.addAll(choice.findings);
       // A card that cannot be opened is still inspected, so it counts only if no other is left.
       if (choice.seats.isEmpty()) {
@@ -122,14 +123,14 @@ public record Fabric(
   private static Fabric ofKnown(Plan plan, List<Host> known, Selection selection) {
     var findings = new ArrayList<>(unreadable(known));
     List<Host> hosts = known.stream().map(Host::usable).toList();
-    var choice = new RailChoice(new Pools(plan, selection), known);
+    var choice = new PortSelection(new DevicePools(plan, selection), known);
     findings.addAll(choice.findings);
-    List<Seat> seats = choice.seats;
-    Map<Rail, List<Seat>> byRail =
+    List<CandidatePort> seats = choice.seats;
+    Map<Rail, List<CandidatePort>> byRail =
         seats.stream()
             .collect(
                 groupingBy(
-                    Seat::rail,
+                    CandidatePort::rail,
                     () ->
                         new TreeMap<>(
                             comparingInt(Rail::position)
@@ -138,7 +139,8 @@ public record Fabric(
     Map<String, Long> portsInSlot = seats.stream().collect(groupingBy(Fabric::slotOf, counting()));
     Map<String, Long> portsOnNode =
         seats.stream().collect(groupingBy(seat -> seat.host().node(), counting()));
-    Map<String, Long> portsOnDevice = seats.stream().collect(groupingBy(Seat::device, counting()));
+    Map<String, Long> portsOnDevice =
+        seats.stream().collect(groupingBy(CandidatePort::device, counting()));
     var preflight = new Preflight(plan, hosts.size(), findings::add);
     Set<String> shortOfMemory =
         hosts.stream()
@@ -146,12 +148,12 @@ public record Fabric(
             .map(Host::node)
             .collect(toSet());
 
-    SequencedMap<PortId, Member> members = new LinkedHashMap<>();
+    SequencedMap<PortId, FabricPort> members = new LinkedHashMap<>();
     byRail.forEach(
         (_, onRail) -> {
-          var standard = new RailStandard(onRail, findings::add);
-          var addressing = new Addressing(onRail, findings::add);
-          for (Seat seat : onRail) {
+          var standard = new RailReference(onRail, findings::add);
+          var addressing = new GidSelection(onRail, findings::add);
+          for (CandidatePort seat : onRail) {
             Optional<Endpoint> endpoint =
                 standard.admits(seat) ? addressing.endpointOf(seat) : Optional.empty();
             if (endpoint.isPresent()
@@ -165,7 +167,7 @@ public record Fabric(
                       portsInSlot.getOrDefault(slotOf(seat), 1L).intValue());
               members.put(
                   endpoint.get().id(),
-                  new Member(endpoint.get(), seat.rail(), seat.port(), ceiling));
+                  new FabricPort(endpoint.get(), seat.rail(), seat.port(), ceiling));
             }
           }
         });
@@ -186,11 +188,11 @@ public record Fabric(
         List.copyOf(findings));
   }
 
-  public Member port(PortId id) {
+  public FabricPort port(PortId id) {
     return requireNonNull(ports.get(id), () -> id + " is not in the run");
   }
 
-  public boolean has(Link link) {
+  public boolean has(PortPair link) {
     return ports.containsKey(link.client()) && ports.containsKey(link.server());
   }
 
@@ -198,7 +200,7 @@ public record Fabric(
     return groups.getOrDefault(port.node(), "");
   }
 
-  private static String slotOf(Seat seat) {
+  private static String slotOf(CandidatePort seat) {
     return seat.host().node() + "/" + PortKinds.slotOf(seat.port());
   }
 }

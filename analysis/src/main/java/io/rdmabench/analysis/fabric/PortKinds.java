@@ -5,8 +5,8 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.rdmabench.crds.host.Pci;
-import io.rdmabench.crds.host.Port;
+import io.rdmabench.model.host.Pci;
+import io.rdmabench.model.host.Port;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;

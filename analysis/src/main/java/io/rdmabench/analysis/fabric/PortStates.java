@@ -2,9 +2,9 @@ package io.rdmabench.analysis.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.host.PortLink;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PortLink;
 import java.util.Optional;
 
 /** Words for a port that is not as it should be, whether its rail or its own host shows that. */

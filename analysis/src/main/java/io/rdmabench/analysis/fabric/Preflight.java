@@ -4,23 +4,23 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.crds.host.Card;
-import io.rdmabench.crds.host.Census;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.run.Endpoint;
-import io.rdmabench.crds.run.Settings;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.host.Card;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.Workload;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -59,7 +59,7 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
     return needed <= host.lockableBytes();
   }
 
-  boolean supports(Seat seat, Endpoint endpoint) {
+  boolean supports(CandidatePort seat, Endpoint endpoint) {
     for (Workload workload : plan.workloads()) {
       Optional<String> obstacle =
           beyondLimits(workload, seat.port()).or(() -> unreachableBy(workload, seat, endpoint));
@@ -76,16 +76,17 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
   }
 
   /** Whether what others have left of a device will do for all its ports at once. */
-  boolean hasResources(Seat seat, long ports) {
-    Census census = seat.host().resourceUsageOf(seat.port().device()).orElse(null);
+  boolean hasResources(CandidatePort seat, long ports) {
+    ResourceUsage census = seat.host().resourceUsageOf(seat.port().device()).orElse(null);
     if (census == null || census.limits() == null) {
       return true;
     }
     for (int position = 0; position < plan.workloads().size(); position++) {
       Workload workload = plan.workloads().get(position);
       var ofOneEnd =
-          new Census.Resources(workload.queuePairs(), 2L * workload.settings().threads(), 1, 1);
-      for (Census.Kind kind : Census.Kind.values()) {
+          new ResourceUsage.ResourceCounts(
+              workload.queuePairs(), 2L * workload.settings().threads(), 1, 1);
+      for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
         long needed =
             ofOneEnd.count(kind) * plan.testOf(position).maxEndpointsPerPort(nodes) * ports;
         long limit = census.limits().count(kind);
@@ -150,7 +151,8 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
             () -> "it has no shared receive queues"));
   }
 
-  private static Optional<String> unreachableBy(Workload workload, Seat seat, Endpoint endpoint) {
+  private static Optional<String> unreachableBy(
+      Workload workload, CandidatePort seat, Endpoint endpoint) {
     Settings settings = workload.settings();
     RailSpec rail = seat.rail().spec();
     boolean iwarp = seat.port().card().iwarp();

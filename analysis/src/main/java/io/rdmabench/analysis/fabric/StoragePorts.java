@@ -2,9 +2,9 @@ package io.rdmabench.analysis.fabric;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.storage.Proof;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.storage.RdmaProof;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,7 +13,7 @@ public final class StoragePorts {
   private StoragePorts() {}
 
   /** Their ceilings summed; absent if there are no ports, or one of them has none. */
-  public static Optional<Double> ceilingGbps(Host host, List<Proof.PortBytes> carriers) {
+  public static Optional<Double> ceilingGbps(Host host, List<RdmaProof.PortBytes> carriers) {
     List<Port> ports =
         host.ports().stream()
             .filter(

@@ -4,21 +4,23 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.evidence.Evidence;
+import io.rdmabench.analysis.diagnose.Diagnosis;
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.schedule.Schedule;
+import io.rdmabench.analysis.results.Coverage;
+import io.rdmabench.analysis.results.OutcomeReader;
+import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.storage.StorageVerdict;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Outcome;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.run.Bout;
-import io.rdmabench.crds.run.Ledger;
-import io.rdmabench.crds.run.PortId;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.workload.FlowGroup;
+import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,38 +33,39 @@ import java.util.stream.Stream;
 public final class Judge {
   private static final int MAX_DISTURBED = 100;
 
-  private final Schedule schedule;
+  private final PlannedRounds schedule;
   private final Plan plan;
   private final Fabric fabric;
-  private final Ledger ledger;
-  private final Intake intake;
-  private final List<Comparison> comparisons;
-  private final Blame blame;
+  private final RunCheckpoint ledger;
+  private final OutcomeReader intake;
+  private final List<WorkloadGrader> comparisons;
+  private final FaultLocalizer blame;
 
-  public Judge(Schedule schedule, Fabric fabric, Ledger ledger, Stream<Outcome> outcomes) {
+  public Judge(
+      PlannedRounds schedule, Fabric fabric, RunCheckpoint ledger, Stream<Outcome> outcomes) {
     this.schedule = schedule;
     this.fabric = fabric;
     this.ledger = ledger;
     plan = schedule.plan();
-    intake = new Intake(schedule, fabric, ledger, outcomes);
+    intake = new OutcomeReader(schedule, fabric, ledger, outcomes);
     comparisons = intake.compare();
-    blame = new Blame(comparisons, fabric);
+    blame = new FaultLocalizer(comparisons, fabric);
   }
 
   /** What must be measured again before the low readings can be judged. */
-  public List<Bout> retests() {
-    return Retests.choose(intake, comparisons, blame, ledger.excludedNodes());
+  public List<FlowGroup> retests() {
+    return RetestPlanner.choose(intake, comparisons, blame, ledger.excludedNodes());
   }
 
   /** Call it once. The given findings are those that no measurement is needed for. */
   public Verdict verdict(List<Finding> given, StorageVerdict storage) {
     var findings = new ArrayList<>(given);
     storage.observations().forEach(seen -> intake.sightings.add(seen.observations(), seen.peer()));
-    var evidence = Evidence.of(plan, fabric, intake.sightings.issues());
+    var evidence = Diagnosis.of(plan, fabric, intake.sightings.issues());
     Stream.of(
             fabric.findings().stream(),
-            new Charges(blame, fabric).findings().stream(),
-            comparisons.stream().flatMap(Comparison::slowEverywhere),
+            new FaultFindings(blame, fabric).findings().stream(),
+            comparisons.stream().flatMap(WorkloadGrader::slowEverywhere),
             intake.expectations.findings(intake.bars),
             intake.problems.findings(),
             intake.linkRates.findings(),
@@ -109,7 +112,7 @@ public final class Judge {
     findings.addAll(coverage.gaps());
     return Verdict.of(
         evidence.explain(findings, intake.caveats.hints(), intake.expectations.doubtedNodes()),
-        ledger.stop() == Ledger.Stop.Cancelled,
+        ledger.stop() == RunCheckpoint.Stop.Cancelled,
         summaries,
         cleared,
         "%s on %s%s passed%s."
@@ -171,11 +174,11 @@ public final class Judge {
   private Stream<Finding> besideForeignTraffic() {
     return comparisons.stream()
         .flatMap(comparison -> comparison.disturbed().stream())
-        .filter(low -> !Charges.isMissedExpectation(low))
+        .filter(low -> !FaultFindings.isMissedExpectation(low))
         .limit(MAX_DISTURBED)
         .map(
             low ->
-                Charges.besideForeignTraffic(
+                FaultFindings.besideForeignTraffic(
                     low.comparison().bars().subject(low.link()), low.describe()));
   }
 
@@ -194,13 +197,13 @@ public final class Judge {
   }
 
   private Optional<Finding> lowOnce() {
-    List<Low> passing =
+    List<SlowPair> passing =
         comparisons.stream()
             .flatMap(comparison -> comparison.lowOnce().stream())
-            .filter(low -> !Charges.isMissedExpectation(low))
+            .filter(low -> !FaultFindings.isMissedExpectation(low))
             .toList();
     return passing.stream()
-        .min(comparingDouble(Low::share))
+        .min(comparingDouble(SlowPair::share))
         .map(
             worst ->
                 Reason.LowOnce.about(

@@ -1,12 +1,12 @@
 package io.rdmabench.analysis.judge;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.input.InvalidInputException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

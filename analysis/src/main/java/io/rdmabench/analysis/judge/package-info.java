@@ -1,7 +1,4 @@
-/**
- * Reads a run's outcomes once, and says what to measure again, who is to blame and how the run
- * ends.
- */
+/** Grades the table of results, locates faults, chooses retests and gives the verdict. */
 @NullMarked
 package io.rdmabench.analysis.judge;
 

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

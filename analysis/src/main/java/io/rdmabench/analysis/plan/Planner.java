@@ -3,16 +3,16 @@ package io.rdmabench.analysis.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.encoding.SchemaCheck;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.input.SchemaValidator;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,37 +40,39 @@ public final class Planner {
 
   /** Returns the plan, or throws an {@link InvalidInputException} with every mistake found. */
   public static Plan plan(BenchmarkSpec spec, Policy policy) {
-    SchemaCheck.require(spec);
-    var mistakes = new Mistakes();
+    SchemaValidator.require(spec);
+    var mistakes = new FieldErrors();
     NodesSpec nodes = requireNonNullElse(spec.nodes(), NodesSpec.EMPTY);
-    NodeRules.check(nodes, mistakes.in("nodes"));
+    NodesValidator.check(nodes, mistakes.in("nodes"));
     PatternSpec pattern = requireNonNullElse(spec.pattern(), PatternSpec.RING);
-    NodeRules.check(pattern, nodes, mistakes.in("pattern"));
+    NodesValidator.check(pattern, nodes, mistakes.in("pattern"));
     List<Rail> rails =
-        RailRules.resolve(requireNonNullElse(spec.rails(), policy.rails()), policy, mistakes);
+        RailResolver.resolve(requireNonNullElse(spec.rails(), policy.rails()), policy, mistakes);
 
     var tests = new ArrayList<TestPlan>();
     var workloads = new ArrayList<Workload>();
     List<TestSpec> asked = testsOf(spec);
     for (int i = 0; i < asked.size(); i++) {
       TestSpec test = asked.get(i);
-      Mistakes here = mistakes.in("tests", i);
+      FieldErrors here = mistakes.in("tests", i);
       String name = requireNonNullElse(test.name(), TestResolver.defaultName(test));
       here.addIf(
           tests.stream().anyMatch(earlier -> earlier.name().equals(name)),
           "two tests are called %s. Give each a name of its own.".formatted(name));
       if (test.pattern() != null) {
-        NodeRules.check(test.pattern(), nodes, here.in("pattern"));
+        NodesValidator.check(test.pattern(), nodes, here.in("pattern"));
       }
       PatternSpec own = requireNonNullElse(test.pattern(), pattern);
       int before = mistakes.count();
       List<Workload> resolved = new TestResolver(test, name, here).workloads();
       // A plan far beyond the limit is refused for that, before it is dear to check.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
-      List<Limit> limits =
-          fits && mistakes.count() == before ? Limits.resolve(test, resolved, here) : List.of();
+      List<SpecThreshold> limits =
+          fits && mistakes.count() == before
+              ? ExpectationResolver.resolve(test, resolved, here)
+              : List.of();
       if (fits) {
-        resolved.forEach(workload -> TestRules.check(test, workload, own, rails, here));
+        resolved.forEach(workload -> WorkloadValidator.check(test, workload, own, rails, here));
       }
       tests.add(
           new TestPlan(
@@ -121,7 +123,7 @@ public final class Planner {
             : requireNonNull(Json.read(DEFAULT_TESTS, BenchmarkSpec.class).tests());
   }
 
-  private static void checkRest(BenchmarkSpec spec, Mistakes mistakes) {
+  private static void checkRest(BenchmarkSpec spec, FieldErrors mistakes) {
     mistakes
         .in("ttlAfterFinished")
         .parseTime(spec.ttlAfterFinished(), Duration.ZERO, Duration.ofDays(3650));
@@ -139,7 +141,7 @@ public final class Planner {
             BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC + ".");
   }
 
-  private static void checkTogether(List<Workload> workloads, Mistakes mistakes) {
+  private static void checkTogether(List<Workload> workloads, FieldErrors mistakes) {
     mistakes.addIf(
         workloads.size() > MAX_WORKLOADS,
         "they come to %d combinations of size and queue pairs, and the limit is %d. Split them over several benchmarks."
@@ -151,7 +153,7 @@ public final class Planner {
             + " benchmark of its own.");
   }
 
-  private static double fraction(String percentage, int mostPercent, Mistakes mistakes) {
+  private static double fraction(String percentage, int mostPercent, FieldErrors mistakes) {
     double percent =
         percentage.matches("[0-9]{1,6}(\\.[0-9]{1,3})? ?%")
             ? Double.parseDouble(percentage.replace("%", ""))

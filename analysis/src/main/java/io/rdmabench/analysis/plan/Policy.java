@@ -2,10 +2,10 @@ package io.rdmabench.analysis.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.host.Host;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.model.host.Host;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +27,11 @@ public record Policy(
     List<RailSpec> rails,
     ToleranceSpec tolerance,
     Map<MemorySpec.Type, String> gpuResources,
-    Placement placement) {
+    NodeConstraints placement) {
 
   /** A stored policy may have no placement. Its run has its nodes already. */
   public Policy {
-    placement = requireNonNullElse(placement, Placement.ANYWHERE);
+    placement = requireNonNullElse(placement, NodeConstraints.ANYWHERE);
   }
 
   /** Where no device plugin hands out GPUs. */
@@ -41,7 +41,14 @@ public record Policy(
       @Nullable String resourceName,
       List<RailSpec> rails,
       ToleranceSpec tolerance) {
-    this(startTimeout, peerTimeout, resourceName, rails, tolerance, Map.of(), Placement.ANYWHERE);
+    this(
+        startTimeout,
+        peerTimeout,
+        resourceName,
+        rails,
+        tolerance,
+        Map.of(),
+        NodeConstraints.ANYWHERE);
   }
 
   /** The same as the chart's defaults, but for its resources. */

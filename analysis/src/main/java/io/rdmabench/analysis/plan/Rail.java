@@ -2,9 +2,9 @@ package io.rdmabench.analysis.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.host.IpAddress;
-import io.rdmabench.crds.run.Route;
 import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.workload.PathAttributes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,8 +63,8 @@ public record Rail(
     return spec.attachment() != null || spec.claimTemplate() != null;
   }
 
-  public Route route(int mtuBytes) {
-    return new Route(
+  public PathAttributes route(int mtuBytes) {
+    return new PathAttributes(
         requireNonNullElse(spec.mtu(), mtuBytes),
         requireNonNullElse(spec.dscp(), 0),
         requireNonNullElse(spec.serviceLevel(), 0),

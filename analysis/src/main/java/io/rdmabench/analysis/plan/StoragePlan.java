@@ -1,10 +1,10 @@
 package io.rdmabench.analysis.plan;
 
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.StorageTestSpec;
-import io.rdmabench.crds.storage.Layer;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.StorageWork;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.workload.Workload;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,25 +22,25 @@ public record StoragePlan(
     boolean allAtOnce,
     boolean comparesTcp,
     List<Workload> verbs,
-    List<Mark> thresholds) {
+    List<ProfileThreshold> thresholds) {
 
   /**
    * One pass mark. IOPS take the place of a message rate.
    *
    * @param profile absent, like operation, where it covers all
    */
-  public record Mark(
-      Limit.Kind kind,
+  public record ProfileThreshold(
+      SpecThreshold.Kind kind,
       double value,
       @Nullable String profile,
       StorageTestSpec.@Nullable Operation operation) {
-    public boolean covers(Profile measured) {
+    public boolean covers(FioProfile measured) {
       return (profile == null || profile.equals(measured.name()))
           && (operation == null || operation == measured.operation());
     }
 
     public String field() {
-      return kind == Limit.Kind.MIN_MESSAGES_PER_SECOND ? "minIops" : kind.field();
+      return kind == SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND ? "minIops" : kind.field();
     }
   }
 
@@ -49,12 +49,12 @@ public record StoragePlan(
   }
 
   /** The layers that fio measures, in order. */
-  public List<Layer> layers() {
-    return Stream.of(Layer.Rdma, Layer.Tcp, Layer.ServerDisk)
+  public List<StorageLayer> layers() {
+    return Stream.of(StorageLayer.Rdma, StorageLayer.Tcp, StorageLayer.ServerDisk)
         .filter(
             layer ->
-                layer == Layer.Rdma
-                    || (layer == Layer.Tcp ? comparesTcp : work.serverDirectory() != null))
+                layer == StorageLayer.Rdma
+                    || (layer == StorageLayer.Tcp ? comparesTcp : work.serverDirectory() != null))
         .toList();
   }
 

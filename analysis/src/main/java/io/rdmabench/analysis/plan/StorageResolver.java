@@ -2,18 +2,18 @@ package io.rdmabench.analysis.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.findings.Words;
-import io.rdmabench.crds.encoding.Json;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.TestSpec;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.StorageWork;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.StorageWork;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -38,21 +38,21 @@ final class StorageResolver {
 
   private final StorageTestSpec spec;
   private final TargetSpec target;
-  private final Mistakes mistakes;
+  private final FieldErrors mistakes;
 
-  private StorageResolver(StorageTestSpec spec, Mistakes mistakes) {
+  private StorageResolver(StorageTestSpec spec, FieldErrors mistakes) {
     this.spec = spec;
     this.mistakes = mistakes;
     target = spec.targets().getFirst();
   }
 
   /** The names are those of the tests of verbs, which no storage test may share. */
-  static List<StoragePlan> resolve(BenchmarkSpec spec, Stream<String> names, Mistakes mistakes) {
+  static List<StoragePlan> resolve(BenchmarkSpec spec, Stream<String> names, FieldErrors mistakes) {
     List<StorageTestSpec> asked = requireNonNullElse(spec.storageTests(), List.of());
     Set<String> taken = names.collect(Collectors.toCollection(HashSet::new));
     var plans = new ArrayList<StoragePlan>();
     for (int i = 0; i < asked.size(); i++) {
-      Mistakes here = mistakes.in("storageTests", i);
+      FieldErrors here = mistakes.in("storageTests", i);
       if (asked.get(i).targets().size() != 1) {
         here.add("give one target: claim, storageClass, nfs, smb, nvme, iser or directory.");
         continue;
@@ -67,7 +67,7 @@ final class StorageResolver {
     return List.copyOf(plans);
   }
 
-  private static void checkNodes(StoragePlan plan, NodesSpec nodes, Mistakes mistakes) {
+  private static void checkNodes(StoragePlan plan, NodesSpec nodes, FieldErrors mistakes) {
     List<String> names = nodes.names();
     plan.namedNodes()
         .forEach(
@@ -95,7 +95,7 @@ final class StorageResolver {
             comparesTcp && !(target instanceof TargetSpec.Remote),
             "someone else mounts a %s, so its transport cannot be chosen. Remove it, or name the export or share itself."
                 .formatted(target.kind().field()));
-    List<Profile> profiles = profiles(sizeBytes);
+    List<FioProfile> profiles = profiles(sizeBytes);
     var work =
         new StorageWork(
             name,
@@ -120,7 +120,7 @@ final class StorageResolver {
         spec.concurrency() == StorageTestSpec.Concurrency.AllAtOnce,
         comparesTcp,
         profiles.stream()
-            .map(Profile::operation)
+            .map(FioProfile::operation)
             .distinct()
             .flatMap(
                 operation ->
@@ -140,7 +140,7 @@ final class StorageResolver {
   }
 
   /** All reads come first, so that none meets a server that is still busy with earlier writes. */
-  private List<Profile> profiles(long sizeBytes) {
+  private List<FioProfile> profiles(long sizeBytes) {
     boolean readOnly = target instanceof TargetSpec.Block block && block.overwrite() == null;
     List<StorageTestSpec.Operation> operations =
         requireNonNullElse(
@@ -155,7 +155,7 @@ final class StorageResolver {
             "Write destroys what a block device holds. Remove it, or name the device in %s.overwrite.wwid."
                 .formatted(target.kind().field()));
     List<StorageTestSpec.Profile> asked = requireNonNullElse(spec.profiles(), DEFAULT_PROFILES);
-    List<Profile> profiles =
+    List<FioProfile> profiles =
         operations.stream()
             .distinct()
             .sorted()
@@ -173,16 +173,16 @@ final class StorageResolver {
     mistakes
         .in("profiles")
         .addIf(
-            profiles.stream().map(Profile::label).distinct().count() < profiles.size(),
+            profiles.stream().map(FioProfile::label).distinct().count() < profiles.size(),
             "two have the same name. Give each a name of its own.");
     return profiles;
   }
 
-  private static Profile profile(
+  private static FioProfile profile(
       StorageTestSpec.Profile asked,
       StorageTestSpec.Operation operation,
       long sizeBytes,
-      Mistakes mistakes) {
+      FieldErrors mistakes) {
     StorageTestSpec.Access access =
         requireNonNullElse(asked.access(), StorageTestSpec.Access.Sequential);
     boolean random = access == StorageTestSpec.Access.Random;
@@ -201,7 +201,7 @@ final class StorageResolver {
                 depth,
                 jobs == 1 ? "" : "-j" + jobs);
     var profile =
-        new Profile(
+        new FioProfile(
             requireNonNullElse(asked.name(), name), operation, access, blockBytes, depth, jobs);
     mistakes.addIf(
         blockBytes * jobs > sizeBytes,
@@ -218,21 +218,25 @@ final class StorageResolver {
     return profile;
   }
 
-  private static List<StoragePlan.Mark> marks(
-      StorageTestSpec.Expectation asked, List<Profile> profiles, Mistakes mistakes) {
+  private static List<StoragePlan.ProfileThreshold> marks(
+      StorageTestSpec.Expectation asked, List<FioProfile> profiles, FieldErrors mistakes) {
     int before = mistakes.count();
-    var marks = new ArrayList<StoragePlan.Mark>();
-    BiConsumer<Limit.Kind, Double> add =
+    var marks = new ArrayList<StoragePlan.ProfileThreshold>();
+    BiConsumer<SpecThreshold.Kind, Double> add =
         (kind, value) ->
-            marks.add(new StoragePlan.Mark(kind, value, asked.profile(), asked.operation()));
-    Limits.readBandwidth(asked.minBandwidth(), mistakes, add);
+            marks.add(
+                new StoragePlan.ProfileThreshold(kind, value, asked.profile(), asked.operation()));
+    ExpectationResolver.readBandwidth(asked.minBandwidth(), mistakes, add);
     mistakes
         .in("minIops")
         .parse(asked.minIops(), Rate::parseMessageRate)
-        .ifPresent(rate -> add.accept(Limit.Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
-    Limits.readLatency(Limit.Kind.MAX_MEAN_MICROS, asked.maxMeanLatency(), mistakes, add);
-    Limits.readLatency(Limit.Kind.MAX_P50_MICROS, asked.maxP50Latency(), mistakes, add);
-    Limits.readLatency(Limit.Kind.MAX_P99_MICROS, asked.maxP99Latency(), mistakes, add);
+        .ifPresent(rate -> add.accept(SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
+    ExpectationResolver.readLatency(
+        SpecThreshold.Kind.MAX_MEAN_MICROS, asked.maxMeanLatency(), mistakes, add);
+    ExpectationResolver.readLatency(
+        SpecThreshold.Kind.MAX_P50_MICROS, asked.maxP50Latency(), mistakes, add);
+    ExpectationResolver.readLatency(
+        SpecThreshold.Kind.MAX_P99_MICROS, asked.maxP99Latency(), mistakes, add);
     mistakes.addIf(
         marks.isEmpty() && mistakes.count() == before,
         "it has no limit. Add minBandwidth, minIops, maxMeanLatency, maxP50Latency or"
@@ -240,7 +244,7 @@ final class StorageResolver {
     mistakes.addIf(
         marks.stream().anyMatch(mark -> profiles.stream().noneMatch(mark::covers)),
         "it matches nothing: the test runs %s. Correct its profile or operation."
-            .formatted(Words.list(profiles.stream().map(Profile::label).toList(), 16)));
+            .formatted(Words.list(profiles.stream().map(FioProfile::label).toList(), 16)));
     return marks;
   }
 

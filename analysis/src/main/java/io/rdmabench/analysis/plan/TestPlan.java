@@ -11,7 +11,7 @@ import java.util.List;
  * @param workloads positions in the plan's list
  */
 public record TestPlan(
-    String name, PatternSpec pattern, List<Integer> workloads, List<Limit> thresholds) {
+    String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
   public boolean isIncast() {
     return pattern.type() == PatternSpec.Type.Incast;
   }

@@ -3,10 +3,6 @@ package io.rdmabench.analysis.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.IntOrString;
-import io.rdmabench.crds.report.Bandwidth;
-import io.rdmabench.crds.report.Latency;
-import io.rdmabench.crds.run.Settings;
-import io.rdmabench.crds.run.Workload;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
@@ -15,6 +11,10 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.measurement.Bandwidth;
+import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -37,13 +37,13 @@ final class TestResolver {
 
   private final TestSpec test;
   private final String name;
-  private final Mistakes mistakes;
+  private final FieldErrors mistakes;
   private final Operation operation;
   private final Measure measure;
   private final Transport transport;
   private final int threads;
 
-  TestResolver(TestSpec test, String name, Mistakes mistakes) {
+  TestResolver(TestSpec test, String name, FieldErrors mistakes) {
     this.test = test;
     this.name = name;
     this.mistakes = mistakes;

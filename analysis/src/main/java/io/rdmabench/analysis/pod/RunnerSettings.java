@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.Toleration;
-import io.rdmabench.analysis.plan.Placement;
+import io.rdmabench.analysis.plan.NodeConstraints;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.RailSpec;
@@ -52,7 +52,7 @@ public record RunnerSettings(
         gpus.entrySet().stream()
             .filter(kind -> !kind.getValue().resourceName().isEmpty())
             .collect(toMap(Map.Entry::getKey, kind -> kind.getValue().resourceName())),
-        new Placement(nodeSelector, architectures, tolerations));
+        new NodeConstraints(nodeSelector, architectures, tolerations));
   }
 
   /** An administrator's addition to the lines of the kernel log that matter. */

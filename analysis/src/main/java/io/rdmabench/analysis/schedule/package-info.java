@@ -1,4 +1,4 @@
-/** Who meets whom in which round. */
+/** When an RdmaBenchmarkSchedule starts a run, and what it remembers of each node. */
 @NullMarked
 package io.rdmabench.analysis.schedule;
 

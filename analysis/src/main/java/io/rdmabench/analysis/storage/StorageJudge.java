@@ -6,23 +6,24 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
-import io.rdmabench.analysis.findings.Words;
 import io.rdmabench.analysis.plan.StoragePlan;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.run.Ledger;
+import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.crds.storage.HostObservations;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Layer;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.ProfileSummary;
-import io.rdmabench.crds.storage.StorageMeasurement;
-import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.ProfileSummary;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.HostObservations;
+import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.storage.StorageOutcome;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,12 +39,15 @@ public final class StorageJudge {
   private final List<TestSummary> summaries = new ArrayList<>();
   private final Set<String> measuredNodes = new HashSet<>();
   private final Set<String> doubtedNodes = new HashSet<>();
-  private final List<StorageVerdict.Seen> sightings = new ArrayList<>();
-  private final Ledger ledger;
+  private final List<StorageVerdict.PeerObservations> sightings = new ArrayList<>();
+  private final RunCheckpoint ledger;
   private final double tolerance;
 
   public StorageJudge(
-      StorageSchedule schedule, Ledger ledger, List<Host> hosts, Stream<StorageOutcome> stored) {
+      StorageRoundPlan schedule,
+      RunCheckpoint ledger,
+      List<Host> hosts,
+      Stream<StorageOutcome> stored) {
     this.ledger = ledger;
     tolerance = schedule.plan().bandwidthTolerance();
     // Where someone's job started, the figures may have met its traffic.
@@ -76,9 +80,9 @@ public final class StorageJudge {
   private void keepSightings(StorageOutcome outcome, String server) {
     for (HostObservations seen : outcome.observations()) {
       if (seen.node().equals(outcome.node())) {
-        sightings.add(new StorageVerdict.Seen(seen, server));
+        sightings.add(new StorageVerdict.PeerObservations(seen, server));
       } else if (seen.node().equals(server)) {
-        sightings.add(new StorageVerdict.Seen(seen, outcome.node()));
+        sightings.add(new StorageVerdict.PeerObservations(seen, outcome.node()));
       }
     }
   }
@@ -93,7 +97,7 @@ public final class StorageJudge {
       List<StorageOutcome> outcomes,
       List<StorageMeasurement> measured) {
     var marks = new StorageMarks(test, measured);
-    var slow = new SlowClients(test, tolerance, measured, outcomes);
+    var slow = new ClientComparison(test, tolerance, measured, outcomes);
     List<Finding> found =
         Stream.of(
                 outcomes.stream()
@@ -102,10 +106,10 @@ public final class StorageJudge {
                             outcome instanceof StorageOutcome.Failure failure
                                 ? Stream.of(of(failure, test))
                                 : Stream.empty()),
-                Proofs.findings(measured),
+                RdmaProofFindings.findings(measured),
                 slow.findings(),
                 marks.findings(),
-                Bottlenecks.findings(test, measured))
+                StorageBottleneck.findings(test, measured))
             .flatMap(more -> more)
             .toList();
     findings.addAll(found);
@@ -179,7 +183,7 @@ public final class StorageJudge {
         };
     return (standsAlone
             ? reason
-            : failure.layer() == Layer.Verbs ? Reason.VerbsLayerMissing : Reason.NotMeasured)
+            : failure.layer() == StorageLayer.Verbs ? Reason.VerbsLayerMissing : Reason.NotMeasured)
         .about(
             new Subject(failure.node(), null, null, null, peer, null, null, test.name()),
             "%s on %s%s: %s".formatted(test.name(), failure.node(), layer, failure.message()),
@@ -188,23 +192,24 @@ public final class StorageJudge {
 
   private static TestSummary summary(
       StoragePlan test, Phase phase, List<StorageMeasurement> measured) {
-    Map<Profile, List<IoFigures>> byProfile =
+    Map<FioProfile, List<FioResult>> byProfile =
         measured.stream()
             .collect(
                 groupingBy(
                     StorageMeasurement::profile,
                     mapping(StorageMeasurement::figures, Collectors.toList())));
-    List<Profile> present = test.work().profiles().stream().filter(byProfile::containsKey).toList();
+    List<FioProfile> present =
+        test.work().profiles().stream().filter(byProfile::containsKey).toList();
     List<ProfileSummary> profiles =
         present.stream()
             .map(
                 profile -> {
-                  List<IoFigures> figures = requireNonNull(byProfile.get(profile));
+                  List<FioResult> figures = requireNonNull(byProfile.get(profile));
                   return new ProfileSummary(
                       profile.name(),
                       profile.operation(),
-                      spread(figures, IoFigures::bandwidthGbps),
-                      spread(figures, IoFigures::iops),
+                      spread(figures, FioResult::bandwidthGbps),
+                      spread(figures, FioResult::iops),
                       spread(figures, one -> one.latencyMicros().p50()));
                 })
             .toList();
@@ -222,7 +227,7 @@ public final class StorageJudge {
   }
 
   private static TestSummary.Spread spread(
-      List<IoFigures> figures, ToDoubleFunction<IoFigures> figure) {
+      List<FioResult> figures, ToDoubleFunction<FioResult> figure) {
     return TestSummary.Spread.of(figures.stream().mapToDouble(figure)).orElseThrow();
   }
 }

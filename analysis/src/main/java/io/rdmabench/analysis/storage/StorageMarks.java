@@ -3,16 +3,16 @@ package io.rdmabench.analysis.storage;
 import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.findings.Reason;
-import io.rdmabench.analysis.findings.Subject;
-import io.rdmabench.analysis.findings.Words;
-import io.rdmabench.analysis.plan.Limit;
+import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.analysis.plan.StoragePlan;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.StorageMeasurement;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.StorageMeasurement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,7 +27,7 @@ final class StorageMarks {
   private final Map<Key, List<Miss>> misses = new LinkedHashMap<>();
   private final Set<String> withoutCeiling = new TreeSet<>();
 
-  private record Key(StoragePlan.Mark mark, Profile profile) {}
+  private record Key(StoragePlan.ProfileThreshold mark, FioProfile profile) {}
 
   /** The shortfall is 1 at the mark, and lower the worse. */
   private record Miss(String node, double seen, double due, double shortfall) {}
@@ -62,9 +62,9 @@ final class StorageMarks {
         misses.entrySet().stream().map(entry -> finding(entry.getKey(), entry.getValue())));
   }
 
-  private void hold(StorageMeasurement measured, StoragePlan.Mark mark) {
+  private void hold(StorageMeasurement measured, StoragePlan.ProfileThreshold mark) {
     double due = mark.value();
-    if (mark.kind() == Limit.Kind.MIN_PERCENT_OF_CEILING) {
+    if (mark.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING) {
       Double ceilingGbps = measured.layers().ceilingGbps();
       if (ceilingGbps == null) {
         withoutCeiling.add(measured.node());
@@ -72,7 +72,7 @@ final class StorageMarks {
       }
       due *= ceilingGbps / 100;
     }
-    IoFigures figures = measured.figures();
+    FioResult figures = measured.figures();
     double seen =
         switch (mark.kind()) {
           case MIN_GBPS, MIN_PERCENT_OF_CEILING -> figures.bandwidthGbps();
@@ -92,7 +92,7 @@ final class StorageMarks {
   /** It names no node: the client and the storage may each be at fault. */
   private Finding finding(Key key, List<Miss> missed) {
     List<Miss> worstFirst = missed.stream().sorted(comparingDouble(Miss::shortfall)).toList();
-    Limit.Kind kind = key.mark().kind();
+    SpecThreshold.Kind kind = key.mark().kind();
     return Reason.BelowExpectation.about(
         Subject.RUN.inTest(test.name()),
         "%s (%s) missed its %s of %s: %s."
@@ -109,10 +109,10 @@ final class StorageMarks {
         "See the layers of this test for whether the fabric or the storage is the limit.");
   }
 
-  private static String format(Limit.Kind kind, double value) {
+  private static String format(SpecThreshold.Kind kind, double value) {
     return kind.isLatency()
         ? Figures.micros(value)
-        : kind == Limit.Kind.MIN_MESSAGES_PER_SECOND
+        : kind == SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND
             ? Figures.number(value) + " IOPS"
             : Figures.gbps(value);
   }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.StoragePorts;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Layer;
-import io.rdmabench.crds.storage.Proof;
-import io.rdmabench.crds.storage.StorageMeasurement;
-import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.RdmaProof;
+import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageTransport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +29,11 @@ public final class StorageMeasurements {
   private static final double MAX_COUNTED_SHARE = 1.5;
   private static final double MAX_IDLE_SHARE = 0.1;
 
-  private final Map<Key, IoFigures> figures = new HashMap<>();
+  private final Map<Key, FioResult> figures = new HashMap<>();
   private final Map<Key, StorageOutcome.Verbs> verbs = new HashMap<>();
   private final Map<String, Host> hosts;
 
-  private record Key(String test, String node, Layer layer, Object what) {}
+  private record Key(String test, String node, StorageLayer layer, Object what) {}
 
   private StorageMeasurements(List<StorageOutcome> outcomes, List<Host> hosts) {
     this.hosts = hosts.stream().collect(toMap(Host::node, host -> host));
@@ -41,12 +41,13 @@ public final class StorageMeasurements {
       switch (outcome) {
         // A run over TCP that the kernel put on another transport is no comparison.
         case StorageOutcome.Io io
-            when io.layer() == Layer.Tcp
-                && io.proof().kernel().transport() != Carrier.Transport.Tcp -> {}
+            when io.layer() == StorageLayer.Tcp
+                && io.proof().kernel().transport() != StorageTransport.TransportType.Tcp -> {}
         case StorageOutcome.Io io ->
             figures.put(new Key(io.test(), io.node(), io.layer(), io.profile()), io.figures());
         case StorageOutcome.Verbs plain ->
-            verbs.put(new Key(plain.test(), plain.node(), Layer.Verbs, plain.operation()), plain);
+            verbs.put(
+                new Key(plain.test(), plain.node(), StorageLayer.Verbs, plain.operation()), plain);
         case StorageOutcome.Failure _ -> {}
       }
     }
@@ -58,7 +59,7 @@ public final class StorageMeasurements {
     return outcomes.stream()
         .flatMap(
             outcome ->
-                outcome instanceof StorageOutcome.Io io && io.layer() == Layer.Rdma
+                outcome instanceof StorageOutcome.Io io && io.layer() == StorageLayer.Rdma
                     ? Stream.of(all.measurement(io))
                     : Stream.empty())
         .toList();
@@ -67,14 +68,16 @@ public final class StorageMeasurements {
   private StorageMeasurement measurement(StorageOutcome.Io io) {
     Boolean onRdma = onRdma(io);
     // What the ports moved beside traffic that was not theirs is someone else's.
-    List<Proof.PortBytes> ports = Boolean.TRUE.equals(onRdma) ? io.proof().ports() : List.of();
+    List<RdmaProof.PortBytes> ports = Boolean.TRUE.equals(onRdma) ? io.proof().ports() : List.of();
     var layers =
         new StorageMeasurement.Layers(
             Optional.ofNullable(hosts.get(io.node()))
                 .flatMap(host -> StoragePorts.ceilingGbps(host, ports))
                 .orElse(null),
             Optional.ofNullable(
-                    verbs.get(new Key(io.test(), io.node(), Layer.Verbs, io.profile().operation())))
+                    verbs.get(
+                        new Key(
+                            io.test(), io.node(), StorageLayer.Verbs, io.profile().operation())))
                 .filter(
                     plain ->
                         ports.stream()
@@ -84,8 +87,8 @@ public final class StorageMeasurements {
                                         && port.port() == plain.client().port()))
                 .map(StorageOutcome.Verbs::bandwidthGbps)
                 .orElse(null),
-            figures.get(new Key(io.test(), io.node(), Layer.Tcp, io.profile())),
-            figures.get(new Key(io.test(), io.node(), Layer.ServerDisk, io.profile())));
+            figures.get(new Key(io.test(), io.node(), StorageLayer.Tcp, io.profile())),
+            figures.get(new Key(io.test(), io.node(), StorageLayer.ServerDisk, io.profile())));
     return new StorageMeasurement(
         io.test(),
         io.node(),

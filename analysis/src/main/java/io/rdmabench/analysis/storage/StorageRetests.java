@@ -3,8 +3,9 @@ package io.rdmabench.analysis.storage;
 import static java.util.function.Predicate.not;
 
 import io.rdmabench.analysis.plan.StoragePlan;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.storage.StorageOutcome;
+import io.rdmabench.analysis.rounds.StorageRoundPlan;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.storage.StorageOutcome;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,7 @@ public final class StorageRetests {
   private final List<Host> hosts;
   private final Set<String> busyNodes;
   private final Supplier<Stream<StorageOutcome>> stored;
-  private final Map<String, SlowClients> byTest = new HashMap<>();
+  private final Map<String, ClientComparison> byTest = new HashMap<>();
 
   public StorageRetests(
       double tolerance,
@@ -31,19 +32,20 @@ public final class StorageRetests {
     this.stored = stored;
   }
 
-  public boolean isNeeded(StorageSchedule.Retest retest) {
+  public boolean isNeeded(StorageRoundPlan.ClientRetest retest) {
     return byTest
         .computeIfAbsent(retest.test().name(), _ -> read(retest.test()))
         .retests(retest.client(), retest.asReference());
   }
 
-  private SlowClients read(StoragePlan test) {
+  private ClientComparison read(StoragePlan test) {
     try (Stream<StorageOutcome> all = stored.get()) {
       List<StorageOutcome> outcomes =
           all.filter(outcome -> outcome.test().equals(test.name()))
               .filter(not(outcome -> busyNodes.contains(outcome.node())))
               .toList();
-      return new SlowClients(test, tolerance, StorageMeasurements.of(outcomes, hosts), outcomes);
+      return new ClientComparison(
+          test, tolerance, StorageMeasurements.of(outcomes, hosts), outcomes);
     }
   }
 }

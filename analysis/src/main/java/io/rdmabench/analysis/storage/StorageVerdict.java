@@ -1,8 +1,8 @@
 package io.rdmabench.analysis.storage;
 
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.TestSummary;
-import io.rdmabench.crds.storage.HostObservations;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.storage.HostObservations;
 import java.util.List;
 import java.util.Set;
 
@@ -17,10 +17,10 @@ public record StorageVerdict(
     List<TestSummary> summaries,
     Set<String> measuredNodes,
     Set<String> unclearedNodes,
-    List<Seen> observations) {
+    List<PeerObservations> observations) {
   public static final StorageVerdict NONE =
       new StorageVerdict(List.of(), List.of(), Set.of(), Set.of(), List.of());
 
   /** What a host saw in its traffic with this peer. */
-  public record Seen(HostObservations observations, String peer) {}
+  public record PeerObservations(HostObservations observations, String peer) {}
 }

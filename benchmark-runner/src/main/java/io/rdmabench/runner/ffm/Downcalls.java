@@ -15,7 +15,7 @@ import java.lang.invoke.MethodHandle;
  * registers, and a function ignores those that it does not declare. So two handles serve every
  * function, and a start does not pay for linking fifty.
  */
-final class Downcalls {
+public final class Downcalls {
   static final int MAX_ARGUMENTS = 6;
 
   private static final MethodHandle CRITICAL =
@@ -37,7 +37,7 @@ final class Downcalls {
   private Downcalls() {}
 
   /** For the data path: no thread-state change and no errno. The function must not block. */
-  static int critical(MemorySegment function, long a, long b, long c) {
+  public static int critical(MemorySegment function, long a, long b, long c) {
     try {
       return (int) CRITICAL.invokeExact(function, a, b, c);
     } catch (Throwable impossible) {
@@ -45,7 +45,8 @@ final class Downcalls {
     }
   }
 
-  static long withErrno(MemorySegment function, long a, long b, long c, long d, long e, long f) {
+  public static long withErrno(
+      MemorySegment function, long a, long b, long c, long d, long e, long f) {
     try {
       return (long) WITH_ERRNO.invokeExact(function, CALL_STATE.get(), a, b, c, d, e, f);
     } catch (Throwable impossible) {
@@ -54,7 +55,7 @@ final class Downcalls {
   }
 
   /** The errno that this thread's last ordinary call left. */
-  static int errno() {
+  public static int errno() {
     return CALL_STATE.get().get(JAVA_INT, ERRNO_OFFSET);
   }
 }

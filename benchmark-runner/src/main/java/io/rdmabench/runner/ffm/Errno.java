@@ -1,32 +1,32 @@
 package io.rdmabench.runner.ffm;
 
-import io.rdmabench.crds.report.Problem.Cause;
+import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
 
 /** Failed calls in words, each with its likely cause. Constants are from errno.h. */
-final class Errno {
+public final class Errno {
   static final int EPERM = 1;
-  static final int ENOENT = 2;
+  public static final int ENOENT = 2;
   static final int ENOMEM = 12;
   static final int EACCES = 13;
   static final int EFAULT = 14;
-  static final int ENODEV = 19;
+  public static final int ENODEV = 19;
   static final int EINVAL = 22;
   static final int EMFILE = 24;
-  static final int EPIPE = 32;
+  public static final int EPIPE = 32;
   static final int ENOSYS = 38;
   static final int ENODATA = 61;
-  static final int EBADMSG = 74;
+  public static final int EBADMSG = 74;
   static final int EPROTONOSUPPORT = 93;
   static final int EOPNOTSUPP = 95;
   static final int EADDRNOTAVAIL = 99;
   static final int ENETUNREACH = 101;
-  static final int ETIMEDOUT = 110;
+  public static final int ETIMEDOUT = 110;
   static final int EHOSTUNREACH = 113;
 
   private Errno() {}
 
-  static MeasurementException failure(String function, int errno) {
+  public static MeasurementException failure(String function, int errno) {
     boolean noPath = errno == ETIMEDOUT || errno == EHOSTUNREACH || errno == ENETUNREACH;
     // The kernel looks up the peer's MAC address when it is given an address vector. Elsewhere a
     // timeout is the firmware's.
@@ -45,8 +45,9 @@ final class Errno {
         function.startsWith("ibv_reg_") ? registrationRemedy(errno) : remedy(function, errno));
   }
 
-  static String describe(int errno) {
-    return "%s (errno %d)".formatted(Memory.stringAt(Libc.LIBRARY.call("strerror", errno)), errno);
+  public static String describe(int errno) {
+    return "%s (errno %d)"
+        .formatted(NativeMemory.stringAt(Libc.LIBRARY.call("strerror", errno)), errno);
   }
 
   private static String message(String function, int errno) {

@@ -9,15 +9,16 @@ import java.util.BitSet;
  * poll.h.
  */
 public final class Libc {
-  static final Library LIBRARY = new Library("libc.so.6", "rdmabench needs a Linux with glibc.");
+  public static final NativeLibrary LIBRARY =
+      new NativeLibrary("libc.so.6", "rdmabench needs a Linux with glibc.");
 
-  static final int PROT_READ = 1;
-  static final int PROT_WRITE = 2;
-  static final int MAP_PRIVATE = 2;
-  static final int MAP_ANONYMOUS = 0x20;
-  static final int MAP_POPULATE = 0x8000;
-  static final int MAP_HUGETLB = 0x40000;
-  static final int MAP_HUGE_SHIFT = 26;
+  public static final int PROT_READ = 1;
+  public static final int PROT_WRITE = 2;
+  public static final int MAP_PRIVATE = 2;
+  public static final int MAP_ANONYMOUS = 0x20;
+  public static final int MAP_POPULATE = 0x8000;
+  public static final int MAP_HUGETLB = 0x40000;
+  public static final int MAP_HUGE_SHIFT = 26;
   static final int POLLIN = 1;
 
   private static final int CPU_SET_WORDS = 128;
@@ -26,27 +27,27 @@ public final class Libc {
 
   /** The CPUs that the calling thread may run on. */
   public static BitSet getAffinity() {
-    try (var scope = new Scope()) {
+    try (var scope = new NativeScope()) {
       byte[] mask = new byte[CPU_SET_WORDS * Long.BYTES];
       long address = scope.allocate(mask.length);
       LIBRARY.callChecked("sched_getaffinity", 0, mask.length, address);
-      Memory.read(address, mask, mask.length);
+      NativeMemory.read(address, mask, mask.length);
       return BitSet.valueOf(mask);
     }
   }
 
   /** Keeps the calling thread, and those that it starts, on these CPUs. */
   public static void setAffinity(BitSet cpus) {
-    try (var scope = new Scope()) {
+    try (var scope = new NativeScope()) {
       byte[] mask = Arrays.copyOf(cpus.toByteArray(), CPU_SET_WORDS * Long.BYTES);
       long address = scope.allocate(mask.length);
-      Memory.write(address, mask, mask.length);
+      NativeMemory.write(address, mask, mask.length);
       LIBRARY.callChecked("sched_setaffinity", 0, mask.length, address);
     }
   }
 
   /** Calls a function that returns a file descriptor, which the scope will close. */
-  static int openDescriptor(Scope scope, String function, long... arguments) {
+  public static int openDescriptor(NativeScope scope, String function, long... arguments) {
     int descriptor = (int) LIBRARY.call(function, arguments);
     if (descriptor < 0) {
       throw Errno.failure(function, Downcalls.errno());
@@ -56,20 +57,20 @@ public final class Libc {
   }
 
   /** Waits for a file descriptor, without allocating. */
-  static final class Readiness {
+  public static final class Poller {
     /** Short, so that a waiting thread soon notices an abort or a deadline. */
     private static final int WAIT_MILLIS = 100;
 
     private final MemorySegment poll = LIBRARY.symbol("poll");
     private final long request;
 
-    Readiness(Scope scope, int descriptor) {
+    public Poller(NativeScope scope, int descriptor) {
       request = scope.allocate(PollFd.BYTES);
       PollFd.FD.set(request, descriptor);
       PollFd.EVENTS.set(request, POLLIN);
     }
 
-    boolean awaitReadable() {
+    public boolean awaitReadable() {
       return (int) Downcalls.withErrno(poll, request, 1, WAIT_MILLIS, 0, 0, 0) > 0;
     }
   }
@@ -77,7 +78,7 @@ public final class Libc {
   @Struct("pollfd")
   interface PollFd {
     int BYTES = 8;
-    Field FD = new Field("fd", 0, 4);
-    Field EVENTS = new Field("events", 4, 2);
+    StructField FD = new StructField("fd", 0, 4);
+    StructField EVENTS = new StructField("events", 4, 2);
   }
 }

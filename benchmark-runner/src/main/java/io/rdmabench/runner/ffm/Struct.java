@@ -6,11 +6,11 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names the C struct whose {@link Field}s a class lists, so that a test can hold them, and its
- * {@code BYTES}, against the C compilers.
+ * Names the C struct whose {@link StructField}s a class lists, so that a test can hold them, and
+ * its {@code BYTES}, against the C compilers.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
-@interface Struct {
+public @interface Struct {
   String value();
 }

@@ -3,15 +3,20 @@ package io.rdmabench.runner.host;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.rdmabench.crds.host.Card;
-import io.rdmabench.crds.host.Census;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Platform;
-import io.rdmabench.crds.host.Port;
+import io.rdmabench.model.host.Card;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Platform;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.ffm.Device;
-import io.rdmabench.runner.ffm.Scope;
-import io.rdmabench.runner.storage.StorageServicesReader;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import io.rdmabench.runner.host.port.DeviceReader;
+import io.rdmabench.runner.host.port.SysfsPorts;
+import io.rdmabench.runner.host.system.KernelLog;
+import io.rdmabench.runner.host.system.ProcessLimits;
+import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.transport.StorageServicesReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +39,7 @@ public record HostReader(SystemFiles files) {
     List<String> openable = List.of();
     Card.Obstacle library = null;
     try {
-      openable = files.isLive() ? Device.names() : openable;
+      openable = files.isLive() ? VerbsDevice.names() : openable;
     } catch (MeasurementException e) {
       library = new Card.Obstacle(Card.Obstacle.Kind.Library, e.getMessage() + " " + e.remedy());
     }
@@ -74,8 +79,8 @@ public record HostReader(SystemFiles files) {
       DeviceReader device, boolean openable, Platform platform, Card.@Nullable Obstacle library) {
     Card.Obstacle obstacle = library;
     if (openable) {
-      try (var scope = new Scope()) {
-        return device.fromVerbs(Device.open(scope, device.name()));
+      try (var scope = new NativeScope()) {
+        return device.fromVerbs(VerbsDevice.open(scope, device.name()));
       } catch (MeasurementException e) {
         obstacle = new Card.Obstacle(Card.Obstacle.Kind.Refusal, e.getMessage() + " " + e.remedy());
       }
@@ -85,11 +90,11 @@ public record HostReader(SystemFiles files) {
     return device.fromSysfs(device.kernelObstacle(platform.modules()).orElse(obstacle));
   }
 
-  private Optional<List<Census>> resourceUsage() {
+  private Optional<List<ResourceUsage>> resourceUsage() {
     try {
       return files.isLive()
           ? Optional.of(
-              new CensusTaker()
+              new ResourceUsageReader()
                   .read().stream().map(census -> census.withLargestOwners(MAX_OWNERS)).toList())
           : Optional.empty();
     } catch (MeasurementException noNetlink) {

@@ -1,6 +1,10 @@
 package io.rdmabench.runner.host;
 
-import io.rdmabench.crds.host.Platform;
+import io.rdmabench.model.host.Platform;
+import io.rdmabench.runner.host.system.Numa;
+import io.rdmabench.runner.host.system.PciBus;
+import io.rdmabench.runner.host.system.ProcessLimits;
+import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -10,8 +14,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Reads the machine around the cards: its CPUs' power settings, its NUMA nodes, its modules. */
-record PlatformReader(SystemFiles files) {
-  static final String VERBS_MODULE = "ib_uverbs";
+public record PlatformReader(SystemFiles files) {
+  public static final String VERBS_MODULE = "ib_uverbs";
 
   private static final String CPUS = "sys/devices/system/cpu/";
 

@@ -1,25 +1,25 @@
 package io.rdmabench.runner.pod;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.rdmabench.crds.host.Host;
-import io.rdmabench.crds.host.Port;
-import io.rdmabench.crds.report.Outcome;
-import io.rdmabench.crds.run.Assignment;
-import io.rdmabench.crds.run.ControlAddress;
-import io.rdmabench.crds.run.RunnerOptions;
-import io.rdmabench.crds.run.Step;
-import io.rdmabench.crds.storage.StorageOutcome;
-import io.rdmabench.crds.storage.StorageStep;
-import io.rdmabench.runner.control.Credentials;
-import io.rdmabench.runner.control.Listener;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Step;
+import io.rdmabench.runner.agent.Outcomes;
+import io.rdmabench.runner.agent.PeerServer;
+import io.rdmabench.runner.agent.StepExecutor;
+import io.rdmabench.runner.agent.StorageStepExecutor;
+import io.rdmabench.runner.control.ControlConfig;
+import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.host.HostReader;
-import io.rdmabench.runner.host.SystemFiles;
-import io.rdmabench.runner.peer.Errands;
-import io.rdmabench.runner.peer.Outcomes;
-import io.rdmabench.runner.peer.Responder;
-import io.rdmabench.runner.peer.StorageErrands;
+import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.StorageClient;
-import io.rdmabench.runner.storage.Surroundings;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,32 +30,32 @@ import java.util.function.Consumer;
  * Publishes this node's ports, then answers its peers and measures until the operator removes the
  * pod.
  */
-final class PodRunner implements Rounds.Worker {
+final class PodRunner implements RoundExecutor.StepRunner {
   private static final long LAST_WRITE_SECONDS = 5;
 
   private final KubernetesClient client;
   private final RunnerOptions options;
-  private final Credentials credentials;
-  private final Errands errands;
-  private final StorageErrands storage;
+  private final ControlConfig credentials;
+  private final StepExecutor errands;
+  private final StorageStepExecutor storage;
 
-  PodRunner(KubernetesClient client, RunnerOptions options, Credentials credentials) {
+  PodRunner(KubernetesClient client, RunnerOptions options, ControlConfig credentials) {
     this.client = client;
     this.options = options;
     this.credentials = credentials;
-    errands = new Errands(credentials);
+    errands = new StepExecutor(credentials);
     storage =
-        new StorageErrands(
+        new StorageStepExecutor(
             options.node(),
             credentials,
-            new StorageClient(Surroundings.ofPod(options.run().uid()), RunnerMain::log));
+            new StorageClient(StorageEnvironment.ofPod(options.run().uid()), RunnerMain::log));
   }
 
   void serve(String podAddress) throws InterruptedException {
     Host host = new HostReader(SystemFiles.LIVE).read(options.node());
-    var responder = Responder.forOneRun(host, RunnerMain::log);
+    var responder = PeerServer.forOneRun(host, RunnerMain::log);
     try (var listener =
-        Listener.start(
+        ControlListener.start(
             new InetSocketAddress(podAddress, options.controlPort()),
             credentials,
             responder,
@@ -64,14 +64,14 @@ final class PodRunner implements Rounds.Worker {
           "Listening on port %d, with %s"
               .formatted(listener.port(), host.ports().stream().map(Port::label).toList()));
       var address = new ControlAddress(podAddress, listener.port());
-      var store = new ResultStore(client, options, host, address, credentials.clock());
+      var store = new ResultPublisher(client, options, host, address, credentials.clock());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(store)));
-      new Rounds(client, options, this).watchAssignments(store);
+      new RoundExecutor(client, options, this).watchAssignments(store);
     }
   }
 
   /** An evicted pod keeps what it measured, but does not stay for an API server that is away. */
-  private static void storeBeforeExit(ResultStore store) {
+  private static void storeBeforeExit(ResultPublisher store) {
     CompletableFuture.runAsync(store::flush)
         .orTimeout(LAST_WRITE_SECONDS, TimeUnit.SECONDS)
         .exceptionally(
@@ -86,7 +86,9 @@ final class PodRunner implements Rounds.Worker {
   public void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes) {
     errands.run(
         assignment,
-        steps.stream().map(step -> new Errands.Errand(step, true, step.serverAddress())).toList(),
+        steps.stream()
+            .map(step -> new StepExecutor.LocalStep(step, true, step.serverAddress()))
+            .toList(),
         outcome -> {
           RunnerMain.log(Outcomes.describe(outcome));
           outcomes.accept(outcome);

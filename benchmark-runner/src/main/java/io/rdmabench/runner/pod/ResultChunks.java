@@ -1,9 +1,9 @@
 package io.rdmabench.runner.pod;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.rdmabench.crds.encoding.Chunk;
-import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunnerOptions;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunnerOptions;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,13 +3,13 @@ package io.rdmabench.runner.pod;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.run.RunnerOptions;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.control.Credentials;
-import io.rdmabench.runner.storage.Surroundings;
-import io.rdmabench.runner.storage.Sweeper;
+import io.rdmabench.runner.control.ControlConfig;
+import io.rdmabench.runner.storage.LeftoverCleaner;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ public final class RunnerMain {
     try (KubernetesClient client = connect(Config.autoConfigure(null))) {
       RunnerOptions options = Json.read(variable(RunnerOptions.VARIABLE), RunnerOptions.class);
       var credentials =
-          new Credentials(
+          new ControlConfig(
               variable(RunnerOptions.TOKEN_VARIABLE),
               Duration.ofMillis(options.peerTimeoutMillis()));
       new PodRunner(client, options, credentials).serve(variable(RunnerOptions.ADDRESS_VARIABLE));
@@ -58,7 +58,7 @@ public final class RunnerMain {
   }
 
   private static void cleanUpAfter(String runUid) throws IOException {
-    List<String> left = new Sweeper(Surroundings.ofPod(runUid)).cleanUpRun();
+    List<String> left = new LeftoverCleaner(StorageEnvironment.ofPod(runUid)).cleanUpRun();
     if (!left.isEmpty()) {
       fail(String.join(" ", left));
     }

@@ -3,11 +3,11 @@ package io.rdmabench.runner.pod;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.report.Measurement;
-import io.rdmabench.crds.report.Outcome;
 import io.rdmabench.crds.status.RunnerStatus;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,18 +2,26 @@ package io.rdmabench.runner.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.crds.storage.Attachment;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.HostObservations;
-import io.rdmabench.crds.storage.IoFigures;
-import io.rdmabench.crds.storage.Layer;
-import io.rdmabench.crds.storage.Profile;
-import io.rdmabench.crds.storage.Proof;
-import io.rdmabench.crds.storage.StorageOutcome;
-import io.rdmabench.crds.storage.StorageStep;
-import io.rdmabench.crds.storage.StorageWork;
-import io.rdmabench.runner.host.KernelLog;
-import io.rdmabench.runner.host.SystemFiles;
+import io.rdmabench.model.storage.AttachedTarget;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.HostObservations;
+import io.rdmabench.model.storage.RdmaProof;
+import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.runner.host.system.KernelLog;
+import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.target.CleanupRecord;
+import io.rdmabench.runner.storage.target.CleanupRecordFile;
+import io.rdmabench.runner.storage.target.CommandRunner;
+import io.rdmabench.runner.storage.target.Fio;
+import io.rdmabench.runner.storage.target.FioFile;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.target.StorageException;
+import io.rdmabench.runner.storage.target.StorageTarget;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
@@ -25,9 +33,9 @@ import org.jspecify.annotations.Nullable;
  * step ends, fails or is stopped, and when the JVM is told to exit.
  */
 public final class StorageClient implements AutoCloseable {
-  private final Surroundings surroundings;
+  private final StorageEnvironment surroundings;
   private final Consumer<String> log;
-  private final BiFunction<IntentFile, Programs, Target> targets;
+  private final BiFunction<CleanupRecordFile, CommandRunner, StorageTarget> targets;
   private final Thread onExit = new Thread(this::stop, "storage clean-up");
   private volatile boolean stopped;
   private @Nullable Attached attached;
@@ -40,19 +48,19 @@ public final class StorageClient implements AutoCloseable {
   private record Attached(
       StorageStep step,
       Consumer<StorageOutcome> outcomes,
-      IntentFile record,
-      Target target,
-      Programs programs,
-      @Nullable Site site) {}
+      CleanupRecordFile record,
+      StorageTarget target,
+      CommandRunner programs,
+      @Nullable FioFile site) {}
 
-  public StorageClient(Surroundings surroundings, Consumer<String> log) {
-    this(surroundings, log, (record, programs) -> Target.of(record, surroundings, programs));
+  public StorageClient(StorageEnvironment surroundings, Consumer<String> log) {
+    this(surroundings, log, (record, programs) -> StorageTarget.of(record, surroundings, programs));
   }
 
   StorageClient(
-      Surroundings surroundings,
+      StorageEnvironment surroundings,
       Consumer<String> log,
-      BiFunction<IntentFile, Programs, Target> targets) {
+      BiFunction<CleanupRecordFile, CommandRunner, StorageTarget> targets) {
     this.targets = targets;
     this.surroundings = surroundings;
     this.log = log;
@@ -66,7 +74,7 @@ public final class StorageClient implements AutoCloseable {
       if (step.attaches() && !stopped) {
         attach(step, outcomes);
       }
-      for (Profile profile : step.profiles()) {
+      for (FioProfile profile : step.profiles()) {
         if (attached != null) {
           outcomes.accept(measure(step, attached, profile));
         }
@@ -105,37 +113,39 @@ public final class StorageClient implements AutoCloseable {
   }
 
   private void attach(StorageStep step, Consumer<StorageOutcome> outcomes) {
-    StorageWork work = step.layer() == Layer.ServerDisk ? step.work().onServerDisk() : step.work();
-    var programs = new Programs(work.stallTimeout(), () -> stopped);
-    new Sweeper(surroundings)
+    StorageWork work =
+        step.layer() == StorageLayer.ServerDisk ? step.work().onServerDisk() : step.work();
+    var programs = new CommandRunner(work.stallTimeout(), () -> stopped);
+    new LeftoverCleaner(surroundings)
         .cleanUpTargetOf(work)
         .forEach(why -> outcomes.accept(leftBehind(work, why).toOutcome(step)));
-    IntentFile record =
-        IntentFile.create(
+    CleanupRecordFile record =
+        CleanupRecordFile.create(
             surroundings.stateDirectory(),
-            Intent.of(surroundings.owner(), work, step.layer() != Layer.Tcp));
-    Target target = targets.apply(record, programs);
+            CleanupRecord.of(surroundings.owner(), work, step.layer() != StorageLayer.Tcp));
+    StorageTarget target = targets.apply(record, programs);
     attached = new Attached(step, outcomes, record, target, programs, null);
-    Site site = target.attach(step.clientsAtOnce());
+    FioFile site = target.attach(step.clientsAtOnce());
     attached = new Attached(step, outcomes, record, target, programs, site);
   }
 
-  private static StorageOutcome measure(StorageStep step, Attached attached, Profile profile) {
-    Site site = requireNonNull(attached.site());
+  private static StorageOutcome measure(StorageStep step, Attached attached, FioProfile profile) {
+    FioFile site = requireNonNull(attached.site());
     StorageWork work = attached.record().intent().work();
     attached.target().beforeProfile();
     if (profile.writes()) {
       attached.target().beforeWriting(site);
     }
-    var meter = new Meter(SystemFiles.LIVE, profile, site.transport().get());
-    IoFigures figures;
+    var meter = new TrafficCounters(SystemFiles.LIVE, profile, site.transport().get());
+    FioResult figures;
     try {
       figures = meter.withCpu(new Fio(attached.programs(), work, site).measure(profile));
     } catch (StorageException e) {
       throw e.withObservations(observations(step, meter, 0));
     }
-    Proof proof = meter.proof(site.transport().get(), figures);
-    if (step.layer() == Layer.Tcp && proof.kernel().transport() != Carrier.Transport.Tcp) {
+    RdmaProof proof = meter.proof(site.transport().get(), figures);
+    if (step.layer() == StorageLayer.Tcp
+        && proof.kernel().transport() != StorageTransport.TransportType.Tcp) {
       throw StorageException.setup(
           "The kernel used a connection that this host has already, and not TCP. "
               + proof.kernel().evidence(),
@@ -145,7 +155,8 @@ public final class StorageClient implements AutoCloseable {
         work.test(),
         step.node(),
         step.layer(),
-        new Attachment(work.target().kind(), work.target().label(), site.sizeBytes(), site.wwid()),
+        new AttachedTarget(
+            work.target().kind(), work.target().label(), site.sizeBytes(), site.wwid()),
         profile,
         step.clientsAtOnce(),
         figures,
@@ -154,7 +165,7 @@ public final class StorageClient implements AutoCloseable {
   }
 
   private static List<HostObservations> observations(
-      StorageStep step, Meter meter, double seconds) {
+      StorageStep step, TrafficCounters meter, double seconds) {
     return step.layer().isOverRdma()
         ? List.of(
             new HostObservations(

@@ -3,6 +3,15 @@ package io.rdmabench.runner.ffm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.runner.ffm.linux.BlockDevices;
+import io.rdmabench.runner.ffm.linux.FlowControl;
+import io.rdmabench.runner.ffm.linux.KmsgReader;
+import io.rdmabench.runner.ffm.linux.Netlink;
+import io.rdmabench.runner.ffm.linux.RdmaNetlink;
+import io.rdmabench.runner.ffm.verbs.RdmaCm;
+import io.rdmabench.runner.ffm.verbs.Verbs;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,11 +31,11 @@ class LayoutTest {
           Libc.class,
           BlockDevices.class,
           Errno.class,
-          Device.class,
+          VerbsDevice.class,
           Netlink.class,
           RdmaNetlink.class,
           FlowControl.class,
-          KernelMessages.class);
+          KmsgReader.class);
   private static final String HEADERS =
       """
       #define _GNU_SOURCE
@@ -52,9 +61,9 @@ class LayoutTest {
   @Struct("ibv_wc")
   interface Mistaken {
     int BYTES = 40;
-    Field WR_ID = new Field("wr_id", 0, 8);
-    Field STATUS = new Field("status", 12, 4);
-    Field BYTE_LEN = new Field("byte_len", 20, 8);
+    StructField WR_ID = new StructField("wr_id", 0, 8);
+    StructField STATUS = new StructField("status", 12, 4);
+    StructField BYTE_LEN = new StructField("byte_len", 20, 8);
   }
 
   interface MistakenConstants {
@@ -109,7 +118,7 @@ class LayoutTest {
   private static Stream<String> claims(Struct struct, java.lang.reflect.Field member) {
     try {
       return switch (member.get(null)) {
-        case Field(String name, int offset, int sizeBytes) ->
+        case StructField(String name, int offset, int sizeBytes) ->
             Stream.of(
                 "offsetof(struct %s, %s) == %d".formatted(struct.value(), name, offset),
                 "sizeof(((struct %s *) 0)->%s) == %d".formatted(struct.value(), name, sizeBytes));

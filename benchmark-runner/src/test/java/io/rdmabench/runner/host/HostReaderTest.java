@@ -2,7 +2,9 @@ package io.rdmabench.runner.host;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.host.Pci;
+import io.rdmabench.model.host.Pci;
+import io.rdmabench.runner.host.system.FakeSysfs;
+import io.rdmabench.runner.host.system.PciBus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,8 +17,8 @@ class HostReaderTest {
 
   @Test
   void aVirtualFunctionHasItsOwnAddressAndItsPhysicalFunctionsLink() throws IOException {
-    MadeUpTree tree =
-        new MadeUpTree(root)
+    FakeSysfs tree =
+        new FakeSysfs(root)
             .card("mlx5_8", "0000:1a:00.2", 1)
             .with("sys/devices/0000:1a:00.2/max_link_width", "0")
             .link("sys/devices/0000:1a:00.2/physfn", "sys/devices/0000:1a:00.0")
@@ -35,8 +37,8 @@ class HostReaderTest {
 
   @Test
   void whatTheKernelDoesNotKnowIsAbsent() throws IOException {
-    MadeUpTree tree =
-        new MadeUpTree(root)
+    FakeSysfs tree =
+        new FakeSysfs(root)
             .card("mlx5_0", "0000:1a:00.0", -1)
             .with("sys/devices/0000:1a:00.0/max_link_speed", "Unknown")
             .with("sys/devices/0000:1a:00.0/max_link_width", "255")

@@ -3,11 +3,16 @@ package io.rdmabench.runner.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.crds.storage.Carrier;
-import io.rdmabench.crds.storage.Layer;
-import io.rdmabench.crds.storage.StorageOutcome;
-import io.rdmabench.crds.storage.StorageStep;
-import io.rdmabench.crds.storage.StorageWork;
+import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.runner.storage.target.CleanupRecordFile;
+import io.rdmabench.runner.storage.target.FioFile;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.target.StorageException;
+import io.rdmabench.runner.storage.target.StorageTarget;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,11 +34,12 @@ class StorageClientTest {
     var outcomes = new ArrayList<StorageOutcome>();
     try (var client =
         new StorageClient(
-            new Surroundings("run", records, records, (_, _) -> Optional.empty()),
+            new StorageEnvironment("run", records, records, (_, _) -> Optional.empty()),
             _ -> {},
             (_, _) -> new Stuck())) {
       client.run(
-          new StorageStep("n0", work, Layer.Rdma, List.of(), 2, true, false, null, List.of()),
+          new StorageStep(
+              "n0", work, StorageLayer.Rdma, List.of(), 2, true, false, null, List.of()),
           outcomes::add);
       assertThat(outcomes).isEmpty();
       client.stop();
@@ -47,14 +53,18 @@ class StorageClientTest {
               assertThat(failure.cause()).isEqualTo(StorageOutcome.Cause.StorageLeftBehind);
               assertThat(failure.message()).contains("The server is gone.");
             });
-    assertThat(IntentFile.list(records)).hasSize(1);
+    assertThat(CleanupRecordFile.list(records)).hasSize(1);
   }
 
-  private static final class Stuck implements Target {
+  private static final class Stuck implements StorageTarget {
     @Override
-    public Site attach(int clientsAtOnce) {
-      return new Site(
-          Path.of("/x"), "data", 1, null, () -> new Carrier("nfs", Carrier.Transport.Rdma, ""));
+    public FioFile attach(int clientsAtOnce) {
+      return new FioFile(
+          Path.of("/x"),
+          "data",
+          1,
+          null,
+          () -> new StorageTransport("nfs", StorageTransport.TransportType.Rdma, ""));
     }
 
     @Override

@@ -8,9 +8,9 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.run.RunRef;
-import io.rdmabench.crds.run.RunRef.Role;
-import io.rdmabench.crds.store.Paged;
+import io.rdmabench.model.store.Paged;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -54,12 +54,12 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
         Paged.<RdmaBenchmark>list(client.resources(RdmaBenchmark.class)::list)
             .filter(
                 benchmark ->
-                    !benchmark.isMarkedForDeletion() && !Results.phaseOf(benchmark).isFinal())
+                    !benchmark.isMarkedForDeletion() && !ReportFetcher.phaseOf(benchmark).isFinal())
             .toList();
     open.stream()
         .filter(benchmark -> !Boolean.TRUE.equals(benchmark.specOrEmpty().cancel()))
         // The queued go first, or they would start on the nodes that the others leave.
-        .sorted(comparing(Results::phaseOf))
+        .sorted(comparing(ReportFetcher::phaseOf))
         .forEach(this::cancel);
     return open.isEmpty();
   }
@@ -67,7 +67,7 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
   private void cancel(RdmaBenchmark benchmark) {
     String name = benchmark.getMetadata().getName();
     try {
-      new Benchmarks(client).cancel(benchmark);
+      new BenchmarkClient(client).cancel(benchmark);
       log.accept("Cancelling %s.".formatted(name));
     } catch (KubernetesClientException e) {
       log.accept("%s could not be cancelled. %s".formatted(name, ApiErrors.explain(e)));
@@ -76,7 +76,7 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
 
   private void stopOperator() throws InterruptedException {
     var deployment =
-        client.apps().deployments().inNamespace(namespace).withName(Installed.OPERATOR);
+        client.apps().deployments().inNamespace(namespace).withName(InstalledChart.OPERATOR);
     Deployment operator = deployment.get();
     if (operator == null) {
       return;

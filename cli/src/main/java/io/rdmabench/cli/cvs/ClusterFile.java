@@ -1,11 +1,11 @@
 package io.rdmabench.cli.cvs;
 
-import static io.rdmabench.crds.encoding.SchemaCheck.isPlaceholder;
+import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmabench.analysis.findings.Words;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.encoding.ResourceFile;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.input.ResourceFile;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +20,7 @@ final class ClusterFile {
 
   private ClusterFile() {}
 
-  static List<String> nodes(CvsFile file, Notes notes) {
+  static List<String> nodes(CvsFile file, ImportNotes notes) {
     JsonNode entries = file.root().path(NODES);
     if (!entries.isObject() || entries.isEmpty()) {
       throw new InvalidInputException(

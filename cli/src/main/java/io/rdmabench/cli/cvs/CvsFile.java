@@ -1,6 +1,6 @@
 package io.rdmabench.cli.cvs;
 
-import static io.rdmabench.crds.encoding.SchemaCheck.isPlaceholder;
+import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -16,8 +16,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.crds.encoding.InvalidInputException;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.input.InvalidInputException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.encoding.Json;
-import io.rdmabench.crds.encoding.ResourceFile;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A resource made from the files of CVS, and all that did not go into it. */
-public record CvsImport(BenchmarkSpec spec, Notes notes) {
+public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
 
   private static final Set<String> SET_UP =
       Set.of(
@@ -34,10 +34,10 @@ public record CvsImport(BenchmarkSpec spec, Notes notes) {
           "nic_type");
 
   public static CvsImport of(CvsFile config, Optional<CvsFile> cluster, MemorySpec.Type memory) {
-    Misspellings.refuse(config);
-    cluster.ifPresent(Misspellings::refuse);
-    Version version = Version.of(config);
-    var notes = new Notes();
+    MisspeltKeys.refuse(config);
+    cluster.ifPresent(MisspeltKeys::refuse);
+    CvsFormat version = CvsFormat.of(config);
+    var notes = new ImportNotes();
     config.placeholders().forEach(notes::changeme);
     cluster.ifPresent(
         file -> file.placeholders().forEach(path -> notes.changeme(path + " in " + file.name())));
@@ -59,25 +59,26 @@ public record CvsImport(BenchmarkSpec spec, Notes notes) {
     } else {
       spec.putObject("nodes").putPOJO("names", nodes);
     }
-    List<ObjectNode> rails = Rails.of(config.root(), version, notes);
+    List<ObjectNode> rails = CvsRails.of(config.root(), version, notes);
     if (!rails.isEmpty()) {
       spec.putArray("rails").addAll(rails);
     }
     spec.putArray("tests")
-        .addAll(new Tests(version, memory, notes).of(PassMarks.of(config.root(), notes)));
+        .addAll(
+            new CvsTestCases(version, memory, notes).of(ExpectedResults.of(config.root(), notes)));
     listTheRest(config.root(), version, notes);
     return new CvsImport(
         checked(config, Json.MAPPER.valueToTree(Json.MAPPER.convertValue(spec, Object.class))),
         notes);
   }
 
-  private static void listTheRest(JsonNode config, Version version, Notes notes) {
-    if (version == Version.FLAT) {
+  private static void listTheRest(JsonNode config, CvsFormat version, ImportNotes notes) {
+    if (version == CvsFormat.FLAT) {
       notes.notCarried(
           "the suite's shmem, concurrent_put and IBGDA tests", "the GPU starts their transfers.");
     }
     Set<String> carried =
-        Set.of(version == Version.FLAT ? "mori_device_list" : "env", "expected_results");
+        Set.of(version == CvsFormat.FLAT ? "mori_device_list" : "env", "expected_results");
     List<String> keys =
         config
             .propertyStream()

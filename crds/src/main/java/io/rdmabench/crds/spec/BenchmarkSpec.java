@@ -51,14 +51,14 @@ public record BenchmarkSpec(
     @JsonPropertyDescription(
             "How long the run may take, such as 30m; time in the queue does not count. What was"
                 + " measured by then is kept. Default: worked out from the plan.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString timeout,
     @JsonPropertyDescription("An earlier benchmark. A drop against it is a finding.")
         @Nullable BaselineSpec baseline,
     @JsonPropertyDescription(
             "How long after its end the benchmark is deleted with its results, such as 72h. It can"
                 + " be changed. Default: never.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString ttlAfterFinished,
     @JsonPropertyDescription(
             "Set to true to stop the run and keep what was measured. It can be changed.")

@@ -24,20 +24,22 @@ public record ExpectationSpec(
         @Nullable IntOrString messageSize,
     @JsonPropertyDescription(
             "Covers only this count of queue pairs, which the test must run. Default: every count.")
-        @Min(1) @Max(TestSpec.MAX_QUEUE_PAIRS) @Nullable Integer queuePairs,
+        @Min(1)
+        @Max(TestSpec.MAX_QUEUE_PAIRS)
+        @Nullable Integer queuePairs,
     @JsonPropertyDescription(
             "The lowest mean payload bandwidth: 360Gb/s, 45GB/s, or 90% of the link's ceiling. In a"
                 + " bidirectional test, of both directions summed.")
-        @ValidationRule(value = Rules.HAS_BANDWIDTH_UNIT, message = Rules.BANDWIDTH_UNITS)
+        @ValidationRule(value = CelRules.HAS_BANDWIDTH_UNIT, message = CelRules.BANDWIDTH_UNITS)
         @Nullable IntOrString minBandwidth,
     @JsonPropertyDescription("The fewest messages a second, such as 50000 or 2.5M/s.")
         @Nullable IntOrString minMessageRate,
     @JsonPropertyDescription("The highest mean latency, such as 2.5us.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString maxMeanLatency,
     @JsonPropertyDescription("The highest median latency, such as 2.5us.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString maxP50Latency,
     @JsonPropertyDescription("The highest 99th percentile of latency, such as 5us.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString maxP99Latency) {}

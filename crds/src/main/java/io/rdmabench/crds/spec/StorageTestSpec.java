@@ -27,8 +27,8 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: the kind"
                 + " of its target, such as nfs.")
-        @Pattern(Rules.NAME)
-        @Size(max = Rules.MAX_NAME_LENGTH)
+        @Pattern(CelRules.NAME)
+        @Size(max = CelRules.MAX_NAME_LENGTH)
         @Nullable String name,
     @JsonPropertyDescription("A PersistentVolumeClaim in the chart's namespace.")
         TargetSpec.@Nullable Claim claim,
@@ -81,12 +81,12 @@ public record StorageTestSpec(
         @Nullable IntOrString size,
     @JsonPropertyDescription(
             "How long to time each profile and operation, from 1s to 1h. Default: 5s.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString duration,
     @JsonPropertyDescription(
             "How long a mount, a connection or any I/O may hang before it is given up, from 2s to"
                 + " 10m. Default: 1m.")
-        @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString stallTimeout,
     @JsonPropertyDescription("More layers to measure and set beside RDMA. Default: none.")
         @Nullable Compare compare,
@@ -126,8 +126,8 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "Names the profile in results and expectations. Default: from its settings, such as"
                   + " seq-1m-q8 or rand-4k-q32-j4.")
-          @Pattern(Rules.NAME)
-          @Size(max = Rules.MAX_NAME_LENGTH)
+          @Pattern(CelRules.NAME)
+          @Size(max = CelRules.MAX_NAME_LENGTH)
           @Nullable String name,
       @JsonPropertyDescription("Sequential or Random. Default: Sequential.")
           @Nullable Access access,
@@ -161,26 +161,26 @@ public record StorageTestSpec(
   @JsonInclude(NON_NULL)
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
-          @Pattern(Rules.NAME)
-          @Size(max = Rules.MAX_NAME_LENGTH)
+          @Pattern(CelRules.NAME)
+          @Size(max = CelRules.MAX_NAME_LENGTH)
           @Nullable String profile,
       @JsonPropertyDescription("Covers only Read or only Write. Default: both.")
           @Nullable Operation operation,
       @JsonPropertyDescription(
               "The lowest bandwidth: 20Gb/s, 2.5GB/s, or 80% of the ceiling of the ports that"
                   + " carried it.")
-          @ValidationRule(value = Rules.HAS_BANDWIDTH_UNIT, message = Rules.BANDWIDTH_UNITS)
+          @ValidationRule(value = CelRules.HAS_BANDWIDTH_UNIT, message = CelRules.BANDWIDTH_UNITS)
           @Nullable IntOrString minBandwidth,
       @JsonPropertyDescription("The fewest reads or writes a second, such as 50000 or 200k.")
           @Nullable IntOrString minIops,
       @JsonPropertyDescription("The highest mean latency, such as 200us.")
-          @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+          @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
           @Nullable IntOrString maxMeanLatency,
       @JsonPropertyDescription("The highest median latency, such as 200us.")
-          @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+          @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
           @Nullable IntOrString maxP50Latency,
       @JsonPropertyDescription("The highest 99th percentile of latency, such as 2ms.")
-          @ValidationRule(value = Rules.HAS_TIME_UNIT, message = Rules.TIME_UNITS)
+          @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
           @Nullable IntOrString maxP99Latency) {}
 
   /** The targets that are given. A sound spec has one. */

@@ -5,9 +5,6 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.kubernetes.api.model.Condition;
-import io.rdmabench.crds.report.Finding;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

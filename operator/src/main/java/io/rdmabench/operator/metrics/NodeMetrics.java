@@ -2,16 +2,16 @@ package io.rdmabench.operator.metrics;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.judge.NodeDigest;
-import io.rdmabench.analysis.judge.NodeDigest.Standing;
-import io.rdmabench.analysis.recurring.KnownNode;
-import io.rdmabench.analysis.recurring.LastVerdict;
+import io.rdmabench.analysis.schedule.KnownNode;
+import io.rdmabench.analysis.schedule.LastVerdict;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.operator.Benchmarks;
+import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.Digest;
+import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
-import io.rdmabench.operator.schedule.Schedulers;
+import io.rdmabench.operator.schedule.ScheduleControllers;
+import io.rdmabench.operator.store.RunSummary;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,7 +88,7 @@ final class NodeMetrics {
   }
 
   /** Verdicts come first. Those of a schedule know no limit, since alerts depend on them. */
-  static void add(Cluster cluster, Schedulers schedulers, Gauges gauges) {
+  static void add(Cluster cluster, ScheduleControllers schedulers, Gauges gauges) {
     var schedules = new TreeMap<String, List<KnownNode>>();
     cluster
         .schedules()
@@ -96,14 +96,14 @@ final class NodeMetrics {
         .forEach(
             schedule ->
                 schedules.put(schedule.getMetadata().getName(), schedulers.nodesOf(schedule)));
-    var benchmarks = new LinkedHashMap<String, Digest>();
-    Source.singleBenchmarks(cluster)
+    var benchmarks = new LinkedHashMap<String, RunSummary>();
+    MetricSource.singleBenchmarks(cluster)
         .forEach(
             run ->
                 cluster
                     .digests()
                     .ifCached(run)
-                    .ifPresent(found -> benchmarks.put(Benchmarks.nameOf(run), found)));
+                    .ifPresent(found -> benchmarks.put(BenchmarkCache.nameOf(run), found)));
     var metrics = new NodeMetrics(gauges);
     schedules.forEach(metrics::addVerdicts);
     benchmarks.forEach(metrics::addVerdicts);
@@ -141,27 +141,30 @@ final class NodeMetrics {
     }
   }
 
-  private void addVerdicts(String name, Digest digest) {
+  private void addVerdicts(String name, RunSummary digest) {
     if (!hasRoom()) {
       return;
     }
     digest
         .standings()
         .forEach(
-            (node, standing) -> gauges.set(VERDICT, 1, name, Source.ONCE, node, standing.name()));
-    if (digest.standings().containsValue(Standing.Failed)) {
-      digest.nodes().forEach(node -> addFaults(name, Source.ONCE, node.node(), node.faults()));
+            (node, standing) ->
+                gauges.set(VERDICT, 1, name, MetricSource.ONCE, node, standing.name()));
+    if (digest.standings().containsValue(NodeVerdict.Failed)) {
+      digest
+          .nodes()
+          .forEach(node -> addFaults(name, MetricSource.ONCE, node.node(), node.faults()));
     }
   }
 
-  private void addFaults(String name, String trigger, String node, List<NodeDigest.Fault> faults) {
+  private void addFaults(String name, String trigger, String node, List<NodeSummary.Fault> faults) {
     // The test is no label, and a series must not come twice.
-    List<NodeDigest.Fault> distinct =
+    List<NodeSummary.Fault> distinct =
         faults.stream()
-            .map(fault -> new NodeDigest.Fault(fault.reason(), fault.device(), fault.rail(), null))
+            .map(fault -> new NodeSummary.Fault(fault.reason(), fault.device(), fault.rail(), null))
             .distinct()
             .toList();
-    for (NodeDigest.Fault fault : distinct) {
+    for (NodeSummary.Fault fault : distinct) {
       gauges.set(
           FAULT,
           1,
@@ -188,19 +191,20 @@ final class NodeMetrics {
     return omitted;
   }
 
-  private long addFigures(String name, Digest digest) {
+  private long addFigures(String name, RunSummary digest) {
     long omitted = digest.standings().size();
-    for (Iterator<NodeDigest> nodes = digest.nodes().iterator();
+    for (Iterator<NodeSummary> nodes = digest.nodes().iterator();
         hasRoom() && nodes.hasNext();
         omitted--) {
-      NodeDigest node = nodes.next();
-      addFigures(name, Source.ONCE, node.node(), node.figures());
+      NodeSummary node = nodes.next();
+      addFigures(name, MetricSource.ONCE, node.node(), node.figures());
     }
     return omitted;
   }
 
-  private void addFigures(String name, String trigger, String node, List<NodeDigest.Figure> ports) {
-    for (NodeDigest.Figure port : ports) {
+  private void addFigures(
+      String name, String trigger, String node, List<NodeSummary.PortResult> ports) {
+    for (NodeSummary.PortResult port : ports) {
       String[] labels = {name, trigger, node, port.rail(), port.test()};
       gauges.set(BANDWIDTH, port.gbps(), Gauges.BYTES_PER_GIGABIT, labels);
       gauges.set(LATENCY, port.micros(), Gauges.SECONDS_PER_MICRO, labels);

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.crds.report.TestSummary;
 import io.rdmabench.crds.status.BenchmarkStatus;
-import io.rdmabench.crds.storage.ProfileSummary;
-import io.rdmabench.operator.Benchmarks;
-import io.rdmabench.operator.Digests;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.ProfileSummary;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
+import io.rdmabench.operator.store.RunSummaries;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -74,17 +74,17 @@ record RunMetrics(String name, String trigger, Gauges gauges) {
           "The lowest, median and highest node's median latency.",
           STORAGE_LABELS);
 
-  static void add(Source source, Digests digests, Gauges gauges) {
+  static void add(MetricSource source, RunSummaries digests, Gauges gauges) {
     source.runs().stream()
-        .collect(toMap(Source::triggerOf, run -> run, (newest, _) -> newest))
+        .collect(toMap(MetricSource::triggerOf, run -> run, (newest, _) -> newest))
         .forEach(
             (trigger, run) -> new RunMetrics(source.name(), trigger, gauges).add(run, digests));
   }
 
-  private void add(RdmaBenchmark run, Digests digests) {
+  private void add(RdmaBenchmark run, RunSummaries digests) {
     BenchmarkStatus status = run.statusOrEmpty();
     for (Phase phase : Phase.values()) {
-      gauges.set(PHASE, phase == Benchmarks.phaseOf(run) ? 1 : 0, name, trigger, phase.name());
+      gauges.set(PHASE, phase == BenchmarkCache.phaseOf(run) ? 1 : 0, name, trigger, phase.name());
     }
     gauges.setTime(COMPLETION, status.completionTime(), name, trigger);
     digests

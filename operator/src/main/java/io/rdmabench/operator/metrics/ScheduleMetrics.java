@@ -3,10 +3,10 @@ package io.rdmabench.operator.metrics;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
-import io.rdmabench.analysis.recurring.Recurrence;
+import io.rdmabench.analysis.schedule.Recurrence;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.crds.encoding.InvalidInputException;
-import io.rdmabench.crds.recurring.ScheduleStatus;
+import io.rdmabench.crds.schedule.ScheduleStatus;
+import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
 import java.time.Instant;
 import java.util.List;

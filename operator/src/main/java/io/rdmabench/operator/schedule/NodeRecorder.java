@@ -3,19 +3,18 @@ package io.rdmabench.operator.schedule;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.compare.NodeBaselines;
-import io.rdmabench.analysis.recurring.EndedRun;
-import io.rdmabench.analysis.recurring.KnownNode;
-import io.rdmabench.analysis.recurring.NodeChanges;
-import io.rdmabench.analysis.recurring.Sighting;
+import io.rdmabench.analysis.schedule.FinishedRun;
+import io.rdmabench.analysis.schedule.KnownNode;
+import io.rdmabench.analysis.schedule.NodeChanges;
+import io.rdmabench.analysis.schedule.ObservedNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.EndedRuns;
-import io.rdmabench.operator.KnownNodes;
-import io.rdmabench.operator.KnownNodes.Recorded;
-import io.rdmabench.operator.StoredBaselines;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.BaselineStore;
+import io.rdmabench.operator.store.KnownNodeStore;
+import io.rdmabench.operator.store.KnownNodeStore.Recorded;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,27 +27,29 @@ import java.util.Set;
  * Brings the records and the baselines of a schedule's nodes up to date, from the cluster and from
  * each run that has ended. Doing so twice for a run changes nothing.
  */
-record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
-  void record(BenchmarkSpec template, NodeChanges changes, List<Sighting> seen, Instant now) {
+record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodeStore store) {
+  void record(BenchmarkSpec template, NodeChanges changes, List<ObservedNode> seen, Instant now) {
     List<KnownNode> nodes =
         store
             .get()
             .map(known -> changes.update(known, seen, now))
             .orElseGet(() -> changes.initialNodes(seen));
-    var baselines = new StoredBaselines(cluster, runs.asOwner());
+    var baselines = new BaselineStore(cluster, runs.asOwner());
     baselines.forget(gone(nodes));
     List<RdmaBenchmark> ended =
         runs.all()
-            .filter(Benchmarks::hasEnded)
-            .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
+            .filter(BenchmarkCache::hasEnded)
+            .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
             .toList();
     Recorded before = store.recorded();
     boolean keepsBaselines = template.baseline() != null && template.baseline().name() == null;
     for (RdmaBenchmark run : ended) {
       boolean forRecords = !before.verdicts().contains(uidOf(run));
       boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
-      Optional<EndedRun> found =
-          forRecords || forBaselines ? new EndedRuns(cluster).read(run, nodes) : Optional.empty();
+      Optional<FinishedRun> found =
+          forRecords || forBaselines
+              ? new FinishedRunReader(cluster).read(run, nodes)
+              : Optional.empty();
       if (found.isPresent() && forRecords) {
         nodes = found.get().update(nodes, seen);
       }
@@ -57,7 +58,8 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
       }
     }
     Set<String> all = ended.stream().map(NodeRecorder::uidOf).collect(toSet());
-    Set<String> checking = runs.open(Trigger.NodeChange).map(Benchmarks::nameOf).collect(toSet());
+    Set<String> checking =
+        runs.open(Trigger.NodeChange).map(BenchmarkCache::nameOf).collect(toSet());
     store.set(
         nodes.stream()
             .map(
@@ -70,7 +72,8 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
   }
 
   /** A pass that left a failure standing may have slow figures, which must not be a baseline. */
-  private static Set<String> cleared(EndedRun run, List<KnownNode> nodes, List<Sighting> seen) {
+  private static Set<String> cleared(
+      FinishedRun run, List<KnownNode> nodes, List<ObservedNode> seen) {
     var passed = new HashSet<>(run.passed(seen));
     nodes.stream()
         .filter(node -> node.failedRun().isPresent())
@@ -89,12 +92,12 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodes store) {
   }
 
   private static boolean isTimedRunOf(BenchmarkSpec template, RdmaBenchmark run) {
-    return Benchmarks.triggerOf(run) == Trigger.Time
+    return BenchmarkCache.triggerOf(run) == Trigger.Time
         && NodeBaselines.methodOf(run.specOrEmpty()).equals(NodeBaselines.methodOf(template));
   }
 
   /** Filled in from the cluster, for a run that recorded none. */
-  private static Map<String, String> uids(EndedRun run, List<Sighting> seen) {
+  private static Map<String, String> uids(FinishedRun run, List<ObservedNode> seen) {
     var uids = new HashMap<>(run.selection().uids());
     run.sameNodes(seen).forEach((name, node) -> uids.put(name, node.uid()));
     return uids;

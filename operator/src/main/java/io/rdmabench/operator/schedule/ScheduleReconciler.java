@@ -22,9 +22,9 @@ public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedul
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
   private final Cluster cluster;
-  private final Schedulers schedulers;
+  private final ScheduleControllers schedulers;
 
-  ScheduleReconciler(Cluster cluster, Schedulers schedulers) {
+  ScheduleReconciler(Cluster cluster, ScheduleControllers schedulers) {
     this.cluster = cluster;
     this.schedulers = schedulers;
   }

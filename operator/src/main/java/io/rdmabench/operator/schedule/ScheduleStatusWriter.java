@@ -8,13 +8,13 @@ import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.rdmabench.analysis.recurring.KnownNode;
+import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.crds.recurring.ScheduleStatus;
-import io.rdmabench.crds.report.Phase;
-import io.rdmabench.operator.Benchmarks;
-import io.rdmabench.operator.RunObjects;
+import io.rdmabench.crds.schedule.ScheduleStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.RunObjects;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +39,7 @@ final class ScheduleStatusWriter {
 
   void write(
       RdmaBenchmarkSchedule schedule,
-      Progress progress,
+      ScheduleState progress,
       ScheduledRuns runs,
       Optional<Instant> lastStarted,
       Optional<List<KnownNode>> nodes,
@@ -58,8 +58,8 @@ final class ScheduleStatusWriter {
             .build();
     List<String> active =
         runs.all()
-            .filter(Benchmarks::isOpen)
-            .map(Benchmarks::nameOf)
+            .filter(BenchmarkCache::isOpen)
+            .map(BenchmarkCache::nameOf)
             .sorted()
             .limit(MAX_ACTIVE)
             .toList();
@@ -74,17 +74,18 @@ final class ScheduleStatusWriter {
             progress.next() == null ? null : progress.next().toString(),
             Stream.concat(
                     runs.ended(Trigger.Time)
-                        .filter(run -> Benchmarks.phaseOf(run) == Phase.Passed)
-                        .map(run -> Benchmarks.endOf(run).toString()),
+                        .filter(run -> BenchmarkCache.phaseOf(run) == Phase.Passed)
+                        .map(run -> BenchmarkCache.endOf(run).toString()),
                     Stream.ofNullable(written.lastSuccessfulTime()))
                 .max(naturalOrder())
                 .orElse(null),
             runs.ended(Trigger.Time)
-                .filter(Benchmarks::hasVerdict)
+                .filter(BenchmarkCache::hasVerdict)
                 .findFirst()
                 .map(
                     run ->
-                        new ScheduleStatus.LastRun(Benchmarks.nameOf(run), Benchmarks.phaseOf(run)))
+                        new ScheduleStatus.LastRun(
+                            BenchmarkCache.nameOf(run), BenchmarkCache.phaseOf(run)))
                 .orElse(written.lastRun()),
             nodes
                 .filter(_ -> schedule.getSpec().onNodeChange() != null)

@@ -8,12 +8,12 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.crds.recurring.ScheduleSpec;
+import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.Benchmarks;
 import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.Events;
-import io.rdmabench.operator.GitOps;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.retention.GitOps;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -39,7 +39,7 @@ final class ScheduledRuns {
     schedule = newer;
     runs.clear();
     cluster.benchmarks().of(schedule).forEach(runs::add);
-    runs.forEach(run -> awaited.remove(Benchmarks.nameOf(run)));
+    runs.forEach(run -> awaited.remove(BenchmarkCache.nameOf(run)));
     for (String name : List.copyOf(awaited)) {
       Optional.ofNullable(cluster.client().resources(RdmaBenchmark.class).withName(name).get())
           .ifPresentOrElse(runs::add, () -> awaited.remove(name));
@@ -51,14 +51,15 @@ final class ScheduledRuns {
   }
 
   Stream<RdmaBenchmark> open(Trigger trigger) {
-    return all().filter(run -> Benchmarks.triggerOf(run) == trigger && Benchmarks.isOpen(run));
+    return all()
+        .filter(run -> BenchmarkCache.triggerOf(run) == trigger && BenchmarkCache.isOpen(run));
   }
 
   /** The last to end comes first. */
   Stream<RdmaBenchmark> ended(Trigger trigger) {
     return all()
-        .filter(run -> Benchmarks.triggerOf(run) == trigger && Benchmarks.hasEnded(run))
-        .sorted(Benchmarks.LAST_ENDED_FIRST);
+        .filter(run -> BenchmarkCache.triggerOf(run) == trigger && BenchmarkCache.hasEnded(run))
+        .sorted(BenchmarkCache.LAST_ENDED_FIRST);
   }
 
   boolean owns(RdmaBenchmark run) {
@@ -105,18 +106,19 @@ final class ScheduledRuns {
     events()
         .normal(
             "RunReplaced",
-            "Deleted %s, which had not ended by the next time.".formatted(Benchmarks.nameOf(run)));
+            "Deleted %s, which had not ended by the next time."
+                .formatted(BenchmarkCache.nameOf(run)));
   }
 
   String nameWith(String suffix) {
     return schedule.getMetadata().getName() + "-" + suffix;
   }
 
-  Events events() {
+  EventRecorder events() {
     return cluster.eventsOf(schedule);
   }
 
   OwnerReference asOwner() {
-    return Benchmarks.asOwner(schedule);
+    return BenchmarkCache.asOwner(schedule);
   }
 }

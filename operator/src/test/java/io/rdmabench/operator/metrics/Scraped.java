@@ -2,15 +2,15 @@ package io.rdmabench.operator.metrics;
 
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.schedule.Schedulers;
+import io.rdmabench.operator.schedule.ScheduleControllers;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** One scrape of an operator. Names lack their common prefix. */
 public record Scraped(List<Sample> samples) {
-  public static Scraped from(Cluster operator, Schedulers schedulers) {
+  public static Scraped from(Cluster operator, ScheduleControllers schedulers) {
     return new Scraped(
-        new Scrape(operator, schedulers)
+        new MetricsCollector(operator, schedulers)
             .collect().stream().flatMap(family -> family.samples.stream()).toList());
   }
 

@@ -7,11 +7,11 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Node;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.crds.recurring.ScheduleStatus;
-import io.rdmabench.operator.Benchmarks;
+import io.rdmabench.crds.schedule.ScheduleStatus;
 import io.rdmabench.operator.ManualCluster;
 import io.rdmabench.operator.ManualNode;
 import io.rdmabench.operator.ManualRun;
+import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.metrics.Scraped;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -30,7 +30,7 @@ final class ManualSchedule {
 
   private final ManualCluster cluster;
   private final Set<String> seen = new HashSet<>();
-  private Schedulers schedulers;
+  private ScheduleControllers schedulers;
 
   private ManualSchedule(ManualCluster cluster, String yaml) {
     this.cluster = cluster;
@@ -44,7 +44,7 @@ final class ManualSchedule {
         .create();
     cluster.alsoReconcile(
         operator -> {
-          schedulers = new Schedulers(operator);
+          schedulers = new ScheduleControllers(operator);
           return () -> operator.schedules().all().forEach(schedulers::advance);
         });
   }
@@ -98,7 +98,7 @@ final class ManualSchedule {
   List<String> runs() {
     return cluster.api.all(RdmaBenchmark.class).stream()
         .filter(run -> run.hasOwnerReferenceFor(resource()))
-        .map(Benchmarks::nameOf)
+        .map(BenchmarkCache::nameOf)
         .toList();
   }
 

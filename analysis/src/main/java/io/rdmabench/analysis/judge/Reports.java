@@ -1,0 +1,46 @@
+package io.rdmabench.analysis.judge;
+
+import static java.util.Comparator.comparingInt;
+
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.Thresholds;
+import java.util.List;
+
+/** Puts a report together, in the same way with a cluster and without. */
+public final class Reports {
+  private Reports() {}
+
+  public static Report of(
+      Report.Benchmark benchmark,
+      Verdict verdict,
+      List<Thresholds> marks,
+      List<Outcome> outcomes,
+      List<Host> hosts) {
+    return new Report(
+        RdmaBenchmark.API_VERSION,
+        Report.KIND,
+        benchmark,
+        verdict.phase(),
+        verdict.message(),
+        verdict.tests(),
+        marks,
+        inOrder(outcomes, Measurement.class),
+        inOrder(outcomes, Problem.class),
+        List.of(),
+        hosts,
+        verdict.findings());
+  }
+
+  private static <T extends Outcome> List<T> inOrder(List<Outcome> outcomes, Class<T> kind) {
+    return outcomes.stream()
+        .filter(kind::isInstance)
+        .sorted(comparingInt(Outcome::round).thenComparing(outcome -> outcome.client().rail()))
+        .map(kind::cast)
+        .toList();
+  }
+}

@@ -1,0 +1,16 @@
+package io.rdmabench.analysis.plan;
+
+import io.fabric8.kubernetes.api.model.Toleration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Where an installation's runners may go.
+ *
+ * @param architectures those of the image, as in the node label kubernetes.io/arch; empty for any
+ */
+public record NodeConstraints(
+    Map<String, String> nodeSelector, List<String> architectures, List<Toleration> tolerations) {
+  public static final NodeConstraints ANYWHERE =
+      new NodeConstraints(Map.of(), List.of(), List.of());
+}

@@ -1,0 +1,133 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.LabelSelectorRequirement;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.PatternSpec.Scope;
+import io.rdmabench.crds.units.Figures;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Checks the choice of nodes, and the patterns over them. */
+final class NodesValidator {
+  private NodesValidator() {}
+
+  static void check(NodesSpec nodes, FieldErrors mistakes) {
+    mistakes.addIf(
+        nodes.names() != null && nodes.selector() != null, "give names or selector, not both.");
+    if (nodes.names() != null) {
+      var seen = new HashSet<String>();
+      nodes
+          .names()
+          .forEach(
+              name ->
+                  mistakes
+                      .in("names")
+                      .addIf(!seen.add(name), name + " is listed twice. List it once."));
+      mistakes
+          .in("minCount")
+          .addIf(
+              nodes.minCount() != null && nodes.minCount() > seen.size(),
+              "%d is more than the %s named. Lower it, or name more."
+                  .formatted(nodes.minCount(), Figures.count(seen.size(), "node")));
+    }
+    if (nodes.selector() != null) {
+      List<LabelSelectorRequirement> terms =
+          requireNonNullElse(nodes.selector().getMatchExpressions(), List.of());
+      IntStream.range(0, terms.size())
+          .forEach(i -> check(terms.get(i), mistakes.in("selector.matchExpressions", i)));
+    }
+    List<Toleration> tolerations = requireNonNullElse(nodes.tolerations(), List.of());
+    IntStream.range(0, tolerations.size())
+        .forEach(i -> check(tolerations.get(i), mistakes.in("tolerations", i)));
+  }
+
+  private static void check(LabelSelectorRequirement term, FieldErrors mistakes) {
+    if (term.getKey() == null || term.getOperator() == null) {
+      mistakes.add("an expression needs a key and an operator. Add them.");
+    } else {
+      mistakes.addIf(
+          term.getOperator().endsWith("In")
+              == requireNonNullElse(term.getValues(), List.of()).isEmpty(),
+          "In and NotIn need values, and Exists and DoesNotExist take none.");
+    }
+  }
+
+  /** The API server would refuse every runner's pod for one of these. */
+  private static void check(Toleration toleration, FieldErrors mistakes) {
+    boolean anyValue = "Exists".equals(toleration.getOperator());
+    mistakes.addIf(
+        toleration.getKey() == null && !anyValue,
+        "it has no key. Add one, or to tolerate every taint, operator Exists.");
+    mistakes.addIf(
+        anyValue && !requireNonNullElse(toleration.getValue(), "").isEmpty(),
+        "operator Exists takes no value. Remove it.");
+    mistakes.addIf(
+        toleration.getTolerationSeconds() != null && !"NoExecute".equals(toleration.getEffect()),
+        "tolerationSeconds needs effect NoExecute. Set that, or remove it.");
+  }
+
+  static void check(PatternSpec pattern, NodesSpec nodes, FieldErrors mistakes) {
+    mistakes.addIf(
+        (pattern.pairs() != null) != (pattern.type() == PatternSpec.Type.Pairs),
+        "type Pairs needs pairs, and no other type takes them.");
+    mistakes.addIf(
+        pattern.type() != PatternSpec.Type.Incast
+            && (pattern.target() != null || pattern.senders() != null),
+        "target and senders belong to type Incast. Remove them.");
+    mistakes.addIf(
+        pattern.type() == PatternSpec.Type.Incast
+            && pattern.concurrentPairLimit()
+                < requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS),
+        "an incast has more senders than maxConcurrentPairs allows. Lower senders.");
+    checkScope(pattern, nodes, mistakes);
+    if (pattern.pairs() != null) {
+      checkPairs(pattern.pairs(), mistakes.in("pairs"));
+    }
+    if (nodes.names() != null) {
+      Set<String> names = Set.copyOf(nodes.names());
+      pattern
+          .namedNodes()
+          .forEach(
+              node ->
+                  mistakes.addIf(
+                      !names.contains(node),
+                      node + " is not among nodes.names. Add it there, or correct it here."));
+    }
+  }
+
+  private static void checkScope(PatternSpec pattern, NodesSpec nodes, FieldErrors mistakes) {
+    boolean fixed =
+        pattern.type() == PatternSpec.Type.Pairs || pattern.type() == PatternSpec.Type.Loopback;
+    boolean scoped = pattern.scopeOrAny() != Scope.Any;
+    mistakes.addIf(
+        fixed && (scoped || pattern.seed() != null),
+        "type %s leaves no choice of pairs, so scope and seed do nothing. Remove them."
+            .formatted(pattern.type()));
+    mistakes.addIf(
+        scoped && nodes.topologyLabel() == null,
+        "scope %s needs groups. Set nodes.topologyLabel.".formatted(pattern.scope()));
+    mistakes.addIf(
+        pattern.crossesRails()
+            && (pattern.type() == PatternSpec.Type.Incast
+                || pattern.type() == PatternSpec.Type.Loopback),
+        "crossRail works with Ring, Pairs and AllPairs. Remove it.");
+  }
+
+  private static void checkPairs(List<PatternSpec.Pair> pairs, FieldErrors mistakes) {
+    var seen = new HashSet<PatternSpec.Pair>();
+    for (PatternSpec.Pair pair : pairs) {
+      mistakes.addIf(
+          pair.client().equals(pair.server()),
+          pair.client() + " is paired with itself. Use type Loopback for that.");
+      mistakes.addIf(
+          !seen.add(pair),
+          "%s → %s is listed twice. List it once.".formatted(pair.client(), pair.server()));
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.rdmabench.analysis.plan;
+
+import io.rdmabench.model.workload.Workload;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass mark of an expectation.
+ *
+ * @param value in the unit of its kind
+ * @param messageSizeBytes absent, like queuePairs, where it covers all
+ */
+public record SpecThreshold(
+    Kind kind, double value, @Nullable Long messageSizeBytes, @Nullable Integer queuePairs) {
+  /** What is limited, and in which unit. */
+  public enum Kind {
+    MIN_GBPS("minBandwidth"),
+    MIN_PERCENT_OF_CEILING("minBandwidth"),
+    MIN_MESSAGES_PER_SECOND("minMessageRate"),
+    MAX_MEAN_MICROS("maxMeanLatency"),
+    MAX_P50_MICROS("maxP50Latency"),
+    MAX_P99_MICROS("maxP99Latency");
+
+    private final String field;
+
+    Kind(String field) {
+      this.field = field;
+    }
+
+    public String field() {
+      return field;
+    }
+
+    public boolean isLatency() {
+      return field.endsWith("Latency");
+    }
+  }
+
+  public boolean covers(Workload workload) {
+    return (messageSizeBytes == null || messageSizeBytes == workload.messageSizeBytes())
+        && (queuePairs == null || queuePairs == workload.queuePairs());
+  }
+}

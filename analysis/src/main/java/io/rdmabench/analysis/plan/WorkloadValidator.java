@@ -1,0 +1,245 @@
+package io.rdmabench.analysis.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.crds.spec.Connection;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.measurement.Bandwidth;
+import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.Workload;
+import java.util.List;
+
+/**
+ * Refuses what verbs forbids, and settings that would have no effect. None is ever changed to fit.
+ */
+final class WorkloadValidator {
+
+  private final TestSpec asked;
+  private final Workload workload;
+  private final Settings settings;
+  private final Operation operation;
+  private final FieldErrors mistakes;
+
+  private WorkloadValidator(TestSpec asked, Workload workload, FieldErrors mistakes) {
+    this.asked = asked;
+    this.workload = workload;
+    this.mistakes = mistakes;
+    settings = workload.settings();
+    operation = settings.operation();
+  }
+
+  static void check(
+      TestSpec asked,
+      Workload workload,
+      PatternSpec pattern,
+      List<Rail> rails,
+      FieldErrors mistakes) {
+    var rules = new WorkloadValidator(asked, workload, mistakes);
+    rules.checkTransport();
+    rules.checkOperation();
+    rules.checkShape();
+    rules.checkMemory();
+    switch (workload.settings().measure()) {
+      case Bandwidth -> rules.checkQueueing();
+      case Latency -> rules.checkLatency();
+      case Batch -> rules.checkBatch();
+    }
+    if (workload.settings().rateLimitPerSecond() != null) {
+      rules.checkRateLimit(workload.settings().rateLimitPerSecond());
+    }
+    if (pattern.type() == PatternSpec.Type.Incast) {
+      rules.checkIncast();
+    }
+    rails.forEach(rules::checkRail);
+  }
+
+  private void checkTransport() {
+    Transport transport = settings.transport();
+    mistakes.addIf(
+        transport == Transport.UC && operation.fetches(),
+        "UC has no acknowledgements, so it cannot do %s. Use transport RC.".formatted(operation));
+    mistakes.addIf(
+        transport == Transport.UD && operation != Operation.Send,
+        "UD carries only sends, not %s. Use operation Send, or transport RC.".formatted(operation));
+    mistakes.addIf(
+        transport == Transport.UD && workload.messageSizeBytes() > Port.LARGEST_MTU_BYTES,
+        "a UD message is one packet, of 4Ki at most. Use smaller sizes, or transport RC.");
+    mistakes.addIf(
+        transport == Transport.UC && settings.sharedReceiveQueue(),
+        "verbs offers shared receive queues on RC and UD, not on UC. Remove sharedReceiveQueue.");
+    mistakes.addIf(
+        transport != Transport.RC && settings.connection() == Connection.RdmaCm,
+        "connection RdmaCm makes RC queue pairs, not %s. Use connection Direct."
+            .formatted(transport));
+  }
+
+  private void checkOperation() {
+    mistakes.addIf(
+        operation.isAtomic() && workload.messageSizeBytes() != Long.BYTES,
+        "%s works on exactly 8 bytes. Leave the sizes out.".formatted(operation));
+    mistakes.addIf(
+        operation.fetches() && requireNonNullElse(settings.inlineBytes(), 0) > 0,
+        "%s sends no payload, so nothing can go inline. Remove inlineBytes.".formatted(operation));
+    mistakes.addIf(
+        !operation.fetches() && settings.outstandingReads() != null,
+        "outstandingReads limits reads and atomics, not %s. Remove it, or set txDepth."
+            .formatted(operation));
+    mistakes.addIf(
+        !operation.consumesReceive() && settings.sharedReceiveQueue(),
+        "%s uses no receive queue. Remove sharedReceiveQueue, or use Send or WriteWithImmediate."
+            .formatted(operation));
+  }
+
+  private void checkShape() {
+    mistakes.addIf(
+        settings.threads() > workload.queuePairs(),
+        "%d threads cannot share out %s. Give each thread at least one."
+            .formatted(settings.threads(), Figures.count(workload.queuePairs(), "queue pair")));
+    mistakes.addIf(
+        settings.measure() != Measure.Batch && asked.batchSize() != null,
+        "batchSize belongs to measure Batch. Remove it, or set that.");
+    mistakes.addIf(
+        settings.bidirectional() && settings.measure() != Measure.Bandwidth,
+        "bidirectional works with measure Bandwidth, not %s. Remove it."
+            .formatted(settings.measure()));
+    mistakes.addIf(
+        settings.bidirectional() && settings.iterations() != null,
+        "with iterations one direction would end first, and their sum would be too high. Give a"
+            + " bidirectional test a duration.");
+  }
+
+  private void checkMemory() {
+    MemorySpec memory = settings.memory();
+    if (!memory.usesGpu()) {
+      mistakes.addIf(
+          memory.gpu() != null || memory.registration() != null,
+          "memory.gpu and memory.registration are for a GPU's memory. Set memory.type to Cuda or"
+              + " Rocm, or remove them.");
+      return;
+    }
+    mistakes.addIf(
+        settings.pingPongs() && operation == Operation.Write,
+        "write latency has the CPU watch the message's last byte, which it cannot do in a GPU's"
+            + " memory. Use operation WriteWithImmediate, Send or Read.");
+    mistakes.addIf(
+        requireNonNullElse(settings.inlineBytes(), 0) > 0,
+        "the CPU copies what goes inline, and it cannot read a GPU's memory. Remove inlineBytes.");
+    mistakes.addIf(
+        memory.usesHugePages(),
+        "huge pages are the host's memory, not a GPU's. Remove memory.hugePages.");
+    MemorySpec.Gpu gpu = memory.gpu();
+    if (gpu != null) {
+      FieldErrors here = mistakes.in("memory.gpu");
+      here.addIf(
+          (gpu.index() == null) == (gpu.pciAddress() == null),
+          "give either index or pciAddress. For the nearest GPU, leave memory.gpu out.");
+      here.addIf(
+          gpu.pciAddress() != null && !gpu.pciAddress().matches(RailResolver.PCI_ADDRESS),
+          "\"%s\" is not a PCI address. Write it like 0000:1b:00.0.".formatted(gpu.pciAddress()));
+    }
+  }
+
+  private void checkQueueing() {
+    int postList = settings.postList();
+    int signalEvery = settings.signalEvery();
+    mistakes.addIf(
+        Math.max(postList, signalEvery) > settings.txDepth(),
+        "postList %d and signalEvery %d must fit in the send queue. Raise txDepth from %d."
+            .formatted(postList, signalEvery, settings.txDepth()));
+    mistakes.addIf(
+        postList % signalEvery != 0 && signalEvery % postList != 0,
+        "signalEvery %d is neither a multiple nor a divisor of postList %d. Change one of them."
+            .formatted(signalEvery, postList));
+    mistakes.addIf(
+        settings.iterations() != null && settings.iterations() % postList != 0,
+        "iterations %d is not a multiple of postList %d. Change one of them."
+            .formatted(settings.iterations(), postList));
+  }
+
+  private void checkLatency() {
+    mistakes.addIf(
+        settings.postList() > 1 || settings.signalEvery() > 1,
+        "latency times each message by itself. Remove postList and signalEvery.");
+    mistakes.addIf(
+        settings.pingPongs()
+            && operation == Operation.Write
+            && settings.completion() == Completion.Event,
+        "a plain write raises no event where it lands. Use operation WriteWithImmediate, or"
+            + " completion Poll.");
+  }
+
+  private void checkBatch() {
+    mistakes.addIf(
+        operation != Operation.Write && operation != Operation.Read,
+        "a batch is made of writes or reads, not %s. Change the operation.".formatted(operation));
+    mistakes.addIf(
+        settings.transport() != Transport.RC,
+        "on %s a completion does not mean that a batch has arrived. Use transport RC."
+            .formatted(settings.transport()));
+    mistakes.addIf(
+        asked.txDepth() != null || asked.postList() != null || asked.signalEvery() != null,
+        "a batch is posted whole, so batchSize takes the place of txDepth, postList and"
+            + " signalEvery. Remove them.");
+    mistakes.addIf(settings.threads() > 1, "one thread times a batch. Remove threads.");
+    mistakes.addIf(
+        workload.slots() < workload.queuePairs(),
+        "a batch of %d leaves some of %d queue pairs idle. Raise batchSize."
+            .formatted(workload.slots(), workload.queuePairs()));
+  }
+
+  private void checkRateLimit(double perSecond) {
+    mistakes.addIf(
+        settings.measure() == Measure.Batch,
+        "batches follow one another as fast as they complete. Remove rateLimit.");
+    mistakes.addIf(
+        settings.transport() != Transport.RC,
+        "rateLimit times each message until it is acknowledged, which %s never is. Use transport RC."
+            .formatted(settings.transport()));
+    mistakes.addIf(
+        settings.measure() == Measure.Bandwidth
+            && (settings.postList() > 1 || settings.signalEvery() > 1),
+        "rateLimit posts and times each message by itself. Remove postList and signalEvery.");
+    mistakes.addIf(
+        settings.completion() == Completion.Event,
+        "a thread that sleeps cannot keep rateLimit's schedule. Use completion Poll.");
+    mistakes.addIf(
+        perSecond < 1,
+        "rateLimit %s is less than one message of %s a second. Raise it."
+            .formatted(asked.rateLimit(), Sizes.format(workload.messageSizeBytes())));
+  }
+
+  private void checkIncast() {
+    mistakes.addIf(
+        settings.measure() != Measure.Bandwidth || settings.iterations() != null,
+        "an incast adds up flows that run for the same time, so it needs measure Bandwidth and a"
+            + " duration. Give this test another pattern.");
+  }
+
+  private void checkRail(Rail rail) {
+    RailSpec spec = rail.spec();
+    mistakes.addIf(
+        settings.connection() == Connection.RdmaCm
+            && (spec.gidIndex() != null
+                || spec.serviceLevel() != null
+                || spec.partitionKey() != null),
+        "with connection RdmaCm the kernel chooses the GID, service level and partition. Remove them from %s, or use connection Direct."
+            .formatted(rail.name()));
+    mistakes.addIf(
+        settings.transport() == Transport.UD
+            && spec.mtu() != null
+            && workload.messageSizeBytes() > spec.mtu(),
+        "a UD message is one packet, and %s has an MTU of %d. Use smaller sizes."
+            .formatted(rail.name(), spec.mtu()));
+  }
+}

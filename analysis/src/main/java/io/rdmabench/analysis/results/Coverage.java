@@ -1,0 +1,191 @@
+package io.rdmabench.analysis.results;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
+
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.fabric.PortStates;
+import io.rdmabench.analysis.fabric.UntestedPort;
+import io.rdmabench.analysis.fabric.UntestedPort.Cause;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.workload.PortId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The one rule for what a pass covers. Every node and port that the user meant is measured, or
+ * excused and counted in the verdict's first sentence, or else the run does not pass.
+ */
+public final class Coverage {
+  private final List<Finding> gaps = new ArrayList<>();
+  private final List<String> excused = new ArrayList<>();
+  private final Set<String> uncoveredNodes = new HashSet<>();
+  private long excusedCount;
+
+  /** The absences are the findings about the nodes that the run left out or lost. */
+  public Coverage(Plan plan, Fabric fabric, List<Finding> absences) {
+    Set<String> named = new HashSet<>(plan.namedNodes());
+    named.addAll(plan.nodesInPatterns());
+    List<String> busy = nodesWith(Reason.NodeBusy, absences);
+    Map<Boolean, List<String>> busyByExcuse =
+        busy.stream()
+            .collect(
+                partitioningBy(
+                    node -> plan.whenBusy() == NodesSpec.WhenBusy.Skip && !named.contains(node)));
+    addBusy(busyByExcuse.getOrDefault(false, List.of()));
+    excuse(busyByExcuse.getOrDefault(true, List.of()).size(), "busy node", "");
+    excuse(nodesWith(Reason.NodeCordoned, absences).size(), "cordoned node", "");
+    excuse(nodesWith(Reason.NodeWithoutResource, absences).size(), "node", " without the resource");
+    excuse(nodesWith(Reason.NodeWithoutRdma, absences).size(), "node", " without RDMA");
+    // Storage traffic chooses its own ports.
+    if (plan.isInspectOnly() || !plan.tests().isEmpty()) {
+      Set<String> skipped = Set.copyOf(busy);
+      addPorts(
+          fabric.untested().stream()
+              .filter(port -> !skipped.contains(port.node()))
+              // An inspection reads the ports on no rail too.
+              .filter(port -> !plan.isInspectOnly() || port.cause() != Cause.ON_NO_RAIL)
+              .toList());
+    }
+  }
+
+  /** Of one host by itself. */
+  public Coverage(Fabric survey) {
+    addPorts(survey.untested());
+  }
+
+  /** Each of these keeps the run from passing. */
+  public List<Finding> gaps() {
+    return gaps;
+  }
+
+  /** The end of a pass's first sentence, such as {@code ; 97 busy nodes were left out}. */
+  public String leftOut() {
+    if (excused.isEmpty()) {
+      return "";
+    }
+    String allButLast = String.join(", ", excused.subList(0, excused.size() - 1));
+    return "; %s%s %s left out"
+        .formatted(
+            allButLast.isEmpty() ? "" : allButLast + " and ",
+            excused.getLast(),
+            excusedCount == 1 ? "was" : "were");
+  }
+
+  public boolean covers(String node) {
+    return !uncoveredNodes.contains(node);
+  }
+
+  /**
+   * Takes in what a test left unmeasured, and says whether it left anything. Where a graver finding
+   * explains that, it is not said again.
+   */
+  public boolean addTest(TestCoverage tally, List<PortId> ports, boolean explained) {
+    Optional<Finding> gap = tally.gap(ports);
+    gap.filter(_ -> !explained).ifPresent(gaps::add);
+    // Measurements that are missing for no known reason may be any node's.
+    ports.stream()
+        .filter(port -> !tally.covers(port) || (tally.isShort() && !explained))
+        .forEach(port -> uncoveredNodes.add(port.node()));
+    return gap.isPresent();
+  }
+
+  private void addBusy(List<String> nodes) {
+    if (!nodes.isEmpty()) {
+      gaps.add(
+          Reason.NotCovered.about(
+              nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN,
+              "%s %s busy, and so not measured."
+                  .formatted(Words.list(nodes), nodes.size() == 1 ? "was" : "were"),
+              "A node that is named or waited for is never skipped. Run again when it is free, or"
+                  + " set nodes.whenBusy to Run."));
+    }
+  }
+
+  private void addPorts(List<UntestedPort> untested) {
+    untested.stream()
+        .collect(groupingBy(UntestedPort::cause, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (cause, ports) -> {
+              if (cause == Cause.ON_NO_RAIL) {
+                excuse(ports.size(), "port", " on no rail");
+              } else {
+                ports.forEach(port -> uncoveredNodes.add(port.node()));
+                gaps.add(gap(cause, ports));
+              }
+            });
+  }
+
+  private static Finding gap(Cause cause, List<UntestedPort> ports) {
+    List<String> nodes = ports.stream().map(UntestedPort::node).distinct().toList();
+    BiFunction<String, String, Finding> saying =
+        (why, remedy) ->
+            Reason.NotCovered.about(
+                nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN,
+                "Not covered, since %s: %s on %s."
+                    .formatted(
+                        why,
+                        Words.list(
+                            ports.stream()
+                                .map(UntestedPort::label)
+                                .distinct()
+                                .sorted(Words.NATURAL_ORDER)
+                                .toList()),
+                        Words.list(nodes, 4)),
+                remedy);
+    return switch (cause) {
+      case CANNOT_BE_OPENED ->
+          saying.apply(
+              "verbs cannot open them",
+              "The other findings say what is missing. If other ports are meant, declare the"
+                  + " rails.");
+      case WITHHELD ->
+          saying.apply(
+              "other pods hold them or they are unhealthy",
+              "Run again when the whole pool is free.");
+      case NOT_GRANTED ->
+          saying.apply(
+              "the resource that runners request does not grant them",
+              "Declare a rail for each resource, or only the rails that you mean.");
+      case CARD_WITHOUT_LINK ->
+          saying.apply(
+              "their cards have no link",
+              "If a whole rail is down, check its switch. If they are spares, declare a rail with a"
+                  + " match for each card that you mean (-d on the command line).");
+      case BOND_MEMBER_DOWN ->
+          saying.apply(
+              "these members of bonds have no link",
+              PortStates.BOND_REMEDY + " If that is meant, declare the rail with a match.");
+      case ON_NO_RAIL -> throw new IllegalArgumentException("A port on no rail is no gap.");
+    };
+  }
+
+  private void excuse(long count, String noun, String qualifier) {
+    if (count > 0) {
+      excused.add(Figures.count(count, noun) + qualifier);
+      excusedCount += count;
+    }
+  }
+
+  private static List<String> nodesWith(Reason reason, List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> Reason.of(finding) == reason)
+        .flatMap(finding -> Stream.ofNullable(finding.node()))
+        .distinct()
+        .toList();
+  }
+}

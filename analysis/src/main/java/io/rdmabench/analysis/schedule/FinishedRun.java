@@ -1,0 +1,179 @@
+package io.rdmabench.analysis.schedule;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.schedule.LastVerdict.Suspicion;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.NodeSummary.NodeVerdict;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run of a schedule has to tell of its nodes.
+ *
+ * @param findings the worst first
+ * @param inspection whether it sent no traffic, and so passes no node
+ * @param skipped those that matter to the nodes' earlier failures
+ */
+public record FinishedRun(
+    String name,
+    Trigger trigger,
+    Instant startedAt,
+    Instant endedAt,
+    Selection selection,
+    List<NodeSummary> nodes,
+    List<Finding> findings,
+    boolean inspection,
+    Set<SkippedComparison> skipped) {
+
+  /** A comparison that the run could not make for a node, and the failure that it would show. */
+  public record SkippedComparison(String node, Reason reason, String test) {}
+
+  /** The records after this run. It may blame a node that the template does not select. */
+  public List<KnownNode> update(List<KnownNode> known, List<ObservedNode> cluster) {
+    var records = new TreeMap<>(known.stream().collect(toMap(KnownNode::name, node -> node)));
+    Map<String, ObservedNode> same = sameNodes(cluster);
+    Map<String, String> uids = known.stream().collect(toMap(KnownNode::name, KnownNode::uid));
+    for (NodeSummary found : nodes) {
+      ObservedNode seen = same.get(found.node());
+      KnownNode was = records.get(found.node());
+      if (seen != null && was != null && was.leftAt() == null) {
+        records.put(found.node(), was.after(this, found, uids));
+      } else if (seen != null && (was != null || found.standing() == NodeVerdict.Failed)) {
+        records.put(
+            found.node(),
+            (was == null ? KnownNode.of(seen) : was).left(endedAt).after(this, found, uids));
+      }
+    }
+    // A node that has turned out to have no RDMA has nothing to be checked, unless it has lost it.
+    findings.stream()
+        .filter(finding -> Reason.of(finding) == Reason.NodeWithoutRdma)
+        .flatMap(finding -> Stream.ofNullable(finding.node()))
+        .filter(same::containsKey)
+        .forEach(
+            node ->
+                records.computeIfPresent(
+                    node, (_, was) -> was.hasShownRdma() ? was : was.settledBy(this)));
+    return List.copyOf(records.values());
+  }
+
+  /** Those that passed, whatever became of the run, and have not been replaced since. */
+  public Set<String> passed(List<ObservedNode> cluster) {
+    Map<String, ObservedNode> same = sameNodes(cluster);
+    return nodes.stream()
+        .filter(found -> found.standing() == NodeVerdict.Passed && same.containsKey(found.node()))
+        .map(NodeSummary::node)
+        .collect(toSet());
+  }
+
+  /** The nodes that are still those that this run met under their names. */
+  public Map<String, ObservedNode> sameNodes(List<ObservedNode> cluster) {
+    Map<String, String> uids = selection.uids();
+    return cluster.stream()
+        .filter(
+            seen ->
+                uids.containsKey(seen.node().name())
+                    ? seen.uid().equals(uids.get(seen.node().name()))
+                    : !seen.createdAt().isAfter(startedAt))
+        .collect(toMap(seen -> seen.node().name(), seen -> seen));
+  }
+
+  boolean hasJudged(NodeSummary found) {
+    return found.standing() != NodeVerdict.Unknown
+        || (inspection
+            && findingsAbout(found.node())
+                .map(Reason::of)
+                .noneMatch(reason -> reason.fails() || reason.blocksPass()));
+  }
+
+  /** A node may be failed with no measurement, as when it is not ready. */
+  boolean hasMeasured(NodeSummary found) {
+    return hasJudged(found)
+        && (found.standing() != NodeVerdict.Failed || !found.figures().isEmpty());
+  }
+
+  /** Whether it made the comparison behind such a failure. A check has no baseline. */
+  boolean wouldShow(String node, Reason reason, @Nullable String test) {
+    return (trigger == Trigger.Time || reason != Reason.BelowBaseline)
+        && skipped.stream()
+            .noneMatch(
+                one ->
+                    one.node().equals(node)
+                        && one.reason() == reason
+                        && (test == null || test.equals(one.test())));
+  }
+
+  /** It takes a timed run that judged both ends of each pair, unless the other end is gone. */
+  boolean clears(NodeSummary found, Suspicion suspicion, Map<String, String> uids) {
+    if (trigger != Trigger.Time || found.standing() == NodeVerdict.Failed) {
+      return false;
+    }
+    Set<String> peers =
+        suspicion.peerUids().entrySet().stream()
+            .filter(peer -> peer.getValue().equals(uids.get(peer.getKey())))
+            .map(Map.Entry::getKey)
+            .collect(toSet());
+    if (peers.isEmpty() && !suspicion.peerUids().isEmpty()) {
+      return true;
+    }
+    return nodes.stream().filter(peer -> peers.contains(peer.node()) && hasMeasured(peer)).count()
+            == peers.size()
+        && suspicion.droppedTests().stream()
+            .allMatch(test -> wouldShow(found.node(), Reason.BelowBaseline, test));
+  }
+
+  Optional<Suspicion> suspicionOf(NodeSummary found, Map<String, String> uids) {
+    if (trigger != Trigger.Time || found.standing() != NodeVerdict.Unknown) {
+      return Optional.empty();
+    }
+    List<Finding> failures =
+        findingsAbout(found.node())
+            .filter(finding -> Reason.of(finding).fails())
+            // The peers of a slow node miss an expectation with it.
+            .filter(finding -> Reason.of(finding) != Reason.BelowExpectation || !blamesANode())
+            .toList();
+    Map<String, String> peers =
+        failures.stream()
+            .flatMap(
+                finding ->
+                    Stream.concat(
+                        Stream.ofNullable(finding.node()), Stream.ofNullable(finding.peer())))
+            .filter(end -> !end.equals(found.node()) && uids.containsKey(end))
+            .distinct()
+            .collect(toMap(end -> end, end -> requireNonNull(uids.get(end))));
+    Set<String> dropped =
+        failures.stream()
+            .filter(finding -> Reason.of(finding) == Reason.BelowBaseline)
+            .flatMap(finding -> Stream.ofNullable(finding.test()))
+            .collect(toSet());
+    return failures.stream()
+        .findFirst()
+        .map(worst -> new Suspicion(name, worst.reason(), peers, dropped));
+  }
+
+  private boolean blamesANode() {
+    return nodes.stream().anyMatch(found -> found.standing() == NodeVerdict.Failed);
+  }
+
+  private Stream<Finding> findingsAbout(String node) {
+    return findings.stream()
+        .filter(
+            finding ->
+                finding.node() != null
+                    ? node.equals(finding.node()) || node.equals(finding.peer())
+                    : finding.group() == null
+                        || finding.group().equals(selection.groups().get(node)));
+  }
+}

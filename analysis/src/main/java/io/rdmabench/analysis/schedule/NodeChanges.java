@@ -1,0 +1,205 @@
+package io.rdmabench.analysis.schedule;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.select.NodeInfo;
+import io.rdmabench.analysis.select.NodeScope;
+import io.rdmabench.crds.schedule.NodeChangeSpec;
+import io.rdmabench.crds.schedule.NodeChangeSpec.Event;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Notices the nodes that join or reboot, and chooses the peers to check them against. */
+public final class NodeChanges {
+  /**
+   * A driver may take this long to install. A node that is still not up then is checked all the
+   * same, and fails.
+   */
+  private static final Duration TIMEOUT = Duration.ofMinutes(30);
+
+  private static final int MAX_IN_A_CHECK = 32;
+
+  /** With these, and two for each node that is checked, the peers' own pairs set the median. */
+  private static final int MIN_PEERS = 4;
+
+  /**
+   * How long a node is remembered that the template no longer selects. The label that it has lost
+   * may be one that went with its cards.
+   */
+  private static final Duration MEMORY = Duration.ofDays(7);
+
+  private final @Nullable NodeChangeSpec trigger;
+  private final Plan plan;
+  private final NodeScope scope;
+
+  /** With no trigger, changes are noticed and no check is owed. */
+  public NodeChanges(@Nullable NodeChangeSpec trigger, Plan plan) {
+    this.trigger = trigger;
+    this.plan = plan;
+    scope = new NodeScope(plan);
+  }
+
+  /** The nodes that are there when a schedule starts to look have not joined. */
+  public List<KnownNode> initialNodes(List<ObservedNode> nodes) {
+    Set<String> included = included(nodes, List.of());
+    return inOrder(
+        nodes.stream().filter(seen -> included.contains(seen.node().name())).map(KnownNode::of));
+  }
+
+  /** Brings what was known up to date. A node that has left the cluster is forgotten. */
+  public List<KnownNode> update(List<KnownNode> known, List<ObservedNode> nodes, Instant now) {
+    Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
+    Set<String> included = included(nodes, known);
+    return inOrder(
+        nodes.stream()
+            .flatMap(
+                seen -> {
+                  KnownNode was = before.get(seen.node().name());
+                  return included.contains(seen.node().name())
+                      ? Stream.of(update(was, seen, now).up(scope.isUp(seen.node()), now))
+                      : Stream.ofNullable(was)
+                          .filter(node -> node.uid().equals(seen.uid()))
+                          .map(node -> node.left(requireNonNullElse(node.leftAt(), now)))
+                          .filter(node -> now.isBefore(requireNonNull(node.leftAt()).plus(MEMORY)));
+                })
+            .map(node -> trigger == null ? node.checked() : node));
+  }
+
+  /** The unchecked nodes that could be checked now, if they had peers. */
+  public List<NodeInfo> dueForCheck(
+      List<KnownNode> known, Map<String, NodeInfo> nodes, Instant now) {
+    return known.stream()
+        .filter(node -> node.awaitsCheck() && !node.isBackingOff(now))
+        .filter(node -> node.upSince() != null || !node.hasFailedSinceChange())
+        .filter(
+            node ->
+                !now.isBefore(
+                    requireNonNullElseGet(
+                            node.upSince(), () -> requireNonNull(node.changedAt()).plus(TIMEOUT))
+                        .plus(requireNonNull(trigger).delay())))
+        .map(node -> requireNonNull(nodes.get(node.name())))
+        .filter(this::isFree)
+        .toList();
+  }
+
+  /**
+   * The next check. Where no node has passed, as after a power cut, those that are due are checked
+   * against each other.
+   *
+   * @param passedAt for each node whose last verdict is a pass, when that run started
+   */
+  public Optional<NodeCheck> nextCheck(
+      List<NodeInfo> due,
+      List<KnownNode> known,
+      Map<String, NodeInfo> nodes,
+      Map<String, Instant> passedAt) {
+    List<NodeInfo> proven =
+        known.stream()
+            .filter(
+                node ->
+                    !node.unchecked()
+                        && node.leftAt() == null
+                        && passedAt.containsKey(node.name())
+                        && !passedAt
+                            .get(node.name())
+                            .isBefore(requireNonNullElse(node.changedAt(), Instant.EPOCH)))
+            .map(node -> requireNonNull(nodes.get(node.name())))
+            .filter(node -> scope.isUp(node) && !node.cordoned() && isFree(node))
+            .toList();
+    boolean needsPeers =
+        plan.tests().stream().anyMatch(test -> test.pattern().type() != PatternSpec.Type.Loopback);
+    return due.stream()
+        .map(this::reach)
+        .distinct()
+        .map(
+            reach -> {
+              List<String> checked = within(reach, due).limit(MAX_IN_A_CHECK).toList();
+              int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
+              var peers = new ArrayList<>(within(reach, proven).toList());
+              // It may have been a peer that spoilt the last try.
+              Collections.rotate(peers, -wanted * triesOf(checked, known));
+              return new NodeCheck(checked, peers.stream().limit(wanted).toList());
+            })
+        .filter(check -> !needsPeers || check.all().size() > 1)
+        .findFirst();
+  }
+
+  private Set<String> included(List<ObservedNode> nodes, List<KnownNode> known) {
+    Set<String> before =
+        known.stream().filter(node -> node.leftAt() == null).map(KnownNode::name).collect(toSet());
+    return scope.included(nodes.stream().map(ObservedNode::node).toList(), before);
+  }
+
+  private KnownNode update(@Nullable KnownNode was, ObservedNode seen, Instant now) {
+    if (was == null) {
+      return KnownNode.of(seen).changed(now, callsForCheck(Event.Join));
+    }
+    boolean replaced = !was.uid().equals(seen.uid());
+    boolean joined = replaced || was.leftAt() != null;
+    boolean rebooted = hasRebooted(was, seen);
+    KnownNode is = replaced ? KnownNode.of(seen) : was.as(seen);
+    return joined || rebooted
+        ? is.changed(
+            now,
+            was.unchecked()
+                || (joined && callsForCheck(Event.Join))
+                || (rebooted && callsForCheck(Event.Reboot)))
+        : is;
+  }
+
+  private boolean callsForCheck(Event event) {
+    return trigger != null && trigger.includes(event);
+  }
+
+  private static int triesOf(List<String> nodes, List<KnownNode> known) {
+    return known.stream()
+        .filter(node -> nodes.contains(node.name()))
+        .mapToInt(KnownNode::tries)
+        .max()
+        .orElse(0);
+  }
+
+  private static boolean hasRebooted(KnownNode was, ObservedNode seen) {
+    return !was.bootId().isEmpty()
+        && !seen.bootId().isEmpty()
+        && !was.bootId().equals(seen.bootId());
+  }
+
+  private boolean isFree(NodeInfo node) {
+    return node.busyWith() == null || plan.whenBusy() == NodesSpec.WhenBusy.Run;
+  }
+
+  /** Groups that a template keeps apart may have no link between them. */
+  private String reach(NodeInfo node) {
+    String label = plan.nodes().topologyLabel();
+    return label != null
+            && plan.tests().stream()
+                .anyMatch(test -> test.pattern().scopeOrAny() == PatternSpec.Scope.WithinGroup)
+        ? node.labels().getOrDefault(label, "")
+        : "";
+  }
+
+  private Stream<String> within(String reach, List<NodeInfo> nodes) {
+    return nodes.stream().filter(node -> reach(node).equals(reach)).map(NodeInfo::name);
+  }
+
+  private static List<KnownNode> inOrder(Stream<KnownNode> nodes) {
+    return nodes.sorted(comparing(KnownNode::name)).toList();
+  }
+}

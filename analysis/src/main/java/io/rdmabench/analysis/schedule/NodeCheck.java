@@ -1,0 +1,96 @@
+package io.rdmabench.analysis.schedule;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.PatternSpec.Pair;
+import io.rdmabench.model.json.Json;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Nodes that have joined or rebooted, and the peers that they are measured against. */
+public record NodeCheck(List<String> nodes, List<String> peers) {
+  List<String> all() {
+    return Stream.concat(nodes.stream(), peers.stream()).toList();
+  }
+
+  /** The template, on these nodes alone. It has no baseline, whose pairs would be others. */
+  public BenchmarkSpec spec(BenchmarkSpec template, Plan plan) {
+    ObjectNode spec = Json.MAPPER.valueToTree(template);
+    spec.remove("baseline");
+    spec.withObjectProperty("nodes")
+        .remove(List.of("selector", "minCount"))
+        .set("names", Json.MAPPER.valueToTree(all()));
+    if (!plan.tests().isEmpty()) {
+      spec.set("pattern", inPairs(requireNonNullElse(template.pattern(), PatternSpec.RING)));
+    }
+    for (JsonNode test : spec.path("tests")) {
+      if (test.has("pattern")) {
+        ((ObjectNode) test)
+            .set(
+                "pattern",
+                inPairs(Json.MAPPER.convertValue(test.get("pattern"), PatternSpec.class)));
+      }
+    }
+    if (spec.get("storageTests") instanceof ArrayNode tests) {
+      tests.removeIf(test -> !narrow((ObjectNode) test));
+      if (tests.isEmpty()) {
+        spec.remove("storageTests");
+      }
+    }
+    return Json.MAPPER.convertValue(spec, BenchmarkSpec.class);
+  }
+
+  /**
+   * Takes the nodes that are not in this check out of a storage test, and says if any client is
+   * left.
+   */
+  private boolean narrow(ObjectNode test) {
+    if (!all().contains(test.path("serverNode").asText())) {
+      test.remove("serverNode");
+    }
+    return !(test.get("clients") instanceof ArrayNode clients)
+        || !clients.removeIf(client -> !all().contains(client.asText())).isEmpty();
+  }
+
+  private JsonNode inPairs(PatternSpec pattern) {
+    List<Pair> pairs = pairs();
+    return Json.MAPPER.valueToTree(
+        pattern.type() == PatternSpec.Type.Loopback || pairs.isEmpty()
+            ? PatternSpec.LOOPBACK
+            : new PatternSpec(
+                PatternSpec.Type.Pairs,
+                pairs,
+                null,
+                null,
+                null,
+                pattern.crossRail(),
+                pattern.maxConcurrentPairs(),
+                null));
+  }
+
+  /**
+   * Each node meets two peers, and the peers meet each other, which shows whose fault a slow pair
+   * is.
+   */
+  private List<Pair> pairs() {
+    List<String> ring = peers.size() < 2 ? all() : peers;
+    Stream<Pair> inRing =
+        IntStream.range(0, ring.size())
+            .mapToObj(i -> new Pair(ring.get(i), ring.get((i + 1) % ring.size())));
+    Stream<Pair> toRing =
+        IntStream.range(0, peers.isEmpty() ? 0 : 2 * nodes.size())
+            .mapToObj(i -> new Pair(nodes.get(i / 2), peers.get(i % peers.size())));
+    return Stream.concat(toRing, inRing)
+        .filter(pair -> !pair.client().equals(pair.server()))
+        .flatMap(pair -> Stream.of(pair, pair.reversed()))
+        .distinct()
+        .toList();
+  }
+}

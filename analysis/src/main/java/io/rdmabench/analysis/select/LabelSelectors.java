@@ -1,0 +1,24 @@
+package io.rdmabench.analysis.select;
+
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import java.util.Map;
+
+/** Label selectors, as Kubernetes reads them. */
+public final class LabelSelectors {
+  private LabelSelectors() {}
+
+  public static boolean matches(LabelSelector selector, Map<String, String> labels) {
+    return labels.entrySet().containsAll(selector.getMatchLabels().entrySet())
+        && selector.getMatchExpressions().stream()
+            .allMatch(
+                requirement -> {
+                  String value = labels.get(requirement.getKey());
+                  return switch (requirement.getOperator()) {
+                    case "In" -> value != null && requirement.getValues().contains(value);
+                    case "NotIn" -> value == null || !requirement.getValues().contains(value);
+                    case "Exists" -> value != null;
+                    default -> value == null;
+                  };
+                });
+  }
+}

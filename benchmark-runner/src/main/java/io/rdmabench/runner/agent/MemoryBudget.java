@@ -1,0 +1,40 @@
+package io.rdmabench.runner.agent;
+
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.runner.MeasurementException;
+
+/** How much memory all callers together may make this host pin. */
+public final class MemoryBudget {
+  private final long maxBytes;
+  private long reservedBytes;
+
+  /** Closing it gives back what was lent. */
+  interface Reservation extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  public MemoryBudget(long mostBytes) {
+    this.maxBytes = mostBytes;
+  }
+
+  /** Throws if there is no room. The purpose is for that message. */
+  synchronized Reservation reserve(long bytes, String purpose) {
+    if (bytes > maxBytes - reservedBytes) {
+      throw MeasurementException.setup(
+          "%s needs %s on the server, which has %s of its %s left to lend."
+              .formatted(
+                  purpose,
+                  Sizes.formatRounded(bytes),
+                  Sizes.formatRounded(maxBytes - reservedBytes),
+                  Sizes.formatRounded(maxBytes)),
+          "Ask for smaller or fewer transfers at once, or raise --max-memory of rdmabench serve.");
+    }
+    reservedBytes += bytes;
+    return () -> release(bytes);
+  }
+
+  private synchronized void release(long bytes) {
+    reservedBytes -= bytes;
+  }
+}

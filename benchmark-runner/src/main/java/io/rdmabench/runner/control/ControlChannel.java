@@ -1,0 +1,305 @@
+package io.rdmabench.runner.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.runner.MeasurementException;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages between two runners that trust each other: a length, then JSON that names its record.
+ * Empty frames are heartbeats, so a dead or frozen peer is noticed even during a long test.
+ */
+public final class ControlChannel implements AutoCloseable {
+  private static final int MAX_FRAME_BYTES = 4 * 1024 * 1024;
+
+  /** The ends take turns, so a peer that is this far ahead only means to fill the heap. */
+  private static final int MAX_UNREAD_FRAMES = 64;
+
+  private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(500);
+  private static final Frame END = new Frame("", Json.MAPPER.nullNode());
+
+  private final Socket socket;
+  private final String peer;
+  private final Duration peerTimeout;
+  private final DataOutputStream output;
+  private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
+  private final CountDownLatch peerDone = new CountDownLatch(1);
+  private final CountDownLatch peerGone = new CountDownLatch(1);
+  private final AtomicReference<@Nullable MeasurementException> channelFailure =
+      new AtomicReference<>();
+  private volatile @Nullable MeasurementException localFailure;
+  private volatile @Nullable Duration timeLimit;
+  private volatile @Nullable Observations peerObservations;
+  private final CompletableFuture<MeasurementException> broken = new CompletableFuture<>();
+  private final InstantSource clock;
+  private final Instant opened;
+  private final StopSignal.Registration onStop;
+
+  private record Frame(String type, JsonNode body) {}
+
+  private record FailureMessage(
+      Cause cause, String message, String remedy, @Nullable Observations observations) {}
+
+  ControlChannel(Socket socket, String peer, ControlConfig credentials, StopSignal stop)
+      throws IOException {
+    this.socket = socket;
+    this.peer = peer;
+    peerTimeout = credentials.peerTimeout();
+    clock = credentials.clock();
+    opened = clock.instant();
+    socket.setTcpNoDelay(true);
+    socket.setSoTimeout((int) peerTimeout.toMillis());
+    output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+    var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    onStop = stop.whenRaised(this::abort);
+    Thread.ofPlatform().name("channel reader").daemon().start(() -> readAll(input));
+    Thread.ofPlatform().name("channel heartbeat").daemon().start(this::sendHeartbeats);
+  }
+
+  public Duration peerTimeout() {
+    return peerTimeout;
+  }
+
+  public InstantSource clock() {
+    return clock;
+  }
+
+  public String peer() {
+    return peer;
+  }
+
+  /**
+   * Breaks the channel if its work takes longer than this, meetings apart. A heartbeat proves life,
+   * not progress.
+   */
+  public void setTimeLimit(Duration work) {
+    timeLimit = work.plus(peerTimeout);
+  }
+
+  public void clearTimeLimit() {
+    timeLimit = null;
+  }
+
+  public void send(Record message) {
+    try {
+      write(
+          Json.write(
+                  new Frame(message.getClass().getSimpleName(), Json.MAPPER.valueToTree(message)))
+              .getBytes(UTF_8));
+    } catch (IOException e) {
+      breakWith(lost(e));
+    }
+  }
+
+  public <T extends Record> T receive(Class<T> type) {
+    try {
+      Frame frame = received.take();
+      if (frame.equals(END)) {
+        received.add(END);
+        throw requireNonNullElseGet(localFailure, () -> requireNonNull(channelFailure.get()));
+      } else if (!frame.type().equals(type.getSimpleName())) {
+        throw protocolError(
+            "it sent %s where %s was due".formatted(frame.type(), type.getSimpleName()));
+      }
+      return Optional.ofNullable(Json.MAPPER.treeToValue(frame.body(), type))
+          .orElseThrow(() -> protocolError("it sent an empty " + frame.type()));
+    } catch (JsonProcessingException e) {
+      throw protocolError(e.getOriginalMessage());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw stopped();
+    }
+  }
+
+  /** Sends ours and waits for the peer's, which also makes the two ends meet. */
+  public <T extends Record> T exchange(T ours, Class<T> type) {
+    send(ours);
+    return receive(type);
+  }
+
+  /**
+   * Throws once the peer has failed or gone. It is one volatile read, cheap enough for a timed
+   * loop.
+   */
+  public void check() {
+    MeasurementException found = channelFailure.get();
+    if (found != null) {
+      throw found;
+    }
+  }
+
+  /** Runs the action on a thread of its own once the peer has failed or gone. */
+  public void whenBroken(Runnable action) {
+    var _ = broken.thenRunAsync(action, Thread.ofPlatform().name("channel broken").daemon()::start);
+  }
+
+  /** Makes a wait for the peer end with a failure that another thread of this end has met. */
+  public void failLocally(MeasurementException failure) {
+    localFailure = failure;
+    received.add(END);
+  }
+
+  /**
+   * Tells the peer of a failure, waits for its side, and returns the likeliest first cause. Call it
+   * before destroying queue pairs: to the peer that would look like a dead link, just as a dead
+   * peer does to us.
+   */
+  public MeasurementException exchangeFailure(MeasurementException ours) {
+    send(
+        new FailureMessage(
+            ours.kind(), ours.getMessage(), ours.remedy(), ours.localObservations()));
+    await(peerDone, peerTimeout);
+    MeasurementException theirs = channelFailure.get();
+    boolean mayBeAnEffect =
+        Set.of(Cause.Unreachable, Cause.CompletionError, Cause.Stalled).contains(ours.kind());
+    MeasurementException first =
+        theirs != null && mayBeAnEffect && theirs.kind() != ours.kind() ? theirs : ours;
+    return first.withObservations(ours.localObservations(), peerObservations);
+  }
+
+  /**
+   * Waits for the peer to close too, so that it has let go of its port before the next measurement.
+   */
+  @Override
+  public void close() {
+    try {
+      socket.shutdownOutput();
+      await(peerGone, peerTimeout);
+    } catch (IOException alreadyClosed) {
+      // There is nobody left to wait for.
+    }
+    Sockets.closeQuietly(socket);
+    onStop.close();
+  }
+
+  private void abort() {
+    breakWith(stopped());
+    Sockets.closeQuietly(socket);
+  }
+
+  private synchronized void write(byte[] frame) throws IOException {
+    output.writeInt(frame.length);
+    output.write(frame);
+    output.flush();
+  }
+
+  private void readAll(DataInputStream input) {
+    try {
+      while (true) {
+        int length = input.readInt();
+        if (length < 0 || length > MAX_FRAME_BYTES) {
+          throw new IOException("it sent a frame of %d bytes".formatted(length));
+        } else if (length > 0) {
+          deliver(Json.MAPPER.readValue(input.readNBytes(length), Frame.class));
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      breakWith(lost(e));
+      peerDone.countDown();
+      peerGone.countDown();
+    }
+  }
+
+  private void deliver(Frame frame) throws IOException {
+    if (frame.type().equals(FailureMessage.class.getSimpleName())) {
+      FailureMessage failure = Json.MAPPER.treeToValue(frame.body(), FailureMessage.class);
+      peerObservations = failure.observations();
+      breakWith(
+          new MeasurementException(failure.cause(), failure.message(), failure.remedy(), true));
+      peerDone.countDown();
+    } else if (received.size() < MAX_UNREAD_FRAMES) {
+      received.add(frame);
+    } else {
+      throw new IOException(
+          "it sent more than %d messages out of turn".formatted(MAX_UNREAD_FRAMES));
+    }
+  }
+
+  private void sendHeartbeats() {
+    try {
+      while (!await(peerGone, HEARTBEAT_INTERVAL)) {
+        Duration limit = timeLimit;
+        if (limit != null && clock.instant().isAfter(opened.plus(limit))) {
+          breakWith(
+              new MeasurementException(
+                  Cause.Aborted,
+                  "The measurement with %s did not end within %s."
+                      .formatted(peer, Times.format(limit)),
+                  "On a very slow link, use a duration in place of iterations, or smaller"
+                      + " messages."));
+        }
+        write(new byte[0]);
+      }
+    } catch (IOException closed) {
+      // The reader finds out why.
+    }
+  }
+
+  private void breakWith(MeasurementException cause) {
+    if (channelFailure.compareAndSet(null, cause)) {
+      received.add(END);
+      broken.complete(cause);
+    }
+  }
+
+  private MeasurementException lost(Exception cause) {
+    String how =
+        cause instanceof SocketTimeoutException
+            ? "fell silent for " + Times.format(peerTimeout)
+            : cause instanceof EOFException
+                ? "hung up"
+                : "was cut off (" + cause.getMessage() + ")";
+    return new MeasurementException(
+        Cause.PeerLost,
+        "The runner on %s %s.".formatted(peer, how),
+        "Check whether it was killed or frozen, and whether that host or its network went down.",
+        true);
+  }
+
+  private MeasurementException protocolError(String how) {
+    return new MeasurementException(
+        Cause.PeerLost,
+        "The runner on %s cannot be understood: %s.".formatted(peer, how),
+        "Run the same release on both ends.");
+  }
+
+  private static MeasurementException stopped() {
+    return new MeasurementException(Cause.Aborted, "The measurement was stopped.", "Run it again.");
+  }
+
+  private static boolean await(CountDownLatch latch, Duration limit) {
+    try {
+      return latch.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package io.rdmabench.runner.control;
+
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.RunnerClock;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Calls a peer, and keeps calling while it may still be starting. */
+public final class ControlDialer {
+  private static final Duration RETRY_DELAY = Duration.ofMillis(250);
+
+  private ControlDialer() {}
+
+  /**
+   * Makes something of a new connection in the time that is left. If it fails on I/O, the call is
+   * made again.
+   */
+  public interface SocketHandler<T> {
+    T handle(Socket socket, Duration left) throws IOException;
+  }
+
+  /**
+   * Calls a runner. The peer's name is for messages. The signal ends the calling, and later the
+   * channel.
+   */
+  public static ControlChannel dial(
+      String peer, ControlAddress address, ControlConfig credentials, StopSignal stop) {
+    return dialWithRetries(
+        peer,
+        address,
+        credentials.peerTimeout(),
+        credentials.clock(),
+        stop,
+        "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
+            .formatted(address.port()),
+        (socket, left) -> {
+          new TokenHandshake(socket, credentials.token(), left).asClient();
+          return new ControlChannel(socket, peer, credentials, stop);
+        });
+  }
+
+  /** Calls any program. The remedy is for when it never answers. */
+  public static <T> T dialWithRetries(
+      String peer,
+      ControlAddress address,
+      Duration timeout,
+      RunnerClock clock,
+      StopSignal stop,
+      String remedy,
+      SocketHandler<T> greeting) {
+    Instant deadline = clock.instant().plus(timeout);
+    while (true) {
+      var socket = new Socket();
+      try (var _ = stop.whenRaised(() -> Sockets.closeQuietly(socket))) {
+        Duration left = Duration.between(clock.instant(), deadline).plus(RETRY_DELAY);
+        socket.connect(
+            new InetSocketAddress(address.host(), address.port()),
+            (int) Math.max(1, left.toMillis()));
+        return greeting.handle(socket, left);
+      } catch (MeasurementException refused) {
+        Sockets.closeQuietly(socket);
+        throw new MeasurementException(
+            refused.kind(),
+            address.label() + ": " + refused.getMessage(),
+            refused.remedy(),
+            /* placed= */ true);
+      } catch (IOException e) {
+        Sockets.closeQuietly(socket);
+        if (e instanceof UnknownHostException) {
+          throw lost(
+              "The name %s does not resolve.".formatted(address.host()),
+              "Check its spelling, or give an IP address.");
+        } else if (stop.isRaised() || clock.instant().isAfter(deadline)) {
+          throw lost(
+              "%s did not answer on %s within %s: %s."
+                  .formatted(peer, address.label(), Times.format(timeout), e.getMessage()),
+              remedy);
+        }
+        clock.sleep(RETRY_DELAY);
+      }
+    }
+  }
+
+  private static MeasurementException lost(String message, String remedy) {
+    return new MeasurementException(Cause.PeerLost, message, remedy, /* placed= */ true);
+  }
+}

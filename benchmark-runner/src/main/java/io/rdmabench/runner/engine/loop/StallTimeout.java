@@ -1,0 +1,58 @@
+package io.rdmabench.runner.engine.loop;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.engine.setup.VerbsResources;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+
+/** How long a loop may wait for a completion, and what to say when none comes. */
+final class StallTimeout {
+  private StallTimeout() {}
+
+  static long nanos(EndpointTask duty) {
+    // RC's own retries must run out first, since they name the fault better.
+    double retriesSeconds = VerbsResources.ackTimeoutMicros() / 1e6 * 8 * 4;
+    double scheduleSeconds =
+        duty.workload().queuePairs()
+            / requireNonNullElse(duty.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
+    return (long) ((3 + retriesSeconds + scheduleSeconds) * 1e9)
+        + duty.workload().transferAllowance().toNanos();
+  }
+
+  static MeasurementException failure(EndpointTask duty) {
+    String silence = Times.format(Duration.ofNanos(nanos(duty)).truncatedTo(ChronoUnit.SECONDS));
+    if (duty.settings().transport() != Transport.RC && duty.settings().pingPongs()) {
+      return new MeasurementException(
+          Problem.Cause.Unreachable,
+          "A message or its answer was lost: nothing came back for %s, and %s does not send again."
+              .formatted(silence, duty.settings().transport()),
+          "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
+              + " link all the same.");
+    }
+    if (duty.settings().transport() == Transport.RC && retriesForever(duty.self().device())) {
+      return new MeasurementException(
+          Problem.Cause.Unreachable,
+          "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."
+              .formatted(silence),
+          "Likely causes: a filter on UDP port 4791, a GID that the peer cannot reach, a switch"
+              + " with a smaller MTU, or a link that is down.");
+    }
+    return new MeasurementException(
+        Problem.Cause.Stalled,
+        "The device neither completed nor failed its work for %s.".formatted(silence),
+        "Read the kernel log for driver or firmware errors, and look for a storm of pause frames on"
+            + " the port.");
+  }
+
+  /** Soft-RoCE, known by its parent interface, takes a retry count of 7 to mean no limit. */
+  private static boolean retriesForever(String device) {
+    return SystemFiles.LIVE.text("sys/class/infiniband/" + device + "/parent").isPresent();
+  }
+}

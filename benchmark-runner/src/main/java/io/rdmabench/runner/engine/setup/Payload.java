@@ -1,0 +1,122 @@
+package io.rdmabench.runner.engine.setup;
+
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.stats.MeasurementBuilder;
+import io.rdmabench.runner.ffm.verbs.MessageBuffer;
+import io.rdmabench.runner.ffm.verbs.SendWr;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.IntToLongFunction;
+
+/**
+ * Fills and checks buffers, outside the timed window. Sinks are cleared just before it, so what is
+ * found there afterwards was moved by the timed traffic.
+ */
+public final class Payload {
+  /** A prime, so that data which lands a whole number of packets or pages away does not match. */
+  private static final int BLOCK_BYTES = 65521;
+
+  private final MessageBuffer buffer;
+  private final EndpointTask duty;
+  private final byte[] block;
+  private final long messageBytes;
+
+  public Payload(MessageBuffer buffer, EndpointTask duty, long seed) {
+    this.buffer = buffer;
+    this.duty = duty;
+    messageBytes = duty.workload().messageSizeBytes();
+    block = new byte[(int) Math.min(BLOCK_BYTES, messageBytes)];
+    new SplittableRandom(seed).nextBytes(block);
+    for (int i = 0; i < block.length; i++) {
+      // Zero is kept to mean that nothing arrived.
+      block[i] = block[i] == 0 ? 1 : block[i];
+    }
+  }
+
+  public static String corruptionRemedy(EndpointTask duty) {
+    return (duty.self().node().equals(duty.peer().node())
+            ? "Take the node out of service."
+            : "Take both nodes out of service and test each against another.")
+        + " Suspect the card, its PCIe link or the memory: the wire has checksums of its own.";
+  }
+
+  public void fillSources() {
+    if (duty.forPeer().hasSink()) {
+      fill(block, duty::sourceOffset);
+    }
+  }
+
+  public void clearSinks() {
+    if (duty.hasSink()) {
+      fill(new byte[block.length], slot -> duty.sinkOffset(slot) + duty.workload().headerBytes());
+    }
+  }
+
+  /** Checks a slot of the sink that this many messages were aimed at. */
+  public void verify(int slot, long messages) {
+    if (messages == 0) {
+      return;
+    } else if (duty.settings().operation().isAtomic()) {
+      verifyAtomic(slot, messages);
+      return;
+    }
+    // A ping-pong of writes keeps its mark in the last byte.
+    long length =
+        duty.settings().pingPongs() && !duty.postsReceives() ? messageBytes - 1 : messageBytes;
+    byte[] found = new byte[block.length];
+    for (long offset = 0; offset < length; offset += block.length) {
+      int count = (int) Math.min(block.length, length - offset);
+      buffer.read(duty.sinkOffset(slot) + duty.workload().headerBytes() + offset, found, count);
+      int wrong = Arrays.mismatch(block, 0, count, found, 0, count);
+      if (wrong >= 0) {
+        throw mismatch(offset + wrong, block[wrong], found[wrong]);
+      }
+    }
+  }
+
+  private void verifyAtomic(int slot, long operations) {
+    byte[] bytes = new byte[Long.BYTES];
+    buffer.read(duty.sinkOffset(slot), bytes, bytes.length);
+    long found = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getLong();
+    long expected =
+        duty.settings().operation() == Operation.FetchAdd ? operations : SendWr.SWAP_VALUE;
+    // Some cards count in network byte order.
+    if (found != expected && Long.reverseBytes(found) != expected) {
+      throw new MeasurementException(
+          Cause.PayloadCorrupt,
+          "After %d atomics their target holds %d, not %d.".formatted(operations, found, expected),
+          corruptionRemedy(duty));
+    }
+  }
+
+  private MeasurementException mismatch(long offset, byte expected, byte found) {
+    if (found == 0 && duty.settings().transport() != Transport.RC) {
+      return new MeasurementException(
+          Cause.Unreachable,
+          "No message arrived whole: byte %d of %d never came.".formatted(offset, messageBytes),
+          MeasurementBuilder.LOSS_REMEDY);
+    }
+    return new MeasurementException(
+        Cause.PayloadCorrupt,
+        "Byte %d of a %s message is 0x%02x, and 0x%02x was sent."
+            .formatted(offset, Sizes.format(messageBytes), found, expected),
+        corruptionRemedy(duty));
+  }
+
+  private void fill(byte[] pattern, IntToLongFunction offsetOfSlot) {
+    for (int slot = 0; slot < duty.workload().slots(); slot++) {
+      for (long offset = 0; offset < messageBytes; offset += pattern.length) {
+        buffer.write(
+            offsetOfSlot.applyAsLong(slot) + offset,
+            pattern,
+            (int) Math.min(pattern.length, messageBytes - offset));
+      }
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package io.rdmabench.runner.engine.setup;
+
+import io.rdmabench.runner.ffm.verbs.CompletionQueue;
+import io.rdmabench.runner.ffm.verbs.QueuePair;
+import java.util.List;
+
+/**
+ * One thread's share of the queue pairs, with completion queues of its own so that threads share
+ * nothing.
+ */
+public record WorkerQueues(QueuePair.QpInitAttr initAttr, List<ConnectedQp> qps) {
+  public CompletionQueue sendCq() {
+    return initAttr.sendCq();
+  }
+}

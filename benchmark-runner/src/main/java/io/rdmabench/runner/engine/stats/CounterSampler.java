@@ -1,0 +1,54 @@
+package io.rdmabench.runner.engine.stats;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.runner.host.port.CounterTracker;
+import io.rdmabench.runner.host.system.KernelLog;
+import io.rdmabench.runner.host.system.ProcessLimits;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the host around one end's measurement. It reads files, and so never runs while a lap is
+ * timed.
+ */
+public final class CounterSampler {
+  private final ProcessLimits limits = new ProcessLimits(SystemFiles.LIVE);
+  private final CounterTracker counters;
+  private Optional<Long> throttledAtPassStart = Optional.empty();
+  private @Nullable Long throttledMicros;
+  private @Nullable Observations observations;
+
+  public CounterSampler(Endpoint self) {
+    counters = new CounterTracker(SystemFiles.LIVE, self.device(), self.port());
+  }
+
+  public void beforeTimedPass() {
+    counters.beforeTimedPass();
+    throttledAtPassStart = limits.throttledMicros();
+  }
+
+  public void afterTimedPass() {
+    throttledMicros =
+        throttledAtPassStart
+            .flatMap(before -> limits.throttledMicros().map(after -> after - before))
+            .orElse(null);
+    observations = observe();
+  }
+
+  public @Nullable Long throttledMicros() {
+    return throttledMicros;
+  }
+
+  /** Up to the end of the timed lap, or for a measurement that did not get so far, up to now. */
+  public Observations observations() {
+    return requireNonNullElseGet(observations, this::observe);
+  }
+
+  private Observations observe() {
+    return new Observations(counters.deltas().orElse(null), KernelLog.newLines().orElse(null));
+  }
+}

@@ -1,0 +1,78 @@
+package io.rdmabench.runner.ffm;
+
+import io.rdmabench.runner.MeasurementException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shared library. It and its symbols are looked up on first use, so that a feature needs only
+ * what it calls.
+ */
+public final class NativeLibrary {
+  private final String soname;
+  private final String remedy;
+  private final Map<String, MemorySegment> symbols = new ConcurrentHashMap<>();
+  private @Nullable SymbolLookup lookup;
+
+  /** The remedy is for a library that is missing or too old. */
+  public NativeLibrary(String soname, String remedy) {
+    this.soname = soname;
+    this.remedy = remedy;
+  }
+
+  /**
+   * Calls a function. Cast the result to int where C returns one: the upper half is then undefined.
+   */
+  public long call(String function, long... arguments) {
+    long[] all = Arrays.copyOf(arguments, Downcalls.MAX_ARGUMENTS);
+    return Downcalls.withErrno(symbol(function), all[0], all[1], all[2], all[3], all[4], all[5]);
+  }
+
+  /** Calls a function that returns a pointer, or null with errno set. */
+  public long callForPointer(String function, long... arguments) {
+    long pointer = call(function, arguments);
+    if (pointer == 0) {
+      throw Errno.failure(function, Downcalls.errno());
+    }
+    return pointer;
+  }
+
+  /**
+   * Calls a function that returns 0 on success, and else either its error number or -1 with errno
+   * set.
+   */
+  public void callChecked(String function, long... arguments) {
+    int result = (int) call(function, arguments);
+    if (result != 0) {
+      throw Errno.failure(function, result == -1 ? Downcalls.errno() : Math.abs(result));
+    }
+  }
+
+  public MemorySegment symbol(String name) {
+    return symbols.computeIfAbsent(
+        name,
+        _ ->
+            lookup()
+                .find(name)
+                .orElseThrow(
+                    () ->
+                        MeasurementException.setup(
+                            "%s is too old: it lacks %s.".formatted(soname, name), remedy)));
+  }
+
+  private synchronized SymbolLookup lookup() {
+    if (lookup == null) {
+      try {
+        lookup = SymbolLookup.libraryLookup(soname, Arena.global());
+      } catch (IllegalArgumentException e) {
+        throw MeasurementException.setup(soname + " could not be loaded.", remedy);
+      }
+    }
+    return lookup;
+  }
+}

@@ -1,0 +1,158 @@
+package io.rdmabench.runner.ffm.gpu;
+
+import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.Libc;
+import io.rdmabench.runner.ffm.NativeLibrary;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.GpuBuffer;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** NVIDIA's driver API. Constants and the versions of functions are those of cuda.h. */
+final class Cuda implements GpuDriver {
+  static final Cuda DRIVER = new Cuda();
+
+  static final int CUDA_ERROR_OUT_OF_MEMORY = 2;
+  static final int CUDA_ERROR_NO_DEVICE = 100;
+  static final int CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED = 124;
+  static final int CU_POINTER_ATTRIBUTE_SYNC_MEMOPS = 6;
+  static final int CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = 1;
+
+  private static final NativeLibrary LIBRARY =
+      new NativeLibrary(
+          "libcuda.so.1",
+          "It comes with NVIDIA's driver. In a pod, set the chart's"
+              + " runner.gpus.Cuda.runtimeClassName or libraryFolder.");
+  private static final int TEXT_BYTES = 256;
+
+  /** By device. They are kept for good, since making one takes longer than most measurements. */
+  private final Map<Integer, Long> contexts = new ConcurrentHashMap<>();
+
+  private Cuda() {}
+
+  @Override
+  public List<GpuDevice> gpus() {
+    run("cuInit", 0);
+    try (var scope = new NativeScope()) {
+      long out = scope.allocate(TEXT_BYTES);
+      run("cuDeviceGetCount", out);
+      return IntStream.range(0, NativeMemory.intAt(out))
+          .mapToObj(
+              index -> {
+                int device = device(scope, index);
+                run("cuDeviceGetName", out, TEXT_BYTES, device);
+                String name = NativeMemory.stringAt(out);
+                run("cuDeviceGetPCIBusId", out, TEXT_BYTES, device);
+                return new GpuDevice(
+                    index, name, NativeMemory.stringAt(out).toLowerCase(Locale.ROOT));
+              })
+          .toList();
+    }
+  }
+
+  @Override
+  public Allocation allocate(NativeScope scope, GpuDevice gpu, long bytes) {
+    long out = scope.allocate(Long.BYTES);
+    int device = device(scope, gpu.index());
+    long context =
+        contexts.computeIfAbsent(
+            device,
+            _ -> {
+              run("cuDevicePrimaryCtxRetain", out, device);
+              return NativeMemory.pointerAt(out);
+            });
+    run("cuCtxSetCurrent", context);
+    run("cuMemAlloc_v2", out, bytes);
+    long address = NativeMemory.pointerAt(out);
+    scope.onClose(
+        () -> {
+          LIBRARY.call("cuCtxSetCurrent", context);
+          LIBRARY.call("cuMemFree_v2", address);
+        });
+    // Otherwise a copy may return while it is still under way, and race with the card.
+    NativeMemory.ALL.set(ValueLayout.JAVA_INT, out, 1);
+    run("cuPointerSetAttribute", out, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, address);
+    return new CudaAllocation(scope, device, context, address, bytes);
+  }
+
+  @Override
+  public List<MemorySpec.Registration> registrations() {
+    return List.of(MemorySpec.Registration.DmaBuf, MemorySpec.Registration.PeerMemory);
+  }
+
+  @Override
+  public String registrationRemedy() {
+    return "DmaBuf needs NVIDIA's open kernel modules, Linux 5.12 and a card that offers it."
+        + " PeerMemory needs the nvidia_peermem module. Both need room in the GPU's BAR1"
+        + " (nvidia-smi -q).";
+  }
+
+  /** A context is current on one thread alone, so each call starts by making it so. */
+  private record CudaAllocation(
+      NativeScope scope, int device, long context, long address, long bytes) implements Allocation {
+    @Override
+    public void copy(long toAddress, long fromAddress, long count, boolean toGpu) {
+      run("cuCtxSetCurrent", context);
+      run(toGpu ? "cuMemcpyHtoD_v2" : "cuMemcpyDtoH_v2", toAddress, fromAddress, count);
+    }
+
+    @Override
+    public DmaBuf export() {
+      long out = scope.allocate(Integer.BYTES);
+      run("cuCtxSetCurrent", context);
+      run("cuDeviceGetAttribute", out, CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, device);
+      if (NativeMemory.intAt(out) == 0) {
+        throw MeasurementException.setup(
+            "The GPU's driver does not offer it.", DRIVER.registrationRemedy());
+      }
+      run(
+          "cuMemGetHandleForAddressRange",
+          out,
+          address,
+          bytes,
+          CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD,
+          0);
+      int descriptor = NativeMemory.intAt(out);
+      scope.onClose(() -> Libc.LIBRARY.call("close", descriptor));
+      return new DmaBuf(descriptor, 0);
+    }
+  }
+
+  private static int device(NativeScope scope, int index) {
+    long out = scope.allocate(Integer.BYTES);
+    run("cuDeviceGet", out, index);
+    return NativeMemory.intAt(out);
+  }
+
+  private static void run(String function, long... arguments) {
+    int result = (int) LIBRARY.call(function, arguments);
+    if (result != 0) {
+      throw MeasurementException.setup(
+          "%s failed: %s (CUDA error %d).".formatted(function, describe(result), result),
+          switch (result) {
+            case CUDA_ERROR_OUT_OF_MEMORY -> GpuBuffer.FULL_REMEDY;
+            case CUDA_ERROR_NO_DEVICE ->
+                "Check nvidia-smi and CUDA_VISIBLE_DEVICES, and in a pod, that /dev/nvidia0"
+                    + " exists.";
+            default ->
+                "Check nvidia-smi, and the kernel log for Xid errors. With NVSwitch, the fabric"
+                    + " manager must be running.";
+          });
+    }
+  }
+
+  private static String describe(int result) {
+    try (var scope = new NativeScope()) {
+      long text = scope.allocate(Long.BYTES);
+      return (int) LIBRARY.call("cuGetErrorString", result, text) == 0
+          ? NativeMemory.stringAt(NativeMemory.pointerAt(text))
+          : "unknown error";
+    }
+  }
+}

@@ -1,0 +1,96 @@
+package io.rdmabench.runner.ffm.linux;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmabench.runner.ffm.Downcalls;
+import io.rdmabench.runner.ffm.Errno;
+import io.rdmabench.runner.ffm.Libc;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.Struct;
+import io.rdmabench.runner.ffm.StructField;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * The calls on block devices that Java has no counterpart for. Each may wait on the device.
+ * Constants are from errno.h, fcntl.h and linux/loop.h.
+ */
+public final class BlockDevices {
+  static final int EBUSY = 16;
+  static final int ENXIO = 6;
+  static final int O_RDONLY = 0;
+  static final int O_EXCL = 0x80;
+  static final int O_NONBLOCK = 0x800;
+  static final int O_CLOEXEC = 0x80000;
+  static final int LOOP_GET_STATUS64 = 0x4C05;
+
+  private BlockDevices() {}
+
+  /** What came of an exclusive open. */
+  public sealed interface OpenResult {}
+
+  /**
+   * Until it is closed, the kernel lets nobody mount the disk or a partition of it, make it part of
+   * a volume or pool, or open it exclusively, as mkfs does.
+   */
+  public record ExclusiveHandle(int descriptor) implements OpenResult {
+    public void close() {
+      Libc.LIBRARY.call("close", descriptor);
+    }
+  }
+
+  /** Why there is no {@link ExclusiveHandle}. */
+  public enum OpenFailure implements OpenResult {
+    BUSY,
+    GONE
+  }
+
+  public static OpenResult openExclusively(Path device) {
+    int descriptor = open(device, O_EXCL);
+    if (descriptor >= 0) {
+      return new ExclusiveHandle(descriptor);
+    }
+    return switch (-descriptor) {
+      case EBUSY -> OpenFailure.BUSY;
+      case Errno.ENOENT, Errno.ENODEV, ENXIO -> OpenFailure.GONE;
+      default -> throw Errno.failure("Opening " + device, -descriptor);
+    };
+  }
+
+  /**
+   * The number of the device under a loop device, and 0 for a plain file. Its path in sysfs is that
+   * of some other mount namespace, and so tells less.
+   */
+  public static Optional<Long> deviceUnderLoop(Path loop) {
+    int descriptor = open(loop, 0);
+    if (descriptor < 0) {
+      return Optional.empty();
+    }
+    try (var scope = new NativeScope()) {
+      scope.onClose(() -> Libc.LIBRARY.call("close", descriptor));
+      long status = scope.allocate(LoopInfo.BYTES);
+      return (int) Libc.LIBRARY.call("ioctl", descriptor, LOOP_GET_STATUS64, status) == 0
+          ? Optional.of(LoopInfo.LO_RDEVICE.get(status))
+          : Optional.empty();
+    }
+  }
+
+  /** A descriptor, or the error's number negated. */
+  private static int open(Path device, int flags) {
+    try (var scope = new NativeScope()) {
+      byte[] name = device.toString().getBytes(UTF_8);
+      long address = scope.allocate(name.length + 1L);
+      NativeMemory.write(address, name, name.length);
+      int descriptor =
+          (int) Libc.LIBRARY.call("open", address, O_RDONLY | O_NONBLOCK | O_CLOEXEC | flags);
+      return descriptor < 0 ? -Downcalls.errno() : descriptor;
+    }
+  }
+
+  @Struct("loop_info64")
+  interface LoopInfo {
+    int BYTES = 232;
+    StructField LO_RDEVICE = new StructField("lo_rdevice", 16, 8);
+  }
+}

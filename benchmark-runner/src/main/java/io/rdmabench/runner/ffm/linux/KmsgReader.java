@@ -1,0 +1,68 @@
+package io.rdmabench.runner.ffm.linux;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.rdmabench.runner.ffm.Downcalls;
+import io.rdmabench.runner.ffm.Errno;
+import io.rdmabench.runner.ffm.Libc;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.NativeScope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Reads /dev/kmsg without waiting for its next record, which Java's own files cannot do. Constants
+ * are from fcntl.h.
+ */
+public final class KmsgReader {
+  static final int O_RDONLY = 0;
+  static final int O_NONBLOCK = 0x800;
+  static final int O_CLOEXEC = 0x80000;
+
+  private static final int MAX_RECORD_BYTES = 8192;
+
+  /** A driver that floods the log must not keep the reader here. */
+  private static final int MAX_RECORDS_PER_DRAIN = 100_000;
+
+  private final int descriptor;
+
+  private KmsgReader(int descriptor) {
+    this.descriptor = descriptor;
+  }
+
+  /** Starts at the oldest record. Nothing where the log may not be read. */
+  public static Optional<KmsgReader> open() {
+    try (var scope = new NativeScope()) {
+      byte[] path = "/dev/kmsg".getBytes(UTF_8);
+      long address = scope.allocate(path.length + 1L);
+      NativeMemory.write(address, path, path.length);
+      int descriptor = (int) Libc.LIBRARY.call("open", address, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+      return descriptor < 0 ? Optional.empty() : Optional.of(new KmsgReader(descriptor));
+    }
+  }
+
+  /** The records since the last call. */
+  public List<String> drain() {
+    var records = new ArrayList<String>();
+    try (var scope = new NativeScope()) {
+      long buffer = scope.allocate(MAX_RECORD_BYTES);
+      byte[] record = new byte[MAX_RECORD_BYTES];
+      for (int tries = 0; tries < MAX_RECORDS_PER_DRAIN; tries++) {
+        int length = (int) Libc.LIBRARY.call("read", descriptor, buffer, MAX_RECORD_BYTES);
+        if (length > 0) {
+          NativeMemory.read(buffer, record, length);
+          records.add(new String(record, 0, length, UTF_8));
+        } else if (length == 0 || Downcalls.errno() != Errno.EPIPE) {
+          // EPIPE says only that records were overwritten before they were read.
+          break;
+        }
+      }
+    }
+    return records;
+  }
+
+  public void close() {
+    var _ = Libc.LIBRARY.call("close", descriptor);
+  }
+}

@@ -1,0 +1,35 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvAhAttr;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from a local port to a remote one.
+ *
+ * @param dgid absent within one InfiniBand subnet, where the LID is enough
+ */
+public record AddressVector(
+    int port, int sgidIndex, @Nullable Gid dgid, int dlid, int serviceLevel, int dscp) {
+  private static final int HOP_LIMIT = 255;
+
+  /** The traffic class keeps its low two bits for congestion marks. */
+  static int trafficClass(int dscp) {
+    return dscp << 2;
+  }
+
+  void writeTo(long attr) {
+    IbvAhAttr.PORT_NUM.set(attr, port);
+    IbvAhAttr.DLID.set(attr, dlid);
+    IbvAhAttr.SL.set(attr, serviceLevel);
+    if (dgid != null) {
+      byte[] gid = dgid.bytes();
+      NativeMemory.write(IbvAhAttr.DGID.addressIn(attr), gid, gid.length);
+      IbvAhAttr.IS_GLOBAL.set(attr, 1);
+      IbvAhAttr.SGID_INDEX.set(attr, sgidIndex);
+      IbvAhAttr.HOP_LIMIT.set(attr, HOP_LIMIT);
+      IbvAhAttr.TRAFFIC_CLASS.set(attr, trafficClass(dscp));
+    }
+  }
+}

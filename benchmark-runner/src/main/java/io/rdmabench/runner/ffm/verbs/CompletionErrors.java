@@ -1,0 +1,89 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.NativeMemory;
+
+/** Failed completions in words, each with its likely cause. */
+final class CompletionErrors {
+  private static final String SEE_KERNEL_LOGS =
+      "Read the kernel log of both hosts for driver, firmware or PCIe errors.";
+  private static final String MEMORY_FAULT =
+      "The card could not reach registered memory. Check the kernel log for IOMMU faults; with GPU"
+          + " memory, check that PCIe ACS is off.";
+
+  private CompletionErrors() {}
+
+  private record StatusText(String meaning, String remedy) {}
+
+  static MeasurementException explain(int status, int vendorError) {
+    StatusText words = describe(status);
+    boolean unanswered =
+        status == Verbs.IBV_WC_RETRY_EXC_ERR || status == Verbs.IBV_WC_RESP_TIMEOUT_ERR;
+    return new MeasurementException(
+        unanswered ? Cause.Unreachable : Cause.CompletionError,
+        "%s (completion status %d%s)."
+            .formatted(
+                words.meaning(),
+                status,
+                vendorError == 0 ? "" : ", vendor error 0x%x".formatted(vendorError)),
+        words.remedy());
+  }
+
+  static MeasurementException pollFailed(int result) {
+    return new MeasurementException(
+        Cause.CompletionError,
+        "The completion queue can no longer be read (ibv_poll_cq returned %d).".formatted(result),
+        SEE_KERNEL_LOGS);
+  }
+
+  private static StatusText describe(int status) {
+    return switch (status) {
+      case Verbs.IBV_WC_RETRY_EXC_ERR, Verbs.IBV_WC_RESP_TIMEOUT_ERR ->
+          new StatusText(
+              "The peer never acknowledged",
+              "Likely causes: a filter on UDP port 4791 (RoCE), a GID or partition that the peer"
+                  + " cannot reach, a switch with a smaller MTU, or a link that is down.");
+      case Verbs.IBV_WC_RNR_RETRY_EXC_ERR ->
+          new StatusText(
+              "The peer had no receive buffer ready",
+              "Check that the peer's runner gets CPU time.");
+      case Verbs.IBV_WC_LOC_LEN_ERR ->
+          new StatusText(
+              "A message was longer than the port or the receive buffer allows",
+              "Use a smaller message; on UD it must fit the MTU.");
+      case Verbs.IBV_WC_LOC_QP_OP_ERR ->
+          new StatusText(
+              "The card rejected a work request",
+              "Check that the card offers this operation on this transport, and try inlineBytes:"
+                  + " 0.");
+      case Verbs.IBV_WC_LOC_PROT_ERR, Verbs.IBV_WC_LOC_ACCESS_ERR, Verbs.IBV_WC_MW_BIND_ERR ->
+          new StatusText("The card was denied access to the local buffer", MEMORY_FAULT);
+      case Verbs.IBV_WC_REM_ACCESS_ERR ->
+          new StatusText("The peer's card was denied access to its buffer", MEMORY_FAULT);
+      case Verbs.IBV_WC_WR_FLUSH_ERR ->
+          new StatusText(
+              "The queue pair had already failed, and its work was discarded",
+              "The port went down, the device was reset or the peer hung up. " + SEE_KERNEL_LOGS);
+      case Verbs.IBV_WC_BAD_RESP_ERR ->
+          new StatusText(
+              "The peer's answer made no sense",
+              "Check for two ports with one address, and for firmware that differs between the"
+                  + " cards.");
+      case Verbs.IBV_WC_REM_INV_REQ_ERR ->
+          new StatusText(
+              "The peer refused the request as invalid",
+              "Check that its card offers this operation, and that both ends agree on the MTU and"
+                  + " on outstandingReads.");
+      case Verbs.IBV_WC_REM_OP_ERR, Verbs.IBV_WC_REM_ABORT_ERR ->
+          new StatusText("The peer's card failed to carry out the operation", SEE_KERNEL_LOGS);
+      case Verbs.IBV_WC_FATAL_ERR ->
+          new StatusText("The device reported a fatal error", SEE_KERNEL_LOGS);
+      default ->
+          new StatusText(
+              "The device failed a work request: "
+                  + NativeMemory.stringAt(Verbs.LIBRARY.call("ibv_wc_status_str", status)),
+              SEE_KERNEL_LOGS);
+    };
+  }
+}

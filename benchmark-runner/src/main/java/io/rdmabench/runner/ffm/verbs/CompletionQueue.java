@@ -1,0 +1,134 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.runner.ffm.Downcalls;
+import io.rdmabench.runner.ffm.Errno;
+import io.rdmabench.runner.ffm.Libc;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvCompChannel;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvWc;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A completion queue and the completions last taken from it. One thread uses it at a time, and
+ * nothing here allocates.
+ */
+public final class CompletionQueue {
+  private static final int POLL_BATCH = 32;
+
+  private final long pointer;
+  private final long wcArray;
+  private final MemorySegment ibvPollCq;
+  private final @Nullable CompletionChannel events;
+
+  CompletionQueue(NativeScope scope, long context, int entries, Completion completion) {
+    long channel =
+        completion == Completion.Event ? CompletionChannel.openChannel(scope, context) : 0;
+    pointer =
+        scope.create(
+            Verbs.LIBRARY, "ibv_destroy_cq", "ibv_create_cq", context, entries, 0, channel, 0);
+    wcArray = scope.allocate((long) POLL_BATCH * IbvWc.BYTES);
+    ibvPollCq = MemorySegment.ofAddress(IbvContext.POLL_CQ.get(context));
+    events = channel == 0 ? null : new CompletionChannel(scope, context, channel);
+  }
+
+  /** Takes the completions that are ready, and returns how many. */
+  public int poll() {
+    int count = Downcalls.critical(ibvPollCq, pointer, POLL_BATCH, wcArray);
+    if (count < 0) {
+      throw CompletionErrors.pollFailed(count);
+    }
+    return count;
+  }
+
+  /** Like {@link #poll}, but where events were asked for, sleeps briefly for one. */
+  public int pollOrSleep() {
+    int count = poll();
+    return count != 0 || events == null ? count : events.sleep();
+  }
+
+  public boolean usesEvents() {
+    return events != null;
+  }
+
+  /** The id of a completion just taken. A failed completion ends the measurement here. */
+  public long wrId(int index) {
+    long completion = wcArray + (long) index * IbvWc.BYTES;
+    if (NativeMemory.intAt(IbvWc.STATUS.addressIn(completion)) != Verbs.IBV_WC_SUCCESS) {
+      throw CompletionErrors.explain(
+          IbvWc.STATUS.getInt(completion), IbvWc.VENDOR_ERR.getInt(completion));
+    }
+    return NativeMemory.pointerAt(IbvWc.WR_ID.addressIn(completion));
+  }
+
+  /** The length of a message just received. */
+  public long byteLen(int index) {
+    return Integer.toUnsignedLong(
+        NativeMemory.intAt(IbvWc.BYTE_LEN.addressIn(wcArray + (long) index * IbvWc.BYTES)));
+  }
+
+  /** Looks for a failed completion, which says more than the refused post that follows it. */
+  public void throwIfFailed() {
+    for (int count = poll(); count > 0; count = poll()) {
+      for (int i = 0; i < count; i++) {
+        var _ = wrId(i);
+      }
+    }
+  }
+
+  long pointer() {
+    return pointer;
+  }
+
+  /** Sleeping on a completion channel. */
+  private final class CompletionChannel {
+    private final MemorySegment ibvGetCqEvent = Verbs.LIBRARY.symbol("ibv_get_cq_event");
+    private final MemorySegment ibvAckCqEvents = Verbs.LIBRARY.symbol("ibv_ack_cq_events");
+    private final MemorySegment ibvReqNotifyCq;
+    private final Libc.Poller poller;
+    private final long channel;
+    private final long unusedResults;
+    private boolean armed;
+
+    CompletionChannel(NativeScope scope, long context, long channel) {
+      this.channel = channel;
+      ibvReqNotifyCq = MemorySegment.ofAddress(IbvContext.REQ_NOTIFY_CQ.get(context));
+      poller = new Libc.Poller(scope, IbvCompChannel.FD.getInt(channel));
+      unusedResults = scope.allocate(2L * Long.BYTES);
+    }
+
+    static long openChannel(NativeScope scope, long context) {
+      return scope.create(
+          Verbs.LIBRARY, "ibv_destroy_comp_channel", "ibv_create_comp_channel", context);
+    }
+
+    int sleep() {
+      if (!armed) {
+        int error = Downcalls.critical(ibvReqNotifyCq, pointer, 0, 0);
+        if (error != 0) {
+          throw Errno.failure("ibv_req_notify_cq", error);
+        }
+        armed = true;
+        // What completed before the queue was armed raises no event.
+        int count = poll();
+        if (count != 0) {
+          return count;
+        }
+      }
+      if (poller.awaitReadable()) {
+        if ((int)
+                Downcalls.withErrno(
+                    ibvGetCqEvent, channel, unusedResults, unusedResults + Long.BYTES, 0, 0, 0)
+            != 0) {
+          throw Errno.failure("ibv_get_cq_event", Downcalls.errno());
+        }
+        Downcalls.critical(ibvAckCqEvents, pointer, 1, 0);
+        armed = false;
+      }
+      return poll();
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvAhAttr;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvMr;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSrqInitAttr;
+import java.util.function.LongSupplier;
+
+/**
+ * Makes the resources that may work with one another: memory regions, queue pairs and addresses.
+ */
+public final class ProtectionDomain {
+  private final NativeScope scope;
+  private final long context;
+  private final long pointer;
+  private boolean holdsGpuMemory;
+
+  ProtectionDomain(NativeScope scope, long context, long pointer) {
+    this.scope = scope;
+    this.context = context;
+    this.pointer = pointer;
+  }
+
+  long context() {
+    return context;
+  }
+
+  long pointer() {
+    return pointer;
+  }
+
+  /**
+   * Registers a buffer for reads and writes from the peer. Do it before making the queue pairs.
+   *
+   * @param relaxedOrdering lets PCIe writes pass one another, which is faster but means that a
+   *     message's last byte may land first
+   */
+  public MemoryRegion regMr(MessageBuffer buffer, boolean atomics, boolean relaxedOrdering) {
+    int access =
+        Verbs.IBV_ACCESS_LOCAL_WRITE
+            | remoteAccess(atomics)
+            | (relaxedOrdering ? Verbs.IBV_ACCESS_RELAXED_ORDERING : 0);
+    long region = buffer.register(this, access);
+    holdsGpuMemory |= buffer instanceof GpuBuffer;
+    scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", region));
+    return new MemoryRegion(buffer.address(), IbvMr.LKEY.getInt(region), IbvMr.RKEY.getInt(region));
+  }
+
+  public QueuePair createQp(QueuePair.QpInitAttr shape) {
+    return new QueuePair(
+        scope,
+        createQpWith(
+            () ->
+                scope.create(
+                    Verbs.LIBRARY,
+                    "ibv_destroy_qp",
+                    "ibv_create_qp",
+                    pointer,
+                    shape.toNative(scope))));
+  }
+
+  /** Makes one, by whichever library, in a way that suits the registered memory. */
+  long createQpWith(LongSupplier making) {
+    return ScatterToCqe.createQp(holdsGpuMemory, making);
+  }
+
+  /**
+   * Whether such a queue pair can be made. Verbs tells how much it can send inline in no other way.
+   */
+  public boolean supports(QueuePair.QpInitAttr shape) {
+    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, shape.toNative(scope));
+    if (queuePair != 0) {
+      Verbs.LIBRARY.callChecked("ibv_destroy_qp", queuePair);
+    }
+    return queuePair != 0;
+  }
+
+  public ReceiveQueue createSrq(int depth) {
+    long attr = scope.allocate(IbvSrqInitAttr.BYTES);
+    IbvSrqInitAttr.MAX_WR.set(attr, depth);
+    IbvSrqInitAttr.MAX_SGE.set(attr, 1);
+    return new ReceiveQueue(
+        scope,
+        IbvContext.POST_SRQ_RECV.get(context),
+        scope.create(Verbs.LIBRARY, "ibv_destroy_srq", "ibv_create_srq", pointer, attr));
+  }
+
+  /** The handle by which datagrams reach a port. */
+  public long createAh(AddressVector destination) {
+    long attr = scope.allocate(IbvAhAttr.BYTES);
+    destination.writeTo(attr);
+    return scope.create(Verbs.LIBRARY, "ibv_destroy_ah", "ibv_create_ah", pointer, attr);
+  }
+
+  static int remoteAccess(boolean atomics) {
+    return Verbs.IBV_ACCESS_REMOTE_WRITE
+        | Verbs.IBV_ACCESS_REMOTE_READ
+        | (atomics ? Verbs.IBV_ACCESS_REMOTE_ATOMIC : 0);
+  }
+}

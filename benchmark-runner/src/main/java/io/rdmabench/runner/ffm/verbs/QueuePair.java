@@ -1,0 +1,200 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.runner.ffm.Downcalls;
+import io.rdmabench.runner.ffm.Errno;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQp;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpAttr;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpInitAttr;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A queue pair: bringing it up, and posting to it. */
+public final class QueuePair {
+  /** Both ends are ours, so any key that is not reserved will do. */
+  static final int QKEY = 0x11111111;
+
+  /** The most that RC offers; for a receiver that is not ready, it means without end. */
+  static final int RETRY_COUNT = 7;
+
+  /** 0.64 ms, as in perftest. */
+  private static final int MIN_RNR_TIMER = 12;
+
+  // As constants these exist from the start. The JVM would make unused literals when it first
+  // optimises a method here, which may be on a thread that is being timed.
+  private static final String POST_SEND = "ibv_post_send";
+  private static final String QUERY_QP = "ibv_query_qp";
+
+  private final NativeScope scope;
+  private final long pointer;
+  private final long badWr;
+  private final MemorySegment ibvPostSend;
+
+  QueuePair(NativeScope scope, long pointer) {
+    this.scope = scope;
+    this.pointer = pointer;
+    badWr = scope.allocate(Long.BYTES);
+    ibvPostSend = MemorySegment.ofAddress(IbvContext.POST_SEND.get(IbvQp.CONTEXT.get(pointer)));
+  }
+
+  /** What a queue pair is made of. */
+  public record QpInitAttr(
+      Transport transport,
+      CompletionQueue sendCq,
+      CompletionQueue recvCq,
+      @Nullable ReceiveQueue srq,
+      int txDepth,
+      int rxDepth,
+      int inlineBytes) {
+    public QpInitAttr withInline(int bytes) {
+      return new QpInitAttr(transport, sendCq, recvCq, srq, txDepth, rxDepth, bytes);
+    }
+
+    long toNative(NativeScope scope) {
+      long attr = scope.allocate(IbvQpInitAttr.BYTES);
+      IbvQpInitAttr.SEND_CQ.set(attr, sendCq.pointer());
+      IbvQpInitAttr.RECV_CQ.set(attr, recvCq.pointer());
+      IbvQpInitAttr.MAX_SEND_WR.set(attr, txDepth);
+      IbvQpInitAttr.MAX_SEND_SGE.set(attr, 1);
+      IbvQpInitAttr.MAX_INLINE_DATA.set(attr, inlineBytes);
+      if (srq == null) {
+        IbvQpInitAttr.MAX_RECV_WR.set(attr, rxDepth);
+        IbvQpInitAttr.MAX_RECV_SGE.set(attr, 1);
+      } else {
+        IbvQpInitAttr.SRQ.set(attr, srq.pointer());
+      }
+      IbvQpInitAttr.QP_TYPE.set(
+          attr,
+          switch (transport) {
+            case RC -> Verbs.IBV_QPT_RC;
+            case UC -> Verbs.IBV_QPT_UC;
+            case UD -> Verbs.IBV_QPT_UD;
+          });
+      return attr;
+    }
+  }
+
+  /**
+   * What the queue pairs of a measurement have in common.
+   *
+   * @param ackTimeoutExponent RC sends again after 4.096 µs times two to this power
+   */
+  public record QpAttr(
+      Transport transport,
+      AddressVector ahAttr,
+      int mtuBytes,
+      int pkeyIndex,
+      int outstandingReads,
+      boolean atomics,
+      int ackTimeoutExponent) {}
+
+  /**
+   * One end of a connection: its queue pair's number, and the packet sequence number that it starts
+   * at.
+   */
+  public record QpAddress(int qpNum, int psn) {}
+
+  public int qpNum() {
+    return IbvQp.QP_NUM.getInt(pointer);
+  }
+
+  /**
+   * Takes the queue pair from reset to ready to send. Each state and transport demands its own set
+   * of attributes.
+   */
+  public void connect(QpAttr terms, int firstPacket, QpAddress remote) {
+    long attr = scope.allocate(IbvQpAttr.BYTES);
+    boolean reliable = terms.transport() == Transport.RC;
+    boolean datagram = terms.transport() == Transport.UD;
+
+    IbvQpAttr.PORT_NUM.set(attr, terms.ahAttr().port());
+    IbvQpAttr.PKEY_INDEX.set(attr, terms.pkeyIndex());
+    IbvQpAttr.QKEY.set(attr, QKEY);
+    IbvQpAttr.ACCESS_FLAGS.set(
+        attr,
+        reliable ? ProtectionDomain.remoteAccess(terms.atomics()) : Verbs.IBV_ACCESS_REMOTE_WRITE);
+    modifyQp(
+        attr,
+        Verbs.IBV_QPS_INIT,
+        Verbs.IBV_QP_PORT
+            | Verbs.IBV_QP_PKEY_INDEX
+            | (datagram ? Verbs.IBV_QP_QKEY : Verbs.IBV_QP_ACCESS_FLAGS));
+
+    terms.ahAttr().writeTo(IbvQpAttr.AH_ATTR.addressIn(attr));
+    IbvQpAttr.PATH_MTU.set(attr, VerbsDevice.mtuCode(terms.mtuBytes()));
+    IbvQpAttr.DEST_QP_NUM.set(attr, remote.qpNum());
+    IbvQpAttr.RQ_PSN.set(attr, remote.psn());
+    IbvQpAttr.MAX_DEST_RD_ATOMIC.set(attr, terms.outstandingReads());
+    IbvQpAttr.MIN_RNR_TIMER.set(attr, MIN_RNR_TIMER);
+    modifyQp(
+        attr,
+        Verbs.IBV_QPS_RTR,
+        (datagram
+                ? 0
+                : Verbs.IBV_QP_AV
+                    | Verbs.IBV_QP_PATH_MTU
+                    | Verbs.IBV_QP_DEST_QPN
+                    | Verbs.IBV_QP_RQ_PSN)
+            | (reliable ? Verbs.IBV_QP_MAX_DEST_RD_ATOMIC | Verbs.IBV_QP_MIN_RNR_TIMER : 0));
+
+    IbvQpAttr.SQ_PSN.set(attr, firstPacket);
+    IbvQpAttr.TIMEOUT.set(attr, terms.ackTimeoutExponent());
+    IbvQpAttr.RETRY_CNT.set(attr, RETRY_COUNT);
+    IbvQpAttr.RNR_RETRY.set(attr, RETRY_COUNT);
+    IbvQpAttr.MAX_RD_ATOMIC.set(attr, terms.outstandingReads());
+    modifyQp(
+        attr,
+        Verbs.IBV_QPS_RTS,
+        Verbs.IBV_QP_SQ_PSN
+            | (reliable
+                ? Verbs.IBV_QP_TIMEOUT
+                    | Verbs.IBV_QP_RETRY_CNT
+                    | Verbs.IBV_QP_RNR_RETRY
+                    | Verbs.IBV_QP_MAX_QP_RD_ATOMIC
+                : 0));
+  }
+
+  /** The MTU in force, for a connection that the kernel made. */
+  public int queryMtuBytes() {
+    long attr = scope.allocate(IbvQpAttr.BYTES);
+    Verbs.LIBRARY.callChecked(
+        QUERY_QP, pointer, attr, Verbs.IBV_QP_PATH_MTU, scope.allocate(IbvQpInitAttr.BYTES));
+    return VerbsDevice.mtuBytes(IbvQpAttr.PATH_MTU.getInt(attr));
+  }
+
+  public ReceiveQueue receiveQueue() {
+    return new ReceiveQueue(scope, IbvContext.POST_RECV.get(IbvQp.CONTEXT.get(pointer)), pointer);
+  }
+
+  /** Posts a request and those chained to it. */
+  public void postSend(SendWr first) {
+    int error = Downcalls.critical(ibvPostSend, pointer, first.address(), badWr);
+    if (error != 0) {
+      throw Errno.failure(POST_SEND, Math.abs(error));
+    }
+  }
+
+  /**
+   * Posts the same list again and again: the hottest loop of all. It works from locals, since after
+   * a native call the JIT loads fields anew.
+   */
+  public void postSend(SendWr first, int times) {
+    MemorySegment function = ibvPostSend;
+    long queuePair = pointer;
+    long request = first.address();
+    long refused = badWr;
+    for (int left = times; left > 0; left--) {
+      int error = Downcalls.critical(function, queuePair, request, refused);
+      if (error != 0) {
+        throw Errno.failure(POST_SEND, Math.abs(error));
+      }
+    }
+  }
+
+  private void modifyQp(long attr, int state, int attributes) {
+    IbvQpAttr.QP_STATE.set(attr, state);
+    Verbs.LIBRARY.callChecked("ibv_modify_qp", pointer, attr, Verbs.IBV_QP_STATE | attributes);
+  }
+}

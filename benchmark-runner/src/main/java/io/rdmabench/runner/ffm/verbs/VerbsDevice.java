@@ -1,0 +1,230 @@
+package io.rdmabench.runner.ffm.verbs;
+
+import io.rdmabench.crds.spec.Completion;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.Downcalls;
+import io.rdmabench.runner.ffm.Errno;
+import io.rdmabench.runner.ffm.NativeMemory;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvDevice;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvDeviceAttr;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvGidEntry;
+import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvPortAttr;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** An open RDMA device, and what it says of itself. */
+public final class VerbsDevice {
+  public static final int IBV_PORT_EXTENDED_SPEEDS_SUP = 1 << 14;
+  public static final int IBV_PORT_LINK_SPEED_HDR_SUP = 1 << 5;
+  public static final int IBV_PORT_LINK_SPEED_NDR_SUP = 1 << 10;
+  public static final int IBV_PORT_LINK_SPEED_XDR_SUP = 1 << 12;
+
+  private static final int GID_BYTES = 16;
+
+  private final NativeScope scope;
+  private final long context;
+
+  VerbsDevice(NativeScope scope, long context) {
+    this.scope = scope;
+    this.context = context;
+  }
+
+  /** The device's attributes, as far as we use them. */
+  public record DeviceAttr(
+      int vendorId,
+      int partId,
+      String firmware,
+      boolean iwarp,
+      int ports,
+      ResourceUsage.ResourceCounts limits,
+      int maxQpWr,
+      int maxCqe,
+      int maxOutstandingReads,
+      boolean atomics,
+      boolean sharedReceiveQueues) {}
+
+  /** A port's attributes. Width and speed are the InfiniBand specification's codes. */
+  public record PortAttr(
+      Port.State state,
+      Port.LinkLayer linkLayer,
+      int mtuBytes,
+      long maxMessageBytes,
+      int lid,
+      int activeWidth,
+      int activeSpeed,
+      long capFlags,
+      long capFlags2,
+      int gidTableLength,
+      int pkeyTableLength) {}
+
+  /** A filled slot of a GID table, with the index of its network interface or 0. */
+  public record GidEntry(Gid gid, int interfaceIndex) {}
+
+  public static List<String> names() {
+    try (var scope = new NativeScope()) {
+      return list(scope).stream().map(VerbsDevice::nameOf).toList();
+    }
+  }
+
+  public static VerbsDevice open(NativeScope scope, String name) {
+    long device =
+        list(scope).stream()
+            .filter(candidate -> nameOf(candidate).equals(name))
+            .findFirst()
+            .orElseThrow(() -> notFound(name));
+    return new VerbsDevice(
+        scope, scope.create(Verbs.LIBRARY, "ibv_close_device", "ibv_open_device", device));
+  }
+
+  public DeviceAttr queryDevice() {
+    long attr = scope.allocate(IbvDeviceAttr.BYTES);
+    Verbs.LIBRARY.callChecked("ibv_query_device", context, attr);
+    return new DeviceAttr(
+        IbvDeviceAttr.VENDOR_ID.getInt(attr),
+        IbvDeviceAttr.VENDOR_PART_ID.getInt(attr),
+        NativeMemory.stringAt(IbvDeviceAttr.FW_VER.addressIn(attr)),
+        IbvDevice.TRANSPORT_TYPE.get(IbvContext.DEVICE.get(context)) == Verbs.IBV_TRANSPORT_IWARP,
+        IbvDeviceAttr.PHYS_PORT_CNT.getInt(attr),
+        new ResourceUsage.ResourceCounts(
+            IbvDeviceAttr.MAX_QP.get(attr),
+            IbvDeviceAttr.MAX_CQ.get(attr),
+            IbvDeviceAttr.MAX_MR.get(attr),
+            IbvDeviceAttr.MAX_PD.get(attr)),
+        IbvDeviceAttr.MAX_QP_WR.getInt(attr),
+        IbvDeviceAttr.MAX_CQE.getInt(attr),
+        // A queue pair holds these limits in a byte.
+        Math.min(
+            0xff,
+            Math.min(
+                IbvDeviceAttr.MAX_QP_RD_ATOM.getInt(attr),
+                IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.getInt(attr))),
+        IbvDeviceAttr.ATOMIC_CAP.get(attr) != Verbs.IBV_ATOMIC_NONE,
+        IbvDeviceAttr.MAX_SRQ.get(attr) > 0);
+  }
+
+  public PortAttr queryPort(int port) {
+    long attr = scope.allocate(IbvPortAttr.BYTES);
+    var query =
+        MemorySegment.ofAddress(
+            NativeMemory.pointerAt(context - VerbsStructs.QUERY_PORT_BEFORE_CONTEXT_BYTES));
+    int error = (int) Downcalls.withErrno(query, context, port, attr, IbvPortAttr.BYTES, 0, 0);
+    if (error != 0) {
+      throw Errno.failure("ibv_query_port", error);
+    }
+    int extendedSpeed = IbvPortAttr.ACTIVE_SPEED_EX.getInt(attr);
+    return new PortAttr(
+        switch (IbvPortAttr.STATE.getInt(attr)) {
+          case Verbs.IBV_PORT_DOWN -> Port.State.Down;
+          case Verbs.IBV_PORT_INIT -> Port.State.Initializing;
+          case Verbs.IBV_PORT_ARMED -> Port.State.Armed;
+          case Verbs.IBV_PORT_ACTIVE -> Port.State.Active;
+          default -> Port.State.Unknown;
+        },
+        IbvPortAttr.LINK_LAYER.get(attr) == Verbs.IBV_LINK_LAYER_ETHERNET
+            ? Port.LinkLayer.Ethernet
+            : Port.LinkLayer.InfiniBand,
+        mtuBytes(IbvPortAttr.ACTIVE_MTU.getInt(attr)),
+        IbvPortAttr.MAX_MSG_SZ.get(attr),
+        IbvPortAttr.LID.getInt(attr),
+        IbvPortAttr.ACTIVE_WIDTH.getInt(attr),
+        extendedSpeed != 0 ? extendedSpeed : IbvPortAttr.ACTIVE_SPEED.getInt(attr),
+        IbvPortAttr.PORT_CAP_FLAGS.get(attr),
+        IbvPortAttr.PORT_CAP_FLAGS2.get(attr),
+        IbvPortAttr.GID_TBL_LEN.getInt(attr),
+        IbvPortAttr.PKEY_TBL_LEN.getInt(attr));
+  }
+
+  /**
+   * The filled slots. A table has holes, and an empty slot may fail to read, or read as zeros with
+   * or without a prefix.
+   */
+  public List<GidEntry> queryGids(int port) {
+    long entry = scope.allocate(IbvGidEntry.BYTES);
+    byte[] gid = new byte[GID_BYTES];
+    var filled = new ArrayList<GidEntry>();
+    for (int index = 0, slots = queryPort(port).gidTableLength(); index < slots; index++) {
+      if ((int)
+              Verbs.LIBRARY.call(
+                  "_ibv_query_gid_ex", context, port, index, entry, 0, IbvGidEntry.BYTES)
+          != 0) {
+        continue;
+      }
+      NativeMemory.read(IbvGidEntry.GID.addressIn(entry), gid, GID_BYTES);
+      Gid.Type type =
+          switch (IbvGidEntry.GID_TYPE.getInt(entry)) {
+            case Verbs.IBV_GID_TYPE_ROCE_V1 -> Gid.Type.RoceV1;
+            case Verbs.IBV_GID_TYPE_ROCE_V2 -> Gid.Type.RoceV2;
+            default -> Gid.Type.InfiniBand;
+          };
+      // An iWARP GID is a MAC address followed by zeros, so it is known by its interface.
+      if (ByteBuffer.wrap(gid).getLong(Long.BYTES) != 0
+          || (type == Gid.Type.InfiniBand && IbvGidEntry.NDEV_IFINDEX.get(entry) != 0)) {
+        filled.add(
+            new GidEntry(
+                new Gid(index, type, IpAddress.text(gid)), IbvGidEntry.NDEV_IFINDEX.getInt(entry)));
+      }
+    }
+    return filled;
+  }
+
+  /** The partition table up to its last filled slot. */
+  public List<Integer> queryPkeys(int port) {
+    long key = scope.allocate(Integer.BYTES);
+    var keys = new ArrayList<Integer>();
+    for (int index = 0, slots = queryPort(port).pkeyTableLength(); index < slots; index++) {
+      boolean read = (int) Verbs.LIBRARY.call("ibv_query_pkey", context, port, index, key) == 0;
+      keys.add(read ? Short.toUnsignedInt(Short.reverseBytes((short) NativeMemory.intAt(key))) : 0);
+    }
+    return Port.withoutEmptyTail(keys);
+  }
+
+  public ProtectionDomain allocPd() {
+    return new ProtectionDomain(
+        scope, context, scope.create(Verbs.LIBRARY, "ibv_dealloc_pd", "ibv_alloc_pd", context));
+  }
+
+  public CompletionQueue createCq(int entries, Completion completion) {
+    return new CompletionQueue(scope, context, entries, completion);
+  }
+
+  static int mtuBytes(int code) {
+    return 256 << (code - Verbs.IBV_MTU_256);
+  }
+
+  static int mtuCode(int bytes) {
+    return Verbs.IBV_MTU_256 + Integer.numberOfTrailingZeros(bytes / 256);
+  }
+
+  static String nameOf(long device) {
+    return NativeMemory.stringAt(Verbs.LIBRARY.call("ibv_get_device_name", device));
+  }
+
+  static MeasurementException notFound(String name) {
+    return MeasurementException.setup(
+        "The device %s is not there.".formatted(name),
+        "Check ibv_devices and the kernel log: its driver may have been reloaded.");
+  }
+
+  /** The pointers of an array that ends with a null one. */
+  static List<Long> pointersAt(long array) {
+    return LongStream.iterate(array, at -> at + Long.BYTES)
+        .map(NativeMemory::pointerAt)
+        .takeWhile(pointer -> pointer != 0)
+        .boxed()
+        .toList();
+  }
+
+  private static List<Long> list(NativeScope scope) {
+    return pointersAt(
+        scope.create(Verbs.LIBRARY, "ibv_free_device_list", "ibv_get_device_list", 0));
+  }
+}

@@ -1,0 +1,7 @@
+/**
+ * Bindings of libibverbs and librdmacm: devices, queue pairs, completion queues and memory regions.
+ */
+@NullMarked
+package io.rdmabench.runner.ffm.verbs;
+
+import org.jspecify.annotations.NullMarked;

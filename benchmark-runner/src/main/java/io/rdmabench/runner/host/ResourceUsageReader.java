@@ -1,0 +1,98 @@
+package io.rdmabench.runner.host;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.linux.RdmaNetlink;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import io.rdmabench.runner.host.port.SysfsPorts;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Counts what is in use on this host's devices, and finds out by whom. */
+public final class ResourceUsageReader {
+  /**
+   * To list a queue pair the kernel asks the card's firmware, which would take seconds beyond this.
+   */
+  public static final long MAX_LISTED = 50_000;
+
+  private final Map<String, ResourceUsage.ResourceCounts> limits = new ConcurrentHashMap<>();
+
+  /** Throws where the kernel, older than 4.16, has no such list. */
+  public List<ResourceUsage> read() {
+    // To ask would load the kernel's RDMA core on a host that has no use for it.
+    if (SystemFiles.LIVE.list(SysfsPorts.DEVICES).isEmpty()) {
+      return List.of();
+    }
+    var owners = new ResourceOwners(SystemFiles.LIVE);
+    try (var scope = new NativeScope()) {
+      var netlink = new RdmaNetlink(scope);
+      return netlink.summaries().stream()
+          .map(
+              summary -> {
+                Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries =
+                    entries(netlink, summary);
+                List<RdmaNetlink.ResEntry> queuePairs = entries.get(ResourceUsage.Kind.QUEUE_PAIR);
+                return new ResourceUsage(
+                    summary.device(),
+                    summary.inUse(),
+                    limitsOf(summary.device()).orElse(null),
+                    queuePairs == null ? null : byTypeAndState(queuePairs),
+                    queuePairs == null ? null : owners.of(entries),
+                    0);
+              })
+          .toList();
+    }
+  }
+
+  /** Empty for a device with too much to list, or one that went away meanwhile. */
+  private static Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries(
+      RdmaNetlink netlink, RdmaNetlink.ResSummary summary) {
+    if (Stream.of(ResourceUsage.Kind.values())
+        .anyMatch(kind -> summary.inUse().count(kind) > MAX_LISTED)) {
+      return Map.of();
+    }
+    try {
+      return Stream.of(ResourceUsage.Kind.values())
+          .collect(toMap(kind -> kind, kind -> netlink.entries(summary, kind)));
+    } catch (MeasurementException gone) {
+      return Map.of();
+    }
+  }
+
+  private static List<ResourceUsage.QueuePairs> byTypeAndState(
+      List<RdmaNetlink.ResEntry> queuePairs) {
+    return queuePairs.stream()
+        .collect(groupingBy(entry -> List.of(entry.type(), entry.state()), counting()))
+        .entrySet()
+        .stream()
+        .map(
+            group ->
+                new ResourceUsage.QueuePairs(
+                    group.getKey().getFirst(), group.getKey().getLast(), group.getValue()))
+        .sorted(
+            comparing(ResourceUsage.QueuePairs::type)
+                .thenComparing(ResourceUsage.QueuePairs::state))
+        .toList();
+  }
+
+  /** Asked once, since opening a device is dear and shows in the next census. */
+  private Optional<ResourceUsage.ResourceCounts> limitsOf(String device) {
+    try (var scope = new NativeScope()) {
+      return Optional.of(
+          limits.computeIfAbsent(
+              device, _ -> VerbsDevice.open(scope, device).queryDevice().limits()));
+    } catch (MeasurementException cannotOpen) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package io.rdmabench.runner.host.port;
+
+import io.rdmabench.model.host.Counter;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * How far a port's counters rise over one measurement. A process remembers its last reading of each
+ * port, so that a link which flaps between two measurements is seen too.
+ */
+public final class CounterTracker {
+  private static final Map<PortKey, Counters> LAST_READINGS = new ConcurrentHashMap<>();
+
+  private final PortKey key;
+  private final PortCounters counters;
+  private final Optional<Counters> atStart;
+  private Optional<Counters> atPassStart = Optional.empty();
+
+  private record PortKey(SystemFiles files, String device, int port) {}
+
+  public CounterTracker(SystemFiles files, String device, int port) {
+    key = new PortKey(files, device, port);
+    counters = new PortCounters(files, device, port);
+    atStart = counters.read().map(this::withEarlierFlaps);
+  }
+
+  /** What the counters stand at. Nothing from before this reading is held against the run. */
+  static Optional<Counters> beginRun(SystemFiles files, String device, int port) {
+    return remember(new PortKey(files, device, port), new PortCounters(files, device, port));
+  }
+
+  public void beforeTimedPass() {
+    atPassStart = counters.read();
+  }
+
+  /** The events of the whole measurement, and the traffic of its timed lap. */
+  public Optional<Counters> deltas() {
+    return remember(key, counters)
+        .flatMap(
+            now ->
+                atStart
+                    .map(now::since)
+                    .map(
+                        whole -> {
+                          Optional<Counters> lap = atPassStart.map(now::since);
+                          return new Counters(
+                              lap.map(Counters::bytes).orElse(null),
+                              lap.map(Counters::packets).orElse(null),
+                              whole.events(),
+                              whole.unknown());
+                        }));
+  }
+
+  private Counters withEarlierFlaps(Counters now) {
+    Counters last = LAST_READINGS.getOrDefault(key, now);
+    var events = new TreeMap<>(now.events());
+    events.replaceAll(
+        (name, count) ->
+            Counter.isOf(Counter.Kind.LinkFlap, name)
+                ? Math.min(count, last.events().getOrDefault(name, count))
+                : count);
+    return new Counters(now.bytes(), now.packets(), events, now.unknown());
+  }
+
+  private static Optional<Counters> remember(PortKey key, PortCounters counters) {
+    Optional<Counters> now = counters.read();
+    now.ifPresent(reading -> LAST_READINGS.put(key, reading));
+    return now;
+  }
+}

@@ -1,0 +1,192 @@
+package io.rdmabench.runner.host.port;
+
+import io.rdmabench.model.host.Card;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.Pci;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PortLink;
+import io.rdmabench.runner.ffm.linux.FlowControl;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import io.rdmabench.runner.host.PlatformReader;
+import io.rdmabench.runner.host.system.PciBus;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one RDMA device: through libibverbs where that can open it, and else from sysfs. */
+public record DeviceReader(SystemFiles files, String name) {
+  private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0xffffff, 0x626d74); // rxe, siw
+
+  public List<Port> fromVerbs(VerbsDevice device) {
+    VerbsDevice.DeviceAttr attributes = device.queryDevice();
+    Optional<Pci> pci = new PciBus(files).pciOf(name);
+    return IntStream.rangeClosed(1, attributes.ports())
+        .mapToObj(
+            number -> {
+              VerbsDevice.PortAttr port = device.queryPort(number);
+              var card =
+                  new Card(
+                      mellanoxModel()
+                          .orElse("%x:%x".formatted(attributes.vendorId(), attributes.partId())),
+                      text("board_id").orElse(null),
+                      attributes.firmware().isBlank() ? null : attributes.firmware(),
+                      driver().orElse(null),
+                      SOFTWARE_VENDORS.contains(attributes.vendorId()) || isVirtual(),
+                      attributes.iwarp(),
+                      pci.orElse(null),
+                      new Card.Limits(
+                          port.maxMessageBytes(),
+                          (int) attributes.limits().queuePairs(),
+                          attributes.maxQpWr(),
+                          attributes.maxOutstandingReads(),
+                          attributes.atomics(),
+                          attributes.sharedReceiveQueues()),
+                      null);
+              List<VerbsDevice.GidEntry> gids = device.queryGids(number);
+              List<IpAddress> addresses =
+                  port.linkLayer() == Port.LinkLayer.InfiniBand
+                      ? PortAddresses.onInterfaces(
+                          new PortInterfaces(files, name, number).deviceInterfaces())
+                      : attributes.iwarp()
+                          ? PortAddresses.onInterfacesOf(gids)
+                          : PortAddresses.matching(gids);
+              return port(
+                  number,
+                  card,
+                  new PortProperties(
+                      port.state(),
+                      port.linkLayer(),
+                      LinkCodes.lanes(port.activeWidth()).orElse(null),
+                      LinkCodes.speed(port.activeSpeed()).orElse(null),
+                      LinkCodes.supportedSpeed(port.capFlags(), port.capFlags2()).orElse(null),
+                      port.mtuBytes(),
+                      port.lid(),
+                      gids.stream().map(VerbsDevice.GidEntry::gid).toList(),
+                      addresses,
+                      device.queryPkeys(number)));
+            })
+        .toList();
+  }
+
+  public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle) {
+    var bus = new PciBus(files);
+    var sysfs = new SysfsPorts(files);
+    var card =
+        new Card(
+            mellanoxModel().or(() -> bus.idOf(name)).or(() -> text("hca_type")).orElse(family()),
+            text("board_id").orElse(null),
+            text("fw_ver").orElse(null),
+            driver().orElse(null),
+            isVirtual(),
+            sysfs.isIwarp(name),
+            bus.pciOf(name).orElse(null),
+            null,
+            obstacle);
+    return sysfs.portsOf(name).stream()
+        .map(number -> port(number, card, sysfs.read(name, number)))
+        .toList();
+  }
+
+  /** What the kernel has left out for this device, as far as the files show. */
+  public Optional<Card.Obstacle> kernelObstacle(Map<String, Boolean> modules) {
+    if (!modules.getOrDefault(PlatformReader.VERBS_MODULE, true)) {
+      return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, PlatformReader.VERBS_MODULE));
+    }
+    String nodes = "sys/class/infiniband_verbs/";
+    // Few recordings have /dev.
+    return files.list(nodes).stream()
+        .filter(
+            node ->
+                files.exists("dev/null")
+                    && files.text(nodes + node + "/ibdev").orElse("").equals(name))
+        .map(node -> "dev/infiniband/" + node)
+        .filter(file -> !files.exists(file))
+        .findFirst()
+        .map(file -> new Card.Obstacle(Card.Obstacle.Kind.DeviceFile, "/" + file));
+  }
+
+  /** The name of the library that rdma-core has for this device's driver. */
+  public String provider() {
+    String driver = driver().orElse(family());
+    return "lib"
+        + switch (driver) {
+          case "rdma_rxe" -> "rxe";
+          case "bnxt_en" -> "bnxt_re";
+          case "ice", "i40e", "idpf" -> "irdma";
+          case "hfi1" -> "hfi1verbs";
+          case "ib_qib" -> "ipathverbs";
+          case "qede" -> "qedr";
+          case "hns3" -> "hns";
+          default -> driver.replaceFirst("^ib_|_core$", "");
+        }
+        + "-rdmav*.so";
+  }
+
+  private Port port(int number, Card card, PortProperties facts) {
+    var sysfs = new SysfsPorts(files);
+    var interfaces = new PortInterfaces(files, name, number);
+    Optional<String> networkInterface = interfaces.ethernet();
+    Optional<String> askable = networkInterface.filter(_ -> files.isLive());
+    boolean infiniBand = facts.linkLayer() == Port.LinkLayer.InfiniBand;
+    boolean trained = infiniBand && facts.dataRateGbps().isPresent();
+    var link =
+        new PortLink(
+            sysfs.physicalState(name, number).orElse(null),
+            trained ? facts.lanes() : null,
+            trained ? facts.speed() : null,
+            infiniBand ? facts.supportedSpeed() : null,
+            networkInterface.orElse(null),
+            askable.flatMap(FlowControl::pause).orElse(null),
+            askable.flatMap(FlowControl::pfcPriorities).orElse(null),
+            interfaces.bond().orElse(null));
+    return new Port(
+        name,
+        number,
+        facts.state(),
+        facts.linkLayer(),
+        interfaces
+            .ethernetGbps()
+            .filter(_ -> !infiniBand && facts.state() != Port.State.Down)
+            .or(facts::dataRateGbps)
+            .orElse(null),
+        facts.mtuBytes(),
+        facts.lid(),
+        facts.gids(),
+        facts.addresses(),
+        facts.partitionKeys(),
+        card,
+        link,
+        CounterTracker.beginRun(files, name, number).map(Counters::withoutZeros).orElse(null));
+  }
+
+  private Optional<String> driver() {
+    return new PciBus(files).driverOf(name).or(() -> text("parent").map(_ -> "rdma_rxe"));
+  }
+
+  /** Other vendors write the same words there for all their cards. */
+  private Optional<String> mellanoxModel() {
+    return text("hca_type").filter(type -> type.matches("MT[0-9]+"));
+  }
+
+  /** The kernel names a device after its driver, unless someone has renamed it. */
+  private String family() {
+    return name.replaceFirst("(_bond)?_?[0-9]+$", "");
+  }
+
+  private boolean isVirtual() {
+    return text("parent").isPresent()
+        || files
+            .resolved(SysfsPorts.DEVICES + name)
+            .filter(path -> path.toString().contains("/devices/virtual/"))
+            .isPresent();
+  }
+
+  private Optional<String> text(String file) {
+    return files.head(SysfsPorts.DEVICES + name + "/" + file, 256).filter(text -> !text.isEmpty());
+  }
+}

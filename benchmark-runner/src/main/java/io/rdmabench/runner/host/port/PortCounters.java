@@ -1,0 +1,127 @@
+package io.rdmabench.runner.host.port;
+
+import io.rdmabench.model.host.Counter;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.runner.host.system.PciBus;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads a port's counters, with those of its network interface and of its PCIe path. */
+public final class PortCounters {
+  /** Data counters count 4-byte words, at any width of the link. */
+  private static final int WORD_BYTES = 4;
+
+  private static final long FULL_32_BITS = 0xffffffffL;
+
+  /** What is listed as missing where a RoCE driver counts no loss. */
+  private static final String ANY_LOSS = "packet_loss";
+
+  private static final Map<String, String> PCIE_TOTALS =
+      Map.of(
+          "aer_dev_correctable",
+          "TOTAL_ERR_COR",
+          "aer_dev_nonfatal",
+          "TOTAL_ERR_NONFATAL",
+          "aer_dev_fatal",
+          "TOTAL_ERR_FATAL");
+
+  private final SystemFiles files;
+  private final String folder;
+  private final List<String> pciFolders;
+  private final Map<Counter, List<String>> sources = new HashMap<>();
+  private final boolean lacksLossCounters;
+
+  public PortCounters(SystemFiles files, String device, int port) {
+    this.files = files;
+    folder = SysfsPorts.folderOf(device, port);
+    pciFolders = new PciBus(files).foldersToRoot(device);
+    List<String> wires = new PortInterfaces(files, device, port).physicalInterfaces();
+    Stream.of(
+            List.of(folder + "/counters"),
+            List.of(folder + "/hw_counters"),
+            wires,
+            wires.stream().map(wire -> wire + "/statistics").toList())
+        .forEach(this::addSources);
+    // The standard counters know only of what the port itself discards.
+    lacksLossCounters =
+        new SysfsPorts(files).isRoce(device, port)
+            && files.list(folder + "/hw_counters").stream()
+                .noneMatch(name -> Counter.isOf(Counter.Kind.Loss, name));
+  }
+
+  /** What they stand at now. Nothing for a port that has none. */
+  public Optional<Counters> read() {
+    var events = new TreeMap<String, Long>();
+    var unknown = new TreeMap<String, Counters.UnknownCause>();
+    sources.forEach(
+        (counter, parts) -> {
+          List<Long> counts = parts.stream().flatMap(file -> files.count(file).stream()).toList();
+          if (counts.size() < parts.size()) {
+            unknown.put(counter.name(), Counters.UnknownCause.Unreadable);
+            return;
+          }
+          long count = counts.stream().mapToLong(Long::longValue).sum();
+          events.put(counter.name(), count);
+          // A driver's own counter of the same name is as wide as it likes.
+          if (counter.bits() > 0
+              && parts.getFirst().startsWith(folder + "/counters/")
+              && count == (1L << counter.bits()) - 1) {
+            unknown.put(counter.name(), Counters.UnknownCause.Saturated);
+          }
+        });
+    if (lacksLossCounters) {
+      unknown.put(ANY_LOSS, Counters.UnknownCause.Missing);
+    }
+    PCIE_TOTALS.forEach(
+        (name, total) ->
+            pciFolders.forEach(
+                function ->
+                    files
+                        .numericField(function + "/" + name, total)
+                        .ifPresent(count -> events.merge(name, count, Long::sum))));
+    Optional<Counters.Traffic> bytes =
+        traffic("counters_ext/port_xmit_data_64", "counters_ext/port_rcv_data_64", WORD_BYTES)
+            .or(() -> traffic("counters/port_xmit_data", "counters/port_rcv_data", WORD_BYTES))
+            .or(() -> traffic("hw_counters/tx_bytes", "hw_counters/rx_bytes", 1))
+            .or(
+                () ->
+                    traffic(
+                        "hw_counters/tx_rdma_ucast_bytes", "hw_counters/rx_rdma_ucast_bytes", 1))
+            .or(() -> traffic("hw_counters/sent_bytes", "hw_counters/rcvd_bytes", 1));
+    // Soft-RoCE counts no bytes on most kernels.
+    Optional<Counters.Traffic> packets =
+        bytes.isPresent()
+            ? Optional.empty()
+            : traffic("hw_counters/sent_pkts", "hw_counters/rcvd_pkts", 1);
+    return events.isEmpty() && unknown.isEmpty() && bytes.isEmpty() && packets.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Counters(bytes.orElse(null), packets.orElse(null), events, unknown));
+  }
+
+  /** Counters of one name in these folders add up. The first source to have a name keeps it. */
+  private void addSources(List<String> folders) {
+    folders.stream()
+        .flatMap(source -> files.list(source).stream())
+        .flatMap(name -> Counter.named(name).stream())
+        .forEach(
+            counter ->
+                sources.putIfAbsent(
+                    counter,
+                    folders.stream().map(source -> source + "/" + counter.name()).toList()));
+  }
+
+  private Optional<Counters.Traffic> traffic(String sent, String received, int unit) {
+    return total(sent)
+        .flatMap(out -> total(received).map(in -> new Counters.Traffic(out * unit, in * unit)));
+  }
+
+  /** Older cards count in 32 bits, which a few seconds of traffic fill for good. */
+  private Optional<Long> total(String file) {
+    return files.count(folder + "/" + file).filter(count -> count != FULL_32_BITS);
+  }
+}

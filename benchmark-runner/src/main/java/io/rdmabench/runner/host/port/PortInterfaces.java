@@ -1,0 +1,101 @@
+package io.rdmabench.runner.host.port;
+
+import static java.util.Comparator.naturalOrder;
+
+import io.rdmabench.model.host.PortLink;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The network interfaces of one RDMA port, as sysfs shows them. */
+record PortInterfaces(SystemFiles files, String device, int port) {
+  private static final String INTERFACES = "sys/class/net/";
+  private static final String MII_STATUS = "/bonding_slave/mii_status";
+
+  /** The interface under a RoCE or iWARP port, if this network namespace has it. */
+  Optional<String> ethernet() {
+    return !new SysfsPorts(files).isEthernet(device, port)
+        ? Optional.empty()
+        : files
+            .text(SysfsPorts.DEVICES + device + "/parent")
+            .or(() -> files.text(SysfsPorts.folderOf(device, port) + "/gid_attrs/ndevs/0"))
+            .or(() -> deviceInterfaces().stream().findFirst())
+            .filter(name -> !name.isEmpty() && files.exists(INTERFACES + name));
+  }
+
+  /**
+   * The card's own. Broadcom's dev_port counts the card's ports, though each is a device's first.
+   */
+  List<String> deviceInterfaces() {
+    String folder = SysfsPorts.DEVICES + device + "/device/net";
+    boolean onlyPort = new SysfsPorts(files).portsOf(device).size() == 1;
+    return files.list(folder).stream()
+        .filter(
+            name ->
+                onlyPort || files.count(folder + "/" + name + "/dev_port").orElse(0L) == port - 1)
+        .toList();
+  }
+
+  /**
+   * Older kernels call every Ethernet link above 40 Gb/s 4X EDR. Only the card's own interface is
+   * asked: a bond tells the sum of its members, and in a pod a name may belong to another
+   * interface.
+   */
+  Optional<Double> ethernetGbps() {
+    return deviceInterfaces().stream()
+        .flatMap(
+            name ->
+                files
+                    .count(SysfsPorts.DEVICES + device + "/device/net/" + name + "/speed")
+                    .stream())
+        // Some kernels write an unknown speed as -1 without its sign.
+        .filter(megabits -> megabits > 0 && megabits != 0xffff && megabits < Integer.MAX_VALUE)
+        .max(naturalOrder())
+        .map(megabits -> megabits / 1e3);
+  }
+
+  /**
+   * The folders of the interfaces that have cables: a bond's members, or else the interface itself.
+   */
+  List<String> physicalInterfaces() {
+    // Twice, for a VLAN on a bond.
+    return ethernet().stream()
+        .flatMap(name -> lower(INTERFACES + name))
+        .flatMap(this::lower)
+        .distinct()
+        .toList();
+  }
+
+  /** A bond stays up, and its port active, for as long as one member has a link. */
+  Optional<PortLink.Bond> bond() {
+    List<String> members =
+        physicalInterfaces().stream().filter(wire -> files.exists(wire + MII_STATUS)).toList();
+    return members.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new PortLink.Bond(
+                names(members.stream().filter(member -> !isDown(member))),
+                names(members.stream().filter(this::isDown))));
+  }
+
+  /** A bond that monitors no links takes every member for up. */
+  private boolean isDown(String member) {
+    return Stream.of(MII_STATUS, "/operstate")
+        .flatMap(file -> files.text(member + file).stream())
+        .anyMatch(state -> state.endsWith("down"));
+  }
+
+  private static List<String> names(Stream<String> folders) {
+    return folders.map(folder -> folder.substring(INTERFACES.length())).toList();
+  }
+
+  private Stream<String> lower(String folder) {
+    List<String> below =
+        files.list(folder).stream()
+            .filter(name -> name.startsWith("lower_"))
+            .map(name -> INTERFACES + name.substring("lower_".length()))
+            .toList();
+    return below.isEmpty() ? Stream.of(folder) : below.stream();
+  }
+}

@@ -1,0 +1,34 @@
+package io.rdmabench.runner.host.port;
+
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PortLink;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both libibverbs and sysfs can say of a port.
+ *
+ * @param mtuBytes 0 from sysfs, which does not have it
+ * @param gids absent where the table was not recorded
+ */
+record PortProperties(
+    Port.State state,
+    Port.LinkLayer linkLayer,
+    @Nullable Integer lanes,
+    PortLink.@Nullable Speed speed,
+    PortLink.@Nullable Speed supportedSpeed,
+    int mtuBytes,
+    int lid,
+    @Nullable List<Gid> gids,
+    List<IpAddress> addresses,
+    List<Integer> partitionKeys) {
+  /** A port that is down still reports a rate, which means nothing. */
+  Optional<Double> dataRateGbps() {
+    return state == Port.State.Down || lanes == null || lanes == 0 || speed == null
+        ? Optional.empty()
+        : Optional.of(lanes * speed.laneGbps(linkLayer));
+  }
+}

@@ -1,0 +1,32 @@
+package io.rdmabench.runner.host.port;
+
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Each port's state and counters: the little that is cheap enough to read at every scrape. */
+public final class PortSnapshots {
+  private PortSnapshots() {}
+
+  /** One port. */
+  public record PortSnapshot(
+      String device, int port, Port.State state, @Nullable Counters counters) {}
+
+  public static List<PortSnapshot> read(SystemFiles files) {
+    var sysfs = new SysfsPorts(files);
+    return files.list(SysfsPorts.DEVICES).stream()
+        .flatMap(
+            device ->
+                sysfs.portsOf(device).stream()
+                    .map(
+                        port ->
+                            new PortSnapshot(
+                                device,
+                                port,
+                                sysfs.state(device, port),
+                                new PortCounters(files, device, port).read().orElse(null))))
+        .toList();
+  }
+}

@@ -1,0 +1,132 @@
+package io.rdmabench.runner.host.system;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.rdmabench.model.host.KernelLine;
+import io.rdmabench.runner.ffm.linux.KmsgReader;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks the lines that matter out of the kernel log. A process has one place in the log, so that
+ * each line is told once.
+ */
+public final class KernelLog {
+  private static final long HISTORY_SECONDS = Duration.ofDays(1).toSeconds();
+  private static final int MAX_LINES_PER_KIND = 5;
+  private static final int MAX_LINE_LENGTH = 240;
+
+  /** A record of /dev/kmsg, with microseconds since boot, or a line of dmesg, with seconds. */
+  private static final Pattern PREFIX =
+      Pattern.compile(
+          "^(?:[0-9]+,[0-9]+,([0-9]{1,18}),[^;]*;|(?:<[0-9]+>)?\\[ *([0-9]{1,12})\\.[0-9]+] ?|\\w+"
+              + " *:\\w+ *: \\S+ )");
+
+  private static @Nullable LogTail tail;
+
+  private record LogTail(KmsgReader messages, KernelPatterns patterns) {}
+
+  private KernelLog() {}
+
+  /**
+   * The last day's lines. On a live host, {@link #newLines} starts from here. Nothing where the log
+   * cannot be read.
+   */
+  public static synchronized Optional<List<KernelLine>> history(SystemFiles files) {
+    KernelPatterns patterns = KernelPatterns.load();
+    Long uptimeSeconds = files.number("proc/uptime").map(Double::longValue).orElse(null);
+    if (!files.isLive()) {
+      return files.text("dev/kmsg").map(log -> select(log.lines(), patterns, uptimeSeconds));
+    }
+    if (tail != null) {
+      tail.messages().close();
+    }
+    tail = KmsgReader.open().map(messages -> new LogTail(messages, patterns)).orElse(null);
+    return drain(uptimeSeconds);
+  }
+
+  /** The lines that no earlier call has given. */
+  public static synchronized Optional<List<KernelLine>> newLines() {
+    return drain(null);
+  }
+
+  private static Optional<List<KernelLine>> drain(@Nullable Long uptimeSeconds) {
+    return Optional.ofNullable(tail)
+        .map(
+            open ->
+                select(
+                    open.messages().drain().stream().flatMap(record -> record.lines().limit(1)),
+                    open.patterns(),
+                    uptimeSeconds));
+  }
+
+  /** The latest few of each kind, with those that differ only in their numbers counted as one. */
+  static List<KernelLine> select(
+      Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
+    var alike = new LinkedHashMap<String, KernelLine>();
+    log.flatMap(line -> parse(line, patterns, uptimeSeconds).stream())
+        .forEach(
+            line -> {
+              // A PCI address or an Xid's number is what tells two faults apart, and both are
+              // short.
+              String shape = line.text().replaceAll("\\bpid[ =:]+[0-9]+|(0x)?\\p{XDigit}{5,}", "");
+              KernelLine earlier = alike.remove(shape);
+              alike.put(
+                  shape,
+                  new KernelLine(
+                      line.kind(),
+                      line.text(),
+                      earlier == null ? 1 : earlier.count() + 1,
+                      line.secondsAgo(),
+                      0));
+            });
+    return alike.values().stream()
+        .collect(groupingBy(KernelLine::kind, TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(KernelLog::latest)
+        .toList();
+  }
+
+  /** The oldest that is kept counts those that are not. */
+  private static Stream<KernelLine> latest(List<KernelLine> ofKind) {
+    int firstWhole = Math.max(0, ofKind.size() - MAX_LINES_PER_KIND) + 1;
+    return Stream.concat(
+        ofKind.stream()
+            .limit(firstWhole)
+            .reduce((earlier, later) -> later.replacing(earlier))
+            .stream(),
+        ofKind.stream().skip(firstWhole));
+  }
+
+  private static Optional<KernelLine> parse(
+      String line, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
+    Matcher prefix = PREFIX.matcher(line);
+    boolean prefixed = prefix.find();
+    Long secondsAgo =
+        !prefixed || uptimeSeconds == null
+            ? null
+            : writtenAtSeconds(prefix)
+                .map(written -> Math.max(0, uptimeSeconds - written))
+                .orElse(null);
+    int start = prefixed ? prefix.end() : 0;
+    String text = line.substring(start, Math.min(line.length(), start + MAX_LINE_LENGTH));
+    return secondsAgo != null && secondsAgo > HISTORY_SECONDS
+        ? Optional.empty()
+        : patterns.kindOf(text).map(kind -> new KernelLine(kind, text.strip(), 1, secondsAgo, 0));
+  }
+
+  private static Optional<Long> writtenAtSeconds(Matcher prefix) {
+    return Optional.ofNullable(prefix.group(1))
+        .map(micros -> Long.parseLong(micros) / 1_000_000)
+        .or(() -> Optional.ofNullable(prefix.group(2)).map(Long::valueOf));
+  }
+}

@@ -1,0 +1,72 @@
+package io.rdmabench.runner.host.system;
+
+import io.rdmabench.crds.units.Sizes;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What the kernel and the container allow this process. */
+public record ProcessLimits(SystemFiles files) {
+  private static final int CAP_IPC_LOCK = 14;
+
+  /** How much memory may be pinned, unless there is no limit. */
+  public Optional<Long> lockableBytes() {
+    boolean exempt =
+        files
+            .field("proc/self/status", "CapEff:")
+            .filter(mask -> mask.matches("\\p{XDigit}{1,16}"))
+            .map(mask -> (HexFormat.fromHexDigitsToLong(mask) & (1L << CAP_IPC_LOCK)) != 0)
+            .orElse(false);
+    return exempt ? Optional.empty() : files.numericField("proc/self/limits", "Max locked memory");
+  }
+
+  /** How much memory can be taken without waking the out-of-memory killer. */
+  public Optional<Long> availableBytes() {
+    Optional<Long> host =
+        files.numericField("proc/meminfo", "MemAvailable:").map(kibibytes -> kibibytes * Sizes.KIB);
+    Optional<Long> container =
+        files
+            .numericField(cgroup() + "/memory.max", "")
+            .map(
+                limit -> limit - files.numericField(cgroup() + "/memory.stat", "anon ").orElse(0L));
+    return Stream.concat(host.stream(), container.stream()).min(Long::compare);
+  }
+
+  /** How many cores' time the container may take, if that is limited. */
+  public Optional<Double> cpuLimitCores() {
+    // In cgroup v2 the file holds "max 100000" when there is no limit, and in v1 the quota is -1.
+    return files
+        .text(cgroup() + "/cpu.max")
+        .filter(text -> text.matches("[0-9]{1,15} [1-9][0-9]{0,14}"))
+        .map(text -> text.split(" ", 2))
+        .map(words -> Double.parseDouble(words[0]) / Double.parseDouble(words[1]))
+        .or(
+            () ->
+                files
+                    .count("sys/fs/cgroup/cpu/cpu.cfs_quota_us")
+                    .flatMap(
+                        quota ->
+                            files
+                                .count("sys/fs/cgroup/cpu/cpu.cfs_period_us")
+                                .filter(period -> period > 0)
+                                .map(period -> (double) quota / period)));
+  }
+
+  /** For how long in all the CPU limit has held this container back. */
+  public Optional<Long> throttledMicros() {
+    return files
+        .numericField(cgroup() + "/cpu.stat", "throttled_usec")
+        .or(
+            () ->
+                files
+                    .numericField("sys/fs/cgroup/cpu/cpu.stat", "throttled_time")
+                    .map(nanos -> nanos / 1000));
+  }
+
+  /**
+   * A privileged container shares the host's cgroup namespace, so its own group is not the root.
+   */
+  private String cgroup() {
+    return "sys/fs/cgroup" + files.field("proc/self/cgroup", "0::").orElse("");
+  }
+}

@@ -1,0 +1,127 @@
+package io.rdmabench.runner.host.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Reads sysfs and procfs under a root. A file that is missing, unreadable or odd gives no value.
+ */
+public record SystemFiles(Path root) {
+  public static final SystemFiles LIVE = new SystemFiles(Path.of("/"));
+
+  private static final int MAX_FILE_BYTES = 16 * 1024 * 1024;
+  private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,18}(\\.[0-9]{1,9})?");
+  private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}|0x\\p{XDigit}{1,15}");
+  private static final Pattern SPACE = Pattern.compile("\\s+");
+
+  public SystemFiles {
+    try {
+      root = root.toRealPath();
+    } catch (IOException e) {
+      root = root.toAbsolutePath();
+    }
+  }
+
+  /** Whether this is the running host, which can also be asked through system calls. */
+  public boolean isLive() {
+    return root.getParent() == null;
+  }
+
+  public Path path(String relative) {
+    return root.resolve(relative);
+  }
+
+  public Optional<String> text(String relative) {
+    return head(relative, MAX_FILE_BYTES);
+  }
+
+  /** The start of a file whose whole is dear to produce. Some of these files end in a NUL. */
+  public Optional<String> head(String relative, int mostBytes) {
+    return bytes(relative, mostBytes).map(bytes -> new String(bytes, UTF_8).trim());
+  }
+
+  /** Not Files.readAllBytes: these files lie about their size. */
+  public Optional<byte[]> bytes(String relative, int mostBytes) {
+    // A recorded tree is a stranger's, and may hold a pipe, or a link to this host's own files.
+    if (!isLive() && resolved(relative).filter(Files::isRegularFile).isEmpty()) {
+      return Optional.empty();
+    }
+    try (InputStream file = Files.newInputStream(path(relative))) {
+      return Optional.of(file.readNBytes(mostBytes));
+    } catch (IOException | InvalidPathException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The number that a file starts with, such as 16.0 in {@code 16.0 GT/s PCIe}. */
+  public Optional<Double> number(String relative) {
+    return text(relative)
+        .map(SystemFiles::firstWord)
+        .filter(DECIMAL.asMatchPredicate())
+        .map(Double::valueOf);
+  }
+
+  /** The whole number that a file starts with, in decimal or after {@code 0x}. */
+  public Optional<Long> count(String relative) {
+    return text(relative).map(SystemFiles::firstWord).flatMap(SystemFiles::countIn);
+  }
+
+  /** The first word after a key, in a file of one key a line. */
+  public Optional<String> field(String relative, String key) {
+    return text(relative)
+        .flatMap(text -> text.lines().filter(line -> line.startsWith(key)).findFirst())
+        .map(line -> firstWord(line.substring(key.length())));
+  }
+
+  public Optional<Long> numericField(String relative, String key) {
+    return field(relative, key).flatMap(SystemFiles::countIn);
+  }
+
+  public List<String> list(String relative) {
+    if (!isLive() && !exists(relative)) {
+      return List.of();
+    }
+    try (Stream<Path> entries = Files.list(path(relative))) {
+      return entries.map(entry -> entry.getFileName().toString()).sorted().toList();
+    } catch (IOException | UncheckedIOException e) {
+      return List.of();
+    }
+  }
+
+  public boolean exists(String relative) {
+    return resolved(relative).isPresent();
+  }
+
+  /** Where a path leads, if that is under the root. */
+  public Optional<Path> resolved(String relative) {
+    try {
+      return Optional.of(path(relative).toRealPath()).filter(real -> real.startsWith(root));
+    } catch (IOException | InvalidPathException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<Long> countIn(String word) {
+    return Optional.of(word)
+        .filter(COUNT.asMatchPredicate())
+        .map(
+            count ->
+                count.startsWith("0x")
+                    ? Long.parseLong(count.substring(2), 16)
+                    : Long.parseLong(count));
+  }
+
+  private static String firstWord(String text) {
+    return SPACE.split(text.strip(), 2)[0];
+  }
+}

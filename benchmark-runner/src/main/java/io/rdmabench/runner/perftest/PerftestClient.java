@@ -1,0 +1,164 @@
+package io.rdmabench.runner.perftest;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Step;
+import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.RunnerClock;
+import io.rdmabench.runner.agent.Outcomes;
+import io.rdmabench.runner.control.ControlDialer;
+import io.rdmabench.runner.control.StopSignal;
+import io.rdmabench.runner.engine.PerftestSession;
+import io.rdmabench.runner.engine.setup.EndpointTask;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out the steps of one test against a perftest server. The server takes one connection in
+ * its life, so that is made at the first step and kept for any retest.
+ */
+public final class PerftestClient implements AutoCloseable {
+  public static final int DEFAULT_PORT = 18515;
+
+  private final ControlAddress address;
+  private final Duration timeout;
+  private final boolean mtuDeclared;
+  private final Consumer<String> notes;
+  private final PerftestSession session = new PerftestSession();
+  private final StopSignal stop = new StopSignal();
+  private @Nullable PerftestSocket socket;
+  private @Nullable PerftestProtocol protocol;
+  private @Nullable Measurement latest;
+  private boolean broken;
+
+  /** An MTU that the user declared is not lowered to the server's. */
+  public PerftestClient(
+      ControlAddress address, Duration timeout, boolean mtuDeclared, Consumer<String> notes) {
+    this.address = address;
+    this.timeout = timeout;
+    this.mtuDeclared = mtuDeclared;
+    this.notes = notes;
+  }
+
+  /** A failure leaves the queue pairs unusable, so nothing is measured after it. */
+  public void run(Step step, List<Workload> workloads, Consumer<Outcome> outcomes) {
+    var server =
+        new PerftestServer(
+            address,
+            EndpointTask.forClient(
+                step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))));
+    for (Workload workload : workloads) {
+      if (broken || stop.isRaised()) {
+        return;
+      }
+      try {
+        if (socket == null) {
+          session.connect(server.duty(), offer -> handshake(server, offer));
+        }
+        latest = measure(EndpointTask.forClient(step, workload), server);
+        outcomes.accept(latest);
+      } catch (MeasurementException e) {
+        broken = true;
+        if (!stop.isRaised()) {
+          outcomes.accept(
+              Outcomes.problem(
+                  step, workload, e.seenOn(step.client().label()), /* asClient= */ true));
+        }
+      }
+    }
+  }
+
+  /** Ends what is running, and all later steps, from any thread. */
+  public void stop() {
+    stop.raise();
+  }
+
+  @Override
+  public void close() {
+    try (session;
+        PerftestSocket _ = socket) {
+      if (protocol != null && latest != null) {
+        protocol.close(latest);
+      }
+    } catch (MeasurementException e) {
+      if (!broken && !stop.isRaised()) {
+        notes.accept(
+            "warning: The figures stand, but the server did not take them. %s %s"
+                .formatted(e.getMessage(), e.remedy()));
+      }
+    }
+  }
+
+  private PerftestSession.RemoteTarget handshake(
+      PerftestServer server, PerftestSession.ConnectionInfo ours) {
+    notes.accept(
+        "Calling %s, where this must be running: %s"
+            .formatted(address.label(), server.commandLine()));
+    socket =
+        ControlDialer.dialWithRetries(
+            "The perftest server",
+            address,
+            timeout,
+            RunnerClock.SYSTEM,
+            stop,
+            server.remedy(),
+            (socket, _) -> new PerftestSocket(socket, timeout, server));
+    // The server may be frozen, so a stop waits for no answer of its.
+    var _ = stop.whenRaised(socket::close);
+    protocol = new PerftestProtocol(socket, server);
+    PerftestSession.RemoteTarget target = protocol.open(ours);
+    if (target.connection().mtuBytes() < ours.mtuBytes()) {
+      String offers =
+          "offers an MTU of only %d, not %d"
+              .formatted(target.connection().mtuBytes(), ours.mtuBytes());
+      if (mtuDeclared) {
+        throw server.mismatch(
+            offers, "Raise the MTU of its port, or leave -m out. " + server.remedy());
+      }
+      notes.accept("note: The server %s, so the test runs at that.".formatted(offers));
+    }
+    return target;
+  }
+
+  /** A server that has gone, or that was given other flags, is no evidence against the fabric. */
+  private Measurement measure(EndpointTask duty, PerftestServer server) {
+    try {
+      return session.measure(duty, this::checkStopped);
+    } catch (MeasurementException e) {
+      if (requireNonNull(socket).hasHungUp()) {
+        throw server.lost("hung up during the measurement");
+      } else if (e.kind() == Cause.CompletionError && !session.hasCompletedAny()) {
+        throw server.mismatch(
+            "took no %s of %s, so it was probably started for another operation or a smaller size"
+                .formatted(
+                    duty.workload().settings().operation().name().toLowerCase(Locale.ROOT),
+                    Sizes.format(duty.workload().messageSizeBytes())),
+            "This end saw: %s %s".formatted(e.getMessage(), server.remedy()));
+      } else if (e.kind() == Cause.Unreachable) {
+        throw new MeasurementException(
+            e.kind(),
+            e.getMessage(),
+            e.remedy() + " A server with another -c, -d or -x looks the same. " + server.remedy());
+      }
+      throw e;
+    }
+  }
+
+  private void checkStopped() {
+    if (stop.isRaised()) {
+      throw new MeasurementException(
+          Cause.Aborted, "The measurement was stopped.", "Run it again.");
+    }
+  }
+}

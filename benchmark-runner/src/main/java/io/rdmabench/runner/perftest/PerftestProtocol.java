@@ -1,0 +1,197 @@
+package io.rdmabench.runner.perftest;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.measurement.Bandwidth;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.workload.Settings;
+import io.rdmabench.runner.engine.PerftestSession;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a perftest client says to its server before the traffic and after it, in their order. */
+final class PerftestProtocol {
+  /**
+   * Debian 12's perftest 4.5 and Debian 13's 25.01. The releases between them have the same
+   * handshake.
+   */
+  private static final String OLDEST_VERSION = "6.06";
+
+  private static final String NEWEST_VERSION = "6.24";
+
+  private static final int VERSION_BYTES = 16;
+  private static final int PAGE_BYTES = 4096;
+  private static final int CACHE_LINE_BYTES = 64;
+  private static final int MTU_OF_CODE_ZERO_BYTES = 128;
+  private static final int MAX_QUEUE_PAIRS = 16384;
+
+  private final PerftestSocket socket;
+  private final PerftestServer server;
+  private final List<PingpongDest> localDests = new ArrayList<>();
+
+  PerftestProtocol(PerftestSocket line, PerftestServer server) {
+    this.socket = line;
+    this.server = server;
+  }
+
+  /** Returns once the server's queue pairs are ready for ours. */
+  PerftestSession.RemoteTarget open(PerftestSession.ConnectionInfo ours) {
+    checkVersion();
+    // The server lays out its buffer by the larger of each.
+    socket.exchangeInt(PAGE_BYTES);
+    socket.exchangeInt(CACHE_LINE_BYTES);
+    int mtuBytes = Math.min(ours.mtuBytes(), exchangeMtu(ours.mtuBytes()));
+
+    Gid gid = ours.gid();
+    // The server has proved nothing, so it gets no key to our memory.
+    ours.queuePairs()
+        .forEach(
+            end ->
+                localDests.add(
+                    new PingpongDest(
+                        ours.lid(),
+                        ours.outstandingReads(),
+                        end,
+                        0,
+                        0,
+                        gid == null ? null : gid.value())));
+    List<PingpongDest> theirs = exchangeAllDests();
+    checkMemory(theirs);
+    PingpongDest first = theirs.getFirst();
+    return new PerftestSession.RemoteTarget(
+        new PerftestSession.ConnectionInfo(
+            first.lid(),
+            gid == null ? null : new Gid(0, gid.type(), requireNonNull(first.gid())),
+            mtuBytes,
+            outstandingReads(ours.outstandingReads(), first.outstandingReads()),
+            theirs.stream().map(PingpongDest::qp).toList()),
+        first.vaddr(),
+        first.rkey());
+  }
+
+  /** Gives the server a result to print, in perftest's default units, and lets it end. */
+  void close(Measurement result) {
+    Bandwidth gbps = requireNonNull(result.bandwidthGbps());
+    double mebibytesPerGigabit = 1e9 / Byte.SIZE / Sizes.MIB;
+    synchronize();
+    socket.exchangeLong(result.messageSizeBytes());
+    socket.exchangeLong(result.messages());
+    DoubleStream.of(
+            gbps.max() * mebibytesPerGigabit,
+            gbps.mean() * mebibytesPerGigabit,
+            result.messagesPerSecond() / 1e6)
+        .mapToLong(Double::doubleToLongBits)
+        .forEach(socket::exchangeLong);
+    synchronize();
+  }
+
+  private void checkVersion() {
+    byte[] answer =
+        socket.exchange(Arrays.copyOf(OLDEST_VERSION.getBytes(US_ASCII), VERSION_BYTES));
+    String version = new String(answer, US_ASCII).replaceFirst("(?s)\0.*", "");
+    if (!version.matches("[0-9]{1,3}\\.[0-9.]{1,8}")) {
+      throw server.mismatch(
+          "announced no version, so it is some other program",
+          "Check the port, and leave --perftest out for rdmabench serve. On %s, run: %s"
+              .formatted(server.address().host(), server.commandLine()));
+    } else if (version.length() != OLDEST_VERSION.length()
+        || version.compareTo(OLDEST_VERSION) < 0
+        || version.compareTo(NEWEST_VERSION) > 0) {
+      throw server.mismatch(
+          "announces version %s, whose handshake rdmabench does not know".formatted(version),
+          "Use one that announces %s to %s (perftest 4.5 to 25.01), or run rdmabench serve there."
+              .formatted(OLDEST_VERSION, NEWEST_VERSION));
+    }
+  }
+
+  /** An MTU travels as the digit of its code in verbs. */
+  private int exchangeMtu(int mtuBytes) {
+    int ourCode = Integer.numberOfTrailingZeros(mtuBytes / MTU_OF_CODE_ZERO_BYTES);
+    int code = socket.exchange(new byte[] {(byte) ('0' + ourCode), 0})[0] - '0';
+    if (code < 1 || code > 5) {
+      throw server.mismatch("sent something other than its MTU");
+    }
+    return MTU_OF_CODE_ZERO_BYTES << code;
+  }
+
+  /**
+   * The server goes through its queue pairs, connects them, goes through them again and repeats the
+   * first. It never says how many it has: that shows when the first comes round.
+   */
+  private List<PingpongDest> exchangeAllDests() {
+    PingpongDest first = socket.exchangeDest(localDests.getFirst());
+    checkAddressing(localDests.getFirst().gid(), first.gid());
+    var theirs = new ArrayList<PingpongDest>();
+    PingpongDest next = first;
+    do {
+      theirs.add(next);
+      next = socket.exchangeDest(localDests.get(theirs.size() % localDests.size()));
+    } while (!next.equals(first) && theirs.size() <= MAX_QUEUE_PAIRS);
+    if (theirs.size() != localDests.size()) {
+      throw server.mismatch(
+          "has %s, and this test has %d"
+              .formatted(Figures.count(theirs.size(), "queue pair"), localDests.size()));
+    }
+    localDests.stream().skip(1).forEach(socket::exchangeDest);
+    synchronize();
+    return theirs;
+  }
+
+  private void checkAddressing(@Nullable String ours, @Nullable String theirs) {
+    if ((ours == null) != (theirs == null)
+        || (ours != null && theirs != null && ours.contains(":") != theirs.contains(":"))) {
+      throw server.mismatch(
+          "has %s, and this end has %s".formatted(describeGid(theirs), describeGid(ours)),
+          "Choose ports of one fabric with -d, and GIDs of one kind with -x, on either end. "
+              + server.remedy());
+    }
+  }
+
+  /**
+   * The gap between two queue pairs' buffers gives the server's size away. With one, only the
+   * traffic will.
+   */
+  private void checkMemory(List<PingpongDest> theirs) {
+    if (theirs.stream().map(PingpongDest::rkey).distinct().count() > 1) {
+      throw server.mismatch("registers memory for each queue pair apart (--mr_per_qp)");
+    }
+    long wanted = server.duty().workload().messageSizeBytes();
+    long room = theirs.size() == 1 ? wanted : theirs.get(1).vaddr() - theirs.getFirst().vaddr();
+    if (room < wanted) {
+      throw server.mismatch(
+          "has room for messages of %s, and this test sends %s"
+              .formatted(Sizes.format(room), Sizes.format(wanted)));
+    }
+  }
+
+  private int outstandingReads(int ours, int theirs) {
+    Settings settings = server.duty().workload().settings();
+    if (settings.operation() != Operation.Read) {
+      return ours;
+    } else if (theirs < requireNonNullElse(settings.outstandingReads(), 1)) {
+      throw server.mismatch(
+          "allows %s at once, and this test needs %d"
+              .formatted(
+                  Figures.count(theirs, "read"),
+                  requireNonNullElse(settings.outstandingReads(), 1)));
+    }
+    return Math.min(ours, theirs);
+  }
+
+  private void synchronize() {
+    socket.exchangeDest(localDests.getFirst());
+  }
+
+  private static String describeGid(@Nullable String gid) {
+    return gid == null ? "no GID" : "the GID " + gid;
+  }
+}

@@ -1,0 +1,65 @@
+package io.rdmabench.runner.perftest;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.PathAttributes;
+import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.setup.EndpointTask;
+
+/**
+ * The command line that the server needs. The handshake carries none of its flags, so every
+ * complaint about the server ends in this.
+ *
+ * @param duty that of the largest size
+ */
+record PerftestServer(ControlAddress address, EndpointTask duty) {
+  String commandLine() {
+    Workload workload = duty.workload();
+    PathAttributes route = duty.route();
+    Gid gid = duty.self().gid();
+    Integer reads = workload.settings().outstandingReads();
+    return (workload.settings().operation() == Operation.Read ? "ib_read_bw" : "ib_write_bw")
+        + " -s %d -q %d".formatted(workload.messageSizeBytes(), workload.queuePairs())
+        + (reads == null ? "" : " -o " + reads)
+        + (gid == null || gid.type() != Gid.Type.InfiniBand ? "" : " -x " + gid.index())
+        + (route.serviceLevel() == 0 ? "" : " -S " + route.serviceLevel())
+        + (route.dscp() == 0 ? "" : " --tclass " + route.dscp() * 4)
+        + switch (requireNonNull(workload.settings().memory().type())) {
+          case Host -> "";
+          case Cuda -> " --use_cuda=0";
+          case Rocm -> " --use_rocm=0";
+        }
+        + (address.port() == PerftestClient.DEFAULT_PORT ? "" : " -p " + address.port());
+  }
+
+  String remedy() {
+    return "A perftest server ends after one run. On %s, run: %s"
+        .formatted(address.host(), commandLine());
+  }
+
+  MeasurementException mismatch(String what) {
+    return mismatch(what, remedy());
+  }
+
+  MeasurementException mismatch(String what, String remedy) {
+    return failure(Cause.SetupFailed, what, remedy);
+  }
+
+  MeasurementException lost(String how) {
+    return failure(Cause.PeerLost, how, "Its own output may say why. " + remedy());
+  }
+
+  private MeasurementException failure(Cause cause, String what, String remedy) {
+    return new MeasurementException(
+        cause,
+        "The perftest server on %s %s.".formatted(address.label(), what),
+        remedy,
+        /* placed= */ true);
+  }
+}

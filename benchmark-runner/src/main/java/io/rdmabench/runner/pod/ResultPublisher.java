@@ -1,0 +1,152 @@
+package io.rdmabench.runner.pod;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.RunnerStatus;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.runner.RunnerClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Writes a runner's results back as it goes: the results, then its status entry, then its state.
+ * The state comes last, so whatever it announces is already stored.
+ */
+public final class ResultPublisher {
+  /** A sweep gives a result every second or so, and the API server need not hear of each. */
+  private static final Duration WRITE_INTERVAL = Duration.ofSeconds(5);
+
+  /** etcd keeps every version of a chunk for some minutes, so a large run writes less often. */
+  private static final Duration LARGE_RUN_WRITE_INTERVAL = Duration.ofMinutes(1);
+
+  private final KubernetesClient client;
+  private final RunnerOptions options;
+  private final Host host;
+  private final ControlAddress address;
+  private final RunnerClock clock;
+  private final ApiRetries retries;
+  private final PatchContext apply;
+  private final ResultChunks<Outcome> verbsChunks;
+  private final ResultChunks<StorageOutcome> storageChunks;
+  private RunnerStatus entry;
+
+  private int finishedRound;
+  private Instant lastWrite = Instant.MIN;
+  private Duration measuringTime = Duration.ZERO;
+
+  public ResultPublisher(
+      KubernetesClient client, RunnerOptions options, Host host, ControlAddress address) {
+    this(client, options, host, address, RunnerClock.SYSTEM);
+  }
+
+  public ResultPublisher(
+      KubernetesClient client,
+      RunnerOptions options,
+      Host host,
+      ControlAddress address,
+      RunnerClock clock) {
+    this.clock = clock;
+    retries = new ApiRetries(clock);
+    this.client = client;
+    this.options = options;
+    this.host = host;
+    this.address = address;
+    verbsChunks = new ResultChunks<>(options, RunRef.Role.RESULTS, Outcome.class);
+    storageChunks = new ResultChunks<>(options, RunRef.Role.STORAGE, StorageOutcome.class);
+    entry = new RunnerStatus(options.node(), 0, null, null);
+    apply =
+        new PatchContext.Builder()
+            .withPatchType(PatchType.SERVER_SIDE_APPLY)
+            .withForce(true)
+            .withFieldManager(options.run().name(RunRef.Role.RUNNER, options.node()))
+            .build();
+  }
+
+  ApiRetries retries() {
+    return retries;
+  }
+
+  /**
+   * Says how long one measurement of the coming round takes. No write is made during one, which it
+   * would disturb, so one that would fall due comes before it.
+   */
+  synchronized void expectMeasuringTime(Duration measuringTime) {
+    this.measuringTime = measuringTime;
+  }
+
+  public synchronized void add(Outcome outcome) {
+    verbsChunks.add(outcome);
+    entry = StatusEntries.with(entry, outcome);
+    writeIfDue();
+  }
+
+  public synchronized void add(StorageOutcome outcome) {
+    storageChunks.add(outcome);
+    entry =
+        new RunnerStatus(
+            entry.node(), entry.outcomes() + 1, entry.results(), entry.omittedResults());
+    writeIfDue();
+  }
+
+  private void writeIfDue() {
+    Duration interval = options.writesStatus() ? WRITE_INTERVAL : LARGE_RUN_WRITE_INTERVAL;
+    if (clock.instant().plus(measuringTime).isAfter(lastWrite.plus(interval))) {
+      write(false);
+    }
+  }
+
+  /** Stores what is left, and tells the operator that this runner is ready for the next round. */
+  public synchronized void finishRound(int round) {
+    finishedRound = round;
+    write(round == 0);
+  }
+
+  /** Stores the results that are waiting for their turn, if there are any. */
+  synchronized void flush() {
+    if (verbsChunks.hasUnwritten() || storageChunks.hasUnwritten()) {
+      write(false);
+    }
+  }
+
+  private void write(boolean first) {
+    RunRef run = options.run();
+    List<ConfigMap> news =
+        Stream.concat(verbsChunks.takeChanged().stream(), storageChunks.takeChanged().stream())
+            .toList();
+    news.forEach(this::store);
+    if (options.writesStatus() && (!news.isEmpty() || first)) {
+      RdmaBenchmark patch = run.statusPatch(BenchmarkStatus.ofRunners(List.of(entry)));
+      retries.call(() -> client.resource(patch).subresource("status").patch(apply));
+    }
+    var state =
+        new RunnerState(
+            host,
+            address,
+            finishedRound,
+            entry.outcomes(),
+            verbsChunks.count(),
+            options.requestedUnits());
+    store(
+        Chunk.of(state)
+            .toConfigMap(
+                run.metadata(RunRef.Role.STATE, run.name(RunRef.Role.STATE, options.node()))));
+    lastWrite = clock.instant();
+  }
+
+  private void store(ConfigMap configMap) {
+    retries.call(() -> client.resource(configMap).patch(apply));
+  }
+}

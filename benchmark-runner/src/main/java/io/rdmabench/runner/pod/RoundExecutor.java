@@ -1,0 +1,121 @@
+package io.rdmabench.runner.pod;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.workload.Step;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Follows a run's assignments, and carries out this node's steps of each round once. */
+public final class RoundExecutor {
+  private final KubernetesClient client;
+  private final RunnerOptions options;
+  private final StepRunner worker;
+  private final BlockingQueue<Assignment> assignments = new LinkedBlockingQueue<>();
+
+  /** What measures. */
+  public interface StepRunner {
+    /** Returns when all the steps have ended. */
+    void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes);
+
+    void run(StorageStep step, Consumer<StorageOutcome> outcomes);
+
+    /** Ends the steps that a newer assignment forbids. It is called from another thread. */
+    void applyCancellation(Assignment newer);
+  }
+
+  public RoundExecutor(KubernetesClient client, RunnerOptions options, StepRunner worker) {
+    this.client = client;
+    this.options = options;
+    this.worker = worker;
+  }
+
+  /** Reports that this runner is ready, and works until it is interrupted. */
+  public void watchAssignments(ResultPublisher store) throws InterruptedException {
+    RunRef run = options.run();
+    Resource<ConfigMap> published =
+        client
+            .configMaps()
+            .inNamespace(run.namespace())
+            .withName(run.name(Role.ASSIGNMENT, options.shard()));
+    try (var _ = store.retries().call(() -> published.inform(new AssignmentHandler()))) {
+      store.finishRound(0);
+      for (int finished = 0; ; ) {
+        Assignment assignment = assignments.take();
+        if (assignment.round() > finished) {
+          runRound(assignment, store);
+          finished = assignment.round();
+        }
+      }
+    }
+  }
+
+  private void runRound(Assignment assignment, ResultPublisher store) {
+    List<Step> ours =
+        assignment.steps().stream()
+            .filter(step -> step.client().node().equals(options.node()))
+            .toList();
+    List<StorageStep> storage =
+        assignment.storageSteps().stream()
+            .filter(step -> step.node().equals(options.node()))
+            .toList();
+    // A step may be withdrawn, with its dropped peer, before it is seen. The round still waits for
+    // its client.
+    if (!ours.isEmpty() || !storage.isEmpty() || !assignment.dropped().isEmpty()) {
+      store.expectMeasuringTime(longestMeasurement(assignment, ours, storage));
+      worker.run(assignment, ours, store::add);
+      storage.forEach(step -> worker.run(step, store::add));
+      store.finishRound(assignment.round());
+    }
+  }
+
+  private static Duration longestMeasurement(
+      Assignment assignment, List<Step> steps, List<StorageStep> storage) {
+    return Stream.concat(
+            steps.stream()
+                .flatMap(step -> assignment.workloadsOf(step).stream())
+                .map(
+                    workload ->
+                        Duration.ofMillis(
+                            requireNonNullElse(workload.settings().durationMillis(), 0L))),
+            storage.stream().map(step -> step.work().duration()))
+        .max(naturalOrder())
+        .orElse(Duration.ZERO);
+  }
+
+  private final class AssignmentHandler implements ResourceEventHandler<ConfigMap> {
+    @Override
+    public void onAdd(ConfigMap published) {
+      Assignment assignment = Chunk.in(published).read(Assignment.class).getFirst();
+      worker.applyCancellation(assignment);
+      assignments.add(assignment);
+    }
+
+    @Override
+    public void onUpdate(ConfigMap before, ConfigMap published) {
+      onAdd(published);
+    }
+
+    @Override
+    public void onDelete(ConfigMap published, boolean finalStateUnknown) {
+      worker.applyCancellation(Assignment.STOP);
+    }
+  }
+}

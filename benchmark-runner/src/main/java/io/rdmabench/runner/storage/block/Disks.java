@@ -1,0 +1,65 @@
+package io.rdmabench.runner.storage.block;
+
+import io.rdmabench.runner.ffm.linux.BlockDevices;
+import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A node's block devices, by their names in /sys/block, as one test sees and holds them.
+ *
+ * @param devices the node's /dev
+ */
+public record Disks(SystemFiles files, Path devices, DiskUsers users, ExclusiveDisks exclusive) {
+  private static final long SECTOR_BYTES = 512;
+
+  public static Disks of(StorageEnvironment surroundings) {
+    Path devices = surroundings.nodeRoot().resolve("dev");
+    return new Disks(
+        SystemFiles.LIVE,
+        devices,
+        new DiskUsers(
+            SystemFiles.LIVE,
+            surroundings.nodeFiles(),
+            BlockDevices::deviceUnderLoop,
+            DiskUsers::numberOfBlockDevice),
+        new ExclusiveDisks(devices, BlockDevices::openExclusively));
+  }
+
+  /** Takes the disk exclusively if it can, and gives anyone else's use of it, in words. */
+  Optional<String> holdOrFindUse(String disk) {
+    boolean held = exclusive.hold(disk);
+    return users
+        .of(disk)
+        .or(
+            () ->
+                held
+                    ? Optional.empty()
+                    : Optional.of(disk + " is open exclusively, as in a ZFS pool"));
+  }
+
+  /** The disk, and those that are the same unit on another path. */
+  List<String> withOtherPaths(String disk) {
+    Optional<String> wwid = wwidOf(disk);
+    return Stream.concat(
+            Stream.of(disk),
+            files.list("sys/block").stream()
+                .filter(other -> wwid.isPresent() && wwidOf(other).equals(wwid)))
+        .distinct()
+        .toList();
+  }
+
+  Optional<String> wwidOf(String disk) {
+    return files
+        .text("sys/block/" + disk + "/wwid")
+        .or(() -> files.text("sys/block/" + disk + "/device/wwid"))
+        .map(id -> id.replaceAll("\\s+", " "));
+  }
+
+  long sizeBytes(String disk) {
+    return files.count("sys/block/" + disk + "/size").orElse(0L) * SECTOR_BYTES;
+  }
+}

@@ -1,0 +1,195 @@
+package io.rdmabench.runner.storage.file;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
+
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.target.CleanupRecord;
+import io.rdmabench.runner.storage.target.CommandRunner;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.target.StorageException;
+import io.rdmabench.runner.storage.transport.SmbConnections;
+import io.rdmabench.runner.storage.transport.StorageServicesReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Mounts NFS exports and SMB shares, and says in words why one would not mount. */
+final class NetworkMounts {
+  private NetworkMounts() {}
+
+  static PrivateMount mount(
+      CleanupRecord intent, StorageEnvironment surroundings, CommandRunner programs) {
+    Path mountPoint;
+    try {
+      mountPoint =
+          Files.createDirectories(surroundings.stateDirectory().resolve("mount")).toRealPath();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return switch (intent.work().target()) {
+      case TargetSpec.Nfs nfs ->
+          PrivateMount.of(
+              "mount.nfs",
+              nfs.label(),
+              mountPoint,
+              options(nfs, intent),
+              "",
+              programs,
+              failure -> explain(nfs, intent.overRdma(), failure));
+      case TargetSpec.Smb smb ->
+          mount(
+              smb,
+              intent.overRdma(),
+              mountPoint,
+              Stream.of("username", "password", "domain")
+                  .flatMap(
+                      key ->
+                          surroundings
+                              .smbCredential()
+                              .apply(intent.work(), key)
+                              .map(value -> key + "=" + value + "\n")
+                              .stream())
+                  .collect(joining()),
+              programs);
+      default -> throw new IllegalArgumentException(intent.work().target().label());
+    };
+  }
+
+  private static PrivateMount mount(
+      TargetSpec.Smb smb, boolean overRdma, Path mountPoint, String login, CommandRunner programs) {
+    // Without guest or a password, the helper would ask the terminal for one.
+    String options =
+        "vers=3.1.1,nosharesock,nosuid,nodev,noexec,"
+            + (login.contains("password=") ? "credentials=/dev/stdin" : "guest")
+            + (overRdma ? ",rdma" : "");
+    return PrivateMount.of(
+        "mount.cifs",
+        smb.label(),
+        mountPoint,
+        options,
+        login,
+        programs,
+        failure ->
+            explain(
+                smb,
+                overRdma,
+                failure,
+                () -> mount(smb, false, mountPoint, login, programs).close()));
+  }
+
+  /** Soft, so that I/O to a dead server ends and the mount can go. Only our own file is written. */
+  private static String options(TargetSpec.Nfs nfs, CleanupRecord intent) {
+    String family = nfs.server().contains(":") ? "6" : "";
+    return Stream.of(
+            intent.overRdma()
+                ? "proto=rdma%s,port=%d".formatted(family, portOf(nfs))
+                : "proto=tcp" + family,
+            "soft,retry=0,retrans=1,timeo=" + intent.work().stallTimeout().toMillis() / 100,
+            "nolock,nosharecache,nosuid,nodev,noexec",
+            nfs.version() == null ? "" : "vers=" + nfs.version(),
+            nfs.connections() == null ? "" : "nconnect=" + nfs.connections())
+        .filter(not(String::isEmpty))
+        .collect(joining(","));
+  }
+
+  private static int portOf(TargetSpec.Nfs nfs) {
+    return requireNonNullElse(nfs.port(), TargetSpec.Nfs.RDMA_PORT);
+  }
+
+  private static StorageException explain(
+      TargetSpec.Nfs nfs, boolean overRdma, CommandRunner.CommandResult failure) {
+    if (overRdma
+        && failure.mentions(
+            "incorrect mount option", "protocol is not supported", "Protocol not supported")
+        && !StorageServicesReader.hasNfsOverRdma(SystemFiles.LIVE)) {
+      return new StorageException(
+          StorageOutcome.Cause.RdmaModuleMissing,
+          "This host's kernel cannot load rpcrdma, the module that carries NFS over RDMA. "
+              + failure.said(),
+          StorageServices.RPCRDMA_REMEDY);
+    } else if (failure.mentions(
+        "Connection refused", "timed out", "No route to host", "unreachable", "not connected")) {
+      return new StorageException(
+          StorageOutcome.Cause.StorageUnreachable,
+          "%s does not answer NFS %s. %s"
+              .formatted(
+                  nfs.server(),
+                  overRdma ? "over RDMA on port " + portOf(nfs) : "over TCP",
+                  failure.said()),
+          overRdma
+              ? "Check that this is its address on the RDMA network. "
+                  + StorageServices.NFS_LISTENER_REMEDY
+                  + " rdmabench inspect there says what is missing."
+              : "Check that its NFS server is running.");
+    } else if (failure.mentions("access denied", "No such file or directory", "not permitted")) {
+      return new StorageException(
+          StorageOutcome.Cause.StorageAccessDenied,
+          "The server does not export %s to this host. %s".formatted(nfs.path(), failure.said()),
+          "Check the path and this host's RDMA address against exportfs -v on the server. Over RDMA"
+              + " the export needs the option insecure on older kernels.");
+    }
+    return StorageException.setup(
+        "%s could not be mounted. %s".formatted(nfs.label(), failure.said()),
+        "Check server and version, and read the kernel's log on this host.");
+  }
+
+  private static StorageException explain(
+      TargetSpec.Smb smb,
+      boolean overRdma,
+      CommandRunner.CommandResult failure,
+      Runnable tryOverTcp) {
+    boolean builtWithout =
+        SystemFiles.LIVE
+            .text(SmbConnections.DEBUG_DATA)
+            .flatMap(SmbConnections::builtWithSmbDirect)
+            .equals(Optional.of(false));
+    if (overRdma && builtWithout) {
+      return new StorageException(
+          StorageOutcome.Cause.RdmaModuleMissing,
+          "This host's kernel was built without SMB Direct (CONFIG_CIFS_SMB_DIRECT), so it cannot"
+              + " mount a share over RDMA.",
+          "Use a kernel that has that option, or build its module cifs again with it. Debian's has"
+              + " not.");
+    } else if (failure.mentions("error(13)", "error(126)", "error(127)", "error(128)")) {
+      return new StorageException(
+          StorageOutcome.Cause.StorageAccessDenied,
+          "%s refused the login to the share %s.".formatted(smb.server(), smb.share()),
+          "Check username, password and domain in the Secret, or on the command line in"
+              + " RDMABENCH_SMB_USERNAME, RDMABENCH_SMB_PASSWORD and RDMABENCH_SMB_DOMAIN.");
+    } else if (failure.mentions(
+        "error(111)",
+        "error(112)",
+        "error(113)",
+        "error(115)",
+        "could not connect",
+        "Unable to find suitable address")) {
+      return new StorageException(
+          StorageOutcome.Cause.StorageUnreachable,
+          "%s does not answer SMB. %s".formatted(smb.server(), failure.said()),
+          "Check its address, and that its SMB server is running.");
+    } else if (failure.mentions("error(2)") && overRdma) {
+      // The kernel says the same of a share that does not exist, and for that, this throws.
+      tryOverTcp.run();
+      return new StorageException(
+          StorageOutcome.Cause.StorageUnreachable,
+          "%s serves the share %s over TCP, and does not answer SMB Direct."
+              .formatted(smb.server(), smb.share()),
+          "Check that this is its address on the RDMA network. Samba has no SMB Direct; ksmbd and"
+              + " Windows do. rdmabench inspect there says what is missing.");
+    } else if (failure.mentions("error(2)")) {
+      return StorageException.setup(
+          "%s has no share %s.".formatted(smb.server(), smb.share()), "Check its name.");
+    }
+    return StorageException.setup(
+        "%s could not be mounted. %s".formatted(smb.label(), failure.said()),
+        "Read the kernel's log on this host.");
+  }
+}

@@ -1,0 +1,5 @@
+/** What block and file targets share: the cleanup record, commands with timeouts, and fio. */
+@NullMarked
+package io.rdmabench.runner.storage.target;
+
+import org.jspecify.annotations.NullMarked;

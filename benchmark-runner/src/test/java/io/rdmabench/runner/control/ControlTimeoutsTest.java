@@ -1,0 +1,131 @@
+package io.rdmabench.runner.control;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.runner.ManualClock;
+import io.rdmabench.runner.MeasurementException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** No wait for a peer lasts for ever. Each peer is a socket of this test on loopback. */
+@Timeout(60)
+class ControlTimeoutsTest {
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  private final ManualClock clock = new ManualClock();
+  private final StopSignal stop = new StopSignal();
+
+  record Word() {}
+
+  @Test
+  void aPortWhereNothingListensIsCalledForThePeerTimeout() throws IOException {
+    try (var bound = new Socket()) {
+      bound.bind(new InetSocketAddress(LOOPBACK, 0));
+
+      assertLost(
+          failureOfCall(bound.getLocalPort(), Duration.ofMinutes(1)),
+          "did not answer on 127.0.0.1:" + bound.getLocalPort());
+      assertThat(clock.elapsed()).isBetween(Duration.ofSeconds(60), Duration.ofSeconds(61));
+    }
+  }
+
+  @Test
+  void aServerThatSaysNothingIsGivenUp() throws IOException {
+    try (var silent = new ServerSocket(0, 8, LOOPBACK)) {
+      assertLost(
+          failureOfCall(silent.getLocalPort(), Duration.ofMillis(1)), "within 1ms: Read timed out");
+    }
+  }
+
+  @Test
+  void soIsOneThatHangsUpInTheHandshake() throws IOException {
+    try (var server = new ServerSocket(0, 8, LOOPBACK)) {
+      Thread.ofVirtual()
+          .start(
+              () -> {
+                while (!server.isClosed()) {
+                  try (Socket caller = server.accept()) {
+                    caller.getOutputStream().write("rdmabench/1\n".getBytes(US_ASCII));
+                    caller.shutdownOutput();
+                    caller.getInputStream().transferTo(OutputStream.nullOutputStream());
+                  } catch (IOException closed) {
+                    // The test looks at what the caller made of it.
+                  }
+                }
+              });
+
+      assertLost(failureOfCall(server.getLocalPort(), Duration.ofSeconds(2)), "within 2s");
+    }
+  }
+
+  @Test
+  void aStopEndsACallThatIsBlocked() throws IOException {
+    try (var silent = new ServerSocket(0, 8, LOOPBACK)) {
+      var failure =
+          CompletableFuture.supplyAsync(
+              () -> failureOfCall(silent.getLocalPort(), Duration.ofHours(1)));
+      try (var _ = silent.accept()) {
+        stop.raise();
+
+        assertThat(failure).succeedsWithin(Duration.ofSeconds(30)).isNotNull();
+        assertThat(clock.elapsed()).isZero();
+      }
+    }
+  }
+
+  @Test
+  void aPeerThatIsAliveButGetsNowhereIsGivenUpAtTheLimit() {
+    var credentials = new ControlConfig("secret", Duration.ofMinutes(1), clock);
+    try (var listener =
+            ControlListener.start(
+                new InetSocketAddress(LOOPBACK, 0),
+                credentials,
+                channel -> {
+                  channel.send(channel.receive(Word.class));
+                  var _ = catchThrowable(() -> channel.receive(Word.class));
+                },
+                _ -> {});
+        ControlChannel channel =
+            ControlDialer.dial("server", address(listener.port()), credentials, stop)) {
+      channel.setTimeLimit(Duration.ofMinutes(9));
+      clock.sleep(Duration.ofMinutes(10));
+      assertThat(channel.exchange(new Word(), Word.class)).isEqualTo(new Word());
+
+      clock.sleep(Duration.ofSeconds(1));
+
+      assertThatThrownBy(() -> channel.receive(Word.class))
+          .hasMessageContaining("did not end within 10m");
+    }
+  }
+
+  private MeasurementException failureOfCall(int port, Duration peerTimeout) {
+    var credentials = new ControlConfig("secret", peerTimeout, clock);
+    return catchThrowableOfType(
+        MeasurementException.class,
+        () -> ControlDialer.dial("server", address(port), credentials, stop));
+  }
+
+  private static ControlAddress address(int port) {
+    return new ControlAddress(LOOPBACK.getHostAddress(), port);
+  }
+
+  private static void assertLost(MeasurementException failure, String words) {
+    assertThat(failure).hasMessageContaining(words);
+    assertThat(failure.kind()).isEqualTo(Cause.PeerLost);
+    assertThat(failure.remedy()).contains("rdmabench serve", "firewall");
+  }
+}

@@ -1,0 +1,49 @@
+package io.rdmabench.runner.engine.stats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PassStatisticsTest {
+  private static final long SECOND = 1_000_000_000;
+
+  @Test
+  void threadsThatDidNotOverlapAreNotAddedAsIfTheyHad() {
+    CompletionTimeline early = lap(0, 1000);
+    CompletionTimeline late = lap(SECOND, 1000);
+
+    assertTally(List.of(early, late), new EndpointResult.MessageRate(2000, 2, 1000, 1000, 0.1));
+    assertTally(List.of(early, early), new EndpointResult.MessageRate(2000, 1, 2000, 2000, 0.1));
+  }
+
+  @Test
+  void aPauseShowsInTheWorstInterval() {
+    CompletionTimeline paused = lap(0, 1000, 0, 4000);
+
+    assertTally(List.of(paused), new EndpointResult.MessageRate(5000, 3, 0, 4000, 0.1));
+  }
+
+  @Test
+  void fewMessagesMakeLongerIntervals() {
+    assertThat(PassStatistics.messageRate(List.of(lap(0, 64, 64)), 2).intervalSeconds())
+        .isEqualTo(1);
+  }
+
+  private static void assertTally(
+      List<CompletionTimeline> threads, EndpointResult.MessageRate expected) {
+    assertThat(PassStatistics.messageRate(threads, 1))
+        .usingRecursiveComparison()
+        .withEqualsForType((a, b) -> Math.abs(a - b) < 1e-6, Double.class)
+        .isEqualTo(expected);
+  }
+
+  private static CompletionTimeline lap(long startNanos, long... messagesEachSecond) {
+    var timeline = new CompletionTimeline();
+    timeline.restart(startNanos, 0);
+    for (long messages : messagesEachSecond) {
+      timeline.add(timeline.endNanos() + SECOND, timeline.messages() + messages);
+    }
+    return timeline;
+  }
+}

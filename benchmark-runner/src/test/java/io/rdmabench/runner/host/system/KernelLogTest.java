@@ -1,0 +1,106 @@
+package io.rdmabench.runner.host.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rdmabench.model.host.KernelLine;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class KernelLogTest {
+  private static final KernelPatterns BUILT_IN = KernelPatterns.load();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "Rdma | mlx5_core 0000:1a:00.0: wait_func:1137:(pid 9): CREATE_QP(0x500) timeout. Will"
+            + " cause a leak of a command resource",
+        "Rdma | mlx5_core 0000:1a:00.0: Port module event[error]: module 0, Cable error, High"
+            + " Temperature",
+        "Rdma | infiniband mlx5_0: dump_cqe:272:(pid 0): WC error: 4, Message: local protection"
+            + " error",
+        "Pcie | pcieport 0000:00:02.0: AER: Corrected error received: 0000:1a:00.0",
+        "Iommu | DMAR: [DMA Read NO_PASID] Request device [1a:00.0] fault addr 0x7f000000",
+        "Iommu | mlx5_core 0000:1a:00.0: AMD-Vi: Event logged [IO_PAGE_FAULT domain=0x0010]",
+        "Gpu | NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.",
+        "Gpu | amdgpu 0000:c1:00.0: amdgpu: GPU reset begin!",
+        " | pcieport 0000:00:02.0: AER: enabled with IRQ 27",
+        " | pcieport 0000:00:02.0: DPC: error containment capabilities: Int Msg #0",
+        " | DMAR: Default domain, interrupt remapping on",
+        " | mlx5_core 0000:1a:00.0: Port module event: module 1, Cable unplugged",
+        " | EXT4-fs error (device sda1)"
+      })
+  void errorsAreToldFromNotices(KernelLine.Kind kind, String line) {
+    assertThat(BUILT_IN.kindOf(line)).isEqualTo(Optional.ofNullable(kind));
+  }
+
+  @Test
+  void aFloodIsCountedAndALongLineIsCut() {
+    Stream<String> flood =
+        IntStream.range(0, 500)
+            .mapToObj(
+                i ->
+                    "3,%d,1000,-;DMAR: Request device [1a:00.0] fault addr 0x7f%06x"
+                        .formatted(i, i));
+    List<KernelLine> lines =
+        KernelLog.select(
+            Stream.concat(flood, Stream.of("NVRM: Xid " + "x".repeat(5000))), BUILT_IN, null);
+    assertThat(lines)
+        .map(KernelLine::count, line -> line.text().length())
+        .containsExactly(tuple(500, 52), tuple(1, 240));
+    assertThat(
+            KernelLog.select(
+                IntStream.range(0, 50).mapToObj(i -> "NVRM: Xid " + i), BUILT_IN, null))
+        .hasSize(5)
+        .last()
+        .extracting(KernelLine::text)
+        .isEqualTo("NVRM: Xid 49");
+  }
+
+  @Test
+  void aFloodOfOneKindHidesNoOtherAndItsProcessesAreOneFault() {
+    Stream<String> log =
+        Stream.of(
+                IntStream.range(0, 30)
+                    .mapToObj(
+                        pid ->
+                            "mlx5_core 0000:1a:00.0: wait_func:1137:(pid %d): timeout"
+                                .formatted(pid)),
+                IntStream.range(0, 50).mapToObj(i -> "NVRM: Xid " + i))
+            .flatMap(lines -> lines);
+    List<KernelLine> lines = KernelLog.select(log, BUILT_IN, null);
+    assertThat(lines)
+        .filteredOn(line -> line.kind() == KernelLine.Kind.Rdma)
+        .map(KernelLine::count)
+        .containsExactly(30);
+    assertThat(lines.stream().mapToLong(KernelLine::totalLines).sum()).isEqualTo(80);
+  }
+
+  @Test
+  void anAdministratorsPatternsAddAndSilence() {
+    var patterns =
+        new KernelPatterns(
+            Stream.concat(
+                    KernelPatterns.parse(
+                        "\ufeff# ours\r\n\r\nrdma  ^ourcard: .* bad\r\nIgnore Xid .*: 13,\r\n", "x")
+                        .stream(),
+                    BUILT_IN.rules().stream())
+                .toList());
+    assertThat(
+            Stream.of("ourcard: so bad", "NVRM: Xid (PCI): 13, x", "NVRM: Xid (PCI): 79, x")
+                .map(patterns::kindOf))
+        .containsExactly(
+            Optional.of(KernelLine.Kind.Rdma), Optional.empty(), Optional.of(KernelLine.Kind.Gpu));
+    assertThatThrownBy(() -> KernelPatterns.parse("\nDisk sda", "the file"))
+        .hasMessageContainingAll("the file, line 2", "Disk sda", "Rdma, Pcie");
+    assertThatThrownBy(() -> KernelPatterns.parse("Gpu (", "the file"))
+        .hasMessageContainingAll("line 1", "Unclosed group");
+  }
+}

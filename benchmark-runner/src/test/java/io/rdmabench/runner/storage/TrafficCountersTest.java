@@ -1,0 +1,111 @@
+package io.rdmabench.runner.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.storage.FioProfile;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.HostObservations;
+import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.runner.host.system.FakeSysfs;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TrafficCountersTest {
+  private static final StorageTransport KERNEL =
+      new StorageTransport("nfs4", StorageTransport.TransportType.Rdma, "");
+
+  @TempDir Path root;
+
+  private TrafficCounters meter() {
+    return new TrafficCounters(
+        new SystemFiles(root),
+        new FioProfile(
+            "p", StorageTestSpec.Operation.Read, StorageTestSpec.Access.Random, 4096, 1, 1),
+        KERNEL);
+  }
+
+  private void count(String device, long receivedWords, int flaps) throws IOException {
+    String counters = "sys/class/infiniband/%s/ports/1/counters/".formatted(device);
+    new FakeSysfs(root)
+        .with(counters + "port_xmit_data", "0")
+        .with(counters + "port_rcv_data", String.valueOf(receivedWords))
+        .with(counters + "link_downed", String.valueOf(flaps));
+  }
+
+  @Test
+  void onlyThePortThatCarriedTheDataHasItsRisesKept() throws IOException {
+    count("mlx5_0", 0, 12);
+    count("mlx5_1", 0, 0);
+    TrafficCounters meter = meter();
+    count("mlx5_0", 1_000_000, 13);
+    count("mlx5_1", 100, 5);
+
+    assertThat(meter.counterDeltas())
+        .map(HostObservations.PortCounterDeltas::device, port -> port.counters().events())
+        .containsExactly(tuple("mlx5_0", Map.of("link_downed", 1L)));
+  }
+
+  @Test
+  void aFlapBetweenTwoProfilesCountsOnce() throws IOException {
+    count("mlx5_0", 0, 12);
+    TrafficCounters first = meter();
+    count("mlx5_0", 1_000_000, 12);
+    assertThat(first.counterDeltas().getFirst().counters().events()).isEmpty();
+
+    count("mlx5_0", 1_000_100, 13);
+    TrafficCounters second = meter();
+    count("mlx5_0", 2_000_100, 13);
+    Counters risen = second.counterDeltas().getFirst().counters();
+    assertThat(risen.events()).isEqualTo(Map.of("link_downed", 1L));
+    assertThat(risen.bytes().received()).isEqualTo(4_000_000);
+
+    TrafficCounters third = meter();
+    count("mlx5_0", 3_000_000, 13);
+    assertThat(third.counterDeltas().getFirst().counters().events()).isEmpty();
+  }
+
+  @Test
+  void aWordOfTheKernelsThatIsNotConclusiveAlwaysHasAnIdleReading() throws IOException {
+    count("mlx5_0", 0, 0);
+    TrafficCounters meter = meter();
+    var lustre = new StorageTransport("lustre", StorageTransport.TransportType.Rdma, "");
+    var figures = new FioResult(1, 1, 1, 1, null, null);
+    // So that the meter's pause ends at once.
+    LockSupport.unpark(Thread.currentThread());
+
+    assertThat(meter.proof(lustre, figures).idleBytesPerSecond()).isZero();
+    assertThat(meter.proof(KERNEL, figures).idleBytesPerSecond()).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sys/class/net/", "proc/1/root/sys/class/net/"})
+  void whatIpOverInfiniBandCarriedIsNoProofOfRdma(String interfaces) throws IOException {
+    count("mlx5_0", 0, 0);
+    var tree =
+        new FakeSysfs(root)
+            .with(interfaces + "ib0/type", "32")
+            .with(interfaces + "ib0/statistics/rx_bytes", "500")
+            .with(interfaces + "bond0/type", "32")
+            .with(interfaces + "bond0/bonding/slaves", "ib0")
+            .with(interfaces + "eth0/type", "1");
+    TrafficCounters meter = meter();
+    count("mlx5_0", 1_000_000, 0);
+    for (String wire : List.of("ib0", "bond0", "eth0")) {
+      tree.with(interfaces + wire + "/statistics/rx_bytes", "3900500");
+    }
+
+    assertThat(meter.proof(KERNEL, new FioResult(3_800_000, 1, 1, 1, null, null)).rdmaBytes())
+        .isEqualTo(100_000);
+  }
+}

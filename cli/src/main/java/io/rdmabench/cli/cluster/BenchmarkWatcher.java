@@ -1,0 +1,82 @@
+package io.rdmabench.cli.cluster;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.cli.doctor.OperatorChecks;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.units.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+
+/**
+ * Waits for a benchmark's end. It asks and does not watch, since each of a thousand runners' writes
+ * would reach a watch.
+ */
+public record BenchmarkWatcher(
+    BenchmarkClient benchmarks, ProgressLine progress, InstantSource clock) {
+  private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+  /** How long an API server may be away, as in an upgrade. */
+  private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
+
+  /** Returns the benchmark in its final phase. */
+  public RdmaBenchmark untilEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
+      throws InterruptedException {
+    String name = benchmark.getMetadata().getName();
+    var farewell = new Thread(() -> progress.note(goesOn(name)));
+    Runtime.getRuntime().addShutdownHook(farewell);
+    try {
+      return follow(benchmark, timeout);
+    } finally {
+      progress.clear();
+      Runtime.getRuntime().removeShutdownHook(farewell);
+    }
+  }
+
+  private RdmaBenchmark follow(RdmaBenchmark benchmark, Optional<Duration> timeout)
+      throws InterruptedException {
+    String name = benchmark.getMetadata().getName();
+    Instant start = clock.instant();
+    Instant answered = start;
+    boolean warned = false;
+    RdmaBenchmark seen = benchmark;
+    while (!ReportFetcher.phaseOf(seen).isFinal()) {
+      Duration elapsed = Duration.between(start, clock.instant());
+      progress.show(seen.statusOrEmpty(), elapsed);
+      if (timeout.filter(limit -> elapsed.compareTo(limit) >= 0).isPresent()) {
+        throw new CommandException(
+            "It had not ended after %s. %s"
+                .formatted(Times.format(timeout.orElseThrow()), goesOn(name)));
+      }
+      if (!warned
+          && seen.statusOrEmpty().phase() == null
+          && elapsed.compareTo(OperatorChecks.PHASE_TIMEOUT) > 0) {
+        progress.note(
+            "note: no operator has taken it up. kubectl rdmabench doctor says what to do.");
+        warned = true;
+      }
+      Thread.sleep(INTERVAL);
+      try {
+        seen =
+            benchmarks
+                .refresh(benchmark)
+                .orElseThrow(
+                    () ->
+                        new CommandException(
+                            name + " was deleted before it ended, and its results with it."));
+        answered = clock.instant();
+      } catch (KubernetesClientException e) {
+        if (!ApiErrors.isPassing(e) || clock.instant().isAfter(answered.plus(MAX_OUTAGE))) {
+          throw new CommandException(ApiErrors.explain(e) + " " + goesOn(name));
+        }
+      }
+    }
+    return seen;
+  }
+
+  private static String goesOn(String name) {
+    return "%1$s goes on in the cluster. Follow it with kubectl rdmabench report %1$s --wait, or stop it with kubectl rdmabench cancel %1$s."
+        .formatted(name);
+  }
+}

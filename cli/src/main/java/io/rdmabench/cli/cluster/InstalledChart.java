@@ -1,0 +1,78 @@
+package io.rdmabench.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.pod.RunnerSettings;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.RailSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.model.json.Json;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The chart as it is installed, known by its operator.
+ *
+ * @param settings the chart's values, as the operator is given them
+ */
+public record InstalledChart(Deployment operator, JsonNode settings) {
+  public static final String OPERATOR = "rdmabench-operator";
+
+  /** Looks in every namespace unless it is given one. */
+  public static List<InstalledChart> find(KubernetesClient client, Optional<String> namespace) {
+    var deployments = client.apps().deployments();
+    return (namespace.isPresent()
+            ? deployments.inNamespace(namespace.get())
+            : deployments.inAnyNamespace())
+        .withField("metadata.name", OPERATOR).list().getItems().stream()
+            .map(operator -> new InstalledChart(operator, settingsOf(operator)))
+            .toList();
+  }
+
+  public String namespace() {
+    return operator.getMetadata().getNamespace();
+  }
+
+  public String version() {
+    return operator.getMetadata().getLabels().getOrDefault("app.kubernetes.io/version", "unknown");
+  }
+
+  /** The command may be newer than the chart. */
+  public boolean hasKnownSettings() {
+    return settings.path("runner").has("architectures");
+  }
+
+  public RunnerSettings runner() {
+    return Json.MAPPER.convertValue(settings.get("runner"), RunnerSettings.class);
+  }
+
+  /** Of a benchmark that leaves all to the chart, and that one node is enough for. */
+  public Plan plainestPlan() {
+    return Planner.plan(
+        Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
+        runner()
+            .policy(
+                List.of(Json.MAPPER.convertValue(settings.get("rails"), RailSpec[].class)),
+                Json.MAPPER.convertValue(settings.get("tolerance"), ToleranceSpec.class)));
+  }
+
+  /** Each as namespace/name. */
+  public List<String> attachments() {
+    return settings.path("rails").findValuesAsText("attachment").stream()
+        .map(name -> name.contains("/") ? name : namespace() + "/" + name)
+        .distinct()
+        .toList();
+  }
+
+  private static JsonNode settingsOf(Deployment operator) {
+    return operator.getSpec().getTemplate().getSpec().getContainers().stream()
+        .flatMap(container -> container.getEnv().stream())
+        .filter(variable -> variable.getName().equals("RDMABENCH_SETTINGS"))
+        .map(variable -> Json.read(variable.getValue(), JsonNode.class))
+        .findFirst()
+        .orElse(Json.MAPPER.missingNode());
+  }
+}

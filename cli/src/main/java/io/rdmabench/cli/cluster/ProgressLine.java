@@ -1,0 +1,78 @@
+package io.rdmabench.cli.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.report.view.PlainText;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+
+/**
+ * Shows how far a benchmark is: one line that is redrawn on a terminal, and elsewhere a line for
+ * each step worth a log's space.
+ */
+public final class ProgressLine {
+  private static final String CLEAR_LINE = "\r\u001b[K";
+
+  // A line that wrapped could not be drawn over.
+  private static final String WRAP_OFF = "\u001b[?7l";
+  private static final String WRAP_ON = "\u001b[?7h";
+
+  private static final int BAR_CELLS = 20;
+  private static final int PERCENT_PER_LINE = 10;
+
+  private final PrintWriter err;
+  private final boolean redraws;
+  private String lastStep = "";
+
+  public ProgressLine(PrintWriter err, boolean redraws) {
+    this.err = err;
+    this.redraws = redraws;
+  }
+
+  public void show(BenchmarkStatus status, Duration elapsed) {
+    Phase phase = requireNonNullElse(status.phase(), Phase.Queued);
+    int percent =
+        status.summary() == null
+            ? 0
+            : Integer.parseInt(status.summary().progress().replace("%", ""));
+    String message =
+        PlainText.escape(requireNonNullElse(status.message(), "Waiting for the operator."));
+    String time =
+        String.format(Locale.ROOT, "%d:%02d", elapsed.toMinutes(), elapsed.toSecondsPart());
+    String step =
+        phase == Phase.Running
+            ? phase + " " + percent / PERCENT_PER_LINE + message.replaceAll("[0-9]", "")
+            : phase + message;
+    if (redraws) {
+      int done = percent * BAR_CELLS / 100;
+      err.print(
+          CLEAR_LINE
+              + WRAP_OFF
+              + "%s [%s%s] %d%% %s: %s"
+                  .formatted(
+                      time, "#".repeat(done), "-".repeat(BAR_CELLS - done), percent, phase, message)
+              + WRAP_ON);
+      err.flush();
+    } else if (!step.equals(lastStep)) {
+      err.println(
+          "%s %s%s: %s"
+              .formatted(time, phase, phase == Phase.Running ? " " + percent + "%" : "", message));
+    }
+    lastStep = step;
+  }
+
+  public void note(String text) {
+    clear();
+    err.println(PlainText.escape(text));
+  }
+
+  public void clear() {
+    if (redraws) {
+      err.print(CLEAR_LINE);
+      err.flush();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.rdmabench.cli.cluster;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.analysis.compare.ComparedRun;
+import io.rdmabench.analysis.judge.Reports;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.storage.StorageMeasurements;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.store.Chunk;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.StoredRun;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a benchmark has stored so far. Until its first round it has only its status. */
+public final class ReportFetcher {
+  private final RdmaBenchmark benchmark;
+  private final BenchmarkStatus status;
+  private final Optional<StoredRun> stored;
+
+  public ReportFetcher(KubernetesClient client, RdmaBenchmark benchmark) {
+    this.benchmark = benchmark;
+    status = benchmark.statusOrEmpty();
+    stored =
+        Optional.ofNullable(status.resultsRef())
+            .map(
+                where ->
+                    new StoredRun(
+                        client,
+                        new RunRef(name(), benchmark.getMetadata().getUid(), where.namespace())));
+  }
+
+  public static Phase phaseOf(RdmaBenchmark benchmark) {
+    return requireNonNullElse(benchmark.statusOrEmpty().phase(), Phase.Queued);
+  }
+
+  public Report report() {
+    return readably(
+        () -> {
+          List<Host> hosts = hosts();
+          ObjectMapper sparing = Json.forManyResults();
+          List<Outcome> outcomes =
+              stored.stream()
+                  .flatMap(run -> run.configMaps(Role.RESULTS))
+                  .flatMap(chunk -> Chunk.in(chunk).read(Outcome.class, sparing).stream())
+                  .toList();
+          Report report =
+              Reports.of(header(), verdict(), marks(), outcomes, hosts).withStorage(storage(hosts));
+          checkWhole(report);
+          return report;
+        });
+  }
+
+  /** The verdict alone, for a caller who may not read the ConfigMaps. */
+  public Report summary() {
+    return Reports.of(header(), verdict(statusFindings()), List.of(), List.of(), List.of());
+  }
+
+  public List<Thresholds> marks() {
+    return readably(() -> documents(Role.MARKS, Thresholds.class).toList());
+  }
+
+  public List<RunnerLog> logs() {
+    return readably(() -> documents(Role.LOGS, RunnerLog.class).toList());
+  }
+
+  /** Its measurements are read as the comparison takes them. */
+  public ComparedRun run() {
+    return readably(
+        () -> {
+          List<Host> hosts = hosts();
+          return new ComparedRun(
+                  name(),
+                  benchmark.specOrEmpty(),
+                  hosts,
+                  documents(Role.RESULTS, Outcome.class),
+                  storage(hosts))
+              .without(
+                  stored.flatMap(StoredRun::ledger).map(RunCheckpoint::busyNodes).orElse(Set.of()));
+        });
+  }
+
+  public Report.Benchmark header() {
+    return new Report.Benchmark(
+        name(),
+        benchmark.getMetadata().getUid(),
+        instant(status.startTime()),
+        instant(status.completionTime()),
+        benchmark.specOrEmpty());
+  }
+
+  private String name() {
+    return benchmark.getMetadata().getName();
+  }
+
+  private Verdict verdict() {
+    return verdict(
+        status.omittedFindings() == null
+            ? statusFindings()
+            : stored.map(StoredRun::findings).orElseGet(this::statusFindings));
+  }
+
+  private Verdict verdict(List<Finding> findings) {
+    return new Verdict(
+        phaseOf(benchmark),
+        requireNonNullElse(status.message(), "The operator has not yet taken it up."),
+        requireNonNullElse(status.tests(), List.of()),
+        findings,
+        Set.of());
+  }
+
+  private List<Finding> statusFindings() {
+    return requireNonNullElse(status.findings(), List.of());
+  }
+
+  private List<Host> hosts() {
+    return stored.map(StoredRun::hosts).orElse(List.of()).stream()
+        .sorted(comparing(Host::node, Words.NATURAL_ORDER))
+        .toList();
+  }
+
+  private List<StorageMeasurement> storage(List<Host> hosts) {
+    return StorageMeasurements.of(documents(Role.STORAGE, StorageOutcome.class).toList(), hosts);
+  }
+
+  private <T> Stream<T> documents(Role role, Class<T> type) {
+    return stored.stream().flatMap(run -> run.documents(role, type));
+  }
+
+  /** A report that lacked the slow pair would contradict its own verdict. */
+  private void checkWhole(Report report) {
+    long judged = report.tests().stream().mapToLong(TestSummary::measurements).sum();
+    long found =
+        report.measurements().stream().filter(measured -> !measured.retest()).count()
+            + report.storageMeasurements().size();
+    if (found < judged) {
+      throw new CommandException(
+          "The stored results of %s are cut short: %d of its %d measurements are left. Some of its ConfigMaps were deleted. Its verdict is still in: kubectl get rdmabenchmark %1$s -o yaml"
+              .formatted(name(), found, judged));
+    }
+  }
+
+  private <T> T readably(Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (UncheckedIOException e) {
+      throw unreadable(name(), e);
+    }
+  }
+
+  /** For stored results that cannot be unpacked, or not understood. */
+  public static CommandException unreadable(String name, UncheckedIOException failure) {
+    return new CommandException(
+        failure.getCause() instanceof com.fasterxml.jackson.databind.JsonMappingException
+            ? "The stored results of %s hold a value that this rdmabench does not know. If the chart is of a newer version, upgrade rdmabench."
+                .formatted(name)
+            : "The stored results of %s are damaged: a ConfigMap cannot be unpacked. Run it again with kubectl rdmabench rerun."
+                .formatted(name));
+  }
+
+  private static @Nullable Instant instant(@Nullable String time) {
+    return time == null ? null : Instant.parse(time);
+  }
+}

@@ -1,0 +1,196 @@
+package io.rdmabench.cli.cvs;
+
+import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.input.InvalidInputException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code expected_results}: test, then case, then message size, then limits. */
+final class ExpectedResults {
+  private static final String ROOT = "expected_results";
+  static final String BATCH = "TRANSFER_SIZE";
+  static final String QUEUE_PAIRS = "QP_COUNT";
+
+  /** It only sizes MORI's first buffer: the sweep sets the size of a message. */
+  private static final String BUFFER = "BUFF_SIZE";
+
+  private static final Map<String, Operation> OPERATIONS =
+      Map.of(
+          "io_read",
+          Operation.Read,
+          "read",
+          Operation.Read,
+          "io_write",
+          Operation.Write,
+          "write",
+          Operation.Write);
+
+  /** A latency mark that asks this much more than the bandwidth mark beside it is worth a word. */
+  private static final double MUCH_STRICTER = 1.05;
+
+  private final ImportNotes notes;
+  private final List<CvsThreshold> marks = new ArrayList<>();
+
+  private ExpectedResults(ImportNotes notes) {
+    this.notes = notes;
+  }
+
+  static List<CvsThreshold> of(JsonNode config, ImportNotes notes) {
+    var reader = new ExpectedResults(notes);
+    entries(ROOT, config.path(ROOT))
+        .forEach(
+            test -> reader.readTest(ROOT + "." + test.getKey(), test.getKey(), test.getValue()));
+    if (reader.marks.isEmpty()) {
+      notes.remark("The file gives no pass mark for reads or writes.");
+    }
+    return reader.marks;
+  }
+
+  static boolean isCarried(String test) {
+    return OPERATIONS.containsKey(test);
+  }
+
+  private void readTest(String path, String test, JsonNode cases) {
+    Operation operation = OPERATIONS.get(test);
+    if (operation == null) {
+      notes.notCarried(
+          path,
+          test.startsWith("ibgda")
+              ? "the GPU starts these transfers (IBGDA), and rdmabench starts all from the CPU."
+              : "only io_read and io_write have a counterpart.");
+      return;
+    }
+    for (Map.Entry<String, JsonNode> entry : entries(path, cases)) {
+      String here = path + "." + entry.getKey();
+      Map<String, String> parameters = parameters(entry.getKey());
+      if (!parameters.containsKey(BATCH)) {
+        notes.notCarried(
+            here,
+            "its key names no batch size. Write it like"
+                + " BUFF_SIZE:16384,TRANSFER_SIZE:128,QP_COUNT:1.");
+        continue;
+      }
+      parameters.keySet().stream()
+          .filter(name -> !Set.of(BATCH, QUEUE_PAIRS, BUFFER).contains(name))
+          .forEach(
+              name ->
+                  notes.notCarried(
+                      name + " in " + here, "it is not known, and the marks hold without it."));
+      int batchSize = count(here, parameters.get(BATCH));
+      Integer queuePairs =
+          parameters.containsKey(QUEUE_PAIRS) ? count(here, parameters.get(QUEUE_PAIRS)) : null;
+      for (Map.Entry<String, JsonNode> size : entries(here, entry.getValue())) {
+        readLimits(
+            here + "." + size.getKey(),
+            size.getValue(),
+            new CvsThreshold(
+                operation, batchSize, queuePairs, count(here, size.getKey()), null, null));
+      }
+    }
+  }
+
+  private void readLimits(String path, JsonNode limits, CvsThreshold where) {
+    entries(path, limits).stream()
+        .map(Map.Entry::getKey)
+        .filter(name -> !name.equals("max_bw") && !name.equals("avg_lat"))
+        .forEach(
+            name -> notes.notCarried(path + "." + name, "only max_bw and avg_lat are pass marks."));
+    BigDecimal floor = limit(path + ".max_bw", limits.path("max_bw"), "GB/s");
+    BigDecimal ceiling = limit(path + ".avg_lat", limits.path("avg_lat"), "microseconds");
+    if (floor == null && ceiling == null) {
+      notes.notCarried(path, "it has no limit.");
+      return;
+    }
+    marks.add(
+        new CvsThreshold(
+            where.operation(),
+            where.batchSize(),
+            where.queuePairs(),
+            where.messageSizeBytes(),
+            floor,
+            ceiling));
+    if (floor != null && ceiling != null) {
+      double implied =
+          (double) where.batchSize() * where.messageSizeBytes() / ceiling.doubleValue() / 1e3;
+      if (implied > MUCH_STRICTER * floor.doubleValue()) {
+        notes.remark(
+            "%s.avg_lat: a batch in %s takes %s GB/s (%s), far more than max_bw asks. Check that your links can carry it."
+                .formatted(
+                    path,
+                    Figures.micros(ceiling.doubleValue()),
+                    Figures.number(implied),
+                    Figures.gbps(8 * implied)));
+      }
+    }
+  }
+
+  /**
+   * The suite's code reads NAME:value; its manual shows buffer,batch,queue pairs, and a batch size
+   * alone.
+   */
+  private static Map<String, String> parameters(String key) {
+    List<String> parts = Stream.of(key.split(",", -1)).map(String::strip).toList();
+    if (key.matches("[0-9, ]+")) {
+      return switch (parts.size()) {
+        case 1 -> Map.of(BATCH, parts.getFirst());
+        case 3 -> Map.of(BATCH, parts.get(1), QUEUE_PAIRS, parts.get(2));
+        default -> Map.of();
+      };
+    }
+    return parts.stream()
+        .map(part -> part.split(":", 2))
+        .collect(
+            toMap(
+                pair -> pair[0].strip().toUpperCase(Locale.ROOT),
+                pair -> pair.length == 2 ? pair[1] : "",
+                (_, last) -> last,
+                LinkedHashMap::new));
+  }
+
+  /** Without those that are placeholders, which are listed elsewhere. */
+  private static List<Map.Entry<String, JsonNode>> entries(String path, JsonNode object) {
+    if (!object.isObject() && !object.isMissingNode() && !isPlaceholder(object.asText())) {
+      throw new InvalidInputException(
+          "%s must be an object: expected_results goes by test, case and message size to max_bw and avg_lat."
+              .formatted(path));
+    }
+    return object.propertyStream().filter(entry -> !isPlaceholder(entry.getKey())).toList();
+  }
+
+  private static int count(String path, String text) {
+    if (!text.strip().matches("[0-9]{1,10}")
+        || Long.parseLong(text.strip()) > Sizes.GIB
+        || Long.parseLong(text.strip()) == 0) {
+      throw new InvalidInputException(
+          "%s: \"%s\" is not a count or a size. Write a whole number from 1 to %d."
+              .formatted(path, text, Sizes.GIB));
+    }
+    return Integer.parseInt(text.strip());
+  }
+
+  private static @Nullable BigDecimal limit(String path, JsonNode value, String unit) {
+    String text = value.asText().strip();
+    if (value.isMissingNode() || isPlaceholder(text)) {
+      return null;
+    } else if (!text.matches("[0-9]{1,9}(\\.[0-9]{0,9})?([eE][-+]?[0-9])?")
+        || new BigDecimal(text).signum() == 0) {
+      throw new InvalidInputException(
+          "%s: %s is not a limit. Write a number of %s above zero, with no unit, like \"45.5\"."
+              .formatted(path, value, unit));
+    }
+    return new BigDecimal(text);
+  }
+}

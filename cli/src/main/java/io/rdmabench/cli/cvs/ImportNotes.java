@@ -1,0 +1,33 @@
+package io.rdmabench.cli.cvs;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the user must know of an import, in three kinds. */
+public final class ImportNotes {
+  private final Set<String> placeholders = new LinkedHashSet<>();
+  private final Set<String> dropped = new LinkedHashSet<>();
+  private final Set<String> remarks = new LinkedHashSet<>();
+
+  void placeholder(String path) {
+    placeholders.add("placeholder: %s is not filled in.".formatted(path));
+  }
+
+  void changeme(String path) {
+    placeholders.add("placeholder: %s is still <changeme>.".formatted(path));
+  }
+
+  void notCarried(String what, String why) {
+    dropped.add("not carried over: %s: %s".formatted(what, why));
+  }
+
+  void remark(String text) {
+    remarks.add("note: " + text);
+  }
+
+  public List<String> lines() {
+    return Stream.of(placeholders, dropped, remarks).flatMap(Set::stream).toList();
+  }
+}

@@ -1,0 +1,5 @@
+/** The checks of rdmabench doctor. */
+@NullMarked
+package io.rdmabench.cli.doctor;
+
+import org.jspecify.annotations.NullMarked;

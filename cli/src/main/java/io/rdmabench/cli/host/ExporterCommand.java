@@ -1,0 +1,70 @@
+package io.rdmabench.cli.host;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.prometheus.client.CollectorRegistry;
+import io.prometheus.client.exporter.HTTPServer;
+import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.runner.host.ResourceUsageReader;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** Serves this host's census and counters to Prometheus. */
+@Command(
+    name = "exporter",
+    description =
+        "Serves this host's census and port counters to Prometheus, at /metrics, until it is"
+            + " stopped.")
+public final class ExporterCommand implements Callable<Integer> {
+  private static final int DEFAULT_PORT = 9479;
+
+  @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "ADDRESS[:PORT]",
+      description = "Where to listen. Default: 127.0.0.1, port " + DEFAULT_PORT + ".")
+  private String listen = "127.0.0.1";
+
+  @Option(
+      names = "--node",
+      paramLabel = "NAME",
+      description = "The value of the label node. Default: this host's name.")
+  private @Nullable String node;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    InetSocketAddress address = Inputs.listenAddress(listen, DEFAULT_PORT);
+    var registry = new CollectorRegistry();
+    registry.register(
+        new HostMetrics(
+            SystemFiles.LIVE,
+            requireNonNullElseGet(node, Inputs::hostname),
+            new ResourceUsageReader()::read));
+    try (var server = new HTTPServer(address, registry, /* daemon= */ true)) {
+      requireNonNull(command)
+          .commandLine()
+          .getErr()
+          .println(
+              "Serving http://%s/metrics"
+                  .formatted(
+                      new ControlAddress(address.getHostString(), server.getPort()).label()));
+      Thread.currentThread().join();
+    } catch (IOException e) {
+      throw new CommandException(
+          "Cannot listen on %s: %s. Choose another address or port with --listen."
+              .formatted(listen, e.getMessage()));
+    }
+    return 0;
+  }
+}

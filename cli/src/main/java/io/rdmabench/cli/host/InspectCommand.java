@@ -1,0 +1,91 @@
+package io.rdmabench.cli.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.judge.Inspection;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.cli.Main;
+import io.rdmabench.cli.output.Recordings;
+import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.PlainText;
+import io.rdmabench.runner.host.HostReader;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** Reads one host's evidence, and sends no traffic. */
+@Command(
+    name = "inspect",
+    abbreviateSynopsis = true,
+    description =
+        "Says what could hold this host's RDMA back: its ports, PCIe links, settings, counters and"
+            + " kernel log. It sends no traffic.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sudo rdmabench inspect",
+      "  sudo rdmabench inspect --record host.tar.gz",
+      "  tar -xzf host.tar.gz && rdmabench inspect --root rdmabench-host"
+    })
+public final class InspectCommand implements Callable<Integer> {
+  @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @Option(
+      names = "--root",
+      paramLabel = "DIR",
+      description =
+          "Reads a recorded host, a folder that holds sys/ and proc/, in place of this one.")
+  private Path root = Path.of("/");
+
+  @Option(
+      names = "--record",
+      paramLabel = "FILE",
+      description = "Also saves the files that it reads, as a .tar.gz for a bug report.")
+  private @Nullable Path recording;
+
+  @Mixin private final ReportOutput output = new ReportOutput();
+
+  @Override
+  public Integer call() {
+    output.check();
+    var files = new SystemFiles(Recordings.rootIn(root));
+    var reader = new HostReader(files);
+    Host host =
+        reader.read(
+            reader
+                .hostname()
+                .orElse(files.isLive() ? "localhost" : String.valueOf(files.root().getFileName())));
+    Verdict verdict = Inspection.of(host);
+    var report =
+        new Report(
+            RdmaBenchmark.API_VERSION,
+            Report.KIND,
+            null,
+            verdict.phase(),
+            verdict.message(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(host),
+            verdict.findings());
+    if (recording != null) {
+      requireNonNull(command)
+          .commandLine()
+          .getErr()
+          .println(PlainText.escapeLines(Recordings.save(files, report, recording)));
+    }
+    output.write(report);
+    return Main.exitCode(report.phase());
+  }
+}

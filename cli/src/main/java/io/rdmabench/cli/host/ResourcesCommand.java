@@ -1,0 +1,126 @@
+package io.rdmabench.cli.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.output.CensusText;
+import io.rdmabench.cli.output.Format;
+import io.rdmabench.cli.output.Terminal;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.runner.host.ResourceUsageReader;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** Shows what is in use on this host's devices. */
+@Command(
+    name = "resources",
+    abbreviateSynopsis = true,
+    description =
+        "Shows the queue pairs, completion queues, memory regions and protection domains in use on"
+            + " each device, and who holds them.")
+public final class ResourcesCommand implements Callable<Integer> {
+  private static final String KIND = "RdmaResourceCensus";
+  private static final String CLEAR_SCREEN = "\033[H\033[2J";
+  private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
+
+  @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @Option(
+      names = {"-d", "--device"},
+      paramLabel = "NAME",
+      description = "Only this device.")
+  private @Nullable String device;
+
+  @Option(
+      names = {"-w", "--watch"},
+      description =
+          "Shows it again and again, until it is stopped. As JSON, each census is one line.")
+  private boolean watch;
+
+  @Option(
+      names = "--interval",
+      paramLabel = "TIME",
+      description = "The pause between two censuses of --watch. Default: 2s.")
+  private Duration interval = Duration.ofSeconds(2);
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      description = "text (the default) or json.")
+  private Format format = Format.TEXT;
+
+  /** What -o json prints. */
+  record Document(
+      String apiVersion, String kind, String node, Instant time, List<ResourceUsage> devices) {}
+
+  @Override
+  public Integer call() throws InterruptedException {
+    if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
+      throw new InvalidInputException(
+          "--interval: %s is too short, since each census asks the card about every queue pair. Give %s or more."
+              .formatted(Times.format(interval), Times.format(SHORTEST_INTERVAL)));
+    }
+    PrintWriter out = requireNonNull(command).commandLine().getOut();
+    var taker = new ResourceUsageReader();
+    show(chosen(taker.read()), out);
+    // A full disk or a closed pipe ends the watch.
+    while (watch && !out.checkError()) {
+      Thread.sleep(interval);
+      show(taker.read().stream().filter(this::isChosen).toList(), out);
+    }
+    return 0;
+  }
+
+  private List<ResourceUsage> chosen(List<ResourceUsage> all) {
+    if (all.isEmpty()) {
+      throw new CommandException(
+          "This host has no RDMA device. rdmabench inspect says what is missing.");
+    } else if (all.stream().noneMatch(this::isChosen)) {
+      throw new InvalidInputException(
+          "There is no device %s. This host has: %s."
+              .formatted(device, Words.list(all.stream().map(ResourceUsage::device).toList(), 32)));
+    }
+    return all.stream().filter(this::isChosen).toList();
+  }
+
+  private boolean isChosen(ResourceUsage census) {
+    return device == null || device.equals(census.device());
+  }
+
+  private void show(List<ResourceUsage> devices, PrintWriter out) {
+    var document =
+        new Document(
+            RdmaBenchmark.API_VERSION,
+            KIND,
+            Inputs.hostname(),
+            Instant.now().truncatedTo(ChronoUnit.MILLIS),
+            devices);
+    if (format == Format.JSON) {
+      out.println(
+          watch ? Json.write(document) : Json.MAPPER.valueToTree(document).toPrettyString());
+    } else {
+      out.print(
+          !watch
+              ? ""
+              : (Terminal.OUT.isAttached() ? CLEAR_SCREEN : "\n")
+                  + document.time().truncatedTo(ChronoUnit.SECONDS)
+                  + "\n");
+      out.println(CensusText.of(devices));
+    }
+  }
+}

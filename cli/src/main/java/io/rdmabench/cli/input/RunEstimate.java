@@ -1,0 +1,92 @@
+package io.rdmabench.cli.input;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.rounds.PlannedRounds;
+import io.rdmabench.analysis.rounds.RunSizeLimit;
+import io.rdmabench.analysis.rounds.StorageRoundPlan;
+import io.rdmabench.analysis.select.NodeSelection;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.protocol.Selection;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Says how much a plan measures and how long that takes, where the nodes are not yet known. */
+final class RunEstimate {
+  private static final int ASSUMED_NODES = 4;
+
+  private RunEstimate() {}
+
+  /**
+   * Some sentences, each after a space. It refuses a plan that is too large, or measures nothing.
+   */
+  static String of(Plan plan) {
+    List<String> nodes = nodes(plan);
+    // Which group a node is in is the cluster's to say; two make every scope possible.
+    Map<String, String> groups =
+        IntStream.range(0, nodes.size()).boxed().collect(toMap(nodes::get, i -> "group" + i % 2));
+    PlannedRounds schedule =
+        NodeSelection.outline(plan, new Selection(nodes, groups, List.of()), 1);
+    RunSizeLimit.refusal(schedule)
+        .ifPresent(
+            refusal -> {
+              throw new InvalidInputException(refusal.message() + " " + refusal.remedy());
+            });
+    PlannedRounds.RunTotals extent = schedule.totals();
+    if (extent.measurements() == 0 && !plan.tests().isEmpty()) {
+      throw new InvalidInputException(
+          "spec.nodes.names: the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
+              .formatted(plan.patternNames(), Words.list(nodes)));
+    }
+
+    return ofVerbs(plan, schedule, extent) + ofStorage(plan, nodes.size());
+  }
+
+  private static String ofVerbs(Plan plan, PlannedRounds schedule, PlannedRounds.RunTotals extent) {
+    boolean counted =
+        plan.workloads().stream().anyMatch(workload -> workload.settings().iterations() != null);
+    return plan.tests().isEmpty()
+        ? ""
+        : " On %s and %s it makes %s in %s, and takes about %s%s."
+            .formatted(
+                Figures.count(schedule.roster().size(), "node"),
+                Figures.count(schedule.rails().size(), "rail"),
+                Figures.count(extent.measurements(), "measurement"),
+                Figures.count(extent.rounds(), "round"),
+                Times.format(extent.usualTime().plusMillis(999).truncatedTo(ChronoUnit.SECONDS)),
+                counted ? " plus what its iterations take" : "");
+  }
+
+  private static String ofStorage(Plan plan, int nodes) {
+    return plan.storageTests().isEmpty()
+        ? ""
+        : " On %s its storage tests take about %s, plus the writing of each client's file."
+            .formatted(
+                Figures.count(nodes, "node"),
+                Times.format(StorageRoundPlan.estimatedDuration(plan, nodes)));
+  }
+
+  private static List<String> nodes(Plan plan) {
+    if (plan.nodes().names() != null) {
+      return plan.nodes().names();
+    }
+    List<String> named = plan.nodesInPatterns();
+    int count =
+        plan.namesAllNodes()
+            ? named.size()
+            : Math.max(
+                named.size(),
+                Math.max(ASSUMED_NODES, requireNonNullElse(plan.nodes().minCount(), 0)));
+    return Stream.concat(
+            named.stream(), IntStream.range(named.size(), count).mapToObj(i -> "#" + i))
+        .toList();
+  }
+}

@@ -1,0 +1,258 @@
+package io.rdmabench.cli.local;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.judge.Reports;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.cli.Main;
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.PerftestFlags;
+import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.report.view.PlainText;
+import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.ControlConfig;
+import io.rdmabench.runner.perftest.PerftestClient;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Measures this host against itself or against one other, with no cluster. */
+@Command(
+    name = "run",
+    abbreviateSynopsis = true,
+    description =
+        "Measures this host against itself, or against one that runs rdmabench serve or perftest.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
+      "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8",
+      "  rdmabench run read-bw --peer filer-1 --perftest -s 1M -q 4",
+      "  rdmabench run --directory /mnt/scratch"
+    })
+public final class RunCommand implements Callable<Integer> {
+  @CommandLine.Spec private @Nullable CommandSpec command;
+
+  @CommandLine.ParentCommand private @Nullable Main main;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "TEST",
+      description =
+          "write-bw, read-bw, send-bw, write-lat, read-lat, send-lat and so on, in place of a"
+              + " file.")
+  private @Nullable String test;
+
+  @Option(
+      names = {"-f", "--file", "--filename"},
+      paramLabel = "FILE",
+      description = "An RdmaBenchmark as YAML or JSON; - reads standard input.")
+  private @Nullable String file;
+
+  @Option(
+      names = "--peer",
+      paramLabel = "HOST[:PORT]",
+      description =
+          "The other host, which runs rdmabench serve. RDMABENCH_TOKEN must hold the token that it"
+              + " printed.")
+  private @Nullable String peer;
+
+  @Option(names = "--loopback", description = "Measures each port against itself.")
+  private boolean loopback;
+
+  @Option(
+      names = "--directory",
+      paramLabel = "DIRECTORY",
+      description =
+          "Measures the storage behind this directory with fio, and proves that RDMA carries it."
+              + " With --peer, that host is taken for its server.")
+  private @Nullable Path directory;
+
+  @Option(
+      names = "--perftest",
+      description =
+          "The peer runs a stock ib_write_bw or ib_read_bw, on port "
+              + PerftestClient.DEFAULT_PORT
+              + " and with no token.")
+  private boolean perftest;
+
+  @Mixin private final ReportOutput output = new ReportOutput();
+
+  @Mixin private final PeerOptions peerOptions = new PeerOptions();
+
+  @ArgGroup(
+      validate = false,
+      heading =
+          "%nSettings of a TEST, as in perftest. Each names the field that does the same in a"
+              + " file:%n")
+  private PerftestFlags quick = new PerftestFlags();
+
+  /** The name that the file gives its resource. */
+  private @Nullable String name;
+
+  @Override
+  public Integer call() {
+    try {
+      return measure();
+    } catch (InvalidInputException e) {
+      // Whoever gave flags wrote no spec, and would look for its paths in vain.
+      throw test == null
+          ? e
+          : e.reworded(
+              mistake ->
+                  mistake
+                      .replaceFirst("^spec\\.\\w+\\[0](\\.expect\\[0])?(\\.|: )", "")
+                      .replaceFirst("^(\\w+)\\[\\d+]", "$1"));
+    }
+  }
+
+  private int measure() {
+    CommandLine console = requireNonNull(command).commandLine();
+    BenchmarkSpec spec = spec();
+    // Storage is measured against its own server.
+    if (peer != null ? loopback : !loopback && !Planner.testsOf(spec).isEmpty()) {
+      throw new InvalidInputException(
+          "Say what to measure against: either --peer HOST or --loopback.");
+    }
+
+    // Mistakes are told before any wait for the peer.
+    Plan asked = Planner.plan(spec, Policy.withoutCluster(peerOptions.timeout(), List.of()));
+    output.check();
+    HostPlacement.checkStorage(asked, peer != null);
+    Consumer<String> progress = line -> console.getErr().println(PlainText.escape(line));
+    if (spec.baseline() != null || spec.ttlAfterFinished() != null) {
+      progress.accept(
+          "note: spec.baseline and spec.ttlAfterFinished are for a cluster, and this run ignores"
+              + " them. To hold two reports against each other, use rdmabench compare.");
+    }
+    if (asked.nodes().names() != null
+        || asked.nodes().selector() != null
+        || asked.nodes().minCount() != null) {
+      progress.accept(
+          "note: spec.nodes is for a cluster. This run measures "
+              + (peer == null ? "this host alone." : "this host and " + peer + "."));
+    }
+    Report report = report(spec, asked, progress);
+    output.write(report);
+    return Main.exitCode(report);
+  }
+
+  private Report report(BenchmarkSpec spec, Plan asked, Consumer<String> progress) {
+    Signals signals = requireNonNull(main).signals;
+    signals.intercept();
+    try (LocalHosts hosts = hosts(asked, signals, progress)) {
+      Plan plan =
+          Planner.plan(
+              HostPlacement.on(hosts.names(), spec, /* oneWay= */ test != null),
+              Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
+      return new LocalRun(plan, hosts, signals, progress).run(name, spec);
+    } catch (MeasurementException | IllegalStateException failure) {
+      // A signal cuts the call to the peer, and a JVM that is shutting down takes no more hooks.
+      if (signals.received()) {
+        return unmeasured(spec, Verdict.unmeasured(List.of(), /* cancelled= */ true));
+      }
+      MeasurementException known = MeasurementException.from(failure);
+      Finding finding =
+          Reason.of(known.kind()).about(Subject.RUN, known.getMessage(), known.remedy());
+      return unmeasured(spec, Verdict.unmeasured(List.of(finding), /* cancelled= */ false));
+    }
+  }
+
+  private Report unmeasured(BenchmarkSpec spec, Verdict verdict) {
+    return Reports.of(
+        new Report.Benchmark(name, null, null, Instant.now(), spec),
+        verdict,
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  private LocalHosts hosts(Plan plan, Signals signals, Consumer<String> progress) {
+    if (peer == null) {
+      return RunnerHosts.loopback(plan.policy().peerTimeout());
+    }
+    if (perftest) {
+      return PerftestHosts.of(plan, Inputs.address(peer, PerftestClient.DEFAULT_PORT), progress);
+    }
+    ControlAddress address = Inputs.address(peer, PeerOptions.DEFAULT_PORT);
+    ControlConfig credentials = credentials(plan.policy());
+    progress.accept(
+        "Calling %s, where rdmabench serve must be running.".formatted(address.label()));
+    return RunnerHosts.withPeer(address, credentials, signals);
+  }
+
+  private static BenchmarkSpec ofDirectory(Path directory) {
+    return Json.MAPPER.convertValue(
+        Map.of(
+            "storageTests",
+            List.of(
+                Map.of(
+                    "directory", new TargetSpec.Directory(directory.toAbsolutePath().toString())))),
+        BenchmarkSpec.class);
+  }
+
+  private BenchmarkSpec spec() {
+    if (directory == null) {
+      return specOfTestOrFile();
+    } else if (test != null || file != null || perftest || !quick.isEmpty()) {
+      throw new InvalidInputException(
+          "--directory runs the default profiles, and takes no test, file or settings. To choose"
+              + " them, write storageTests in a file.");
+    }
+    return ofDirectory(directory);
+  }
+
+  private BenchmarkSpec specOfTestOrFile() {
+    if (perftest && (loopback || file != null)) {
+      throw new InvalidInputException(
+          "--perftest runs one test against a server, so it cannot go with %s. Write it like: rdmabench run write-bw --peer HOST --perftest"
+              .formatted(loopback ? "--loopback" : "-f"));
+    } else if (test != null && file == null) {
+      return perftest ? PerftestHosts.withoutPayloadCheck(quick.spec(test)) : quick.spec(test);
+    } else if (test != null || file == null) {
+      throw new InvalidInputException(
+          "Say what to measure: either -f FILE, a test such as write-bw, or --directory.");
+    } else if (!quick.isEmpty()) {
+      throw new InvalidInputException(
+          "A file holds its own settings, so flags such as -s and -d cannot go with -f. Put them in"
+              + " the file.");
+    }
+    RdmaBenchmark resource = Inputs.resource(file);
+    name = resource.getMetadata() == null ? null : resource.getMetadata().getName();
+    return resource.specOrEmpty();
+  }
+
+  private static ControlConfig credentials(Policy policy) {
+    return new ControlConfig(
+        PeerOptions.givenToken()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "RDMABENCH_TOKEN is not set. Set it to the token that rdmabench serve"
+                            + " printed on the peer.")),
+        policy.peerTimeout());
+  }
+}

@@ -1,0 +1,114 @@
+package io.rdmabench.cli.local;
+
+import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.runner.agent.PeerClient;
+import io.rdmabench.runner.agent.PeerServer;
+import io.rdmabench.runner.agent.StepExecutor;
+import io.rdmabench.runner.agent.StorageStepExecutor;
+import io.rdmabench.runner.control.ControlConfig;
+import io.rdmabench.runner.control.ControlListener;
+import io.rdmabench.runner.storage.StorageClient;
+import io.rdmabench.runner.storage.target.StorageEnvironment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hosts that run rdmabench at both ends.
+ *
+ * @param listener set in loopback
+ */
+public record RunnerHosts(
+    List<Host> all,
+    ControlAddress peerAddress,
+    StepExecutor errands,
+    StorageStepExecutor storage,
+    @Nullable ControlListener listener)
+    implements LocalHosts {
+  static LocalHosts loopback(Duration peerTimeout) {
+    return loopback(Inputs.thisHost(), peerTimeout);
+  }
+
+  public static LocalHosts loopback(Host host, Duration peerTimeout) {
+    var credentials = new ControlConfig(PeerOptions.newToken(), peerTimeout);
+    InetAddress self = InetAddress.getLoopbackAddress();
+    var listener =
+        ControlListener.start(
+            new InetSocketAddress(self, 0),
+            credentials,
+            PeerServer.forOneRun(host, _ -> {}),
+            _ -> {});
+    return new RunnerHosts(
+        List.of(host),
+        new ControlAddress(self.getHostAddress(), listener.port()),
+        new StepExecutor(credentials),
+        storageOf(host, credentials),
+        listener);
+  }
+
+  static LocalHosts withPeer(ControlAddress address, ControlConfig credentials, Signals signals) {
+    Host self = Inputs.thisHost();
+    var caller = new PeerClient(credentials);
+    Host peer;
+    try (var _ = signals.whenReceived(caller::stop)) {
+      peer = caller.fetchHost(address);
+    }
+    // Two hosts that were never named both call themselves localhost.
+    String name = peer.node().equals(self.node()) ? address.label() : peer.node();
+    return new RunnerHosts(
+        List.of(self, peer.named(name)),
+        address,
+        new StepExecutor(credentials),
+        storageOf(self, credentials),
+        null);
+  }
+
+  @Override
+  public void run(Assignment assignment, Consumer<Outcome> outcomes) {
+    // This process plays its own end of each step, client or server.
+    errands.run(
+        assignment,
+        assignment.steps().stream()
+            .map(
+                step ->
+                    new StepExecutor.LocalStep(
+                        step, step.client().node().equals(names().getFirst()), peerAddress))
+            .toList(),
+        outcomes);
+  }
+
+  @Override
+  public void run(StorageStep step, Consumer<StorageOutcome> outcomes) {
+    storage.run(step, peerAddress, outcomes);
+  }
+
+  @Override
+  public void stop() {
+    errands.applyCancellation(Assignment.STOP);
+    storage.applyCancellation(Assignment.STOP);
+  }
+
+  @Override
+  public void close() {
+    storage.close();
+    if (listener != null) {
+      listener.close();
+    }
+  }
+
+  private static StorageStepExecutor storageOf(Host self, ControlConfig credentials) {
+    return new StorageStepExecutor(
+        self.node(),
+        credentials,
+        new StorageClient(StorageEnvironment.ofCommandLine(), System.err::println));
+  }
+}

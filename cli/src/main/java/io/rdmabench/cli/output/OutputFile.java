@@ -1,0 +1,177 @@
+package io.rdmabench.cli.output;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * A file that the user named for output. A regular one is replaced only by a complete one: that is
+ * written beside it, and then renamed. A pipe, a device or an open descriptor is written to as it
+ * is.
+ */
+public record OutputFile(Path path) {
+  /** The kernel's own limit. */
+  private static final int MAX_LINKS = 40;
+
+  /** Writes all of a file, and leaves the stream open. */
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  boolean isStandardOutput() {
+    try {
+      return Files.isSameFile(path, Path.of("/proc/self/fd/1"));
+    } catch (IOException noSuchFile) {
+      return false;
+    }
+  }
+
+  /** Throws if a write is sure to fail. It changes nothing. */
+  void check() throws IOException {
+    Optional<PosixFileAttributes> old = attributes();
+    if (old.filter(PosixFileAttributes::isDirectory).isPresent()) {
+      throw new IOException("it is a folder");
+    } else if (old.isPresent() && !Files.isWritable(path)) {
+      throw new IOException("it is read-only");
+    }
+    Optional<Path> folder = replaceable().map(Path::getParent);
+    if (old.isEmpty() && folder.isPresent() && !Files.isWritable(folder.get())) {
+      throw new IOException("no file may be made in " + folder.get());
+    }
+  }
+
+  public void write(Content content) throws IOException {
+    Optional<Path> target = replaceable();
+    if (target.isEmpty()) {
+      try (OutputStream out = Files.newOutputStream(path, WRITE, APPEND)) {
+        content.writeTo(out);
+      }
+    } else if (!Files.isWritable(target.get().resolveSibling(""))
+        || !replace(target.get(), content)) {
+      overwrite(target.get(), content);
+    }
+  }
+
+  /** Java leaves the reason out of some failures, and names the temporary file in others. */
+  static String reason(IOException failure) {
+    return switch (failure) {
+      case NoSuchFileException _ -> "its folder does not exist";
+      case AccessDeniedException _ -> "permission is denied";
+      case FileSystemException known -> String.valueOf(known.getReason());
+      default -> String.valueOf(failure.getMessage());
+    };
+  }
+
+  /** False if the old file may not be renamed over. */
+  private boolean replace(Path target, Content content) throws IOException {
+    Optional<PosixFileAttributes> old = attributes();
+    Path partial = target.resolveSibling(".rdmabench-" + UUID.randomUUID() + ".tmp");
+    // For a signal that ends the process in the middle.
+    partial.toFile().deleteOnExit();
+    var mode =
+        PosixFilePermissions.asFileAttribute(
+            old.map(PosixFileAttributes::permissions)
+                .orElse(PosixFilePermissions.fromString("rw-rw-rw-")));
+    try {
+      try (var channel = FileChannel.open(partial, Set.of(CREATE_NEW, WRITE), mode)) {
+        old.ifPresent(attributes -> copyAccess(attributes, partial));
+        content.writeTo(Channels.newOutputStream(channel));
+        // A network file system tells of a full disk only now.
+        channel.force(/* metaData= */ true);
+      }
+      try {
+        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        return true;
+      } catch (FileSystemException refused) {
+        if (old.isEmpty()) {
+          throw refused;
+        }
+        return false;
+      }
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  /**
+   * For a file that is a mount point, or whose folder is not ours. It grows first, so that a full
+   * disk shows before an old byte is touched.
+   */
+  private static void overwrite(Path target, Content content) throws IOException {
+    var whole = new ByteArrayOutputStream();
+    content.writeTo(whole);
+    byte[] bytes = whole.toByteArray();
+    try (var channel = FileChannel.open(target, WRITE)) {
+      long oldBytes = channel.size();
+      int shared = (int) Math.min(oldBytes, bytes.length);
+      OutputStream out = Channels.newOutputStream(channel.position(shared));
+      try {
+        out.write(bytes, shared, bytes.length - shared);
+        channel.force(/* metaData= */ true);
+      } catch (IOException full) {
+        channel.truncate(oldBytes);
+        throw full;
+      }
+      channel.position(0);
+      out.write(bytes, 0, shared);
+      channel.truncate(bytes.length).force(/* metaData= */ true);
+    }
+  }
+
+  private static void copyAccess(PosixFileAttributes old, Path file) {
+    var view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+    try {
+      view.setPermissions(old.permissions());
+      view.setGroup(old.group());
+      view.setOwner(old.owner());
+    } catch (IOException notAllowed) {
+      // Only root may give a file away, and some file systems keep none of this.
+    }
+  }
+
+  /** The regular file at the end of the path's links, which need not exist yet. */
+  private Optional<Path> replaceable() throws IOException {
+    if (attributes().filter(old -> !old.isRegularFile()).isPresent()) {
+      return Optional.empty();
+    }
+    Path file = path.toAbsolutePath();
+    for (int links = 0; links <= MAX_LINKS; links++) {
+      Path folder = file.resolveSibling("").toRealPath();
+      file = folder.resolve(file.getFileName());
+      if (!Files.isSymbolicLink(file)) {
+        return Optional.of(file);
+      } else if (folder.startsWith("/proc")) {
+        // As /dev/fd/3 is. Whoever opened it would never see a file that took its place.
+        return Optional.empty();
+      }
+      file = folder.resolve(Files.readSymbolicLink(file));
+    }
+    throw new IOException("its links form a loop");
+  }
+
+  private Optional<PosixFileAttributes> attributes() throws IOException {
+    try {
+      return Optional.of(Files.readAttributes(path, PosixFileAttributes.class));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+}

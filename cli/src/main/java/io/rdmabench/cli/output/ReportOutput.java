@@ -1,0 +1,177 @@
+package io.rdmabench.cli.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.ReportCsv;
+import io.rdmabench.report.ReportJunit;
+import io.rdmabench.report.html.ReportHtml;
+import io.rdmabench.report.text.ReportText;
+import io.rdmabench.report.view.PlainText;
+import java.io.BufferedOutputStream;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** The flags that say how a report is written and where, and the writing. */
+public final class ReportOutput {
+  @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
+  @Option(
+      names = {"-o", "--output"},
+      paramLabel = "FORMAT",
+      converter = Format.Any.class,
+      description =
+          "text, json, html, csv, junit, or zip, which holds them all and the runners' logs."
+              + " Default: what the name of --output-file ends in, else text.")
+  private @Nullable Format asked;
+
+  @Option(
+      names = "--output-file",
+      paramLabel = "FILE",
+      description =
+          "Writes the report there, and only its verdict to standard output. A name that ends in"
+              + " .gz is compressed.")
+  private @Nullable Path path;
+
+  /** Call it before a long run, whose report would otherwise have nowhere to go. */
+  public void check() {
+    Optional<OutputFile> file = file();
+    if (file.isEmpty() && format() == Format.ZIP && Terminal.OUT.isAttached()) {
+      throw new InvalidInputException(
+          "A zip is not for a terminal. Add --output-file report.zip, or redirect the output.");
+    }
+    try {
+      if (file.isPresent()) {
+        file.get().check();
+      }
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          "--output-file: %s cannot be written: %s. Name a file in a folder that exists and that you may write to."
+              .formatted(path, OutputFile.reason(e)));
+    }
+  }
+
+  public boolean holdsLogs() {
+    return format() == Format.ZIP;
+  }
+
+  public void write(Report report) {
+    write(report, List.of());
+  }
+
+  public void write(Report report, List<RunnerLog> logs) {
+    CommandLine console = requireNonNull(command).commandLine();
+    String verdict = PlainText.escape(report.phase() + ": " + report.message());
+    Optional<OutputFile> file = file();
+    try {
+      if (file.isPresent()) {
+        file.get().write(bytes -> write(report, logs, bytes));
+        console.getOut().println(verdict);
+      } else if (format() == Format.ZIP || isGzipped()) {
+        write(report, logs, new FileOutputStream(FileDescriptor.out));
+      } else {
+        write(format(), report, console.getOut());
+      }
+    } catch (IOException e) {
+      throw new CommandException(
+          "The report could not be written to %s: %s.%s"
+              .formatted(
+                  file.isPresent() ? path : "standard output",
+                  OutputFile.reason(e),
+                  file.isPresent() ? printInstead(report, console.getOut()) : "\n" + verdict));
+    } finally {
+      if (console.getOut().checkError()) {
+        console.getErr().println(verdict);
+      }
+    }
+  }
+
+  /** Returns what to tell the user. Standard output may be a terminal or a log, and gets no zip. */
+  private String printInstead(Report report, PrintWriter out) {
+    Format format = format() == Format.ZIP ? Format.JSON : format();
+    try {
+      write(format, report, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.checkError()
+        ? ""
+        : " It went to standard output instead, as %s.".formatted(format.label());
+  }
+
+  /** A file that is standard output under another name must not get the verdict's line too. */
+  private Optional<OutputFile> file() {
+    return Optional.ofNullable(path).map(OutputFile::new).filter(file -> !file.isStandardOutput());
+  }
+
+  private Format format() {
+    return asked != null ? asked : Format.ofFileName(fileName().replaceFirst("\\.gz$", ""));
+  }
+
+  private boolean isGzipped() {
+    return fileName().endsWith(".gz");
+  }
+
+  private String fileName() {
+    return path == null ? "" : path.toString().toLowerCase(Locale.ROOT);
+  }
+
+  private void write(Report report, List<RunnerLog> logs, OutputStream target) throws IOException {
+    var buffered = new BufferedOutputStream(target);
+    OutputStream bytes = isGzipped() ? new GZIPOutputStream(buffered) : buffered;
+    if (format() == Format.ZIP) {
+      ReportZip.write(report, logs, bytes);
+    } else {
+      write(format(), report, new OutputStreamWriter(bytes, UTF_8));
+    }
+    if (bytes instanceof GZIPOutputStream gzip) {
+      gzip.finish();
+    }
+    buffered.flush();
+  }
+
+  /** Writes any format that is text, and leaves the writer open. */
+  static void write(Format format, Report report, Writer target) throws IOException {
+    var out = new BufferedWriter(target);
+    switch (format) {
+      case TEXT -> out.append(ReportText.of(report)).append('\n');
+      case JSON -> json(report, out);
+      case HTML -> ReportHtml.write(report, out);
+      case CSV -> ReportCsv.write(report, out);
+      case JUNIT -> ReportJunit.write(report, out);
+      case ZIP -> throw new IllegalArgumentException("a zip is not text");
+    }
+    out.flush();
+  }
+
+  public static void json(Object document, Writer out) throws IOException {
+    Json.MAPPER
+        .writerWithDefaultPrettyPrinter()
+        .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .writeValue(out, document);
+    out.append('\n').flush();
+  }
+}

@@ -1,0 +1,66 @@
+package io.rdmabench.cli.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.PlainText;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** All of a report in one file, to attach to a ticket. */
+public final class ReportZip {
+  public static final String JSON_ENTRY = "report.json";
+  private static final List<Map.Entry<String, Format>> REPORTS =
+      List.of(
+          Map.entry(JSON_ENTRY, Format.JSON),
+          Map.entry("report.html", Format.HTML),
+          Map.entry("report.txt", Format.TEXT),
+          Map.entry("report.csv", Format.CSV),
+          Map.entry("junit.xml", Format.JUNIT));
+
+  private ReportZip() {}
+
+  /** Leaves the stream open. */
+  static void write(Report report, List<RunnerLog> logs, OutputStream out) throws IOException {
+    var zip = new ZipOutputStream(out);
+    Writer text = new OutputStreamWriter(zip, UTF_8);
+    for (Map.Entry<String, Format> entry : REPORTS) {
+      zip.putNextEntry(new ZipEntry(entry.getKey()));
+      ReportOutput.write(entry.getValue(), report, text);
+    }
+    if (report.benchmark() != null) {
+      var resource = new RdmaBenchmark();
+      resource.getMetadata().setName(report.benchmark().name());
+      resource.setSpec(report.benchmark().spec());
+      zip.putNextEntry(new ZipEntry("benchmark.yaml"));
+      text.append(ResourceFile.toYaml(resource)).flush();
+    }
+    // A node's name must not become a path.
+    Map<String, String> byFile =
+        logs.stream()
+            .collect(
+                toMap(
+                    log -> "logs/%s.log".formatted(log.node().replaceAll("[^\\w.-]", "_")),
+                    log ->
+                        (log.truncated() ? "[A part of this log was not kept.]\n" : "")
+                            + log.text(),
+                    String::concat,
+                    TreeMap::new));
+    for (Map.Entry<String, String> log : byFile.entrySet()) {
+      zip.putNextEntry(new ZipEntry(log.getKey()));
+      text.append(PlainText.escapeLines(log.getValue().replace("\t", "    "))).flush();
+    }
+    zip.finish();
+  }
+}

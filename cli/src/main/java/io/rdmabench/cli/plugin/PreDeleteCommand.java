@@ -1,0 +1,21 @@
+package io.rdmabench.cli.plugin;
+
+import io.rdmabench.cli.cluster.Shutdown;
+import io.rdmabench.model.input.InvalidInputException;
+import picocli.CommandLine.Command;
+
+/** The chart's pre-delete hook. */
+@Command(
+    name = "pre-delete",
+    hidden = true,
+    description = "Ends all benchmarks and stops the operator. helm uninstall runs it.")
+public final class PreDeleteCommand extends ClusterCommand {
+  @Override
+  int execute() throws InterruptedException {
+    String namespace =
+        kube.namespace()
+            .orElseThrow(() -> new InvalidInputException("Name the chart's namespace with -n."));
+    new Shutdown(client(), namespace, out()::println).carryOut();
+    return 0;
+  }
+}

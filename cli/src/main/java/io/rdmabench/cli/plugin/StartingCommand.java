@@ -1,0 +1,72 @@
+package io.rdmabench.cli.plugin;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.cli.Main;
+import io.rdmabench.cli.cluster.ApiErrors;
+import io.rdmabench.cli.cluster.ReportFetcher;
+import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.results.Report;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Creates a benchmark, shows its progress, prints its report and exits with its verdict. */
+abstract class StartingCommand extends ClusterCommand {
+  @Mixin private final ReportOutput output = new ReportOutput();
+
+  @Option(
+      names = "--wait",
+      negatable = true,
+      defaultValue = "true",
+      fallbackValue = "true",
+      description =
+          "Whether to wait for the verdict, which is the default. Otherwise it prints the name"
+              + " alone.")
+  private boolean waits;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description =
+          "How long to wait, the queue included, such as 20m. The benchmark goes on. Default: no"
+              + " limit.")
+  private @Nullable Duration timeout;
+
+  abstract RdmaBenchmark create();
+
+  @Override
+  final int execute() throws InterruptedException {
+    output.check();
+    RdmaBenchmark created = create();
+    String name = created.getMetadata().getName();
+    if (!waits) {
+      out().println(name);
+      return 0;
+    }
+    progress().note("Created the benchmark %s.".formatted(name));
+    var results = new ReportFetcher(client(), untilEnd(created, timeout));
+    Report report;
+    try {
+      report = results.report();
+    } catch (KubernetesClientException e) {
+      // The verdict is known, and must not be lost with the details.
+      progress().note("note: this report has no measurements. " + ApiErrors.explain(e));
+      report = results.summary();
+    }
+    output.write(report, output.holdsLogs() ? logs(results) : List.of());
+    return Main.exitCode(report);
+  }
+
+  private List<RunnerLog> logs(ReportFetcher results) {
+    try {
+      return results.logs();
+    } catch (KubernetesClientException e) {
+      progress().note("note: this zip has no logs. " + ApiErrors.explain(e));
+      return List.of();
+    }
+  }
+}

@@ -1,8 +1,0 @@
-package io.rdmabench.crds.run;
-
-/** Where a runner listens for its peers. */
-public record ControlAddress(String host, int port) {
-  public String label() {
-    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
-  }
-}

@@ -1,4 +1,0 @@
-package io.rdmabench.crds.run;
-
-/** Names a port from run to run. A device's own name may change. */
-public record PortId(String node, String rail) {}

@@ -1,9 +1,0 @@
-package io.rdmabench.crds.run;
-
-/**
- * The end of what a runner printed, kept after its pod is gone.
- *
- * @param text the log, or why it could not be read
- * @param truncated whether some of it was left out
- */
-public record RunnerLog(String node, String text, boolean truncated) {}

@@ -1,0 +1,43 @@
+package io.rdmabench.crds.schedule;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Max;
+import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** When a schedule checks single nodes. */
+@JsonInclude(NON_NULL)
+public record NodeChangeSpec(
+    @JsonPropertyDescription(
+            "Join: a node starts to match the template's nodes, or is registered anew. Reboot: its"
+                + " boot ID changes. Default: both.")
+        @Size(min = 1, max = 2)
+        @Nullable List<Event> events,
+    @JsonPropertyDescription(
+            "How long the node must have been ready with its RDMA resource, so that its links are"
+                + " up. Default: 120.")
+        @Min(0)
+        @Max(86_400)
+        @Nullable Integer delaySeconds) {
+
+  /** What can happen to a node. */
+  public enum Event {
+    Join,
+    Reboot
+  }
+
+  public boolean includes(Event event) {
+    return events == null || events.contains(event);
+  }
+
+  public Duration delay() {
+    return Duration.ofSeconds(requireNonNullElse(delaySeconds, 120));
+  }
+}

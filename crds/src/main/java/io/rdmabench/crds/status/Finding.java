@@ -1,0 +1,61 @@
+package io.rdmabench.crds.status;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a run has to say, and what to do about it. */
+@JsonInclude(NON_NULL)
+public record Finding(
+    @JsonPropertyDescription("Only a Failure fails the run.") Severity severity,
+    @JsonPropertyDescription("A constant that names the kind of finding, such as BelowExpectation.")
+        String reason,
+    @JsonPropertyDescription("The node that it is about; for a pair, the client.")
+        @Nullable String node,
+    @JsonPropertyDescription("The RDMA device on that node.") @Nullable String device,
+    @JsonPropertyDescription("The port of that device.") @Nullable Integer port,
+    @JsonPropertyDescription("The rail that the port is on.") @Nullable String rail,
+    @JsonPropertyDescription("The other node of a pair. Either of the two may be at fault.")
+        @Nullable String peer,
+    @JsonPropertyDescription("The topology group that it is about.") @Nullable String group,
+    @JsonPropertyDescription(
+            "Set when only the data that leaves (Outbound) or only the data that arrives (Inbound)"
+                + " is affected.")
+        @Nullable Direction direction,
+    @JsonPropertyDescription("The test that it is about.") @Nullable String test,
+    @JsonPropertyDescription("What was seen, and what was expected.") String message,
+    @JsonPropertyDescription("What to do about it.") String remedy,
+    @JsonPropertyDescription(
+            "For a slow or failed measurement: what was found on its ends that could explain it,"
+                + " the likeliest first. Empty if nothing does.")
+        @Nullable List<LikelyCause> likelyCauses) {
+  /** Another finding, which may be the cause of this one. */
+  @JsonInclude(NON_NULL)
+  public record LikelyCause(
+      @JsonPropertyDescription("That finding's reason.") String reason,
+      @JsonPropertyDescription("The node where it was found.") @Nullable String node,
+      @JsonPropertyDescription("The RDMA device on that node.") @Nullable String device,
+      @JsonPropertyDescription("What was seen there.") String message) {}
+
+  public Finding explained(String message, String remedy, List<LikelyCause> causes) {
+    return new Finding(
+        severity, reason, node, device, port, rail, peer, group, direction, test, message, remedy,
+        causes);
+  }
+
+  /** How much a finding weighs, the gravest first. */
+  public enum Severity {
+    Failure,
+    Warning,
+    Info
+  }
+
+  /** The way that data flows, seen from the part at fault. */
+  public enum Direction {
+    Outbound,
+    Inbound
+  }
+}

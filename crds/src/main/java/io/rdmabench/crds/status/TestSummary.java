@@ -1,0 +1,78 @@
+package io.rdmabench.crds.status;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.rdmabench.crds.units.Figures;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/** One test over all pairs, at its headline size and queue-pair count. */
+@JsonInclude(NON_NULL)
+public record TestSummary(
+    @JsonPropertyDescription("The test's name.") String name,
+    @JsonPropertyDescription("Passed, Failed, or Error when a part of it went unmeasured.")
+        Phase phase,
+    @JsonPropertyDescription(
+            "How many measurements it gave, over all pairs, sizes and queue-pair counts.")
+        long measurements,
+    @JsonPropertyDescription(
+            "The size that the figures here are for: the largest measured, or for latency the"
+                + " smallest.")
+        @Nullable Long messageSizeBytes,
+    @JsonPropertyDescription(
+            "The count of queue pairs that they are for: the largest measured, or for latency the"
+                + " smallest.")
+        @Nullable Integer queuePairs,
+    @JsonPropertyDescription("The pairs' mean bandwidth, in 10^9 bits of payload a second.")
+        @Nullable Spread bandwidthGbps,
+    @JsonPropertyDescription("The pairs' median latency, in microseconds.")
+        @Nullable Spread latencyMicros,
+    @JsonPropertyDescription(
+            "For a storage test alone, each of its profiles. Its figures above are those of the"
+                + " first that reads.")
+        @Nullable List<ProfileSummary> profiles) {
+
+  /** Of a test of verbs. */
+  public TestSummary(
+      String name,
+      Phase phase,
+      long measurements,
+      @Nullable Long messageSizeBytes,
+      @Nullable Integer queuePairs,
+      @Nullable Spread bandwidthGbps,
+      @Nullable Spread latencyMicros) {
+    this(
+        name,
+        phase,
+        measurements,
+        messageSizeBytes,
+        queuePairs,
+        bandwidthGbps,
+        latencyMicros,
+        null);
+  }
+
+  /** A figure over all pairs. */
+  public record Spread(
+      @JsonPropertyDescription("The lowest pair's.") double min,
+      @JsonPropertyDescription("The median over the pairs.") double median,
+      @JsonPropertyDescription("The highest pair's.") double max) {
+
+    /** Absent if there are no figures. */
+    public static Optional<Spread> of(DoubleStream figures) {
+      double[] sorted = figures.sorted().toArray();
+      int count = sorted.length;
+      return count == 0
+          ? Optional.empty()
+          : Optional.of(
+              new Spread(
+                  Figures.rounded(sorted[0]),
+                  Figures.rounded((sorted[(count - 1) / 2] + sorted[count / 2]) / 2),
+                  Figures.rounded(sorted[count - 1])));
+    }
+  }
+}

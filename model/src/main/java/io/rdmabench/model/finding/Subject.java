@@ -1,0 +1,99 @@
+package io.rdmabench.model.finding;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Finding.Direction;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.workload.Endpoint;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a finding is about, as far as is known. */
+public record Subject(
+    @Nullable String node,
+    @Nullable String device,
+    @Nullable Integer port,
+    @Nullable String rail,
+    @Nullable String peer,
+    @Nullable String group,
+    @Nullable Direction direction,
+    @Nullable String test) {
+  public static final Subject RUN = new Subject(null, null, null, null, null, null, null, null);
+
+  public static Subject node(String node) {
+    return new Subject(node, null, null, null, null, null, null, null);
+  }
+
+  public static Subject of(Finding finding) {
+    return new Subject(
+        finding.node(),
+        finding.device(),
+        finding.port(),
+        finding.rail(),
+        finding.peer(),
+        finding.group(),
+        finding.direction(),
+        finding.test());
+  }
+
+  public static Subject card(String node, String device) {
+    return new Subject(node, device, null, null, null, null, null, null);
+  }
+
+  public static Subject port(String node, Port port) {
+    return new Subject(node, port.device(), port.port(), null, null, null, null, null);
+  }
+
+  public static Subject port(Endpoint end) {
+    return new Subject(end.node(), end.device(), end.port(), end.rail(), null, null, null, null);
+  }
+
+  public static Subject pair(Endpoint client, Endpoint server) {
+    return new Subject(
+        client.node(),
+        client.device(),
+        client.port(),
+        client.rail(),
+        client.equals(server) ? null : server.node(),
+        null,
+        null,
+        null);
+  }
+
+  public static Subject group(String group) {
+    return new Subject(null, null, null, null, null, group, null, null);
+  }
+
+  public Subject onRail(String rail) {
+    return new Subject(node, device, port, rail, peer, group, direction, test);
+  }
+
+  public Subject inDirection(@Nullable Direction direction) {
+    return new Subject(node, device, port, rail, peer, group, direction, test);
+  }
+
+  public Subject inTest(String test) {
+    return new Subject(node, device, port, rail, peer, group, direction, test);
+  }
+
+  /** Whether a finding blames one part. A slow pair names neither of its ends. */
+  public static boolean isCulprit(Finding finding) {
+    return finding.severity() == Finding.Severity.Failure
+        && finding.peer() == null
+        && Stream.of(finding.node(), finding.group(), finding.rail()).anyMatch(Objects::nonNull);
+  }
+
+  /** The name that people use, such as {@code gpu-17/mlx5_3}. Empty for the run as a whole. */
+  public String label() {
+    if (node == null) {
+      return Stream.of(group, rail, test).filter(Objects::nonNull).findFirst().orElse("");
+    }
+    return node
+        + (device == null || device.isEmpty()
+            ? ""
+            : "/" + Port.label(device, requireNonNullElse(port, 1)))
+        + (peer == null ? "" : " ↔ " + peer);
+  }
+}

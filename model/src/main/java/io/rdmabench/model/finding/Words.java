@@ -1,0 +1,43 @@
+package io.rdmabench.model.finding;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.regex.Pattern;
+
+/** Small turns of phrase that messages share. */
+public final class Words {
+  /** Puts gpu-2 before gpu-10. */
+  public static final Comparator<String> NATURAL_ORDER =
+      comparing(Words::withPaddedNumbers).thenComparing(naturalOrder());
+
+  private static final int MAX_LISTED = 8;
+  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,12}");
+
+  private Words() {}
+
+  /** Lists the first few, and counts the rest. */
+  public static String list(Collection<String> items) {
+    return list(items, MAX_LISTED);
+  }
+
+  public static String list(Collection<String> items, int most) {
+    String first = items.stream().limit(most).collect(joining(", "));
+    return items.isEmpty()
+        ? "none"
+        : items.size() > most ? first + " and " + (items.size() - most) + " more" : first;
+  }
+
+  public static String percent(double fraction) {
+    return Math.round(100 * fraction) + "%";
+  }
+
+  private static String withPaddedNumbers(String name) {
+    return NUMBER
+        .matcher(name)
+        .replaceAll(number -> "0".repeat(12 - number.group().length()) + number.group());
+  }
+}

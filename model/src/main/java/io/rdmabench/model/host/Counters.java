@@ -1,0 +1,86 @@
+package io.rdmabench.model.host;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A port's counters: what they stand at, or how far they rose.
+ *
+ * @param events by the name of each {@link Counter}
+ * @param unknown the counters that tell nothing
+ */
+public record Counters(
+    @Nullable Traffic bytes,
+    @Nullable Traffic packets,
+    @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) SortedMap<String, Long> events,
+    @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        SortedMap<String, UnknownCause> unknown) {
+  /** All that crossed the port, whoever's it was, headers included. */
+  public record Traffic(long sent, long received) {
+    /** That of the busier direction. */
+    public long larger() {
+      return Math.max(sent, received);
+    }
+
+    /** Absent if either is unknown, or has been reset. */
+    static @Nullable Traffic between(@Nullable Traffic before, @Nullable Traffic after) {
+      return before == null
+              || after == null
+              || after.sent < before.sent
+              || after.received < before.received
+          ? null
+          : new Traffic(after.sent - before.sent, after.received - before.received);
+    }
+  }
+
+  /** Why a counter tells nothing. */
+  public enum UnknownCause {
+    Saturated,
+    Unreadable,
+    Reset,
+    /** The driver has no such counter under a name that is known here. */
+    Missing
+  }
+
+  /** How far the counters rose since an earlier reading. Those that stood still are left out. */
+  public Counters since(Counters before) {
+    var rises = new TreeMap<String, Long>();
+    var gaps = new TreeMap<>(before.unknown);
+    gaps.putAll(unknown);
+    events.forEach(
+        (name, now) -> {
+          Long earlier = before.events.get(name);
+          if (earlier != null && now < earlier) {
+            gaps.put(name, UnknownCause.Reset);
+          } else if (earlier != null && now > earlier) {
+            rises.put(name, now - earlier);
+          }
+        });
+    return new Counters(
+        Traffic.between(before.bytes, bytes),
+        Traffic.between(before.packets, packets),
+        rises,
+        gaps);
+  }
+
+  /** The events of one kind that are above zero. */
+  public SortedMap<String, Long> of(Counter.Kind kind) {
+    var chosen = new TreeMap<>(events);
+    chosen
+        .entrySet()
+        .removeIf(event -> event.getValue() == 0 || !Counter.isOf(kind, event.getKey()));
+    return chosen;
+  }
+
+  public Counters withoutZeros() {
+    var risen = new TreeMap<>(events);
+    risen.values().removeIf(count -> count == 0);
+    return new Counters(bytes, packets, risen, unknown);
+  }
+}

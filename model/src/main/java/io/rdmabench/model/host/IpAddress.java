@@ -1,0 +1,36 @@
+package io.rdmabench.model.host;
+
+import java.math.BigInteger;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+
+/** An address that the runner owns, with its subnet. */
+public record IpAddress(String value, int prefixLength, String networkInterface) {
+  public InetAddress address() {
+    return InetAddress.ofLiteral(value);
+  }
+
+  public boolean sharesSubnetWith(IpAddress other) {
+    byte[] ours = address().getAddress();
+    byte[] theirs = other.address().getAddress();
+    int hostBits = ours.length * Byte.SIZE - prefixLength;
+    return ours.length == theirs.length
+        && new BigInteger(1, ours)
+            .shiftRight(hostBits)
+            .equals(new BigInteger(1, theirs).shiftRight(hostBits));
+  }
+
+  /**
+   * The usual short form of an address or a GID. A GID that maps an IPv4 address is written as
+   * that.
+   */
+  public static String text(byte[] address) {
+    try {
+      return InetAddress.getByAddress(address)
+          .getHostAddress()
+          .replaceFirst("(^|:)(0(:|$)){2,}", "::");
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("an address has 4 or 16 bytes", e);
+    }
+  }
+}

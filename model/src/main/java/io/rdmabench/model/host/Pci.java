@@ -1,0 +1,85 @@
+package io.rdmabench.model.host;
+
+import io.rdmabench.crds.units.Figures;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A card's place on the PCI bus.
+ *
+ * @param path the card's physical function, then each bridge above it up to the root port
+ * @param iommu how its DMA is mapped, in the kernel's word: identity, DMA or DMA-FQ; or off
+ */
+public record Pci(
+    String address,
+    @Nullable Integer numaNode,
+    List<Hop> path,
+    @Nullable String iommu,
+    @Nullable Interrupts interrupts) {
+  /**
+   * One function on the way to the root. A link joins the first to the second, the third to the
+   * fourth, and so on.
+   *
+   * @param able the fastest link that this end can train
+   * @param redirectsPeerTraffic whether ACS sends traffic between its neighbours up to the root
+   */
+  public record Hop(
+      String address,
+      @Nullable Link trained,
+      @Nullable Link able,
+      @Nullable Boolean redirectsPeerTraffic) {}
+
+  /** The speed and width of a PCIe link. */
+  public record Link(double gigatransfersPerSecond, int lanes) {
+    /** 256 bytes of payload in each PCIe packet, and 24 around it. */
+    private static final double PAYLOAD_SHARE = 256.0 / 280;
+
+    public double payloadGbps() {
+      double lineCoding = gigatransfersPerSecond < 8 ? 8.0 / 10 : 128.0 / 130;
+      return gigatransfersPerSecond * lanes * lineCoding * PAYLOAD_SHARE;
+    }
+
+    /** The best link that two ends can both do. */
+    public Link min(Link other) {
+      return new Link(
+          Math.min(gigatransfersPerSecond, other.gigatransfersPerSecond),
+          Math.min(lanes, other.lanes));
+    }
+
+    public String label() {
+      return "%s GT/s x%d".formatted(Figures.number(gigatransfersPerSecond), lanes);
+    }
+  }
+
+  /** How many of the card's interrupts were read, and how many may go to a CPU of its NUMA node. */
+  public record Interrupts(int count, int local) {}
+
+  /** The fastest link that the card itself can train. */
+  public Optional<Link> maxLink() {
+    return path.stream().findFirst().map(Hop::able);
+  }
+
+  public Optional<Link> currentLink() {
+    return path.stream().findFirst().map(Hop::trained);
+  }
+
+  /** The physical function, which a virtual one shares with others. */
+  public String function() {
+    return path.isEmpty() ? address : path.getFirst().address();
+  }
+
+  /** The functions of a card differ only after the dot. */
+  public String slot() {
+    return slotOf(function());
+  }
+
+  public static String slotOf(String address) {
+    return address.substring(0, address.lastIndexOf('.'));
+  }
+
+  /** Whether a place in a path is a switch's port towards the card, where ACS decides. */
+  public static boolean isSwitchPort(int hop, int hops) {
+    return hop % 2 == 1 && hop < hops - 1;
+  }
+}

@@ -1,0 +1,112 @@
+package io.rdmabench.model.host;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is in use on one device, by anybody.
+ *
+ * @param limits where the device could be asked
+ * @param queuePairs absent, like the owners, where there are too many to list
+ * @param owners those with most queue pairs first
+ * @param omittedOwners how many more there are
+ */
+public record ResourceUsage(
+    String device,
+    ResourceCounts inUse,
+    @Nullable ResourceCounts limits,
+    @Nullable List<QueuePairs> queuePairs,
+    @Nullable List<Owner> owners,
+    @JsonInclude(NON_DEFAULT) int omittedOwners) {
+  /** A count of each kind of resource. */
+  public record ResourceCounts(
+      long queuePairs, long completionQueues, long memoryRegions, long protectionDomains) {
+    public static ResourceCounts of(ToLongFunction<Kind> count) {
+      return new ResourceCounts(
+          count.applyAsLong(Kind.QUEUE_PAIR),
+          count.applyAsLong(Kind.COMPLETION_QUEUE),
+          count.applyAsLong(Kind.MEMORY_REGION),
+          count.applyAsLong(Kind.PROTECTION_DOMAIN));
+    }
+
+    public long count(Kind kind) {
+      return switch (kind) {
+        case QUEUE_PAIR -> queuePairs;
+        case COMPLETION_QUEUE -> completionQueues;
+        case MEMORY_REGION -> memoryRegions;
+        case PROTECTION_DOMAIN -> protectionDomains;
+      };
+    }
+  }
+
+  /** The kinds of resource that are counted. */
+  public enum Kind {
+    QUEUE_PAIR,
+    COMPLETION_QUEUE,
+    MEMORY_REGION,
+    PROTECTION_DOMAIN;
+
+    /** Such as {@code queue pair}. */
+    public String noun() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+  }
+
+  /** The queue pairs of one type in one state, both as {@code rdma resource} names them. */
+  public record QueuePairs(String type, String state, long count) {}
+
+  /**
+   * A process or a kernel module. One with no name is in another PID namespace, or has ended.
+   *
+   * @param pid absent for a kernel module
+   */
+  public record Owner(
+      @Nullable String name,
+      @Nullable Integer pid,
+      boolean kernel,
+      @Nullable Pod pod,
+      ResourceCounts holds) {
+    public String label() {
+      String who =
+          kernel
+              ? "[" + name + "]"
+              : pid == null
+                  ? "processes out of sight"
+                  : "%s (pid %d)".formatted(requireNonNullElse(name, "?"), pid);
+      return pod == null ? who : who + " in pod " + pod.label();
+    }
+  }
+
+  /** A pod. Its names are known only where the kubelet's log folder can be read. */
+  public record Pod(String uid, @Nullable String namespace, @Nullable String name) {
+    public String label() {
+      return name == null ? uid : namespace + "/" + name;
+    }
+  }
+
+  public Optional<Owner> largestOwner(Kind kind) {
+    return requireNonNullElse(owners, List.<Owner>of()).stream()
+        .max(comparingLong(owner -> owner.holds().count(kind)));
+  }
+
+  /** The same, with only the largest owners. */
+  public ResourceUsage withLargestOwners(int mostOwners) {
+    return owners == null || owners.size() <= mostOwners
+        ? this
+        : new ResourceUsage(
+            device,
+            inUse,
+            limits,
+            queuePairs,
+            List.copyOf(owners.subList(0, mostOwners)),
+            omittedOwners + owners.size() - mostOwners);
+  }
+}

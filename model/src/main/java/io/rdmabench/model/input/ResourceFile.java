@@ -1,0 +1,124 @@
+package io.rdmabench.model.input;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.StringFormat;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.json.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** Finds our resources in YAML or JSON, and writes them as YAML. */
+public final class ResourceFile {
+  /** The most that the API server takes in one request. */
+  public static final int MAX_BYTES = 3 * 1024 * 1024;
+
+  private static final List<String> KINDS = List.of(RdmaBenchmark.KIND, RdmaBenchmarkSchedule.KIND);
+
+  private ResourceFile() {}
+
+  /** The file's one RdmaBenchmark, among any other documents. */
+  public static RdmaBenchmark read(byte[] content) {
+    return onlyBenchmark(content).benchmark();
+  }
+
+  public static ResourceDocument onlyBenchmark(byte[] content) {
+    List<ResourceDocument> found =
+        documents(content).stream().filter(document -> !document.isSchedule()).toList();
+    if (found.isEmpty()) {
+      throw new InvalidInputException(
+          "The file holds an %s, which starts its own runs. Create it with kubectl apply -f FILE."
+              .formatted(RdmaBenchmarkSchedule.KIND));
+    } else if (found.size() > 1) {
+      throw new InvalidInputException(
+          "The file holds %d documents of kind %s. Give each a file of its own."
+              .formatted(found.size(), RdmaBenchmark.KIND));
+    }
+    return found.getFirst();
+  }
+
+  /** Its benchmarks and schedules, of which there is at least one. */
+  public static List<ResourceDocument> documents(byte[] content) {
+    if (content.length > MAX_BYTES) {
+      throw new InvalidInputException(
+          "The file is larger than %s, which no resource is.".formatted(Sizes.format(MAX_BYTES)));
+    }
+    List<YamlDocument> all = YamlDocument.allIn(content);
+    List<ResourceDocument> ours =
+        all.stream().filter(ResourceFile::isOurs).map(ResourceDocument::new).toList();
+    if (ours.isEmpty()) {
+      throw new InvalidInputException(
+          "%s Start it with \"apiVersion: %s\" and \"kind: %s\"."
+              .formatted(
+                  describeOthers(all.stream().map(YamlDocument::tree).toList()),
+                  RdmaBenchmark.API_VERSION,
+                  RdmaBenchmark.KIND));
+    }
+    return ours;
+  }
+
+  /** Reads a spec that is already a tree, as strictly as one from a file. */
+  public static BenchmarkSpec spec(JsonNode tree) {
+    return StrictMapping.read("spec", tree, BenchmarkSpec.class);
+  }
+
+  /** Whether Kubernetes takes this as the name of a resource or a node. */
+  public static boolean isName(String text) {
+    return StringFormat.NAME.matches(text);
+  }
+
+  /** Jackson's writer would leave text such as 1e3 unquoted, to be read back as a number. */
+  public static String toYaml(Object document) {
+    var options = new DumperOptions();
+    options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+    options.setIndicatorIndent(2);
+    options.setIndentWithIndicator(true);
+    options.setSplitLines(false);
+    var yaml = new Yaml(options);
+    // To kubectl, these too are true and false.
+    yaml.addImplicitResolver(Tag.BOOL, Pattern.compile("^[yYnN]$"), "yYnN");
+    return yaml.dump(Json.MAPPER.convertValue(document, Object.class));
+  }
+
+  /** One that was meant to be is refused, and not passed over. */
+  private static boolean isOurs(YamlDocument document) {
+    for (Map.Entry<String, JsonNode> field : document.tree().properties()) {
+      String kind = field.getValue().asText();
+      if (field.getKey().equalsIgnoreCase("kind") && Spelling.guess(kind, KINDS).isPresent()) {
+        if (!KINDS.contains(kind)) {
+          throw SourceLines.locate(
+              new InvalidInputException(
+                  "%s: \"%s\" is not known. %s"
+                      .formatted(field.getKey(), kind, Spelling.suggest(kind, KINDS))),
+              document.source());
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String describeOthers(List<JsonNode> documents) {
+    String kinds =
+        documents.stream()
+            .filter(document -> document.hasNonNull("kind"))
+            .map(document -> document.get("kind").toString())
+            .distinct()
+            .limit(5)
+            .collect(joining(", "));
+    if (documents.isEmpty()) {
+      return "The file is empty.";
+    }
+    return kinds.isEmpty()
+        ? "The file names no kind."
+        : "The file holds only the kind %s.".formatted(kinds);
+  }
+}

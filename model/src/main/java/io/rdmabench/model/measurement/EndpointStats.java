@@ -1,0 +1,36 @@
+package io.rdmabench.model.measurement;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one end fared while it was timed: what a reader needs in order to trust the figure.
+ *
+ * @param cpuPercent CPU time of the measuring threads; 100 is one core
+ * @param warmUp absent on an end that posts nothing of its own accord
+ * @param longestPauseMicros the longest that a polling thread was kept from running
+ * @param throttledMicros how long the container's CPU limit held it back, where that can be read
+ * @param heapAllocatedBytes what the measuring threads allocated
+ * @param numaNode where threads and host buffers were placed; absent if anywhere
+ * @param ackTimeoutMicros how long RC waits before it sends again
+ * @param gpu absent on host memory
+ */
+public record EndpointStats(
+    double cpuPercent,
+    @Nullable WarmUp warmUp,
+    @Nullable Double longestPauseMicros,
+    @Nullable Long throttledMicros,
+    long heapAllocatedBytes,
+    long registeredBytes,
+    @Nullable Integer numaNode,
+    @Nullable Double ackTimeoutMicros,
+    @Nullable GpuMemory gpu,
+    @Nullable Observations observations) {
+
+  /**
+   * The untimed run before the timed one.
+   *
+   * @param steady whether the rate had settled
+   * @param maxMessagesInFlight the bound that it found, over all queue pairs
+   */
+  public record WarmUp(long messages, double seconds, boolean steady, long maxMessagesInFlight) {}
+}

@@ -1,0 +1,56 @@
+package io.rdmabench.model.measurement;
+
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PathAttributes;
+import io.rdmabench.model.workload.Settings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One workload, measured on one pair.
+ *
+ * @param round pairs of one round were measured at the same time
+ * @param retest whether a low reading called for it, and not the pattern
+ * @param messages those timed; both directions of a bidirectional test, and one of a ping-pong
+ * @param lostMessages on UC and UD, those sent in the timed run that never arrived
+ * @param directions each half of a bidirectional test
+ * @param verified whether the payload was checked and found intact
+ * @param serverConditions absent where the server is not rdmabench
+ */
+public record Measurement(
+    String test,
+    long messageSizeBytes,
+    int queuePairs,
+    Endpoint client,
+    Endpoint server,
+    int round,
+    boolean retest,
+    long messages,
+    double seconds,
+    double messagesPerSecond,
+    @Nullable Long lostMessages,
+    @Nullable Bandwidth bandwidthGbps,
+    @Nullable Latency latencyMicros,
+    @Nullable Directions directions,
+    boolean verified,
+    Settings settings,
+    PathAttributes route,
+    EndpointStats clientConditions,
+    @Nullable EndpointStats serverConditions)
+    implements Outcome {
+
+  @Override
+  public @Nullable Observations clientObservations() {
+    return clientConditions.observations();
+  }
+
+  @Override
+  public @Nullable Observations serverObservations() {
+    return serverConditions == null ? null : serverConditions.observations();
+  }
+
+  /** The two flows of a bidirectional test, named by the way that the data goes. */
+  public record Directions(Flow clientToServer, Flow serverToClient) {}
+
+  /** One direction's figures. */
+  public record Flow(long messages, double seconds, Bandwidth bandwidthGbps) {}
+}

@@ -1,0 +1,38 @@
+package io.rdmabench.model.measurement;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Workload;
+import org.jspecify.annotations.Nullable;
+
+/** What came of one workload on one pair. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.DEDUCTION)
+@JsonSubTypes({@JsonSubTypes.Type(Measurement.class), @JsonSubTypes.Type(Problem.class)})
+public sealed interface Outcome permits Measurement, Problem {
+  String test();
+
+  long messageSizeBytes();
+
+  int queuePairs();
+
+  Endpoint client();
+
+  Endpoint server();
+
+  int round();
+
+  boolean retest();
+
+  @Nullable Observations clientObservations();
+
+  @Nullable Observations serverObservations();
+
+  default String workloadLabel() {
+    return Workload.label(test(), messageSizeBytes(), queuePairs());
+  }
+
+  default String pairLabel() {
+    return client().label() + " → " + server().label();
+  }
+}

@@ -1,0 +1,94 @@
+package io.rdmabench.model.protocol;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run has decided so far. With it and the runners' states, whoever drives the run needs
+ * no memory.
+ *
+ * @param roster the nodes whose runners were ready when the first round started
+ * @param dropouts the nodes that the run has given up on
+ * @param plannedOutcomes the measurements that the patterns call for, once the roster is known
+ * @param round the one under way; absent while the runners start
+ * @param stop set when runners are to stop, store what they have and say so
+ */
+public record RunCheckpoint(
+    Instant startedAt,
+    Instant deadline,
+    Selection selection,
+    List<String> roster,
+    List<ExcludedNode> dropouts,
+    long plannedOutcomes,
+    @Nullable Round round,
+    @Nullable Stop stop) {
+  /** Why a run ends before its last round. */
+  public enum Stop {
+    Cancelled,
+    TimedOut
+  }
+
+  public static RunCheckpoint start(Instant now, Duration timeout, Selection selection) {
+    return new RunCheckpoint(
+        now, now.plus(timeout), selection, List.of(), List.of(), 0, null, null);
+  }
+
+  public Set<String> excludedNodes() {
+    return dropouts.stream().map(ExcludedNode::node).collect(toSet());
+  }
+
+  /** Those that were dropped because someone's job started on them. */
+  public Set<String> busyNodes() {
+    return excludedAs(ExcludedNode.Kind.Busy);
+  }
+
+  public Set<String> excludedAs(ExcludedNode.Kind kind) {
+    return dropouts.stream()
+        .filter(dropout -> dropout.kind() == kind)
+        .map(ExcludedNode::node)
+        .collect(toSet());
+  }
+
+  public RunCheckpoint with(Selection newer) {
+    return new RunCheckpoint(
+        startedAt, deadline, newer, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public RunCheckpoint withDeadline(Instant newer) {
+    return new RunCheckpoint(
+        startedAt, newer, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public RunCheckpoint withRoster(List<String> roster, long plannedOutcomes) {
+    return new RunCheckpoint(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public RunCheckpoint excluding(List<ExcludedNode> more) {
+    return new RunCheckpoint(
+        startedAt,
+        deadline,
+        selection,
+        roster,
+        Stream.concat(dropouts.stream(), more.stream()).toList(),
+        plannedOutcomes,
+        round,
+        stop);
+  }
+
+  public RunCheckpoint with(Round round) {
+    return new RunCheckpoint(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+
+  public RunCheckpoint stopped(Stop stop) {
+    return new RunCheckpoint(
+        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+  }
+}

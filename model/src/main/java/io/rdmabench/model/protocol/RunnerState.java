@@ -1,0 +1,28 @@
+package io.rdmabench.model.protocol;
+
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.workload.ControlAddress;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a runner says of itself. It is small, since the operator watches every runner's.
+ *
+ * @param finishedRound the last round whose results are all stored; 0 before the first
+ * @param outcomes measurements and problems stored so far
+ * @param chunks how many ConfigMaps hold them
+ * @param requestedUnits as in its options; absent outside a cluster
+ */
+public record RunnerState(
+    Host host,
+    ControlAddress address,
+    int finishedRound,
+    int outcomes,
+    int chunks,
+    @Nullable Map<String, Long> requestedUnits) {
+  /** Of a runner that is in no pod. */
+  public RunnerState(
+      Host host, ControlAddress address, int finishedRound, int outcomes, int chunks) {
+    this(host, address, finishedRound, outcomes, chunks, null);
+  }
+}

@@ -1,0 +1,71 @@
+package io.rdmabench.model.results;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.storage.StorageMeasurement;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a run found.
+ *
+ * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
+ * @param marks what the measurements were held to
+ * @param problems the workloads that gave no measurement on a pair, and why
+ */
+public record Report(
+    String apiVersion,
+    String kind,
+    @Nullable Benchmark benchmark,
+    Phase phase,
+    String message,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<TestSummary> tests,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Thresholds> marks,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Measurement> measurements,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<Problem> problems,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<StorageMeasurement> storageMeasurements,
+    List<Host> hosts,
+    List<Finding> findings) {
+  public static final String KIND = "RdmaBenchmarkReport";
+
+  /** The same, with the measurements of its storage tests. */
+  public Report withStorage(List<StorageMeasurement> storage) {
+    return new Report(
+        apiVersion,
+        kind,
+        benchmark,
+        phase,
+        message,
+        tests,
+        marks,
+        measurements,
+        problems,
+        storage,
+        hosts,
+        findings);
+  }
+
+  /**
+   * What was asked for, and when it ran.
+   *
+   * @param name the resource's; absent for a run from flags, or from a file that gives none
+   * @param uid absent where there was no cluster
+   * @param startTime when it left the queue; absent if it never did
+   * @param completionTime absent while it is under way
+   * @param spec as it was written. Each measurement holds the settings that were in force.
+   */
+  public record Benchmark(
+      @Nullable String name,
+      @Nullable String uid,
+      @Nullable Instant startTime,
+      @Nullable Instant completionTime,
+      BenchmarkSpec spec) {}
+}

@@ -1,0 +1,48 @@
+package io.rdmabench.model.results;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.model.workload.PortId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one workload was held to, on the ports that share a ceiling. A pair has the lower ceiling of
+ * its two ports. A mark that does not apply is absent.
+ *
+ * @param pattern for Incast, the marks are for the sum of the flows that meet at a port
+ * @param rails those on which most ports have this ceiling
+ * @param ports those that have it on a rail where most do not
+ * @param ceilingGbps of both directions summed in a bidirectional test; absent for a software
+ *     device
+ * @param minBandwidthGbps the highest that any expectation implies, a message rate's included
+ * @param source where the marks come from; absent if there are none
+ * @param tolerancePercent how much lower a bandwidth, or how much higher a latency, may be than the
+ *     median of its like
+ */
+public record Thresholds(
+    String test,
+    long messageSizeBytes,
+    int queuePairs,
+    PatternSpec.Type pattern,
+    List<String> rails,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<PortId> ports,
+    @Nullable Double ceilingGbps,
+    @Nullable Double minBandwidthGbps,
+    @Nullable Double maxMeanLatencyMicros,
+    @Nullable Double maxP50LatencyMicros,
+    @Nullable Double maxP99LatencyMicros,
+    @Nullable Source source,
+    double tolerancePercent) {
+
+  /** Who set the marks. */
+  public enum Source {
+    /** The test's {@code expect}. */
+    Expectation,
+    /** The rule that settings which can fill a link must come near its ceiling. */
+    Ceiling
+  }
+}

@@ -1,0 +1,26 @@
+package io.rdmabench.model.storage;
+
+import io.rdmabench.crds.spec.StorageTestSpec;
+
+/** One shape of I/O in one direction: what one storage measurement measures. */
+public record FioProfile(
+    String name,
+    StorageTestSpec.Operation operation,
+    StorageTestSpec.Access access,
+    long blockSizeBytes,
+    int depth,
+    int jobs) {
+
+  public boolean writes() {
+    return operation == StorageTestSpec.Operation.Write;
+  }
+
+  public long bytesInFlight() {
+    return blockSizeBytes * depth * jobs;
+  }
+
+  /** Such as {@code seq-1m-q8 read}. */
+  public String label() {
+    return name + (writes() ? " write" : " read");
+  }
+}

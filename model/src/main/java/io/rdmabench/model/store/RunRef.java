@@ -1,0 +1,97 @@
+package io.rdmabench.model.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import java.util.Locale;
+import java.util.UUID;
+
+/**
+ * Names the objects of one run. They go by the benchmark's UID, so that a new benchmark of the same
+ * name shares nothing with the old.
+ *
+ * @param namespace the chart's, where all of them live
+ */
+public record RunRef(String benchmark, String uid, String namespace) {
+  public static final String RUN_LABEL = "rdmabench.io/run";
+  public static final String ROLE_LABEL = "rdmabench.io/role";
+
+  /** What an object is for; the value of {@link #ROLE_LABEL}. */
+  public enum Role {
+    RUNNER,
+    TOKEN,
+    LEDGER,
+    ASSIGNMENT,
+    STATE,
+    RESULTS,
+    STORAGE,
+    MARKS,
+    DIGEST,
+    FINDINGS,
+    LOGS;
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The name of the run's one object in this role. */
+  public String name(Role role) {
+    return "rdmabench-%s-%s".formatted(uid, role.label());
+  }
+
+  /**
+   * The name of a node's object in this role. A node's own name may be too long to be part of it.
+   */
+  public String name(Role role, String node) {
+    return name(role) + "-" + UUID.nameUUIDFromBytes(node.getBytes(UTF_8)).toString().substring(24);
+  }
+
+  public String name(Role role, int number) {
+    return name(role) + "-" + number;
+  }
+
+  public String name(Role role, String node, int chunk) {
+    return name(role, node) + "-" + chunk;
+  }
+
+  /**
+   * Throws unless an object of this name may speak for the node. The chart's admission policy keeps
+   * each runner to its own names, but cannot read what it stores.
+   */
+  public void requireAuthor(String objectName, Role role, String node) {
+    if (!objectName.startsWith(name(role, node))) {
+      throw new IllegalStateException(
+          "The ConfigMap %s speaks for %s, whose runner did not write it."
+              .formatted(objectName, node));
+    }
+  }
+
+  /** Metadata that makes an object the benchmark's, and so removes it with the benchmark. */
+  public ObjectMeta metadata(Role role, String name) {
+    return new ObjectMetaBuilder()
+        .withName(name)
+        .withNamespace(namespace)
+        .addToLabels(RUN_LABEL, uid)
+        .addToLabels(ROLE_LABEL, role.label())
+        .addNewOwnerReference()
+        .withApiVersion(RdmaBenchmark.API_VERSION)
+        .withKind(RdmaBenchmark.KIND)
+        .withName(benchmark)
+        .withUid(uid)
+        .withController(true)
+        .endOwnerReference()
+        .build();
+  }
+
+  /** A body for server-side apply. The UID keeps it from a later resource of the same name. */
+  public RdmaBenchmark statusPatch(BenchmarkStatus status) {
+    var patch = new RdmaBenchmark();
+    patch.setMetadata(new ObjectMetaBuilder().withName(benchmark).withUid(uid).build());
+    patch.setStatus(status);
+    return patch;
+  }
+}

@@ -1,0 +1,78 @@
+package io.rdmabench.model.store;
+
+import static java.util.Comparator.comparingInt;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.store.RunRef.Role;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The documents in a run's ConfigMaps. Reading takes the rights to get and list those alone. */
+public record StoredRun(KubernetesClient client, RunRef run) {
+  /** Absent until the run leaves the queue. */
+  public Optional<RunCheckpoint> ledger() {
+    return Optional.ofNullable(
+            client.configMaps().inNamespace(run.namespace()).withName(run.name(Role.LEDGER)).get())
+        .map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst());
+  }
+
+  public Stream<Outcome> outcomes() {
+    return ofRunners(Role.RESULTS, Outcome.class, outcome -> outcome.client().node());
+  }
+
+  public Stream<StorageOutcome> storageOutcomes() {
+    return ofRunners(Role.STORAGE, StorageOutcome.class, StorageOutcome::node);
+  }
+
+  /** Those whose runners have reported. */
+  public List<Host> hosts() {
+    return documents(Role.STATE, RunnerState.class).map(RunnerState::host).toList();
+  }
+
+  /** The worst first; empty until the run ends. */
+  public List<Finding> findings() {
+    // The API server would list chunk 10 before chunk 2.
+    return configMaps(Role.FINDINGS)
+        .sorted(comparingInt(stored -> stored.getMetadata().getName().length()))
+        .flatMap(stored -> Chunk.in(stored).read(Finding.class).stream())
+        .toList();
+  }
+
+  /** All that is stored in one role, read a page at a time. */
+  public <T> Stream<T> documents(Role role, Class<T> type) {
+    return configMaps(role).flatMap(stored -> Chunk.in(stored).read(type).stream());
+  }
+
+  public Stream<ConfigMap> configMaps(Role role) {
+    return Paged.list(
+        client.configMaps().inNamespace(run.namespace()).withLabels(labels(role))::list);
+  }
+
+  /** What selects the run's objects in one role. */
+  public Map<String, String> labels(Role role) {
+    return Map.of(RunRef.RUN_LABEL, run.uid(), RunRef.ROLE_LABEL, role.label());
+  }
+
+  private <T> Stream<T> ofRunners(Role role, Class<T> type, Function<T, String> nodeOf) {
+    return configMaps(role)
+        .flatMap(
+            stored -> {
+              List<T> documents = Chunk.in(stored).read(type);
+              documents.stream()
+                  .map(nodeOf)
+                  .distinct()
+                  .forEach(node -> run.requireAuthor(stored.getMetadata().getName(), role, node));
+              return documents.stream();
+            });
+  }
+}

@@ -1,0 +1,10 @@
+package io.rdmabench.model.workload;
+
+import java.util.Set;
+
+/** Two ports to be measured, in one direction. */
+public record PortPair(PortId client, PortId server) {
+  public boolean touches(Set<String> nodes) {
+    return nodes.contains(client.node()) || nodes.contains(server.node());
+  }
+}

@@ -1,0 +1,96 @@
+package io.rdmabench.model.workload;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.crds.units.Sizes;
+import java.time.Duration;
+
+/** One size and queue-pair count of a test: what one measurement measures. */
+public record Workload(String test, long messageSizeBytes, int queuePairs, Settings settings) {
+  /** The room that a UD receive keeps for the routing header, ahead of the payload. */
+  public static final int DATAGRAM_HEADER_BYTES = 40;
+
+  public static final long HUGE_PAGE_BYTES = 2 * Sizes.MIB;
+
+  /** The warm-up ends after this long even if the rate has not settled. */
+  public static final Duration WARM_UP_LIMIT = Duration.ofSeconds(1);
+
+  private static final long QUEUE_ENTRY_BYTES = 256;
+  private static final long CACHE_LINE_BYTES = 64;
+  private static final long PAGE_BYTES = 4 * Sizes.KIB;
+
+  // Deadlines allow for a link this slow, and a round trip this long.
+  private static final double SLOWEST_BYTES_PER_SECOND = 1e6;
+  private static final double SLOWEST_MESSAGES_PER_SECOND = 50;
+  private static final Duration MAX_TRANSFER = Duration.ofMinutes(2);
+  private static final Duration MAX_TIMING = Duration.ofHours(1);
+
+  /** Each queue pair has a place of its own in the buffer; in a batch, each transfer has. */
+  public int slots() {
+    return requireNonNullElse(settings.batchSize(), queuePairs);
+  }
+
+  public int headerBytes() {
+    return settings.transport() == Transport.UD ? DATAGRAM_HEADER_BYTES : 0;
+  }
+
+  public long slotBytes() {
+    return Sizes.roundUp(messageSizeBytes + headerBytes(), CACHE_LINE_BYTES);
+  }
+
+  /** The memory that each end registers. */
+  public long bufferBytes() {
+    long bytes = slots() * slotBytes() * (settings.flowsBothWays() ? 2 : 1);
+    return Sizes.roundUp(bytes, settings.memory().usesHugePages() ? HUGE_PAGE_BYTES : PAGE_BYTES);
+  }
+
+  /** What the queues of each end pin besides, roughly. */
+  public long queueBytes() {
+    return QUEUE_ENTRY_BYTES * queuePairs * settings.txDepth();
+  }
+
+  /** How long a working link may go without a completion because of the data in flight alone. */
+  public Duration transferAllowance() {
+    double seconds =
+        (double) messageSizeBytes
+            * slots()
+            * (settings.batchSize() == null ? settings.signalEvery() : 1)
+            / SLOWEST_BYTES_PER_SECOND;
+    return atMost(seconds, MAX_TRANSFER);
+  }
+
+  /** How long a measurement may take, its meeting with the peer apart. */
+  public Duration timeLimit() {
+    return timingLimit().plus(WARM_UP_LIMIT).plus(transferAllowance().multipliedBy(3));
+  }
+
+  /** Names the workload in a message, such as {@code write-bw (64 KiB, 8 queue pairs)}. */
+  public String label() {
+    return label(test, messageSizeBytes, queuePairs);
+  }
+
+  public static String label(String test, long messageSizeBytes, int queuePairs) {
+    return "%s (%s, %s)"
+        .formatted(test, Sizes.format(messageSizeBytes), Figures.count(queuePairs, "queue pair"));
+  }
+
+  private Duration timingLimit() {
+    if (settings.durationMillis() != null) {
+      return Duration.ofMillis(settings.durationMillis());
+    }
+    double messages = (double) requireNonNull(settings.iterations()) * slots();
+    double perSecond =
+        Math.min(SLOWEST_MESSAGES_PER_SECOND, SLOWEST_BYTES_PER_SECOND / messageSizeBytes);
+    return atMost(
+        messages
+            / Math.min(perSecond, requireNonNullElse(settings.rateLimitPerSecond(), perSecond)),
+        MAX_TIMING);
+  }
+
+  private static Duration atMost(double seconds, Duration limit) {
+    return Duration.ofMillis((long) Math.min(seconds * 1e3, (double) limit.toMillis()));
+  }
+}

@@ -1,0 +1,132 @@
+package io.rdmabench.operator.benchmark;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.store.Paged;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks that the claims, storage classes and Secrets of a plan have been offered to benchmarks.
+ * Whoever may create a benchmark need have no rights in the chart's namespace, and gets none by
+ * naming what is there.
+ */
+record StorageAccessCheck(KubernetesClient client, String namespace) {
+
+  /** Kubernetes still puts it before storageClassName. */
+  private static final String OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
+
+  /** Throws an {@link InvalidInputException} with every mistake found. */
+  void check(Plan plan) {
+    List<String> mistakes =
+        IntStream.range(0, plan.storageTests().size())
+            .boxed()
+            .flatMap(
+                i ->
+                    mistakeIn(plan.storageTests().get(i), plan)
+                        .map(mistake -> "spec.storageTests[%d].%s".formatted(i, mistake))
+                        .stream())
+            .toList();
+    if (!mistakes.isEmpty()) {
+      throw new InvalidInputException(mistakes);
+    }
+  }
+
+  private Optional<String> mistakeIn(StoragePlan test, Plan plan) {
+    return switch (test.work().target()) {
+      case TargetSpec.Claim claim -> ofClaim(claim.name(), test, plan).map("claim: "::concat);
+      case TargetSpec.StorageClass storageClass ->
+          ofClass(storageClass.name()).map("storageClass: "::concat);
+      case TargetSpec.Smb smb when smb.secret() != null ->
+          ofSecret(smb.secret().name()).map("smb.secret: "::concat);
+      default -> Optional.empty();
+    };
+  }
+
+  private Optional<String> ofClaim(String name, StoragePlan test, Plan plan) {
+    PersistentVolumeClaim claim =
+        client.persistentVolumeClaims().inNamespace(namespace).withName(name).get();
+    List<String> nodes = requireNonNullElse(plan.nodes().names(), test.clients());
+    if (!isOffered(claim)) {
+      return Optional.of(notOffered("persistentvolumeclaim", name));
+    } else if ("Block".equals(claim.getSpec().getVolumeMode())) {
+      return Optional.of(
+          "%s is a raw block volume. Name a claim with a file system.".formatted(name));
+    } else if (!claim.getSpec().getAccessModes().contains("ReadWriteMany")
+        && nodes.stream().filter(test::mayRunOn).count() != 1) {
+      return Optional.of(
+          "%s is not ReadWriteMany, so only one node can mount it. Name that node in clients."
+              .formatted(name));
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> ofClass(String name) {
+    StorageClass found = client.storage().v1().storageClasses().withName(name).get();
+    if (!isOffered(found)) {
+      return Optional.of(
+          "the cluster has no storage class %1$s that is offered to benchmarks. Create it, and run: kubectl label storageclass %1$s %2$s=true"
+              .formatted(name, TargetSpec.OFFER_LABEL));
+    } else if ("Retain".equals(found.getReclaimPolicy())) {
+      return Optional.of(
+          "%s retains its volumes, so each run would leave one for each node. Name a class whose reclaimPolicy is Delete, or a claim."
+              .formatted(name));
+    }
+    return hasFreeVolume(name)
+        ? Optional.of(
+            "%s has an Available volume, which may hold data. Kubernetes would give it to the test, and delete it afterwards. Name a class that has none, or a claim."
+                .formatted(name))
+        : Optional.empty();
+  }
+
+  /**
+   * A claim that could bind no existing volume would need a selector, which provisioners refuse. A
+   * volume that names its claim can go to no other.
+   */
+  private boolean hasFreeVolume(String storageClass) {
+    return Paged.<PersistentVolume>list(client.persistentVolumes()::list)
+        .anyMatch(
+            volume ->
+                volume.getSpec().getClaimRef() == null && storageClass.equals(classOf(volume)));
+  }
+
+  private static @Nullable String classOf(PersistentVolume volume) {
+    return volume
+        .getMetadata()
+        .getAnnotations()
+        .getOrDefault(OLD_CLASS_ANNOTATION, volume.getSpec().getStorageClassName());
+  }
+
+  private Optional<String> ofSecret(String name) {
+    Secret secret = client.secrets().inNamespace(namespace).withName(name).get();
+    if (!isOffered(secret)) {
+      return Optional.of(notOffered("secret", name));
+    }
+    return secret.getData().keySet().containsAll(List.of("username", "password"))
+        ? Optional.empty()
+        : Optional.of("%s needs the keys username and password. Add them.".formatted(name));
+  }
+
+  private static boolean isOffered(@Nullable HasMetadata object) {
+    return object != null
+        && "true".equals(object.getMetadata().getLabels().get(TargetSpec.OFFER_LABEL));
+  }
+
+  /** The same words whether it exists or not, which is not for the asker to learn. */
+  private String notOffered(String kind, String name) {
+    return "the namespace %1$s has no %2$s %3$s that is offered to benchmarks. Create it there, and run: kubectl label --namespace %1$s %2$s %3$s %4$s=true"
+        .formatted(namespace, kind, name, TargetSpec.OFFER_LABEL);
+  }
+}

@@ -1,0 +1,97 @@
+package io.rdmabench.operator.kube;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.crds.status.Phase;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** All benchmarks, and what their metadata and status say of each. */
+public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
+  /** The API server tells time in seconds. Within one, the later created has ended later. */
+  public static final Comparator<RdmaBenchmark> LAST_ENDED_FIRST =
+      comparing(BenchmarkCache::endOf)
+          .thenComparing(benchmark -> benchmark.getMetadata().getCreationTimestamp())
+          .thenComparing(BenchmarkCache::nameOf)
+          .reversed();
+
+  /** Whether it still has a run ahead of it, or under way. */
+  public static boolean isOpen(RdmaBenchmark benchmark) {
+    return !benchmark.isMarkedForDeletion() && !phaseOf(benchmark).isFinal();
+  }
+
+  public static boolean hasEnded(RdmaBenchmark benchmark) {
+    return !benchmark.isMarkedForDeletion() && phaseOf(benchmark).isFinal();
+  }
+
+  /** Whether it has ended, and not by being cancelled. */
+  public static boolean hasVerdict(RdmaBenchmark benchmark) {
+    return hasEnded(benchmark) && phaseOf(benchmark) != Phase.Cancelled;
+  }
+
+  public static Phase phaseOf(RdmaBenchmark benchmark) {
+    return requireNonNullElse(benchmark.statusOrEmpty().phase(), Phase.Queued);
+  }
+
+  public static String nameOf(RdmaBenchmark benchmark) {
+    return benchmark.getMetadata().getName();
+  }
+
+  /** For one that has ended. */
+  public static Instant endOf(RdmaBenchmark benchmark) {
+    return Instant.parse(
+        requireNonNullElse(
+            benchmark.statusOrEmpty().completionTime(),
+            benchmark.getMetadata().getCreationTimestamp()));
+  }
+
+  /** The schedule that owns it. */
+  public static Optional<OwnerReference> scheduleOf(RdmaBenchmark benchmark) {
+    return benchmark.getMetadata().getOwnerReferences().stream()
+        .filter(owner -> owner.getKind().equals(RdmaBenchmarkSchedule.KIND))
+        .findFirst();
+  }
+
+  /** The nodes that a schedule's check names, and that may yet turn out to be plain ones. */
+  public static List<String> presumedNodesOf(RdmaBenchmark benchmark) {
+    String names =
+        benchmark.getMetadata().getAnnotations().get(RdmaBenchmarkSchedule.PRESUMED_ANNOTATION);
+    return names == null || scheduleOf(benchmark).isEmpty() ? List.of() : List.of(names.split(","));
+  }
+
+  public static OwnerReference asOwner(RdmaBenchmarkSchedule schedule) {
+    return new OwnerReferenceBuilder()
+        .withApiVersion(RdmaBenchmark.API_VERSION)
+        .withKind(RdmaBenchmarkSchedule.KIND)
+        .withName(schedule.getMetadata().getName())
+        .withUid(schedule.getMetadata().getUid())
+        .withController(true)
+        .build();
+  }
+
+  /** For one that a schedule owns. */
+  public static Trigger triggerOf(RdmaBenchmark benchmark) {
+    return Trigger.NodeChange.name()
+            .equals(benchmark.getMetadata().getLabels().get(RdmaBenchmarkSchedule.TRIGGER_LABEL))
+        ? Trigger.NodeChange
+        : Trigger.Time;
+  }
+
+  public Stream<RdmaBenchmark> of(RdmaBenchmarkSchedule schedule) {
+    return all()
+        .filter(
+            benchmark ->
+                scheduleOf(benchmark)
+                    .filter(owner -> owner.getUid().equals(schedule.getMetadata().getUid()))
+                    .isPresent());
+  }
+}

@@ -1,0 +1,30 @@
+package io.rdmabench.operator.kube;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+
+/** Counts the passes of the reconcilers, for the operator's own metrics. */
+public final class ReconcileCounter {
+  private final Map<Key, AtomicLong> counts = new ConcurrentHashMap<>();
+
+  /** The kind of resource, and whether the pass ended in an exception. */
+  public record Key(String kind, boolean failed) {}
+
+  public <T> T count(String kind, Supplier<T> pass) {
+    boolean failed = true;
+    try {
+      T result = pass.get();
+      failed = false;
+      return result;
+    } finally {
+      counts.computeIfAbsent(new Key(kind, failed), _ -> new AtomicLong()).incrementAndGet();
+    }
+  }
+
+  public long of(Key key) {
+    return Optional.ofNullable(counts.get(key)).map(AtomicLong::get).orElse(0L);
+  }
+}

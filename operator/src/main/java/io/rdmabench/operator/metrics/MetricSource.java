@@ -1,0 +1,68 @@
+package io.rdmabench.operator.metrics;
+
+import static java.util.Comparator.comparing;
+
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a set of series stands for: a benchmark, or a schedule. A schedule's runs take turns under
+ * its name, so that series do not grow with its history.
+ *
+ * @param runs of a schedule, its last timed run that has a verdict and the checks since, the newest
+ *     first
+ */
+record MetricSource(String name, List<RdmaBenchmark> runs) {
+  static final String ONCE = "Once";
+
+  /** Schedules first, then the newest benchmarks. */
+  static List<MetricSource> of(Cluster cluster) {
+    return Stream.concat(
+            cluster
+                .schedules()
+                .all()
+                .map(schedule -> of(schedule, cluster.benchmarks()))
+                .sorted(comparing(MetricSource::name)),
+            singleBenchmarks(cluster)
+                .map(
+                    benchmark ->
+                        new MetricSource(BenchmarkCache.nameOf(benchmark), List.of(benchmark))))
+        .toList();
+  }
+
+  /** Those that no schedule owns, the newest first. */
+  static Stream<RdmaBenchmark> singleBenchmarks(Cluster cluster) {
+    return cluster
+        .benchmarks()
+        .all()
+        .filter(benchmark -> BenchmarkCache.scheduleOf(benchmark).isEmpty())
+        .sorted(BenchmarkCache.LAST_ENDED_FIRST);
+  }
+
+  /**
+   * The value of the label trigger, which also tells a benchmark from a schedule of the same name.
+   */
+  static String triggerOf(RdmaBenchmark run) {
+    return BenchmarkCache.scheduleOf(run).isEmpty() ? ONCE : BenchmarkCache.triggerOf(run).name();
+  }
+
+  private static MetricSource of(RdmaBenchmarkSchedule schedule, BenchmarkCache benchmarks) {
+    List<RdmaBenchmark> ended =
+        benchmarks
+            .of(schedule)
+            .filter(BenchmarkCache::hasVerdict)
+            .sorted(BenchmarkCache.LAST_ENDED_FIRST)
+            .toList();
+    long checks =
+        ended.stream()
+            .takeWhile(run -> BenchmarkCache.triggerOf(run) == Trigger.NodeChange)
+            .count();
+    return new MetricSource(
+        schedule.getMetadata().getName(), ended.stream().limit(checks + 1).toList());
+  }
+}

@@ -1,0 +1,197 @@
+package io.rdmabench.operator.pods;
+
+import io.fabric8.kubernetes.api.model.ContainerState;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import io.rdmabench.analysis.fabric.DevicePools;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.analysis.pod.RunnerSettings;
+import io.rdmabench.analysis.pod.RunnerTemplate;
+import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.operator.store.RunObjects;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Builds a run's pods. The image, the command and the privileges are the chart's alone. */
+public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpoint ledger) {
+  /**
+   * Each runner's write of its status entry is sent to every watcher, so their cost is the square
+   * of the node count.
+   */
+  public static final int MAX_RUNNERS_THAT_WRITE_STATUS = 64;
+
+  static final String CONTAINER = RunnerTemplate.CONTAINER;
+
+  private static final String NODE_ANNOTATION = "rdmabench.io/node";
+  private static final String CLEAN_UP_ANNOTATION = "rdmabench.io/clean-up";
+
+  /** The pod's own deadline is for when the operator is gone, so it comes after the run's. */
+  private static final Duration DEADLINE_MARGIN = Duration.ofMinutes(5);
+
+  public static String nodeOf(Pod pod) {
+    return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
+  }
+
+  /** From its options, which unlike its limits no webhook rewrites. */
+  static Map<String, Long> requestedUnits(Pod pod) {
+    return pod.getSpec().getContainers().stream()
+        .filter(container -> container.getName().equals(CONTAINER))
+        .flatMap(container -> container.getEnv().stream())
+        .filter(variable -> variable.getName().equals(RunnerOptions.VARIABLE))
+        .map(variable -> Json.read(variable.getValue(), RunnerOptions.class).requestedUnits())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** What the kubelet says of our container, wherever a webhook has put others. */
+  static Optional<ContainerState> stateOf(Pod pod) {
+    return Stream.ofNullable(pod.getStatus())
+        .flatMap(status -> status.getContainerStatuses().stream())
+        .filter(container -> container.getName().equals(CONTAINER))
+        .findFirst()
+        .map(ContainerStatus::getState);
+  }
+
+  /** Whether the whole pod has ended, and so given up its devices and volumes. */
+  public static boolean hasEnded(Pod pod) {
+    return pod.getStatus() != null
+        && ("Succeeded".equals(pod.getStatus().getPhase())
+            || "Failed".equals(pod.getStatus().getPhase()));
+  }
+
+  public static boolean isCleanUp(Pod pod) {
+    return pod.getMetadata().getAnnotations().containsKey(CLEAN_UP_ANNOTATION);
+  }
+
+  /**
+   * The pod that removes what a lost runner left of a storage test. It needs the same network and
+   * volumes.
+   */
+  Pod cleanUpPod(String node) {
+    var storage = new StorageVolumes(plan, node);
+    return new PodBuilder(pod(ledger.selection().nodes().indexOf(node)))
+        .editMetadata()
+        .withName(run.name(Role.RUNNER, node) + "-clean-up")
+        .addToAnnotations(CLEAN_UP_ANNOTATION, "true")
+        .endMetadata()
+        .editSpec()
+        .withVolumes(storage.volumes(true))
+        .withRuntimeClassName(null)
+        .editFirstContainer()
+        .withArgs(RunnerOptions.CLEAN_UP_ARGUMENT, run.uid())
+        .withVolumeMounts(storage.volumeMounts(true))
+        .endContainer()
+        .endSpec()
+        .build();
+  }
+
+  /** The pod of the node at this position in the selection. */
+  Pod pod(int position) {
+    String node = ledger.selection().nodes().get(position);
+    var storage = new StorageVolumes(plan, node);
+    ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
+    return new PodBuilder(new RunnerTemplate(chart, run.namespace(), plan).pod(node))
+        .editMetadata()
+        .withName(owned.getName())
+        .withOwnerReferences(owned.getOwnerReferences())
+        .addToLabels(owned.getLabels())
+        .addToAnnotations(NODE_ANNOTATION, node)
+        .endMetadata()
+        .editSpec()
+        .addAllToVolumes(storage.volumes(false))
+        .withActiveDeadlineSeconds(
+            Duration.between(ledger.startedAt(), ledger.deadline())
+                .plus(DEADLINE_MARGIN)
+                .toSeconds())
+        .withTerminationGracePeriodSeconds(5 + plan.storageCleanupTimeout().toSeconds())
+        .editFirstContainer()
+        .withResources(resources(node))
+        .addAllToVolumeMounts(storage.volumeMounts(false))
+        .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node, position)), null))
+        .addNewEnv()
+        .withName(RunnerOptions.TOKEN_VARIABLE)
+        .withNewValueFrom()
+        .withNewSecretKeyRef(RunObjects.TOKEN_KEY, run.name(Role.TOKEN), false)
+        .endValueFrom()
+        .endEnv()
+        .addNewEnv()
+        .withName(RunnerOptions.ADDRESS_VARIABLE)
+        .withNewValueFrom()
+        .withNewFieldRef("v1", "status.podIP")
+        .endValueFrom()
+        .endEnv()
+        .addAllToEnv(nvidiaVariables(node))
+        .endContainer()
+        .endSpec()
+        .build();
+  }
+
+  private RunnerOptions options(String node, int position) {
+    return new RunnerOptions(
+        run,
+        node,
+        Assignment.shardOf(position),
+        chart.controlPort(),
+        plan.policy().peerTimeout().toMillis(),
+        ledger.selection().nodes().size() <= MAX_RUNNERS_THAT_WRITE_STATUS,
+        requests(node));
+  }
+
+  /**
+   * They have NVIDIA's container runtime bring libcuda in. The device plugin names the GPUs that it
+   * grants.
+   */
+  private List<EnvVar> nvidiaVariables(String node) {
+    if (!plan.gpuType().equals(Optional.of(MemorySpec.Type.Cuda))) {
+      return List.of();
+    }
+    var capabilities = new EnvVar("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", null);
+    return ledger.selection().gpus().containsKey(node)
+        ? List.of(capabilities)
+        : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
+  }
+
+  private Map<String, Long> requests(String node) {
+    return new DevicePools(plan, ledger.selection()).requests(node);
+  }
+
+  private ResourceRequirements resources(String node) {
+    var resources = new ResourceRequirementsBuilder(chart.resources());
+    requests(node)
+        .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
+    Long gpus = ledger.selection().gpus().get(node);
+    if (gpus != null) {
+      plan.gpuResource()
+          .ifPresent(name -> resources.addToLimits(name, new Quantity(gpus.toString())));
+    }
+    long hugePageBytes =
+        plan.hugePageBytesPerPort(ledger.selection().nodes().size())
+            * Math.max(1, plan.rails().size());
+    if (hugePageBytes > 0 && !chart.resources().getLimits().containsKey("hugepages-2Mi")) {
+      resources.addToLimits("hugepages-2Mi", new Quantity(hugePageBytes / Sizes.MIB + "Mi"));
+    }
+    claimingRails().forEach(rail -> resources.addNewClaim().withName(rail.name()).endClaim());
+    return resources.build();
+  }
+
+  private Stream<Rail> claimingRails() {
+    return plan.rails().stream().filter(rail -> rail.spec().claimTemplate() != null);
+  }
+}

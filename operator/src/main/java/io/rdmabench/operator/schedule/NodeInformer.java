@@ -1,0 +1,106 @@
+package io.rdmabench.operator.schedule;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import io.fabric8.kubernetes.client.informers.cache.Cache;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.schedule.ObservedNode;
+import io.rdmabench.operator.Cluster;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the nodes, from the first time that a schedule asks, and keeps only a few fields of each.
+ */
+final class NodeInformer {
+  private static final long PAGE_SIZE = 50;
+
+  private final Cluster cluster;
+  private @Nullable SharedIndexInformer<Node> informer;
+
+  NodeInformer(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /** Nothing unless all are listed and watched, or the rest would seem to join or to have left. */
+  Optional<List<ObservedNode>> sightings(Plan plan) {
+    SharedIndexInformer<Node> nodes = started();
+    return !nodes.hasSynced() || !nodes.isWatching()
+        ? Optional.empty()
+        : Optional.of(
+            nodes.getStore().list().stream()
+                .map(
+                    node ->
+                        new ObservedNode(
+                            cluster.candidate(node, plan),
+                            bootIdOf(node),
+                            Instant.parse(node.getMetadata().getCreationTimestamp())))
+                .toList());
+  }
+
+  private synchronized SharedIndexInformer<Node> started() {
+    if (informer == null) {
+      informer =
+          cluster
+              .client()
+              .nodes()
+              .withLimit(PAGE_SIZE)
+              .runnableInformer(0)
+              .itemStore(
+                  new BasicItemStore<>(Cache::metaNamespaceKeyFunc) {
+                    @Override
+                    public Node put(String key, Node node) {
+                      return super.put(key, essenceOf(node));
+                    }
+                  })
+              .exceptionHandler((_, _) -> true);
+      var _ = informer.start();
+    }
+    return informer;
+  }
+
+  private static String bootIdOf(Node node) {
+    return Optional.ofNullable(node.getStatus().getNodeInfo())
+        .map(info -> info.getBootID())
+        .orElse("");
+  }
+
+  private static Node essenceOf(Node node) {
+    ObjectMeta metadata = node.getMetadata();
+    return new NodeBuilder()
+        .withNewMetadata()
+        .withName(metadata.getName())
+        .withUid(metadata.getUid())
+        .withCreationTimestamp(metadata.getCreationTimestamp())
+        .withResourceVersion(metadata.getResourceVersion())
+        // A GPU node has a hundred labels, and nearly all are the same on each.
+        .withLabels(
+            metadata.getLabels().entrySet().stream()
+                .collect(
+                    toMap(label -> label.getKey().intern(), label -> label.getValue().intern())))
+        .endMetadata()
+        .withNewSpec()
+        .withUnschedulable(node.getSpec().getUnschedulable())
+        .withTaints(node.getSpec().getTaints())
+        .endSpec()
+        .withNewStatus()
+        .withCapacity(node.getStatus().getCapacity())
+        .withAllocatable(node.getStatus().getAllocatable())
+        .withConditions(
+            node.getStatus().getConditions().stream()
+                .filter(condition -> condition.getType().equals("Ready"))
+                .toList())
+        .withNewNodeInfo()
+        .withBootID(bootIdOf(node))
+        .endNodeInfo()
+        .endStatus()
+        .build();
+  }
+}

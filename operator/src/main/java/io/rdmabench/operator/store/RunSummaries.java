@@ -1,0 +1,50 @@
+package io.rdmabench.operator.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.store.RunRef.Role;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The digest of each benchmark that has ended, read once. */
+public final class RunSummaries {
+  private final Function<RdmaBenchmark, RunObjects> objectsOf;
+  private final Map<String, RunSummary> byUid = new ConcurrentHashMap<>();
+
+  public RunSummaries(Function<RdmaBenchmark, RunObjects> objectsOf) {
+    this.objectsOf = objectsOf;
+  }
+
+  public RunSummary of(RdmaBenchmark ended) {
+    return ifCached(ended)
+        .orElseGet(
+            () -> {
+              RunObjects objects = objectsOf.apply(ended);
+              BenchmarkStatus status = ended.statusOrEmpty();
+              RunSummary digest =
+                  RunSummary.of(
+                      objects.chunks(Role.DIGEST),
+                      status.omittedFindings() == null
+                          ? requireNonNullElse(status.findings(), List.<Finding>of()).stream()
+                          : objects.stored().findings().stream());
+              byUid.put(ended.getMetadata().getUid(), digest);
+              return digest;
+            });
+  }
+
+  /** For those who must not wait for the API server. */
+  public Optional<RunSummary> ifCached(RdmaBenchmark ended) {
+    return Optional.ofNullable(byUid.get(ended.getMetadata().getUid()));
+  }
+
+  public void retainOnly(Set<String> uids) {
+    byUid.keySet().retainAll(uids);
+  }
+}

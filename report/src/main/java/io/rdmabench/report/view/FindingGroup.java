@@ -1,0 +1,46 @@
+package io.rdmabench.report.view;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.Report;
+import java.util.List;
+
+/**
+ * The findings of one reason. One fault can give thousands, of which a reader needs a few and the
+ * names.
+ */
+public record FindingGroup(Finding.Severity severity, String reason, List<Finding> findings) {
+
+  /** The gravest first. */
+  public static List<FindingGroup> of(Report report) {
+    return Groups.by(
+            report.findings().stream(), finding -> List.of(finding.severity(), finding.reason()))
+        .map(
+            alike ->
+                new FindingGroup(alike.getFirst().severity(), alike.getFirst().reason(), alike))
+        .sorted(comparing(FindingGroup::severity))
+        .toList();
+  }
+
+  /** A sentence for each likely cause but the one that the message has already told. */
+  public static List<String> causesOf(Finding finding) {
+    return requireNonNullElse(finding.likelyCauses(), List.<Finding.LikelyCause>of()).stream()
+        .filter(cause -> !finding.message().contains(cause.message()))
+        .map(cause -> "Also possible (%s): %s".formatted(cause.reason(), cause.message()))
+        .toList();
+  }
+
+  /** What the findings after the first few are about. */
+  public List<String> subjectsAfter(int shown) {
+    return findings.stream()
+        .skip(shown)
+        .map(Subject::of)
+        .map(Subject::label)
+        .filter(subject -> !subject.isEmpty())
+        .distinct()
+        .toList();
+  }
+}

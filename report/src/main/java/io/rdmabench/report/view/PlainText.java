@@ -1,0 +1,45 @@
+package io.rdmabench.report.view;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.stream.Stream;
+
+/** Keeps text from users and hosts from acting on whatever shows it. */
+public final class PlainText {
+  private PlainText() {}
+
+  /**
+   * Spells out each character that could move a terminal's cursor, break a line, reorder the text
+   * around it or make XML ill-formed: an escape becomes {@code \x1b}. Doing so twice changes
+   * nothing more.
+   */
+  public static String escape(String text) {
+    if (text.codePoints().noneMatch(PlainText::acts)) {
+      return text;
+    }
+    return text.codePoints()
+        .mapToObj(point -> acts(point) ? spelt(point) : Character.toString(point))
+        .collect(joining());
+  }
+
+  /** The same for text of several lines, whose line feeds stay. */
+  public static String escapeLines(String text) {
+    return Stream.of(text.split("\r?\n", -1)).map(PlainText::escape).collect(joining("\n"));
+  }
+
+  private static String spelt(int point) {
+    return (point <= 0xff ? "\\x%02x" : "\\u{%x}").formatted(point);
+  }
+
+  private static boolean acts(int point) {
+    return switch (Character.getType(point)) {
+      case Character.CONTROL,
+          Character.FORMAT,
+          Character.SURROGATE,
+          Character.LINE_SEPARATOR,
+          Character.PARAGRAPH_SEPARATOR ->
+          true;
+      default -> point == 0xfffe || point == 0xffff;
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** What the formats share: tables, grouped findings and escaped text. */
+@NullMarked
+package io.rdmabench.report.view;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package io.rdmabench.report.html;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.analysis.SampleReports;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.Rendered;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.interactions.Actions;
+
+/** The HTML report in a real Chromium. */
+@Tag("programs")
+@EnabledIfEnvironmentVariable(named = Browser.VARIABLE, matches = ".+")
+class PageInBrowserTest {
+  @AutoClose private static Browser browser;
+
+  @BeforeAll
+  static void start() {
+    browser = new Browser();
+  }
+
+  @Test
+  void aSweepIsDrawnWithItsCeilingAndItsMarks() throws IOException {
+    openInEachWay("sweep", SampleReports.sweep());
+
+    assertThat(browser.texts("h1")).containsExactly("Passed");
+    assertThat(browser.texts("#tests svg .label"))
+        .contains("Ceiling 397.5", "p50 limit 2.5", "p99 limit 5");
+
+    assertThat(browser.texts("#tests .legend li"))
+        .containsExactly(
+            "1 queue pair",
+            "8 queue pairs",
+            "Pass mark 337.9 (8 QP) from 64 KiB to 2 MiB",
+            "Pass mark 357.7 (8 QP) at 4 MiB",
+            "Pass mark 337.9 (8 QP) at 8 MiB",
+            "p50",
+            "p99");
+    assertThat(
+            browser
+                .all("#tests .chart")
+                .getFirst()
+                .findElements(org.openqa.selenium.By.cssSelector(".range")))
+        .hasSize(2 * 23);
+  }
+
+  @Test
+  void aFailureLeadsToItsPortsOnTheMaps() throws IOException {
+    openInEachWay(
+        "failure", SampleReports.withEvidence(SampleReports.failure(64, PatternSpec.Type.Ring)));
+
+    assertThat(browser.texts(".first h4").getFirst()).startsWith("gpu-40/mlx5_5");
+    assertThat(browser.texts(".troubled h4")).containsExactly("rail3", "rail5");
+    assertThat(browser.texts(".maps h4")).hasSize(8);
+    assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
+
+    browser.all(".tabs button").get(1).click();
+    assertThat(browser.texts(".panel .sheet td").getFirst())
+        .as("a read flows from the server")
+        .endsWith("→ gpu-17/mlx5_3");
+    assertThat(browser.texts(".panel:not([hidden])[data-test=read-bw] .chart > svg")).hasSize(8);
+  }
+
+  @Test
+  void allPairsFillTheMapWithAFewPaths() throws IOException {
+    openInEachWay("all-pairs", SampleReports.failure(20, PatternSpec.Type.AllPairs));
+
+    assertThat(browser.texts(".troubled figcaption")).containsExactly("19 of 380 pairs fall short");
+    assertThat(browser.all(".panel:not([hidden]) .troubled .cells")).hasSizeBetween(2, 3);
+  }
+
+  @Test
+  void aThousandNodesStillNameTheirSuspects() throws IOException {
+    openInEachWay("large", SampleReports.failure(1024, PatternSpec.Type.Ring));
+
+    assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
+    assertThat(browser.texts(".panel > .quiet").getFirst()).contains("holds 16 nodes");
+  }
+
+  @Test
+  void everyKindOfTestAndPatternIsDrawn() throws IOException {
+    openInEachWay("kinds", SampleReports.ofEveryKind());
+
+    assertThat(browser.texts("#tests h4"))
+        .contains("Bandwidth of each target at 1 MiB, 4 queue pairs");
+    assertThat(browser.texts("#tests svg .label")).contains("Ceiling 795", "Ceiling 460.9");
+    assertThat(browser.texts(".tabs button"))
+        .containsExactly("both-ways", "incast", "loop · 5 short", "across");
+    assertThat(browser.texts(".maps svg text")).contains("pool-h100-spot-3");
+    for (WebElement tab : browser.all(".tabs button")) {
+      tab.click();
+      assertThat(browser.texts(".maps .chart > svg")).hasSize(2);
+    }
+    assertThat(browser.complaints()).isEmpty();
+  }
+
+  @Test
+  void storageIsDrawnBesideItsLayers() throws IOException {
+    openInEachWay("storage", SampleReports.storage());
+
+    assertThat(browser.texts("#storage .card:first-child tspan"))
+        .containsExactly(
+            "385",
+            "Plain RDMA, no storage",
+            "180",
+            "Storage over RDMA",
+            "41",
+            "Storage not over RDMA",
+            "52",
+            "The same over TCP",
+            "210",
+            "The server's own disk");
+  }
+
+  @Test
+  void anInspectionNeedsNoMeasurements() throws IOException {
+    openInEachWay("inspection", SampleReports.inspection());
+
+    assertThat(browser.texts("section > h2")).containsExactly("Findings", "Hosts");
+  }
+
+  @Test
+  void awkwardNamesStayTextInThePageAndInItsTips() throws IOException {
+    openInEachWay("awkward", SampleReports.awkward());
+
+    WebElement slowCells = browser.all(".panel:not([hidden]) .chart .SLOW").getFirst();
+    browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", slowCells);
+    // The awkward node sorts first, so the top row is its own.
+    new Actions(browser.driver)
+        .moveToElement(slowCells, -10, 10 - slowCells.getSize().getHeight() / 2)
+        .perform();
+
+    assertThat(browser.texts("#tip").getFirst())
+        .startsWith(SampleReports.AWKWARD_AS_TEXT + "/mlx5_0 → ")
+        .endsWith("beyond tolerance");
+    assertThat(browser.driver.getTitle()).isEqualTo("Failed: " + SampleReports.AWKWARD_AS_TEXT);
+    assertThat(browser.all("img")).isEmpty();
+  }
+
+  /** Leaves it open at a desktop's width. */
+  private static void openInEachWay(String name, Report report) throws IOException {
+    Path page = Browser.save(name, Rendered.html(report));
+    Object dark = openAndCheck(page, 390, "dark", name);
+    assertThat(openAndCheck(page, 1280, "light", name)).as("the background").isNotEqualTo(dark);
+  }
+
+  private static Object openAndCheck(Path page, int width, String scheme, String name)
+      throws IOException {
+    browser.open(page, width, scheme);
+    if (System.getenv("RDMABENCH_SCREENSHOTS") != null) {
+      browser.screenshot(name + "-" + width + "-" + scheme);
+    }
+
+    assertThat(browser.complaints()).isEmpty();
+    assertThat(browser.requests()).containsExactly(page.toUri().toString());
+    assertThat(browser.texts(".chart:empty")).as("charts that were not drawn").isEmpty();
+    assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
+        .isEqualTo((long) width);
+    return browser.driver.executeScript("return getComputedStyle(document.body).backgroundColor");
+  }
+}
