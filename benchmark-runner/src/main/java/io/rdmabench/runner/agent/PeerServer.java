@@ -11,7 +11,7 @@ import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.engine.MeasurementSession;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.storage.StorageClient;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -19,7 +19,7 @@ import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.host.HostReader;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.StorageClient;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -9,7 +9,7 @@ import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.storage.LeftoverCleaner;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,12 @@
 package io.rdmabench.runner.storage;
 
 import io.rdmabench.model.storage.StorageWork;
-import io.rdmabench.runner.storage.target.CleanupRecord;
-import io.rdmabench.runner.storage.target.CleanupRecordFile;
-import io.rdmabench.runner.storage.target.CommandRunner;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
-import io.rdmabench.runner.storage.target.StorageException;
-import io.rdmabench.runner.storage.target.StorageTarget;
+import io.rdmabench.runner.storage.common.CleanupRecord;
+import io.rdmabench.runner.storage.common.CleanupRecordFile;
+import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageException;
+import io.rdmabench.runner.storage.common.StorageTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -14,7 +14,7 @@ import io.rdmabench.runner.agent.StorageStepExecutor;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.storage.StorageClient;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package io.rdmabench.runner.storage.block;
 
 import io.rdmabench.runner.ffm.linux.BlockDevices;
 import io.rdmabench.runner.host.system.SystemFiles;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

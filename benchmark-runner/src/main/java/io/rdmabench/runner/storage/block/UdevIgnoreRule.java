@@ -1,8 +1,8 @@
 package io.rdmabench.runner.storage.block;
 
-import io.rdmabench.runner.storage.target.CommandRunner;
-import io.rdmabench.runner.storage.target.StorageEnvironment;
-import io.rdmabench.runner.storage.target.StorageException;
+import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.StorageEnvironment;
+import io.rdmabench.runner.storage.common.StorageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.model.storage.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
-import io.rdmabench.runner.storage.target.CommandRunner;
-import io.rdmabench.runner.storage.target.StorageException;
+import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.StorageException;
 import io.rdmabench.runner.storage.transport.MountTransports;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.rdmabench.runner.storage.target;
+package io.rdmabench.runner.storage.common;
 
 import io.rdmabench.runner.storage.block.BlockTarget;
 import io.rdmabench.runner.storage.block.Disks;

@@ -1,4 +1,4 @@
-package io.rdmabench.runner.storage.target;
+package io.rdmabench.runner.storage.common;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.rdmabench.model.storage.StorageWork;

@@ -1,4 +1,4 @@
-package io.rdmabench.runner.storage.target;
+package io.rdmabench.runner.storage.common;
 
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;

@@ -1,4 +1,4 @@
-package io.rdmabench.runner.storage.target;
+package io.rdmabench.runner.storage.common;
 
 import io.rdmabench.model.storage.StorageTransport;
 import java.nio.file.Path;
