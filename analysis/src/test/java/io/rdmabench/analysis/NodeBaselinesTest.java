@@ -20,7 +20,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.store.Chunk;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -16,7 +16,7 @@ import io.rdmabench.model.comparison.Uncompared.GapKind;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;

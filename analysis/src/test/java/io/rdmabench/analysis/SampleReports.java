@@ -32,7 +32,7 @@ import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.workload.ControlAddress;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;

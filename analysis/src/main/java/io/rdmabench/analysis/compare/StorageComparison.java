@@ -18,7 +18,7 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

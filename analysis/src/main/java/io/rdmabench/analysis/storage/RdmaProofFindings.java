@@ -7,7 +7,7 @@ import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Stream;

@@ -10,7 +10,7 @@ import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

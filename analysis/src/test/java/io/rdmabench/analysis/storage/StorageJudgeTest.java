@@ -24,7 +24,7 @@ import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -26,7 +26,7 @@ import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.ControlAddress;
 import java.time.Instant;

@@ -10,7 +10,7 @@ import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.SystemFiles;

@@ -8,7 +8,7 @@ import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.storage.RdmaProof;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.port.CounterTracker;
 import io.rdmabench.runner.host.port.PortCounters;
 import io.rdmabench.runner.host.port.PortSnapshots;

@@ -6,7 +6,7 @@ import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.FioFile;

@@ -8,7 +8,7 @@ import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.HostObservations;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.FakeSysfs;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;

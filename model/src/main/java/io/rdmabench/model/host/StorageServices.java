@@ -1,6 +1,5 @@
 package io.rdmabench.model.host;
 
-import io.rdmabench.model.storage.StorageTransport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

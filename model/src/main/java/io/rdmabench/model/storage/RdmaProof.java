@@ -1,5 +1,6 @@
 package io.rdmabench.model.storage;
 
+import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,7 @@ package io.rdmabench.runner.storage.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CommandRunner;
 import io.rdmabench.runner.storage.common.StorageException;

@@ -3,7 +3,7 @@ package io.rdmabench.runner.storage.transport;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
 import java.util.List;

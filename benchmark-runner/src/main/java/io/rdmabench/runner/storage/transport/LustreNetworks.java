@@ -1,6 +1,6 @@
 package io.rdmabench.runner.storage.transport;
 
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.List;
 import java.util.Set;

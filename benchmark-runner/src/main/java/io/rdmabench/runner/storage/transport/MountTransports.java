@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.StorageServices;
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

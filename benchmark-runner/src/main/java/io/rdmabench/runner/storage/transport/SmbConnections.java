@@ -3,7 +3,7 @@ package io.rdmabench.runner.storage.transport;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.model.storage.StorageTransport;
+import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -1,4 +1,4 @@
-package io.rdmabench.model.storage;
+package io.rdmabench.model.host;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 
