@@ -37,14 +37,14 @@ final class Completions {
     before = words.subList(0, Math.max(0, words.size() - 1));
     typed = words.isEmpty() ? "" : words.getLast();
     command = root.getCommandSpec();
-    before.forEach(this::pass);
+    before.forEach(this::skipWord);
   }
 
   static List<String> of(CommandLine root, List<String> words) {
-    return new Completions(root, words).answer();
+    return new Completions(root, words).candidates();
   }
 
-  private void pass(String word) {
+  private void skipWord(String word) {
     CommandLine next = command.subcommands().get(word);
     if (awaitingValue != null) {
       // bash makes three words of --output=json.
@@ -61,17 +61,17 @@ final class Completions {
     }
   }
 
-  private List<String> answer() {
+  private List<String> candidates() {
     if (awaitingValue != null) {
       return valuesOf(awaitingValue);
     } else if (typed.startsWith("-")) {
-      return offer(
+      return matching(
           command.options().stream()
               .filter(option -> !option.hidden())
               .map(option -> described(option.longestName(), option.description())),
           NO_FILES);
     } else if (!command.subcommands().isEmpty()) {
-      return offer(
+      return matching(
           command.subcommands().entrySet().stream()
               .filter(entry -> !entry.getValue().getCommandSpec().usageMessage().hidden())
               .map(
@@ -91,16 +91,16 @@ final class Completions {
   private List<String> valuesOf(ArgSpec argument) {
     if (argument.type().isEnum()) {
       boolean plainOnly = argument.type() == Format.class && argument.converters().length == 0;
-      return offer(
+      return matching(
           (plainOnly ? Format.PLAIN.stream() : Stream.of(argument.type().getEnumConstants()))
               .map(value -> value.toString().toLowerCase(Locale.ROOT)),
           NO_FILES);
     }
     return switch (argument.paramLabel()) {
-      case "BENCHMARK" -> offer(benchmarks(), NO_FILES);
-      case "EARLIER", "LATER" -> offer(benchmarks(), FILES_TOO);
+      case "BENCHMARK" -> matching(benchmarks(), NO_FILES);
+      case "EARLIER", "LATER" -> matching(benchmarks(), FILES_TOO);
       case "TEST" ->
-          offer(
+          matching(
               Stream.of("write", "read", "send")
                   .flatMap(verb -> Stream.of(verb + "-bw", verb + "-lat")),
               NO_FILES);
@@ -127,7 +127,7 @@ final class Completions {
     }
   }
 
-  private List<String> offer(Stream<String> candidates, String directive) {
+  private List<String> matching(Stream<String> candidates, String directive) {
     return Stream.concat(
             candidates.filter(candidate -> candidate.startsWith(typed)), Stream.of(directive))
         .toList();

@@ -3,7 +3,7 @@ package io.rdmabench.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.cvs.ImportCommand;
 import io.rdmabench.cli.host.ExporterCommand;
 import io.rdmabench.cli.host.InspectCommand;

@@ -125,7 +125,7 @@ class DoctorTest {
         new BenchmarkWatcher(
             new BenchmarkClient(admin), new ProgressLine(new PrintWriter(err), false), times::next);
 
-    assertThatThrownBy(() -> follower.untilEnd(left, Optional.of(Duration.ofMinutes(1))))
+    assertThatThrownBy(() -> follower.awaitEnd(left, Optional.of(Duration.ofMinutes(1))))
         .hasMessageContaining("had not ended");
     Check then = benchmarksAt(InstantSource.fixed(late));
     kubectl("delete", "rdmabenchmark", "left");
@@ -226,7 +226,7 @@ class DoctorTest {
 
   private static Check benchmarksAt(InstantSource clock) {
     return new Doctor(admin, Optional.empty(), "any", clock)
-        .examine().stream()
+        .runChecks().stream()
             .filter(check -> check.name().equals("Benchmarks"))
             .findFirst()
             .orElseThrow();

@@ -10,7 +10,7 @@ public final class ApiErrors {
   private ApiErrors() {}
 
   /** Whether the API server gave no answer, or one that may be different in a moment. */
-  static boolean isPassing(KubernetesClientException failure) {
+  static boolean isTransient(KubernetesClientException failure) {
     return failure.getCode() <= 0 || failure.getCode() == 429 || failure.getCode() >= 500;
   }
 
@@ -35,11 +35,11 @@ public final class ApiErrors {
       default ->
           failure.getCode() > 0
               ? "The cluster answered %d: %s".formatted(failure.getCode(), said)
-              : unanswered(failure);
+              : explainNoAnswer(failure);
     };
   }
 
-  private static String unanswered(KubernetesClientException failure) {
+  private static String explainNoAnswer(KubernetesClientException failure) {
     List<Throwable> causes =
         Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause).toList();
     if (causes.stream()

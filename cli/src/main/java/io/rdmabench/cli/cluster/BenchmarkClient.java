@@ -32,15 +32,15 @@ public record BenchmarkClient(KubernetesClient client) {
   private static final String RERUN_OF = "rdmabench.io/rerun-of";
 
   /** Leaves room for the number of a rerun. */
-  private static final int MAX_STEM = 230;
+  private static final int MAX_NAME_PREFIX_LENGTH = 230;
 
   /** A name as typed, or as {@code kubectl get -o name} prints it. */
-  public static String bare(String name) {
+  public static String withoutKind(String name) {
     return name.replaceFirst("(?i)^rdmab(enchmarks?(\\.rdmabench\\.io)?)?/", "");
   }
 
   public RdmaBenchmark require(String typed) {
-    String name = bare(typed);
+    String name = withoutKind(typed);
     RdmaBenchmark found = ResourceFile.isName(name) ? named(name).get() : null;
     if (found == null) {
       throw new InvalidInputException(
@@ -109,7 +109,10 @@ public record BenchmarkClient(KubernetesClient client) {
     if (name != null) {
       return create(copy);
     }
-    String stem = first.substring(0, Math.min(first.length(), MAX_STEM)).replaceFirst("[-.]+$", "");
+    String stem =
+        first
+            .substring(0, Math.min(first.length(), MAX_NAME_PREFIX_LENGTH))
+            .replaceFirst("[-.]+$", "");
     for (int number = 1; ; number++) {
       copy.getMetadata().setName(stem + "-rerun-" + number);
       Optional<RdmaBenchmark> created = createIfAbsent(copy);

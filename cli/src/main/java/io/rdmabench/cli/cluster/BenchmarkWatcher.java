@@ -1,6 +1,7 @@
 package io.rdmabench.cli.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.doctor.OperatorChecks;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
@@ -21,10 +22,10 @@ public record BenchmarkWatcher(
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
   /** Returns the benchmark in its final phase. */
-  public RdmaBenchmark untilEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
+  public RdmaBenchmark awaitEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
       throws InterruptedException {
     String name = benchmark.getMetadata().getName();
-    var farewell = new Thread(() -> progress.note(goesOn(name)));
+    var farewell = new Thread(() -> progress.note(stillRunning(name)));
     Runtime.getRuntime().addShutdownHook(farewell);
     try {
       return follow(benchmark, timeout);
@@ -47,7 +48,7 @@ public record BenchmarkWatcher(
       if (timeout.filter(limit -> elapsed.compareTo(limit) >= 0).isPresent()) {
         throw new CommandException(
             "It had not ended after %s. %s"
-                .formatted(Times.format(timeout.orElseThrow()), goesOn(name)));
+                .formatted(Times.format(timeout.orElseThrow()), stillRunning(name)));
       }
       if (!warned
           && seen.statusOrEmpty().phase() == null
@@ -67,15 +68,15 @@ public record BenchmarkWatcher(
                             name + " was deleted before it ended, and its results with it."));
         answered = clock.instant();
       } catch (KubernetesClientException e) {
-        if (!ApiErrors.isPassing(e) || clock.instant().isAfter(answered.plus(MAX_OUTAGE))) {
-          throw new CommandException(ApiErrors.explain(e) + " " + goesOn(name));
+        if (!ApiErrors.isTransient(e) || clock.instant().isAfter(answered.plus(MAX_OUTAGE))) {
+          throw new CommandException(ApiErrors.explain(e) + " " + stillRunning(name));
         }
       }
     }
     return seen;
   }
 
-  private static String goesOn(String name) {
+  private static String stillRunning(String name) {
     return "%1$s goes on in the cluster. Follow it with kubectl rdmabench report %1$s --wait, or stop it with kubectl rdmabench cancel %1$s."
         .formatted(name);
   }

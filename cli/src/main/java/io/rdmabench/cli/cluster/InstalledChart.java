@@ -50,7 +50,7 @@ public record InstalledChart(Deployment operator, JsonNode settings) {
   }
 
   /** Of a benchmark that leaves all to the chart, and that one node is enough for. */
-  public Plan plainestPlan() {
+  public Plan defaultPlan() {
     return Planner.plan(
         Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
         runner()

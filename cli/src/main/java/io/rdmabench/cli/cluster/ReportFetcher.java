@@ -9,6 +9,7 @@ import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.storage.StorageMeasurements;
+import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;

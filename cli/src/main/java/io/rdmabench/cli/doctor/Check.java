@@ -32,7 +32,7 @@ public record Check(String name, State state, String message, @Nullable String r
   }
 
   /** Runs a check that the caller may lack the rights for. */
-  static Check asFarAsAllowed(String name, Supplier<Check> check) {
+  static Check unknownIfForbidden(String name, Supplier<Check> check) {
     try {
       return check.get();
     } catch (KubernetesClientException e) {

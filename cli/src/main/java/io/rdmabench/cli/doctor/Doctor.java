@@ -29,7 +29,7 @@ public record Doctor(
       "Install the chart: helm install rdmabench CHART --namespace rdmabench --create-namespace"
           + " --set image.registry=REGISTRY";
 
-  public List<Check> examine() {
+  public List<Check> runChecks() {
     var checks = new ArrayList<Check>();
     checks.add(
         Check.passed(
@@ -56,14 +56,15 @@ public record Doctor(
     Optional<InstalledChart> chart = charts.stream().findFirst();
     Optional<String> home = chart.map(InstalledChart::namespace).or(() -> namespace);
     if (resources.state() == Check.State.Passed) {
-      checks.add(Check.asFarAsAllowed(OperatorChecks.BENCHMARKS, () -> operator.benchmarks(home)));
+      checks.add(
+          Check.unknownIfForbidden(OperatorChecks.BENCHMARKS, () -> operator.benchmarks(home)));
     }
-    chart.ifPresent(found -> checks.addAll(ofChart(found)));
+    chart.ifPresent(found -> checks.addAll(chartChecks(found)));
     checks.add(access(home));
     return checks;
   }
 
-  private List<Check> ofChart(InstalledChart chart) {
+  private List<Check> chartChecks(InstalledChart chart) {
     if (!chart.hasKnownSettings()) {
       return List.of(
           new Check(
@@ -75,7 +76,7 @@ public record Doctor(
     }
     Plan plan;
     try {
-      plan = chart.plainestPlan();
+      plan = chart.defaultPlan();
     } catch (InvalidInputException e) {
       return List.of(
           version(chart),
@@ -85,14 +86,14 @@ public record Doctor(
     var runner = new RunnerChecks(client, chart, plan);
     var checks = new ArrayList<Check>();
     checks.add(version(chart));
-    checks.add(Check.asFarAsAllowed(RunnerChecks.POD_SECURITY, runner::pod));
-    checks.add(Check.asFarAsAllowed(RunnerChecks.ACCOUNT, runner::account));
+    checks.add(Check.unknownIfForbidden(RunnerChecks.POD_SECURITY, runner::pod));
+    checks.add(Check.unknownIfForbidden(RunnerChecks.ACCOUNT, runner::account));
     checks.add(
-        Check.asFarAsAllowed(
+        Check.unknownIfForbidden(
             NodeChecks.NODES,
             () -> new NodeChecks(plan).check(Paged.<Node>list(client.nodes()::list))));
     if (!chart.attachments().isEmpty()) {
-      checks.add(Check.asFarAsAllowed("Attachments", () -> attachments(chart.attachments())));
+      checks.add(Check.unknownIfForbidden("Attachments", () -> attachments(chart.attachments())));
     }
     return checks;
   }
@@ -163,6 +164,7 @@ public record Doctor(
   }
 
   private boolean may(String verb, String group, String resource, String where) {
-    return new Rights(client).include(Rights.to(verb, group, resource, where).build());
+    return new AccessReview(client)
+        .allows(AccessReview.request(verb, group, resource, where).build());
   }
 }

@@ -32,12 +32,13 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
   /** A dry run also meets webhooks, quotas and a level that is set for the whole cluster. */
   Check pod() {
     String home = chart.namespace();
-    Optional<KubernetesClient> operator = new Rights(client).actAs(home, InstalledChart.OPERATOR);
+    Optional<KubernetesClient> operator =
+        new AccessReview(client).impersonate(home, InstalledChart.OPERATOR);
     if (operator.isEmpty()) {
       String level =
           client.namespaces().withName(home).require().getMetadata().getLabels().get(ENFORCE);
       return level == null || level.equals("privileged")
-          ? mayNotActAs(POD_SECURITY, InstalledChart.OPERATOR)
+          ? cannotImpersonate(POD_SECURITY, InstalledChart.OPERATOR)
           : refusedByPodSecurity();
     }
     try {
@@ -54,19 +55,20 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
   Check account() {
     String home = chart.namespace();
     String account = chart.runner().serviceAccount();
-    Optional<Rights> runner = new Rights(client).actAs(home, account).map(Rights::new);
+    Optional<AccessReview> runner =
+        new AccessReview(client).impersonate(home, account).map(AccessReview::new);
     if (runner.isEmpty()) {
-      return mayNotActAs(ACCOUNT, account);
+      return cannotImpersonate(ACCOUNT, account);
     }
     List<String> missing =
         Stream.concat(
                 Stream.of(
-                    Rights.to("patch", RdmaBenchmark.GROUP, "rdmabenchmarks", "")
+                    AccessReview.request("patch", RdmaBenchmark.GROUP, "rdmabenchmarks", "")
                         .withSubresource("status")),
                 Stream.of("list", "watch", "create", "patch")
-                    .map(verb -> Rights.to(verb, "", "configmaps", home)))
+                    .map(verb -> AccessReview.request(verb, "", "configmaps", home)))
             .map(ResourceAttributesBuilder::build)
-            .filter(request -> !runner.get().include(request))
+            .filter(request -> !runner.get().allows(request))
             .map(RunnerChecks::describe)
             .toList();
     return missing.isEmpty()
@@ -124,7 +126,7 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
             + " --api-versions security.openshift.io/v1.");
   }
 
-  private Check mayNotActAs(String check, String account) {
+  private Check cannotImpersonate(String check, String account) {
     return new Check(
         check,
         Check.State.Unknown,

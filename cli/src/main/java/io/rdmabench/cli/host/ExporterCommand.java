@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.HTTPServer;
-import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.host.ResourceUsageReader;

@@ -2,11 +2,11 @@ package io.rdmabench.cli.host;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.CensusText;
 import io.rdmabench.cli.output.Format;
-import io.rdmabench.cli.output.Terminal;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Words;
@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
 public final class ResourcesCommand implements Callable<Integer> {
   private static final String KIND = "RdmaResourceCensus";
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
-  private static final Duration SHORTEST_INTERVAL = Duration.ofMillis(100);
+  private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
 
   @CommandLine.Spec private @Nullable CommandSpec command;
 
@@ -65,15 +65,15 @@ public final class ResourcesCommand implements Callable<Integer> {
   private Format format = Format.TEXT;
 
   /** What -o json prints. */
-  record Document(
+  record CensusDocument(
       String apiVersion, String kind, String node, Instant time, List<ResourceUsage> devices) {}
 
   @Override
   public Integer call() throws InterruptedException {
-    if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
+    if (interval.compareTo(MIN_INTERVAL) < 0) {
       throw new InvalidInputException(
           "--interval: %s is too short, since each census asks the card about every queue pair. Give %s or more."
-              .formatted(Times.format(interval), Times.format(SHORTEST_INTERVAL)));
+              .formatted(Times.format(interval), Times.format(MIN_INTERVAL)));
     }
     PrintWriter out = requireNonNull(command).commandLine().getOut();
     var taker = new ResourceUsageReader();
@@ -104,7 +104,7 @@ public final class ResourcesCommand implements Callable<Integer> {
 
   private void show(List<ResourceUsage> devices, PrintWriter out) {
     var document =
-        new Document(
+        new CensusDocument(
             RdmaBenchmark.API_VERSION,
             KIND,
             Inputs.hostname(),

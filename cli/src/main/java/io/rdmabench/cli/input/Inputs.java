@@ -97,7 +97,7 @@ public final class Inputs {
   public static boolean namesFile(String word) {
     return word.equals("-")
         || word.matches("(?i).*\\.(json|zip|gz)")
-        || BenchmarkClient.bare(word).contains("/");
+        || BenchmarkClient.withoutKind(word).contains("/");
   }
 
   /** Checks the value of --name. */

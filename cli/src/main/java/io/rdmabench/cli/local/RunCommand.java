@@ -108,7 +108,7 @@ public final class RunCommand implements Callable<Integer> {
       heading =
           "%nSettings of a TEST, as in perftest. Each names the field that does the same in a"
               + " file:%n")
-  private PerftestFlags quick = new PerftestFlags();
+  private PerftestFlags perftestFlags = new PerftestFlags();
 
   /** The name that the file gives its resource. */
   private @Nullable String name;
@@ -217,7 +217,7 @@ public final class RunCommand implements Callable<Integer> {
   private BenchmarkSpec spec() {
     if (directory == null) {
       return specOfTestOrFile();
-    } else if (test != null || file != null || perftest || !quick.isEmpty()) {
+    } else if (test != null || file != null || perftest || !perftestFlags.isEmpty()) {
       throw new InvalidInputException(
           "--directory runs the default profiles, and takes no test, file or settings. To choose"
               + " them, write storageTests in a file.");
@@ -231,11 +231,13 @@ public final class RunCommand implements Callable<Integer> {
           "--perftest runs one test against a server, so it cannot go with %s. Write it like: rdmabench run write-bw --peer HOST --perftest"
               .formatted(loopback ? "--loopback" : "-f"));
     } else if (test != null && file == null) {
-      return perftest ? PerftestHosts.withoutPayloadCheck(quick.spec(test)) : quick.spec(test);
+      return perftest
+          ? PerftestHosts.withoutPayloadCheck(perftestFlags.spec(test))
+          : perftestFlags.spec(test);
     } else if (test != null || file == null) {
       throw new InvalidInputException(
           "Say what to measure: either -f FILE, a test such as write-bw, or --directory.");
-    } else if (!quick.isEmpty()) {
+    } else if (!perftestFlags.isEmpty()) {
       throw new InvalidInputException(
           "A file holds its own settings, so flags such as -s and -d cannot go with -f. Put them in"
               + " the file.");

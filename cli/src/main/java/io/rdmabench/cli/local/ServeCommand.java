@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
     })
 public final class ServeCommand implements Callable<Integer> {
   /** Four for each port of the largest host. */
-  private static final int MAX_CALLERS = 4 * RailSpec.MAX_RAILS;
+  private static final int MAX_CLIENTS = 4 * RailSpec.MAX_RAILS;
 
   @CommandLine.Spec private @Nullable CommandSpec command;
   @Mixin private final PeerOptions peer = new PeerOptions();
@@ -71,7 +71,7 @@ public final class ServeCommand implements Callable<Integer> {
         listen == null
             ? new InetSocketAddress(PeerOptions.DEFAULT_PORT)
             : Inputs.listenAddress(listen, PeerOptions.DEFAULT_PORT);
-    var allowance = new MemoryBudget(mostBytes());
+    var allowance = new MemoryBudget(maxMemoryBytes());
     Host host = Inputs.thisHost();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
     // Much of what is logged is in a caller's words.
@@ -81,7 +81,7 @@ public final class ServeCommand implements Callable<Integer> {
             socket,
             new ControlConfig(token, peer.timeout()),
             PeerServer.forAnyRun(Inputs::thisHost, directories, allowance, log),
-            MAX_CALLERS,
+            MAX_CLIENTS,
             log)) {
       host.unreadable().forEach(why -> log.accept("warning: " + why));
       log.accept(
@@ -109,7 +109,7 @@ public final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  private long mostBytes() {
+  private long maxMemoryBytes() {
     try {
       long bytes = Sizes.parseBytes(maxMemory);
       if (bytes < Sizes.MIB || bytes > 4096 * Sizes.GIB) {

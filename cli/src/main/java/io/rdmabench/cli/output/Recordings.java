@@ -3,7 +3,7 @@ package io.rdmabench.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;

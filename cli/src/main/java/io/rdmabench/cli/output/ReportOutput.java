@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.rdmabench.cli.cluster.CommandException;
+import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.RunnerLog;

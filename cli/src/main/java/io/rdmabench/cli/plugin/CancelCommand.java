@@ -43,7 +43,7 @@ public final class CancelCommand extends ClusterCommand {
         .println(
             waits
                 ? PlainText.escape(
-                    called + ": " + untilEnd(benchmark, timeout).statusOrEmpty().message())
+                    called + ": " + awaitEnd(benchmark, timeout).statusOrEmpty().message())
                 : called + " was told to stop.");
     return 0;
   }

@@ -7,10 +7,10 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.cli.cluster.ApiErrors;
 import io.rdmabench.cli.cluster.BenchmarkClient;
 import io.rdmabench.cli.cluster.BenchmarkWatcher;
-import io.rdmabench.cli.cluster.CommandException;
 import io.rdmabench.cli.cluster.KubeOptions;
 import io.rdmabench.cli.cluster.ProgressLine;
-import io.rdmabench.cli.output.Terminal;
+import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -71,9 +71,9 @@ public abstract class ClusterCommand implements Callable<Integer> {
         requireNonNull(command).commandLine().getErr(), Terminal.ERR.canRedraw());
   }
 
-  final RdmaBenchmark untilEnd(RdmaBenchmark benchmark, @Nullable Duration timeout)
+  final RdmaBenchmark awaitEnd(RdmaBenchmark benchmark, @Nullable Duration timeout)
       throws InterruptedException {
     return new BenchmarkWatcher(benchmarks(), progress(), InstantSource.system())
-        .untilEnd(benchmark, Optional.ofNullable(timeout));
+        .awaitEnd(benchmark, Optional.ofNullable(timeout));
   }
 }

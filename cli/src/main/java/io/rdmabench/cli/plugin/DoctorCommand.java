@@ -36,14 +36,15 @@ public final class DoctorCommand extends ClusterCommand {
       description = "text (the default) or json.")
   private Format format = Format.TEXT;
 
-  private record Diagnosis(
+  private record DoctorReport(
       String apiVersion, String kind, Phase phase, String message, List<Check> checks) {}
 
   @Override
   int execute() throws IOException {
     List<Check> checks =
-        new Doctor(client(), kube.namespace(), Main.version(), new ServerClock(client())).examine();
-    Diagnosis diagnosis =
+        new Doctor(client(), kube.namespace(), Main.version(), new ServerClock(client()))
+            .runChecks();
+    DoctorReport diagnosis =
         switch (checks.stream().map(Check::state).max(naturalOrder()).orElseThrow()) {
           case Passed, Warning ->
               diagnosis(Phase.Passed, "The cluster is ready for a benchmark.", checks);
@@ -69,8 +70,8 @@ public final class DoctorCommand extends ClusterCommand {
     return Main.exitCode(diagnosis.phase());
   }
 
-  private static Diagnosis diagnosis(Phase phase, String message, List<Check> checks) {
-    return new Diagnosis(
+  private static DoctorReport diagnosis(Phase phase, String message, List<Check> checks) {
+    return new DoctorReport(
         RdmaBenchmark.API_VERSION, "RdmaBenchmarkDiagnosis", phase, message, checks);
   }
 }

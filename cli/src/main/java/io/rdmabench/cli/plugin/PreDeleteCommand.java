@@ -1,6 +1,6 @@
 package io.rdmabench.cli.plugin;
 
-import io.rdmabench.cli.cluster.Shutdown;
+import io.rdmabench.cli.cluster.PreDeleteHook;
 import io.rdmabench.model.input.InvalidInputException;
 import picocli.CommandLine.Command;
 
@@ -15,7 +15,7 @@ public final class PreDeleteCommand extends ClusterCommand {
     String namespace =
         kube.namespace()
             .orElseThrow(() -> new InvalidInputException("Name the chart's namespace with -n."));
-    new Shutdown(client(), namespace, out()::println).carryOut();
+    new PreDeleteHook(client(), namespace, out()::println).run();
     return 0;
   }
 }

@@ -71,7 +71,7 @@ public final class ReportCommand extends ClusterCommand {
           "%1$s is a file. To read a saved report, write -f %1$s.".formatted(named));
     }
     RdmaBenchmark benchmark = benchmarks().require(named);
-    var results = new ReportFetcher(client(), waits ? untilEnd(benchmark, null) : benchmark);
+    var results = new ReportFetcher(client(), waits ? awaitEnd(benchmark, null) : benchmark);
     Report report = results.report();
     if (!report.phase().isFinal()) {
       progress()

@@ -48,7 +48,7 @@ abstract class StartingCommand extends ClusterCommand {
       return 0;
     }
     progress().note("Created the benchmark %s.".formatted(name));
-    var results = new ReportFetcher(client(), untilEnd(created, timeout));
+    var results = new ReportFetcher(client(), awaitEnd(created, timeout));
     Report report;
     try {
       report = results.report();

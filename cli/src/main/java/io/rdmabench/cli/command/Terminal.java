@@ -1,4 +1,4 @@
-package io.rdmabench.cli.output;
+package io.rdmabench.cli.command;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -8,9 +8,9 @@ import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import java.util.Optional;
 
 /** What the user of a client may do. */
-record Rights(KubernetesClient client) {
+record AccessReview(KubernetesClient client) {
   /** An empty namespace stands for the whole cluster. */
-  static ResourceAttributesBuilder to(
+  static ResourceAttributesBuilder request(
       String verb, String group, String resource, String namespace) {
     return new ResourceAttributesBuilder()
         .withVerb(verb)
@@ -19,7 +19,7 @@ record Rights(KubernetesClient client) {
         .withNamespace(namespace);
   }
 
-  boolean include(ResourceAttributes request) {
+  boolean allows(ResourceAttributes request) {
     return client
         .authorization()
         .v1()
@@ -35,8 +35,9 @@ record Rights(KubernetesClient client) {
   }
 
   /** A client that acts as the account, if this user may impersonate it. It needs no closing. */
-  Optional<KubernetesClient> actAs(String namespace, String account) {
-    if (!include(to("impersonate", "", "serviceaccounts", namespace).withName(account).build())) {
+  Optional<KubernetesClient> impersonate(String namespace, String account) {
+    if (!allows(
+        request("impersonate", "", "serviceaccounts", namespace).withName(account).build())) {
       return Optional.empty();
     }
     return Optional.of(

@@ -21,30 +21,30 @@ import java.util.function.Consumer;
  * Ends all that an installation has under way, and keeps its results. Each wait is bounded, so that
  * a broken operator or a dead node cannot keep the chart from being removed.
  */
-public record Shutdown(KubernetesClient client, String namespace, Consumer<String> log) {
+public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<String> log) {
   /** Together with the next, well within the five minutes that Helm gives a hook. */
   private static final Duration VERDICT_TIMEOUT = Duration.ofMinutes(2);
 
   private static final Duration OPERATOR_TIMEOUT = Duration.ofSeconds(40);
 
-  public void carryOut() throws InterruptedException {
-    if (!eventually(this::cancelOpenBenchmarks, VERDICT_TIMEOUT)) {
+  public void run() throws InterruptedException {
+    if (!waitUntil(this::cancelOpenBenchmarks, VERDICT_TIMEOUT)) {
       log.accept("The operator has not ended them all. The next one to be installed will.");
     }
     // Or a schedule could start a run between this hook and the operator's removal.
     stopOperator();
-    client.pods().inNamespace(namespace).withLabelSelector(ofAnyRun(Role.RUNNER)).delete();
-    client.secrets().inNamespace(namespace).withLabelSelector(ofAnyRun(Role.TOKEN)).delete();
+    client.pods().inNamespace(namespace).withLabelSelector(selectorOf(Role.RUNNER)).delete();
+    client.secrets().inNamespace(namespace).withLabelSelector(selectorOf(Role.TOKEN)).delete();
     client
         .configMaps()
         .inNamespace(namespace)
-        .withLabelSelector(ofAnyRun(Role.ASSIGNMENT))
+        .withLabelSelector(selectorOf(Role.ASSIGNMENT))
         .delete();
     log.accept("The runners are removed. Benchmarks and their results are kept.");
   }
 
   /** Only what the operator made has both labels. The namespace also holds users' Secrets. */
-  private static String ofAnyRun(Role role) {
+  private static String selectorOf(Role role) {
     return "%s,%s=%s".formatted(RunRef.RUN_LABEL, RunRef.ROLE_LABEL, role.label());
   }
 
@@ -86,12 +86,12 @@ public record Shutdown(KubernetesClient client, String namespace, Consumer<Strin
         .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"replicas\": 0}}");
     var pods =
         client.pods().inNamespace(namespace).withLabelSelector(operator.getSpec().getSelector());
-    if (!eventually(() -> pods.list().getItems().isEmpty(), OPERATOR_TIMEOUT)) {
+    if (!waitUntil(() -> pods.list().getItems().isEmpty(), OPERATOR_TIMEOUT)) {
       log.accept("The operator's pod is still there. Its node may be down.");
     }
   }
 
-  private static boolean eventually(BooleanSupplier holds, Duration patience)
+  private static boolean waitUntil(BooleanSupplier holds, Duration patience)
       throws InterruptedException {
     Instant deadline = Instant.now().plus(patience);
     while (!holds.getAsBoolean()) {

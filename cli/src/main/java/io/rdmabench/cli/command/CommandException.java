@@ -1,4 +1,4 @@
-package io.rdmabench.cli.cluster;
+package io.rdmabench.cli.command;
 
 /**
  * A command could not do its work, through no mistake in its input. The message holds the remedy.
