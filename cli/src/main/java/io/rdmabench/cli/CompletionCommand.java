@@ -1,15 +1,11 @@
 package io.rdmabench.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.PrintWriter;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
+import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Subcommand;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 
-/** Prints the script that makes a shell ask {@link Completions}. */
+/** Prints the script that makes a shell call {@link Completions}. */
 @Command(
     name = "completion",
     description = "Prints a script that completes commands, flags and the names of benchmarks.",
@@ -20,7 +16,7 @@ import picocli.CommandLine.Parameters;
       "",
       "kubectl completes its plugin by itself, with kubectl_complete-rdmabench on the PATH."
     })
-final class CompletionCommand implements Runnable {
+final class CompletionCommand extends Subcommand {
   private static final String BASH =
       """
       _rdmabench() {
@@ -44,8 +40,6 @@ final class CompletionCommand implements Runnable {
       compdef _rdmabench rdmabench
       """;
 
-  @CommandLine.Spec private @Nullable CommandSpec command;
-
   @Parameters(paramLabel = "SHELL", description = "bash or zsh.")
   private Shell shell = Shell.BASH;
 
@@ -55,9 +49,8 @@ final class CompletionCommand implements Runnable {
   }
 
   @Override
-  public void run() {
-    PrintWriter out = requireNonNull(command).commandLine().getOut();
-    out.print(shell == Shell.BASH ? BASH : ZSH);
-    out.flush();
+  public Integer call() {
+    out().print(shell == Shell.BASH ? BASH : ZSH);
+    return ExitCode.OK;
   }
 }

@@ -1,9 +1,10 @@
 package io.rdmabench.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.cvs.ImportCommand;
 import io.rdmabench.cli.host.ExporterCommand;
 import io.rdmabench.cli.host.InspectCommand;
@@ -21,19 +22,16 @@ import io.rdmabench.cli.plugin.PreDeleteCommand;
 import io.rdmabench.cli.plugin.ReportCommand;
 import io.rdmabench.cli.plugin.RerunCommand;
 import io.rdmabench.cli.plugin.SubmitCommand;
-import io.rdmabench.crds.status.Finding;
-import io.rdmabench.crds.status.Phase;
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -53,37 +51,31 @@ import picocli.CommandLine.Command;
       "3:Error or Cancelled: something was not measured, or output could not be written"
     })
 public final class Main {
-  static final int BAD_INPUT = 2;
-  public static final int NOT_MEASURED = 3;
+  private final Signals signals = new Signals();
 
-  /**
-   * In the order of the help. Building one takes reflection, so only the one that is named is
-   * built.
-   */
-  private static final List<Map.Entry<String, Class<?>>> COMMANDS =
-      List.of(
-          Map.entry("submit", SubmitCommand.class),
-          Map.entry("report", ReportCommand.class),
-          Map.entry("rerun", RerunCommand.class),
-          Map.entry("cancel", CancelCommand.class),
-          Map.entry("compare", CompareCommand.class),
-          Map.entry("doctor", DoctorCommand.class),
-          Map.entry("run", RunCommand.class),
-          Map.entry("serve", ServeCommand.class),
-          Map.entry("inspect", InspectCommand.class),
-          Map.entry("resources", ResourcesCommand.class),
-          Map.entry("exporter", ExporterCommand.class),
-          Map.entry("validate", ValidateCommand.class),
-          Map.entry("import", ImportCommand.class),
-          Map.entry("completion", CompletionCommand.class),
-          Map.entry("pre-delete", PreDeleteCommand.class));
+  /** In the order of the help. Building one is slow, so only the one that is named is built. */
+  private final Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
 
-  public final Signals signals = new Signals();
-
-  private Main() {}
+  private Main() {
+    commands.put("submit", SubmitCommand::new);
+    commands.put("report", ReportCommand::new);
+    commands.put("rerun", RerunCommand::new);
+    commands.put("cancel", CancelCommand::new);
+    commands.put("compare", CompareCommand::new);
+    commands.put("doctor", DoctorCommand::new);
+    commands.put("run", () -> new RunCommand(signals));
+    commands.put("serve", ServeCommand::new);
+    commands.put("inspect", InspectCommand::new);
+    commands.put("resources", ResourcesCommand::new);
+    commands.put("exporter", ExporterCommand::new);
+    commands.put("validate", ValidateCommand::new);
+    commands.put("import", ImportCommand::new);
+    commands.put("completion", CompletionCommand::new);
+    commands.put("pre-delete", PreDeleteCommand::new);
+  }
 
   public static void main(String[] arguments) {
-    // Not the locale's encoding: under LANG=C that would turn µs into ?s.
+    // Always UTF-8: under LANG=C the locale's encoding would turn µs into ?s.
     System.exit(
         execute(
             new PrintWriter(System.out, true, UTF_8),
@@ -91,18 +83,18 @@ public final class Main {
             arguments));
   }
 
-  /** Returns the exit code. */
+  /** Runs one command, and returns its exit code. */
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
     var main = new Main();
-    int exitCode = NOT_MEASURED;
+    int exitCode = ExitCode.ERROR;
     try {
-      exitCode = main.dispatch(out, err, withCommandFirst(List.of(arguments)));
-      // A PrintWriter keeps its failures to itself, so this one check serves every command.
+      exitCode = main.dispatch(out, err, main.withCommandFirst(List.of(arguments)));
+      // A PrintWriter swallows I/O errors, so they are checked here for every command.
       if (out.checkError()) {
         err.println(
             "error: Standard output could not be written. Check that its disk has room, and that"
                 + " its pipe is still read.");
-        exitCode = NOT_MEASURED;
+        exitCode = ExitCode.ERROR;
       }
       return exitCode;
     } finally {
@@ -115,34 +107,17 @@ public final class Main {
     CommandLine root = commandLine(first).setOut(out).setErr(err);
     if (first.equals("__complete")) {
       Completions.of(root, words.subList(1, words.size())).forEach(out::println);
-      return 0;
+      return ExitCode.OK;
     }
     try {
       return root.setExecutionExceptionHandler((failure, _, _) -> explain(failure, err))
           .execute(words.toArray(String[]::new));
     } catch (OutOfMemoryError e) {
-      // Left to the JVM it would exit with 1, which accuses the fabric.
+      // The JVM would exit with 1, which means that the fabric failed.
       err.println(
           "error: Java's heap is full. Give it more, like this: RDMABENCH_JAVA_OPTS=-Xmx8g");
-      return NOT_MEASURED;
+      return ExitCode.ERROR;
     }
-  }
-
-  public static int exitCode(Phase phase) {
-    return phase == Phase.Passed ? 0 : phase == Phase.Failed ? 1 : NOT_MEASURED;
-  }
-
-  /** Some mistakes in a spec show only once the hosts or the cluster are known. */
-  public static int exitCode(Report report) {
-    Set<String> mistakes =
-        Set.of(Reason.InvalidSpec.name(), Reason.UnknownNode.name(), Reason.UnknownDevice.name());
-    return report.findings().stream().map(Finding::reason).anyMatch(mistakes::contains)
-        ? BAD_INPUT
-        : exitCode(report.phase());
-  }
-
-  public static String version() {
-    return requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unknown");
   }
 
   /** Every command, with its flags. */
@@ -153,12 +128,12 @@ public final class Main {
   private CommandLine commandLine(String named) {
     var root =
         new CommandLine(this).setCommandName(System.getProperty("rdmabench.command", "rdmabench"));
-    boolean known = isCommand(named);
-    for (Map.Entry<String, Class<?>> command : COMMANDS) {
-      if (!known || command.getKey().equals(named)) {
-        root.addSubcommand(command.getKey(), command.getValue());
-      }
-    }
+    commands.forEach(
+        (name, command) -> {
+          if (name.equals(named) || !commands.containsKey(named)) {
+            root.addSubcommand(name, command.get());
+          }
+        });
     return root.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .registerConverter(Format.class, Format::parse)
@@ -168,8 +143,11 @@ public final class Main {
         .setParameterExceptionHandler((mistake, _) -> UsageErrors.explain(mistake));
   }
 
-  /** kubectl's users also write flags such as --context before the command. */
-  private static List<String> withCommandFirst(List<String> words) {
+  /**
+   * Moves the command's name to the front, since kubectl also takes flags such as --context before
+   * it.
+   */
+  private List<String> withCommandFirst(List<String> words) {
     int position = 0;
     while (position < words.size() && words.get(position).startsWith("-")) {
       position +=
@@ -178,7 +156,7 @@ public final class Main {
               ? 1
               : 2;
     }
-    if (position == 0 || position >= words.size() || !isCommand(words.get(position))) {
+    if (position == 0 || position >= words.size() || !commands.containsKey(words.get(position))) {
       return words;
     }
     var moved = new ArrayList<>(words);
@@ -186,33 +164,24 @@ public final class Main {
     return moved;
   }
 
-  private static boolean isCommand(String word) {
-    for (Map.Entry<String, Class<?>> command : COMMANDS) {
-      if (command.getKey().equals(word)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private static int explain(Exception failure, PrintWriter err) {
     List<String> lines =
         switch (failure) {
           case InvalidInputException invalid -> invalid.messages();
-          case CommandException told -> List.of(String.valueOf(told.getMessage()));
+          case CommandException _ -> List.of(String.valueOf(failure.getMessage()));
           default -> {
             MeasurementException known = MeasurementException.from(failure);
             yield List.of(known.getMessage() + " " + known.remedy());
           }
         };
     lines.forEach(line -> err.println("error: " + PlainText.escapeLines(line)));
-    return failure instanceof InvalidInputException ? BAD_INPUT : NOT_MEASURED;
+    return failure instanceof InvalidInputException ? ExitCode.BAD_INPUT : ExitCode.ERROR;
   }
 
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {"rdmabench " + version()};
+      return new String[] {"rdmabench " + Subcommand.version()};
     }
   }
 }

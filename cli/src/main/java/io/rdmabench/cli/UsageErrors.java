@@ -1,5 +1,6 @@
 package io.rdmabench.cli;
 
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.local.RunCommand;
 import io.rdmabench.report.view.PlainText;
 import java.io.PrintWriter;
@@ -16,11 +17,11 @@ final class UsageErrors {
     PrintWriter err = command.getErr();
     if (command.getParent() == null && !(mistake instanceof UnmatchedArgumentException)) {
       command.usage(err);
-      return Main.BAD_INPUT;
+      return ExitCode.BAD_INPUT;
     }
     err.println("error: " + PlainText.escape(message(mistake)));
     err.printf("See %s --help.%n", command.getCommandSpec().qualifiedName());
-    return Main.BAD_INPUT;
+    return ExitCode.BAD_INPUT;
   }
 
   private static String message(ParameterException mistake) {

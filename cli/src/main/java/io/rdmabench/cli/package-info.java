@@ -1,4 +1,6 @@
-/** The rdmabench command. */
+/**
+ * The entry point of the rdmabench command: its list of subcommands, usage errors and completion.
+ */
 @NullMarked
 package io.rdmabench.cli;
 

@@ -36,8 +36,8 @@ final class PublicNames {
       Map.of(
           "report", Report.class.getName(),
           "compare", "io.rdmabench.cli.output.ComparisonReport",
-          "resources", "io.rdmabench.cli.host.ResourcesCommand$Document",
-          "doctor", "io.rdmabench.cli.plugin.DoctorCommand$Diagnosis");
+          "resources", "io.rdmabench.cli.host.ResourcesCommand$CensusDocument",
+          "doctor", "io.rdmabench.cli.plugin.DoctorCommand$DoctorReport");
 
   private static final Path METRICS =
       Command.ROOT.resolve("operator/src/main/java/io/rdmabench/operator/metrics");

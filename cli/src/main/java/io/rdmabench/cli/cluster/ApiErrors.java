@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** What the API server's refusals and silences mean to the caller. */
+/** Turns the Kubernetes client's exceptions into messages with a remedy. */
 public final class ApiErrors {
   private ApiErrors() {}
 
@@ -14,9 +14,8 @@ public final class ApiErrors {
     return failure.getCode() <= 0 || failure.getCode() == 429 || failure.getCode() >= 500;
   }
 
-  /** Says what went wrong in the caller's terms. */
   public static String explain(KubernetesClientException failure) {
-    String said =
+    String answer =
         failure.getStatus() == null ? "" : String.valueOf(failure.getStatus().getMessage());
     return switch (failure.getCode()) {
       case 401 ->
@@ -24,17 +23,17 @@ public final class ApiErrors {
               + " --kubeconfig.";
       case 403 ->
           "The cluster refused: %s. Ask to be listed in the chart's access.readers, or to start benchmarks, in access.submitters."
-              .formatted(said);
+              .formatted(answer);
       case 404 ->
           failure.getStatus() != null
                   && failure.getStatus().getDetails() != null
                   && failure.getStatus().getDetails().getName() != null
-              ? "The cluster answered: %s.".formatted(said)
+              ? "The cluster answered: %s.".formatted(answer)
               : "The cluster does not know RdmaBenchmarks. Check --context, or install the chart;"
                   + " kubectl rdmabench doctor says what is missing.";
       default ->
           failure.getCode() > 0
-              ? "The cluster answered %d: %s".formatted(failure.getCode(), said)
+              ? "The cluster answered %d: %s".formatted(failure.getCode(), answer)
               : explainNoAnswer(failure);
     };
   }

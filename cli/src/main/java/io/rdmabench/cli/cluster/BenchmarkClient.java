@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The cluster's RdmaBenchmarks. */
 public record BenchmarkClient(KubernetesClient client) {
-  /** On a run that repeats another, the name of the first. */
+  /** The annotation of a rerun, which names the first benchmark. */
   private static final String RERUN_OF = "rdmabench.io/rerun-of";
 
   /** Leaves room for the number of a rerun. */
   private static final int MAX_NAME_PREFIX_LENGTH = 230;
 
-  /** A name as typed, or as {@code kubectl get -o name} prints it. */
+  /** Removes the prefix that {@code kubectl get -o name} prints. */
   public static String withoutKind(String name) {
     return name.replaceFirst("(?i)^rdmab(enchmarks?(\\.rdmabench\\.io)?)?/", "");
   }
@@ -50,7 +50,7 @@ public record BenchmarkClient(KubernetesClient client) {
     return found;
   }
 
-  /** The newest first. */
+  /** The names of all benchmarks, newest first. */
   public List<String> names() {
     return Paged.<GenericKubernetesResource>list(
             client.genericKubernetesResources(
@@ -82,7 +82,7 @@ public record BenchmarkClient(KubernetesClient client) {
 
   /**
    * Creates a benchmark with the spec of another, which stays for comparison. Owners, labels and
-   * annotations are left behind, or a schedule or a GitOps tool would take it for its own.
+   * annotations are not copied, or a schedule or a GitOps tool would adopt the copy.
    */
   public RdmaBenchmark repeat(RdmaBenchmark original, @Nullable String name) {
     String first =
@@ -90,7 +90,7 @@ public record BenchmarkClient(KubernetesClient client) {
             .getMetadata()
             .getAnnotations()
             .getOrDefault(RERUN_OF, original.getMetadata().getName());
-    // As stored, so that a field of a newer chart is refused and not lost.
+    // The spec is read as raw JSON, so that a field of a newer chart is refused and not dropped.
     ObjectNode spec =
         (ObjectNode)
             Json.read(client.raw(path() + "/" + original.getMetadata().getName()), JsonNode.class)
@@ -137,7 +137,7 @@ public record BenchmarkClient(KubernetesClient client) {
 
   private Optional<RdmaBenchmark> createIfAbsent(RdmaBenchmark benchmark) {
     try {
-      // An older chart would drop in silence a field that it does not know.
+      // Without strict validation, an older CRD would silently drop the fields that it lacks.
       return Optional.of(
           client
               .resource(benchmark)

@@ -2,7 +2,6 @@ package io.rdmabench.cli.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.cli.command.CommandException;
-import io.rdmabench.cli.doctor.OperatorChecks;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import java.time.Duration;
@@ -11,27 +10,30 @@ import java.time.InstantSource;
 import java.util.Optional;
 
 /**
- * Waits for a benchmark's end. It asks and does not watch, since each of a thousand runners' writes
- * would reach a watch.
+ * Waits for a benchmark's end. It polls, since a watch would receive every status write of every
+ * runner.
  */
 public record BenchmarkWatcher(
     BenchmarkClient benchmarks, ProgressLine progress, InstantSource clock) {
+  /** A working operator gives a new benchmark its first phase within this time. */
+  public static final Duration PHASE_TIMEOUT = Duration.ofSeconds(30);
+
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
-  /** How long an API server may be away, as in an upgrade. */
+  /** How long an API server may be unreachable, as in an upgrade. */
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
   /** Returns the benchmark in its final phase. */
   public RdmaBenchmark awaitEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
       throws InterruptedException {
     String name = benchmark.getMetadata().getName();
-    var farewell = new Thread(() -> progress.note(stillRunning(name)));
-    Runtime.getRuntime().addShutdownHook(farewell);
+    var onSignal = new Thread(() -> progress.note(stillRunning(name)));
+    Runtime.getRuntime().addShutdownHook(onSignal);
     try {
       return follow(benchmark, timeout);
     } finally {
       progress.clear();
-      Runtime.getRuntime().removeShutdownHook(farewell);
+      Runtime.getRuntime().removeShutdownHook(onSignal);
     }
   }
 
@@ -50,9 +52,7 @@ public record BenchmarkWatcher(
             "It had not ended after %s. %s"
                 .formatted(Times.format(timeout.orElseThrow()), stillRunning(name)));
       }
-      if (!warned
-          && seen.statusOrEmpty().phase() == null
-          && elapsed.compareTo(OperatorChecks.PHASE_TIMEOUT) > 0) {
+      if (!warned && seen.statusOrEmpty().phase() == null && elapsed.compareTo(PHASE_TIMEOUT) > 0) {
         progress.note(
             "note: no operator has taken it up. kubectl rdmabench doctor says what to do.");
         warned = true;

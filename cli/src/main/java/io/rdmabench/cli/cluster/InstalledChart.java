@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The chart as it is installed, known by its operator.
+ * An installed chart, found through its operator's Deployment.
  *
  * @param settings the chart's values, as the operator is given them
  */
@@ -40,7 +40,7 @@ public record InstalledChart(Deployment operator, JsonNode settings) {
     return operator.getMetadata().getLabels().getOrDefault("app.kubernetes.io/version", "unknown");
   }
 
-  /** The command may be newer than the chart. */
+  /** False for a chart so old that its settings lack fields that this command reads. */
   public boolean hasKnownSettings() {
     return settings.path("runner").has("architectures");
   }
@@ -49,7 +49,7 @@ public record InstalledChart(Deployment operator, JsonNode settings) {
     return Json.MAPPER.convertValue(settings.get("runner"), RunnerSettings.class);
   }
 
-  /** Of a benchmark that leaves all to the chart, and that one node is enough for. */
+  /** The plan of a loopback benchmark with the chart's defaults, which needs only one node. */
   public Plan defaultPlan() {
     return Planner.plan(
         Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
@@ -59,7 +59,7 @@ public record InstalledChart(Deployment operator, JsonNode settings) {
                 Json.MAPPER.convertValue(settings.get("tolerance"), ToleranceSpec.class)));
   }
 
-  /** Each as namespace/name. */
+  /** The rails' NetworkAttachmentDefinitions, each as namespace/name. */
   public List<String> attachments() {
     return settings.path("rails").findValuesAsText("attachment").stream()
         .map(name -> name.contains("/") ? name : namespace() + "/" + name)

@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 
 /** kubectl's flags for choosing a cluster, which mean the same here. */
 public final class KubeOptions {
-  /** Heads these flags in a command's help. */
+
   public static final String HEADING = "%nChoosing a cluster, as in kubectl:%n";
 
   private static final int RETRIES = 3;
@@ -163,8 +163,9 @@ public final class KubeOptions {
   }
 
   /**
-   * Left to itself, the client takes the current context for one that does not exist, and a made-up
-   * address for no file.
+   * Reads the kubeconfig files. Fabric8's {@code Config.autoConfigure} cannot do this: it has no
+   * --cluster or --user, and it silently falls back to the current context when the one asked for
+   * does not exist, which would start a benchmark in the wrong cluster.
    */
   private Config fromFiles() {
     List<io.fabric8.kubernetes.api.model.Config> files = paths().map(KubeOptions::parse).toList();
@@ -234,7 +235,9 @@ public final class KubeOptions {
         .filter(KubeOptions::hasContent);
   }
 
-  /** A pipe has no length, and may hold a kubeconfig all the same. */
+  /**
+   * Skips missing and empty files, as kubectl does. A pipe has length 0 but may hold a kubeconfig.
+   */
   private static boolean hasContent(Path path) {
     return Files.exists(path)
         && !path.toString().equals("/dev/null")

@@ -18,11 +18,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * Ends all that an installation has under way, and keeps its results. Each wait is bounded, so that
- * a broken operator or a dead node cannot keep the chart from being removed.
+ * Cancels all benchmarks, stops the operator and removes the runners. Results are kept. Each wait
+ * is bounded, so that a broken operator or a dead node cannot keep the chart from being removed.
  */
 public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<String> log) {
-  /** Together with the next, well within the five minutes that Helm gives a hook. */
+  /** The two timeouts add up to well under the five minutes that Helm gives a hook. */
   private static final Duration VERDICT_TIMEOUT = Duration.ofMinutes(2);
 
   private static final Duration OPERATOR_TIMEOUT = Duration.ofSeconds(40);
@@ -31,7 +31,7 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
     if (!waitUntil(this::cancelOpenBenchmarks, VERDICT_TIMEOUT)) {
       log.accept("The operator has not ended them all. The next one to be installed will.");
     }
-    // Or a schedule could start a run between this hook and the operator's removal.
+    // A running operator could start a scheduled run between this hook and its own removal.
     stopOperator();
     client.pods().inNamespace(namespace).withLabelSelector(selectorOf(Role.RUNNER)).delete();
     client.secrets().inNamespace(namespace).withLabelSelector(selectorOf(Role.TOKEN)).delete();
@@ -43,12 +43,12 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
     log.accept("The runners are removed. Benchmarks and their results are kept.");
   }
 
-  /** Only what the operator made has both labels. The namespace also holds users' Secrets. */
+  /** Selects by both of the operator's labels, since the namespace also holds users' Secrets. */
   private static String selectorOf(Role role) {
     return "%s,%s=%s".formatted(RunRef.RUN_LABEL, RunRef.ROLE_LABEL, role.label());
   }
 
-  /** Says whether all have ended. */
+  /** Cancels the benchmarks that have not ended, and returns true once there are none. */
   private boolean cancelOpenBenchmarks() {
     List<RdmaBenchmark> open =
         Paged.<RdmaBenchmark>list(client.resources(RdmaBenchmark.class)::list)
@@ -58,7 +58,8 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
             .toList();
     open.stream()
         .filter(benchmark -> !Boolean.TRUE.equals(benchmark.specOrEmpty().cancel()))
-        // The queued go first, or they would start on the nodes that the others leave.
+        // Queued benchmarks are cancelled first, or they would start on the nodes that the others
+        // leave.
         .sorted(comparing(ReportFetcher::phaseOf))
         .forEach(this::cancel);
     return open.isEmpty();
@@ -91,10 +92,10 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
     }
   }
 
-  private static boolean waitUntil(BooleanSupplier holds, Duration patience)
+  private static boolean waitUntil(BooleanSupplier condition, Duration timeout)
       throws InterruptedException {
-    Instant deadline = Instant.now().plus(patience);
-    while (!holds.getAsBoolean()) {
+    Instant deadline = Instant.now().plus(timeout);
+    while (!condition.getAsBoolean()) {
       if (Instant.now().isAfter(deadline)) {
         return false;
       }

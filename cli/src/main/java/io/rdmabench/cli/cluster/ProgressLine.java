@@ -11,7 +11,7 @@ import java.util.Locale;
 
 /**
  * Shows how far a benchmark is: one line that is redrawn on a terminal, and elsewhere a line for
- * each step worth a log's space.
+ * each new phase or tenth of the run.
  */
 public final class ProgressLine {
   private static final String CLEAR_LINE = "\r\u001b[K";

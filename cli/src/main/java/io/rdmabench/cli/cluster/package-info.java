@@ -1,4 +1,4 @@
-/** The command line's dealings with a cluster, all with the caller's own credentials. */
+/** Reads and writes benchmarks in a cluster, with the user's own credentials. */
 @NullMarked
 package io.rdmabench.cli.cluster;
 

@@ -1,8 +1,6 @@
 package io.rdmabench.cli.command;
 
-/**
- * A command could not do its work, through no mistake in its input. The message holds the remedy.
- */
+/** A command failed although its input was valid. The message includes the remedy. */
 public final class CommandException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import java.util.Optional;
 
-/** What the user of a client may do. */
+/** Asks the API server what a client's user may do. */
 record AccessReview(KubernetesClient client) {
   /** An empty namespace stands for the whole cluster. */
   static ResourceAttributesBuilder request(

@@ -31,7 +31,7 @@ public record Check(String name, State state, String message, @Nullable String r
     return new Check(name, State.Warning, message, remedy);
   }
 
-  /** Runs a check that the caller may lack the rights for. */
+  /** Runs a check, whose state is Unknown if the user lacks the rights for it. */
   static Check unknownIfForbidden(String name, Supplier<Check> check) {
     try {
       return check.get();

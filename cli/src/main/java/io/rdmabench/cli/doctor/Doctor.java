@@ -44,23 +44,24 @@ public record Doctor(
       charts = InstalledChart.find(client, namespace);
       checks.add(operator.deployment(charts));
     } catch (KubernetesClientException e) {
-      Check unseen = Check.unknown(OperatorChecks.OPERATOR, e);
+      Check unknown = Check.unknown(OperatorChecks.OPERATOR, e);
       checks.add(
           new Check(
-              unseen.name(),
-              unseen.state(),
-              unseen.message(),
+              unknown.name(),
+              unknown.state(),
+              unknown.message(),
               "Without it the runners' needs cannot be checked. Name the chart's namespace with -n,"
                   + " or run doctor as a user who may."));
     }
     Optional<InstalledChart> chart = charts.stream().findFirst();
-    Optional<String> home = chart.map(InstalledChart::namespace).or(() -> namespace);
+    Optional<String> chartNamespace = chart.map(InstalledChart::namespace).or(() -> namespace);
     if (resources.state() == Check.State.Passed) {
       checks.add(
-          Check.unknownIfForbidden(OperatorChecks.BENCHMARKS, () -> operator.benchmarks(home)));
+          Check.unknownIfForbidden(
+              OperatorChecks.BENCHMARKS, () -> operator.benchmarks(chartNamespace)));
     }
     chart.ifPresent(found -> checks.addAll(chartChecks(found)));
-    checks.add(access(home));
+    checks.add(access(chartNamespace));
     return checks;
   }
 
@@ -147,15 +148,16 @@ public record Doctor(
             "Install Multus and create it, or correct the chart's rails.");
   }
 
-  private Check access(Optional<String> home) {
+  private Check access(Optional<String> chartNamespace) {
     boolean reads =
         may("get", RdmaBenchmark.GROUP, "rdmabenchmarks", "")
-            && home.map(there -> may("list", "", "configmaps", there)).orElse(true);
+            && chartNamespace.map(there -> may("list", "", "configmaps", there)).orElse(true);
     boolean submits = may("create", RdmaBenchmark.GROUP, "rdmabenchmarks", "");
     return reads && submits
         ? Check.passed(
             "Access",
-            "You may start benchmarks" + (home.isPresent() ? " and read their reports." : "."))
+            "You may start benchmarks"
+                + (chartNamespace.isPresent() ? " and read their reports." : "."))
         : Check.warning(
             "Access",
             reads ? "You may not start benchmarks." : "You may not read reports.",

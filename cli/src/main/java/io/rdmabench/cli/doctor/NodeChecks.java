@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Whether a benchmark would find nodes, by the operator's own choice. Busy nodes count as free. */
+/** Checks that the operator's node selection would find nodes. Busy nodes count as free. */
 record NodeChecks(Plan plan) {
   static final String NODES = "Nodes";
 
@@ -22,7 +22,7 @@ record NodeChecks(Plan plan) {
   Check check(Stream<Node> all) {
     Selection selection =
         NodeSelection.select(plan, all.map(node -> NodeInfos.of(node, Map.of(), null)).toList());
-    List<Finding> troubles =
+    List<Finding> problems =
         selection.findings().stream()
             .filter(finding -> finding.severity() != Finding.Severity.Info)
             .toList();
@@ -42,7 +42,7 @@ record NodeChecks(Plan plan) {
                 selection.nodes().size(),
                 Figures.count(selection.details().size(), "node"),
                 plan.resources().isEmpty() ? "" : " with " + Words.list(plan.resources().keySet()));
-    if (troubles.isEmpty()) {
+    if (problems.isEmpty()) {
       return selection.nodes().size() > 1
           ? Check.passed(NODES, count)
           : Check.warning(
@@ -51,11 +51,11 @@ record NodeChecks(Plan plan) {
     return new Check(
         NODES,
         selection.nodes().isEmpty() ? Check.State.Failed : Check.State.Warning,
-        troubles.stream()
+        problems.stream()
             .filter(finding -> finding.node() != null)
             .limit(MAX_FINDINGS)
             .map(Finding::message)
             .collect(Collectors.joining(" ", count + " ", "")),
-        troubles.getFirst().remedy());
+        problems.getFirst().remedy());
   }
 }

@@ -1,5 +1,6 @@
 package io.rdmabench.cli.doctor;
 
+import static io.rdmabench.cli.cluster.BenchmarkWatcher.PHASE_TIMEOUT;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
@@ -13,21 +14,16 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.store.Paged;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether there is one operator, and whether it acts. */
-public record OperatorChecks(
-    KubernetesClient client, Optional<String> namespace, InstantSource clock) {
+/** Checks that there is exactly one operator, and that it reconciles. */
+record OperatorChecks(KubernetesClient client, Optional<String> namespace, InstantSource clock) {
   static final String OPERATOR = "Operator";
   static final String BENCHMARKS = "Benchmarks";
-
-  /** A phase is the first thing that an operator writes. After this long, submit points here. */
-  public static final Duration PHASE_TIMEOUT = Duration.ofSeconds(30);
 
   Check deployment(List<InstalledChart> charts) {
     if (charts.isEmpty()) {
@@ -85,10 +81,13 @@ public record OperatorChecks(
     }
   }
 
-  /** Its probes can pass while it does nothing. This needs no right but a reader's. */
-  Check benchmarks(Optional<String> home) {
-    Instant madeBy = clock.instant().minus(PHASE_TIMEOUT);
-    // Untyped, since a benchmark that cannot be read may be the very cause.
+  /**
+   * Looks for benchmarks that the operator ignores, which its probes do not show. A reader's role
+   * is enough for this.
+   */
+  Check benchmarks(Optional<String> chartNamespace) {
+    Instant createdBefore = clock.instant().minus(PHASE_TIMEOUT);
+    // They are listed untyped, since one that cannot be deserialized may be the cause.
     List<String> ignored =
         Paged.<GenericKubernetesResource>list(
                 client.genericKubernetesResources(
@@ -98,7 +97,8 @@ public record OperatorChecks(
                 benchmark ->
                     benchmark.get("status", "phase") == null && !benchmark.isMarkedForDeletion())
             .map(GenericKubernetesResource::getMetadata)
-            .filter(metadata -> !Instant.parse(metadata.getCreationTimestamp()).isAfter(madeBy))
+            .filter(
+                metadata -> !Instant.parse(metadata.getCreationTimestamp()).isAfter(createdBefore))
             .map(ObjectMeta::getName)
             .toList();
     return ignored.isEmpty()
@@ -108,6 +108,6 @@ public record OperatorChecks(
             "No operator acts: after %s there is still no phase on %s."
                 .formatted(Times.format(PHASE_TIMEOUT), Words.list(ignored)),
             "If the operator is ready, its log says what holds it up: kubectl --namespace %1$s logs deployment/%2$s. Then restart it: kubectl --namespace %1$s rollout restart deployment/%2$s"
-                .formatted(home.orElse("rdmabench"), InstalledChart.OPERATOR));
+                .formatted(chartNamespace.orElse("rdmabench"), InstalledChart.OPERATOR));
   }
 }

@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Whether a runner would be admitted, and could report. It asks as the chart's own accounts, since
- * admission may let an administrator through where it stops the operator.
+ * Checks that a runner pod would be admitted, and could store results. It impersonates the chart's
+ * own accounts, since admission may let an administrator through where it stops the operator.
  */
 record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
   static final String POD_SECURITY = "PodSecurity";
@@ -29,14 +29,23 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
       "Have Helm put the chart's roles back: helm upgrade rdmabench CHART --namespace %s"
           + " --reset-then-reuse-values";
 
-  /** A dry run also meets webhooks, quotas and a level that is set for the whole cluster. */
+  /**
+   * Creates the pod as a dry run, which also goes through webhooks, quotas and cluster-wide Pod
+   * Security defaults.
+   */
   Check pod() {
-    String home = chart.namespace();
+    String chartNamespace = chart.namespace();
     Optional<KubernetesClient> operator =
-        new AccessReview(client).impersonate(home, InstalledChart.OPERATOR);
+        new AccessReview(client).impersonate(chartNamespace, InstalledChart.OPERATOR);
     if (operator.isEmpty()) {
       String level =
-          client.namespaces().withName(home).require().getMetadata().getLabels().get(ENFORCE);
+          client
+              .namespaces()
+              .withName(chartNamespace)
+              .require()
+              .getMetadata()
+              .getLabels()
+              .get(ENFORCE);
       return level == null || level.equals("privileged")
           ? cannotImpersonate(POD_SECURITY, InstalledChart.OPERATOR)
           : refusedByPodSecurity();
@@ -49,14 +58,15 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
       }
       return refused(e.getStatus().getMessage());
     }
-    return Check.passed(POD_SECURITY, "The namespace %s admits the runner's pod.".formatted(home));
+    return Check.passed(
+        POD_SECURITY, "The namespace %s admits the runner's pod.".formatted(chartNamespace));
   }
 
   Check account() {
-    String home = chart.namespace();
+    String chartNamespace = chart.namespace();
     String account = chart.runner().serviceAccount();
     Optional<AccessReview> runner =
-        new AccessReview(client).impersonate(home, account).map(AccessReview::new);
+        new AccessReview(client).impersonate(chartNamespace, account).map(AccessReview::new);
     if (runner.isEmpty()) {
       return cannotImpersonate(ACCOUNT, account);
     }
@@ -66,7 +76,7 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
                     AccessReview.request("patch", RdmaBenchmark.GROUP, "rdmabenchmarks", "")
                         .withSubresource("status")),
                 Stream.of("list", "watch", "create", "patch")
-                    .map(verb -> AccessReview.request(verb, "", "configmaps", home)))
+                    .map(verb -> AccessReview.request(verb, "", "configmaps", chartNamespace)))
             .map(ResourceAttributesBuilder::build)
             .filter(request -> !runner.get().allows(request))
             .map(RunnerChecks::describe)
@@ -76,7 +86,7 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
         : Check.failed(
             ACCOUNT,
             "%s may not %s.".formatted(account, Words.list(missing)),
-            RESTORE.formatted(home));
+            RESTORE.formatted(chartNamespace));
   }
 
   private Pod runnerPod() {
@@ -111,7 +121,7 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
   private Check refusedByPodSecurity() {
     return Check.failed(
         POD_SECURITY,
-        "Pod Security refuses privileged pods in the namespace %s, and runners are such."
+        "Pod Security refuses privileged pods in the namespace %s, and runner pods are privileged."
             .formatted(chart.namespace()),
         "kubectl label namespace %s %s=privileged --overwrite"
             .formatted(chart.namespace(), ENFORCE));
@@ -130,7 +140,8 @@ record RunnerChecks(KubernetesClient client, InstalledChart chart, Plan plan) {
     return new Check(
         check,
         Check.State.Unknown,
-        "You may not impersonate the account %s, whose answer alone counts.".formatted(account),
+        "You may not impersonate the account %s, so its rights cannot be checked."
+            .formatted(account),
         "Run doctor as an administrator of the namespace %s.".formatted(chart.namespace()));
   }
 

@@ -1,34 +1,29 @@
 package io.rdmabench.cli.host;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.HTTPServer;
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.host.ResourceUsageReader;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** Serves this host's census and counters to Prometheus. */
+/** Serves this host's RDMA resource usage and port counters to Prometheus. */
 @Command(
     name = "exporter",
     description =
-        "Serves this host's census and port counters to Prometheus, at /metrics, until it is"
-            + " stopped.")
-public final class ExporterCommand implements Callable<Integer> {
+        "Serves this host's RDMA resource usage and port counters to Prometheus, at /metrics, until"
+            + " it is stopped.")
+public final class ExporterCommand extends Subcommand {
   private static final int DEFAULT_PORT = 9479;
-
-  @CommandLine.Spec private @Nullable CommandSpec command;
 
   @Option(
       names = "--listen",
@@ -52,13 +47,9 @@ public final class ExporterCommand implements Callable<Integer> {
             requireNonNullElseGet(node, Inputs::hostname),
             new ResourceUsageReader()::read));
     try (var server = new HTTPServer(address, registry, /* daemon= */ true)) {
-      requireNonNull(command)
-          .commandLine()
-          .getErr()
-          .println(
-              "Serving http://%s/metrics"
-                  .formatted(
-                      new ControlAddress(address.getHostString(), server.getPort()).label()));
+      log(
+          "Serving http://%s/metrics"
+              .formatted(new ControlAddress(address.getHostString(), server.getPort()).label()));
       Thread.currentThread().join();
     } catch (IOException e) {
       throw new CommandException(

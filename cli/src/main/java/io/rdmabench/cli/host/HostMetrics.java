@@ -23,21 +23,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A host's census and counters, read at each scrape. What is unknown has no series, and is never
- * zero.
+ * A host's RDMA resource usage and port counters, read at each scrape. An unknown value has no
+ * series, so that it cannot pass for zero.
  */
 public final class HostMetrics extends Collector {
   private final SystemFiles files;
   private final String node;
-  private final Supplier<List<ResourceUsage>> census;
+  private final Supplier<List<ResourceUsage>> usage;
 
-  public HostMetrics(SystemFiles files, String node, Supplier<List<ResourceUsage>> census) {
+  public HostMetrics(SystemFiles files, String node, Supplier<List<ResourceUsage>> usage) {
     this.files = files;
     this.node = node;
-    this.census = census;
+    this.usage = usage;
   }
 
-  /** One scrape at a time, since each asks the cards' firmware. */
+  /** Serves one scrape at a time, since each queries the cards' firmware. */
   @Override
   public synchronized List<MetricFamilySamples> collect() {
     var readable =
@@ -47,7 +47,7 @@ public final class HostMetrics extends Collector {
             List.of("node"));
     List<ResourceUsage> devices = List.of();
     try {
-      devices = census.get();
+      devices = usage.get();
       readable.addMetric(List.of(node), 1);
     } catch (MeasurementException noNetlink) {
       readable.addMetric(List.of(node), 0);
@@ -75,7 +75,7 @@ public final class HostMetrics extends Collector {
         inUse.addMetric(labels, (double) device.inUse().count(kind));
         Optional.ofNullable(device.limits())
             .ifPresent(limit -> limits.addMetric(labels, (double) limit.count(kind)));
-        // By name and not by PID, so that the ranks of a job make one series.
+        // Owners are grouped by name and not by PID, so that the ranks of a job make one series.
         requireNonNullElse(device.owners(), List.<ResourceUsage.Owner>of()).stream()
             .collect(
                 groupingBy(
@@ -88,10 +88,10 @@ public final class HostMetrics extends Collector {
       }
       requireNonNullElse(device.queuePairs(), List.<ResourceUsage.QueuePairs>of())
           .forEach(
-              alike ->
+              group ->
                   queuePairs.addMetric(
-                      List.of(node, device.device(), alike.type(), alike.state()),
-                      (double) alike.count()));
+                      List.of(node, device.device(), group.type(), group.state()),
+                      (double) group.count()));
     }
     return List.of(inUse, limits, queuePairs, owned);
   }

@@ -1,10 +1,9 @@
 package io.rdmabench.cli.host;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.analysis.judge.Inspection;
 import io.rdmabench.analysis.judge.Verdict;
-import io.rdmabench.cli.Main;
+import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.output.Recordings;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -15,12 +14,9 @@ import io.rdmabench.runner.host.HostReader;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** Reads one host's evidence, and sends no traffic. */
@@ -36,8 +32,7 @@ import picocli.CommandLine.Option;
       "  sudo rdmabench inspect --record host.tar.gz",
       "  tar -xzf host.tar.gz && rdmabench inspect --root rdmabench-host"
     })
-public final class InspectCommand implements Callable<Integer> {
-  @CommandLine.Spec private @Nullable CommandSpec command;
+public final class InspectCommand extends Subcommand {
 
   @Option(
       names = "--root",
@@ -80,12 +75,9 @@ public final class InspectCommand implements Callable<Integer> {
             List.of(host),
             verdict.findings());
     if (recording != null) {
-      requireNonNull(command)
-          .commandLine()
-          .getErr()
-          .println(PlainText.escapeLines(Recordings.save(files, report, recording)));
+      err().println(PlainText.escapeLines(Recordings.save(files, report, recording)));
     }
     output.write(report);
-    return Main.exitCode(report.phase());
+    return ExitCode.of(report.phase());
   }
 }

@@ -1,8 +1,7 @@
 package io.rdmabench.cli.host;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.CensusText;
@@ -14,16 +13,12 @@ import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.runner.host.ResourceUsageReader;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** Shows what is in use on this host's devices. */
@@ -33,12 +28,10 @@ import picocli.CommandLine.Option;
     description =
         "Shows the queue pairs, completion queues, memory regions and protection domains in use on"
             + " each device, and who holds them.")
-public final class ResourcesCommand implements Callable<Integer> {
+public final class ResourcesCommand extends Subcommand {
   private static final String KIND = "RdmaResourceCensus";
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
   private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
-
-  @CommandLine.Spec private @Nullable CommandSpec command;
 
   @Option(
       names = {"-d", "--device"},
@@ -49,13 +42,13 @@ public final class ResourcesCommand implements Callable<Integer> {
   @Option(
       names = {"-w", "--watch"},
       description =
-          "Shows it again and again, until it is stopped. As JSON, each census is one line.")
+          "Shows it again and again, until it is stopped. As JSON, each reading is one line.")
   private boolean watch;
 
   @Option(
       names = "--interval",
       paramLabel = "TIME",
-      description = "The pause between two censuses of --watch. Default: 2s.")
+      description = "The pause between two readings of --watch. Default: 2s.")
   private Duration interval = Duration.ofSeconds(2);
 
   @Option(
@@ -65,23 +58,22 @@ public final class ResourcesCommand implements Callable<Integer> {
   private Format format = Format.TEXT;
 
   /** What -o json prints. */
-  record CensusDocument(
+  public record CensusDocument(
       String apiVersion, String kind, String node, Instant time, List<ResourceUsage> devices) {}
 
   @Override
   public Integer call() throws InterruptedException {
     if (interval.compareTo(MIN_INTERVAL) < 0) {
       throw new InvalidInputException(
-          "--interval: %s is too short, since each census asks the card about every queue pair. Give %s or more."
+          "--interval: %s is too short, since each reading asks the card about every queue pair. Give %s or more."
               .formatted(Times.format(interval), Times.format(MIN_INTERVAL)));
     }
-    PrintWriter out = requireNonNull(command).commandLine().getOut();
-    var taker = new ResourceUsageReader();
-    show(chosen(taker.read()), out);
+    var reader = new ResourceUsageReader();
+    show(chosen(reader.read()));
     // A full disk or a closed pipe ends the watch.
-    while (watch && !out.checkError()) {
+    while (watch && !out().checkError()) {
       Thread.sleep(interval);
-      show(taker.read().stream().filter(this::isChosen).toList(), out);
+      show(reader.read().stream().filter(this::isChosen).toList());
     }
     return 0;
   }
@@ -98,11 +90,11 @@ public final class ResourcesCommand implements Callable<Integer> {
     return all.stream().filter(this::isChosen).toList();
   }
 
-  private boolean isChosen(ResourceUsage census) {
-    return device == null || device.equals(census.device());
+  private boolean isChosen(ResourceUsage usage) {
+    return device == null || device.equals(usage.device());
   }
 
-  private void show(List<ResourceUsage> devices, PrintWriter out) {
+  private void show(List<ResourceUsage> devices) {
     var document =
         new CensusDocument(
             RdmaBenchmark.API_VERSION,
@@ -111,16 +103,18 @@ public final class ResourcesCommand implements Callable<Integer> {
             Instant.now().truncatedTo(ChronoUnit.MILLIS),
             devices);
     if (format == Format.JSON) {
-      out.println(
-          watch ? Json.write(document) : Json.MAPPER.valueToTree(document).toPrettyString());
+      out()
+          .println(
+              watch ? Json.write(document) : Json.MAPPER.valueToTree(document).toPrettyString());
     } else {
-      out.print(
-          !watch
-              ? ""
-              : (Terminal.OUT.isAttached() ? CLEAR_SCREEN : "\n")
-                  + document.time().truncatedTo(ChronoUnit.SECONDS)
-                  + "\n");
-      out.println(CensusText.of(devices));
+      out()
+          .print(
+              !watch
+                  ? ""
+                  : (Terminal.OUT.isAttached() ? CLEAR_SCREEN : "\n")
+                      + document.time().truncatedTo(ChronoUnit.SECONDS)
+                      + "\n");
+      out().println(CensusText.of(devices));
     }
   }
 }

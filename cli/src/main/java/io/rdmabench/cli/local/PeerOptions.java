@@ -9,9 +9,11 @@ import java.util.HexFormat;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** What both ends of a run between two hosts are told. */
+/** The options that {@code run --peer} and {@code serve} share. */
 final class PeerOptions {
-  /** Next to perftest's 18515. */
+  /**
+   * The control port. It is close to perftest's 18515, so that one firewall rule can cover both.
+   */
   static final int DEFAULT_PORT = 18520;
 
   @Option(
@@ -33,7 +35,7 @@ final class PeerOptions {
     }
   }
 
-  /** A token is never a flag, which every user of the host could read. */
+  /** Reads the token from the environment. Every user of the host could read a flag. */
   static Optional<String> givenToken() {
     return Optional.ofNullable(System.getenv(RunnerOptions.TOKEN_VARIABLE))
         .map(String::strip)

@@ -1,13 +1,12 @@
 package io.rdmabench.cli.local;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
-import io.rdmabench.cli.Main;
+import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.input.PerftestFlags;
 import io.rdmabench.cli.output.ReportOutput;
@@ -21,7 +20,6 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.perftest.PerftestClient;
@@ -29,14 +27,10 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -53,10 +47,9 @@ import picocli.CommandLine.Parameters;
       "  rdmabench run read-bw --peer filer-1 --perftest -s 1M -q 4",
       "  rdmabench run --directory /mnt/scratch"
     })
-public final class RunCommand implements Callable<Integer> {
-  @CommandLine.Spec private @Nullable CommandSpec command;
+public final class RunCommand extends Subcommand {
 
-  @CommandLine.ParentCommand private @Nullable Main main;
+  private final Signals signals;
 
   @Parameters(
       arity = "0..1",
@@ -113,12 +106,16 @@ public final class RunCommand implements Callable<Integer> {
   /** The name that the file gives its resource. */
   private @Nullable String name;
 
+  public RunCommand(Signals signals) {
+    this.signals = signals;
+  }
+
   @Override
   public Integer call() {
     try {
       return measure();
     } catch (InvalidInputException e) {
-      // Whoever gave flags wrote no spec, and would look for its paths in vain.
+      // A user who gave flags wrote no spec, so the messages leave out the fields' paths.
       throw test == null
           ? e
           : e.reworded(
@@ -130,47 +127,46 @@ public final class RunCommand implements Callable<Integer> {
   }
 
   private int measure() {
-    CommandLine console = requireNonNull(command).commandLine();
     BenchmarkSpec spec = spec();
-    // Storage is measured against its own server.
+    // Storage tests need neither flag, since they are measured against their own server.
     if (peer != null ? loopback : !loopback && !Planner.testsOf(spec).isEmpty()) {
       throw new InvalidInputException(
           "Say what to measure against: either --peer HOST or --loopback.");
     }
 
-    // Mistakes are told before any wait for the peer.
+    // The spec is validated before any wait for the peer.
     Plan asked = Planner.plan(spec, Policy.withoutCluster(peerOptions.timeout(), List.of()));
     output.check();
     HostPlacement.checkStorage(asked, peer != null);
-    Consumer<String> progress = line -> console.getErr().println(PlainText.escape(line));
+
     if (spec.baseline() != null || spec.ttlAfterFinished() != null) {
-      progress.accept(
+      log(
           "note: spec.baseline and spec.ttlAfterFinished are for a cluster, and this run ignores"
-              + " them. To hold two reports against each other, use rdmabench compare.");
+              + " them. To compare two reports, use rdmabench compare.");
     }
     if (asked.nodes().names() != null
         || asked.nodes().selector() != null
         || asked.nodes().minCount() != null) {
-      progress.accept(
+      log(
           "note: spec.nodes is for a cluster. This run measures "
               + (peer == null ? "this host alone." : "this host and " + peer + "."));
     }
-    Report report = report(spec, asked, progress);
+    Report report = report(spec, asked);
     output.write(report);
-    return Main.exitCode(report);
+    return ExitCode.of(report);
   }
 
-  private Report report(BenchmarkSpec spec, Plan asked, Consumer<String> progress) {
-    Signals signals = requireNonNull(main).signals;
+  private Report report(BenchmarkSpec spec, Plan asked) {
+
     signals.intercept();
-    try (LocalHosts hosts = hosts(asked, signals, progress)) {
+    try (LocalHosts hosts = hosts(asked)) {
       Plan plan =
           Planner.plan(
               HostPlacement.on(hosts.names(), spec, /* oneWay= */ test != null),
               Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
-      return new LocalRun(plan, hosts, signals, progress).run(name, spec);
+      return new LocalRun(plan, hosts, signals, this::log).run(name, spec);
     } catch (MeasurementException | IllegalStateException failure) {
-      // A signal cuts the call to the peer, and a JVM that is shutting down takes no more hooks.
+      // A signal causes either: it closes the connection, and then the JVM refuses new hooks.
       if (signals.received()) {
         return unmeasured(spec, Verdict.unmeasured(List.of(), /* cancelled= */ true));
       }
@@ -190,18 +186,17 @@ public final class RunCommand implements Callable<Integer> {
         List.of());
   }
 
-  private LocalHosts hosts(Plan plan, Signals signals, Consumer<String> progress) {
+  private LocalHosts hosts(Plan plan) {
     if (peer == null) {
       return RunnerHosts.loopback(plan.policy().peerTimeout());
     }
     if (perftest) {
-      return PerftestHosts.of(plan, Inputs.address(peer, PerftestClient.DEFAULT_PORT), progress);
+      return PerftestHosts.of(plan, Inputs.address(peer, PerftestClient.DEFAULT_PORT), this::log);
     }
     ControlAddress address = Inputs.address(peer, PeerOptions.DEFAULT_PORT);
-    ControlConfig credentials = credentials(plan.policy());
-    progress.accept(
-        "Calling %s, where rdmabench serve must be running.".formatted(address.label()));
-    return RunnerHosts.withPeer(address, credentials, signals);
+    ControlConfig controlConfig = controlConfig(plan.policy());
+    log("Calling %s, where rdmabench serve must be running.".formatted(address.label()));
+    return RunnerHosts.withPeer(address, controlConfig, signals);
   }
 
   private static BenchmarkSpec ofDirectory(Path directory) {
@@ -247,7 +242,7 @@ public final class RunCommand implements Callable<Integer> {
     return resource.specOrEmpty();
   }
 
-  private static ControlConfig credentials(Policy policy) {
+  private static ControlConfig controlConfig(Policy policy) {
     return new ControlConfig(
         PeerOptions.givenToken()
             .orElseThrow(

@@ -1,7 +1,6 @@
 package io.rdmabench.cli.local;
 
-import static java.util.Objects.requireNonNull;
-
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.units.Sizes;
@@ -10,7 +9,6 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.agent.MemoryBudget;
 import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.control.ControlConfig;
@@ -18,27 +16,22 @@ import io.rdmabench.runner.control.ControlListener;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** The far end of a run between two hosts. */
+/** The server side of a run between two hosts. */
 @Command(
     name = "serve",
     description = {
       "Answers rdmabench run --peer, until it is stopped.",
       "It takes its token from RDMABENCH_TOKEN, or makes one up and prints it."
     })
-public final class ServeCommand implements Callable<Integer> {
+public final class ServeCommand extends Subcommand {
   /** Four for each port of the largest host. */
   private static final int MAX_CLIENTS = 4 * RailSpec.MAX_RAILS;
 
-  @CommandLine.Spec private @Nullable CommandSpec command;
   @Mixin private final PeerOptions peer = new PeerOptions();
 
   @Option(
@@ -52,7 +45,7 @@ public final class ServeCommand implements Callable<Integer> {
       names = "--allow-directory",
       paramLabel = "DIRECTORY",
       description =
-          "Lets a caller's storage test measure this host's own disk there"
+          "Lets a client's storage test measure this host's own disk there"
               + " (compare.serverDirectory). It may be repeated. Default: nowhere.")
   private List<Path> directories = List.of();
 
@@ -60,31 +53,29 @@ public final class ServeCommand implements Callable<Integer> {
       names = "--max-memory",
       paramLabel = "SIZE",
       description =
-          "The most memory, a GPU's included, that all callers together may make this host pin."
+          "The most memory, a GPU's included, that all clients together may make this host pin."
               + " Default: ${DEFAULT-VALUE}.")
   private String maxMemory = "4Gi";
 
   @Override
   public Integer call() throws InterruptedException {
-    CommandLine console = requireNonNull(command).commandLine();
     InetSocketAddress socket =
         listen == null
             ? new InetSocketAddress(PeerOptions.DEFAULT_PORT)
             : Inputs.listenAddress(listen, PeerOptions.DEFAULT_PORT);
-    var allowance = new MemoryBudget(maxMemoryBytes());
+    var memory = new MemoryBudget(maxMemoryBytes());
     Host host = Inputs.thisHost();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
-    // Much of what is logged is in a caller's words.
-    Consumer<String> log = line -> console.getErr().println(PlainText.escape(line));
+
     try (var listener =
         ControlListener.start(
             socket,
             new ControlConfig(token, peer.timeout()),
-            PeerServer.forAnyRun(Inputs::thisHost, directories, allowance, log),
+            PeerServer.forAnyRun(Inputs::thisHost, directories, memory, this::log),
             MAX_CLIENTS,
-            log)) {
-      host.unreadable().forEach(why -> log.accept("warning: " + why));
-      log.accept(
+            this::log)) {
+      host.unreadable().forEach(why -> log("warning: " + why));
+      log(
           "Serving %s on TCP port %d. On the other host, run:"
               .formatted(
                   host.ports().isEmpty()
@@ -95,14 +86,13 @@ public final class ServeCommand implements Callable<Integer> {
           new ControlAddress(
               socket.getAddress().isAnyLocalAddress() ? host.node() : socket.getHostString(),
               listener.port());
-      console
-          .getOut()
+      out()
           .printf(
               "RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n",
               PeerOptions.givenToken().isPresent() ? "..." : token,
               self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label());
-      // Nobody could call a server whose token was lost. Main reports the failure.
-      if (!console.getOut().checkError()) {
+      // No client could connect if the token was not printed. Main reports the failure.
+      if (!out().checkError()) {
         Thread.currentThread().join();
       }
     }

@@ -1,24 +1,27 @@
 package io.rdmabench.cli.local;
 
-import io.rdmabench.cli.Main;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.runner.control.StopSignal;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Lets a command finish after SIGINT, SIGTERM or SIGHUP. Each begins the JVM's shutdown, which a
- * hook holds up until the command has its exit code. Further signals change nothing, as they must:
- * {@code timeout} and a closing terminal both send two.
+ * hook holds up until the command has its exit code. Further signals are ignored, since {@code
+ * timeout} and a closing terminal both send two.
  */
 public final class Signals {
-  /** Counted from the end of the clean-up. Output to a pipe that nobody reads would never end. */
+  /**
+   * How long the report may take to write after the clean-up. A pipe that nobody reads would block
+   * for ever.
+   */
   private static final long MAX_WRITING_SECONDS = 30;
 
   private final StopSignal stop = new StopSignal();
   private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
   private final Thread hook = new Thread(this::holdExit, "signal");
 
-  /** Until this call, a signal ends the process at once. */
+  /** Starts to handle signals. Until this call, a signal ends the process at once. */
   void intercept() {
     Runtime.getRuntime().addShutdownHook(hook);
   }
@@ -27,12 +30,14 @@ public final class Signals {
     return stop.whenRaised(action);
   }
 
-  /** It asks the JVM, since another hook may have ended some work before ours has run. */
+  /**
+   * Whether a signal has arrived. It asks the JVM, since another shutdown hook may run before ours.
+   */
   boolean received() {
     return !removeHook(new Thread(() -> {}));
   }
 
-  /** Call it when all output is written. */
+  /** Lets the process exit with this code. Call it when all output is written. */
   public void release(int code) {
     exitCode.complete(code);
     removeHook(hook);
@@ -46,7 +51,7 @@ public final class Signals {
       Runtime.getRuntime()
           .halt(
               exitCode
-                  .completeOnTimeout(Main.NOT_MEASURED, MAX_WRITING_SECONDS, TimeUnit.SECONDS)
+                  .completeOnTimeout(ExitCode.ERROR, MAX_WRITING_SECONDS, TimeUnit.SECONDS)
                   .join());
     }
   }

@@ -28,7 +28,7 @@ import java.util.UUID;
  * is.
  */
 public record OutputFile(Path path) {
-  /** The kernel's own limit. */
+  /** How many symbolic links the kernel follows in a path. */
   private static final int MAX_LINKS = 40;
 
   /** Writes all of a file, and leaves the stream open. */
@@ -70,7 +70,7 @@ public record OutputFile(Path path) {
     }
   }
 
-  /** Java leaves the reason out of some failures, and names the temporary file in others. */
+  /** Why a write failed. Java's own message lacks the reason, or names the temporary file. */
   static String reason(IOException failure) {
     return switch (failure) {
       case NoSuchFileException _ -> "its folder does not exist";
@@ -80,11 +80,13 @@ public record OutputFile(Path path) {
     };
   }
 
-  /** False if the old file may not be renamed over. */
+  /**
+   * Writes a temporary file and renames it. Returns false if the old file may not be replaced so.
+   */
   private boolean replace(Path target, Content content) throws IOException {
     Optional<PosixFileAttributes> old = attributes();
     Path partial = target.resolveSibling(".rdmabench-" + UUID.randomUUID() + ".tmp");
-    // For a signal that ends the process in the middle.
+    // This removes it if a signal ends the process during the write.
     partial.toFile().deleteOnExit();
     var mode =
         PosixFilePermissions.asFileAttribute(
@@ -94,7 +96,7 @@ public record OutputFile(Path path) {
       try (var channel = FileChannel.open(partial, Set.of(CREATE_NEW, WRITE), mode)) {
         old.ifPresent(attributes -> copyAccess(attributes, partial));
         content.writeTo(Channels.newOutputStream(channel));
-        // A network file system tells of a full disk only now.
+        // A network file system reports a full disk only now.
         channel.force(/* metaData= */ true);
       }
       try {
@@ -112,8 +114,8 @@ public record OutputFile(Path path) {
   }
 
   /**
-   * For a file that is a mount point, or whose folder is not ours. It grows first, so that a full
-   * disk shows before an old byte is touched.
+   * Writes in place, for a file that is a mount point or whose folder is read-only. It appends
+   * first, so that a full disk shows before an old byte is touched.
    */
   private static void overwrite(Path target, Content content) throws IOException {
     var whole = new ByteArrayOutputStream();
@@ -159,7 +161,7 @@ public record OutputFile(Path path) {
       if (!Files.isSymbolicLink(file)) {
         return Optional.of(file);
       } else if (folder.startsWith("/proc")) {
-        // As /dev/fd/3 is. Whoever opened it would never see a file that took its place.
+        // This is an open descriptor, such as /dev/fd/3. Its reader would never see a new file.
         return Optional.empty();
       }
       file = folder.resolve(Files.readSymbolicLink(file));

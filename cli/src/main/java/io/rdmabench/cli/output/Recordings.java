@@ -18,7 +18,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Saves a host's files, with the very script that serves a host with no Java, and finds them again.
+ * Saves a host's sysfs and procfs files for a bug report, and finds them in an unpacked archive. It
+ * runs the script rdmabench-record, which users also run on hosts without Java.
  */
 public final class Recordings {
   private static final String TOP_FOLDER = "rdmabench-host";
@@ -47,7 +48,7 @@ public final class Recordings {
                             Files.exists(folder) ? "holds no recorded host" : "does not exist")));
   }
 
-  /** Returns what the script had to say. */
+  /** Writes the archive, and returns the script's output. */
   public static String save(SystemFiles files, Report report, Path archive) {
     try (InputStream script =
         requireNonNull(Recordings.class.getResourceAsStream("rdmabench-record"))) {
@@ -80,10 +81,10 @@ public final class Recordings {
   private static String finish(Process process) throws IOException {
     CompletableFuture.delayedExecutor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .execute(process::destroy);
-    String said = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
     if (process.onExit().join().exitValue() != 0) {
-      throw new InvalidInputException("--record: " + said.replace("error: ", ""));
+      throw new InvalidInputException("--record: " + output.replace("error: ", ""));
     }
-    return said;
+    return output;
   }
 }

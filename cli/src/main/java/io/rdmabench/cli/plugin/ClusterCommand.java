@@ -1,7 +1,5 @@
 package io.rdmabench.cli.plugin;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.cli.cluster.ApiErrors;
@@ -10,25 +8,20 @@ import io.rdmabench.cli.cluster.BenchmarkWatcher;
 import io.rdmabench.cli.cluster.KubeOptions;
 import io.rdmabench.cli.cluster.ProgressLine;
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.ArgGroup;
-import picocli.CommandLine.Model.CommandSpec;
 
 /**
- * What the commands that use a cluster share: kubectl's flags, and a client that is made only if it
- * is needed.
+ * A command that uses a cluster. It has kubectl's flags, and connects only when it first needs to.
  */
-public abstract class ClusterCommand implements Callable<Integer> {
-  @CommandLine.Spec private @Nullable CommandSpec command;
+public abstract class ClusterCommand extends Subcommand {
 
   @ArgGroup(validate = false, heading = KubeOptions.HEADING)
   KubeOptions kube = new KubeOptions();
@@ -62,13 +55,8 @@ public abstract class ClusterCommand implements Callable<Integer> {
     return new BenchmarkClient(client());
   }
 
-  final PrintWriter out() {
-    return requireNonNull(command).commandLine().getOut();
-  }
-
   final ProgressLine progress() {
-    return new ProgressLine(
-        requireNonNull(command).commandLine().getErr(), Terminal.ERR.canRedraw());
+    return new ProgressLine(err(), Terminal.ERR.canRedraw());
   }
 
   final RdmaBenchmark awaitEnd(RdmaBenchmark benchmark, @Nullable Duration timeout)

@@ -8,8 +8,8 @@ import io.rdmabench.analysis.compare.RunComparison;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
-import io.rdmabench.cli.Main;
 import io.rdmabench.cli.cluster.ReportFetcher;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.ComparisonReport;
 import io.rdmabench.cli.output.ComparisonText;
@@ -124,7 +124,7 @@ public final class CompareCommand extends ClusterCommand {
     } else {
       ComparisonText.lines(report).forEach(line -> out().println(PlainText.escape(line)));
     }
-    return Main.exitCode(report.phase());
+    return ExitCode.of(report.phase());
   }
 
   private Loaded load(String name) {

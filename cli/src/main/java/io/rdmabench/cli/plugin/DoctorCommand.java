@@ -2,8 +2,8 @@ package io.rdmabench.cli.plugin;
 
 import static java.util.Comparator.naturalOrder;
 
-import io.rdmabench.cli.Main;
 import io.rdmabench.cli.cluster.ServerClock;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.doctor.Check;
 import io.rdmabench.cli.doctor.Doctor;
 import io.rdmabench.cli.output.Format;
@@ -36,14 +36,14 @@ public final class DoctorCommand extends ClusterCommand {
       description = "text (the default) or json.")
   private Format format = Format.TEXT;
 
-  private record DoctorReport(
+  /** What -o json prints. */
+  public record DoctorReport(
       String apiVersion, String kind, Phase phase, String message, List<Check> checks) {}
 
   @Override
   int execute() throws IOException {
     List<Check> checks =
-        new Doctor(client(), kube.namespace(), Main.version(), new ServerClock(client()))
-            .runChecks();
+        new Doctor(client(), kube.namespace(), version(), new ServerClock(client())).runChecks();
     DoctorReport diagnosis =
         switch (checks.stream().map(Check::state).max(naturalOrder()).orElseThrow()) {
           case Passed, Warning ->
@@ -67,7 +67,7 @@ public final class DoctorCommand extends ClusterCommand {
       }
       out().printf("%n%s%n", diagnosis.message());
     }
-    return Main.exitCode(diagnosis.phase());
+    return ExitCode.of(diagnosis.phase());
   }
 
   private static DoctorReport diagnosis(Phase phase, String message, List<Check> checks) {

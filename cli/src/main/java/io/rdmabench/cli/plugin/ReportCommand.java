@@ -1,7 +1,7 @@
 package io.rdmabench.cli.plugin;
 
-import io.rdmabench.cli.Main;
 import io.rdmabench.cli.cluster.ReportFetcher;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -62,7 +62,7 @@ public final class ReportCommand extends ClusterCommand {
     } else {
       throw new InvalidInputException("Say which report: either a benchmark's name, or -f FILE.");
     }
-    return exitsWithVerdict ? Main.exitCode(report) : 0;
+    return exitsWithVerdict ? ExitCode.of(report) : 0;
   }
 
   private Report fromCluster(String named) throws InterruptedException {

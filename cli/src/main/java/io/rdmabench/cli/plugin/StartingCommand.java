@@ -1,9 +1,9 @@
 package io.rdmabench.cli.plugin;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.rdmabench.cli.Main;
 import io.rdmabench.cli.cluster.ApiErrors;
 import io.rdmabench.cli.cluster.ReportFetcher;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.protocol.RunnerLog;
@@ -53,12 +53,12 @@ abstract class StartingCommand extends ClusterCommand {
     try {
       report = results.report();
     } catch (KubernetesClientException e) {
-      // The verdict is known, and must not be lost with the details.
+      // The status still has the verdict, even if the ConfigMaps cannot be read.
       progress().note("note: this report has no measurements. " + ApiErrors.explain(e));
       report = results.summary();
     }
     output.write(report, output.holdsLogs() ? logs(results) : List.of());
-    return Main.exitCode(report);
+    return ExitCode.of(report);
   }
 
   private List<RunnerLog> logs(ReportFetcher results) {

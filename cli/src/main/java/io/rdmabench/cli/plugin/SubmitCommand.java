@@ -29,12 +29,12 @@ public final class SubmitCommand extends StartingCommand {
   @Option(
       names = "--name",
       paramLabel = "NAME",
-      description = "Its name. Default: the file's, else a made-up one.")
+      description = "Its name. Default: the file's, else a generated one.")
   private @Nullable String name;
 
   @Override
   RdmaBenchmark create() {
-    // A mistake found here leaves nothing in the cluster to hold the name.
+    // The file is validated first, so that an invalid benchmark does not take up its name.
     RdmaBenchmark benchmark = Inputs.resource(file);
     ObjectMeta metadata = benchmark.getMetadata();
     if (name != null) {
