@@ -1,14 +1,11 @@
 package io.rdmabench.analysis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.results.ThresholdListing;
-import io.rdmabench.analysis.run.RunState;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.Measure;
@@ -19,25 +16,18 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Latency;
-import io.rdmabench.model.protocol.RunCheckpoint;
-import io.rdmabench.model.protocol.RunnerState;
-import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.AttachedTarget;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.host.StorageTransport;
-import io.rdmabench.model.workload.ControlAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
@@ -305,20 +295,6 @@ public final class SampleReports {
     var simulation = new Simulation(plan, hosts).over(wire);
     Verdict verdict = simulation.run();
 
-    List<String> nodes = hosts.stream().map(Host::node).toList();
-    RunCheckpoint ledger =
-        RunCheckpoint.start(
-                Simulation.START, Duration.ofHours(1), new Selection(nodes, Map.of(), List.of()))
-            .withRoster(nodes, 0);
-    Map<String, RunnerState> runners =
-        hosts.stream()
-            .collect(
-                toMap(
-                    Host::node,
-                    host -> new RunnerState(host, new ControlAddress(host.node(), 1), 0, 0, 0)));
-    List<Thresholds> marks =
-        ThresholdListing.of(
-            new RunState(plan, ledger, runners, List.of(), false, Simulation.START, Stream::empty));
     String file =
         "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nspec:\n" + spec.indent(2);
     return Reports.of(
@@ -329,7 +305,6 @@ public final class SampleReports {
             Simulation.START.plusSeconds(95),
             ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty()),
         verdict,
-        marks,
         simulation.outcomes,
         hosts);
   }

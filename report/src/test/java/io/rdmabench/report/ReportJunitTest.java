@@ -44,7 +44,6 @@ class ReportJunitTest {
             new Report.Benchmark(null, null, null, null, BenchmarkSpec.EMPTY),
             Verdict.unmeasured(List.of(), false),
             List.of(),
-            List.of(),
             List.of());
 
     assertThat(at(parse(report), "//testcase[@name='verdict']/error/@message"))

@@ -12,6 +12,7 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.StorageOutcome;
@@ -36,14 +37,24 @@ class OldDataTest {
   /** The roles that outlast a run. */
   private static final Map<Role, Class<?>> STORED =
       Map.of(
-          Role.LEDGER, RunCheckpoint.class,
-          Role.STATE, RunnerState.class,
-          Role.RESULTS, Outcome.class,
-          Role.STORAGE, StorageOutcome.class,
-          Role.MARKS, Thresholds.class,
-          Role.DIGEST, NodeSummary.class,
-          Role.FINDINGS, Finding.class,
-          Role.LOGS, RunnerLog.class);
+          Role.LEDGER,
+          RunCheckpoint.class,
+          Role.STATE,
+          RunnerState.class,
+          Role.RESULTS,
+          Outcome.class,
+          Role.STORAGE,
+          StorageOutcome.class,
+          Role.MARKS,
+          Thresholds.class,
+          Role.GRADES,
+          GradedPairs.class,
+          Role.DIGEST,
+          NodeSummary.class,
+          Role.FINDINGS,
+          Finding.class,
+          Role.LOGS,
+          RunnerLog.class);
 
   static Stream<Baseline> baselines() {
     return Baseline.all();

@@ -6,12 +6,11 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.compare.NodeBaselines.Against;
 import io.rdmabench.analysis.compare.RunComparison;
+import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.comparison.HostChange;
 import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
@@ -19,9 +18,7 @@ import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.json.Json;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Adds to a verdict what came of holding its run against a baseline. */
 public final class BaselineRule {
@@ -187,31 +183,7 @@ public final class BaselineRule {
                         || (finding.node() != null
                             && verdict.clearedNodes().contains(finding.node())))
             .toList();
-    var cleared = new HashSet<>(verdict.clearedNodes());
-    var phases = new HashMap<@Nullable String, Phase>();
-    for (Finding finding : more) {
-      Reason reason = Reason.of(finding);
-      if (reason.fails() || reason.blocksPass()) {
-        cleared.removeIf(
-            node ->
-                finding.node() == null
-                    || node.equals(finding.node())
-                    || node.equals(finding.peer()));
-        phases.merge(
-            finding.test(), reason.fails() ? Phase.Failed : Phase.Error, BaselineRule::worse);
-      }
-    }
-    return Verdict.of(
-        Stream.concat(verdict.findings().stream(), more.stream()).toList(),
-        verdict.phase() == Phase.Cancelled,
-        verdict.tests().stream()
-            .map(
-                test ->
-                    inPhase(
-                        test, worse(test.phase(), phases.getOrDefault(test.name(), Phase.Passed))))
-            .toList(),
-        cleared,
-        verdict.message());
+    return verdict.with(more);
   }
 
   /** A drop blames nobody where others used the ports. A finding with no node is about many. */
@@ -231,7 +203,7 @@ public final class BaselineRule {
                           || shared.contains(Optional.of(drop.node()))
                           || shared.contains(Optional.ofNullable(drop.peer())));
               return met && Reason.of(drop) == Reason.BelowBaseline
-                  ? FaultFindings.besideForeignTraffic(Subject.of(drop), drop.message())
+                  ? Expectations.besideForeignTraffic(Subject.of(drop), drop.message())
                   : drop;
             })
         .toList();
@@ -275,14 +247,5 @@ public final class BaselineRule {
   private static String firstOf(List<String> sentences) {
     return sentences.getFirst()
         + (sentences.size() == 1 ? "" : " (And %d more.)".formatted(sentences.size() - 1));
-  }
-
-  private static Phase worse(Phase one, Phase other) {
-    return one == Phase.Failed || other == Phase.Passed ? one : other;
-  }
-
-  private static TestSummary inPhase(TestSummary test, Phase phase) {
-    return Json.MAPPER.convertValue(
-        Json.MAPPER.<ObjectNode>valueToTree(test).put("phase", phase.name()), TestSummary.class);
   }
 }

@@ -2,17 +2,20 @@ package io.rdmabench.analysis.judge;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Function.identity;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
@@ -23,127 +26,113 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts the blame into words: one finding for each culprit, at the widest level that the evidence
- * bears.
+ * Writes the findings about slow and failed pairs: one for each fault, naming the widest component
+ * that the evidence supports.
  */
-public record FaultFindings(FaultLocalizer blame, Fabric fabric) {
+record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fabric fabric) {
   private static final int MAX_PATHS = 1000;
-  private static final String SWITCH_REMEDY =
+  private static final int MAX_DISTURBED = 100;
+  private static final String RAIL_REMEDY =
+      "Look at what this rail's ports share: its switches and their settings, and the slot that its"
+          + " cards sit in.";
+  private static final String GROUP_REMEDY =
       "Check its switch and that switch's uplinks for errors, for links that are down, and for"
           + " settings that differ from the others'.";
+  private static final String NODE_REMEDY =
+      "Look at the host, not its cables: BIOS power settings, IOMMU and PCIe settings, memory, and"
+          + " other load.";
+  private static final String PORT_REMEDY =
+      "Check its cable or transceiver, its switch port and its PCIe link. Swap the cable with a"
+          + " good port's to see which of them the fault follows.";
 
-  List<Finding> findings() {
+  Stream<Finding> findings() {
+    return Stream.of(
+            components().stream(),
+            paths().stream(),
+            notRetested().stream(),
+            graders.stream().flatMap(WorkloadGrader::slowFabricFindings),
+            recovered().stream(),
+            disturbed(),
+            unknownCeiling().stream())
+        .flatMap(identity());
+  }
+
+  private List<Finding> components() {
     var findings = new ArrayList<Finding>();
-    var ports = new ArrayList<Component>();
-    var groups = new LinkedHashMap<String, List<Component>>();
-    for (Component part : blame.evidence().keySet()) {
-      switch (part.kind()) {
-        case RAIL ->
-            findings.add(
-                charge(
-                    Reason.SlowRail,
-                    Subject.RUN,
-                    "The whole of " + part.rail(),
-                    List.of(part),
-                    "Look at what this rail's ports share: its switches and their settings, and the"
-                        + " slot that its cards sit in."));
-        case GROUP -> groups.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part);
-        case PORT -> ports.add(part);
+    var byGroup = new LinkedHashMap<String, List<Component>>();
+    var portsByGroup = new LinkedHashMap<Component, List<Component>>();
+    for (Component faulty : localizer.evidence().keySet()) {
+      switch (faulty.kind()) {
+        case RAIL -> {
+          String name = "The whole of " + faulty.rail();
+          findings.add(finding(Reason.SlowRail, Subject.RUN, name, List.of(faulty), RAIL_REMEDY));
+        }
+        case GROUP -> append(byGroup, faulty.name(), faulty);
+        case PORT -> append(portsByGroup, Component.groupOf(faulty.port(), fabric), faulty);
       }
     }
-    Map<Component, List<Component>> portsByGroup =
-        ports.stream()
-            .collect(
-                groupingBy(
-                    port ->
-                        new Component(
-                            Component.Kind.GROUP, fabric.groupOf(port.port()), port.rail()),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
     var byNode = new TreeMap<String, List<Component>>(Words.NATURAL_ORDER);
     portsByGroup.forEach(
-        (group, members) -> {
-          boolean wholeGroup =
-              !group.name().isEmpty()
-                  && blame.isMostOfGroup(members.size(), group.name(), group.rail());
-          members.forEach(
-              port ->
-                  (wholeGroup
-                          ? groups.computeIfAbsent(group.name(), _ -> new ArrayList<>())
-                          : byNode.computeIfAbsent(port.name(), _ -> new ArrayList<>()))
-                      .add(port));
+        (group, ports) -> {
+          if (localizer.isMostOfGroup(ports.size(), group)) {
+            ports.forEach(port -> append(byGroup, group.name(), port));
+          } else {
+            ports.forEach(port -> append(byNode, port.name(), port));
+          }
         });
-    groups.forEach(
-        (group, parts) ->
-            findings.add(
-                charge(
-                    Reason.SlowGroup,
-                    Subject.group(group),
-                    "The group %s (%s)"
-                        .formatted(
-                            group,
-                            Words.list(parts.stream().map(Component::rail).distinct().toList())),
-                    parts,
-                    SWITCH_REMEDY)));
-    Map<String, Long> railsOfNode =
+    byGroup.forEach((group, faulty) -> findings.add(ofGroup(group, faulty)));
+    Map<String, Long> portsOfNode =
         fabric.ports().keySet().stream().collect(groupingBy(PortId::node, counting()));
     byNode.forEach(
-        (node, parts) -> findings.addAll(ofNode(node, parts, railsOfNode.getOrDefault(node, 0L))));
-    findings.addAll(paths());
+        (node, ports) -> {
+          if (ports.size() > 1 && ports.size() == portsOfNode.getOrDefault(node, 0L)) {
+            String name = "%s, on all its %d ports,".formatted(node, ports.size());
+            findings.add(finding(Reason.SlowNode, Subject.node(node), name, ports, NODE_REMEDY));
+          } else {
+            ports.forEach(port -> findings.add(ofPort(port)));
+          }
+        });
     return findings;
   }
 
-  private List<Finding> ofNode(String node, List<Component> ports, long rails) {
-    if (ports.size() > 1 && ports.size() == rails) {
-      return List.of(
-          charge(
-              Reason.SlowNode,
-              Subject.node(node),
-              "%s, on all its %d ports,".formatted(node, rails),
-              ports,
-              "Look at the host, not its cables: BIOS power settings, IOMMU and PCIe settings,"
-                  + " memory, and other load."));
-    }
-    return ports.stream()
-        .map(
-            port -> {
-              Endpoint end = fabric.port(port.port()).endpoint();
-              return charge(
-                  Reason.SlowPort,
-                  Subject.port(end),
-                  end.label(),
-                  List.of(port),
-                  "Check its cable or transceiver, its switch port and its PCIe link. Swap the"
-                      + " cable with a good port's to see which of them the fault follows.");
-            })
-        .toList();
+  private static <K> void append(Map<K, List<Component>> lists, K key, Component component) {
+    lists.computeIfAbsent(key, _ -> new ArrayList<>()).add(component);
   }
 
-  private Finding charge(
-      Reason reason, Subject subject, String name, List<Component> parts, String remedy) {
-    List<SlowPair> lows =
-        parts.stream()
-            .flatMap(part -> requireNonNull(blame.evidence().get(part)).stream())
+  private Finding ofGroup(String group, List<Component> faulty) {
+    String rails = Words.list(faulty.stream().map(Component::rail).distinct().toList());
+    String name = "The group %s (%s)".formatted(group, rails);
+    return finding(Reason.SlowGroup, Subject.group(group), name, faulty, GROUP_REMEDY);
+  }
+
+  private Finding ofPort(Component port) {
+    Endpoint end = fabric.port(port.port()).endpoint();
+    return finding(Reason.SlowPort, Subject.port(end), end.label(), List.of(port), PORT_REMEDY);
+  }
+
+  /** If a pair failed, its problem gives the reason and the remedy instead. */
+  private Finding finding(
+      Reason reason, Subject subject, String name, List<Component> faulty, String remedy) {
+    List<SlowPair> slow =
+        faulty.stream()
+            .flatMap(each -> requireNonNull(localizer.evidence().get(each)).stream())
             .toList();
-    SlowPair typical = typical(lows);
+    SlowPair typical = typical(slow);
     List<Optional<Finding.Direction>> directions =
-        parts.stream()
-            .map(part -> Optional.ofNullable(blame.blamed().directionOf(part)))
-            .distinct()
-            .toList();
+        faulty.stream().map(localizer.faults()::directionOf).distinct().toList();
     Finding.Direction direction =
         directions.size() == 1 ? directions.getFirst().orElse(null) : null;
-    Subject about =
-        subject.inDirection(direction).inTest(typical.comparison().bars().workload().test());
-    Set<String> rails = parts.stream().map(Component::rail).collect(toSet());
-    long pairs = lows.stream().map(SlowPair::link).distinct().count();
-    Problem problem = typical.reading().problem();
+    Subject about = subject.inDirection(direction).inTest(typical.row().workload().test());
+    boolean oneRail = faulty.stream().map(Component::rail).distinct().count() == 1;
+    long pairs = slow.stream().map(SlowPair::pair).distinct().count();
+    Problem problem = typical.problem();
     return (problem == null ? reason : Reason.of(problem.cause()))
         .about(
-            rails.size() == 1 ? about.onRail(parts.getFirst().rail()) : about,
+            oneRail ? about.onRail(faulty.getFirst().rail()) : about,
             "%s %s, in %s%s. %s"
                 .formatted(
                     name,
@@ -157,93 +146,122 @@ public record FaultFindings(FaultLocalizer blame, Fabric fabric) {
   }
 
   private static String symptom(SlowPair typical, Finding.@Nullable Direction direction) {
-    if (typical.reading().problem() != null) {
+    double score = typical.row().score();
+    if (typical.problem() != null) {
       return "fails";
-    }
-    if (typical.comparison().bars().isLatency()) {
-      return "has %s times the latency of its like"
-          .formatted(Figures.number(Math.round(10 / typical.share()) / 10.0));
+    } else if (typical.row().metric().isLatency()) {
+      return "has %s times the latency of comparable ports"
+          .formatted(Figures.number(Math.round(10 / score) / 10.0));
     }
     String verb =
         direction == null
             ? "moves data"
             : direction == Finding.Direction.Outbound ? "sends" : "receives";
-    return typical.due() == null
-        ? "%s at %s of its like".formatted(verb, Words.percent(typical.share()))
+    return typical.missedThreshold() == null
+        ? "%s at %s of comparable ports".formatted(verb, Words.percent(score))
         : verb + " too slowly";
   }
 
-  /** A failure outright, or else the middle one of the most telling workload, which comes first. */
-  private static SlowPair typical(List<SlowPair> lows) {
-    List<SlowPair> first =
-        lows.stream()
-            .filter(low -> low.comparison().equals(lows.getFirst().comparison()))
-            .sorted(comparingDouble(SlowPair::share))
+  /** The pair to quote: one that failed, or else the median one of the first workload. */
+  private static SlowPair typical(List<SlowPair> slow) {
+    List<SlowPair> ofFirstWorkload =
+        slow.stream()
+            .filter(each -> each.grader().equals(slow.getFirst().grader()))
+            .sorted(comparingDouble(each -> each.row().score()))
             .toList();
-    return lows.stream()
-        .filter(low -> low.reading().problem() != null)
+    return slow.stream()
+        .filter(each -> each.problem() != null)
         .findFirst()
-        .orElse(first.get(first.size() / 2));
+        .orElse(ofFirstWorkload.get(ofFirstWorkload.size() / 2));
   }
 
-  /** What is left names two ends, and neither alone. */
+  /** The confirmed pairs that no component explains. Each names both ends, and blames neither. */
   private List<Finding> paths() {
-    Map<Set<PortId>, List<SlowPair>> byPair =
-        blame
+    Map<Set<PortId>, List<SlowPair>> byEnds =
+        localizer
             .unexplained()
-            .filter(low -> low.isCertain() && !isMissedExpectation(low))
+            .filter(slow -> slow.isConfirmed() && !slow.missedExpectation())
             .collect(
                 groupingBy(
-                    low -> Set.copyOf(List.of(low.link().client(), low.link().server())),
+                    slow -> Set.copyOf(List.of(slow.pair().client(), slow.pair().server())),
                     LinkedHashMap::new,
                     Collectors.toList()));
-    var findings =
-        new ArrayList<>(
-            byPair.values().stream().limit(MAX_PATHS).map(FaultFindings::path).toList());
-    if (byPair.size() > MAX_PATHS) {
+    var findings = new ArrayList<Finding>();
+    byEnds.values().stream().limit(MAX_PATHS).forEach(slow -> findings.add(ofPath(typical(slow))));
+    if (byEnds.size() > MAX_PATHS) {
       findings.add(
           Reason.SlowPath.about(
               Subject.RUN,
               "%d more pairs are slow or fail, with no port in common."
-                  .formatted(byPair.size() - MAX_PATHS),
+                  .formatted(byEnds.size() - MAX_PATHS),
               "Check the spine for errors, and for flows that collide."));
-    }
-    List<SlowPair> unsure =
-        blame.unexplained().filter(low -> !low.isCertain() && !isMissedExpectation(low)).toList();
-    if (!unsure.isEmpty()) {
-      findings.add(
-          Reason.NotRetested.about(
-              Subject.RUN.inTest(unsure.getFirst().comparison().bars().workload().test()),
-              "%s could not be measured again, and so neither pass nor fail. %s"
-                  .formatted(
-                      Figures.count(unsure.size(), "low reading"), unsure.getFirst().describe()),
-              "Run those pairs again."));
     }
     return findings;
   }
 
-  public static Finding besideForeignTraffic(Subject subject, String what) {
-    return Reason.LowBesideForeignTraffic.about(
-        subject,
-        what + " Its ports carried traffic that was not ours, so it neither passes nor fails.",
-        "Run it again when those ports are quiet.");
-  }
-
-  /** That has a finding of its own. */
-  static boolean isMissedExpectation(SlowPair low) {
-    return low.due() != null && !low.comparison().bars().limits().isEmpty();
-  }
-
-  private static Finding path(List<SlowPair> lows) {
-    SlowPair typical = typical(lows);
-    Subject subject = typical.comparison().bars().subject(typical.link());
-    Problem problem = typical.reading().problem();
+  private static Finding ofPath(SlowPair slow) {
+    Problem problem = slow.problem();
     return problem != null
-        ? Reason.of(problem.cause()).about(subject, typical.describe(), problem.remedy())
+        ? Reason.of(problem.cause()).about(slow.row().subject(), slow.describe(), problem.remedy())
         : Reason.SlowPath.about(
-            subject,
-            typical.describe() + " A retest agreed. No other pair shows either end to be at fault.",
+            slow.row().subject(),
+            slow.describe() + " A retest agreed. No other pair shows either end to be at fault.",
             "With only two nodes, add a third to tell the ends apart. Otherwise check the switches"
                 + " between them.");
+  }
+
+  private Optional<Finding> notRetested() {
+    List<SlowPair> all = localizer.unconfirmed();
+    return all.stream()
+        .findFirst()
+        .map(
+            first ->
+                Reason.NotRetested.about(
+                    Subject.RUN.inTest(first.row().workload().test()),
+                    "%s could not be measured again, and so neither pass nor fail. %s"
+                        .formatted(Figures.count(all.size(), "low reading"), first.describe()),
+                    "Run those pairs again."));
+  }
+
+  private Optional<Finding> recovered() {
+    List<SlowPair> all = inconclusive(Grade.Recovered).toList();
+    return all.stream()
+        .min(comparingDouble(slow -> slow.row().score()))
+        .map(
+            worst ->
+                Reason.LowOnce.about(
+                    Subject.RUN,
+                    "%s %s low at first, and fine when measured again. The lowest: %s"
+                        .formatted(
+                            Figures.count(all.size(), "reading"),
+                            all.size() == 1 ? "was" : "were",
+                            worst.describe()),
+                    "If this recurs, look for other traffic, or for flows that collide in the"
+                        + " fabric."));
+  }
+
+  private Stream<Finding> disturbed() {
+    return inconclusive(Grade.Disturbed)
+        .limit(MAX_DISTURBED)
+        .map(slow -> Expectations.besideForeignTraffic(slow.row().subject(), slow.describe()));
+  }
+
+  private Optional<Finding> unknownCeiling() {
+    return inconclusive(Grade.Unconfirmed)
+        .findFirst()
+        .map(
+            slow ->
+                Reason.NoCeiling.about(
+                    slow.row().subject(),
+                    slow.describe()
+                        + " That ceiling is this host's, and the server's link is unknown.",
+                    "Say what the two should reach with --min-bandwidth, or run rdmabench serve"
+                        + " there."));
+  }
+
+  private Stream<SlowPair> inconclusive(Grade grade) {
+    return graders.stream()
+        .flatMap(grader -> grader.inconclusive(grade))
+        .filter(not(SlowPair::missedExpectation));
   }
 }

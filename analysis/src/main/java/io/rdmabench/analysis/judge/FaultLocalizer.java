@@ -1,12 +1,13 @@
 package io.rdmabench.analysis.judge;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.judge.Component.DirectedComponent;
-import io.rdmabench.analysis.judge.WorkloadGrader.Tally;
+import io.rdmabench.analysis.judge.WorkloadGrader.PairCounts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,194 +17,185 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Finds the parts that account for the low links: whole rails first, then groups' uplinks, then
- * ports.
+ * Finds the components that explain the slow pairs: whole rails first, then the uplinks of topology
+ * groups, then ports, and last the groups' own switches.
  */
 final class FaultLocalizer {
-  /** A port is blamed only when it is slow with this many peers that are fast with others. */
-  static final int WITNESSES = 2;
+  /** A port is at fault only if it is slow with this many peers that are fast with others. */
+  static final int MIN_GOOD_PEERS = 2;
 
-  private static final int LOW_LINKS_PER_GOOD = 3;
-  private static final int LOW_LINKS_PER_GOOD_ON_A_RAIL = 9;
-  private static final int MIN_LINKS_OF_A_GROUP = 4;
+  private static final int MIN_SLOW_PAIRS_PER_GOOD = 3;
+  private static final int MIN_SLOW_PAIRS_PER_GOOD_ON_RAIL = 9;
+  private static final int MIN_SLOW_PAIRS_OF_GROUP = 4;
 
-  private final List<WorkloadGrader> comparisons;
+  private final List<WorkloadGrader> graders;
   private final Fabric fabric;
-  private final FaultSet blamed = new FaultSet();
+  private final FaultSet faults = new FaultSet();
   private final Map<Component, List<SlowPair>> evidence = new LinkedHashMap<>();
 
-  FaultLocalizer(List<WorkloadGrader> comparisons, Fabric fabric) {
-    this.comparisons = comparisons;
+  FaultLocalizer(List<WorkloadGrader> graders, Fabric fabric) {
+    this.graders = graders;
     this.fabric = fabric;
     for (Component.Kind kind : Component.Kind.values()) {
-      // Decided on the wider parts alone, so that the order within a kind plays no role.
-      List<Map.Entry<DirectedComponent, List<SlowPair>>> found =
-          comparisons.stream()
-              .flatMap(
-                  comparison ->
-                      comparison.tallies().entrySet().stream()
-                          .filter(tally -> tally.getKey().part().kind() == kind)
-                          .map(
-                              tally ->
-                                  Map.entry(
-                                      tally.getKey(),
-                                      caseAgainst(tally.getKey(), tally.getValue(), comparison))))
-              .filter(charge -> !charge.getValue().isEmpty())
-              .toList();
-      for (var charge : found) {
-        blamed.add(charge.getKey());
-        evidence
-            .computeIfAbsent(charge.getKey().part(), _ -> new ArrayList<>())
-            .addAll(charge.getValue());
-      }
-    }
-    blameLeaves();
-  }
-
-  /**
-   * Where most of a group is slow within itself, no port of it has a good peer, and the switch is
-   * what they share.
-   */
-  private void blameLeaves() {
-    Map<Component, List<SlowPair>> withinGroups =
-        unexplained()
-            .filter(
-                low ->
-                    low.isCertain()
-                        && fabric
-                            .groupOf(low.link().client())
-                            .equals(fabric.groupOf(low.link().server())))
-            .collect(
-                groupingBy(
-                    low ->
-                        new Component(
-                            Component.Kind.GROUP,
-                            fabric.groupOf(low.link().client()),
-                            low.link().client().rail()),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    withinGroups.forEach(
-        (group, lows) -> {
-          Set<DirectedComponent> faces =
-              lows.stream()
-                  .flatMap(low -> low.faces().stream())
-                  .filter(face -> face.part().kind() == Component.Kind.PORT)
-                  .collect(toSet());
-          int nodes = (int) faces.stream().map(face -> face.part().name()).distinct().count();
-          if (!group.name().isEmpty()
-              && isSpreadOut(lows)
-              && isMostOfGroup(nodes, group.name(), group.rail())) {
-            faces.forEach(blamed::add);
-            evidence.computeIfAbsent(group, _ -> new ArrayList<>()).addAll(lows);
+      // Faults take effect only after their whole kind, so the order within a kind is irrelevant.
+      var found = new ArrayList<DirectedComponent>();
+      for (WorkloadGrader grader : graders) {
+        for (DirectedComponent suspect : grader.counts().keySet()) {
+          if (suspect.component().kind() == kind
+              && addEvidence(suspect.component(), evidenceAgainst(suspect, grader))) {
+            found.add(suspect);
           }
-        });
+        }
+      }
+      found.forEach(faults::add);
+    }
+    findSlowSwitches();
   }
 
-  FaultSet blamed() {
-    return blamed;
-  }
-
-  /** Each part to blame, with the low links that show it. */
+  /** Each faulty component, with the slow pairs that show its fault. */
   Map<Component, List<SlowPair>> evidence() {
     return evidence;
   }
 
-  /** The low links that no blamed part accounts for. */
+  FaultSet faults() {
+    return faults;
+  }
+
+  /** The slow pairs that no faulty component explains. */
   Stream<SlowPair> unexplained() {
-    return comparisons.stream()
-        .flatMap(comparison -> comparison.lows().stream())
-        .filter(low -> !blamed.covers(low));
+    return graders.stream()
+        .flatMap(grader -> grader.slowPairs().stream())
+        .filter(not(faults::explains));
   }
 
-  /** The face of the port at a link's other end. */
-  static DirectedComponent across(SlowPair low, Component port) {
-    return low.comparison().portFace(low.link(), !low.link().client().equals(port.port()));
+  /** The unexplained pairs that were slow once, and have not been retested. */
+  List<SlowPair> unconfirmed() {
+    return unexplained().filter(slow -> !slow.isConfirmed() && !slow.missedExpectation()).toList();
   }
 
-  static boolean isFastWithOthers(DirectedComponent face, WorkloadGrader comparison) {
-    return requireNonNull(comparison.tallies().get(face)).goodLinks > 0;
+  /** Whether this many ports are three quarters of a topology group's on its rail. */
+  boolean isMostOfGroup(int ports, Component group) {
+    long size =
+        fabric.ports().keySet().stream()
+            .filter(port -> Component.groupOf(port, fabric).equals(group))
+            .count();
+    return !group.name().isEmpty()
+        && ports >= MIN_GOOD_PEERS
+        && ports >= MIN_SLOW_PAIRS_PER_GOOD * (size - ports);
   }
 
-  private List<SlowPair> caseAgainst(
-      DirectedComponent face, Tally tally, WorkloadGrader comparison) {
-    List<SlowPair> lows = tally.lows.stream().filter(low -> !blamed.covers(low)).toList();
-    return switch (face.part().kind()) {
+  /** Whether the other end of a port's slow pair is fast with other ports. */
+  static boolean hasGoodPeer(SlowPair slow, Component port) {
+    return isFastWithOthers(peerOf(slow, port), slow.grader());
+  }
+
+  private static DirectedComponent peerOf(SlowPair slow, Component port) {
+    return slow.grader().portOf(slow.pair(), !slow.pair().client().equals(port.port()));
+  }
+
+  private static boolean isFastWithOthers(DirectedComponent crossed, WorkloadGrader grader) {
+    return requireNonNull(grader.counts().get(crossed)).good > 0;
+  }
+
+  private boolean addEvidence(Component component, List<SlowPair> slow) {
+    return !slow.isEmpty()
+        && evidence.computeIfAbsent(component, _ -> new ArrayList<>()).addAll(slow);
+  }
+
+  /** Empty unless the component is at fault. */
+  private List<SlowPair> evidenceAgainst(DirectedComponent suspect, WorkloadGrader grader) {
+    PairCounts counts = requireNonNull(grader.counts().get(suspect));
+    List<SlowPair> slow = counts.slow.stream().filter(not(faults::explains)).toList();
+    return switch (suspect.component().kind()) {
       case RAIL ->
-          lows.size() >= LOW_LINKS_PER_GOOD_ON_A_RAIL * tally.goodLinks && isSpreadOut(lows)
-              ? lows
+          slow.size() >= MIN_SLOW_PAIRS_PER_GOOD_ON_RAIL * counts.good && haveNoCommonNode(slow)
+              ? slow
               : List.of();
       case GROUP ->
-          lows.size() >= LOW_LINKS_PER_GOOD * tally.goodLinks
-                  && pointsAtUplinks(face, lows, comparison)
-              ? lows
+          slow.size() >= MIN_SLOW_PAIRS_PER_GOOD * counts.good
+                  && hasSlowUplinks(suspect.component(), slow, grader)
+              ? slow
               : List.of();
-      case PORT -> caseAgainstPort(face.part(), lows, tally, comparison);
+      case PORT -> evidenceAgainstPort(suspect.component(), slow, counts.good);
     };
   }
 
-  /** Whether no single node is in all of these links, and so could account for them. */
-  private static boolean isSpreadOut(List<SlowPair> lows) {
-    return lows.size() >= MIN_LINKS_OF_A_GROUP
-        && Stream.of(lows.getFirst().link().client(), lows.getFirst().link().server())
-            .allMatch(
-                end -> lows.stream().anyMatch(low -> !low.link().touches(Set.of(end.node()))));
+  /** Whether there are enough of these pairs, and no one node could explain them all. */
+  private static boolean haveNoCommonNode(List<SlowPair> slow) {
+    return slow.size() >= MIN_SLOW_PAIRS_OF_GROUP
+        && slow.getFirst().pair().nodes().stream()
+            .noneMatch(node -> slow.stream().allMatch(each -> each.pair().nodes().contains(node)));
   }
 
   /**
-   * Several of the group's ports are slow with groups that are fast with others, and they are fast
-   * within it or are most of it.
+   * Whether several ports of a group are slow with groups that are fast with others, and those
+   * ports are either fast within the group or most of it.
    */
-  private boolean pointsAtUplinks(
-      DirectedComponent uplinks, List<SlowPair> lows, WorkloadGrader comparison) {
-    String group = uplinks.part().name();
+  private boolean hasSlowUplinks(Component group, List<SlowPair> slow, WorkloadGrader grader) {
     Set<DirectedComponent> ports =
-        lows.stream()
-            .map(
-                low ->
-                    comparison.portFace(
-                        low.link(), fabric.groupOf(low.link().client()).equals(group)))
+        slow.stream()
+            .map(SlowPair::pair)
+            .map(pair -> grader.portOf(pair, fabric.groupOf(pair.client()).equals(group.name())))
             .collect(toSet());
-    boolean othersAreFast =
-        lows.stream()
-                .flatMap(low -> low.faces().stream())
-                .filter(
-                    face ->
-                        face.part().kind() == Component.Kind.GROUP
-                            && isFastWithOthers(face, comparison))
-                .map(face -> face.part().name())
-                .filter(name -> !name.equals(group))
-                .distinct()
-                .limit(WITNESSES)
-                .count()
-            == WITNESSES;
-    return ports.size() >= WITNESSES
-        && othersAreFast
-        && (lows.size() >= MIN_LINKS_OF_A_GROUP || lows.stream().allMatch(SlowPair::isCertain))
-        && (ports.stream().allMatch(port -> isFastWithOthers(port, comparison))
-            || isMostOfGroup(ports.size(), group, uplinks.part().rail()));
-  }
-
-  boolean isMostOfGroup(int ports, String group, String rail) {
-    long size =
-        fabric.ports().keySet().stream()
-            .filter(port -> port.rail().equals(rail) && fabric.groupOf(port).equals(group))
+    long goodPeerGroups =
+        slow.stream()
+            .flatMap(each -> each.path().stream())
+            .filter(crossed -> crossed.component().kind() == Component.Kind.GROUP)
+            .filter(crossed -> isFastWithOthers(crossed, grader))
+            .map(crossed -> crossed.component().name())
+            .filter(not(group.name()::equals))
+            .distinct()
+            .limit(MIN_GOOD_PEERS)
             .count();
-    return ports >= WITNESSES && ports >= LOW_LINKS_PER_GOOD * (size - ports);
+    return ports.size() >= MIN_GOOD_PEERS
+        && goodPeerGroups == MIN_GOOD_PEERS
+        && (slow.size() >= MIN_SLOW_PAIRS_OF_GROUP || slow.stream().allMatch(SlowPair::isConfirmed))
+        && (ports.stream().allMatch(port -> isFastWithOthers(port, grader))
+            || isMostOfGroup(ports.size(), group));
   }
 
-  private static List<SlowPair> caseAgainstPort(
-      Component port, List<SlowPair> lows, Tally tally, WorkloadGrader comparison) {
-    // In loopback, and as the target of an incast, a port has nobody else to blame.
-    List<SlowPair> alone =
-        lows.stream()
-            .filter(low -> low.link().client().equals(low.link().server()) && low.isCertain())
-            .toList();
-    List<SlowPair> witnessed =
-        lows.stream().filter(low -> isFastWithOthers(across(low, port), comparison)).toList();
-    boolean proven =
-        witnessed.stream().map(low -> across(low, port).part()).distinct().count() >= WITNESSES
-            && witnessed.size() >= LOW_LINKS_PER_GOOD * tally.goodLinks
-            && witnessed.stream().anyMatch(SlowPair::isCertain);
-    return proven ? witnessed : alone;
+  private static List<SlowPair> evidenceAgainstPort(
+      Component port, List<SlowPair> slow, int goodPairs) {
+    List<SlowPair> withGoodPeers = slow.stream().filter(each -> hasGoodPeer(each, port)).toList();
+    long goodPeers =
+        withGoodPeers.stream().map(each -> peerOf(each, port).component()).distinct().count();
+    if (goodPeers >= MIN_GOOD_PEERS
+        && withGoodPeers.size() >= MIN_SLOW_PAIRS_PER_GOOD * goodPairs
+        && withGoodPeers.stream().anyMatch(SlowPair::isConfirmed)) {
+      return withGoodPeers;
+    }
+    // In loopback, and as the target of an incast, a port has no peer that could be at fault.
+    return slow.stream()
+        .filter(each -> each.pair().client().equals(each.pair().server()) && each.isConfirmed())
+        .toList();
+  }
+
+  /**
+   * Where most of a topology group is slow within itself, none of its ports has a good peer. What
+   * they share is the switch.
+   */
+  private void findSlowSwitches() {
+    Map<Component, List<SlowPair>> withinGroups =
+        unexplained()
+            .filter(
+                slow -> slow.isConfirmed() && !slow.grader().groupKey(slow.pair()).acrossGroups())
+            .collect(
+                groupingBy(
+                    slow -> Component.groupOf(slow.pair().client(), fabric),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    withinGroups.forEach(
+        (group, slow) -> {
+          Set<DirectedComponent> ports =
+              slow.stream()
+                  .flatMap(each -> each.path().stream())
+                  .filter(crossed -> crossed.component().kind() == Component.Kind.PORT)
+                  .collect(toSet());
+          int nodes = (int) ports.stream().map(port -> port.component().name()).distinct().count();
+          if (haveNoCommonNode(slow) && isMostOfGroup(nodes, group)) {
+            ports.forEach(faults::add);
+            addEvidence(group, slow);
+          }
+        });
   }
 }

@@ -1,38 +1,41 @@
 package io.rdmabench.analysis.judge;
 
+import io.rdmabench.analysis.judge.Component.DataFlow;
 import io.rdmabench.analysis.judge.Component.DirectedComponent;
-import io.rdmabench.analysis.judge.Component.Way;
 import io.rdmabench.crds.status.Finding;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** A set of faces that accounts for the low links through them. */
+/** Components that are at fault, each in some directions. */
 final class FaultSet {
-  private final Map<Component, Set<Way>> ways = new HashMap<>();
+  private final Map<Component, Set<DataFlow>> flows = new HashMap<>();
 
-  void add(DirectedComponent face) {
-    ways.computeIfAbsent(face.part(), _ -> EnumSet.noneOf(Way.class)).add(face.way());
+  void add(DirectedComponent fault) {
+    flows.computeIfAbsent(fault.component(), _ -> EnumSet.noneOf(DataFlow.class)).add(fault.flow());
   }
 
-  /** A fault in one direction accounts for that direction, and for what has none. */
-  boolean covers(DirectedComponent face) {
-    Set<Way> known = ways.getOrDefault(face.part(), Set.of());
-    return known.contains(face.way())
-        || (face.way() == Way.EITHER ? !known.isEmpty() : known.equals(Set.of(Way.EITHER)));
+  /** A fault in one direction explains that direction, and measurements that have none. */
+  boolean explains(DirectedComponent crossed) {
+    Set<DataFlow> known = flows.getOrDefault(crossed.component(), Set.of());
+    return known.contains(crossed.flow())
+        || (crossed.flow() == DataFlow.EITHER
+            ? !known.isEmpty()
+            : known.equals(Set.of(DataFlow.EITHER)));
   }
 
-  boolean covers(SlowPair low) {
-    return low.faces().stream().anyMatch(this::covers);
+  boolean explains(SlowPair slow) {
+    return slow.path().stream().anyMatch(this::explains);
   }
 
-  /** The one direction that is affected, if only one is. */
-  Finding.@Nullable Direction directionOf(Component part) {
-    Set<Way> known = ways.getOrDefault(part, Set.of());
-    return known.contains(Way.OUT) == known.contains(Way.IN)
-        ? null
-        : known.contains(Way.OUT) ? Finding.Direction.Outbound : Finding.Direction.Inbound;
+  /** Present if only one direction is affected. */
+  Optional<Finding.Direction> directionOf(Component component) {
+    Set<DataFlow> known = flows.getOrDefault(component, Set.of());
+    boolean outbound = known.contains(DataFlow.OUT);
+    return outbound == known.contains(DataFlow.IN)
+        ? Optional.empty()
+        : Optional.of(outbound ? Finding.Direction.Outbound : Finding.Direction.Inbound);
   }
 }

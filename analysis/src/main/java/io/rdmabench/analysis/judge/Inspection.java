@@ -35,7 +35,7 @@ public final class Inspection {
     } else {
       findings.addAll(Diagnosis.of(plan, fabric, Stream.empty()).findings());
     }
-    Judge.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
+    Coverage.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
     return verdict(findings, fabric.hosts(), new Coverage(plan, seen, given));
   }
 

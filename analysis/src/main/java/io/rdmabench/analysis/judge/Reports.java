@@ -7,18 +7,28 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Thresholds;
 import java.util.List;
 
-/** Puts a report together, in the same way with a cluster and without. */
+/** Builds a report, in the same way with a cluster and without. */
 public final class Reports {
   private Reports() {}
+
+  /** With the thresholds and grades of the verdict's own table. */
+  public static Report of(
+      Report.Benchmark benchmark, Verdict verdict, List<Outcome> outcomes, List<Host> hosts) {
+    ResultTable table = verdict.results();
+    return of(benchmark, verdict, table.thresholds(), table.grades().toList(), outcomes, hosts);
+  }
 
   public static Report of(
       Report.Benchmark benchmark,
       Verdict verdict,
-      List<Thresholds> marks,
+      List<Thresholds> thresholds,
+      List<GradedPairs> grades,
       List<Outcome> outcomes,
       List<Host> hosts) {
     return new Report(
@@ -28,7 +38,8 @@ public final class Reports {
         verdict.phase(),
         verdict.message(),
         verdict.tests(),
-        marks,
+        thresholds,
+        grades,
         inOrder(outcomes, Measurement.class),
         inOrder(outcomes, Problem.class),
         List.of(),

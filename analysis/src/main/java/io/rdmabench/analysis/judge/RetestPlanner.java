@@ -1,11 +1,14 @@
 package io.rdmabench.analysis.judge;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.judge.WorkloadGrader.Tally;
+import io.rdmabench.analysis.judge.Component.DirectedComponent;
+import io.rdmabench.analysis.judge.WorkloadGrader.PairCounts;
 import io.rdmabench.analysis.results.OutcomeReader;
+import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
@@ -22,138 +25,131 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses what to measure again: a suspect port against peers that did well, and any other low link
- * once more.
+ * Chooses what to measure again: a suspect port against peers that did well, and any other slow
+ * pair once more.
  */
 final class RetestPlanner {
-  private final OutcomeReader intake;
-  private final FaultLocalizer blame;
-  private final Set<String> dropped;
-  private final Map<Key, SortedSet<Integer>> wanted = new LinkedHashMap<>();
+  private final OutcomeReader outcomes;
+  private final FaultSet faults;
+  private final Set<String> excludedNodes;
+  private final Map<Retest, SortedSet<Integer>> workloadsOf = new LinkedHashMap<>();
 
-  /** The sound ports of each rail. Whoever is chosen goes to the back, which spreads the work. */
-  private final Map<String, Deque<PortId>> soundPorts;
+  /** The unsuspected ports of each rail. A chosen one goes to the back, which spreads the work. */
+  private final Map<String, Deque<PortId>> goodPorts;
 
   /**
-   * Each workload of an incast has a bout of its own, since only the start of a round brings its
-   * flows together.
+   * The pairs of one flow group. Each workload of an incast needs a group of its own, since flows
+   * start together only at the start of a round.
    */
-  private record Key(List<PortPair> links, @Nullable Integer incastWorkload) {}
+  private record Retest(List<PortPair> pairs, @Nullable Integer incastWorkload) {}
 
   private RetestPlanner(
-      OutcomeReader intake,
-      List<WorkloadGrader> comparisons,
-      FaultLocalizer blame,
-      Set<String> dropped) {
-    this.intake = intake;
-    this.blame = blame;
-    this.dropped = dropped;
-    Set<Component> doubted =
-        comparisons.stream()
-            .flatMap(comparison -> comparison.tallies().entrySet().stream())
-            .filter(tally -> isSuspect(tally.getValue()))
-            .map(tally -> tally.getKey().part())
+      OutcomeReader outcomes,
+      List<WorkloadGrader> graders,
+      FaultSet faults,
+      Set<String> excludedNodes) {
+    this.outcomes = outcomes;
+    this.faults = faults;
+    this.excludedNodes = excludedNodes;
+    Set<Component> suspects =
+        graders.stream()
+            .flatMap(grader -> grader.counts().entrySet().stream())
+            .filter(counts -> isSuspect(counts.getValue()))
+            .map(counts -> counts.getKey().component())
             .collect(toSet());
-    soundPorts =
-        intake.measuredPorts().stream()
-            .filter(port -> !doubted.contains(Component.of(port)) && !dropped.contains(port.node()))
+    goodPorts =
+        outcomes.measuredPorts().stream()
+            .filter(port -> !suspects.contains(Component.of(port)))
+            .filter(port -> !excludedNodes.contains(port.node()))
             .collect(groupingBy(PortId::rail, toCollection(ArrayDeque::new)));
   }
 
-  static List<FlowGroup> choose(
-      OutcomeReader intake,
-      List<WorkloadGrader> comparisons,
-      FaultLocalizer blame,
-      Set<String> dropped) {
-    var retests = new RetestPlanner(intake, comparisons, blame, dropped);
+  static List<FlowGroup> plan(
+      OutcomeReader outcomes,
+      List<WorkloadGrader> graders,
+      FaultSet faults,
+      Set<String> excludedNodes) {
+    var planner = new RetestPlanner(outcomes, graders, faults, excludedNodes);
+    // The first pass retests a port in one workload only. If that proves it, the rest is saved.
     var underTest = new FaultSet();
-    for (WorkloadGrader comparison : comparisons) {
-      // At first one workload stands for all: if it convicts the port, the others need no retest.
-      retests.choose(comparison, intake.hasRetests() ? new FaultSet() : underTest);
+    for (WorkloadGrader grader : graders) {
+      planner.plan(grader, outcomes.hasRetests() ? new FaultSet() : underTest);
     }
-    return retests.wanted.entrySet().stream()
-        .map(bout -> new FlowGroup(bout.getKey().links(), List.copyOf(bout.getValue())))
+    return planner.workloadsOf.entrySet().stream()
+        .map(retest -> new FlowGroup(retest.getKey().pairs(), List.copyOf(retest.getValue())))
         .toList();
   }
 
-  private static boolean isSuspect(Tally tally) {
-    return tally.lows.size() > tally.goodLinks;
+  private void plan(WorkloadGrader grader, FaultSet underTest) {
+    for (var entry : grader.counts().entrySet()) {
+      DirectedComponent suspect = entry.getKey();
+      PairCounts counts = entry.getValue();
+      if (suspect.component().kind() == Component.Kind.PORT
+          && isSuspect(counts)
+          && counts.retested < FaultLocalizer.MIN_GOOD_PEERS
+          && !underTest.explains(suspect)) {
+        List<SlowPair> unexplained = counts.slow.stream().filter(not(faults::explains)).toList();
+        List<PortPair> pairs = withGoodPeers(suspect.component(), unexplained, grader);
+        if (pairs.size() == FaultLocalizer.MIN_GOOD_PEERS) {
+          pairs.forEach(pair -> add(List.of(pair), grader.criteria()));
+          underTest.add(suspect);
+        }
+      }
+    }
+    grader.slowPairs().stream()
+        .filter(slow -> !slow.isConfirmed() && !faults.explains(slow) && !underTest.explains(slow))
+        .forEach(slow -> add(outcomes.flowsOf(slow.row()), grader.criteria()));
   }
 
-  private void choose(WorkloadGrader comparison, FaultSet underTest) {
-    comparison
-        .tallies()
-        .forEach(
-            (face, tally) -> {
-              if (face.part().kind() == Component.Kind.PORT
-                  && isSuspect(tally)
-                  && tally.retestedLinks < FaultLocalizer.WITNESSES
-                  && !underTest.covers(face)) {
-                List<PortPair> links =
-                    againstGoodPeers(
-                        face.part(), tally.lows.stream().filter(this::isOpen).toList(), comparison);
-                if (links.size() == FaultLocalizer.WITNESSES) {
-                  links.forEach(link -> want(List.of(link), comparison));
-                  underTest.add(face);
-                }
-              }
-            });
-    comparison.lows().stream()
-        .filter(low -> !low.isCertain() && isOpen(low) && !underTest.covers(low))
-        .forEach(low -> want(intake.linksBehind(comparison.position(), low.link()), comparison));
-  }
-
-  private boolean isOpen(SlowPair low) {
-    return !blame.blamed().covers(low);
+  private static boolean isSuspect(PairCounts counts) {
+    return counts.slow.size() > counts.good;
   }
 
   /**
-   * New peers if there are any, since they also tell a port from its paths; else those of its own
-   * that are fast with others.
+   * Pairs a suspect with new peers, which also tells a slow port from a slow path. If there are too
+   * few, it uses the suspect's earlier peers that are fast with others.
    */
-  private List<PortPair> againstGoodPeers(
-      Component suspect, List<SlowPair> lows, WorkloadGrader comparison) {
-    if (lows.isEmpty()
-        || dropped.contains(suspect.name())
-        || intake.isIncast(comparison.position())
-        || lows.getFirst().link().client().equals(lows.getFirst().link().server())) {
+  private List<PortPair> withGoodPeers(
+      Component suspect, List<SlowPair> slow, WorkloadGrader grader) {
+    if (slow.isEmpty()
+        || excludedNodes.contains(suspect.name())
+        || grader.criteria().test().isIncast()
+        || slow.getFirst().pair().client().equals(slow.getFirst().pair().server())) {
       return List.of();
     }
-    PortPair model = lows.getFirst().link();
-    boolean asClient = model.client().equals(suspect.port());
-    Set<PortPair> known = lows.stream().map(SlowPair::link).collect(toSet());
+    PortPair example = slow.getFirst().pair();
+    boolean asClient = example.client().equals(suspect.port());
+    Set<PortPair> known = slow.stream().map(SlowPair::pair).collect(toSet());
     Deque<PortId> peers =
-        soundPorts.getOrDefault(
-            (asClient ? model.server() : model.client()).rail(), new ArrayDeque<>());
-    var links = new ArrayList<PortPair>();
-    for (int left = peers.size(); left > 0 && links.size() < FaultLocalizer.WITNESSES; left--) {
+        goodPorts.getOrDefault(
+            (asClient ? example.server() : example.client()).rail(), new ArrayDeque<>());
+    var pairs = new ArrayList<PortPair>();
+    for (int left = peers.size();
+        left > 0 && pairs.size() < FaultLocalizer.MIN_GOOD_PEERS;
+        left--) {
       PortId peer = peers.removeFirst();
       peers.addLast(peer);
-      PortPair link =
-          asClient ? new PortPair(suspect.port(), peer) : new PortPair(peer, suspect.port());
+      var pair = asClient ? new PortPair(suspect.port(), peer) : new PortPair(peer, suspect.port());
       if (!peer.node().equals(suspect.name())
-          && !known.contains(link)
-          && comparison.likeOf(link).equals(comparison.likeOf(model))) {
-        links.add(link);
+          && !known.contains(pair)
+          && grader.groupKey(pair).equals(grader.groupKey(example))) {
+        pairs.add(pair);
       }
     }
-    Stream<PortPair> own =
-        lows.stream()
-            .filter(
-                low ->
-                    FaultLocalizer.isFastWithOthers(
-                        FaultLocalizer.across(low, suspect), comparison))
-            .map(SlowPair::link)
-            .filter(link -> !link.touches(dropped));
-    return Stream.concat(links.stream(), own).limit(FaultLocalizer.WITNESSES).toList();
+    Stream<PortPair> earlier =
+        slow.stream()
+            .filter(each -> FaultLocalizer.hasGoodPeer(each, suspect))
+            .map(SlowPair::pair)
+            .filter(pair -> !pair.touches(excludedNodes));
+    return Stream.concat(pairs.stream(), earlier).limit(FaultLocalizer.MIN_GOOD_PEERS).toList();
   }
 
-  private void want(List<PortPair> links, WorkloadGrader comparison) {
-    if (links.stream().noneMatch(link -> link.touches(dropped))) {
-      int workload = comparison.position();
-      wanted
+  private void add(List<PortPair> pairs, WorkloadCriteria criteria) {
+    if (pairs.stream().noneMatch(pair -> pair.touches(excludedNodes))) {
+      int workload = criteria.position();
+      workloadsOf
           .computeIfAbsent(
-              new Key(links, intake.isIncast(workload) ? workload : null), _ -> new TreeSet<>())
+              new Retest(pairs, criteria.test().isIncast() ? workload : null), _ -> new TreeSet<>())
           .add(workload);
     }
   }

@@ -1,64 +1,90 @@
 package io.rdmabench.analysis.judge;
 
-import io.rdmabench.analysis.results.Reading;
-import io.rdmabench.analysis.results.SetupProblems;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.rdmabench.analysis.judge.Component.DirectedComponent;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortPair;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link on which a workload fell short every time that it was measured.
+ * A pair that was slow or failed in one workload.
  *
- * @param reading the best of those times, or the one that failed outright
- * @param usual the median of its like
- * @param due the absolute mark, if that is what it missed
- * @param retested whether a retest is among those times
+ * @param missedThreshold absent if it failed, or is slow relative to its reference
  */
-record SlowPair(
-    WorkloadGrader comparison,
-    Reading reading,
-    double usual,
-    @Nullable Double due,
-    boolean retested) {
-  PortPair link() {
-    return reading.link();
+record SlowPair(WorkloadGrader grader, PairResult row, @Nullable Double missedThreshold) {
+  PortPair pair() {
+    return row.pair();
   }
 
-  /** One low figure is only a suspect. A link that failed outright needs no second try. */
-  boolean isCertain() {
-    return retested || reading.problem() != null;
+  @Nullable Problem problem() {
+    return row.sample().problem();
   }
 
-  /** 1 for as good as its like, and lower the worse. */
-  double share() {
-    return reading.problem() != null ? 0 : comparison.share(reading.figure(), usual);
+  /** One slow reading is only a suspect. A pair that failed needs no retest. */
+  boolean isConfirmed() {
+    return row.isRetested() || problem() != null;
   }
 
-  List<Component.DirectedComponent> faces() {
-    return comparison.facesOf(link());
+  /** Whether it is reported as BelowExpectation, and so needs no other finding. */
+  boolean missedExpectation() {
+    return missedThreshold != null && !grader.criteria().expectations().isEmpty();
+  }
+
+  List<DirectedComponent> path() {
+    return grader.pathOf(pair());
+  }
+
+  SlowPair with(Grade grade) {
+    return new SlowPair(grader, row.with(grade), missedThreshold);
   }
 
   String describe() {
-    WorkloadCriteria bars = comparison.bars();
-    String what = bars.workload().label() + " on " + bars.label(link());
-    if (reading.problem() != null) {
-      return what
-          + " failed. "
-          + reading.problem().message()
-          + SetupProblems.addressing(reading.problem(), bars.fabric());
+    String what = row.workload().label() + " on " + row.label();
+    Problem problem = problem();
+    if (problem != null) {
+      return what + " failed. " + problem.message() + addresses(problem);
     }
-    return "%s gave %s, where %s."
-        .formatted(
-            what,
-            bars.format(reading.figure()),
-            due == null
-                ? "its like give " + bars.format(usual)
-                : bars.format(due)
-                    + (bars.limits().isEmpty()
-                        ? " is due, %s of the ceiling"
-                            .formatted(Words.percent(WorkloadCriteria.MIN_SHARE_OF_CEILING))
-                        : " is expected"));
+    Metric metric = row.metric();
+    String expected =
+        missedThreshold == null
+            ? "comparable pairs give " + metric.format(requireNonNull(row.group()).reference())
+            : metric.format(missedThreshold)
+                + (missedExpectation()
+                    ? " is expected"
+                    : " is required, %s of the ceiling"
+                        .formatted(Words.percent(WorkloadCriteria.MIN_SHARE_OF_CEILING)));
+    return "%s gave %s, where %s.".formatted(what, metric.format(row.value()), expected);
+  }
+
+  /** The addresses and MTUs of two ports that cannot reach each other. */
+  private String addresses(Problem problem) {
+    return problem.cause() != Problem.Cause.Unreachable
+        ? ""
+        : Stream.of(problem.client(), problem.server())
+            .filter(end -> !end.isOpaque())
+            .map(this::address)
+            .collect(joining("; ", " ", "."));
+  }
+
+  private String address(Endpoint end) {
+    Port port = grader.criteria().fabric().port(end.id()).port();
+    Gid gid = end.gid();
+    String address =
+        gid != null
+            ? "GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index())
+            : port.card().iwarp() ? "address " + end.address() : "LID " + port.lid();
+    return "%s has %s and MTU %d".formatted(end.label(), address, port.mtuBytes());
   }
 }

@@ -7,7 +7,10 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.results.ResultTable;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -15,42 +18,37 @@ import java.util.stream.Stream;
  * How a run ended.
  *
  * @param findings the worst first
- * @param clearedNodes those that were measured in every test, and that nothing casts doubt on
+ * @param clearedNodes those that were measured in every test, and that no finding casts doubt on
+ * @param results the graded table, which can take 100 MB; empty if nothing was measured
  */
 public record Verdict(
     Phase phase,
     String message,
     List<TestSummary> tests,
     List<Finding> findings,
-    Set<String> clearedNodes) {
+    Set<String> clearedNodes,
+    ResultTable results) {
+
   /** For a run that ends before anything is measured. */
   public static Verdict unmeasured(List<Finding> findings, boolean cancelled) {
-    return of(findings, cancelled, List.of(), Set.of(), "");
+    return of(findings, cancelled, List.of(), Set.of(), "", ResultTable.EMPTY);
   }
 
-  /** An inspection sends nothing, and so clears no node. */
-  public static Verdict ofInspection(List<Finding> findings, long ports, String praise) {
+  /** An inspection sends no traffic, and so clears no node. */
+  public static Verdict ofInspection(List<Finding> findings, long ports, String passMessage) {
     Verdict judged = unmeasured(findings, false);
-    boolean sound =
-        ports > 0
-            && findings.stream()
-                .map(Reason::of)
-                .noneMatch(reason -> reason.fails() || reason.blocksPass());
-    return sound
-        ? new Verdict(Phase.Passed, praise, List.of(), judged.findings(), Set.of())
+    return ports > 0 && findings.stream().noneMatch(Verdict::preventsPass)
+        ? new Verdict(
+            Phase.Passed, passMessage, List.of(), judged.findings(), Set.of(), ResultTable.EMPTY)
         : judged;
   }
 
   public static Verdict invalid(InvalidInputException mistakes) {
+    String remedy = "Correct the spec, and run it again with kubectl replace --force -f FILE.";
     return unmeasured(
         String.valueOf(mistakes.getMessage())
             .lines()
-            .map(
-                line ->
-                    Reason.InvalidSpec.about(
-                        Subject.RUN,
-                        line,
-                        "Correct the spec, and run it again with kubectl replace --force -f FILE."))
+            .map(line -> Reason.InvalidSpec.about(Subject.RUN, line, remedy))
             .toList(),
         false);
   }
@@ -60,54 +58,92 @@ public record Verdict(
       boolean cancelled,
       List<TestSummary> tests,
       Set<String> clearedNodes,
-      String praise) {
+      String passMessage,
+      ResultTable results) {
     List<Finding> findings = unsorted.stream().sorted(Reason.WORST_FIRST).toList();
-    List<Finding> failures =
-        findings.stream().filter(finding -> Reason.of(finding).fails()).toList();
-    List<Finding> grave =
-        failures.isEmpty()
-            ? findings.stream().filter(finding -> Reason.of(finding).blocksPass()).toList()
-            : failures;
+    boolean failed = findings.stream().map(Reason::of).anyMatch(Reason::fails);
+    List<Finding> decisive =
+        findings.stream()
+            .filter(finding -> failed ? Reason.of(finding).fails() : preventsPass(finding))
+            .toList();
     long measurements = tests.stream().mapToLong(TestSummary::measurements).sum();
     if (cancelled) {
-      return new Verdict(
-          Phase.Cancelled,
-          "Cancelled after %s.".formatted(Figures.count(measurements, "measurement")),
-          tests,
-          findings,
-          Set.of());
-    } else if (!grave.isEmpty()) {
+      String message = "Cancelled after %s.".formatted(Figures.count(measurements, "measurement"));
+      return new Verdict(Phase.Cancelled, message, tests, findings, Set.of(), results);
+    } else if (!decisive.isEmpty()) {
+      Finding worst = decisive.getFirst();
       String more =
-          grave.size() == 1 ? "" : " (%d more in the findings.)".formatted(grave.size() - 1);
+          decisive.size() == 1 ? "" : " (%d more in the findings.)".formatted(decisive.size() - 1);
+      String message = worst.message() + " " + worst.remedy() + more;
       return new Verdict(
-          failures.isEmpty() ? Phase.Error : Phase.Failed,
-          grave.getFirst().message() + " " + grave.getFirst().remedy() + more,
-          tests,
-          findings,
-          clearedNodes);
+          failed ? Phase.Failed : Phase.Error, message, tests, findings, clearedNodes, results);
     }
     return measurements == 0
-        ? new Verdict(Phase.Error, "Nothing was measured.", tests, findings, Set.of())
-        : new Verdict(Phase.Passed, praise, tests, findings, clearedNodes);
+        ? new Verdict(Phase.Error, "Nothing was measured.", tests, findings, Set.of(), results)
+        : new Verdict(Phase.Passed, passMessage, tests, findings, clearedNodes, results);
   }
 
-  /** What this finding too would have led to. */
-  public Verdict with(Finding finding) {
+  /** The verdict with more findings, and with their effect on its phase, tests and nodes. */
+  public Verdict with(List<Finding> more) {
+    Set<String> cleared = new HashSet<>(clearedNodes);
+    removeAffected(cleared, more, Map.of());
     return of(
-        Stream.concat(findings.stream(), Stream.of(finding)).toList(),
+        Stream.concat(findings.stream(), more.stream()).toList(),
         phase == Phase.Cancelled,
-        tests,
-        clearedNodes,
-        message);
+        tests.stream().map(test -> applyFindings(test, more)).toList(),
+        cleared,
+        message,
+        results);
   }
 
-  /** The failures that name one part. */
+  /** The same without its table, for a verdict that is kept in memory. */
+  public Verdict withoutResults() {
+    return new Verdict(phase, message, tests, findings, clearedNodes, ResultTable.EMPTY);
+  }
+
+  /** The failures that blame one component. */
   public List<Finding> culprits() {
     return findings.stream().filter(Subject::isCulprit).toList();
   }
 
-  /** The culprits by the names that people use. */
+  /** The names of the components that are blamed. */
   public List<String> suspects() {
     return culprits().stream().map(Subject::of).map(Subject::label).distinct().toList();
+  }
+
+  static boolean preventsPass(Finding finding) {
+    return Reason.of(finding).fails() || Reason.of(finding).blocksPass();
+  }
+
+  /** Lowers a test's phase to what the findings about that test imply. */
+  static TestSummary applyFindings(TestSummary test, List<Finding> findings) {
+    Phase phase = test.phase();
+    for (Finding finding : findings) {
+      if (test.name().equals(finding.test()) && preventsPass(finding) && phase != Phase.Failed) {
+        phase = Reason.of(finding).fails() ? Phase.Failed : Phase.Error;
+      }
+    }
+    return test.withPhase(phase);
+  }
+
+  /**
+   * Removes the nodes that the findings keep from passing. One that names no node affects its
+   * topology group, or else all nodes.
+   */
+  static void removeAffected(
+      Set<String> nodes, List<Finding> findings, Map<String, String> groupOfNode) {
+    for (Finding finding : findings) {
+      Reason reason = Reason.of(finding);
+      // A missed expectation affects only its own pairs, and too few nodes affect none.
+      if (preventsPass(finding)
+          && reason != Reason.BelowExpectation
+          && reason != Reason.TooFewNodes) {
+        nodes.removeIf(
+            node ->
+                finding.node() != null
+                    ? node.equals(finding.node()) || node.equals(finding.peer())
+                    : finding.group() == null || finding.group().equals(groupOfNode.get(node)));
+      }
+    }
   }
 }

@@ -1,15 +1,12 @@
 package io.rdmabench.analysis.judge;
 
-import static java.util.Comparator.comparingDouble;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toCollection;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.judge.Component.DataFlow;
 import io.rdmabench.analysis.judge.Component.DirectedComponent;
-import io.rdmabench.analysis.judge.Component.Way;
-import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.status.Finding;
@@ -17,261 +14,253 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.PeerGroup;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.Sample;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One workload's readings, each held against the median of its like and against its absolute mark.
- */
-public final class WorkloadGrader {
-  /** With fewer readings than this, a median is just one low reading, and needs its retest. */
-  private static final int MIN_FOR_A_MEDIAN = 3;
+/** Grades each pair of one workload against its peer group's reference and its threshold. */
+final class WorkloadGrader {
+  /** With fewer pairs than this, the reference may itself be the one slow reading. */
+  private static final int MIN_PAIRS_FOR_REFERENCE = 3;
 
-  private final int position;
-  private final WorkloadCriteria bars;
-  private final double leastShare;
-  private final Map<Like, Standard> standards = new LinkedHashMap<>();
-  private final List<SlowPair> lows = new ArrayList<>();
-  private final List<SlowPair> lowOnce = new ArrayList<>();
-  private final List<SlowPair> disturbed = new ArrayList<>();
-  private final List<SlowPair> againstUnknownLink = new ArrayList<>();
-  private final Map<DirectedComponent, Tally> tallies = new LinkedHashMap<>();
+  private final ResultSeries series;
+  private final WorkloadCriteria criteria;
+  private final Fabric fabric;
+  private final Metric metric;
+  private final Map<GroupKey, PeerGroup> groups = new LinkedHashMap<>();
+  private final List<SlowPair> slowPairs = new ArrayList<>();
+  private final List<SlowPair> inconclusive = new ArrayList<>();
+  private final Map<DirectedComponent, PairCounts> counts = new LinkedHashMap<>();
 
-  /** What makes two links of one workload comparable. */
-  record Like(@Nullable Ceiling ceiling, boolean acrossGroups, boolean acrossRails) {}
+  /** What two pairs must have in common to be comparable. */
+  record GroupKey(@Nullable Ceiling ceiling, boolean acrossGroups, boolean acrossRails) {}
 
-  /** The usual figure of a like. Where that itself misses the mark, the mark singles nobody out. */
-  private record Standard(Reading median, int readings, boolean marksEach) {}
-
-  /** How the links through one face fared. Only faces with a low link have one. */
-  static final class Tally {
-    final List<SlowPair> lows = new ArrayList<>();
-    int goodLinks;
-    int retestedLinks;
+  /** The pairs that cross one component in one direction. */
+  static final class PairCounts {
+    final List<SlowPair> slow = new ArrayList<>();
+    int good;
+    int retested;
   }
 
-  public WorkloadGrader(Plan plan, int position, WorkloadCriteria bars, List<Reading> readings) {
-    this.position = position;
-    this.bars = bars;
-    leastShare =
-        bars.isLatency() ? 1 / (1 + plan.latencyTolerance()) : 1 - plan.bandwidthTolerance();
-    readings.stream()
-        .filter(reading -> !reading.retest() && !reading.disturbed() && reading.problem() == null)
-        .collect(
-            groupingBy(
-                reading -> likeOf(reading.link()),
-                LinkedHashMap::new,
-                toCollection(ArrayList::new)))
-        .forEach((like, alike) -> standards.put(like, standardOf(alike)));
-
-    Map<PortPair, List<Reading>> repeats =
-        readings.stream()
-            .filter(Reading::retest)
-            .collect(groupingBy(Reading::link, LinkedHashMap::new, toCollection(ArrayList::new)));
-    var goods = new ArrayList<Reading>();
-    for (Reading reading : readings) {
-      List<Reading> again = repeats.get(reading.link());
-      if (again == null) {
-        weigh(List.of(reading), goods);
-      } else if (!reading.retest()) {
-        again.add(reading);
-      }
-    }
-    repeats.values().forEach(times -> weigh(times, goods));
-    tally(goods, repeats.keySet());
+  WorkloadGrader(ResultSeries series, WorkloadCriteria criteria) {
+    this.series = series;
+    this.criteria = criteria;
+    fabric = criteria.fabric();
+    metric = series.metric();
+    findReferences();
+    series.grade(row -> row.sample().isEvidence() ? grade(row) : row);
+    countPairs();
   }
 
-  int position() {
-    return position;
+  WorkloadCriteria criteria() {
+    return criteria;
   }
 
-  WorkloadCriteria bars() {
-    return bars;
+  /** The pairs that failed, or were slow in every reading. These can show a fault. */
+  List<SlowPair> slowPairs() {
+    return slowPairs;
   }
 
-  List<SlowPair> lows() {
-    return lows;
+  /** The other pairs that had a slow reading: Recovered, Disturbed or Unconfirmed. */
+  Stream<SlowPair> inconclusive(Grade grade) {
+    return inconclusive.stream().filter(slow -> slow.row().grade() == grade);
   }
 
-  /** Links that were low at first, and good when measured again. */
-  List<SlowPair> lowOnce() {
-    return lowOnce;
+  /** Only for the components that a slow pair crosses. */
+  Map<DirectedComponent, PairCounts> counts() {
+    return counts;
   }
 
-  /** Links that were low beside traffic that is not ours. They blame nobody, and clear nobody. */
-  List<SlowPair> disturbed() {
-    return disturbed;
+  /** Grades a slow pair as unconfirmed, because no retest or located fault supports it. */
+  void markUnconfirmed(SlowPair slow) {
+    series.grade(slow.pair(), row -> row.with(Grade.Unconfirmed));
   }
 
-  List<SlowPair> againstUnknownLink() {
-    return againstUnknownLink;
+  GroupKey groupKey(PortPair pair) {
+    return new GroupKey(
+        criteria.ceilingOf(pair),
+        !fabric.groupOf(pair.client()).equals(fabric.groupOf(pair.server())),
+        !pair.client().rail().equals(pair.server().rail()));
   }
 
-  Map<DirectedComponent, Tally> tallies() {
-    return tallies;
-  }
-
-  double share(double figure, double of) {
-    return bars.isLatency() ? of / figure : figure / of;
-  }
-
-  Like likeOf(PortPair link) {
-    Fabric fabric = bars.fabric();
-    return new Like(
-        bars.ceilingOf(link),
-        !fabric.groupOf(link.client()).equals(fabric.groupOf(link.server())),
-        !link.client().rail().equals(link.server().rail()));
-  }
-
-  /** The face of one end's port. Direction follows the data, so a read flows from the server. */
-  DirectedComponent portFace(PortPair link, boolean client) {
-    Settings settings = bars.workload().settings();
+  /** One end's port. Direction follows the data, so a read flows from the server. */
+  DirectedComponent portOf(PortPair pair, boolean client) {
+    Settings settings = criteria.workload().settings();
     boolean undirected =
-        bars.isLatency()
+        criteria.isLatency()
             || settings.bidirectional()
             || settings.operation().isAtomic()
-            || link.client().equals(link.server());
+            || pair.client().equals(pair.server());
     return new DirectedComponent(
-        Component.of(client ? link.client() : link.server()),
+        Component.of(client ? pair.client() : pair.server()),
         undirected
-            ? Way.EITHER
-            : client == (settings.operation() == Operation.Read) ? Way.IN : Way.OUT);
+            ? DataFlow.EITHER
+            : client == (settings.operation() == Operation.Read) ? DataFlow.IN : DataFlow.OUT);
   }
 
-  /** All that a link passes through. */
-  List<DirectedComponent> facesOf(PortPair link) {
-    var faces = new LinkedHashSet<DirectedComponent>();
-    boolean acrossGroups =
-        !bars.fabric().groupOf(link.client()).equals(bars.fabric().groupOf(link.server()));
-    for (DirectedComponent port : List.of(portFace(link, true), portFace(link, false))) {
-      faces.add(port);
-      faces.add(
-          new DirectedComponent(
-              new Component(Component.Kind.RAIL, "", port.part().rail()), Way.EITHER));
+  /** All components that a pair's traffic crosses. */
+  List<DirectedComponent> pathOf(PortPair pair) {
+    var path = new LinkedHashSet<DirectedComponent>();
+    boolean acrossGroups = groupKey(pair).acrossGroups();
+    for (DirectedComponent end : List.of(portOf(pair, true), portOf(pair, false))) {
+      PortId port = end.component().port();
+      path.add(end);
+      path.add(new DirectedComponent(Component.rail(port.rail()), DataFlow.EITHER));
       if (acrossGroups) {
-        faces.add(
-            new DirectedComponent(
-                new Component(
-                    Component.Kind.GROUP,
-                    bars.fabric().groupOf(port.part().port()),
-                    port.part().rail()),
-                port.way()));
+        path.add(new DirectedComponent(Component.groupOf(port, fabric), end.flow()));
       }
     }
-    return List.copyOf(faces);
+    return List.copyOf(path);
   }
 
-  /** A fabric that is slow everywhere has no culprit. A missed expectation is reported as such. */
-  Stream<Finding> slowEverywhere() {
-    return standards.entrySet().stream()
-        .filter(like -> !like.getValue().marksEach() && bars.limits().isEmpty())
-        .map(
-            like -> {
-              Reading median = like.getValue().median();
-              double ceilingGbps = bars.ceilingGbps(median.link()).orElseThrow();
-              return Reason.SlowFabric.about(
-                  Subject.RUN.inTest(bars.workload().test()),
-                  "%s gives a median of %s over %d pairs%s: %s of the ceiling of %s, where %s is due."
-                      .formatted(
-                          bars.workload().label(),
-                          Figures.gbps(median.figure()),
-                          like.getValue().readings(),
-                          like.getKey().acrossGroups() ? " between groups" : "",
-                          Words.percent(median.figure() / ceilingGbps),
-                          Figures.gbps(ceilingGbps),
-                          Words.percent(WorkloadCriteria.MIN_SHARE_OF_CEILING)),
-                  like.getKey().acrossGroups()
-                      ? "Check the spine for oversubscription and for flows that collide;"
-                          + " maxConcurrentPairs tells those from a fault."
-                      : "Look at what all the pairs share: MTU, flow control and congestion"
-                          + " settings, PCIe slots, BIOS and firmware.");
-            });
+  /** SlowFabric, for each peer group whose reference misses the default threshold. */
+  Stream<Finding> slowFabricFindings() {
+    return groups.values().stream()
+        .filter(group -> isSlowAsAWhole(group) && criteria.expectations().isEmpty())
+        .map(this::slowFabric);
   }
 
-  private Standard standardOf(List<Reading> alike) {
-    alike.sort(comparingDouble(reading -> -share(reading.figure(), 1)));
-    int middle = (alike.size() - 1) / 2;
-    // One slow node spoils four links of a ring. Among three nodes that takes the median with it,
-    // and among four any other low reading does.
-    Reading median =
-        alike.get(Math.min(middle, alike.size() <= 6 ? 1 : alike.size() <= 8 ? 2 : middle));
-    boolean few = alike.size() < MIN_FOR_A_MEDIAN && bars.limits().isEmpty();
-    return new Standard(
-        median,
-        alike.size(),
-        few
-            || bars.threshold(median.link())
-                .filter(due -> share(median.figure(), due) < 1)
-                .isEmpty());
+  private Finding slowFabric(PeerGroup group) {
+    double ceilingGbps = requireNonNull(group.ceilingGbps());
+    return Reason.SlowFabric.about(
+        Subject.RUN.inTest(series.workload().test()),
+        "%s gives a median of %s over %d pairs%s: %s of the ceiling of %s, where %s is required."
+            .formatted(
+                series.workload().label(),
+                Figures.gbps(group.reference()),
+                group.pairs(),
+                group.acrossGroups() ? " between groups" : "",
+                Words.percent(group.reference() / ceilingGbps),
+                Figures.gbps(ceilingGbps),
+                Words.percent(WorkloadCriteria.MIN_SHARE_OF_CEILING)),
+        group.acrossGroups()
+            ? "Check the spine for oversubscription and for flows that collide;"
+                + " maxConcurrentPairs tells those from a fault."
+            : "Look at what all the pairs share: MTU, flow control and congestion"
+                + " settings, PCIe slots, BIOS and firmware.");
   }
 
-  private void weigh(List<Reading> times, List<Reading> goods) {
-    boolean retested = times.getFirst().retest();
-    Reading best =
-        Collections.max(
-            times,
-            comparingDouble(
-                reading ->
-                    reading.problem() != null
-                        ? Double.POSITIVE_INFINITY
-                        : share(reading.figure(), 1)));
-    Optional<SlowPair> low = shortfall(best, retested);
-    if (low.isPresent() && retested && best.problem() == null && lacksBar(best.link())) {
-      againstUnknownLink.add(low.get());
-      return;
-    } else if (low.isPresent()) {
-      (best.problem() == null && times.stream().anyMatch(Reading::disturbed) ? disturbed : lows)
-          .add(low.get());
-      return;
+  /** References come from the undisturbed first readings. */
+  private void findReferences() {
+    Map<GroupKey, PortPair> examples = new LinkedHashMap<>();
+    Map<GroupKey, DoubleStream.Builder> readings = new HashMap<>();
+    for (PairResult row : series.rows()) {
+      if (row.hasPlannedValue() && row.first().validity() == Sample.Validity.VALID) {
+        GroupKey key = groupKey(row.pair());
+        examples.putIfAbsent(key, row.pair());
+        readings.computeIfAbsent(key, _ -> DoubleStream.builder()).add(row.first().value(metric));
+      }
     }
-    goods.add(best);
-    times.stream()
-        .filter(reading -> retested && !reading.retest())
-        .forEach(first -> shortfall(first, false).ifPresent(lowOnce::add));
+    examples.forEach(
+        (key, pair) -> {
+          double[] values = requireNonNull(readings.get(key)).build().toArray();
+          groups.put(
+              key,
+              new PeerGroup(
+                  PeerGroup.referenceOf(values, metric),
+                  values.length,
+                  criteria.isLatency() ? null : criteria.ceilingGbps(pair),
+                  criteria.threshold(pair).orElse(null),
+                  key.acrossGroups(),
+                  key.acrossRails()));
+        });
   }
 
-  /** An opaque peer is held to our own port's ceiling, and its link may simply be slower. */
-  private boolean lacksBar(PortPair link) {
-    return bars.limits().isEmpty() && bars.fabric().port(link.server()).endpoint().isOpaque();
+  private PairResult grade(PairResult ungraded) {
+    PairResult row = ungraded.with(ungraded.grade(), groups.get(groupKey(ungraded.pair())));
+    if (!row.hasValue()) {
+      slowPairs.add(new SlowPair(this, row, null));
+      return row;
+    }
+    SlowPair slow = shortfall(row).orElse(null);
+    if (slow != null) {
+      Grade grade =
+          row.isRetested() && hasUnknownCeiling(row)
+              ? Grade.Unconfirmed
+              : row.isDisturbed() ? Grade.Disturbed : slow.row().grade();
+      (grade.fails() ? slowPairs : inconclusive).add(slow.with(grade));
+      return row.with(grade);
+    }
+    Optional<SlowPair> slowAtFirst =
+        row.isRetested() && row.hasPlannedValue()
+            ? shortfall(row.showing(row.first()))
+            : Optional.empty();
+    slowAtFirst.ifPresent(first -> inconclusive.add(first.with(Grade.Recovered)));
+    if (missedThreshold(row).isPresent()) {
+      return row.with(row.isDisturbed() ? Grade.Disturbed : Grade.BelowThreshold);
+    }
+    return row.with(
+        slowAtFirst.isPresent() ? Grade.Recovered : row.gradeWithin(criteria.tolerance()));
   }
 
-  private Optional<SlowPair> shortfall(Reading reading, boolean retested) {
-    Standard standard = standards.get(likeOf(reading.link()));
-    double usual = standard == null ? reading.figure() : standard.median().figure();
-    // Two hosts may well differ in what the CPU limits, and two readings cannot tell which is the
-    // odd one.
+  /** Present if the row's reading sets it apart from the other pairs. */
+  private Optional<SlowPair> shortfall(PairResult row) {
+    PeerGroup group = row.group();
+    // Two hosts may differ in what the CPU limits, and two readings cannot tell the odd one.
     boolean comparable =
-        bars.canFillLink() || (standard != null && standard.readings() >= MIN_FOR_A_MEDIAN);
-    if (reading.problem() != null || (comparable && share(reading.figure(), usual) < leastShare)) {
-      return Optional.of(new SlowPair(this, reading, usual, null, retested));
+        criteria.canFillLink() || (group != null && group.pairs() >= MIN_PAIRS_FOR_REFERENCE);
+    if (comparable && row.score() < metric.minScore(criteria.tolerance())) {
+      return Optional.of(new SlowPair(this, row.with(Grade.Slow), null));
     }
-    return bars.threshold(reading.link())
-        .filter(
-            due -> (standard == null || standard.marksEach()) && share(reading.figure(), due) < 1)
-        .map(due -> new SlowPair(this, reading, usual, due, retested));
+    return missedThreshold(row)
+        .filter(_ -> group == null || !isSlowAsAWhole(group))
+        .map(threshold -> new SlowPair(this, row.with(Grade.BelowThreshold), threshold));
   }
 
-  private void tally(List<Reading> goods, Set<PortPair> retested) {
-    for (SlowPair low : lows) {
-      low.faces().forEach(face -> tallies.computeIfAbsent(face, _ -> new Tally()).lows.add(low));
-    }
-    if (!tallies.isEmpty()) {
-      goods.forEach(good -> talliesOf(good.link()).forEach(tally -> tally.goodLinks++));
-      retested.forEach(link -> talliesOf(link).forEach(tally -> tally.retestedLinks++));
-    }
+  private Optional<Double> missedThreshold(PairResult row) {
+    return criteria.threshold(row.pair()).filter(value -> metric.score(row.value(), value) < 1);
   }
 
-  private Stream<Tally> talliesOf(PortPair link) {
-    return facesOf(link).stream().flatMap(face -> Stream.ofNullable(tallies.get(face)));
+  /** Whether the reference itself misses the threshold, which then singles out no pair. */
+  private boolean isSlowAsAWhole(PeerGroup group) {
+    return (group.pairs() >= MIN_PAIRS_FOR_REFERENCE || !criteria.expectations().isEmpty())
+        && group.threshold() != null
+        && metric.score(group.reference(), group.threshold()) < 1;
+  }
+
+  /** A perftest server is given our own port's ceiling, and its link may simply be slower. */
+  private boolean hasUnknownCeiling(PairResult row) {
+    return criteria.expectations().isEmpty() && row.server().isOpaque();
+  }
+
+  private void countPairs() {
+    if (slowPairs.isEmpty()) {
+      return;
+    }
+    for (SlowPair slow : slowPairs) {
+      slow.path()
+          .forEach(each -> counts.computeIfAbsent(each, _ -> new PairCounts()).slow.add(slow));
+    }
+    Set<PortPair> notGood =
+        Stream.concat(slowPairs.stream(), inconclusive.stream())
+            .filter(slow -> slow.row().grade() != Grade.Recovered)
+            .map(SlowPair::pair)
+            .collect(toSet());
+    for (PairResult row : series.rows()) {
+      for (DirectedComponent crossed : pathOf(row.pair())) {
+        PairCounts own = counts.get(crossed);
+        if (own != null && row.sample().isEvidence()) {
+          own.good += notGood.contains(row.pair()) ? 0 : 1;
+          own.retested += row.isRetested() ? 1 : 0;
+        }
+      }
+    }
   }
 }

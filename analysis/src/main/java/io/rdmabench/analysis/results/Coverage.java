@@ -36,11 +36,11 @@ public final class Coverage {
   private final Set<String> uncoveredNodes = new HashSet<>();
   private long excusedCount;
 
-  /** The absences are the findings about the nodes that the run left out or lost. */
-  public Coverage(Plan plan, Fabric fabric, List<Finding> absences) {
+  /** The exclusions are the findings about the nodes that the run left out or lost. */
+  public Coverage(Plan plan, Fabric fabric, List<Finding> exclusions) {
     Set<String> named = new HashSet<>(plan.namedNodes());
     named.addAll(plan.nodesInPatterns());
-    List<String> busy = nodesWith(Reason.NodeBusy, absences);
+    List<String> busy = nodesWith(Reason.NodeBusy, exclusions);
     Map<Boolean, List<String>> busyByExcuse =
         busy.stream()
             .collect(
@@ -48,9 +48,10 @@ public final class Coverage {
                     node -> plan.whenBusy() == NodesSpec.WhenBusy.Skip && !named.contains(node)));
     addBusy(busyByExcuse.getOrDefault(false, List.of()));
     excuse(busyByExcuse.getOrDefault(true, List.of()).size(), "busy node", "");
-    excuse(nodesWith(Reason.NodeCordoned, absences).size(), "cordoned node", "");
-    excuse(nodesWith(Reason.NodeWithoutResource, absences).size(), "node", " without the resource");
-    excuse(nodesWith(Reason.NodeWithoutRdma, absences).size(), "node", " without RDMA");
+    excuse(nodesWith(Reason.NodeCordoned, exclusions).size(), "cordoned node", "");
+    excuse(
+        nodesWith(Reason.NodeWithoutResource, exclusions).size(), "node", " without the resource");
+    excuse(nodesWith(Reason.NodeWithoutRdma, exclusions).size(), "node", " without RDMA");
     // Storage traffic chooses its own ports.
     if (plan.isInspectOnly() || !plan.tests().isEmpty()) {
       Set<String> skipped = Set.copyOf(busy);
@@ -63,12 +64,31 @@ public final class Coverage {
     }
   }
 
-  /** Of one host by itself. */
-  public Coverage(Fabric survey) {
-    addPorts(survey.untested());
+  /** The coverage of an inspection of one host. */
+  public Coverage(Fabric host) {
+    addPorts(host.untested());
   }
 
-  /** Each of these keeps the run from passing. */
+  /**
+   * A finding if the run has fewer nodes than nodes.minCount.
+   *
+   * @param verb what was done to the nodes, such as "measured"
+   */
+  public static Optional<Finding> tooFewNodes(Plan plan, int nodes, String verb) {
+    Integer minCount = plan.nodes().minCount();
+    if (minCount == null || nodes >= minCount) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Reason.TooFewNodes.about(
+            Subject.RUN,
+            "%s %s %s, and minCount is %d."
+                .formatted(
+                    Figures.count(nodes, "node"), nodes == 1 ? "was" : "were", verb, minCount),
+            "Check the selector and the nodes that were left out, or lower minCount."));
+  }
+
+  /** The findings about what was not covered. Each keeps the run from passing. */
   public List<Finding> gaps() {
     return gaps;
   }
@@ -91,15 +111,16 @@ public final class Coverage {
   }
 
   /**
-   * Takes in what a test left unmeasured, and says whether it left anything. Where a graver finding
-   * explains that, it is not said again.
+   * Adds what a test left unmeasured, and returns whether there was any.
+   *
+   * @param explained whether another finding explains the gap, which then gets none of its own
    */
-  public boolean addTest(TestCoverage tally, List<PortId> ports, boolean explained) {
-    Optional<Finding> gap = tally.gap(ports);
+  public boolean addTest(TestCoverage test, List<PortId> ports, boolean explained) {
+    Optional<Finding> gap = test.gap(ports);
     gap.filter(_ -> !explained).ifPresent(gaps::add);
     // Measurements that are missing for no known reason may be any node's.
     ports.stream()
-        .filter(port -> !tally.covers(port) || (tally.isShort() && !explained))
+        .filter(port -> !test.covers(port) || (test.isIncomplete() && !explained))
         .forEach(port -> uncoveredNodes.add(port.node()));
     return gap.isPresent();
   }
@@ -132,7 +153,7 @@ public final class Coverage {
 
   private static Finding gap(Cause cause, List<UntestedPort> ports) {
     List<String> nodes = ports.stream().map(UntestedPort::node).distinct().toList();
-    BiFunction<String, String, Finding> saying =
+    BiFunction<String, String, Finding> finding =
         (why, remedy) ->
             Reason.NotCovered.about(
                 nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN,
@@ -149,25 +170,25 @@ public final class Coverage {
                 remedy);
     return switch (cause) {
       case CANNOT_BE_OPENED ->
-          saying.apply(
+          finding.apply(
               "verbs cannot open them",
               "The other findings say what is missing. If other ports are meant, declare the"
                   + " rails.");
       case WITHHELD ->
-          saying.apply(
+          finding.apply(
               "other pods hold them or they are unhealthy",
               "Run again when the whole pool is free.");
       case NOT_GRANTED ->
-          saying.apply(
+          finding.apply(
               "the resource that runners request does not grant them",
               "Declare a rail for each resource, or only the rails that you mean.");
       case CARD_WITHOUT_LINK ->
-          saying.apply(
+          finding.apply(
               "their cards have no link",
               "If a whole rail is down, check its switch. If they are spares, declare a rail with a"
                   + " match for each card that you mean (-d on the command line).");
       case BOND_MEMBER_DOWN ->
-          saying.apply(
+          finding.apply(
               "these members of bonds have no link",
               PortStates.BOND_REMEDY + " If that is meant, declare the rail with a match.");
       case ON_NO_RAIL -> throw new IllegalArgumentException("A port on no rail is no gap.");

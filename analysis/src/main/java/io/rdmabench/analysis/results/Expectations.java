@@ -1,154 +1,148 @@
 package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparingDouble;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.analysis.judge.FaultFindings;
 import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.workload.PortPair;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.Sample;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Holds what was asked for against its pass marks. One miss fails the run: the user set the mark,
- * and needs no second opinion.
+ * Checks each pair's first reading against the user's {@code expect}. One miss fails the run, with
+ * no retest, because the user set the threshold.
  */
 public final class Expectations {
-  private static final int EXAMPLES = 3;
+  private static final int MAX_EXAMPLES = 3;
 
-  private final Map<Key, Tally> tallies = new LinkedHashMap<>();
+  /** For each test, the first reason why an expectation could not be judged. */
   private final Map<String, Finding> unjudged = new LinkedHashMap<>();
-  private final Set<String> doubtedNodes = new HashSet<>();
 
-  private record Key(int workload, SpecThreshold limit) {}
+  private final List<Finding> missed = new ArrayList<>();
+  private final Set<String> unclearedNodes = new HashSet<>();
 
-  /** The shortfall is 1 at the mark, and lower the worse. */
-  private record Miss(PortPair link, double seen, double due, double shortfall) {}
+  private record Miss(PairResult row, ThresholdCheck check) {}
 
-  private static final class Tally {
-    final List<Miss> worst = new ArrayList<>();
-    int held;
-    int missed;
+  /** A value that is low beside foreign traffic. The description is a whole sentence. */
+  public static Finding besideForeignTraffic(Subject subject, String description) {
+    return Reason.LowBesideForeignTraffic.about(
+        subject,
+        description
+            + " Its ports carried traffic that was not ours, so it neither passes nor fails.",
+        "Run it again when those ports are quiet.");
   }
 
-  void add(Sample sample, WorkloadCriteria bars) {
-    for (SpecThreshold limit : bars.limits()) {
-      Optional<Double> due =
-          limit.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
-              ? bars.ceilingGbps(sample.link()).map(gbps -> gbps * limit.value() / 100)
-              : Optional.of(limit.value());
-      if (due.isEmpty()) {
-        unjudged.computeIfAbsent(
-            bars.workload().test(),
-            test ->
-                Reason.NoCeiling.about(
-                    Subject.RUN.inTest(test),
-                    "%s expects %s%% of the ceiling, and %s has none: it is a software device, or its link's rate is unknown."
-                        .formatted(test, Figures.number(limit.value()), bars.label(sample.link())),
-                    "Write the mark as a bandwidth, like 10Gb/s."));
+  /** Checks one workload, and grades the rows that miss. */
+  public void check(ResultSeries series, WorkloadCriteria criteria) {
+    criteria.expectations().forEach(expected -> check(series, criteria, expected));
+  }
+
+  /** The ends of every pair that missed an expectation. */
+  public Set<String> unclearedNodes() {
+    return unclearedNodes;
+  }
+
+  public Stream<Finding> findings() {
+    return Stream.concat(unjudged.values().stream(), missed.stream());
+  }
+
+  private void check(ResultSeries series, WorkloadCriteria criteria, SpecThreshold expected) {
+    var worst = new ArrayList<Miss>();
+    int checked = 0;
+    int misses = 0;
+    for (PairResult row : series.rows()) {
+      if (!row.hasPlannedValue()) {
         continue;
       }
-      Tally tally = tallies.computeIfAbsent(new Key(sample.workload(), limit), _ -> new Tally());
-      tally.held++;
-      double seen = seen(sample, limit.kind());
-      double shortfall = limit.kind().isLatency() ? due.get() / seen : seen / due.get();
-      if (shortfall < 1 && sample.disturbed()) {
-        unjudged.computeIfAbsent(
-            bars.workload().test(),
-            test ->
-                FaultFindings.besideForeignTraffic(
-                    Subject.RUN.inTest(test),
-                    "%s missed its %s on %s, with %s."
-                        .formatted(
-                            bars.workload().label(),
-                            limit.kind().field(),
-                            bars.label(sample.link()),
-                            format(limit.kind(), seen))));
-      } else if (shortfall < 1) {
-        tally.missed++;
-        doubtedNodes.addAll(List.of(sample.link().client().node(), sample.link().server().node()));
-        tally.worst.add(new Miss(sample.link(), seen, due.get(), shortfall));
-        tally.worst.sort(comparingDouble(Miss::shortfall));
-        tally.worst.subList(Math.min(EXAMPLES, tally.worst.size()), tally.worst.size()).clear();
+      ThresholdCheck check =
+          ThresholdCheck.of(
+                  expected.kind(), expected.value(), criteria.ceilingGbps(row.pair()), row.first())
+              .orElse(null);
+      if (check == null) {
+        unjudged.computeIfAbsent(row.workload().test(), _ -> noCeiling(row, expected));
+        continue;
       }
+      checked++;
+      if (!check.isMissed()) {
+        continue;
+      }
+      boolean disturbed = row.first().validity() == Sample.Validity.DISTURBED;
+      if (!row.grade().fails()) {
+        Grade grade = disturbed ? Grade.Disturbed : Grade.BelowThreshold;
+        series.grade(row.pair(), _ -> row.showing(row.first()).with(grade));
+      }
+      if (disturbed) {
+        unjudged.computeIfAbsent(row.workload().test(), _ -> disturbed(row, expected, check));
+        continue;
+      }
+      misses++;
+      unclearedNodes.addAll(row.pair().nodes());
+      worst.add(new Miss(row, check));
+      worst.sort(comparingDouble(miss -> miss.check().score()));
+      if (worst.size() > MAX_EXAMPLES) {
+        worst.removeLast();
+      }
+    }
+    if (misses > 0) {
+      missed.add(finding(expected, worst, misses, checked));
     }
   }
 
-  /** The ends of every pair that missed a mark. */
-  public Set<String> doubtedNodes() {
-    return doubtedNodes;
+  private static Finding noCeiling(PairResult row, SpecThreshold expected) {
+    String test = row.workload().test();
+    return Reason.NoCeiling.about(
+        Subject.RUN.inTest(test),
+        "%s expects %s%% of the ceiling, and %s has none: it is a software device, or its link's rate is unknown."
+            .formatted(test, Figures.number(expected.value()), row.label()),
+        "Write the threshold as a bandwidth, like 10Gb/s.");
   }
 
-  public Stream<Finding> findings(List<WorkloadCriteria> bars) {
-    return Stream.concat(
-        unjudged.values().stream(),
-        tallies.entrySet().stream()
-            .filter(entry -> entry.getValue().missed > 0)
-            .map(
-                entry ->
-                    finding(
-                        bars.get(entry.getKey().workload()),
-                        entry.getKey().limit(),
-                        entry.getValue())));
-  }
-
-  private static Finding finding(WorkloadCriteria bars, SpecThreshold limit, Tally tally) {
-    Miss worst = tally.worst.getFirst();
-    String mark =
-        "%s of %s%s"
+  private static Finding disturbed(PairResult row, SpecThreshold expected, ThresholdCheck check) {
+    return besideForeignTraffic(
+        Subject.RUN.inTest(row.workload().test()),
+        "%s missed its %s on %s, with %s."
             .formatted(
-                limit.kind().field(),
-                format(limit.kind(), worst.due()),
-                limit.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
-                    ? " (%s%% of the ceiling)".formatted(Figures.number(limit.value()))
-                    : "");
-    String examples =
-        tally.worst.stream()
-            .map(miss -> format(limit.kind(), miss.seen()) + " on " + bars.label(miss.link()))
-            .collect(joining(", "));
+                row.workload().label(),
+                expected.kind().field(),
+                row.label(),
+                check.metric().format(check.value())));
+  }
+
+  private static Finding finding(
+      SpecThreshold expected, List<Miss> worst, int misses, int checked) {
+    PairResult row = worst.getFirst().row();
+    Metric metric = worst.getFirst().check().metric();
     return Reason.BelowExpectation.about(
-        tally.missed == 1 ? bars.subject(worst.link()) : Subject.RUN.inTest(bars.workload().test()),
-        "%s missed its %s%s: %s%s."
+        misses == 1 ? row.subject() : Subject.RUN.inTest(row.workload().test()),
+        "%s missed its %s of %s%s%s: %s%s."
             .formatted(
-                bars.workload().label(),
-                mark,
-                tally.held == 1
-                    ? ""
-                    : " in %d of %d measurements".formatted(tally.missed, tally.held),
-                tally.missed > EXAMPLES ? "at worst " : "",
-                examples),
-        tally.missed == tally.held
-            ? "Check that the mark suits these cards and settings. If it does, look at what all the"
-                + " pairs share: MTU, flow control, PCIe slots."
+                row.workload().label(),
+                expected.kind().field(),
+                metric.format(worst.getFirst().check().threshold()),
+                expected.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
+                    ? " (%s%% of the ceiling)".formatted(Figures.number(expected.value()))
+                    : "",
+                checked == 1 ? "" : " in %d of %d measurements".formatted(misses, checked),
+                misses > MAX_EXAMPLES ? "at worst " : "",
+                worst.stream()
+                    .map(miss -> metric.format(miss.check().value()) + " on " + miss.row().label())
+                    .collect(joining(", "))),
+        misses == checked
+            ? "Check that the threshold suits these cards and settings. If it does, look at what"
+                + " all the pairs share: MTU, flow control, PCIe slots."
             : "Check the ports that these pairs have in common, and their cables.");
-  }
-
-  private static double seen(Sample sample, SpecThreshold.Kind kind) {
-    return switch (kind) {
-      case MIN_GBPS, MIN_PERCENT_OF_CEILING -> requireNonNull(sample.gbps());
-      case MIN_MESSAGES_PER_SECOND -> sample.messagesPerSecond();
-      case MAX_MEAN_MICROS -> requireNonNull(sample.latency()).mean();
-      case MAX_P50_MICROS -> requireNonNull(sample.latency()).p50();
-      case MAX_P99_MICROS -> requireNonNull(sample.latency()).p99();
-    };
-  }
-
-  private static String format(SpecThreshold.Kind kind, double value) {
-    return kind.isLatency()
-        ? Figures.micros(value)
-        : kind == SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND
-            ? Figures.messageRate(value)
-            : Figures.gbps(value);
   }
 }

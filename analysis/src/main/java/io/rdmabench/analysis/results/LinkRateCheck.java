@@ -1,98 +1,84 @@
 package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.workload.PortPair;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.Sample;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Catches results above what their link can carry. Such traffic did not cross that link, and says
- * nothing of it.
+ * Detects results above what their link can carry. Such traffic did not cross that link, so the
+ * result is invalid.
  */
-public final class LinkRateCheck {
+final class LinkRateCheck {
   private static final double MAX_SHARE_OF_RATE = 1.01;
 
   /** The flows of an incast do not start at quite the same moment, which raises their sum. */
   private static final double MAX_SHARE_FOR_SUM = 1.05;
 
   private final Map<String, Excess> byTest = new LinkedHashMap<>();
-  private final Set<String> doubtedNodes = new HashSet<>();
+  private final Set<String> unclearedNodes = new HashSet<>();
 
   private record Excess(Subject subject, String message, int count) {}
 
-  /** A card turns traffic within one host round before its link. */
-  boolean admits(Measurement measured, PortPair link, WorkloadCriteria bars) {
-    Measurement.Directions both = measured.directions();
-    if (measured.bandwidthGbps() == null || link.client().node().equals(link.server().node())) {
-      return true;
-    }
-    double oneWayGbps =
-        both == null
-            ? measured.bandwidthGbps().mean() / (measured.settings().bidirectional() ? 2 : 1)
-            : Math.max(
-                both.clientToServer().bandwidthGbps().mean(),
-                both.serverToClient().bandwidthGbps().mean());
-    return admits(oneWayGbps, MAX_SHARE_OF_RATE, link, bars);
+  /** Traffic within one host is exempt, since the card loops it back before the link. */
+  boolean allows(Measurement measured, Sample sample, WorkloadCriteria criteria) {
+    return measured.bandwidthGbps() == null
+        || measured.client().node().equals(measured.server().node())
+        || allows(sample, measured.oneWayGbps(), MAX_SHARE_OF_RATE, criteria);
   }
 
-  boolean admitsSum(Sample sum, WorkloadCriteria bars) {
-    return admits(
-        requireNonNull(sum.gbps()) / (bars.workload().settings().bidirectional() ? 2 : 1),
-        MAX_SHARE_FOR_SUM,
-        sum.link(),
-        bars);
+  boolean allowsSum(Sample sum, WorkloadCriteria criteria) {
+    int directions = criteria.workload().settings().bidirectional() ? 2 : 1;
+    return allows(sum, sum.value(Metric.BandwidthGbps) / directions, MAX_SHARE_FOR_SUM, criteria);
   }
 
-  public Set<String> doubtedNodes() {
-    return doubtedNodes;
+  Set<String> unclearedNodes() {
+    return unclearedNodes;
   }
 
-  public Stream<Finding> findings() {
+  Stream<Finding> findings() {
     return byTest.values().stream()
         .map(
             excess ->
                 Reason.AboveLinkRate.about(
                     excess.subject(),
-                    excess.message()
-                        + (excess.count() == 1
-                            ? ""
-                            : " This was seen %d times.".formatted(excess.count())),
+                    excess.message() + MeasurementWarnings.timesSeen(excess.count()),
                     "Check that the two ends are different hosts, and that the port reports its"
                         + " true rate."));
   }
 
-  private boolean admits(
-      double oneWayGbps, double mostShare, PortPair link, WorkloadCriteria bars) {
-    double carriedGbps =
-        Stream.of(link.client(), link.server())
-            .flatMap(port -> bars.fabric().port(port).trainedRateGbps().stream())
+  private boolean allows(
+      Sample sample, double oneWayGbps, double maxShare, WorkloadCriteria criteria) {
+    double linkGbps =
+        Stream.of(sample.client(), sample.server())
+            .flatMap(end -> criteria.fabric().port(end.id()).trainedRateGbps().stream())
             .min(naturalOrder())
             .orElse(Double.POSITIVE_INFINITY);
-    if (oneWayGbps <= mostShare * carriedGbps) {
+    if (oneWayGbps <= maxShare * linkGbps) {
       return true;
     }
-    doubtedNodes.addAll(List.of(link.client().node(), link.server().node()));
+    unclearedNodes.addAll(sample.pair().nodes());
+    String test = criteria.workload().test();
     byTest.merge(
-        bars.workload().test(),
+        test,
         new Excess(
-            bars.subject(link),
+            Subject.pair(sample.client(), sample.server()).inTest(test),
             "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
                 .formatted(
-                    bars.workload().label(),
-                    bars.label(link),
+                    criteria.workload().label(),
+                    sample.label(),
                     Figures.gbps(oneWayGbps),
-                    Figures.gbps(carriedGbps)),
+                    Figures.gbps(linkGbps)),
             1),
         (first, _) -> new Excess(first.subject(), first.message(), first.count() + 1));
     return false;

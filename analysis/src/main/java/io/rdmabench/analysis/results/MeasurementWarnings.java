@@ -11,12 +11,10 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.GpuMemory;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,38 +23,36 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * What a reader must know before trusting a figure. Each is said once, with an example and a count.
- */
-public final class MeasurementWarnings {
+/** Warns of conditions that may distort a measurement, once each, with an example and a count. */
+final class MeasurementWarnings {
   private static final double NOTABLE_SHARE_OF_RUN = 0.02;
-  private static final double SHORTEST_NOTABLE_MICROS = 20_000;
+  private static final double MIN_NOTABLE_MICROS = 20_000;
 
-  /** These are the runner's doing, whichever test they hit. */
-  private static final Set<Reason> SAID_ONCE_FOR_ALL_TESTS =
+  /** These concern the runner, so each is reported once for all tests. */
+  private static final Set<Reason> REPORTED_ONCE_FOR_ALL_TESTS =
       Set.of(Reason.RunnerThrottled, Reason.RunnerPaused, Reason.NoSteadyRate);
 
-  private final Map<Key, Note> notes = new LinkedHashMap<>();
+  private final Map<Key, Warning> warnings = new LinkedHashMap<>();
 
-  private final Map<List<Object>, HostIssue> hints = new LinkedHashMap<>();
+  private final Map<List<Object>, HostIssue> hostIssues = new LinkedHashMap<>();
 
   private record Key(Reason reason, String test) {}
 
-  private record Note(Subject subject, String message, String remedy, int count) {}
+  private record Warning(Subject subject, String message, String remedy, int count) {}
 
-  void add(Measurement measured, PortPair link, WorkloadCriteria bars) {
+  void add(Measurement measured, WorkloadCriteria criteria) {
     checkRunner(measured, measured.client(), measured.clientConditions());
     if (measured.serverConditions() != null) {
       checkRunner(measured, measured.server(), measured.serverConditions());
     }
     checkTransport(measured);
-    Bandwidth bandwidth = measured.bandwidthGbps();
-    Ceiling ceiling = bars.ceilingOf(link);
+
+    Ceiling ceiling = criteria.ceilingOf(measured.pair());
     Double offered = measured.settings().rateLimitPerSecond();
     if (offered != null
         && measured.messagesPerSecond()
             < 0.98 * offered * (measured.settings().bidirectional() ? 2 : 1)) {
-      note(
+      warn(
           Reason.RateNotReached,
           measured,
           () ->
@@ -66,54 +62,50 @@ public final class MeasurementWarnings {
                       Figures.messageRate(offered)),
           "Lower rateLimit, or add queue pairs and threads.");
     }
-    if (bandwidth == null || ceiling == null) {
+    if (measured.bandwidthGbps() == null || ceiling == null) {
       return;
     }
-    Measurement.Directions both = measured.directions();
-    double oneWayGbps =
-        both == null
-            ? bandwidth.mean()
-            : Math.max(
-                both.clientToServer().bandwidthGbps().mean(),
-                both.serverToClient().bandwidthGbps().mean());
+    double oneWayGbps = measured.oneWayGbps();
     if (offered == null
-        && !bars.canFillLink()
-        && bars.limits().isEmpty()
+        && !criteria.canFillLink()
+        && criteria.expectations().isEmpty()
         && oneWayGbps < WorkloadCriteria.MIN_SHARE_OF_CEILING * ceiling.payloadGbps()) {
-      note(
+      warn(
           Reason.CannotFillLink,
           measured,
           () ->
-              "reached %s of the ceiling. These settings may not be able to fill the link, so that is not held against it."
+              "reached %s of the ceiling. These settings may not be able to fill the link, so that is no failure."
                   .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())),
           "To judge the link, measure bandwidth with messages of 64Ki or more on several queue"
               + " pairs.");
     }
   }
 
-  /** The first of each that was the doing of one end, since it may explain that end's slowness. */
-  public Stream<HostIssue> hints() {
-    return hints.values().stream();
+  /** The end of a message about something that was seen more than once. */
+  static String timesSeen(int count) {
+    return count == 1 ? "" : " This was seen %d times.".formatted(count);
   }
 
-  public Stream<Finding> findings() {
-    return notes.entrySet().stream()
+  /** For each port, the first warning of each kind about it. */
+  Stream<HostIssue> hostIssues() {
+    return hostIssues.values().stream();
+  }
+
+  Stream<Finding> findings() {
+    return warnings.entrySet().stream()
         .map(
             entry -> {
-              Note note = entry.getValue();
+              Warning warning = entry.getValue();
               String test = entry.getKey().test();
               return entry
                   .getKey()
                   .reason()
                   .about(
-                      note.count() == 1
-                          ? note.subject()
+                      warning.count() == 1
+                          ? warning.subject()
                           : test.isEmpty() ? Subject.RUN : Subject.RUN.inTest(test),
-                      note.message()
-                          + (note.count() == 1
-                              ? ""
-                              : " This was seen %d times.".formatted(note.count())),
-                      note.remedy());
+                      warning.message() + timesSeen(warning.count()),
+                      warning.remedy());
             });
   }
 
@@ -121,7 +113,7 @@ public final class MeasurementWarnings {
     Settings settings = measured.settings();
     long lost = requireNonNullElse(measured.lostMessages(), 0L);
     if (lost > 0) {
-      note(
+      warn(
           Reason.MessagesLost,
           measured,
           () ->
@@ -132,7 +124,7 @@ public final class MeasurementWarnings {
     if (settings.transport() == Transport.UC
         && settings.operation() == Operation.Write
         && !settings.pingPongs()) {
-      note(
+      warn(
           Reason.LossUnseen,
           measured,
           () -> "counts writes as they leave: on UC nothing tells how many arrived.",
@@ -142,11 +134,11 @@ public final class MeasurementWarnings {
 
   private void checkRunner(Measurement measured, Endpoint end, EndpointStats conditions) {
     double notableMicros =
-        Math.max(SHORTEST_NOTABLE_MICROS, NOTABLE_SHARE_OF_RUN * measured.seconds() * 1e6);
+        Math.max(MIN_NOTABLE_MICROS, NOTABLE_SHARE_OF_RUN * measured.seconds() * 1e6);
     long throttled = requireNonNullElse(conditions.throttledMicros(), 0L);
     double pause = requireNonNullElse(conditions.longestPauseMicros(), 0.0);
     if (throttled > notableMicros) {
-      note(
+      warn(
           Reason.RunnerThrottled,
           measured,
           end,
@@ -155,7 +147,7 @@ public final class MeasurementWarnings {
                   .formatted(end.node(), throttled / 1000),
           "Remove the runner's CPU limit, or allow a core for each thread of each rail.");
     } else if (pause > notableMicros) {
-      note(
+      warn(
           Reason.RunnerPaused,
           measured,
           end,
@@ -166,7 +158,7 @@ public final class MeasurementWarnings {
     }
     GpuMemory gpu = conditions.gpu();
     if (gpu != null && gpu.distance() == GpuMemory.Distance.OtherNumaNode) {
-      note(
+      warn(
           Reason.GpuFarFromCard,
           measured,
           end,
@@ -177,7 +169,7 @@ public final class MeasurementWarnings {
               + " of its GPUs.");
     }
     if (conditions.warmUp() != null && !conditions.warmUp().steady()) {
-      note(
+      warn(
           Reason.NoSteadyRate,
           measured,
           () -> "did not settle to a steady rate in its warm-up.",
@@ -185,20 +177,20 @@ public final class MeasurementWarnings {
     }
   }
 
-  private void note(
+  private void warn(
       Reason reason, Measurement measured, Endpoint end, Supplier<String> what, String remedy) {
-    hints.computeIfAbsent(
+    hostIssues.computeIfAbsent(
         List.of(reason, end.id()), _ -> HostIssue.onPort(reason, end, what.get(), remedy));
-    note(reason, measured, what, remedy);
+    warn(reason, measured, what, remedy);
   }
 
-  private void note(Reason reason, Measurement measured, Supplier<String> what, String remedy) {
-    notes.compute(
-        new Key(reason, SAID_ONCE_FOR_ALL_TESTS.contains(reason) ? "" : measured.test()),
+  private void warn(Reason reason, Measurement measured, Supplier<String> what, String remedy) {
+    warnings.compute(
+        new Key(reason, REPORTED_ONCE_FOR_ALL_TESTS.contains(reason) ? "" : measured.test()),
         (_, earlier) ->
             earlier != null
-                ? new Note(earlier.subject(), earlier.message(), remedy, earlier.count() + 1)
-                : new Note(
+                ? new Warning(earlier.subject(), earlier.message(), remedy, earlier.count() + 1)
+                : new Warning(
                     Subject.pair(measured.client(), measured.server()).inTest(measured.test()),
                     "%s on %s %s"
                         .formatted(measured.workloadLabel(), measured.pairLabel(), what.get()),

@@ -2,113 +2,96 @@ package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Function.identity;
 
 import io.rdmabench.analysis.diagnose.CounterAnalysis;
+import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.judge.WorkloadGrader;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
-import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.results.IncastSum;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.Sample;
+import io.rdmabench.model.results.TableBuilder;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
-import io.rdmabench.model.workload.Workload;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Takes a run's outcomes one by one, and keeps only what the judge needs of each. */
+/**
+ * Reads a run's outcomes once, into an ungraded table. On the way it decides whether each is valid,
+ * and feeds the checks that need more of an outcome than the table keeps.
+ */
 public final class OutcomeReader {
-  /** Large messages on many queue pairs say most about bandwidth, and small ones about latency. */
-  static final Comparator<Workload> MAX_TELLING_FIRST =
-      comparing((Workload workload) -> workload.settings().measure() == Measure.Latency)
-          .thenComparingLong(workload -> sign(workload) * workload.messageSizeBytes())
-          .thenComparingLong(workload -> sign(workload) * workload.queuePairs());
-
-  public final Expectations expectations = new Expectations();
-  public final SetupProblems problems = new SetupProblems();
-  public final MeasurementWarnings caveats = new MeasurementWarnings();
-  public final LinkRateCheck linkRates = new LinkRateCheck();
-  public final Map<String, TestCoverage> tests = new LinkedHashMap<>();
-  public final List<WorkloadCriteria> bars;
-  public final CounterAnalysis sightings;
-
-  private final Plan plan;
-  private final Set<String> dropped;
-  private final Set<String> busy;
-  private final Map<PortId, PortId> ports = new HashMap<>();
-  private final Map<Key, Integer> positions = new HashMap<>();
-  private final List<List<Reading>> readings = new ArrayList<>();
-  private final PlannedIncasts incasts;
-  private final Map<Target, List<PortPair>> senders = new HashMap<>();
+  private final SetupProblems setupProblems = new SetupProblems();
+  private final MeasurementWarnings warnings = new MeasurementWarnings();
+  private final LinkRateCheck linkRates = new LinkRateCheck();
+  private final Map<String, TestCoverage> tests = new LinkedHashMap<>();
+  private final Map<WorkloadId, WorkloadCriteria> criteria = new HashMap<>();
+  private final Map<IncastTarget, List<PortPair>> incastFlows = new HashMap<>();
+  private final CounterAnalysis counters;
+  private final Set<String> excludedNodes;
+  private final Set<String> busyNodes;
+  private final ResultTable table;
   private boolean hasRetests;
 
-  private record Key(String test, long messageSizeBytes, int queuePairs) {}
-
-  private record Target(int workload, PortId port) {}
+  private record IncastTarget(WorkloadId workload, PortId port) {}
 
   public OutcomeReader(
-      PlannedRounds schedule, Fabric fabric, RunCheckpoint ledger, Stream<Outcome> outcomes) {
-    plan = schedule.plan();
-    incasts = new PlannedIncasts(schedule);
-    sightings = new CounterAnalysis(fabric);
-    dropped = ledger.excludedNodes();
-    busy = ledger.busyNodes();
-    fabric.ports().keySet().forEach(port -> ports.put(port, port));
-    plan.tests().forEach(test -> tests.put(test.name(), new TestCoverage(test, plan)));
-    bars =
-        IntStream.range(0, plan.workloads().size())
-            .mapToObj(position -> WorkloadCriteria.of(plan, position, fabric))
-            .toList();
-    for (Workload workload : plan.workloads()) {
-      positions.put(
-          new Key(workload.test(), workload.messageSizeBytes(), workload.queuePairs()),
-          readings.size());
-      readings.add(new ArrayList<>());
+      PlannedRounds rounds, Fabric fabric, RunCheckpoint checkpoint, Stream<Outcome> outcomes) {
+    Plan plan = rounds.plan();
+    counters = new CounterAnalysis(fabric);
+    excludedNodes = checkpoint.excludedNodes();
+    busyNodes = checkpoint.busyNodes();
+    long[] planned =
+        rounds.measurementsPerWorkload(pair -> fabric.has(pair) && !pair.touches(busyNodes));
+    for (TestPlan test : plan.tests()) {
+      tests.put(
+          test.name(),
+          new TestCoverage(test, test.workloads().stream().mapToLong(i -> planned[i]).sum()));
     }
-    outcomes.forEach(this::take);
-    incasts.forEach(
-        (sum, links) -> {
-          senders.put(new Target(sum.workload(), sum.link().server()), links);
-          if (linkRates.admitsSum(sum, bars.get(sum.workload()))) {
-            take(sum);
-          }
-        });
-    incasts.forEachUnsummed(
-        (workload, target) -> {
-          if (ports.containsKey(target) && !busy.contains(target.node())) {
-            testOf(workload).lackSum(target);
-          }
-        });
+    List<WorkloadCriteria> all = WorkloadCriteria.of(plan, fabric);
+    all.forEach(each -> criteria.put(WorkloadId.of(each.workload()), each));
+
+    var builder =
+        new TableBuilder(ThresholdListing.of(all, fabric), test -> testOf(test).isIncast());
+    outcomes.forEach(outcome -> builder.add(outcome, check(outcome)));
+    checkIncasts(rounds, fabric, builder.incastSums());
+    table = builder.build();
   }
 
-  /**
-   * Nodes where someone's job started. Their figures may have met its traffic, and count for
-   * nothing.
-   */
-  public Set<String> busyNodes() {
-    return busy;
+  public ResultTable table() {
+    return table;
+  }
+
+  public WorkloadCriteria criteriaOf(WorkloadId workload) {
+    return requireNonNull(criteria.get(workload));
+  }
+
+  public Collection<TestCoverage> tests() {
+    return tests.values();
+  }
+
+  public CounterAnalysis counters() {
+    return counters;
   }
 
   public boolean hasRetests() {
     return hasRetests;
-  }
-
-  public boolean isIncast(int workload) {
-    return plan.testOf(workload).isIncast();
-  }
-
-  public TestCoverage testOf(int workload) {
-    return requireNonNull(tests.get(plan.workloads().get(workload).test()));
   }
 
   public List<PortId> measuredPorts() {
@@ -119,96 +102,104 @@ public final class OutcomeReader {
         .toList();
   }
 
-  /** The links that must run again in order to repeat a reading. */
-  public List<PortPair> linksBehind(int workload, PortPair link) {
-    return senders.getOrDefault(new Target(workload, link.server()), List.of(link));
+  /** The pairs that must run in order to repeat a row: its own, or all flows of its incast. */
+  public List<PortPair> flowsOf(PairResult row) {
+    return incastFlows.getOrDefault(
+        new IncastTarget(row.workload(), row.server().id()), List.of(row.pair()));
   }
 
-  public List<WorkloadGrader> compare() {
-    return IntStream.range(0, bars.size())
-        .boxed()
-        .sorted(comparing(plan.workloads()::get, MAX_TELLING_FIRST))
-        .map(
-            position ->
-                new WorkloadGrader(plan, position, bars.get(position), readings.get(position)))
-        .toList();
+  public Stream<Finding> findings() {
+    return Stream.of(setupProblems.findings(), linkRates.findings(), warnings.findings())
+        .flatMap(identity());
   }
 
-  private void take(Outcome outcome) {
-    int workload =
-        requireNonNull(
-            positions.get(
-                new Key(outcome.test(), outcome.messageSizeBytes(), outcome.queuePairs())));
-    var link =
-        new PortPair(
-            requireNonNull(ports.get(outcome.client().id())),
-            requireNonNull(ports.get(outcome.server().id())));
+  /** The warnings about one end, which may explain why it is slow. */
+  public Stream<HostIssue> hostIssues() {
+    return warnings.hostIssues();
+  }
+
+  /** The nodes that had a result above their link rate. */
+  public Set<String> unclearedNodes() {
+    return linkRates.unclearedNodes();
+  }
+
+  private Sample check(Outcome outcome) {
+    Sample sample = Sample.of(outcome, busyNodes);
     hasRetests |= outcome.retest();
-    if (link.touches(busy)) {
-      return;
+    if (sample.validity() == Sample.Validity.BUSY) {
+      return sample;
     }
+    WorkloadCriteria own = criteriaOf(WorkloadId.of(outcome));
     boolean disturbed =
-        sightings.add(
+        counters.add(
             outcome,
-            new CounterAnalysis.Circumstances(
-                isIncast(workload), bars.get(workload).isShortOfCeiling(outcome, link)));
+            new CounterAnalysis.Circumstances(own.test().isIncast(), own.isBelowCeiling(sample)));
     switch (outcome) {
-      case Problem problem when SetupProblems.isEvidence(problem) ->
-          readings
-              .get(workload)
-              .add(new Reading(link.client(), link.server(), 0, problem.retest(), false, problem));
       case Problem problem -> {
-        // A runner that was lost has a finding of its own.
-        if (!link.touches(dropped)) {
-          problems.add(problem);
+        // The loss of a runner is reported once, and not again for each of its pairs.
+        if (!sample.isEvidence() && !problem.pair().touches(excludedNodes)) {
+          setupProblems.add(problem);
         }
       }
-      case Measurement measured -> take(workload, link, measured, disturbed);
+      case Measurement measured -> {
+        if (!measured.retest()) {
+          testOf(measured.test()).count(measured.pair());
+          warnings.add(measured, own);
+        }
+        if (!linkRates.allows(measured, sample, own)) {
+          return sample.with(Sample.Validity.INVALID);
+        }
+      }
+    }
+    return disturbed ? sample.with(Sample.Validity.DISTURBED) : sample;
+  }
+
+  /** Invalidates each sum that lacks a flow, and notes the targets that have no complete sum. */
+  private void checkIncasts(PlannedRounds rounds, Fabric fabric, Collection<IncastSum> sums) {
+    Map<IncastTarget, Integer> plannedFlows = plannedFlows(rounds);
+    var unsummed = new LinkedHashSet<>(plannedFlows.keySet());
+    for (IncastSum sum : sums) {
+      Sample sample = sum.sample();
+      var target = new IncastTarget(sum.workload(), sample.server().id());
+      if (!sample.isEvidence() || sum.flows().size() < plannedFlows.getOrDefault(target, 0)) {
+        sum.invalidate();
+        continue;
+      }
+      incastFlows.put(target, sum.flows());
+      if (!sample.retest()) {
+        unsummed.remove(target);
+      }
+      if (!linkRates.allowsSum(sample, criteriaOf(sum.workload()))) {
+        sum.invalidate();
+      }
+    }
+    for (IncastTarget target : unsummed) {
+      if (fabric.ports().containsKey(target.port()) && !busyNodes.contains(target.port().node())) {
+        testOf(target.workload().test()).addMissingSum(target.port());
+      }
     }
   }
 
-  private void take(int workload, PortPair link, Measurement measured, boolean disturbed) {
-    if (!measured.retest()) {
-      testOf(workload).count(link);
-      caveats.add(measured, link, bars.get(workload));
+  private static Map<IncastTarget, Integer> plannedFlows(PlannedRounds rounds) {
+    Plan plan = rounds.plan();
+    Map<IncastTarget, Integer> flows = new LinkedHashMap<>();
+    if (plan.tests().stream().anyMatch(TestPlan::isIncast)) {
+      rounds
+          .roundsFrom(0)
+          .flatMap(List::stream)
+          .filter(group -> plan.testOf(group.workloads().getFirst()).isIncast())
+          .forEach(
+              group ->
+                  flows.put(
+                      new IncastTarget(
+                          WorkloadId.of(plan.workloads().get(group.workloads().getFirst())),
+                          group.links().getFirst().server()),
+                      group.links().size()));
     }
-    if (!linkRates.admits(measured, link, bars.get(workload))) {
-      return;
-    }
-    if (isIncast(workload)) {
-      incasts.add(workload, link, measured, disturbed);
-    } else {
-      take(
-          new Sample(
-              workload,
-              link,
-              measured.retest(),
-              disturbed,
-              measured.bandwidthGbps() == null ? null : measured.bandwidthGbps().mean(),
-              measured.messagesPerSecond(),
-              measured.latencyMicros()));
-    }
+    return flows;
   }
 
-  private void take(Sample sample) {
-    int workload = sample.workload();
-    readings
-        .get(workload)
-        .add(
-            new Reading(
-                sample.link().client(),
-                sample.link().server(),
-                sample.figure(plan.workloads().get(workload)),
-                sample.retest(),
-                sample.disturbed(),
-                null));
-    if (!sample.retest()) {
-      testOf(workload).add(sample);
-      expectations.add(sample, bars.get(workload));
-    }
-  }
-
-  private static long sign(Workload workload) {
-    return workload.settings().measure() == Measure.Latency ? 1 : -1;
+  private TestCoverage testOf(String name) {
+    return requireNonNull(tests.get(name));
   }
 }

@@ -1,57 +1,22 @@
 package io.rdmabench.analysis.results;
 
-import static java.util.stream.Collectors.joining;
-
-import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.host.Gid;
-import io.rdmabench.model.host.Port;
 import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.measurement.Problem.Cause;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
-/** Measurements that could not be made, for reasons that say nothing against the fabric. */
-public final class SetupProblems {
-  private static final Set<Cause> NOT_EVIDENCE =
-      Set.of(Cause.SetupFailed, Cause.PeerLost, Cause.Aborted);
+/** Reports the measurements that were not made for a reason that is no fault of the fabric. */
+final class SetupProblems {
+
   private static final int MAX_KINDS = 200;
 
   private final Map<String, Tally> byMessage = new LinkedHashMap<>();
 
+  /** The first problem with a message, and how many had that message. */
   private record Tally(Problem first, int count) {}
-
-  static boolean isEvidence(Problem problem) {
-    return !NOT_EVIDENCE.contains(problem.cause());
-  }
-
-  /** What one needs to know of two ports that cannot reach each other. */
-  public static String addressing(Problem problem, Fabric fabric) {
-    return problem.cause() != Cause.Unreachable
-        ? ""
-        : Stream.of(problem.client(), problem.server())
-            .filter(end -> !end.isOpaque())
-            .map(
-                end -> {
-                  Port port = fabric.port(end.id()).port();
-                  Gid gid = end.gid();
-                  return "%s has %s and MTU %d"
-                      .formatted(
-                          end.label(),
-                          gid != null
-                              ? "GID %s (%s, slot %d)"
-                                  .formatted(gid.value(), gid.type(), gid.index())
-                              : port.card().iwarp()
-                                  ? "address " + end.address()
-                                  : "LID " + port.lid(),
-                          port.mtuBytes());
-                })
-            .collect(joining("; ", " ", "."));
-  }
 
   void add(Problem problem) {
     if (byMessage.size() < MAX_KINDS || byMessage.containsKey(problem.message())) {
@@ -62,7 +27,7 @@ public final class SetupProblems {
     }
   }
 
-  public Stream<Finding> findings() {
+  Stream<Finding> findings() {
     return byMessage.values().stream()
         .map(
             tally -> {

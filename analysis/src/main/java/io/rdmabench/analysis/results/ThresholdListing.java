@@ -2,13 +2,12 @@ package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.fabric.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.SpecThreshold;
-import io.rdmabench.analysis.run.RunState;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.workload.PortId;
@@ -16,61 +15,51 @@ import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Workload;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes down the bars that the judge holds a run to, so that a report can show them. */
-public final class ThresholdListing {
+/** Lists a run's thresholds in the form that is stored and reported. */
+final class ThresholdListing {
   private ThresholdListing() {}
 
   /**
-   * One entry for each workload and each ceiling among the ports. Empty before the roster is known.
+   * The ports that have one ceiling. Naming whole rails keeps the list of a large cluster small.
+   *
+   * @param rails those on which most ports have it
+   * @param otherPorts those that have it on any other rail
    */
-  public static List<Thresholds> of(RunState state) {
-    if (state.ledger().roster().isEmpty()) {
-      return List.of();
-    }
-    Plan plan = state.plan();
-    Fabric fabric = Fabric.of(plan, state.hosts(), state.ledger().selection());
+  private record SameCeiling(PortId example, List<String> rails, List<PortId> otherPorts) {}
+
+  /** One entry for each workload and each ceiling among the ports. */
+  static List<Thresholds> of(List<WorkloadCriteria> workloads, Fabric fabric) {
     Function<PortId, Optional<Double>> ceilingOf =
         port -> Optional.ofNullable(fabric.port(port).ceiling()).map(Ceiling::payloadGbps);
-    Map<String, Optional<Double>> usual = new HashMap<>();
-    grouped(fabric.ports().keySet(), PortId::rail)
-        .forEach(
-            onRail ->
-                usual.put(
-                    onRail.getFirst().rail(),
-                    ceilingOf.apply(
-                        Collections.max(grouped(onRail, ceilingOf), comparingInt(List::size))
-                            .getFirst())));
-    List<Holders> holders =
+    Set<PortId> typical = new HashSet<>();
+    for (List<PortId> rail : grouped(fabric.ports().keySet(), PortId::rail)) {
+      typical.addAll(Collections.max(grouped(rail, ceilingOf), comparingInt(List::size)));
+    }
+    List<SameCeiling> ceilings =
         grouped(fabric.ports().keySet(), ceilingOf).stream()
             .map(
-                alike ->
-                    Holders.of(alike, port -> ceilingOf.apply(port).equals(usual.get(port.rail()))))
+                ports ->
+                    new SameCeiling(
+                        ports.getFirst(),
+                        ports.stream()
+                            .filter(typical::contains)
+                            .map(PortId::rail)
+                            .distinct()
+                            .toList(),
+                        ports.stream().filter(not(typical::contains)).toList()))
             .toList();
-    return IntStream.range(0, plan.workloads().size())
-        .boxed()
-        .flatMap(position -> holders.stream().map(some -> of(plan, position, fabric, some)))
+    return workloads.stream()
+        .flatMap(criteria -> ceilings.stream().map(ports -> of(criteria, ports)))
         .toList();
-  }
-
-  /** The ports of one ceiling. Naming whole rails keeps the marks of a large cluster small. */
-  private record Holders(PortId example, List<String> rails, List<PortId> oddPorts) {
-    static Holders of(List<PortId> ports, Predicate<PortId> likeItsRail) {
-      return new Holders(
-          ports.getFirst(),
-          ports.stream().filter(likeItsRail).map(PortId::rail).distinct().toList(),
-          ports.stream().filter(likeItsRail.negate()).toList());
-    }
   }
 
   private static Collection<List<PortId>> grouped(
@@ -80,33 +69,31 @@ public final class ThresholdListing {
         .values();
   }
 
-  private static Thresholds of(Plan plan, int position, Fabric fabric, Holders holders) {
-    WorkloadCriteria bars = WorkloadCriteria.of(plan, position, fabric);
-    Workload workload = bars.workload();
-    var link = new PortPair(holders.example(), holders.example());
-    Optional<Double> dueGbps = bars.threshold(link).filter(_ -> !bars.isLatency());
+  private static Thresholds of(WorkloadCriteria criteria, SameCeiling ports) {
+    Workload workload = criteria.workload();
+    var pair = new PortPair(ports.example(), ports.example());
+    Optional<Double> minGbps = criteria.threshold(pair).filter(_ -> !criteria.isLatency());
     return new Thresholds(
         workload.test(),
         workload.messageSizeBytes(),
         workload.queuePairs(),
-        plan.testOf(position).pattern().type(),
-        holders.rails(),
-        holders.oddPorts(),
-        bars.ceilingGbps(link).map(Figures::rounded).orElse(null),
-        dueGbps.map(Figures::rounded).orElse(null),
-        lowest(bars, SpecThreshold.Kind.MAX_MEAN_MICROS),
-        lowest(bars, SpecThreshold.Kind.MAX_P50_MICROS),
-        lowest(bars, SpecThreshold.Kind.MAX_P99_MICROS),
-        bars.limits().isEmpty()
-            ? dueGbps.map(_ -> Thresholds.Source.Ceiling).orElse(null)
+        criteria.test().pattern().type(),
+        ports.rails(),
+        ports.otherPorts(),
+        Optional.ofNullable(criteria.ceilingGbps(pair)).map(Figures::rounded).orElse(null),
+        minGbps.map(Figures::rounded).orElse(null),
+        lowest(criteria, SpecThreshold.Kind.MAX_MEAN_MICROS),
+        lowest(criteria, SpecThreshold.Kind.MAX_P50_MICROS),
+        lowest(criteria, SpecThreshold.Kind.MAX_P99_MICROS),
+        criteria.expectations().isEmpty()
+            ? minGbps.map(_ -> Thresholds.Source.Ceiling).orElse(null)
             : Thresholds.Source.Expectation,
-        Figures.rounded(
-            100 * (bars.isLatency() ? plan.latencyTolerance() : plan.bandwidthTolerance())));
+        Figures.rounded(100 * criteria.tolerance()));
   }
 
-  private static @Nullable Double lowest(WorkloadCriteria bars, SpecThreshold.Kind kind) {
-    return bars.limits().stream()
-        .filter(limit -> limit.kind() == kind)
+  private static @Nullable Double lowest(WorkloadCriteria criteria, SpecThreshold.Kind kind) {
+    return criteria.expectations().stream()
+        .filter(expected -> expected.kind() == kind)
         .map(SpecThreshold::value)
         .min(naturalOrder())
         .orElse(null);

@@ -7,57 +7,78 @@ import io.rdmabench.analysis.fabric.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.SpecThreshold;
+import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.spec.Measure;
-import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The absolute marks that a workload is held to: the link's ceiling, and the user's expectations.
+ * What one workload is judged by: the ceilings of the links, the user's expectations, and the
+ * tolerance.
+ *
+ * @param position the workload's index in the plan
+ * @param tolerance how much worse than its reference a value may be, as a fraction
  */
-public record WorkloadCriteria(Workload workload, List<SpecThreshold> limits, Fabric fabric) {
-  /** What settings that can fill a link must reach, unless an expectation covers them. */
+public record WorkloadCriteria(
+    int position,
+    Workload workload,
+    TestPlan test,
+    List<SpecThreshold> expectations,
+    double tolerance,
+    Fabric fabric) {
+
+  /** The threshold for settings that can fill a link, unless an expectation covers them. */
   public static final double MIN_SHARE_OF_CEILING = 0.85;
 
   private static final long LARGE_MESSAGE_BYTES = 64 * Sizes.KIB;
 
   /** More than 800 Gb/s keeps in flight over a 10 µs round trip. */
-  private static final long AMPLE_BYTES_IN_FLIGHT = Sizes.MIB;
+  private static final long MIN_BYTES_IN_FLIGHT = Sizes.MIB;
 
-  private static final long AMPLE_BYTES_IN_ALL = 256 * Sizes.MIB;
+  private static final long MIN_TOTAL_BYTES = 256 * Sizes.MIB;
 
-  static WorkloadCriteria of(Plan plan, int position, Fabric fabric) {
-    Workload workload = plan.workloads().get(position);
-    return new WorkloadCriteria(
-        workload,
-        plan.testOf(position).thresholds().stream()
-            .filter(limit -> limit.covers(workload))
-            .toList(),
-        fabric);
+  static List<WorkloadCriteria> of(Plan plan, Fabric fabric) {
+    var all = new ArrayList<WorkloadCriteria>();
+    for (Workload workload : plan.workloads()) {
+      TestPlan test = plan.testOf(all.size());
+      all.add(
+          new WorkloadCriteria(
+              all.size(),
+              workload,
+              test,
+              test.thresholds().stream().filter(each -> each.covers(workload)).toList(),
+              Metric.of(workload.settings()).isLatency()
+                  ? plan.latencyTolerance()
+                  : plan.bandwidthTolerance(),
+              fabric));
+    }
+    return all;
   }
 
   public boolean isLatency() {
-    return workload.settings().measure() == Measure.Latency;
+    return Metric.of(workload.settings()).isLatency();
   }
 
-  public @Nullable Ceiling ceilingOf(PortPair link) {
+  public @Nullable Ceiling ceilingOf(PortPair pair) {
     return Ceiling.lower(
-        fabric.port(link.client()).ceiling(), fabric.port(link.server()).ceiling());
+        fabric.port(pair.client()).ceiling(), fabric.port(pair.server()).ceiling());
   }
 
-  /** The ceiling for the workload's figure, which in a bidirectional test is a sum. */
-  public Optional<Double> ceilingGbps(PortPair link) {
-    return Optional.ofNullable(ceilingOf(link))
-        .map(ceiling -> ceiling.payloadGbps() * (workload.settings().bidirectional() ? 2 : 1));
+  /** The ceiling for the workload's bandwidth, which in a bidirectional test is a sum. */
+  public @Nullable Double ceilingGbps(PortPair pair) {
+    Ceiling ceiling = ceilingOf(pair);
+    return ceiling == null
+        ? null
+        : ceiling.payloadGbps() * (workload.settings().bidirectional() ? 2 : 1);
   }
 
   public boolean canFillLink() {
@@ -70,58 +91,42 @@ public record WorkloadCriteria(Workload workload, List<SpecThreshold> limits, Fa
         && settings.rateLimitPerSecond() == null
         && workload.messageSizeBytes() >= LARGE_MESSAGE_BYTES
         && workload.queuePairs() > 1
-        && bytesPerRound * depth >= AMPLE_BYTES_IN_FLIGHT
+        && bytesPerRound * depth >= MIN_BYTES_IN_FLIGHT
         && (settings.iterations() == null
-            || (double) bytesPerRound * settings.iterations() >= AMPLE_BYTES_IN_ALL);
+            || (double) bytesPerRound * settings.iterations() >= MIN_TOTAL_BYTES);
   }
 
-  /** Whether it could have filled its link, and did not. */
-  boolean isShortOfCeiling(Outcome outcome, PortPair link) {
-    return outcome instanceof Measurement measured
-        && measured.bandwidthGbps() != null
-        && canFillLink()
-        && measured.bandwidthGbps().mean() < MIN_SHARE_OF_CEILING * ceilingGbps(link).orElse(0.0);
-  }
-
-  /** The worst value of the workload's figure that is still good enough on this link. */
-  public Optional<Double> threshold(PortPair link) {
-    if (limits.isEmpty()) {
-      return canFillLink()
-          ? ceilingGbps(link).map(gbps -> MIN_SHARE_OF_CEILING * gbps)
-          : Optional.empty();
+  /** The worst value of the workload's metric that passes on this pair, if there is one. */
+  public Optional<Double> threshold(PortPair pair) {
+    if (expectations.isEmpty()) {
+      return defaultThreshold(pair);
     }
-    Stream<Double> marks = limits.stream().flatMap(limit -> markOnFigure(limit, link).stream());
-    return isLatency() ? marks.min(naturalOrder()) : marks.max(naturalOrder());
+    Stream<Double> all = expectations.stream().flatMap(each -> implied(each, pair).stream());
+    return isLatency() ? all.min(naturalOrder()) : all.max(naturalOrder());
   }
 
-  public String format(double figure) {
-    return isLatency() ? Figures.micros(figure) : Figures.gbps(figure);
+  /** Whether the sample's settings could have filled its link, and did not. */
+  boolean isBelowCeiling(Sample sample) {
+    Double gbps = sample.values().get(Metric.BandwidthGbps);
+    return gbps != null && gbps < defaultThreshold(sample.pair()).orElse(0.0);
   }
 
-  public String label(PortPair link) {
-    String client = fabric.port(link.client()).endpoint().label();
-    return link.client().equals(link.server())
-        ? client
-        : client + " → " + fabric.port(link.server()).endpoint().label();
+  private Optional<Double> defaultThreshold(PortPair pair) {
+    return Optional.ofNullable(ceilingGbps(pair))
+        .filter(_ -> canFillLink())
+        .map(gbps -> MIN_SHARE_OF_CEILING * gbps);
   }
 
-  public Subject subject(PortPair link) {
-    return Subject.pair(
-            fabric.port(link.client()).endpoint(), fabric.port(link.server()).endpoint())
-        .inTest(workload.test());
-  }
-
-  private Optional<Double> markOnFigure(SpecThreshold limit, PortPair link) {
-    if (isLatency()) {
-      return Optional.of(limit.value())
-          .filter(_ -> limit.kind() == SpecThreshold.Kind.MAX_P50_MICROS);
-    }
-    return switch (limit.kind()) {
-      case MIN_GBPS -> Optional.of(limit.value());
-      case MIN_PERCENT_OF_CEILING -> ceilingGbps(link).map(gbps -> gbps * limit.value() / 100);
+  /** What an expectation implies for the workload's metric. */
+  private Optional<Double> implied(SpecThreshold expected, PortPair pair) {
+    Optional<Double> value =
+        ThresholdCheck.resolve(expected.kind(), expected.value(), ceilingGbps(pair));
+    return switch (expected.kind()) {
+      case MIN_GBPS, MIN_PERCENT_OF_CEILING -> value.filter(_ -> !isLatency());
       case MIN_MESSAGES_PER_SECOND ->
-          Optional.of(limit.value() * workload.messageSizeBytes() * 8e-9);
-      case MAX_MEAN_MICROS, MAX_P50_MICROS, MAX_P99_MICROS -> Optional.empty();
+          value.filter(_ -> !isLatency()).map(rate -> rate * workload.messageSizeBytes() * 8e-9);
+      case MAX_P50_MICROS -> value.filter(_ -> isLatency());
+      case MAX_MEAN_MICROS, MAX_P99_MICROS -> Optional.empty();
     };
   }
 }

@@ -15,6 +15,7 @@ import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.ResultTable;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -78,7 +79,8 @@ class BaselineRuleTest {
         Json.read(
             "{\"name\": \"bw\", \"phase\": \"Passed\", \"measurements\": 6}", TestSummary.class);
     return BaselineRule.amend(
-        Verdict.of(findings, false, List.of(test), Set.of("a", "b", "c"), "Fine."),
+        Verdict.of(
+            findings, false, List.of(test), Set.of("a", "b", "c"), "Fine.", ResultTable.EMPTY),
         BaselineRule.findings("last-week", comparison));
   }
 }

@@ -52,7 +52,7 @@ class FaultLocalizerTest {
             Finding::peer,
             Finding::direction)
         .containsExactly("SlowPort", "n1", "mlx5_1", "rail1", null, null);
-    assertThat(verdict.message()).startsWith("n1/mlx5_1 moves data at 48% of its like");
+    assertThat(verdict.message()).startsWith("n1/mlx5_1 moves data at 48% of comparable ports");
     assertThat(verdict.clearedNodes()).hasSize(nodes - 1).doesNotContain("n1");
     assertThat(run.outcomes.stream().filter(Outcome::retest)).hasSizeBetween(1, 8);
   }
@@ -98,7 +98,7 @@ class FaultLocalizerTest {
             .run();
 
     assertThat(onlyFailure(verdict).message())
-        .startsWith("n3/mlx5_0 has 4 times the latency of its like");
+        .startsWith("n3/mlx5_0 has 4 times the latency of comparable ports");
     assertThat(verdict.tests())
         .map(TestSummary::phase)
         .containsExactly(Phase.Passed, Phase.Passed, Phase.Failed);

@@ -21,7 +21,9 @@ import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
+import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
@@ -71,7 +73,14 @@ public final class ReportFetcher {
                   .flatMap(chunk -> Chunk.in(chunk).read(Outcome.class, sparing).stream())
                   .toList();
           Report report =
-              Reports.of(header(), verdict(), marks(), outcomes, hosts).withStorage(storage(hosts));
+              Reports.of(
+                      header(),
+                      verdict(),
+                      marks(),
+                      documents(Role.GRADES, GradedPairs.class).toList(),
+                      outcomes,
+                      hosts)
+                  .withStorage(storage(hosts));
           checkWhole(report);
           return report;
         });
@@ -79,7 +88,7 @@ public final class ReportFetcher {
 
   /** The verdict alone, for a caller who may not read the ConfigMaps. */
   public Report summary() {
-    return Reports.of(header(), verdict(statusFindings()), List.of(), List.of(), List.of());
+    return Reports.of(header(), verdict(statusFindings()), List.of(), List.of());
   }
 
   public List<Thresholds> marks() {
@@ -132,7 +141,8 @@ public final class ReportFetcher {
         requireNonNullElse(status.message(), "The operator has not yet taken it up."),
         requireNonNullElse(status.tests(), List.of()),
         findings,
-        Set.of());
+        Set.of(),
+        ResultTable.EMPTY);
   }
 
   private List<Finding> statusFindings() {

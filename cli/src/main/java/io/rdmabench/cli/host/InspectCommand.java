@@ -72,6 +72,7 @@ public final class InspectCommand extends Subcommand {
             List.of(),
             List.of(),
             List.of(),
+            List.of(),
             List.of(host),
             verdict.findings());
     if (recording != null) {

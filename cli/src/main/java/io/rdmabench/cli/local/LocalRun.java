@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toMap;
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.results.ThresholdListing;
 import io.rdmabench.analysis.run.Action;
 import io.rdmabench.analysis.run.RoundPlanner;
 import io.rdmabench.analysis.run.RunState;
@@ -89,7 +88,6 @@ public final class LocalRun {
           return Reports.of(
                   new Report.Benchmark(name, null, ledger.startedAt(), Instant.now(), asWritten),
                   verdict,
-                  ThresholdListing.of(state()),
                   outcomes,
                   hosts.all())
               .withStorage(StorageMeasurements.of(storageOutcomes, hosts.all()));

@@ -179,11 +179,7 @@ public final class RunCommand extends Subcommand {
 
   private Report unmeasured(BenchmarkSpec spec, Verdict verdict) {
     return Reports.of(
-        new Report.Benchmark(name, null, null, Instant.now(), spec),
-        verdict,
-        List.of(),
-        List.of(),
-        List.of());
+        new Report.Benchmark(name, null, null, Instant.now(), spec), verdict, List.of(), List.of());
   }
 
   private LocalHosts hosts(Plan plan) {

@@ -36,24 +36,16 @@ public record TestSummary(
                 + " first that reads.")
         @Nullable List<ProfileSummary> profiles) {
 
-  /** Of a test of verbs. */
-  public TestSummary(
-      String name,
-      Phase phase,
-      long measurements,
-      @Nullable Long messageSizeBytes,
-      @Nullable Integer queuePairs,
-      @Nullable Spread bandwidthGbps,
-      @Nullable Spread latencyMicros) {
-    this(
+  public TestSummary withPhase(Phase newer) {
+    return new TestSummary(
         name,
-        phase,
+        newer,
         measurements,
         messageSizeBytes,
         queuePairs,
         bandwidthGbps,
         latencyMicros,
-        null);
+        profiles);
   }
 
   /** A figure over all pairs. */

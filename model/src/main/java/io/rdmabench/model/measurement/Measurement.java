@@ -1,5 +1,7 @@
 package io.rdmabench.model.measurement;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Settings;
@@ -9,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * One workload, measured on one pair.
  *
  * @param round pairs of one round were measured at the same time
- * @param retest whether a low reading called for it, and not the pattern
- * @param messages those timed; both directions of a bidirectional test, and one of a ping-pong
+ * @param retest whether it was made because of a slow reading, and not by the pattern
+ * @param messages the timed messages: of both directions in a bidirectional test, and of one in a
+ *     ping-pong
  * @param lostMessages on UC and UD, those sent in the timed run that never arrived
  * @param directions each half of a bidirectional test
  * @param verified whether the payload was checked and found intact
@@ -46,6 +49,15 @@ public record Measurement(
   @Override
   public @Nullable Observations serverObservations() {
     return serverConditions == null ? null : serverConditions.observations();
+  }
+
+  /** The bandwidth of the faster direction. Throws if the test measures no bandwidth. */
+  public double oneWayGbps() {
+    return directions == null
+        ? requireNonNull(bandwidthGbps).mean() / (settings.bidirectional() ? 2 : 1)
+        : Math.max(
+            directions.clientToServer().bandwidthGbps().mean(),
+            directions.serverToClient().bandwidthGbps().mean());
   }
 
   /** The two flows of a bidirectional test, named by the way that the data goes. */

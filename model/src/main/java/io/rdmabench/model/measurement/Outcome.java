@@ -3,10 +3,11 @@ package io.rdmabench.model.measurement;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Workload;
 import org.jspecify.annotations.Nullable;
 
-/** What came of one workload on one pair. */
+/** The result of one workload on one pair: a measurement, or the problem that prevented it. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.DEDUCTION)
 @JsonSubTypes({@JsonSubTypes.Type(Measurement.class), @JsonSubTypes.Type(Problem.class)})
 public sealed interface Outcome permits Measurement, Problem {
@@ -27,6 +28,10 @@ public sealed interface Outcome permits Measurement, Problem {
   @Nullable Observations clientObservations();
 
   @Nullable Observations serverObservations();
+
+  default PortPair pair() {
+    return new PortPair(client().id(), server().id());
+  }
 
   default String workloadLabel() {
     return Workload.label(test(), messageSizeBytes(), queuePairs());

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * All that a run found.
  *
  * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
- * @param marks what the measurements were held to
+ * @param marks the thresholds of each workload
+ * @param grades those of every pair; read them through {@link ResultTable#of}
  * @param problems the workloads that gave no measurement on a pair, and why
  */
 public record Report(
@@ -29,6 +30,7 @@ public record Report(
     String message,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<TestSummary> tests,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<Thresholds> marks,
+    @JsonSetter(nulls = Nulls.AS_EMPTY) List<GradedPairs> grades,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<Measurement> measurements,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<Problem> problems,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<StorageMeasurement> storageMeasurements,
@@ -46,6 +48,7 @@ public record Report(
         message,
         tests,
         marks,
+        grades,
         measurements,
         problems,
         storage,

@@ -9,18 +9,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one workload was held to, on the ports that share a ceiling. A pair has the lower ceiling of
- * its two ports. A mark that does not apply is absent.
+ * The thresholds of one workload, on the ports that share a ceiling. A pair has the lower ceiling
+ * of its two ports. A threshold that does not apply is absent. Reports list these as {@code marks}.
  *
- * @param pattern for Incast, the marks are for the sum of the flows that meet at a port
+ * @param pattern for Incast, the thresholds apply to the sum of the flows into a port
  * @param rails those on which most ports have this ceiling
  * @param ports those that have it on a rail where most do not
  * @param ceilingGbps of both directions summed in a bidirectional test; absent for a software
  *     device
  * @param minBandwidthGbps the highest that any expectation implies, a message rate's included
- * @param source where the marks come from; absent if there are none
+ * @param source where the thresholds come from; absent if there are none
  * @param tolerancePercent how much lower a bandwidth, or how much higher a latency, may be than the
- *     median of its like
+ *     reference of its peer group
  */
 public record Thresholds(
     String test,
@@ -38,7 +38,21 @@ public record Thresholds(
     @Nullable Source source,
     double tolerancePercent) {
 
-  /** Who set the marks. */
+  public WorkloadId workload() {
+    return new WorkloadId(test, messageSizeBytes, queuePairs, null);
+  }
+
+  public @Nullable Double of(Metric metric) {
+    return switch (metric) {
+      case BandwidthGbps -> minBandwidthGbps;
+      case MeanLatencyMicros -> maxMeanLatencyMicros;
+      case P50LatencyMicros -> maxP50LatencyMicros;
+      case P99LatencyMicros -> maxP99LatencyMicros;
+      case MessagesPerSecond, Iops -> null;
+    };
+  }
+
+  /** Where the thresholds come from. */
   public enum Source {
     /** The test's {@code expect}. */
     Expectation,

@@ -29,6 +29,7 @@ public record RunRef(String benchmark, String uid, String namespace) {
     RESULTS,
     STORAGE,
     MARKS,
+    GRADES,
     DIGEST,
     FINDINGS,
     LOGS;

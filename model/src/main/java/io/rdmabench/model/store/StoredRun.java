@@ -1,19 +1,27 @@
 package io.rdmabench.model.store;
 
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.results.GradedPairs;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.TableReader;
+import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.RunRef.Role;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -46,6 +54,17 @@ public record StoredRun(KubernetesClient client, RunRef run) {
         .sorted(comparingInt(stored -> stored.getMetadata().getName().length()))
         .flatMap(stored -> Chunk.in(stored).read(Finding.class).stream())
         .toList();
+  }
+
+  /** The run's table with its stored grades. The outcomes are read a page at a time. */
+  public ResultTable results(RdmaBenchmark benchmark, List<StorageMeasurement> storage) {
+    return new TableReader(
+            benchmark.specOrEmpty(),
+            requireNonNullElse(benchmark.statusOrEmpty().tests(), List.of()),
+            findings(),
+            documents(Role.MARKS, Thresholds.class).toList(),
+            ledger().map(RunCheckpoint::busyNodes).orElse(Set.of()))
+        .read(outcomes(), storage, documents(Role.GRADES, GradedPairs.class));
   }
 
   /** All that is stored in one role, read a page at a time. */

@@ -10,7 +10,6 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
-import io.rdmabench.analysis.results.ThresholdListing;
 import io.rdmabench.analysis.run.Action;
 import io.rdmabench.analysis.run.NodeSummaries;
 import io.rdmabench.analysis.run.RoundPlanner;
@@ -330,9 +329,10 @@ final class BenchmarkRun {
             ? label(nodes, state.ledger(), judged)
             : judged;
     objects.storeAll(Role.FINDINGS, reached.findings());
-    objects.storeAll(Role.MARKS, ThresholdListing.of(state));
+    objects.storeAll(Role.MARKS, reached.results().thresholds());
+    objects.storeAll(Role.GRADES, reached.results().grades().toList());
     objects.storeAll(Role.DIGEST, nodes);
-    verdict = reached;
+    verdict = reached.withoutResults();
   }
 
   /** Labels that cannot be written spoil a pass, since old ones may stand, but no other verdict. */
@@ -348,7 +348,7 @@ final class BenchmarkRun {
         throw e;
       }
       LOG.warnf(e, "%s could not label its nodes", objects.run().benchmark());
-      return judged.with(aborted("label the nodes", e));
+      return judged.with(List.of(aborted("label the nodes", e)));
     }
   }
 

@@ -1,0 +1,47 @@
+package io.rdmabench.model.results;
+
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.workload.Settings;
+import java.util.function.DoubleFunction;
+
+/** A quantity that a sample holds. The constants' names are stored and printed. */
+public enum Metric {
+  BandwidthGbps(Figures::gbps),
+  MessagesPerSecond(Figures::messageRate),
+  Iops(iops -> Figures.number(iops) + " IOPS"),
+  P50LatencyMicros(Figures::micros),
+  MeanLatencyMicros(Figures::micros),
+  P99LatencyMicros(Figures::micros);
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final DoubleFunction<String> format;
+
+  Metric(DoubleFunction<String> format) {
+    this.format = format;
+  }
+
+  /** The metric that a workload with these settings is graded on. */
+  public static Metric of(Settings settings) {
+    return settings.measure() == Measure.Latency ? P50LatencyMicros : BandwidthGbps;
+  }
+
+  public boolean isLatency() {
+    return this == P50LatencyMicros || this == MeanLatencyMicros || this == P99LatencyMicros;
+  }
+
+  /** How good a value is relative to a reference: 1 if equal, and below 1 if it is worse. */
+  public double score(double value, double reference) {
+    return isLatency() ? reference / value : value / reference;
+  }
+
+  /** The lowest score within a tolerance, which is a fraction of the reference. */
+  public double minScore(double tolerance) {
+    return isLatency() ? 1 / (1 + tolerance) : 1 - tolerance;
+  }
+
+  /** The value with its unit. */
+  public String format(double value) {
+    return format.apply(value);
+  }
+}

@@ -1,0 +1,99 @@
+package io.rdmabench.model.results;
+
+import io.rdmabench.crds.status.TestSummary.Spread;
+import io.rdmabench.model.workload.PortPair;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one workload, one for each pair. It has at least one. */
+public final class ResultSeries {
+  private final PackedRows rows;
+  private final WorkloadId workload;
+  private final Metric metric;
+  private final boolean incast;
+  private final List<Thresholds> thresholds;
+
+  ResultSeries(PackedRows rows, boolean incast, List<Thresholds> thresholds) {
+    this.rows = rows;
+    this.incast = incast;
+    this.thresholds = thresholds;
+    workload = rows.getFirst().workload();
+    metric = rows.getFirst().metric();
+  }
+
+  public WorkloadId workload() {
+    return workload;
+  }
+
+  /** The metric that it is graded on. */
+  public Metric metric() {
+    return metric;
+  }
+
+  /** Whether each value is the sum of the flows into one port. A failed flow has its own row. */
+  public boolean isIncast() {
+    return incast;
+  }
+
+  /** One for each ceiling. Empty for storage, and for a run that has not been judged. */
+  public List<Thresholds> thresholds() {
+    return thresholds;
+  }
+
+  /** A view that creates each row as it is read. In a large run, do not copy it. */
+  public List<PairResult> rows() {
+    return Collections.unmodifiableList(rows);
+  }
+
+  public Optional<PairResult> row(PortPair pair) {
+    return Optional.of(rows.find(pair)).filter(index -> index >= 0).map(rows::get);
+  }
+
+  public Optional<Spread> spread(Metric of) {
+    return spread(row -> row.sample().values().get(of));
+  }
+
+  /**
+   * The lowest, median and highest figure of the rows that have one. The median is that of the
+   * planned pairs, because the others were chosen for being suspect.
+   */
+  public Optional<Spread> spread(Function<PairResult, @Nullable Double> figure) {
+    return Spread.of(figures(figure, _ -> true))
+        .map(
+            all ->
+                new Spread(
+                    all.min(),
+                    Spread.of(figures(figure, PairResult::isPlanned)).orElse(all).median(),
+                    all.max()));
+  }
+
+  /** Replaces each row by its graded form. Only the judge's rules call this. */
+  public void grade(UnaryOperator<PairResult> rule) {
+    for (int index = 0; index < rows.size(); index++) {
+      rows.update(index, rule.apply(rows.get(index)));
+    }
+  }
+
+  /** Grades one pair's row, if it has one. */
+  public void grade(PortPair pair, UnaryOperator<PairResult> rule) {
+    int index = rows.find(pair);
+    if (index >= 0) {
+      rows.update(index, rule.apply(rows.get(index)));
+    }
+  }
+
+  private DoubleStream figures(
+      Function<PairResult, @Nullable Double> figure, Predicate<PairResult> which) {
+    return rows.stream()
+        .filter(which.and(PairResult::hasValue))
+        .flatMap(row -> Stream.ofNullable(figure.apply(row)))
+        .mapToDouble(Double::doubleValue);
+  }
+}

@@ -1,0 +1,120 @@
+package io.rdmabench.model.results;
+
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Collects samples, in any order, into an ungraded table. It sums the flows of each incast. */
+public final class TableBuilder {
+  private final List<Thresholds> thresholds;
+  private final Predicate<String> isIncastTest;
+  private final Map<WorkloadId, PackedRows> rows = new LinkedHashMap<>();
+  private final Map<Endpoint, Endpoint> endpoints = new HashMap<>();
+  private final Map<String, Metric> metricOfTest = new HashMap<>();
+
+  /** Retests and problems, which are joined with the first readings at the end. */
+  private final Map<WorkloadId, Map<PortPair, List<Sample>>> deferred = new HashMap<>();
+
+  private final Map<IncastKey, IncastSum> sums = new LinkedHashMap<>();
+
+  private record IncastKey(WorkloadId workload, PortId target, int round) {}
+
+  public TableBuilder(List<Thresholds> thresholds, Predicate<String> isIncastTest) {
+    this.thresholds = thresholds;
+    this.isIncastTest = isIncastTest;
+  }
+
+  /** Adds an outcome as the given sample. */
+  public void add(Outcome outcome, Sample sample) {
+    WorkloadId workload = WorkloadId.of(outcome);
+    if (outcome instanceof Measurement measured) {
+      metricOfTest.put(outcome.test(), Metric.of(measured.settings()));
+      if (isIncastTest.test(outcome.test())) {
+        sums.computeIfAbsent(
+                new IncastKey(workload, outcome.server().id(), outcome.round()),
+                _ -> new IncastSum(workload, sample))
+            .add(measured, sample.validity());
+        return;
+      }
+    }
+    add(workload, sample);
+  }
+
+  public void add(StorageMeasurement measured, Set<String> busyNodes) {
+    Sample.of(measured, busyNodes).forEach(sample -> add(WorkloadId.of(measured), sample));
+  }
+
+  private void add(WorkloadId workload, Sample sample) {
+    PackedRows series = rows.computeIfAbsent(workload, _ -> new PackedRows(endpoints));
+    if (sample.retest() || sample.problem() != null) {
+      deferred
+          .computeIfAbsent(workload, _ -> new LinkedHashMap<>())
+          .computeIfAbsent(sample.pair(), _ -> new ArrayList<>())
+          .add(sample);
+    } else {
+      series.add(rowOf(workload, List.of(sample)));
+    }
+  }
+
+  /** The sums so far, so that the judge can invalidate some before the table is built. */
+  public Collection<IncastSum> incastSums() {
+    return sums.values();
+  }
+
+  /** Call it once. */
+  public ResultTable build() {
+    sums.values().forEach(sum -> add(sum.workload(), sum.sample()));
+    Map<WorkloadId, List<Thresholds>> byWorkload =
+        thresholds.stream()
+            .collect(groupingBy(Thresholds::workload, LinkedHashMap::new, Collectors.toList()));
+    List<ResultSeries> series =
+        Stream.concat(byWorkload.keySet().stream(), rows.keySet().stream())
+            .distinct()
+            .filter(rows::containsKey)
+            .map(workload -> seriesOf(workload, byWorkload.getOrDefault(workload, List.of())))
+            .toList();
+    return new ResultTable(series, thresholds);
+  }
+
+  private ResultSeries seriesOf(WorkloadId workload, List<Thresholds> own) {
+    PackedRows series = requireNonNull(rows.get(workload));
+    Map<PortPair, List<Sample>> later = deferred.getOrDefault(workload, Map.of());
+    for (int index = 0; index < series.size() && !later.isEmpty(); index++) {
+      Sample first = series.get(index).first();
+      List<Sample> samples = later.remove(first.pair());
+      if (samples != null) {
+        samples.add(first);
+        series.update(index, rowOf(workload, samples));
+      }
+    }
+    later.values().forEach(samples -> series.add(rowOf(workload, samples)));
+    return new ResultSeries(
+        series, workload.profile() == null && isIncastTest.test(workload.test()), own);
+  }
+
+  private PairResult rowOf(WorkloadId workload, List<Sample> samples) {
+    return PairResult.of(
+        workload,
+        metricOfTest.getOrDefault(workload.test(), Metric.BandwidthGbps),
+        samples.stream()
+            .sorted(comparing(Sample::retest).thenComparingInt(Sample::round))
+            .toList());
+  }
+}

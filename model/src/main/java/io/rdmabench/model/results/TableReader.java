@@ -1,0 +1,72 @@
+package io.rdmabench.model.results;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.storage.StorageMeasurement;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rebuilds the table of a stored run or a saved report, with the grades that were stored.
+ *
+ * @param tests the verdict's summaries; empty, like the thresholds, until the run has been judged
+ * @param busyNodes those on which a job started during the run
+ */
+public record TableReader(
+    @Nullable BenchmarkSpec spec,
+    List<TestSummary> tests,
+    List<Finding> findings,
+    List<Thresholds> thresholds,
+    Set<String> busyNodes) {
+
+  /** Reads each stream once. */
+  public ResultTable read(
+      Stream<Outcome> outcomes, List<StorageMeasurement> storage, Stream<GradedPairs> grades) {
+    Map<String, Boolean> incasts = new HashMap<>();
+    var builder =
+        new TableBuilder(thresholds, test -> incasts.computeIfAbsent(test, this::isIncast));
+    outcomes.forEach(outcome -> builder.add(outcome, Sample.of(outcome, busyNodes)));
+    storage.forEach(measured -> builder.add(measured, busyNodes));
+    ResultTable table = builder.build();
+    Set<WorkloadId> graded = new HashSet<>();
+    grades.forEach(
+        entry -> {
+          graded.add(entry.workload());
+          table.series(entry.workload()).ifPresent(entry::applyTo);
+        });
+    if (graded.isEmpty()) {
+      GradeMigration.apply(table, tests, findings);
+    }
+    return table;
+  }
+
+  /** Until a run has been judged, only its spec tells. A test may have no name there. */
+  private boolean isIncast(String test) {
+    if (!thresholds.isEmpty() || spec == null) {
+      return thresholds.stream()
+          .anyMatch(own -> own.test().equals(test) && own.pattern() == PatternSpec.Type.Incast);
+    }
+    List<TestSpec> written = requireNonNullElse(spec.tests(), List.of());
+    boolean named = written.stream().anyMatch(each -> test.equals(each.name()));
+    Predicate<@Nullable PatternSpec> isIncast =
+        pattern -> pattern != null && pattern.type() == PatternSpec.Type.Incast;
+    return written.isEmpty()
+        ? isIncast.test(spec.pattern())
+        : written.stream()
+            .filter(each -> named ? test.equals(each.name()) : each.name() == null)
+            .allMatch(
+                each -> isIncast.test(each.pattern() != null ? each.pattern() : spec.pattern()));
+  }
+}
