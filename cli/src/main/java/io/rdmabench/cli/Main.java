@@ -14,7 +14,7 @@ import io.rdmabench.cli.input.ValidateCommand;
 import io.rdmabench.cli.local.RunCommand;
 import io.rdmabench.cli.local.ServeCommand;
 import io.rdmabench.cli.local.Signals;
-import io.rdmabench.cli.output.Format;
+import io.rdmabench.cli.output.FormatConverter;
 import io.rdmabench.cli.plugin.CancelCommand;
 import io.rdmabench.cli.plugin.CompareCommand;
 import io.rdmabench.cli.plugin.DoctorCommand;
@@ -23,6 +23,7 @@ import io.rdmabench.cli.plugin.ReportCommand;
 import io.rdmabench.cli.plugin.RerunCommand;
 import io.rdmabench.cli.plugin.SubmitCommand;
 import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
 import java.io.PrintWriter;
@@ -136,7 +137,7 @@ public final class Main {
         });
     return root.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
-        .registerConverter(Format.class, Format::parse)
+        .registerConverter(Format.class, FormatConverter::plain)
         .registerConverter(Duration.class, Inputs::time)
         .registerConverter(int.class, Inputs::wholeNumber)
         .registerConverter(Integer.class, Inputs::wholeNumber)

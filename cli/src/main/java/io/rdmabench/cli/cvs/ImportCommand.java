@@ -3,9 +3,9 @@ package io.rdmabench.cli.cvs;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.cli.input.Inputs;
-import io.rdmabench.cli.output.Format;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.MemorySpec;
+import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

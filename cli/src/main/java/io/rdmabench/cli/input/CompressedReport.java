@@ -2,10 +2,10 @@ package io.rdmabench.cli.input;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.rdmabench.cli.output.ReportZip;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.ReportZip;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.ResourceUsage;
-import io.rdmabench.report.text.TextTable;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.Table;
 import io.rdmabench.runner.host.ResourceUsageReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class CensusText {
   private static List<String> lines(ResourceUsage census) {
     var lines =
         new ArrayList<>(
-            new TextTable<>(List.of(ResourceUsage.Kind.values()))
+            new Table<>(List.of(ResourceUsage.Kind.values()))
                 .text(PlainText.escape(census.device()), kind -> "  " + kind.noun() + "s")
                 .number("IN USE", kind -> String.valueOf(census.inUse().count(kind)))
                 .number(
@@ -64,8 +64,8 @@ public final class CensusText {
     return lines;
   }
 
-  private static TextTable<ResourceUsage.Owner> owners(List<ResourceUsage.Owner> owners) {
-    return new TextTable<>(owners)
+  private static Table<ResourceUsage.Owner> owners(List<ResourceUsage.Owner> owners) {
+    return new Table<>(owners)
         .text(
             "OWNER",
             owner ->

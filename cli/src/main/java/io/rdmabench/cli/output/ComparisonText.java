@@ -13,7 +13,7 @@ import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
 import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.report.text.TextTable;
+import io.rdmabench.report.view.Table;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -57,7 +57,7 @@ public final class ComparisonText {
                         LinkedHashMap::new))
                 .values()),
         rows ->
-            new TextTable<>(rows)
+            new Table<>(rows)
                 .text("WORKLOAD", Trend::workload)
                 .number("COMPARED", trend -> String.valueOf(trend.compared()))
                 .text("CHANGE", trend -> trend.median().describe())
@@ -69,7 +69,7 @@ public final class ComparisonText {
                 Figures.number(report.tolerance().latencyPercent())),
         report.slower(),
         rows ->
-            new TextTable<>(rows)
+            new Table<>(rows)
                 .text("WHERE", Slowdown::label)
                 .text("WORST IN", Slowdown::workload)
                 .text("CHANGE", slow -> slow.change().describe())

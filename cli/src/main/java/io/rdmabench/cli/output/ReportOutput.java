@@ -3,20 +3,15 @@ package io.rdmabench.cli.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.ReportCsv;
-import io.rdmabench.report.ReportJunit;
-import io.rdmabench.report.html.ReportHtml;
-import io.rdmabench.report.text.ReportText;
+import io.rdmabench.report.Format;
+import io.rdmabench.report.ReportZip;
 import io.rdmabench.report.view.PlainText;
 import java.io.BufferedOutputStream;
-import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -24,7 +19,6 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +29,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** The flags that say how a report is written and where, and the writing. */
+/** The flags that choose a report's format and file, and the writing of the report. */
 public final class ReportOutput {
   @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
   private @Nullable CommandSpec command;
@@ -43,7 +37,7 @@ public final class ReportOutput {
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      converter = Format.Any.class,
+      converter = FormatConverter.class,
       description =
           "text, json, html, csv, junit, or zip, which holds them all and the runners' logs."
               + " Default: what the name of --output-file ends in, else text.")
@@ -57,7 +51,7 @@ public final class ReportOutput {
               + " .gz is compressed.")
   private @Nullable Path path;
 
-  /** Call it before a long run, whose report would otherwise have nowhere to go. */
+  /** Refuses an output that cannot be written. Call it before a run, so that no report is lost. */
   public void check() {
     Optional<OutputFile> file = file();
     if (file.isEmpty() && format() == Format.ZIP && Terminal.OUT.isAttached()) {
@@ -94,7 +88,7 @@ public final class ReportOutput {
       } else if (format() == Format.ZIP || isGzipped()) {
         write(report, logs, new FileOutputStream(FileDescriptor.out));
       } else {
-        write(format(), report, console.getOut());
+        format().write(report, console.getOut());
       }
     } catch (IOException e) {
       throw new CommandException(
@@ -110,11 +104,11 @@ public final class ReportOutput {
     }
   }
 
-  /** Returns what to tell the user. Standard output may be a terminal or a log, and gets no zip. */
+  /** Prints the report, as JSON in place of a zip, and returns a sentence that says so. */
   private String printInstead(Report report, PrintWriter out) {
     Format format = format() == Format.ZIP ? Format.JSON : format();
     try {
-      write(format, report, out);
+      format.write(report, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -123,7 +117,7 @@ public final class ReportOutput {
         : " It went to standard output instead, as %s.".formatted(format.label());
   }
 
-  /** A file that is standard output under another name must not get the verdict's line too. */
+  /** The output file, unless it is standard output under another name, such as /dev/stdout. */
   private Optional<OutputFile> file() {
     return Optional.ofNullable(path).map(OutputFile::new).filter(file -> !file.isStandardOutput());
   }
@@ -146,33 +140,11 @@ public final class ReportOutput {
     if (format() == Format.ZIP) {
       ReportZip.write(report, logs, bytes);
     } else {
-      write(format(), report, new OutputStreamWriter(bytes, UTF_8));
+      format().write(report, new OutputStreamWriter(bytes, UTF_8));
     }
     if (bytes instanceof GZIPOutputStream gzip) {
       gzip.finish();
     }
     buffered.flush();
-  }
-
-  /** Writes any format that is text, and leaves the writer open. */
-  static void write(Format format, Report report, Writer target) throws IOException {
-    var out = new BufferedWriter(target);
-    switch (format) {
-      case TEXT -> out.append(ReportText.of(report)).append('\n');
-      case JSON -> json(report, out);
-      case HTML -> ReportHtml.write(report, out);
-      case CSV -> ReportCsv.write(report, out);
-      case JUNIT -> ReportJunit.write(report, out);
-      case ZIP -> throw new IllegalArgumentException("a zip is not text");
-    }
-    out.flush();
-  }
-
-  public static void json(Object document, Writer out) throws IOException {
-    Json.MAPPER
-        .writerWithDefaultPrettyPrinter()
-        .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
-        .writeValue(out, document);
-    out.append('\n').flush();
   }
 }

@@ -13,8 +13,6 @@ import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.ComparisonReport;
 import io.rdmabench.cli.output.ComparisonText;
-import io.rdmabench.cli.output.Format;
-import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
@@ -28,6 +26,7 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.workload.Workload;
+import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -120,7 +119,7 @@ public final class CompareCommand extends ClusterCommand {
     }
     var report = ComparisonReport.of(earlier.side(), later.side(), tolerances, found);
     if (format == Format.JSON) {
-      ReportOutput.json(report, out());
+      Format.writeJson(report, out());
     } else {
       ComparisonText.lines(report).forEach(line -> out().println(PlainText.escape(line)));
     }

@@ -6,10 +6,9 @@ import io.rdmabench.cli.cluster.ServerClock;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.doctor.Check;
 import io.rdmabench.cli.doctor.Doctor;
-import io.rdmabench.cli.output.Format;
-import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import java.io.IOException;
 import java.util.List;
@@ -55,7 +54,7 @@ public final class DoctorCommand extends ClusterCommand {
               diagnosis(Phase.Failed, "The cluster is not ready for a benchmark.", checks);
         };
     if (format == Format.JSON) {
-      ReportOutput.json(diagnosis, out());
+      Format.writeJson(diagnosis, out());
     } else {
       for (Check check : checks) {
         out()

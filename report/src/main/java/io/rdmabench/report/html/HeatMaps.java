@@ -35,7 +35,12 @@ import java.util.stream.Stream;
  * @param badPairs on all rails
  */
 record HeatMaps(
-    String test, String note, List<ChartCard> figures, long badPairs, List<Key> keys, Table worst) {
+    String test,
+    String note,
+    List<ChartCard> figures,
+    long badPairs,
+    List<Key> keys,
+    Table<?> worst) {
   /** Beyond this many rows a cell could not be seen, so neighbouring nodes share one. */
   private static final int MAX_BLOCKS = 64;
 
@@ -69,7 +74,7 @@ record HeatMaps(
         figures,
         badIn(standings),
         keys,
-        Standing.sheet(standings, WORST_LISTED));
+        Standing.table(standings, WORST_LISTED));
   }
 
   private static String note(TestView test, Nodes nodes) {

@@ -34,14 +34,14 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
   private static final int MAX_ROWS = 25;
 
   /** A table with its words. One that would be empty is left out, unless its note says why. */
-  record Part(String title, String note, @Nullable Table sheet) {
-    static Stream<Part> of(String title, String note, Table sheet) {
-      return sheet.rows().isEmpty() ? Stream.empty() : Stream.of(new Part(title, note, sheet));
+  record Part(String title, String note, @Nullable Table<?> table) {
+    static Stream<Part> of(String title, String note, Table<?> table) {
+      return table.isEmpty() ? Stream.empty() : Stream.of(new Part(title, note, table));
     }
   }
 
   /** One host in full. */
-  record Node(String name, boolean open, List<Table> sheets) {}
+  record Node(String name, boolean open, List<Table<?>> tables) {}
 
   private record Seen(Endpoint end, Observations observations) {}
 
@@ -90,9 +90,9 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
                             host.node(),
                             hosts.size() == 1,
                             Stream.of(HostTables.ports(host), HostTables.census(host))
-                                .filter(sheet -> !sheet.rows().isEmpty())
+                                .filter(table -> !table.isEmpty())
                                 .toList()))
-                .filter(node -> !node.sheets().isEmpty())
+                .filter(node -> !node.tables().isEmpty())
                 .toList()));
   }
 
@@ -142,12 +142,11 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
     return Part.of(
         "Counters that rose",
         "The largest rise during one measurement." + cut(largest),
-        Table.of(largest.stream().limit(MAX_ROWS).toList())
+        new Table<>(largest.stream().limit(MAX_ROWS).toList())
             .text("Port", Rise::port)
             .text("Counter", Rise::counter)
             .number("Rise", rise -> String.valueOf(rise.count()))
-            .text("Kind", rise -> rise.kind().map(Counter.Kind::name).orElse(""))
-            .build());
+            .text("Kind", rise -> rise.kind().map(Counter.Kind::name).orElse("")));
   }
 
   /** These rise by millions on a healthy fabric, and would crowd out a few errors on a cable. */
@@ -178,12 +177,11 @@ record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
     return Part.of(
         "Kernel lines",
         (unknown + cut(lines)).strip(),
-        Table.of(lines.stream().limit(MAX_ROWS).toList())
+        new Table<>(lines.stream().limit(MAX_ROWS).toList())
             .text("Node", Line::node)
             .text("When", line -> line.duringRun() ? "during the run" : "earlier")
             .number("Times", line -> String.valueOf(line.line().count()))
-            .text("Line", line -> line.line().text())
-            .build());
+            .text("Line", line -> line.line().text()));
   }
 
   private static Stream<Line> linesOf(

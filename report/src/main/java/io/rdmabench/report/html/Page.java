@@ -33,7 +33,7 @@ record Page(
     List<HeatMaps> maps,
     List<StorageSection> storage,
     @Nullable HostSection hosts,
-    @Nullable Table settings,
+    @Nullable Table<?> settings,
     String spec,
     PageAssets assets) {
 
@@ -42,7 +42,7 @@ record Page(
 
   /** A test in full. */
   record Test(
-      String name, String description, String summing, List<ChartCard> figures, Table sheet) {}
+      String name, String description, String summing, List<ChartCard> figures, Table<?> table) {}
 
   static Page of(Report report) throws IOException {
     List<TestView> tests = TestView.of(report);
@@ -124,8 +124,8 @@ record Page(
         lines);
   }
 
-  private static @Nullable Table unlessEmpty(Table sheet) {
-    return sheet.rows().isEmpty() ? null : sheet;
+  private static @Nullable Table<?> unlessEmpty(Table<?> table) {
+    return table.isEmpty() ? null : table;
   }
 
   private static String yaml(BenchmarkSpec spec) throws JsonProcessingException {

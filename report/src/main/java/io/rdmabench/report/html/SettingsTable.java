@@ -17,10 +17,11 @@ final class SettingsTable {
   private SettingsTable() {}
 
   /** A row for each setting and a column for each test. One that varied lists its values. */
-  static Table inForce(List<TestView> tests) {
+  static Table<?> inForce(List<TestView> tests) {
     List<Map<String, Set<String>>> settings = tests.stream().map(SettingsTable::valuesIn).toList();
-    Table.Columns<String> columns =
-        Table.of(settings.stream().flatMap(values -> values.keySet().stream()).distinct().toList())
+    Table<String> columns =
+        new Table<>(
+                settings.stream().flatMap(values -> values.keySet().stream()).distinct().toList())
             .text("Setting", name -> name);
     for (int i = 0; i < tests.size(); i++) {
       Map<String, Set<String>> values = settings.get(i);
@@ -28,7 +29,7 @@ final class SettingsTable {
           tests.get(i).name(),
           name -> values.containsKey(name) ? Words.list(values.get(name)) : "");
     }
-    return columns.build();
+    return columns;
   }
 
   private static Map<String, Set<String>> valuesIn(TestView test) {

@@ -27,7 +27,12 @@ import org.jspecify.annotations.Nullable;
  * @param proof what carried the data, and how that is known
  */
 record StorageSection(
-    String name, String target, List<ChartCard> figures, Table proof, Table layers, Table slowest) {
+    String name,
+    String target,
+    List<ChartCard> figures,
+    Table<?> proof,
+    Table<?> layers,
+    Table<?> slowest) {
   /** Smaller blocks are about operations a second, and say nothing beside a link's ceiling. */
   private static final long LARGE_BLOCK_BYTES = 64 * Sizes.KIB;
 
@@ -129,8 +134,8 @@ record StorageSection(
             ceiling.stream().toList()));
   }
 
-  private static Table proof(List<StorageMeasurement> test) {
-    return Table.of(
+  private static Table<?> proof(List<StorageMeasurement> test) {
+    return new Table<>(
             Groups.by(
                     test.stream(),
                     measured ->
@@ -155,8 +160,7 @@ record StorageSection(
                                 + Words.percent(share)
                                 + " of the data")
                     .orElse("unknown"))
-        .text("The kernel says", alike -> alike.getFirst().proof().kernel().evidence())
-        .build();
+        .text("The kernel says", alike -> alike.getFirst().proof().kernel().evidence());
   }
 
   private static @Nullable Double shareOnRdma(StorageMeasurement measured) {
@@ -166,19 +170,18 @@ record StorageSection(
         : (double) rdmaBytes / measured.figures().bytes();
   }
 
-  private static Table layers(List<List<StorageMeasurement>> profiles) {
-    return Table.of(profiles.stream().flatMap(StorageSection::tiers).toList())
+  private static Table<?> layers(List<List<StorageMeasurement>> profiles) {
+    return new Table<>(profiles.stream().flatMap(StorageSection::tiers).toList())
         .text("Profile", tier -> tier.profile().label())
         .text("Layer", Tier::name)
-        .figure("Gb/s", tier -> tier.median(FioResult::bandwidthGbps))
-        .figure("IOPS", tier -> tier.median(FioResult::iops))
-        .figure("P50 µs", tier -> tier.median(figures -> figures.latencyMicros().p50()))
-        .figure("P99 µs", tier -> tier.median(figures -> figures.latencyMicros().p99()))
-        .figure("Host CPU %", tier -> tier.median(FioResult::cpuPercent))
-        .build();
+        .number("Gb/s", tier -> tier.median(FioResult::bandwidthGbps))
+        .number("IOPS", tier -> tier.median(FioResult::iops))
+        .number("P50 µs", tier -> tier.median(figures -> figures.latencyMicros().p50()))
+        .number("P99 µs", tier -> tier.median(figures -> figures.latencyMicros().p99()))
+        .number("Host CPU %", tier -> tier.median(FioResult::cpuPercent));
   }
 
-  private static Table slowest(List<List<StorageMeasurement>> profiles) {
+  private static Table<?> slowest(List<List<StorageMeasurement>> profiles) {
     record Client(StorageMeasurement measured, double share) {}
     List<Client> clients =
         profiles.stream()
@@ -191,14 +194,13 @@ record StorageSection(
             .sorted(comparingDouble(Client::share))
             .limit(SLOWEST_LISTED)
             .toList();
-    return Table.of(clients)
+    return new Table<>(clients)
         .text("Client", client -> client.measured().node())
         .text("Profile", client -> client.measured().profile().label())
-        .figure("Gb/s", client -> client.measured().figures().bandwidthGbps())
-        .figure("IOPS", client -> client.measured().figures().iops())
-        .figure("P99 µs", client -> client.measured().figures().latencyMicros().p99())
-        .number("Of median", client -> Words.percent(client.share()))
-        .build();
+        .number("Gb/s", client -> client.measured().figures().bandwidthGbps())
+        .number("IOPS", client -> client.measured().figures().iops())
+        .number("P99 µs", client -> client.measured().figures().latencyMicros().p99())
+        .number("Of median", client -> Words.percent(client.share()));
   }
 
   private static <T> Optional<Double> medianOf(

@@ -11,6 +11,7 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -67,8 +68,8 @@ final class HostText {
         .collect(joining(", "));
   }
 
-  private static TextTable<Port> ports(Host host) {
-    return new TextTable<>(
+  private static Table<Port> ports(Host host) {
+    return new Table<>(
             host.ports().stream().sorted(comparing(Port::label, Words.NATURAL_ORDER)).toList())
         .text("PORT", Port::label)
         .text("STATE", PortStates::describe)

@@ -18,6 +18,7 @@ import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,9 +72,9 @@ public final class ReportText {
       body.addAll(table(rows).lines());
     } else {
       test.summing().ifPresent(body::add);
-      body.addAll(TextTable.linesOf(test.overPairs()));
+      body.addAll(test.overPairs().lines());
       body.add("");
-      body.addAll(TextTable.linesOf(test.worstPairs(WORST_PAIRS)));
+      body.addAll(test.worstPairs(WORST_PAIRS).lines());
     }
     return Stream.concat(
             Stream.of("", test.name() + ": " + test.description()),
@@ -94,7 +95,7 @@ public final class ReportText {
             .distinct()
             .count()
         > MAX_PORTS) {
-      return TextTable.linesOf(HostTables.portKinds(report.hosts()));
+      return HostTables.portKinds(report.hosts()).lines();
     }
     Stream<String> links =
         all.stream()
@@ -144,8 +145,8 @@ public final class ReportText {
     return lines;
   }
 
-  private static TextTable<Measurement> table(List<Measurement> rows) {
-    return new TextTable<>(rows)
+  private static Table<Measurement> table(List<Measurement> rows) {
+    return new Table<>(rows)
         .text("PAIR", measured -> measured.pairLabel() + (measured.retest() ? " (retest)" : ""))
         .number("SIZE", measured -> Sizes.format(measured.messageSizeBytes()))
         .number("QPS", measured -> String.valueOf(measured.queuePairs()))
@@ -181,7 +182,7 @@ public final class ReportText {
                     .collect(joining(" ")));
   }
 
-  private static <T> Function<Measurement, String> figure(
+  private static <T> Function<Measurement, @Nullable Object> figure(
       Function<Measurement, @Nullable T> part, ToDoubleFunction<T> value) {
     return measured -> {
       T figures = part.apply(measured);

@@ -8,6 +8,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.AttachedTarget;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,8 +53,8 @@ final class StorageText {
     return lines;
   }
 
-  private static TextTable<StorageMeasurement> table(List<StorageMeasurement> measured) {
-    return new TextTable<>(measured)
+  private static Table<StorageMeasurement> table(List<StorageMeasurement> measured) {
+    return new Table<>(measured)
         .text("CLIENT", StorageMeasurement::node)
         .text("PROFILE", one -> one.profile().label())
         .number("Gb/s", one -> Figures.number(one.figures().bandwidthGbps()))

@@ -68,7 +68,7 @@ public final class HostTables {
   private record Named<T>(String name, T thing) {}
 
   /** Ports that are alike share a row, and the rarest kind comes first. */
-  public static Table portKinds(List<Host> hosts) {
+  public static Table<?> portKinds(List<Host> hosts) {
     return kinds(
         "Ports",
         PORT_TRAITS,
@@ -79,7 +79,7 @@ public final class HostTables {
                         .map(port -> new Named<>(host.node() + "/" + port.label(), port))));
   }
 
-  public static Table machineKinds(List<Host> hosts) {
+  public static Table<?> machineKinds(List<Host> hosts) {
     return kinds(
         "Nodes",
         MACHINE_TRAITS,
@@ -95,8 +95,8 @@ public final class HostTables {
   }
 
   /** Each port of one host. */
-  public static Table ports(Host host) {
-    Table.Columns<Port> columns = Table.of(host.ports()).text("Port", Port::label);
+  public static Table<?> ports(Host host) {
+    Table<Port> columns = new Table<>(host.ports()).text("Port", Port::label);
     Stream.concat(
             PORT_TRAITS.stream(),
             Stream.<Trait<Port>>of(
@@ -107,13 +107,13 @@ public final class HostTables {
                 onLink("PFC", PortLink::pfcPriorities),
                 new Trait<>("Counters above zero", HostTables::counters)))
         .forEach(trait -> columns.text(trait.heading(), trait::of));
-    return columns.build();
+    return columns;
   }
 
   /** What is in use on each device of one host. */
-  public static Table census(Host host) {
-    Table.Columns<ResourceUsage> columns =
-        Table.of(requireNonNullElse(host.census(), List.<ResourceUsage>of()))
+  public static Table<?> census(Host host) {
+    Table<ResourceUsage> columns =
+        new Table<>(requireNonNullElse(host.census(), List.<ResourceUsage>of()))
             .text("Device", ResourceUsage::device);
     for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
       columns.number(
@@ -122,16 +122,13 @@ public final class HostTables {
               census.inUse().count(kind)
                   + (census.limits() == null ? "" : " of " + census.limits().count(kind)));
     }
-    return columns
-        .text(
-            "Held by",
-            census ->
-                census.owners() == null
-                    ? "unknown"
-                    : Words.list(
-                        census.owners().stream().map(ResourceUsage.Owner::label).toList(),
-                        MAX_NAMED))
-        .build();
+    return columns.text(
+        "Held by",
+        census ->
+            census.owners() == null
+                ? "unknown"
+                : Words.list(
+                    census.owners().stream().map(ResourceUsage.Owner::label).toList(), MAX_NAMED));
   }
 
   /** The link's kind and rate. A software device's rate is made up, and so left out. */
@@ -142,18 +139,17 @@ public final class HostTables {
             : " at " + Figures.gbps(port.dataRateGbps()));
   }
 
-  private static <T> Table kinds(String noun, List<Trait<T>> traits, Stream<Named<T>> things) {
+  private static <T> Table<?> kinds(String noun, List<Trait<T>> traits, Stream<Named<T>> things) {
     List<List<Named<T>>> kinds =
         Groups.by(things, named -> traits.stream().map(trait -> trait.of(named.thing())).toList())
             .sorted(comparingInt(List::size))
             .toList();
-    Table.Columns<List<Named<T>>> columns =
-        Table.of(kinds).number(noun, alike -> String.valueOf(alike.size()));
+    Table<List<Named<T>>> columns =
+        new Table<>(kinds).number(noun, alike -> String.valueOf(alike.size()));
     traits.forEach(
         trait -> columns.text(trait.heading(), alike -> trait.of(alike.getFirst().thing())));
-    return columns
-        .text("Which", alike -> Words.list(alike.stream().map(Named::name).toList(), MAX_NAMED))
-        .build();
+    return columns.text(
+        "Which", alike -> Words.list(alike.stream().map(Named::name).toList(), MAX_NAMED));
   }
 
   private static Trait<Port> onBus(String heading, Function<Pci, @Nullable Object> value) {

@@ -83,22 +83,21 @@ public record Standing(
         .toList();
   }
 
-  public static Table sheet(List<Standing> standings, int most) {
-    return Table.of(standings.stream().sorted(WORST_FIRST).limit(most).toList())
+  public static Table<?> table(List<Standing> standings, int most) {
+    return new Table<>(standings.stream().sorted(WORST_FIRST).limit(most).toList())
         .text("Pair", standing -> Result.label(standing.client, standing.server))
         .text("Rail", standing -> standing.client.rail())
         .number("Size", standing -> Sizes.format(standing.workload.messageSizeBytes()))
         .number("QPs", standing -> String.valueOf(standing.workload.queuePairs()))
-        .figure("Gb/s", standing -> standing.workload.timesLatency() ? null : standing.figure)
-        .figure("P50 µs", standing -> standing.workload.timesLatency() ? standing.figure : null)
+        .number("Gb/s", standing -> standing.workload.timesLatency() ? null : standing.figure)
+        .number("P50 µs", standing -> standing.workload.timesLatency() ? standing.figure : null)
         .number(
             "Of median", standing -> standing.figure == null ? "" : Words.percent(standing.ratio))
         .text(
             "Standing",
             standing ->
                 standing.level.words
-                    + (standing.problem == null ? "" : ": " + standing.problem.cause()))
-        .build();
+                    + (standing.problem == null ? "" : ": " + standing.problem.cause()));
   }
 
   /** 1 at the median, and lower the worse. */

@@ -1,64 +1,99 @@
 package io.rdmabench.report.view;
 
+import static java.util.stream.Collectors.joining;
+
 import io.rdmabench.crds.units.Figures;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of text, for a page or a terminal to lay out. */
-public record Table(List<Cell> headings, List<Row> rows) {
-  /** A figure is aligned to the right. */
-  public record Cell(String text, boolean figure) {}
+/**
+ * A table with a row for each item, built column by column. Cells are escaped, and a column that is
+ * empty in every row is left out.
+ */
+public final class Table<T> {
+  private final List<T> items;
 
-  /** One line of the table. */
-  public record Row(List<Cell> cells) {}
+  /** The first cell of each column is its heading. */
+  private final List<List<Cell>> columns = new ArrayList<>();
 
-  public static <T> Columns<T> of(List<T> items) {
-    return new Columns<>(items);
+  /** A numeric cell is aligned to the right. */
+  public record Cell(String text, boolean numeric) {}
+
+  public Table(List<T> items) {
+    this.items = items;
   }
 
-  /** Builds a sheet with a row for each item. A column that is empty in every row is left out. */
-  public static final class Columns<T> {
-    private final List<T> items;
-    private final List<Cell> headings = new ArrayList<>();
-    private final List<List<Cell>> columns = new ArrayList<>();
+  public Table<T> text(String heading, Function<T, @Nullable Object> value) {
+    return column(heading, value, false);
+  }
 
-    private Columns(List<T> items) {
-      this.items = items;
+  /** A column that is aligned to the right. A double is rounded to four digits. */
+  public Table<T> number(String heading, Function<T, @Nullable Object> value) {
+    return column(heading, value, true);
+  }
+
+  public boolean isEmpty() {
+    return items.isEmpty();
+  }
+
+  public List<Cell> headings() {
+    return row(0);
+  }
+
+  public List<List<Cell>> rows() {
+    return IntStream.rangeClosed(1, items.size()).mapToObj(this::row).toList();
+  }
+
+  /**
+   * The table for a terminal. The table libraries draw borders or wrap cells at fixed widths, and
+   * either would break a row for grep and awk.
+   */
+  public List<String> lines() {
+    List<StringBuilder> lines =
+        Stream.generate(StringBuilder::new).limit(items.size() + 1).toList();
+    for (List<Cell> column : columns) {
+      int width = column.stream().mapToInt(cell -> cell.text().length()).max().orElseThrow();
+      for (int row = 0; row < column.size(); row++) {
+        Cell cell = column.get(row);
+        String text = row == 0 ? inCapitals(cell.text()) : cell.text();
+        String padding = " ".repeat(width - text.length());
+        lines.get(row).append(cell.numeric() ? padding + text : text + padding).append("  ");
+      }
     }
+    return lines.stream().map(line -> line.toString().stripTrailing()).toList();
+  }
 
-    public Columns<T> text(String heading, Function<T, String> cell) {
-      return column(heading, cell, false);
-    }
+  private List<Cell> row(int index) {
+    return columns.stream().map(column -> column.get(index)).toList();
+  }
 
-    public Columns<T> number(String heading, Function<T, String> cell) {
-      return column(heading, cell, true);
-    }
-
-    public Columns<T> figure(String heading, Function<T, @Nullable Double> value) {
-      return number(
-          heading, item -> Optional.ofNullable(value.apply(item)).map(Figures::number).orElse(""));
-    }
-
-    public Table build() {
-      return new Table(
-          List.copyOf(headings),
-          IntStream.range(0, items.size())
-              .mapToObj(row -> new Row(columns.stream().map(column -> column.get(row)).toList()))
+  private Table<T> column(String heading, Function<T, @Nullable Object> value, boolean numeric) {
+    List<String> texts = items.stream().map(item -> textOf(value.apply(item))).toList();
+    if (!texts.stream().allMatch(String::isEmpty)) {
+      columns.add(
+          Stream.concat(Stream.of(heading), texts.stream())
+              .map(text -> new Cell(PlainText.escape(text), numeric))
               .toList());
     }
+    return this;
+  }
 
-    private Columns<T> column(String heading, Function<T, String> cell, boolean figure) {
-      List<Cell> cells =
-          items.stream().map(item -> new Cell(PlainText.escape(cell.apply(item)), figure)).toList();
-      if (cells.stream().anyMatch(any -> !any.text().isEmpty())) {
-        headings.add(new Cell(PlainText.escape(heading), figure));
-        columns.add(cells);
-      }
-      return this;
-    }
+  private static String textOf(@Nullable Object value) {
+    return value instanceof Double number ? Figures.number(number) : Objects.toString(value, "");
+  }
+
+  /** Units keep their case, since GB/S would be another unit. */
+  private static String inCapitals(String heading) {
+    return Stream.of(heading.split(" ", -1))
+        .map(
+            word ->
+                word.matches("[A-Z][a-z]+|[a-z]{3,}|QPs") ? word.toUpperCase(Locale.ROOT) : word)
+        .collect(joining(" "));
   }
 }

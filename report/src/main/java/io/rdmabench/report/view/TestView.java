@@ -131,17 +131,17 @@ public final class TestView {
   /**
    * A row for each workload: the median, the lowest and the highest of its pairs, and its marks.
    */
-  public Table overPairs() {
-    return Table.of(workloads)
+  public Table<?> overPairs() {
+    return new Table<>(workloads)
         .number("Size", workload -> Sizes.format(workload.messageSizeBytes()))
         .number("QPs", workload -> String.valueOf(workload.queuePairs()))
         .number(
             workloads.getFirst().isIncast() ? "Targets" : "Pairs",
             workload -> String.valueOf(workload.planned().size()))
         .number("No figure", workload -> unmeasured(workload))
-        .figure("Median Gb/s", over(Result::gbps, Spread::median))
-        .figure("Lowest", over(Result::gbps, Spread::min))
-        .figure("Highest", over(Result::gbps, Spread::max))
+        .number("Median Gb/s", over(Result::gbps, Spread::median))
+        .number("Lowest", over(Result::gbps, Spread::min))
+        .number("Highest", over(Result::gbps, Spread::max))
         .number(
             "Ceiling",
             workload ->
@@ -156,21 +156,20 @@ public final class TestView {
                         .spread(Result::messagesPerSecond)
                         .map(rate -> Figures.messageRate(rate.median()))
                         .orElse(""))
-        .figure("P50 µs", over(result -> result.micros(Latency::p50), Spread::median))
-        .figure("Worst P50", over(result -> result.micros(Latency::p50), Spread::max))
+        .number("P50 µs", over(result -> result.micros(Latency::p50), Spread::median))
+        .number("Worst P50", over(result -> result.micros(Latency::p50), Spread::max))
         .number("P50 limit", workload -> range(workload.valuesOf(Thresholds::maxP50LatencyMicros)))
-        .figure("Mean µs", over(result -> result.micros(Latency::mean), Spread::median))
+        .number("Mean µs", over(result -> result.micros(Latency::mean), Spread::median))
         .number(
             "Mean limit", workload -> range(workload.valuesOf(Thresholds::maxMeanLatencyMicros)))
-        .figure("P99 µs", over(result -> result.micros(Latency::p99), Spread::median))
-        .figure("Worst P99", over(result -> result.micros(Latency::p99), Spread::max))
-        .number("P99 limit", workload -> range(workload.valuesOf(Thresholds::maxP99LatencyMicros)))
-        .build();
+        .number("P99 µs", over(result -> result.micros(Latency::p99), Spread::median))
+        .number("Worst P99", over(result -> result.micros(Latency::p99), Spread::max))
+        .number("P99 limit", workload -> range(workload.valuesOf(Thresholds::maxP99LatencyMicros)));
   }
 
   /** The pairs that fared worst, the worst first. */
-  public Table worstPairs(int most) {
-    return Standing.sheet(Standing.of(this), most);
+  public Table<?> worstPairs(int most) {
+    return Standing.table(Standing.of(this), most);
   }
 
   /** Prints {@code 198.7} or {@code 198.7–397.5}. */
@@ -188,7 +187,7 @@ public final class TestView {
     return count == 0 ? "" : String.valueOf(count);
   }
 
-  private static Function<WorkloadView, @Nullable Double> over(
+  private static Function<WorkloadView, @Nullable Object> over(
       Function<Result, @Nullable Double> figure, Function<Spread, Double> part) {
     return workload -> workload.spread(figure).map(part).orElse(null);
   }

@@ -63,7 +63,7 @@ class PageInBrowserTest {
     assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
 
     browser.all(".tabs button").get(1).click();
-    assertThat(browser.texts(".panel .sheet td").getFirst())
+    assertThat(browser.texts(".panel .table td").getFirst())
         .as("a read flows from the server")
         .endsWith("→ gpu-17/mlx5_3");
     assertThat(browser.texts(".panel:not([hidden])[data-test=read-bw] .chart > svg")).hasSize(8);

@@ -82,7 +82,7 @@ class ReportHtmlTest {
     Document page =
         page(SampleReports.withEvidence(SampleReports.failure(41, PatternSpec.Type.Ring)));
 
-    List<String> rows = page.select("#hosts .part > .sheet tbody tr").eachText();
+    List<String> rows = page.select("#hosts .part > .table tbody tr").eachText();
     assertThat(rows.getFirst())
         .startsWith("1 Active")
         .endsWith("32 GT/s x8, can do 32 GT/s x16 gpu-17/mlx5_3");

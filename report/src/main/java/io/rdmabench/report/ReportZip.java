@@ -1,4 +1,4 @@
-package io.rdmabench.cli.output;
+package io.rdmabench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
@@ -32,12 +32,13 @@ public final class ReportZip {
   private ReportZip() {}
 
   /** Leaves the stream open. */
-  static void write(Report report, List<RunnerLog> logs, OutputStream out) throws IOException {
+  public static void write(Report report, List<RunnerLog> logs, OutputStream out)
+      throws IOException {
     var zip = new ZipOutputStream(out);
     Writer text = new OutputStreamWriter(zip, UTF_8);
     for (Map.Entry<String, Format> entry : REPORTS) {
       zip.putNextEntry(new ZipEntry(entry.getKey()));
-      ReportOutput.write(entry.getValue(), report, text);
+      entry.getValue().write(report, text);
     }
     if (report.benchmark() != null) {
       var resource = new RdmaBenchmark();

@@ -1,0 +1,73 @@
+package io.rdmabench.report;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.html.ReportHtml;
+import io.rdmabench.report.text.ReportText;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.Writer;
+import java.util.List;
+import java.util.Locale;
+
+/** The output formats. */
+public enum Format {
+  TEXT,
+  JSON,
+  HTML,
+  CSV,
+  JUNIT,
+  ZIP;
+
+  /** The formats that every command has. */
+  public static final List<Format> PLAIN = List.of(TEXT, JSON);
+
+  /** The format that a file name's extension stands for. The name must be in lower case. */
+  public static Format ofFileName(String name) {
+    return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
+      case ".json" -> JSON;
+      case ".html", ".htm" -> HTML;
+      case ".csv" -> CSV;
+      case ".xml", ".junit" -> JUNIT;
+      case ".zip" -> ZIP;
+      default -> TEXT;
+    };
+  }
+
+  /** Writes any format but ZIP, and leaves the writer open. The writer must encode UTF-8. */
+  public void write(Report report, Writer target) throws IOException {
+    var out = new BufferedWriter(target);
+    switch (this) {
+      case TEXT -> out.append(ReportText.of(report)).append('\n');
+      case JSON -> writeJson(report, out);
+      case HTML -> ReportHtml.write(report, out);
+      case CSV -> ReportCsv.write(report, out);
+      case JUNIT -> ReportJunit.write(report, out);
+      case ZIP -> throw new IllegalArgumentException("a zip is not text");
+    }
+    out.flush();
+  }
+
+  /** Writes any document as indented JSON, and leaves the writer open. */
+  public static void writeJson(Object document, Writer out) throws IOException {
+    Json.MAPPER
+        .writerWithDefaultPrettyPrinter()
+        .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .writeValue(out, document);
+    out.append('\n').flush();
+  }
+
+  /** A Kubernetes resource in this format, where text means YAML. */
+  public String ofResource(Object resource) {
+    return this == JSON
+        ? Json.MAPPER.valueToTree(resource).toPrettyString() + "\n"
+        : ResourceFile.toYaml(resource);
+  }
+
+  /** The value of {@code -o}. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
