@@ -4,5 +4,20 @@ package io.rdmabench.crds.spec;
 public enum Transport {
   RC,
   UC,
-  UD
+  UD;
+
+  /** Whether the card acknowledges and retransmits, which reads and atomics need. */
+  public boolean reliable() {
+    return this == RC;
+  }
+
+  /** Whether a queue pair has one fixed peer. Otherwise each message is a datagram of one MTU. */
+  public boolean connected() {
+    return this != UD;
+  }
+
+  /** Whether the receiver checks packet sequence numbers, so that messages arrive in order. */
+  public boolean ordered() {
+    return this != UD;
+  }
 }
