@@ -21,54 +21,58 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out a host's storage steps: on its own, or for the layers that need one, with a peer. */
+/**
+ * Executes a host's storage steps, locally or, for the Verbs and ServerDisk layers, with the
+ * server.
+ */
 public final class StorageStepExecutor implements AutoCloseable {
   private final String node;
-  private final ControlConfig credentials;
+  private final ControlConfig config;
   private final StorageClient client;
   private volatile Optional<Running> running = Optional.empty();
   private volatile @Nullable Assignment latest;
 
-  private record Running(StorageStep step, PeerClient caller) {}
+  private record Running(StorageStep step, PeerClient peer) {}
 
-  public StorageStepExecutor(String node, ControlConfig credentials, StorageClient client) {
+  public StorageStepExecutor(String node, ControlConfig config, StorageClient client) {
     this.node = node;
-    this.credentials = credentials;
+    this.config = config;
     this.client = client;
   }
 
   /**
-   * The server measures its own disk, if the step asks for that, which it never does in a cluster.
+   * Runs a step. The server is needed only for the ServerDisk layer, which a cluster never runs.
    */
   public void run(
       StorageStep step, @Nullable ControlAddress server, Consumer<StorageOutcome> outcomes) {
-    var caller = new PeerClient(credentials);
-    running = Optional.of(new Running(step, caller));
+    var peer = new PeerClient(config);
+    running = Optional.of(new Running(step, peer));
     Assignment newest = latest;
     if (newest != null && newest.forbids(step)) {
       return;
     }
     switch (step.layer()) {
       case Rdma, Retest, Tcp -> client.run(step, outcomes);
-      case ServerDisk -> caller.measureDisk(step, requireNonNull(server), outcomes);
+      case ServerDisk -> peer.measureDisk(step, requireNonNull(server), outcomes);
       case Verbs -> {
         Step verbs = requireNonNull(step.verbs());
-        caller.run(
+        peer.run(
             verbs,
             step.verbsWorkloads(),
             true,
             verbs.serverAddress(),
-            outcome -> outcomes.accept(asLayer(step, outcome)));
+            outcome -> outcomes.accept(toStorageOutcome(step, outcome)));
       }
     }
   }
 
   /**
-   * Ends what this newer assignment forbids, and waits for the clean-up. Any thread may call it.
+   * Stops the step if the newer assignment cancels it, and waits for the cleanup. Any thread may
+   * call it.
    */
   public void applyCancellation(Assignment newer) {
     latest = newer;
-    running.filter(now -> newer.forbids(now.step())).ifPresent(now -> now.caller().stop());
+    running.filter(now -> newer.forbids(now.step())).ifPresent(now -> now.peer().stop());
     if (newer.stop() || newer.dropped().contains(node)) {
       client.stop();
     }
@@ -79,7 +83,7 @@ public final class StorageStepExecutor implements AutoCloseable {
     client.close();
   }
 
-  private static StorageOutcome asLayer(StorageStep step, Outcome outcome) {
+  private static StorageOutcome toStorageOutcome(StorageStep step, Outcome outcome) {
     return switch (outcome) {
       case Measurement measured ->
           new StorageOutcome.Verbs(

@@ -3,27 +3,33 @@ package io.rdmabench.runner.storage;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.Optional;
 
-/** An InfiniBand port's counters take in IPoIB, which is TCP to its users and no proof of RDMA. */
+/**
+ * Reads the byte counters of IPoIB interfaces. An InfiniBand port counts their traffic too,
+ * although it is TCP/IP and no proof of RDMA.
+ */
 record IpoibCounters(SystemFiles files) {
   private static final long ARPHRD_INFINIBAND = 32;
   private static final String OWN_INTERFACES = "sys/class/net/";
 
-  /** A pod with a network of its own sees the node's interfaces only through the node's init. */
+  /** A pod with its own network namespace sees the node's interfaces only through PID 1. */
   private static final String NODES_INTERFACES = "proc/1/root/" + OWN_INTERFACES;
 
-  /** What all its interfaces have sent, or received. A bond would count its members' again. */
+  /**
+   * The bytes sent or received by all interfaces. Bonds are skipped, since their members are
+   * counted.
+   */
   long bytes(boolean sent) {
-    String folder = files.list(NODES_INTERFACES).isEmpty() ? OWN_INTERFACES : NODES_INTERFACES;
-    return files.list(folder).stream()
-        .map(folder::concat)
+    String directory = files.list(NODES_INTERFACES).isEmpty() ? OWN_INTERFACES : NODES_INTERFACES;
+    return files.list(directory).stream()
+        .map(directory::concat)
         .filter(
-            wire ->
-                files.count(wire + "/type").equals(Optional.of(ARPHRD_INFINIBAND))
-                    && files.list(wire + "/bonding").isEmpty())
+            netdev ->
+                files.count(netdev + "/type").equals(Optional.of(ARPHRD_INFINIBAND))
+                    && files.list(netdev + "/bonding").isEmpty())
         .mapToLong(
-            wire ->
+            netdev ->
                 files
-                    .count(wire + (sent ? "/statistics/tx_bytes" : "/statistics/rx_bytes"))
+                    .count(netdev + (sent ? "/statistics/tx_bytes" : "/statistics/rx_bytes"))
                     .orElse(0L))
         .sum();
   }

@@ -1,82 +1,73 @@
 package io.rdmabench.runner.storage;
 
+import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.storage.common.CleanupRecord;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
-import io.rdmabench.runner.storage.common.StorageTarget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Removes what tests that died have left, going by their records. Each method returns why anything
- * is still there.
+ * Removes what killed tests left behind, using their cleanup records. Each method returns a message
+ * for each failure.
  */
-public record LeftoverCleaner(StorageEnvironment surroundings) {
+public record LeftoverCleaner(StorageEnvironment environment) {
 
-  /** Those of this run. Its runner may still be dying, or cleaning up itself. */
+  /**
+   * Cleans up after this run. It waits for the runner, which may still be exiting or cleaning up.
+   */
   public List<String> cleanUpRun() {
-    return ofRun()
-        .flatMap(
-            intent -> {
-              var programs =
-                  new CommandRunner(intent.work().stallTimeout().multipliedBy(2), () -> false);
-              var failure = new ArrayList<String>();
-              boolean ended =
-                  programs.waitUntil(
-                      () ->
-                          CleanupRecordFile.lockIfAbandoned(surroundings.stateDirectory(), intent)
-                              .map(
-                                  record -> {
-                                    cleanUp(record).ifPresent(failure::add);
-                                    return true;
-                                  })
-                              .orElseGet(
-                                  () ->
-                                      ofRun()
-                                          .noneMatch(other -> other.name().equals(intent.name()))));
-              return ended
-                  ? failure.stream()
-                  : Stream.of("The runner of %s is still there.".formatted(intent.work().test()));
-            })
-        .toList();
-  }
-
-  /** Those of any run on this test's target, which this test has the means to reach. */
-  List<String> cleanUpTargetOf(StorageWork work) {
-    return CleanupRecordFile.list(surroundings.stateDirectory()).stream()
-        .filter(
-            intent ->
-                intent.work().target().label().equals(work.target().label())
-                    && intent.work().target().kind() == work.target().kind())
-        .flatMap(
-            intent ->
-                CleanupRecordFile.lockIfAbandoned(
-                    surroundings.stateDirectory(), intent.withWork(work))
-                    .stream())
-        .flatMap(record -> cleanUp(record).stream())
-        .toList();
-  }
-
-  private Stream<CleanupRecord> ofRun() {
-    return CleanupRecordFile.list(surroundings.stateDirectory()).stream()
-        .filter(intent -> intent.owner().equals(surroundings.owner()));
-  }
-
-  private Optional<String> cleanUp(CleanupRecordFile record) {
-    try (record) {
-      StorageTarget.of(
-              record,
-              surroundings,
-              new CommandRunner(record.intent().work().stallTimeout(), () -> false))
-          .cleanUpFromRecord();
-      return Optional.empty();
-    } catch (RuntimeException e) {
-      return Optional.of(StorageException.from(e).getMessage());
+    var failures = new ArrayList<String>();
+    for (CleanupRecord record : recordsOfRun().toList()) {
+      var commands = new CommandRunner(record.work().stallTimeout().multipliedBy(2), () -> false);
+      if (!commands.waitUntil(() -> tryCleanUp(record, failures) || isDeleted(record))) {
+        failures.add("The runner of %s is still there.".formatted(record.work().test()));
+      }
     }
+    return failures;
+  }
+
+  /**
+   * Cleans up after any earlier run on this test's target, with this test's volume and credentials.
+   */
+  List<String> cleanUpTargetOf(StorageWork work) {
+    var failures = new ArrayList<String>();
+    for (CleanupRecord record : CleanupRecordFile.list(environment.stateDirectory())) {
+      TargetSpec target = record.work().target();
+      if (target.label().equals(work.target().label()) && target.kind() == work.target().kind()) {
+        tryCleanUp(record.withWork(work), failures);
+      }
+    }
+    return failures;
+  }
+
+  private Stream<CleanupRecord> recordsOfRun() {
+    return CleanupRecordFile.list(environment.stateDirectory()).stream()
+        .filter(record -> record.owner().equals(environment.owner()));
+  }
+
+  private boolean isDeleted(CleanupRecord record) {
+    return recordsOfRun().noneMatch(other -> other.name().equals(record.name()));
+  }
+
+  /** Returns false, and does nothing, unless the record has been abandoned. */
+  private boolean tryCleanUp(CleanupRecord record, List<String> failures) {
+    Optional<CleanupRecordFile> abandoned =
+        CleanupRecordFile.lockIfAbandoned(environment.stateDirectory(), record);
+    if (abandoned.isEmpty()) {
+      return false;
+    }
+    try (CleanupRecordFile recordFile = abandoned.get()) {
+      var commands = new CommandRunner(record.work().stallTimeout(), () -> false);
+      StorageClient.targetOf(recordFile, environment, commands).cleanUpFromRecord();
+    } catch (RuntimeException e) {
+      failures.add(StorageException.from(e).getMessage());
+    }
+    return true;
   }
 }

@@ -2,6 +2,8 @@ package io.rdmabench.runner.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.model.storage.AttachedTarget;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
@@ -9,11 +11,12 @@ import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.block.BlockTarget;
 import io.rdmabench.runner.storage.common.CleanupRecord;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
@@ -22,6 +25,7 @@ import io.rdmabench.runner.storage.common.FioFile;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import io.rdmabench.runner.storage.common.StorageTarget;
+import io.rdmabench.runner.storage.file.FileTarget;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
@@ -29,11 +33,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out this host's storage steps, one at a time. Whatever it attaches is gone when its last
- * step ends, fails or is stopped, and when the JVM is told to exit.
+ * Runs this host's storage steps, one at a time. It detaches the target when the test's last step
+ * ends, fails or is stopped, and when the JVM shuts down.
  */
 public final class StorageClient implements AutoCloseable {
-  private final StorageEnvironment surroundings;
+  private final StorageEnvironment environment;
   private final Consumer<String> log;
   private final BiFunction<CleanupRecordFile, CommandRunner, StorageTarget> targets;
   private final Thread onExit = new Thread(this::stop, "storage clean-up");
@@ -41,35 +45,36 @@ public final class StorageClient implements AutoCloseable {
   private @Nullable Attached attached;
 
   /**
-   * The site is absent until the target is ready.
+   * The target that is attached or being attached.
    *
-   * @param outcomes hears of a clean-up that fails, even one that comes between two steps
+   * @param outcomes receives a failure of the cleanup, even one between two steps
+   * @param file absent until the target is ready
    */
   private record Attached(
       StorageStep step,
       Consumer<StorageOutcome> outcomes,
-      CleanupRecordFile record,
+      CleanupRecordFile recordFile,
       StorageTarget target,
-      CommandRunner programs,
-      @Nullable FioFile site) {}
+      CommandRunner commands,
+      @Nullable FioFile file) {}
 
-  public StorageClient(StorageEnvironment surroundings, Consumer<String> log) {
-    this(surroundings, log, (record, programs) -> StorageTarget.of(record, surroundings, programs));
+  public StorageClient(StorageEnvironment environment, Consumer<String> log) {
+    this(environment, log, (recordFile, commands) -> targetOf(recordFile, environment, commands));
   }
 
   StorageClient(
-      StorageEnvironment surroundings,
+      StorageEnvironment environment,
       Consumer<String> log,
       BiFunction<CleanupRecordFile, CommandRunner, StorageTarget> targets) {
     this.targets = targets;
-    this.surroundings = surroundings;
+    this.environment = environment;
     this.log = log;
     Runtime.getRuntime().addShutdownHook(onExit);
   }
 
-  /** After a failure, the rest of that test's steps on this host do nothing. */
+  /** Runs one step. After a failure, the test's remaining steps on this host do nothing. */
   public synchronized void run(StorageStep step, Consumer<StorageOutcome> outcomes) {
-    boolean stays = false;
+    boolean staysAttached = false;
     try {
       if (step.attaches() && !stopped) {
         attach(step, outcomes);
@@ -79,21 +84,20 @@ public final class StorageClient implements AutoCloseable {
           outcomes.accept(measure(step, attached, profile));
         }
       }
-      stays = !step.detaches();
+      staysAttached = !step.detaches();
     } catch (CancellationException e) {
       log.accept("%s was stopped.".formatted(step.work().test()));
     } catch (RuntimeException e) {
       outcomes.accept(StorageException.from(e).toOutcome(step));
     } finally {
-      if (!stays) {
+      if (!staysAttached) {
         detach();
       }
     }
   }
 
   /**
-   * Ends the step that is running, and all later ones, and waits for the clean-up. Any thread may
-   * call it.
+   * Stops the current step and all later ones, and waits for the cleanup. Any thread may call it.
    */
   public void stop() {
     stopped = true;
@@ -112,40 +116,46 @@ public final class StorageClient implements AutoCloseable {
     }
   }
 
+  static StorageTarget targetOf(
+      CleanupRecordFile recordFile, StorageEnvironment environment, CommandRunner commands) {
+    return recordFile.record().work().target() instanceof TargetSpec.Block block
+        ? BlockTarget.of(block, recordFile, environment, commands)
+        : new FileTarget(recordFile, environment, commands);
+  }
+
   private void attach(StorageStep step, Consumer<StorageOutcome> outcomes) {
     StorageWork work =
         step.layer() == StorageLayer.ServerDisk ? step.work().onServerDisk() : step.work();
-    var programs = new CommandRunner(work.stallTimeout(), () -> stopped);
-    new LeftoverCleaner(surroundings)
+    var commands = new CommandRunner(work.stallTimeout(), () -> stopped);
+    new LeftoverCleaner(environment)
         .cleanUpTargetOf(work)
-        .forEach(why -> outcomes.accept(leftBehind(work, why).toOutcome(step)));
-    CleanupRecordFile record =
+        .forEach(reason -> outcomes.accept(leftBehind(work, reason).toOutcome(step)));
+    CleanupRecordFile recordFile =
         CleanupRecordFile.create(
-            surroundings.stateDirectory(),
-            CleanupRecord.of(surroundings.owner(), work, step.layer() != StorageLayer.Tcp));
-    StorageTarget target = targets.apply(record, programs);
-    attached = new Attached(step, outcomes, record, target, programs, null);
-    FioFile site = target.attach(step.clientsAtOnce());
-    attached = new Attached(step, outcomes, record, target, programs, site);
+            environment.stateDirectory(),
+            CleanupRecord.of(environment.owner(), work, step.layer() != StorageLayer.Tcp));
+    StorageTarget target = targets.apply(recordFile, commands);
+    attached = new Attached(step, outcomes, recordFile, target, commands, null);
+    FioFile file = target.attach(step.clientsAtOnce());
+    attached = new Attached(step, outcomes, recordFile, target, commands, file);
   }
 
   private static StorageOutcome measure(StorageStep step, Attached attached, FioProfile profile) {
-    FioFile site = requireNonNull(attached.site());
-    StorageWork work = attached.record().intent().work();
+    FioFile file = requireNonNull(attached.file());
+    StorageWork work = attached.recordFile().record().work();
     attached.target().beforeProfile();
     if (profile.writes()) {
-      attached.target().beforeWriting(site);
+      attached.target().beforeWriting(file);
     }
-    var meter = new TrafficCounters(SystemFiles.LIVE, profile, site.transport().get());
+    var counters = new TrafficCounters(SystemFiles.LIVE, profile, file.transport().get());
     FioResult figures;
     try {
-      figures = meter.withCpu(new Fio(attached.programs(), work, site).measure(profile));
+      figures = counters.withCpu(new Fio(attached.commands(), work, file).measure(profile));
     } catch (StorageException e) {
-      throw e.withObservations(observations(step, meter, 0));
+      throw e.withObservations(observations(step, counters, 0));
     }
-    RdmaProof proof = meter.proof(site.transport().get(), figures);
-    if (step.layer() == StorageLayer.Tcp
-        && proof.kernel().transport() != StorageTransport.TransportType.Tcp) {
+    RdmaProof proof = counters.proof(file.transport().get(), figures);
+    if (step.layer() == StorageLayer.Tcp && proof.kernel().transport() != TransportType.Tcp) {
       throw StorageException.setup(
           "The kernel used a connection that this host has already, and not TCP. "
               + proof.kernel().evidence(),
@@ -156,48 +166,48 @@ public final class StorageClient implements AutoCloseable {
         step.node(),
         step.layer(),
         new AttachedTarget(
-            work.target().kind(), work.target().label(), site.sizeBytes(), site.wwid()),
+            work.target().kind(), work.target().label(), file.sizeBytes(), file.wwid()),
         profile,
         step.clientsAtOnce(),
         figures,
         proof,
-        observations(step, meter, figures.seconds()));
+        observations(step, counters, figures.seconds()));
   }
 
   private static List<HostObservations> observations(
-      StorageStep step, TrafficCounters meter, double seconds) {
+      StorageStep step, TrafficCounters counters, double seconds) {
     return step.layer().isOverRdma()
         ? List.of(
             new HostObservations(
                 step.node(),
                 seconds,
-                meter.counterDeltas(),
+                counters.counterDeltas(),
                 KernelLog.newLines().orElse(List.of())))
         : List.of();
   }
 
-  /** What cannot be removed stays on record, for the next test of that target. */
+  /** Detaches the target. If that fails, its record is kept for the next test of that target. */
   private void detach() {
     Attached ending = attached;
     attached = null;
     if (ending == null) {
       return;
     }
-    try (var _ = ending.record()) {
+    try (var _ = ending.recordFile()) {
       ending.target().detach();
     } catch (RuntimeException e) {
-      String why = StorageException.from(e).getMessage();
+      String reason = StorageException.from(e).getMessage();
       ending
           .outcomes()
-          .accept(leftBehind(ending.record().intent().work(), why).toOutcome(ending.step()));
+          .accept(leftBehind(ending.recordFile().record().work(), reason).toOutcome(ending.step()));
     }
   }
 
-  private StorageException leftBehind(StorageWork work, String why) {
+  private StorageException leftBehind(StorageWork work, String reason) {
     return new StorageException(
-        StorageOutcome.Cause.StorageLeftBehind,
-        "Something of ours may be left on %s. %s".formatted(work.target().label(), why),
+        Cause.StorageLeftBehind,
+        "Something of ours may be left on %s. %s".formatted(work.target().label(), reason),
         "Once nothing uses it and its server answers, run this test on this host again. That removes it first, going by the record in %s."
-            .formatted(surroundings.stateDirectory()));
+            .formatted(environment.stateDirectory()));
   }
 }

@@ -1,6 +1,6 @@
 /**
- * Attaches storage targets, runs fio on them, reads what carried the traffic, and leaves nothing
- * behind.
+ * Runs a host's storage steps: attaches the target, runs fio while counting RDMA traffic, and
+ * cleans up.
  */
 @NullMarked
 package io.rdmabench.runner.storage;

@@ -3,10 +3,12 @@ package io.rdmabench.runner.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.FioFile;
@@ -36,7 +38,7 @@ class StorageClientTest {
         new StorageClient(
             new StorageEnvironment("run", records, records, (_, _) -> Optional.empty()),
             _ -> {},
-            (_, _) -> new Stuck())) {
+            (_, _) -> new FailingTarget())) {
       client.run(
           new StorageStep(
               "n0", work, StorageLayer.Rdma, List.of(), 2, true, false, null, List.of()),
@@ -50,13 +52,13 @@ class StorageClientTest {
         .isInstanceOfSatisfying(
             StorageOutcome.Failure.class,
             failure -> {
-              assertThat(failure.cause()).isEqualTo(StorageOutcome.Cause.StorageLeftBehind);
+              assertThat(failure.cause()).isEqualTo(Cause.StorageLeftBehind);
               assertThat(failure.message()).contains("The server is gone.");
             });
     assertThat(CleanupRecordFile.list(records)).hasSize(1);
   }
 
-  private static final class Stuck implements StorageTarget {
+  private static final class FailingTarget implements StorageTarget {
     @Override
     public FioFile attach(int clientsAtOnce) {
       return new FioFile(
@@ -64,17 +66,12 @@ class StorageClientTest {
           "data",
           1,
           null,
-          () -> new StorageTransport("nfs", StorageTransport.TransportType.Rdma, ""));
+          () -> new StorageTransport("nfs", TransportType.Rdma, ""));
     }
 
     @Override
     public void detach() {
       throw StorageException.setup("The server is gone.", "");
-    }
-
-    @Override
-    public void cleanUpFromRecord() {
-      detach();
     }
   }
 }

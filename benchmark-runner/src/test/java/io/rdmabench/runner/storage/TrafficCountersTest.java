@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
-import io.rdmabench.model.storage.HostObservations;
-import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.storage.HostObservations.PortCounterDeltas;
+import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.runner.host.system.FakeSysfs;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
@@ -23,11 +25,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TrafficCountersTest {
   private static final StorageTransport KERNEL =
-      new StorageTransport("nfs4", StorageTransport.TransportType.Rdma, "");
+      new StorageTransport("nfs4", TransportType.Rdma, "");
 
   @TempDir Path root;
 
-  private TrafficCounters meter() {
+  private TrafficCounters counters() {
     return new TrafficCounters(
         new SystemFiles(root),
         new FioProfile(
@@ -44,48 +46,63 @@ class TrafficCountersTest {
   }
 
   @Test
-  void onlyThePortThatCarriedTheDataHasItsRisesKept() throws IOException {
+  void keepsCounterDeltasOnlyOfThePortThatCarriedTheData() throws IOException {
     count("mlx5_0", 0, 12);
     count("mlx5_1", 0, 0);
-    TrafficCounters meter = meter();
+    TrafficCounters counters = counters();
     count("mlx5_0", 1_000_000, 13);
     count("mlx5_1", 100, 5);
 
-    assertThat(meter.counterDeltas())
-        .map(HostObservations.PortCounterDeltas::device, port -> port.counters().events())
+    assertThat(counters.counterDeltas())
+        .map(PortCounterDeltas::device, port -> port.counters().events())
         .containsExactly(tuple("mlx5_0", Map.of("link_downed", 1L)));
+  }
+
+  @Test
+  void aPortWithoutByteCountersCountsEachPacketAsAFullMtu() throws IOException {
+    String hwCounters = "sys/class/infiniband/rxe0/ports/1/hw_counters/";
+    var tree =
+        new FakeSysfs(root).with(hwCounters + "sent_pkts", "0").with(hwCounters + "rcvd_pkts", "5");
+    TrafficCounters counters = counters();
+    tree.with(hwCounters + "sent_pkts", "7").with(hwCounters + "rcvd_pkts", "105");
+
+    RdmaProof proof = counters.proof(KERNEL, new FioResult(400_000, 1, 1, 1, null, null));
+
+    assertThat(proof.fromPackets()).isTrue();
+    assertThat(proof.rdmaBytes()).isEqualTo(409_600);
+    assertThat(proof.ports()).containsExactly(new RdmaProof.PortBytes("rxe0", 1, 409_600));
   }
 
   @Test
   void aFlapBetweenTwoProfilesCountsOnce() throws IOException {
     count("mlx5_0", 0, 12);
-    TrafficCounters first = meter();
+    TrafficCounters first = counters();
     count("mlx5_0", 1_000_000, 12);
     assertThat(first.counterDeltas().getFirst().counters().events()).isEmpty();
 
     count("mlx5_0", 1_000_100, 13);
-    TrafficCounters second = meter();
+    TrafficCounters second = counters();
     count("mlx5_0", 2_000_100, 13);
-    Counters risen = second.counterDeltas().getFirst().counters();
-    assertThat(risen.events()).isEqualTo(Map.of("link_downed", 1L));
-    assertThat(risen.bytes().received()).isEqualTo(4_000_000);
+    Counters deltas = second.counterDeltas().getFirst().counters();
+    assertThat(deltas.events()).isEqualTo(Map.of("link_downed", 1L));
+    assertThat(deltas.bytes().received()).isEqualTo(4_000_000);
 
-    TrafficCounters third = meter();
+    TrafficCounters third = counters();
     count("mlx5_0", 3_000_000, 13);
     assertThat(third.counterDeltas().getFirst().counters().events()).isEmpty();
   }
 
   @Test
-  void aWordOfTheKernelsThatIsNotConclusiveAlwaysHasAnIdleReading() throws IOException {
+  void anInconclusiveTransportAlwaysHasAnIdleReading() throws IOException {
     count("mlx5_0", 0, 0);
-    TrafficCounters meter = meter();
-    var lustre = new StorageTransport("lustre", StorageTransport.TransportType.Rdma, "");
+    TrafficCounters counters = counters();
+    var lustre = new StorageTransport("lustre", TransportType.Rdma, "");
     var figures = new FioResult(1, 1, 1, 1, null, null);
-    // So that the meter's pause ends at once.
+    // Ends the pause for the idle reading at once.
     LockSupport.unpark(Thread.currentThread());
 
-    assertThat(meter.proof(lustre, figures).idleBytesPerSecond()).isZero();
-    assertThat(meter.proof(KERNEL, figures).idleBytesPerSecond()).isNull();
+    assertThat(counters.proof(lustre, figures).idleBytesPerSecond()).isZero();
+    assertThat(counters.proof(KERNEL, figures).idleBytesPerSecond()).isNull();
   }
 
   @ParameterizedTest
@@ -99,13 +116,13 @@ class TrafficCountersTest {
             .with(interfaces + "bond0/type", "32")
             .with(interfaces + "bond0/bonding/slaves", "ib0")
             .with(interfaces + "eth0/type", "1");
-    TrafficCounters meter = meter();
+    TrafficCounters counters = counters();
     count("mlx5_0", 1_000_000, 0);
-    for (String wire : List.of("ib0", "bond0", "eth0")) {
-      tree.with(interfaces + wire + "/statistics/rx_bytes", "3900500");
+    for (String netdev : List.of("ib0", "bond0", "eth0")) {
+      tree.with(interfaces + netdev + "/statistics/rx_bytes", "3900500");
     }
 
-    assertThat(meter.proof(KERNEL, new FioResult(3_800_000, 1, 1, 1, null, null)).rdmaBytes())
+    assertThat(counters.proof(KERNEL, new FioResult(3_800_000, 1, 1, 1, null, null)).rdmaBytes())
         .isEqualTo(100_000);
   }
 }

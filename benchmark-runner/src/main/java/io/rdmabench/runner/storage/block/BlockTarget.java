@@ -5,9 +5,12 @@ import static java.util.function.Predicate.not;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.storage.FioProfile;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.FioFile;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
@@ -20,34 +23,38 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * A remote disk. It is written to only if the resource names it, nothing on this host uses it, and
- * it holds nothing that we can recognise.
+ * An NVMe-oF namespace or an iSCSI logical unit. It is written to only if the spec names its WWID,
+ * nothing on this host uses it, and blkid finds no signature on it.
  */
 public record BlockTarget(
     StorageWork work,
     TargetSpec.Block spec,
-    Initiator session,
+    Initiator initiator,
     Disks disks,
     UdevIgnoreRule udev,
-    CommandRunner programs,
+    CommandRunner commands,
     Consumer<Duration> sleeper)
     implements StorageTarget {
 
-  /** What blkid ends with when it has found no signature. */
-  private static final int NOTHING_FOUND = 2;
-
-  /** Programs such as lvs and smartctl open every disk for a moment. A use outlasts these looks. */
-  private static final int LOOKS = 10;
-
-  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(500);
+  /** blkid's exit code when it finds no signature. */
+  private static final int BLKID_NOTHING_FOUND = 2;
 
   /**
-   * A host's connection to a remote disk. One that was there before is used as it is, and left
-   * alone.
+   * Programs such as lvs and smartctl open every disk briefly, so a disk counts as in use only if
+   * every attempt finds it so.
+   */
+  private static final int MAX_ATTEMPTS = 10;
+
+  private static final Duration RETRY_INTERVAL = Duration.ofMillis(500);
+
+  /**
+   * The host's connection to the target. An existing connection is used as it is, and is never
+   * ended.
    */
   interface Initiator {
     void connect();
@@ -55,23 +62,46 @@ public record BlockTarget(
     /** The disk's name in /sys/block, once the kernel has found it. */
     Optional<String> disk();
 
-    /** The disks that would go with the connection, if we made it. */
-    List<String> disksOfOurs();
+    /** The disks of the connection if the test created it, and otherwise none. */
+    List<String> ownDisks();
 
-    /** Ends the connection if we made it, and removes its udev rule and its record. */
+    /** Ends the connection if the test created it, and deletes its udev rule and cleanup record. */
     void disconnect();
+  }
+
+  public static BlockTarget of(
+      TargetSpec.Block spec,
+      CleanupRecordFile recordFile,
+      StorageEnvironment environment,
+      CommandRunner commands) {
+    var udev = new UdevIgnoreRule(recordFile.record().name(), environment, commands);
+    Initiator initiator =
+        switch (spec) {
+          case TargetSpec.Nvme nvme ->
+              new NvmeInitiator(nvme, SystemFiles.LIVE, recordFile, udev, environment, commands);
+          case TargetSpec.Iser iser ->
+              new IscsiInitiator(iser, recordFile, udev, environment, commands);
+        };
+    return new BlockTarget(
+        recordFile.record().work(),
+        spec,
+        initiator,
+        Disks.of(environment),
+        udev,
+        commands,
+        time -> LockSupport.parkNanos(time.toNanos()));
   }
 
   @Override
   public FioFile attach(int clientsAtOnce) {
-    session.connect();
-    if (!programs.waitUntil(() -> session.disk().filter(this::isReady).isPresent())) {
+    initiator.connect();
+    if (!commands.waitUntil(() -> initiator.disk().filter(this::isReady).isPresent())) {
       throw StorageException.setup(
           "%s shows this host no such disk.".formatted(spec.label()),
           "Check namespaceId or lun, and that the server offers it to this host.");
     }
-    holdOurDisks();
-    String disk = session.disk().orElseThrow();
+    holdOwnDisks();
+    String disk = initiator.disk().orElseThrow();
     if (work.profiles().stream().anyMatch(FioProfile::writes)) {
       checkMayOverwrite(disk);
     }
@@ -83,35 +113,34 @@ public record BlockTarget(
         () -> new DiskTransports(disks.files()).of(disk));
   }
 
-  /** The server may have added a disk meanwhile. */
+  /** Holds any disk that the server has added since the last profile. */
   @Override
   public void beforeProfile() {
-    holdOurDisks();
+    holdOwnDisks();
   }
 
-  /** Meanwhile another host may have formatted it, or its name may have gone to another disk. */
+  /**
+   * Checks again, since another host may have formatted the disk, or its name may now be that of
+   * another.
+   */
   @Override
-  public void beforeWriting(FioFile site) {
-    checkMayOverwrite(site.name());
+  public void beforeWriting(FioFile file) {
+    checkMayOverwrite(file.name());
   }
 
-  /** Someone may have found our connection and built on it, as a CSI driver would. */
+  /**
+   * Disconnects, unless something such as a CSI driver has started to use a disk of the connection.
+   */
   @Override
   public void detach() {
     try (var _ = disks.exclusive()) {
-      useOf(session::disksOfOurs, programs.uncancellable())
-          .ifPresent(
-              use -> {
-                throw StorageException.setup(
-                    "Our connection was left open, since %s.".formatted(use), "");
-              });
-      session.disconnect();
+      Optional<String> use = findUse(initiator::ownDisks, commands.uncancellable());
+      if (use.isPresent()) {
+        throw StorageException.cleanup(
+            "Our connection was left open, since %s.".formatted(use.get()));
+      }
+      initiator.disconnect();
     }
-  }
-
-  @Override
-  public void cleanUpFromRecord() {
-    detach();
   }
 
   private boolean isReady(String disk) {
@@ -119,40 +148,41 @@ public record BlockTarget(
   }
 
   /**
-   * Against what udev does not start, such as multipathd or someone's vgchange. The kernel finds a
-   * connection's disks one by one, so this goes on until a look finds no more.
+   * Opens the connection's disks with O_EXCL, which keeps out what the udev rule does not, such as
+   * multipathd or a manual vgchange. The kernel finds the disks one by one, so this repeats until
+   * no new one appears.
    */
-  private void holdOurDisks() {
+  private void holdOwnDisks() {
     int refusals = 0;
     for (List<String> unheld = unheldDisks(); !unheld.isEmpty(); unheld = unheldDisks()) {
-      List<String> busy = holdOrFindBusy(unheld);
+      List<String> busy = holdAndListBusy(unheld);
       if (unheld.stream().anyMatch(disks.exclusive()::holds)) {
         udev.settle();
       } else if (busy.isEmpty()) {
-        // Nobody can open the rest.
+        // The remaining disks cannot be opened by anyone.
         return;
-      } else if (++refusals == LOOKS) {
+      } else if (++refusals == MAX_ATTEMPTS) {
         throw StorageException.setup(
             "%s is not measured, since something on this host has taken %s, a disk of our new connection."
                 .formatted(spec.label(), busy.getFirst()),
             "Release that disk, and keep programs such as multipathd from it. Or connect the target"
                 + " yourself, and the connection is measured as it is.");
       }
-      sleeper.accept(BETWEEN_LOOKS);
+      sleeper.accept(RETRY_INTERVAL);
     }
   }
 
   private List<String> unheldDisks() {
-    return session.disksOfOurs().stream().filter(not(disks.exclusive()::holds)).toList();
+    return initiator.ownDisks().stream().filter(not(disks.exclusive()::holds)).toList();
   }
 
-  private List<String> holdOrFindBusy(List<String> names) {
-    return programs.call(
+  private List<String> holdAndListBusy(List<String> names) {
+    return commands.call(
         "Opening the disks of " + spec.label(),
         () -> names.stream().filter(not(disks.exclusive()::hold)).toList());
   }
 
-  private void checkIsNamed(String disk) {
+  private void checkWwid(String disk) {
     Optional<String> wwid = disks.wwidOf(disk);
     String named = Optional.ofNullable(spec.overwrite()).map(TargetSpec.Overwrite::wwid).orElse("");
     if (!wwid.equals(Optional.of(named))) {
@@ -164,71 +194,71 @@ public record BlockTarget(
   }
 
   private void checkMayOverwrite(String disk) {
-    checkIsNamed(disk);
-    useOf(() -> disks.withOtherPaths(disk), programs)
-        .or(
-            () ->
-                disks.exclusive().holds(disk)
-                    ? Optional.empty()
-                    : Optional.of(disk + " could not be opened"))
-        .ifPresent(
-            use -> {
-              throw refusal(use, "Use a device that nothing else does, or remove overwrite.");
-            });
-    // Its name may have gone to another disk while we waited for it.
-    checkIsNamed(disk);
+    checkWwid(disk);
+    Optional<String> use = findUse(() -> disks.withOtherPaths(disk), commands);
+    if (use.isPresent() || !disks.exclusive().holds(disk)) {
+      throw refusal(
+          use.orElse(disk + " could not be opened"),
+          "Use a device that nothing else does, or remove overwrite.");
+    }
+    // The name may have been given to another disk during the wait.
+    checkWwid(disk);
     checkBlank(disks.devices().resolve(disk));
   }
 
-  /** From here on we hold them, so that no mount or volume comes between the look and the deed. */
-  private Optional<String> useOf(Supplier<List<String>> names, CommandRunner using) {
+  /**
+   * Describes a lasting use of any of these disks. It also holds them, so that nothing can mount or
+   * claim one between this check and the write or disconnect.
+   */
+  private Optional<String> findUse(Supplier<List<String>> names, CommandRunner runner) {
     if (names.get().isEmpty()) {
       return Optional.empty();
     }
     udev.settle();
-    for (int look = 1; ; look++) {
+    for (int attempt = 1; ; attempt++) {
       Optional<String> use =
-          using.call(
+          runner.call(
               "Looking for users of " + spec.label(),
               () ->
                   names.get().stream()
-                      .flatMap(disk -> disks.holdOrFindUse(disk).stream())
+                      .flatMap(disk -> disks.holdAndFindUse(disk).stream())
                       .findFirst());
-      if (use.isEmpty() || look == LOOKS) {
+      if (use.isEmpty() || attempt == MAX_ATTEMPTS) {
         return use;
       }
-      sleeper.accept(BETWEEN_LOOKS);
+      sleeper.accept(RETRY_INTERVAL);
     }
   }
 
   private void checkBlank(Path device) {
-    // dd drops what this host has cached of it, which another host's writes do not change. blkid
-    // ends the same way on a device that it cannot read as on a blank one.
-    CommandRunner.CommandResult probed =
-        programs.shell(
+    // dd drops this host's page cache, which would hide another host's writes. head checks
+    // that the device can be read, because blkid exits alike for an unreadable and a blank
+    // one.
+    CommandResult probed =
+        commands.shell(
             "Looking for data on " + spec.label(),
             "dd if=\"$1\" iflag=nocache count=0 status=none && head -c 1048576 \"$1\" >/dev/null"
                 + " && blkid -p \"$1\"",
             device);
-    if (probed.exitCode() != NOTHING_FOUND || !probed.output().isBlank()) {
+    if (probed.exitCode() != BLKID_NOTHING_FOUND || !probed.output().isBlank()) {
       throw refusal(
           probed.failed()
-              ? "it cannot be shown to be blank: " + probed.said().replaceFirst("\\.$", "")
+              ? "it cannot be shown to be blank: " + probed.summary().replaceFirst("\\.$", "")
               : "it holds " + probed.output().replaceFirst("^\\S+ ", "").strip(),
           "Remove overwrite to read it only. If its data is truly not needed, erase it yourself"
               + " with wipefs.");
     }
   }
 
-  private StorageException refusal(String why, String remedy) {
+  private StorageException refusal(String reason, String remedy) {
     return new StorageException(
-        StorageOutcome.Cause.OverwriteRefused,
-        "%s is not written to: %s.".formatted(spec.label(), why),
+        Cause.OverwriteRefused,
+        "%s is not written to: %s.".formatted(spec.label(), reason),
         remedy);
   }
 
-  /** The kernel takes addresses alone. */
-  static String addressOf(String server) {
+  /** Resolves a host name, since the kernel accepts only IP addresses. */
+  static String resolve(String server) {
     try {
       return IpAddress.text(InetAddress.getByName(server).getAddress());
     } catch (UnknownHostException e) {
@@ -239,26 +269,26 @@ public record BlockTarget(
   }
 
   /**
-   * Loads the module of a transport. The packages are those of NVIDIA's OFED, which replaces the
-   * kernel's own.
+   * Loads a transport's kernel module. The packages provide it under NVIDIA's OFED, which replaces
+   * the kernel's own.
    */
-  static void load(
+  static void loadModule(
       String module,
       String packages,
       boolean overRdma,
-      StorageEnvironment surroundings,
-      CommandRunner programs) {
-    CommandRunner.CommandResult loaded =
-        programs.run("Loading " + module, surroundings.onNode("modprobe", module));
+      StorageEnvironment environment,
+      CommandRunner commands) {
+    CommandResult loaded =
+        commands.run("Loading " + module, environment.onNode("modprobe", module));
     if (loaded.failed()) {
       throw overRdma && !loaded.mentions("not permitted")
           ? new StorageException(
-              StorageOutcome.Cause.RdmaModuleMissing,
-              "This host's kernel cannot load %s. %s".formatted(module, loaded.said()),
+              Cause.RdmaModuleMissing,
+              "This host's kernel cannot load %s. %s".formatted(module, loaded.summary()),
               "With NVIDIA's OFED or DOCA, install %s. Otherwise install the kernel's extra modules, such as linux-modules-extra."
                   .formatted(packages))
           : StorageException.setup(
-              "%s cannot be loaded. %s".formatted(module, loaded.said()),
+              "%s cannot be loaded. %s".formatted(module, loaded.summary()),
               "Run as root, on a kernel that has it.");
     }
   }

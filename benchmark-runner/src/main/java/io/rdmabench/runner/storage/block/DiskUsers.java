@@ -16,11 +16,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Tells who on a node uses a disk. It may wait on other storage, such as that under a loop device.
+ * Finds what uses a disk on a node. It may block on other storage, such as a loop device's backing
+ * file.
  *
- * @param node the node's own root, which a pod's is not
- * @param deviceUnderLoop gives the number of the device that a loop device lies over
- * @param blockDeviceAt gives the number of the block device that a path leads to
+ * @param node the node's root file system, which differs from a pod's
+ * @param deviceUnderLoop gives the number of a loop device's backing device
+ * @param blockDeviceAt gives the number of the block device at a path
  */
 record DiskUsers(
     SystemFiles files,
@@ -30,11 +31,11 @@ record DiskUsers(
   private static final int FILE_TYPE_BITS = 0xf000;
   private static final int BLOCK_DEVICE_TYPE = 0x6000;
 
-  /** They open every disk to look at it. What they build on one is among its holders. */
-  private static final Set<String> ONLOOKERS =
+  /** These open every disk to probe it. Anything that they create on one appears in its holders. */
+  private static final Set<String> DISK_PROBERS =
       Set.of("systemd-udevd", "(udev-worker)", "multipathd");
 
-  /** One use of the disk or of a partition of it, in words. */
+  /** Describes one use of the disk or of its partitions, if there is any. */
   Optional<String> of(String disk) {
     List<String> names =
         Stream.concat(
@@ -55,10 +56,10 @@ record DiskUsers(
             .map(line -> line.split(" ", 4)[2])
             .collect(toSet());
     return names.stream()
-        .flatMap(name -> useOf(name, mounted).stream())
+        .flatMap(name -> findUse(name, mounted).stream())
         .findFirst()
-        .or(() -> loopOver(byNumber))
-        .or(() -> programOn(byNumber));
+        .or(() -> findLoopDevice(byNumber))
+        .or(() -> findProcess(byNumber));
   }
 
   static Optional<Long> numberOfBlockDevice(Path path) {
@@ -74,29 +75,34 @@ record DiskUsers(
     }
   }
 
-  private Optional<String> useOf(String name, Set<String> mounted) {
-    String folder = "sys/class/block/" + name;
-    if (files.text(folder + "/dev").filter(mounted::contains).isPresent()
+  private Optional<String> findUse(String name, Set<String> mounted) {
+    String directory = "sys/class/block/" + name;
+    if (files.text(directory + "/dev").filter(mounted::contains).isPresent()
         || hasFileSystemOpen(name)) {
       return Optional.of(name + " is mounted");
     } else if (files.field("proc/swaps", "/dev/" + name + " ").isPresent()) {
       return Optional.of(name + " is swap space");
     }
-    return files.list(folder + "/holders").stream()
+    return files.list(directory + "/holders").stream()
         .findFirst()
         .map(holder -> "%s is part of %s".formatted(name, holder));
   }
 
-  /** In any mount namespace. In mountinfo, btrfs has a number that is no disk's. */
+  /**
+   * Finds a mount in any namespace, and one of btrfs, whose device number in mountinfo is virtual.
+   */
   private boolean hasFileSystemOpen(String name) {
     return Stream.concat(
             Stream.of("ext4", "xfs", "f2fs"),
             files.list("sys/fs/btrfs").stream().map(uuid -> "btrfs/" + uuid + "/devices"))
-        .anyMatch(folder -> files.list("sys/fs/" + folder).contains(name));
+        .anyMatch(directory -> files.list("sys/fs/" + directory).contains(name));
   }
 
-  /** A loop device is no holder, and claims nothing. The kubelet puts one over each raw volume. */
-  private Optional<String> loopOver(Map<String, String> byNumber) {
+  /**
+   * Finds a loop device over the disk, as the kubelet creates for each raw block volume. It is not
+   * listed in holders, and does not open the disk exclusively.
+   */
+  private Optional<String> findLoopDevice(Map<String, String> byNumber) {
     return files.list("sys/block").stream()
         .filter(loop -> files.exists("sys/block/" + loop + "/loop"))
         .flatMap(
@@ -109,36 +115,39 @@ record DiskUsers(
         .findFirst();
   }
 
-  /** Such as a database or a virtual machine. Our own fio may still be dying on a hung disk. */
-  private Optional<String> programOn(Map<String, String> byNumber) {
-    Set<String> ours =
+  /**
+   * Finds another process that has the disk open, such as a database or a virtual machine. The
+   * test's own fio is ignored, since it may still be exiting on a hung disk.
+   */
+  private Optional<String> findProcess(Map<String, String> byNumber) {
+    Set<String> ownPids =
         Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().descendants())
             .map(process -> String.valueOf(process.pid()))
             .collect(toSet());
     return files.list("proc").stream()
-        .filter(id -> id.matches("\\d+") && !ours.contains(id))
+        .filter(id -> id.matches("\\d+") && !ownPids.contains(id))
         .flatMap(
             id -> {
               String program = files.text("proc/" + id + "/comm").orElse("a program");
               return openDevices(id)
                   .flatMap(number -> Stream.ofNullable(byNumber.get(number)))
-                  .filter(_ -> !ONLOOKERS.contains(program))
+                  .filter(_ -> !DISK_PROBERS.contains(program))
                   .map(name -> "%s is open in %s, process %s".formatted(name, program, id));
             })
         .findFirst();
   }
 
   private Stream<String> openDevices(String process) {
-    String folder = "proc/" + process + "/fd/";
-    return files.list(folder).stream()
-        .map(descriptor -> files.path(folder + descriptor))
-        .filter(DiskUsers::leadsIntoDev)
+    String directory = "proc/" + process + "/fd/";
+    return files.list(directory).stream()
+        .map(descriptor -> files.path(directory + descriptor))
+        .filter(DiskUsers::pointsIntoDev)
         .flatMap(link -> blockDeviceAt.apply(link).stream())
         .map(DiskTransports::majorAndMinor);
   }
 
-  /** To follow every link would wait on any file system that hangs. */
-  private static boolean leadsIntoDev(Path link) {
+  /** Reads the link without following it, which would block on any hung file system. */
+  private static boolean pointsIntoDev(Path link) {
     try {
       return Files.readSymbolicLink(link).toString().contains("/dev/");
     } catch (IOException closed) {

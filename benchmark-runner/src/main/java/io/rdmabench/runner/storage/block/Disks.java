@@ -9,28 +9,28 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A node's block devices, by their names in /sys/block, as one test sees and holds them.
+ * A node's block devices, by their names in /sys/block.
  *
  * @param devices the node's /dev
  */
-public record Disks(SystemFiles files, Path devices, DiskUsers users, ExclusiveDisks exclusive) {
+record Disks(SystemFiles files, Path devices, DiskUsers users, ExclusiveDisks exclusive) {
   private static final long SECTOR_BYTES = 512;
 
-  public static Disks of(StorageEnvironment surroundings) {
-    Path devices = surroundings.nodeRoot().resolve("dev");
+  static Disks of(StorageEnvironment environment) {
+    Path devices = environment.nodeRoot().resolve("dev");
     return new Disks(
         SystemFiles.LIVE,
         devices,
         new DiskUsers(
             SystemFiles.LIVE,
-            surroundings.nodeFiles(),
+            environment.nodeFiles(),
             BlockDevices::deviceUnderLoop,
             DiskUsers::numberOfBlockDevice),
         new ExclusiveDisks(devices, BlockDevices::openExclusively));
   }
 
-  /** Takes the disk exclusively if it can, and gives anyone else's use of it, in words. */
-  Optional<String> holdOrFindUse(String disk) {
+  /** Opens the disk exclusively if it can, and describes any other use of it. */
+  Optional<String> holdAndFindUse(String disk) {
     boolean held = exclusive.hold(disk);
     return users
         .of(disk)
@@ -41,7 +41,7 @@ public record Disks(SystemFiles files, Path devices, DiskUsers users, ExclusiveD
                     : Optional.of(disk + " is open exclusively, as in a ZFS pool"));
   }
 
-  /** The disk, and those that are the same unit on another path. */
+  /** The disk, and the other paths to the same WWID. */
   List<String> withOtherPaths(String disk) {
     Optional<String> wwid = wwidOf(disk);
     return Stream.concat(

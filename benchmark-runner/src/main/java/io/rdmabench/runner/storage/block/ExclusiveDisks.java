@@ -6,7 +6,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** The disks that a test holds open exclusively, so that nothing on this host can build on them. */
+/**
+ * The disks that a test holds open with O_EXCL, so that nothing on this host can mount or claim
+ * them.
+ */
 final class ExclusiveDisks implements AutoCloseable {
   private final Path devices;
   private final Function<Path, BlockDevices.OpenResult> open;
@@ -18,7 +21,7 @@ final class ExclusiveDisks implements AutoCloseable {
     this.open = open;
   }
 
-  /** False if someone else has it. It may wait on the disk, so any thread may call it. */
+  /** Opens a disk, and returns false if it is busy. It may block, so any thread may call it. */
   boolean hold(String disk) {
     if (holds(disk)) {
       return true;
@@ -34,7 +37,9 @@ final class ExclusiveDisks implements AutoCloseable {
     return held.containsKey(disk);
   }
 
-  /** An open that was given up on may end after the test has. */
+  /**
+   * Keeps the descriptor, or closes it if an open that timed out has returned after the test ended.
+   */
   private synchronized void keep(String disk, BlockDevices.ExclusiveHandle exclusive) {
     if (closed) {
       exclusive.close();

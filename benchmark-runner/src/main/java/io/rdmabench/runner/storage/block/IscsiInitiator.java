@@ -3,13 +3,15 @@ package io.rdmabench.runner.storage.block;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -17,25 +19,29 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A login to an iSCSI target, through the node's own iscsiadm and iscsid. It uses an interface of
- * its own, whose name marks the session and its settings as ours.
+ * Logs in to an iSCSI target through the node's iscsiadm and iscsid. It creates an iface, whose
+ * name identifies the session and its node record as the test's own.
  */
-public record IscsiInitiator(
+record IscsiInitiator(
     TargetSpec.Iser spec,
-    CleanupRecordFile record,
+    CleanupRecordFile recordFile,
     UdevIgnoreRule udev,
-    StorageEnvironment surroundings,
-    CommandRunner programs)
+    StorageEnvironment environment,
+    CommandRunner commands)
     implements BlockTarget.Initiator {
   private static final String SESSIONS = "sys/class/iscsi_session/";
   private static final int DEFAULT_PORT = 3260;
   private static final SystemFiles FILES = SystemFiles.LIVE;
 
-  /** Two tries at iscsid's default of 15 s, and some slack. */
-  private static final Duration MAX_LOGIN = Duration.ofSeconds(40);
+  /** Two attempts at iscsid's default of 15 s, with a margin. */
+  private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(40);
 
-  /** What the record says between our request to log in and iscsid's answer. */
-  private static final String ASKED = "asked";
+  /** The cleanup record's controller between the request to log in and iscsid's answer. */
+  private static final String PENDING = "asked";
+
+  /** No login at boot, and only one retry. */
+  private static final String NODE_SETTINGS =
+      "-o update -n node.startup -v manual -n node.session.initial_login_retry_max -v 1";
 
   // The exit codes of iscsiadm.
   private static final Set<Integer> UNREACHABLE = Set.of(4, 8, 11);
@@ -45,111 +51,96 @@ public record IscsiInitiator(
   @Override
   public void connect() {
     Optional<String> existing = sessions().findFirst();
-    if (atOurPortal().findAny().isPresent()) {
+    if (sessionsAtPortal().findAny().isPresent()) {
       return;
     } else if (existing.isPresent()) {
       throw StorageException.setup(
           "This host is logged in to %s at another portal already: %s, port %s."
               .formatted(
                   spec.target(),
-                  portalPart(existing.get(), "address"),
-                  portalPart(existing.get(), "port")),
+                  portalAttribute(existing.get(), "address"),
+                  portalAttribute(existing.get(), "port")),
           "Name that server and port, or log in at this one too. The session is then measured as it"
               + " is.");
     }
-    boolean overRdma = record.intent().overRdma();
-    BlockTarget.load(
+    boolean overRdma = recordFile.record().overRdma();
+    BlockTarget.loadModule(
         overRdma ? "ib_iser" : "iscsi_tcp",
         "iser-dkms or kmod-iser",
         overRdma,
-        surroundings,
-        programs);
-    String address = BlockTarget.addressOf(spec.server());
+        environment,
+        commands);
+    String address = BlockTarget.resolve(spec.server());
     String portal =
         "%s:%d".formatted(address.contains(":") ? "[" + address + "]" : address, port());
-    if (admin(programs, "-m", "node").mentions(portal + ",-1 " + spec.target())) {
+    if (iscsiadm(commands, List.of("-m", "node")).mentions(portal + ",-1 " + spec.target())) {
       throw StorageException.setup(
           "This host has settings for %s in a form that iscsiadm would replace with ours."
               .formatted(spec.label()),
           "Log in yourself, and the session is measured as it is.");
     }
-    List<List<String>> steps =
-        List.of(
-            List.of("-m", "iface", "-o", "new"),
-            List.of(
-                "-m",
-                "iface",
-                "-o",
-                "update",
-                "-n",
-                "iface.transport_name",
-                "-v",
-                overRdma ? "iser" : "tcp"),
-            List.of("-m", "node", "-T", spec.target(), "-p", portal + ",1", "-o", "new"),
-            List.of(
-                "-m",
-                "node",
-                "-T",
-                spec.target(),
-                "-o",
-                "update",
-                "-n",
-                "node.startup",
-                "-v",
-                "manual",
-                "-n",
-                "node.session.initial_login_retry_max",
-                "-v",
-                "1"));
-    record.update(record.intent().withController(record.intent().name()));
-    // $id is the session that the disk lies under.
+
+    recordFile.setController(recordFile.record().name());
+    // $id is the disk's parent session.
     udev.install(
         "KERNELS==\"session*\", PROGRAM==\"/bin/sh -c 'read -r name </%s$id/ifacename && test $$name = %s'\""
-            .formatted(SESSIONS, record.intent().name()));
-    steps.forEach(step -> check(ofOurs(programs, step.toArray(String[]::new))));
-    // iscsid goes on without iscsiadm, and its session could appear after our clean-up.
-    CommandRunner toTheEnd =
-        programs
+            .formatted(SESSIONS, recordFile.record().name()));
+    check(iface(commands, "-o", "new"));
+    check(
+        iface(
+            commands,
+            "-o",
+            "update",
+            "-n",
+            "iface.transport_name",
+            "-v",
+            overRdma ? "iser" : "tcp"));
+    check(node(commands, "-p", portal + ",1", "-o", "new"));
+    check(node(commands, NODE_SETTINGS.split(" ")));
+    // The login is not cancelled: iscsid would continue without iscsiadm, and its session
+    // could appear after the cleanup.
+    CommandRunner loginRunner =
+        commands
             .uncancellable()
-            .withTimeout(Collections.max(List.of(programs.timeout(), MAX_LOGIN)));
-    record.update(record.intent().withController(ASKED));
-    CommandRunner.CommandResult login =
-        ofOurs(toTheEnd, "-m", "node", "-T", spec.target(), "--login");
-    record.update(record.intent().withController(record.intent().name()));
+            .withTimeout(Collections.max(List.of(commands.timeout(), LOGIN_TIMEOUT)));
+    recordFile.setController(PENDING);
+    CommandResult login = node(loginRunner, "--login");
+    recordFile.setController(recordFile.record().name());
     check(login);
   }
 
   @Override
   public Optional<String> disk() {
-    return Stream.concat(ours(), atOurPortal())
+    return Stream.concat(ownSessions(), sessionsAtPortal())
         .flatMap(session -> disksOf(session, ":" + requireNonNullElse(spec.lun(), 0)))
         .findFirst();
   }
 
   @Override
-  public List<String> disksOfOurs() {
-    return ours().flatMap(session -> disksOf(session, "")).toList();
+  public List<String> ownDisks() {
+    return ownSessions().flatMap(session -> disksOf(session, "")).toList();
   }
 
-  /** Each step fails if its part was never made, so only the outcome is checked. */
+  /**
+   * Logs out. Each command fails if its object was never created, so only the end state is checked.
+   */
   @Override
   public void disconnect() {
-    if (record.intent().controller() != null) {
-      CommandRunner steady = programs.uncancellable();
-      if (ASKED.equals(record.intent().controller()) && record.intent().isOfThisBoot()) {
-        // The login of a test that died may still succeed, and must not find the rule gone.
-        steady.withTimeout(MAX_LOGIN).waitUntil(() -> ours().findAny().isPresent());
+    if (recordFile.record().controller() != null) {
+      CommandRunner cleanup = commands.uncancellable();
+      if (PENDING.equals(recordFile.record().controller()) && recordFile.record().isOfThisBoot()) {
+        // A killed test's login may still succeed, and the udev rule must exist when it does.
+        cleanup.withTimeout(LOGIN_TIMEOUT).waitUntil(() -> ownSessions().findAny().isPresent());
       }
-      CommandRunner.CommandResult logout =
-          ofOurs(steady, "-m", "node", "-T", spec.target(), "--logout");
-      if (!steady.waitUntil(() -> ours().findAny().isEmpty())) {
-        throw StorageException.setup("Our session could not be ended: " + logout.said(), "");
+      CommandResult logout = node(cleanup, "--logout");
+      if (!cleanup.waitUntil(() -> ownSessions().findAny().isEmpty())) {
+        throw StorageException.cleanup("Our session could not be ended: " + logout.summary());
       }
-      ofOurs(steady, "-m", "node", "-T", spec.target(), "-o", "delete");
-      ofOurs(steady, "-m", "iface", "-o", "delete");
+      node(cleanup, "-o", "delete");
+      iface(cleanup, "-o", "delete");
     }
     udev.remove();
-    record.delete();
+    recordFile.delete();
   }
 
   private Stream<String> sessions() {
@@ -159,17 +150,17 @@ public record IscsiInitiator(
                 FILES.text(SESSIONS + session + "/targetname").equals(Optional.of(spec.target())));
   }
 
-  private Stream<String> atOurPortal() {
+  private Stream<String> sessionsAtPortal() {
     return sessions()
         .filter(
             session ->
-                List.of(spec.server(), BlockTarget.addressOf(spec.server()))
-                        .contains(portalPart(session, "address"))
-                    && portalPart(session, "port").equals(String.valueOf(port())));
+                List.of(spec.server(), BlockTarget.resolve(spec.server()))
+                        .contains(portalAttribute(session, "address"))
+                    && portalAttribute(session, "port").equals(String.valueOf(port())));
   }
 
-  /** Of the portal that was asked for, wherever the target then sent the session. */
-  private static String portalPart(String session, String part) {
+  /** The address or port that was requested, even if the target then redirected the session. */
+  private static String portalAttribute(String session, String part) {
     return FILES
         .text(
             "sys/class/iscsi_connection/%s:0/persistent_%s"
@@ -181,16 +172,16 @@ public record IscsiInitiator(
     return requireNonNullElse(spec.port(), DEFAULT_PORT);
   }
 
-  private Stream<String> ours() {
+  private Stream<String> ownSessions() {
     return sessions()
         .filter(
             session ->
                 FILES
                     .text(SESSIONS + session + "/ifacename")
-                    .equals(Optional.of(record.intent().name())));
+                    .equals(Optional.of(recordFile.record().name())));
   }
 
-  /** A unit's folder is named host:bus:target:lun. */
+  /** The disks of a session. A logical unit's sysfs directory is named host:bus:target:lun. */
   private static Stream<String> disksOf(String session, String unitSuffix) {
     String device = SESSIONS + session + "/device/";
     return FILES.list(device).stream()
@@ -202,52 +193,60 @@ public record IscsiInitiator(
                     .flatMap(unit -> FILES.list(device + target + "/" + unit + "/block").stream()));
   }
 
-  private CommandRunner.CommandResult ofOurs(CommandRunner using, String... arguments) {
-    return admin(
-        using,
-        Stream.concat(Stream.of(arguments), Stream.of("-I", record.intent().name()))
-            .toArray(String[]::new));
+  /** Runs iscsiadm on the target's node record for the test's own interface. */
+  private CommandResult node(CommandRunner runner, String... arguments) {
+    return onOwnInterface(runner, List.of("-m", "node", "-T", spec.target()), arguments);
   }
 
-  private CommandRunner.CommandResult admin(CommandRunner using, String... arguments) {
-    return using.run(
+  /** Runs iscsiadm on the test's own interface. */
+  private CommandResult iface(CommandRunner runner, String... arguments) {
+    return onOwnInterface(runner, List.of("-m", "iface"), arguments);
+  }
+
+  private CommandResult onOwnInterface(CommandRunner runner, List<String> mode, String... more) {
+    var arguments = new ArrayList<>(mode);
+    Collections.addAll(arguments, more);
+    Collections.addAll(arguments, "-I", recordFile.record().name());
+    return iscsiadm(runner, arguments);
+  }
+
+  private CommandResult iscsiadm(CommandRunner runner, List<String> arguments) {
+    return runner.run(
         "iscsiadm, for " + spec.label() + ",",
-        surroundings.onNode(Stream.concat(Stream.of("iscsiadm"), Stream.of(arguments)).toArray()));
+        environment.onNode(Stream.concat(Stream.of("iscsiadm"), arguments.stream()).toArray()));
   }
 
-  private void check(CommandRunner.CommandResult result) {
+  private void check(CommandResult result) {
     if (result.failed()) {
-      throw explain(result);
+      throw describeFailure(result);
     }
   }
 
-  private StorageException explain(CommandRunner.CommandResult failure) {
-    String why =
-        new CommandRunner.CommandResult(
-                failure.exitCode(),
-                failure
-                    .output()
-                    .lines()
-                    .filter(line -> line.contains("reported error"))
-                    .findFirst()
-                    .orElse(failure.output()))
-            .said();
+  private StorageException describeFailure(CommandResult failure) {
+    String error =
+        failure
+            .output()
+            .lines()
+            .filter(line -> line.contains("reported error"))
+            .findFirst()
+            .orElse(failure.output());
+    String reason = new CommandResult(failure.exitCode(), error).summary();
     if (UNREACHABLE.contains(failure.exitCode())) {
       return new StorageException(
-          StorageOutcome.Cause.StorageUnreachable,
+          Cause.StorageUnreachable,
           "%s does not answer %s. %s"
-              .formatted(spec.server(), record.intent().overRdma() ? "iSER" : "iSCSI", why),
+              .formatted(spec.server(), recordFile.record().overRdma() ? "iSER" : "iSCSI", reason),
           "Check that this is its address on the RDMA network, and that iSER is enabled on that"
               + " portal.");
     } else if (REFUSED.contains(failure.exitCode())) {
       return new StorageException(
-          StorageOutcome.Cause.StorageAccessDenied,
-          "%s refused the login to %s. %s".formatted(spec.server(), spec.target(), why),
+          Cause.StorageAccessDenied,
+          "%s refused the login to %s. %s".formatted(spec.server(), spec.target(), reason),
           "Check the target's IQN, and that it allows this node's /etc/iscsi/initiatorname.iscsi."
               + " If it asks for CHAP, log in yourself, and the session is measured as it is.");
     }
     return StorageException.setup(
-        "%s could not be connected. %s".formatted(spec.label(), why),
+        "%s could not be connected. %s".formatted(spec.label(), reason),
         NO_DAEMON.contains(failure.exitCode())
             ? "Start iscsid on this node."
             : "Run as root, and read the logs of the kernel and of iscsid.");

@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 
 import io.rdmabench.crds.spec.TargetSpec;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CleanupRecord;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import java.io.IOException;
@@ -20,52 +21,36 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A connection to an NVMe-oF subsystem, made through the kernel's own interface. */
-public final class NvmeInitiator implements BlockTarget.Initiator {
+/** Connects to an NVMe-oF subsystem through /dev/nvme-fabrics, as {@code nvme connect} does. */
+record NvmeInitiator(
+    TargetSpec.Nvme spec,
+    SystemFiles files,
+    CleanupRecordFile recordFile,
+    UdevIgnoreRule udev,
+    StorageEnvironment environment,
+    CommandRunner commands)
+    implements BlockTarget.Initiator {
   private static final String CONTROLLERS = "sys/class/nvme/";
   private static final int DEFAULT_PORT = 4420;
 
-  /** What the record says while we have made no connection. */
+  /** The cleanup record's controller if the test has created no connection. */
   private static final String NONE = "none";
 
-  /** What it says between our request and the kernel's answer. */
-  private static final String ASKED = "asked";
+  /** The record's controller between the request to connect and the kernel's answer. */
+  private static final String PENDING = "asked";
 
-  /** What it says before the fingerprint of a controller that may be ours or someone else's. */
-  private static final String DOUBTFUL = "doubtful ";
-
-  private final TargetSpec.Nvme spec;
-  private final SystemFiles files;
-  private final CleanupRecordFile record;
-  private final UdevIgnoreRule udev;
-  private final StorageEnvironment surroundings;
-  private final CommandRunner programs;
-  private final String transport;
-
-  public NvmeInitiator(
-      TargetSpec.Nvme spec,
-      SystemFiles files,
-      CleanupRecordFile record,
-      UdevIgnoreRule udev,
-      StorageEnvironment surroundings,
-      CommandRunner programs) {
-    this.spec = spec;
-    this.files = files;
-    this.record = record;
-    this.udev = udev;
-    this.surroundings = surroundings;
-    this.programs = programs;
-    transport = record.intent().overRdma() ? "rdma" : "tcp";
-  }
+  /** The record's prefix for the fingerprint of a controller whose owner is unknown. */
+  private static final String UNKNOWN_OWNER = "doubtful ";
 
   /**
-   * A second controller would become a path of the first one's disks, and carry their users' I/O.
+   * Connects, unless the subsystem has a controller already. A second one would become a path to
+   * the same disks, and carry their users' I/O.
    */
   @Override
   public void connect() {
-    String address = BlockTarget.addressOf(spec.server());
+    String address = BlockTarget.resolve(spec.server());
     List<String> existing = controllers().toList();
-    if (existing.stream().anyMatch(controller -> leadsTo(controller, address))) {
+    if (existing.stream().anyMatch(controller -> hasAddress(controller, address))) {
       return;
     } else if (!existing.isEmpty()) {
       throw StorageException.setup(
@@ -73,50 +58,51 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
               .formatted(spec.subsystem(), existing.getFirst()),
           "Name that address as the server, and the connection is measured as it is.");
     }
-    BlockTarget.load(
-        "nvme-" + transport,
+    BlockTarget.loadModule(
+        "nvme-" + transport(),
         "mlnx-nvme-dkms or kmod-mlnx-nvme",
-        record.intent().overRdma(),
-        surroundings,
-        programs);
-    udev.install(ofSubsystem());
-    record.update(record.intent().withController(ASKED));
-    CommandRunner.CommandResult asked =
-        programs.shell(
+        recordFile.record().overRdma(),
+        environment,
+        commands);
+    udev.install(udevMatchSubsystem());
+    recordFile.setController(PENDING);
+    CommandResult result =
+        commands.shell(
             "Connecting to " + spec.label(),
-            // In no pipeline, so that the process that is waited for is the one in the kernel.
+            // dd is not in a pipeline, so that the process we wait for is the one blocked in the
+            // kernel.
             "exec dd of=\"$2\" bs=4096 conv=notrunc,nocreat status=none <<END\n$1\nEND",
             "nqn=%s,transport=%s,traddr=%s,trsvcid=%d,ctrl_loss_tmo=%d%s"
                 .formatted(
                     spec.subsystem(),
-                    transport,
+                    transport(),
                     address,
                     port(),
-                    programs.timeout().toSeconds(),
-                    identity()),
-            surroundings.nodeRoot().resolve("dev/nvme-fabrics"));
-    record.update(
-        record
-            .intent()
-            .withController(
-                asked.failed() ? NONE : ours().findFirst().map(this::fingerprint).orElse(NONE)));
-    if (asked.failed()) {
-      throw explain(asked);
+                    commands.timeout().toSeconds(),
+                    hostIdentity()),
+            environment.nodeRoot().resolve("dev/nvme-fabrics"));
+    recordFile.setController(
+        result.failed() ? NONE : ownControllers().findFirst().map(this::fingerprint).orElse(NONE));
+    if (result.failed()) {
+      throw describeFailure(result);
     }
-    ours().findFirst().ifPresent(this::narrowRuleTo);
+    ownControllers().findFirst().ifPresent(this::narrowRuleTo);
   }
 
-  /** If we die, and the controller is removed by hand, the rule must not cover a later one. */
+  /**
+   * Limits the udev rule to this controller. If the test is killed and the controller is removed by
+   * hand, the rule must not apply to a later one.
+   */
   private void narrowRuleTo(String controller) {
-    udev.install(ofSubsystem() + ", " + whileItLasts(controller));
+    udev.install(udevMatchSubsystem() + ", " + udevMatchWhileItExists(controller));
   }
 
-  private String ofSubsystem() {
+  private String udevMatchSubsystem() {
     return "ATTRS{subsysnqn}==\"%s\"".formatted(spec.subsystem());
   }
 
-  /** A condition of udev's. It fails only once the controller is known to be gone or another. */
-  private String whileItLasts(String controller) {
+  /** A udev match that fails only once the controller is known to be gone or replaced. */
+  private String udevMatchWhileItExists(String controller) {
     return "PROGRAM==\"/bin/sh -c 'test -d %1$s && ! ls -diH %1$s | grep -qvw %2$s'\""
         .formatted("/" + CONTROLLERS + controller, fingerprint(controller).replaceFirst(".*#", ""));
   }
@@ -124,97 +110,100 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
   @Override
   public Optional<String> disk() {
     double wanted = requireNonNullElse(spec.namespaceId(), 1);
-    String address = BlockTarget.addressOf(spec.server());
+    String address = BlockTarget.resolve(spec.server());
     return controllers()
-        .filter(controller -> leadsTo(controller, address))
+        .filter(controller -> hasAddress(controller, address))
         .flatMap(this::disksOf)
         .filter(disk -> files.number("sys/block/" + disk + "/nsid").equals(Optional.of(wanted)))
         .findFirst();
   }
 
   @Override
-  public List<String> disksOfOurs() {
-    return ours().flatMap(this::disksOf).toList();
+  public List<String> ownDisks() {
+    return ownControllers().flatMap(this::disksOf).toList();
   }
 
   @Override
   public void disconnect() {
-    Optional<String> doubtful = doubtful();
-    if (doubtful.isPresent()) {
-      throw leave(doubtful.get());
+    Optional<String> ambiguous = ambiguous();
+    if (ambiguous.isPresent()) {
+      throw keepAndReport(ambiguous.get());
     }
-    for (String controller : ours().toList()) {
-      CommandRunner.CommandResult ended =
-          programs
+    for (String controller : ownControllers().toList()) {
+      CommandResult result =
+          commands
               .uncancellable()
               .shell(
                   "Disconnecting " + controller,
                   "echo 1 >\"$1\"",
                   files.path(CONTROLLERS + controller + "/delete_controller"));
-      if (ended.failed()) {
-        throw StorageException.setup(
-            "%s could not be disconnected: %s".formatted(controller, ended.said()), "");
+      if (result.failed()) {
+        throw StorageException.cleanup(
+            "%s could not be disconnected: %s".formatted(controller, result.summary()));
       }
     }
     udev.remove();
-    record.delete();
+    recordFile.delete();
   }
 
-  /** A controller that matches the request of a test that died before it had the answer. */
-  private Optional<String> doubtful() {
-    CleanupRecord intent = record.intent();
+  /** A controller that matches the request of a test that died while connecting. */
+  private Optional<String> ambiguous() {
     return Stream.concat(
-            asAsked().filter(_ -> !intent.owner().equals(surroundings.owner())),
-            recordedAs(DOUBTFUL))
+            matchingPendingRequest().filter(_ -> !isRecordOfThisRun()), recordedAs(UNKNOWN_OWNER))
         .findFirst();
   }
 
-  /** Its rule stays, or the next udevadm trigger would activate what its disks hold. */
-  private StorageException leave(String doubtful) {
-    record.update(record.intent().withController(DOUBTFUL + fingerprint(doubtful)));
-    narrowRuleTo(doubtful);
-    return StorageException.setup(
+  /**
+   * Leaves the controller connected. Its udev rule stays too, or the next udevadm trigger would
+   * activate the volumes on its disks.
+   */
+  private StorageException keepAndReport(String ambiguous) {
+    recordFile.setController(UNKNOWN_OWNER + fingerprint(ambiguous));
+    narrowRuleTo(ambiguous);
+    return StorageException.cleanup(
         "An earlier test died while it was connecting, so %1$s may be its connection, or someone else's. To keep it, delete the record %2$s%3$s. If nobody needs it: nvme disconnect --device %1$s"
             .formatted(
-                doubtful,
-                record.intent().name(),
+                ambiguous,
+                recordFile.record().name(),
                 udev.pathOnNode()
                     .map(" and the rule %s, which keeps udev from its disks"::formatted)
-                    .orElse("")),
-        "");
+                    .orElse("")));
   }
 
   /**
-   * We ask only where there is no controller, so until the answer is on record, any that matches is
-   * ours. By the time of another run, someone may have connected by hand.
+   * The controllers that the test created. It connects only where there is none, so within the same
+   * run any that matches a pending request is its own. By a later run, someone may have connected
+   * by hand.
    */
-  private Stream<String> ours() {
-    CleanupRecord intent = record.intent();
-    return Stream.concat(
-        asAsked().filter(_ -> intent.owner().equals(surroundings.owner())), recordedAs(""));
+  private Stream<String> ownControllers() {
+    return Stream.concat(matchingPendingRequest().filter(_ -> isRecordOfThisRun()), recordedAs(""));
+  }
+
+  private boolean isRecordOfThisRun() {
+    return recordFile.record().owner().equals(environment.owner());
   }
 
   private Stream<String> recordedAs(String prefix) {
-    CleanupRecord intent = record.intent();
+    CleanupRecord record = recordFile.record();
     return controllers()
         .filter(
             controller ->
-                intent.isOfThisBoot()
-                    && (prefix + fingerprint(controller)).equals(intent.controller()));
+                record.isOfThisBoot()
+                    && (prefix + fingerprint(controller)).equals(record.controller()));
   }
 
-  /** Those that match a request whose answer is not on record. */
-  private Stream<String> asAsked() {
-    CleanupRecord intent = record.intent();
+  /** The controllers that match a request to connect whose result was never recorded. */
+  private Stream<String> matchingPendingRequest() {
+    CleanupRecord record = recordFile.record();
     return controllers()
         .filter(
             controller ->
-                intent.isOfThisBoot()
-                    && ASKED.equals(intent.controller())
+                record.isOfThisBoot()
+                    && PENDING.equals(record.controller())
                     && files
                         .text(CONTROLLERS + controller + "/transport")
-                        .equals(Optional.of(transport))
-                    && leadsTo(controller, BlockTarget.addressOf(spec.server())));
+                        .equals(Optional.of(transport()))
+                    && hasAddress(controller, BlockTarget.resolve(spec.server())));
   }
 
   private Stream<String> controllers() {
@@ -226,7 +215,7 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
                     .equals(Optional.of(spec.subsystem())));
   }
 
-  private boolean leadsTo(String controller, String address) {
+  private boolean hasAddress(String controller, String address) {
     return (files.text(CONTROLLERS + controller + "/address").orElse("") + ",")
         .startsWith("traddr=%s,trsvcid=%d,".formatted(address, port()));
   }
@@ -238,7 +227,7 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
         .map(name -> name.replaceFirst("c\\d+", ""));
   }
 
-  /** A controller's name is given to the next one, and the number of its folder is not. */
+  /** A controller's name with the inode of its sysfs directory, since names alone are reused. */
   private String fingerprint(String controller) {
     try {
       return controller
@@ -249,9 +238,9 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
     }
   }
 
-  /** The names by which the server knows this node. The kernel takes both or neither. */
-  private String identity() {
-    SystemFiles node = surroundings.nodeFiles();
+  /** The node's hostnqn and hostid options. The kernel accepts both or neither. */
+  private String hostIdentity() {
+    SystemFiles node = environment.nodeFiles();
     return node.text("etc/nvme/hostnqn")
         .filter(not(String::isEmpty))
         .map(
@@ -268,29 +257,33 @@ public final class NvmeInitiator implements BlockTarget.Initiator {
         .orElse("");
   }
 
+  private String transport() {
+    return recordFile.record().overRdma() ? "rdma" : "tcp";
+  }
+
   private int port() {
     return requireNonNullElse(spec.port(), DEFAULT_PORT);
   }
 
-  private StorageException explain(CommandRunner.CommandResult failure) {
-    String why = failure.said().replaceFirst(".*: ", "");
+  private StorageException describeFailure(CommandResult failure) {
+    String reason = failure.summary().replaceFirst(".*: ", "");
     if (failure.mentions(
         "reset by peer", "refused", "timed out", "No route", "unreachable", "No such device")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageUnreachable,
+          Cause.StorageUnreachable,
           "%s does not answer NVMe over %s on port %d: %s"
-              .formatted(spec.server(), transport.toUpperCase(Locale.ROOT), port(), why),
+              .formatted(spec.server(), transport().toUpperCase(Locale.ROOT), port(), reason),
           "Check that this is its address on the RDMA network, and that it has a port of that"
               + " transport.");
     } else if (failure.mentions("Input/output error", "Key was rejected", "key not available")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageAccessDenied,
+          Cause.StorageAccessDenied,
           "%s refused the connection to %s.".formatted(spec.server(), spec.subsystem()),
           "Check the subsystem's NQN, and that it allows this node's /etc/nvme/hostnqn. The"
               + " kernel's log says which.");
     }
     return StorageException.setup(
-        "%s could not be connected: %s".formatted(spec.label(), why),
+        "%s could not be connected: %s".formatted(spec.label(), reason),
         "Run as root, and read the kernel's log on this host.");
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmabench.runner.storage.block;
 
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import java.io.IOException;
@@ -10,68 +11,68 @@ import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 
 /**
- * A rule that has the node's udev pass over the disks of a connection that we make. They may hold
- * another host's volumes, which udev would activate or assemble here, and whose labels would take
- * the place of the node's own in /dev/disk. The rule is in /run, so it ends with the boot as the
- * connection does.
+ * A rule that makes the node's udev ignore the disks of the test's connection. They may hold
+ * another host's volumes, which udev would activate or assemble here, and whose labels would
+ * replace the node's own in /dev/disk. The rule is in /run, so a reboot removes it along with the
+ * connection.
  *
- * @param name that of the test's record, by which a later clean-up finds the rule
+ * @param name the name of the cleanup record, by which a later cleanup finds the rule
  */
-public record UdevIgnoreRule(String name, StorageEnvironment surroundings, CommandRunner programs) {
+record UdevIgnoreRule(String name, StorageEnvironment environment, CommandRunner commands) {
   private static final String SETTLE_SECONDS = "10";
 
-  /** Covers the disks that meet this condition, in udev's syntax, in place of any earlier one. */
+  /** Installs or replaces the rule, for the disks that match this udev condition. */
   void install(String condition) {
-    if (!udevRuns()) {
+    if (!isUdevRunning()) {
       return;
     }
     try {
       Files.createDirectories(rule().getParent());
-      // udev reads only what ends in .rules, and so never half a rule.
-      Files.writeString(draft(), ruleFor(condition));
-      Files.move(draft(), rule(), StandardCopyOption.ATOMIC_MOVE);
+      // udev reads only files that end in .rules, so it never sees a partial rule.
+      Files.writeString(temporaryFile(), ruleFor(condition));
+      Files.move(temporaryFile(), rule(), StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw refusal("Its rule could not be written: %s.".formatted(e));
     }
-    CommandRunner.CommandResult reloaded = udevadm(programs, "control", "--reload");
+    CommandResult reloaded = udevadm(commands, "control", "--reload");
     if (reloaded.failed()) {
-      throw refusal("It did not take the rule: " + reloaded.said());
+      throw refusal("It did not take the rule: " + reloaded.summary());
     }
   }
 
-  /** Lets udev finish with the disks, which it holds open meanwhile. A busy udev is no failure. */
+  /** Waits for udev to close the disks. It is no error if udev is still busy after the timeout. */
   void settle() {
-    if (udevRuns()) {
+    if (isUdevRunning()) {
       udevadm(
-          programs.uncancellable().withTimeout(programs.timeout().plusSeconds(10)),
+          commands.uncancellable().withTimeout(commands.timeout().plusSeconds(10)),
           "settle",
           "--timeout=" + SETTLE_SECONDS);
     }
   }
 
-  /** The rule's path as the node's own users see it, if there is a rule. */
+  /** The rule's path on the node, if the rule exists. */
   Optional<String> pathOnNode() {
     return Optional.of(rule())
         .filter(Files::exists)
-        .map(rule -> "/" + surroundings.nodeRoot().relativize(rule));
+        .map(rule -> "/" + environment.nodeRoot().relativize(rule));
   }
 
-  /** Call it once the connection is gone. */
+  /** Removes the rule. Call it only after the connection has ended. */
   void remove() {
     try {
-      Files.deleteIfExists(draft());
+      Files.deleteIfExists(temporaryFile());
       // If this fails, udev still finds the change by itself, within seconds.
-      if (Files.deleteIfExists(rule()) && udevRuns()) {
-        udevadm(programs.uncancellable(), "control", "--reload");
+      if (Files.deleteIfExists(rule()) && isUdevRunning()) {
+        udevadm(commands.uncancellable(), "control", "--reload");
       }
     } catch (IOException e) {
-      throw StorageException.setup("Our udev rule could not be removed: %s.".formatted(e), "");
+      throw StorageException.cleanup("Our udev rule could not be removed: %s.".formatted(e));
     }
   }
 
   /**
-   * The first flag keeps blkid from the disk, and the other rules go by what it finds. LVM and
-   * bcache also heed the second; mdadm, btrfs and systemd's mounts the third.
+   * The first flag stops blkid, on whose results the other rules depend. LVM and bcache also honour
+   * the second flag, and mdadm, btrfs and systemd mounts the third.
    */
   private static String ruleFor(String condition) {
     return """
@@ -82,30 +83,30 @@ public record UdevIgnoreRule(String name, StorageEnvironment surroundings, Comma
         .formatted(condition);
   }
 
-  private boolean udevRuns() {
-    return Files.exists(surroundings.nodeRoot().resolve("run/udev/control"));
+  private boolean isUdevRunning() {
+    return Files.exists(environment.nodeRoot().resolve("run/udev/control"));
   }
 
   private Path rule() {
-    return surroundings.nodeRoot().resolve("run/udev/rules.d/00-%s.rules".formatted(name));
+    return environment.nodeRoot().resolve("run/udev/rules.d/00-%s.rules".formatted(name));
   }
 
-  private Path draft() {
+  private Path temporaryFile() {
     return rule().resolveSibling(name + ".draft");
   }
 
-  /** In what it takes for a chroot, udevadm does nothing and reports success. */
-  private CommandRunner.CommandResult udevadm(CommandRunner using, String command, String option) {
-    return using.run(
+  /** Without SYSTEMD_IGNORE_CHROOT, udevadm does nothing in a chroot and reports success. */
+  private CommandResult udevadm(CommandRunner runner, String command, String option) {
+    return runner.run(
         "udevadm " + command,
-        surroundings.onNode("env", "SYSTEMD_IGNORE_CHROOT=1", "udevadm", command, option));
+        environment.onNode("env", "SYSTEMD_IGNORE_CHROOT=1", "udevadm", command, option));
   }
 
-  private static StorageException refusal(String why) {
+  private static StorageException refusal(String reason) {
     return StorageException.setup(
         "This host's udev could activate volumes on the target's disks, and cannot be kept from"
             + " them. "
-            + why,
+            + reason,
         "Run as root, and check that udevadm control --reload works on this host. Or connect it"
             + " yourself, and the connection is measured as it is.");
   }

@@ -7,13 +7,15 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a test is about to make on a host. It is recorded first, so that it can be removed whenever
- * the test dies. It holds no credentials.
+ * Describes what a test is about to create on a host. It is written first, so that a later process
+ * can clean up wherever the test died. It holds no credentials. Later releases must be able to read
+ * it.
  *
- * @param name of our directory, and of our iSCSI interface
- * @param bootId sessions do not outlive it, and their names are used again
- * @param controller what marks the connection to a block target as ours; absent until we ask for
- *     one
+ * @param owner identifies the run
+ * @param name the name of the test's directory, udev rule and iSCSI interface
+ * @param bootId the boot it was written in; a reboot ends connections, and their names are reused
+ * @param controller identifies the test's own connection to a block target; absent until one is
+ *     requested
  */
 public record CleanupRecord(
     String owner,
@@ -37,7 +39,9 @@ public record CleanupRecord(
     return new CleanupRecord(owner, name, work, overRdma, bootId, controller);
   }
 
-  /** A later test of the same target has its own volume and its own Secret, under its own name. */
+  /**
+   * The same record for a later test, which reaches the target through its own volume and Secret.
+   */
   public CleanupRecord withWork(StorageWork later) {
     return new CleanupRecord(owner, name, later, overRdma, bootId, controller);
   }

@@ -12,92 +12,100 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The record of one intent on the host's disk. Its writer holds a lock on it, which the kernel lets
- * go however the writer dies: a record that can be locked has been abandoned.
+ * A {@link CleanupRecord} on the host's disk, in which the last complete line counts. The writer
+ * holds a file lock, which the kernel releases when the writer dies. So a file that can be locked
+ * has been abandoned.
  */
 public final class CleanupRecordFile implements AutoCloseable {
   private static final String SUFFIX = ".jsonl";
 
   private final Path path;
   private final FileChannel channel;
-  private CleanupRecord intent;
+  private CleanupRecord record;
 
-  private CleanupRecordFile(Path path, FileChannel channel, CleanupRecord intent) {
+  private CleanupRecordFile(Path path, FileChannel channel, CleanupRecord record) {
     this.path = path;
     this.channel = channel;
-    this.intent = intent;
+    this.record = record;
   }
 
-  public static CleanupRecordFile create(Path folder, CleanupRecord intent) {
+  public static CleanupRecordFile create(Path directory, CleanupRecord record) {
     try {
-      Path path = Files.createDirectories(folder).resolve(intent.name() + SUFFIX);
+      Path path = Files.createDirectories(directory).resolve(record.name() + SUFFIX);
       var file =
           new CleanupRecordFile(
               path,
               FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-              intent);
+              record);
       file.channel.lock();
-      file.update(intent);
+      file.append(record);
       return file;
     } catch (IOException e) {
       throw StorageException.setup(
           "The record of what the test will make cannot be written: %s.".formatted(e),
           "Make %s writable, or name another directory in RDMABENCH_STATE_DIRECTORY."
-              .formatted(folder));
+              .formatted(directory));
     }
   }
 
   /**
-   * The intents that are on record. Closing any file ends this process's lock on it, so call it
-   * only while holding none.
+   * Reads all records in a directory. Closing a file releases this process's POSIX lock on it, so
+   * call this only while holding no record.
    */
-  public static List<CleanupRecord> list(Path folder) {
-    var files = new SystemFiles(folder);
-    return files.list("").stream()
-        .filter(name -> name.endsWith(SUFFIX))
-        .flatMap(
-            name ->
-                files.text(name).stream()
-                    .flatMap(
-                        text ->
-                            text
-                                .lines()
-                                .flatMap(CleanupRecordFile::parse)
-                                .reduce((_, later) -> later)
-                                .stream()))
-        .toList();
+  public static List<CleanupRecord> list(Path directory) {
+    var files = new SystemFiles(directory);
+    var records = new ArrayList<CleanupRecord>();
+    for (String name : files.list("")) {
+      if (name.endsWith(SUFFIX)) {
+        files
+            .text(name)
+            .orElse("")
+            .lines()
+            .flatMap(CleanupRecordFile::parse)
+            .reduce((_, later) -> later)
+            .ifPresent(records::add);
+      }
+    }
+    return records;
   }
 
-  /** Takes over a record, unless its writer still lives or has erased it. */
-  public static Optional<CleanupRecordFile> lockIfAbandoned(Path folder, CleanupRecord intent) {
-    Path path = folder.resolve(intent.name() + SUFFIX);
+  /** Takes over a record, unless its writer is still running or has deleted it. */
+  public static Optional<CleanupRecordFile> lockIfAbandoned(Path directory, CleanupRecord record) {
+    Path path = directory.resolve(record.name() + SUFFIX);
     try {
       FileChannel channel =
           FileChannel.open(path, StandardOpenOption.WRITE, StandardOpenOption.APPEND);
       if (channel.tryLock() != null && Files.exists(path)) {
-        return Optional.of(new CleanupRecordFile(path, channel, intent));
+        return Optional.of(new CleanupRecordFile(path, channel, record));
       }
       channel.close();
       return Optional.empty();
-    } catch (NoSuchFileException erased) {
+    } catch (NoSuchFileException deleted) {
       return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  public CleanupRecord intent() {
-    return intent;
+  public CleanupRecord record() {
+    return record;
   }
 
-  /** Appended, so that a death in the middle leaves the earlier line whole. */
-  public void update(CleanupRecord newer) {
-    intent = newer;
+  public void setController(String controller) {
+    append(record.withController(controller));
+  }
+
+  /**
+   * Appends the record as a new line, so that a crash during the write leaves the last one intact.
+   */
+  private void append(CleanupRecord newer) {
+    record = newer;
     try {
       channel.write(ByteBuffer.wrap((Json.write(newer) + "\n").getBytes(UTF_8)));
       channel.force(true);
@@ -106,7 +114,7 @@ public final class CleanupRecordFile implements AutoCloseable {
     }
   }
 
-  /** Says that nothing is left to remove. */
+  /** Deletes the record. Call it once nothing is left to remove. */
   public void delete() {
     try {
       Files.deleteIfExists(path);

@@ -3,8 +3,8 @@ package io.rdmabench.runner.storage.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -19,18 +19,18 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /**
- * Runs programs, each with a deadline. What may wait on storage is left to one, since a process
- * that hangs in the kernel can be left behind and a thread cannot.
+ * Runs commands with a timeout. Anything that may block on storage runs as a command, because a
+ * process that hangs in the kernel can be abandoned, while a thread would keep the JVM from
+ * exiting.
+ *
+ * @param stopped once it is true, every wait ends with a {@link CancellationException}
  */
-public final class CommandRunner {
+public record CommandRunner(Duration timeout, BooleanSupplier stopped) {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
   private static final int NOT_FOUND = 127;
-  private static final int MAX_CHARACTERS_SAID = 300;
+  private static final int MAX_SUMMARY_LENGTH = 300;
 
-  private final Duration timeout;
-  private final BooleanSupplier stopped;
-
-  /** How a program ended, and what it wrote to either stream. */
+  /** A command's exit code, and its standard output and error together. */
   public record CommandResult(int exitCode, String output) {
     public boolean failed() {
       return exitCode != 0;
@@ -40,24 +40,18 @@ public final class CommandRunner {
       return Stream.of(phrases).anyMatch(output::contains);
     }
 
-    /** Its words as one sentence. */
-    public String said() {
+    /** The output as one short sentence, for a message. */
+    public String summary() {
       String line = output.strip().replaceAll("\\s+", " ");
       String shown =
           line.isEmpty()
               ? "exit code " + exitCode
-              : line.substring(0, Math.min(line.length(), MAX_CHARACTERS_SAID));
+              : line.substring(0, Math.min(line.length(), MAX_SUMMARY_LENGTH));
       return shown.endsWith(".") ? shown : shown + ".";
     }
   }
 
-  /** Once {@code stopped} says so, every wait ends with a {@link CancellationException}. */
-  public CommandRunner(Duration patience, BooleanSupplier stopped) {
-    this.timeout = patience;
-    this.stopped = stopped;
-  }
-
-  /** For clean-up, which goes on after a stop. */
+  /** A runner for cleanup, which must continue after a stop. */
   public CommandRunner uncancellable() {
     return new CommandRunner(timeout, () -> false);
   }
@@ -66,16 +60,12 @@ public final class CommandRunner {
     return new CommandRunner(limit, stopped);
   }
 
-  public Duration timeout() {
-    return timeout;
-  }
-
-  /** What it is doing is for messages, such as {@code Mounting //a/b}. */
-  public CommandResult run(String doing, List<String> words) {
-    Process process = start(words, Map.of());
+  /** Runs a command. The action describes it in messages, such as {@code Mounting //a/b}. */
+  public CommandResult run(String action, List<String> arguments) {
+    Process process = start(arguments, Map.of());
     CommandResult result =
         await(
-            doing,
+            action,
             process,
             () -> {
               String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -85,24 +75,24 @@ public final class CommandRunner {
     return requireInstalled(result);
   }
 
-  /** Values reach the script as $1, $2 and so on, and so stay text. */
-  public CommandResult shell(String doing, String script, Object... values) {
+  /** Runs a shell script. Values are passed as $1, $2 and so on, so the shell never parses them. */
+  public CommandResult shell(String action, String script, Object... values) {
     return run(
-        doing,
+        action,
         Stream.concat(Stream.of("sh", "-c", script, "sh"), Stream.of(values).map(String::valueOf))
             .toList());
   }
 
   /**
-   * Its messages are in English, so that they can be told apart, and it sees none of our secrets
-   * but these.
+   * Starts a command with only PATH and these variables set. Its messages are then in English,
+   * which callers match on, and it inherits no secrets.
    */
-  public Process start(List<String> words, Map<String, String> variables) {
-    // Through sh, so that a program that is missing is looked for in sbin too, and fails like any
-    // other.
+  public Process start(List<String> arguments, Map<String, String> variables) {
+    // sh searches the PATH below, which includes sbin, and reports a missing program with
+    // exit code 127.
     var builder =
         new ProcessBuilder(
-                Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\"", "sh"), words.stream())
+                Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\"", "sh"), arguments.stream())
                     .toList())
             .redirectErrorStream(true);
     builder.environment().clear();
@@ -120,14 +110,14 @@ public final class CommandRunner {
     }
   }
 
-  /** For what no program can do for us. A call that hangs is left to its thread. */
-  public <T> T call(String doing, Callable<T> call) {
+  /** Makes a blocking call that has no equivalent command. If it hangs, its thread is abandoned. */
+  public <T> T call(String action, Callable<T> call) {
     var task = new FutureTask<>(call);
     Thread.ofPlatform().name("storage call").daemon().start(task);
     if (!waitUntil(task::isDone)) {
       throw new StorageException(
-          StorageOutcome.Cause.StorageHung,
-          "%s did not end within %s.".formatted(doing, Times.format(timeout)),
+          Cause.StorageHung,
+          "%s did not end within %s.".formatted(action, Times.format(timeout)),
           "Check that the server is up and that RDMA reaches it, and read the kernel's log on"
               + " both. If it is only slow, raise stallTimeout.");
     } else if (task.state() == Future.State.FAILED
@@ -137,21 +127,21 @@ public final class CommandRunner {
     return task.resultNow();
   }
 
-  /** Waits for something that a process will do, and kills the process if it does not. */
-  public <T> T await(String doing, Process process, Callable<T> event) {
+  /** Waits for an event of a process, and kills the process on a timeout or a stop. */
+  public <T> T await(String action, Process process, Callable<T> event) {
     try {
-      return call(doing, event);
+      return call(action, event);
     } catch (RuntimeException e) {
       List<ProcessHandle> children = process.descendants().toList();
       process.toHandle().destroyForcibly();
       children.forEach(ProcessHandle::destroyForcibly);
-      // Its files and devices are in use until it has gone.
+      // Its files and devices stay in use until it has exited.
       uncancellable().waitUntil(() -> !process.isAlive());
       throw e;
     }
   }
 
-  /** False if the deadline comes first. */
+  /** Polls a condition, and returns false if the timeout expires first. */
   public boolean waitUntil(BooleanSupplier done) {
     long deadlineNanos = System.nanoTime() + timeout.toNanos();
     while (!stopped.getAsBoolean()) {
@@ -165,11 +155,11 @@ public final class CommandRunner {
     throw new CancellationException();
   }
 
-  /** The same result, unless it says that a program is not installed. */
+  /** Returns the result, or throws if the program was not found. */
   public static CommandResult requireInstalled(CommandResult result) {
     if (result.exitCode() == NOT_FOUND) {
       throw StorageException.setup(
-          "A program is missing: " + result.said(),
+          "A program is missing: " + result.summary(),
           "Install it on this host. The packages are fio, nfs-common or nfs-utils, cifs-utils,"
               + " open-iscsi or iscsi-initiator-utils, kmod and util-linux.");
     }

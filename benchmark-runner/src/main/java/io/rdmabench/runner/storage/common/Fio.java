@@ -4,23 +4,26 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Latency;
-import io.rdmabench.crds.spec.StorageTestSpec;
-import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.FioProfile;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageWork;
-import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** Runs fio on one file or device, and reads its JSON. */
-public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
-  /** The file is written in slices of time, so that a hang is noticed however large it is. */
-  private static final Duration FILL_SLICE = Duration.ofSeconds(10);
+public record Fio(CommandRunner commands, StorageWork work, FioFile file) {
+  /**
+   * The file is filled by several short runs of fio, so that a hang is noticed at any file size.
+   */
+  private static final Duration FILL_INTERVAL = Duration.ofSeconds(10);
 
   private static final FioProfile FILL =
       new FioProfile(
@@ -33,14 +36,14 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
 
   /** Writes the whole file once. A read of a hole would never reach the server's disk. */
   public void fill() {
-    for (long done = 0; done < site.sizeBytes(); ) {
+    for (long done = 0; done < file.sizeBytes(); ) {
       done +=
           run(
                   "Writing the test's file",
                   FILL,
-                  FILL_SLICE,
+                  FILL_INTERVAL,
                   "--offset=" + done,
-                  "--size=" + (site.sizeBytes() - done),
+                  "--size=" + (file.sizeBytes() - done),
                   "--end_fsync=1")
               .bytes();
     }
@@ -48,11 +51,11 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
 
   public FioResult measure(FioProfile profile) {
     long bytesPerJob =
-        site.sizeBytes() / profile.jobs() / profile.blockSizeBytes() * profile.blockSizeBytes();
+        file.sizeBytes() / profile.jobs() / profile.blockSizeBytes() * profile.blockSizeBytes();
     if (bytesPerJob == 0) {
       throw StorageException.setup(
           "Its %s are too few for the profile %s."
-              .formatted(Sizes.format(site.sizeBytes()), profile.name()),
+              .formatted(Sizes.format(file.sizeBytes()), profile.name()),
           "Lower blockSize or jobs.");
     }
     return run(
@@ -64,14 +67,14 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
         "--offset_increment=" + bytesPerJob);
   }
 
-  private FioResult run(String doing, FioProfile profile, Duration time, String... more) {
-    // fio gives colons and dollars in a path a meaning, so it is started in the folder.
-    var words =
+  private FioResult run(String action, FioProfile profile, Duration time, String... more) {
+    // fio interprets colons and dollar signs in a path, so it is started in the directory.
+    var arguments =
         new ArrayList<Object>(
             List.of(
-                site.directory(),
+                file.directory(),
                 "--name=rdmabench",
-                "--filename=" + site.name(),
+                "--filename=" + file.name(),
                 "--allow_file_create=0",
                 "--fallocate=none",
                 "--ioengine=libaio",
@@ -92,30 +95,30 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
                 "--disk_util=0",
                 "--eta=never",
                 "--output-format=json"));
-    words.addAll(List.of(more));
+    arguments.addAll(List.of(more));
     if (!profile.writes()) {
-      words.add("--readonly");
+      arguments.add("--readonly");
     }
     Duration limit = work.fioTimeout(profile).minus(work.duration()).plus(time);
-    CommandRunner.CommandResult result =
-        programs
+    CommandResult result =
+        commands
             .withTimeout(limit)
-            .shell(doing, "cd \"$1\" && shift && exec fio \"$@\"", words.toArray());
+            .shell(action, "cd \"$1\" && shift && exec fio \"$@\"", arguments.toArray());
     if (result.failed() || result.mentions("terminating on signal")) {
-      throw failure(doing, result);
+      throw failure(action, result);
     }
-    return figures(result.output(), profile);
+    return parse(result.output(), profile);
   }
 
-  /** Warnings may stand before the JSON. */
-  static FioResult figures(String output, FioProfile profile) {
-    JsonNode moved =
+  /** Parses fio's output, in which warnings may precede the JSON. */
+  private static FioResult parse(String output, FioProfile profile) {
+    JsonNode job =
         Json.read(output.substring(Math.max(0, output.indexOf("{\n"))), JsonNode.class)
             .at("/jobs/0/" + (profile.writes() ? "write" : "read"));
-    long bytes = moved.path("io_bytes").asLong();
-    // A run that took under a millisecond is given as none.
-    double seconds = Math.max(1, moved.path("runtime").asLong()) / 1e3;
-    JsonNode latency = moved.path("lat_ns");
+    long bytes = job.path("io_bytes").asLong();
+    // fio reports a runtime of 0 for a run of less than a millisecond.
+    double seconds = Math.max(1, job.path("runtime").asLong()) / 1e3;
+    JsonNode latency = job.path("lat_ns");
     if (bytes == 0 || !latency.has("percentile")) {
       throw StorageException.setup(
           "fio gave no figures for %s.".formatted(profile.label()), "Use fio 3.1 or newer.");
@@ -125,7 +128,7 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
         bytes,
         seconds,
         bytes * 8e-9 / seconds,
-        moved.path("total_ios").asLong() / seconds,
+        job.path("total_ios").asLong() / seconds,
         new Latency(
             Latency.Kind.RoundTrip,
             micros.applyAsDouble("/min"),
@@ -137,25 +140,22 @@ public record Fio(CommandRunner programs, StorageWork work, FioFile site) {
         null);
   }
 
-  private static StorageException failure(String doing, CommandRunner.CommandResult result) {
-    var complaint =
-        new CommandRunner.CommandResult(
+  private static StorageException failure(String action, CommandResult result) {
+    var errors =
+        new CommandResult(
             result.exitCode(),
             result.output().lines().takeWhile(not("{"::equals)).distinct().collect(joining(" ")));
-    String message = "%s failed: %s".formatted(doing, complaint.said());
-    if (complaint.mentions("No space left", "quota exceeded")) {
-      return new StorageException(
-          StorageOutcome.Cause.StorageFull, message, "Make room, or lower size.");
-    } else if (complaint.mentions(
+    String message = "%s failed: %s".formatted(action, errors.summary());
+    if (errors.mentions("No space left", "quota exceeded")) {
+      return new StorageException(Cause.StorageFull, message, "Make room, or lower size.");
+    } else if (errors.mentions(
         "Input/output error", "timed out", "Stale file", "Host is down", "No data available")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageIoError,
-          message,
-          "Read the kernel's log on the client and on the server.");
+          Cause.StorageIoError, message, "Read the kernel's log on the client and on the server.");
     }
     return StorageException.setup(
         message,
-        complaint.mentions("Invalid argument", "O_DIRECT")
+        errors.mentions("Invalid argument", "O_DIRECT")
             ? "Check that it allows direct I/O, and that blockSize is a multiple of its sector"
                 + " size."
             : "Read the kernel's log on this host.");

@@ -6,10 +6,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file or the device that fio works on.
+ * The file or block device that fio reads and writes.
  *
- * @param wwid a block device's
- * @param transport asks the kernel anew each time, since a path may fail over
+ * @param wwid present only for a block device
+ * @param transport reads the kernel's current state on each call, because a path may fail over
  */
 public record FioFile(
     Path directory,

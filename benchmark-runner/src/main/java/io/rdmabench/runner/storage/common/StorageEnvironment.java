@@ -14,11 +14,12 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
- * Where a host keeps what storage tests need. A runner pod and the command line differ in it.
+ * The paths and credentials of storage tests, which differ between a runner pod and the command
+ * line.
  *
- * @param owner names the run in the records
- * @param nodeRoot the root of the node's own files
- * @param smbCredential gives a test's {@code username}, {@code password} or {@code domain}
+ * @param owner identifies the run in cleanup records
+ * @param nodeRoot the node's root file system
+ * @param smbCredential looks up a test's {@code username}, {@code password} or {@code domain}
  */
 public record StorageEnvironment(
     String owner,
@@ -36,7 +37,8 @@ public record StorageEnvironment(
   }
 
   /**
-   * Only root attaches anything, and so only root's records need be where a runner pod finds them.
+   * Root shares its state directory with runner pods. Other users cannot attach a target, and keep
+   * their records in their home directory.
    */
   public static StorageEnvironment ofCommandLine() {
     Path shared = Path.of(StorageWork.STATE_DIRECTORY);
@@ -59,12 +61,12 @@ public record StorageEnvironment(
     return new SystemFiles(nodeRoot);
   }
 
-  /** A command of the node's own, in the node's own network. */
-  public List<String> onNode(Object... words) {
+  /** Wraps a command so that it runs in the node's root file system and network namespace. */
+  public List<String> onNode(Object... arguments) {
     Stream<String> enter =
         nodeRoot.getParent() == null
             ? Stream.empty()
             : Stream.of("chroot", nodeRoot.toString(), "nsenter", "--net=/proc/1/ns/net");
-    return Stream.concat(enter, Stream.of(words).map(String::valueOf)).toList();
+    return Stream.concat(enter, Stream.of(arguments).map(String::valueOf)).toList();
   }
 }

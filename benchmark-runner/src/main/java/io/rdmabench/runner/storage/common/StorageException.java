@@ -2,29 +2,38 @@ package io.rdmabench.runner.storage.common;
 
 import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.runner.MeasurementException;
 import java.util.List;
 
-/** Something that ends a storage test on this host, in words for the user. */
+/** An error that ends a storage test on this host, with a message and a remedy for the user. */
 public final class StorageException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final StorageOutcome.Cause kind;
+  private final Cause failureCause;
   private final String remedy;
   private transient List<HostObservations> observations = List.of();
 
-  public StorageException(StorageOutcome.Cause kind, String message, String remedy) {
+  public StorageException(Cause failureCause, String message, String remedy) {
     super(message);
-    this.kind = kind;
+    this.failureCause = failureCause;
     this.remedy = remedy;
   }
 
-  public static StorageException setup(String message, String remedy) {
-    return new StorageException(StorageOutcome.Cause.StorageSetupFailed, message, remedy);
+  /**
+   * A failed cleanup. It has no remedy of its own, because the caller reports it as
+   * StorageLeftBehind.
+   */
+  public static StorageException cleanup(String message) {
+    return setup(message, "");
   }
 
-  /** Gives any failure this form, so that even a fault of ours reaches the report. */
+  public static StorageException setup(String message, String remedy) {
+    return new StorageException(Cause.StorageSetupFailed, message, remedy);
+  }
+
+  /** Converts any exception, so that even a bug in the runner reaches the report. */
   public static StorageException from(RuntimeException failure) {
     if (failure instanceof StorageException known) {
       return known;
@@ -40,7 +49,13 @@ public final class StorageException extends RuntimeException {
 
   public StorageOutcome.Failure toOutcome(StorageStep step) {
     return new StorageOutcome.Failure(
-        step.work().test(), step.node(), step.layer(), kind, getMessage(), remedy, observations);
+        step.work().test(),
+        step.node(),
+        step.layer(),
+        failureCause,
+        getMessage(),
+        remedy,
+        observations);
   }
 
   @Override

@@ -2,12 +2,13 @@ package io.rdmabench.runner.storage.file;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CleanupRecord;
 import io.rdmabench.runner.storage.common.CleanupRecordFile;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.Fio;
 import io.rdmabench.runner.storage.common.FioFile;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
@@ -19,69 +20,66 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file system. We write one file, in a new directory of our own, and never remove anything else.
- */
+/** A file system. The test writes one file in a new directory, and never removes anything else. */
 public final class FileTarget implements StorageTarget {
   private static final String FILE = "data";
 
-  private final CleanupRecordFile record;
-  private final CleanupRecord intent;
+  private final CleanupRecordFile recordFile;
+  private final CleanupRecord record;
   private final StorageWork work;
-  private final StorageEnvironment surroundings;
-  private final CommandRunner programs;
+  private final StorageEnvironment environment;
+  private final CommandRunner commands;
   private @Nullable PrivateMount mount;
-  private @Nullable Path ours;
+  private @Nullable Path testDirectory;
 
   public FileTarget(
-      CleanupRecordFile record, StorageEnvironment surroundings, CommandRunner programs) {
-    this.record = record;
-    this.surroundings = surroundings;
-    this.programs = programs;
-    intent = record.intent();
-    work = intent.work();
+      CleanupRecordFile recordFile, StorageEnvironment environment, CommandRunner commands) {
+    this.recordFile = recordFile;
+    this.environment = environment;
+    this.commands = commands;
+    record = recordFile.record();
+    work = record.work();
   }
 
   @Override
   public FioFile attach(int clientsAtOnce) {
-    Path base = reach(programs);
-    CommandRunner.CommandResult looked =
-        programs.shell(
+    Path base = baseDirectory(commands);
+    CommandResult stat =
+        commands.shell(
             "Looking at " + work.target().label(),
             "cd \"$1/\" && stat -c %d . && stat -f -c '%a %S' . && { [ -n \"$2\" ] || pwd -P; }",
             base,
             mount == null ? "" : "mounted");
-    if (looked.failed()) {
+    if (stat.failed()) {
       throw StorageException.setup(
-          "%s cannot be entered: %s".formatted(work.target().label(), looked.said()),
+          "%s cannot be entered: %s".formatted(work.target().label(), stat.summary()),
           "Name a directory that exists, and that this user may write to.");
     }
-    List<String> facts = looked.output().lines().toList();
-    checkRoom(facts.get(1), work.target() instanceof TargetSpec.StorageClass ? 1 : clientsAtOnce);
+    List<String> lines = stat.output().lines().toList();
+    checkFreeSpace(
+        lines.get(1), work.target() instanceof TargetSpec.StorageClass ? 1 : clientsAtOnce);
 
-    Path folder = base.resolve(intent.name());
-    ours = folder;
-    CommandRunner.CommandResult made =
-        programs.shell(
+    Path directory = base.resolve(record.name());
+    testDirectory = directory;
+    CommandResult created =
+        commands.shell(
             "Making a directory in " + work.target().label(),
             "mkdir -m 700 \"$1\" && truncate -s \"$2\" \"$1/$3\"",
-            folder,
+            directory,
             work.sizeBytes(),
             FILE);
-    if (made.failed()) {
+    if (created.failed()) {
       throw new StorageException(
-          made.mentions("No space", "quota")
-              ? StorageOutcome.Cause.StorageFull
-              : StorageOutcome.Cause.StorageAccessDenied,
+          created.mentions("No space", "quota") ? Cause.StorageFull : Cause.StorageAccessDenied,
           "No file can be made in %s: %s"
-              .formatted(work.target().label(), made.said().replaceFirst(".*: ", "")),
+              .formatted(work.target().label(), created.summary().replaceFirst(".*: ", "")),
           "Name a directory that this user may write to. An NFS server takes root for nobody,"
               + " unless it exports with no_root_squash.");
     }
     PrivateMount mounted = mount;
-    var site =
+    var file =
         new FioFile(
-            folder,
+            directory,
             FILE,
             work.sizeBytes(),
             null,
@@ -89,33 +87,33 @@ public final class FileTarget implements StorageTarget {
                 ? mounted::transport
                 : () ->
                     new MountTransports(SystemFiles.LIVE, "self")
-                        .ofDirectory(facts.get(2), Long.parseLong(facts.getFirst())));
-    new Fio(programs, work, site).fill();
-    return site;
+                        .ofDirectory(lines.get(2), Long.parseLong(lines.getFirst())));
+    new Fio(commands, work, file).fill();
+    return file;
   }
 
   @Override
   public void detach() {
     try (var _ = mount) {
-      if (ours != null) {
-        remove(ours);
+      if (testDirectory != null) {
+        remove(testDirectory);
       }
-      record.delete();
+      recordFile.delete();
     }
   }
 
   @Override
   public void cleanUpFromRecord() {
-    // Such a volume is deleted with the pod that it was made for.
+    // A storage class's volume is deleted with the pod that it was created for.
     if (!(work.target() instanceof TargetSpec.StorageClass)) {
-      ours = reach(programs.uncancellable()).resolve(intent.name());
+      testDirectory = baseDirectory(commands.uncancellable()).resolve(record.name());
     }
     detach();
   }
 
-  private Path reach(CommandRunner using) {
+  private Path baseDirectory(CommandRunner runner) {
     if (work.target() instanceof TargetSpec.Remote) {
-      mount = NetworkMounts.mount(intent, surroundings, using);
+      mount = NetworkMounts.mount(record, environment, runner);
       return mount.path();
     }
     return work.target() instanceof TargetSpec.Directory directory
@@ -123,14 +121,16 @@ public final class FileTarget implements StorageTarget {
         : Path.of(StorageWork.VOLUMES, work.test());
   }
 
-  /** Clients that write at once all see the same room, so each counts the others' files too. */
-  private void checkRoom(String blocksAndSize, int clients) {
+  /**
+   * Concurrent clients all see the same free space, so each requires enough for all their files.
+   */
+  private void checkFreeSpace(String blocksAndSize, int clients) {
     long freeBytes =
         Stream.of(blocksAndSize.split(" ")).mapToLong(Long::parseLong).reduce(1, (a, b) -> a * b);
     long neededBytes = clients * work.requiredFreeBytes();
     if (freeBytes < neededBytes) {
       throw new StorageException(
-          StorageOutcome.Cause.StorageFull,
+          Cause.StorageFull,
           "%s has %s free, and the test needs %s: its size for each client, and some to spare."
               .formatted(
                   work.target().label(),
@@ -140,24 +140,27 @@ public final class FileTarget implements StorageTarget {
     }
   }
 
-  /** NFS keeps a removed file under another name until its last close has reached the server. */
-  private void remove(Path folder) {
-    CommandRunner.CommandResult removed =
-        programs
+  /**
+   * Removes the file and its directory. It retries, because NFS keeps a deleted file as .nfsXXXX
+   * until its last close has reached the server.
+   */
+  private void remove(Path directory) {
+    CommandResult removed =
+        commands
             .uncancellable()
             .shell(
-                "Removing our directory " + intent.name(),
+                "Removing our directory " + record.name(),
                 """
                 cd "${1%/*}/" || exit
                 [ -d "$1" ] && [ ! -L "$1" ] || { ls -d . >/dev/null; exit; }
                 rm -f "$1/$2" "$1"/.nfs* 2>/dev/null
                 rmdir "$1" 2>/dev/null || { sleep 2; rm -f "$1/$2"; rmdir "$1"; }
                 """,
-                folder,
+                directory,
                 FILE);
     if (removed.failed()) {
-      throw StorageException.setup(
-          "Our directory %s could not be removed: %s".formatted(intent.name(), removed.said()), "");
+      throw StorageException.cleanup(
+          "Our directory %s could not be removed: %s".formatted(record.name(), removed.summary()));
     }
   }
 }

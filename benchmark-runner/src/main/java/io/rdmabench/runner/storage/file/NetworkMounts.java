@@ -6,10 +6,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.host.StorageServices;
-import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CleanupRecord;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import io.rdmabench.runner.storage.transport.SmbConnections;
@@ -18,53 +19,53 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Mounts NFS exports and SMB shares, and says in words why one would not mount. */
+/** Mounts NFS exports and SMB shares, and explains why a mount failed. */
 final class NetworkMounts {
   private NetworkMounts() {}
 
   static PrivateMount mount(
-      CleanupRecord intent, StorageEnvironment surroundings, CommandRunner programs) {
+      CleanupRecord record, StorageEnvironment environment, CommandRunner commands) {
     Path mountPoint;
     try {
       mountPoint =
-          Files.createDirectories(surroundings.stateDirectory().resolve("mount")).toRealPath();
+          Files.createDirectories(environment.stateDirectory().resolve("mount")).toRealPath();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return switch (intent.work().target()) {
+    return switch (record.work().target()) {
       case TargetSpec.Nfs nfs ->
           PrivateMount.of(
               "mount.nfs",
               nfs.label(),
               mountPoint,
-              options(nfs, intent),
+              options(nfs, record),
               "",
-              programs,
-              failure -> explain(nfs, intent.overRdma(), failure));
+              commands,
+              failure -> describeFailure(nfs, record.overRdma(), failure));
       case TargetSpec.Smb smb ->
-          mount(
-              smb,
-              intent.overRdma(),
-              mountPoint,
-              Stream.of("username", "password", "domain")
-                  .flatMap(
-                      key ->
-                          surroundings
-                              .smbCredential()
-                              .apply(intent.work(), key)
-                              .map(value -> key + "=" + value + "\n")
-                              .stream())
-                  .collect(joining()),
-              programs);
-      default -> throw new IllegalArgumentException(intent.work().target().label());
+          mount(smb, record.overRdma(), mountPoint, credentials(record, environment), commands);
+      default -> throw new IllegalArgumentException(record.work().target().label());
     };
   }
 
+  /** The credentials in the format of mount.cifs's credentials file. */
+  private static String credentials(CleanupRecord record, StorageEnvironment environment) {
+    var text = new StringBuilder();
+    for (String key : List.of("username", "password", "domain")) {
+      environment
+          .smbCredential()
+          .apply(record.work(), key)
+          .ifPresent(value -> text.append(key + "=" + value + "\n"));
+    }
+    return text.toString();
+  }
+
   private static PrivateMount mount(
-      TargetSpec.Smb smb, boolean overRdma, Path mountPoint, String login, CommandRunner programs) {
+      TargetSpec.Smb smb, boolean overRdma, Path mountPoint, String login, CommandRunner commands) {
     // Without guest or a password, the helper would ask the terminal for one.
     String options =
         "vers=3.1.1,nosharesock,nosuid,nodev,noexec,"
@@ -76,23 +77,26 @@ final class NetworkMounts {
         mountPoint,
         options,
         login,
-        programs,
+        commands,
         failure ->
-            explain(
+            describeFailure(
                 smb,
                 overRdma,
                 failure,
-                () -> mount(smb, false, mountPoint, login, programs).close()));
+                () -> mount(smb, false, mountPoint, login, commands).close()));
   }
 
-  /** Soft, so that I/O to a dead server ends and the mount can go. Only our own file is written. */
-  private static String options(TargetSpec.Nfs nfs, CleanupRecord intent) {
+  /**
+   * The mount is soft, so that I/O to a dead server fails and the mount can be removed. That risks
+   * no data, since only the test's own file is written.
+   */
+  private static String options(TargetSpec.Nfs nfs, CleanupRecord record) {
     String family = nfs.server().contains(":") ? "6" : "";
     return Stream.of(
-            intent.overRdma()
+            record.overRdma()
                 ? "proto=rdma%s,port=%d".formatted(family, portOf(nfs))
                 : "proto=tcp" + family,
-            "soft,retry=0,retrans=1,timeo=" + intent.work().stallTimeout().toMillis() / 100,
+            "soft,retry=0,retrans=1,timeo=" + record.work().stallTimeout().toMillis() / 100,
             "nolock,nosharecache,nosuid,nodev,noexec",
             nfs.version() == null ? "" : "vers=" + nfs.version(),
             nfs.connections() == null ? "" : "nconnect=" + nfs.connections())
@@ -104,26 +108,26 @@ final class NetworkMounts {
     return requireNonNullElse(nfs.port(), TargetSpec.Nfs.RDMA_PORT);
   }
 
-  private static StorageException explain(
-      TargetSpec.Nfs nfs, boolean overRdma, CommandRunner.CommandResult failure) {
+  private static StorageException describeFailure(
+      TargetSpec.Nfs nfs, boolean overRdma, CommandResult failure) {
     if (overRdma
         && failure.mentions(
             "incorrect mount option", "protocol is not supported", "Protocol not supported")
         && !StorageServicesReader.hasNfsOverRdma(SystemFiles.LIVE)) {
       return new StorageException(
-          StorageOutcome.Cause.RdmaModuleMissing,
+          Cause.RdmaModuleMissing,
           "This host's kernel cannot load rpcrdma, the module that carries NFS over RDMA. "
-              + failure.said(),
+              + failure.summary(),
           StorageServices.RPCRDMA_REMEDY);
     } else if (failure.mentions(
         "Connection refused", "timed out", "No route to host", "unreachable", "not connected")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageUnreachable,
+          Cause.StorageUnreachable,
           "%s does not answer NFS %s. %s"
               .formatted(
                   nfs.server(),
                   overRdma ? "over RDMA on port " + portOf(nfs) : "over TCP",
-                  failure.said()),
+                  failure.summary()),
           overRdma
               ? "Check that this is its address on the RDMA network. "
                   + StorageServices.NFS_LISTENER_REMEDY
@@ -131,21 +135,18 @@ final class NetworkMounts {
               : "Check that its NFS server is running.");
     } else if (failure.mentions("access denied", "No such file or directory", "not permitted")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageAccessDenied,
-          "The server does not export %s to this host. %s".formatted(nfs.path(), failure.said()),
+          Cause.StorageAccessDenied,
+          "The server does not export %s to this host. %s".formatted(nfs.path(), failure.summary()),
           "Check the path and this host's RDMA address against exportfs -v on the server. Over RDMA"
               + " the export needs the option insecure on older kernels.");
     }
     return StorageException.setup(
-        "%s could not be mounted. %s".formatted(nfs.label(), failure.said()),
+        "%s could not be mounted. %s".formatted(nfs.label(), failure.summary()),
         "Check server and version, and read the kernel's log on this host.");
   }
 
-  private static StorageException explain(
-      TargetSpec.Smb smb,
-      boolean overRdma,
-      CommandRunner.CommandResult failure,
-      Runnable tryOverTcp) {
+  private static StorageException describeFailure(
+      TargetSpec.Smb smb, boolean overRdma, CommandResult failure, Runnable tryOverTcp) {
     boolean builtWithout =
         SystemFiles.LIVE
             .text(SmbConnections.DEBUG_DATA)
@@ -153,14 +154,14 @@ final class NetworkMounts {
             .equals(Optional.of(false));
     if (overRdma && builtWithout) {
       return new StorageException(
-          StorageOutcome.Cause.RdmaModuleMissing,
+          Cause.RdmaModuleMissing,
           "This host's kernel was built without SMB Direct (CONFIG_CIFS_SMB_DIRECT), so it cannot"
               + " mount a share over RDMA.",
           "Use a kernel that has that option, or build its module cifs again with it. Debian's has"
               + " not.");
     } else if (failure.mentions("error(13)", "error(126)", "error(127)", "error(128)")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageAccessDenied,
+          Cause.StorageAccessDenied,
           "%s refused the login to the share %s.".formatted(smb.server(), smb.share()),
           "Check username, password and domain in the Secret, or on the command line in"
               + " RDMABENCH_SMB_USERNAME, RDMABENCH_SMB_PASSWORD and RDMABENCH_SMB_DOMAIN.");
@@ -172,14 +173,15 @@ final class NetworkMounts {
         "could not connect",
         "Unable to find suitable address")) {
       return new StorageException(
-          StorageOutcome.Cause.StorageUnreachable,
-          "%s does not answer SMB. %s".formatted(smb.server(), failure.said()),
+          Cause.StorageUnreachable,
+          "%s does not answer SMB. %s".formatted(smb.server(), failure.summary()),
           "Check its address, and that its SMB server is running.");
     } else if (failure.mentions("error(2)") && overRdma) {
-      // The kernel says the same of a share that does not exist, and for that, this throws.
+      // The kernel gives the same error for a share that does not exist. In that case the
+      // mount over TCP throws.
       tryOverTcp.run();
       return new StorageException(
-          StorageOutcome.Cause.StorageUnreachable,
+          Cause.StorageUnreachable,
           "%s serves the share %s over TCP, and does not answer SMB Direct."
               .formatted(smb.server(), smb.share()),
           "Check that this is its address on the RDMA network. Samba has no SMB Direct; ksmbd and"
@@ -189,7 +191,7 @@ final class NetworkMounts {
           "%s has no share %s.".formatted(smb.server(), smb.share()), "Check its name.");
     }
     return StorageException.setup(
-        "%s could not be mounted. %s".formatted(smb.label(), failure.said()),
+        "%s could not be mounted. %s".formatted(smb.label(), failure.summary()),
         "Read the kernel's log on this host.");
   }
 }

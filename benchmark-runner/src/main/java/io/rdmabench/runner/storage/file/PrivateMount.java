@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.common.CommandRunner;
+import io.rdmabench.runner.storage.common.CommandRunner.CommandResult;
 import io.rdmabench.runner.storage.common.StorageException;
 import io.rdmabench.runner.storage.transport.MountTransports;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +17,16 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * A mount in a namespace of its own, which a shell holds until its input closes. Nobody else sees
- * it, and the kernel unmounts it however this process ends.
+ * A mount in its own mount namespace, which a shell keeps alive until its standard input closes. No
+ * other process sees the mount, and the kernel unmounts it however this process ends.
  */
-final class PrivateMount implements AutoCloseable {
+record PrivateMount(Process holder, Path mountPoint, CommandRunner commands)
+    implements AutoCloseable {
   private static final String MOUNTED = "mounted";
 
-  /** It outlasts a Ctrl-C, after which our directory must still be removed through it. */
+  /**
+   * The shell ignores Ctrl-C, because the test's directory must still be removed through the mount.
+   */
   private static final String HOLDER =
       """
       trap '' INT TERM HUP
@@ -29,31 +35,17 @@ final class PrivateMount implements AutoCloseable {
       read -r _
       """;
 
-  private final Process holder;
-  private final Path mountPoint;
-  private final CommandRunner programs;
-
-  private PrivateMount(Process holder, Path mountPoint, CommandRunner programs) {
-    this.holder = holder;
-    this.mountPoint = mountPoint;
-    this.programs = programs;
-  }
-
-  /**
-   * Runs a mount helper, with the login on its standard input.
-   *
-   * @param explain puts the helper's failure into words
-   */
+  /** Runs a mount helper, with the credentials on its standard input. */
   static PrivateMount of(
       String helper,
       String source,
       Path mountPoint,
       String options,
       String login,
-      CommandRunner programs,
-      Function<CommandRunner.CommandResult, StorageException> explain) {
+      CommandRunner commands,
+      Function<CommandResult, StorageException> describeFailure) {
     Process holder =
-        programs.start(
+        commands.start(
             List.of(
                 "unshare",
                 "--mount",
@@ -69,35 +61,34 @@ final class PrivateMount implements AutoCloseable {
                 "-o",
                 options),
             Map.of("LOGIN", login));
-    Optional<CommandRunner.CommandResult> failure =
-        programs.await(
-            "Mounting " + source,
-            holder,
-            () -> {
-              var said = new StringBuilder();
-              for (String line = holder.inputReader(UTF_8).readLine();
-                  line != null;
-                  line = holder.inputReader(UTF_8).readLine()) {
-                if (line.equals(MOUNTED)) {
-                  return Optional.empty();
-                } else if (!line.startsWith("Refer to the ")) {
-                  said.append(line).append('\n');
-                }
-              }
-              return Optional.of(
-                  new CommandRunner.CommandResult(holder.waitFor(), said.toString()));
-            });
+    Optional<CommandResult> failure =
+        commands.await("Mounting " + source, holder, () -> readFailure(holder));
     if (failure.isEmpty()) {
-      return new PrivateMount(holder, mountPoint, programs);
+      return new PrivateMount(holder, mountPoint, commands);
     }
     throw failure.get().mentions("unshare failed")
         ? StorageException.setup(
             "Only root may mount %s.".formatted(source),
             "Run as root, or mount it yourself and name it as a directory.")
-        : explain.apply(CommandRunner.requireInstalled(failure.get()));
+        : describeFailure.apply(CommandRunner.requireInstalled(failure.get()));
   }
 
-  /** The way into the mount from outside its namespace. */
+  /** Reads the helper's output until it has mounted or failed. */
+  private static Optional<CommandResult> readFailure(Process holder)
+      throws IOException, InterruptedException {
+    BufferedReader reader = holder.inputReader(UTF_8);
+    var output = new StringBuilder();
+    for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+      if (line.equals(MOUNTED)) {
+        return Optional.empty();
+      } else if (!line.startsWith("Refer to the ")) {
+        output.append(line).append('\n');
+      }
+    }
+    return Optional.of(new CommandResult(holder.waitFor(), output.toString()));
+  }
+
+  /** The mount's path from outside its namespace. */
   Path path() {
     return Path.of("/proc/%d/root%s".formatted(holder.pid(), mountPoint));
   }
@@ -114,11 +105,10 @@ final class PrivateMount implements AutoCloseable {
   @Override
   public void close() {
     holder.destroyForcibly();
-    if (!programs.uncancellable().waitUntil(() -> !holder.isAlive())) {
-      throw StorageException.setup(
+    if (!commands.uncancellable().waitUntil(() -> !holder.isAlive())) {
+      throw StorageException.cleanup(
           "Our mount is still there, in process %d. The kernel removes it when the server answers."
-              .formatted(holder.pid()),
-          "");
+              .formatted(holder.pid()));
     }
   }
 }

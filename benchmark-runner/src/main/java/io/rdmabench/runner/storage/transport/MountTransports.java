@@ -1,23 +1,24 @@
 package io.rdmabench.runner.storage.transport;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.host.StorageServices.NetworkMount;
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads how the kernel reaches the file systems that a process has mounted.
+ * Reads the transports of the mounts that a process sees.
  *
- * @param process its folder in /proc
+ * @param process its directory in /proc
  */
 public record MountTransports(SystemFiles files, String process) {
   private static final Pattern MOUNTSTATS_ENTRY =
@@ -31,12 +32,12 @@ public record MountTransports(SystemFiles files, String process) {
   private static final Set<String> NETWORKED = Set.of("nfs", "nfs4", "cifs", "smb3", "lustre");
   private static final Set<String> IN_MEMORY = Set.of("tmpfs", "ramfs");
 
-  /** The details are its statistics, or else its options. */
-  private record Entry(String source, String path, String type, String details) {}
+  /** A mount. The details are its statistics from mountstats, or else its options. */
+  private record MountEntry(String source, String path, String type, String details) {}
 
-  /** The real path of a directory, and the number of its device, as stat gives it. */
+  /** The transport of a directory, given its real path and its st_dev. */
   public StorageTransport ofDirectory(String path, long deviceNumber) {
-    // The nearest mount above it counts, and of several on one mount point, the last.
+    // The mount with the longest path counts, and of several on one mount point, the last.
     return entries().stream()
         .filter(entry -> Path.of(path).startsWith(entry.path()))
         .reduce(
@@ -48,25 +49,22 @@ public record MountTransports(SystemFiles files, String process) {
                     : ofOther(entry, deviceNumber))
         .orElse(
             new StorageTransport(
-                "unknown",
-                StorageTransport.TransportType.Unknown,
-                "The kernel lists no mount for it."));
+                "unknown", TransportType.Unknown, "The kernel lists no mount for it."));
   }
 
-  /** One for each mount point. */
-  List<StorageServices.NetworkMount> networkMounts() {
-    return entries().stream()
-        .filter(entry -> NETWORKED.contains(entry.type()))
-        .collect(toMap(Entry::path, entry -> entry, (_, later) -> later, LinkedHashMap::new))
-        .values()
-        .stream()
-        .map(
-            entry ->
-                new StorageServices.NetworkMount(entry.path(), entry.source(), ofNetworked(entry)))
-        .toList();
+  /** The network file systems, one for each mount point. */
+  List<NetworkMount> networkMounts() {
+    Map<String, NetworkMount> byPath = new LinkedHashMap<>();
+    for (MountEntry entry : entries()) {
+      if (NETWORKED.contains(entry.type())) {
+        byPath.put(
+            entry.path(), new NetworkMount(entry.path(), entry.source(), ofNetworked(entry)));
+      }
+    }
+    return List.copyOf(byPath.values());
   }
 
-  private List<Entry> entries() {
+  private List<MountEntry> entries() {
     return files
         .text("proc/" + process + "/mountstats")
         .map(MOUNTSTATS_ENTRY::matcher)
@@ -75,7 +73,7 @@ public record MountTransports(SystemFiles files, String process) {
         .flatMap(Matcher::results)
         .map(
             match ->
-                new Entry(
+                new MountEntry(
                     unescaped(requireNonNullElse(match.group(1), "")),
                     unescaped(match.group(2)),
                     match.group(3),
@@ -83,7 +81,7 @@ public record MountTransports(SystemFiles files, String process) {
         .toList();
   }
 
-  private StorageTransport ofNetworked(Entry entry) {
+  private StorageTransport ofNetworked(MountEntry entry) {
     return switch (entry.type()) {
       case "lustre" -> new LustreNetworks(files).transportOf(entry.source());
       case "cifs", "smb3" ->
@@ -94,10 +92,10 @@ public record MountTransports(SystemFiles files, String process) {
   }
 
   /**
-   * The transport lines say what is in use, and the option what was asked for. mountproto is
-   * neither.
+   * Prefers the xprt lines, which show the transports in use, to the proto option, which shows what
+   * was requested. mountproto is ignored, since it carries no data.
    */
-  private static StorageTransport ofNfs(Entry entry) {
+  private static StorageTransport ofNfs(MountEntry entry) {
     List<String> live =
         NFS_TRANSPORT.matcher(entry.details()).results().map(match -> match.group(1)).toList();
     List<String> kinds =
@@ -114,21 +112,19 @@ public record MountTransports(SystemFiles files, String process) {
     if (kinds.isEmpty() || entry.details().contains("pnfs=LAYOUT")) {
       return new StorageTransport(
           entry.type(),
-          StorageTransport.TransportType.Unknown,
+          TransportType.Unknown,
           evidence + " With pNFS the data may take other ways.");
     }
     return new StorageTransport(
         entry.type(),
-        kinds.equals(List.of("rdma"))
-            ? StorageTransport.TransportType.Rdma
-            : StorageTransport.TransportType.Tcp,
+        kinds.equals(List.of("rdma")) ? TransportType.Rdma : TransportType.Tcp,
         evidence);
   }
 
-  private StorageTransport ofOther(Entry entry, long deviceNumber) {
+  private StorageTransport ofOther(MountEntry entry, long deviceNumber) {
     if (IN_MEMORY.contains(entry.type())) {
       return new StorageTransport(
-          entry.type(), StorageTransport.TransportType.Local, "It is this host's own memory.");
+          entry.type(), TransportType.Local, "It is this host's own memory.");
     }
     return files
         .resolved("sys/dev/block/" + DiskTransports.majorAndMinor(deviceNumber))
@@ -136,7 +132,7 @@ public record MountTransports(SystemFiles files, String process) {
         .orElse(
             new StorageTransport(
                 entry.type(),
-                StorageTransport.TransportType.Unknown,
+                TransportType.Unknown,
                 "The kernel does not say how a file system of type %s is reached."
                     .formatted(entry.type())));
   }

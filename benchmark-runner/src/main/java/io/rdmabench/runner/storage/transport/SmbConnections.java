@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -27,7 +28,9 @@ public final class SmbConnections {
         .map(line -> line.contains("SMB_DIRECT"));
   }
 
-  /** The source is {@code //server/share}, and may go on with a folder. */
+  /**
+   * The transport of a mount, whose source is {@code //server/share} with an optional subdirectory.
+   */
   static StorageTransport transportOf(String type, String source, String debugData) {
     String share =
         Stream.of(source.split("[/\\\\]+"))
@@ -45,16 +48,14 @@ public final class SmbConnections {
     if (direct.size() != 1) {
       return new StorageTransport(
           type,
-          StorageTransport.TransportType.Unknown,
+          TransportType.Unknown,
           "The SMB client's debug data list %s for this share."
               .formatted(
                   direct.isEmpty() ? "no connection" : "connections with SMB Direct and without"));
     }
     return new StorageTransport(
         type,
-        direct.getFirst()
-            ? StorageTransport.TransportType.Rdma
-            : StorageTransport.TransportType.Tcp,
+        direct.getFirst() ? TransportType.Rdma : TransportType.Tcp,
         "The SMB client's debug data show its connection %s SMB Direct."
             .formatted(direct.getFirst() ? "on" : "without"));
   }

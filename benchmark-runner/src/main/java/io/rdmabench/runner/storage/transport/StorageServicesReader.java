@@ -3,18 +3,20 @@ package io.rdmabench.runner.storage.transport;
 import static java.util.function.Predicate.not;
 
 import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.host.StorageServices.NfsServer;
+import io.rdmabench.model.host.StorageServices.SmbServer;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Files;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads what a host, or a recorded one, offers and uses of storage over RDMA. */
+/** Reads a host's NFS and SMB servers and its network mounts, from the live system or a capture. */
 public final class StorageServicesReader {
   private StorageServicesReader() {}
 
-  /** Absent if it has no server and no network mount. */
+  /** Returns nothing if the host has no server and no network mount. */
   public static Optional<StorageServices> read(SystemFiles files) {
-    // In a runner pod, only the node's first process has the node's mounts and files.
+    // In a runner pod, the node's mounts and files are visible only through PID 1.
     boolean asNode = files.isLive() && Files.isReadable(files.path("proc/1/root"));
     String node = asNode ? "proc/1/root/" : "";
     var services =
@@ -22,26 +24,26 @@ public final class StorageServicesReader {
             nfs(files, node).orElse(null),
             smb(files, node).orElse(null),
             new MountTransports(files, asNode ? "1" : "self").networkMounts());
-    return Optional.of(services)
-        .filter(
-            _ -> services.nfs() != null || services.smb() != null || !services.mounts().isEmpty());
+    boolean any = services.nfs() != null || services.smb() != null || !services.mounts().isEmpty();
+    return any ? Optional.of(services) : Optional.empty();
   }
 
   /**
-   * Vendor OFED installs put an empty module of this name in its place, which needs no RDMA stack.
+   * Whether a working rpcrdma is loaded. Vendor OFED installs a dummy module of that name, which
+   * does not depend on rdma_cm.
    */
   public static boolean hasNfsOverRdma(SystemFiles files) {
     return files.list("sys/module/rdma_cm/holders").contains("rpcrdma")
         || files.text("proc/sys/sunrpc/rdma_slot_table_entries").isPresent();
   }
 
-  private static Optional<StorageServices.NfsServer> nfs(SystemFiles files, String node) {
+  private static Optional<NfsServer> nfs(SystemFiles files, String node) {
     return files
         .text(node + "proc/fs/nfsd/portlist")
         .filter(not(String::isEmpty))
         .map(
             listeners ->
-                new StorageServices.NfsServer(
+                new NfsServer(
                     listeners
                         .lines()
                         .filter(line -> line.matches("rdma \\d{1,5}"))
@@ -52,22 +54,21 @@ public final class StorageServicesReader {
   }
 
   /**
-   * The module uses the RDMA stack if and only if it was built with SMB Direct. One that is built
-   * in shows nothing.
+   * The ksmbd module depends on the RDMA stack exactly if it has SMB Direct. If ksmbd is built into
+   * the kernel, that cannot be seen.
    */
-  private static Optional<StorageServices.SmbServer> smb(SystemFiles files, String node) {
+  private static Optional<SmbServer> smb(SystemFiles files, String node) {
     Optional<String> state = files.text("sys/class/ksmbd-control/stats");
     boolean running = state.filter(text -> text.contains("running")).isPresent();
     if (!running
         && Stream.of("run/samba/smbd.pid", "run/smbd.pid")
             .anyMatch(file -> files.text(node + file).isPresent())) {
-      return Optional.of(
-          new StorageServices.SmbServer(StorageServices.SmbServer.Program.Samba, true, false));
+      return Optional.of(new SmbServer(SmbServer.Program.Samba, true, false));
     }
     return state.map(
         _ ->
-            new StorageServices.SmbServer(
-                StorageServices.SmbServer.Program.Ksmbd,
+            new SmbServer(
+                SmbServer.Program.Ksmbd,
                 running,
                 !files.exists("sys/module/ksmbd/initstate")
                     ? null

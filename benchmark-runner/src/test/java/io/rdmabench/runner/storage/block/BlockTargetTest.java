@@ -46,7 +46,7 @@ class BlockTargetTest {
   private boolean connected;
   private final List<String> found = new ArrayList<>(List.of("sdb", "sdc"));
 
-  /** What happens in each pause between two looks, in order. */
+  /** What happens in each pause between two attempts, in order. */
   private final Queue<Runnable> meanwhile = new ArrayDeque<>();
 
   /** The disks that lvs has open. */
@@ -133,11 +133,11 @@ class BlockTargetTest {
   @Test
   void aBriefReaderStopsNeitherAWriteNorTheDisconnection() {
     BlockTarget target = writing("id.sdb");
-    FioFile site = target.attach(1);
-    for (Runnable deed : List.<Runnable>of(() -> target.beforeWriting(site), target::detach)) {
+    FioFile file = target.attach(1);
+    for (Runnable action : List.<Runnable>of(() -> target.beforeWriting(file), target::detach)) {
       read.add("sdb");
       meanwhile.addAll(List.of(() -> {}, read::clear));
-      deed.run();
+      action.run();
       assertThat(meanwhile).isEmpty();
     }
 
@@ -147,10 +147,10 @@ class BlockTargetTest {
   @Test
   void aReaderThatStaysStopsBoth() {
     BlockTarget target = writing("id.sdb");
-    FioFile site = target.attach(1);
+    FioFile file = target.attach(1);
     read.add("sdb");
 
-    assertThatThrownBy(() -> target.beforeWriting(site)).hasMessageContaining("is open in lvs");
+    assertThatThrownBy(() -> target.beforeWriting(file)).hasMessageContaining("is open in lvs");
     assertThatThrownBy(target::detach).hasMessageContaining("is open in lvs");
     assertThat(connected).isTrue();
   }
@@ -200,19 +200,19 @@ class BlockTargetTest {
   void looksForDataAgainBeforeEachWrite() throws IOException {
     connectionIsOurs = false;
     BlockTarget target = writing("id.sdb");
-    FioFile site = target.attach(1);
-    target.beforeWriting(site);
+    FioFile file = target.attach(1);
+    target.beforeWriting(file);
     assertThat(disks.exclusive().holds("sdb")).isTrue();
     formatAsSwap();
 
-    assertThatThrownBy(() -> target.beforeWriting(site)).hasMessageContaining("TYPE=\"swap\"");
+    assertThatThrownBy(() -> target.beforeWriting(file)).hasMessageContaining("TYPE=\"swap\"");
   }
 
   @Test
   void makesNoConnectionWhereUdevRunsAndCannotBeGivenTheRule() throws IOException {
     tree.with("run/udev/control", "").with("run/udev/rules.d", "a file, and no folder");
 
-    assertThatThrownBy(() -> guard().install("KERNEL==\"sdb\""))
+    assertThatThrownBy(() -> udevRule().install("KERNEL==\"sdb\""))
         .hasMessageContaining("udev could activate volumes");
   }
 
@@ -234,7 +234,7 @@ class BlockTargetTest {
     return target(StorageTestSpec.Operation.Write, new TargetSpec.Overwrite(wwid));
   }
 
-  private UdevIgnoreRule guard() {
+  private UdevIgnoreRule udevRule() {
     return new UdevIgnoreRule(
         "ours",
         new StorageEnvironment("run", root, root, (_, _) -> Optional.empty()),
@@ -247,14 +247,14 @@ class BlockTargetTest {
     return new BlockTarget(
         new StorageWork("t", spec, List.of(profile), 1 << 20, TIMEOUT, TIMEOUT, null),
         spec,
-        new MadeUpSession(),
+        new FakeInitiator(),
         disks,
-        guard(),
+        udevRule(),
         new CommandRunner(TIMEOUT, () -> false),
         _ -> Optional.ofNullable(meanwhile.poll()).ifPresent(Runnable::run));
   }
 
-  private final class MadeUpSession implements BlockTarget.Initiator {
+  private final class FakeInitiator implements BlockTarget.Initiator {
     @Override
     public void connect() {
       connected = true;
@@ -266,7 +266,7 @@ class BlockTargetTest {
     }
 
     @Override
-    public List<String> disksOfOurs() {
+    public List<String> ownDisks() {
       return connectionIsOurs ? List.copyOf(found) : List.of();
     }
 

@@ -49,7 +49,7 @@ class NvmeInitiatorTest {
     assertThat(root.resolve(rule)).doesNotExist();
     assertThat(CleanupRecordFile.list(records())).isEmpty();
     assertThat(List.of(root.resolve("gone"), someoneElses))
-        .noneMatch(folder -> Files.exists(folder.resolve("delete_controller")));
+        .noneMatch(directory -> Files.exists(directory.resolve("delete_controller")));
   }
 
   private Path connect() throws IOException {
@@ -61,13 +61,13 @@ class NvmeInitiatorTest {
   }
 
   private void sweep() {
-    var surroundings = new StorageEnvironment("next", records(), root, (_, _) -> Optional.empty());
-    var programs = new CommandRunner(TIMEOUT, () -> false);
-    CleanupRecord intent = CleanupRecordFile.list(records()).getFirst();
-    try (CleanupRecordFile record =
-        CleanupRecordFile.lockIfAbandoned(records(), intent).orElseThrow()) {
-      var udev = new UdevIgnoreRule(intent.name(), surroundings, programs);
-      new NvmeInitiator(SPEC, new SystemFiles(root), record, udev, surroundings, programs)
+    var environment = new StorageEnvironment("next", records(), root, (_, _) -> Optional.empty());
+    var commands = new CommandRunner(TIMEOUT, () -> false);
+    CleanupRecord record = CleanupRecordFile.list(records()).getFirst();
+    try (CleanupRecordFile recordFile =
+        CleanupRecordFile.lockIfAbandoned(records(), record).orElseThrow()) {
+      var udev = new UdevIgnoreRule(record.name(), environment, commands);
+      new NvmeInitiator(SPEC, new SystemFiles(root), recordFile, udev, environment, commands)
           .disconnect();
     }
   }

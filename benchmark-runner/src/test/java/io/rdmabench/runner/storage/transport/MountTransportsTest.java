@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.host.StorageServices.NetworkMount;
+import io.rdmabench.model.host.StorageServices.NfsServer;
+import io.rdmabench.model.host.StorageServices.SmbServer;
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,17 +43,15 @@ class MountTransportsTest {
 
   @Test
   void anNfsMountWithEightRdmaTransportsIsOnRdmaThoughItWasMountedOverTcp() throws Exception {
-    List<StorageServices.NetworkMount> mounts =
+    List<NetworkMount> mounts =
         new MountTransports(capture("pcp-nfs-rdma"), "self").networkMounts();
 
-    assertThat(mounts).map(StorageServices.NetworkMount::path).hasSize(7).contains("/storage/home");
+    assertThat(mounts).map(NetworkMount::path).hasSize(7).contains("/storage/home");
     assertThat(mounts)
-        .map(StorageServices.NetworkMount::carrier)
+        .map(NetworkMount::carrier)
         .containsOnly(
             new StorageTransport(
-                "nfs",
-                StorageTransport.TransportType.Rdma,
-                "Its mountstats list 8 transports of rdma."));
+                "nfs", TransportType.Rdma, "Its mountstats list 8 transports of rdma."));
   }
 
   @Test
@@ -58,7 +60,7 @@ class MountTransportsTest {
             new MountTransports(capture("procfs-hfi1-mlx4-mlx5"), "self")
                 .ofDirectory("/mnt/nfs/test/sub", 0)
                 .transport())
-        .isEqualTo(StorageTransport.TransportType.Tcp);
+        .isEqualTo(TransportType.Tcp);
   }
 
   @Test
@@ -79,8 +81,8 @@ class MountTransportsTest {
     "/pnfs-rdma, Unknown",
     "/gpfs/a, Unknown"
   })
-  void goesByTheNearestMountAndItsLiveTransports(
-      String path, StorageTransport.TransportType expected) throws IOException {
+  void goesByTheNearestMountAndItsLiveTransports(String path, TransportType expected)
+      throws IOException {
     write(
         "proc/self/mountstats",
         """
@@ -115,7 +117,7 @@ class MountTransportsTest {
     "//b/new, Rdma",
     "//a/other, Unknown"
   })
-  void findsAnSmbSharesOwnConnection(String source, StorageTransport.TransportType expected) {
+  void findsAnSmbSharesOwnConnection(String source, TransportType expected) {
     assertThat(SmbConnections.transportOf("cifs", source, SMB_DEBUG_DATA).transport())
         .isEqualTo(expected);
   }
@@ -129,8 +131,7 @@ class MountTransportsTest {
     "<none>, false, Rdma"
   })
   void lustresDataServersCountForMoreThanItsMountSource(
-      String identifier, boolean hasRdmaDriver, StorageTransport.TransportType expected)
-      throws IOException {
+      String identifier, boolean hasRdmaDriver, TransportType expected) throws IOException {
     String layout =
         "import:\n"
             + "    name: x\n"
@@ -160,8 +161,7 @@ class MountTransportsTest {
     "vda, Local",
     "nbd0, Unknown"
   })
-  void followsADiskDownToAllItsPaths(String device, StorageTransport.TransportType expected)
-      throws IOException {
+  void followsADiskDownToAllItsPaths(String device, TransportType expected) throws IOException {
     disk("virtual/nvme-subsystem/s0/nvme0n1", "device/nvme0/transport", "rdma");
     disk("virtual/nvme-subsystem/s0/nvme0n1/nvme0n1p1", "partition", "1");
     disk("virtual/nvme-subsystem/s1/nvme1n1", "device/nvme1/transport", "rdma");
@@ -188,8 +188,8 @@ class MountTransportsTest {
     assertThat(StorageServicesReader.read(new SystemFiles(root)))
         .contains(
             new StorageServices(
-                new StorageServices.NfsServer(List.of(), false),
-                new StorageServices.SmbServer(StorageServices.SmbServer.Program.Ksmbd, true, false),
+                new NfsServer(List.of(), false),
+                new SmbServer(SmbServer.Program.Ksmbd, true, false),
                 List.of()));
 
     write("proc/fs/nfsd/portlist", "rdma 20049\nrdma 20049\ntcp 2049");
@@ -198,14 +198,14 @@ class MountTransportsTest {
     assertThat(StorageServicesReader.read(new SystemFiles(root)))
         .contains(
             new StorageServices(
-                new StorageServices.NfsServer(List.of(20049), true),
-                new StorageServices.SmbServer(StorageServices.SmbServer.Program.Ksmbd, true, true),
+                new NfsServer(List.of(20049), true),
+                new SmbServer(SmbServer.Program.Ksmbd, true, true),
                 List.of()));
   }
 
-  private void disk(String folder, String file, String text) throws IOException {
-    Path device = root.resolve("sys/devices/" + folder);
-    write("sys/devices/" + folder + "/" + file, text);
+  private void disk(String directory, String file, String text) throws IOException {
+    Path device = root.resolve("sys/devices/" + directory);
+    write("sys/devices/" + directory + "/" + file, text);
     Files.createSymbolicLink(
         Files.createDirectories(root.resolve("sys/class/block")).resolve(device.getFileName()),
         device);
@@ -217,11 +217,11 @@ class MountTransportsTest {
   }
 
   private SystemFiles capture(String name) throws IOException, InterruptedException {
-    String folder = System.getenv("RDMABENCH_TEST_HOSTS");
-    assumeTrue(folder != null, "RDMABENCH_TEST_HOSTS names no folder of captured hosts");
+    String directory = System.getenv("RDMABENCH_TEST_HOSTS");
+    assumeTrue(directory != null, "RDMABENCH_TEST_HOSTS names no folder of captured hosts");
     assertThat(
             new ProcessBuilder(
-                    "tar", "-xzf", folder + "/" + name + ".tar.gz", "-C", root.toString())
+                    "tar", "-xzf", directory + "/" + name + ".tar.gz", "-C", root.toString())
                 .start()
                 .waitFor())
         .isZero();
