@@ -12,7 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What one release promised and wrote. docs/compatibility.md lists its files. */
+/** What one release promised and wrote. docs/development/releasing.md lists its files. */
 public record Baseline(Path folder) {
   static final Path CHART = Command.ROOT.resolve("helm/rdmabench");
 
