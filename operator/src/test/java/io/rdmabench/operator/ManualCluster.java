@@ -56,8 +56,8 @@ public final class ManualCluster {
   private final Map<String, ManualRunner> runners = new HashMap<>();
   private OperatorConfig installation;
   private String version = "1.0.0";
-  private Function<Cluster, Runnable> startMore = _ -> () -> {};
-  private Cluster operator;
+  private Function<ManualOperator, Runnable> startMore = _ -> () -> {};
+  private ManualOperator operator;
   private BenchmarkRuns runs;
   private Runnable more;
   private boolean connected = true;
@@ -68,19 +68,18 @@ public final class ManualCluster {
     startOperator();
   }
 
-  public Cluster operator() {
+  public ManualOperator operator() {
     return operator;
   }
 
   /** A new operator, which remembers nothing, takes the place of any that runs. */
   public void startOperator() {
-    operator = new Cluster(InMemoryHttp.clientOf(api), installation, clock, version);
-    operator.benchmarks().readFrom(() -> api.all(RdmaBenchmark.class).stream(), () -> connected);
-    operator
-        .schedules()
-        .readFrom(() -> api.all(RdmaBenchmarkSchedule.class).stream(), () -> connected);
-    operator.queue().readPodsFrom(() -> inRole(Pod.class, Role.RUNNER));
-    runs = new BenchmarkRuns(operator);
+    operator = new ManualOperator(InMemoryHttp.clientOf(api), installation, clock, version);
+    operator.benchmarks.readFrom(() -> api.all(RdmaBenchmark.class).stream(), () -> connected);
+    operator.schedules.readFrom(
+        () -> api.all(RdmaBenchmarkSchedule.class).stream(), () -> connected);
+    operator.queue.readPodsFrom(() -> inRole(Pod.class, Role.RUNNER));
+    runs = operator.runs;
     more = startMore.apply(operator);
   }
 
@@ -96,7 +95,7 @@ public final class ManualCluster {
   }
 
   /** Makes one more reconciler for each operator that starts. It gets a pass with each tick. */
-  public void alsoReconcile(Function<Cluster, Runnable> start) {
+  public void alsoReconcile(Function<ManualOperator, Runnable> start) {
     startMore = start;
     more = start.apply(operator);
   }

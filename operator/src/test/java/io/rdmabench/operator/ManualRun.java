@@ -16,8 +16,8 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.store.RunRef;
-import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.RunObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -77,11 +77,15 @@ public record ManualRun(ManualCluster cluster, String name) {
   }
 
   public RunRef ref() {
-    return cluster.operator().refOf(resource());
+    return cluster.operator().namespace.objectsOf(resource()).run();
   }
 
   public List<Measurement> measurements() {
-    return new StoredRun(cluster.client, ref()).outcomes().map(Measurement.class::cast).toList();
+    return new RunObjects(cluster.client, ref())
+        .stored()
+        .outcomes()
+        .map(Measurement.class::cast)
+        .toList();
   }
 
   /** Both in what is stored and in what was judged, retests aside. */

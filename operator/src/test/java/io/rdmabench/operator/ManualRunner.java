@@ -22,7 +22,7 @@ import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
-import io.rdmabench.operator.store.RunObjects;
+import io.rdmabench.operator.kube.ApiCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -139,7 +139,7 @@ final class ManualRunner {
   }
 
   private void store(Role role, String name, Chunk chunk) {
-    client.resource(chunk.toConfigMap(options.run().metadata(role, name))).patch(RunObjects.APPLY);
+    client.resource(chunk.toConfigMap(options.run().metadata(role, name))).patch(ApiCalls.APPLY);
   }
 
   private void report(String phase, ContainerState state) {

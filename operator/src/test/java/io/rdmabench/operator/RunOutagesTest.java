@@ -162,7 +162,7 @@ class RunOutagesTest {
     ManualRun run = cluster.submit("run", ONE_TEST);
     run.reaches(Phase.Running);
 
-    cluster.upgrade(cluster.operator().version(), "tolerance.bandwidth=90%");
+    cluster.upgrade(cluster.operator().version, "tolerance.bandwidth=90%");
 
     run.reaches(Phase.Failed);
     cluster.submit("next", ONE_TEST).reaches(Phase.Passed);

@@ -10,8 +10,8 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.store.RunRef.Role;
-import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.pods.RunnerPods;
+import io.rdmabench.operator.store.RunObjects;
 import org.junit.jupiter.api.Test;
 
 /** What the operator does to keep a storage test from harming data or leaving anything behind. */
@@ -32,7 +32,10 @@ class RunStorageTest {
         .map(Finding::reason)
         .contains("RunnerLost")
         .doesNotContain("StorageLeftBehind");
-    assertThat(new StoredRun(cluster.client, run.ref()).documents(Role.LOGS, RunnerLog.class))
+    assertThat(
+            new RunObjects(cluster.client, run.ref())
+                .stored()
+                .documents(Role.LOGS, RunnerLog.class))
         .containsExactly(new RunnerLog("n1", "It ran.\n", false));
     run.leavesNoRunner();
   }

@@ -8,7 +8,6 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.store.RunRef.Role;
-import io.rdmabench.model.store.StoredRun;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -32,8 +31,7 @@ class AftermathCases extends Cases {
     run.reaches(Phase.Passed);
     assertThat(ArgoHealth.of(run.resource())).isEqualTo("Healthy");
 
-    List<RunnerLog> logs =
-        new StoredRun(cluster.admin(), run.run()).documents(Role.LOGS, RunnerLog.class).toList();
+    List<RunnerLog> logs = run.stored().documents(Role.LOGS, RunnerLog.class).toList();
     assertThat(logs).extracting(RunnerLog::node).isEqualTo(names(nodes));
     assertThat(logs).extracting(RunnerLog::truncated).containsExactly(false, true, true, true);
     assertThat(logs.get(0).text()).isEqualTo(nodes.get(0).log);

@@ -10,7 +10,6 @@ import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.store.StoredRun;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -215,13 +214,13 @@ class OutageTest extends Cases {
       Eventually.holds(() -> assertThat(leads(second)).isTrue());
       BenchmarkStatus verdict = run.reaches(Phase.Failed);
       next.reaches(Phase.Passed);
-      List<Finding> findings = new StoredRun(cluster.admin(), run.run()).findings();
+      List<Finding> findings = run.stored().findings();
       first.signal("CONT");
       Eventually.holds(() -> assertThat(first.isAlive()).isFalse());
 
       assertThat(leads(second)).isTrue();
       assertThat(run.status()).isEqualTo(verdict);
-      assertThat(new StoredRun(cluster.admin(), run.run()).findings()).isEqualTo(findings);
+      assertThat(run.stored().findings()).isEqualTo(findings);
       run.measuredEachOnce(RING_OF_FOUR);
       next.measuredEachOnce(RING_OF_FOUR / 2);
       run.leavesNoRunner();

@@ -19,6 +19,7 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.StoredRun;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -183,5 +184,9 @@ public final class Submission {
                 .map(RdmaBenchmark::statusOrEmpty)
                 .orElse(BenchmarkStatus.EMPTY),
         seen -> seen.phase() != null && (seen.phase().isFinal() || wanted.test(seen)));
+  }
+
+  StoredRun stored() {
+    return new StoredRun(run(), cluster.admin().configMaps().inNamespace(run().namespace())::list);
   }
 }

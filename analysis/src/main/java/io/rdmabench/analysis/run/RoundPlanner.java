@@ -1,13 +1,16 @@
 package io.rdmabench.analysis.run;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Comparator.naturalOrder;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.judge.Judge;
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
+import io.rdmabench.analysis.rounds.RoundPacker;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
@@ -15,134 +18,197 @@ import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.Round;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.StepContext;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Gatherers;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The ports and rounds of a run whose roster is known, and the steps that they make. */
-public final class RoundPlanner {
+/** Builds the rounds of a run whose roster is known, and the assignments of each round. */
+final class RoundPlanner {
   private final RunState state;
+  private final Plan plan;
+  private final RunCheckpoint checkpoint;
+  private final Set<String> excluded;
   private final Fabric fabric;
-  private final PlannedRounds schedule;
-  private final Set<String> dropped;
+  private final PlannedRounds plannedRounds;
 
   RoundPlanner(RunState state) {
     this.state = state;
-    dropped = state.ledger().excludedNodes();
-    Map<String, String> groups = state.ledger().selection().groups();
-    fabric = Fabric.of(state.plan(), state.hosts(), state.ledger().selection());
-    // A node with no usable port is out of the pattern, so that its neighbours meet each other.
+    plan = state.plan();
+    checkpoint = state.checkpoint();
+    excluded = checkpoint.excludedNodes();
+    fabric = Fabric.of(plan, state.hosts(), checkpoint.selection());
+    // A node with no usable port is left out of the pattern, so that its neighbours are paired.
     Set<String> usable = fabric.ports().keySet().stream().map(PortId::node).collect(toSet());
-    schedule =
-        new PlannedRounds(
-            state.plan(),
-            state.ledger().roster().stream().filter(usable::contains).toList(),
-            groups,
-            fabric.rails());
+    List<String> nodes = checkpoint.roster().stream().filter(usable::contains).toList();
+    plannedRounds = new PlannedRounds(plan, nodes, checkpoint.selection().groups(), fabric.rails());
   }
 
-  /** The assignments of the ledger's round, one for each shard of the selection. */
-  public static List<Assignment> assignments(RunState state) {
-    RunCheckpoint ledger = state.ledger();
-    Round round = requireNonNull(ledger.round());
-    var course = new RoundPlanner(state);
-    List<FlowGroup> bouts =
-        round.storageRound() != null
-            ? List.of()
-            : round.retestPass() > 0
-                ? round.retests().getFirst()
-                : course.schedule.roundsFrom(round.number() - 1).findFirst().orElseThrow();
-    Map<String, List<Step>> steps =
-        bouts.stream()
-            .flatMap(bout -> course.steps(bout, round))
-            .collect(groupingBy(step -> step.client().node()));
-    List<StorageStep> storageSteps = course.storageRounds().stepsOf(round);
-    List<String> dropped = ledger.dropouts().stream().map(ExcludedNode::node).toList();
-    return ledger.selection().nodes().stream()
-        .gather(Gatherers.windowFixed(Assignment.NODES_PER_SHARD))
-        .map(
-            shard ->
-                new Assignment(
-                    round.number(),
-                    state.plan().workloads(),
-                    shard.stream()
-                        .flatMap(node -> steps.getOrDefault(node, List.of()).stream())
-                        .toList(),
-                    storageSteps.stream().filter(step -> shard.contains(step.node())).toList(),
-                    dropped,
-                    ledger.stop() != null))
-        .toList();
-  }
-
-  PlannedRounds schedule() {
-    return schedule;
+  PlannedRounds plannedRounds() {
+    return plannedRounds;
   }
 
   StorageRounds storageRounds() {
     return new StorageRounds(
-        state,
-        new StorageRoundPlan(state.plan(), state.ledger().roster(), state.runners(), fabric));
+        state, new StorageRoundPlan(plan, checkpoint.roster(), state.runners().states(), fabric));
   }
 
+  /** Reads all outcomes, which is slow. */
   Judge judge() {
     try (Stream<Outcome> outcomes = state.outcomes().get()) {
-      return new Judge(schedule, fabric, state.ledger(), outcomes);
+      return new Judge(plannedRounds, fabric, checkpoint, outcomes);
     }
   }
 
   long plannedOutcomes() {
-    return LongStream.of(schedule.measurementsPerWorkload(this::isFeasible)).sum()
-        + storageRounds().schedule().plannedOutcomes();
+    return LongStream.of(plannedRounds.measurementsPerWorkload(this::isMeasurable)).sum()
+        + storageRounds().roundPlan().plannedOutcomes();
+  }
+
+  /** The first planned round after this number that still has a pair to measure. */
+  Optional<Round> nextPlanned(int finished) {
+    record Numbered(int number, List<FlowGroup> groups) {}
+    return plannedRounds
+        .roundsFrom(finished)
+        .gather(
+            Gatherers.scan(
+                () -> new Numbered(finished, List.of()),
+                (last, groups) -> new Numbered(last.number() + 1, measurable(groups))))
+        .filter(round -> !round.groups().isEmpty())
+        .findFirst()
+        .map(round -> new Round.Planned(header(round.number(), round.groups())));
+  }
+
+  /** Packs retests into rounds in which no port is used twice. */
+  List<List<FlowGroup>> packRetests(List<FlowGroup> retests) {
+    int pairsAtOnce =
+        plan.tests().stream()
+            .mapToInt(test -> test.pattern().concurrentPairLimit())
+            .min()
+            .orElseThrow();
+    return RoundPacker.firstFit(
+        retests, RoundPlanner::portsOf, group -> group.links().size(), pairsAtOnce);
+  }
+
+  /** The first of these rounds of retests that still has a pair to measure. */
+  Optional<Round> nextRetest(int pass, List<List<FlowGroup>> rounds) {
+    List<List<FlowGroup>> remaining =
+        rounds.stream().map(this::measurable).filter(not(List::isEmpty)).toList();
+    return remaining.stream()
+        .findFirst()
+        .map(
+            groups ->
+                new Round.Retest(header(checkpoint.nextRoundNumber(), groups), pass, remaining));
+  }
+
+  /** One assignment for each shard of the selection. */
+  List<Assignment> assignments(Round round) {
+    return switch (round) {
+      case Round.Planned _ -> {
+        List<FlowGroup> groups =
+            plannedRounds.roundsFrom(round.number() - 1).findFirst().orElseThrow();
+        yield shard(round, steps(groups, round.number(), false), List.of());
+      }
+      case Round.Retest retest ->
+          shard(round, steps(retest.remaining().getFirst(), round.number(), true), List.of());
+      case Round.Storage storage -> shard(round, List.of(), storageRounds().stepsOf(storage));
+    };
+  }
+
+  private List<Assignment> shard(Round round, List<Step> steps, List<StorageStep> storageSteps) {
+    Map<String, List<Step>> byClient =
+        steps.stream().collect(groupingBy(step -> step.client().node()));
+    List<String> nodes = checkpoint.selection().nodes();
+    var shards = new ArrayList<Assignment>();
+    for (int first = 0; first < nodes.size(); first += Assignment.NODES_PER_SHARD) {
+      List<String> shard =
+          nodes.subList(first, Math.min(first + Assignment.NODES_PER_SHARD, nodes.size()));
+      shards.add(
+          new Assignment(
+              round.number(),
+              plan.workloads(),
+              shard.stream()
+                  .flatMap(node -> byClient.getOrDefault(node, List.of()).stream())
+                  .toList(),
+              storageSteps.stream().filter(step -> shard.contains(step.node())).toList(),
+              checkpoint.dropouts().stream().map(ExcludedNode::node).toList(),
+              checkpoint.stop() != null));
+    }
+    return shards;
   }
 
   /**
-   * Leaves out the links of ports that are not in the run, and of nodes that it has given up on.
+   * Steps with an excluded node stay in, and the runner skips them. Otherwise a client that the
+   * round waits for could find no step of its own, and never report that it has finished.
    */
-  List<FlowGroup> feasible(List<FlowGroup> bouts) {
-    return bouts.stream()
-        .map(
-            bout ->
-                new FlowGroup(
-                    bout.links().stream().filter(this::isFeasible).toList(), bout.workloads()))
-        .filter(bout -> !bout.links().isEmpty())
-        .toList();
+  private List<Step> steps(List<FlowGroup> groups, int roundNumber, boolean retest) {
+    var steps = new ArrayList<Step>();
+    for (FlowGroup group : groups) {
+      int flows = (int) group.links().stream().filter(this::isMeasurable).count();
+      var turn = new StepContext(roundNumber, retest, flows);
+      for (PortPair pair : group.links().stream().filter(fabric::has).toList()) {
+        FabricPort client = fabric.port(pair.client());
+        FabricPort server = fabric.port(pair.server());
+        PathAttributes path =
+            client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
+        ControlAddress address = state.runners().stateOf(pair.server().node()).address();
+        steps.add(
+            new Step(client.endpoint(), server.endpoint(), path, turn, address, group.workloads()));
+      }
+    }
+    return steps;
   }
 
-  /**
-   * Steps with dropped nodes stay in, for the runner to pass over: a client that the round waits
-   * for must find that it has a part in it.
-   */
-  private Stream<Step> steps(FlowGroup bout, Round round) {
-    int flows = feasible(List.of(bout)).stream().mapToInt(left -> left.links().size()).sum();
-    var turn = new StepContext(round.number(), round.retestPass() > 0, flows);
-    return bout.links().stream()
-        .filter(fabric::has)
-        .map(
-            link -> {
-              FabricPort client = fabric.port(link.client());
-              FabricPort server = fabric.port(link.server());
-              PathAttributes route =
-                  client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
-              return new Step(
-                  client.endpoint(),
-                  server.endpoint(),
-                  route,
-                  turn,
-                  requireNonNull(state.runners().get(link.server().node())).address(),
-                  bout.workloads());
-            });
+  private Round.Header header(int number, List<FlowGroup> groups) {
+    Duration timeLimit =
+        groups.stream()
+            .map(FlowGroup::workloads)
+            .distinct()
+            .map(workloads -> PlannedRounds.timeLimit(plan, workloads))
+            .max(naturalOrder())
+            .orElseThrow();
+    List<String> clients =
+        groups.stream()
+            .flatMap(group -> group.links().stream())
+            .map(pair -> pair.client().node())
+            .distinct()
+            .toList();
+    Instant now = state.runners().now();
+    return new Round.Header(number, now, now.plus(timeLimit), clients);
   }
 
-  private boolean isFeasible(PortPair link) {
-    return fabric.has(link) && !link.touches(dropped);
+  private List<FlowGroup> measurable(List<FlowGroup> groups) {
+    var kept = new ArrayList<FlowGroup>();
+    for (FlowGroup group : groups) {
+      List<PortPair> pairs = group.links().stream().filter(this::isMeasurable).toList();
+      if (!pairs.isEmpty()) {
+        kept.add(new FlowGroup(pairs, group.workloads()));
+      }
+    }
+    return kept;
+  }
+
+  /** Whether both ports are in the run, and neither node has been excluded. */
+  private boolean isMeasurable(PortPair pair) {
+    return fabric.has(pair) && !pair.touches(excluded);
+  }
+
+  private static Set<PortId> portsOf(FlowGroup group) {
+    return group.links().stream()
+        .flatMap(pair -> Stream.of(pair.client(), pair.server()))
+        .collect(toSet());
   }
 }

@@ -4,7 +4,7 @@ import static io.rdmabench.analysis.fabric.FabricTest.down;
 import static io.rdmabench.analysis.simulation.Verdicts.finding;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.run.RunState;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.simulation.DraftNode;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.MadeUp.PortDraft;
@@ -55,8 +55,7 @@ class CoverageTest {
         () -> {
           if (run.rounds.size() == rounds) {
             run.troubles.add(
-                new RunState.RunnerProblem(
-                    new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job."), true));
+                new RunnerProblem(new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job."), true));
           }
         };
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.rounds.PlannedRounds;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
@@ -21,9 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Runs that lose a node, are stopped or measure too little. None of them may pass by accident. */
 class RunStateMachineTest {
-  private static RunState.RunnerProblem trouble(
-      String node, ExcludedNode.Kind kind, boolean isFinal) {
-    return new RunState.RunnerProblem(new ExcludedNode(node, kind, "Its own words."), isFinal);
+  private static RunnerProblem trouble(String node, ExcludedNode.Kind kind, boolean isFinal) {
+    return new RunnerProblem(new ExcludedNode(node, kind, "Its own words."), isFinal);
   }
 
   @Test

@@ -6,9 +6,12 @@ import io.rdmabench.analysis.fabric.DevicePools;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.run.Action;
-import io.rdmabench.analysis.run.RoundPlanner;
-import io.rdmabench.analysis.run.RunState;
-import io.rdmabench.analysis.run.RunStateMachine;
+import io.rdmabench.analysis.run.InMemoryRunStore;
+import io.rdmabench.analysis.run.RunDriver;
+import io.rdmabench.analysis.run.RunStore;
+import io.rdmabench.analysis.run.RunnerSnapshot;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
+import io.rdmabench.analysis.run.Runners;
 import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.spec.Measure;
@@ -44,7 +47,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Drives the real conductor, planner and judge over a made-up fabric. Only the measuring is
@@ -58,7 +60,7 @@ public final class Simulation {
 
   public final List<Outcome> outcomes = new ArrayList<>();
   public final List<List<Step>> rounds = new ArrayList<>();
-  public final List<RunState.RunnerProblem> troubles = new ArrayList<>();
+  public final List<RunnerProblem> troubles = new ArrayList<>();
   public final Set<String> silentNodes = new HashSet<>();
   public Instant now = START;
   public boolean cancelled;
@@ -137,43 +139,48 @@ public final class Simulation {
         cluster == null
             ? new Selection(hosts.stream().map(Host::node).toList(), groups, List.of())
             : NodeSelection.select(plan, cluster);
-    RunCheckpoint ledger =
-        RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection);
-    var runners = new HashMap<String, RunnerState>();
-    report(runners, ledger, 0);
-    for (int finished = 0; ; ) {
-      var state =
-          new RunState(
-              plan,
-              ledger,
-              runners,
-              troubles,
-              cancelled,
-              now,
-              START,
-              podsCreatedAt,
-              outcomes::stream,
-              new RunState.Storage(Stream::empty, Map.of()));
-      switch (RunStateMachine.next(state)) {
+    var store =
+        new InMemoryRunStore(
+            RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection),
+            outcomes,
+            List.of());
+    var driver = new RunDriver(new SimulatedRunners(store), store);
+    while (true) {
+      switch (driver.advance(plan, () -> cancelled)) {
+        case Action.Wait wait -> now = wait.until();
         case Action.Finish(Verdict verdict) -> {
           return verdict;
         }
-        case Action.Advance(RunCheckpoint newer) -> ledger = newer;
-        case Action.Wait waiting -> {
-          var pools = new DevicePools(plan, ledger.selection());
-          if (runners.values().stream().anyMatch(pools::isOutdated)) {
-            report(runners, ledger, 0);
-            continue;
-          }
-          if (ledger.round() == null || ledger.round().number() == finished) {
-            now = waiting.until();
-            continue;
-          }
-          finished = ledger.round().number();
-          play(RoundPlanner.assignments(state));
-          report(runners, ledger, finished);
-          afterEachRound.run();
-        }
+      }
+    }
+  }
+
+  private final class SimulatedRunners implements Runners {
+    private final Map<String, RunnerState> states = new HashMap<>();
+    private final RunStore store;
+    private int finishedRound;
+
+    SimulatedRunners(RunStore store) {
+      this.store = store;
+      report(states, store.checkpoint(), 0);
+    }
+
+    @Override
+    public RunnerSnapshot sync(Plan plan, RunCheckpoint checkpoint, boolean cancelled) {
+      if (states.values().stream()
+          .anyMatch(new DevicePools(plan, checkpoint.selection())::isOutdated)) {
+        report(states, checkpoint, 0);
+      }
+      return new RunnerSnapshot(now, states, troubles, START, podsCreatedAt, Map.of());
+    }
+
+    @Override
+    public void assign(List<Assignment> shards) {
+      if (shards.getFirst().round() > finishedRound) {
+        finishedRound = shards.getFirst().round();
+        play(shards);
+        report(states, store.checkpoint(), finishedRound);
+        afterEachRound.run();
       }
     }
   }

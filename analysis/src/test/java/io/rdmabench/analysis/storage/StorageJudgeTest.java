@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmabench.analysis.diagnose.StorageServiceFindings;
 import io.rdmabench.analysis.judge.Verdict;
-import io.rdmabench.analysis.run.RunState;
+import io.rdmabench.analysis.run.RunnerSnapshot.CleanUpResult;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Verdicts;
 import io.rdmabench.crds.status.Finding;
@@ -15,6 +16,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.ExcludedNode;
@@ -24,7 +26,6 @@ import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -268,10 +269,10 @@ class StorageJudgeTest {
     run.afterEachRound =
         () ->
             run.troubles.add(
-                new RunState.RunnerProblem(
+                new RunnerProblem(
                     new ExcludedNode("n0", ExcludedNode.Kind.Lost, "It was killed."), true));
     if (cleaned) {
-      run.cleanUps.put("n0", new RunState.CleanUpResult(true, ""));
+      run.cleanUps.put("n0", new CleanUpResult(true, ""));
     }
     Verdict verdict = run.run();
 
@@ -315,7 +316,7 @@ class StorageJudgeTest {
         () ->
             MadeUp.names(3).stream()
                 .map(node -> new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job started."))
-                .forEach(dropout -> run.troubles.add(new RunState.RunnerProblem(dropout, true)));
+                .forEach(dropout -> run.troubles.add(new RunnerProblem(dropout, true)));
 
     assertThat(run.run().findings())
         .filteredOn(finding -> finding.reason().equals("StorageLeftBehind"))

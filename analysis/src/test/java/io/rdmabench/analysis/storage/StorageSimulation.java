@@ -1,20 +1,23 @@
 package io.rdmabench.analysis.storage;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.run.Action;
-import io.rdmabench.analysis.run.RoundPlanner;
-import io.rdmabench.analysis.run.RunState;
-import io.rdmabench.analysis.run.RunStateMachine;
+import io.rdmabench.analysis.run.RunDriver;
+import io.rdmabench.analysis.run.RunStore;
+import io.rdmabench.analysis.run.RunnerSnapshot;
+import io.rdmabench.analysis.run.RunnerSnapshot.CleanUpResult;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
+import io.rdmabench.analysis.run.Runners;
 import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Latency;
+import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
@@ -26,7 +29,6 @@ import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.ControlAddress;
 import java.time.Instant;
@@ -43,11 +45,11 @@ import java.util.stream.Stream;
  * Drives the real conductor and judge through storage tests whose figures are made up. Of the usual
  * three nodes, the last, n2, is the server.
  */
-final class StorageSimulation {
+final class StorageSimulation implements Runners, RunStore {
   final List<List<StorageStep>> rounds = new ArrayList<>();
   final List<StorageOutcome> outcomes = new ArrayList<>();
-  final List<RunState.RunnerProblem> troubles = new ArrayList<>();
-  final Map<String, RunState.CleanUpResult> cleanUps = new HashMap<>();
+  final List<RunnerProblem> troubles = new ArrayList<>();
+  final Map<String, CleanUpResult> cleanUps = new HashMap<>();
   final List<String> waits = new ArrayList<>();
   final Map<StorageLayer, Double> gbps =
       new EnumMap<>(
@@ -80,6 +82,9 @@ final class StorageSimulation {
 
   private final Plan plan;
   private final List<Host> hosts;
+  private Instant now = Simulation.START;
+  private RunCheckpoint checkpoint;
+  private int finishedRound;
 
   StorageSimulation(String test) {
     this(test, MadeUp.cluster(3, 1));
@@ -92,49 +97,62 @@ final class StorageSimulation {
 
   Verdict run() {
     var selection = new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
-    Instant now = Simulation.START;
-    RunCheckpoint ledger =
-        RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection);
-    for (int finished = 0; ; ) {
-      int round = finished;
-      var state =
-          new RunState(
-              plan,
-              ledger,
-              hosts.stream()
-                  .collect(
-                      toMap(
-                          Host::node,
-                          host ->
-                              new RunnerState(
-                                  host, new ControlAddress(host.node(), 1), round, 0, 0))),
-              troubles,
-              cancelled,
-              now,
-              ledger.startedAt(),
-              Map.of(),
-              Stream::empty,
-              new RunState.Storage(outcomes::stream, cleanUps));
-      switch (RunStateMachine.next(state)) {
+    save(RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection));
+    var driver = new RunDriver(this, this);
+    while (true) {
+      switch (driver.advance(plan, () -> cancelled)) {
+        case Action.Wait wait -> {
+          waits.add(wait.message());
+          now = wait.until();
+        }
         case Action.Finish(Verdict verdict) -> {
           return verdict;
         }
-        case Action.Advance(RunCheckpoint newer) ->
-            ledger = Json.read(Json.write(newer), RunCheckpoint.class);
-        case Action.Wait waiting when state.ledger().round().number() == round -> {
-          waits.add(waiting.message());
-          now = waiting.until();
-        }
-        case Action.Wait _ -> {
-          rounds.add(
-              Json.read(Json.write(RoundPlanner.assignments(state).getFirst()), Assignment.class)
-                  .storageSteps());
-          rounds.getLast().forEach(this::play);
-          finished = ledger.round().number();
-          afterEachRound.run();
-        }
       }
     }
+  }
+
+  @Override
+  public RunnerSnapshot sync(Plan plan, RunCheckpoint checkpoint, boolean cancelled) {
+    var states = new HashMap<String, RunnerState>();
+    for (Host host : hosts) {
+      states.put(
+          host.node(),
+          new RunnerState(host, new ControlAddress(host.node(), 1), finishedRound, 0, 0));
+    }
+    return new RunnerSnapshot(now, states, troubles, Simulation.START, Map.of(), cleanUps);
+  }
+
+  @Override
+  public void assign(List<Assignment> shards) {
+    Assignment assignment = Json.read(Json.write(shards.getFirst()), Assignment.class);
+    if (assignment.round() > finishedRound) {
+      rounds.add(assignment.storageSteps());
+      rounds.getLast().forEach(this::play);
+      finishedRound = assignment.round();
+      afterEachRound.run();
+    }
+  }
+
+  @Override
+  public RunCheckpoint checkpoint() {
+    return checkpoint;
+  }
+
+  /** Through JSON, as in a cluster. */
+  @Override
+  public void save(RunCheckpoint newer) {
+    checkpoint = Json.read(Json.write(newer), RunCheckpoint.class);
+  }
+
+  @Override
+  public Stream<Outcome> outcomes() {
+    return Stream.empty();
+  }
+
+  @Override
+  public Stream<StorageOutcome> storageOutcomes() {
+    return outcomes.stream();
   }
 
   private void play(StorageStep step) {

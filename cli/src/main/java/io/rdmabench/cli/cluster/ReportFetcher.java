@@ -54,8 +54,8 @@ public final class ReportFetcher {
             .map(
                 where ->
                     new StoredRun(
-                        client,
-                        new RunRef(name(), benchmark.getMetadata().getUid(), where.namespace())));
+                        new RunRef(name(), benchmark.getMetadata().getUid(), where.namespace()),
+                        client.configMaps().inNamespace(where.namespace())::list));
   }
 
   public static Phase phaseOf(RdmaBenchmark benchmark) {
@@ -111,7 +111,10 @@ public final class ReportFetcher {
                   documents(Role.RESULTS, Outcome.class),
                   storage(hosts))
               .without(
-                  stored.flatMap(StoredRun::ledger).map(RunCheckpoint::busyNodes).orElse(Set.of()));
+                  stored
+                      .flatMap(StoredRun::checkpoint)
+                      .map(RunCheckpoint::busyNodes)
+                      .orElse(Set.of()));
         });
   }
 

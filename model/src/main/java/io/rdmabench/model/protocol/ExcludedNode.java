@@ -14,6 +14,10 @@ public record ExcludedNode(String node, Kind kind, String detail, @Nullable Inst
     this(node, kind, detail, null);
   }
 
+  public ExcludedNode withCleanUpBy(Instant deadline) {
+    return new ExcludedNode(node, kind, detail, deadline);
+  }
+
   /** The runner of a busy node lives on, and cleans up itself. */
   public boolean needsCleanUpPod() {
     return cleanUpBy != null && kind != Kind.Busy;

@@ -1,5 +1,6 @@
 package io.rdmabench.model.protocol;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import java.time.Duration;
@@ -53,6 +54,15 @@ public record RunCheckpoint(
         .filter(dropout -> dropout.kind() == kind)
         .map(ExcludedNode::node)
         .collect(toSet());
+  }
+
+  /** These nodes, without those that have been excluded. */
+  public List<String> withoutExcluded(List<String> nodes) {
+    return nodes.stream().filter(not(excludedNodes()::contains)).toList();
+  }
+
+  public int nextRoundNumber() {
+    return round == null ? 1 : round.number() + 1;
   }
 
   public RunCheckpoint with(Selection newer) {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
 
 /**
@@ -71,13 +72,21 @@ public record RunRef(String benchmark, String uid, String namespace) {
     }
   }
 
+  /** The labels of the run's objects in this role. */
+  public Map<String, String> labels(Role role) {
+    return Map.of(RUN_LABEL, uid, ROLE_LABEL, role.label());
+  }
+
+  public String labelSelector(Role role) {
+    return "%s=%s,%s=%s".formatted(RUN_LABEL, uid, ROLE_LABEL, role.label());
+  }
+
   /** Metadata that makes an object the benchmark's, and so removes it with the benchmark. */
   public ObjectMeta metadata(Role role, String name) {
     return new ObjectMetaBuilder()
         .withName(name)
         .withNamespace(namespace)
-        .addToLabels(RUN_LABEL, uid)
-        .addToLabels(ROLE_LABEL, role.label())
+        .addToLabels(labels(role))
         .addNewOwnerReference()
         .withApiVersion(RdmaBenchmark.API_VERSION)
         .withKind(RdmaBenchmark.KIND)

@@ -4,7 +4,8 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptions;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.host.Host;
@@ -19,37 +20,42 @@ import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.RunRef.Role;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The documents in a run's ConfigMaps. Reading takes the rights to get and list those alone. */
-public record StoredRun(KubernetesClient client, RunRef run) {
+/**
+ * Reads the documents in a run's ConfigMaps.
+ *
+ * @param lister lists ConfigMaps in the run's namespace
+ */
+public record StoredRun(
+    RunRef run, Function<ListOptions, KubernetesResourceList<ConfigMap>> lister) {
   /** Absent until the run leaves the queue. */
-  public Optional<RunCheckpoint> ledger() {
-    return Optional.ofNullable(
-            client.configMaps().inNamespace(run.namespace()).withName(run.name(Role.LEDGER)).get())
-        .map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst());
+  public Optional<RunCheckpoint> checkpoint() {
+    return configMaps(Role.LEDGER)
+        .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.LEDGER)))
+        .map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst())
+        .findFirst();
   }
 
   public Stream<Outcome> outcomes() {
-    return ofRunners(Role.RESULTS, Outcome.class, outcome -> outcome.client().node());
+    return writtenByRunners(Role.RESULTS, Outcome.class, outcome -> outcome.client().node());
   }
 
   public Stream<StorageOutcome> storageOutcomes() {
-    return ofRunners(Role.STORAGE, StorageOutcome.class, StorageOutcome::node);
+    return writtenByRunners(Role.STORAGE, StorageOutcome.class, StorageOutcome::node);
   }
 
-  /** Those whose runners have reported. */
+  /** The hosts whose runners have reported. */
   public List<Host> hosts() {
     return documents(Role.STATE, RunnerState.class).map(RunnerState::host).toList();
   }
 
-  /** The worst first; empty until the run ends. */
+  /** The findings, worst first. There are none until the run ends. */
   public List<Finding> findings() {
-    // The API server would list chunk 10 before chunk 2.
+    // The API server lists by name, and so chunk 10 before chunk 2.
     return configMaps(Role.FINDINGS)
         .sorted(comparingInt(stored -> stored.getMetadata().getName().length()))
         .flatMap(stored -> Chunk.in(stored).read(Finding.class).stream())
@@ -63,7 +69,7 @@ public record StoredRun(KubernetesClient client, RunRef run) {
             requireNonNullElse(benchmark.statusOrEmpty().tests(), List.of()),
             findings(),
             documents(Role.MARKS, Thresholds.class).toList(),
-            ledger().map(RunCheckpoint::busyNodes).orElse(Set.of()))
+            checkpoint().map(RunCheckpoint::busyNodes).orElse(Set.of()))
         .read(outcomes(), storage, documents(Role.GRADES, GradedPairs.class));
   }
 
@@ -74,23 +80,18 @@ public record StoredRun(KubernetesClient client, RunRef run) {
 
   public Stream<ConfigMap> configMaps(Role role) {
     return Paged.list(
-        client.configMaps().inNamespace(run.namespace()).withLabels(labels(role))::list);
+        page -> lister.apply(page.edit().withLabelSelector(run.labelSelector(role)).build()));
   }
 
-  /** What selects the run's objects in one role. */
-  public Map<String, String> labels(Role role) {
-    return Map.of(RunRef.RUN_LABEL, run.uid(), RunRef.ROLE_LABEL, role.label());
-  }
-
-  private <T> Stream<T> ofRunners(Role role, Class<T> type, Function<T, String> nodeOf) {
+  /** Throws if a runner has stored a document about another node. */
+  private <T> Stream<T> writtenByRunners(Role role, Class<T> type, Function<T, String> nodeOf) {
     return configMaps(role)
         .flatMap(
             stored -> {
               List<T> documents = Chunk.in(stored).read(type);
-              documents.stream()
-                  .map(nodeOf)
-                  .distinct()
-                  .forEach(node -> run.requireAuthor(stored.getMetadata().getName(), role, node));
+              for (String node : documents.stream().map(nodeOf).distinct().toList()) {
+                run.requireAuthor(stored.getMetadata().getName(), role, node);
+              }
               return documents.stream();
             });
   }

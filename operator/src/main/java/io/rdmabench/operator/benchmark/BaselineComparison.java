@@ -21,9 +21,9 @@ import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.BaselineStore;
+import io.rdmabench.operator.store.ChartNamespace;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Holds a run against its spec.baseline: another benchmark, or each node's own passes. */
-public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
+public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchmark) {
   private static final String MISSING = "does not exist";
 
   /**
@@ -86,12 +86,14 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
       // Ports are held against a named baseline whoever their peers were.
       List<StorageMeasurement> earlier =
           find(wanted.name())
-              .map(named -> new BaselineComparison(cluster, named).side(StoredRun::hosts).storage())
+              .map(
+                  named ->
+                      new BaselineComparison(namespace, named).side(StoredRun::hosts).storage())
               .orElse(List.of());
       return node -> own.testsWithOtherClientCount(node, earlier);
     }
     var measured = new NodeBaselines(own, uids);
-    Map<String, List<NodeBaseline>> kept = new BaselineStore(cluster, schedule).of(nodes);
+    Map<String, List<NodeBaseline>> kept = new BaselineStore(namespace, schedule).of(nodes);
     return node -> measured.uncomparedTests(node, kept.getOrDefault(node, List.of()));
   }
 
@@ -100,8 +102,9 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
     if (schedule == null) {
       return List.of(noSchedule());
     }
-    Collection<Chunk> stored = new BaselineStore(cluster, schedule).read().values();
-    var measured = new NodeBaselines(side(_ -> state.hosts()), state.ledger().selection().uids());
+    Collection<Chunk> stored = new BaselineStore(namespace, schedule).read().values();
+    var measured =
+        new NodeBaselines(side(_ -> state.hosts()), state.checkpoint().selection().uids());
     Function<Function<BaselineHistory, NodeBaseline>, NodeBaselines.Against> against =
         which ->
             measured.against(
@@ -124,7 +127,7 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
                 scheduleName()
                     .map(
                         name ->
-                            cluster
+                            namespace
                                 .client()
                                 .resources(RdmaBenchmarkSchedule.class)
                                 .withName(name)
@@ -155,7 +158,7 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
     return BaselineRule.findings(
         name,
         RunComparison.of(
-            new BaselineComparison(cluster, found.orElseThrow()).side(StoredRun::hosts),
+            new BaselineComparison(namespace, found.orElseThrow()).side(StoredRun::hosts),
             side(_ -> state.hosts()),
             state.plan().bandwidthTolerance(),
             state.plan().latencyTolerance()));
@@ -163,7 +166,7 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
 
   /** This benchmark, as one side of a comparison. */
   public io.rdmabench.analysis.compare.ComparedRun side(Function<StoredRun, List<Host>> hostsOf) {
-    var stored = new StoredRun(cluster.client(), cluster.refOf(benchmark));
+    var stored = namespace.objectsOf(benchmark).stored();
     List<Host> hosts = hostsOf.apply(stored);
     return new io.rdmabench.analysis.compare.ComparedRun(
             BenchmarkCache.nameOf(benchmark),
@@ -172,13 +175,13 @@ public record BaselineComparison(Cluster cluster, RdmaBenchmark benchmark) {
             stored.outcomes(),
             StorageMeasurements.of(
                 stored.documents(Role.STORAGE, StorageOutcome.class).toList(), hosts))
-        .without(stored.ledger().map(RunCheckpoint::busyNodes).orElse(Set.of()));
+        .without(stored.checkpoint().map(RunCheckpoint::busyNodes).orElse(Set.of()));
   }
 
   /** Not from the cache, which may not show one that was created just before. */
   private Optional<RdmaBenchmark> find(String name) {
     return Optional.ofNullable(
-        cluster.client().resources(RdmaBenchmark.class).withName(name).get());
+        namespace.client().resources(RdmaBenchmark.class).withName(name).get());
   }
 
   private static Optional<String> flawOf(RdmaBenchmark baseline) {

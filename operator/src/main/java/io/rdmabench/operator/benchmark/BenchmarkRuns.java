@@ -1,17 +1,18 @@
 package io.rdmabench.operator.benchmark;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.store.RunRef;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.config.Leadership;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.nodes.DevicePodIndex;
 import io.rdmabench.operator.retention.TtlCleaner;
-import io.rdmabench.operator.store.RunObjects;
+import io.rdmabench.operator.store.ChartNamespace;
+import io.rdmabench.operator.store.RunSummaries;
+import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
@@ -21,38 +22,64 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Keeps a run for each open benchmark, and tidies up after those that have ended. */
+/** Keeps a run for each open benchmark, and cleans up after those that have ended. */
+@Singleton
 public final class BenchmarkRuns {
   /** How soon a run notices what sends it no event: a node that becomes busy or free. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
-  private final Cluster cluster;
-  private final TtlCleaner expiry;
+  private final BenchmarkRunFactory factory;
+  private final Leadership leadership;
+  private final BenchmarkCache benchmarks;
+  private final DevicePodIndex devicePods;
+  private final ChartNamespace namespace;
+  private final RunSummaries summaries;
+  private final TtlCleaner ttlCleaner;
   private final Map<String, BenchmarkRun> byUid = new ConcurrentHashMap<>();
 
-  public BenchmarkRuns(Cluster cluster) {
-    this.cluster = cluster;
-    expiry = new TtlCleaner(cluster);
+  public BenchmarkRuns(
+      BenchmarkRunFactory factory,
+      Leadership leadership,
+      BenchmarkCache benchmarks,
+      DevicePodIndex devicePods,
+      ChartNamespace namespace,
+      RunSummaries summaries,
+      TtlCleaner ttlCleaner) {
+    this.factory = factory;
+    this.leadership = leadership;
+    this.benchmarks = benchmarks;
+    this.devicePods = devicePods;
+    this.namespace = namespace;
+    this.summaries = summaries;
+    this.ttlCleaner = ttlCleaner;
   }
 
-  /** Does what is due for one benchmark, and says when to look again without an event. */
+  /** Does what is due for one benchmark, and returns when to do so again without an event. */
   public Optional<Duration> reconcile(
       RdmaBenchmark benchmark, Stream<Pod> runnerPods, Stream<ConfigMap> runnerStates) {
-    if (!cluster.isLeading()) {
+    if (!leadership.isLeading()) {
       return Optional.empty();
     }
-    RunRef ref = cluster.refOf(benchmark);
-    List<Pod> pods = owned(ref, runnerPods);
+    String uid = benchmark.getMetadata().getUid();
+    List<Pod> pods = ownedBy(uid, runnerPods);
     forgetDeleted();
     if (!BenchmarkCache.isOpen(benchmark)) {
-      return tidyUp(benchmark, ref, pods);
+      return cleanUp(benchmark, pods);
     }
     try {
       if (benchmark.statusOrEmpty().phase() == null) {
-        runOf(ref).acknowledge(benchmark);
-      } else if (cluster.tenants().hasSynced() && cluster.benchmarks().isCurrent()) {
-        // With the API server away, runners would seem silent.
-        runOf(ref).advance(benchmark, pods, owned(ref, runnerStates));
+        // This comes before all that may be slow or fail, so that a benchmark without a phase
+        // always
+        // means that no operator is acting.
+        runOf(benchmark)
+            .writeStatus(
+                benchmark,
+                devicePods.hasSynced()
+                    ? "Choosing its nodes."
+                    : "Waiting for the operator to list the cluster's pods.");
+      } else if (devicePods.hasSynced() && benchmarks.isCurrent()) {
+        // With stale caches, the runners would seem silent.
+        runOf(benchmark).reconcile(benchmark, pods, ownedBy(uid, runnerStates));
       }
     } catch (KubernetesClientException e) {
       // A runner has written its entry since this version was read, or the benchmark is gone.
@@ -64,38 +91,36 @@ public final class BenchmarkRuns {
     return Optional.of(POLL_INTERVAL);
   }
 
-  private BenchmarkRun runOf(RunRef ref) {
-    return byUid.computeIfAbsent(ref.uid(), _ -> new BenchmarkRun(cluster, ref));
+  private BenchmarkRun runOf(RdmaBenchmark benchmark) {
+    return byUid.computeIfAbsent(benchmark.getMetadata().getUid(), _ -> factory.create(benchmark));
   }
 
-  /** The runners go only now, when the verdict is stored. */
-  private Optional<Duration> tidyUp(RdmaBenchmark ended, RunRef ref, List<Pod> pods) {
-    if (byUid.containsKey(ref.uid()) || pods.stream().anyMatch(pod -> !pod.isMarkedForDeletion())) {
-      new RunObjects(cluster.client(), ref).removeRunners();
-      byUid.remove(ref.uid());
+  /** The runners are removed only now that the verdict is stored. */
+  private Optional<Duration> cleanUp(RdmaBenchmark ended, List<Pod> pods) {
+    String uid = ended.getMetadata().getUid();
+    if (byUid.containsKey(uid) || pods.stream().anyMatch(pod -> !pod.isMarkedForDeletion())) {
+      namespace.objectsOf(ended).removeRunners();
+      byUid.remove(uid);
     }
     if (ended.isMarkedForDeletion()) {
       return Optional.empty();
     }
-    cluster.digests().of(ended);
-    return expiry.deleteIfExpired(ended);
+    // This fills the cache from which the metrics are served.
+    summaries.of(ended);
+    return ttlCleaner.deleteIfExpired(ended);
   }
 
   private void forgetDeleted() {
-    Set<String> uids =
-        cluster.benchmarks().all().map(any -> any.getMetadata().getUid()).collect(toSet());
+    Set<String> uids = benchmarks.uids();
     byUid.keySet().retainAll(uids);
-    cluster.digests().retainOnly(uids);
-    expiry.keepOnly(uids);
+    summaries.retainOnly(uids);
+    ttlCleaner.retainOnly(uids);
   }
 
-  /**
-   * The SDK goes by name, and an earlier benchmark of this name may have left objects that are
-   * still being removed.
-   */
-  private static <T extends HasMetadata> List<T> owned(RunRef ref, Stream<T> objects) {
+  /** The SDK matches by name, and so includes what is left of an earlier benchmark of that name. */
+  private static <T extends HasMetadata> List<T> ownedBy(String uid, Stream<T> objects) {
     return objects
-        .filter(object -> ref.uid().equals(object.getMetadata().getLabels().get(RunRef.RUN_LABEL)))
+        .filter(object -> uid.equals(object.getMetadata().getLabels().get(RunRef.RUN_LABEL)))
         .toList();
   }
 }

@@ -5,33 +5,45 @@ import io.javaoperatorsdk.operator.api.config.LeaderElectionConfiguration;
 import io.javaoperatorsdk.operator.api.config.LeaderElectionConfigurationBuilder;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
-import io.rdmabench.operator.Cluster;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import org.jspecify.annotations.Nullable;
 
 /** Lets one of several replicas act. */
 @Singleton
-final class Leadership {
+public final class Leadership {
   private static final String LEASE = "rdmabench-operator";
 
-  /** A lone replica holds no lease, and so neither waits for one nor ends with the API server. */
+  private final OperatorConfig config;
+  private volatile boolean leading;
+
+  public Leadership(OperatorConfig config) {
+    this.config = config;
+    leading = config.replicas() < 2;
+  }
+
+  public boolean isLeading() {
+    return leading;
+  }
+
+  /** A single replica takes no lease, so it neither waits for one nor exits in an API outage. */
   @Produces
   @Unremovable
-  @Nullable LeaderElectionConfiguration configuration(Cluster cluster) {
-    if (cluster.installation().replicas() < 2) {
+  @Nullable LeaderElectionConfiguration leaderElection() {
+    if (config.replicas() < 2) {
       return null;
     }
     return LeaderElectionConfigurationBuilder.aLeaderElectionConfiguration(LEASE)
-        .withLeaseNamespace(cluster.installation().namespace())
-        .withLeaderCallbacks(
-            new LeaderCallbacks(() -> cluster.setLeading(true), () -> resign(cluster), _ -> {}))
+        .withLeaseNamespace(config.namespace())
+        .withLeaderCallbacks(new LeaderCallbacks(() -> leading = true, this::resign, _ -> {}))
         .build();
   }
 
-  /** The SDK would go on reconciling. The kubelet starts this replica again, as a standby. */
-  private static void resign(Cluster cluster) {
-    cluster.setLeading(false);
+  /**
+   * Exits, since the SDK would go on reconciling. The kubelet restarts the replica as a standby.
+   */
+  private void resign() {
+    leading = false;
     Quarkus.asyncExit(1);
   }
 }

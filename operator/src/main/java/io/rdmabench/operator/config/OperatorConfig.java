@@ -1,7 +1,5 @@
 package io.rdmabench.operator.config;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -13,7 +11,6 @@ import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.StorageWork;
 import java.util.List;
 import java.util.Optional;
@@ -41,15 +38,7 @@ public record OperatorConfig(
   /** The kinds of storage target that a benchmark may name, by their fields. */
   public record StorageConfig(List<String> allowedTargets) {}
 
-  public static OperatorConfig fromEnvironment() {
-    return Json.read(
-        requireNonNull(
-            System.getenv(VARIABLE),
-            VARIABLE + " is not set. Install the operator with its Helm chart."),
-        OperatorConfig.class);
-  }
-
-  Policy policy() {
+  public Policy policy() {
     return runner.policy(rails, tolerance);
   }
 

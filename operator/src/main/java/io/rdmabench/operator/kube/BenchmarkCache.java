@@ -9,6 +9,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.status.Phase;
+import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** All benchmarks, and what their metadata and status say of each. */
+@Singleton
 public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
   /** The API server tells time in seconds. Within one, the later created has ended later. */
   public static final Comparator<RdmaBenchmark> LAST_ENDED_FIRST =
@@ -27,6 +29,10 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
   /** Whether it still has a run ahead of it, or under way. */
   public static boolean isOpen(RdmaBenchmark benchmark) {
     return !benchmark.isMarkedForDeletion() && !phaseOf(benchmark).isFinal();
+  }
+
+  public static boolean isCancelled(RdmaBenchmark benchmark) {
+    return Boolean.TRUE.equals(benchmark.specOrEmpty().cancel());
   }
 
   public static boolean hasEnded(RdmaBenchmark benchmark) {

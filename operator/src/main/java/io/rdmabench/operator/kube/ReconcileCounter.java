@@ -1,5 +1,6 @@
 package io.rdmabench.operator.kube;
 
+import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,6 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** Counts the passes of the reconcilers, for the operator's own metrics. */
+@Singleton
 public final class ReconcileCounter {
   private final Map<Key, AtomicLong> counts = new ConcurrentHashMap<>();
 

@@ -1,8 +1,11 @@
 package io.rdmabench.operator.kube;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.processing.event.source.informer.ManagedInformerEventSource;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -28,6 +31,10 @@ public class ResourceCache<T extends HasMetadata> {
 
   public final void readFrom(Supplier<Stream<T>> all, BooleanSupplier isCurrent) {
     source = new Informer<>(all, isCurrent);
+  }
+
+  public final Set<String> uids() {
+    return all().map(resource -> resource.getMetadata().getUid()).collect(toSet());
   }
 
   public final Stream<T> all() {

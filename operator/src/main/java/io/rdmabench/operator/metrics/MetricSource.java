@@ -5,8 +5,8 @@ import static java.util.Comparator.comparing;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.ScheduleCache;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -21,14 +21,13 @@ record MetricSource(String name, List<RdmaBenchmark> runs) {
   static final String ONCE = "Once";
 
   /** Schedules first, then the newest benchmarks. */
-  static List<MetricSource> of(Cluster cluster) {
+  static List<MetricSource> of(BenchmarkCache benchmarks, ScheduleCache schedules) {
     return Stream.concat(
-            cluster
-                .schedules()
+            schedules
                 .all()
-                .map(schedule -> of(schedule, cluster.benchmarks()))
+                .map(schedule -> of(schedule, benchmarks))
                 .sorted(comparing(MetricSource::name)),
-            singleBenchmarks(cluster)
+            singleBenchmarks(benchmarks)
                 .map(
                     benchmark ->
                         new MetricSource(BenchmarkCache.nameOf(benchmark), List.of(benchmark))))
@@ -36,9 +35,8 @@ record MetricSource(String name, List<RdmaBenchmark> runs) {
   }
 
   /** Those that no schedule owns, the newest first. */
-  static Stream<RdmaBenchmark> singleBenchmarks(Cluster cluster) {
-    return cluster
-        .benchmarks()
+  static Stream<RdmaBenchmark> singleBenchmarks(BenchmarkCache benchmarks) {
+    return benchmarks
         .all()
         .filter(benchmark -> BenchmarkCache.scheduleOf(benchmark).isEmpty())
         .sorted(BenchmarkCache.LAST_ENDED_FIRST);

@@ -8,15 +8,18 @@ import io.quarkus.runtime.StartupEvent;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.ReconcileCounter;
+import io.rdmabench.operator.kube.ScheduleCache;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
+import io.rdmabench.operator.nodes.SyncStatus;
 import io.rdmabench.operator.schedule.ScheduleControllers;
+import io.rdmabench.operator.store.RunSummaries;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -33,11 +36,28 @@ final class MetricsCollector extends Collector {
       new Gauge(
           "operator_longest_queued_seconds", "How long the oldest queued benchmark has waited.");
 
-  private final Cluster cluster;
+  private final SyncStatus sync;
+  private final BenchmarkCache benchmarkCache;
+  private final ScheduleCache schedules;
+  private final RunSummaries summaries;
+  private final ReconcileCounter reconciles;
+  private final InstantSource clock;
   private final ScheduleControllers schedulers;
 
-  MetricsCollector(Cluster cluster, ScheduleControllers schedulers) {
-    this.cluster = cluster;
+  MetricsCollector(
+      SyncStatus sync,
+      BenchmarkCache benchmarkCache,
+      ScheduleCache schedules,
+      RunSummaries summaries,
+      ReconcileCounter reconciles,
+      InstantSource clock,
+      ScheduleControllers schedulers) {
+    this.sync = sync;
+    this.benchmarkCache = benchmarkCache;
+    this.schedules = schedules;
+    this.summaries = summaries;
+    this.reconciles = reconciles;
+    this.clock = clock;
     this.schedulers = schedulers;
   }
 
@@ -48,16 +68,16 @@ final class MetricsCollector extends Collector {
   @Override
   public List<MetricFamilySamples> collect() {
     var gauges = new Gauges();
-    gauges.set(IN_SYNC, cluster.isKnown() ? 1 : 0);
+    gauges.set(IN_SYNC, sync.isInSync() ? 1 : 0);
     // A standby would repeat each of the leader's series.
-    if (cluster.isLeading()) {
+    if (sync.leadership().isLeading()) {
       addResources(gauges);
     }
     return Stream.concat(gauges.families(), Stream.of(passes())).toList();
   }
 
   private void addResources(Gauges gauges) {
-    List<RdmaBenchmark> benchmarks = cluster.benchmarks().all().toList();
+    List<RdmaBenchmark> benchmarks = benchmarkCache.all().toList();
 
     for (Phase phase : Phase.values()) {
       gauges.set(
@@ -77,13 +97,14 @@ final class MetricsCollector extends Collector {
                     queued ->
                         Duration.between(
                                 Instant.parse(queued.getMetadata().getCreationTimestamp()),
-                                cluster.clock().instant())
+                                clock.instant())
                             .toSeconds())
                 .max()
                 .orElse(0));
-    cluster.schedules().all().forEach(schedule -> ScheduleMetrics.add(schedule, gauges));
-    MetricSource.of(cluster).forEach(source -> RunMetrics.add(source, cluster.digests(), gauges));
-    NodeMetrics.add(cluster, schedulers, gauges);
+    schedules.all().forEach(schedule -> ScheduleMetrics.add(schedule, gauges));
+    MetricSource.of(benchmarkCache, schedules)
+        .forEach(source -> RunMetrics.add(source, summaries, gauges));
+    NodeMetrics.add(benchmarkCache, schedules, summaries, schedulers, gauges);
   }
 
   private MetricFamilySamples passes() {
@@ -94,11 +115,9 @@ final class MetricsCollector extends Collector {
             List.of("kind", "result"));
     for (String kind : List.of(RdmaBenchmark.KIND, RdmaBenchmarkSchedule.KIND)) {
       counter.addMetric(
-          List.of(kind, "success"),
-          (double) cluster.passes().of(new ReconcileCounter.Key(kind, false)));
+          List.of(kind, "success"), (double) reconciles.of(new ReconcileCounter.Key(kind, false)));
       counter.addMetric(
-          List.of(kind, "error"),
-          (double) cluster.passes().of(new ReconcileCounter.Key(kind, true)));
+          List.of(kind, "error"), (double) reconciles.of(new ReconcileCounter.Key(kind, true)));
     }
     return counter;
   }

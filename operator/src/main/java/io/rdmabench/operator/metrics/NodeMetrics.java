@@ -7,10 +7,11 @@ import io.rdmabench.analysis.schedule.LastVerdict;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.ScheduleCache;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
 import io.rdmabench.operator.schedule.ScheduleControllers;
+import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -88,20 +89,23 @@ final class NodeMetrics {
   }
 
   /** Verdicts come first. Those of a schedule know no limit, since alerts depend on them. */
-  static void add(Cluster cluster, ScheduleControllers schedulers, Gauges gauges) {
+  static void add(
+      BenchmarkCache benchmarkCache,
+      ScheduleCache scheduleCache,
+      RunSummaries summaries,
+      ScheduleControllers schedulers,
+      Gauges gauges) {
     var schedules = new TreeMap<String, List<KnownNode>>();
-    cluster
-        .schedules()
+    scheduleCache
         .all()
         .forEach(
             schedule ->
                 schedules.put(schedule.getMetadata().getName(), schedulers.nodesOf(schedule)));
     var benchmarks = new LinkedHashMap<String, RunSummary>();
-    MetricSource.singleBenchmarks(cluster)
+    MetricSource.singleBenchmarks(benchmarkCache)
         .forEach(
             run ->
-                cluster
-                    .digests()
+                summaries
                     .ifCached(run)
                     .ifPresent(found -> benchmarks.put(BenchmarkCache.nameOf(run), found)));
     var metrics = new NodeMetrics(gauges);

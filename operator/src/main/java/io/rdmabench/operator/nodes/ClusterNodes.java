@@ -1,11 +1,8 @@
 package io.rdmabench.operator.nodes;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.plan.Plan;
@@ -16,62 +13,50 @@ import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.store.Paged;
 import io.rdmabench.operator.kube.ApiCalls;
 import java.net.HttpURLConnection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Reads the cluster's nodes, and on request labels them. It never cordons or taints. */
-public record ClusterNodes(KubernetesClient client) {
-  static final String VERDICT_LABEL = "rdmabench.io/verdict";
+/** Reads the cluster's nodes, and labels them on request. It never cordons or taints. */
+public record ClusterNodes(KubernetesClient client, DevicePodIndex devicePods) {
+  private static final String VERDICT_LABEL = "rdmabench.io/verdict";
 
-  public List<NodeInfo> candidates(DevicePodIndex tenants, Plan plan) {
-    return Paged.<Node>list(client.nodes()::list)
-        .map(node -> candidate(node, tenants, plan))
-        .toList();
+  public List<NodeInfo> list(Plan plan) {
+    return Paged.<Node>list(client.nodes()::list).map(node -> describe(node, plan)).toList();
   }
 
-  public static NodeInfo candidate(Node node, DevicePodIndex tenants, Plan plan) {
+  /** A node, as a run of this plan sees it. */
+  public NodeInfo describe(Node node, Plan plan) {
     String name = node.getMetadata().getName();
-    return NodeInfos.of(
-        node,
-        tenants.heldUnits(name),
-        tenants.busyPodOn(name, plan.resources().keySet()).orElse(null));
+    String busyPod = devicePods.busyPodOn(name, plan.resources().keySet()).orElse(null);
+    return NodeInfos.of(node, devicePods.heldUnits(name), busyPod);
   }
 
   /**
-   * Only a measurement changes a node's label. So Unknown goes where there is none, and in place of
-   * Passed on a node that had a part in a failure.
+   * Sets each node's verdict label. Unknown does not replace an earlier verdict, except for Passed
+   * on a node that took part in a failed run.
    */
-  public void label(List<NodeSummary> nodes, Predicate<String> hadPartInFailure) {
-    Map<String, String> before =
-        Paged.<Node>list(client.nodes().withLabel(VERDICT_LABEL)::list)
-            .collect(
-                toMap(
-                    node -> node.getMetadata().getName(),
-                    node -> node.getMetadata().getLabels().getOrDefault(VERDICT_LABEL, "")));
+  public void label(List<NodeSummary> nodes, Predicate<String> tookPartInFailure) {
+    var labels = new HashMap<String, String>();
+    Paged.<Node>list(client.nodes().withLabel(VERDICT_LABEL)::list)
+        .map(Node::getMetadata)
+        .forEach(node -> labels.put(node.getName(), node.getLabels().get(VERDICT_LABEL)));
     Predicate<NodeSummary> changes =
         node ->
             node.standing() != NodeSummary.NodeVerdict.Unknown
-                || !before.containsKey(node.node())
-                || (NodeSummary.NodeVerdict.Passed.name().equals(before.get(node.node()))
-                    && hadPartInFailure.test(node.node()));
-    ApiCalls.callEach(
-        nodes.stream().filter(changes).toList(),
-        node -> {
-          try {
-            client
-                .resource(
-                    new NodeBuilder().withNewMetadata().withName(node.node()).endMetadata().build())
-                .patch(
-                    PatchContext.of(PatchType.JSON_MERGE),
-                    Json.write(
-                        Map.of(
-                            "metadata", Map.of("labels", Map.of(VERDICT_LABEL, node.standing())))));
-          } catch (KubernetesClientException e) {
-            if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
-              throw e;
-            }
-          }
-        });
+                || !labels.containsKey(node.node())
+                || (NodeSummary.NodeVerdict.Passed.name().equals(labels.get(node.node()))
+                    && tookPartInFailure.test(node.node()));
+    ApiCalls.callEach(nodes.stream().filter(changes).toList(), this::writeLabel);
+  }
+
+  private void writeLabel(NodeSummary node) {
+    Node named = new NodeBuilder().withNewMetadata().withName(node.node()).endMetadata().build();
+    var patch = Map.of("metadata", Map.of("labels", Map.of(VERDICT_LABEL, node.standing())));
+    ApiCalls.ignoring(
+        HttpURLConnection.HTTP_NOT_FOUND,
+        () ->
+            client.resource(named).patch(PatchContext.of(PatchType.JSON_MERGE), Json.write(patch)));
   }
 }

@@ -11,12 +11,13 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.rdmabench.analysis.select.LabelSelectors;
 import io.rdmabench.analysis.select.NodeInfos;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.kube.TrimmingStore;
+import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
  * Other people's pods that hold GPUs or RDMA. It watches all pods of the cluster, and keeps only a
  * few fields of each.
  */
+@Singleton
 public final class DevicePodIndex {
   private static final String BY_NODE = "node";
   private static final String EXEMPT_LABEL = "exempt";
@@ -51,13 +53,7 @@ public final class DevicePodIndex {
             .withoutField("status.phase", "Failed")
             .withLimit(PAGE_SIZE)
             .runnableInformer(0)
-            .itemStore(
-                new BasicItemStore<>(Cache::metaNamespaceKeyFunc) {
-                  @Override
-                  public Pod put(String key, Pod pod) {
-                    return super.put(key, essenceOf(pod));
-                  }
-                })
+            .itemStore(new TrimmingStore<>(this::essenceOf))
             .addIndexers(
                 Map.of(
                     BY_NODE,

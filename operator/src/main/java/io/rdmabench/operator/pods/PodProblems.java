@@ -6,10 +6,11 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
-import io.rdmabench.analysis.run.RunState.RunnerProblem;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.ExcludedNode.Kind;
 import java.time.Duration;
@@ -19,107 +20,87 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads from a runner's pod what is wrong with it, in the pod's own words. */
+/** Reads from the status of a runner's pod what is wrong with it. */
 final class PodProblems {
+  static final String DELETED = "Its pod was deleted or evicted.";
+
   private static final Set<String> PULL_FAILURES = Set.of("ErrImagePull", "ImagePullBackOff");
-  private static final Set<String> HOPELESS_IMAGES =
+  private static final Set<String> PERMANENT_PULL_FAILURES =
       Set.of("InvalidImageName", "ErrImageNeverPull");
 
-  /** A kubelet that gives these is alive. They are about a sidecar, since a runner has no probe. */
-  private static final Set<String> KUBELETS_REASONS =
+  /**
+   * Only a live kubelet gives these reasons. They concern a sidecar, since a runner has no probe.
+   */
+  private static final Set<String> SIDECAR_NOT_READY =
       Set.of("ContainersNotReady", "ReadinessGatesNotReady");
 
   /** Long enough for the kubelet to try three times. */
   private static final Duration PULL_TIMEOUT = Duration.ofSeconds(45);
 
-  private static final int MAX_CHARACTERS = 400;
-  private static final int LAST_LINES = 2;
-
-  /** The exit code after SIGKILL. */
-  private static final int KILLED = 137;
+  private static final int MAX_DETAIL_CHARACTERS = 400;
+  private static final int MAX_MESSAGE_LINES = 2;
+  private static final int SIGKILL_EXIT_CODE = 137;
 
   private PodProblems() {}
 
   static Optional<RunnerProblem> of(Pod pod, boolean hasReported, Instant now) {
     PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
-    Optional<ContainerState> runner = RunnerPods.stateOf(pod);
+    ContainerState runner = RunnerPods.stateOf(pod);
     Kind ended = hasReported ? Kind.Lost : Kind.NotStarted;
-    if (pod.isMarkedForDeletion()) {
-      return trouble(pod, ended, true, "Its pod was deleted or evicted.");
-    }
     boolean failed = "Failed".equals(status.getPhase());
+    if (pod.isMarkedForDeletion()) {
+      return problem(pod, ended, true, DELETED);
+    }
     if (failed && status.getMessage() != null) {
-      return trouble(pod, ended, true, status.getReason() + ": " + status.getMessage());
+      return problem(pod, ended, true, status.getReason() + ": " + status.getMessage());
     }
-    return runner
-        .map(ContainerState::getTerminated)
-        .flatMap(end -> trouble(pod, ended, true, "It " + ending(end)))
-        .or(
-            () ->
-                runner
-                    .map(ContainerState::getWaiting)
-                    .flatMap(
-                        waiting ->
-                            initTrouble(status)
-                                .flatMap(why -> trouble(pod, Kind.NotStarted, failed, why))
-                                .or(() -> waiting(pod, waiting, now))))
-        .or(
-            () ->
-                falseCondition(status, "PodScheduled")
-                    .flatMap(
-                        unscheduled ->
-                            trouble(pod, Kind.NotScheduled, false, unscheduled.getMessage())))
-        // A runner that runs is ready, until the control plane stops hearing from its node.
-        .or(
-            () ->
-                falseCondition(status, "Ready")
-                    .filter(ready -> !KUBELETS_REASONS.contains(String.valueOf(ready.getReason())))
-                    .filter(_ -> runner.map(ContainerState::getRunning).isPresent())
-                    .flatMap(_ -> trouble(pod, ended, hasReported, "Its node is not ready.")));
-  }
-
-  /** An injected init container or native sidecar that keeps the runner from starting. */
-  private static Optional<String> initTrouble(PodStatus status) {
-    return status.getInitContainerStatuses().stream()
-        .flatMap(
-            init ->
-                failure(init.getState())
-                    .map(why -> "The injected container %s %s".formatted(init.getName(), why))
-                    .stream())
-        .findFirst();
-  }
-
-  private static Optional<String> failure(ContainerState state) {
-    return Optional.ofNullable(state.getTerminated())
-        .filter(end -> end.getExitCode() != 0)
-        .map(PodProblems::ending)
-        .or(
-            () ->
-                Optional.ofNullable(state.getWaiting())
-                    .filter(waiting -> waiting.getMessage() != null)
-                    .map(waiting -> "waits. " + waiting.getReason() + ": " + waiting.getMessage()));
-  }
-
-  private static String ending(ContainerStateTerminated end) {
-    return "ended with code %d (%s). %s"
-        .formatted(end.getExitCode(), end.getReason(), lastWords(end));
-  }
-
-  /**
-   * What the runner said as it failed, or else the end of its log, which the kubelet puts in that
-   * place.
-   */
-  private static String lastWords(ContainerStateTerminated end) {
-    if (end.getExitCode() == KILLED) {
-      return "It was killed.";
+    if (runner.getTerminated() != null) {
+      return problem(pod, ended, true, "It " + describe(runner.getTerminated()));
     }
+    if (runner.getWaiting() != null) {
+      return initContainerFailure(status)
+          .flatMap(why -> problem(pod, Kind.NotStarted, failed, why))
+          .or(() -> waiting(pod, runner.getWaiting(), now));
+    }
+    Optional<PodCondition> unscheduled = falseCondition(status, "PodScheduled");
+    if (unscheduled.isPresent()) {
+      return problem(pod, Kind.NotScheduled, false, unscheduled.get().getMessage());
+    }
+    // A running runner is ready until the control plane stops hearing from its node.
+    return falseCondition(status, "Ready")
+        .filter(_ -> runner.getRunning() != null)
+        .filter(ready -> !SIDECAR_NOT_READY.contains(String.valueOf(ready.getReason())))
+        .flatMap(_ -> problem(pod, ended, hasReported, "Its node is not ready."));
+  }
+
+  /** Finds an injected init container or native sidecar that keeps the runner from starting. */
+  private static Optional<String> initContainerFailure(PodStatus status) {
+    for (ContainerStatus init : status.getInitContainerStatuses()) {
+      String subject = "The injected container " + init.getName();
+      ContainerStateTerminated end = init.getState().getTerminated();
+      ContainerStateWaiting waiting = init.getState().getWaiting();
+      if (end != null && end.getExitCode() != 0) {
+        return Optional.of(subject + " " + describe(end));
+      } else if (waiting != null && waiting.getMessage() != null) {
+        return Optional.of(
+            subject + " waits. " + waiting.getReason() + ": " + waiting.getMessage());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The termination message is the runner's own error, or else the tail of its log. */
+  private static String describe(ContainerStateTerminated end) {
     List<String> lines =
         requireNonNullElse(end.getMessage(), "")
             .strip()
             .lines()
             .filter(line -> !line.startsWith("\tat "))
             .toList();
-    return String.join(" ", lines.subList(Math.max(0, lines.size() - LAST_LINES), lines.size()));
+    List<String> last = lines.subList(Math.max(0, lines.size() - MAX_MESSAGE_LINES), lines.size());
+    String message =
+        end.getExitCode() == SIGKILL_EXIT_CODE ? "It was killed." : String.join(" ", last);
+    return "ended with code %d (%s). %s".formatted(end.getExitCode(), end.getReason(), message);
   }
 
   private static Optional<RunnerProblem> waiting(
@@ -129,31 +110,31 @@ final class PodProblems {
         waiting.getMessage() == null
             ? "Its container is in the state %s.".formatted(reason)
             : reason + ": " + waiting.getMessage();
-    boolean triedEnough =
-        Instant.parse(pod.getMetadata().getCreationTimestamp()).plus(PULL_TIMEOUT).isBefore(now);
-    boolean pullFailed = PULL_FAILURES.contains(reason);
-    return pullFailed || HOPELESS_IMAGES.contains(reason)
-        ? trouble(pod, Kind.ImageNotPulled, triedEnough || !pullFailed, detail)
-        : trouble(pod, Kind.NotStarted, false, detail);
+    if (PULL_FAILURES.contains(reason)) {
+      Instant createdAt = Instant.parse(pod.getMetadata().getCreationTimestamp());
+      return problem(pod, Kind.ImageNotPulled, createdAt.plus(PULL_TIMEOUT).isBefore(now), detail);
+    }
+    boolean permanent = PERMANENT_PULL_FAILURES.contains(reason);
+    return problem(pod, permanent ? Kind.ImageNotPulled : Kind.NotStarted, permanent, detail);
   }
 
   private static Optional<PodCondition> falseCondition(PodStatus status, String type) {
     return status.getConditions().stream()
-        .filter(
-            condition -> condition.getType().equals(type) && condition.getStatus().equals("False"))
+        .filter(found -> found.getType().equals(type) && found.getStatus().equals("False"))
         .findFirst();
   }
 
-  private static Optional<RunnerProblem> trouble(
+  private static Optional<RunnerProblem> problem(
       Pod pod, Kind kind, boolean isFinal, @Nullable String detail) {
-    return Optional.of(trouble(RunnerPods.nodeOf(pod), kind, isFinal, String.valueOf(detail)));
+    return Optional.of(problem(RunnerPods.nodeOf(pod), kind, isFinal, String.valueOf(detail)));
   }
 
-  static RunnerProblem trouble(String node, Kind kind, boolean isFinal, String detail) {
+  /** Makes one sentence of limited length out of the detail. */
+  static RunnerProblem problem(String node, Kind kind, boolean isFinal, String detail) {
     String line = detail.strip().replaceAll("\\s+", " ");
     String sentence =
-        line.length() > MAX_CHARACTERS
-            ? line.substring(0, MAX_CHARACTERS) + "…"
+        line.length() > MAX_DETAIL_CHARACTERS
+            ? line.substring(0, MAX_DETAIL_CHARACTERS) + "…"
             : line.endsWith(".") ? line : line + ".";
     return new RunnerProblem(new ExcludedNode(node, kind, sentence), isFinal);
   }

@@ -2,13 +2,14 @@ package io.rdmabench.operator.pods;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
-import static java.util.stream.Collectors.toMap;
+import static java.util.function.Predicate.not;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfig;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.rdmabench.analysis.pod.RunnerTemplate;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.store.RunRef.Role;
@@ -17,86 +18,87 @@ import io.rdmabench.operator.store.RunObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 
-/** Keeps the end of the runners' logs, which would otherwise go with their pods. */
-public final class RunnerLogs {
+/** Stores the tail of each runner's log, which would otherwise be lost with its pod. */
+final class RunnerLogs {
+  private static final Logger LOG = Logger.getLogger(RunnerLogs.class);
   private static final int MAX_RUNNERS = 128;
   private static final int MAX_LINES = 200;
   private static final int MAX_CHARACTERS = 16 * 1024;
 
   /**
-   * The kubelet cuts from the end, where the last words are. So this is only for lines of absurd
-   * length.
+   * This only guards against huge lines, since the kubelet cuts off the end, which matters most.
    */
   private static final int MAX_BYTES_READ = 256 * 1024;
 
-  /** The node may be down, and the verdict waits for this. */
-  private static final Duration TIMEOUT_FOR_ONE = Duration.ofSeconds(5);
+  // A node may be down, and the verdict waits for the logs.
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration TOTAL_TIMEOUT = Duration.ofSeconds(20);
 
-  private static final Duration TIMEOUT_FOR_ALL = Duration.ofSeconds(20);
+  private final RunObjects objects;
+  private final InstantSource clock;
+  private final Map<String, RunnerLog> ofDeletedPods = new HashMap<>();
 
-  private final KubernetesClient client;
-
-  private RunnerLogs(KubernetesClient shared) {
-    client =
-        shared
-            .newClient(
-                new RequestConfigBuilder(shared.getConfiguration().getRequestConfig())
-                    .withRequestTimeout((int) TIMEOUT_FOR_ONE.toMillis())
-                    .withRequestRetryBackoffLimit(0)
-                    .build())
-            .adapt(KubernetesClient.class);
+  RunnerLogs(RunObjects objects, InstantSource clock) {
+    this.objects = objects;
+    this.clock = clock;
   }
 
-  static RunnerLog of(KubernetesClient client, Pod pod) {
-    return new RunnerLogs(client).read(pod);
+  /** Keeps the log of a pod that must be deleted before the verdict. */
+  void readBeforeDeletion(Pod pod) {
+    ofDeletedPods.computeIfAbsent(RunnerPods.nodeOf(pod), _ -> read(pod));
   }
 
-  /** The nodes of the gravest findings come first. The early logs have been read already. */
-  public static void keep(
-      RunObjects objects,
-      InstantSource clock,
-      List<Pod> pods,
-      Map<String, RunnerLog> early,
-      List<Finding> worstFirst) {
-    Map<String, Pod> byNode =
-        pods.stream()
-            .filter(pod -> !RunnerPods.isCleanUp(pod))
-            .collect(toMap(RunnerPods::nodeOf, pod -> pod, (first, _) -> first, TreeMap::new));
-    List<String> chosen =
-        Stream.concat(
-                worstFirst.stream()
-                    .flatMap(
-                        finding ->
-                            Stream.concat(
-                                Stream.ofNullable(finding.node()),
-                                Stream.ofNullable(finding.peer()))),
-                byNode.keySet().stream())
+  /**
+   * The nodes of the worst findings come first. A failure is only logged: no verdict needs logs.
+   */
+  void store(List<Pod> pods, List<Finding> worstFirst) {
+    var byNode = new TreeMap<String, Pod>();
+    pods.stream()
+        .filter(not(RunnerPods::isCleanUp))
+        .forEach(pod -> byNode.putIfAbsent(RunnerPods.nodeOf(pod), pod));
+    Stream<String> named =
+        worstFirst.stream()
+            .flatMap(finding -> Stream.of(finding.node(), finding.peer()))
+            .filter(Objects::nonNull);
+    List<String> nodes =
+        Stream.concat(named, byNode.keySet().stream())
             .distinct()
-            .filter(node -> byNode.containsKey(node) || early.containsKey(node))
+            .filter(node -> byNode.containsKey(node) || ofDeletedPods.containsKey(node))
             .limit(MAX_RUNNERS)
             .toList();
-    var reader = new RunnerLogs(objects.client());
-    Instant deadline = clock.instant().plus(TIMEOUT_FOR_ALL);
-    objects.storeAll(
-        Role.LOGS,
-        ApiCalls.mapEach(
-            chosen,
-            node ->
-                requireNonNullElseGet(
-                    early.get(node),
-                    () ->
-                        clock.instant().isAfter(deadline)
-                            ? unread(node, "the other nodes took too long to answer")
-                            : reader.read(requireNonNull(byNode.get(node))))));
+    Instant deadline = clock.instant().plus(TOTAL_TIMEOUT);
+    try {
+      objects.storeAll(Role.LOGS, ApiCalls.mapEach(nodes, node -> logOf(node, byNode, deadline)));
+    } catch (KubernetesClientException e) {
+      LOG.warnf("The logs of %s could not be kept: %s", objects.run().benchmark(), e.getMessage());
+    }
+  }
+
+  private RunnerLog logOf(String node, Map<String, Pod> pods, Instant deadline) {
+    if (ofDeletedPods.containsKey(node)) {
+      return ofDeletedPods.get(node);
+    }
+    return clock.instant().isAfter(deadline)
+        ? unread(node, "the other nodes took too long to answer")
+        : read(requireNonNull(pods.get(node)));
   }
 
   private RunnerLog read(Pod pod) {
     String node = RunnerPods.nodeOf(pod);
+    RequestConfig oneShortTry =
+        new RequestConfigBuilder(objects.client().getConfiguration().getRequestConfig())
+            .withRequestTimeout((int) REQUEST_TIMEOUT.toMillis())
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    KubernetesClient client = objects.client().newClient(oneShortTry).adapt(KubernetesClient.class);
     try {
       String log =
           requireNonNullElse(
@@ -104,7 +106,7 @@ public final class RunnerLogs {
                   .pods()
                   .inNamespace(pod.getMetadata().getNamespace())
                   .withName(pod.getMetadata().getName())
-                  .inContainer(RunnerPods.CONTAINER)
+                  .inContainer(RunnerTemplate.CONTAINER)
                   .limitBytes(MAX_BYTES_READ)
                   .tailingLines(MAX_LINES + 1)
                   .getLog(),

@@ -37,8 +37,6 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
    */
   public static final int MAX_RUNNERS_THAT_WRITE_STATUS = 64;
 
-  static final String CONTAINER = RunnerTemplate.CONTAINER;
-
   private static final String NODE_ANNOTATION = "rdmabench.io/node";
   private static final String CLEAN_UP_ANNOTATION = "rdmabench.io/clean-up";
 
@@ -52,7 +50,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
   /** From its options, which unlike its limits no webhook rewrites. */
   static Map<String, Long> requestedUnits(Pod pod) {
     return pod.getSpec().getContainers().stream()
-        .filter(container -> container.getName().equals(CONTAINER))
+        .filter(container -> container.getName().equals(RunnerTemplate.CONTAINER))
         .flatMap(container -> container.getEnv().stream())
         .filter(variable -> variable.getName().equals(RunnerOptions.VARIABLE))
         .map(variable -> Json.read(variable.getValue(), RunnerOptions.class).requestedUnits())
@@ -61,12 +59,13 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
   }
 
   /** What the kubelet says of our container, wherever a webhook has put others. */
-  static Optional<ContainerState> stateOf(Pod pod) {
+  static ContainerState stateOf(Pod pod) {
     return Stream.ofNullable(pod.getStatus())
         .flatMap(status -> status.getContainerStatuses().stream())
-        .filter(container -> container.getName().equals(CONTAINER))
+        .filter(container -> container.getName().equals(RunnerTemplate.CONTAINER))
         .findFirst()
-        .map(ContainerStatus::getState);
+        .map(ContainerStatus::getState)
+        .orElseGet(ContainerState::new);
   }
 
   /** Whether the whole pod has ended, and so given up its devices and volumes. */
@@ -86,7 +85,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
    */
   Pod cleanUpPod(String node) {
     var storage = new StorageVolumes(plan, node);
-    return new PodBuilder(pod(ledger.selection().nodes().indexOf(node)))
+    return new PodBuilder(pod(node))
         .editMetadata()
         .withName(run.name(Role.RUNNER, node) + "-clean-up")
         .addToAnnotations(CLEAN_UP_ANNOTATION, "true")
@@ -102,9 +101,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .build();
   }
 
-  /** The pod of the node at this position in the selection. */
-  Pod pod(int position) {
-    String node = ledger.selection().nodes().get(position);
+  Pod pod(String node) {
     var storage = new StorageVolumes(plan, node);
     ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
     return new PodBuilder(new RunnerTemplate(chart, run.namespace(), plan).pod(node))
@@ -124,7 +121,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .editFirstContainer()
         .withResources(resources(node))
         .addAllToVolumeMounts(storage.volumeMounts(false))
-        .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node, position)), null))
+        .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node)), null))
         .addNewEnv()
         .withName(RunnerOptions.TOKEN_VARIABLE)
         .withNewValueFrom()
@@ -143,11 +140,11 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .build();
   }
 
-  private RunnerOptions options(String node, int position) {
+  private RunnerOptions options(String node) {
     return new RunnerOptions(
         run,
         node,
-        Assignment.shardOf(position),
+        Assignment.shardOf(ledger.selection().nodes().indexOf(node)),
         chart.controlPort(),
         plan.policy().peerTimeout().toMillis(),
         ledger.selection().nodes().size() <= MAX_RUNNERS_THAT_WRITE_STATUS,

@@ -7,11 +7,13 @@ import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.model.protocol.Selection;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.nodes.ClusterNodes;
+import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,23 +21,36 @@ import org.jspecify.annotations.Nullable;
 
 /** One benchmark's wait for its nodes. */
 public final class QueueWait {
-  /** Listing the nodes is dear, but a node that is waited for may go down and never become free. */
-  private static final Duration CHOICE_LIFETIME = Duration.ofSeconds(10);
+  /** Listing the nodes is slow. But it must be repeated, since an awaited node may go down. */
+  private static final Duration SELECTION_LIFETIME = Duration.ofSeconds(10);
 
-  private final Cluster cluster;
+  private final RunQueue queue;
+  private final ClusterNodes nodes;
+  private final DevicePodIndex devicePods;
+  private final ChartNamespace namespace;
+  private final InstantSource clock;
   private @Nullable Selection selection;
-  private Instant chosenAt = Instant.EPOCH;
+  private Instant selectedAt = Instant.EPOCH;
 
-  public QueueWait(Cluster cluster) {
-    this.cluster = cluster;
+  public QueueWait(
+      RunQueue queue,
+      ClusterNodes nodes,
+      DevicePodIndex devicePods,
+      ChartNamespace namespace,
+      InstantSource clock) {
+    this.queue = queue;
+    this.nodes = nodes;
+    this.devicePods = devicePods;
+    this.namespace = namespace;
+    this.clock = clock;
   }
 
-  /** Takes the nodes, as they are now, or says what it is waiting for. */
+  /** Selects the nodes afresh and takes them, or returns what the benchmark is waiting for. */
   public Optional<String> request(RdmaBenchmark benchmark, Plan plan) {
-    return obstacleToLastChoice(benchmark, plan).or(() -> chooseAndAsk(benchmark, plan));
+    return obstacleToLastSelection(benchmark, plan).or(() -> selectAndAdmit(benchmark, plan));
   }
 
-  /** The nodes that were last chosen. */
+  /** The nodes that were last selected. */
   public Selection selection() {
     return requireNonNull(selection);
   }
@@ -44,44 +59,39 @@ public final class QueueWait {
     return selection == null ? List.of() : selection.nodes();
   }
 
-  private Optional<String> obstacleToLastChoice(RdmaBenchmark benchmark, Plan plan) {
+  private Optional<String> obstacleToLastSelection(RdmaBenchmark benchmark, Plan plan) {
     if (selection == null) {
       return Optional.empty();
     }
-    Optional<String> ahead = cluster.queue().benchmarkAhead(benchmark, wantedNodes());
-    return ahead.isPresent() || cluster.clock().instant().isAfter(chosenAt.plus(CHOICE_LIFETIME))
+    Optional<String> ahead = queue.benchmarkAhead(benchmark, wantedNodes());
+    return ahead.isPresent() || clock.instant().isAfter(selectedAt.plus(SELECTION_LIFETIME))
         ? ahead
-        : busyNode(plan).or(() -> cluster.queue().lingeringRunner(wantedNodes()));
+        : busyNode(plan).or(() -> queue.lingeringRunner(wantedNodes()));
   }
 
-  private Optional<String> chooseAndAsk(RdmaBenchmark benchmark, Plan plan) {
-    selection =
-        KnownNodeStore.withKnownRdmaNodes(
-            cluster,
-            benchmark,
-            NodeSelection.select(
-                plan, new ClusterNodes(cluster.client()).candidates(cluster.tenants(), plan)));
-    chosenAt = cluster.clock().instant();
+  private Optional<String> selectAndAdmit(RdmaBenchmark benchmark, Plan plan) {
+    Selection selected = NodeSelection.select(plan, nodes.list(plan));
+    selection = KnownNodeStore.withKnownRdmaNodes(namespace, benchmark, selected);
+    selectedAt = clock.instant();
     if (wantedNodes().isEmpty()) {
       return Optional.empty();
     }
-    return cluster
-        .queue()
+    return queue
         .benchmarkAhead(benchmark, wantedNodes())
         .or(() -> busyNode(plan))
-        .or(() -> cluster.queue().admit(benchmark, wantedNodes()));
+        .or(() -> queue.admit(benchmark, wantedNodes()));
   }
 
   private Optional<String> busyNode(Plan plan) {
-    if (plan.whenBusy() != NodesSpec.WhenBusy.Wait) {
-      return Optional.empty();
+    if (plan.whenBusy() == NodesSpec.WhenBusy.Wait) {
+      Set<String> resources = plan.resources().keySet();
+      for (String node : wantedNodes()) {
+        Optional<String> pod = devicePods.busyPodOn(node, resources);
+        if (pod.isPresent()) {
+          return Optional.of("Waiting for the pod %s to leave %s.".formatted(pod.get(), node));
+        }
+      }
     }
-    Set<String> resources = plan.resources().keySet();
-    return wantedNodes().stream()
-        .flatMap(
-            node ->
-                cluster.tenants().busyPodOn(node, resources).stream()
-                    .map(pod -> "Waiting for the pod %s to leave %s.".formatted(pod, node)))
-        .findFirst();
+    return Optional.empty();
   }
 }

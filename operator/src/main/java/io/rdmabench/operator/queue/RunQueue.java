@@ -9,6 +9,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.pods.RunnerPods;
+import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -22,15 +23,16 @@ import java.util.stream.Stream;
  * The one admitter. Benchmarks that share a node would spoil each other's figures, so they run in
  * the order of their creation.
  */
+@Singleton
 public final class RunQueue {
-  private final Supplier<Stream<RdmaBenchmark>> benchmarks;
+  private final BenchmarkCache benchmarks;
   private volatile Supplier<Stream<Pod>> runnerPods = Stream::of;
   private final Map<String, Claim> claims = new HashMap<>();
 
   /** The nodes that a benchmark holds, or waits for. */
   private record Claim(Set<String> nodes, boolean admitted) {}
 
-  public RunQueue(Supplier<Stream<RdmaBenchmark>> benchmarks) {
+  public RunQueue(BenchmarkCache benchmarks) {
     this.benchmarks = benchmarks;
   }
 
@@ -52,7 +54,7 @@ public final class RunQueue {
     var ours = new Claim(Set.copyOf(nodes), false);
     List<RdmaBenchmark> open =
         benchmarks
-            .get()
+            .all()
             .filter(BenchmarkCache::isOpen)
             .sorted(comparing(RunQueue::arrival))
             .toList();

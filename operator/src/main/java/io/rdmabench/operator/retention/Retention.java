@@ -1,17 +1,21 @@
 package io.rdmabench.operator.retention;
 
-import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.ScheduleCache;
+import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** When a benchmark that has ended may be deleted. */
-public record Retention(Cluster cluster) {
+/** The rules for deleting a benchmark that has ended. */
+@Singleton
+public record Retention(
+    KubernetesClient client, BenchmarkCache benchmarks, ScheduleCache schedules) {
   /** When its ttlAfterFinished runs out. */
   public static Optional<Instant> expiryOf(RdmaBenchmark ended) {
     return Optional.ofNullable(ended.specOrEmpty().ttlAfterFinished())
@@ -19,34 +23,23 @@ public record Retention(Cluster cluster) {
   }
 
   /**
-   * Whether a run to come needs it. One that has ended holds nothing, or each run of a schedule
-   * would hold all before it.
+   * Whether an open benchmark or a schedule names it as its baseline. Benchmarks that have ended do
+   * not count, or each run of a schedule would keep all earlier ones.
    */
   public boolean isBaseline(RdmaBenchmark ended) {
+    String name = BenchmarkCache.nameOf(ended);
     return Stream.concat(
-            cluster
-                .benchmarks()
-                .all()
-                .filter(BenchmarkCache::isOpen)
-                .map(RdmaBenchmark::specOrEmpty),
-            cluster.schedules().all().map(schedule -> schedule.getSpec().template().specOrEmpty()))
-        .anyMatch(
-            spec ->
-                spec.baseline() != null
-                    && BenchmarkCache.nameOf(ended).equals(spec.baseline().name()));
+            benchmarks.all().filter(BenchmarkCache::isOpen).map(RdmaBenchmark::specOrEmpty),
+            schedules.all().map(schedule -> schedule.getSpec().template().specOrEmpty()))
+        .anyMatch(spec -> spec.baseline() != null && name.equals(spec.baseline().name()));
   }
 
   /**
-   * Deletes it only as it was seen: not a new one of its name, nor one whose ttlAfterFinished was
-   * just raised.
+   * Deletes this version only: not a new benchmark of its name, nor one whose TTL was just raised.
    */
   public void delete(RdmaBenchmark ended) {
-    try {
-      cluster.client().resource(ended).lockResourceVersion().delete();
-    } catch (KubernetesClientException e) {
-      if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
-        throw e;
-      }
-    }
+    ApiCalls.ignoring(
+        HttpURLConnection.HTTP_CONFLICT,
+        () -> client.resource(ended).lockResourceVersion().delete());
   }
 }

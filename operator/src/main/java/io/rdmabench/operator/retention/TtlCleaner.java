@@ -1,53 +1,62 @@
 package io.rdmabench.operator.retention;
 
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.nodes.SyncStatus;
+import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Carries out ttlAfterFinished, except for the runs of a schedule, which prunes its own. */
+@Singleton
 public final class TtlCleaner {
-  private static final Duration HELD_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration RECHECK_INTERVAL = Duration.ofSeconds(5);
 
-  private final Cluster cluster;
-  private final Set<String> warned = ConcurrentHashMap.newKeySet();
+  private final Retention retention;
+  private final SyncStatus sync;
+  private final EventRecorder events;
+  private final InstantSource clock;
+  private final Set<String> warnedUids = ConcurrentHashMap.newKeySet();
 
-  public TtlCleaner(Cluster cluster) {
-    this.cluster = cluster;
+  public TtlCleaner(
+      Retention retention, SyncStatus sync, EventRecorder events, InstantSource clock) {
+    this.retention = retention;
+    this.sync = sync;
+    this.events = events;
+    this.clock = clock;
   }
 
-  /** Deletes it if its time is up, or says when to look again. */
+  /** Returns when to check again, if the benchmark has a time to live. */
   public Optional<Duration> deleteIfExpired(RdmaBenchmark ended) {
     Optional<Instant> expiry = Retention.expiryOf(ended);
     if (expiry.isEmpty() || BenchmarkCache.scheduleOf(ended).isPresent()) {
       return Optional.empty();
     }
     if (GitOps.wouldRestore(ended.getMetadata())) {
-      if (warned.add(ended.getMetadata().getUid())) {
-        cluster
-            .eventsOf(ended)
-            .warning(
-                "TtlIgnored",
-                "Argo CD or Flux would create it again, and so run it for ever. Remove it from Git,"
-                    + " or use an RdmaBenchmarkSchedule.");
+      if (warnedUids.add(ended.getMetadata().getUid())) {
+        events.warning(
+            ended,
+            "TtlIgnored",
+            "Argo CD or Flux would create it again, and so run it for ever. Remove it from Git,"
+                + " or use an RdmaBenchmarkSchedule.");
       }
       return Optional.empty();
     }
-    Duration left = Duration.between(cluster.clock().instant(), expiry.get());
-    var retention = new Retention(cluster);
+    Duration left = Duration.between(clock.instant(), expiry.get());
     if (left.isPositive()) {
       return Optional.of(left);
-    } else if (cluster.isKnown() && !retention.isBaseline(ended)) {
+    } else if (sync.isInSync() && !retention.isBaseline(ended)) {
       retention.delete(ended);
     }
-    return Optional.of(HELD_INTERVAL);
+    return Optional.of(RECHECK_INTERVAL);
   }
 
-  public void keepOnly(Set<String> uids) {
-    warned.retainAll(uids);
+  public void retainOnly(Set<String> uids) {
+    warnedUids.retainAll(uids);
   }
 }

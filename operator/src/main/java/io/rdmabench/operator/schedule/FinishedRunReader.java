@@ -11,9 +11,10 @@ import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.model.store.StoredRun;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.benchmark.BaselineComparison;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.ChartNamespace;
+import io.rdmabench.operator.store.RunSummaries;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +23,13 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Reads what the runs of a schedule have stored of their nodes. */
-public record FinishedRunReader(Cluster cluster) {
+public record FinishedRunReader(ChartNamespace namespace, RunSummaries summaries) {
   /** Nothing of one that was cancelled, or never left the queue. */
   public Optional<FinishedRun> read(RdmaBenchmark run, List<KnownNode> known) {
-    var stored = new StoredRun(cluster.client(), cluster.refOf(run));
+    var stored = namespace.objectsOf(run).stored();
     return Optional.of(run)
         .filter(BenchmarkCache::hasVerdict)
-        .flatMap(_ -> stored.ledger())
+        .flatMap(_ -> stored.checkpoint())
         .map(
             ledger ->
                 new FinishedRun(
@@ -37,7 +38,7 @@ public record FinishedRunReader(Cluster cluster) {
                     ledger.startedAt(),
                     BenchmarkCache.endOf(run),
                     ledger.selection(),
-                    cluster.digests().of(run).nodes().toList(),
+                    summaries.of(run).nodes().toList(),
                     stored.findings(),
                     run.specOrEmpty().mode() == Mode.Inspect,
                     skipped(run, known, ledger.selection().uids())));
@@ -46,7 +47,7 @@ public record FinishedRunReader(Cluster cluster) {
   /** It takes all the run's results, so it is worked out only for a pass after a failure. */
   private Set<SkippedComparison> skipped(
       RdmaBenchmark run, List<KnownNode> known, Map<String, String> uids) {
-    Map<String, NodeVerdict> standings = cluster.digests().of(run).standings();
+    Map<String, NodeVerdict> standings = summaries.of(run).standings();
     Set<String> nodes =
         known.stream()
             .filter(
@@ -58,7 +59,7 @@ public record FinishedRunReader(Cluster cluster) {
     if (nodes.isEmpty()) {
       return Set.of();
     }
-    var baseline = new BaselineComparison(cluster, run);
+    var baseline = new BaselineComparison(namespace, run);
     var results = baseline.side(StoredRun::hosts);
     Function<String, Set<String>> uncompared = baseline.uncomparedTests(nodes, uids);
     boolean timed = BenchmarkCache.triggerOf(run) == Trigger.Time;

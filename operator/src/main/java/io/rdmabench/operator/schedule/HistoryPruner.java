@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.retention.Retention;
 import io.rdmabench.operator.store.KnownNodeStore;
@@ -18,13 +17,13 @@ import java.util.stream.Stream;
  * Deletes a schedule's runs that are beyond its limits or their ttlAfterFinished, unless they are
  * still needed.
  */
-record HistoryPruner(Cluster cluster, ScheduleSpec spec, ScheduledRuns runs, KnownNodeStore nodes) {
+record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore nodes) {
   /** The records hold the faults themselves, so the oldest of their reports may go. */
   private static final int MAX_KEPT_FOR_FAULTS = 10;
 
-  void prune(Instant now) {
+  void prune(ScheduleSpec spec, Instant now) {
     Set<String> needed = needed();
-    var retention = new Retention(cluster);
+
     Stream.of(Trigger.values())
         .flatMap(
             trigger ->

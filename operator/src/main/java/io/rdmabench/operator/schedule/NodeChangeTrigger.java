@@ -17,9 +17,9 @@ import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.KnownNodeStore;
+import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
 import java.time.Instant;
 import java.util.HashMap;
@@ -30,7 +30,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Starts the checks that are owed to a schedule's nodes, one at a time. */
-record NodeChangeTrigger(Cluster cluster, ScheduledRuns runs, KnownNodeStore store) {
+record NodeChangeTrigger(
+    BenchmarkCache benchmarks, RunSummaries summaries, ScheduledRuns runs, KnownNodeStore store) {
   /** What one run found of one node. */
   private record Result(String node, Instant startedAt, Instant endedAt, boolean passed) {}
 
@@ -133,8 +134,7 @@ record NodeChangeTrigger(Cluster cluster, ScheduledRuns runs, KnownNodeStore sto
     var passed = new HashMap<String, Instant>();
     Stream.concat(
             known().stream().flatMap(NodeChangeTrigger::resultOf),
-            cluster
-                .benchmarks()
+            benchmarks
                 .all()
                 .filter(run -> BenchmarkCache.hasVerdict(run) && !runs.owns(run))
                 .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
@@ -154,7 +154,7 @@ record NodeChangeTrigger(Cluster cluster, ScheduledRuns runs, KnownNodeStore sto
   }
 
   private Stream<Result> resultsOf(RdmaBenchmark run) {
-    RunSummary digest = cluster.digests().of(run);
+    RunSummary digest = summaries.of(run);
     return digest.standings().entrySet().stream()
         .filter(
             node ->

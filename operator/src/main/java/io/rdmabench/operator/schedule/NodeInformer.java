@@ -6,11 +6,10 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.schedule.ObservedNode;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.kube.TrimmingStore;
+import io.rdmabench.operator.nodes.ClusterNodes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 final class NodeInformer {
   private static final long PAGE_SIZE = 50;
 
-  private final Cluster cluster;
+  private final ClusterNodes clusterNodes;
   private @Nullable SharedIndexInformer<Node> informer;
 
-  NodeInformer(Cluster cluster) {
-    this.cluster = cluster;
+  NodeInformer(ClusterNodes clusterNodes) {
+    this.clusterNodes = clusterNodes;
   }
 
   /** Nothing unless all are listed and watched, or the rest would seem to join or to have left. */
@@ -39,7 +38,7 @@ final class NodeInformer {
                 .map(
                     node ->
                         new ObservedNode(
-                            cluster.candidate(node, plan),
+                            clusterNodes.describe(node, plan),
                             bootIdOf(node),
                             Instant.parse(node.getMetadata().getCreationTimestamp())))
                 .toList());
@@ -48,18 +47,12 @@ final class NodeInformer {
   private synchronized SharedIndexInformer<Node> started() {
     if (informer == null) {
       informer =
-          cluster
+          clusterNodes
               .client()
               .nodes()
               .withLimit(PAGE_SIZE)
               .runnableInformer(0)
-              .itemStore(
-                  new BasicItemStore<>(Cache::metaNamespaceKeyFunc) {
-                    @Override
-                    public Node put(String key, Node node) {
-                      return super.put(key, essenceOf(node));
-                    }
-                  })
+              .itemStore(new TrimmingStore<>(NodeInformer::essenceOf))
               .exceptionHandler((_, _) -> true);
       var _ = informer.start();
     }

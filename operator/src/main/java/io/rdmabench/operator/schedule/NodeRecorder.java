@@ -10,11 +10,12 @@ import io.rdmabench.analysis.schedule.ObservedNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.BaselineStore;
+import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
 import io.rdmabench.operator.store.KnownNodeStore.Recorded;
+import io.rdmabench.operator.store.RunSummaries;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,14 +28,15 @@ import java.util.Set;
  * Brings the records and the baselines of a schedule's nodes up to date, from the cluster and from
  * each run that has ended. Doing so twice for a run changes nothing.
  */
-record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodeStore store) {
+record NodeRecorder(
+    ChartNamespace namespace, RunSummaries summaries, ScheduledRuns runs, KnownNodeStore store) {
   void record(BenchmarkSpec template, NodeChanges changes, List<ObservedNode> seen, Instant now) {
     List<KnownNode> nodes =
         store
             .get()
             .map(known -> changes.update(known, seen, now))
             .orElseGet(() -> changes.initialNodes(seen));
-    var baselines = new BaselineStore(cluster, runs.asOwner());
+    var baselines = new BaselineStore(namespace, runs.asOwner());
     baselines.forget(gone(nodes));
     List<RdmaBenchmark> ended =
         runs.all()
@@ -48,7 +50,7 @@ record NodeRecorder(Cluster cluster, ScheduledRuns runs, KnownNodeStore store) {
       boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
       Optional<FinishedRun> found =
           forRecords || forBaselines
-              ? new FinishedRunReader(cluster).read(run, nodes)
+              ? new FinishedRunReader(namespace, summaries).read(run, nodes)
               : Optional.empty();
       if (found.isPresent() && forRecords) {
         nodes = found.get().update(nodes, seen);

@@ -12,9 +12,14 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.kube.ApiCalls;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.retention.Retention;
+import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
-import io.rdmabench.operator.store.RunObjects;
+import io.rdmabench.operator.store.RunSummaries;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,20 +27,34 @@ import java.util.stream.Stream;
 
 /** Drives one schedule. What it remembers is only a cache, or ahead of one. */
 final class ScheduleController {
-  private final Cluster cluster;
+  private final OperatorConfig config;
   private final ScheduledRuns runs;
   private final TimeTrigger timed;
   private final NodeInformer nodes;
   private final KnownNodeStore store;
+  private final NodeRecorder recorder;
+  private final NodeChangeTrigger checks;
+  private final HistoryPruner pruner;
   private final ScheduleStatusWriter status;
 
-  ScheduleController(Cluster cluster, NodeInformer nodes, RdmaBenchmarkSchedule schedule) {
-    this.cluster = cluster;
+  ScheduleController(
+      OperatorConfig config,
+      ChartNamespace namespace,
+      BenchmarkCache benchmarks,
+      RunSummaries summaries,
+      Retention retention,
+      EventRecorder events,
+      NodeInformer nodes,
+      RdmaBenchmarkSchedule schedule) {
+    this.config = config;
     this.nodes = nodes;
-    runs = new ScheduledRuns(cluster, schedule);
+    runs = new ScheduledRuns(namespace.client(), benchmarks, events, schedule);
     timed = new TimeTrigger(runs, schedule);
-    store = new KnownNodeStore(cluster, runs.asOwner());
-    status = new ScheduleStatusWriter(cluster.client(), schedule);
+    store = new KnownNodeStore(namespace, runs.asOwner());
+    recorder = new NodeRecorder(namespace, summaries, runs, store);
+    checks = new NodeChangeTrigger(benchmarks, summaries, runs, store);
+    pruner = new HistoryPruner(retention, runs, store);
+    status = new ScheduleStatusWriter(namespace.client(), schedule);
   }
 
   /** Any thread may ask. */
@@ -53,7 +72,7 @@ final class ScheduleController {
     ScheduleState progress = start(schedule, now);
     status.write(schedule, progress, runs, timed.lastStarted(), store.get(), now);
     if (progress.state().isReady()) {
-      new HistoryPruner(cluster, schedule.getSpec(), runs, store).prune(now);
+      pruner.prune(schedule.getSpec(), now);
     }
     return progress.state().isReady();
   }
@@ -66,10 +85,7 @@ final class ScheduleController {
       Plan plan = plan(spec);
       var changes = new NodeChanges(spec.onNodeChange(), plan);
       Optional<List<ObservedNode>> seen = nodes.sightings(plan);
-      seen.ifPresent(
-          all ->
-              new NodeRecorder(cluster, runs, store)
-                  .record(spec.template().specOrEmpty(), changes, all, now));
+      seen.ifPresent(all -> recorder.record(spec.template().specOrEmpty(), changes, all, now));
       if (spec.suspended()) {
         return new ScheduleState(ScheduleState.ConditionReason.Suspended, "Suspended.", null);
       }
@@ -77,10 +93,7 @@ final class ScheduleController {
           Optional.ofNullable(spec.onNodeChange())
               .map(
                   _ ->
-                      seen.map(
-                              all ->
-                                  new NodeChangeTrigger(cluster, runs, store)
-                                      .advance(spec, plan, changes, all, now))
+                      seen.map(all -> checks.advance(spec, plan, changes, all, now))
                           .orElse("Listing the nodes."));
       String message =
           Stream.of(timed.advance(spec, times, now), ofChecks, failed())
@@ -92,12 +105,10 @@ final class ScheduleController {
       return new ScheduleState(
           ScheduleState.ConditionReason.InvalidSpec, String.join(" ", mistakes.messages()), null);
     } catch (KubernetesClientException e) {
-      if (!RunObjects.isRefusal(e)) {
-        throw e;
-      }
+
       return new ScheduleState(
           ScheduleState.ConditionReason.RunRefused,
-          "The API server refused: " + e.getStatus().getMessage(),
+          "The API server refused: " + ApiCalls.refusalOrThrow(e),
           null);
     }
   }
@@ -114,7 +125,7 @@ final class ScheduleController {
 
   private Plan plan(ScheduleSpec spec) {
     try {
-      return cluster.plan(spec.template().specOrEmpty());
+      return config.plan(spec.template().specOrEmpty());
     } catch (InvalidInputException e) {
       throw new InvalidInputException(e.messages().stream().map("spec.template."::concat).toList());
     }

@@ -1,26 +1,49 @@
 package io.rdmabench.operator.schedule;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.kube.ScheduleCache;
+import io.rdmabench.operator.nodes.ClusterNodes;
+import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.retention.Retention;
+import io.rdmabench.operator.store.ChartNamespace;
+import io.rdmabench.operator.store.RunSummaries;
 import jakarta.inject.Singleton;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /** The scheduler of each schedule. */
 @Singleton
 public final class ScheduleControllers {
-  private final Cluster cluster;
-  private final NodeInformer nodes;
+  private final ScheduleCache schedules;
+  private final InstantSource clock;
+  private final Function<RdmaBenchmarkSchedule, ScheduleController> factory;
   private final Map<String, ScheduleController> byUid = new ConcurrentHashMap<>();
 
-  ScheduleControllers(Cluster cluster) {
-    this.cluster = cluster;
-    nodes = new NodeInformer(cluster);
+  public ScheduleControllers(
+      OperatorConfig config,
+      InstantSource clock,
+      ChartNamespace namespace,
+      BenchmarkCache benchmarks,
+      ScheduleCache schedules,
+      DevicePodIndex devicePods,
+      RunSummaries summaries,
+      Retention retention) {
+    this.schedules = schedules;
+    this.clock = clock;
+    var events = new EventRecorder(namespace.client(), clock);
+    var nodes = new NodeInformer(new ClusterNodes(namespace.client(), devicePods));
+    factory =
+        schedule ->
+            new ScheduleController(
+                config, namespace, benchmarks, summaries, retention, events, nodes, schedule);
   }
 
   /** The records of a schedule's nodes, from memory. */
@@ -31,13 +54,9 @@ public final class ScheduleControllers {
 
   /** Starts what is due, and says whether it could. */
   boolean advance(RdmaBenchmarkSchedule schedule) {
-    byUid
-        .keySet()
-        .retainAll(
-            cluster.schedules().all().map(any -> any.getMetadata().getUid()).collect(toSet()));
+    byUid.keySet().retainAll(schedules.uids());
     return byUid
-        .computeIfAbsent(
-            schedule.getMetadata().getUid(), _ -> new ScheduleController(cluster, nodes, schedule))
-        .advance(schedule, cluster.clock().instant().truncatedTo(ChronoUnit.SECONDS));
+        .computeIfAbsent(schedule.getMetadata().getUid(), _ -> factory.apply(schedule))
+        .advance(schedule, clock.instant().truncatedTo(ChronoUnit.SECONDS));
   }
 }

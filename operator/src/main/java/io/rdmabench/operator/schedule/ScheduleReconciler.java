@@ -8,7 +8,9 @@ import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import io.javaoperatorsdk.operator.processing.retry.GradualRetry;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.kube.ReconcileCounter;
+import io.rdmabench.operator.kube.ScheduleCache;
+import io.rdmabench.operator.nodes.SyncStatus;
 import java.time.Duration;
 import java.util.List;
 
@@ -21,18 +23,26 @@ import java.util.List;
 public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedule> {
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
-  private final Cluster cluster;
+  private final ScheduleCache schedules;
+  private final SyncStatus sync;
+  private final ReconcileCounter counter;
   private final ScheduleControllers schedulers;
 
-  ScheduleReconciler(Cluster cluster, ScheduleControllers schedulers) {
-    this.cluster = cluster;
+  ScheduleReconciler(
+      ScheduleCache schedules,
+      SyncStatus sync,
+      ReconcileCounter counter,
+      ScheduleControllers schedulers) {
+    this.schedules = schedules;
+    this.sync = sync;
+    this.counter = counter;
     this.schedulers = schedulers;
   }
 
   @Override
   public List<EventSource<?, RdmaBenchmarkSchedule>> prepareEventSources(
       EventSourceContext<RdmaBenchmarkSchedule> context) {
-    cluster.schedules().readFrom(context);
+    schedules.readFrom(context);
     return List.of();
   }
 
@@ -43,8 +53,8 @@ public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedul
       return UpdateControl.noUpdate();
     }
     Duration pause =
-        cluster.isKnown()
-            ? cluster.passes().count(RdmaBenchmarkSchedule.KIND, () -> advance(schedule))
+        sync.isInSync()
+            ? counter.count(RdmaBenchmarkSchedule.KIND, () -> advance(schedule))
             : POLL_INTERVAL;
     return UpdateControl.<RdmaBenchmarkSchedule>noUpdate().rescheduleAfter(pause);
   }

@@ -13,8 +13,8 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleStatus;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
-import io.rdmabench.operator.store.RunObjects;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -106,7 +106,7 @@ final class ScheduleStatusWriter {
             .build());
     patch.setStatus(status);
     try {
-      client.resource(patch).subresource("status").patch(RunObjects.APPLY);
+      client.resource(patch).subresource("status").patch(ApiCalls.APPLY);
     } catch (KubernetesClientException e) {
       if (client.resource(schedule).get() != null) {
         throw e;
@@ -114,7 +114,7 @@ final class ScheduleStatusWriter {
       return;
     }
     if (!ready && !message.equals(written.message())) {
-      runs.events().warning(progress.state().name(), message);
+      runs.warn(progress.state().name(), message);
     }
     written = status;
   }

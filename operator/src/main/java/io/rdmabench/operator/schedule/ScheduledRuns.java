@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.retention.GitOps;
@@ -25,23 +25,31 @@ import java.util.stream.Stream;
 
 /** The benchmarks of one schedule, those included that are too new for the cache. */
 final class ScheduledRuns {
-  private final Cluster cluster;
+  private final KubernetesClient client;
+  private final BenchmarkCache benchmarks;
+  private final EventRecorder events;
   private final Set<String> awaited = new HashSet<>();
   private final List<RdmaBenchmark> runs = new ArrayList<>();
   private RdmaBenchmarkSchedule schedule;
 
-  ScheduledRuns(Cluster cluster, RdmaBenchmarkSchedule schedule) {
-    this.cluster = cluster;
+  ScheduledRuns(
+      KubernetesClient client,
+      BenchmarkCache benchmarks,
+      EventRecorder events,
+      RdmaBenchmarkSchedule schedule) {
+    this.client = client;
+    this.benchmarks = benchmarks;
+    this.events = events;
     this.schedule = schedule;
   }
 
   void refresh(RdmaBenchmarkSchedule newer) {
     schedule = newer;
     runs.clear();
-    cluster.benchmarks().of(schedule).forEach(runs::add);
+    benchmarks.of(schedule).forEach(runs::add);
     runs.forEach(run -> awaited.remove(BenchmarkCache.nameOf(run)));
     for (String name : List.copyOf(awaited)) {
-      Optional.ofNullable(cluster.client().resources(RdmaBenchmark.class).withName(name).get())
+      Optional.ofNullable(client.resources(RdmaBenchmark.class).withName(name).get())
           .ifPresentOrElse(runs::add, () -> awaited.remove(name));
     }
   }
@@ -90,9 +98,9 @@ final class ScheduledRuns {
             .withOwnerReferences(asOwner())
             .build());
     try {
-      runs.add(cluster.client().resource(run).create());
+      runs.add(client.resource(run).create());
       awaited.add(name);
-      events().normal("RunStarted", "Started %s %s.".formatted(name, why));
+      events.normal(schedule, "RunStarted", "Started %s %s.".formatted(name, why));
     } catch (KubernetesClientException e) {
       if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
         throw e;
@@ -101,21 +109,21 @@ final class ScheduledRuns {
   }
 
   void replace(RdmaBenchmark run) {
-    cluster.client().resource(run).delete();
+    client.resource(run).delete();
     runs.remove(run);
-    events()
-        .normal(
-            "RunReplaced",
-            "Deleted %s, which had not ended by the next time."
-                .formatted(BenchmarkCache.nameOf(run)));
+    events.normal(
+        schedule,
+        "RunReplaced",
+        "Deleted %s, which had not ended by the next time.".formatted(BenchmarkCache.nameOf(run)));
   }
 
   String nameWith(String suffix) {
     return schedule.getMetadata().getName() + "-" + suffix;
   }
 
-  EventRecorder events() {
-    return cluster.eventsOf(schedule);
+  /** Records a warning Event on the schedule. */
+  void warn(String reason, String message) {
+    events.warning(schedule, reason, message);
   }
 
   OwnerReference asOwner() {

@@ -54,7 +54,7 @@ final class TimeTrigger {
           "The run of %s was left out, since it could not start within %d s."
               .formatted(due, spec.startingDeadlineSeconds());
       if (!due.equals(lastMissed)) {
-        runs.events().warning("RunMissed", message);
+        runs.warn("RunMissed", message);
         lastMissed = due;
       }
       return Optional.of(message);

@@ -49,7 +49,7 @@ public record StatusBuilder(
   private static final int MAX_MESSAGE_CHARACTERS = 2000;
   private static final int SUSPECTS_SHOWN = 3;
 
-  public BenchmarkStatus status(String progress, BenchmarkStatus.ResultsRef resultsRef) {
+  public BenchmarkStatus build(String progress, BenchmarkStatus.ResultsRef resultsRef) {
     Phase phase =
         verdict != null
             ? verdict.phase()

@@ -16,7 +16,6 @@ import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.Paged;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.StoredRun;
-import io.rdmabench.operator.Cluster;
 import io.rdmabench.operator.benchmark.BaselineComparison;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
@@ -31,7 +30,7 @@ import java.util.UUID;
  * The baselines of a schedule's nodes, in one ConfigMap a node. None stays in memory, so deleting
  * one lets its node start afresh.
  */
-public record BaselineStore(Cluster cluster, OwnerReference schedule) {
+public record BaselineStore(ChartNamespace namespace, OwnerReference schedule) {
   private static final String ROLE = "baseline";
   private static final String NODE_LABEL = "rdmabench.io/node";
   private static final int MAX_LABEL = 63;
@@ -42,7 +41,7 @@ public record BaselineStore(Cluster cluster, OwnerReference schedule) {
       return;
     }
     var measured =
-        new NodeBaselines(new BaselineComparison(cluster, run).side(StoredRun::hosts), uids);
+        new NodeBaselines(new BaselineComparison(namespace, run).side(StoredRun::hosts), uids);
     Instant endedAt = BenchmarkCache.endOf(run);
     Map<String, Chunk> stored = read();
     ApiCalls.callEach(
@@ -60,7 +59,12 @@ public record BaselineStore(Cluster cluster, OwnerReference schedule) {
     ApiCalls.callEach(
         nodes,
         node ->
-            cluster.client().configMaps().inNamespace(namespace()).withName(nameOf(node)).delete());
+            namespace
+                .client()
+                .configMaps()
+                .inNamespace(namespace.name())
+                .withName(nameOf(node))
+                .delete());
   }
 
   /** All that are kept of these nodes, by node. */
@@ -82,7 +86,8 @@ public record BaselineStore(Cluster cluster, OwnerReference schedule) {
   /** Still compressed, by the names of their ConfigMaps. */
   public Map<String, Chunk> read() {
     return Paged.<ConfigMap>list(
-            cluster.client().configMaps().inNamespace(namespace()).withLabels(labels())::list)
+            namespace.client().configMaps().inNamespace(namespace.name()).withLabels(labels())
+                ::list)
         // An earlier schedule of this name may have left some that are still being removed.
         .filter(stored -> stored.hasOwnerReferenceFor(schedule.getUid()))
         .collect(toMap(stored -> stored.getMetadata().getName(), Chunk::in));
@@ -95,12 +100,12 @@ public record BaselineStore(Cluster cluster, OwnerReference schedule) {
     ObjectMeta metadata =
         new ObjectMetaBuilder()
             .withName(nameOf(node))
-            .withNamespace(namespace())
+            .withNamespace(namespace.name())
             .addToLabels(labels())
             .addToLabels(node.length() > MAX_LABEL ? Map.of() : Map.of(NODE_LABEL, node))
             .withOwnerReferences(schedule)
             .build();
-    cluster.client().resource(Chunk.of(passes).toConfigMap(metadata)).patch(RunObjects.APPLY);
+    namespace.client().resource(Chunk.of(passes).toConfigMap(metadata)).patch(ApiCalls.APPLY);
   }
 
   private Map<String, String> labels() {
@@ -110,9 +115,5 @@ public record BaselineStore(Cluster cluster, OwnerReference schedule) {
   private String nameOf(String node) {
     return "rdmabench-%s-%s-%s"
         .formatted(schedule.getUid(), ROLE, UUID.nameUUIDFromBytes(node.getBytes(UTF_8)));
-  }
-
-  private String namespace() {
-    return cluster.installation().namespace();
   }
 }

@@ -14,7 +14,7 @@ import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.Paged;
 import io.rdmabench.model.store.RunRef;
-import io.rdmabench.operator.Cluster;
+import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class KnownNodeStore {
   private static final String RUNS_KEY = "runs.json";
   private static final int SHARDS = 16;
 
-  private final Cluster cluster;
+  private final ChartNamespace namespace;
   private final OwnerReference schedule;
   private final Map<Integer, List<KnownNode>> shards = new HashMap<>();
   private volatile @Nullable List<KnownNode> nodes;
@@ -44,8 +44,8 @@ public final class KnownNodeStore {
   /** The UIDs of the runs that have nothing more to add, to the records and to the baselines. */
   public record Recorded(Set<String> verdicts, Set<String> baselines) {}
 
-  public KnownNodeStore(Cluster cluster, OwnerReference schedule) {
-    this.cluster = cluster;
+  public KnownNodeStore(ChartNamespace namespace, OwnerReference schedule) {
+    this.namespace = namespace;
     this.schedule = schedule;
   }
 
@@ -53,14 +53,15 @@ public final class KnownNodeStore {
    * The nodes of a run, with what its schedule knows of them. One in which the schedule has found a
    * card has lost it, and cannot be a plain one.
    */
-  public static Selection withKnownRdmaNodes(Cluster cluster, RdmaBenchmark run, Selection chosen) {
+  public static Selection withKnownRdmaNodes(
+      ChartNamespace namespace, RdmaBenchmark run, Selection chosen) {
     Selection selection = chosen.presuming(BenchmarkCache.presumedNodesOf(run));
     Optional<OwnerReference> schedule = BenchmarkCache.scheduleOf(run);
     if (schedule.isEmpty()
         || selection.details().values().stream().noneMatch(Selection.Details::presumed)) {
       return selection;
     }
-    var stored = new KnownNodeStore(cluster, schedule.get());
+    var stored = new KnownNodeStore(namespace, schedule.get());
     stored.load();
     Map<String, String> uids = selection.uids();
     return selection.notPresuming(
@@ -86,7 +87,8 @@ public final class KnownNodeStore {
     }
     var found = new HashMap<String, ConfigMap>();
     Paged.<ConfigMap>list(
-            cluster.client().configMaps().inNamespace(namespace()).withLabels(labels())::list)
+            namespace.client().configMaps().inNamespace(namespace.name()).withLabels(labels())
+                ::list)
         .forEach(stored -> found.put(stored.getMetadata().getName(), stored));
     // The first may hold any node, as it did when it was the only one. A node's own shard is newer.
     var byName = new TreeMap<String, KnownNode>();
@@ -137,12 +139,12 @@ public final class KnownNodeStore {
             .toConfigMap(
                 new ObjectMetaBuilder()
                     .withName(nameOf(shard))
-                    .withNamespace(namespace())
+                    .withNamespace(namespace.name())
                     .addToLabels(labels())
                     .withOwnerReferences(schedule)
                     .build());
     newer.setData(data);
-    cluster.client().resource(newer).patch(RunObjects.APPLY);
+    namespace.client().resource(newer).patch(ApiCalls.APPLY);
     shards.put(shard, held);
   }
 
@@ -152,9 +154,5 @@ public final class KnownNodeStore {
 
   private String nameOf(int shard) {
     return "rdmabench-%s-%s%s".formatted(schedule.getUid(), ROLE, shard == 0 ? "" : "-" + shard);
-  }
-
-  private String namespace() {
-    return cluster.installation().namespace();
   }
 }

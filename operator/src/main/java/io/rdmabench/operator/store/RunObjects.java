@@ -2,11 +2,12 @@ package io.rdmabench.operator.store;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.model.protocol.Assignment;
@@ -16,63 +17,41 @@ import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
-import java.net.HttpURLConnection;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 
-/** A run's objects in the chart's namespace. All are owned by its benchmark, and go with it. */
+/**
+ * A run's objects in the chart's namespace. Its benchmark owns them, so they are deleted with it.
+ */
 public record RunObjects(KubernetesClient client, RunRef run) {
-  public static final PatchContext APPLY =
-      new PatchContext.Builder()
-          .withPatchType(PatchType.SERVER_SIDE_APPLY)
-          .withFieldManager("rdmabench-operator")
-          .withForce(true)
-          .build();
   public static final String TOKEN_KEY = "token";
 
-  /** Bad request, forbidden, too large and invalid. */
-  private static final Set<Integer> REFUSALS = Set.of(400, 403, 413, 422);
-
-  /** Whether the API server has said no, and would say so again. */
-  public static boolean isRefusal(KubernetesClientException failure) {
-    return failure.getStatus() != null
-        && REFUSALS.contains(failure.getCode())
-        && !String.valueOf(failure.getStatus().getMessage())
-            .contains("not yet ready to handle request");
-  }
-
-  /** Whether it answered with an error of its own, as it does while a webhook is down. */
-  public static boolean isServerError(KubernetesClientException failure) {
-    return failure.getStatus() != null
-        && failure.getCode() == HttpURLConnection.HTTP_INTERNAL_ERROR;
-  }
-
   public StoredRun stored() {
-    return new StoredRun(client, run);
+    return new StoredRun(run, client.configMaps().inNamespace(run.namespace())::list);
   }
 
-  /** Asks the API server, since a cache that has been cut off knows no better. */
-  public boolean isOpen() {
+  /** Asks the API server whether the benchmark is still open, since the cache may be stale. */
+  public boolean isBenchmarkOpen() {
     RdmaBenchmark live = client.resources(RdmaBenchmark.class).withName(run.benchmark()).get();
     return live != null
         && live.getMetadata().getUid().equals(run.uid())
         && BenchmarkCache.isOpen(live);
   }
 
-  public void publish(List<Assignment> shards) {
+  public void storeAssignments(List<Assignment> shards) {
     ApiCalls.callEach(
         IntStream.range(0, shards.size()).boxed().toList(),
-        shard ->
-            store(Chunk.of(shards.get(shard)), Role.ASSIGNMENT, run.name(Role.ASSIGNMENT, shard)));
+        shard -> store(Chunk.of(shards.get(shard)), Role.ASSIGNMENT, shard));
   }
 
+  /** Stores documents in as many ConfigMaps as they need. */
   public void storeAll(Role role, List<?> documents) {
-    List<Chunk> chunks = Chunk.append(List.of(), documents);
-    IntStream.range(0, documents.isEmpty() ? 0 : chunks.size())
-        .forEach(i -> store(chunks.get(i), role, run.name(role, i)));
+    List<Chunk> chunks = documents.isEmpty() ? List.of() : Chunk.append(List.of(), documents);
+    for (int i = 0; i < chunks.size(); i++) {
+      store(chunks.get(i), role, i);
+    }
   }
 
   List<Chunk> chunks(Role role) {
@@ -80,17 +59,14 @@ public record RunObjects(KubernetesClient client, RunRef run) {
   }
 
   public BenchmarkStatus.ResultsRef resultsRef() {
-    return new BenchmarkStatus.ResultsRef(
-        run.namespace(),
-        "%s=%s,%s=%s"
-            .formatted(RunRef.RUN_LABEL, run.uid(), RunRef.ROLE_LABEL, Role.RESULTS.label()));
+    return new BenchmarkStatus.ResultsRef(run.namespace(), run.labelSelector(Role.RESULTS));
   }
 
-  /** The operator never reads it back, and so needs no right to read secrets. */
+  /** Creates the token by which the runners know each other. The operator never reads it back. */
   public void createToken() {
     byte[] random = new byte[32];
     new SecureRandom().nextBytes(random);
-    createOnce(
+    createIfAbsent(
         new SecretBuilder()
             .withMetadata(run.metadata(Role.TOKEN, run.name(Role.TOKEN)))
             .withImmutable(true)
@@ -98,25 +74,23 @@ public record RunObjects(KubernetesClient client, RunRef run) {
             .build());
   }
 
-  public void createOnce(HasMetadata object) {
+  public void createIfAbsent(HasMetadata object) {
     try {
       client.resource(object).create();
     } catch (KubernetesClientException e) {
-      // A quota that several requests race for is a conflict too, and then nothing was made.
+      // The status code does not tell: a race for a quota is a conflict too, and creates nothing.
       if (e.getStatus() == null || !"AlreadyExists".equals(e.getStatus().getReason())) {
         throw e;
       }
     }
   }
 
-  /** With little grace, for a runner that heeds no signal. */
-  public void kill(Pod runner) {
-    client
+  /** Selects one pod for deletion. The operator may delete only collections of pods. */
+  public FilterWatchListDeletable<Pod, PodList, PodResource> select(Pod pod) {
+    return client
         .pods()
         .inNamespace(run.namespace())
-        .withField("metadata.name", runner.getMetadata().getName())
-        .withGracePeriod(1)
-        .delete();
+        .withField("metadata.name", pod.getMetadata().getName());
   }
 
   /**
@@ -124,16 +98,15 @@ public record RunObjects(KubernetesClient client, RunRef run) {
    * interrupted removal is noticed.
    */
   public void removeRunners() {
-    client.secrets().inNamespace(run.namespace()).withName(run.name(Role.TOKEN)).delete();
-    client
-        .configMaps()
-        .inNamespace(run.namespace())
-        .withLabels(stored().labels(Role.ASSIGNMENT))
-        .delete();
-    client.pods().inNamespace(run.namespace()).withLabels(stored().labels(Role.RUNNER)).delete();
+    String namespace = run.namespace();
+    client.secrets().inNamespace(namespace).withName(run.name(Role.TOKEN)).delete();
+    client.configMaps().inNamespace(namespace).withLabels(run.labels(Role.ASSIGNMENT)).delete();
+    client.pods().inNamespace(namespace).withLabels(run.labels(Role.RUNNER)).delete();
   }
 
-  private void store(Chunk chunk, Role role, String name) {
-    client.resource(chunk.toConfigMap(run.metadata(role, name))).patch(APPLY);
+  private void store(Chunk chunk, Role role, int number) {
+    client
+        .resource(chunk.toConfigMap(run.metadata(role, run.name(role, number))))
+        .patch(ApiCalls.APPLY);
   }
 }

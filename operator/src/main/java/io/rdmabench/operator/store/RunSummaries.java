@@ -6,27 +6,28 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.store.RunRef.Role;
+import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 
 /** The digest of each benchmark that has ended, read once. */
+@Singleton
 public final class RunSummaries {
-  private final Function<RdmaBenchmark, RunObjects> objectsOf;
+  private final ChartNamespace namespace;
   private final Map<String, RunSummary> byUid = new ConcurrentHashMap<>();
 
-  public RunSummaries(Function<RdmaBenchmark, RunObjects> objectsOf) {
-    this.objectsOf = objectsOf;
+  public RunSummaries(ChartNamespace namespace) {
+    this.namespace = namespace;
   }
 
   public RunSummary of(RdmaBenchmark ended) {
     return ifCached(ended)
         .orElseGet(
             () -> {
-              RunObjects objects = objectsOf.apply(ended);
+              RunObjects objects = namespace.objectsOf(ended);
               BenchmarkStatus status = ended.statusOrEmpty();
               RunSummary digest =
                   RunSummary.of(

@@ -1,16 +1,23 @@
 package io.rdmabench.operator.metrics;
 
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
-import io.rdmabench.operator.Cluster;
-import io.rdmabench.operator.schedule.ScheduleControllers;
+import io.rdmabench.operator.ManualOperator;
+import io.rdmabench.operator.kube.ReconcileCounter;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** One scrape of an operator. Names lack their common prefix. */
 public record Scraped(List<Sample> samples) {
-  public static Scraped from(Cluster operator, ScheduleControllers schedulers) {
+  public static Scraped from(ManualOperator operator) {
     return new Scraped(
-        new MetricsCollector(operator, schedulers)
+        new MetricsCollector(
+                operator.sync,
+                operator.benchmarks,
+                operator.schedules,
+                operator.summaries,
+                new ReconcileCounter(),
+                operator.clock,
+                operator.scheduleControllers)
             .collect().stream().flatMap(family -> family.samples.stream()).toList());
   }
 

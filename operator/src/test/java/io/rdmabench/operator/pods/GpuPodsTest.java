@@ -151,7 +151,7 @@ class GpuPodsTest {
             new RunRef("gpu", "0f0e0d0c-0b0a-4908-8706-050403020100", "rdmabench"),
             plan,
             ledger)
-        .pod(0);
+        .pod(selection.nodes().getFirst());
   }
 
   private static String render(String value) throws Exception {

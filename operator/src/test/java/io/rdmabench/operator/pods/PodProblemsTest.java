@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.rdmabench.analysis.run.RunState.RunnerProblem;
+import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.model.protocol.ExcludedNode;
 import java.time.Instant;
 import java.util.Optional;

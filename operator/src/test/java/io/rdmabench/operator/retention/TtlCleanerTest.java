@@ -25,7 +25,7 @@ class TtlCleanerTest {
     run.reaches(Phase.Error);
 
     cluster.clock.advance(ofMinutes(60).minusSeconds(2));
-    assertThat(new TtlCleaner(cluster.operator()).deleteIfExpired(run.resource()))
+    assertThat(cluster.operator().ttlCleaner.deleteIfExpired(run.resource()))
         .contains(ofSeconds(1));
     cluster.tick();
     assertThat(run.exists()).isTrue();

@@ -44,8 +44,8 @@ final class ManualSchedule {
         .create();
     cluster.alsoReconcile(
         operator -> {
-          schedulers = new ScheduleControllers(operator);
-          return () -> operator.schedules().all().forEach(schedulers::advance);
+          schedulers = operator.scheduleControllers;
+          return () -> operator.schedules.all().forEach(schedulers::advance);
         });
   }
 
@@ -121,7 +121,7 @@ final class ManualSchedule {
   /** After one more second. */
   Scraped scrape() {
     cluster.tick();
-    return Scraped.from(cluster.operator(), schedulers);
+    return Scraped.from(cluster.operator());
   }
 
   List<String> events() {

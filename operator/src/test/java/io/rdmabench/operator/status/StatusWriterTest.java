@@ -90,7 +90,7 @@ class StatusWriterTest {
   void progressIsWrittenAtMostOnceASecond() {
     cluster.join(2);
     ManualRun run = cluster.submit("run", "");
-    var writer = new StatusWriter(cluster.operator(), run.ref());
+    var writer = new StatusWriter(cluster.client, cluster.clock, run.ref());
     writer.write(run.resource(), queued(run, "first"));
 
     writer.write(run.resource(), queued(run, "second"));
@@ -120,6 +120,6 @@ class StatusWriterTest {
   private BenchmarkStatus queued(ManualRun run, String message) {
     return new StatusBuilder(
             run.status(), null, List.of(), null, Map.of(), null, cluster.clock.instant())
-        .status(message, new RunObjects(cluster.client, run.ref()).resultsRef());
+        .build(message, new RunObjects(cluster.client, run.ref()).resultsRef());
   }
 }

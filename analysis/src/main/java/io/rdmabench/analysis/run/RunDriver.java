@@ -1,0 +1,60 @@
+package io.rdmabench.analysis.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the actions of {@link RunStateMachine}. A checkpoint is always saved before its
+ * assignments are sent, so a driver that restarts finds no runner ahead of the checkpoint.
+ */
+public final class RunDriver {
+  private final Runners runners;
+  private final RunStore store;
+  private @Nullable RunCheckpoint lastAssigned;
+  private @Nullable RunState state;
+
+  public RunDriver(Runners runners, RunStore store) {
+    this.runners = runners;
+    this.store = store;
+  }
+
+  /** Goes on until the run must wait or has its verdict. */
+  public Action.ForCaller advance(Plan plan, BooleanSupplier isCancelled) {
+    Action.StartRound started = null;
+    while (true) {
+      RunCheckpoint checkpoint = store.checkpoint();
+      boolean cancelled = isCancelled.getAsBoolean();
+      RunnerSnapshot snapshot = runners.sync(plan, checkpoint, cancelled);
+      state =
+          new RunState(
+              plan, checkpoint, snapshot, cancelled, store::outcomes, store::storageOutcomes);
+      switch (RunStateMachine.next(state)) {
+        case Action.Save save -> store.save(save.checkpoint());
+        case Action.StartRound start -> {
+          store.save(start.checkpoint());
+          started = start;
+        }
+        case Action.Wait _ when checkpoint.round() != null && !checkpoint.equals(lastAssigned) -> {
+          // They are built again only after a restart, an exclusion or a stop.
+          runners.assign(
+              started != null && started.checkpoint().equals(checkpoint)
+                  ? started.assignments()
+                  : new RoundPlanner(state).assignments(checkpoint.round()));
+          lastAssigned = checkpoint;
+        }
+        case Action.ForCaller action -> {
+          return action;
+        }
+      }
+    }
+  }
+
+  /** The state from which the last action was decided. */
+  public RunState state() {
+    return requireNonNull(state);
+  }
+}

@@ -1,0 +1,53 @@
+package io.rdmabench.operator.benchmark;
+
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.run.NodeSummaries;
+import io.rdmabench.analysis.run.RunState;
+import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.store.RunRef;
+import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.operator.kube.ApiCalls;
+import io.rdmabench.operator.nodes.ClusterNodes;
+import io.rdmabench.operator.store.ChartNamespace;
+import io.rdmabench.operator.store.RunObjects;
+import java.util.List;
+import java.util.Set;
+import org.jboss.logging.Logger;
+
+/** Stores all that belongs to a run's verdict, before the verdict is written to the status. */
+record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
+  private static final Logger LOG = Logger.getLogger(VerdictRecorder.class);
+
+  /** Returns the final verdict, with what the baseline and the labelling of nodes add to it. */
+  Verdict record(RdmaBenchmark benchmark, Verdict judged, RunState state) {
+    RunObjects objects = namespace.objectsOf(benchmark);
+    Verdict verdict = new BaselineComparison(namespace, benchmark).amend(judged, state);
+    List<NodeSummary> nodes =
+        NodeSummaries.of(state.plan(), state.checkpoint(), verdict, state.outcomes().get());
+    if (Boolean.TRUE.equals(state.plan().nodes().labelVerdict())
+        && verdict.phase() != Phase.Cancelled) {
+      verdict = label(objects.run(), nodes, state.checkpoint().excludedNodes(), verdict);
+    }
+    objects.storeAll(Role.FINDINGS, verdict.findings());
+    objects.storeAll(Role.MARKS, verdict.results().thresholds());
+    objects.storeAll(Role.GRADES, verdict.results().grades().toList());
+    objects.storeAll(Role.DIGEST, nodes);
+    return verdict.withoutResults();
+  }
+
+  /** If the labels are refused, old ones may remain. That turns a pass into an error. */
+  private Verdict label(
+      RunRef run, List<NodeSummary> nodes, Set<String> excluded, Verdict verdict) {
+    try {
+      clusterNodes.label(
+          nodes, node -> verdict.phase() == Phase.Failed && !excluded.contains(node));
+      return verdict;
+    } catch (KubernetesClientException e) {
+      LOG.warnf(e, "%s could not label its nodes: %s", run.benchmark(), ApiCalls.refusalOrThrow(e));
+      return verdict.with(List.of(ErrorPolicy.aborted(run, "label the nodes", e)));
+    }
+  }
+}
