@@ -5,6 +5,11 @@
   <module name="FileLength">
     <property name="max" value="450"/>
   </module>
+  <!-- The catalogue of findings is one table, which grows by an entry for each reason. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="FileLength"/>
+    <property name="files" value="Reason\.java$"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="ConstantName"/>

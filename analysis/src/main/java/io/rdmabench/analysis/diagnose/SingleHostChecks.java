@@ -41,8 +41,7 @@ record SingleHostChecks(Host host) {
                                 || deadKind.equals(Optional.of(PortKinds.of(site.port())))
                             ? Reason.PortDown
                             : Reason.PortInactive,
-                        "is %s, and carries no traffic."
-                            .formatted(PortStates.describe(site.port())),
+                        "is %s, and carries no traffic.".formatted(site.port().stateLabel()),
                         PortStates.remedy(site.port())));
     Stream<HostIssue> compared =
         active.stream()
@@ -104,8 +103,7 @@ record SingleHostChecks(Host host) {
                 site.onPort(
                     reason,
                     "has trained at %s, where %s at %s."
-                        .formatted(
-                            PortStates.rate(site.port()), otherRuns, PortStates.rate(other.port())),
+                        .formatted(site.port().rateLabel(), otherRuns, other.port().rateLabel()),
                     PortStates.RATE_REMEDY
                         + " If it is meant to be slower, inspect the cluster with mode:"
                         + " Inspect, which compares each port with its own rail."));

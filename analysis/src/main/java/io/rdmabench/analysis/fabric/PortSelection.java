@@ -132,7 +132,7 @@ final class PortSelection {
     return Reason.PortDown.about(
         seat.subject(),
         "%s is %s, not Active. The node's active ports: %s."
-            .formatted(seat.label(), PortStates.describe(seat.port()), activePorts(seat.host())),
+            .formatted(seat.label(), seat.port().stateLabel(), activePorts(seat.host())),
         PortStates.remedy(seat.port()));
   }
 

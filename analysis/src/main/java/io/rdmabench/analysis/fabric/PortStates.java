@@ -1,11 +1,6 @@
 package io.rdmabench.analysis.fabric;
 
-import static java.util.Objects.requireNonNull;
-
-import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.host.PortLink;
-import java.util.Optional;
 
 /** Words for a port that is not as it should be, whether its rail or its own host shows that. */
 public final class PortStates {
@@ -21,20 +16,11 @@ public final class PortStates {
 
   private PortStates() {}
 
-  /** Such as {@code Down (Polling)}. */
-  public static String describe(Port port) {
-    return port.state()
-        + physicalState(port)
-            .filter(state -> !state.equals("LinkUp"))
-            .map(state -> " (" + state + ")")
-            .orElse("");
-  }
-
   public static String remedy(Port port) {
     if (port.state() == Port.State.Initializing || port.state() == Port.State.Armed) {
       return "The link is up, but no subnet manager has configured it. Start one, such as opensm.";
     }
-    return switch (physicalState(port).orElse("")) {
+    return switch (port.physicalState().orElse("")) {
       case "Polling" ->
           "Nothing answers on its cable. If it should be in use, check that cable and its switch"
               + " port.";
@@ -55,21 +41,8 @@ public final class PortStates {
     return gbps < SAME_RATE_SHARE * dueGbps;
   }
 
-  /** Such as {@code 100 Gb/s (2X HDR)}, which tells a narrow link from a slow one. */
-  public static String rate(Port port) {
-    PortLink link = port.link();
-    return Figures.gbps(requireNonNull(port.dataRateGbps()))
-        + (link == null || link.speed() == null
-            ? ""
-            : " (%dX %s)".formatted(link.lanes(), link.speed()));
-  }
-
   public static String mtuRemedy(int dueBytes) {
     return "Raise the MTU of its interface and its switch port. On Ethernet, an RDMA MTU of %d needs %d or more."
         .formatted(dueBytes, dueBytes + 104);
-  }
-
-  private static Optional<String> physicalState(Port port) {
-    return Optional.ofNullable(port.link()).map(PortLink::physicalState);
   }
 }

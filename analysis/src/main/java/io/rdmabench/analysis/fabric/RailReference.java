@@ -82,7 +82,7 @@ final class RailReference {
                             rail.name(),
                             Figures.gbps(requireNonNull(linkRateGbps(seat.port()))),
                             seat.label(),
-                            PortStates.rate(seat.port())),
+                            seat.port().rateLabel()),
                     UNCLEAR_RATE_REMEDY));
   }
 
@@ -99,7 +99,7 @@ final class RailReference {
                 Reason.RailUnclear.about(
                     Subject.RUN.onRail(rail.name()),
                     "Every link of %s has trained far below what its card can do: %s runs at %s."
-                        .formatted(rail.name(), seat.label(), PortStates.rate(seat.port())),
+                        .formatted(rail.name(), seat.label(), seat.port().rateLabel()),
                     UNCLEAR_RATE_REMEDY));
   }
 
@@ -125,7 +125,7 @@ final class RailReference {
               "%s has trained at %s, where %s %s."
                   .formatted(
                       seat.label(),
-                      PortStates.rate(port),
+                      port.rateLabel(),
                       rail.linkRateGbps() == null ? "its like run at" : rail.name() + " declares",
                       Figures.gbps(due)),
               PortStates.RATE_REMEDY));

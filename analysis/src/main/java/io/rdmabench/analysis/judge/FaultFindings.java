@@ -130,7 +130,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
     boolean oneRail = faulty.stream().map(Component::rail).distinct().count() == 1;
     long pairs = slow.stream().map(SlowPair::pair).distinct().count();
     Problem problem = typical.problem();
-    return (problem == null ? reason : Reason.of(problem.cause()))
+    return (problem == null ? reason : problem.reason())
         .about(
             oneRail ? about.onRail(faulty.getFirst().rail()) : about,
             "%s %s, in %s%s. %s"
@@ -202,7 +202,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
   private static Finding ofPath(SlowPair slow) {
     Problem problem = slow.problem();
     return problem != null
-        ? Reason.of(problem.cause()).about(slow.row().subject(), slow.describe(), problem.remedy())
+        ? problem.reason().about(slow.row().subject(), slow.describe(), problem.remedy())
         : Reason.SlowPath.about(
             slow.row().subject(),
             slow.describe() + " A retest agreed. No other pair shows either end to be at fault.",

@@ -1,7 +1,6 @@
 package io.rdmabench.analysis.results;
 
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.measurement.Problem;
 import java.util.LinkedHashMap;
@@ -32,7 +31,8 @@ final class SetupProblems {
         .map(
             tally -> {
               Problem problem = tally.first();
-              return Reason.of(problem.cause())
+              return problem
+                  .reason()
                   .about(
                       Subject.pair(problem.client(), problem.server()).inTest(problem.test()),
                       "%s on %s was not measured%s. %s"

@@ -14,7 +14,6 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
@@ -172,7 +171,7 @@ public final class RunCommand extends Subcommand {
       }
       MeasurementException known = MeasurementException.from(failure);
       Finding finding =
-          Reason.of(known.kind()).about(Subject.RUN, known.getMessage(), known.remedy());
+          known.kind().reason().about(Subject.RUN, known.getMessage(), known.remedy());
       return unmeasured(spec, Verdict.unmeasured(List.of(finding), /* cancelled= */ false));
     }
   }

@@ -1,188 +1,617 @@
 package io.rdmabench.model.finding;
 
+import static io.rdmabench.model.finding.Impact.error;
+import static io.rdmabench.model.finding.Impact.failure;
+import static io.rdmabench.model.finding.Impact.info;
+import static io.rdmabench.model.finding.Impact.warning;
+import static io.rdmabench.model.finding.Symptom.ANY;
+import static io.rdmabench.model.finding.Symptom.ANY_ON_GPU;
+import static io.rdmabench.model.finding.Symptom.FAILED_TRANSFER;
+import static io.rdmabench.model.finding.Symptom.HIGH_EVENT_LATENCY;
+import static io.rdmabench.model.finding.Symptom.LOW_BANDWIDTH;
+import static io.rdmabench.model.finding.Symptom.MISSED_BANDWIDTH_EXPECTATION;
+import static io.rdmabench.model.finding.Symptom.SLOWNESS;
+import static io.rdmabench.model.finding.Symptom.SLOWNESS_ON_GPU;
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
-import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.Settings;
 import java.util.Comparator;
 
-/** The constant reasons of findings, and what each means for the verdict. */
+/**
+ * The catalogue of findings. An entry gives a reason's {@link Impact}, its meaning and its usual
+ * remedy, the last two in Markdown. {@code make generate} writes docs/reasons.md from the entries.
+ *
+ * <p>To add a finding, add an entry anywhere below, and call {@link #about} from its rule. The
+ * names are public, so never change or remove one.
+ */
 public enum Reason {
-  NodeNotReady(Weight.FAILS),
-  ResourceMissing(Weight.FAILS),
-  PortDown(Weight.FAILS),
-  LinkFlap(Weight.FAILS),
-  BadCable(Weight.FAILS),
-  RailMissing(Weight.FAILS),
-  AddressMissing(Weight.FAILS),
-  LinkRateLow(Weight.FAILS),
-  MtuTooSmall(Weight.FAILS),
-  PartitionMissing(Weight.FAILS),
-  PayloadCorrupt(Weight.FAILS),
-  Unreachable(Weight.FAILS),
-  Stalled(Weight.FAILS),
-  CompletionError(Weight.FAILS),
-  SlowNode(Weight.FAILS),
-  SlowPort(Weight.FAILS),
-  SlowGroup(Weight.FAILS),
-  SlowRail(Weight.FAILS),
-  SlowPath(Weight.FAILS),
-  SlowFabric(Weight.FAILS),
-  RdmaModuleMissing(Weight.FAILS),
-  NotOnRdma(Weight.FAILS),
-  StorageUnreachable(Weight.FAILS),
-  StorageHung(Weight.FAILS),
-  StorageIoError(Weight.FAILS),
-  SlowStorageClient(Weight.FAILS),
-  BelowExpectation(Weight.FAILS),
-  BelowBaseline(Weight.FAILS),
+  NodeNotReady(failure(10), "A chosen node is not Ready.", "See `kubectl describe node`."),
+  ResourceMissing(
+      failure(20),
+      "A chosen node's RDMA resource has unhealthy units or none at all, or it has no healthy GPU.",
+      "Check its RDMA cards and its device plugin's pod."),
+  PortDown(
+      failure(30),
+      "A rail's port is not active, or went down; a port waits for a subnet manager; or a host has"
+          + " no active port of its main kind.",
+      "Check its cable and its switch port, or choose an active port."),
+  LinkFlap(
+      failure(40).mayCause(ANY, 10),
+      "A port lost its link during the run.",
+      "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
+          + " port."),
+  BadCable(
+      failure(50).mayCause(ANY, 40),
+      "A port's own cable had ten or more errors, at over ten times the allowed bit error rate.",
+      "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
+          + " port."),
+  RailMissing(
+      failure(60),
+      "A node has no port for a rail that others have.",
+      "Check `lspci` and the kernel log for a card that has gone. If the nodes are meant to differ,"
+          + " declare the rails or test them apart."),
+  AddressMissing(
+      failure(70),
+      "A RoCE port lacks the kind of address that its peers have.",
+      "Give its interface an address like theirs."),
+  LinkRateLow(
+      failure(80).mayCause(LOW_BANDWIDTH, 20),
+      "A link is slower or narrower than its rail declares or than comparable ports are, or a bond"
+          + " has fewer working members than comparable bonds.",
+      "Reseat or replace its cable, and check the speed of its switch port."),
+  MtuTooSmall(
+      failure(90),
+      "A port's MTU is below the one that its rail declares.",
+      "Raise the MTU of its interface and its switch port."),
+  PartitionMissing(
+      failure(100),
+      "A port is not in its rail's partition.",
+      "Add the port to the partition in the subnet manager, or correct `partitionKey`."),
+  PayloadCorrupt(
+      failure(110).reports(FAILED_TRANSFER),
+      "The bytes that arrived were not the bytes sent.",
+      "Take the hosts out of service, and check their memory, cards and PCIe links."),
+  Unreachable(
+      failure(120).reports(FAILED_TRANSFER),
+      "RDMA packets got no answer, though the peer's runner was alive.",
+      "Check GIDs, MTUs, routes, and filters on UDP port 4791."),
+  Stalled(
+      failure(130).reports(FAILED_TRANSFER),
+      "A device neither completed nor failed its work.",
+      "Read the kernel log, and look for a storm of pause frames."),
+  CompletionError(
+      failure(140).reports(FAILED_TRANSFER),
+      "A device failed a work request.",
+      "Read the kernel log, and look up the completion's status."),
+  SlowNode(
+      failure(150).reports(SLOWNESS),
+      "All the ports of a node are slow.",
+      "Start with its likely causes; then its BIOS, PCIe and memory."),
+  SlowPort(
+      failure(160).reports(SLOWNESS),
+      "A port is slow with peers that are fast with others.",
+      "Start with its likely causes; then swap its cable with a good port's."),
+  SlowGroup(
+      failure(170).reports(SLOWNESS),
+      "A topology group is slow.",
+      "Check its switch and that switch's uplinks."),
+  SlowRail(
+      failure(180).reports(SLOWNESS),
+      "A whole rail is slow.",
+      "Check its switches, and the slot that its cards sit in."),
+  SlowPath(
+      failure(190).reports(SLOWNESS),
+      "A pair is slow twice, and neither end is shown to be at fault.",
+      "With only two nodes, add a third to tell the ends apart. Otherwise check the switches"
+          + " between them."),
+  SlowFabric(
+      failure(200).reports(SLOWNESS),
+      "The median is below 85% of the ceiling, so there is no single culprit.",
+      "Look at what all the pairs share: MTU, flow control and congestion settings, PCIe slots,"
+          + " BIOS and firmware."),
+  RdmaModuleMissing(
+      failure(210),
+      "A client's kernel lacks what a storage protocol needs for RDMA.",
+      "Install the package or module that the finding names."),
+  NotOnRdma(
+      failure(220),
+      "Storage traffic went over TCP, or did not cross an RDMA port.",
+      "Mount with the RDMA transport, and check that the server offers it."),
+  StorageUnreachable(
+      failure(230),
+      "A storage server did not answer over RDMA.",
+      "Run `rdmabench inspect` on the server, and check its address and port."),
+  StorageHung(
+      failure(240),
+      "A mount or its I/O made no progress until its deadline.",
+      "Read the kernel logs of client and server."),
+  StorageIoError(
+      failure(250),
+      "A read or write of the storage failed.",
+      "Read the kernel logs of client and server."),
+  SlowStorageClient(
+      failure(260),
+      "A client gets under a quarter of what another does from the same storage, twice.",
+      "Run a verbs test on it, and compare its CPU load and mount options with the other's."),
+  BelowExpectation(
+      failure(270).reports(SLOWNESS),
+      "An `expect` was missed.",
+      "Start with its likely causes, and check that the threshold suits the cards and settings."),
+  BelowBaseline(
+      failure(280),
+      "A result is lower than in the baseline, beyond the tolerance.",
+      "`rdmabench compare` shows what changed on those hosts."),
 
-  InvalidSpec(Weight.BLOCKS),
-  UnknownNode(Weight.BLOCKS),
-  NoNodes(Weight.BLOCKS),
-  TooFewNodes(Weight.BLOCKS),
-  PlanTooLarge(Weight.BLOCKS),
-  GroupUnknown(Weight.BLOCKS),
-  ImageNotPulled(Weight.BLOCKS),
-  RunnerNotScheduled(Weight.BLOCKS),
-  RunnerNotStarted(Weight.BLOCKS),
-  RunnerLost(Weight.BLOCKS),
-  NoDevice(Weight.BLOCKS),
-  UnknownDevice(Weight.BLOCKS),
-  RailUnclear(Weight.BLOCKS),
-  NoUsableGid(Weight.BLOCKS),
-  LockedMemoryTooLow(Weight.BLOCKS),
-  ResourcesExhausted(Weight.BLOCKS),
-  NotSupported(Weight.BLOCKS),
-  SetupFailed(Weight.BLOCKS),
-  PeerLost(Weight.BLOCKS),
-  Aborted(Weight.BLOCKS),
-  TimedOut(Weight.BLOCKS),
-  StorageAccessDenied(Weight.BLOCKS),
-  StorageFull(Weight.BLOCKS),
-  OverwriteRefused(Weight.BLOCKS),
-  StorageSetupFailed(Weight.BLOCKS),
-  StorageLeftBehind(Weight.BLOCKS),
-  RdmaUnproved(Weight.BLOCKS),
-  NoCeiling(Weight.BLOCKS),
-  AboveLinkRate(Weight.BLOCKS),
-  NotRetested(Weight.BLOCKS),
-  StorageClientsDiffer(Weight.BLOCKS),
-  LowBesideForeignTraffic(Weight.BLOCKS),
-  NotMeasured(Weight.BLOCKS),
-  NotCovered(Weight.BLOCKS),
-  BaselineUnusable(Weight.BLOCKS),
+  InvalidSpec(
+      error(10),
+      "The spec cannot be run.",
+      "Correct the spec, and run it again with `kubectl replace --force -f FILE`."),
+  UnknownNode(
+      error(20),
+      "A named node does not exist.",
+      "Correct the name; `kubectl get nodes` lists them all."),
+  NoNodes(
+      error(30),
+      "No node matches, or none offers the resource.",
+      "Install an RDMA device plugin, and name its resource in the chart's `runner.resourceName` or"
+          + " in the rail's `resourceName`."),
+  TooFewNodes(
+      error(40),
+      "There are fewer nodes than `minCount`, or than the pattern needs.",
+      "Select more nodes (`Incast` needs three), see the findings for any that were left out, or"
+          + " use pattern `Loopback`."),
+  PlanTooLarge(
+      error(50),
+      "The run would store more measurements than the limit.",
+      "Use a smaller pattern, fewer sizes or fewer nodes."),
+  GroupUnknown(
+      error(60),
+      "A node lacks the `topologyLabel`.",
+      "Label those nodes, or correct `nodes.topologyLabel`."),
+  ImageNotPulled(
+      error(70),
+      "A runner could not get its image.",
+      "Push the images (`make push`), and check the chart's `image.registry` and"
+          + " `image.pullSecrets`."),
+  RunnerNotScheduled(
+      error(80),
+      "A runner's pod cannot go to its node.",
+      "Free the resource that it lacks, or lower the chart's `runner.resources`. For a taint, add"
+          + " it to `nodes.tolerations`."),
+  RunnerNotStarted(
+      error(90),
+      "A runner did not become ready in time.",
+      "Read the events in the chart's namespace. On a slow node, raise the chart's"
+          + " `runner.startTimeout`."),
+  RunnerLost(
+      error(100),
+      "A runner died or fell silent.",
+      "Check whether that node went down, ran out of memory or evicted the pod, and run again."),
+  NoDevice(
+      error(110),
+      "No RDMA device was found, or none can be opened.",
+      "Check that `ibv_devices` lists a device there, and that the `ib_uverbs` module is loaded."),
+  UnknownDevice(error(120), "No port matches a rail.", "Name one of those that the finding lists."),
+  RailUnclear(
+      error(130),
+      "Only one node has a port on a rail, or most links of a rail are slower than its fastest, or"
+          + " all are far below their cards.",
+      "Check their cables and switch ports. If that rate is meant, declare every rail, with that"
+          + " rate as its `linkRate`."),
+  NoUsableGid(
+      error(140),
+      "A RoCE port has no GID that the runner can send from.",
+      "Give the interface an IP address. In a pod, use the host's network (`runner.hostNetwork` in"
+          + " the chart), or give the rail an `attachment`."),
+  LockedMemoryTooLow(
+      error(150),
+      "A test needs more locked memory than the runner may have.",
+      "Raise the limit (`ulimit -l unlimited`, or `IPC_LOCK` in a pod), or use smaller messages or"
+          + " fewer queue pairs."),
+  ResourcesExhausted(
+      error(160),
+      "A test needs more queue pairs, or other resources, than a device has left.",
+      "Use fewer queue pairs and threads, or wait for that job. `rdmabench resources` shows who"
+          + " holds them."),
+  NotSupported(
+      error(170),
+      "A card cannot do what a test asks.",
+      "Change that in the test, or leave the test out."),
+  SetupFailed(
+      error(180),
+      "A resource could not be had, or a setting was refused.",
+      "The finding names the call and its likely cause."),
+  PeerLost(
+      error(190),
+      "The peer's runner did not answer over TCP, or went away.",
+      "Check that host, its firewall and the token."),
+  Aborted(
+      error(200), "A measurement was stopped, or the operator could not go on.", "Run it again."),
+  TimedOut(
+      error(210),
+      "The run reached its `timeout`.",
+      "Raise `timeout` or leave it out, or measure less. What was measured is kept."),
+  StorageAccessDenied(
+      error(220),
+      "A storage server refused the login or the mount.",
+      "Check the export, the Secret and the target's list of clients."),
+  StorageFull(
+      error(230), "There is no room for a storage test's files.", "Lower `size`, or make room."),
+  OverwriteRefused(
+      error(240),
+      "A block device was not written, since it is in use, may hold data or is not the one named.",
+      "Name the device as the finding says, or only read it."),
+  StorageSetupFailed(
+      error(250), "A storage target could not be set up.", "The finding quotes the reason."),
+  StorageLeftBehind(
+      error(260),
+      "A directory, mount or session of ours could not be removed.",
+      "Run the test on that node again, which removes it first."),
+  RdmaUnproved(
+      error(270),
+      "It cannot be shown which transport carried a storage test.",
+      "Measure from a host other than the server, where the RDMA ports' counters can be read."),
+  NoCeiling(
+      error(280),
+      "A threshold is a share of a ceiling, and the link has none; or a result is low against a"
+          + " perftest server, whose link is unknown.",
+      "Write the threshold as a bandwidth, like `10Gb/s`."),
+  AboveLinkRate(
+      error(290),
+      "A result is above what its link can carry, so the traffic did not cross that link.",
+      "Check that the two ends are different hosts, and that the port reports its true rate."),
+  NotRetested(error(300), "A slow pair could not be measured again.", "Run those pairs again."),
+  StorageClientsDiffer(
+      error(310),
+      "A few clients of a storage test are far faster than the others. The others may be slow, or"
+          + " the few may have a cache or a better path, so no node is blamed.",
+      "Compare the two kinds. If they are meant to differ, give each a test of its own with"
+          + " `clients`."),
+  LowBesideForeignTraffic(
+      error(320),
+      "A figure was low while its ports carried other traffic, so no part is blamed.",
+      "Run it again when those ports are quiet."),
+  NotMeasured(
+      error(330),
+      "A part of a test gave no measurement.",
+      "Run it again, and read the runners' logs meanwhile."),
+  NotCovered(
+      error(340),
+      "A node or a port that the run is meant to cover was not measured.",
+      "Fix what the message names, or declare the rails and nodes that you mean."),
+  BaselineUnusable(
+      error(350),
+      "The baseline is missing or unfinished, or has nothing in common with the run.",
+      "Name a finished benchmark that ran the same tests on these nodes (`kubectl get"
+          + " rdmabenchmarks`), or remove `spec.baseline`."),
 
-  NodeBusy(Weight.WARNS),
-  NodeCordoned(Weight.WARNS),
-  NodeWithoutResource(Weight.WARNS),
-  DeviceUnreadable(Weight.WARNS),
-  ModuleMissing(Weight.WARNS),
-  DeviceFileMissing(Weight.WARNS),
-  ProviderMissing(Weight.WARNS),
-  AdapterWithoutDevice(Weight.WARNS),
-  PcieLinkDowngraded(Weight.WARNS),
-  PcieSlotTooSmall(Weight.WARNS),
-  PcieErrors(Weight.WARNS),
-  KernelError(Weight.WARNS),
-  LinkErrors(Weight.WARNS),
-  PacketLoss(Weight.WARNS),
-  ForeignTraffic(Weight.WARNS),
-  PortInactive(Weight.WARNS),
-  PortWithoutGid(Weight.WARNS),
-  LinkRateDiffers(Weight.WARNS),
-  LinkBelowCard(Weight.WARNS),
-  BondMemberDown(Weight.WARNS),
-  RoceV1(Weight.WARNS),
-  FlowControlDiffers(Weight.WARNS),
-  OnLoadCard(Weight.WARNS),
-  AcsEnabled(Weight.WARNS),
-  IommuTranslates(Weight.WARNS),
-  FarFromCard(Weight.WARNS),
-  InterruptsFar(Weight.WARNS),
-  CpuLimited(Weight.WARNS),
-  LockedMemoryLimited(Weight.WARNS),
-  ResourcesNearLimit(Weight.WARNS),
-  FirmwareDiffers(Weight.WARNS),
-  PastKernelError(Weight.WARNS),
-  DifferentCards(Weight.WARNS),
-  MtuDiffers(Weight.WARNS),
+  NodeBusy(
+      warning(10),
+      "A node was skipped, since a job holds its GPUs or RDMA.",
+      "Set `nodes.whenBusy` to `Wait`, or to `Run` if that job may be slowed."),
+  NodeCordoned(
+      warning(20),
+      "A cordoned node was skipped.",
+      "To test it all the same, list it in `nodes.names`."),
+  NodeWithoutResource(
+      warning(30),
+      "A node that may be meant offers none of the resource, and was not tested.",
+      "If it should have RDMA, check its cards and its device plugin. With a selector, such a node"
+          + " fails the run."),
+  DeviceUnreadable(
+      warning(40),
+      "A device cannot be read or opened, and was not tested.",
+      "Check the permissions of `/dev/infiniband`, and the kernel log."),
+  ModuleMissing(
+      warning(50),
+      "`ib_uverbs` or `rdma_ucm` is not loaded.",
+      "Load it with `modprobe`, and at boot."),
+  DeviceFileMissing(
+      warning(60),
+      "A device has no file in `/dev/infiniband`.",
+      "Check that udev or devtmpfs runs. In a container, pass `/dev/infiniband` in, or use a device"
+          + " plugin."),
+  ProviderMissing(
+      warning(70),
+      "libibverbs, or its provider for a device, is missing.",
+      "Install it (on Debian and Ubuntu: `ibverbs-providers`), or a newer rdma-core. For runner"
+          + " pods, see the chart's `runner.hostVerbs`."),
+  AdapterWithoutDevice(
+      warning(80),
+      "An RDMA adapter, or one of the same model as one that has a device, is on the PCI bus with"
+          + " no RDMA device.",
+      "Unless it is passed to a virtual machine, load its driver, and read the kernel log for why"
+          + " that failed."),
+  PcieLinkDowngraded(
+      warning(90).mayCause(SLOWNESS, 30),
+      "A PCIe link between a card and its root port has trained below its ability.",
+      "Reseat the card and any riser, and check the slot's speed and bifurcation in the BIOS."
+          + " `lspci -vv` shows the link as `LnkSta`."),
+  PcieSlotTooSmall(
+      warning(100).mayCause(LOW_BANDWIDTH, 80),
+      "A card's PCIe path carries less than its active ports.",
+      "Expect no more from all its ports together. For more, spread the ports over several cards."),
+  PcieErrors(
+      warning(110).mayCause(ANY, 160),
+      "PCIe errors were counted during a measurement.",
+      "Reseat the card and any riser. The kernel log names the device that saw them."),
+  KernelError(
+      warning(120).mayCause(ANY, 70),
+      "An RDMA driver, PCIe, IOMMU or GPU error was logged during the run.",
+      "Read `dmesg` there."),
+  LinkErrors(
+      warning(130).mayCause(ANY, 170),
+      "A port had a few errors on its cable, or received damaged packets.",
+      "Check its own cable, then the error counters of the switches on the way."),
+  PacketLoss(
+      warning(140).mayCause(SLOWNESS, 50),
+      "Packets were lost and sent again.",
+      "The fault is on what the lossy pairs share. Look for drops on its switch ports, and on RoCE"
+          + " check PFC and ECN from end to end."),
+  ForeignTraffic(
+      warning(150),
+      "A port carried traffic that was not ours during a measurement.",
+      "Stop that job or storage traffic, and run again. `rdmabench resources` shows who uses the"
+          + " card."),
+  PortInactive(
+      warning(160),
+      "A port has no link, and may be a spare.",
+      "If it should be in use, check its cable and its switch port."),
+  PortWithoutGid(
+      warning(170),
+      "An active RoCE port has no GID of a routable address.",
+      "Give its interface an IP address."),
+  LinkRateDiffers(
+      warning(180),
+      "A port is slower than the fastest comparable port of its host, though not slower than their"
+          + " median.",
+      "Unless that is meant, check its cable and its switch port's speed."),
+  LinkBelowCard(
+      warning(190).mayCause(MISSED_BANDWIDTH_EXPECTATION, 100),
+      "An InfiniBand link is of an older generation than its card, or has one lane.",
+      "Check that its cable and switch port are made for the card."),
+  BondMemberDown(
+      warning(200).mayCause(LOW_BANDWIDTH, 110),
+      "A port's bond has a member with no link.",
+      "Check the cable and the switch port of each member that is down. `/proc/net/bonding` lists"
+          + " them."),
+  RoceV1(
+      warning(210).mayCause(FAILED_TRANSFER, 120),
+      "A port has only RoCE v1, or sends it to peers that send v2.",
+      "Enable RoCE v2 in its driver or firmware, or keep its peers on v1 in one subnet."),
+  FlowControlDiffers(
+      warning(220).mayCause(LOW_BANDWIDTH, 220),
+      "Pause or PFC differs between ports of a rail.",
+      "Give both ends and the switches the same setting."),
+  OnLoadCard(
+      warning(230).mayCause(SLOWNESS, 90),
+      "The card (qib, hfi1) does verbs on the CPU.",
+      "Expect less of verbs and of storage on it. For MPI, use PSM or PSM2."),
+  AcsEnabled(
+      warning(240).mayCause(SLOWNESS_ON_GPU, 130),
+      "A PCIe switch sends traffic between card and GPU through the CPU.",
+      "On bare metal, turn ACS off in the BIOS, or with `setpci -s PORT ECAP_ACS+6.w=0` at each"
+          + " boot."),
+  IommuTranslates(
+      warning(250).mayCause(ANY_ON_GPU, 150),
+      "The IOMMU translates the DMA of a card that uses GPU memory.",
+      "On x86-64, boot with `iommu=pt`, unless the GPU's maker asks for translation."),
+  FarFromCard(
+      warning(260).mayCause(SLOWNESS, 200),
+      "Threads and buffers are on another NUMA node than the card.",
+      "Widen the CPU set of the process or pod. The kubelet's topology manager can align it with"
+          + " the card."),
+  InterruptsFar(
+      warning(270).mayCause(HIGH_EVENT_LATENCY, 260),
+      "Hardly any of a card's interrupts go to its NUMA node.",
+      "Point them at that node's CPUs in `/proc/irq/*/smp_affinity_list`, or let irqbalance do"
+          + " so."),
+  CpuLimited(
+      warning(280).mayCause(SLOWNESS, 210),
+      "The CPU quota is too small for polling.",
+      "Remove the CPU limit, or raise it above a core for each thread of each port."),
+  LockedMemoryLimited(
+      warning(290),
+      "The process may lock less than 256 MiB.",
+      "Raise the limit (`ulimit -l unlimited`, or `IPC_LOCK` in a pod)."),
+  ResourcesNearLimit(
+      warning(300),
+      "80% or more of a device's queue pairs, or other resources, are in use.",
+      "See who holds them with `rdmabench resources`."),
+  FirmwareDiffers(
+      warning(310).mayCause(SLOWNESS, 250),
+      "A card's firmware is not that of the same board elsewhere.",
+      "Bring all cards of that board to one release."),
+  PastKernelError(
+      warning(320),
+      "An RDMA driver, PCIe, IOMMU or GPU error was logged in the day before.",
+      "Read `dmesg` there."),
+  DifferentCards(
+      warning(330),
+      "Two hosts have cards of different models.",
+      "If it should have the same, check `lspci` and the kernel log."),
+  MtuDiffers(
+      warning(340).mayCause(LOW_BANDWIDTH, 230),
+      "A port's MTU is below its peers', and its pairs use the smaller.",
+      "Raise the MTU of its interface and its switch port."),
+  MessagesLost(
+      warning(350),
+      "On UC or UD, messages did not arrive.",
+      "RC shows whether the fabric or the receiver dropped them."),
+  LossUnseen(warning(360), "On UC, writes are counted as they leave.", "Use `WriteWithImmediate`."),
+  RateNotReached(
+      warning(370),
+      "A test did not reach its `rateLimit`.",
+      "Lower it, or add queue pairs and threads."),
+  RunnerThrottled(
+      warning(380).mayCause(SLOWNESS, 60),
+      "A CPU limit throttled a runner.",
+      "Remove the limit, or raise it."),
+  RunnerPaused(
+      warning(390).mayCause(SLOWNESS, 240),
+      "A measuring thread was paused.",
+      "Give the runner a free core for each thread."),
+  GpuFarFromCard(
+      warning(400).mayCause(SLOWNESS_ON_GPU, 140),
+      "The GPU is on another NUMA node than the card.",
+      "Leave `memory.gpu` out, and check that the node has all its GPUs."),
+  VerbsLayerMissing(
+      warning(410),
+      "Plain RDMA to a storage server could not be measured.",
+      "The finding quotes the reason."),
+  RdmaNotOffered(
+      warning(420),
+      "A host's NFS or SMB server does not offer RDMA.",
+      "The finding says what is missing."),
+  LowOnce(
+      warning(430),
+      "A pair was slow, and fine when measured again.",
+      "If this recurs, look for other traffic, or for flows that collide in the fabric."),
+  NotInBaseline(
+      warning(440),
+      "Some results have no counterpart in the baseline.",
+      "Use a newer baseline. `rdmabench compare` lists what the two do not share."),
 
-  MessagesLost(Weight.WARNS),
-  LossUnseen(Weight.WARNS),
-  RateNotReached(Weight.WARNS),
-  RunnerThrottled(Weight.WARNS),
-  RunnerPaused(Weight.WARNS),
-  GpuFarFromCard(Weight.WARNS),
-  VerbsLayerMissing(Weight.WARNS),
-  RdmaNotOffered(Weight.WARNS),
-  LowOnce(Weight.WARNS),
-  NotInBaseline(Weight.WARNS),
+  FabricIsTheLimit(
+      info(10),
+      "The storage passes on all that the link, or plain RDMA, gives.",
+      "Only a faster fabric would give more."),
+  StorageIsTheLimit(
+      info(20),
+      "The storage gives less than plain RDMA to the same server.",
+      "Look at the server, and try more jobs or connections."),
+  LimitUnknown(
+      info(30),
+      "The layers that were measured do not tell the fabric from the storage.",
+      "Put the server into the run, and use large blocks at depth."),
+  RdmaOffered(
+      info(40), "A host's NFS or SMB server offers RDMA.", "The finding says how to mount it."),
+  MountTransports(
+      info(50),
+      "These network mounts of a host use RDMA, and these do not.",
+      "To measure one and prove what carries it: `rdmabench run --directory PATH`"),
+  NoSteadyRate(info(60), "The rate did not settle in the warm-up.", "Try a longer `duration`."),
+  CannotFillLink(
+      info(70),
+      "The settings may be unable to fill the link, so a low figure is not compared with the"
+          + " ceiling.",
+      "Use 64 KiB or more on several queue pairs."),
+  Congestion(
+      info(80).mayCause(LOW_BANDWIDTH, 180),
+      "A port that fell short of its ceiling was held back by the fabric or its peer.",
+      "Look for flows that share a link between switches, and for a receiver that is slower than"
+          + " its link."),
+  ReceiverNotReady(
+      info(90).mayCause(SLOWNESS, 190),
+      "A receiver had no buffer ready, so the sender waited.",
+      "Give the receiver a free core, or raise `txDepth`, which also deepens its queue."),
+  CounterUnknown(
+      info(100),
+      "A counter is saturated, unreadable, missing or was reset, so errors there would go unseen.",
+      "Read them on the switch's port, or in a virtual machine, on its host."),
+  PastErrors(
+      info(110),
+      "A port has error counts of unknown age.",
+      "Run a benchmark, which tells whether they still rise."),
+  DeepIdleStates(
+      info(120).mayCause(SLOWNESS, 270),
+      "CPUs may enter a C-state that takes over 10 µs to leave.",
+      "Run `tuned-adm profile latency-performance`, or `cpupower idle-set -D 11`."),
+  CpuGovernor(
+      info(130).mayCause(SLOWNESS, 280),
+      "The CPU governor is not `performance`.",
+      "Run `cpupower frequency-set -g performance`."),
+  VirtualMachine(
+      info(140).mayCause(SLOWNESS, 290),
+      "The host is a virtual machine, which hides its real PCIe links and power settings.",
+      "If it is slow, inspect its host too."),
+  GpuMemoryUntested(
+      info(150),
+      "Nodes with GPUs were tested on host memory alone.",
+      "Add a test with `memory.type`."),
+  RailsFound(
+      info(160), "These ports were taken as the rails.", "To choose otherwise, declare `rails`."),
+  PortsLeftOut(
+      info(170), "These ports are on no rail.", "To test such a port, declare it in `rails`."),
+  NodeWithoutRdma(
+      info(180),
+      "No resource identifies the nodes that have RDMA, and this node has no RDMA.",
+      "If it should be tested, choose the nodes with `nodes.selector`. The chart's"
+          + " `runner.nodeSelector` keeps runners off it."),
+  OpaquePeer(
+      info(190),
+      "The peer is a perftest server, of which little is known.",
+      "If its link is the slower one, set a threshold with `--min-bandwidth`."),
+  SoftwareDevice(
+      info(200),
+      "The kernel emulates the devices, so the figures are the CPU's.",
+      "A software device has no ceiling; set `expect` to give it a threshold.");
 
-  FabricIsTheLimit(Weight.INFORMS),
-  StorageIsTheLimit(Weight.INFORMS),
-  LimitUnknown(Weight.INFORMS),
-  RdmaOffered(Weight.INFORMS),
-  MountTransports(Weight.INFORMS),
-  NoSteadyRate(Weight.INFORMS),
-  CannotFillLink(Weight.INFORMS),
-  Congestion(Weight.INFORMS),
-  ReceiverNotReady(Weight.INFORMS),
-  CounterUnknown(Weight.INFORMS),
-  PastErrors(Weight.INFORMS),
-  DeepIdleStates(Weight.INFORMS),
-  CpuGovernor(Weight.INFORMS),
-  VirtualMachine(Weight.INFORMS),
-  GpuMemoryUntested(Weight.INFORMS),
-  RailsFound(Weight.INFORMS),
-  PortsLeftOut(Weight.INFORMS),
-  NodeWithoutRdma(Weight.INFORMS),
-  OpaquePeer(Weight.INFORMS),
-  SoftwareDevice(Weight.INFORMS);
+  /** The order in which findings are listed. The verdict's message quotes the first. */
+  public static final Comparator<Reason> BY_RANK =
+      comparing((Reason reason) -> reason.impact.effect())
+          .thenComparingInt(reason -> reason.impact.rank())
+          .thenComparing(Reason::name);
 
-  private enum Weight {
-    /** Evidence against the fabric or a host. */
-    FAILS,
-    /** Something asked for was not measured or judged, so the run cannot pass. */
-    BLOCKS,
-    WARNS,
-    INFORMS
-  }
+  public static final Comparator<Finding> WORST_FIRST = comparing(Reason::of, BY_RANK);
 
-  /** The gravest first, and among equals, causes before their effects. */
-  public static final Comparator<Finding> WORST_FIRST = comparing(Reason::of);
+  public static final Comparator<Reason> LIKELIEST_CAUSE_FIRST =
+      comparingInt((Reason reason) -> reason.impact.causeRank()).thenComparing(BY_RANK);
 
-  private final Weight weight;
+  @SuppressWarnings("ImmutableEnumChecker") // A record of constants.
+  final Impact impact;
 
-  Reason(Weight weight) {
-    this.weight = weight;
+  final String meaningMarkdown;
+  final String remedyMarkdown;
+
+  Reason(Impact impact, String meaningMarkdown, String remedyMarkdown) {
+    this.impact = impact;
+    this.meaningMarkdown = meaningMarkdown;
+    this.remedyMarkdown = remedyMarkdown;
   }
 
   public static Reason of(Finding finding) {
     return valueOf(finding.reason());
   }
 
-  public static Reason of(Cause cause) {
-    return valueOf(cause.name());
-  }
-
   public boolean fails() {
-    return weight == Weight.FAILS;
+    return impact.effect() == Impact.Effect.FAILS;
   }
 
   public boolean blocksPass() {
-    return weight == Weight.BLOCKS;
+    return impact.effect() == Impact.Effect.BLOCKS_PASS;
   }
 
   public Severity severity() {
-    return switch (weight) {
-      case FAILS -> Severity.Failure;
-      case BLOCKS, WARNS -> Severity.Warning;
-      case INFORMS -> Severity.Info;
-    };
+    return impact.effect().severity;
   }
 
+  /** The usual remedy, as plain text. */
+  public String remedy() {
+    return remedyMarkdown.replace("`", "");
+  }
+
+  /** Whether it reports a slow or failed measurement, whose causes are looked for on the hosts. */
+  public boolean hasLikelyCauses() {
+    return impact.reported() != null;
+  }
+
+  /**
+   * Whether it may be the cause of a finding with the other reason, in a test with these settings.
+   */
+  public boolean mayExplain(Reason other, Settings test) {
+    return impact.caused() != null && impact.caused().includes(other, test);
+  }
+
+  /** A finding with the usual remedy. */
+  public Finding about(Subject subject, String message) {
+    return about(subject, message, remedy());
+  }
+
+  /** A finding with a remedy that is more specific than the usual one. */
   public Finding about(Subject subject, String message, String remedy) {
     return new Finding(
         severity(),

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a finding is about, as far as is known. */
+/** The part of the cluster that a finding is about. Whatever is unknown or irrelevant is null. */
 public record Subject(
     @Nullable String node,
     @Nullable String device,
@@ -85,7 +85,7 @@ public record Subject(
         && Stream.of(finding.node(), finding.group(), finding.rail()).anyMatch(Objects::nonNull);
   }
 
-  /** The name that people use, such as {@code gpu-17/mlx5_3}. Empty for the run as a whole. */
+  /** A short name, such as {@code gpu-17/mlx5_3}. Empty for the run as a whole. */
   public String label() {
     if (node == null) {
       return Stream.of(group, rail, test).filter(Objects::nonNull).findFirst().orElse("");

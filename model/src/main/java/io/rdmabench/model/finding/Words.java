@@ -6,9 +6,11 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 
-/** Small turns of phrase that messages share. */
+/** Formats lists and percentages for messages. */
 public final class Words {
   /** Puts gpu-2 before gpu-10. */
   public static final Comparator<String> NATURAL_ORDER =
@@ -19,16 +21,23 @@ public final class Words {
 
   private Words() {}
 
-  /** Lists the first few, and counts the rest. */
-  public static String list(Collection<String> items) {
+  /** Lists the first few items, and counts the rest. */
+  public static String list(Collection<?> items) {
     return list(items, MAX_LISTED);
   }
 
-  public static String list(Collection<String> items, int most) {
-    String first = items.stream().limit(most).collect(joining(", "));
+  public static <K, V> String list(Map<K, V> items, BiFunction<K, V, String> format) {
+    return list(
+        items.entrySet().stream()
+            .map(item -> format.apply(item.getKey(), item.getValue()))
+            .toList());
+  }
+
+  public static String list(Collection<?> items, int max) {
+    String first = items.stream().limit(max).map(String::valueOf).collect(joining(", "));
     return items.isEmpty()
         ? "none"
-        : items.size() > most ? first + " and " + (items.size() - most) + " more" : first;
+        : items.size() > max ? first + " and " + (items.size() - max) + " more" : first;
   }
 
   public static String percent(double fraction) {

@@ -1,5 +1,6 @@
 package io.rdmabench.model.host;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,15 @@ public record Card(
     @Nullable Pci pci,
     @Nullable Limits limits,
     @Nullable Obstacle obstacle) {
-  /** What the device can do at most. */
+  /** The most payload that its PCIe link could carry, or infinity if that is unknown. */
+  public double maxPcieGbps() {
+    return Optional.ofNullable(pci)
+        .flatMap(Pci::maxLink)
+        .map(Pci.Link::payloadGbps)
+        .orElse(Double.POSITIVE_INFINITY);
+  }
+
+  /** The device's limits, from ibv_query_device and ibv_query_port. */
   public record Limits(
       long messageBytes,
       int queuePairs,
@@ -32,10 +41,10 @@ public record Card(
   /**
    * Why libibverbs cannot use a device that the kernel has.
    *
-   * @param detail the name of what is missing, or the words of the refusal
+   * @param detail the name of what is missing, or the error message
    */
   public record Obstacle(Kind kind, String detail) {
-    /** In the order in which they must be mended. */
+    /** What is missing, in the order in which these must be fixed. */
     public enum Kind {
       Module,
       DeviceFile,

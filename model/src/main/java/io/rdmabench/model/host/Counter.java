@@ -8,9 +8,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * A counter of mishaps, under its driver's name.
+ * An error or congestion counter, under the name that its driver gives it.
  *
- * @param bits the width at which it sticks; 0 for one that does not
+ * @param bits the width at which it saturates; 0 for one that does not
  */
 public record Counter(String name, Kind kind, int bits) {
   /** What a rise means. */
@@ -30,7 +30,7 @@ public record Counter(String name, Kind kind, int bits) {
   /**
    * The widths are those of InfiniBand's PortCounters, from the kernel's infiniband/core/sysfs.c.
    */
-  private static final Map<String, Integer> STICKS_AT_BITS =
+  private static final Map<String, Integer> SATURATION_BITS =
       Map.of(
           "symbol_error",
           16,
@@ -96,6 +96,6 @@ public record Counter(String name, Kind kind, int bits) {
 
   private static Stream<Counter> of(Kind kind, String names) {
     return Stream.of(names.split(" "))
-        .map(name -> new Counter(name, kind, STICKS_AT_BITS.getOrDefault(name, 0)));
+        .map(name -> new Counter(name, kind, SATURATION_BITS.getOrDefault(name, 0)));
   }
 }

@@ -10,10 +10,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A port's counters: what they stand at, or how far they rose.
+ * A port's counters: either their values, or their rise between two readings.
  *
  * @param events by the name of each {@link Counter}
- * @param unknown the counters that tell nothing
+ * @param unknown the counters that have no usable value
  */
 public record Counters(
     @Nullable Traffic bytes,
@@ -21,9 +21,9 @@ public record Counters(
     @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) SortedMap<String, Long> events,
     @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
         SortedMap<String, UnknownCause> unknown) {
-  /** All that crossed the port, whoever's it was, headers included. */
+  /** All traffic on the port, from any program, headers included. */
   public record Traffic(long sent, long received) {
-    /** That of the busier direction. */
+    /** The count of the busier direction. */
     public long larger() {
       return Math.max(sent, received);
     }
@@ -39,7 +39,7 @@ public record Counters(
     }
   }
 
-  /** Why a counter tells nothing. */
+  /** Why a counter has no usable value. */
   public enum UnknownCause {
     Saturated,
     Unreadable,
@@ -48,16 +48,16 @@ public record Counters(
     Missing
   }
 
-  /** How far the counters rose since an earlier reading. Those that stood still are left out. */
+  /** How far the counters rose since an earlier reading. Unchanged ones are left out. */
   public Counters since(Counters before) {
     var rises = new TreeMap<String, Long>();
-    var gaps = new TreeMap<>(before.unknown);
-    gaps.putAll(unknown);
+    var unusable = new TreeMap<>(before.unknown);
+    unusable.putAll(unknown);
     events.forEach(
         (name, now) -> {
           Long earlier = before.events.get(name);
           if (earlier != null && now < earlier) {
-            gaps.put(name, UnknownCause.Reset);
+            unusable.put(name, UnknownCause.Reset);
           } else if (earlier != null && now > earlier) {
             rises.put(name, now - earlier);
           }
@@ -66,7 +66,7 @@ public record Counters(
         Traffic.between(before.bytes, bytes),
         Traffic.between(before.packets, packets),
         rises,
-        gaps);
+        unusable);
   }
 
   /** The events of one kind that are above zero. */

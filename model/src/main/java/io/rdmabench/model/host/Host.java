@@ -11,13 +11,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node's RDMA ports, and the evidence on them. What could not be read is absent.
+ * One node's RDMA ports, and all else that was read on it. What could not be read is absent.
  *
  * @param lockableBytes how much memory the runner may pin; absent when there is no limit
  * @param grantedFunctions PCI addresses, by the variable in which a device plugin named them
- * @param unreadable what kept a device, or all of them, from being read
- * @param census for each device
- * @param kernelLog the lines that matter, of the day before the run
+ * @param unreadable the errors that kept one device, or all, from being read
+ * @param census the resources in use on each device
+ * @param kernelLog the matching lines from the day before the run
  */
 public record Host(
     String node,
@@ -34,7 +34,7 @@ public record Host(
 
   private static final List<String> OPAQUE = List.of("It does not run rdmabench.");
 
-  /** With no evidence beyond its ports. */
+  /** A host of which only the ports were read. */
   public Host(
       String node,
       List<Port> ports,
@@ -44,7 +44,7 @@ public record Host(
     this(node, ports, lockableBytes, grantedFunctions, unreadable, null, null, null, null);
   }
 
-  /** A peer that lends its memory and tells nothing of itself, as a perftest server does. */
+  /** A peer that does not run rdmabench and so reports nothing, such as a perftest server. */
   public static Host opaque(String node) {
     return new Host(node, List.of(), null, Map.of(), OPAQUE);
   }
@@ -61,6 +61,20 @@ public record Host(
             GRANT_PREFIX + resourceName.replaceAll("[./]", "_").toUpperCase(Locale.ROOT)));
   }
 
+  /** Such as {@code gpu-17/mlx5_3}. */
+  public String labelOf(Port port) {
+    return node + "/" + port.label();
+  }
+
+  public boolean hasGpus() {
+    return platform != null && platform.hasGpus();
+  }
+
+  @JsonIgnore
+  public boolean isVirtualMachine() {
+    return platform != null && platform.hypervisor() != null;
+  }
+
   public Host named(String name) {
     return with(name, ports);
   }
@@ -70,9 +84,9 @@ public record Host(
         node, ports, lockableBytes, Map.of(), unreadable, platform, census, kernelLog, storage);
   }
 
-  /** Without the ports that verbs cannot open. */
+  /** This host without the ports that verbs cannot open. */
   public Host usable() {
-    return filterPorts(port -> port.card().obstacle() == null);
+    return filterPorts(Port::canBeOpened);
   }
 
   public Host filterPorts(Predicate<Port> wanted) {
@@ -81,7 +95,7 @@ public record Host(
 
   public Optional<ResourceUsage> resourceUsageOf(String device) {
     return requireNonNullElse(census, List.<ResourceUsage>of()).stream()
-        .filter(counted -> counted.device().equals(device))
+        .filter(usage -> usage.device().equals(device))
         .findFirst();
   }
 

@@ -10,14 +10,19 @@ public record IpAddress(String value, int prefixLength, String networkInterface)
     return InetAddress.ofLiteral(value);
   }
 
+  /** A key that the addresses of one subnet share. */
+  public String subnet() {
+    return network(address().getAddress()).toString(16) + "/" + prefixLength;
+  }
+
+  private BigInteger network(byte[] address) {
+    return new BigInteger(1, address).shiftRight(address.length * Byte.SIZE - prefixLength);
+  }
+
   public boolean sharesSubnetWith(IpAddress other) {
     byte[] ours = address().getAddress();
     byte[] theirs = other.address().getAddress();
-    int hostBits = ours.length * Byte.SIZE - prefixLength;
-    return ours.length == theirs.length
-        && new BigInteger(1, ours)
-            .shiftRight(hostBits)
-            .equals(new BigInteger(1, theirs).shiftRight(hostBits));
+    return ours.length == theirs.length && network(ours).equals(network(theirs));
   }
 
   /**

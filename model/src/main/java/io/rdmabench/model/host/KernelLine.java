@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A line of the kernel log that matched a pattern.
  *
- * @param count how many lines like it there were
+ * @param count how many times it was logged
  * @param secondsAgo the age of a line from before the run, where it is known
  * @param omitted how many other lines of its kind came before it, and were not kept
  */
@@ -29,12 +29,12 @@ public record KernelLine(
     Gpu
   }
 
-  /** How many lines of the log it accounts for. */
+  /** How many lines of the log it represents, the omitted ones included. */
   public long totalLines() {
     return count + omitted;
   }
 
-  /** The same, when an earlier line has been dropped for it. */
+  /** This line, with an earlier one counted as omitted. */
   public KernelLine replacing(KernelLine earlier) {
     return new KernelLine(kind, text, count, secondsAgo, omitted + earlier.totalLines());
   }

@@ -21,7 +21,8 @@ public record Pci(
    * One function on the way to the root. A link joins the first to the second, the third to the
    * fourth, and so on.
    *
-   * @param able the fastest link that this end can train
+   * @param trained the current link, as in LnkSta
+   * @param able the fastest link that this end supports, as in LnkCap
    * @param redirectsPeerTraffic whether ACS sends traffic between its neighbours up to the root
    */
   public record Hop(
@@ -40,7 +41,7 @@ public record Pci(
       return gigatransfersPerSecond * lanes * lineCoding * PAYLOAD_SHARE;
     }
 
-    /** The best link that two ends can both do. */
+    /** The lower speed and the lower width of the two. */
     public Link min(Link other) {
       return new Link(
           Math.min(gigatransfersPerSecond, other.gigatransfersPerSecond),
@@ -55,7 +56,7 @@ public record Pci(
   /** How many of the card's interrupts were read, and how many may go to a CPU of its NUMA node. */
   public record Interrupts(int count, int local) {}
 
-  /** The fastest link that the card itself can train. */
+  /** The fastest link that the card itself supports. */
   public Optional<Link> maxLink() {
     return path.stream().findFirst().map(Hop::able);
   }
@@ -69,7 +70,7 @@ public record Pci(
     return path.isEmpty() ? address : path.getFirst().address();
   }
 
-  /** The functions of a card differ only after the dot. */
+  /** The address without its function number, which all functions of a card share. */
   public String slot() {
     return slotOf(function());
   }

@@ -5,14 +5,14 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The machine around the cards. What could not be read is absent.
+ * The host's kernel, CPUs and power settings. What could not be read is absent.
  *
- * @param hypervisor set on a virtual machine
- * @param numaNodes those that have CPUs
- * @param usableNumaNodes those of them whose CPUs and memory this process may use
+ * @param hypervisor its vendor, on a virtual machine
+ * @param numaNodes the NUMA nodes that have CPUs
+ * @param usableNumaNodes the NUMA nodes whose CPUs and memory this process may use
  * @param cpuLimitCores the container's CPU quota, if it has one
  * @param governors the frequency governors in use
- * @param deepestIdleState the deepest that any CPU may enter
+ * @param deepestIdleState the deepest C-state that any CPU may enter
  * @param modules whether each module that verbs need is loaded or built in
  * @param idleAdapters the RDMA adapters on the PCI bus that have no RDMA device
  */

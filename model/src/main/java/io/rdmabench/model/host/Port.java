@@ -1,8 +1,12 @@
 package io.rdmabench.model.host;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.rdmabench.crds.units.Figures;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param gids the filled slots of the GID table; absent where a recording lacks it
  * @param addresses this process's IP addresses on the port's network interfaces
  * @param partitionKeys the partition table, without its empty tail
- * @param counters what they stood at before the run, without the zeros
+ * @param counters their values before the run, without the zeros
  */
 public record Port(
     String device,
@@ -39,7 +43,7 @@ public record Port(
    */
   public static final int PARTITION_MASK = 0x7fff;
 
-  /** No RDMA packet carries more. */
+  /** The largest payload of an RDMA packet. */
   public static final int LARGEST_MTU_BYTES = 4096;
 
   /** The port's logical state. Only an active one carries traffic. */
@@ -51,19 +55,107 @@ public record Port(
     Active
   }
 
-  /** What the cable speaks. */
+  /** The link layer, as ibv_devinfo names it. */
   public enum LinkLayer {
     InfiniBand,
     Ethernet
   }
 
-  /** The name that people use: {@code mlx5_0}, or {@code mlx4_0:2} beyond the first port. */
+  /** The short name: {@code mlx5_0}, or {@code mlx4_0:2} beyond the first port. */
   public String label() {
     return label(device, port);
   }
 
   public static String label(String device, int port) {
     return port == 1 ? device : device + ":" + port;
+  }
+
+  /** Such as {@code Down (Polling)}. */
+  public String stateLabel() {
+    String physical = physicalState().orElse("LinkUp");
+    return physical.equals("LinkUp") ? state.name() : "%s (%s)".formatted(state, physical);
+  }
+
+  /** Such as {@code 100 Gb/s (2X HDR)}, which tells a narrow link from a slow one. */
+  public String rateLabel() {
+    String rate = Figures.gbps(requireNonNull(dataRateGbps));
+    return link == null || link.speed() == null
+        ? rate
+        : "%s (%dX %s)".formatted(rate, link.lanes(), link.speed());
+  }
+
+  public Optional<String> physicalState() {
+    return Optional.ofNullable(link).map(PortLink::physicalState);
+  }
+
+  @JsonIgnore
+  public boolean isActive() {
+    return state == State.Active;
+  }
+
+  /** Whether its physical link is up, even if no subnet manager has made it active. */
+  public boolean hasLink() {
+    return state != State.Down && state != State.Unknown;
+  }
+
+  /** Whether libibverbs can open its device. */
+  public boolean canBeOpened() {
+    return card.obstacle() == null;
+  }
+
+  @JsonIgnore
+  public boolean isInfiniBand() {
+    return linkLayer == LinkLayer.InfiniBand;
+  }
+
+  /** Its card's model and its link layer. Ports of one kind are comparable. */
+  public String kind() {
+    return card.model() + " " + linkLayer;
+  }
+
+  /** Whether its rate is known and is that of a real link, which a software device's is not. */
+  public boolean hasHardwareRate() {
+    return dataRateGbps != null && !card.software();
+  }
+
+  public double rateOrZeroGbps() {
+    return requireNonNullElse(dataRateGbps, 0.0);
+  }
+
+  public boolean isSlowerThan(double gbps) {
+    return dataRateGbps != null && PortLink.isLowerRate(dataRateGbps, gbps);
+  }
+
+  /** Empty for a device that is not on the PCI bus, as is {@link #physicalFunction}. */
+  public String pciAddress() {
+    return card.pci() == null ? "" : card.pci().address();
+  }
+
+  public String physicalFunction() {
+    return card.pci() == null ? "" : card.pci().function();
+  }
+
+  /** A key that a port shares with the virtual functions on it. */
+  public String physicalPort() {
+    return card.pci() == null ? label() : physicalFunction() + "/" + port;
+  }
+
+  /** A key that the ports of one physical card share. */
+  public String slot() {
+    return card.pci() == null ? device : card.pci().slot();
+  }
+
+  public boolean hasAddressOn(String networkInterface) {
+    return addresses.stream().anyMatch(each -> each.networkInterface().equals(networkInterface));
+  }
+
+  /** How many members of its bond have a link, or 1 if it is not on a bond. */
+  public int linksUp() {
+    return bond().map(bond -> bond.membersUp().size()).orElse(1);
+  }
+
+  public List<String> bondMembersDown() {
+    return bond().map(PortLink.Bond::membersDown).orElse(List.of());
   }
 
   public Stream<Gid> knownGids() {

@@ -4,13 +4,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a port says of the link that its cable has made.
+ * The state and settings of a port's physical link.
  *
  * @param physicalState the kernel's word, such as LinkUp, Polling or Disabled
- * @param speed that of each lane; on InfiniBand alone, and only while the link is up
+ * @param speed the speed of each lane; only on InfiniBand, and only while the link is up
  * @param ableSpeed the fastest that the port is known to offer
- * @param pause on Ethernet, where the driver tells
- * @param pfcPriorities those with priority flow control, where the driver tells
+ * @param pause on Ethernet, if the driver reports it
+ * @param pfcPriorities the priorities with priority flow control, if the driver reports them
  * @param bond where the network interface is a bond, or a VLAN on one
  */
 public record PortLink(
@@ -22,6 +22,13 @@ public record PortLink(
     @Nullable Pause pause,
     @Nullable List<Integer> pfcPriorities,
     @Nullable Bond bond) {
+  /** FDR's 54.55 Gb/s is sold as 56, so a rate within this share of another counts as equal. */
+  private static final double SAME_RATE_SHARE = 0.96;
+
+  public static boolean isLowerRate(double gbps, double referenceGbps) {
+    return gbps < SAME_RATE_SHARE * referenceGbps;
+  }
+
   /** InfiniBand's generations, the slowest first. */
   public enum Speed {
     SDR(2, 2.5),
@@ -42,7 +49,7 @@ public record PortLink(
       this.nominalGbps = nominalGbps;
     }
 
-    /** On Ethernet the name only spells the link's speed, so no line coding comes off. */
+    /** On Ethernet the name stands for the data rate, so line coding is not deducted. */
     public double laneGbps(Port.LinkLayer layer) {
       return layer == Port.LinkLayer.Ethernet ? nominalGbps : dataGbps;
     }
@@ -51,6 +58,6 @@ public record PortLink(
   /** The network interfaces of a bond, by whether each has a link. */
   public record Bond(List<String> membersUp, List<String> membersDown) {}
 
-  /** Whether the port heeds global pause frames, and whether it sends them. */
+  /** Whether the port obeys global pause frames, and whether it sends them. */
   public record Pause(boolean receive, boolean transmit) {}
 }

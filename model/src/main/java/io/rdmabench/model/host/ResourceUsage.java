@@ -12,9 +12,9 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is in use on one device, by anybody.
+ * The verbs resources in use on one device, as {@code rdma resource} shows them.
  *
- * @param limits where the device could be asked
+ * @param limits absent if the device could not be queried
  * @param queuePairs absent, like the owners, where there are too many to list
  * @param owners those with most queue pairs first
  * @param omittedOwners how many more there are
@@ -97,16 +97,23 @@ public record ResourceUsage(
         .max(comparingLong(owner -> owner.holds().count(kind)));
   }
 
-  /** The same, with only the largest owners. */
-  public ResourceUsage withLargestOwners(int mostOwners) {
-    return owners == null || owners.size() <= mostOwners
+  /** Such as {@code ", most by trainer (pid 7)"}, or an empty string if no owner is known. */
+  public String largestOwnerClause(Kind kind) {
+    return requireNonNullElse(owners, List.<Owner>of()).stream()
+        .max(comparingLong(owner -> owner.holds().count(kind)))
+        .map(owner -> ", most by " + owner.label())
+        .orElse("");
+  }
+
+  public ResourceUsage withLargestOwners(int maxOwners) {
+    return owners == null || owners.size() <= maxOwners
         ? this
         : new ResourceUsage(
             device,
             inUse,
             limits,
             queuePairs,
-            List.copyOf(owners.subList(0, mostOwners)),
-            omittedOwners + owners.size() - mostOwners);
+            List.copyOf(owners.subList(0, maxOwners)),
+            omittedOwners + owners.size() - maxOwners);
   }
 }

@@ -1,5 +1,6 @@
 package io.rdmabench.model.measurement;
 
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.workload.Endpoint;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ public record Problem(
     @Nullable Observations serverObservations)
     implements Outcome {
 
+  public Reason reason() {
+    return cause.reason();
+  }
+
   /** The kind of thing that happened. The judge decides what it means. */
   public enum Cause {
     /** RDMA packets got no answer, though the peer's runner was alive. */
@@ -40,6 +45,11 @@ public record Problem(
     /** The peer's runner did not answer over TCP, or went away. */
     PeerLost,
     /** This end was told to stop. */
-    Aborted
+    Aborted;
+
+    /** Each cause has the reason of the same name. */
+    public Reason reason() {
+      return Reason.valueOf(name());
+    }
   }
 }

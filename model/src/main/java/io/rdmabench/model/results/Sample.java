@@ -2,7 +2,6 @@ package io.rdmabench.model.results;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -97,7 +96,7 @@ public record Sample(
   /** Whether it says something about the fabric, with a value or by failing. */
   public boolean isEvidence() {
     return validity.compareTo(Validity.DISTURBED) <= 0
-        && (problem == null || Reason.of(problem.cause()).fails());
+        && (problem == null || problem.reason().fails());
   }
 
   public Sample with(Validity newer) {

@@ -1,68 +1,88 @@
 package io.rdmabench.model.finding;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.crds.status.Finding.Severity;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds docs/reasons.md to the reasons in the code. */
+/** Checks that docs/reasons.md is what the catalogue generates. */
 class ReasonReferenceTest {
-  private static final Path ROOT = Path.of(System.getProperty("rdmabench.root"));
-  private static final Path ENTRIES =
-      ROOT.resolve("model/src/main/java/io/rdmabench/model/finding/reasons.txt");
   private static final String INTRODUCTION =
       """
       # Reasons
 
-      <!-- make generate writes this page from Reason.java and reasons.txt. -->
+      <!-- make generate writes this page from Reason.java. -->
 
-      Each finding has a `severity`, one of these constant reasons, what it is about (`node`, `device`, `port`, `rail`,
-      `peer`, `group`, `test`, as far as known), a `message` with the values seen, and a `remedy` for the case at hand.
-      A later release may add reasons.
+      Each finding has a `severity`, one of these constant reasons, what it is about (`node`, `device`, `port`, `rail`, `peer`,
+      `group`, `test`, as far as known), a `message` with the values seen, and a `remedy`. The tables give the usual remedy; a
+      finding may have a more specific one. Findings are listed in the order of this page. A later release may add reasons.
       """;
 
-  private static String heading(Reason reason) {
-    return reason.fails()
-        ? "Failures"
-        : reason.blocksPass()
-            ? "Warnings that end a run in Error"
-            : reason.severity() == Severity.Warning ? "Other warnings" : "Notes";
-  }
-
   @Test
-  void everyReasonHasItsMeaningAndRemedyOnThePage() throws IOException {
-    Map<String, String> entries =
-        Files.readAllLines(ENTRIES).stream()
-            .filter(line -> line.matches("\\w+ \\| [^|]+ \\| [^|]+"))
-            .map(line -> line.split(" \\| ", 2))
-            .collect(toMap(parts -> parts[0], parts -> parts[1]));
-    assertThat(entries.keySet())
-        .as("the entries of " + ENTRIES)
-        .containsExactlyInAnyOrderElementsOf(Stream.of(Reason.values()).map(Reason::name).toList());
+  void thePageListsEveryReasonWithItsMeaningAndRemedy() throws IOException {
     var page = new StringBuilder(INTRODUCTION);
-    Stream.of(Reason.values())
-        .collect(groupingBy(ReasonReferenceTest::heading, LinkedHashMap::new, Collectors.toList()))
-        .forEach(
-            (heading, reasons) -> {
-              page.append(
-                  "\n## %s\n\n| reason | meaning | remedy |\n|---|---|---|\n".formatted(heading));
-              reasons.forEach(
-                  reason ->
-                      page.append("| `%s` | %s |\n".formatted(reason, entries.get(reason.name()))));
-            });
-    Path file = ROOT.resolve("docs/reasons.md");
+    List<Reason> reasons = Stream.of(Reason.values()).sorted(Reason.BY_RANK).toList();
+    for (Impact.Effect effect : Impact.Effect.values()) {
+      page.append(
+          "\n## %s\n\n| reason | meaning | remedy |\n|---|---|---|\n".formatted(heading(effect)));
+      for (Reason reason : reasons) {
+        if (reason.impact.effect() == effect) {
+          page.append(
+              "| `%s` | %s | %s |\n"
+                  .formatted(reason, reason.meaningMarkdown, reason.remedyMarkdown));
+        }
+      }
+    }
+    page.append(
+        "\n"
+            + "## Likely causes\n\n"
+            + "These reasons can [explain](evidence.md#likely-causes) a slow or failed measurement,"
+            + " the likeliest first:\n");
+    page.append(
+        reasons.stream()
+            .filter(reason -> reason.impact.caused() != null)
+            .sorted(Reason.LIKELIEST_CAUSE_FIRST)
+            .map("`%s`"::formatted)
+            .collect(joining(", ", "", ".\n")));
+
+    Path file = Path.of(System.getProperty("rdmabench.root"), "docs/reasons.md");
     if (Boolean.getBoolean("rdmabench.generate")) {
       Files.writeString(file, page);
     }
     assertThat(file).as("docs/reasons.md is stale. Run make generate").hasContent(page.toString());
+  }
+
+  @Test
+  void aFindingGetsTheUsualRemedyAsPlainTextUnlessItsRuleHasABetterOne() {
+    assertThat(Reason.NodeCordoned.about(Subject.node("n1"), "Cordoned.").remedy())
+        .isEqualTo("To test it all the same, list it in nodes.names.");
+    assertThat(Reason.NodeCordoned.about(Subject.node("n1"), "Cordoned.", "Wait.").remedy())
+        .isEqualTo("Wait.");
+  }
+
+  @Test
+  void findingsAreOrderedByTheirEffectOnTheVerdictAndThenByRank() {
+    assertThat(
+            List.of(
+                Reason.LinkFlap,
+                Reason.SlowPort,
+                Reason.NotCovered,
+                Reason.NodeBusy,
+                Reason.RailsFound))
+        .isSortedAccordingTo(Reason.BY_RANK);
+  }
+
+  private static String heading(Impact.Effect effect) {
+    return switch (effect) {
+      case FAILS -> "Failures";
+      case BLOCKS_PASS -> "Warnings that end a run in Error";
+      case WARNS -> "Other warnings";
+      case INFORMS -> "Notes";
+    };
   }
 }

@@ -3,7 +3,6 @@ package io.rdmabench.report.text;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.analysis.fabric.PortStates;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
@@ -72,12 +71,11 @@ final class HostText {
     return new Table<>(
             host.ports().stream().sorted(comparing(Port::label, Words.NATURAL_ORDER)).toList())
         .text("PORT", Port::label)
-        .text("STATE", PortStates::describe)
+        .text("STATE", Port::stateLabel)
         .text("LINK", port -> port.linkLayer().name())
         .text(
             "RATE",
-            port ->
-                port.dataRateGbps() == null || port.card().software() ? "" : PortStates.rate(port))
+            port -> port.dataRateGbps() == null || port.card().software() ? "" : port.rateLabel())
         .number("MTU", port -> port.mtuBytes() == 0 ? "" : String.valueOf(port.mtuBytes()))
         .text("CARD", port -> port.card().software() ? "software" : port.card().model())
         .text(

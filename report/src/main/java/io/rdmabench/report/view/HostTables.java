@@ -3,7 +3,6 @@ package io.rdmabench.report.view;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.fabric.PortStates;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counters;
@@ -29,7 +28,7 @@ public final class HostTables {
 
   private static final List<Trait<Port>> PORT_TRAITS =
       List.of(
-          new Trait<>("State", PortStates::describe),
+          new Trait<>("State", Port::stateLabel),
           new Trait<>("Link", port -> link(port) + lanes(port)),
           new Trait<>("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes()),
           new Trait<>("Card", port -> port.card().software() ? "software" : port.card().model()),

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Problem;
@@ -116,7 +115,7 @@ public record Standing(
                         problem.client(),
                         problem.server(),
                         workload,
-                        Reason.of(problem.cause()).fails() ? Level.FAILED : Level.UNMEASURED,
+                        problem.reason().fails() ? Level.FAILED : Level.UNMEASURED,
                         null,
                         1,
                         problem));
