@@ -48,6 +48,11 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.15.0</version>
+      </dependency>
+      <dependency>
         <groupId>io.rdmabench</groupId>
         <artifactId>crds</artifactId>
         <version>${project.version}</version>

@@ -53,7 +53,10 @@
               <mainClass>io.rdmabench.crds.schema.CrdWriter</mainClass>
               <classpathScope>compile</classpathScope>
               <!-- The chart's copy is committed. scripts/check writes elsewhere, and compares. -->
-              <arguments>${crd.folder}</arguments>
+              <arguments>
+                <argument>${crd.folder}</argument>
+                <argument>${project.build.outputDirectory}</argument>
+              </arguments>
               <systemProperties>
                 <systemProperty>
                   <key>slf4j.internal.verbosity</key>

@@ -15,5 +15,9 @@
       <groupId>io.rdmabench</groupId>
       <artifactId>crds</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
-import io.rdmabench.crds.schema.BenchmarkSchema;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.BenchmarkStatus;
 
@@ -20,7 +18,6 @@ import io.rdmabench.crds.status.BenchmarkStatus;
 @JsonClassDescription(
     "RdmaBenchmark measures the RDMA fabric between nodes, once, and holds the verdict. An empty"
         + " spec checks every node that has the chart's RDMA resource.")
-@SchemaCustomizer(BenchmarkSchema.class)
 @AdditionalPrinterColumn(name = "Pattern", jsonPath = ".status.summary.pattern")
 @AdditionalPrinterColumn(
     name = "Nodes",
@@ -41,6 +38,9 @@ public final class RdmaBenchmark extends CustomResource<BenchmarkSpec, Benchmark
   public static final String VERSION = "v1alpha1";
   public static final String API_VERSION = GROUP + "/" + VERSION;
   public static final String KIND = "RdmaBenchmark";
+
+  /** The generated class path resource that holds the schema of each kind's spec, as JSON. */
+  public static final String SPEC_SCHEMAS = "/io/rdmabench/crds/spec-schemas.json";
 
   private static final long serialVersionUID = 1;
 

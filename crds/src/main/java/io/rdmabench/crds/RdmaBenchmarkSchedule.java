@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
-import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.schedule.ScheduleStatus;
-import io.rdmabench.crds.schema.ScheduleSchema;
 
 /** Makes benchmarks from a template. It is cluster-scoped, like them. */
 @Group(RdmaBenchmark.GROUP)
@@ -20,7 +18,6 @@ import io.rdmabench.crds.schema.ScheduleSchema;
 @JsonClassDescription(
     "RdmaBenchmarkSchedule runs a benchmark at set times, as a CronJob runs a Job, and can check"
         + " each node that joins or reboots.")
-@SchemaCustomizer(ScheduleSchema.class)
 @AdditionalPrinterColumn(name = "Schedule", jsonPath = ".spec.schedule")
 @AdditionalPrinterColumn(name = "Timezone", jsonPath = ".spec.timeZone")
 @AdditionalPrinterColumn(

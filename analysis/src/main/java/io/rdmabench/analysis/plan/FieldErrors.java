@@ -1,9 +1,8 @@
 package io.rdmabench.analysis.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.input.FieldError;
 import io.rdmabench.model.input.InvalidInputException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -13,40 +12,43 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Collects what is wrong with a spec, so that the user hears of all of it at once. */
-final class FieldErrors {
-  private final Set<String> found;
+/** Collects the errors in a spec, so that the user sees all of them at once. */
+public final class FieldErrors {
+  private final Set<FieldError> found;
   private final String path;
 
-  FieldErrors() {
+  public FieldErrors() {
     this(new LinkedHashSet<>(), "spec");
   }
 
-  private FieldErrors(Set<String> found, String path) {
+  private FieldErrors(Set<FieldError> found, String path) {
     this.found = found;
     this.path = path;
   }
 
-  /** The same collection, for what lies under a field. */
-  FieldErrors in(String field) {
+  /** Returns a view of the same collection that adds errors for this field. */
+  public FieldErrors in(String field) {
     return new FieldErrors(found, path + "." + field);
   }
 
-  FieldErrors in(String list, int index) {
+  public FieldErrors in(String list, int index) {
     return in(list + "[" + index + "]");
   }
 
-  void add(String message) {
-    found.add(path + ": " + message);
+  public void add(String message) {
+    found.add(new FieldError(path, message));
   }
 
-  void addIf(boolean wrong, String message) {
-    if (wrong) {
+  public void addIf(boolean invalid, String message) {
+    if (invalid) {
       add(message);
     }
   }
 
-  /** Reads a quantity. One that is absent or mistaken gives nothing. */
+  /**
+   * Parses a quantity. The result is empty if it is absent, or if it is invalid, which adds an
+   * error.
+   */
   <T> Optional<T> parse(@Nullable IntOrString quantity, Function<String, T> parser) {
     try {
       return Optional.ofNullable(quantity)
@@ -58,22 +60,24 @@ final class FieldErrors {
     }
   }
 
-  Optional<Duration> parseTime(@Nullable IntOrString quantity, Duration least, Duration most) {
-    Optional<Duration> time = parse(quantity, Times::parse);
-    if (time.isPresent() && (time.get().compareTo(least) < 0 || time.get().compareTo(most) > 0)) {
-      add(
-          "%s is out of range. Use %s to %s."
-              .formatted(
-                  requireNonNull(quantity).getValue(), Times.format(least), Times.format(most)));
-    }
-    return time;
+  Optional<Duration> parseTime(@Nullable IntOrString quantity, Duration min, Duration max) {
+    return parse(
+        quantity,
+        text -> {
+          Duration time = Times.parse(text);
+          addIf(
+              time.compareTo(min) < 0 || time.compareTo(max) > 0,
+              "%s is out of range. Use %s to %s."
+                  .formatted(text, Times.format(min), Times.format(max)));
+          return time;
+        });
   }
 
   int count() {
     return found.size();
   }
 
-  void throwIfAny() {
+  public void throwIfAny() {
     if (!found.isEmpty()) {
       throw new InvalidInputException(List.copyOf(found));
     }

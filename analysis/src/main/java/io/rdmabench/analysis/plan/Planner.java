@@ -3,6 +3,7 @@ package io.rdmabench.analysis.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
@@ -40,7 +41,7 @@ public final class Planner {
 
   /** Returns the plan, or throws an {@link InvalidInputException} with every mistake found. */
   public static Plan plan(BenchmarkSpec spec, Policy policy) {
-    SchemaValidator.require(spec);
+    SchemaValidator.checkSpec(RdmaBenchmark.KIND, Json.MAPPER.valueToTree(spec));
     var mistakes = new FieldErrors();
     NodesSpec nodes = requireNonNullElse(spec.nodes(), NodesSpec.EMPTY);
     NodesValidator.check(nodes, mistakes.in("nodes"));

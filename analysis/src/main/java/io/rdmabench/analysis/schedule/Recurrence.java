@@ -24,7 +24,7 @@ public interface Recurrence {
     ZoneId zone = zoneOf(requireNonNullElse(spec.timeZone(), "UTC"));
     if (spec.schedule() == null) {
       if (spec.onNodeChange() == null) {
-        throw new InvalidInputException("spec: give schedule, onNodeChange or both.");
+        throw new InvalidInputException("spec", "give schedule, onNodeChange or both.");
       }
       return _ -> Optional.empty();
     }
@@ -34,7 +34,7 @@ public interface Recurrence {
           ? FixedInterval.parse(text, createdAt)
           : Cron.parse(text, zone);
     } catch (IllegalArgumentException e) {
-      throw new InvalidInputException("spec.schedule: " + e.getMessage());
+      throw new InvalidInputException("spec.schedule", String.valueOf(e.getMessage()));
     }
   }
 
@@ -62,7 +62,8 @@ public interface Recurrence {
   private static ZoneId zoneOf(String name) {
     if (!ZoneId.getAvailableZoneIds().contains(name)) {
       throw new InvalidInputException(
-          "spec.timeZone: \"%s\" is not a time zone. %s"
+          "spec.timeZone",
+          "\"%s\" is not a time zone. %s"
               .formatted(
                   name,
                   Spelling.guess(name, ZoneId.getAvailableZoneIds())

@@ -15,6 +15,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.ResourceFile;
@@ -41,7 +42,7 @@ public record BenchmarkClient(KubernetesClient client) {
 
   public RdmaBenchmark require(String typed) {
     String name = withoutKind(typed);
-    RdmaBenchmark found = ResourceFile.isName(name) ? named(name).get() : null;
+    RdmaBenchmark found = StringFormat.NAME.matches(name) ? named(name).get() : null;
     if (found == null) {
       throw new InvalidInputException(
           "There is no benchmark called \"%s\". The cluster has: %s."

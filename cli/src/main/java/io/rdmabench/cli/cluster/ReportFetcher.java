@@ -17,7 +17,7 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
@@ -66,7 +66,7 @@ public final class ReportFetcher {
     return readably(
         () -> {
           List<Host> hosts = hosts();
-          ObjectMapper sparing = Json.forManyResults();
+          ObjectMapper sparing = MeasurementMapper.create();
           List<Outcome> outcomes =
               stored.stream()
                   .flatMap(run -> run.configMaps(Role.RESULTS))

@@ -3,9 +3,9 @@ package io.rdmabench.cli.cvs;
 import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.input.ResourceFile;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +33,7 @@ final class ClusterFile {
           String name = key.strip().toLowerCase(Locale.ROOT);
           if (name.startsWith("{")) {
             notes.placeholder("%s.%s in %s".formatted(NODES, key, file.name()));
-          } else if (ResourceFile.isName(name)) {
+          } else if (StringFormat.NAME.matches(name)) {
             nodes.add(name);
           } else if (!isPlaceholder(name)) {
             throw new InvalidInputException(

@@ -67,9 +67,7 @@ public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
         .addAll(
             new CvsTestCases(version, memory, notes).of(ExpectedResults.of(config.root(), notes)));
     listTheRest(config.root(), version, notes);
-    return new CvsImport(
-        checked(config, Json.MAPPER.valueToTree(Json.MAPPER.convertValue(spec, Object.class))),
-        notes);
+    return new CvsImport(checked(config, spec), notes);
   }
 
   private static void listTheRest(JsonNode config, CvsFormat version, ImportNotes notes) {
@@ -116,9 +114,8 @@ public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
       var _ = Planner.plan(spec, Policy.DEFAULT);
       return spec;
     } catch (InvalidInputException e) {
-      throw e.reworded(
-          mistake ->
-              "%s asks for what a benchmark cannot do: %s".formatted(config.name(), mistake));
+      throw e.mapPaths(
+          path -> "%s asks for what a benchmark cannot do: %s".formatted(config.name(), path));
     }
   }
 }

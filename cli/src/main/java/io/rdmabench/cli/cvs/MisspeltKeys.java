@@ -1,6 +1,7 @@
 package io.rdmabench.cli.cvs;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.model.input.FieldError;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.Spelling;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.Locale;
  */
 final class MisspeltKeys {
   private final CvsFile file;
-  private final List<String> mistakes = new ArrayList<>();
+  private final List<FieldError> mistakes = new ArrayList<>();
 
   private MisspeltKeys(CvsFile file) {
     this.file = file;
@@ -57,8 +58,9 @@ final class MisspeltKeys {
           .ifPresent(
               guess ->
                   mistakes.add(
-                      "%s, line %d: \"%s\" is not known. %s"
-                          .formatted(file.name(), file.linesOfKeys().get(key), word, guess)));
+                      new FieldError(
+                          "%s, line %d".formatted(file.name(), file.linesOfKeys().get(key)),
+                          "\"%s\" is not known. %s".formatted(word, guess))));
     }
   }
 }

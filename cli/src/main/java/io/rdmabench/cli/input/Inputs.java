@@ -103,7 +103,7 @@ public final class Inputs {
   /** Checks the value of --name. */
   public static String name(String text) {
     if (!StringFormat.NAME.matches(text)) {
-      throw new InvalidInputException(StringFormat.NAME.mistake("--name", text));
+      throw new InvalidInputException("--name", StringFormat.NAME.mismatch(text));
     }
     return text;
   }

@@ -9,6 +9,7 @@ import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.model.input.FieldError;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
@@ -47,7 +48,7 @@ public final class PerftestFlags {
   private final ObjectNode expectation = Json.MAPPER.createObjectNode();
 
   /** Told after parsing, since picocli buries what a setter throws. */
-  private final List<String> mistakes = new ArrayList<>();
+  private final List<FieldError> errors = new ArrayList<>();
 
   @Option(
       names = {"-s", "--size"},
@@ -340,8 +341,8 @@ public final class PerftestFlags {
    * it too.
    */
   public BenchmarkSpec spec(String typed) {
-    if (!mistakes.isEmpty()) {
-      throw new InvalidInputException(mistakes);
+    if (!errors.isEmpty()) {
+      throw new InvalidInputException(errors);
     }
     String name = typed.replaceFirst("^ib_", "").replace('_', '-');
     int split = Math.max(0, name.lastIndexOf('-'));
@@ -356,8 +357,14 @@ public final class PerftestFlags {
     if (!expectation.isEmpty()) {
       test.putArray("expect").add(expectation);
     }
-    return ResourceFile.spec(
-        Json.MAPPER.valueToTree(Map.of("rails", List.of(rail), "tests", List.of(test))));
+    return ResourceFile.spec(Map.of("rails", List.of(rail), "tests", List.of(test)));
+  }
+
+  /**
+   * Shortens a path such as spec.tests[0].messageSizes[1] to the field that a flag's help names.
+   */
+  public static String shortPath(String path) {
+    return path.replaceAll("^spec\\.\\w+\\[0](\\.expect\\[0])?\\.?|\\[\\d+]", "");
   }
 
   private void useGpu(MemorySpec.Type type, String index) {
@@ -365,9 +372,11 @@ public final class PerftestFlags {
     if (GpuIndex.isNumber(index)) {
       test.withObject("/memory/gpu").put("index", Integer.parseInt(index));
     } else if (!index.equals(GpuIndex.NEAREST)) {
-      mistakes.add(
-          "\"%s\" is not a GPU's index. Give a number from 0, or none for the nearest GPU."
-              .formatted(index));
+      errors.add(
+          new FieldError(
+              "",
+              "\"%s\" is not a GPU's index. Give a number from 0, or none for the nearest GPU."
+                  .formatted(index)));
     }
   }
 
@@ -375,9 +384,11 @@ public final class PerftestFlags {
     JsonNode earlier =
         test.withObjectProperty("memory").replace(field, test.textNode(value.name()));
     if (earlier != null && !earlier.asText().equals(value.name())) {
-      mistakes.add(
-          "The flags set memory.%s to both %s and %s. Choose one."
-              .formatted(field, earlier.asText(), value));
+      errors.add(
+          new FieldError(
+              "",
+              "The flags set memory.%s to both %s and %s. Choose one."
+                  .formatted(field, earlier.asText(), value)));
     }
   }
 }

@@ -1,145 +1,134 @@
 package io.rdmabench.cli.input;
 
-import com.fasterxml.jackson.core.JsonLocation;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.exc.StreamReadException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.input.MappingErrors;
-import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.results.Report;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 
-/** Reads a saved report as it streams by, since one may take gigabytes. */
-public final class ReportFile {
-  private static final int HEAD_BYTES = 64 * 1024;
-
+/** Reads a saved report as a stream, since it may take gigabytes. */
+final class ReportFile extends JsonParserDelegate {
   /** Several times the report of the largest run. */
   private static final long MAX_BYTES = 32 * Sizes.GIB;
 
-  private static final String SAVE_AGAIN = "Save it again with -o json.";
+  private final String name;
 
-  private ReportFile() {}
+  private ReportFile(String name, JsonParser parser) {
+    super(parser);
+    this.name = name;
+  }
 
-  /** The name is for messages. */
-  public static Report read(String name, InputStream content) throws IOException {
-    var input = new BufferedInputStream(content);
-    input.mark(HEAD_BYTES);
-    checkHead(name, input.readNBytes(HEAD_BYTES));
-    input.reset();
+  /** The name is for error messages. The stream is left open. */
+  static Report read(String name, InputStream content) throws IOException {
     ObjectMapper mapper =
-        Json.forManyResults()
-            .registerModule(new RequiredFields())
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        MeasurementMapper.create().setAnnotationIntrospector(new RequiredFields());
     mapper
         .getFactory()
         .setStreamReadConstraints(
             StreamReadConstraints.builder().maxDocumentLength(MAX_BYTES).build());
-    try (JsonParser parser =
-        mapper.createParser(input).disable(JsonParser.Feature.AUTO_CLOSE_SOURCE)) {
-      try {
-        Report report = mapper.readValue(parser, Report.class);
-        checkType(name, "kind", report.kind());
-        checkType(name, "apiVersion", report.apiVersion());
-        return report;
-      } catch (JsonProcessingException e) {
-        // The stream itself may have refused, as one that unpacks does.
-        throw e.getCause() instanceof InvalidInputException refusal
-            ? refusal
-            : new InvalidInputException(name + " " + explain(e, parser, input));
-      }
+    try (var file =
+        new ReportFile(
+            name, mapper.createParser(content).disable(JsonParser.Feature.AUTO_CLOSE_SOURCE))) {
+      return file.parse(mapper);
     }
   }
 
-  /** Tells another kind of file, and another version, before their other fields confuse matters. */
-  private static void checkHead(String name, byte[] head) throws IOException {
-    try (JsonParser parser = Json.MAPPER.createParser(head)) {
-      if (!startsAnObject(parser)) {
-        throw new InvalidInputException(
-            "%s is %s. Save a report with -o json."
-                .formatted(name, head.length == 0 ? "empty" : "not a report in JSON"));
-      }
-      for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-        if (parser.nextToken() == JsonToken.VALUE_STRING) {
-          checkType(name, field, parser.getText());
-        }
-        parser.skipChildren();
-      }
-    } catch (JsonProcessingException pastTheHead) {
-      // Reading the whole file tells whether it is at fault.
-    }
-  }
-
-  private static boolean startsAnObject(JsonParser parser) throws IOException {
+  private Report parse(ObjectMapper mapper) throws IOException {
+    Report report = null;
+    boolean started = false;
     try {
-      return parser.nextToken() == JsonToken.START_OBJECT;
-    } catch (JsonProcessingException notJson) {
-      return false;
+      if (nextToken() == null) {
+        throw invalid("is empty. Save a report with -o json.");
+      }
+      started = hasToken(JsonToken.START_OBJECT);
+      report = started ? mapper.readValue(this, Report.class) : null;
+      if (report != null && nextToken() == null) {
+        return report;
+      }
+    } catch (JsonProcessingException e) {
+      if (started && report == null) {
+        throw explain(e);
+      }
     }
+    throw invalid(
+        started
+            ? "goes on after the report, in line %d. Give each report a file of its own, with nothing else in it."
+                .formatted(currentLocation().getLineNr())
+            : "is not a report in JSON. Save a report with -o json.");
   }
 
-  private static void checkType(String name, String field, String value) {
+  /** Checks kind and apiVersion as they are read, since a wrong one explains any later error. */
+  @Override
+  public String getText() throws IOException {
+    String value = super.getText();
+    String field = getParsingContext().getNestingDepth() == 1 ? currentName() : "";
     if (field.equals("kind") && !value.equals(Report.KIND)) {
-      throw new InvalidInputException(
-          "%s is of kind \"%s\", and a report is an %s. Save one with: kubectl rdmabench report NAME -o json"
-              .formatted(name, value, Report.KIND));
+      throw invalid(
+          "is of kind \"%s\", and a report is an %s. Save one with: kubectl rdmabench report NAME -o json"
+              .formatted(value, Report.KIND));
     } else if (field.equals("apiVersion")
         && value.startsWith(RdmaBenchmark.GROUP + "/")
         && !value.equals(RdmaBenchmark.API_VERSION)) {
-      throw new InvalidInputException(
-          "%s is from a newer version: its apiVersion is %s, and this rdmabench reads %s. Upgrade rdmabench."
-              .formatted(name, value, RdmaBenchmark.API_VERSION));
+      throw invalid(
+          "is from a newer version: its apiVersion is %s, and this rdmabench reads %s. Upgrade rdmabench."
+              .formatted(value, RdmaBenchmark.API_VERSION));
     }
+    return value;
   }
 
-  /** A file that ends within a word or a number is a mistake of syntax to the parser. */
-  private static boolean ranOut(JsonProcessingException error, JsonParser parser, InputStream rest)
-      throws IOException {
-    return error.getOriginalMessage().contains("end-of-input")
-        || ((error instanceof StreamReadException
-                || error.getCause() instanceof StreamReadException)
-            && !parser.getParsingContext().inRoot()
-            && !error.getOriginalMessage().contains("('}'")
-            && parser.releaseBuffered(OutputStream.nullOutputStream()) == 0
-            && rest.read() == -1);
+  private InvalidInputException explain(JsonProcessingException error) {
+    int line = currentLocation().getLineNr();
+    String path = error instanceof JsonMappingException mapping ? path(mapping) : "";
+    return switch (requireNonNullElse(error.getCause(), error)) {
+      case InvalidInputException invalid -> invalid;
+      case StreamConstraintsException _ ->
+          invalid(
+              "is beyond a limit in line %d: it nests more than %d deep, holds too long a value, or is larger than %s."
+                  .formatted(
+                      line, StreamReadConstraints.DEFAULT_MAX_DEPTH, Sizes.format(MAX_BYTES)));
+      // Only some truncations give a JsonEOFException, but all make the parser let go of its input.
+      case Throwable _ when getInputSource() == null ->
+          invalid(
+              "is cut short: it ends in line %d, in the middle of the report. Copy it again, or save it again with -o json."
+                  .formatted(line));
+      case InvalidFormatException wrong when wrong.getTargetType().isEnum() ->
+          invalid(
+              "has \"%s\" at %s, which this rdmabench does not know. If it is from a newer version, upgrade rdmabench."
+                  .formatted(wrong.getValue(), path));
+      case InvalidNullException _ ->
+          invalid(
+              "is not a whole report: %s is missing. Save it again with -o json.".formatted(path));
+      default ->
+          invalid(
+              "is damaged in line %d%s. Save it again with -o json."
+                  .formatted(line, path.isEmpty() ? "" : ", at " + path));
+    };
   }
 
-  private static String explain(JsonProcessingException error, JsonParser parser, InputStream rest)
-      throws IOException {
-    JsonLocation where = parser.currentLocation();
-    String path =
-        error instanceof JsonMappingException mapping
-            ? MappingErrors.path("", mapping).replaceFirst("^\\.", "")
-            : "";
-    if (error.getOriginalMessage().contains("exceeds the maximum allowed")) {
-      return "is beyond a limit in line %d: %s."
-          .formatted(where.getLineNr(), error.getOriginalMessage().replaceFirst(", from `.*", ")"));
-    } else if (ranOut(error, parser, rest)) {
-      return "is cut short: it ends in line %d, in the middle of the report. Copy it again, or save it again with -o json."
-          .formatted(where.getLineNr());
-    } else if (error instanceof InvalidFormatException wrong && wrong.getTargetType().isEnum()) {
-      return "has \"%s\" at %s, which this rdmabench does not know. If it is from a newer version, upgrade rdmabench."
-          .formatted(wrong.getValue(), path);
-    } else if (error.getOriginalMessage().startsWith("Missing required")
-        || error.getOriginalMessage().startsWith("Invalid `null`")) {
-      return "is not a whole report: %s is missing. %s".formatted(path, SAVE_AGAIN);
-    } else if (parser.getParsingContext().inRoot()
-        || error.getOriginalMessage().startsWith("Trailing")) {
-      return "goes on after the report, in line %d. Give each report a file of its own, with nothing else in it."
-          .formatted(where.getLineNr());
+  private static String path(JsonMappingException error) {
+    var path = new StringBuilder();
+    for (JsonMappingException.Reference step : error.getPath()) {
+      path.append(
+          step.getFieldName() == null ? "[" + step.getIndex() + "]" : "." + step.getFieldName());
     }
-    return "is damaged in line %d%s. %s"
-        .formatted(where.getLineNr(), path.isEmpty() ? "" : ", at " + path, SAVE_AGAIN);
+    return path.isEmpty() ? "" : path.substring(1);
+  }
+
+  private InvalidInputException invalid(String message) {
+    return new InvalidInputException(name + " " + message);
   }
 }

@@ -43,7 +43,8 @@ final class RunEstimate {
     PlannedRounds.RunTotals extent = schedule.totals();
     if (extent.measurements() == 0 && !plan.tests().isEmpty()) {
       throw new InvalidInputException(
-          "spec.nodes.names: the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
+          "spec.nodes.names",
+          "the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
               .formatted(plan.patternNames(), Words.list(nodes)));
     }
 

@@ -106,7 +106,7 @@ public final class ValidateCommand implements Callable<Integer> {
           document,
           fill(document.withObject("/spec/template"), spec.template().specOrEmpty()) + next);
     } catch (InvalidInputException e) {
-      throw e.reworded(mistake -> mistake.replaceFirst("^spec", "spec.template.spec"));
+      throw e.mapPaths("spec.template."::concat);
     }
   }
 

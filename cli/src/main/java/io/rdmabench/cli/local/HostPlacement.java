@@ -1,83 +1,104 @@
 package io.rdmabench.cli.local;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.input.ResourceFile;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.StorageWork;
+import java.util.ArrayList;
 import java.util.List;
 
-/** Puts the hosts of a run with no cluster in the place of a spec's nodes. */
+/** Fits a plan to the one or two hosts of a run that has no cluster. */
 final class HostPlacement {
   private HostPlacement() {}
 
-  /** One host is measured in loopback. One-way, only the first host posts, as in perftest. */
-  static BenchmarkSpec on(List<String> hosts, BenchmarkSpec spec, boolean oneWay) {
-    boolean loopback = hosts.size() == 1;
-    ObjectNode tree = Json.MAPPER.valueToTree(spec);
-    tree.remove("nodes");
-    tree.path("storageTests").forEach(test -> place((ObjectNode) test, hosts));
-    if (loopback || oneWay) {
-      tree.path("tests").forEach(test -> ((ObjectNode) test).remove("pattern"));
-      tree.set(
-          "pattern",
-          Json.MAPPER.valueToTree(
-              loopback
-                  ? PatternSpec.LOOPBACK
-                  : PatternSpec.of(
-                      List.of(new PatternSpec.Pair(hosts.getFirst(), hosts.getLast())))));
-    } else {
-      tree.findValues("pattern")
-          .forEach(
-              pattern -> checkFits(Json.MAPPER.convertValue(pattern, PatternSpec.class), hosts));
+  /**
+   * Replaces the plan's nodes with these hosts. One host is measured in loopback.
+   *
+   * @param oneWay whether only the first host posts, as in perftest
+   */
+  static Plan on(List<String> hosts, Plan plan, boolean oneWay) {
+    var tests = new ArrayList<TestPlan>();
+    for (TestPlan test : plan.tests()) {
+      tests.add(
+          new TestPlan(
+              test.name(),
+              pattern(test.pattern(), hosts, oneWay),
+              test.workloads(),
+              test.thresholds()));
     }
-    return ResourceFile.spec(tree);
+    return new Plan(
+        plan.mode(),
+        NodesSpec.EMPTY,
+        plan.rails(),
+        List.copyOf(tests),
+        plan.workloads(),
+        plan.storageTests().stream().map(test -> place(test, hosts)).toList(),
+        plan.bandwidthTolerance(),
+        plan.latencyTolerance(),
+        plan.timeout(),
+        plan.policy());
   }
 
-  /** Refuses the storage tests that only a cluster, or only a peer, makes possible. */
+  /** Refuses the storage tests that need a cluster, or a peer that the run does not have. */
   static void checkStorage(Plan plan, boolean hasPeer) {
+    var errors = new FieldErrors();
     for (int i = 0; i < plan.storageTests().size(); i++) {
       StorageWork work = plan.storageTests().get(i).work();
-      if (work.target() instanceof TargetSpec.Claim
-          || work.target() instanceof TargetSpec.StorageClass) {
-        throw new InvalidInputException(
-            "spec.storageTests[%d].%s: it needs a cluster. Use rdmabench submit, or name where it is mounted in directory.path."
-                .formatted(i, work.target().kind().field()));
-      } else if (work.serverDirectory() != null && !hasPeer) {
-        throw new InvalidInputException(
-            "spec.storageTests[%d].compare.serverDirectory: the server measures it. Run rdmabench serve --allow-directory there, and name it with --peer."
-                .formatted(i));
-      }
+      FieldErrors here = errors.in("storageTests", i);
+      here.in(work.target().kind().field())
+          .addIf(
+              work.target() instanceof TargetSpec.Claim
+                  || work.target() instanceof TargetSpec.StorageClass,
+              "it needs a cluster. Use rdmabench submit, or name where it is mounted in"
+                  + " directory.path.");
+      here.in("compare.serverDirectory")
+          .addIf(
+              work.serverDirectory() != null && !hasPeer,
+              "the server measures it. Run rdmabench serve --allow-directory there, and name it"
+                  + " with --peer.");
     }
+    errors.throwIfAny();
   }
 
-  /** This host is the one client. The peer is the server unless the target names another. */
-  private static void place(ObjectNode storageTest, List<String> hosts) {
+  /** This host is the only client. The peer is the server, unless the target names its own. */
+  private static StoragePlan place(StoragePlan test, List<String> hosts) {
     boolean peerServes =
-        storageTest.remove("serverNode") != null
-            || storageTest.has("directory")
-            || storageTest.path("compare").has("serverDirectory");
-    storageTest.putArray("clients").add(hosts.getFirst());
-    if (peerServes && hosts.size() > 1) {
-      storageTest.put("serverNode", hosts.getLast());
-    }
+        test.serverNode() != null
+            || test.work().target() instanceof TargetSpec.Directory
+            || test.work().serverDirectory() != null;
+    return new StoragePlan(
+        test.work(),
+        List.of(hosts.getFirst()),
+        peerServes && hosts.size() > 1 ? hosts.getLast() : null,
+        test.allAtOnce(),
+        test.comparesTcp(),
+        test.verbs(),
+        test.thresholds());
   }
 
-  private static void checkFits(PatternSpec pattern, List<String> hosts) {
-    if (pattern.type() == PatternSpec.Type.Loopback
-        || pattern.type() == PatternSpec.Type.Incast
-        || pattern.scopeOrAny() != PatternSpec.Scope.Any) {
+  private static PatternSpec pattern(PatternSpec given, List<String> hosts, boolean oneWay) {
+    if (hosts.size() == 1) {
+      return PatternSpec.LOOPBACK;
+    } else if (oneWay) {
+      return PatternSpec.of(List.of(new PatternSpec.Pair(hosts.getFirst(), hosts.getLast())));
+    } else if (given.type() == PatternSpec.Type.Loopback
+        || given.type() == PatternSpec.Type.Incast
+        || given.scopeOrAny() != PatternSpec.Scope.Any) {
       throw new InvalidInputException(
-          "spec.pattern: between two hosts, use Ring, AllPairs or Pairs, with no scope. Loopback"
+          "spec.pattern",
+          "between two hosts, use Ring, AllPairs or Pairs, with no scope. Loopback"
               + " needs --loopback, and the rest a cluster.");
-    } else if (!pattern.namedNodes().allMatch(hosts::contains)) {
+    } else if (!given.namedNodes().allMatch(hosts::contains)) {
       throw new InvalidInputException(
-          "spec.pattern.pairs: this run has only the hosts %s. Name those, or use type Ring."
+          "spec.pattern.pairs",
+          "this run has only the hosts %s. Name those, or use type Ring."
               .formatted(String.join(" and ", hosts)));
     }
+    return given;
   }
 }

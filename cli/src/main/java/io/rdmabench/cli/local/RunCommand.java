@@ -114,14 +114,7 @@ public final class RunCommand extends Subcommand {
     try {
       return measure();
     } catch (InvalidInputException e) {
-      // A user who gave flags wrote no spec, so the messages leave out the fields' paths.
-      throw test == null
-          ? e
-          : e.reworded(
-              mistake ->
-                  mistake
-                      .replaceFirst("^spec\\.\\w+\\[0](\\.expect\\[0])?(\\.|: )", "")
-                      .replaceFirst("^(\\w+)\\[\\d+]", "$1"));
+      throw test == null ? e : e.mapPaths(PerftestFlags::shortPath);
     }
   }
 
@@ -159,10 +152,9 @@ public final class RunCommand extends Subcommand {
 
     signals.intercept();
     try (LocalHosts hosts = hosts(asked)) {
+      Policy policy = Policy.withoutCluster(peerOptions.timeout(), hosts.all());
       Plan plan =
-          Planner.plan(
-              HostPlacement.on(hosts.names(), spec, /* oneWay= */ test != null),
-              Policy.withoutCluster(peerOptions.timeout(), hosts.all()));
+          HostPlacement.on(hosts.names(), Planner.plan(spec, policy), /* oneWay= */ test != null);
       return new LocalRun(plan, hosts, signals, this::log).run(name, spec);
     } catch (MeasurementException | IllegalStateException failure) {
       // A signal causes either: it closes the connection, and then the JVM refuses new hooks.

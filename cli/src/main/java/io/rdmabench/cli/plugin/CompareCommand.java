@@ -169,8 +169,7 @@ public final class CompareCommand extends ClusterCommand {
     try {
       return Planner.plan(ResourceFile.spec(spec), Policy.DEFAULT);
     } catch (InvalidInputException e) {
-      throw e.reworded(
-          mistake -> mistake.replaceFirst("^spec\\.tolerance\\.(\\w+)", "--$1-tolerance"));
+      throw e.mapPaths(path -> path.replace("spec.tolerance.", "--") + "-tolerance");
     }
   }
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Walks the specs of the generated CRDs, so that a new field is held to the same. */
+/** Walks the specs of the generated CRDs, so that a new field is checked too. */
 class SchemaBoundsTest {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
@@ -71,7 +71,7 @@ class SchemaBoundsTest {
       return new Field(
           path + "." + name,
           inner,
-          value -> put.apply(((ObjectNode) plainest(schema)).set(name, value)));
+          value -> put.apply(((ObjectNode) simplestValue(schema)).set(name, value)));
     }
 
     String type() {
@@ -79,20 +79,20 @@ class SchemaBoundsTest {
     }
 
     /** What validate says of this very place. */
-    List<String> mistakesOf(JsonNode value) {
+    List<String> errorsOf(JsonNode value) {
       try {
         ValidateCommand.check(put.apply(value).toString().getBytes(UTF_8));
         return List.of();
       } catch (InvalidInputException refusal) {
         return refusal.messages().stream()
-            .filter(mistake -> mistake.matches("(?s)line 1: " + Pattern.quote(path) + "[: ].*"))
+            .filter(error -> error.matches("(?s)line 1: " + Pattern.quote(path) + "[: ].*"))
             .toList();
       }
     }
   }
 
   /** A value of the right type, which need not be valid. */
-  private static JsonNode plainest(JsonNode schema) {
+  private static JsonNode simplestValue(JsonNode schema) {
     if (schema.has("enum")) {
       return schema.get("enum").get(0);
     }
@@ -161,12 +161,12 @@ class SchemaBoundsTest {
                                 .ifPresent(
                                     value -> {
                                       checked.add(keyword);
-                                      assertThat(String.join("\n", field.mistakesOf(value)))
+                                      assertThat(String.join("\n", field.errorsOf(value)))
                                           .as("%s of %s", keyword, field.path())
-                                          .containsAnyOf(
+                                          .contains(
                                               keyword.startsWith("max")
-                                                  ? new String[] {"" + bound.asLong(), "too large"}
-                                                  : new String[] {field.path()});
+                                                  ? "" + bound.asLong()
+                                                  : field.path());
                                     })));
 
     assertThat(checked).hasSize(9);
@@ -183,7 +183,7 @@ class SchemaBoundsTest {
           case "maxItems" ->
               NODES
                   .arrayNode()
-                  .addAll(Collections.nCopies((int) bound + 1, plainest(schema.get("items"))));
+                  .addAll(Collections.nCopies((int) bound + 1, simplestValue(schema.get("items"))));
           case "maxProperties" ->
               Json.MAPPER.valueToTree(
                   LongStream.rangeClosed(0, bound).boxed().collect(toMap(i -> "k" + i, _ -> "a")));
@@ -198,7 +198,7 @@ class SchemaBoundsTest {
         .forEach(
             field ->
                 assertThat(
-                        field.mistakesOf(
+                        field.errorsOf(
                             field.type().equals("boolean")
                                 ? NODES.numberNode(1)
                                 : NODES.booleanNode(true)))
@@ -223,7 +223,7 @@ class SchemaBoundsTest {
                         !(harmlessAsOneArgument && ONE_ARGUMENT.matcher(field.path()).matches()))
                 // A cluster refuses a directory, and the command line only starts fio in it.
                 .filter(field -> !field.path().endsWith("directory.path"))
-                .filter(field -> field.mistakesOf(NODES.textNode(text)).isEmpty())
+                .filter(field -> field.errorsOf(NODES.textNode(text)).isEmpty())
                 .map(Field::path))
         .isEmpty();
   }

@@ -1,213 +1,147 @@
 package io.rdmabench.crds.schema;
 
-import static java.util.Objects.requireNonNull;
+import static io.rdmabench.crds.schema.SchemaEdits.addRule;
+import static io.rdmabench.crds.schema.SchemaEdits.at;
+import static io.rdmabench.crds.schema.SchemaEdits.forEachField;
+import static io.rdmabench.crds.schema.SchemaEdits.setEnum;
+import static io.rdmabench.crds.schema.SchemaEdits.setFormat;
+import static io.rdmabench.crds.schema.SchemaEdits.setRange;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.fabric8.crdv2.generator.v1.SchemaCustomizer;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.ValidationRuleBuilder;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.rdmabench.crds.spec.StringFormat;
-import java.util.ArrayList;
+import io.rdmabench.crds.spec.TestSpec;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
-/**
- * The parts of the schema that annotations cannot express. It runs only while the CRD is generated.
- */
-public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
+/** Adds to an RdmaBenchmark's schema what annotations cannot express. */
+final class BenchmarkSchema {
   private static final Set<String> MUTABLE_FIELDS = Set.of("cancel", "ttlAfterFinished");
+  private static final long MAX_NAME_LENGTH = StringFormat.NAME.maxLength();
 
-  private static final InnerBound NAME = new InnerBound.Length(0, 253);
-  private static final InnerBound INT = new InnerBound.Range(0, Integer.MAX_VALUE);
+  /** The characters of a quantity, such as 64Ki. */
+  private static final long MAX_QUANTITY_LENGTH = 32;
 
-  /** Runners write these, and one value that no int holds would make every list unreadable. */
-  private static final Map<String, InnerBound> OF_RUNNERS =
-      Map.of(
-          "*.outcomes",
-          INT,
-          "*.omittedResults",
-          INT,
-          "*.results",
-          new InnerBound.Length(0, 32),
-          "*.results.*.test",
-          NAME,
-          "*.results.*.device",
-          NAME,
-          "*.results.*.peer",
-          NAME,
-          "*.results.*.messageSizeBytes",
-          INT,
-          "*.results.*.queuePairs",
-          INT,
-          "*.results.*.messages",
-          new InnerBound.Range(0, 1L << 53));
+  private BenchmarkSchema() {}
 
-  @Override
-  public JSONSchemaProps apply(
-      JSONSchemaProps schema, String input, KubernetesSerialization serialization) {
-    dropRepeatedRules(schema);
-    JSONSchemaProps spec = property(schema, "spec");
+  static void complete(JSONSchemaProps schema) {
+    forEachField(schema, SchemaEdits::dropRepeatedRules);
+    JSONSchemaProps spec = at(schema, "spec");
     spec.setDescription(
         "What to measure, and where. Every field is optional. Like a Job's, it cannot be changed,"
             + " except for cancel and ttlAfterFinished.");
-    // The rules below hold only while there is a spec to compare.
+    // The API server skips a rule on oldSelf unless both versions have a spec.
     spec.setDefault(JsonNodeFactory.instance.objectNode());
-    var rules = new ArrayList<>(spec.getXKubernetesValidations());
-    rules.addAll(
-        List.of(
-            new ValidationRuleBuilder()
-                .withRule(unchanged(spec))
-                .withMessage(
-                    "a benchmark runs once and its spec cannot be changed. To run again, use"
-                        + " kubectl replace --force -f FILE, or apply it under a new name")
-                .build(),
-            new ValidationRuleBuilder()
-                .withRule(
-                    "!has(oldSelf.cancel) || !oldSelf.cancel || (has(self.cancel) && self.cancel)")
-                .withMessage(
-                    "a cancelled benchmark cannot go on. To run again, use kubectl replace --force"
-                        + " -f FILE")
-                .build()));
-
-    spec.setXKubernetesValidations(rules);
+    addRule(
+        spec,
+        immutabilityRule(spec),
+        "a benchmark runs once and its spec cannot be changed. To run again, use"
+            + " kubectl replace --force -f FILE, or apply it under a new name");
+    addRule(
+        spec,
+        "!has(oldSelf.cancel) || !oldSelf.cancel || (has(self.cancel) && self.cancel)",
+        "a cancelled benchmark cannot go on. To run again, use kubectl replace --force -f FILE");
     completeSpec(spec);
-
-    JSONSchemaProps status = property(schema, "status");
-    status.setDescription("Where the run stands, and what it found.");
-    status.setXKubernetesValidations(
-        List.of(
-            new ValidationRuleBuilder()
-                .withRule(
-                    "!has(oldSelf.phase) || oldSelf.phase in ['Queued', 'Starting', 'Running'] ||"
-                        + " (has(self.phase) && self.phase == oldSelf.phase)")
-                .withMessage("a benchmark that has ended keeps its phase")
-                .build()));
-    keyBy(property(status, "runners"), "node");
-    bound(property(status, "runners"), OF_RUNNERS);
-    describe(
-        property(status, "conditions").getItems().getSchema(),
-        Map.of(
-            "type",
-            "Complete or Passed.",
-            "status",
-            "True, False or Unknown.",
-            "reason",
-            "The phase.",
-            "message",
-            "How the run ended.",
-            "lastTransitionTime",
-            "When the status of this condition last changed.",
-            "observedGeneration",
-            "Not set, since the spec cannot be changed."));
-    return schema;
+    completeStatus(at(schema, "status"));
   }
 
-  /** What holds for a spec wherever it stands. */
+  /** Adds the bounds that a spec has both in a benchmark and in a schedule's template. */
   static void completeSpec(JSONSchemaProps spec) {
-    bound(spec, InnerBound.OF_BENCHMARK);
-    boundQuantities(spec);
-    // Not by annotation, since the planner has better words for a wrong one.
-    bound(spec, Map.of("rails.*.mtu", new InnerBound.Range(256, 4096)));
-    describeBorrowedTypes(property(spec, "nodes"));
-  }
-
-  static void bound(JSONSchemaProps spec, Map<String, InnerBound> bounds) {
-    bounds.forEach(
-        (path, bound) -> {
-          JSONSchemaProps at = spec;
-          for (String step : path.split("\\.", -1)) {
-            at =
-                !step.equals("*")
-                    ? property(at, step)
-                    : at.getItems() != null
-                        ? at.getItems().getSchema()
-                        : at.getAdditionalProperties().getSchema();
+    setFormat(at(spec, "baseline.name"), StringFormat.NAME);
+    setFormat(at(spec, "nodes.topologyLabel"), StringFormat.LABEL_KEY);
+    // This can be set after the run, when the status would no longer report an error in it.
+    setFormat(at(spec, "ttlAfterFinished"), StringFormat.TTL);
+    setRange(at(spec, "rails.*.mtu"), 256, 4096);
+    setRange(at(spec, "tests.*.queuePairs.*"), 1, TestSpec.MAX_QUEUE_PAIRS);
+    for (String nodeName : List.of("nodes.names.*", "storageTests.*.clients.*")) {
+      at(spec, nodeName).setMinLength(1L);
+      at(spec, nodeName).setMaxLength(MAX_NAME_LENGTH);
+    }
+    forEachField(
+        spec,
+        field -> {
+          if (Boolean.TRUE.equals(field.getXKubernetesIntOrString())) {
+            field.setMaxLength(MAX_QUANTITY_LENGTH);
           }
-          bound(at, bound);
         });
+    // Kubernetes' own types come with no bounds and no descriptions.
+    completeSelector(at(spec, "nodes.selector"));
+    completeToleration(at(spec, "nodes.tolerations.*"));
   }
 
-  private static void bound(JSONSchemaProps field, InnerBound bound) {
-    switch (bound) {
-      case InnerBound.Length(long least, long most) -> {
-        switch (field.getType()) {
-          case "array" -> field.setMaxItems(most);
-          case "object" -> field.setMaxProperties(most);
-          default -> {
-            field.setMinLength(least == 0 ? null : least);
-            field.setMaxLength(most);
-          }
-        }
-      }
-      case InnerBound.Range(long least, long most) -> {
-        field.setMinimum((double) least);
-        field.setMaximum((double) most);
-      }
-      case InnerBound.Text(StringFormat form) -> {
-        field.setPattern(form.pattern());
-        field.setMaxLength((long) form.maxLength());
-      }
-      case InnerBound.OneOf(List<String> words) ->
-          field.setEnum(words.stream().<JsonNode>map(JsonNodeFactory.instance::textNode).toList());
+  private static void completeSelector(JSONSchemaProps selector) {
+    at(selector, "matchLabels").setDescription("Labels that a node must have, with these values.");
+    at(selector, "matchLabels").setMaxProperties(64L);
+    setFormat(at(selector, "matchLabels.*"), StringFormat.LABEL_VALUE);
+    at(selector, "matchExpressions")
+        .setDescription("Requirements that a node's labels must all meet.");
+    at(selector, "matchExpressions").setMaxItems(64L);
+    JSONSchemaProps expression = at(selector, "matchExpressions.*");
+    at(expression, "key").setDescription("The label's name.");
+    setFormat(at(expression, "key"), StringFormat.LABEL_KEY);
+    at(expression, "operator").setDescription("In, NotIn, Exists or DoesNotExist.");
+    setEnum(at(expression, "operator"), "In", "NotIn", "Exists", "DoesNotExist");
+    at(expression, "values").setDescription("The values, for In and NotIn.");
+    at(expression, "values").setMaxItems(4096L);
+    setFormat(at(expression, "values.*"), StringFormat.LABEL_VALUE);
+  }
+
+  private static void completeToleration(JSONSchemaProps toleration) {
+    at(toleration, "key")
+        .setDescription(
+            "The taint's key. With the operator Exists, leave it out to tolerate every taint.");
+    setFormat(at(toleration, "key"), StringFormat.LABEL_KEY);
+    at(toleration, "operator").setDescription("Equal or Exists. Default: Equal.");
+    setEnum(at(toleration, "operator"), "Equal", "Exists");
+    at(toleration, "value").setDescription("The taint's value, for the operator Equal.");
+    setFormat(at(toleration, "value"), StringFormat.LABEL_VALUE);
+    at(toleration, "effect")
+        .setDescription("NoSchedule, PreferNoSchedule or NoExecute. Default: all of them.");
+    setEnum(at(toleration, "effect"), "NoSchedule", "PreferNoSchedule", "NoExecute");
+    at(toleration, "tolerationSeconds")
+        .setDescription(
+            "How long a runner may stay after a NoExecute taint appears. Default: no limit.");
+    setRange(at(toleration, "tolerationSeconds"), 0, 604_800);
+  }
+
+  private static void completeStatus(JSONSchemaProps status) {
+    status.setDescription("Where the run stands, and what it found.");
+    addRule(
+        status,
+        "!has(oldSelf.phase) || oldSelf.phase in ['Queued', 'Starting', 'Running'] ||"
+            + " (has(self.phase) && self.phase == oldSelf.phase)",
+        "a benchmark that has ended keeps its phase");
+    completeRunners(at(status, "runners"));
+    JSONSchemaProps condition = at(status, "conditions.*");
+    at(condition, "type").setDescription("Complete or Passed.");
+    at(condition, "status").setDescription("True, False or Unknown.");
+    at(condition, "reason").setDescription("The phase.");
+    at(condition, "message").setDescription("How the run ended.");
+    at(condition, "lastTransitionTime")
+        .setDescription("When the status of this condition last changed.");
+    at(condition, "observedGeneration")
+        .setDescription("Not set, since the spec cannot be changed.");
+  }
+
+  private static void completeRunners(JSONSchemaProps runners) {
+    // As a map, the list lets each runner own its entry in server-side apply.
+    runners.setXKubernetesListType("map");
+    runners.setXKubernetesListMapKeys(List.of("node"));
+    // One number too large for its Java type would make every list of benchmarks unreadable.
+    for (String count :
+        List.of(
+            "outcomes", "omittedResults", "results.*.messageSizeBytes", "results.*.queuePairs")) {
+      setRange(at(runners, "*." + count), 0, Integer.MAX_VALUE);
+    }
+    setRange(at(runners, "*.results.*.messages"), 0, 0x1p53);
+    at(runners, "*.results").setMaxItems(32L);
+    for (String name : List.of("test", "device", "peer")) {
+      at(runners, "*.results.*." + name).setMaxLength(MAX_NAME_LENGTH);
     }
   }
 
-  private static void boundQuantities(JSONSchemaProps schema) {
-    if (Boolean.TRUE.equals(schema.getXKubernetesIntOrString())) {
-      schema.setMaxLength((long) InnerBound.MAX_QUANTITY_LENGTH);
-    }
-    schema.getProperties().values().forEach(BenchmarkSchema::boundQuantities);
-    if (schema.getItems() != null) {
-      boundQuantities(schema.getItems().getSchema());
-    }
-  }
-
-  /** Kubernetes' own types come with no descriptions. */
-  private static void describeBorrowedTypes(JSONSchemaProps nodes) {
-    JSONSchemaProps selector = property(nodes, "selector");
-    describe(
-        selector,
-        Map.of(
-            "matchLabels", "Labels that a node must have, with these values.",
-            "matchExpressions", "Requirements that a node's labels must all meet."));
-    describe(
-        property(selector, "matchExpressions").getItems().getSchema(),
-        Map.of(
-            "key", "The label's name.",
-            "operator", "In, NotIn, Exists or DoesNotExist.",
-            "values", "The values, for In and NotIn."));
-    describe(
-        property(nodes, "tolerations").getItems().getSchema(),
-        Map.of(
-            "key",
-                "The taint's key. With the operator Exists, leave it out to tolerate every taint.",
-            "operator", "Equal or Exists. Default: Equal.",
-            "value", "The taint's value, for the operator Equal.",
-            "effect", "NoSchedule, PreferNoSchedule or NoExecute. Default: all of them.",
-            "tolerationSeconds",
-                "How long a runner may stay after a NoExecute taint appears. Default: to its"
-                    + " end."));
-  }
-
-  static void describe(JSONSchemaProps object, Map<String, String> descriptions) {
-    descriptions.forEach((field, text) -> property(object, field).setDescription(text));
-  }
-
-  /** The generator finds a record component's rule twice, on its field and on its accessor. */
-  static void dropRepeatedRules(JSONSchemaProps schema) {
-    schema.setXKubernetesValidations(
-        schema.getXKubernetesValidations().stream().distinct().toList());
-    schema.getProperties().values().forEach(BenchmarkSchema::dropRepeatedRules);
-    if (schema.getItems() != null) {
-      dropRepeatedRules(schema.getItems().getSchema());
-    }
-  }
-
-  private static String unchanged(JSONSchemaProps spec) {
+  private static String immutabilityRule(JSONSchemaProps spec) {
     return spec.getProperties().keySet().stream()
         .filter(field -> !MUTABLE_FIELDS.contains(field))
         .sorted()
@@ -215,15 +149,5 @@ public final class BenchmarkSchema implements SchemaCustomizer.Customizer {
             "(has(self.%1$s) ? has(oldSelf.%1$s) && self.%1$s == oldSelf.%1$s : !has(oldSelf.%1$s))"
                 ::formatted)
         .collect(joining(" && "));
-  }
-
-  /** Lets each writer own its own entry of a list. */
-  private static void keyBy(JSONSchemaProps list, String key) {
-    list.setXKubernetesListType("map");
-    list.setXKubernetesListMapKeys(List.of(key));
-  }
-
-  static JSONSchemaProps property(JSONSchemaProps object, String name) {
-    return requireNonNull(object.getProperties().get(name), name);
   }
 }

@@ -1,13 +1,11 @@
 package io.rdmabench.crds.spec;
 
 /**
- * Validation that several fields share. The rules use no regular expression and no "==", which the
- * API server prices by the longest possible int-or-string, and so refuses.
+ * The CEL validation rules that several fields share, and their messages. They use no regular
+ * expression and no "==": the API server estimates the cost of those from the longest possible
+ * int-or-string, and refuses the CRD.
  */
-public final class CelRules {
-  static final int MAX_NAME_LENGTH = 40;
-  public static final String NAME = "^[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?$";
-
+final class CelRules {
   static final String HAS_TIME_UNIT =
       "type(self) in [string] && (self.endsWith('s') || self.endsWith('m') || self.endsWith('h'))";
   static final String TIME_UNITS = "a time needs its unit, like 2.5us, 500ms, 2s or 30m";

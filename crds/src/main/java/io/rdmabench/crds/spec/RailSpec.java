@@ -18,8 +18,8 @@ public record RailSpec(
     @JsonPropertyDescription(
             "Names the rail in results: lower-case letters, digits and hyphens. Default: rail0,"
                 + " rail1 and so on.")
-        @Pattern(CelRules.NAME)
-        @Size(max = CelRules.MAX_NAME_LENGTH)
+        @Pattern(StringFormat.SHORT_NAME_PATTERN)
+        @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
         @Nullable String name,
     @JsonPropertyDescription(
             "The device plugin's resource that each runner pod requests, such as"

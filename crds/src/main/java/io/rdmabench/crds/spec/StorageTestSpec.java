@@ -27,8 +27,8 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: the kind"
                 + " of its target, such as nfs.")
-        @Pattern(CelRules.NAME)
-        @Size(max = CelRules.MAX_NAME_LENGTH)
+        @Pattern(StringFormat.SHORT_NAME_PATTERN)
+        @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
         @Nullable String name,
     @JsonPropertyDescription("A PersistentVolumeClaim in the chart's namespace.")
         TargetSpec.@Nullable Claim claim,
@@ -126,8 +126,8 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "Names the profile in results and expectations. Default: from its settings, such as"
                   + " seq-1m-q8 or rand-4k-q32-j4.")
-          @Pattern(CelRules.NAME)
-          @Size(max = CelRules.MAX_NAME_LENGTH)
+          @Pattern(StringFormat.SHORT_NAME_PATTERN)
+          @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
           @Nullable String name,
       @JsonPropertyDescription("Sequential or Random. Default: Sequential.")
           @Nullable Access access,
@@ -161,8 +161,8 @@ public record StorageTestSpec(
   @JsonInclude(NON_NULL)
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
-          @Pattern(CelRules.NAME)
-          @Size(max = CelRules.MAX_NAME_LENGTH)
+          @Pattern(StringFormat.SHORT_NAME_PATTERN)
+          @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
           @Nullable String profile,
       @JsonPropertyDescription("Covers only Read or only Write. Default: both.")
           @Nullable Operation operation,

@@ -28,8 +28,8 @@ public record TestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: from the"
                 + " operation and measure, such as write-bw.")
-        @Pattern(CelRules.NAME)
-        @Size(max = CelRules.MAX_NAME_LENGTH)
+        @Pattern(StringFormat.SHORT_NAME_PATTERN)
+        @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
         @Nullable String name,
     @JsonPropertyDescription(
             "The verb that the client posts. FetchAdd and CompareSwap work on 8 bytes. Default:"

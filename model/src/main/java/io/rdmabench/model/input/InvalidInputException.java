@@ -1,32 +1,43 @@
 package io.rdmabench.model.input;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/**
- * Input that cannot be used, with every mistake found. Each names the place, the value and the
- * remedy.
- */
+/** Input that cannot be used, with every error that was found in it. */
 public final class InvalidInputException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final String[] messages;
+  private final transient List<FieldError> errors;
 
-  public InvalidInputException(List<String> mistakes) {
-    super(String.join("\n", mistakes));
-    this.messages = mistakes.toArray(String[]::new);
+  public InvalidInputException(List<FieldError> errors) {
+    super(errors.stream().map(FieldError::toString).collect(joining("\n")));
+    this.errors = List.copyOf(errors);
   }
 
-  public InvalidInputException(String mistake) {
-    this(List.of(mistake));
+  public InvalidInputException(String path, String message) {
+    this(List.of(new FieldError(path, message)));
+  }
+
+  /** For an error that is about no one field. */
+  public InvalidInputException(String message) {
+    this("", message);
   }
 
   public List<String> messages() {
-    return List.of(messages);
+    return errors.stream().map(FieldError::toString).toList();
   }
 
-  /** The same mistakes in other words. */
-  public InvalidInputException reworded(UnaryOperator<String> wording) {
-    return new InvalidInputException(messages().stream().map(wording).toList());
+  /** Returns the same errors, with each field named as the user knows it: by its flag, say. */
+  public InvalidInputException mapPaths(UnaryOperator<String> rename) {
+    return new InvalidInputException(
+        errors.stream()
+            .map(
+                error ->
+                    error.path().isEmpty()
+                        ? error
+                        : new FieldError(rename.apply(error.path()), error.message()))
+            .toList());
   }
 }

@@ -1,14 +1,17 @@
 package io.rdmabench.model.input;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
+import io.rdmabench.model.json.Json;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** A benchmark or a schedule in a file. What a cluster has added to it is left behind. */
+/**
+ * A benchmark or a schedule in a file. Its status, and all else that a cluster adds, is ignored.
+ */
 public final class ResourceDocument {
-
   private static final Set<String> TOP_FIELDS =
       Set.of("apiVersion", "kind", "metadata", "spec", "status");
 
@@ -22,60 +25,64 @@ public final class ResourceDocument {
     return yaml.tree().path("kind").asText().equals(RdmaBenchmarkSchedule.KIND);
   }
 
-  /** Does something with this document. Each mistake that it finds is told with its line. */
-  public <T> T withLines(Supplier<T> use) {
+  /** Runs a check of this document, and adds the line number to each error that it throws. */
+  public <T> T withLines(Supplier<T> check) {
     try {
-      return use.get();
-    } catch (InvalidInputException refusal) {
-      throw SourceLines.locate(refusal, yaml.source());
+      return check.get();
+    } catch (InvalidInputException e) {
+      throw e.mapPaths(yaml::withLine);
     }
   }
 
   public RdmaBenchmark benchmark() {
-    checkTop();
+    checkTopLevel();
     var benchmark = new RdmaBenchmark();
-    benchmark.setMetadata(UserMetadata.read(yaml.tree().path("metadata")));
-    benchmark.setSpec(ResourceFile.spec(yaml.tree().path("spec")));
+    benchmark.setMetadata(UserMetadata.read(fieldOrEmpty("metadata")));
+    benchmark.setSpec(ResourceFile.spec(fieldOrEmpty("spec")));
     return benchmark;
   }
 
-  /** It is held to its schema's bounds. */
   public RdmaBenchmarkSchedule schedule() {
-    checkTop();
+    checkTopLevel();
     var schedule = new RdmaBenchmarkSchedule();
-    schedule.setMetadata(UserMetadata.read(yaml.tree().path("metadata")));
+    schedule.setMetadata(UserMetadata.read(fieldOrEmpty("metadata")));
     String name = schedule.getMetadata().getName();
     if (name == null || name.length() > RdmaBenchmarkSchedule.MAX_NAME_LENGTH) {
       throw new InvalidInputException(
-          "metadata.name: a schedule needs a name, of %d characters at most."
+          "metadata.name",
+          "a schedule needs a name, of %d characters at most."
               .formatted(RdmaBenchmarkSchedule.MAX_NAME_LENGTH));
     }
-    schedule.setSpec(StrictMapping.read("spec", yaml.tree().path("spec"), ScheduleSpec.class));
-    SchemaValidator.require(schedule.getSpec());
-    if (schedule.getSpec().template().specOrEmpty().cancel() != null) {
+    JsonNode spec = fieldOrEmpty("spec");
+    if (spec.at("/template/spec").has("cancel")) {
       throw new InvalidInputException(
-          "spec.template.spec.cancel is not a field of a template. To start no runs, set"
-              + " spec.suspend.");
+          "spec.template.spec.cancel",
+          "is not a field of a template. To start no runs, set spec.suspend.");
     }
+    SchemaValidator.checkSpec(RdmaBenchmarkSchedule.KIND, spec);
+    schedule.setSpec(Json.MAPPER.convertValue(spec, ScheduleSpec.class));
     return schedule;
   }
 
-  private void checkTop() {
+  private JsonNode fieldOrEmpty(String name) {
+    return yaml.tree().hasNonNull(name) ? yaml.tree().get(name) : Json.MAPPER.createObjectNode();
+  }
+
+  private void checkTopLevel() {
     for (var field : yaml.tree().properties()) {
       if (!TOP_FIELDS.contains(field.getKey())) {
         throw new InvalidInputException(
-            "%s is not a field at the top of a resource. %s"
-                .formatted(
-                    field.getKey(),
-                    Spelling.guess(field.getKey(), TOP_FIELDS)
-                        .orElse("Check its spelling, and whether it belongs under spec.")));
+            field.getKey(),
+            "is not a field at the top of a resource. "
+                + Spelling.guess(field.getKey(), TOP_FIELDS)
+                    .orElse("Check its spelling, and whether it belongs under spec."));
       }
     }
     String apiVersion = yaml.tree().path("apiVersion").asText();
     if (!apiVersion.equals(RdmaBenchmark.API_VERSION)) {
       throw new InvalidInputException(
-          "apiVersion: \"%s\" is not known. Use %s."
-              .formatted(apiVersion, RdmaBenchmark.API_VERSION));
+          "apiVersion",
+          "\"%s\" is not known. Use %s.".formatted(apiVersion, RdmaBenchmark.API_VERSION));
     }
   }
 }

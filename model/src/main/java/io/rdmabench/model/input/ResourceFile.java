@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.json.Json;
 import java.util.List;
@@ -25,7 +24,7 @@ public final class ResourceFile {
 
   private ResourceFile() {}
 
-  /** The file's one RdmaBenchmark, among any other documents. */
+  /** Returns the file's one RdmaBenchmark. Documents of other kinds are skipped. */
   public static RdmaBenchmark read(byte[] content) {
     return onlyBenchmark(content).benchmark();
   }
@@ -45,7 +44,7 @@ public final class ResourceFile {
     return found.getFirst();
   }
 
-  /** Its benchmarks and schedules, of which there is at least one. */
+  /** Returns the file's benchmarks and schedules, and throws if there are none. */
   public static List<ResourceDocument> documents(byte[] content) {
     if (content.length > MAX_BYTES) {
       throw new InvalidInputException(
@@ -65,17 +64,17 @@ public final class ResourceFile {
     return ours;
   }
 
-  /** Reads a spec that is already a tree, as strictly as one from a file. */
-  public static BenchmarkSpec spec(JsonNode tree) {
-    return StrictMapping.read("spec", tree, BenchmarkSpec.class);
+  /** Validates and converts a benchmark's spec that is given as a JSON tree or as maps. */
+  public static BenchmarkSpec spec(Object fields) {
+    JsonNode tree = Json.MAPPER.valueToTree(fields);
+    SchemaValidator.checkSpec(RdmaBenchmark.KIND, tree);
+    return Json.MAPPER.convertValue(tree, BenchmarkSpec.class);
   }
 
-  /** Whether Kubernetes takes this as the name of a resource or a node. */
-  public static boolean isName(String text) {
-    return StringFormat.NAME.matches(text);
-  }
-
-  /** Jackson's writer would leave text such as 1e3 unquoted, to be read back as a number. */
+  /**
+   * Uses SnakeYAML, since Jackson's writer would leave text such as 1e3 unquoted, to be read back
+   * as a number.
+   */
   public static String toYaml(Object document) {
     var options = new DumperOptions();
     options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
@@ -83,22 +82,22 @@ public final class ResourceFile {
     options.setIndentWithIndicator(true);
     options.setSplitLines(false);
     var yaml = new Yaml(options);
-    // To kubectl, these too are true and false.
+    // kubectl reads y and n as booleans, so they need quotes too.
     yaml.addImplicitResolver(Tag.BOOL, Pattern.compile("^[yYnN]$"), "yYnN");
     return yaml.dump(Json.MAPPER.convertValue(document, Object.class));
   }
 
-  /** One that was meant to be is refused, and not passed over. */
+  /**
+   * A misspelling of one of our kinds is an error, so that the document is not silently skipped.
+   */
   private static boolean isOurs(YamlDocument document) {
     for (Map.Entry<String, JsonNode> field : document.tree().properties()) {
       String kind = field.getValue().asText();
       if (field.getKey().equalsIgnoreCase("kind") && Spelling.guess(kind, KINDS).isPresent()) {
         if (!KINDS.contains(kind)) {
-          throw SourceLines.locate(
-              new InvalidInputException(
-                  "%s: \"%s\" is not known. %s"
-                      .formatted(field.getKey(), kind, Spelling.suggest(kind, KINDS))),
-              document.source());
+          throw new InvalidInputException(
+              document.withLine(field.getKey()),
+              "\"%s\" is not known. %s".formatted(kind, Spelling.suggest(kind, KINDS)));
         }
         return true;
       }

@@ -1,230 +1,199 @@
 package io.rdmabench.model.input;
 
-import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
-import io.fabric8.generator.annotation.Max;
-import io.fabric8.generator.annotation.Min;
-import io.fabric8.generator.annotation.Pattern;
-import io.fabric8.generator.annotation.Required;
-import io.fabric8.generator.annotation.Size;
-import io.fabric8.kubernetes.api.model.IntOrString;
-import io.fabric8.kubernetes.api.model.KubernetesResource;
-import io.rdmabench.crds.schedule.ScheduleSpec;
-import io.rdmabench.crds.schema.InnerBound;
-import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.spec.CelRules;
+import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.model.json.Json;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a spec to the bounds that are in the CRD, for where there is no API server to do it. It
- * also finds a template's placeholders, which no schema can.
+ * Validates a spec against the generated CRD's schema, as the API server does: "4" is not a number,
+ * and 4.1 is not a string. It also refuses placeholders such as {@code <changeme>}. The CEL rules
+ * are not evaluated here; the planner checks the same things.
+ *
+ * <p>A JSON Schema library such as networknt's would replace only the comparisons. Its messages
+ * name neither the value nor the remedy, so all of ours would stay, and it loads 450 classes at
+ * start-up.
  */
 public final class SchemaValidator {
-  private static final java.util.regex.Pattern PLACEHOLDER =
-      java.util.regex.Pattern.compile("(?i)<\\s*change[-_ ]?me\\s*>");
+  private static final int MAX_ERRORS = 100;
+  private static final String EMPTY = "is empty. Give it a value, or remove it.";
+  private static final Pattern PLACEHOLDER = Pattern.compile("(?i)<\\s*change[-_ ]?me\\s*>");
+  private static final JsonNode SPEC_SCHEMAS = loadSpecSchemas();
 
-  /** The first mistake at each path. */
-  private final Map<String, String> mistakes = new LinkedHashMap<>();
+  private final List<FieldError> errors = new ArrayList<>();
 
   private SchemaValidator() {}
 
-  /** Throws an {@link InvalidInputException} with every mistake found. */
-  public static void require(Record spec) {
-    List<String> mistakes = mistakesIn(spec);
-    if (!mistakes.isEmpty()) {
-      throw new InvalidInputException(mistakes);
-    }
+  /**
+   * Throws an {@link InvalidInputException} with the errors in the spec of this kind of resource.
+   */
+  public static void checkSpec(String kind, JsonNode spec) {
+    check("spec", spec, SPEC_SCHEMAS.required(kind));
   }
 
-  public static List<String> mistakesIn(Record spec) {
-    var check = new SchemaValidator();
-    check.visit("spec", spec);
-    return List.copyOf(check.mistakes.values());
+  static void check(String path, JsonNode value, JsonNode schema) {
+    var validator = new SchemaValidator();
+    validator.visit(path, value, schema);
+    if (!validator.errors.isEmpty()) {
+      throw new InvalidInputException(validator.errors);
+    }
   }
 
   public static boolean isPlaceholder(String text) {
     return PLACEHOLDER.matcher(text).find();
   }
 
-  private void add(String path, String rest) {
-    mistakes.putIfAbsent(path, path + rest);
-  }
-
-  private void visit(String path, @Nullable Object value) {
-    switch (value) {
-      case null -> add(path, " is empty. Give it a value, or remove it.");
-      case String text when isPlaceholder(text) ->
-          add(path, ": \"%s\" is a placeholder. Put your own value in its place.".formatted(text));
-      case IntOrString quantity -> visitQuantity(path, String.valueOf(quantity.getValue()));
-      case List<?> items ->
-          IntStream.range(0, items.size()).forEach(i -> visit(path + "[" + i + "]", items.get(i)));
-      case Map<?, ?> labels ->
-          labels.forEach(
-              (key, text) -> {
-                visit(path + "." + key, text);
-                checkForm(path + "." + key, key.toString(), StringFormat.LABEL_KEY);
-              });
-      case Record record -> visitRecord(path, record);
-      case KubernetesResource borrowed -> visitBorrowed(path, borrowed);
-      default -> {}
-    }
-  }
-
-  private void visitQuantity(String path, String text) {
-    visit(path, text);
-    checkLength(path, text.length(), "characters", 0, InnerBound.MAX_QUANTITY_LENGTH);
-    if (!text.equals(text.strip())) {
-      add(path, ": \"%s\" has space around it. Remove that.".formatted(text));
-    }
-  }
-
-  private void visitRecord(String path, Record record) {
-    Arrays.stream(record.getClass().getRecordComponents())
-        .forEach(field -> visitField(path + "." + field.getName(), record, field));
-    if (record instanceof BenchmarkSpec || record instanceof ScheduleSpec) {
-      JsonNode tree = Json.MAPPER.valueToTree(record);
-      new TreeMap<>(
-              record instanceof BenchmarkSpec ? InnerBound.OF_BENCHMARK : InnerBound.OF_SCHEDULE)
-          .forEach((steps, bound) -> follow(path, tree, List.of(steps.split("\\.", -1)), bound));
-    }
-  }
-
-  /**
-   * Kubernetes' own types take any field in silence, and a selector with none that it knows selects
-   * every node.
-   */
-  private void visitBorrowed(String path, KubernetesResource borrowed) {
-    BeanDescription type =
-        Json.MAPPER
-            .getSerializationConfig()
-            .introspect(Json.MAPPER.constructType(borrowed.getClass()));
-    List<String> known =
-        type.findProperties().stream().map(BeanPropertyDefinition::getName).toList();
-    ((Map<?, ?>) type.findAnyGetter().getValue(borrowed))
-        .keySet()
-        .forEach(
-            field ->
-                add(
-                    path + "." + field,
-                    " is not a field. " + Spelling.suggest(field.toString(), known)));
-    for (BeanPropertyDefinition field : type.findProperties()) {
-      Optional.ofNullable(field.getAccessor().getValue(borrowed))
-          .ifPresent(value -> visit(path + "." + field.getName(), value));
-    }
-  }
-
-  private void visitField(String path, Record owner, RecordComponent component) {
-    Method field = component.getAccessor();
-    Object value;
-    try {
-      value = field.invoke(owner);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(path, e);
-    }
-    if (value == null) {
-      if (field.isAnnotationPresent(Required.class)) {
-        add(path, " is missing. Add it.");
+  private void visit(String path, JsonNode value, JsonNode schema) {
+    String error = errorIn(value, schema);
+    if (error != null) {
+      add(path, error);
+    } else if (value.isArray()) {
+      for (int i = 0; i < value.size(); i++) {
+        visit(path + "[" + i + "]", value.get(i), schema.path("items"));
       }
-      return;
-    }
-    Size size = field.getAnnotation(Size.class);
-    if (size != null && value instanceof List<?> items) {
-      checkLength(path, items.size(), "entries", size.min(), size.max());
-    }
-    if (!mistakes.containsKey(path)) {
-      visit(path, value);
-    }
-    Min min = field.getAnnotation(Min.class);
-    Max max = field.getAnnotation(Max.class);
-    if (value instanceof Number number && min != null && max != null) {
-      checkRange(path, number.longValue(), (long) min.value(), (long) max.value());
-    }
-    if (size != null && value instanceof String text) {
-      checkLength(path, text.length(), "characters", size.min(), size.max());
-    }
-    Optional.ofNullable(field.getAnnotation(Pattern.class))
-        .ifPresent(form -> checkPattern(path, value.toString(), form));
-  }
-
-  private void checkPattern(String path, String value, Pattern form) {
-    if (!mistakes.containsKey(path) && !value.matches(form.value())) {
-      add(
-          path,
-          form.value().equals(CelRules.NAME)
-              ? ": \"%s\" is not a usable name. Use up to 40 lower-case letters, digits and inner hyphens."
-                  .formatted(value)
-              : ": \"%s\" is not allowed here. It must match %s".formatted(value, form.value()));
-    }
-  }
-
-  /** Applies a bound to all that these steps lead to. */
-  private void follow(String path, JsonNode node, List<String> steps, InnerBound bound) {
-    if (node.isMissingNode() || node.isNull()) {
-      return;
-    } else if (steps.isEmpty()) {
-      check(path, node, bound);
-      return;
-    }
-    String step = steps.getFirst();
-    List<String> rest = steps.subList(1, steps.size());
-    if (!step.equals("*")) {
-      follow(path + "." + step, node.path(step), rest, bound);
-    } else if (node.isArray()) {
-      IntStream.range(0, node.size())
-          .forEach(i -> follow(path + "[" + i + "]", node.get(i), rest, bound));
+    } else if (schema.has("properties")) {
+      visitObject(path, value, schema);
     } else {
-      node.forEachEntry((key, value) -> follow(path + "." + key, value, rest, bound));
+      // Every map in our resources holds labels or annotations.
+      value.forEachEntry(
+          (key, entry) -> {
+            if (StringFormat.LABEL_KEY.matches(key)) {
+              visit(path + "." + key, entry, schema.path("additionalProperties"));
+            } else {
+              add(path + "." + key, StringFormat.LABEL_KEY.mismatch(key));
+            }
+          });
     }
   }
 
-  private void check(String path, JsonNode node, InnerBound bound) {
-    switch (bound) {
-      case InnerBound.Length(long least, long most) when node.isContainerNode() ->
-          checkLength(path, node.size(), "entries", least, most);
-      case InnerBound.Length(long least, long most) ->
-          checkLength(path, node.asText().length(), "characters", least, most);
-      case InnerBound.Range(long least, long most) -> checkRange(path, node.asLong(), least, most);
-      case InnerBound.Text(StringFormat form) -> checkForm(path, node.asText(), form);
-      case InnerBound.OneOf(List<String> words) -> {
-        if (!words.contains(node.asText())) {
-          add(
-              path,
-              ": %s is not allowed. %s".formatted(node, Spelling.suggest(node.asText(), words)));
-        }
+  /** A field with no value counts as absent, since the API server removes it. */
+  private void visitObject(String path, JsonNode object, JsonNode schema) {
+    JsonNode fields = schema.get("properties");
+    object.forEachEntry(
+        (name, value) -> {
+          if (!fields.has(name)) {
+            List<String> known = fields.propertyStream().map(Map.Entry::getKey).toList();
+            add(path + "." + name, "is not a field. " + Spelling.suggest(name, known));
+          } else if (!value.isNull()) {
+            visit(path + "." + name, value, fields.get(name));
+          }
+        });
+    for (JsonNode required : schema.path("required")) {
+      if (!object.hasNonNull(required.asText())) {
+        add(path + "." + required.asText(), "is missing. Add it.");
       }
     }
   }
 
-  private void checkForm(String path, String text, StringFormat form) {
-    checkLength(path, text.length(), "characters", 0, form.maxLength());
-    if (!form.matches(text)) {
-      mistakes.putIfAbsent(path, form.mistake(path, text));
+  private void add(String path, String message) {
+    errors.add(new FieldError(path, message));
+    if (errors.size() == MAX_ERRORS) {
+      throw new InvalidInputException(errors);
     }
   }
 
-  private void checkRange(String path, long number, long least, long most) {
-    if (number < least || number > most) {
-      add(path, ": %d is out of range. Use %d to %d.".formatted(number, least, most));
+  /** Checks a value itself, and not what it contains. Returns null if it is valid. */
+  private static @Nullable String errorIn(JsonNode value, JsonNode schema) {
+    if (value.isNull()) {
+      return schema.has("nullable") ? null : EMPTY;
+    } else if (schema.has("enum") && value.isValueNode()) {
+      List<String> allowed = schema.get("enum").valueStream().map(JsonNode::asText).toList();
+      return allowed.contains(value.asText())
+          ? null
+          : "\"%s\" is not allowed. %s"
+              .formatted(value.asText(), Spelling.suggest(value.asText(), allowed));
     }
+    return switch (schema.path("type").asText()) {
+      case "object" ->
+          value.isObject()
+              ? lengthError(value.size(), "entries", schema, "Properties")
+              : typeError(value, "an object, like {field: value}");
+      case "array" ->
+          value.isArray()
+              ? lengthError(value.size(), "entries", schema, "Items")
+              : typeError(value, "a list, like [a, b]");
+      case "string" ->
+          value.isTextual()
+              ? stringError(value.asText(), schema)
+              : typeError(value, value.isValueNode() ? "it in quotes" : "a single value");
+      case "integer" ->
+          value.isIntegralNumber()
+              ? rangeError(value, schema)
+              : typeError(value, "a whole number, without quotes");
+      case "boolean" ->
+          value.isBoolean() ? null : typeError(value, "true or false, without quotes");
+      default -> quantityError(value, schema);
+    };
   }
 
-  private void checkLength(String path, int length, String unit, long least, long most) {
-    if (length < least) {
-      add(path, " is empty. Give it a value, or remove it.");
-    } else if (length > most) {
-      add(path, " has %d %s, and the limit is %d.".formatted(length, unit, most));
+  private static String typeError(JsonNode value, String expected) {
+    return "%s does not fit here. Write %s."
+        .formatted(value.isArray() ? "a list" : value.isObject() ? "an object" : value, expected);
+  }
+
+  /** An int-or-string is the only kind of field that has no type. */
+  private static @Nullable String quantityError(JsonNode value, JsonNode schema) {
+    if (!value.isTextual() && !value.isIntegralNumber()) {
+      return typeError(value, "a whole number, or a number with its unit");
+    }
+    String text = value.asText();
+    return text.equals(text.strip())
+        ? stringError(text, schema)
+        : "\"%s\" has space around it. Remove that.".formatted(text);
+  }
+
+  private static @Nullable String rangeError(JsonNode number, JsonNode schema) {
+    long min = schema.required("minimum").asLong();
+    long max = schema.required("maximum").asLong();
+    boolean inRange = number.canConvertToLong() && number.asLong() >= min && number.asLong() <= max;
+    // Where a number also has a CEL rule, as the MTU does, the planner's message says more.
+    boolean leftToPlanner = schema.has("x-kubernetes-validations") && number.canConvertToInt();
+    return inRange || leftToPlanner
+        ? null
+        : "%s is out of range. Use %d to %d.".formatted(number, min, max);
+  }
+
+  private static @Nullable String stringError(String text, JsonNode schema) {
+    // Free text, such as an annotation of the resource itself, has no maxLength.
+    if (schema.has("maxLength") && isPlaceholder(text)) {
+      return "\"%s\" is a placeholder. Put your own value in its place.".formatted(text);
+    }
+    String lengthError = lengthError(text.length(), "characters", schema, "Length");
+    String pattern = schema.path("pattern").asText();
+    if (lengthError != null || pattern.isEmpty() || text.matches(pattern)) {
+      return lengthError;
+    }
+    for (StringFormat format : StringFormat.values()) {
+      if (format.pattern().equals(pattern)) {
+        return format.mismatch(text);
+      }
+    }
+    return "\"%s\" is not allowed here. It must match %s".formatted(text, pattern);
+  }
+
+  /** Applies a pair of keywords such as minItems and maxItems, given by their suffix. */
+  private static @Nullable String lengthError(
+      int length, String unit, JsonNode schema, String suffix) {
+    int max = schema.path("max" + suffix).asInt(Integer.MAX_VALUE);
+    if (length > max) {
+      return "has %d %s, and the limit is %d.".formatted(length, unit, max);
+    }
+    return length < schema.path("min" + suffix).asInt() ? EMPTY : null;
+  }
+
+  private static JsonNode loadSpecSchemas() {
+    try (InputStream json = RdmaBenchmark.class.getResourceAsStream(RdmaBenchmark.SPEC_SCHEMAS)) {
+      return Json.MAPPER.readTree(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.rdmabench.model.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,20 +8,16 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.json.Json;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** The metadata that a user writes, held to the API server's rules. */
-record UserMetadata(
-    @Nullable String name,
-    @Nullable String generateName,
-    @Nullable Map<String, @Nullable String> labels,
-    @Nullable Map<String, @Nullable String> annotations) {
+/** Reads the part of a resource's metadata that a user writes, by the API server's rules. */
+final class UserMetadata {
   private static final long MAX_ANNOTATION_BYTES = 256 * Sizes.KIB;
 
-  /** Both kinds are cluster-scoped, so kubectl too passes over a namespace. */
-  private static final Set<String> OF_THE_CLUSTER =
+  /** The fields that a cluster sets. kubectl too ignores the namespace of a cluster-scoped kind. */
+  private static final Set<String> IGNORED =
       Set.of(
           "creationTimestamp",
           "deletionGracePeriodSeconds",
@@ -36,61 +31,60 @@ record UserMetadata(
           "selfLink",
           "uid");
 
-  static ObjectMeta read(JsonNode given) {
-    JsonNode written = given.deepCopy();
-    if (written instanceof ObjectNode fields) {
-      fields.remove(OF_THE_CLUSTER);
-    }
-    return StrictMapping.read("metadata", written, UserMetadata.class).checked();
-  }
+  /** A CRD has no schema for its metadata. */
+  private static final String SCHEMA =
+      """
+      {"type": "object", "properties": {
+        "name": {"type": "string"},
+        "generateName": {"type": "string"},
+        "labels": {"type": "object", "additionalProperties": {"type": "string", "nullable": true}},
+        "annotations": {"type": "object", "additionalProperties": {"type": "string", "nullable": true}}}}
+      """;
 
-  private ObjectMeta checked() {
+  private UserMetadata() {}
+
+  static ObjectMeta read(JsonNode given) {
+    if (given instanceof ObjectNode fields) {
+      fields.remove(IGNORED);
+    }
+    SchemaValidator.check("metadata", given, Json.read(SCHEMA, JsonNode.class));
     var metadata = new ObjectMeta();
-    if (name != null) {
-      require(StringFormat.NAME, "metadata.name", name);
-      metadata.setName(name);
+    if (given.hasNonNull("name")) {
+      metadata.setName(given.get("name").asText());
+      require(StringFormat.NAME, "metadata.name", metadata.getName());
     }
-    if (generateName != null) {
-      require(StringFormat.NAME, "metadata.generateName", generateName.replaceFirst("-$", "x"));
-      metadata.setGenerateName(generateName);
+    if (given.hasNonNull("generateName")) {
+      metadata.setGenerateName(given.get("generateName").asText());
+      require(
+          StringFormat.NAME,
+          "metadata.generateName",
+          metadata.getGenerateName().replaceFirst("-$", "x"));
     }
-    copy("metadata.labels", labels, metadata.getLabels());
-    metadata
-        .getLabels()
-        .forEach(
-            (key, value) -> require(StringFormat.LABEL_VALUE, "metadata.labels." + key, value));
-    copy("metadata.annotations", annotations, metadata.getAnnotations());
-    metadata.getAnnotations().remove("kubectl.kubernetes.io/last-applied-configuration");
-    // A copy of a schedule's run is not one of its runs.
-    metadata
-        .getLabels()
-        .keySet()
-        .removeAll(Set.of(RdmaBenchmarkSchedule.NAME_LABEL, RdmaBenchmarkSchedule.TRIGGER_LABEL));
-    if (metadata.getAnnotations().entrySet().stream()
+    Map<String, String> labels = metadata.getLabels();
+    given.path("labels").forEachEntry((key, value) -> labels.put(key, value.asText("")));
+    labels.forEach(
+        (key, value) -> require(StringFormat.LABEL_VALUE, "metadata.labels." + key, value));
+    // A copy of a schedule's run does not belong to that schedule.
+    labels.remove(RdmaBenchmarkSchedule.NAME_LABEL);
+    labels.remove(RdmaBenchmarkSchedule.TRIGGER_LABEL);
+    Map<String, String> annotations = metadata.getAnnotations();
+    given.path("annotations").forEachEntry((key, value) -> annotations.put(key, value.asText("")));
+    annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+    if (annotations.entrySet().stream()
             .mapToLong(entry -> (entry.getKey() + entry.getValue()).getBytes(UTF_8).length)
             .sum()
         > MAX_ANNOTATION_BYTES) {
       throw new InvalidInputException(
-          "metadata.annotations: together they are larger than the limit of %s."
+          "metadata.annotations",
+          "together they are larger than the limit of %s."
               .formatted(Sizes.format(MAX_ANNOTATION_BYTES)));
     }
     return metadata;
   }
 
-  private static void copy(
-      String path, @Nullable Map<String, @Nullable String> from, Map<String, String> to) {
-    if (from != null) {
-      from.forEach(
-          (key, value) -> {
-            require(StringFormat.LABEL_KEY, path + "." + key, key);
-            to.put(key, requireNonNullElse(value, ""));
-          });
-    }
-  }
-
-  private static void require(StringFormat form, String path, String text) {
-    if (!form.matches(text)) {
-      throw new InvalidInputException(form.mistake(path, text));
+  private static void require(StringFormat format, String path, String text) {
+    if (!format.matches(text)) {
+      throw new InvalidInputException(path, format.mismatch(text));
     }
   }
 }

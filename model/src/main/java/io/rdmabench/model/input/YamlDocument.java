@@ -1,6 +1,6 @@
 package io.rdmabench.model.input;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingInt;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -26,38 +26,36 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
- * One document of a YAML or JSON file, read as kubectl reads it. Jackson's own parser takes an
- * alias for its name and knows only UTF-8, so its SnakeYAML is called directly.
+ * One document of a YAML or JSON file, read as kubectl reads it. SnakeYAML is called directly,
+ * since Jackson's YAML parser reads an alias as its name, knows only UTF-8, and keeps no line
+ * numbers.
  *
- * @param source knows the lines
+ * @param source the parser's own tree, which has the line numbers
  */
 record YamlDocument(JsonNode tree, Node source) {
   private static final int MAX_VALUES = 500_000;
   private static final int MAX_DEPTH = 50;
   private static final Pattern ESCAPE = Pattern.compile("\\\\.");
 
-  /** Unlike our own dialect it keeps a key with no value, which may be a mistake. */
+  /** Unlike Json.MAPPER it keeps a key that has no value, which may be an error. */
   private static final ObjectMapper TREES = new ObjectMapper();
 
-  /** The items of a list, as kubectl get prints it, are documents of their own. */
+  /** Each item of a List, as kubectl get prints it, counts as a document. */
   static List<YamlDocument> allIn(byte[] content) {
     var options = new LoaderOptions();
     options.setAllowDuplicateKeys(false);
     options.setNestingDepthLimit(MAX_DEPTH);
-    // What counts is what they expand to.
+    // The limit is on what the aliases expand to, and not on their number.
     options.setMaxAliasesForCollections(MAX_VALUES);
-    var values = new Values(options);
+    var constructor = new KubectlConstructor(options);
     var documents = new ArrayList<YamlDocument>();
     try {
-      int room = MAX_VALUES;
+      int values = 0;
       for (Node root : new Yaml(options).composeAll(new StringReader(asYaml(content)))) {
-        room = roomAfter(root, 0, room);
-        for (Node node :
-            SourceLines.field(root, "items")
-                .map(list -> SourceLines.items(list.getValueNode()).toList())
-                .orElse(List.of(root))) {
-          values
-              .of(node)
+        values = countValues(root, 0, values);
+        for (Node node : itemsOrSelf(root)) {
+          constructor
+              .construct(node)
               .ifPresent(value -> documents.add(new YamlDocument(TREES.valueToTree(value), node)));
         }
       }
@@ -66,15 +64,49 @@ record YamlDocument(JsonNode tree, Node source) {
           "The file is not text in UTF-8, nor in UTF-16 with a byte order mark. Save it as UTF-8.");
     } catch (IOException | YAMLException | IllegalArgumentException e) {
       throw new InvalidInputException(
-          "The file is not valid YAML: %s%s"
-              .formatted(
-                  String.valueOf(e.getMessage()).replace("in 'reader', ", "").strip(),
-                  pastingHint(content)));
+          "The file is not valid YAML: "
+              + String.valueOf(e.getMessage()).replace("in 'reader', ", "").strip()
+              + "\nIf it was pasted, remove any no-break spaces, ``` lines and // comments.");
     }
     return documents;
   }
 
-  /** JSON is YAML, but for tabs between its values and an escaped slash. */
+  /** Prefixes a field's path with its line. A field that is missing gets its parent's line. */
+  String withLine(String path) {
+    return "line %d: %s"
+        .formatted(find("." + path, source, source).getStartMark().getLine() + 1, path);
+  }
+
+  /** Returns the key or list item that a path leads to from this node, or else the fallback. */
+  private static Node find(String path, Node node, Node fallback) {
+    List<Node> items = items(node);
+    for (int i = 0; i < items.size(); i++) {
+      String index = "[" + i + "]";
+      if (path.startsWith(index)) {
+        return find(path.substring(index.length()), items.get(i), items.get(i));
+      }
+    }
+    // A label's key may hold dots, so the longest key that fits is the one meant.
+    return fields(node).stream()
+        .filter(
+            field ->
+                (path + ".").startsWith("." + key(field) + ".")
+                    || path.startsWith("." + key(field) + "["))
+        .max(comparingInt(field -> key(field).length()))
+        .map(
+            field ->
+                find(
+                    path.substring(1 + key(field).length()),
+                    field.getValueNode(),
+                    field.getKeyNode()))
+        .orElse(fallback);
+  }
+
+  /**
+   * SnakeYAML refuses two things that JSON allows: tabs between values, and an escaped slash.
+   * snakeyaml-engine takes both, but it has no limit on nesting, and it reads YAML 1.2, where
+   * kubectl reads 1.1.
+   */
   private static String asYaml(byte[] content) throws IOException {
     String text = new UnicodeReader(new ByteArrayInputStream(content)).readAllAsString();
     return !text.stripLeading().startsWith("{")
@@ -84,50 +116,53 @@ record YamlDocument(JsonNode tree, Node source) {
             .replaceAll(escape -> escape.group().equals("\\/") ? "/" : "$0");
   }
 
-  /** Counts keys and values as if aliases were expanded, before any is. */
-  private static int roomAfter(Node node, int depth, int room) {
-    if (room == 0 || depth > MAX_DEPTH) {
+  /** Adds a node's keys and values to the count, as if its aliases were expanded. */
+  private static int countValues(Node node, int depth, int countSoFar) {
+    if (countSoFar == MAX_VALUES || depth > MAX_DEPTH) {
       throw new InvalidInputException(
           "With its aliases expanded, the file holds more than %,d values, or nests more than %d deep. Write it out plainly."
               .formatted(MAX_VALUES, MAX_DEPTH));
     }
-    int left = room - 1;
-    if (node instanceof MappingNode fields) {
-      for (NodeTuple field : fields.getValue()) {
-        left =
-            roomAfter(
-                field.getValueNode(), depth + 1, roomAfter(field.getKeyNode(), depth + 1, left));
-      }
-    } else if (node instanceof SequenceNode items) {
-      for (Node item : items.getValue()) {
-        left = roomAfter(item, depth + 1, left);
-      }
+    int count = countSoFar + 1;
+    for (NodeTuple field : fields(node)) {
+      count = countValues(field.getKeyNode(), depth + 1, count);
+      count = countValues(field.getValueNode(), depth + 1, count);
     }
-    return left;
+    for (Node item : items(node)) {
+      count = countValues(item, depth + 1, count);
+    }
+    return count;
   }
 
-  /** What copying from a web page or a chat leaves behind. */
-  private static String pastingHint(byte[] content) {
-    String text = new String(content, UTF_8);
-    if (text.contains("\u00a0")) {
-      return "\nIt holds no-break spaces (U+00A0). Replace them with plain ones.";
+  private static List<Node> itemsOrSelf(Node root) {
+    for (NodeTuple field : fields(root)) {
+      if (key(field).equals("items")) {
+        return items(field.getValueNode());
+      }
     }
-    if (text.lines().anyMatch(line -> line.strip().startsWith("//"))) {
-      return "\n"
-          + "Remove the lines that start with //. JSON has no comments, and YAML's start"
-          + " with #.";
-    }
-    return text.contains("```") ? "\nRemove the ``` lines around it." : "";
+    return List.of(root);
   }
 
-  /** Where kubectl's YAML differs from SnakeYAML's. */
-  private static final class Values extends SafeConstructor {
-    Values(LoaderOptions options) {
+  private static List<Node> items(Node node) {
+    return node instanceof SequenceNode list ? list.getValue() : List.of();
+  }
+
+  private static List<NodeTuple> fields(Node node) {
+    return node instanceof MappingNode object ? object.getValue() : List.of();
+  }
+
+  private static String key(NodeTuple field) {
+    return field.getKeyNode() instanceof ScalarNode key ? key.getValue() : "";
+  }
+
+  /** Reads unquoted values as kubectl does, where that differs from SnakeYAML. */
+  private static final class KubectlConstructor extends SafeConstructor {
+    KubectlConstructor(LoaderOptions options) {
       super(options);
       setAllowDuplicateKeys(options.isAllowDuplicateKeys());
     }
 
-    Optional<Object> of(Node document) {
+    Optional<Object> construct(Node document) {
       return Optional.ofNullable(constructDocument(document));
     }
 
@@ -135,14 +170,18 @@ record YamlDocument(JsonNode tree, Node source) {
     protected @Nullable Object constructObject(Node node) {
       if (node instanceof ScalarNode scalar && scalar.isPlain()) {
         String text = scalar.getValue();
-        // Neither a date, nor a number in base 60 such as the PCI address 0000:18:00.0.
+        // kubectl knows no dates, and no base 60: the PCI address 0000:18:00.0 is a string.
         if (node.getTag().equals(Tag.TIMESTAMP) || text.contains(":")) {
           return text;
         } else if (text.matches("[yYnN]")) {
           return text.equalsIgnoreCase("y");
         }
       }
-      return super.constructObject(node);
+      Object value = super.constructObject(node);
+      // kubectl sends a whole number such as 2.5e7 as an integer.
+      return value instanceof Double number && number == number.longValue()
+          ? (Object) number.longValue()
+          : value;
     }
   }
 }

@@ -3,23 +3,30 @@ package io.rdmabench.model.json;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
-import io.rdmabench.model.input.SharedParts;
+import io.fabric8.kubernetes.api.model.IntOrString;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 
 /**
- * The one JSON dialect of our documents. Unknown fields are passed over, so that a newer writer's
- * still open.
+ * The JSON settings of all our documents. Unknown fields are ignored, so that a newer version's
+ * documents still open.
  */
 public final class Json {
   public static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .addModule(new JavaTimeModule())
+          .addMixIn(IntOrString.class, QuantityDeserializer.class)
           .defaultPropertyInclusion(JsonInclude.Value.construct(NON_NULL, NON_NULL))
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .disable(
@@ -29,13 +36,17 @@ public final class Json {
 
   private Json() {}
 
-  /** A mapper for one reading of very many measurements, which then share their equal parts. */
-  public static ObjectMapper forManyResults() {
-    return MAPPER
-        .copy()
-        .registerModule(
-            new com.fasterxml.jackson.databind.module.SimpleModule()
-                .setDeserializerModifier(new SharedParts()));
+  /** Fabric8's own deserializer refuses a number beyond an int, such as a size of 10737418240. */
+  @JsonDeserialize(using = QuantityDeserializer.class)
+  static final class QuantityDeserializer extends JsonDeserializer<IntOrString> {
+    @Override
+    public IntOrString deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      JsonNode given = context.readTree(parser);
+      return given.isIntegralNumber() && given.canConvertToInt()
+          ? new IntOrString(given.asInt())
+          : new IntOrString(given.asText());
+    }
   }
 
   public static String write(Object document) {

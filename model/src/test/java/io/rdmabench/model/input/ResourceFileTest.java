@@ -51,6 +51,30 @@ class ResourceFileTest {
   }
 
   @Test
+  void aWholeNumberWithAnExponentIsAnIntegerAsForKubectl() {
+    TestSpec test =
+        read(HEAD + "spec: {tests: [{iterations: 1e3, expect: [{minMessageRate: 2.5e7}]}]}")
+            .getSpec()
+            .tests()
+            .getFirst();
+
+    assertThat(test.iterations()).isEqualTo(1000);
+    assertThat(Json.write(test.expect())).isEqualTo("[{\"minMessageRate\":25000000}]");
+  }
+
+  @Test
+  void aQuantityMayBeLargerThanAnInt() {
+    assertThat(
+            read(HEAD + "spec: {storageTests: [{size: 10737418240}]}")
+                .getSpec()
+                .storageTests()
+                .getFirst()
+                .size()
+                .getStrVal())
+        .isEqualTo("10737418240");
+  }
+
+  @Test
   void keepsTheMetadataThatAUserWrites() {
     ObjectMeta metadata =
         read(HEAD
@@ -79,7 +103,7 @@ class ResourceFileTest {
           {tests: [{threads: 1.5}]}         | spec.tests[0].threads: 1.5 does not fit here. Write a whole number, without quotes.
           {tests: [{threads: ""}]}          | spec.tests[0].threads: "" does not fit here. Write a whole number, without quotes.
           {tests: [{verify: 0}]}            | spec.tests[0].verify: 0 does not fit here. Write true or false, without quotes.
-          {tests: [{iterations: 5000000000}]} | spec.tests[0].iterations: 5000000000 is too large. Use a smaller number.
+          {tests: [{iterations: 5000000000}]} | spec.tests[0].iterations: 5000000000 is out of range. Use 1 to 1000000000.
           """)
   void namesThePlaceTheValueAndTheRemedy(String spec, String message) {
     assertThatThrownBy(() -> read(HEAD + "spec: " + spec))
@@ -101,8 +125,8 @@ class ResourceFileTest {
         arguments(HEAD + "metadata: {name: <changeme>}", "metadata.name: \"<changeme>\""),
         arguments(PLAIN + "spec: {}", "duplicate key spec"),
         arguments(PLAIN.replace("  tests", "\ttests"), "line 4"),
-        arguments("// exported\n" + PLAIN, "Remove the lines that start with //"),
-        arguments("```yaml\n" + PLAIN + "```\n", "Remove the ``` lines"),
+        arguments("// exported\n" + PLAIN, "// comments"),
+        arguments("```yaml\n" + PLAIN + "```\n", "``` lines"),
         arguments(PLAIN.replace("kind: ", "kind:\u00a0"), "no-break spaces"),
         arguments(HEAD + "spec: &loop {tests: [*loop]}", "nests more than 50 deep"),
         arguments(
@@ -137,7 +161,7 @@ class ResourceFileTest {
                   at + random.nextInt(3),
                   String.valueOf(keys.charAt(random.nextInt(keys.length()))))
               .toString();
-      Throwable thrown = catchThrowable(() -> SchemaValidator.mistakesIn(read(typo).specOrEmpty()));
+      Throwable thrown = catchThrowable(() -> read(typo));
       if (thrown != null) {
         assertThat(thrown)
             .as(typo)

@@ -26,26 +26,34 @@ class SchemaValidatorTest {
           {nodes: {selector: {matchExpressions: [{key: a, operator: In, value: [b]}]}}} | spec.nodes.selector.matchExpressions[0].value is not a field.
           {nodes: {tolerations: [{keys: a, operator: Exists}]}} | spec.nodes.tolerations[0].keys is not a field.
           """)
-  void findsWhatTheApiServerWouldRefuse(String spec, String mistake) {
-    assertThat(mistakesIn(spec)).singleElement().asString().startsWith(mistake);
+  void findsWhatTheApiServerWouldRefuse(String spec, String error) {
+    assertThat(errorsIn(spec)).singleElement().asString().startsWith(error);
   }
 
   @Test
   void boundsIncludeTheirEnds() {
-    assertThat(mistakesIn("{tests: [{threads: 1}, {threads: 64}], rails: [{dscp: 0}, {dscp: 63}]}"))
+    assertThat(errorsIn("{tests: [{threads: 1}, {threads: 64}], rails: [{dscp: 0}, {dscp: 63}]}"))
         .isEmpty();
   }
 
   @Test
-  void tellsEveryMistakeAtOnce() {
-    assertThat(mistakesIn("{tests: [{threads: 0, txDepth: 0}], rails: [{dscp: -1}]}")).hasSize(3);
+  void reportsEveryErrorAtOnce() {
+    assertThat(errorsIn("{tests: [{threads: 0, txDepth: x, tread: 1}], rails: [{dscp: -1}]}"))
+        .hasSize(4);
   }
 
-  private static List<String> mistakesIn(String spec) {
-    return SchemaValidator.mistakesIn(
-        ResourceFileTest.read(
-                "{apiVersion: rdmabench.io/v1alpha1, kind: RdmaBenchmark, spec: %s}"
-                    .formatted(spec))
-            .specOrEmpty());
+  @Test
+  void stopsAfterAHundredErrors() {
+    assertThat(errorsIn("{nodes: {names: [%s]}}".formatted("1,".repeat(4096)))).hasSize(100);
+  }
+
+  private static List<String> errorsIn(String spec) {
+    try {
+      ResourceFileTest.read(
+          "{apiVersion: rdmabench.io/v1alpha1, kind: RdmaBenchmark, spec: %s}".formatted(spec));
+      return List.of();
+    } catch (InvalidInputException e) {
+      return e.messages();
+    }
   }
 }

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.crds.spec.TargetSpec;
@@ -15,7 +16,6 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.store.Paged;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,29 +30,21 @@ record StorageAccessCheck(KubernetesClient client, String namespace) {
 
   /** Throws an {@link InvalidInputException} with every mistake found. */
   void check(Plan plan) {
-    List<String> mistakes =
-        IntStream.range(0, plan.storageTests().size())
-            .boxed()
-            .flatMap(
-                i ->
-                    mistakeIn(plan.storageTests().get(i), plan)
-                        .map(mistake -> "spec.storageTests[%d].%s".formatted(i, mistake))
-                        .stream())
-            .toList();
-    if (!mistakes.isEmpty()) {
-      throw new InvalidInputException(mistakes);
+    var errors = new FieldErrors();
+    for (int i = 0; i < plan.storageTests().size(); i++) {
+      StoragePlan test = plan.storageTests().get(i);
+      FieldErrors here = errors.in("storageTests", i);
+      switch (test.work().target()) {
+        case TargetSpec.Claim claim ->
+            ofClaim(claim.name(), test, plan).ifPresent(here.in("claim")::add);
+        case TargetSpec.StorageClass storageClass ->
+            ofClass(storageClass.name()).ifPresent(here.in("storageClass")::add);
+        case TargetSpec.Smb smb when smb.secret() != null ->
+            ofSecret(smb.secret().name()).ifPresent(here.in("smb.secret")::add);
+        default -> {}
+      }
     }
-  }
-
-  private Optional<String> mistakeIn(StoragePlan test, Plan plan) {
-    return switch (test.work().target()) {
-      case TargetSpec.Claim claim -> ofClaim(claim.name(), test, plan).map("claim: "::concat);
-      case TargetSpec.StorageClass storageClass ->
-          ofClass(storageClass.name()).map("storageClass: "::concat);
-      case TargetSpec.Smb smb when smb.secret() != null ->
-          ofSecret(smb.secret().name()).map("smb.secret: "::concat);
-      default -> Optional.empty();
-    };
+    errors.throwIfAny();
   }
 
   private Optional<String> ofClaim(String name, StoragePlan test, Plan plan) {

@@ -1,6 +1,7 @@
 package io.rdmabench.operator.config;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
@@ -13,8 +14,6 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.storage.StorageWork;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * The chart's values, as they reach the operator: JSON in one environment variable.
@@ -46,40 +45,36 @@ public record OperatorConfig(
     Plan plan = Planner.plan(spec, policy());
     if (Boolean.TRUE.equals(plan.nodes().labelVerdict()) && !labelNodes) {
       throw new InvalidInputException(
-          "spec.nodes.labelVerdict: this installation may not label nodes. Remove it, or set the"
+          "spec.nodes.labelVerdict",
+          "this installation may not label nodes. Remove it, or set the"
               + " chart's operator.labelNodes to true.");
     }
     if (!plan.storageTests().isEmpty() && !runner.privileged()) {
       throw new InvalidInputException(
-          "spec.storageTests: they need privileged runners. Remove them, or set the chart's"
+          "spec.storageTests",
+          "they need privileged runners. Remove them, or set the chart's"
               + " runner.privileged to true.");
     }
-    List<String> refusals =
-        IntStream.range(0, plan.storageTests().size())
-            .boxed()
-            .flatMap(
-                i ->
-                    refusalOf(plan.storageTests().get(i).work())
-                        .map(why -> "spec.storageTests[%d].%s".formatted(i, why))
-                        .stream())
-            .toList();
-    if (!refusals.isEmpty()) {
-      throw new InvalidInputException(refusals);
+    var errors = new FieldErrors();
+    for (int i = 0; i < plan.storageTests().size(); i++) {
+      checkTarget(plan.storageTests().get(i).work(), errors.in("storageTests", i));
     }
+    errors.throwIfAny();
     return plan;
   }
 
-  private Optional<String> refusalOf(StorageWork work) {
+  private void checkTarget(StorageWork work, FieldErrors errors) {
     String field = work.target().kind().field();
     if (work.target() instanceof TargetSpec.Directory) {
-      return Optional.of("directory: it is for rdmabench run. In a cluster, name a claim.");
+      errors.in(field).add("it is for rdmabench run. In a cluster, name a claim.");
     } else if (work.serverDirectory() != null) {
-      return Optional.of("compare.serverDirectory: it is for rdmabench run --peer. Remove it.");
+      errors.in("compare.serverDirectory").add("it is for rdmabench run --peer. Remove it.");
+    } else if (!storage.allowedTargets().contains(field)) {
+      errors
+          .in(field)
+          .add(
+              "this installation does not allow such a target. Add %s to the chart's storage.allowedTargets, which holds: %s."
+                  .formatted(field, Words.list(storage.allowedTargets())));
     }
-    return storage.allowedTargets().contains(field)
-        ? Optional.empty()
-        : Optional.of(
-            "%s: this installation does not allow such a target. Add %1$s to the chart's storage.allowedTargets, which holds: %s."
-                .formatted(field, Words.list(storage.allowedTargets())));
   }
 }

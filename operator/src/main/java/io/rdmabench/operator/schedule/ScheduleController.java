@@ -127,7 +127,7 @@ final class ScheduleController {
     try {
       return config.plan(spec.template().specOrEmpty());
     } catch (InvalidInputException e) {
-      throw new InvalidInputException(e.messages().stream().map("spec.template."::concat).toList());
+      throw e.mapPaths("spec.template."::concat);
     }
   }
 }

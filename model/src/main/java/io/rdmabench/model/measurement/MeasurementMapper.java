@@ -1,12 +1,15 @@
-package io.rdmabench.model.input;
+package io.rdmabench.model.measurement;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Settings;
@@ -15,30 +18,42 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps one copy of the parts that measurements repeat, which are most of each. */
-public final class SharedParts extends BeanDeserializerModifier {
+/**
+ * Makes a JSON mapper for reading very many measurements. It interns their endpoints, settings and
+ * path attributes, which repeat and would otherwise take most of the heap.
+ */
+public final class MeasurementMapper extends BeanDeserializerModifier {
   private static final long serialVersionUID = 1;
-  private static final Set<Class<?>> REPEATED =
+  private static final Set<Class<?>> INTERNED =
       Set.of(Endpoint.class, Settings.class, PathAttributes.class);
+
+  private MeasurementMapper() {}
+
+  /** The mapper keeps what it has interned, so use it for one report. */
+  public static ObjectMapper create() {
+    return Json.MAPPER
+        .copy()
+        .registerModule(new SimpleModule().setDeserializerModifier(new MeasurementMapper()));
+  }
 
   @Override
   public JsonDeserializer<?> modifyDeserializer(
       DeserializationConfig config, BeanDescription type, JsonDeserializer<?> plain) {
-    return REPEATED.contains(type.getBeanClass()) ? new Sharing(plain) : plain;
+    return INTERNED.contains(type.getBeanClass()) ? new Interning(plain) : plain;
   }
 
-  private static final class Sharing extends DelegatingDeserializer {
+  private static final class Interning extends DelegatingDeserializer {
     private static final long serialVersionUID = 1;
 
     private final transient Map<Object, Object> seen = new ConcurrentHashMap<>();
 
-    Sharing(JsonDeserializer<?> plain) {
+    Interning(JsonDeserializer<?> plain) {
       super(plain);
     }
 
     @Override
     protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> plain) {
-      return new Sharing(plain);
+      return new Interning(plain);
     }
 
     @Override
