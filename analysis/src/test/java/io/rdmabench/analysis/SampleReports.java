@@ -204,7 +204,8 @@ public final class SampleReports {
                 figures,
                 new RdmaProof(kernel, List.of(), onRdma ? figures.bytes() : 0),
                 onRdma,
-                new StorageMeasurement.Layers(397.5, 385.0, io(profile, 52), io(profile, 210))));
+                new StorageMeasurement.Layers(397.5, 385.0, io(profile, 52), io(profile, 210)),
+                null));
       }
     }
     var summary =

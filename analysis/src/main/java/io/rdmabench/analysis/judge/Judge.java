@@ -111,7 +111,7 @@ public final class Judge {
                     ? ""
                     : " and " + Figures.count(fabric.rails().size(), "rail"),
                 coverage.leftOut()),
-        table);
+        table.plus(storage.results()));
   }
 
   /** Summarizes the verbs tests, and adds what each left unmeasured to the coverage. */

@@ -1,19 +1,20 @@
 package io.rdmabench.analysis.plan;
 
-import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.Workload;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A storage test that has been checked.
+ * A storage test that has been validated, with its defaults filled in.
  *
- * @param clients empty where every node but the server is one
- * @param verbs what is measured against the server, where it is a node of the run
+ * @param clients empty if every node but the server is a client
+ * @param verbs the workloads of plain RDMA to the server, if that is a node of the run
+ * @param thresholds those of its expectations, in which IOPS take the place of a message rate
  */
 public record StoragePlan(
     StorageWork work,
@@ -22,26 +23,10 @@ public record StoragePlan(
     boolean allAtOnce,
     boolean comparesTcp,
     List<Workload> verbs,
-    List<ProfileThreshold> thresholds) {
+    Map<FioProfile, List<SpecThreshold>> thresholds) {
 
-  /**
-   * One pass mark. IOPS take the place of a message rate.
-   *
-   * @param profile absent, like operation, where it covers all
-   */
-  public record ProfileThreshold(
-      SpecThreshold.Kind kind,
-      double value,
-      @Nullable String profile,
-      StorageTestSpec.@Nullable Operation operation) {
-    public boolean covers(FioProfile measured) {
-      return (profile == null || profile.equals(measured.name()))
-          && (operation == null || operation == measured.operation());
-    }
-
-    public String field() {
-      return kind == SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND ? "minIops" : kind.field();
-    }
+  public List<SpecThreshold> thresholdsOf(FioProfile profile) {
+    return thresholds.getOrDefault(profile, List.of());
   }
 
   public String name() {

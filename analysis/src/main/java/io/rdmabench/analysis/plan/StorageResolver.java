@@ -2,9 +2,12 @@ package io.rdmabench.analysis.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.analysis.plan.SpecThreshold.Kind;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.crds.spec.StorageTestSpec.Access;
+import io.rdmabench.crds.spec.StorageTestSpec.Operation;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.units.Figures;
@@ -16,43 +19,46 @@ import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageWork;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Checks one storage test, and fills in its defaults. */
 final class StorageResolver {
   private static final List<StorageTestSpec.Profile> DEFAULT_PROFILES =
       List.of(
-          new StorageTestSpec.Profile(null, StorageTestSpec.Access.Sequential, null, 8, null),
-          new StorageTestSpec.Profile(null, StorageTestSpec.Access.Sequential, null, 1, null),
-          new StorageTestSpec.Profile(null, StorageTestSpec.Access.Random, null, 32, null),
-          new StorageTestSpec.Profile(null, StorageTestSpec.Access.Random, null, 1, null));
+          new StorageTestSpec.Profile(null, Access.Sequential, null, 8, null),
+          new StorageTestSpec.Profile(null, Access.Sequential, null, 1, null),
+          new StorageTestSpec.Profile(null, Access.Random, null, 32, null),
+          new StorageTestSpec.Profile(null, Access.Random, null, 1, null));
   private static final long SECTOR_BYTES = 512;
 
   private final StorageTestSpec spec;
   private final TargetSpec target;
-  private final FieldErrors mistakes;
+  private final FieldErrors errors;
 
-  private StorageResolver(StorageTestSpec spec, FieldErrors mistakes) {
+  private StorageResolver(StorageTestSpec spec, FieldErrors errors) {
     this.spec = spec;
-    this.mistakes = mistakes;
+    this.errors = errors;
     target = spec.targets().getFirst();
   }
 
-  /** The names are those of the tests of verbs, which no storage test may share. */
-  static List<StoragePlan> resolve(BenchmarkSpec spec, Stream<String> names, FieldErrors mistakes) {
+  /**
+   * Resolves all storage tests. The given names are those of the verbs tests, which none may share.
+   */
+  static List<StoragePlan> resolve(BenchmarkSpec spec, Stream<String> names, FieldErrors errors) {
     List<StorageTestSpec> asked = requireNonNullElse(spec.storageTests(), List.of());
     Set<String> taken = names.collect(Collectors.toCollection(HashSet::new));
     var plans = new ArrayList<StoragePlan>();
     for (int i = 0; i < asked.size(); i++) {
-      FieldErrors here = mistakes.in("storageTests", i);
+      FieldErrors here = errors.in("storageTests", i);
       if (asked.get(i).targets().size() != 1) {
         here.add("give one target: claim, storageClass, nfs, smb, nvme, iser or directory.");
         continue;
@@ -67,16 +73,14 @@ final class StorageResolver {
     return List.copyOf(plans);
   }
 
-  private static void checkNodes(StoragePlan plan, NodesSpec nodes, FieldErrors mistakes) {
+  private static void checkNodes(StoragePlan plan, NodesSpec nodes, FieldErrors errors) {
     List<String> names = nodes.names();
-    plan.namedNodes()
-        .forEach(
-            node ->
-                mistakes.addIf(
-                    names != null && !names.contains(node),
-                    "it names the node %s, which is not in nodes.names. Add it there."
-                        .formatted(node)));
-    mistakes
+    for (String node : plan.namedNodes().toList()) {
+      errors.addIf(
+          names != null && !names.contains(node),
+          "it names the node %s, which is not in nodes.names. Add it there.".formatted(node));
+    }
+    errors
         .in("clients")
         .addIf(
             plan.namedNodes().distinct().count() < plan.namedNodes().count(),
@@ -86,10 +90,10 @@ final class StorageResolver {
   private StoragePlan resolve() {
     String name = requireNonNullElse(spec.name(), target.kind().field().replace("Class", "-class"));
     long sizeBytes =
-        mistakes.in("size").parse(spec.size(), StorageResolver::parseSize).orElse(Sizes.GIB);
+        errors.in("size").parse(spec.size(), StorageResolver::parseSize).orElse(Sizes.GIB);
     var compare = requireNonNullElse(spec.compare(), new StorageTestSpec.Compare(null, null));
     boolean comparesTcp = Boolean.TRUE.equals(compare.tcp());
-    mistakes
+    errors
         .in("compare.tcp")
         .addIf(
             comparesTcp && !(target instanceof TargetSpec.Remote),
@@ -102,17 +106,17 @@ final class StorageResolver {
             target,
             profiles,
             sizeBytes,
-            mistakes
+            errors
                 .in("duration")
                 .parseTime(spec.duration(), Duration.ofSeconds(1), TestSpec.MAX_DURATION)
                 .orElse(Duration.ofSeconds(5)),
-            mistakes
+            errors
                 .in("stallTimeout")
                 .parseTime(
                     spec.stallTimeout(), Duration.ofSeconds(2), StorageTestSpec.MAX_STALL_TIMEOUT)
                 .orElse(Duration.ofMinutes(1)),
             compare.serverDirectory());
-    List<StorageTestSpec.Expectation> expectations = requireNonNullElse(spec.expect(), List.of());
+
     return new StoragePlan(
         work,
         requireNonNullElse(spec.clients(), List.of()),
@@ -124,70 +128,54 @@ final class StorageResolver {
             .distinct()
             .flatMap(
                 operation ->
-                    new TestResolver(verbsTest(operation), name, mistakes).workloads().stream())
+                    new TestResolver(verbsTest(operation), name, errors).workloads().stream())
             .toList(),
-        IntStream.range(0, expectations.size())
-            .boxed()
-            .flatMap(i -> marks(expectations.get(i), profiles, mistakes.in("expect", i)).stream())
-            .toList());
+        thresholds(profiles));
   }
 
-  /** As in the default tests, so that the figures compare. */
-  private static TestSpec verbsTest(StorageTestSpec.Operation operation) {
+  /** The settings of the default bandwidth tests, so that the figures are comparable. */
+  private static TestSpec verbsTest(Operation operation) {
     return Json.MAPPER.convertValue(
         Map.of("operation", operation, "messageSizes", List.of("1Mi"), "queuePairs", List.of(4)),
         TestSpec.class);
   }
 
-  /** All reads come first, so that none meets a server that is still busy with earlier writes. */
+  /**
+   * Expands the profiles by operation. Reads come first, so that none finds the server still busy
+   * with earlier writes.
+   */
   private List<FioProfile> profiles(long sizeBytes) {
     boolean readOnly = target instanceof TargetSpec.Block block && block.overwrite() == null;
-    List<StorageTestSpec.Operation> operations =
+    List<Operation> operations =
         requireNonNullElse(
-            spec.operations(),
-            readOnly
-                ? List.of(StorageTestSpec.Operation.Read)
-                : List.of(StorageTestSpec.Operation.values()));
-    mistakes
+            spec.operations(), readOnly ? List.of(Operation.Read) : List.of(Operation.values()));
+    errors
         .in("operations")
         .addIf(
-            readOnly && operations.contains(StorageTestSpec.Operation.Write),
+            readOnly && operations.contains(Operation.Write),
             "Write destroys what a block device holds. Remove it, or name the device in %s.overwrite.wwid."
                 .formatted(target.kind().field()));
     List<StorageTestSpec.Profile> asked = requireNonNullElse(spec.profiles(), DEFAULT_PROFILES);
-    List<FioProfile> profiles =
-        operations.stream()
-            .distinct()
-            .sorted()
-            .flatMap(
-                operation ->
-                    IntStream.range(0, asked.size())
-                        .mapToObj(
-                            i ->
-                                profile(
-                                    asked.get(i),
-                                    operation,
-                                    sizeBytes,
-                                    mistakes.in("profiles", i))))
-            .toList();
-    mistakes
+    var profiles = new ArrayList<FioProfile>();
+    for (Operation operation : new TreeSet<>(operations)) {
+      for (int i = 0; i < asked.size(); i++) {
+        profiles.add(profile(asked.get(i), operation, sizeBytes, errors.in("profiles", i)));
+      }
+    }
+    errors
         .in("profiles")
         .addIf(
             profiles.stream().map(FioProfile::label).distinct().count() < profiles.size(),
             "two have the same name. Give each a name of its own.");
-    return profiles;
+    return List.copyOf(profiles);
   }
 
   private static FioProfile profile(
-      StorageTestSpec.Profile asked,
-      StorageTestSpec.Operation operation,
-      long sizeBytes,
-      FieldErrors mistakes) {
-    StorageTestSpec.Access access =
-        requireNonNullElse(asked.access(), StorageTestSpec.Access.Sequential);
-    boolean random = access == StorageTestSpec.Access.Random;
+      StorageTestSpec.Profile asked, Operation operation, long sizeBytes, FieldErrors errors) {
+    Access access = requireNonNullElse(asked.access(), Access.Sequential);
+    boolean random = access == Access.Random;
     long blockBytes =
-        mistakes
+        errors
             .in("blockSize")
             .parse(asked.blockSize(), StorageResolver::parseBlockSize)
             .orElse(random ? 4 * Sizes.KIB : Sizes.MIB);
@@ -203,7 +191,7 @@ final class StorageResolver {
     var profile =
         new FioProfile(
             requireNonNullElse(asked.name(), name), operation, access, blockBytes, depth, jobs);
-    mistakes.addIf(
+    errors.addIf(
         blockBytes * jobs > sizeBytes,
         "%s of %s need a size of %s or more, and it is %s. Raise size."
             .formatted(
@@ -211,41 +199,54 @@ final class StorageResolver {
                 Sizes.format(blockBytes),
                 Sizes.format(blockBytes * jobs),
                 Sizes.format(sizeBytes)));
-    mistakes.addIf(
+    errors.addIf(
         profile.bytesInFlight() > 4 * Sizes.GIB,
         "it keeps %s in flight, and the limit is 4 GiB. Lower blockSize, depth or jobs."
             .formatted(Sizes.format(profile.bytesInFlight())));
     return profile;
   }
 
-  private static List<StoragePlan.ProfileThreshold> marks(
-      StorageTestSpec.Expectation asked, List<FioProfile> profiles, FieldErrors mistakes) {
-    int before = mistakes.count();
-    var marks = new ArrayList<StoragePlan.ProfileThreshold>();
-    BiConsumer<SpecThreshold.Kind, Double> add =
-        (kind, value) ->
-            marks.add(
-                new StoragePlan.ProfileThreshold(kind, value, asked.profile(), asked.operation()));
-    ExpectationResolver.readBandwidth(asked.minBandwidth(), mistakes, add);
-    mistakes
+  private Map<FioProfile, List<SpecThreshold>> thresholds(List<FioProfile> profiles) {
+    List<StorageTestSpec.Expectation> expectations = requireNonNullElse(spec.expect(), List.of());
+    Map<FioProfile, List<SpecThreshold>> byProfile = new HashMap<>();
+    for (int i = 0; i < expectations.size(); i++) {
+      StorageTestSpec.Expectation asked = expectations.get(i);
+      FieldErrors here = errors.in("expect", i);
+      List<SpecThreshold> thresholds = thresholds(asked, here);
+      List<FioProfile> covered =
+          profiles.stream()
+              .filter(each -> asked.profile() == null || each.name().equals(asked.profile()))
+              .filter(each -> asked.operation() == null || each.operation() == asked.operation())
+              .toList();
+      here.addIf(
+          covered.isEmpty() && !thresholds.isEmpty(),
+          "it matches nothing: the test runs %s. Correct its profile or operation."
+              .formatted(Words.list(profiles.stream().map(FioProfile::label).toList(), 16)));
+      covered.forEach(
+          each -> byProfile.computeIfAbsent(each, _ -> new ArrayList<>()).addAll(thresholds));
+    }
+    return byProfile;
+  }
+
+  private static List<SpecThreshold> thresholds(
+      StorageTestSpec.Expectation asked, FieldErrors errors) {
+    int before = errors.count();
+    var thresholds = new ArrayList<SpecThreshold>();
+    BiConsumer<Kind, Double> add =
+        (kind, value) -> thresholds.add(new SpecThreshold(kind, value, null, null));
+    ExpectationResolver.readBandwidth(asked.minBandwidth(), errors, add);
+    errors
         .in("minIops")
         .parse(asked.minIops(), Rate::parseMessageRate)
-        .ifPresent(rate -> add.accept(SpecThreshold.Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
-    ExpectationResolver.readLatency(
-        SpecThreshold.Kind.MAX_MEAN_MICROS, asked.maxMeanLatency(), mistakes, add);
-    ExpectationResolver.readLatency(
-        SpecThreshold.Kind.MAX_P50_MICROS, asked.maxP50Latency(), mistakes, add);
-    ExpectationResolver.readLatency(
-        SpecThreshold.Kind.MAX_P99_MICROS, asked.maxP99Latency(), mistakes, add);
-    mistakes.addIf(
-        marks.isEmpty() && mistakes.count() == before,
+        .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
+    ExpectationResolver.readLatency(Kind.MAX_MEAN_MICROS, asked.maxMeanLatency(), errors, add);
+    ExpectationResolver.readLatency(Kind.MAX_P50_MICROS, asked.maxP50Latency(), errors, add);
+    ExpectationResolver.readLatency(Kind.MAX_P99_MICROS, asked.maxP99Latency(), errors, add);
+    errors.addIf(
+        thresholds.isEmpty() && errors.count() == before,
         "it has no limit. Add minBandwidth, minIops, maxMeanLatency, maxP50Latency or"
             + " maxP99Latency.");
-    mistakes.addIf(
-        marks.stream().anyMatch(mark -> profiles.stream().noneMatch(mark::covers)),
-        "it matches nothing: the test runs %s. Correct its profile or operation."
-            .formatted(Words.list(profiles.stream().map(FioProfile::label).toList(), 16)));
-    return marks;
+    return thresholds;
   }
 
   private static long parseSize(String text) {

@@ -22,52 +22,54 @@ import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The rounds of a run's storage tests. They follow all tests of verbs, and never overlap each
- * other.
+ * The rounds of a run's storage tests. They follow all verbs tests, and never overlap.
  *
- * @param runners those of the roster
+ * @param runners the state of each node of the roster
  */
 public record StorageRoundPlan(
     Plan plan, List<String> roster, Map<String, RunnerState> runners, Fabric fabric) {
-  /** What attaching a target and letting go of it may each take, in stall timeouts. */
+  /** The time allowed to attach a target, and again to detach it, in stall timeouts. */
   private static final int STALL_TIMEOUTS_PER_ATTACH = 8;
 
   /** A round that takes place only if a client of its test was slow. */
   public record ClientRetest(StoragePlan test, String client, boolean asReference) {
     public List<StorageStep> steps() {
-      return List.of(whole(client, test, StorageLayer.Retest));
+      return List.of(singleStep(client, test, StorageLayer.Retest));
     }
   }
 
-  /** The steps of each round, those of nodes that the run has lost included. */
+  /** The steps of each round, including those of nodes that the run has since excluded. */
   public Stream<List<StorageStep>> rounds() {
     return plan.storageTests().stream().flatMap(this::roundsOf);
   }
 
   /**
-   * Every retest that there could be; they follow the rounds. The reference goes first, so that a
-   * suspect's two readings lie on either side of a good one.
+   * Every possible retest, to follow the rounds. References come first, so that a suspect's two
+   * readings lie before and after a good one.
    */
   public Stream<ClientRetest> retests() {
-    return plan.storageTests().stream()
-        .filter(test -> clientsOf(test).size() > 1)
-        .flatMap(
-            test ->
-                Stream.of(true, false)
-                    .flatMap(
-                        asReference ->
-                            clientsOf(test).stream()
-                                .map(client -> new ClientRetest(test, client, asReference))));
+    var retests = new ArrayList<ClientRetest>();
+    for (StoragePlan test : plan.storageTests()) {
+      List<String> clients = clientsOf(test);
+      if (clients.size() > 1) {
+        clients.forEach(client -> retests.add(new ClientRetest(test, client, true)));
+        clients.forEach(client -> retests.add(new ClientRetest(test, client, false)));
+      }
+    }
+    return retests.stream();
   }
 
-  /** A server that measured itself would put nothing on the wire. */
+  /**
+   * The test's clients. By default the server is not one, since its traffic would not cross the
+   * fabric.
+   */
   public List<String> clientsOf(StoragePlan test) {
     Optional<String> server =
         serverOf(test).filter(_ -> test.clients().isEmpty() && roster.size() > 1);
@@ -84,7 +86,7 @@ public record StorageRoundPlan(
         .sum();
   }
 
-  /** How long a step may take before its runner must be thought dead. */
+  /** How long a step may take before its runner is presumed dead. */
   public static Duration timeout(StorageStep step, Policy policy) {
     StorageWork work = step.work();
     Duration attaching = work.stallTimeout().multipliedBy(STALL_TIMEOUTS_PER_ATTACH);
@@ -99,29 +101,28 @@ public record StorageRoundPlan(
         .reduce(Duration.ZERO, Duration::plus);
   }
 
-  /** A bound on all the rounds of so many nodes, before it is known which are servers. */
+  /** An upper bound on all rounds on this many nodes, before it is known which are servers. */
   public static Duration timeout(Plan plan, int nodes) {
-    return plan.storageTests().stream()
-        .map(
-            test ->
-                timeout(whole("", test, StorageLayer.Rdma), plan.policy())
-                    .multipliedBy((long) (test.layers().size() + 1) * clientCount(test, nodes)))
-        .reduce(Duration.ZERO, Duration::plus);
+    Duration sum = Duration.ZERO;
+    for (StoragePlan test : plan.storageTests()) {
+      // Each layer, and one retest.
+      long steps = (test.layers().size() + 1L) * clientCount(test, nodes);
+      sum =
+          sum.plus(
+              timeout(singleStep("", test, StorageLayer.Rdma), plan.policy()).multipliedBy(steps));
+    }
+    return sum;
   }
 
-  /** What the profiles take on so many nodes, the writing of their files apart. */
+  /** The expected time of all profiles on this many nodes, without the time to fill the files. */
   public static Duration estimatedDuration(Plan plan, int nodes) {
-    return plan.storageTests().stream()
-        .map(
-            test ->
-                test.work()
-                    .duration()
-                    .plusSeconds(1)
-                    .multipliedBy(
-                        (long) test.work().profiles().size()
-                            * test.layers().size()
-                            * (test.allAtOnce() ? 1 : clientCount(test, nodes))))
-        .reduce(Duration.ZERO, Duration::plus);
+    Duration sum = Duration.ZERO;
+    for (StoragePlan test : plan.storageTests()) {
+      long turns = test.allAtOnce() ? 1 : clientCount(test, nodes);
+      long runs = turns * test.work().profiles().size() * test.layers().size();
+      sum = sum.plus(test.work().duration().plusSeconds(1).multipliedBy(runs));
+    }
+    return sum;
   }
 
   /** The node of the run that serves a test's target, if one does. */
@@ -163,68 +164,77 @@ public record StorageRoundPlan(
             .flatMap(
                 layer ->
                     test.allAtOnce() && clients.size() > 1
-                        ? together(test, layer, clients)
-                        : clients.stream().map(client -> List.of(whole(client, test, layer)))));
+                        ? concurrentRounds(test, layer, clients)
+                        : clients.stream()
+                            .map(client -> List.of(singleStep(client, test, layer)))));
   }
 
-  private static StorageStep whole(String client, StoragePlan test, StorageLayer layer) {
+  private static StorageStep singleStep(String client, StoragePlan test, StorageLayer layer) {
     return new StorageStep(
         client, test.work(), layer, test.work().profiles(), 1, true, true, null, List.of());
   }
 
-  /** Only the start of a round brings clients together, so attaching and each profile get one. */
-  private static Stream<List<StorageStep>> together(
+  /**
+   * The rounds of concurrent clients. Clients are synchronized only at the start of a round, so
+   * attaching, each profile and detaching get one each.
+   */
+  private static Stream<List<StorageStep>> concurrentRounds(
       StoragePlan test, StorageLayer layer, List<String> clients) {
     List<FioProfile> profiles = test.work().profiles();
-    return IntStream.rangeClosed(-1, profiles.size())
-        .mapToObj(
-            i ->
-                clients.stream()
-                    .map(
-                        client ->
-                            new StorageStep(
-                                client,
-                                test.work(),
-                                layer,
-                                i < 0 || i == profiles.size()
-                                    ? List.of()
-                                    : List.of(profiles.get(i)),
-                                clients.size(),
-                                i < 0,
-                                i == profiles.size(),
-                                null,
-                                List.of()))
-                    .toList());
+    var rounds = new ArrayList<List<StorageStep>>();
+    for (int i = -1; i <= profiles.size(); i++) {
+      boolean attaches = i < 0;
+      boolean detaches = i == profiles.size();
+      List<FioProfile> measured = attaches || detaches ? List.of() : List.of(profiles.get(i));
+      rounds.add(
+          clients.stream()
+              .map(
+                  client ->
+                      new StorageStep(
+                          client,
+                          test.work(),
+                          layer,
+                          measured,
+                          clients.size(),
+                          attaches,
+                          detaches,
+                          null,
+                          List.of()))
+              .toList());
+    }
+    return rounds.stream();
   }
 
-  /** On the rail that has the server's address, or else on the first that both have. */
+  /**
+   * Plain RDMA to the server, on the rail that has the server's address, or else on the first
+   * common one.
+   */
   private Optional<StorageStep> verbs(StoragePlan test, String client, String server) {
     return fabric.rails().stream()
         .map(rail -> new PortPair(new PortId(client, rail), new PortId(server, rail)))
         .filter(fabric::has)
-        .min(comparing(link -> !serves(fabric.port(link.server()).port(), test)))
-        .map(
-            link -> {
-              FabricPort near = fabric.port(link.client());
-              FabricPort far = fabric.port(link.server());
-              var step =
-                  new Step(
-                      near.endpoint(),
-                      far.endpoint(),
-                      near.rail().route(Math.min(near.port().mtuBytes(), far.port().mtuBytes())),
-                      new StepContext(0, false, 1),
-                      requireNonNull(runners.get(server)).address(),
-                      List.of());
-              return new StorageStep(
-                  client,
-                  test.work(),
-                  StorageLayer.Verbs,
-                  List.of(),
-                  1,
-                  false,
-                  false,
-                  step,
-                  test.verbs());
-            });
+        .min(comparing(pair -> !serves(fabric.port(pair.server()).port(), test)))
+        .map(pair -> verbsStep(test, fabric.port(pair.client()), fabric.port(pair.server())));
+  }
+
+  private StorageStep verbsStep(StoragePlan test, FabricPort client, FabricPort server) {
+    var step =
+        new Step(
+            client.endpoint(),
+            server.endpoint(),
+            client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes())),
+            new StepContext(0, false, 1),
+            requireNonNull(runners.get(server.endpoint().node())).address(),
+            List.of());
+    return new StorageStep(
+        step.client().node(),
+        test.work(),
+        StorageLayer.Verbs,
+        List.of(),
+        1,
+        false,
+        false,
+        step,
+        test.verbs());
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.analysis.run.RunnerSnapshot.CleanUpResult;
 import io.rdmabench.analysis.storage.StorageJudge;
-import io.rdmabench.analysis.storage.StorageRetests;
 import io.rdmabench.analysis.storage.StorageVerdict;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
@@ -13,7 +12,6 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.Round;
 import io.rdmabench.model.protocol.RunCheckpoint;
-import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.storage.StorageWork;
 import java.time.Duration;
@@ -53,14 +51,9 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
     if (stopped && !attached) {
       return Optional.empty();
     }
-    var retests =
-        new StorageRetests(
-            state.plan().bandwidthTolerance(),
-            state.hosts(),
-            checkpoint.busyNodes(),
-            state.storageOutcomes());
+    StorageJudge judge = judge();
     Set<String> excluded = checkpoint.excludedNodes();
-    Iterator<List<StorageStep>> rounds = rounds(retests::isNeeded).skip(done).iterator();
+    Iterator<List<StorageStep>> rounds = rounds(judge::isNeeded).skip(done).iterator();
     for (int position = done; rounds.hasNext(); position++) {
       List<StorageStep> steps = rounds.next();
       List<String> clients =
@@ -92,12 +85,11 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
   }
 
   StorageVerdict verdict() {
-    if (state.plan().storageTests().isEmpty()) {
-      return StorageVerdict.NONE;
-    }
-    try (Stream<StorageOutcome> outcomes = state.storageOutcomes().get()) {
-      return new StorageJudge(roundPlan, state.checkpoint(), state.hosts(), outcomes).verdict();
-    }
+    return judge().verdict();
+  }
+
+  private StorageJudge judge() {
+    return new StorageJudge(roundPlan, state.checkpoint(), state.hosts(), state.storageOutcomes());
   }
 
   /**

@@ -1,10 +1,10 @@
 package io.rdmabench.analysis.storage;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summarizingDouble;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.StoragePlan;
@@ -12,238 +12,235 @@ import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
-import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.PeerGroup;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.FioProfile;
-import io.rdmabench.model.storage.StorageLayer;
+import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.storage.StorageOutcome;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the clients of one storage test against each other. Storage has other users, so one low
+ * Compares the clients of one storage test with each other. Storage has other users, so one slow
  * reading proves nothing: a fast client, the reference, is measured again, and then each suspect. A
- * client that is low only beside the very fastest is no pass, and is not blamed either.
+ * client that is slow only next to the very fastest does not pass, but is not blamed either.
  */
 final class ClientComparison {
-  /** Healthy clients differ in their CPUs and their distance, far more than ports do. */
-  private static final double MIN_SHARE = 0.25;
 
-  /** High enough to be healthy where most are slow, and below one that a cache favoured. */
+  /** Healthy clients differ far more than ports do, in their CPUs and their distance. */
+  private static final double MIN_TOLERANCE = 0.75;
+
+  /** High enough to be healthy where most clients are slow, and below one that a cache favoured. */
   private static final double REFERENCE_QUANTILE = 0.75;
 
   private final StoragePlan test;
-  private final double leastShare;
-  private final Map<Key, Double> retestGbps = new HashMap<>();
-
-  /** Each suspect's low readings. */
-  private final Map<String, List<Low>> suspects;
-
-  private final Set<String> references;
-
-  private record Key(String node, FioProfile profile) {}
+  private final double tolerance;
+  private final List<ComparedReading> readings = new ArrayList<>();
+  private final Set<String> suspects = new HashSet<>();
+  private final Set<String> references = new HashSet<>();
 
   /**
-   * A reading that is far below that of another client.
+   * One client's measurement of one profile, and that of its reference.
    *
-   * @param mayBlame false if a cache or a better path could explain the other's
+   * @param clients how many clients measured the profile
+   * @param canBlame false if a cache or a better path could explain the reference's speed
    */
-  private record Low(StorageMeasurement reading, StorageMeasurement reference, boolean mayBlame) {}
+  private record ComparedReading(
+      StorageMeasurement own, StorageMeasurement reference, int clients, boolean canBlame) {}
 
-  /** What came of a low reading, with its retest in words. */
-  private record Result(Reason reason, Low low, String retest) {}
-
-  ClientComparison(
-      StoragePlan test,
-      double tolerance,
-      List<StorageMeasurement> measured,
-      List<StorageOutcome> outcomes) {
+  ClientComparison(StoragePlan test, double tolerance, List<StorageMeasurement> measured) {
     this.test = test;
-    leastShare = Math.min(MIN_SHARE, 1 - tolerance);
-    // A client that RDMA did not carry has a finding of its own.
+    this.tolerance = Math.max(MIN_TOLERANCE, tolerance);
+    // A client without proof of RDMA is reported by RdmaProofFindings, and is not comparable.
     List<StorageMeasurement> proved =
-        measured.stream().filter(one -> Boolean.TRUE.equals(one.onRdma())).toList();
-    for (StorageOutcome outcome : outcomes) {
-      if (outcome instanceof StorageOutcome.Io io && io.layer() == StorageLayer.Retest) {
-        retestGbps.put(new Key(io.node(), io.profile()), io.figures().bandwidthGbps());
-      }
+        measured.stream().filter(StorageMeasurement::provesRdma).toList();
+    String quartileClient = upperQuartileClient(proved);
+    proved.stream()
+        .collect(groupingBy(StorageMeasurement::profile, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(profile -> compare(profile, quartileClient));
+  }
+
+  /** Whether this client is to be measured again, as a reference or as a suspect. */
+  boolean needsRetest(String client, boolean asReference) {
+    return references.contains(client) ? asReference : !asReference && suspects.contains(client);
+  }
+
+  /** Grades the test's rows, and returns one finding for each suspect, about its worst profile. */
+  List<Finding> grade(ResultTable table) {
+    for (ResultSeries series : table.series()) {
+      series.grade(row -> row.hasValue() ? row.with(Grade.NotCompared) : row);
     }
-    Optional<String> usual = chooseReference(proved);
-    suspects =
-        proved.stream()
-            .collect(
-                groupingBy(StorageMeasurement::profile, LinkedHashMap::new, Collectors.toList()))
-            .values()
-            .stream()
-            .flatMap(readings -> lowAmong(readings, usual))
-            .collect(groupingBy(low -> low.reading().node(), TreeMap::new, Collectors.toList()));
-    references =
-        suspects.values().stream()
-            .flatMap(List::stream)
-            .map(low -> low.reference().node())
-            .collect(Collectors.toSet());
+    Map<String, Finding> findings = new TreeMap<>();
+    readings.sort(comparingDouble(reading -> gbps(reading.own()) / gbps(reading.reference())));
+    for (ComparedReading reading : readings) {
+      StorageMeasurement own = reading.own();
+      var group =
+          new PeerGroup(
+              capped(gbps(reading.reference()), own),
+              reading.clients(),
+              own.layers().ceilingGbps(),
+              null,
+              false,
+              false);
+      PairResult row = table.rowOf(own).with(Grade.Ok, group);
+      Grade grade = row.gradeWithin(tolerance);
+      if (isSlow(own, reading.reference())) {
+        Finding finding = judgeRetest(reading);
+        findings.merge(own.node(), finding, BinaryOperator.minBy(Reason.WORST_FIRST));
+        grade =
+            switch (Reason.of(finding)) {
+              case SlowStorageClient -> Grade.Slow;
+              case LowOnce -> Grade.Recovered;
+              default -> Grade.Unconfirmed;
+            };
+      }
+      PairResult graded = row.with(grade);
+      table.series(row.workload()).orElseThrow().grade(row.pair(), _ -> graded);
+    }
+    return List.copyOf(findings.values());
   }
 
-  /** Whether this node is to be measured again, as a reference or as a suspect. */
-  boolean retests(String node, boolean asReference) {
-    return references.contains(node) ? asReference : !asReference && suspects.containsKey(node);
-  }
-
-  /** The suspects that their retests did not clear. */
-  Set<String> doubtedNodes() {
-    return results()
-        .filter(result -> result.reason() != Reason.LowOnce)
-        .map(result -> result.low().reading().node())
-        .collect(Collectors.toSet());
-  }
-
-  Stream<Finding> findings() {
-    return results().map(this::finding);
-  }
-
-  /** Of one profile's readings. One client's word alone blames nobody. */
-  private Stream<Low> lowAmong(List<StorageMeasurement> readings, Optional<String> usual) {
-    StorageMeasurement fastest = Collections.max(readings, comparingDouble(ClientComparison::gbps));
-    Optional<StorageMeasurement> borneOut =
-        readings.stream()
-            .filter(one -> usual.equals(Optional.of(one.node())))
+  /**
+   * Chooses the reference of each client of one profile. It is the client at the upper quartile, if
+   * at least one other client is near or above its speed. A client that is slow only next to the
+   * fastest gets the fastest.
+   */
+  private void compare(List<StorageMeasurement> clients, @Nullable String quartileClient) {
+    if (clients.size() < 2) {
+      return;
+    }
+    StorageMeasurement fastest = Collections.max(clients, comparingDouble(ClientComparison::gbps));
+    Optional<StorageMeasurement> quartile =
+        clients.stream()
+            .filter(each -> each.node().equals(quartileClient))
             .filter(
-                one ->
-                    readings.stream().filter(any -> gbps(any) >= leastShare * gbps(one)).count()
+                each ->
+                    clients.stream()
+                            .filter(any -> gbps(any) >= (1 - tolerance) * gbps(each))
+                            .count()
                         > 1)
             .findFirst();
-    return readings.stream()
-        .filter(one -> isLow(gbps(one), gbps(fastest), one))
-        .map(
-            one ->
-                borneOut
-                    .filter(reference -> isLow(gbps(one), gbps(reference), one))
-                    .map(reference -> new Low(one, reference, true))
-                    .orElseGet(() -> new Low(one, fastest, false)));
+    for (StorageMeasurement own : clients) {
+      boolean isSuspect = isSlow(own, fastest);
+      Optional<StorageMeasurement> typical =
+          quartile.filter(each -> !isSuspect || isSlow(own, each));
+      StorageMeasurement reference = typical.orElse(fastest);
+      readings.add(new ComparedReading(own, reference, clients.size(), typical.isPresent()));
+      if (isSuspect) {
+        suspects.add(own.node());
+        references.add(reference.node());
+      }
+    }
   }
 
-  /**
-   * Clients rank by their worst profile. The first of them is passed over, however few they are.
-   */
-  private Optional<String> chooseReference(List<StorageMeasurement> proved) {
+  /** Ranks the clients that have every profile by their worst one. The fastest is never chosen. */
+  private static @Nullable String upperQuartileClient(List<StorageMeasurement> measured) {
     Map<FioProfile, Double> bestGbps =
-        proved.stream()
+        measured.stream()
             .collect(toMap(StorageMeasurement::profile, ClientComparison::gbps, Math::max));
+    Map<String, DoubleSummaryStatistics> shares =
+        measured.stream()
+            .collect(
+                groupingBy(
+                    StorageMeasurement::node,
+                    TreeMap::new,
+                    summarizingDouble(
+                        each -> gbps(each) / requireNonNull(bestGbps.get(each.profile())))));
     List<String> ranked =
-        proved.stream()
-            .collect(groupingBy(StorageMeasurement::node, TreeMap::new, Collectors.toList()))
-            .values()
-            .stream()
-            .filter(client -> client.size() == bestGbps.size())
-            .sorted(
-                comparingDouble(
-                    client ->
-                        client.stream()
-                            .mapToDouble(
-                                one -> gbps(one) / requireNonNull(bestGbps.get(one.profile())))
-                            .min()
-                            .orElseThrow()))
-            .map(client -> client.getFirst().node())
+        shares.entrySet().stream()
+            .filter(client -> client.getValue().getCount() == bestGbps.size())
+            .sorted(comparingDouble(client -> client.getValue().getMin()))
+            .map(Map.Entry::getKey)
             .toList();
     int quartile = (int) Math.ceil(REFERENCE_QUANTILE * (ranked.size() - 1));
-    return ranked.size() < 2
-        ? Optional.empty()
-        : Optional.of(ranked.get(Math.min(quartile, ranked.size() - 2)));
+    return ranked.size() < 2 ? null : ranked.get(Math.min(quartile, ranked.size() - 2));
   }
 
-  /** No client is due more than its own link carries. */
-  private boolean isLow(double gbps, double referenceGbps, StorageMeasurement client) {
-    double ceilingGbps = requireNonNullElse(client.layers().ceilingGbps(), referenceGbps);
-    return gbps < leastShare * Math.min(referenceGbps, ceilingGbps);
-  }
-
-  /** One for each suspect: that of its gravest and lowest profile. */
-  private Stream<Result> results() {
-    return suspects.values().stream()
-        .map(
-            lows ->
-                lows.stream()
-                    .sorted(comparingDouble(low -> gbps(low.reading()) / gbps(low.reference())))
-                    .map(this::resultOf)
-                    .min(comparing(Result::reason))
-                    .orElseThrow());
-  }
-
-  private Result resultOf(Low low) {
-    StorageMeasurement reading = low.reading();
-    Double againGbps = retestGbps.get(new Key(reading.node(), reading.profile()));
-    Double besideGbps = retestGbps.get(new Key(low.reference().node(), reading.profile()));
-    if (againGbps == null || besideGbps == null) {
-      return new Result(Reason.NotRetested, low, "The two could not be measured again.");
+  /** What the retests of a slow client and of its reference show. */
+  private Finding judgeRetest(ComparedReading slow) {
+    FioResult own = slow.own().retest();
+    FioResult reference = slow.reference().retest();
+    if (own == null || reference == null) {
+      return finding(Reason.NotRetested, slow, "The two could not be measured again.");
     }
     String retest =
         "Measured again, each alone, they reached %s and %s."
-            .formatted(Figures.gbps(againGbps), Figures.gbps(besideGbps));
-    if (isLow(againGbps, besideGbps, reading)) {
-      return low.mayBlame()
-          ? new Result(Reason.SlowStorageClient, low, retest)
-          : new Result(
+            .formatted(Figures.gbps(own.bandwidthGbps()), Figures.gbps(reference.bandwidthGbps()));
+    if (isSlow(own.bandwidthGbps(), reference.bandwidthGbps(), slow.own())) {
+      return slow.canBlame()
+          ? finding(Reason.SlowStorageClient, slow, retest)
+          : finding(
               Reason.StorageClientsDiffer,
-              low,
+              slow,
               retest + " Too few clients are that fast to tell which of the two is the odd one.");
     }
-    return isLow(againGbps, gbps(low.reference()), reading)
-        ? new Result(
-            Reason.NotRetested, low, retest + " The storage had slowed, so that tells nothing.")
-        : new Result(Reason.LowOnce, low, retest);
+    return isSlow(own.bandwidthGbps(), gbps(slow.reference()), slow.own())
+        ? finding(
+            Reason.NotRetested, slow, retest + " The storage had slowed, so that tells nothing.")
+        : finding(Reason.LowOnce, slow, retest);
   }
 
-  private Finding finding(Result result) {
-    StorageMeasurement low = result.low().reading();
-    StorageMeasurement reference = result.low().reference();
-    // Each client of a storage class has a volume of its own, which may be the slow part.
+  private Finding finding(Reason reason, ComparedReading slow, String retest) {
+    StorageMeasurement own = slow.own();
+    // Each client of a storage class has its own volume, which may be the slow part.
     boolean ownVolume = test.work().target() instanceof TargetSpec.StorageClass;
     String remedy =
-        switch (result.reason()) {
+        switch (reason) {
           case SlowStorageClient ->
               ownVolume
-                  ? "Check where the class puts this node's volumes, and run a test of verbs on the"
+                  ? "Check where the class puts this node's volumes, and run a verbs test on the"
                       + " node."
-                  : "Run a test of verbs on this node, and compare its CPU load, mount options and"
+                  : "Run a verbs test on this node, and compare its CPU load, mount options and"
                       + " kernel log with the other's.";
           case StorageClientsDiffer ->
               "Compare their links, mount options and caches. If they are meant to differ, give"
                   + " each kind a test of its own with clients.";
           case LowOnce ->
-              "If it recurs, look for other users of the storage, and at how its server shares"
-                  + " itself out.";
+              "If it recurs, look for other users of the storage, and at how its server divides its"
+                  + " bandwidth.";
           default -> "Run it again when the storage is quiet.";
         };
-    return result
-        .reason()
-        .about(
-            new Subject(
-                low.node(),
-                null,
-                null,
-                null,
-                ownVolume ? low.target().name() : null,
-                null,
-                null,
-                test.name()),
-            "%s (%s) reached %s on %s, and %s on %s. %s"
-                .formatted(
-                    test.name(),
-                    low.profile().label(),
-                    Figures.gbps(gbps(low)),
-                    low.node(),
-                    Figures.gbps(gbps(reference)),
-                    reference.node(),
-                    result.retest()),
-            remedy);
+    return reason.about(
+        StorageJudge.subject(test.name(), own.node(), ownVolume ? own.target().name() : null),
+        "%s reached %s on %s, and %s on %s. %s"
+            .formatted(
+                WorkloadId.of(own).label(),
+                Figures.gbps(gbps(own)),
+                own.node(),
+                Figures.gbps(gbps(slow.reference())),
+                slow.reference().node(),
+                retest),
+        remedy);
+  }
+
+  private boolean isSlow(StorageMeasurement client, StorageMeasurement reference) {
+    return isSlow(gbps(client), gbps(reference), client);
+  }
+
+  private boolean isSlow(double gbps, double referenceGbps, StorageMeasurement client) {
+    return gbps < (1 - tolerance) * capped(referenceGbps, client);
+  }
+
+  /** No client is expected to exceed the ceiling of its own link. */
+  private static double capped(double referenceGbps, StorageMeasurement client) {
+    return Math.min(
+        referenceGbps, requireNonNullElse(client.layers().ceilingGbps(), referenceGbps));
   }
 
   private static double gbps(StorageMeasurement measured) {

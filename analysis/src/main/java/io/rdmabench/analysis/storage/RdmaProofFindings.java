@@ -1,33 +1,31 @@
 package io.rdmabench.analysis.storage;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.storage.StorageMeasurement;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.function.BinaryOperator;
 
-/** What there is to say where RDMA was not shown to have carried a test. One finding a client. */
+/** Reports each client whose traffic was not shown to use RDMA. NotOnRdma takes precedence. */
 final class RdmaProofFindings {
   private RdmaProofFindings() {}
 
-  static Stream<Finding> findings(List<StorageMeasurement> measured) {
-    return measured.stream()
-        .filter(one -> !Boolean.TRUE.equals(one.onRdma()))
-        .collect(
-            toMap(
-                StorageMeasurement::node,
-                one -> one,
-                (first, later) -> first.onRdma() == null && later.onRdma() != null ? later : first,
-                LinkedHashMap::new))
-        .values()
-        .stream()
-        .map(one -> one.onRdma() == null ? unproved(one) : notOnRdma(one));
+  static List<Finding> of(List<StorageMeasurement> measured) {
+    Map<String, Finding> byClient = new LinkedHashMap<>();
+    for (StorageMeasurement each : measured) {
+      if (!each.provesRdma()) {
+        byClient.merge(
+            each.node(),
+            each.onRdma() == null ? unproved(each) : notOnRdma(each),
+            BinaryOperator.minBy(Reason.WORST_FIRST));
+      }
+    }
+    return List.copyOf(byClient.values());
   }
 
   private static Finding notOnRdma(StorageMeasurement measured) {
@@ -38,13 +36,13 @@ final class RdmaProofFindings {
           case Local -> "crossed no RDMA network";
           case Rdma, Unknown -> "did not go over RDMA";
         };
-    return Reason.NotOnRdma.about(subject(measured), saying(measured, how), remedy(kernel));
+    return Reason.NotOnRdma.about(subject(measured), message(measured, how), remedy(kernel));
   }
 
   private static Finding unproved(StorageMeasurement measured) {
     return Reason.RdmaUnproved.about(
         subject(measured),
-        saying(measured, "cannot be shown to have gone over RDMA"),
+        message(measured, "cannot be shown to have gone over RDMA"),
         "Measure from an idle host other than the server, whose RDMA ports and their counters are"
             + " in /sys/class/infiniband. "
             + (measured.proof().kernel().protocol().equals("lustre")
@@ -53,16 +51,12 @@ final class RdmaProofFindings {
                 : "With several paths, check which of them carries the data."));
   }
 
-  /**
-   * With the target as its peer, it blames neither: a volume's mount options are not the node's
-   * fault.
-   */
+  /** Names the target too, since a volume's mount options are not the node's fault. */
   private static Subject subject(StorageMeasurement measured) {
-    return new Subject(
-        measured.node(), null, null, null, measured.target().name(), null, null, measured.test());
+    return StorageJudge.subject(measured.test(), measured.node(), measured.target().name());
   }
 
-  private static String saying(StorageMeasurement measured, String how) {
+  private static String message(StorageMeasurement measured, String how) {
     Long rdmaBytes = measured.proof().rdmaBytes();
     return "%s: the traffic between %s and %s %s. %s %s"
         .formatted(

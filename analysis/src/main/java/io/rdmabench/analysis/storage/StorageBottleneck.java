@@ -1,7 +1,6 @@
 package io.rdmabench.analysis.storage;
 
 import static java.util.Comparator.comparingDouble;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.StoragePlan;
@@ -11,117 +10,113 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Says which layer limits a storage test, for reads and for writes. It goes by the fastest profile
- * of the median client.
+ * Finds the layer that limits a storage test, for reads and for writes, from the fastest profile of
+ * the median client.
  *
- * @param together the bandwidths of all the clients that ran this profile at the same time
+ * @param concurrent the bandwidths of all the clients that ran this profile at the same time
  */
-record StorageBottleneck(StorageMeasurement measured, DoubleSummaryStatistics together) {
-  /** A layer that passes on this much of what lies below it is not the limit. */
-  private static final double NEAR = 0.8;
+record StorageBottleneck(StorageMeasurement measured, DoubleSummaryStatistics concurrent) {
+  /** Storage that reaches this share of a lower layer is limited by that layer. */
+  private static final double SATURATED_SHARE = 0.8;
 
-  /** Clients that together get this much more than one pair did have not met that pair's limit. */
-  private static final double BEYOND = 1.1;
+  /**
+   * Clients whose sum exceeds one pair's plain RDMA by this factor were not limited by that pair's
+   * path.
+   */
+  private static final double MAX_SUM_RATIO = 1.1;
 
-  private static final long AMPLE_BYTES_IN_FLIGHT = 4 * Sizes.MIB;
+  private static final long MIN_BYTES_IN_FLIGHT = 4 * Sizes.MIB;
   private static final long LARGE_BLOCK_BYTES = 128 * Sizes.KIB;
 
-  static Stream<Finding> findings(StoragePlan test, List<StorageMeasurement> all) {
-    return Stream.of(StorageTestSpec.Operation.values())
-        .flatMap(
-            operation -> {
-              List<StorageMeasurement> proved =
-                  all.stream()
-                      .filter(
-                          one ->
-                              one.profile().operation() == operation
-                                  && Boolean.TRUE.equals(one.onRdma()))
-                      .toList();
-              Comparator<StorageMeasurement> bySpeed =
-                  comparingDouble(one -> one.figures().bandwidthGbps());
-              List<StorageMeasurement> best =
-                  proved.stream()
-                      .collect(
-                          toMap(
-                              StorageMeasurement::node, one -> one, BinaryOperator.maxBy(bySpeed)))
-                      .values()
-                      .stream()
-                      .sorted(bySpeed)
-                      .toList();
-              return best.stream()
-                  .skip(best.size() / 2)
-                  .limit(1)
-                  .map(
-                      median ->
-                          new StorageBottleneck(
-                                  median,
-                                  proved.stream()
-                                      .filter(
-                                          one ->
-                                              test.allAtOnce()
-                                                  ? one.profile().equals(median.profile())
-                                                  : one.equals(median))
-                                      .mapToDouble(one -> one.figures().bandwidthGbps())
-                                      .summaryStatistics())
-                              .finding());
-            });
+  static List<Finding> findings(StoragePlan test, List<StorageMeasurement> all) {
+    Comparator<StorageMeasurement> bySpeed =
+        comparingDouble(each -> each.figures().bandwidthGbps());
+    var findings = new ArrayList<Finding>();
+    for (StorageTestSpec.Operation operation : StorageTestSpec.Operation.values()) {
+      List<StorageMeasurement> proved =
+          all.stream()
+              .filter(each -> each.profile().operation() == operation && each.provesRdma())
+              .toList();
+      if (proved.isEmpty()) {
+        continue;
+      }
+      Map<String, StorageMeasurement> fastest =
+          proved.stream()
+              .collect(
+                  toMap(StorageMeasurement::node, each -> each, BinaryOperator.maxBy(bySpeed)));
+      StorageMeasurement median =
+          fastest.values().stream().sorted(bySpeed).toList().get(fastest.size() / 2);
+      DoubleSummaryStatistics concurrent =
+          proved.stream()
+              .filter(
+                  each ->
+                      test.allAtOnce()
+                          ? each.profile().equals(median.profile())
+                          : each.equals(median))
+              .mapToDouble(each -> each.figures().bandwidthGbps())
+              .summaryStatistics();
+      findings.add(new StorageBottleneck(median, concurrent).identify());
+    }
+    return findings;
   }
 
-  private Finding finding() {
+  private Finding identify() {
     StorageMeasurement.Layers layers = measured.layers();
     double gbps = measured.figures().bandwidthGbps();
-    double sumGbps = together.getSum();
+    double sumGbps = concurrent.getSum();
     Double verbs = layers.verbsGbps();
     Double ceiling = layers.ceilingGbps();
-    if (ceiling != null && gbps >= NEAR * ceiling) {
-      return say(
+    if (ceiling != null && gbps >= SATURATED_SHARE * ceiling) {
+      return finding(
           Reason.FabricIsTheLimit,
           "The client's link is full.",
           "Only a faster link, or more of them, would raise this figure.");
-    } else if (verbs != null && passesOn(verbs)) {
-      return say(
+    } else if (verbs != null && reachesVerbs(verbs)) {
+      return finding(
           Reason.FabricIsTheLimit,
-          "The fabric is the limit: the storage passes on what plain RDMA gives.",
-          ceiling != null && verbs < NEAR * ceiling
+          "The fabric is the limit: the storage reaches what plain RDMA gives.",
+          ceiling != null && verbs < SATURATED_SHARE * ceiling
               ? "Plain RDMA is well below the link's ceiling. Check the server's link, and run a"
-                  + " test of verbs between the two."
+                  + " verbs test between the two."
               : "Only a faster fabric would raise this figure.");
-    } else if (keepsPaceWithDisk()) {
-      return say(
+    } else if (reachesDisk()) {
+      return finding(
           Reason.StorageIsTheLimit,
           "The server's disk is the limit.",
           "A faster fabric will not help; faster disks would.");
-    } else if (measured.profile().bytesInFlight() < AMPLE_BYTES_IN_FLIGHT
+    } else if (measured.profile().bytesInFlight() < MIN_BYTES_IN_FLIGHT
         || measured.profile().blockSizeBytes() < LARGE_BLOCK_BYTES) {
-      return say(
+      return finding(
           Reason.LimitUnknown,
           "Its fastest profile keeps too little in flight to find a limit.",
           "Add a profile with large blocks at depth, such as {blockSize: 1Mi, depth: 8}.");
     } else if (verbs == null) {
-      return say(
+      return finding(
           Reason.LimitUnknown,
           "Plain RDMA to its server was not measured on that port, so the limit may be the fabric"
               + " or the storage.",
           "Put the server into the run: as a node, named in serverNode if need be, or with"
               + " --peer.");
-    } else if (sumGbps > BEYOND * verbs) {
-      return say(
+    } else if (sumGbps > MAX_SUM_RATIO * verbs) {
+      return finding(
           Reason.LimitUnknown,
           "Together they get more than one pair did with plain RDMA, so the limit may be the"
               + " server's link or the storage.",
-          "Hold that sum against the server's links, or measure the clients one at a time.");
+          "Compare that sum with the server's links, or measure the clients one at a time.");
     }
-    return say(
+    return finding(
         Reason.StorageIsTheLimit,
         "The storage is the limit, not the fabric.",
         measured.mayBeCached()
@@ -131,54 +126,51 @@ record StorageBottleneck(StorageMeasurement measured, DoubleSummaryStatistics to
                 + " more jobs or connections.");
   }
 
-  private boolean passesOn(double verbsGbps) {
-    double sumGbps = together.getSum();
-    return measured.figures().bandwidthGbps() >= NEAR * verbsGbps
-        || (sumGbps >= NEAR * verbsGbps && sumGbps <= BEYOND * verbsGbps);
+  private boolean reachesVerbs(double verbsGbps) {
+    double sumGbps = concurrent.getSum();
+    return measured.figures().bandwidthGbps() >= SATURATED_SHARE * verbsGbps
+        || (sumGbps >= SATURATED_SHARE * verbsGbps && sumGbps <= MAX_SUM_RATIO * verbsGbps);
   }
 
-  private boolean keepsPaceWithDisk() {
+  private boolean reachesDisk() {
     FioResult disk = measured.layers().serverDisk();
     return disk != null
         && !measured.mayBeCached()
-        && measured.figures().bandwidthGbps() >= NEAR * disk.bandwidthGbps();
+        && measured.figures().bandwidthGbps() >= SATURATED_SHARE * disk.bandwidthGbps();
   }
 
-  private Finding say(Reason reason, String verdict, String remedy) {
+  private Finding finding(Reason reason, String conclusion, String remedy) {
     StorageMeasurement.Layers layers = measured.layers();
-    String beside =
-        Stream.of(
-                Optional.ofNullable(layers.ceilingGbps())
-                    .map(gbps -> "the link allows " + Figures.gbps(gbps)),
-                Optional.ofNullable(layers.verbsGbps())
-                    .map(gbps -> "plain RDMA gives " + Figures.gbps(gbps)),
-                Optional.ofNullable(layers.tcp())
-                    .map(tcp -> "TCP gives " + Figures.gbps(tcp.bandwidthGbps())),
-                Optional.ofNullable(layers.serverDisk())
-                    .map(disk -> "the server's disk gives " + Figures.gbps(disk.bandwidthGbps())))
-            .flatMap(Optional::stream)
-            .map("; "::concat)
-            .collect(joining());
+    FioResult tcp = layers.tcp();
+    FioResult disk = layers.serverDisk();
+    String otherLayers =
+        clause("the link allows", layers.ceilingGbps())
+            + clause("plain RDMA gives", layers.verbsGbps())
+            + clause("TCP gives", tcp == null ? null : tcp.bandwidthGbps())
+            + clause("the server's disk gives", disk == null ? null : disk.bandwidthGbps());
     String sum =
-        together.getCount() == 1
+        concurrent.getCount() == 1
             ? ""
             : ", and %s on all %d clients together"
-                .formatted(Figures.gbps(together.getSum()), together.getCount());
+                .formatted(Figures.gbps(concurrent.getSum()), concurrent.getCount());
     return reason.about(
         Subject.RUN.inTest(measured.test()),
-        "%s (%s) reaches %s on %s%s%s. %s%s"
+        "%s reaches %s on %s%s%s. %s%s"
             .formatted(
-                measured.test(),
-                measured.profile().label(),
+                WorkloadId.of(measured).label(),
                 Figures.gbps(measured.figures().bandwidthGbps()),
                 measured.node(),
                 sum,
-                beside,
-                verdict,
+                otherLayers,
+                conclusion,
                 measured.mayBeCached()
                     ? " The figure may be that of the server's cache, and says nothing of its"
                         + " disks."
                     : ""),
         remedy);
+  }
+
+  private static String clause(String text, @Nullable Double gbps) {
+    return gbps == null ? "" : "; " + text + " " + Figures.gbps(gbps);
   }
 }

@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
 
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
+import io.rdmabench.analysis.rounds.StorageRoundPlan.ClientRetest;
+import io.rdmabench.analysis.storage.StorageVerdict.PeerObservations;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -18,138 +19,166 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.TableBuilder;
 import io.rdmabench.model.storage.FioProfile;
-import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.storage.StorageOutcome.Failure;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Weighs what a run's storage tests measured. */
+/**
+ * Builds the storage tests' part of the table of results, and applies the rules of storage to it.
+ * It reads the stored outcomes only when it is asked something.
+ */
 public final class StorageJudge {
-  private final List<Finding> findings = new ArrayList<>();
-  private final List<TestSummary> summaries = new ArrayList<>();
-  private final Set<String> measuredNodes = new HashSet<>();
-  private final Set<String> doubtedNodes = new HashSet<>();
-  private final List<StorageVerdict.PeerObservations> sightings = new ArrayList<>();
-  private final RunCheckpoint ledger;
-  private final double tolerance;
+  private final StorageRoundPlan rounds;
+  private final RunCheckpoint checkpoint;
+  private final List<Host> hosts;
+  private final Supplier<Stream<StorageOutcome>> stored;
+  private final Set<String> busyNodes;
+  private final Map<String, ClientComparison> comparisons = new HashMap<>();
 
   public StorageJudge(
-      StorageRoundPlan schedule,
-      RunCheckpoint ledger,
+      StorageRoundPlan rounds,
+      RunCheckpoint checkpoint,
       List<Host> hosts,
-      Stream<StorageOutcome> stored) {
-    this.ledger = ledger;
-    tolerance = schedule.plan().bandwidthTolerance();
-    // Where someone's job started, the figures may have met its traffic.
-    Set<String> busy = ledger.busyNodes();
-    Map<String, List<StorageOutcome>> byTest =
-        stored
-            .filter(
-                outcome ->
-                    !busy.contains(outcome.node())
-                        || (outcome instanceof StorageOutcome.Failure failure
-                            && failure.cause() == StorageOutcome.Cause.StorageLeftBehind))
-            .collect(groupingBy(StorageOutcome::test));
-    for (StoragePlan test : schedule.plan().storageTests()) {
-      List<StorageOutcome> outcomes = byTest.getOrDefault(test.name(), List.of());
-      String server = schedule.serverOf(test).orElseGet(() -> serverName(test.work().target()));
-      outcomes.forEach(outcome -> keepSightings(outcome, server));
-      judge(
-          test,
-          schedule.clientsOf(test).stream().filter(not(busy::contains)).toList(),
-          outcomes,
-          StorageMeasurements.of(outcomes, hosts));
-    }
+      Supplier<Stream<StorageOutcome>> stored) {
+    this.rounds = rounds;
+    this.checkpoint = checkpoint;
+    this.hosts = hosts;
+    this.stored = stored;
+    busyNodes = checkpoint.busyNodes();
+  }
+
+  /** Whether the first readings call for this retest. */
+  public boolean isNeeded(ClientRetest retest) {
+    StoragePlan test = retest.test();
+    return comparisons
+        .computeIfAbsent(
+            test.name(),
+            _ -> compare(test, withoutBusyNodes(StorageMeasurements.of(outcomesOf(test), hosts))))
+        .needsRetest(retest.client(), retest.asReference());
   }
 
   public StorageVerdict verdict() {
-    return new StorageVerdict(findings, summaries, measuredNodes, doubtedNodes, sightings);
+    var verdict = new StorageVerdict();
+    rounds.plan().storageTests().forEach(test -> judge(test, verdict));
+    return verdict;
   }
 
-  /** A client speaks for itself and for its server, and for no other node. */
-  private void keepSightings(StorageOutcome outcome, String server) {
-    for (HostObservations seen : outcome.observations()) {
-      if (seen.node().equals(outcome.node())) {
-        sightings.add(new StorageVerdict.PeerObservations(seen, server));
-      } else if (seen.node().equals(server)) {
-        sightings.add(new StorageVerdict.PeerObservations(seen, outcome.node()));
+  /**
+   * The subject of a finding about a client. With a peer, the finding blames neither of the two.
+   */
+  static Subject subject(String test, String client, @Nullable String peer) {
+    return new Subject(client, null, null, null, peer, null, null, test);
+  }
+
+  private void judge(StoragePlan test, StorageVerdict verdict) {
+    List<StorageOutcome> outcomes = outcomesOf(test);
+    List<StorageMeasurement> all = StorageMeasurements.of(outcomes, hosts);
+    var builder = new TableBuilder(List.of(), _ -> false);
+    all.forEach(each -> builder.add(each, busyNodes));
+    ResultTable table = builder.build();
+    List<StorageMeasurement> measured = withoutBusyNodes(all);
+
+    var findings = new ArrayList<Finding>();
+    for (StorageOutcome outcome : outcomes) {
+      if (outcome instanceof Failure failure
+          && (!busyNodes.contains(failure.node())
+              || failure.cause() == StorageOutcome.Cause.StorageLeftBehind)) {
+        findings.add(failureFinding(failure, test));
+      }
+    }
+    String server = rounds.serverOf(test).orElseGet(() -> serverName(test));
+    outcomes.stream()
+        .filter(outcome -> !busyNodes.contains(outcome.node()))
+        .forEach(outcome -> addObservations(outcome, server, verdict.observations()));
+    findings.addAll(RdmaProofFindings.of(measured));
+    findings.addAll(compare(test, measured).grade(table));
+    findings.addAll(StorageExpectations.check(test, measured, table));
+    findings.addAll(StorageBottleneck.findings(test, measured));
+
+    List<String> clients =
+        rounds.clientsOf(test).stream().filter(not(busyNodes::contains)).toList();
+    List<String> incomplete = incompleteClients(test, clients, measured);
+    boolean hasGap = clients.isEmpty() || !incomplete.isEmpty();
+    boolean failed = findings.stream().map(Reason::of).anyMatch(Reason::fails);
+    boolean blocked = findings.stream().map(Reason::of).anyMatch(Reason::blocksPass);
+    boolean gapIsExplained =
+        failed
+            || blocked
+            || checkpoint.stop() != null
+            || (!incomplete.isEmpty() && checkpoint.excludedNodes().containsAll(incomplete));
+    if (hasGap && !gapIsExplained) {
+      findings.add(gapFinding(test, incomplete));
+    }
+    Phase phase = failed ? Phase.Failed : blocked || hasGap ? Phase.Error : Phase.Passed;
+    verdict.findings().addAll(findings);
+    verdict.summaries().add(summary(test, phase, measured.size(), table));
+    verdict.results().addAll(table.series());
+    verdict.incompleteNodes().addAll(incomplete);
+  }
+
+  private List<StorageOutcome> outcomesOf(StoragePlan test) {
+    try (Stream<StorageOutcome> all = stored.get()) {
+      return all.filter(outcome -> outcome.test().equals(test.name())).toList();
+    }
+  }
+
+  /** Where a job started on a node, its traffic may have slowed any measurement of that node. */
+  private List<StorageMeasurement> withoutBusyNodes(List<StorageMeasurement> all) {
+    return all.stream().filter(each -> !busyNodes.contains(each.node())).toList();
+  }
+
+  private ClientComparison compare(StoragePlan test, List<StorageMeasurement> measured) {
+    return new ClientComparison(test, rounds.plan().bandwidthTolerance(), measured);
+  }
+
+  /** A client may report on itself and on its server, and on no other node. */
+  private static void addObservations(
+      StorageOutcome outcome, String server, List<PeerObservations> observations) {
+    for (HostObservations each : outcome.observations()) {
+      if (each.node().equals(outcome.node())) {
+        observations.add(new PeerObservations(each, server));
+      } else if (each.node().equals(server)) {
+        observations.add(new PeerObservations(each, outcome.node()));
       }
     }
   }
 
-  private static String serverName(TargetSpec target) {
+  private static String serverName(StoragePlan test) {
+    TargetSpec target = test.work().target();
     return target instanceof TargetSpec.Remote remote ? remote.server() : target.label();
   }
 
-  private void judge(
-      StoragePlan test,
-      List<String> clients,
-      List<StorageOutcome> outcomes,
-      List<StorageMeasurement> measured) {
-    var marks = new StorageMarks(test, measured);
-    var slow = new ClientComparison(test, tolerance, measured, outcomes);
-    List<Finding> found =
-        Stream.of(
-                outcomes.stream()
-                    .flatMap(
-                        outcome ->
-                            outcome instanceof StorageOutcome.Failure failure
-                                ? Stream.of(of(failure, test))
-                                : Stream.empty()),
-                RdmaProofFindings.findings(measured),
-                slow.findings(),
-                marks.findings(),
-                StorageBottleneck.findings(test, measured))
-            .flatMap(more -> more)
-            .toList();
-    findings.addAll(found);
-
-    Map<String, Long> complete =
+  /** The clients that lack a profile, or a layer that the test is to be compared with. */
+  private static List<String> incompleteClients(
+      StoragePlan test, List<String> clients, List<StorageMeasurement> measured) {
+    Map<String, Long> completeProfiles =
         measured.stream()
-            .filter(one -> hasAllLayers(one, test))
+            .filter(each -> !test.comparesTcp() || each.layers().tcp() != null)
+            .filter(
+                each -> test.work().serverDirectory() == null || each.layers().serverDisk() != null)
             .collect(groupingBy(StorageMeasurement::node, counting()));
-    List<String> incomplete =
-        clients.stream()
-            .filter(node -> complete.getOrDefault(node, 0L) < test.work().profiles().size())
-            .toList();
-    boolean failed = found.stream().map(Reason::of).anyMatch(Reason::fails);
-    boolean blocked = found.stream().map(Reason::of).anyMatch(Reason::blocksPass);
-    boolean explained =
-        failed
-            || blocked
-            || ledger.stop() != null
-            || (!incomplete.isEmpty() && ledger.excludedNodes().containsAll(incomplete));
-    boolean hasGap = clients.isEmpty() || !incomplete.isEmpty();
-    if (hasGap && !explained) {
-      findings.add(gap(test, incomplete));
-    }
-    measured.forEach(one -> measuredNodes.add(one.node()));
-    doubtedNodes.addAll(incomplete);
-    doubtedNodes.addAll(marks.doubtedNodes());
-    doubtedNodes.addAll(slow.doubtedNodes());
-    summaries.add(
-        summary(
-            test,
-            failed ? Phase.Failed : blocked || hasGap ? Phase.Error : Phase.Passed,
-            measured));
+    return clients.stream()
+        .filter(node -> completeProfiles.getOrDefault(node, 0L) < test.work().profiles().size())
+        .toList();
   }
 
-  private static boolean hasAllLayers(StorageMeasurement measured, StoragePlan test) {
-    return (!test.comparesTcp() || measured.layers().tcp() != null)
-        && (test.work().serverDirectory() == null || measured.layers().serverDisk() != null);
-  }
-
-  private static Finding gap(StoragePlan test, List<String> incomplete) {
+  private static Finding gapFinding(StoragePlan test, List<String> incomplete) {
     Subject subject = Subject.RUN.inTest(test.name());
     return incomplete.isEmpty()
         ? Reason.NotMeasured.about(
@@ -163,16 +192,19 @@ public final class StorageJudge {
   }
 
   /**
-   * Only a missing module is the client's fault alone. Other findings name the target as its peer,
-   * and so blame neither.
+   * Only a missing module is blamed on the client alone. A failure in a layer that is measured for
+   * comparison is only a missing measurement, unless data was corrupted or something was left
+   * behind.
    */
-  private static Finding of(StorageOutcome.Failure failure, StoragePlan test) {
+  private static Finding failureFinding(Failure failure, StoragePlan test) {
     Reason reason = Reason.valueOf(failure.cause().name());
-    boolean standsAlone =
-        failure.layer().isOverRdma()
-            || reason == Reason.StorageLeftBehind
-            || reason == Reason.PayloadCorrupt;
-    String peer = reason == Reason.RdmaModuleMissing ? null : serverName(test.work().target());
+    String peer = reason == Reason.RdmaModuleMissing ? null : serverName(test);
+    if (!failure.layer().isOverRdma()
+        && reason != Reason.StorageLeftBehind
+        && reason != Reason.PayloadCorrupt) {
+      reason =
+          failure.layer() == StorageLayer.Verbs ? Reason.VerbsLayerMissing : Reason.NotMeasured;
+    }
     String layer =
         switch (failure.layer()) {
           case Rdma -> "";
@@ -181,53 +213,38 @@ public final class StorageJudge {
           case Tcp -> ", over TCP";
           case ServerDisk -> ", on the server's own disk";
         };
-    return (standsAlone
-            ? reason
-            : failure.layer() == StorageLayer.Verbs ? Reason.VerbsLayerMissing : Reason.NotMeasured)
-        .about(
-            new Subject(failure.node(), null, null, null, peer, null, null, test.name()),
-            "%s on %s%s: %s".formatted(test.name(), failure.node(), layer, failure.message()),
-            failure.remedy());
+    return reason.about(
+        subject(test.name(), failure.node(), peer),
+        "%s on %s%s: %s".formatted(test.name(), failure.node(), layer, failure.message()),
+        failure.remedy());
   }
 
   private static TestSummary summary(
-      StoragePlan test, Phase phase, List<StorageMeasurement> measured) {
-    Map<FioProfile, List<FioResult>> byProfile =
-        measured.stream()
-            .collect(
-                groupingBy(
-                    StorageMeasurement::profile,
-                    mapping(StorageMeasurement::figures, Collectors.toList())));
-    List<FioProfile> present =
-        test.work().profiles().stream().filter(byProfile::containsKey).toList();
-    List<ProfileSummary> profiles =
-        present.stream()
-            .map(
-                profile -> {
-                  List<FioResult> figures = requireNonNull(byProfile.get(profile));
-                  return new ProfileSummary(
-                      profile.name(),
-                      profile.operation(),
-                      spread(figures, FioResult::bandwidthGbps),
-                      spread(figures, FioResult::iops),
-                      spread(figures, one -> one.latencyMicros().p50()));
-                })
-            .toList();
-    return profiles.isEmpty()
-        ? new TestSummary(test.name(), phase, 0, null, null, null, null, profiles)
-        : new TestSummary(
-            test.name(),
-            phase,
-            measured.size(),
-            present.getFirst().blockSizeBytes(),
-            null,
-            profiles.getFirst().bandwidthGbps(),
-            profiles.getFirst().latencyMicros(),
-            profiles);
-  }
-
-  private static TestSummary.Spread spread(
-      List<FioResult> figures, ToDoubleFunction<FioResult> figure) {
-    return TestSummary.Spread.of(figures.stream().mapToDouble(figure)).orElseThrow();
+      StoragePlan test, Phase phase, int measurements, ResultTable table) {
+    var profiles = new ArrayList<ProfileSummary>();
+    for (ResultSeries series : table.series()) {
+      FioProfile profile = requireNonNull(series.workload().profile());
+      series
+          .spread(Metric.BandwidthGbps)
+          .ifPresent(
+              gbps ->
+                  profiles.add(
+                      new ProfileSummary(
+                          profile.name(),
+                          profile.operation(),
+                          gbps,
+                          series.spread(Metric.Iops).orElseThrow(),
+                          series.spread(Metric.P50LatencyMicros).orElseThrow())));
+    }
+    Optional<ResultSeries> headline = table.headline(test.name());
+    return new TestSummary(
+        test.name(),
+        phase,
+        measurements,
+        headline.map(series -> series.workload().messageSizeBytes()).orElse(null),
+        null,
+        headline.flatMap(series -> series.spread(Metric.BandwidthGbps)).orElse(null),
+        headline.flatMap(series -> series.spread(Metric.P50LatencyMicros)).orElse(null),
+        profiles);
   }
 }

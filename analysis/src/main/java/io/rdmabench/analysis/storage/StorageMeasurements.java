@@ -4,91 +4,79 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.StoragePorts;
+import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.StorageTransport.TransportType;
+import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
-import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.storage.StorageOutcome.Io;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins what the runners stored of each layer into the measurements of a report. */
+/**
+ * Joins the outcomes of a storage test's layers into measurements, and decides whether each proves
+ * RDMA.
+ */
 public final class StorageMeasurements {
-  /**
-   * Counters include headers, so they should show more than the payload. This leaves room for a
-   * client that compresses.
-   */
+
+  /** The ports should count more than fio's bytes, with headers. This allows for compression. */
   private static final double MIN_COUNTED_SHARE = 0.8;
 
   private static final double MAX_COUNTED_SHARE = 1.5;
   private static final double MAX_IDLE_SHARE = 0.1;
 
-  private final Map<Key, FioResult> figures = new HashMap<>();
-  private final Map<Key, StorageOutcome.Verbs> verbs = new HashMap<>();
+  private final Map<FioKey, FioResult> fio = new HashMap<>();
+  private final Map<VerbsKey, StorageOutcome.Verbs> verbs = new HashMap<>();
   private final Map<String, Host> hosts;
 
-  private record Key(String test, String node, StorageLayer layer, Object what) {}
+  private record FioKey(String test, String node, FioProfile profile, StorageLayer layer) {}
 
-  private StorageMeasurements(List<StorageOutcome> outcomes, List<Host> hosts) {
+  private record VerbsKey(String test, String node, StorageTestSpec.Operation operation) {}
+
+  private StorageMeasurements(List<Host> hosts) {
     this.hosts = hosts.stream().collect(toMap(Host::node, host -> host));
+  }
+
+  /** One measurement for each run of fio in the layer Rdma, in the order of the outcomes. */
+  public static List<StorageMeasurement> of(List<StorageOutcome> outcomes, List<Host> hosts) {
+    var layers = new StorageMeasurements(hosts);
+    var firstReadings = new ArrayList<Io>();
     for (StorageOutcome outcome : outcomes) {
       switch (outcome) {
-        // A run over TCP that the kernel put on another transport is no comparison.
-        case StorageOutcome.Io io
+        case Io io when io.layer() == StorageLayer.Rdma -> firstReadings.add(io);
+        // The kernel may have used another transport than the TCP that was asked for.
+        case Io io
             when io.layer() == StorageLayer.Tcp
-                && io.proof().kernel().transport() != StorageTransport.TransportType.Tcp -> {}
-        case StorageOutcome.Io io ->
-            figures.put(new Key(io.test(), io.node(), io.layer(), io.profile()), io.figures());
+                && io.proof().kernel().transport() != TransportType.Tcp -> {}
+        case Io io ->
+            layers.fio.put(
+                new FioKey(io.test(), io.node(), io.profile(), io.layer()), io.figures());
         case StorageOutcome.Verbs plain ->
-            verbs.put(
-                new Key(plain.test(), plain.node(), StorageLayer.Verbs, plain.operation()), plain);
+            layers.verbs.put(new VerbsKey(plain.test(), plain.node(), plain.operation()), plain);
         case StorageOutcome.Failure _ -> {}
       }
     }
+    return firstReadings.stream().map(layers::join).toList();
   }
 
-  /** In the order of the outcomes. */
-  public static List<StorageMeasurement> of(List<StorageOutcome> outcomes, List<Host> hosts) {
-    var all = new StorageMeasurements(outcomes, hosts);
-    return outcomes.stream()
-        .flatMap(
-            outcome ->
-                outcome instanceof StorageOutcome.Io io && io.layer() == StorageLayer.Rdma
-                    ? Stream.of(all.measurement(io))
-                    : Stream.empty())
-        .toList();
-  }
-
-  private StorageMeasurement measurement(StorageOutcome.Io io) {
+  private StorageMeasurement join(Io io) {
     Boolean onRdma = onRdma(io);
-    // What the ports moved beside traffic that was not theirs is someone else's.
+    // Without proof of RDMA, whatever the ports counted may be another program's traffic.
     List<RdmaProof.PortBytes> ports = Boolean.TRUE.equals(onRdma) ? io.proof().ports() : List.of();
+    Host host = hosts.get(io.node());
     var layers =
         new StorageMeasurement.Layers(
-            Optional.ofNullable(hosts.get(io.node()))
-                .flatMap(host -> StoragePorts.ceilingGbps(host, ports))
-                .orElse(null),
-            Optional.ofNullable(
-                    verbs.get(
-                        new Key(
-                            io.test(), io.node(), StorageLayer.Verbs, io.profile().operation())))
-                .filter(
-                    plain ->
-                        ports.stream()
-                            .allMatch(
-                                port ->
-                                    port.device().equals(plain.client().device())
-                                        && port.port() == plain.client().port()))
-                .map(StorageOutcome.Verbs::bandwidthGbps)
-                .orElse(null),
-            figures.get(new Key(io.test(), io.node(), StorageLayer.Tcp, io.profile())),
-            figures.get(new Key(io.test(), io.node(), StorageLayer.ServerDisk, io.profile())));
+            host == null ? null : StoragePorts.ceilingGbps(host, ports),
+            verbsGbps(io, ports),
+            inLayer(io, StorageLayer.Tcp),
+            inLayer(io, StorageLayer.ServerDisk));
     return new StorageMeasurement(
         io.test(),
         io.node(),
@@ -98,23 +86,43 @@ public final class StorageMeasurements {
         io.figures(),
         io.proof(),
         onRdma,
-        layers);
+        layers,
+        inLayer(io, StorageLayer.Retest));
+  }
+
+  private @Nullable FioResult inLayer(Io io, StorageLayer layer) {
+    return fio.get(new FioKey(io.test(), io.node(), io.profile(), layer));
   }
 
   /**
-   * The counters decide where the kernel says nothing, and must bear out what it cannot be sure of.
-   * Where the two disagree, nothing is proved.
+   * Plain RDMA is comparable only if it was measured on the port that carried the storage traffic.
    */
-  private static @Nullable Boolean onRdma(StorageOutcome.Io io) {
-    Long rdmaBytes = io.proof().rdmaBytes();
+  private @Nullable Double verbsGbps(Io io, List<RdmaProof.PortBytes> ports) {
+    StorageOutcome.Verbs plain =
+        verbs.get(new VerbsKey(io.test(), io.node(), io.profile().operation()));
+    return plain != null
+            && ports.stream()
+                .allMatch(port -> port.is(plain.client().device(), plain.client().port()))
+        ? plain.bandwidthGbps()
+        : null;
+  }
+
+  /**
+   * Whether RDMA carried the traffic, or null if that is unproved. The counters decide where the
+   * kernel does not name a transport, and must confirm one that is inconclusive. If the two
+   * disagree, nothing is proved.
+   */
+  private static @Nullable Boolean onRdma(Io io) {
+    RdmaProof proof = io.proof();
+    Long rdmaBytes = proof.rdmaBytes();
     Boolean counted =
         rdmaBytes == null ? null : rdmaBytes >= MIN_COUNTED_SHARE * io.figures().bytes();
-    return switch (io.proof().kernel().transport()) {
+    return switch (proof.kernel().transport()) {
       case Tcp, Local -> Boolean.FALSE;
       case Rdma -> {
-        // With no idle reading, the runner that stored this took the kernel's word as conclusive.
+        // A runner that took no idle reading regarded the transport as conclusive.
         boolean agreed =
-            (io.proof().kernel().isConclusive() || io.proof().idleBytesPerSecond() == null)
+            (proof.kernel().isConclusive() || proof.idleBytesPerSecond() == null)
                 ? !Boolean.FALSE.equals(counted)
                 : Boolean.TRUE.equals(counted) && !mayBeForeign(io);
         yield agreed ? Boolean.TRUE : null;
@@ -123,8 +131,8 @@ public final class StorageMeasurements {
     };
   }
 
-  /** Someone else's RDMA job must not pass for storage that is on TCP. */
-  private static boolean mayBeForeign(StorageOutcome.Io io) {
+  /** Whether the counters may show another job's RDMA traffic, while the storage was on TCP. */
+  private static boolean mayBeForeign(Io io) {
     Double idle = io.proof().idleBytesPerSecond();
     return idle == null
         || idle * io.figures().seconds() > MAX_IDLE_SHARE * io.figures().bytes()

@@ -1,4 +1,4 @@
-/** Schedules and judges storage tests, and sets their layers side by side. */
+/** Adds the storage tests to the table of results, and applies the rules that only storage has. */
 @NullMarked
 package io.rdmabench.analysis.storage;
 

@@ -10,6 +10,7 @@ import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
@@ -22,7 +23,6 @@ import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Workload;
@@ -116,7 +116,8 @@ public final class DraftRun {
                 1, 1, gbps, 1, new Latency(Latency.Kind.RoundTrip, 1, 1, 1, 1, 1, 1), null),
             new RdmaProof(new StorageTransport("nfs4", transport, ""), List.of(), null),
             null,
-            new StorageMeasurement.Layers(null, null, null, null)));
+            new StorageMeasurement.Layers(null, null, null, null),
+            null));
     return this;
   }
 

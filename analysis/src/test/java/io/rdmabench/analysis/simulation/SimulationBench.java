@@ -98,7 +98,7 @@ class SimulationBench {
             schedule, fabric, RunCheckpoint.start(Simulation.START, Duration.ZERO, null), outcomes);
     System.gc();
     long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-    Verdict verdict = judge.verdict(List.of(), StorageVerdict.NONE);
+    Verdict verdict = judge.verdict(List.of(), new StorageVerdict());
 
     System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);

@@ -7,6 +7,9 @@ import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Verdicts;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageStep;
 import java.util.ArrayList;
@@ -16,9 +19,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Clients of one storage test against each other, with no expect. */
+/** The comparison of the clients of one storage test with each other. */
 class SlowStorageClientTest {
   private static final String FILER = "nfs: {server: filer, path: /x}, profiles: [{depth: 8}]";
+  private static final String READ = FILER + ", operations: [Read]";
 
   @ParameterizedTest
   @CsvSource({
@@ -148,6 +152,70 @@ class SlowStorageClientTest {
 
     assertThat(Verdicts.onlyFailure(verdict).node()).isEqualTo(slow);
     assertThat(verdict.suspects()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0.01, 0.01, Slow, 0.4",
+    "0.01, 1, Recovered, 40",
+    "0.5, 1, Tolerated, 20",
+    "0.9, 1, Ok, 36"
+  })
+  void aClientsRowAndSummaryShowItsBestReading(
+      double first, double retest, Grade grade, double gbps) {
+    var run = new StorageSimulation(READ, MadeUp.cluster(4, 1));
+    run.share =
+        step ->
+            !step.node().equals("n3") ? 1 : step.layer() == StorageLayer.Retest ? retest : first;
+    Verdict verdict = run.run();
+
+    PairResult row = rowOf(verdict, "n3");
+    assertThat(row.grade()).isEqualTo(grade);
+    assertThat(row.value()).isEqualTo(gbps);
+    assertThat(row.group().reference()).isEqualTo(40);
+    assertThat(rowOf(verdict, "n0").grade()).isEqualTo(Grade.Ok);
+    assertThat(verdict.tests().getFirst().bandwidthGbps().min()).isEqualTo(gbps);
+  }
+
+  @Test
+  void aRetestTakenAloneDoesNotReplaceAConcurrentReading() {
+    var run = new StorageSimulation(READ + ", concurrency: AllAtOnce", MadeUp.cluster(4, 1));
+    run.share = step -> (step.node().equals("n3") ? 0.01 : 1) / step.clientsAtOnce();
+    Verdict verdict = run.run();
+
+    assertThat(rowOf(verdict, "n3").grade()).isEqualTo(Grade.Slow);
+    assertThat(verdict.tests().getFirst().bandwidthGbps().max()).isEqualTo(10);
+  }
+
+  @Test
+  void aMissedExpectationStandsAgainstAGoodRetestAndBlamesNoClient() {
+    var run =
+        new StorageSimulation(READ + ", expect: [{minBandwidth: 5Gb/s}]", MadeUp.cluster(4, 1));
+    run.share = step -> step.node().equals("n3") && step.layer() == StorageLayer.Rdma ? 0.01 : 1;
+    Verdict verdict = run.run();
+
+    assertThat(verdict.phase()).isEqualTo(Phase.Failed);
+    assertThat(verdict.suspects()).isEmpty();
+    assertThat(verdict.clearedNodes()).containsExactlyInAnyOrder("n0", "n1", "n2");
+    assertThat(rowOf(verdict, "n3").grade()).isEqualTo(Grade.BelowThreshold);
+    assertThat(rowOf(verdict, "n3").value()).isEqualTo(0.4);
+  }
+
+  @Test
+  void aClientThatIsAloneOrNotOnRdmaIsNotCompared() {
+    var overTcp = new StorageSimulation(READ);
+    overTcp.kernelSays = StorageTransport.TransportType.Tcp;
+    var alone = new StorageSimulation(READ + ", clients: [n0]");
+
+    assertThat(rowOf(overTcp.run(), "n0").grade()).isEqualTo(Grade.NotCompared);
+    assertThat(rowOf(alone.run(), "n0").grade()).isEqualTo(Grade.NotCompared);
+  }
+
+  private static PairResult rowOf(Verdict verdict, String client) {
+    return verdict.results().series().getFirst().rows().stream()
+        .filter(row -> row.label().equals(client))
+        .findFirst()
+        .orElseThrow();
   }
 
   private static StorageSimulation sixteen(String test) {

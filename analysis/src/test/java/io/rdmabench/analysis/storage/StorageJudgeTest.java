@@ -181,7 +181,7 @@ class StorageJudgeTest {
     "maxP50Latency: 100us, maxP50Latency: 99us",
     "maxP99Latency: 0.9ms, maxP99Latency: 899us"
   })
-  void holdsEachKindOfMark(String met, String missed) {
+  void checksEachKindOfThreshold(String met, String missed) {
     String test = NFS + ", expect: [{profile: seq-1m-q8, operation: Read, %s}]";
 
     assertThat(new StorageSimulation(test.formatted(met)).run().phase()).isEqualTo(Phase.Passed);
@@ -217,7 +217,7 @@ class StorageJudgeTest {
     "Rdma, n0, port_xmit_wait, 99000000, Passed, ''",
     "Rdma, n1, link_downed, 1, Passed, ''"
   })
-  void countersThatRiseAreJudgedOnTheClientAndItsServerAlone(
+  void counterIncreasesAreJudgedOnlyOnTheClientAndItsServer(
       StorageLayer layer, String node, String counter, long rise, Phase phase, String found) {
     var counters =
         new Counters(
@@ -297,7 +297,7 @@ class StorageJudgeTest {
   }
 
   @Test
-  void aCancelBetweenTwoProfilesStillHearsOfACleanUpThatFailed() {
+  void aCancelBetweenTwoProfilesStillReportsAFailedCleanup() {
     var run = new StorageSimulation("nfs: {server: filer, path: /x}, concurrency: AllAtOnce");
     run.failure = StorageJudgeTest::n0CannotDetach;
     run.afterEachRound = () -> run.cancelled = run.rounds.size() >= 2;

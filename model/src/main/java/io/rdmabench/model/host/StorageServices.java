@@ -4,11 +4,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host offers and uses of storage over RDMA.
+ * A host's file servers and network mounts.
  *
  * @param nfs absent if the kernel's NFS server is not running
- * @param smb absent if it has no SMB server
- * @param mounts its network file systems
+ * @param smb absent if the host has no SMB server
  */
 public record StorageServices(
     @Nullable NfsServer nfs, @Nullable SmbServer smb, List<NetworkMount> mounts) {
@@ -23,7 +22,7 @@ public record StorageServices(
   /**
    * The kernel's NFS server.
    *
-   * @param rdmaPorts those on which it listens for RDMA
+   * @param rdmaPorts the ports on which it listens for RDMA
    */
   public record NfsServer(List<Integer> rdmaPorts, boolean rdmaModuleLoaded) {}
 
@@ -33,7 +32,7 @@ public record StorageServices(
    * @param builtWithSmbDirect absent if that cannot be read
    */
   public record SmbServer(Program program, boolean running, @Nullable Boolean builtWithSmbDirect) {
-    /** Only the kernel's own can have SMB Direct. */
+    /** The server's implementation. Only ksmbd can have SMB Direct. */
     public enum Program {
       Ksmbd,
       Samba

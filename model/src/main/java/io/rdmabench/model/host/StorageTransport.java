@@ -3,16 +3,16 @@ package io.rdmabench.model.host;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 
 /**
- * How the kernel says that a mount or a device is reached.
+ * The transport of a mount or a block device, according to the kernel.
  *
- * @param protocol such as nfs4, cifs, lustre, nvme or iscsi; else the type of the file system
- * @param evidence what was read and where, in words
+ * @param protocol such as nfs4, cifs, lustre, nvme or iscsi; otherwise the file system's type
+ * @param evidence a sentence that says what was read, and where
  */
 public record StorageTransport(String protocol, TransportType transport, String evidence) {
 
   /**
-   * Whether it tells which way the data went. Lustre names only a server's primary network, and
-   * LNet's Multi-Rail may send the data by any other.
+   * Whether it shows which way the data went. Lustre names only a server's primary network, and
+   * LNet's Multi-Rail may send the data over any other.
    */
   @JsonIgnore
   public boolean isConclusive() {

@@ -70,13 +70,15 @@ public record Sample(
   /** The samples of one storage client in one profile, the first reading first. */
   static List<Sample> of(StorageMeasurement measured, Set<String> busyNodes) {
     Endpoint client = Endpoint.opaque(measured.node(), "");
-    FioResult fio = measured.figures();
-    Map<Metric, Double> values = new EnumMap<>(Metric.class);
-    values.putAll(valuesOf(fio.latencyMicros()));
-    values.put(Metric.BandwidthGbps, fio.bandwidthGbps());
-    values.put(Metric.Iops, fio.iops());
     Validity validity = busyNodes.contains(measured.node()) ? Validity.BUSY : Validity.VALID;
-    return List.of(new Sample(client, client, 0, false, validity, values, null, null));
+    var first =
+        new Sample(client, client, 0, false, validity, valuesOf(measured.figures()), null, null);
+    FioResult retest = measured.retest();
+    // A retest runs alone, so it cannot stand for a reading that shared the server with others.
+    return retest == null || measured.clientsAtOnce() > 1
+        ? List.of(first)
+        : List.of(
+            first, new Sample(client, client, 1, true, validity, valuesOf(retest), null, null));
   }
 
   public PortPair pair() {
@@ -101,6 +103,14 @@ public record Sample(
 
   public Sample with(Validity newer) {
     return new Sample(client, server, round, retest, newer, values, settings, problem);
+  }
+
+  private static Map<Metric, Double> valuesOf(FioResult fio) {
+    Map<Metric, Double> values = new EnumMap<>(Metric.class);
+    values.putAll(valuesOf(fio.latencyMicros()));
+    values.put(Metric.BandwidthGbps, fio.bandwidthGbps());
+    values.put(Metric.Iops, fio.iops());
+    return values;
   }
 
   private static Map<Metric, Double> valuesOf(@Nullable Latency latency) {

@@ -2,7 +2,7 @@ package io.rdmabench.model.storage;
 
 import io.rdmabench.crds.spec.StorageTestSpec;
 
-/** One shape of I/O in one direction: what one storage measurement measures. */
+/** The settings of one fio job: one of the spec's profiles, for reads or for writes. */
 public record FioProfile(
     String name,
     StorageTestSpec.Operation operation,

@@ -10,18 +10,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one host saw while a storage test sent traffic.
+ * One host's port counters and kernel log during a storage test's traffic.
  *
- * @param seconds how long it was measured; 0 if the traffic ended in a failure
- * @param ports those that carried it
+ * @param seconds the duration of the measurement; 0 if the traffic failed
+ * @param ports the ports that carried the traffic
  */
 public record HostObservations(
     String node, double seconds, List<PortCounterDeltas> ports, List<KernelLine> kernelLog) {
 
-  /** How far one port's counters rose. */
+  /** The increases of one port's counters. */
   public record PortCounterDeltas(String device, int port, Counters counters) {}
 
-  /** Of one end of plain RDMA, if that end saw anything. */
+  /** The observations of one end of a plain RDMA measurement, if it has any. */
   public static Stream<HostObservations> at(
       Endpoint end, double seconds, @Nullable Observations observations) {
     return Optional.ofNullable(observations).stream()

@@ -5,15 +5,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The evidence of what carried one measurement: the kernel's word, and the ports' counters.
+ * The evidence for RDMA in one measurement: the kernel's transport, and the ports' counters.
  *
- * @param ports those whose counters could be read, and that moved a share of the data
+ * @param ports the ports with readable counters that moved a share of the data
  * @param rdmaBytes what all RDMA ports moved in the direction of the data, less IPoIB; absent if no
  *     counter could be read
- * @param fromPackets whether a port counts packets alone, as Soft-RoCE does, so that its bytes are
- *     the most that those could hold
- * @param idleBytesPerSecond what they moved just before; read only where the kernel's word is not
- *     conclusive
+ * @param fromPackets whether a port counts only packets, as Soft-RoCE does, so that its bytes are
+ *     an upper bound
+ * @param idleBytesPerSecond the ports' rate just before; read only if the transport is inconclusive
  */
 public record RdmaProof(
     StorageTransport kernel,
@@ -28,5 +27,9 @@ public record RdmaProof(
   /**
    * What one port moved in the direction of the data, headers and other programs' traffic included.
    */
-  public record PortBytes(String device, int port, long bytes) {}
+  public record PortBytes(String device, int port, long bytes) {
+    public boolean is(String otherDevice, int otherPort) {
+      return device.equals(otherDevice) && port == otherPort;
+    }
+  }
 }

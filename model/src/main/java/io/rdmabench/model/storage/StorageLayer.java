@@ -1,17 +1,17 @@
 package io.rdmabench.model.storage;
 
-/** A way to reach a storage test's data. */
+/** What a storage step measures: the test's target over RDMA, or something to compare it with. */
 public enum StorageLayer {
-  /** No storage at all: plain RDMA between the client and the server. */
+  /** Plain RDMA between the client and the server, with no storage. */
   Verbs,
-  /** What the test is about. */
+  /** The test's target, over RDMA. */
   Rdma,
   Tcp,
   ServerDisk,
-  /** As Rdma, a second time and alone, to confirm or clear a slow client. */
+  /** Rdma again, one client at a time, to confirm or clear a slow client. */
   Retest;
 
-  /** Whether it is the test's own target, attached as the test asks. */
+  /** Whether it measures the test's own target over RDMA. */
   public boolean isOverRdma() {
     return this == Rdma || this == Retest;
   }

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One profile of a storage test on one client, with the layers around it.
+ * One profile of a storage test on one client, with the layers that it is compared with.
  *
  * @param clientsAtOnce how many clients were measured at the same time
- * @param onRdma whether the proof shows that RDMA carried it; absent if it shows neither
+ * @param figures the first reading
+ * @param onRdma whether RDMA carried it; absent if the proof is inconclusive
+ * @param retest the second reading, taken alone, if the client was a suspect or a reference
  */
 public record StorageMeasurement(
     String test,
@@ -18,14 +20,20 @@ public record StorageMeasurement(
     FioResult figures,
     RdmaProof proof,
     @Nullable Boolean onRdma,
-    Layers layers) {
+    Layers layers,
+    @Nullable FioResult retest) {
 
-  /** A write this much faster than the server's disk did not wait for it. */
+  /** A write that is this much faster than the server's disk ended in the server's cache. */
   private static final double FASTER_THAN_DISK = 1.25;
 
+  public boolean provesRdma() {
+    return Boolean.TRUE.equals(onRdma);
+  }
+
   /**
-   * Direct I/O passes the client's cache, and no client can pass the server's. A read is of data
-   * that was just written or read, and a write may end in memory, unless it kept the disk's pace.
+   * Whether the server's cache may have served it. Direct I/O bypasses only the client's cache. A
+   * read is of data that was just written or read, and a write may end in memory, unless it was no
+   * faster than the disk.
    */
   @JsonProperty(access = JsonProperty.Access.READ_ONLY)
   public boolean mayBeCached() {
@@ -36,9 +44,9 @@ public record StorageMeasurement(
   }
 
   /**
-   * What the layers below and beside it can do. Each is absent unless it is known.
+   * The speed of the other layers. Each is absent unless it is known.
    *
-   * @param ceilingGbps that of the client's ports that carried it
+   * @param ceilingGbps the ceiling of the client's ports that carried the traffic
    * @param verbsGbps plain RDMA between the client and the server, in the same direction
    * @param tcp the same profile on the same target, over TCP
    * @param serverDisk the same profile on the server, with no network

@@ -29,7 +29,7 @@ public sealed interface StorageOutcome {
   /** One line, for logs and progress. */
   String describe();
 
-  /** What its hosts saw meanwhile, where the traffic was meant for RDMA. */
+  /** The hosts' counters and kernel logs, if the traffic was meant to use RDMA. */
   List<HostObservations> observations();
 
   /** One run of fio. */
@@ -88,7 +88,7 @@ public sealed interface StorageOutcome {
     }
   }
 
-  /** Why a layer, or the rest of it, gave no figures. */
+  /** An error that ended a layer on one client. */
   record Failure(
       String test,
       String node,
@@ -105,7 +105,7 @@ public sealed interface StorageOutcome {
     }
   }
 
-  /** The kind of thing that happened. The judge decides what it means. */
+  /** What went wrong. Each has a finding of the same name. */
   enum Cause {
     /** The client's kernel lacks the module or the option that puts this protocol on RDMA. */
     RdmaModuleMissing,
@@ -121,7 +121,7 @@ public sealed interface StorageOutcome {
     /** In the layer Verbs, the bytes that arrived were not the bytes sent. */
     PayloadCorrupt,
     OverwriteRefused,
-    /** A directory or a session of ours could not be removed. */
+    /** The test's directory or connection could not be removed. */
     StorageLeftBehind,
     /** A program is missing, or something else kept the test from starting. */
     StorageSetupFailed

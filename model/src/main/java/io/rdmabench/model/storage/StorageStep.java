@@ -7,13 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client's share of a round of a storage test. The target stays attached from step to step, so
- * that clients that are measured at once can start each profile together.
+ * One client's part of a round of a storage test. The target stays attached between steps, so that
+ * concurrent clients can start each profile together.
  *
- * @param profiles none in a step that only attaches the target, or only lets go of it
+ * @param profiles empty in a step that only attaches or detaches the target
  * @param attaches whether this is the client's first step of this test and layer
  * @param detaches whether it is the last
- * @param verbs the step to the server, in the layer Verbs
+ * @param verbs the step to the server; present only in the layer Verbs
  */
 public record StorageStep(
     String node,
@@ -26,7 +26,7 @@ public record StorageStep(
     @Nullable Step verbs,
     List<Workload> verbsWorkloads) {
 
-  /** Whether the client holds the target after this step, for a later one. */
+  /** Whether the target stays attached after this step. */
   public boolean staysAttached() {
     return layer != StorageLayer.Verbs && !detaches;
   }

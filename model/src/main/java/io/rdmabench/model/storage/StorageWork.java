@@ -11,10 +11,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A storage test with its defaults filled in, as far as a runner needs it.
+ * What a runner needs to know of a storage test. Cleanup records on hosts hold it as JSON.
  *
  * @param profiles in the order in which they are measured
- * @param serverDirectory where the server measures its own disk, if it is to
+ * @param serverDirectory where the server measures its own disk, if the test asks for that
  */
 public record StorageWork(
     String test,
@@ -38,13 +38,15 @@ public record StorageWork(
   /** Where a runner pod finds each test's volume, or its Secret, under the test's name. */
   public static final String VOLUMES = "/mnt/rdmabench";
 
-  /** Where a runner pod finds its node's own files, whose programs connect block targets. */
+  /**
+   * Where a runner pod mounts its node's root file system, whose programs connect block targets.
+   */
   public static final String NODE_ROOT = "/host";
 
-  /** Where a host keeps the record of what is yet to be removed. It outlives pods and reboots. */
+  /** Where a host keeps its cleanup records, which survive pods and reboots. */
   public static final String STATE_DIRECTORY = "/var/lib/rdmabench";
 
-  /** Deadlines allow for storage this slow. */
+  /** Timeouts allow for storage that is this slow. */
   private static final long SLOWEST_BYTES_PER_SECOND = Sizes.MIB;
 
   /** How long it may take to write the whole file once. */
@@ -52,7 +54,7 @@ public record StorageWork(
     return stallTimeout.plusSeconds(sizeBytes / SLOWEST_BYTES_PER_SECOND);
   }
 
-  /** How long one run of fio may take, what is in flight at its end included. */
+  /** How long one run of fio may take, including the I/O that is in flight at its end. */
   public Duration fioTimeout(FioProfile profile) {
     return duration
         .plus(stallTimeout)
