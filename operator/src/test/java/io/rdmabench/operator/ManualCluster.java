@@ -46,7 +46,7 @@ public final class ManualCluster {
     LOG.setLevel(Level.SEVERE);
   }
 
-  public final ManualClock clock = new ManualClock();
+  public final SimulatedClock clock = new SimulatedClock();
   public final InMemoryApi api = new InMemoryApi(clock);
 
   /** For the test itself. The API server's faults meet it too. */

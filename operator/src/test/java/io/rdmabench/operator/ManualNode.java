@@ -28,7 +28,7 @@ public final class ManualNode {
   /** While set, its runner stores its results but ends no round, unless it is told to stop. */
   public boolean stalls;
 
-  /** While set, its runner says nothing and heeds nothing. */
+  /** While set, its runner reports nothing and ignores its assignments. */
   public boolean hangs;
 
   public boolean hasCard = true;

@@ -1,7 +1,6 @@
 package io.rdmabench.operator;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.rdmabench.operator.benchmark.BenchmarkRunFactory;
 import io.rdmabench.operator.benchmark.BenchmarkRuns;
 import io.rdmabench.operator.config.Leadership;
 import io.rdmabench.operator.config.OperatorConfig;
@@ -43,10 +42,19 @@ public final class ManualOperator {
     summaries = new RunSummaries(namespace);
     sync = new SyncStatus(leadership, benchmarks, schedules, devicePods);
     ttlCleaner = new TtlCleaner(retention, sync, new EventRecorder(client, clock), clock);
-    var factory = new BenchmarkRunFactory(config, clock, namespace, queue, devicePods, version);
+
     runs =
         new BenchmarkRuns(
-            factory, leadership, benchmarks, devicePods, namespace, summaries, ttlCleaner);
+            version,
+            config,
+            clock,
+            queue,
+            leadership,
+            benchmarks,
+            devicePods,
+            namespace,
+            summaries,
+            ttlCleaner);
     scheduleControllers =
         new ScheduleControllers(
             config, clock, namespace, benchmarks, schedules, devicePods, summaries, retention);

@@ -78,7 +78,7 @@ class RunDeadlinesTest {
   }
 
   @Test
-  void runnersThatHeedNoCancelGetThirtySeconds() {
+  void runnersThatIgnoreACancelGetThirtySeconds() {
     List<ManualNode> nodes = cluster.join(2);
     ManualRun run = cluster.submit("run", "");
     run.reaches(Phase.Running);

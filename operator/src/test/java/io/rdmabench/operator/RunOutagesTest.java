@@ -131,7 +131,7 @@ class RunOutagesTest {
   }
 
   @Test
-  void aQueuedRunBearsErrorsForFiveMinutes() {
+  void aQueuedRunRetriesErrorsForFiveMinutes() {
     cluster.join(2);
     cluster.api.fail(request -> request.is("POST", "configmaps"), 500, WEBHOOK);
     ManualRun run = cluster.submit("run", "");
@@ -188,18 +188,18 @@ class RunOutagesTest {
   }
 
   @Test
-  void aLedgerThatNamesNoVersionIsAnotherVersions() {
+  void aCheckpointThatNamesNoVersionIsAnotherVersions() {
     cluster.join(2);
     ManualRun run = cluster.submit("run", ONE_TEST);
     run.reaches(Phase.Running);
-    ConfigMap ledger =
+    ConfigMap checkpoint =
         cluster
             .client
             .configMaps()
             .inNamespace(ManualCluster.NAMESPACE)
             .withName(run.ref().name(Role.LEDGER))
             .require();
-    cluster.patch(ledger, "{\"data\": {\"operator-version\": null, \"policy.json\": \"[]\"}}");
+    cluster.patch(checkpoint, "{\"data\": {\"operator-version\": null, \"policy.json\": \"[]\"}}");
 
     cluster.startOperator();
 

@@ -41,7 +41,7 @@ public record RunnerSettings(
     List<KernelLogPattern> kernelLogPatterns,
     List<String> hostVerbs) {
 
-  /** With the chart's rails and tolerance, which are not the runner's alone. */
+  /** Combines these settings with the chart's rails and tolerance. */
   public Policy policy(List<RailSpec> rails, ToleranceSpec tolerance) {
     return new Policy(
         Times.parse(startTimeout),
@@ -58,6 +58,6 @@ public record RunnerSettings(
   /** An administrator's addition to the lines of the kernel log that matter. */
   public record KernelLogPattern(String kind, String pattern) {}
 
-  /** How a pod gets one vendor's GPUs and their driver's library. Each value may be empty. */
+  /** How a pod gets one vendor's GPUs and driver library. Each value may be empty. */
   public record Gpus(String resourceName, String runtimeClassName, String libraryFolder) {}
 }

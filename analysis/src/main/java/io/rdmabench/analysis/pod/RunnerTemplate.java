@@ -1,39 +1,48 @@
 package io.rdmabench.analysis.pod;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
+import io.fabric8.kubernetes.api.model.Capabilities;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodResourceClaimBuilder;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
-import io.fabric8.kubernetes.api.model.TolerationBuilder;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.json.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** A runner pod, less what depends on its run: its name, options, devices and storage. */
+/**
+ * The part of a runner pod that is the same for every run: all but its name, options and devices.
+ */
 public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) {
   /** A webhook may add containers before ours, so ours is always found by this name. */
   public static final String CONTAINER = "runner";
 
   private static final String MULTUS_ANNOTATION = "k8s.v1.cni.cncf.io/networks";
 
+  /** A cordoned node is selected only if the user named it. */
+  private static final Toleration CORDONED =
+      new Toleration("NoSchedule", "node.kubernetes.io/unschedulable", "Exists", null, null);
+
   public Pod pod(String node) {
-    var libraries =
-        new HostLibraries(chart.hostVerbs(), plan.gpuType().map(chart.gpus()::get).orElse(null));
+    RunnerSettings.Gpus gpu = plan.gpuType().map(chart.gpus()::get).orElse(null);
+    var libraries = new HostLibraries(chart.hostVerbs(), gpu);
     return new PodBuilder()
         .withNewMetadata()
         .withNamespace(namespace)
@@ -41,108 +50,92 @@ public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) 
         .addToLabels("app.kubernetes.io/name", "rdmabench-runner")
         .addToAnnotations(chart.podAnnotations())
         .addToAnnotations("kubectl.kubernetes.io/default-container", CONTAINER)
-        .addToAnnotations(attachments())
+        .addToAnnotations(multusNetworks())
         .endMetadata()
         .withNewSpec()
         .withContainers(container(libraries))
-        .withVolumes(libraries.volumes())
-        .withRuntimeClassName(libraries.runtimeClassName())
+        .withVolumes(libraries.volumes)
+        .withRuntimeClassName(gpu == null ? null : emptyToNull(gpu.runtimeClassName()))
         .withNodeSelector(chart.nodeSelector())
         .withAffinity(pinnedTo(node))
         .withRestartPolicy("Never")
         .withHostNetwork(
             chart.hostNetwork() && plan.rails().stream().noneMatch(Rail::needsPodNetwork))
-        // The kernel names the owners of queue pairs only within the asker's PID namespace.
+        // The kernel names the owners of queue pairs only within the caller's PID namespace.
         .withHostPID(chart.privileged())
         .withEnableServiceLinks(false)
         .withServiceAccountName(chart.serviceAccount())
-        .withPriorityClassName(
-            chart.priorityClassName().isEmpty() ? null : chart.priorityClassName())
+        .withPriorityClassName(emptyToNull(chart.priorityClassName()))
         .withImagePullSecrets(chart.pullSecrets().stream().map(LocalObjectReference::new).toList())
         .addAllToTolerations(chart.tolerations())
         .addAllToTolerations(requireNonNullElse(plan.nodes().tolerations(), List.of()))
-        // A cordoned node is in the selection only if it was named.
-        .addToTolerations(
-            new TolerationBuilder()
-                .withKey("node.kubernetes.io/unschedulable")
-                .withOperator("Exists")
-                .withEffect("NoSchedule")
-                .build())
-        .withResourceClaims(
-            plan.rails().stream()
-                .filter(rail -> rail.spec().claimTemplate() != null)
-                .map(
-                    rail ->
-                        new PodResourceClaimBuilder()
-                            .withName(rail.name())
-                            .withResourceClaimTemplateName(rail.spec().claimTemplate())
-                            .build())
-                .toList())
+        .addToTolerations(CORDONED)
+        .withResourceClaims(resourceClaims())
         .endSpec()
         .build();
   }
 
+  /** One DRA claim for each rail that names a claim template. */
+  public List<PodResourceClaim> resourceClaims() {
+    return plan.rails().stream()
+        .filter(rail -> rail.spec().claimTemplate() != null)
+        .map(rail -> new PodResourceClaim(rail.name(), null, rail.spec().claimTemplate()))
+        .toList();
+  }
+
   private Container container(HostLibraries libraries) {
+    // The kubelet would take $(NAME) for a variable, and $$ for one dollar sign.
+    String kernelLogPatterns =
+        chart.kernelLogPatterns().stream()
+            .map(line -> line.kind() + " " + line.pattern().replace("$", "$$"))
+            .collect(joining("\n"));
     return new ContainerBuilder()
         .withName(CONTAINER)
         .withImage(chart.image())
         .withImagePullPolicy(chart.pullPolicy())
         .withResources(chart.resources())
-        .withVolumeMounts(libraries.volumeMounts())
+        .withVolumeMounts(libraries.mounts)
         .withTerminationMessagePolicy("FallbackToLogsOnError")
         .withSecurityContext(securityContext())
-        .addNewEnv()
-        .withName("JDK_JAVA_OPTIONS")
-        .withValue(chart.javaOptions())
-        .endEnv()
-        .addNewEnv()
-        .withName(KernelLine.PATTERNS_VARIABLE)
-        // The kubelet would take $(NAME) for a variable, and $$ for one dollar sign.
-        .withValue(
-            chart.kernelLogPatterns().stream()
-                .map(line -> line.kind() + " " + line.pattern().replace("$", "$$"))
-                .collect(joining("\n")))
-        .endEnv()
-        .addAllToEnv(libraries.variables())
+        .addToEnv(new EnvVar("JDK_JAVA_OPTIONS", chart.javaOptions(), null))
+        .addToEnv(new EnvVar(KernelLine.PATTERNS_VARIABLE, kernelLogPatterns, null))
+        .addAllToEnv(libraries.variables)
         .build();
   }
 
-  /** Root even without privilege, since Kubernetes gives an added capability to no other user. */
+  /** An unprivileged runner is root too, since Kubernetes adds capabilities for no other user. */
   private SecurityContext securityContext() {
     return chart.privileged()
         ? new SecurityContextBuilder().withPrivileged(true).build()
         : new SecurityContextBuilder()
             .withAllowPrivilegeEscalation(false)
-            .withNewCapabilities()
-            .withDrop("ALL")
-            .withAdd("IPC_LOCK")
-            .endCapabilities()
+            .withCapabilities(new Capabilities(List.of("IPC_LOCK"), List.of("ALL")))
             .build();
   }
 
-  /** Multus's list form, which lets us name each interface, and so know which rail a port is on. */
-  private Map<String, String> attachments() {
-    List<Map<String, String>> networks =
-        plan.rails().stream()
-            .filter(rail -> rail.spec().attachment() != null)
-            .<Map<String, String>>map(
-                rail -> {
-                  List<String> parts =
-                      List.of(requireNonNull(rail.spec().attachment()).split("/", 2));
-                  return new TreeMap<>(
-                      Map.of(
-                          "namespace",
-                          parts.size() == 2 ? parts.getFirst() : namespace,
-                          "name",
-                          parts.getLast(),
-                          "interface",
-                          rail.podInterface()));
-                })
-            .toList();
+  /** Uses Multus's JSON form, which can name each interface and so tie a port to its rail. */
+  private Map<String, String> multusNetworks() {
+
+    var networks = new ArrayList<Map<String, String>>();
+    for (Rail rail : plan.rails()) {
+      if (rail.spec().attachment() != null) {
+        List<String> parts = List.of(rail.spec().attachment().split("/", 2));
+        String itsNamespace = parts.size() == 2 ? parts.getFirst() : namespace;
+        networks.add(
+            new TreeMap<>(
+                Map.of(
+                    "namespace",
+                    itsNamespace,
+                    "name",
+                    parts.getLast(),
+                    "interface",
+                    rail.podInterface())));
+      }
+    }
     return networks.isEmpty() ? Map.of() : Map.of(MULTUS_ANNOTATION, Json.write(networks));
   }
 
-  /** Not nodeName, which would skip the scheduler's handling of resources and claims. */
+  /** Uses affinity, since nodeName would skip the scheduler's handling of resources and claims. */
   private Affinity pinnedTo(String node) {
     return new AffinityBuilder()
         .withNewNodeAffinity()
@@ -156,5 +149,9 @@ public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) 
         .endRequiredDuringSchedulingIgnoredDuringExecution()
         .endNodeAffinity()
         .build();
+  }
+
+  private static @Nullable String emptyToNull(String value) {
+    return value.isEmpty() ? null : value;
   }
 }

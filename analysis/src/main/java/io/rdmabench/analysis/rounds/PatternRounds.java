@@ -2,7 +2,9 @@ package io.rdmabench.analysis.rounds;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.spec.PatternSpec;
@@ -14,12 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A pattern as rounds of meetings between nodes. No node is in two meetings of a round. */
+/** Turns a traffic pattern into rounds of node pairings. No node is in two pairings of a round. */
 final class PatternRounds {
   private final PatternSpec pattern;
   private final List<String> nodes;
@@ -34,7 +35,6 @@ final class PatternRounds {
     }
   }
 
-  /** Lazy, since all pairs of a large cluster are many. */
   Stream<List<NodePairing>> rounds() {
     return switch (pattern.type()) {
       case Ring -> bothWays(pack(ringEdges()));
@@ -49,129 +49,122 @@ final class PatternRounds {
     Set<String> present = Set.copyOf(nodes);
     return requireNonNull(pattern.pairs()).stream()
         .map(pair -> NodePairing.of(pair.client(), pair.server()))
-        .filter(meeting -> present.containsAll(meeting.nodes()))
+        .filter(pairing -> present.containsAll(pairing.nodes()))
         .toList();
   }
 
   private List<NodePairing> ringEdges() {
     if (pattern.scopeOrAny() != Scope.AcrossGroups) {
-      return circles().stream().flatMap(PatternRounds::ring).toList();
+      return partitions().stream().flatMap(PatternRounds::ring).toList();
     }
-    // Dealt out one from each group in turn, neighbours differ until only the largest group is
+    // With the groups interleaved, neighbours are in different groups until only the largest is
     // left.
     List<List<String>> byGroup = byGroup();
-    List<String> dealt =
-        IntStream.range(0, nodes.size())
-            .boxed()
-            .flatMap(
-                i -> byGroup.stream().filter(group -> i < group.size()).map(group -> group.get(i)))
-            .toList();
-    var edges = new ArrayList<>(ring(dealt).filter(this::isInScope).toList());
+    var interleaved = new ArrayList<String>();
+    for (int i = 0; interleaved.size() < nodes.size(); i++) {
+      for (List<String> group : byGroup) {
+        if (i < group.size()) {
+          interleaved.add(group.get(i));
+        }
+      }
+    }
+    var edges = new ArrayList<>(ring(interleaved).filter(this::isInScope).toList());
+    // The rest of the largest group is paired with the nodes of the other groups, in turn.
     Set<String> paired = edges.stream().flatMap(edge -> edge.nodes().stream()).collect(toSet());
-    List<String> leftOver = dealt.stream().filter(node -> !paired.contains(node)).toList();
-    List<String> strangers =
-        leftOver.isEmpty()
-            ? List.of()
-            : nodes.stream()
-                .filter(node -> isInScope(NodePairing.of(node, leftOver.getFirst())))
-                .toList();
-    for (int i = 0; i < leftOver.size() && !strangers.isEmpty(); i++) {
-      edges.add(NodePairing.of(leftOver.get(i), strangers.get(i % strangers.size())));
+    List<String> rest = interleaved.stream().filter(not(paired::contains)).toList();
+    List<String> peers =
+        nodes.stream()
+            .filter(node -> !rest.isEmpty() && isInScope(NodePairing.of(node, rest.getFirst())))
+            .toList();
+    for (int i = 0; i < rest.size() && !peers.isEmpty(); i++) {
+      edges.add(NodePairing.of(rest.get(i), peers.get(i % peers.size())));
     }
     return edges;
   }
 
-  private static Stream<NodePairing> ring(List<String> circle) {
-    int size = circle.size();
+  private static Stream<NodePairing> ring(List<String> members) {
+    int size = members.size();
     return IntStream.range(0, size > 2 ? size : size - 1)
-        .mapToObj(i -> NodePairing.of(circle.get(i), circle.get((i + 1) % size)));
+        .mapToObj(i -> NodePairing.of(members.get(i), members.get((i + 1) % size)));
   }
 
   private Stream<List<NodePairing>> allPairs() {
-    List<List<String>> circles = circles();
-    int rounds = circles.stream().mapToInt(PatternRounds::roundRobinLength).max().orElse(0);
+    List<List<String>> partitions = partitions();
+    int rounds = partitions.stream().mapToInt(PatternRounds::roundRobinLength).max().orElse(0);
+    int pairsAtOnce = Math.min(pattern.concurrentPairLimit(), nodes.size());
     return IntStream.range(0, rounds)
         .boxed()
         .flatMap(
             round ->
-                circles.stream()
-                    .flatMap(circle -> roundRobin(circle, round))
+                partitions.stream()
+                    .flatMap(members -> roundRobin(members, round).stream())
                     .filter(this::isInScope)
-                    .gather(
-                        Gatherers.windowFixed(
-                            Math.min(pattern.concurrentPairLimit(), nodes.size()))));
+                    .gather(Gatherers.windowFixed(pairsAtOnce)));
   }
 
-  /** With an odd count, one node rests in each round. */
-  private static int roundRobinLength(List<String> circle) {
-    return circle.size() % 2 == 0 ? circle.size() - 1 : circle.size();
+  /** With an odd count, one node is idle in each round. */
+  private static int roundRobinLength(List<String> members) {
+    return members.size() % 2 == 0 ? members.size() - 1 : members.size();
   }
 
-  /** The circle method: the last seat stays put, and the others move on by one each round. */
-  private static Stream<NodePairing> roundRobin(List<String> circle, int round) {
-    int moving = roundRobinLength(circle);
-    if (round >= moving) {
-      return Stream.of();
+  /** One round of a round-robin tournament: the last node stays in place, and the others rotate. */
+  private static List<NodePairing> roundRobin(List<String> members, int round) {
+    int rotating = roundRobinLength(members);
+    if (round >= rotating) {
+      return List.of();
     }
-    Stream<NodePairing> withLast =
-        moving < circle.size()
-            ? Stream.of(NodePairing.of(circle.get(round), circle.getLast()))
-            : Stream.of();
-    return Stream.concat(
-        withLast,
-        IntStream.rangeClosed(1, moving / 2)
-            .mapToObj(
-                i ->
-                    NodePairing.of(
-                        circle.get((round + i) % moving),
-                        circle.get((round - i + moving) % moving))));
+    var pairings = new ArrayList<NodePairing>();
+    if (rotating < members.size()) {
+      pairings.add(NodePairing.of(members.get(round), members.getLast()));
+    }
+    for (int i = 1; i <= rotating / 2; i++) {
+      String client = members.get((round + i) % rotating);
+      pairings.add(NodePairing.of(client, members.get((round - i + rotating) % rotating)));
+    }
+    return pairings;
   }
 
-  /** Each target's senders are the nodes that follow it. A single sender is no incast. */
+  /** A single sender is no incast. */
   private List<NodePairing> incasts() {
-    int senders = requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS);
     return IntStream.range(0, nodes.size())
         .filter(i -> pattern.target() == null || pattern.target().equals(nodes.get(i)))
-        .mapToObj(
-            i ->
-                new NodePairing(
-                    IntStream.range(1, nodes.size())
-                        .mapToObj(step -> nodes.get((i + step) % nodes.size()))
-                        .filter(node -> isInScope(NodePairing.of(node, nodes.get(i))))
-                        .limit(senders)
-                        .toList(),
-                    nodes.get(i)))
-        .filter(meeting -> meeting.clients().size() > 1)
+        .mapToObj(i -> new NodePairing(sendersTo(i), nodes.get(i)))
+        .filter(pairing -> pairing.clients().size() > 1)
         .toList();
   }
 
-  private List<List<String>> circles() {
+  /** A target's senders are the nodes that follow it. */
+  private List<String> sendersTo(int target) {
+    return IntStream.range(1, nodes.size())
+        .mapToObj(distance -> nodes.get((target + distance) % nodes.size()))
+        .filter(node -> isInScope(NodePairing.of(node, nodes.get(target))))
+        .limit(requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS))
+        .toList();
+  }
+
+  /** The sets of nodes that each get a ring or a round robin of their own. */
+  private List<List<String>> partitions() {
     return pattern.scopeOrAny() == Scope.WithinGroup ? byGroup() : List.of(nodes);
   }
 
   private List<List<String>> byGroup() {
     return List.copyOf(
-        nodes.stream()
-            .collect(groupingBy(this::groupOf, LinkedHashMap::new, Collectors.toList()))
-            .values());
+        nodes.stream().collect(groupingBy(this::groupOf, LinkedHashMap::new, toList())).values());
   }
 
   private String groupOf(String node) {
     return groups.getOrDefault(node, "");
   }
 
-  private boolean isInScope(NodePairing meeting) {
+  private boolean isInScope(NodePairing pairing) {
     return pattern.scopeOrAny() == Scope.Any
-        || groupOf(meeting.clients().getFirst()).equals(groupOf(meeting.server()))
+        || groupOf(pairing.clients().getFirst()).equals(groupOf(pairing.server()))
             == (pattern.scope() == Scope.WithinGroup);
   }
 
-  private Stream<List<NodePairing>> pack(List<NodePairing> meetings) {
-    return RoundPacker.firstFit(
-        meetings,
-        NodePairing::nodes,
-        meeting -> meeting.clients().size(),
-        pattern.concurrentPairLimit())
+  private Stream<List<NodePairing>> pack(List<NodePairing> pairings) {
+    int limit = pattern.concurrentPairLimit();
+    return RoundPacker.firstFit(pairings, NodePairing::nodes, one -> one.clients().size(), limit)
         .stream();
   }
 

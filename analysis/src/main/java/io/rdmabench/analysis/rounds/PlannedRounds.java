@@ -10,171 +10,152 @@ import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The rounds that a plan's patterns call for. Tests that follow one another with the same pattern
- * share their rounds, and all rails run at once.
+ * The rounds that a plan's patterns call for. Consecutive tests with the same pattern share their
+ * rounds, and all rails run at once. Rounds are generated lazily, since there may be very many.
  *
  * @param roster the nodes, in the order of the selection
+ * @param groups each node's topology group, where it has one
  */
 public record PlannedRounds(
     Plan plan, List<String> roster, Map<String, String> groups, List<String> rails) {
-  /** What a measurement costs beyond its own duration, as a rule: meeting, warm-up and check. */
+  /** What a measurement usually takes beyond its duration: to connect, warm up and verify. */
   private static final Duration USUAL_OVERHEAD = Duration.ofMillis(500);
 
   private static final Duration MAX_OVERHEAD = Duration.ofSeconds(20);
 
-  /**
-   * One round, before it is spread over the rails. A shift pairs each rail with one that many
-   * further on.
-   */
-  private record NodeRound(List<NodePairing> meetings, int shift, List<Integer> workloads) {}
+  /** Workloads that share the rounds of one pattern. */
+  private record Stage(PatternSpec pattern, List<Integer> workloads) {}
 
-  private record PatternWorkloads(PatternSpec pattern, List<Integer> workloads) {}
+  /**
+   * A round between nodes, before it is spread over the rails.
+   *
+   * @param railShift a client's rail i is paired with the server's rail i + railShift
+   */
+  private record NodeRound(List<NodePairing> pairings, int railShift, List<Integer> workloads) {}
 
   /**
    * How large a run is, if every node has every rail.
    *
-   * @param usualTime what it should take, retests apart
-   * @param timeLimit what it may take before a runner must be thought dead
+   * @param usualTime what it should take, without retests
+   * @param timeLimit the sum of its rounds' timeouts
    */
   public record RunTotals(long rounds, long measurements, Duration usualTime, Duration timeLimit) {}
 
-  /**
-   * Each round's bouts, in order. Those of a port that is not in the run are for the caller to
-   * drop.
-   */
+  /** The flows of each round, in order. They include ports that a node does not have. */
   public Stream<List<FlowGroup>> roundsFrom(int skipped) {
-    return heats().skip(skipped).map(this::bouts);
+    return stages().stream().flatMap(this::nodeRounds).skip(skipped).map(this::spreadOverRails);
   }
 
-  /** The measurements that each workload is due, by its position, on the links that count. */
+  /** How many of the matching pairs measure each workload, by the workload's position. */
   public long[] measurementsPerWorkload(Predicate<PortPair> counts) {
     long[] planned = new long[plan.workloads().size()];
-    roundsFrom(0)
-        .flatMap(List::stream)
-        .forEach(
-            bout -> {
-              long links = bout.links().stream().filter(counts).count();
-              bout.workloads().forEach(workload -> planned[workload] += links);
-            });
+    for (Stage stage : stages()) {
+      long pairs =
+          nodeRounds(stage)
+              .flatMap(round -> spreadOverRails(round).stream())
+              .mapToLong(group -> group.links().stream().filter(counts).count())
+              .sum();
+      stage.workloads().forEach(workload -> planned[workload] += pairs);
+    }
     return planned;
   }
 
   public RunTotals totals() {
-    Map<List<Integer>, RunTotals> oneRound = new HashMap<>();
-    return heats()
-        .map(
-            heat -> {
-              RunTotals times =
-                  oneRound.computeIfAbsent(
-                      heat.workloads(),
-                      workloads ->
-                          new RunTotals(1, 0, usualTime(workloads), timeLimit(plan, workloads)));
-              return new RunTotals(1, measurements(heat), times.usualTime(), times.timeLimit());
-            })
-        .reduce(
-            new RunTotals(0, 0, Duration.ZERO, Duration.ZERO),
-            (a, b) ->
-                new RunTotals(
-                    a.rounds() + b.rounds(),
-                    a.measurements() + b.measurements(),
-                    a.usualTime().plus(b.usualTime()),
-                    a.timeLimit().plus(b.timeLimit())));
+    long rounds = 0;
+    long measurements = 0;
+    Duration usualTime = Duration.ZERO;
+    Duration timeLimit = Duration.ZERO;
+    for (Stage stage : stages()) {
+      var perRound = nodeRounds(stage).mapToLong(this::measurements).summaryStatistics();
+      rounds += perRound.getCount();
+      measurements += perRound.getSum();
+      usualTime = usualTime.plus(usualTime(stage.workloads()).multipliedBy(perRound.getCount()));
+      timeLimit =
+          timeLimit.plus(timeLimit(plan, stage.workloads()).multipliedBy(perRound.getCount()));
+    }
+    return new RunTotals(rounds, measurements, usualTime, timeLimit);
   }
 
-  /**
-   * How long a step may take. A peer can cost its timeout at each end of the one workload that
-   * loses it.
-   */
+  /** The timeout of a step with these workloads. It leaves time to detect a lost peer. */
   public static Duration timeLimit(Plan plan, List<Integer> workloads) {
     return workloads.stream()
         .map(position -> plan.workloads().get(position).timeLimit().plus(MAX_OVERHEAD))
         .reduce(plan.policy().peerTimeout().multipliedBy(4), Duration::plus);
   }
 
-  /** It stops counting there, since there may be billions. */
-  long measurementsUpTo(long most) {
-    var sum = new AtomicLong();
-    return heats().anyMatch(heat -> sum.addAndGet(measurements(heat)) >= most) ? most : sum.get();
+  /** Counts the measurements, but no further than this, since there may be billions. */
+  long measurementsUpTo(long max) {
+    long sum = 0;
+    for (Stage stage : stages()) {
+      Iterator<NodeRound> rounds = nodeRounds(stage).iterator();
+      while (sum < max && rounds.hasNext()) {
+        sum += measurements(rounds.next());
+      }
+    }
+    return Math.min(sum, max);
   }
 
-  private long measurements(NodeRound heat) {
-    long pairs = heat.meetings().stream().mapToLong(meeting -> meeting.clients().size()).sum();
-    return pairs * rails.size() * heat.workloads().size();
+  private long measurements(NodeRound round) {
+    long pairs = round.pairings().stream().mapToLong(pairing -> pairing.clients().size()).sum();
+    return pairs * rails.size() * round.workloads().size();
   }
 
   private Duration usualTime(List<Integer> workloads) {
     return workloads.stream()
-        .map(
-            position ->
-                USUAL_OVERHEAD.plusMillis(
-                    requireNonNullElse(
-                        plan.workloads().get(position).settings().durationMillis(), 0L)))
+        .map(position -> plan.workloads().get(position).settings().durationMillis())
+        .map(millis -> USUAL_OVERHEAD.plusMillis(requireNonNullElse(millis, 0L)))
         .reduce(Duration.ZERO, Duration::plus);
   }
 
-  private Stream<NodeRound> heats() {
-    return stages().stream()
-        .flatMap(
-            stage ->
-                new PatternRounds(stage.pattern(), roster, groups)
-                    .rounds()
-                    .flatMap(
-                        meetings ->
-                            IntStream.range(0, stage.pattern().crossesRails() ? rails.size() : 1)
-                                .mapToObj(
-                                    shift -> new NodeRound(meetings, shift, stage.workloads()))));
-  }
-
-  private List<PatternWorkloads> stages() {
-    var stages = new ArrayList<PatternWorkloads>();
+  private List<Stage> stages() {
+    var stages = new ArrayList<Stage>();
     for (TestPlan test : plan.tests()) {
       if (test.isIncast()) {
-        // The flows of an incast start together, and only the start of a round brings them
-        // together.
-        test.workloads()
-            .forEach(
-                workload -> stages.add(new PatternWorkloads(test.pattern(), List.of(workload))));
-      } else if (!stages.isEmpty() && stages.getLast().pattern().equals(test.pattern())) {
-        stages.add(
-            new PatternWorkloads(
-                test.pattern(),
-                Stream.concat(stages.removeLast().workloads().stream(), test.workloads().stream())
-                    .toList()));
+        // An incast's flows must start together, and they do so only at the start of a round.
+        test.workloads().forEach(one -> stages.add(new Stage(test.pattern(), List.of(one))));
       } else {
-        stages.add(new PatternWorkloads(test.pattern(), test.workloads()));
+        var workloads = new ArrayList<>(test.workloads());
+        if (!stages.isEmpty() && stages.getLast().pattern().equals(test.pattern())) {
+          workloads.addAll(0, stages.removeLast().workloads());
+        }
+        stages.add(new Stage(test.pattern(), List.copyOf(workloads)));
       }
     }
     return stages;
   }
 
-  private List<FlowGroup> bouts(NodeRound heat) {
-    return heat.meetings().stream()
+  private Stream<NodeRound> nodeRounds(Stage stage) {
+    int shifts = stage.pattern().crossesRails() ? rails.size() : 1;
+    return new PatternRounds(stage.pattern(), roster, groups)
+        .rounds()
         .flatMap(
-            meeting ->
-                IntStream.range(0, rails.size())
-                    .mapToObj(
-                        rail -> {
-                          var server =
-                              new PortId(
-                                  meeting.server(),
-                                  rails.get((rail + heat.shift()) % rails.size()));
-                          return new FlowGroup(
-                              meeting.clients().stream()
-                                  .map(
-                                      client ->
-                                          new PortPair(new PortId(client, rails.get(rail)), server))
-                                  .toList(),
-                              heat.workloads());
-                        }))
-        .toList();
+            pairings ->
+                IntStream.range(0, shifts)
+                    .mapToObj(shift -> new NodeRound(pairings, shift, stage.workloads())));
+  }
+
+  private List<FlowGroup> spreadOverRails(NodeRound round) {
+    var flows = new ArrayList<FlowGroup>();
+    for (NodePairing pairing : round.pairings()) {
+      for (int i = 0; i < rails.size(); i++) {
+        String rail = rails.get(i);
+        var server =
+            new PortId(pairing.server(), rails.get((i + round.railShift()) % rails.size()));
+        List<PortPair> pairs =
+            pairing.clients().stream()
+                .map(node -> new PortPair(new PortId(node, rail), server))
+                .toList();
+        flows.add(new FlowGroup(pairs, round.workloads()));
+      }
+    }
+    return flows;
   }
 }

@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.rounds;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -11,7 +9,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 
-/** Shares work out over rounds. */
+/** Packs measurements into rounds. */
 public final class RoundPacker {
   private RoundPacker() {}
 
@@ -30,9 +28,11 @@ public final class RoundPacker {
     var full = new BitSet();
     for (T item : items) {
       var closed = (BitSet) full.clone();
-      resources
-          .apply(item)
-          .forEach(resource -> closed.or(busyIn.computeIfAbsent(resource, _ -> new BitSet())));
+      List<BitSet> used =
+          resources.apply(item).stream()
+              .map(one -> busyIn.computeIfAbsent(one, _ -> new BitSet()))
+              .toList();
+      used.forEach(closed::or);
       int round = closed.nextClearBit(0);
       while (round < rounds.size() && loads.get(round) > pairsAtOnce - pairs.applyAsInt(item)) {
         round = closed.nextClearBit(round + 1);
@@ -44,8 +44,8 @@ public final class RoundPacker {
       rounds.get(round).add(item);
       loads.set(round, loads.get(round) + pairs.applyAsInt(item));
       full.set(round, loads.get(round) >= pairsAtOnce);
-      for (Object resource : resources.apply(item)) {
-        requireNonNull(busyIn.get(resource)).set(round);
+      for (BitSet busy : used) {
+        busy.set(round);
       }
     }
     return rounds;

@@ -8,43 +8,41 @@ import io.rdmabench.model.finding.Subject;
 import java.util.Optional;
 
 /**
- * The most that one run may measure. Its results live in etcd, beside everything else in the
- * cluster.
+ * The limit on the measurements of one run, whose results share etcd with the rest of the cluster.
  */
 public final class RunSizeLimit {
   public static final long MAX_MEASUREMENTS = 2_000_000;
 
-  /** A measurement when stored, compressed, with room to spare. */
+  /** An upper bound on the size of a stored, compressed measurement. */
   public static final long BYTES_PER_MEASUREMENT = 256;
 
   private static final long MAX_COUNTED = 4 * MAX_MEASUREMENTS;
 
   private RunSizeLimit() {}
 
-  public static Optional<Finding> refusal(PlannedRounds schedule) {
-    Plan plan = schedule.plan();
-    long measurements = schedule.measurementsUpTo(MAX_COUNTED);
+  public static Optional<Finding> refusal(PlannedRounds rounds) {
+    Plan plan = rounds.plan();
+    long measurements = rounds.measurementsUpTo(MAX_COUNTED);
     if (measurements <= MAX_MEASUREMENTS) {
       return Optional.empty();
     }
-    long ring = 2L * schedule.roster().size() * schedule.rails().size() * plan.workloads().size();
+    long ring = 2L * rounds.roster().size() * rounds.rails().size() * plan.workloads().size();
     String smaller =
         ring <= MAX_MEASUREMENTS
             ? "A plain Ring over the same nodes and tests makes %,d.".formatted(ring)
             : "A plain Ring fits with %d combinations of size and queue pairs, and this has %d."
                 .formatted(
                     MAX_MEASUREMENTS * plan.workloads().size() / ring, plan.workloads().size());
-    return Optional.of(
-        Reason.PlanTooLarge.about(
-            Subject.RUN,
-            "The plan makes %,d%s measurements, about %d MiB when stored, and the limit is %,d (%d MiB)."
-                .formatted(
-                    measurements,
-                    measurements == MAX_COUNTED ? " or more" : "",
-                    mebibytes(measurements),
-                    MAX_MEASUREMENTS,
-                    mebibytes(MAX_MEASUREMENTS)),
-            smaller + " Or test fewer nodes at a time."));
+    String message =
+        "The plan makes %,d%s measurements, about %d MiB when stored, and the limit is %,d (%d MiB)."
+            .formatted(
+                measurements,
+                measurements == MAX_COUNTED ? " or more" : "",
+                mebibytes(measurements),
+                MAX_MEASUREMENTS,
+                mebibytes(MAX_MEASUREMENTS));
+    String remedy = smaller + " Or test fewer nodes at a time.";
+    return Optional.of(Reason.PlanTooLarge.about(Subject.RUN, message, remedy));
   }
 
   private static long mebibytes(long measurements) {

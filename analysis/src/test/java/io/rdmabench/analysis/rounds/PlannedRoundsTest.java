@@ -28,13 +28,13 @@ class PlannedRoundsTest {
           MadeUp.plan(
               "nodes: {topologyLabel: leaf}\ntests: [{}]\npattern: {%s, maxConcurrentPairs: %d}"
                   .formatted(pattern.replace("SEED", "seed: " + seed), pairsAtOnce));
-      var schedule = new PlannedRounds(plan, MadeUp.names(nodes), groups, rails);
+      var planned = new PlannedRounds(plan, MadeUp.names(nodes), groups, rails);
       List<List<PortPair>> rounds =
-          schedule
+          planned
               .roundsFrom(0)
-              .map(bouts -> bouts.stream().flatMap(bout -> bout.links().stream()).toList())
+              .map(groups -> groups.stream().flatMap(group -> group.links().stream()).toList())
               .toList();
-      assertThat(schedule.totals().measurements())
+      assertThat(planned.totals().measurements())
           .isEqualTo(rounds.stream().mapToLong(List::size).sum());
       assertThat(rounds)
           .allSatisfy(round -> assertThat(round.size()).isBetween(1, pairsAtOnce * rails.size()));

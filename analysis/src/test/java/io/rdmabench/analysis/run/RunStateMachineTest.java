@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Runs that lose a node, are stopped or measure too little. None of them may pass by accident. */
 class RunStateMachineTest {
-  private static RunnerProblem trouble(String node, ExcludedNode.Kind kind, boolean isFinal) {
+  private static RunnerProblem problem(String node, ExcludedNode.Kind kind, boolean isFinal) {
     return new RunnerProblem(new ExcludedNode(node, kind, "Its own words."), isFinal);
   }
 
@@ -30,7 +30,7 @@ class RunStateMachineTest {
   void aRunnerThatMissesTheStartIsAFindingAndTheRestCloseTheRing() {
     var run = new Simulation("tests: [{}]", cluster(5, 1));
     run.silentNodes.add("n2");
-    run.troubles.add(trouble("n2", ExcludedNode.Kind.NotScheduled, false));
+    run.troubles.add(problem("n2", ExcludedNode.Kind.NotScheduled, false));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
@@ -78,7 +78,7 @@ class RunStateMachineTest {
   @Test
   void aNodeThatBecomesBusyIsLeftAloneAndItsFiguresBlameNobody() {
     var run = new Simulation("{}", cluster(6, 1)).slowing(flow -> flow.touches("n1"), 0.3);
-    run.afterEachRound = () -> run.troubles.add(trouble("n1", ExcludedNode.Kind.Busy, true));
+    run.afterEachRound = () -> run.troubles.add(problem("n1", ExcludedNode.Kind.Busy, true));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
@@ -94,7 +94,7 @@ class RunStateMachineTest {
     run.afterEachRound =
         () ->
             List.of("n1", "n3")
-                .forEach(node -> run.troubles.add(trouble(node, ExcludedNode.Kind.Busy, true)));
+                .forEach(node -> run.troubles.add(problem(node, ExcludedNode.Kind.Busy, true)));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
@@ -168,7 +168,7 @@ class RunStateMachineTest {
   }
 
   @Test
-  void retestsKeepPortsApartAndHeedTheLimitOnPairs() {
+  void retestsKeepPortsApartAndRespectTheLimitOnPairs() {
     var run =
         new Simulation("pattern: {type: Ring, maxConcurrentPairs: 2}", cluster(12, 1))
             .slowing(flow -> flow.touches("n3") || flow.touches("n6") || flow.touches("n9"), 0.5);

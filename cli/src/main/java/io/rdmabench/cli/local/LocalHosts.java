@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The one or two hosts of a run with no cluster, this one first, and the way to measure between
- * them.
+ * The one or two hosts of a run with no cluster, and the means to measure between them. This host
+ * comes first.
  */
 public interface LocalHosts extends AutoCloseable {
   List<Host> all();

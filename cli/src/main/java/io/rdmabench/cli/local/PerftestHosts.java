@@ -23,10 +23,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** This host, and one that runs a stock ib_write_bw or ib_read_bw. */
-record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient caller)
+record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient client)
     implements LocalHosts {
   static PerftestHosts of(Plan plan, ControlAddress address, Consumer<String> notes) {
-    refuseWhatCannotWork(plan);
+    refuseUnsupported(plan);
     Host self = Inputs.thisHost();
     return new PerftestHosts(
         List.of(
@@ -41,7 +41,8 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
   }
 
   /**
-   * An ib_write_bw server lets nobody read its memory, and that of ib_read_bw holds random bytes.
+   * Turns verification off, since an ib_write_bw server's memory cannot be read, and an ib_read_bw
+   * server's holds random bytes.
    */
   static BenchmarkSpec withoutPayloadCheck(BenchmarkSpec spec) {
     ObjectNode tree = Json.MAPPER.valueToTree(spec);
@@ -51,20 +52,20 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
 
   @Override
   public void run(Assignment assignment, Consumer<Outcome> outcomes) {
-    assignment.steps().forEach(step -> caller.run(step, assignment.workloadsOf(step), outcomes));
+    assignment.steps().forEach(step -> client.run(step, assignment.workloadsOf(step), outcomes));
   }
 
   @Override
   public void stop() {
-    caller.stop();
+    client.stop();
   }
 
   @Override
   public void close() {
-    caller.close();
+    client.close();
   }
 
-  private static void refuseWhatCannotWork(Plan plan) {
+  private static void refuseUnsupported(Plan plan) {
     Workload first = plan.workloads().getFirst();
     Settings settings = first.settings();
     refuseIf(

@@ -23,14 +23,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hosts that run rdmabench at both ends.
+ * One or two hosts that both run rdmabench.
  *
- * @param listener set in loopback
+ * @param listener the server of a loopback run; absent with a peer
  */
 public record RunnerHosts(
     List<Host> all,
     ControlAddress peerAddress,
-    StepExecutor errands,
+    StepExecutor verbs,
     StorageStepExecutor storage,
     @Nullable ControlListener listener)
     implements LocalHosts {
@@ -39,43 +39,40 @@ public record RunnerHosts(
   }
 
   public static LocalHosts loopback(Host host, Duration peerTimeout) {
-    var credentials = new ControlConfig(PeerOptions.newToken(), peerTimeout);
+    var control = new ControlConfig(PeerOptions.newToken(), peerTimeout);
     InetAddress self = InetAddress.getLoopbackAddress();
     var listener =
         ControlListener.start(
-            new InetSocketAddress(self, 0),
-            credentials,
-            PeerServer.forOneRun(host, _ -> {}),
-            _ -> {});
+            new InetSocketAddress(self, 0), control, PeerServer.forOneRun(host, _ -> {}), _ -> {});
     return new RunnerHosts(
         List.of(host),
         new ControlAddress(self.getHostAddress(), listener.port()),
-        new StepExecutor(credentials),
-        storageOf(host, credentials),
+        new StepExecutor(control),
+        storageOf(host, control),
         listener);
   }
 
-  static LocalHosts withPeer(ControlAddress address, ControlConfig credentials, Signals signals) {
+  static LocalHosts withPeer(ControlAddress address, ControlConfig control, Signals signals) {
     Host self = Inputs.thisHost();
-    var caller = new PeerClient(credentials);
+    var client = new PeerClient(control);
     Host peer;
-    try (var _ = signals.whenReceived(caller::stop)) {
-      peer = caller.fetchHost(address);
+    try (var _ = signals.whenReceived(client::stop)) {
+      peer = client.fetchHost(address);
     }
     // Two hosts that were never named both call themselves localhost.
     String name = peer.node().equals(self.node()) ? address.label() : peer.node();
     return new RunnerHosts(
         List.of(self, peer.named(name)),
         address,
-        new StepExecutor(credentials),
-        storageOf(self, credentials),
+        new StepExecutor(control),
+        storageOf(self, control),
         null);
   }
 
   @Override
   public void run(Assignment assignment, Consumer<Outcome> outcomes) {
     // This process plays its own end of each step, client or server.
-    errands.run(
+    verbs.run(
         assignment,
         assignment.steps().stream()
             .map(
@@ -93,7 +90,7 @@ public record RunnerHosts(
 
   @Override
   public void stop() {
-    errands.applyCancellation(Assignment.STOP);
+    verbs.applyCancellation(Assignment.STOP);
     storage.applyCancellation(Assignment.STOP);
   }
 
@@ -105,10 +102,10 @@ public record RunnerHosts(
     }
   }
 
-  private static StorageStepExecutor storageOf(Host self, ControlConfig credentials) {
+  private static StorageStepExecutor storageOf(Host self, ControlConfig control) {
     return new StorageStepExecutor(
         self.node(),
-        credentials,
+        control,
         new StorageClient(StorageEnvironment.ofCommandLine(), System.err::println));
   }
 }

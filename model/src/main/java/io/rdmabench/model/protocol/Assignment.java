@@ -6,10 +6,10 @@ import io.rdmabench.model.workload.Workload;
 import java.util.List;
 
 /**
- * What a few runners are to do in a round. One for the whole run would have every runner read every
- * other's steps, and one for each would delay the start.
+ * What one shard of the runners does in a round. With a single assignment every runner would read
+ * all others' steps, and with one for each runner a round would start slowly.
  *
- * @param dropped nodes that must be left alone, even in the middle of a step
+ * @param dropped excluded nodes, whose steps are skipped or ended at once
  * @param stop whether to end all steps, and store what has been measured
  */
 public record Assignment(

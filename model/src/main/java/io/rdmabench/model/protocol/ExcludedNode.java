@@ -4,10 +4,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node that a run has given up on, with the reason in its own words.
+ * A node that takes no further part in a run, and why.
  *
- * @param cleanUpBy set if it had storage attached: how long the run waits for a clean-up on its
- *     node
+ * @param cleanUpBy until when the run waits for a clean-up on the node; set only if it was in a
+ *     storage test
  */
 public record ExcludedNode(String node, Kind kind, String detail, @Nullable Instant cleanUpBy) {
   public ExcludedNode(String node, Kind kind, String detail) {
@@ -18,12 +18,12 @@ public record ExcludedNode(String node, Kind kind, String detail, @Nullable Inst
     return new ExcludedNode(node, kind, detail, deadline);
   }
 
-  /** The runner of a busy node lives on, and cleans up itself. */
+  /** Whether a separate pod must clean up. A busy node's runner is alive, and does so itself. */
   public boolean needsCleanUpPod() {
     return cleanUpBy != null && kind != Kind.Busy;
   }
 
-  /** What became of the runner. */
+  /** Why the node was excluded. */
   public enum Kind {
     ImageNotPulled,
     NotScheduled,

@@ -11,14 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a run has decided so far. With it and the runners' states, whoever drives the run needs
- * no memory.
+ * All that a run has decided so far. With it and the runners' states, a driver can go on after a
+ * restart.
  *
  * @param roster the nodes whose runners were ready when the first round started
- * @param dropouts the nodes that the run has given up on
- * @param plannedOutcomes the measurements that the patterns call for, once the roster is known
- * @param round the one under way; absent while the runners start
- * @param stop set when runners are to stop, store what they have and say so
+ * @param dropouts the nodes that have been excluded from the run
+ * @param plannedOutcomes how many measurements the plan calls for, once the roster is known
+ * @param round the current round; absent while the runners start
+ * @param stop set once the runners have been told to stop and store their results
  */
 public record RunCheckpoint(
     Instant startedAt,
@@ -44,14 +44,14 @@ public record RunCheckpoint(
     return dropouts.stream().map(ExcludedNode::node).collect(toSet());
   }
 
-  /** Those that were dropped because someone's job started on them. */
+  /** The nodes that were excluded because someone's job started on them. */
   public Set<String> busyNodes() {
     return excludedAs(ExcludedNode.Kind.Busy);
   }
 
   public Set<String> excludedAs(ExcludedNode.Kind kind) {
     return dropouts.stream()
-        .filter(dropout -> dropout.kind() == kind)
+        .filter(excluded -> excluded.kind() == kind)
         .map(ExcludedNode::node)
         .collect(toSet());
   }
@@ -81,15 +81,9 @@ public record RunCheckpoint(
   }
 
   public RunCheckpoint excluding(List<ExcludedNode> more) {
+    List<ExcludedNode> all = Stream.concat(dropouts.stream(), more.stream()).toList();
     return new RunCheckpoint(
-        startedAt,
-        deadline,
-        selection,
-        roster,
-        Stream.concat(dropouts.stream(), more.stream()).toList(),
-        plannedOutcomes,
-        round,
-        stop);
+        startedAt, deadline, selection, roster, all, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint with(Round round) {

@@ -1,7 +1,7 @@
 package io.rdmabench.model.protocol;
 
 /**
- * The end of what a runner printed, kept after its pod is gone.
+ * The tail of a runner's log, kept after its pod is gone.
  *
  * @param text the log, or why it could not be read
  * @param truncated whether some of it was left out

@@ -6,12 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a runner says of itself. It is small, since the operator watches every runner's.
+ * What a runner reports about itself. It is kept small, since the operator watches every runner's.
  *
  * @param finishedRound the last round whose results are all stored; 0 before the first
- * @param outcomes measurements and problems stored so far
+ * @param outcomes how many measurements and problems it has stored
  * @param chunks how many ConfigMaps hold them
- * @param requestedUnits as in its options; absent outside a cluster
+ * @param requestedUnits repeated from its options; absent outside a cluster
  */
 public record RunnerState(
     Host host,
@@ -20,7 +20,7 @@ public record RunnerState(
     int outcomes,
     int chunks,
     @Nullable Map<String, Long> requestedUnits) {
-  /** Of a runner that is in no pod. */
+  /** For a runner outside a cluster. */
   public RunnerState(
       Host host, ControlAddress address, int finishedRound, int outcomes, int chunks) {
     this(host, address, finishedRound, outcomes, chunks, null);

@@ -13,13 +13,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The nodes of a run, as they were chosen when it left the queue.
+ * The nodes of a run, as they were selected when it left the queue.
  *
  * @param groups each node's topology group, where it has one
  * @param gpus how many GPUs each node's runner requests, where it requests any
- * @param findings what there is to say of the nodes that were asked for and left out
- * @param details of each node that was asked for; empty where there is no cluster
- * @param exclusiveResources those whose units have turned out to grant one device each
+ * @param findings about the nodes that were asked for and left out
+ * @param details of each node that was asked for; empty outside a cluster
+ * @param exclusiveResources the RDMA resources of which each unit has turned out to grant one
+ *     device
  */
 public record Selection(
     List<String> nodes,
@@ -29,23 +30,22 @@ public record Selection(
     @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, Details> details,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> exclusiveResources) {
 
-  /** Of hosts that are in no cluster. */
+  /** For hosts outside a cluster. */
   public Selection(List<String> nodes, Map<String, String> groups, List<Finding> findings) {
     this(nodes, groups, Map.of(), findings, Map.of(), List.of());
   }
 
   /**
-   * What the cluster said of a node.
+   * What Kubernetes reported about a node.
    *
-   * @param machine the same for nodes that were bought together
-   * @param presumed whether it was taken with no sign that it has RDMA
+   * @param presumed whether it was selected with no sign that it has RDMA
    * @param units of each RDMA resource that its runner requests
    */
   public record Details(
       String uid, MachineKind machine, boolean presumed, Map<String, Units> units) {}
 
   /**
-   * What tells machines apart, and needs no RDMA driver.
+   * Identifies nodes of the same hardware, even if their RDMA driver has not loaded.
    *
    * @param instanceType empty outside a cloud
    */
@@ -58,7 +58,7 @@ public record Selection(
    */
   public record Units(long capacity, long free) {}
 
-  /** A node that is replaced keeps its name, and gets a new UID. */
+  /** Each node's UID. A node that is replaced keeps its name, and gets a new UID. */
   public Map<String, String> uids() {
     return details.entrySet().stream()
         .collect(toMap(Map.Entry::getKey, node -> node.getValue().uid()));
@@ -72,12 +72,12 @@ public record Selection(
     return detailsOf(node).map(known -> known.units().get(resource));
   }
 
-  /** As if these nodes too had been taken with no sign that they have RDMA. */
+  /** Marks these nodes as selected with no sign that they have RDMA. */
   public Selection presuming(Collection<String> names) {
     return withPresumed(names, true);
   }
 
-  /** As if these nodes had shown a sign that they have RDMA. */
+  /** Marks these nodes as known to have RDMA. */
   public Selection notPresuming(Collection<String> names) {
     return withPresumed(names, false);
   }

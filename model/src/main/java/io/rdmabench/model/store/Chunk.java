@@ -26,7 +26,8 @@ public final class Chunk {
   public static final String KEY = "data.jsonl.gz";
 
   /**
-   * Small, since the last chunk is written again each round and etcd keeps every version a while.
+   * This is small, since the last chunk is rewritten each round and etcd keeps old versions a
+   * while.
    */
   public static final int MAX_BYTES = 64 * 1024;
 
@@ -95,7 +96,7 @@ public final class Chunk {
         .build();
   }
 
-  /** Gzip members may follow one another, so what is stored need not be packed again. */
+  /** Appends a gzip member, so that what is stored need not be compressed again. */
   private Chunk plus(List<?> documents) {
     var bytes = new ByteArrayOutputStream();
     bytes.writeBytes(gzipped);

@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists many objects in a way that spares the caller's memory and the API server. */
+/** Lists many objects a page at a time, to spare memory and the API server. */
 public final class Paged {
   private static final long PAGE_SIZE = 50;
 

@@ -11,16 +11,19 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Names the objects of one run. They go by the benchmark's UID, so that a new benchmark of the same
- * name shares nothing with the old.
+ * Names the Kubernetes objects of one run. The names hold the benchmark's UID, so that a new
+ * benchmark of the same name shares nothing with the old.
  *
- * @param namespace the chart's, where all of them live
+ * @param namespace the chart's namespace, which holds them all
  */
 public record RunRef(String benchmark, String uid, String namespace) {
   public static final String RUN_LABEL = "rdmabench.io/run";
   public static final String ROLE_LABEL = "rdmabench.io/role";
 
-  /** What an object is for; the value of {@link #ROLE_LABEL}. */
+  /**
+   * What an object holds, as the value of {@link #ROLE_LABEL}. LEDGER is the checkpoint, MARKS the
+   * thresholds, and DIGEST the summary of each node.
+   */
   public enum Role {
     RUNNER,
     TOKEN,
@@ -61,8 +64,8 @@ public record RunRef(String benchmark, String uid, String namespace) {
   }
 
   /**
-   * Throws unless an object of this name may speak for the node. The chart's admission policy keeps
-   * each runner to its own names, but cannot read what it stores.
+   * Throws unless the node's own runner wrote the object of this name. The chart's admission policy
+   * restricts each runner to its own names, but cannot check what it stores there.
    */
   public void requireAuthor(String objectName, Role role, String node) {
     if (!objectName.startsWith(name(role, node))) {
@@ -81,7 +84,7 @@ public record RunRef(String benchmark, String uid, String namespace) {
     return "%s=%s,%s=%s".formatted(RUN_LABEL, uid, ROLE_LABEL, role.label());
   }
 
-  /** Metadata that makes an object the benchmark's, and so removes it with the benchmark. */
+  /** Metadata with the labels of the role, and with the benchmark as the owner. */
   public ObjectMeta metadata(Role role, String name) {
     return new ObjectMetaBuilder()
         .withName(name)

@@ -21,7 +21,9 @@ public record Endpoint(
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) int port,
     @Nullable Gid gid,
     @Nullable String address) {
-  /** The end on an opaque host. Its device and port are unknown, and so absent from JSON. */
+  /**
+   * The endpoint of a perftest server. Its device and port are unknown, and so absent from JSON.
+   */
   public static Endpoint opaque(String node, String rail) {
     return new Endpoint(node, rail, "", 0, null, null);
   }

@@ -3,7 +3,8 @@ package io.rdmabench.model.workload;
 import java.util.List;
 
 /**
- * Links that must run in the same round: one, or in an incast, all that meet at a port.
+ * Port pairs that must run in the same round: one pair, or all the flows of an incast into one
+ * port.
  *
  * @param workloads positions in the plan's list of workloads
  */

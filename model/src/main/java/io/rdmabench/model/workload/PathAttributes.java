@@ -2,6 +2,6 @@ package io.rdmabench.model.workload;
 
 import org.jspecify.annotations.Nullable;
 
-/** How packets travel between two ports. */
+/** The attributes of the path between two ports, which go into the queue pairs. */
 public record PathAttributes(
     int mtuBytes, int dscp, int serviceLevel, @Nullable Integer partitionKey) {}

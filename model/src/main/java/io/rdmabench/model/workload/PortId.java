@@ -1,4 +1,4 @@
 package io.rdmabench.model.workload;
 
-/** Names a port from run to run. A device's own name may change. */
+/** Identifies a port from run to run by its rail, since a device's name may change. */
 public record PortId(String node, String rail) {}

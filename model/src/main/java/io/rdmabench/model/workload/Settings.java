@@ -9,8 +9,8 @@ import io.rdmabench.crds.spec.Transport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a workload runs. In an assignment an absent {@code inlineBytes}, {@code outstandingReads} or
- * {@code connection} is left to the two cards; in a measurement each holds what was in force.
+ * How a workload runs. In an assignment, an absent {@code inlineBytes}, {@code outstandingReads} or
+ * {@code connection} is chosen to suit the two cards. A measurement holds the effective values.
  *
  * @param iterations messages for each queue pair, or batches; in place of {@code durationMillis}
  */

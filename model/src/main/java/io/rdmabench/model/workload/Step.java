@@ -3,9 +3,10 @@ package io.rdmabench.model.workload;
 import java.util.List;
 
 /**
- * One pair's share of a round. The client's runner carries it out; the server's only answers.
+ * What one pair of ports measures in a round. The client's runner carries it out, and the server's
+ * only answers.
  *
- * @param workloads positions in the round's list of workloads
+ * @param workloads positions in the assignment's list of workloads
  */
 public record Step(
     Endpoint client,

@@ -1,8 +1,8 @@
 package io.rdmabench.model.workload;
 
 /**
- * A step's place in the run.
+ * Where a step stands in its run.
  *
- * @param flowsAtServer how many steps meet at the server's port, and so must be timed together
+ * @param flowsAtServer how many steps share the server's port, and so must start together
  */
 public record StepContext(int round, boolean retest, int flowsAtServer) {}

@@ -8,9 +8,11 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 
-/** One size and queue-pair count of a test: what one measurement measures. */
+/** A test at one message size and queue-pair count. Each measurement is of one workload. */
 public record Workload(String test, long messageSizeBytes, int queuePairs, Settings settings) {
-  /** The room that a UD receive keeps for the routing header, ahead of the payload. */
+  /**
+   * The space that a UD receive reserves for the global routing header (GRH), before the payload.
+   */
   public static final int DATAGRAM_HEADER_BYTES = 40;
 
   public static final long HUGE_PAGE_BYTES = 2 * Sizes.MIB;
@@ -22,13 +24,13 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   private static final long CACHE_LINE_BYTES = 64;
   private static final long PAGE_BYTES = 4 * Sizes.KIB;
 
-  // Deadlines allow for a link this slow, and a round trip this long.
+  // Timeouts allow for a link as slow as this.
   private static final double SLOWEST_BYTES_PER_SECOND = 1e6;
   private static final double SLOWEST_MESSAGES_PER_SECOND = 50;
   private static final Duration MAX_TRANSFER = Duration.ofMinutes(2);
   private static final Duration MAX_TIMING = Duration.ofHours(1);
 
-  /** Each queue pair has a place of its own in the buffer; in a batch, each transfer has. */
+  /** How many regions the buffer has: one for each queue pair, or for each transfer of a batch. */
   public int slots() {
     return requireNonNullElse(settings.batchSize(), queuePairs);
   }
@@ -47,12 +49,12 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
     return Sizes.roundUp(bytes, settings.memory().usesHugePages() ? HUGE_PAGE_BYTES : PAGE_BYTES);
   }
 
-  /** What the queues of each end pin besides, roughly. */
+  /** An estimate of the memory that the queues of each end pin, besides the buffer. */
   public long queueBytes() {
     return QUEUE_ENTRY_BYTES * queuePairs * settings.txDepth();
   }
 
-  /** How long a working link may go without a completion because of the data in flight alone. */
+  /** How long the data in flight may take on a very slow link, before a completion is overdue. */
   public Duration transferAllowance() {
     double seconds =
         (double) messageSizeBytes
@@ -62,7 +64,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
     return atMost(seconds, MAX_TRANSFER);
   }
 
-  /** How long a measurement may take, its meeting with the peer apart. */
+  /** The timeout of a measurement, not counting the time to connect. */
   public Duration timeLimit() {
     return timingLimit().plus(WARM_UP_LIMIT).plus(transferAllowance().multipliedBy(3));
   }

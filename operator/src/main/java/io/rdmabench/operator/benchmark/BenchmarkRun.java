@@ -13,13 +13,19 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.nodes.ClusterNodes;
+import io.rdmabench.operator.nodes.DevicePodIndex;
 import io.rdmabench.operator.pods.PodRunners;
 import io.rdmabench.operator.queue.QueueWait;
+import io.rdmabench.operator.queue.RunQueue;
 import io.rdmabench.operator.status.StatusBuilder;
 import io.rdmabench.operator.status.StatusWriter;
+import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.ConfigMapRunStore;
+import io.rdmabench.operator.store.RunObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -51,22 +57,23 @@ final class BenchmarkRun {
   private boolean logsStored;
 
   BenchmarkRun(
+      RunObjects objects,
+      OperatorConfig config,
       InstantSource clock,
-      ConfigMapRunStore store,
-      RunLoader loader,
-      QueueWait queueWait,
-      PodRunners runners,
-      VerdictRecorder recorder,
-      StatusWriter status) {
+      ChartNamespace namespace,
+      RunQueue queue,
+      DevicePodIndex devicePods,
+      String operatorVersion) {
     this.clock = clock;
-    this.store = store;
-    this.loader = loader;
-    this.queueWait = queueWait;
-    this.runners = runners;
-    this.recorder = recorder;
-    this.status = status;
+    var nodes = new ClusterNodes(namespace.client(), devicePods);
+    store = new ConfigMapRunStore(objects, operatorVersion);
+    loader = new RunLoader(config, namespace, queue);
+    queueWait = new QueueWait(queue, nodes, devicePods, namespace, clock);
+    runners = new PodRunners(objects, config.runner(), devicePods, clock);
+    recorder = new VerdictRecorder(namespace, nodes);
+    status = new StatusWriter(namespace.client(), clock, objects.run());
     driver = new RunDriver(runners, store);
-    errors = new ErrorPolicy(clock, store.objects().run());
+    errors = new ErrorPolicy(clock, objects.run());
     reconciledAt = clock.instant();
   }
 

@@ -7,20 +7,26 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.operator.config.Leadership;
+import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.queue.RunQueue;
 import io.rdmabench.operator.retention.TtlCleaner;
 import io.rdmabench.operator.store.ChartNamespace;
+import io.rdmabench.operator.store.RunObjects;
 import io.rdmabench.operator.store.RunSummaries;
 import jakarta.inject.Singleton;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** Keeps a run for each open benchmark, and cleans up after those that have ended. */
 @Singleton
@@ -28,7 +34,7 @@ public final class BenchmarkRuns {
   /** How soon a run notices what sends it no event: a node that becomes busy or free. */
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
 
-  private final BenchmarkRunFactory factory;
+  private final Function<RunObjects, BenchmarkRun> factory;
   private final Leadership leadership;
   private final BenchmarkCache benchmarks;
   private final DevicePodIndex devicePods;
@@ -38,14 +44,18 @@ public final class BenchmarkRuns {
   private final Map<String, BenchmarkRun> byUid = new ConcurrentHashMap<>();
 
   public BenchmarkRuns(
-      BenchmarkRunFactory factory,
+      @ConfigProperty(name = "quarkus.application.version") String version,
+      OperatorConfig config,
+      InstantSource clock,
+      RunQueue queue,
       Leadership leadership,
       BenchmarkCache benchmarks,
       DevicePodIndex devicePods,
       ChartNamespace namespace,
       RunSummaries summaries,
       TtlCleaner ttlCleaner) {
-    this.factory = factory;
+    factory =
+        objects -> new BenchmarkRun(objects, config, clock, namespace, queue, devicePods, version);
     this.leadership = leadership;
     this.benchmarks = benchmarks;
     this.devicePods = devicePods;
@@ -92,7 +102,8 @@ public final class BenchmarkRuns {
   }
 
   private BenchmarkRun runOf(RdmaBenchmark benchmark) {
-    return byUid.computeIfAbsent(benchmark.getMetadata().getUid(), _ -> factory.create(benchmark));
+    RunObjects objects = namespace.objectsOf(benchmark);
+    return byUid.computeIfAbsent(objects.run().uid(), _ -> factory.apply(objects));
   }
 
   /** The runners are removed only now that the verdict is stored. */

@@ -16,17 +16,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** All benchmarks, and what their metadata and status say of each. */
+/** All RdmaBenchmarks, and helpers that read their metadata and status. */
 @Singleton
 public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
-  /** The API server tells time in seconds. Within one, the later created has ended later. */
+  /** Timestamps have whole seconds, so the creation time and then the name break ties. */
   public static final Comparator<RdmaBenchmark> LAST_ENDED_FIRST =
       comparing(BenchmarkCache::endOf)
           .thenComparing(benchmark -> benchmark.getMetadata().getCreationTimestamp())
           .thenComparing(BenchmarkCache::nameOf)
           .reversed();
 
-  /** Whether it still has a run ahead of it, or under way. */
+  /** Whether it is queued or running. */
   public static boolean isOpen(RdmaBenchmark benchmark) {
     return !benchmark.isMarkedForDeletion() && !phaseOf(benchmark).isFinal();
   }
@@ -52,7 +52,7 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
     return benchmark.getMetadata().getName();
   }
 
-  /** For one that has ended. */
+  /** When a finished benchmark ended. */
   public static Instant endOf(RdmaBenchmark benchmark) {
     return Instant.parse(
         requireNonNullElse(
@@ -67,7 +67,7 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
         .findFirst();
   }
 
-  /** The nodes that a schedule's check names, and that may yet turn out to be plain ones. */
+  /** The nodes that a schedule's check names although they may have no RDMA. */
   public static List<String> presumedNodesOf(RdmaBenchmark benchmark) {
     String names =
         benchmark.getMetadata().getAnnotations().get(RdmaBenchmarkSchedule.PRESUMED_ANNOTATION);
@@ -84,7 +84,7 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
         .build();
   }
 
-  /** For one that a schedule owns. */
+  /** What made a schedule start this benchmark. */
   public static Trigger triggerOf(RdmaBenchmark benchmark) {
     return Trigger.NodeChange.name()
             .equals(benchmark.getMetadata().getLabels().get(RdmaBenchmarkSchedule.TRIGGER_LABEL))

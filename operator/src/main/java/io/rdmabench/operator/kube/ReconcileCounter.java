@@ -7,18 +7,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Counts the passes of the reconcilers, for the operator's own metrics. */
+/** Counts reconciliations, for the operator's own metrics. */
 @Singleton
 public final class ReconcileCounter {
   private final Map<Key, AtomicLong> counts = new ConcurrentHashMap<>();
 
-  /** The kind of resource, and whether the pass ended in an exception. */
+  /** The kind of resource, and whether the reconciliation threw an exception. */
   public record Key(String kind, boolean failed) {}
 
-  public <T> T count(String kind, Supplier<T> pass) {
+  public <T> T count(String kind, Supplier<T> reconciliation) {
     boolean failed = true;
     try {
-      T result = pass.get();
+      T result = reconciliation.get();
       failed = false;
       return result;
     } finally {

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The resources of one kind in the SDK's cache, for those who need more than the one being
+ * Gives access to all resources of one kind in the SDK's cache, and not only the one being
  * reconciled.
  */
 public class ResourceCache<T extends HasMetadata> {
@@ -42,8 +42,8 @@ public class ResourceCache<T extends HasMetadata> {
   }
 
   /**
-   * Whether all are listed and the watch is alive. Only then may anything be concluded from an
-   * absence.
+   * Whether the list is complete and the watch is alive. Only then does a missing resource mean
+   * anything.
    */
   public final boolean isCurrent() {
     return source.isCurrent().getAsBoolean();

@@ -23,16 +23,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Other people's pods that hold GPUs or RDMA. It watches all pods of the cluster, and keeps only a
- * few fields of each.
+ * Indexes, by node, the pods that hold GPUs or RDMA devices and are not our runners. It watches all
+ * pods of the cluster, and keeps only a few fields of each.
  */
 @Singleton
 public final class DevicePodIndex {
   private static final String BY_NODE = "node";
+  private static final String RUNNER_LABEL = "runner";
   private static final String EXEMPT_LABEL = "exempt";
   private static final long PAGE_SIZE = 250;
 
@@ -53,38 +55,29 @@ public final class DevicePodIndex {
             .withoutField("status.phase", "Failed")
             .withLimit(PAGE_SIZE)
             .runnableInformer(0)
-            .itemStore(new TrimmingStore<>(this::essenceOf))
-            .addIndexers(
-                Map.of(
-                    BY_NODE,
-                    pod ->
-                        holdsDevices(pod) && pod.getSpec().getNodeName() != null
-                            ? List.of(pod.getSpec().getNodeName())
-                            : List.of()))
+            .itemStore(new TrimmingStore<>(this::trim))
+            .addIndexers(Map.of(BY_NODE, DevicePodIndex::nodeIfHoldsDevices))
             .exceptionHandler((_, _) -> true);
     var _ = pods.start();
   }
 
-  /** Until they are, every node would seem free. */
+  /** Whether the pods have been listed. Until then, every node would seem free. */
   public boolean hasSynced() {
     return pods.hasSynced();
   }
 
   /**
-   * A pod that makes this node busy, as namespace/name. A benchmark's own RDMA resources count too.
+   * A pod that makes this node busy, as namespace/name. Holding one of the benchmark's RDMA
+   * resources counts too.
    */
   public Optional<String> busyPodOn(String node, Set<String> rdmaResources) {
+    Predicate<String> makesBusy =
+        name ->
+            rdmaResources.contains(name)
+                || busyResources.stream().anyMatch(busy -> busy.matcher(name).matches());
     return others(node)
         .filter(pod -> !pod.getMetadata().getLabels().containsKey(EXEMPT_LABEL))
-        .filter(
-            pod ->
-                !pod.getSpec().getResourceClaims().isEmpty()
-                    || devicesOf(pod).keySet().stream()
-                        .anyMatch(
-                            name ->
-                                rdmaResources.contains(name)
-                                    || busyResources.stream()
-                                        .anyMatch(busy -> busy.matcher(name).matches())))
+        .filter(pod -> hasClaims(pod) || devicesOf(pod).keySet().stream().anyMatch(makesBusy))
         .map(Cache::metaNamespaceKeyFunc)
         .min(naturalOrder());
   }
@@ -98,18 +91,23 @@ public final class DevicePodIndex {
 
   private Stream<Pod> others(String node) {
     return pods.getIndexer().byIndex(BY_NODE, node).stream()
-        .filter(
-            pod ->
-                !(ownNamespace.equals(pod.getMetadata().getNamespace())
-                    && pod.getMetadata().getLabels().containsKey(RunRef.RUN_LABEL)));
+        .filter(pod -> !pod.getMetadata().getLabels().containsKey(RUNNER_LABEL));
   }
 
-  private static boolean holdsDevices(Pod pod) {
-    return !pod.getSpec().getResourceClaims().isEmpty() || !devicesOf(pod).isEmpty();
+  private static List<String> nodeIfHoldsDevices(Pod pod) {
+    String node = pod.getSpec().getNodeName();
+    return node != null && (hasClaims(pod) || !devicesOf(pod).isEmpty())
+        ? List.of(node)
+        : List.of();
+  }
+
+  private static boolean hasClaims(Pod pod) {
+    return !pod.getSpec().getResourceClaims().isEmpty();
   }
 
   /**
-   * As the scheduler counts them: an init container gives its units back, and a sidecar does not.
+   * A pod's units of each extended resource, counted as the scheduler does: an init container gives
+   * its units back, and a sidecar does not.
    */
   static Map<String, Long> devicesOf(Pod pod) {
     var lasting = new HashMap<String, Long>();
@@ -133,30 +131,32 @@ public final class DevicePodIndex {
     return peak;
   }
 
-  /** An extended resource always has a limit. */
+  /** Reads the limits and not the requests, since an extended resource always has a limit. */
   private static Map<String, Long> limitsOf(Container container) {
     return container.getResources() == null
         ? Map.of()
         : NodeInfos.extendedResources(container.getResources().getLimits());
   }
 
-  private Pod essenceOf(Pod pod) {
+  /** Keeps only what the index needs. The labels are replaced by the two of this class. */
+  private Pod trim(Pod pod) {
     ObjectMeta metadata = pod.getMetadata();
-    var marks = new HashMap<String, String>();
-    if (metadata.getLabels().containsKey(RunRef.RUN_LABEL)) {
-      marks.put(RunRef.RUN_LABEL, "");
+    var labels = new HashMap<String, String>();
+    if (ownNamespace.equals(metadata.getNamespace())
+        && metadata.getLabels().containsKey(RunRef.RUN_LABEL)) {
+      labels.put(RUNNER_LABEL, "");
     }
     if (exemptPods.stream()
         .anyMatch(exempt -> LabelSelectors.matches(exempt, metadata.getLabels()))) {
-      marks.put(EXEMPT_LABEL, "");
+      labels.put(EXEMPT_LABEL, "");
     }
-    var essence =
+    var trimmed =
         new PodBuilder()
             .withNewMetadata()
             .withNamespace(metadata.getNamespace())
             .withName(metadata.getName())
             .withResourceVersion(metadata.getResourceVersion())
-            .withLabels(marks)
+            .withLabels(labels)
             .endMetadata()
             .withNewSpec()
             .withNodeName(pod.getSpec().getNodeName())
@@ -164,12 +164,12 @@ public final class DevicePodIndex {
     devicesOf(pod)
         .forEach(
             (name, units) ->
-                essence
+                trimmed
                     .addNewContainer()
                     .withNewResources()
                     .addToLimits(name, new Quantity(units.toString()))
                     .endResources()
                     .endContainer());
-    return essence.endSpec().build();
+    return trimmed.endSpec().build();
   }
 }

@@ -11,7 +11,6 @@ import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.rdmabench.analysis.fabric.DevicePools;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.analysis.pod.RunnerSettings;
 import io.rdmabench.analysis.pod.RunnerTemplate;
 import io.rdmabench.crds.spec.MemorySpec;
@@ -29,25 +28,29 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Builds a run's pods. The image, the command and the privileges are the chart's alone. */
-public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpoint ledger) {
+/**
+ * Builds a run's pods, and reads them. Only the chart decides their image, command and privileges.
+ */
+public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpoint checkpoint) {
   /**
-   * Each runner's write of its status entry is sent to every watcher, so their cost is the square
-   * of the node count.
+   * Every write to the status goes to every watcher, so the cost is the square of the node count.
    */
   public static final int MAX_RUNNERS_THAT_WRITE_STATUS = 64;
 
   private static final String NODE_ANNOTATION = "rdmabench.io/node";
   private static final String CLEAN_UP_ANNOTATION = "rdmabench.io/clean-up";
 
-  /** The pod's own deadline is for when the operator is gone, so it comes after the run's. */
+  /** A pod's own deadline ends it if the operator is gone, so it comes after the run's deadline. */
   private static final Duration DEADLINE_MARGIN = Duration.ofMinutes(5);
 
   public static String nodeOf(Pod pod) {
     return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
   }
 
-  /** From its options, which unlike its limits no webhook rewrites. */
+  /**
+   * Reads the RDMA units that a pod requests from its options, since a webhook may rewrite its
+   * limits.
+   */
   static Map<String, Long> requestedUnits(Pod pod) {
     return pod.getSpec().getContainers().stream()
         .filter(container -> container.getName().equals(RunnerTemplate.CONTAINER))
@@ -58,7 +61,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .orElseThrow();
   }
 
-  /** What the kubelet says of our container, wherever a webhook has put others. */
+  /** The state of the runner's container, which is empty until the kubelet reports one. */
   static ContainerState stateOf(Pod pod) {
     return Stream.ofNullable(pod.getStatus())
         .flatMap(status -> status.getContainerStatuses().stream())
@@ -70,9 +73,8 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
 
   /** Whether the whole pod has ended, and so given up its devices and volumes. */
   public static boolean hasEnded(Pod pod) {
-    return pod.getStatus() != null
-        && ("Succeeded".equals(pod.getStatus().getPhase())
-            || "Failed".equals(pod.getStatus().getPhase()));
+    String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
+    return "Succeeded".equals(phase) || "Failed".equals(phase);
   }
 
   public static boolean isCleanUp(Pod pod) {
@@ -104,7 +106,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
   Pod pod(String node) {
     var storage = new StorageVolumes(plan, node);
     ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
-    return new PodBuilder(new RunnerTemplate(chart, run.namespace(), plan).pod(node))
+    return new PodBuilder(template().pod(node))
         .editMetadata()
         .withName(owned.getName())
         .withOwnerReferences(owned.getOwnerReferences())
@@ -114,7 +116,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .editSpec()
         .addAllToVolumes(storage.volumes(false))
         .withActiveDeadlineSeconds(
-            Duration.between(ledger.startedAt(), ledger.deadline())
+            Duration.between(checkpoint.startedAt(), checkpoint.deadline())
                 .plus(DEADLINE_MARGIN)
                 .toSeconds())
         .withTerminationGracePeriodSeconds(5 + plan.storageCleanupTimeout().toSeconds())
@@ -141,54 +143,52 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
   }
 
   private RunnerOptions options(String node) {
+    List<String> nodes = checkpoint.selection().nodes();
+    int shard = Assignment.shardOf(nodes.indexOf(node));
+    long peerTimeoutMillis = plan.policy().peerTimeout().toMillis();
+    boolean writesStatus = nodes.size() <= MAX_RUNNERS_THAT_WRITE_STATUS;
     return new RunnerOptions(
-        run,
-        node,
-        Assignment.shardOf(ledger.selection().nodes().indexOf(node)),
-        chart.controlPort(),
-        plan.policy().peerTimeout().toMillis(),
-        ledger.selection().nodes().size() <= MAX_RUNNERS_THAT_WRITE_STATUS,
-        requests(node));
+        run, node, shard, chart.controlPort(), peerTimeoutMillis, writesStatus, requests(node));
   }
 
   /**
-   * They have NVIDIA's container runtime bring libcuda in. The device plugin names the GPUs that it
-   * grants.
+   * The variables that make NVIDIA's container runtime mount libcuda. If the pod requests GPUs, the
+   * device plugin sets the visible devices.
    */
   private List<EnvVar> nvidiaVariables(String node) {
     if (!plan.gpuType().equals(Optional.of(MemorySpec.Type.Cuda))) {
       return List.of();
     }
     var capabilities = new EnvVar("NVIDIA_DRIVER_CAPABILITIES", "compute,utility", null);
-    return ledger.selection().gpus().containsKey(node)
+    return checkpoint.selection().gpus().containsKey(node)
         ? List.of(capabilities)
         : List.of(capabilities, new EnvVar("NVIDIA_VISIBLE_DEVICES", "all", null));
   }
 
   private Map<String, Long> requests(String node) {
-    return new DevicePools(plan, ledger.selection()).requests(node);
+    return new DevicePools(plan, checkpoint.selection()).requests(node);
   }
 
   private ResourceRequirements resources(String node) {
     var resources = new ResourceRequirementsBuilder(chart.resources());
     requests(node)
         .forEach((name, count) -> resources.addToLimits(name, new Quantity(count.toString())));
-    Long gpus = ledger.selection().gpus().get(node);
+    Long gpus = checkpoint.selection().gpus().get(node);
     if (gpus != null) {
       plan.gpuResource()
           .ifPresent(name -> resources.addToLimits(name, new Quantity(gpus.toString())));
     }
     long hugePageBytes =
-        plan.hugePageBytesPerPort(ledger.selection().nodes().size())
+        plan.hugePageBytesPerPort(checkpoint.selection().nodes().size())
             * Math.max(1, plan.rails().size());
     if (hugePageBytes > 0 && !chart.resources().getLimits().containsKey("hugepages-2Mi")) {
       resources.addToLimits("hugepages-2Mi", new Quantity(hugePageBytes / Sizes.MIB + "Mi"));
     }
-    claimingRails().forEach(rail -> resources.addNewClaim().withName(rail.name()).endClaim());
+    template().resourceClaims().forEach(claim -> resources.addNewClaim(claim.getName(), null));
     return resources.build();
   }
 
-  private Stream<Rail> claimingRails() {
-    return plan.rails().stream().filter(rail -> rail.spec().claimTemplate() != null);
+  private RunnerTemplate template() {
+    return new RunnerTemplate(chart, run.namespace(), plan);
   }
 }

@@ -20,8 +20,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The one admitter. Benchmarks that share a node would spoil each other's figures, so they run in
- * the order of their creation.
+ * Admits benchmarks to their nodes. Benchmarks that share a node would spoil each other's results,
+ * so they run in the order of their creation.
  */
 @Singleton
 public final class RunQueue {
@@ -41,8 +41,8 @@ public final class RunQueue {
   }
 
   /**
-   * Records the nodes of a run that has a ledger. After a restart, each run says so again before
-   * any other is let in.
+   * Records the nodes of a run that has left the queue. After a restart, each such run calls this
+   * again before any other is admitted.
    */
   public synchronized void hold(String uid, List<String> nodes) {
     claims.put(uid, new Claim(Set.copyOf(nodes), true));
@@ -50,7 +50,7 @@ public final class RunQueue {
 
   /** Takes a place in the queue, and says which benchmark this one must wait for, if any. */
   synchronized Optional<String> benchmarkAhead(RdmaBenchmark benchmark, List<String> nodes) {
-    String uid = benchmark.getMetadata().getUid();
+    String uid = uidOf(benchmark);
     var ours = new Claim(Set.copyOf(nodes), false);
     List<RdmaBenchmark> open =
         benchmarks
@@ -58,26 +58,20 @@ public final class RunQueue {
             .filter(BenchmarkCache::isOpen)
             .sorted(comparing(RunQueue::arrival))
             .toList();
-    claims
-        .keySet()
-        .retainAll(open.stream().map(other -> other.getMetadata().getUid()).collect(toSet()));
+    claims.keySet().retainAll(open.stream().map(RunQueue::uidOf).collect(toSet()));
     claims.put(uid, ours);
-    return open.stream()
-        .filter(
-            other -> !other.getMetadata().getUid().equals(uid) && isAhead(other, benchmark, ours))
-        // The nearest, or every waiting benchmark's status would change whenever one ends.
-        .reduce((_, later) -> later)
-        .map(
-            other ->
-                "Waiting for the benchmark %s%s."
-                    .formatted(
-                        other.getMetadata().getName(),
-                        claims.containsKey(other.getMetadata().getUid())
-                            ? ""
-                            : " to choose its nodes"));
+    // It names the nearest one, or every waiting benchmark's status would change whenever one ends.
+    for (RdmaBenchmark other : open.reversed()) {
+      if (!uidOf(other).equals(uid) && isAhead(other, benchmark, ours)) {
+        String why = claims.containsKey(uidOf(other)) ? "" : " to choose its nodes";
+        return Optional.of(
+            "Waiting for the benchmark %s%s.".formatted(BenchmarkCache.nameOf(other), why));
+      }
+    }
+    return Optional.empty();
   }
 
-  /** A node is free only when its last runner is gone. */
+  /** Names a node that still has the pod of an earlier run, and so is not free yet. */
   Optional<String> lingeringRunner(List<String> nodes) {
     return runnerPods
         .get()
@@ -88,17 +82,17 @@ public final class RunQueue {
         .map("Waiting for an earlier runner to leave %s."::formatted);
   }
 
-  /** Lets the benchmark in, unless there is an obstacle. */
+  /** Admits the benchmark, or returns what it must wait for. */
   synchronized Optional<String> admit(RdmaBenchmark benchmark, List<String> nodes) {
     Optional<String> obstacle = benchmarkAhead(benchmark, nodes).or(() -> lingeringRunner(nodes));
     if (obstacle.isEmpty()) {
-      hold(benchmark.getMetadata().getUid(), nodes);
+      hold(uidOf(benchmark), nodes);
     }
     return obstacle;
   }
 
   private boolean isAhead(RdmaBenchmark other, RdmaBenchmark benchmark, Claim ours) {
-    Claim theirs = claims.get(other.getMetadata().getUid());
+    Claim theirs = claims.get(uidOf(other));
     boolean earlier = arrival(other).compareTo(arrival(benchmark)) < 0;
     if (theirs == null) {
       return earlier || BenchmarkCache.phaseOf(other) != Phase.Queued;
@@ -106,8 +100,12 @@ public final class RunQueue {
     return (earlier || theirs.admitted()) && !Collections.disjoint(theirs.nodes(), ours.nodes());
   }
 
-  /** The API server tells time in seconds. Within one, names decide. */
+  /** The sort key of the queue. Timestamps have whole seconds, so the name breaks ties. */
   private static String arrival(RdmaBenchmark benchmark) {
     return benchmark.getMetadata().getCreationTimestamp() + " " + benchmark.getMetadata().getName();
+  }
+
+  private static String uidOf(RdmaBenchmark benchmark) {
+    return benchmark.getMetadata().getUid();
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
-import io.fabric8.kubernetes.api.model.ConditionBuilder;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.status.BenchmarkStatus;
@@ -22,24 +21,25 @@ import io.rdmabench.model.protocol.RunnerState;
 import io.rdmabench.operator.pods.RunnerPods;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds the operator's part of a status. Each list has a budget, so that the whole stays under 256
- * KiB at any size.
+ * Builds the operator's part of a status. Each list has a size limit, so that the whole stays under
+ * 256 KiB at any node count.
  *
  * @param plan absent if the spec was refused
+ * @param checkpoint absent until the run leaves the queue
  */
 public record StatusBuilder(
     BenchmarkStatus previous,
     @Nullable Plan plan,
     List<String> nodes,
-    @Nullable RunCheckpoint ledger,
+    @Nullable RunCheckpoint checkpoint,
     Map<String, RunnerState> runners,
     @Nullable Verdict verdict,
     Instant now) {
@@ -50,12 +50,7 @@ public record StatusBuilder(
   private static final int SUSPECTS_SHOWN = 3;
 
   public BenchmarkStatus build(String progress, BenchmarkStatus.ResultsRef resultsRef) {
-    Phase phase =
-        verdict != null
-            ? verdict.phase()
-            : ledger == null
-                ? Phase.Queued
-                : ledger.round() == null ? Phase.Starting : Phase.Running;
+    Phase phase = verdict != null ? verdict.phase() : openPhase();
     String whole = verdict != null ? verdict.message() : progress;
     String message =
         whole.length() > MAX_MESSAGE_CHARACTERS
@@ -71,7 +66,7 @@ public record StatusBuilder(
         summary(),
         unlessEmpty(shownNodes),
         omitted(nodes, shownNodes),
-        ledger == null ? null : timestamp(ledger.startedAt()),
+        checkpoint == null ? null : timestamp(checkpoint.startedAt()),
         verdict == null ? null : timestamp(now),
         verdict == null ? null : unlessEmpty(verdict.tests()),
         unlessEmpty(shownFindings),
@@ -79,7 +74,14 @@ public record StatusBuilder(
         nodes.size() > RunnerPods.MAX_RUNNERS_THAT_WRITE_STATUS
             ? unlessEmpty(shortEntries())
             : null,
-        ledger == null || (ledger.round() == null && !hasInspected()) ? null : resultsRef);
+        checkpoint == null || (checkpoint.round() == null && !hasInspected()) ? null : resultsRef);
+  }
+
+  private Phase openPhase() {
+    if (checkpoint == null) {
+      return Phase.Queued;
+    }
+    return checkpoint.round() == null ? Phase.Starting : Phase.Running;
   }
 
   private List<Condition> conditions(Phase phase, String message) {
@@ -97,19 +99,13 @@ public record StatusBuilder(
             .map(Condition::getLastTransitionTime)
             .findFirst()
             .orElse(timestamp(now));
-    return new ConditionBuilder()
-        .withType(type)
-        .withStatus(value)
-        .withReason(phase.name())
-        .withMessage(message)
-        .withLastTransitionTime(since)
-        .build();
+    return new Condition(since, message, null, phase.name(), value, type);
   }
 
   private BenchmarkStatus.Summary summary() {
     List<TestSummary> tests = verdict == null ? List.of() : verdict.tests();
     List<String> suspects = verdict == null ? List.of() : verdict.suspects();
-    // A batch has a latency too, but not one that anybody would take for the fabric's.
+    // A batch test has a latency too, but it is not the fabric's latency.
     Optional<TestSummary.Spread> latency =
         tests.stream()
             .filter(test -> test.bandwidthGbps() == null)
@@ -136,39 +132,36 @@ public record StatusBuilder(
     if (hasInspected()) {
       return 100;
     }
-    if (ledger == null || ledger.plannedOutcomes() == 0) {
+    if (checkpoint == null || checkpoint.plannedOutcomes() == 0) {
       return 0;
     }
-    if (verdict != null && !verdict.tests().isEmpty() && ledger.stop() == null) {
+    if (verdict != null && !verdict.tests().isEmpty() && checkpoint.stop() == null) {
       return 100;
     }
-    return Math.min(
-        99,
-        100
-            * runners.values().stream().mapToLong(RunnerState::outcomes).sum()
-            / ledger.plannedOutcomes());
+    long outcomes = runners.values().stream().mapToLong(RunnerState::outcomes).sum();
+    return Math.min(99, 100 * outcomes / checkpoint.plannedOutcomes());
   }
 
+  /** Counts only, for a run so large that its runners do not write their own entries. */
   private List<RunnerStatus> shortEntries() {
-    return firstWithin(
-        nodes.stream()
-            .filter(runners::containsKey)
-            .map(
-                node ->
-                    new RunnerStatus(
-                        node, requireNonNull(runners.get(node)).outcomes(), null, null))
-            .toList(),
-        RUNNERS_BYTES);
+    var entries = new ArrayList<RunnerStatus>();
+    for (String node : nodes) {
+      if (runners.containsKey(node)) {
+        entries.add(new RunnerStatus(node, runners.get(node).outcomes(), null, null));
+      }
+    }
+    return firstWithin(entries, RUNNERS_BYTES);
   }
 
   private static <T> List<T> firstWithin(List<T> items, long budgetBytes) {
-    var spentBytes = new AtomicLong();
-    return items.stream()
-        .takeWhile(
-            item ->
-                spentBytes.addAndGet(Json.write(requireNonNull(item)).getBytes(UTF_8).length + 1L)
-                    <= budgetBytes)
-        .toList();
+    long bytes = 0;
+    for (int i = 0; i < items.size(); i++) {
+      bytes += Json.write(requireNonNull(items.get(i))).getBytes(UTF_8).length + 1;
+      if (bytes > budgetBytes) {
+        return items.subList(0, i);
+      }
+    }
+    return items;
   }
 
   private static <T> @Nullable List<T> unlessEmpty(List<T> items) {

@@ -142,7 +142,7 @@ class GpuPodsTest {
                             Map.of(), null))
                 .toList());
     // Through JSON, as after a restart of the operator.
-    RunCheckpoint ledger =
+    RunCheckpoint checkpoint =
         Json.read(
             Json.write(RunCheckpoint.start(Instant.EPOCH, Duration.ofHours(1), selection)),
             RunCheckpoint.class);
@@ -150,7 +150,7 @@ class GpuPodsTest {
             installation.runner(),
             new RunRef("gpu", "0f0e0d0c-0b0a-4908-8706-050403020100", "rdmabench"),
             plan,
-            ledger)
+            checkpoint)
         .pod(selection.nodes().getFirst());
   }
 

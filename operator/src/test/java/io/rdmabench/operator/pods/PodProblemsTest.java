@@ -21,9 +21,9 @@ class PodProblemsTest {
         "{terminated: {exitCode: 1, reason: Error}}",
         "{waiting: {reason: ImagePullBackOff, message: no such image}}"
       })
-  void aRunnerThatRunsHasNoTroubleWhateverItsSidecarDoes(String sidecar) {
+  void aRunnerThatRunsHasNoProblemWhateverItsSidecarDoes(String sidecar) {
     assertThat(
-            troubleOf(
+            problemOf(
                 """
                 {phase: Running, conditions: [{type: Ready, status: "False", reason: ContainersNotReady}],
                  containerStatuses: [{name: proxy, state: %s}, {name: runner, state: {running: {}}}]}
@@ -35,7 +35,7 @@ class PodProblemsTest {
   @Test
   void aNodeThatFallsSilentIsStillSeen() {
     assertThat(
-            troubleOf(
+            problemOf(
                 """
                 {phase: Running, conditions: [{type: Ready, status: "False"}],
                  containerStatuses: [{name: proxy, state: {running: {}}}, {name: runner, state: {running: {}}}]}
@@ -48,7 +48,7 @@ class PodProblemsTest {
   @Test
   void anInitContainerThatFailsIsNamedAtOnce() {
     assertThat(
-            troubleOf(
+            problemOf(
                 """
                 {phase: Failed,
                  initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2, reason: Error, message: no route}}}],
@@ -63,7 +63,7 @@ class PodProblemsTest {
                 true));
   }
 
-  private static Optional<RunnerProblem> troubleOf(String status) {
+  private static Optional<RunnerProblem> problemOf(String status) {
     Pod pod =
         new KubernetesSerialization()
             .unmarshal(
