@@ -18,6 +18,7 @@
     <dependency>
       <groupId>io.rdmabench</groupId>
       <artifactId>analysis</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.rdmabench</groupId>
@@ -45,7 +46,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-csv</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.jsoup</groupId>

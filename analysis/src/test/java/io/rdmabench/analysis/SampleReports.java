@@ -310,7 +310,7 @@ public final class SampleReports {
         hosts);
   }
 
-  static List<Host> hosts(int nodes, int rails) {
+  public static List<Host> hosts(int nodes, int rails) {
     return IntStream.rangeClosed(1, nodes)
         .mapToObj(number -> MadeUp.host("gpu-" + number, MadeUp.cards(rails)))
         .toList();

@@ -1,31 +1,43 @@
 package io.rdmabench.report;
 
-import static java.util.stream.Collectors.joining;
-
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.Table;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A report as CSV (RFC 4180): a row for each measurement, and for each pair that gave none. */
-public final class ReportCsv {
-  /** A spreadsheet would run a cell that starts like this. */
-  private static final Pattern FORMULA = Pattern.compile("^\\s*[=+\\-@＝＋－＠]");
+final class ReportCsv {
+  /**
+   * The start of what a spreadsheet would run as a formula. In some locales a semicolon starts a
+   * new cell.
+   */
+  private static final Pattern FORMULA = Pattern.compile("(?<=^|;)(?=\\s*[=+\\-@＝＋－＠])");
 
   private static final List<Column> COLUMNS =
       List.of(
@@ -82,9 +94,29 @@ public final class ReportCsv {
           column("onRdma", StorageMeasurement.class, StorageMeasurement::onRdma),
           column("iops", StorageMeasurement.class, io -> io.figures().iops()),
           column("verbsGbps", StorageMeasurement.class, io -> io.layers().verbsGbps()),
-          column("tcpGbps", StorageMeasurement.class, io -> gbpsOf(io.layers().tcp())),
           column(
-              "serverDiskGbps", StorageMeasurement.class, io -> gbpsOf(io.layers().serverDisk())));
+              "tcpGbps",
+              StorageMeasurement.class,
+              Table.optional(io -> io.layers().tcp(), FioResult::bandwidthGbps)),
+          column(
+              "serverDiskGbps",
+              StorageMeasurement.class,
+              Table.optional(io -> io.layers().serverDisk(), FioResult::bandwidthGbps)));
+
+  /** The figure and grade of the pair that a row belongs to, from the table of results. */
+  private static final List<Column> PAIR_COLUMNS =
+      List.of(
+          column("pairGrade", PairResult.class, PairResult::grade),
+          column(
+              "pairBandwidthGbps",
+              PairResult.class,
+              row -> PairCells.value(row, Metric.BandwidthGbps)),
+          column(
+              "pairLatencyP50Micros",
+              PairResult.class,
+              row -> PairCells.value(row, Metric.P50LatencyMicros)),
+          column("pairOfReference", PairResult.class, PairCells::percentOfReference),
+          column("pairFromRetest", PairResult.class, row -> row.sample().retest()));
 
   private record Column(String name, Function<Object, @Nullable Object> value) {
     Column orStorage(Function<StorageMeasurement, @Nullable Object> ofStorage) {
@@ -96,57 +128,58 @@ public final class ReportCsv {
 
   private ReportCsv() {}
 
-  public static void write(Report report, Writer out) throws IOException {
-    out.write(COLUMNS.stream().map(Column::name).collect(joining(",", "", "\r\n")));
-    for (List<?> rows :
-        List.of(report.measurements(), report.problems(), report.storageMeasurements())) {
-      for (Object row : rows) {
-        out.write(
-            COLUMNS.stream()
-                .map(column -> cell(column.value().apply(row)))
-                .collect(joining(",", "", "\r\n")));
+  static void write(Report report, Writer out) throws IOException {
+    var view = new ReportView(report);
+    try (SequenceWriter csv =
+        new CsvMapper()
+            .writer(CsvSchema.emptySchema().withLineSeparator("\r\n"))
+            .with(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING)
+            .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+            .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
+            .writeValues(out)) {
+      csv.write(Stream.concat(COLUMNS.stream(), PAIR_COLUMNS.stream()).map(Column::name).toList());
+      for (Outcome outcome : view.outcomes().toList()) {
+        csv.write(cells(outcome, view.table().rowOf(outcome)));
+      }
+      for (StorageMeasurement measured : report.storageMeasurements()) {
+        csv.write(cells(measured, view.table().rowOf(measured)));
       }
     }
+  }
+
+  private static List<String> cells(Object reading, PairResult pair) {
+    return Stream.concat(
+            COLUMNS.stream().map(column -> cell(column.value().apply(reading))),
+            PAIR_COLUMNS.stream().map(column -> cell(column.value().apply(pair))))
+        .toList();
   }
 
   private static String cell(@Nullable Object value) {
     return switch (value) {
       case null -> "";
       case Double figure -> BigDecimal.valueOf(figure).stripTrailingZeros().toPlainString();
-      case String text -> quoted(PlainText.escape(text));
+      case String text -> FORMULA.matcher(PlainText.escape(text)).replaceAll("'");
       default -> value.toString();
     };
-  }
-
-  private static String quoted(String text) {
-    String inert = FORMULA.matcher(text).find() ? "'" + text : text;
-    return inert.matches("[\\w./:-]*") ? inert : '"' + inert.replace("\"", "\"\"") + '"';
   }
 
   private static @Nullable Integer portOf(Endpoint end) {
     return end.isOpaque() ? null : end.port();
   }
 
-  private static @Nullable Double gbpsOf(@Nullable FioResult layer) {
-    return layer == null ? null : layer.bandwidthGbps();
-  }
-
-  private static Column latency(String name, Function<Latency, Object> value) {
+  private static Column latency(String name, Function<Latency, @Nullable Object> value) {
     return part(name, Measurement::latencyMicros, value)
         .orStorage(io -> value.apply(io.figures().latencyMicros()));
   }
 
-  /** Empty in the rows of other types. */
+  /** A column that is empty in the rows of other types. */
   private static <T> Column column(
       String name, Class<T> type, Function<T, @Nullable Object> value) {
     return new Column(name, row -> type.isInstance(row) ? value.apply(type.cast(row)) : null);
   }
 
   private static <T> Column part(
-      String name, Function<Measurement, @Nullable T> part, Function<T, Object> value) {
-    return column(
-        name,
-        Measurement.class,
-        measured -> Optional.ofNullable(part.apply(measured)).map(value).orElse(null));
+      String name, Function<Measurement, @Nullable T> part, Function<T, @Nullable Object> value) {
+    return column(name, Measurement.class, Table.optional(part, value));
   }
 }

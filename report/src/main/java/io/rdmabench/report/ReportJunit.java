@@ -1,67 +1,75 @@
 package io.rdmabench.report;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.html.Overview;
 import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.Groups;
+import io.rdmabench.report.view.Headline;
+import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.TestView;
 import java.io.IOException;
 import java.io.Writer;
-import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
 /**
- * A report as JUnit XML: a case for the verdict, for each test and for each part at fault. The
+ * A report as JUnit XML: a case for the verdict, for each test and for each faulty part. The
  * verdict's case passes only if the run did, so no other run can look green.
  */
-public final class ReportJunit {
+final class ReportJunit {
+  private static final int MAX_PAIRS = 48;
+
   private ReportJunit() {}
 
-  private record Case(
+  private record TestCase(
       String group, String name, Phase phase, String type, String message, String details) {
-    boolean isFailure() {
-      return phase == Phase.Failed;
-    }
-
-    boolean isError() {
-      return phase != Phase.Passed && phase != Phase.Failed;
+    /** The element that holds its result. */
+    String result() {
+      return phase == Phase.Passed ? "system-out" : phase == Phase.Failed ? "failure" : "error";
     }
   }
 
-  /** The writer must encode UTF-8, which the file declares. */
-  public static void write(Report report, Writer out) throws IOException {
-    List<Case> cases =
-        Stream.of(
-                Stream.of(verdict(report)),
-                report.tests().stream().map(test -> test(test, report)),
-                faults(report))
-            .flatMap(some -> some)
-            .toList();
+  static void write(Report report, Writer out) throws IOException {
+    var view = new ReportView(report);
+    Map<Boolean, List<Finding>> byFailure =
+        report.findings().stream()
+            .collect(groupingBy(each -> each.severity() == Finding.Severity.Failure));
+    var cases = new ArrayList<TestCase>();
+    String warnings = describe(byFailure.getOrDefault(false, List.of()));
+    cases.add(
+        new TestCase(
+            "run", "verdict", report.phase(), report.phase().name(), report.message(), warnings));
+    report.tests().forEach(test -> cases.add(testCase(test, view)));
+    Groups.by(byFailure.getOrDefault(true, List.of()).stream(), ReportJunit::caseName)
+        .forEach(same -> cases.add(faultCase(same)));
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);
       xml.writeStartDocument("UTF-8", "1.0");
-      startSuite(xml, "testsuites", report, cases);
-      startSuite(xml, "testsuite", report, cases);
-      if (report.benchmark() != null && report.benchmark().startTime() != null) {
+      startSuite(xml, "testsuites", view, cases);
+      startSuite(xml, "testsuite", view, cases);
+      if (view.startTime().isPresent()) {
         xml.writeAttribute(
-            "timestamp", report.benchmark().startTime().truncatedTo(ChronoUnit.SECONDS).toString());
+            "timestamp", view.startTime().get().truncatedTo(ChronoUnit.SECONDS).toString());
       }
-      for (Case each : cases) {
-        write(xml, each, Overview.nameOf(report));
+      for (TestCase each : cases) {
+        write(xml, each, view.name());
       }
       xml.writeCharacters("\n");
       xml.writeEndDocument();
@@ -72,102 +80,96 @@ public final class ReportJunit {
     out.write("\n");
   }
 
-  private static Case verdict(Report report) {
-    return new Case(
-        "run",
-        "verdict",
-        report.phase(),
-        report.phase().name(),
-        report.message(),
+  private static TestCase testCase(TestSummary summary, ReportView view) {
+    Optional<TestView> test = view.test(summary.name());
+    Headline headline = Headline.of(summary, test);
+    String message =
+        "%s: %s%s."
+            .formatted(
+                summary.phase(),
+                Figures.count(summary.measurements(), "measurement"),
+                headline.median().isEmpty()
+                    ? ""
+                    : ", median " + headline.median() + " " + headline.unit());
+    var details = new ArrayList<>(headline.lines());
+    List<PairResult> notable =
+        test.stream().flatMap(each -> each.pairs().stream()).filter(PairCells::isNotable).toList();
+    if (!notable.isEmpty()) {
+      details.addAll(test.orElseThrow().pairTable(notable.stream().limit(MAX_PAIRS)).lines());
+    }
+    if (notable.size() > MAX_PAIRS) {
+      details.add("%d more are in -o csv.".formatted(notable.size() - MAX_PAIRS));
+    }
+    details.add(
         describe(
-            report.findings().stream()
-                .filter(finding -> finding.severity() != Finding.Severity.Failure)));
-  }
-
-  private static Case test(TestSummary test, Report report) {
-    String figures =
-        Stream.concat(
-                Stream.of(Figures.count(test.measurements(), "measurement")),
-                Stream.concat(
-                    Stream.ofNullable(test.bandwidthGbps())
-                        .map(spread -> "median " + Figures.gbps(spread.median())),
-                    Stream.ofNullable(test.latencyMicros())
-                        .map(spread -> "median " + Figures.micros(spread.median()))))
-            .collect(joining(", "));
-    return new Case(
+            view.report().findings().stream()
+                .filter(each -> summary.name().equals(each.test()))
+                .toList()));
+    return new TestCase(
         "tests",
-        test.name(),
-        test.phase(),
-        test.phase().name(),
-        test.phase() + ": " + figures + ".",
-        describe(report.findings().stream().filter(finding -> test.name().equals(finding.test()))));
+        summary.name(),
+        summary.phase(),
+        summary.phase().name(),
+        message,
+        String.join("\n", details));
   }
 
-  /** Named by reason and part, so that a CI server can follow one fault from run to run. */
-  private static Stream<Case> faults(Report report) {
-    Function<Finding, String> name =
-        finding -> (finding.reason() + " " + Subject.of(finding).label()).strip();
-    return Groups.by(
-            report.findings().stream()
-                .filter(finding -> finding.severity() == Finding.Severity.Failure),
-            name)
-        .map(
-            alike ->
-                new Case(
-                    "findings",
-                    name.apply(alike.getFirst()),
-                    Phase.Failed,
-                    alike.getFirst().reason(),
-                    alike.getFirst().message(),
-                    describe(alike.stream())));
+  private static TestCase faultCase(List<Finding> findings) {
+    Finding first = findings.getFirst();
+    return new TestCase(
+        "findings",
+        caseName(first),
+        Phase.Failed,
+        first.reason(),
+        first.message(),
+        describe(findings));
   }
 
-  private static String describe(Stream<Finding> findings) {
-    return findings
-        .map(
-            finding ->
-                "%s (%s): %s %s%s"
-                    .formatted(
-                        finding.severity(),
-                        finding.reason(),
-                        finding.message(),
-                        finding.remedy(),
-                        FindingGroup.causesOf(finding).stream()
-                            .map(cause -> "\n  " + cause)
-                            .collect(joining())))
-        .collect(joining("\n"));
+  /** The reason and the part, so that a CI server can follow one fault from run to run. */
+  private static String caseName(Finding finding) {
+    return (finding.reason() + " " + Subject.of(finding).label()).strip();
+  }
+
+  private static String describe(List<Finding> findings) {
+    var lines = new StringJoiner("\n");
+    for (Finding each : findings) {
+      lines.add(
+          "%s (%s): %s %s"
+              .formatted(each.severity(), each.reason(), each.message(), each.remedy()));
+      FindingGroup.causesOf(each).forEach(cause -> lines.add("  " + cause));
+    }
+    return lines.toString();
   }
 
   private static void startSuite(
-      XMLStreamWriter xml, String element, Report report, List<Case> cases)
+      XMLStreamWriter xml, String element, ReportView view, List<TestCase> cases)
       throws XMLStreamException {
+    List<String> results = cases.stream().map(TestCase::result).toList();
     xml.writeCharacters("\n");
     xml.writeStartElement(element);
-    xml.writeAttribute("name", PlainText.escape(Overview.nameOf(report)));
+    xml.writeAttribute("name", PlainText.escape(view.name()));
     xml.writeAttribute("tests", String.valueOf(cases.size()));
-    xml.writeAttribute("failures", String.valueOf(cases.stream().filter(Case::isFailure).count()));
-    xml.writeAttribute("errors", String.valueOf(cases.stream().filter(Case::isError).count()));
-    Optional<Duration> took = Overview.durationOf(report);
-    if (took.isPresent()) {
-      xml.writeAttribute("time", String.valueOf(took.get().toMillis() / 1e3));
+    xml.writeAttribute("failures", String.valueOf(Collections.frequency(results, "failure")));
+    xml.writeAttribute("errors", String.valueOf(Collections.frequency(results, "error")));
+    if (view.duration().isPresent()) {
+      xml.writeAttribute("time", String.valueOf(view.duration().get().toMillis() / 1e3));
     }
   }
 
-  private static void write(XMLStreamWriter xml, Case each, String suite)
+  private static void write(XMLStreamWriter xml, TestCase each, String suite)
       throws XMLStreamException {
     xml.writeCharacters("\n  ");
     xml.writeStartElement("testcase");
     xml.writeAttribute("classname", PlainText.escape(suite + "." + each.group()));
     xml.writeAttribute("name", PlainText.escape(each.name()));
+    xml.writeStartElement(each.result());
     if (each.phase() == Phase.Passed) {
-      xml.writeStartElement("system-out");
-      xml.writeCharacters(PlainText.escapeLines((each.message() + "\n" + each.details()).strip()));
+      xml.writeCharacters(PlainText.escapeLines(each.message() + "\n"));
     } else {
-      xml.writeStartElement(each.isFailure() ? "failure" : "error");
       xml.writeAttribute("type", PlainText.escape(each.type()));
       xml.writeAttribute("message", PlainText.escape(each.message()));
-      xml.writeCharacters(PlainText.escapeLines(each.details()));
     }
+    xml.writeCharacters(PlainText.escapeLines(each.details().strip() + "\n"));
     xml.writeEndElement();
     xml.writeEndElement();
   }

@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** All of a report in one file, to attach to a ticket. */
+/** A report in every other format, with its resource and the runners' logs, as one zip file. */
 public final class ReportZip {
   public static final String JSON_ENTRY = "report.json";
   private static final List<Map.Entry<String, Format>> REPORTS =

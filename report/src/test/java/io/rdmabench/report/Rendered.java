@@ -2,40 +2,40 @@ package io.rdmabench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.html.ReportHtml;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
+import java.util.List;
+import java.util.Map;
 
-/** A report in each form, as the bytes of a file would give it back. */
+/** A report in each format, as the bytes of a file would give it back. */
 public final class Rendered {
   private Rendered() {}
 
-  private interface Form {
-    void write(Report report, Writer out) throws IOException;
-  }
-
   public static String html(Report report) {
-    return in(ReportHtml::write, report);
+    return in(Format.HTML, report);
   }
 
-  static String csv(Report report) {
-    return in(ReportCsv::write, report);
-  }
-
-  static String junit(Report report) {
-    return in(ReportJunit::write, report);
-  }
-
-  private static String in(Form form, Report report) {
+  public static String in(Format format, Report report) {
     var out = new StringWriter();
     try {
-      form.write(report, out);
+      format.write(report, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return new String(out.toString().getBytes(UTF_8), UTF_8);
+  }
+
+  static List<Map<String, String>> csvRows(Report report) throws IOException {
+    return new CsvMapper()
+        .enable(CsvParser.Feature.FAIL_ON_MISSING_COLUMNS)
+        .readerForMapOf(String.class)
+        .with(CsvSchema.emptySchema().withHeader())
+        .<Map<String, String>>readValues(in(Format.CSV, report))
+        .readAll();
   }
 }

@@ -2,9 +2,6 @@ package io.rdmabench.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.model.results.Report;
@@ -75,12 +72,17 @@ class ReportCsvTest {
         .containsOnly("a", "b", "c", "'" + SampleReports.AWKWARD_AS_TEXT);
   }
 
+  @Test
+  void aSemicolonDoesNotStartAFormula() throws IOException {
+    Report report =
+        SampleReports.edited(
+            SampleReports.healthy("{}", 2),
+            json -> json.withObject("/measurements/0/client").put("node", "a;=1;b"));
+
+    assertThat(rows(report).getFirst()).containsEntry("clientNode", "a;'=1;b");
+  }
+
   private static List<Map<String, String>> rows(Report report) throws IOException {
-    return new CsvMapper()
-        .enable(CsvParser.Feature.FAIL_ON_MISSING_COLUMNS)
-        .readerForMapOf(String.class)
-        .with(CsvSchema.emptySchema().withHeader())
-        .<Map<String, String>>readValues(Rendered.csv(report))
-        .readAll();
+    return Rendered.csvRows(report);
   }
 }

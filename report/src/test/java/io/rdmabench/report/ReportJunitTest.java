@@ -73,7 +73,7 @@ class ReportJunitTest {
   private static Document parse(Report report) throws Exception {
     return DocumentBuilderFactory.newDefaultInstance()
         .newDocumentBuilder()
-        .parse(new ByteArrayInputStream(Rendered.junit(report).getBytes(UTF_8)));
+        .parse(new ByteArrayInputStream(Rendered.in(Format.JUNIT, report).getBytes(UTF_8)));
   }
 
   private static String at(Document xml, String path) throws Exception {

@@ -1,18 +1,21 @@
 package io.rdmabench.report.html;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import io.rdmabench.report.view.Standing;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.results.Grade;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What the page's scripts draw. All summing up and all wording is done before they see it. */
+/** The data that the page's scripts draw. The scripts compute no figure and no grade. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "kind")
 sealed interface Chart {
-  /** A ceiling or a pass mark. */
+  /** A line at a ceiling or a threshold. */
   record Rule(String label, boolean ceiling, double value) {}
 
-  /** Medians over the pairs, each in the band from the lowest pair to the highest. */
+  /** Medians over the pairs, each in a band from the lowest pair to the highest. */
   record Curve(
-      String unit, boolean logarithmic, List<Tick> ticks, List<Series> series, List<Stretch> rules)
+      String unit, boolean logarithmic, List<Tick> ticks, List<Series> series, List<Segment> rules)
       implements Chart {
     record Tick(double x, String label) {}
 
@@ -20,24 +23,33 @@ sealed interface Chart {
 
     record Point(double x, double min, double median, double max, String tip) {}
 
-    /** A rule that holds on a part of the axis, which is also named in words. */
-    record Stretch(Rule rule, double fromX, double toX, String where) {}
+    /** A rule that applies to a range of the x axis, which {@code where} puts into words. */
+    record Segment(Rule rule, double fromX, double toX, String where) {}
   }
 
-  /** How many pairs gave a figure in each of equal steps from 0 to the top. */
+  /** The count of pairs in each of equal bins from 0 to {@code top}. */
   record Histogram(String unit, double top, List<Integer> counts, List<Rule> rules)
       implements Chart {}
 
-  /** A few figures side by side. */
   record Bars(String unit, List<Bar> bars, List<Rule> rules) implements Chart {
-    record Bar(String label, double value, String text) {}
+    /**
+     * One bar.
+     *
+     * @param text the value as it is printed, or the grade where there is no value
+     * @param grade present if the bar has its grade's colour
+     */
+    record Bar(String label, double value, String text, @Nullable Grade grade) {
+      Bar(String label, double value) {
+        this(label, value, Figures.number(value), null);
+      }
+    }
   }
 
   /**
    * Clients in rows and servers in columns.
    *
    * @param blocks the name of each row and column
-   * @param ports the names that the cells refer to by position, as they do to workloads
+   * @param ports the names that cells refer to by index, as they do to {@code workloads}
    */
   record HeatMap(
       String unit,
@@ -47,20 +59,20 @@ sealed interface Chart {
       List<Cell> cells,
       List<Suspect> suspects)
       implements Chart {
-    /** A node that a finding blames, and its row and column. */
+    /** A node that a finding blames, and the index of its row and column. */
     record Suspect(int block, String node) {}
 
     /** The worst pair between two blocks of nodes. A map has thousands, so each is a bare array. */
-    @com.fasterxml.jackson.annotation.JsonFormat(
-        shape = com.fasterxml.jackson.annotation.JsonFormat.Shape.ARRAY)
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     record Cell(
         int row,
         int column,
-        Standing.Level level,
+        Grade grade,
         int client,
         int server,
         int workload,
         String figure,
-        long percentOfMedian) {}
+        String percentOfReference,
+        boolean retest) {}
   }
 }

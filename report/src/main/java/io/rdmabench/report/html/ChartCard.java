@@ -7,8 +7,9 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializerBase;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.report.view.PlainText;
 
-/** A chart with its words. The caption says in text what matters in the picture. */
+/** A chart with its title, and a caption that says in text what the picture shows. */
 record ChartCard(String title, String caption, Chart chart) {
+  /** Escapes the names in a chart, which the scripts put into the page. */
   private static final ObjectMapper MAPPER =
       Json.MAPPER
           .copy()
@@ -23,16 +24,16 @@ record ChartCard(String title, String caption, Chart chart) {
                         }
                       }));
 
-  /** Whether it is a map with a pair that falls short. */
-  boolean troubled() {
+  /** Whether it is a heat map with an abnormal pair. */
+  boolean isAbnormal() {
     return chart instanceof Chart.HeatMap map
-        && map.cells().stream().anyMatch(cell -> cell.level().isBad());
+        && map.cells().stream().anyMatch(cell -> cell.grade().isAbnormal());
   }
 
-  /** Such a map gets more room, and so does a curve of many sizes. */
+  /** The CSS class that gives more room to an abnormal heat map, or to a curve of many sizes. */
   String style() {
-    return troubled()
-        ? "troubled"
+    return isAbnormal()
+        ? "abnormal"
         : chart instanceof Chart.Curve curve && curve.ticks().size() > 8 ? "wide" : "";
   }
 

@@ -12,23 +12,24 @@ import java.util.stream.Stream;
 /**
  * A group of findings as the page shows it.
  *
- * @param folded those that a click shows
- * @param restNames what the others are about, which the page does not spell out
+ * @param folded the findings that are hidden until a click
+ * @param rest the count of findings that have no card
+ * @param restNames the subjects of those
  */
 record FindingCards(
     Finding.Severity severity,
     String reason,
     int count,
-    List<Card> shown,
-    List<Card> folded,
+    List<FindingCard> shown,
+    List<FindingCard> folded,
     int rest,
     String restNames) {
   private static final int MAX_SHOWN = 3;
-  private static final int MAX_SPELT_OUT = 100;
+  private static final int MAX_CARDS = 100;
 
-  /** One finding. */
-  record Card(String subject, String context, String message, List<String> causes, String remedy) {
-    static Card of(Finding finding) {
+  record FindingCard(
+      String subject, String context, String message, List<String> causes, String remedy) {
+    static FindingCard of(Finding finding) {
       String subject = Subject.of(finding).label();
       String context =
           Stream.of(
@@ -38,14 +39,15 @@ record FindingCards(
                   Objects.toString(finding.direction(), null))
               .filter(part -> part != null && !part.equals(subject))
               .collect(joining(" · "));
-      return new Card(
+      return new FindingCard(
           subject, context, finding.message(), FindingGroup.causesOf(finding), finding.remedy());
     }
   }
 
   static FindingCards of(FindingGroup group) {
     int count = group.findings().size();
-    List<Card> cards = group.findings().stream().limit(MAX_SPELT_OUT).map(Card::of).toList();
+    List<FindingCard> cards =
+        group.findings().stream().limit(MAX_CARDS).map(FindingCard::of).toList();
     int shown = Math.min(MAX_SHOWN, count);
     return new FindingCards(
         group.severity(),
@@ -54,7 +56,7 @@ record FindingCards(
         cards.subList(0, shown),
         cards.subList(shown, cards.size()),
         count - cards.size(),
-        String.join(", ", group.subjectsAfter(MAX_SPELT_OUT)));
+        String.join(", ", group.subjectsAfter(MAX_CARDS)));
   }
 
   int more() {

@@ -1,208 +1,133 @@
 package io.rdmabench.report.html;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.host.Host;
-import io.rdmabench.model.measurement.Outcome;
-import io.rdmabench.model.results.Report;
-import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.report.html.Chart.HeatMap;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.report.view.Groups;
-import io.rdmabench.report.view.Standing;
+import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
-import io.rdmabench.report.view.WorkloadView;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 
 /**
- * One test's heat maps, a rail each.
+ * One test's heat maps, one for each rail.
  *
- * @param figures first the maps that have a bad pair
- * @param badPairs on all rails
+ * @param charts those with an abnormal pair come first
  */
 record HeatMaps(
     String test,
     String note,
-    List<ChartCard> figures,
-    long badPairs,
-    List<Key> keys,
+    List<ChartCard> charts,
+    long abnormalPairs,
+    List<LegendEntry> legend,
     Table<?> worst) {
-  /** Beyond this many rows a cell could not be seen, so neighbouring nodes share one. */
-  private static final int MAX_BLOCKS = 64;
+  private static final int MAX_WORST_PAIRS = 12;
 
-  private static final int WORST_LISTED = 12;
+  record LegendEntry(Grade grade, String words, long pairs) {}
 
-  /** An entry of the legend. */
-  record Key(Standing.Level level, String words, long pairs) {}
-
-  static HeatMaps of(TestView test, Nodes nodes) {
-    List<Standing> standings = Standing.of(test);
-    List<ChartCard> figures =
-        Groups.by(standings.stream(), standing -> standing.client().rail())
-            .map(onRail -> figure(onRail, nodes, test))
-            .sorted(
-                comparing((ChartCard figure) -> !figure.troubled())
-                    .thenComparing(ChartCard::title, Words.NATURAL_ORDER))
-            .toList();
-    List<Key> keys =
-        Stream.of(Standing.Level.values())
-            .map(
-                level ->
-                    new Key(
-                        level,
-                        level.words,
-                        standings.stream().filter(standing -> standing.level() == level).count()))
-            .filter(key -> key.pairs() > 0)
-            .toList();
+  static HeatMaps of(TestView test, HeatMapAxis axis) {
+    List<PairResult> pairs = test.pairs();
+    ResultSeries headline = test.headline();
     return new HeatMaps(
         test.name(),
-        note(test, nodes),
-        figures,
-        badIn(standings),
-        keys,
-        Standing.table(standings, WORST_LISTED));
+        note(test, axis, pairs),
+        Groups.by(pairs.stream(), pair -> pair.client().rail())
+            .map(onRail -> chart(onRail, axis, headline))
+            .sorted(
+                comparing((ChartCard card) -> !card.isAbnormal())
+                    .thenComparing(ChartCard::title, Words.NATURAL_ORDER))
+            .toList(),
+        countAbnormal(pairs),
+        Groups.by(pairs.reversed().stream().map(PairResult::grade), grade -> grade)
+            .map(
+                same ->
+                    new LegendEntry(same.getFirst(), PairCells.words(same.getFirst()), same.size()))
+            .toList(),
+        test.pairTable(pairs.stream().limit(MAX_WORST_PAIRS)));
   }
 
-  private static String note(TestView test, Nodes nodes) {
-    WorkloadView headline = test.headline();
-    return Stream.of(
-            "Rows are clients and columns are servers. A cell shows %s at %s%s."
-                .formatted(
-                    headline.timesLatency() ? "the median latency in µs" : "Gb/s",
-                    headline.label(),
-                    test.workloads().size() > 1
-                        ? ", unless the pair stood worse at another size or count"
-                        : ""),
-            nodes.perBlock() == 1
-                ? ""
-                : "Each row and column holds %d nodes, and a cell shows its worst pair."
-                    .formatted(nodes.perBlock()),
-            headline.isIncast() ? "The flows that met at a port are summed, on the diagonal." : "",
-            headline.marks().stream()
-                .limit(1)
-                .map(
-                    mark ->
-                        "The tolerance is %s%% of the median."
-                            .formatted(Figures.number(mark.tolerancePercent())))
-                .collect(joining()))
-        .filter(sentence -> !sentence.isEmpty())
-        .collect(joining(" "));
+  private static String note(TestView test, HeatMapAxis axis, List<PairResult> pairs) {
+    ResultSeries headline = test.headline();
+    var note = new StringJoiner(" ");
+    note.add(
+        "Rows are clients and columns are servers. A cell shows %s at %s%s."
+            .formatted(
+                headline.metric().isLatency() ? "the median latency in µs" : "Gb/s",
+                TestView.label(headline.workload()),
+                test.series().size() > 1
+                    ? ", unless the pair has a worse grade at another size or count"
+                    : ""));
+    if (axis.nodesPerBlock() > 1) {
+      note.add(
+          "Each row and column holds %d nodes, and a cell shows its worst pair."
+              .formatted(axis.nodesPerBlock()));
+    }
+    if (headline.isIncast()) {
+      note.add("The flows that met at a port are summed, on the diagonal.");
+    }
+    if (!headline.thresholds().isEmpty()) {
+      note.add(
+          "The tolerance is %s%% of the reference."
+              .formatted(Figures.number(headline.thresholds().getFirst().tolerancePercent())));
+    }
+    if (pairs.stream().anyMatch(pair -> pair.hasValue() && pair.sample().retest())) {
+      note.add("A figure with * is from a retest.");
+    }
+    return note.toString();
   }
 
-  private static long badIn(List<Standing> standings) {
-    return standings.stream().filter(standing -> standing.level().isBad()).count();
+  private static long countAbnormal(List<PairResult> pairs) {
+    return pairs.stream().filter(pair -> pair.grade().isAbnormal()).count();
   }
 
-  private static ChartCard figure(List<Standing> onRail, Nodes nodes, TestView test) {
+  /** The pairs are those of one rail, the worst first. */
+  private static ChartCard chart(List<PairResult> pairs, HeatMapAxis axis, ResultSeries headline) {
     Map<String, Integer> ports = new LinkedHashMap<>();
     Map<String, Integer> workloads = new LinkedHashMap<>();
-    positionIn(workloads, test.headline().label());
-    List<HeatMap.Cell> cells =
+    indexIn(workloads, TestView.label(headline.workload()));
+    List<Chart.HeatMap.Cell> cells =
         Groups.by(
-                onRail.stream(),
-                standing ->
-                    nodes.blockOf(standing.client()) * MAX_BLOCKS
-                        + nodes.blockOf(standing.server()))
-            .map(inCell -> Collections.min(inCell, Standing.WORST_FIRST))
+                pairs.stream(),
+                pair -> List.of(axis.blockOf(pair.client()), axis.blockOf(pair.server())))
+            .map(List::getFirst)
             .map(
                 worst ->
-                    new HeatMap.Cell(
-                        nodes.blockOf(worst.client()),
-                        nodes.blockOf(worst.server()),
-                        worst.level(),
-                        positionIn(ports, worst.client().label()),
-                        positionIn(ports, worst.server().label()),
-                        positionIn(workloads, worst.workload().label()),
-                        worst.figure() == null ? "" : Figures.number(worst.figure()),
-                        Math.round(100 * worst.ratio())))
+                    new Chart.HeatMap.Cell(
+                        axis.blockOf(worst.client()),
+                        axis.blockOf(worst.server()),
+                        worst.grade(),
+                        indexIn(ports, worst.client().label()),
+                        indexIn(ports, worst.server().label()),
+                        indexIn(workloads, TestView.label(worst.workload())),
+                        PairCells.figure(worst),
+                        PairCells.percentOfReference(worst),
+                        worst.sample().retest()))
             .toList();
-    long bad = badIn(onRail);
-    String pairs = Figures.count(onRail.size(), "pair");
+    String rail = pairs.getFirst().client().rail();
+    long abnormal = countAbnormal(pairs);
+    String all = Figures.count(pairs.size(), "pair");
     return new ChartCard(
-        onRail.getFirst().client().rail(),
-        bad == 0
-            ? pairs + ", none falls short"
-            : "%d of %s %s short".formatted(bad, pairs, bad == 1 ? "falls" : "fall"),
-        new HeatMap(
-            test.headline().unit(),
-            nodes.blocks(),
+        rail,
+        abnormal == 0
+            ? all + ", none falls short"
+            : "%d of %s %s short".formatted(abnormal, all, abnormal == 1 ? "falls" : "fall"),
+        new Chart.HeatMap(
+            TestView.unit(headline.metric()),
+            axis.labels(),
             List.copyOf(ports.keySet()),
             List.copyOf(workloads.keySet()),
             cells,
-            nodes.suspectsAmong(onRail)));
+            axis.suspects(rail, pairs)));
   }
 
-  private static int positionIn(Map<String, Integer> table, String name) {
-    return table.computeIfAbsent(name, _ -> table.size());
-  }
-
-  /**
-   * The rows and columns that all maps of a report share. A node that was never measured keeps its
-   * empty row.
-   */
-  static final class Nodes {
-    private final List<String> names;
-    private final Map<String, Integer> positions = new HashMap<>();
-
-    private final List<Finding> culprits;
-
-    Nodes(Report report) {
-      culprits = report.findings().stream().filter(Subject::isCulprit).toList();
-      names =
-          Stream.concat(
-                  report.hosts().stream().map(Host::node),
-                  Stream.<Outcome>concat(report.measurements().stream(), report.problems().stream())
-                      .flatMap(
-                          outcome -> Stream.of(outcome.client().node(), outcome.server().node())))
-              .distinct()
-              .sorted(Words.NATURAL_ORDER)
-              .toList();
-      names.forEach(name -> positions.put(name, positions.size()));
-    }
-
-    int perBlock() {
-      return Math.ceilDiv(names.size(), MAX_BLOCKS);
-    }
-
-    int blockOf(Endpoint end) {
-      return requireNonNull(positions.get(end.node())) / perBlock();
-    }
-
-    /** The nodes that are both blamed on this rail and in a pair that falls short on it. */
-    List<HeatMap.Suspect> suspectsAmong(List<Standing> onRail) {
-      String rail = onRail.getFirst().client().rail();
-      Set<String> blamed =
-          culprits.stream()
-              .filter(finding -> finding.rail() == null || finding.rail().equals(rail))
-              .flatMap(finding -> Stream.ofNullable(finding.node()))
-              .collect(toSet());
-      return onRail.stream()
-          .filter(standing -> standing.level().isBad())
-          .flatMap(standing -> Stream.of(standing.client(), standing.server()))
-          .filter(end -> blamed.contains(end.node()))
-          .map(end -> new HeatMap.Suspect(blockOf(end), end.node()))
-          .distinct()
-          .toList();
-    }
-
-    List<String> blocks() {
-      return IntStream.iterate(0, first -> first < names.size(), first -> first + perBlock())
-          .mapToObj(names::get)
-          .toList();
-    }
+  private static int indexIn(Map<String, Integer> indexes, String name) {
+    return indexes.computeIfAbsent(name, _ -> indexes.size());
   }
 }

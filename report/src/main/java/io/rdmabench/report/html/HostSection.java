@@ -2,195 +2,159 @@ package io.rdmabench.report.html;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.measurement.Observations;
-import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.HostTables;
+import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The evidence on the hosts: the whole cluster in a few tables, then the nodes that matter in full.
+ * The evidence on the hosts: a few tables over all nodes, and then single nodes in full.
  *
- * @param nodesNote which nodes those are
+ * @param nodesNote says which nodes those are, if they are not all
  */
-record HostSection(List<Part> parts, String nodesNote, List<Node> nodes) {
+record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDetails> nodes) {
   private static final int MAX_NODES = 32;
   private static final int MAX_ROWS = 25;
 
-  /** A table with its words. One that would be empty is left out, unless its note says why. */
-  record Part(String title, String note, @Nullable Table<?> table) {
-    static Stream<Part> of(String title, String note, Table<?> table) {
-      return table.isEmpty() ? Stream.empty() : Stream.of(new Part(title, note, table));
-    }
-  }
+  record Subsection(String title, String note, Table<?> table) {}
 
-  /** One host in full. */
-  record Node(String name, boolean open, List<Table<?>> tables) {}
+  record NodeDetails(String name, boolean open, List<Table<?>> tables) {}
 
-  private record Seen(Endpoint end, Observations observations) {}
-
-  private record Rise(String port, String counter, long count) {
+  private record CounterDelta(String port, String counter, long count) {
     Optional<Counter.Kind> kind() {
       return Counter.named(counter).map(Counter::kind);
     }
+
+    /** These rise by millions on a healthy fabric, and would crowd out a few errors on a cable. */
+    boolean isRoutine() {
+      return kind()
+          .filter(kind -> kind == Counter.Kind.Congestion || kind == Counter.Kind.ReceiverNotReady)
+          .isPresent();
+    }
   }
 
-  private record Line(String node, boolean duringRun, KernelLine line) {}
+  private record LogLine(String node, String when, KernelLine line) {}
 
-  static Optional<HostSection> of(Report report) {
-    List<Host> hosts = report.hosts().stream().filter(host -> !host.isOpaque()).toList();
+  static Optional<HostSection> of(ReportView view) {
+    List<Host> hosts = view.report().hosts().stream().filter(host -> !host.isOpaque()).toList();
     if (hosts.isEmpty()) {
       return Optional.empty();
     }
-    List<Seen> seen = seenIn(report).toList();
-    Stream<Part> kinds =
-        hosts.size() == 1
-            ? Stream.empty()
-            : Part.of(
-                "Ports",
-                "Those that are alike share a row, and the rarest kind comes first.",
-                HostTables.portKinds(hosts));
-    List<Part> parts =
-        Stream.of(
-                kinds,
-                Part.of("Machines", "", HostTables.machineKinds(hosts)),
-                rises(seen),
-                kernelLines(hosts, seen))
-            .flatMap(some -> some)
-            .toList();
-
-    List<Host> inFull = hosts.size() <= MAX_NODES ? hosts : namedInFindings(report, hosts);
+    var subsections = new ArrayList<Subsection>();
+    if (hosts.size() > 1) {
+      String note = "Those that are alike share a row, and the rarest kind comes first.";
+      subsections.add(new Subsection("Ports", note, HostTables.portKinds(hosts)));
+    }
+    subsections.add(new Subsection("Machines", "", HostTables.machineKinds(hosts)));
+    subsections.add(counters(view));
+    subsections.removeIf(subsection -> subsection.table().isEmpty());
+    subsections.add(kernelLog(view, hosts));
+    boolean all = hosts.size() <= MAX_NODES;
     return Optional.of(
         new HostSection(
-            parts,
-            hosts.size() <= MAX_NODES
+            subsections,
+            all
                 ? ""
-                : "The nodes of the gravest findings. The JSON report has all %d."
+                : "The nodes of the most severe findings. The JSON report has all %d."
                     .formatted(hosts.size()),
-            inFull.stream()
+            (all ? hosts.stream() : namedInFindings(view.report(), hosts))
                 .map(
                     host ->
-                        new Node(
-                            host.node(),
-                            hosts.size() == 1,
-                            Stream.of(HostTables.ports(host), HostTables.census(host))
-                                .filter(table -> !table.isEmpty())
-                                .toList()))
+                        new NodeDetails(host.node(), hosts.size() == 1, HostTables.details(host)))
                 .filter(node -> !node.tables().isEmpty())
                 .toList()));
   }
 
-  private static List<Host> namedInFindings(Report report, List<Host> hosts) {
-    Map<String, Host> byName =
-        hosts.stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
+  private static Stream<Host> namedInFindings(Report report, List<Host> hosts) {
     return report.findings().stream()
         .flatMap(finding -> Stream.of(finding.node(), finding.peer()))
-        .filter(Objects::nonNull)
         .distinct()
-        .flatMap(node -> Stream.ofNullable(byName.get(node)))
-        .limit(MAX_NODES)
-        .toList();
+        .flatMap(node -> hosts.stream().filter(host -> host.node().equals(node)))
+        .limit(MAX_NODES);
   }
 
-  private static Stream<Seen> seenIn(Report report) {
-    return Stream.<Outcome>concat(report.measurements().stream(), report.problems().stream())
+  /** What each end observed during each measurement. */
+  private static <T> Stream<T> observed(
+      ReportView view, BiFunction<Endpoint, Observations, Stream<T>> read) {
+    return view.outcomes()
         .flatMap(
-            outcome ->
+            each ->
                 Stream.concat(
-                    seen(outcome.client(), outcome.clientObservations()),
-                    seen(outcome.server(), outcome.serverObservations())));
+                    Stream.ofNullable(each.clientObservations())
+                        .flatMap(seen -> read.apply(each.client(), seen)),
+                    Stream.ofNullable(each.serverObservations())
+                        .flatMap(seen -> read.apply(each.server(), seen))));
   }
 
-  private static Stream<Seen> seen(Endpoint end, @Nullable Observations observations) {
-    return observations == null ? Stream.empty() : Stream.of(new Seen(end, observations));
-  }
-
-  /** Flows that share a port see the same rise, so rises cannot be added up. */
-  private static Stream<Part> rises(List<Seen> seen) {
-    Stream<Rise> all =
-        seen.stream()
-            .flatMap(
-                each ->
-                    Optional.ofNullable(each.observations().counters()).stream()
-                        .flatMap(counters -> counters.withoutZeros().events().entrySet().stream())
-                        .map(
-                            event ->
-                                new Rise(each.end().label(), event.getKey(), event.getValue())));
-    List<Rise> largest =
-        Groups.by(all, rise -> List.of(rise.port(), rise.counter()))
-            .map(alike -> Collections.max(alike, comparingLong(Rise::count)))
-            .sorted(
-                comparing((Rise rise) -> rise.kind().filter(HostSection::isEveryday).isPresent())
-                    .thenComparingLong(rise -> -rise.count()))
+  /** Shows the largest increase and not the sum, since flows that share a port see the same one. */
+  private static Subsection counters(ReportView view) {
+    Stream<CounterDelta> all =
+        observed(
+            view,
+            (end, seen) ->
+                Stream.ofNullable(seen.counters())
+                    .flatMap(counters -> counters.withoutZeros().events().entrySet().stream())
+                    .map(event -> new CounterDelta(end.label(), event.getKey(), event.getValue())));
+    List<CounterDelta> largest =
+        Groups.by(all, delta -> List.of(delta.port(), delta.counter()))
+            .map(same -> Collections.max(same, comparingLong(CounterDelta::count)))
+            .sorted(comparing(CounterDelta::isRoutine).thenComparingLong(delta -> -delta.count()))
             .toList();
-    return Part.of(
+    return new Subsection(
         "Counters that rose",
-        "The largest rise during one measurement." + cut(largest),
+        "The largest rise during one measurement." + truncationNote(largest),
         new Table<>(largest.stream().limit(MAX_ROWS).toList())
-            .text("Port", Rise::port)
-            .text("Counter", Rise::counter)
-            .number("Rise", rise -> String.valueOf(rise.count()))
-            .text("Kind", rise -> rise.kind().map(Counter.Kind::name).orElse("")));
+            .text("Port", CounterDelta::port)
+            .text("Counter", CounterDelta::counter)
+            .number("Rise", CounterDelta::count)
+            .text("Kind", delta -> delta.kind().orElse(null)));
   }
 
-  /** These rise by millions on a healthy fabric, and would crowd out a few errors on a cable. */
-  private static boolean isEveryday(Counter.Kind kind) {
-    return kind == Counter.Kind.Congestion || kind == Counter.Kind.ReceiverNotReady;
-  }
-
-  private static Stream<Part> kernelLines(List<Host> hosts, List<Seen> seen) {
-    List<Line> lines =
+  private static Subsection kernelLog(ReportView view, List<Host> hosts) {
+    List<LogLine> lines =
         Stream.concat(
-                seen.stream()
-                    .flatMap(
-                        each -> linesOf(each.end().node(), true, each.observations().kernelLog())),
-                hosts.stream().flatMap(host -> linesOf(host.node(), false, host.kernelLog())))
+                observed(
+                    view, (end, seen) -> logLines(end.node(), "during the run", seen.kernelLog())),
+                hosts.stream().flatMap(host -> logLines(host.node(), "earlier", host.kernelLog())))
             .distinct()
             .toList();
     List<String> unread =
         hosts.stream().filter(host -> host.kernelLog() == null).map(Host::node).toList();
-    String unknown =
-        unread.isEmpty()
-            ? ""
-            : "The kernel log of %s could not be read.".formatted(Words.list(unread, 4));
-    if (lines.isEmpty()) {
-      return Stream.of(
-          new Part(
-              "Kernel lines", unread.isEmpty() ? "No line matched a pattern." : unknown, null));
-    }
-    return Part.of(
+    String note =
+        !unread.isEmpty()
+            ? "The kernel log of %s could not be read.".formatted(Words.list(unread, 4))
+            : lines.isEmpty() ? "No line matched a pattern." : "";
+    return new Subsection(
         "Kernel lines",
-        (unknown + cut(lines)).strip(),
+        (note + truncationNote(lines)).strip(),
         new Table<>(lines.stream().limit(MAX_ROWS).toList())
-            .text("Node", Line::node)
-            .text("When", line -> line.duringRun() ? "during the run" : "earlier")
-            .number("Times", line -> String.valueOf(line.line().count()))
-            .text("Line", line -> line.line().text()));
+            .text("Node", LogLine::node)
+            .text("When", LogLine::when)
+            .number("Times", each -> each.line().count())
+            .text("Line", each -> each.line().text()));
   }
 
-  private static Stream<Line> linesOf(
-      String node, boolean duringRun, @Nullable List<KernelLine> log) {
-    return requireNonNullElse(log, List.<KernelLine>of()).stream()
-        .map(line -> new Line(node, duringRun, line));
+  private static Stream<LogLine> logLines(
+      String node, String when, @Nullable List<KernelLine> log) {
+    return log == null ? Stream.empty() : log.stream().map(line -> new LogLine(node, when, line));
   }
 
-  private static String cut(List<?> rows) {
+  private static String truncationNote(List<?> rows) {
     return rows.size() <= MAX_ROWS
         ? ""
         : " These are the first %d of %d.".formatted(MAX_ROWS, rows.size());

@@ -1,6 +1,8 @@
 package io.rdmabench.report.html;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -9,28 +11,29 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.ReportView;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The top of the page: the verdict, and what to do first.
  *
- * @param message empty where the first finding says the same
- * @param first absent unless a finding calls for action
+ * @param message empty if the first finding says the same
+ * @param first the most severe failure or warning, if there is one
  */
 public record Overview(
     String name,
     Phase phase,
     String meaning,
     String message,
-    FindingCards.@Nullable Card first,
+    FindingCards.@Nullable FindingCard first,
     String firstHeading,
     String suspects,
     List<Fact> facts) {
@@ -39,7 +42,8 @@ public record Overview(
 
   record Fact(String name, String value) {}
 
-  static Overview of(Report report) {
+  static Overview of(ReportView view) {
+    Report report = view.report();
     Optional<Finding> first =
         report.findings().stream()
             .filter(finding -> finding.severity() != Finding.Severity.Info)
@@ -52,27 +56,16 @@ public record Overview(
             .distinct()
             .toList();
     return new Overview(
-        nameOf(report),
+        view.name(),
         report.phase(),
         meaningOf(report.phase()),
         first.filter(finding -> report.message().startsWith(finding.message())).isPresent()
             ? ""
             : report.message(),
-        first.map(FindingCards.Card::of).orElse(null),
+        first.map(FindingCards.FindingCard::of).orElse(null),
         report.phase() == Phase.Passed ? "Worth a look" : "Do this first",
         suspects.size() < 2 ? "" : Words.list(suspects, 12),
-        facts(report));
-  }
-
-  public static String nameOf(Report report) {
-    return Optional.ofNullable(report.benchmark()).map(Report.Benchmark::name).orElse("rdmabench");
-  }
-
-  public static Optional<Duration> durationOf(Report report) {
-    Report.Benchmark benchmark = report.benchmark();
-    return benchmark == null || benchmark.startTime() == null || benchmark.completionTime() == null
-        ? Optional.empty()
-        : Optional.of(Duration.between(benchmark.startTime(), benchmark.completionTime()));
+        facts(view));
   }
 
   private static String meaningOf(Phase phase) {
@@ -85,45 +78,29 @@ public record Overview(
     };
   }
 
-  private static List<Fact> facts(Report report) {
-    var facts = new ArrayList<Fact>();
-    BiConsumer<String, Long> count =
-        (name, value) -> {
-          if (value > 0) {
-            facts.add(new Fact(name, String.format(Locale.ROOT, "%,d", value)));
-          }
-        };
-    count.accept("Nodes", (long) report.hosts().size());
-    count.accept(
-        "Rails",
-        report.measurements().stream()
-            .map(measured -> measured.client().rail())
-            .distinct()
-            .count());
-    count.accept(
-        "Measurements",
-        report.measurements().stream().filter(measured -> !measured.retest()).count()
-            + report.storageMeasurements().size());
-    count.accept("Retests", report.measurements().stream().filter(Measurement::retest).count());
-    count.accept(
-        "Failures",
-        report.findings().stream()
-            .filter(finding -> finding.severity() == Finding.Severity.Failure)
-            .count());
-    count.accept(
-        "Warnings",
-        report.findings().stream()
-            .filter(finding -> finding.severity() == Finding.Severity.Warning)
-            .count());
-    Optional.ofNullable(report.benchmark())
-        .map(Report.Benchmark::startTime)
-        .ifPresent(start -> facts.add(new Fact("Started", TIME.format(start))));
-    durationOf(report)
-        .ifPresent(
-            took ->
-                facts.add(
-                    new Fact(
-                        "Took", Times.format(Duration.ofSeconds(Math.max(1, took.toSeconds()))))));
-    return facts;
+  private static List<Fact> facts(ReportView view) {
+    Report report = view.report();
+    List<Measurement> measured = report.measurements();
+    long retests = measured.stream().filter(Measurement::retest).count();
+    Map<Finding.Severity, Long> findings =
+        report.findings().stream().collect(groupingBy(Finding::severity, counting()));
+    return Stream.of(
+            count("Nodes", report.hosts().size()),
+            count("Rails", measured.stream().map(each -> each.client().rail()).distinct().count()),
+            count("Measurements", measured.size() - retests + report.storageMeasurements().size()),
+            count("Retests", retests),
+            count("Failures", findings.getOrDefault(Finding.Severity.Failure, 0L)),
+            count("Warnings", findings.getOrDefault(Finding.Severity.Warning, 0L)),
+            view.startTime().map(start -> new Fact("Started", TIME.format(start))),
+            view.duration()
+                .map(took -> Duration.ofSeconds(Math.max(1, took.toSeconds())))
+                .map(took -> new Fact("Took", Times.format(took))))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private static Optional<Fact> count(String name, long count) {
+    return Optional.of(new Fact(name, String.format(Locale.ROOT, "%,d", count)))
+        .filter(_ -> count > 0);
   }
 }

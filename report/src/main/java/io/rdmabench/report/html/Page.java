@@ -1,141 +1,106 @@
 package io.rdmabench.report.html;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.dataformat.yaml.YAMLGenerator;
-import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.status.Phase;
-import io.rdmabench.crds.status.TestSummary;
-import io.rdmabench.crds.status.TestSummary.Spread;
-import io.rdmabench.crds.units.Figures;
-import io.rdmabench.crds.units.Sizes;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.view.Headline;
+import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
-import io.rdmabench.report.view.WorkloadView;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that the template fills in. Its size grows with tests and rails, and hardly with nodes. */
+/**
+ * The values that the page's templates fill in. Its size grows with tests and rails, hardly with
+ * nodes.
+ */
 record Page(
     Overview overview,
     List<Headline> headlines,
     List<FindingCards> findings,
-    List<Test> tests,
+    List<TestCharts> tests,
     List<HeatMaps> maps,
     List<StorageSection> storage,
     @Nullable HostSection hosts,
-    @Nullable Table<?> settings,
+    Table<?> settings,
     String spec,
     PageAssets assets) {
 
-  /** A test in a few words. */
-  record Headline(String name, Phase phase, String figure, String unit, List<String> lines) {}
-
-  /** A test in full. */
-  record Test(
-      String name, String description, String summing, List<ChartCard> figures, Table<?> table) {}
-
-  static Page of(Report report) throws IOException {
-    List<TestView> tests = TestView.of(report);
-    var nodes = new HeatMaps.Nodes(report);
+  static Page of(ReportView view) throws IOException {
+    Report report = view.report();
+    List<TestView> tests = view.verbsTests();
+    var axis = new HeatMapAxis(view);
     return new Page(
-        Overview.of(report),
-        report.tests().stream().map(summary -> headline(summary, tests)).toList(),
+        Overview.of(view),
+        report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
         FindingGroup.of(report).stream().map(FindingCards::of).toList(),
-        tests.stream()
-            .map(
-                test ->
-                    new Test(
-                        test.name(),
-                        test.description(),
-                        test.summing().orElse(""),
-                        TestCharts.of(test),
-                        test.overPairs()))
-            .toList(),
-        tests.stream().map(test -> HeatMaps.of(test, nodes)).toList(),
-        StorageSection.of(report),
-        HostSection.of(report).orElse(null),
-        unlessEmpty(SettingsTable.inForce(tests)),
-        report.benchmark() == null ? "" : yaml(report.benchmark().spec()),
+        tests.stream().map(TestCharts::new).toList(),
+        tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
+        view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
+        HostSection.of(view).orElse(null),
+        settings(tests),
+        report.benchmark() == null
+            ? ""
+            : ResourceFile.toYaml(Map.of("spec", report.benchmark().spec())),
         PageAssets.load());
   }
 
-  /** A pair that falls short matters more than any curve. */
+  /** The heat maps come before the curves if any pair is abnormal. */
   boolean mapsFirst() {
-    return maps.stream().anyMatch(test -> test.badPairs() > 0);
+    return maps.stream().anyMatch(test -> test.abnormalPairs() > 0);
   }
 
   boolean hasSettings() {
-    return settings != null || !spec.isEmpty();
+    return !settings.isEmpty() || !spec.isEmpty();
   }
 
-  private static Headline headline(TestSummary summary, List<TestView> tests) {
-    Optional<WorkloadView> measured =
-        tests.stream()
-            .filter(test -> test.name().equals(summary.name()))
-            .map(TestView::headline)
-            .findAny();
-    boolean timesLatency =
-        measured.map(WorkloadView::timesLatency).orElse(summary.bandwidthGbps() == null);
-    Spread spread = timesLatency ? summary.latencyMicros() : summary.bandwidthGbps();
-    if (spread == null) {
-      return new Headline(
-          summary.name(), summary.phase(), "", "", List.of("Nothing was measured."));
+  /**
+   * The settings that the measurements recorded: a row for each setting and a column for each test.
+   * A setting that varied lists its values.
+   */
+  private static Table<?> settings(List<TestView> tests) {
+    Map<String, Map<String, Set<String>>> byPathAndTest = new LinkedHashMap<>();
+    for (TestView test : tests) {
+      test.measurements()
+          .<Object>flatMap(measured -> Stream.of(measured.settings(), measured.route()))
+          .distinct()
+          .flatMap(part -> leaves("", Json.MAPPER.valueToTree(part)))
+          .forEach(
+              leaf ->
+                  byPathAndTest
+                      .computeIfAbsent(leaf.getKey(), _ -> new HashMap<>())
+                      .computeIfAbsent(test.name(), _ -> new LinkedHashSet<>())
+                      .add(leaf.getValue()));
     }
-    var lines = new ArrayList<String>();
-    measured.ifPresent(
-        workload ->
-            lines.add((workload.planned().size() > 1 ? "Median at " : "At ") + workload.label()));
-    if (summary.profiles() != null && summary.messageSizeBytes() != null) {
-      lines.add("Median of the clients, at " + Sizes.format(summary.messageSizeBytes()));
+    var table =
+        new Table<>(List.copyOf(byPathAndTest.entrySet())).text("Setting", Map.Entry::getKey);
+    for (TestView test : tests) {
+      table.text(
+          test.name(),
+          row -> Optional.ofNullable(row.getValue().get(test.name())).map(Words::list).orElse(""));
     }
-    if (spread.min() < spread.max()) {
-      lines.add(
-          "Worst %s, best %s"
-              .formatted(
-                  Figures.number(timesLatency ? spread.max() : spread.min()),
-                  Figures.number(timesLatency ? spread.min() : spread.max())));
-    }
-    measured
-        .filter(_ -> !timesLatency)
-        .map(workload -> workload.valuesOf(Thresholds::ceilingGbps))
-        .filter(ceilings -> ceilings.size() == 1)
-        .ifPresent(
-            ceilings ->
-                lines.add(
-                    "%s of the ceiling of %s"
-                        .formatted(
-                            Words.percent(spread.median() / ceilings.getFirst()),
-                            Figures.number(ceilings.getFirst()))));
-    return new Headline(
-        summary.name(),
-        summary.phase(),
-        Figures.number(spread.median()),
-        timesLatency ? "µs" : "Gb/s",
-        lines);
+    return table;
   }
 
-  private static @Nullable Table<?> unlessEmpty(Table<?> table) {
-    return table.isEmpty() ? null : table;
-  }
-
-  private static String yaml(BenchmarkSpec spec) throws JsonProcessingException {
-    return YAMLMapper.builder()
-        .disable(YAMLGenerator.Feature.WRITE_DOC_START_MARKER)
-        .enable(
-            YAMLGenerator.Feature.MINIMIZE_QUOTES,
-            YAMLGenerator.Feature.ALWAYS_QUOTE_NUMBERS_AS_STRINGS)
-        .build()
-        .writeValueAsString(
-            Map.of("spec", Json.MAPPER.<com.fasterxml.jackson.databind.JsonNode>valueToTree(spec)));
+  /** Each value that is no object, with its dotted path. */
+  private static Stream<Map.Entry<String, String>> leaves(String path, JsonNode value) {
+    return value.isObject()
+        ? value
+            .propertyStream()
+            .flatMap(
+                field ->
+                    leaves((path.isEmpty() ? "" : path + ".") + field.getKey(), field.getValue()))
+        : Stream.of(Map.entry(path, value.isValueNode() ? value.asText() : value.toString()));
   }
 }

@@ -40,7 +40,7 @@ record PageAssets(String style, String library, String libraryLicence, String sc
     }
   }
 
-  /** Has the browser refuse every request, and every script and style but these. */
+  /** The Content-Security-Policy: no requests, and no script or style but these. */
   String securityPolicy() throws NoSuchAlgorithmException {
     return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s %s"
         .formatted(hash(style), hash(library), hash(script));

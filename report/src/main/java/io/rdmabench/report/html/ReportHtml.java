@@ -4,6 +4,7 @@ import com.samskivert.mustache.Escapers;
 import com.samskivert.mustache.Mustache;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.ReportView;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.Writer;
@@ -12,7 +13,6 @@ import java.io.Writer;
 public final class ReportHtml {
   private ReportHtml() {}
 
-  /** The writer must encode UTF-8, which the page declares. */
   public static void write(Report report, Writer out) throws IOException {
     out.write(
         Mustache.compiler()
@@ -21,6 +21,6 @@ public final class ReportHtml {
             .withEscaper(text -> Escapers.HTML.escape(PlainText.escapeLines(text)))
             .withLoader(name -> new StringReader(PageAssets.text(name + ".mustache")))
             .loadTemplate("page")
-            .execute(Page.of(report)));
+            .execute(Page.of(new ReportView(report))));
   }
 }

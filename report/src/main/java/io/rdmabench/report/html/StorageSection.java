@@ -1,6 +1,5 @@
 package io.rdmabench.report.html;
 
-import static java.util.Comparator.comparingDouble;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
@@ -8,114 +7,130 @@ import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.report.view.Groups;
-import io.rdmabench.report.view.Spreads;
+import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
+import io.rdmabench.report.view.TestView;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One storage test: each profile beside the layers around it.
+ * One storage test: each profile beside plain RDMA, TCP and the server's disk.
  *
- * @param proof what carried the data, and how that is known
+ * @param proof which transport carried the data, and the evidence for that
  */
 record StorageSection(
     String name,
     String target,
-    List<ChartCard> figures,
+    List<ChartCard> charts,
     Table<?> proof,
     Table<?> layers,
     Table<?> slowest) {
-  /** Smaller blocks are about operations a second, and say nothing beside a link's ceiling. */
+  /** Smaller blocks are charted in IOPS, which cannot be compared with a link's ceiling. */
   private static final long LARGE_BLOCK_BYTES = 64 * Sizes.KIB;
 
-  private static final int SLOWEST_LISTED = 12;
+  private static final int MAX_SLOWEST_CLIENTS = 12;
 
-  /** What the clients of one profile gave on one layer. */
-  private record Tier(FioProfile profile, String name, List<FioResult> figures) {
+  /** The results of one profile's clients on one layer. */
+  private record LayerResults(FioProfile profile, String name, List<FioResult> results) {
     @Nullable Double median(Function<FioResult, @Nullable Double> figure) {
-      return medianOf(figures, figure).orElse(null);
-    }
-
-    Chart.Bars.Bar bar(boolean inGbps) {
-      double value = requireNonNull(median(inGbps ? FioResult::bandwidthGbps : FioResult::iops));
-      return new Chart.Bars.Bar(name, value, Figures.number(value));
+      return medianOf(results, figure).orElse(null);
     }
   }
 
-  static List<StorageSection> of(Report report) {
-    return Groups.by(report.storageMeasurements().stream(), StorageMeasurement::test)
-        .map(StorageSection::of)
+  static StorageSection of(List<StorageMeasurement> measured, ReportView view) {
+    StorageMeasurement first = measured.getFirst();
+    TestView test = view.test(first.test()).orElseThrow();
+    var charts = new ArrayList<ChartCard>();
+    var layers = new ArrayList<LayerResults>();
+    for (List<StorageMeasurement> clients :
+        Groups.by(measured.stream(), StorageMeasurement::profile).toList()) {
+      List<LayerResults> ofProfile = layers(clients, view);
+      layers.addAll(ofProfile);
+      charts.add(chart(clients, ofProfile));
+    }
+    List<String> targets = measured.stream().map(each -> each.target().name()).distinct().toList();
+    return new StorageSection(
+        test.name(),
+        first.target().kind() + " " + Words.list(targets, 2),
+        charts,
+        proof(measured),
+        new Table<>(layers)
+            .text("Profile", layer -> layer.profile().label())
+            .text("Layer", LayerResults::name)
+            .number("Gb/s", layer -> layer.median(FioResult::bandwidthGbps))
+            .number("IOPS", layer -> layer.median(FioResult::iops))
+            .number("P50 µs", layer -> layer.median(fio -> fio.latencyMicros().p50()))
+            .number("P99 µs", layer -> layer.median(fio -> fio.latencyMicros().p99()))
+            .number("Host CPU %", layer -> layer.median(FioResult::cpuPercent)),
+        test.pairTable(
+            test.rows()
+                .sorted(
+                    PairResult.WORST_FIRST.thenComparingDouble(
+                        row -> row.sample().value(Metric.Iops)))
+                .limit(MAX_SLOWEST_CLIENTS)));
+  }
+
+  /** Clients that RDMA did not carry are a layer of their own, so that none is taken for RDMA. */
+  private static List<LayerResults> layers(List<StorageMeasurement> clients, ReportView view) {
+    Map<String, List<FioResult>> byName = new LinkedHashMap<>();
+    for (StorageMeasurement client : clients) {
+      if (view.table().rowOf(client).hasValue()) {
+        byName
+            .computeIfAbsent("Storage " + transport(client), _ -> new ArrayList<>())
+            .add(view.gradedResult(client));
+      }
+    }
+    byName.put(
+        "The same over TCP",
+        clients.stream().flatMap(each -> Stream.ofNullable(each.layers().tcp())).toList());
+    byName.put(
+        "The server's own disk",
+        clients.stream()
+            .flatMap(each -> Stream.ofNullable(each.layers().serverDisk()))
+            .distinct()
+            .toList());
+    return byName.entrySet().stream()
+        .filter(layer -> !layer.getValue().isEmpty())
+        .map(
+            layer ->
+                new LayerResults(clients.getFirst().profile(), layer.getKey(), layer.getValue()))
         .toList();
   }
 
-  private static StorageSection of(List<StorageMeasurement> test) {
-    List<List<StorageMeasurement>> profiles =
-        Groups.by(test.stream(), StorageMeasurement::profile).toList();
-    return new StorageSection(
-        test.getFirst().test(),
-        test.getFirst().target().kind()
-            + " "
-            + Words.list(
-                test.stream().map(measured -> measured.target().name()).distinct().toList(), 2),
-        profiles.stream().map(StorageSection::figure).toList(),
-        proof(test),
-        layers(profiles),
-        slowest(profiles));
-  }
-
-  /** Clients that RDMA did not carry get a tier of their own, so that none passes for RDMA. */
-  private static Stream<Tier> tiers(List<StorageMeasurement> clients) {
-    FioProfile profile = clients.getFirst().profile();
-    return Stream.concat(
-            Groups.by(clients.stream(), StorageSection::carriedBy)
-                .map(
-                    alike ->
-                        new Tier(
-                            profile,
-                            "Storage " + carriedBy(alike.getFirst()),
-                            alike.stream().map(StorageMeasurement::figures).toList())),
-            Stream.of(
-                new Tier(
-                    profile,
-                    "The same over TCP",
-                    clients.stream()
-                        .flatMap(client -> Stream.ofNullable(client.layers().tcp()))
-                        .toList()),
-                new Tier(
-                    profile,
-                    "The server's own disk",
-                    clients.stream()
-                        .flatMap(client -> Stream.ofNullable(client.layers().serverDisk()))
-                        .distinct()
-                        .toList())))
-        .filter(tier -> !tier.figures().isEmpty());
-  }
-
-  private static String carriedBy(StorageMeasurement measured) {
+  private static String transport(StorageMeasurement measured) {
     return measured.onRdma() == null
         ? "with RDMA unproved"
         : measured.onRdma() ? "over RDMA" : "not over RDMA";
   }
 
-  private static ChartCard figure(List<StorageMeasurement> clients) {
+  private static ChartCard chart(List<StorageMeasurement> clients, List<LayerResults> layers) {
     FioProfile profile = clients.getFirst().profile();
     boolean large = profile.blockSizeBytes() >= LARGE_BLOCK_BYTES;
-    Optional<Chart.Bars.Bar> verbs =
-        medianOf(clients, client -> client.layers().verbsGbps())
-            .filter(_ -> large)
-            .map(gbps -> new Chart.Bars.Bar("Plain RDMA, no storage", gbps, Figures.number(gbps)));
-    Optional<Chart.Rule> ceiling =
-        medianOf(clients, client -> client.layers().ceilingGbps())
-            .filter(_ -> large)
-            .map(gbps -> new Chart.Rule("Ceiling " + Figures.number(gbps), true, gbps));
+    var bars = new ArrayList<Chart.Bars.Bar>();
+    var rules = new ArrayList<Chart.Rule>();
+    if (large) {
+      medianOf(clients, client -> client.layers().verbsGbps())
+          .ifPresent(gbps -> bars.add(new Chart.Bars.Bar("Plain RDMA, no storage", gbps)));
+      medianOf(clients, client -> client.layers().ceilingGbps())
+          .ifPresent(
+              gbps -> rules.add(new Chart.Rule("Ceiling " + Figures.number(gbps), true, gbps)));
+    }
+    for (LayerResults layer : layers) {
+      Double median = layer.median(large ? FioResult::bandwidthGbps : FioResult::iops);
+      bars.add(new Chart.Bars.Bar(layer.name(), requireNonNull(median)));
+    }
     return new ChartCard(
         profile.label(),
         "%s blocks, depth %d, %s. %s, %d at a time.%s"
@@ -128,83 +143,54 @@ record StorageSection(
                 clients.stream().anyMatch(StorageMeasurement::mayBeCached)
                     ? " It may be the speed of the server's cache, and not of its disks."
                     : ""),
-        new Chart.Bars(
-            large ? "Gb/s" : "IOPS",
-            Stream.concat(verbs.stream(), tiers(clients).map(tier -> tier.bar(large))).toList(),
-            ceiling.stream().toList()));
+        new Chart.Bars(large ? "Gb/s" : "IOPS", bars, rules));
   }
 
-  private static Table<?> proof(List<StorageMeasurement> test) {
+  /** Clients with the same kind of evidence share a row, and the rarest kind comes first. */
+  private static Table<?> proof(List<StorageMeasurement> measured) {
     return new Table<>(
             Groups.by(
-                    test.stream(),
-                    measured ->
+                    measured.stream(),
+                    each ->
                         List.of(
-                            carriedBy(measured),
-                            measured.proof().kernel().transport(),
-                            measured.proof().fromPackets()))
+                            transport(each),
+                            each.proof().kernel().transport(),
+                            each.proof().fromPackets()))
                 .sorted(comparingInt(List::size))
                 .toList())
-        .text("Carried", alike -> carriedBy(alike.getFirst()))
+        .text("Carried", same -> transport(same.getFirst()))
         .text(
             "Clients",
-            alike ->
-                Words.list(alike.stream().map(StorageMeasurement::node).distinct().toList(), 3))
-        .number(
-            "RDMA counters",
-            alike ->
-                medianOf(alike, StorageSection::shareOnRdma)
-                    .map(
-                        share ->
-                            (alike.getFirst().proof().fromPackets() ? "at most " : "")
-                                + Words.percent(share)
-                                + " of the data")
-                    .orElse("unknown"))
-        .text("The kernel says", alike -> alike.getFirst().proof().kernel().evidence());
+            same -> Words.list(same.stream().map(StorageMeasurement::node).distinct().toList(), 3))
+        .number("RDMA counters", StorageSection::countedShare)
+        .text("The kernel says", same -> same.getFirst().proof().kernel().evidence());
   }
 
-  private static @Nullable Double shareOnRdma(StorageMeasurement measured) {
-    Long rdmaBytes = measured.proof().rdmaBytes();
-    return rdmaBytes == null || measured.figures().bytes() == 0
-        ? null
-        : (double) rdmaBytes / measured.figures().bytes();
+  /** The bytes that the RDMA ports counted, relative to those that fio moved. */
+  private static String countedShare(List<StorageMeasurement> clients) {
+    return medianOf(
+            clients,
+            each ->
+                each.proof().rdmaBytes() == null || each.figures().bytes() == 0
+                    ? null
+                    : (double) each.proof().rdmaBytes() / each.figures().bytes())
+        .map(
+            share ->
+                (clients.getFirst().proof().fromPackets() ? "at most " : "")
+                    + Words.percent(share)
+                    + " of the data")
+        .orElse("unknown");
   }
 
-  private static Table<?> layers(List<List<StorageMeasurement>> profiles) {
-    return new Table<>(profiles.stream().flatMap(StorageSection::tiers).toList())
-        .text("Profile", tier -> tier.profile().label())
-        .text("Layer", Tier::name)
-        .number("Gb/s", tier -> tier.median(FioResult::bandwidthGbps))
-        .number("IOPS", tier -> tier.median(FioResult::iops))
-        .number("P50 µs", tier -> tier.median(figures -> figures.latencyMicros().p50()))
-        .number("P99 µs", tier -> tier.median(figures -> figures.latencyMicros().p99()))
-        .number("Host CPU %", tier -> tier.median(FioResult::cpuPercent));
-  }
-
-  private static Table<?> slowest(List<List<StorageMeasurement>> profiles) {
-    record Client(StorageMeasurement measured, double share) {}
-    List<Client> clients =
-        profiles.stream()
-            .flatMap(
-                alike -> {
-                  double median = medianOf(alike, client -> client.figures().iops()).orElseThrow();
-                  return alike.stream()
-                      .map(client -> new Client(client, client.figures().iops() / median));
-                })
-            .sorted(comparingDouble(Client::share))
-            .limit(SLOWEST_LISTED)
-            .toList();
-    return new Table<>(clients)
-        .text("Client", client -> client.measured().node())
-        .text("Profile", client -> client.measured().profile().label())
-        .number("Gb/s", client -> client.measured().figures().bandwidthGbps())
-        .number("IOPS", client -> client.measured().figures().iops())
-        .number("P99 µs", client -> client.measured().figures().latencyMicros().p99())
-        .number("Of median", client -> Words.percent(client.share()));
-  }
-
+  /**
+   * The layers beside a storage test are not graded, so the table of results lacks their medians.
+   */
   private static <T> Optional<Double> medianOf(
       List<T> items, Function<T, @Nullable Double> figure) {
-    return Spreads.of(items.stream(), figure).map(Spread::median);
+    return Spread.of(
+            items.stream()
+                .flatMap(item -> Stream.ofNullable(figure.apply(item)))
+                .mapToDouble(each -> each))
+        .map(Spread::median);
   }
 }

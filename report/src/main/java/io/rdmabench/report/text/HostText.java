@@ -1,7 +1,6 @@
 package io.rdmabench.report.text;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
@@ -10,18 +9,19 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Hosts for people, in a report that measured nothing. */
+/** The hosts and their ports as text, for a report without tests. */
 final class HostText {
-  /** Beyond this, the findings say what differs, and the other formats have the rest. */
+  /** With more hosts, the findings say what differs, and the other formats have the rest. */
   private static final int MAX_HOSTS = 8;
 
   private HostText() {}
@@ -29,42 +29,39 @@ final class HostText {
   static List<String> lines(List<Host> hosts) {
     var lines = new ArrayList<String>();
     for (Host host : hosts.stream().filter(host -> !host.isOpaque()).limit(MAX_HOSTS).toList()) {
-      lines.addAll(
-          List.of(
-              "",
-              host.node()
-                  + Optional.ofNullable(host.platform())
-                      .map(HostText::platform)
-                      .filter(facts -> !facts.isEmpty())
-                      .map(facts -> ": " + facts)
-                      .orElse("")));
+      lines.add("");
+      lines.add(host.node() + (host.platform() == null ? "" : describe(host.platform())));
       if (!host.ports().isEmpty()) {
         ports(host).lines().forEach(line -> lines.add("  " + line));
-        unknown(host).ifPresent(what -> lines.add("  Unknown: " + what + "."));
+        List<String> unknown = unknownFacts(host);
+        if (!unknown.isEmpty()) {
+          lines.add("  Unknown: " + String.join(", ", unknown) + ".");
+        }
       }
     }
     if (hosts.size() > MAX_HOSTS) {
-      lines.addAll(
-          List.of(
-              "", "%d more nodes are in -o json and -o html.".formatted(hosts.size() - MAX_HOSTS)));
+      lines.add("");
+      lines.add("%d more nodes are in -o json and -o html.".formatted(hosts.size() - MAX_HOSTS));
     }
     return lines;
   }
 
-  private static String platform(Platform platform) {
-    return Stream.of(
-            Optional.ofNullable(platform.kernel()).map(release -> "Linux " + release),
-            Optional.of(platform.numaNodes().size())
-                .filter(count -> count > 0)
-                .map(count -> Figures.count(count, "NUMA node")),
-            Optional.of(platform.governors())
-                .filter(governors -> !governors.isEmpty())
-                .map(governors -> "governor " + Words.list(governors)),
-            Optional.ofNullable(platform.deepestIdleState())
-                .map(
-                    state -> "idle down to %s (%d µs)".formatted(state.name(), state.wakeMicros())))
-        .flatMap(Optional::stream)
-        .collect(joining(", "));
+  private static String describe(Platform platform) {
+    var facts = new StringJoiner(", ", ": ", "").setEmptyValue("");
+    if (platform.kernel() != null) {
+      facts.add("Linux " + platform.kernel());
+    }
+    if (!platform.numaNodes().isEmpty()) {
+      facts.add(Figures.count(platform.numaNodes().size(), "NUMA node"));
+    }
+    if (!platform.governors().isEmpty()) {
+      facts.add("governor " + Words.list(platform.governors()));
+    }
+    var idle = platform.deepestIdleState();
+    if (idle != null) {
+      facts.add("idle down to %s (%d µs)".formatted(idle.name(), idle.wakeMicros()));
+    }
+    return facts.toString();
   }
 
   private static Table<Port> ports(Host host) {
@@ -72,66 +69,51 @@ final class HostText {
             host.ports().stream().sorted(comparing(Port::label, Words.NATURAL_ORDER)).toList())
         .text("PORT", Port::label)
         .text("STATE", Port::stateLabel)
-        .text("LINK", port -> port.linkLayer().name())
-        .text(
-            "RATE",
-            port -> port.dataRateGbps() == null || port.card().software() ? "" : port.rateLabel())
-        .number("MTU", port -> port.mtuBytes() == 0 ? "" : String.valueOf(port.mtuBytes()))
+        .text("LINK", Port::linkLayer)
+        .text("RATE", port -> port.hasHardwareRate() ? port.rateLabel() : null)
+        .number("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes())
         .text("CARD", port -> port.card().software() ? "software" : port.card().model())
-        .text(
-            "FIRMWARE",
-            port -> port.card().software() ? "" : Objects.toString(port.card().firmware(), ""))
-        .text("PCI", port -> pci(port).map(Pci::address).orElse(""))
-        .text("PCIE", port -> pci(port).flatMap(Pci::currentLink).map(Pci.Link::label).orElse(""))
-        .number("NUMA", port -> pci(port).map(Pci::numaNode).map(String::valueOf).orElse(""))
-        .text(
-            "INTERFACE",
-            port -> Optional.ofNullable(port.link()).map(PortLink::networkInterface).orElse(""))
+        .text("FIRMWARE", port -> port.card().software() ? null : port.card().firmware())
+        .text("PCI", HostTables.pci(Pci::address))
+        .text("PCIE", HostTables.pci(pci -> pci.currentLink().map(Pci.Link::label).orElse(null)))
+        .number("NUMA", HostTables.pci(Pci::numaNode))
+        .text("INTERFACE", Table.optional(Port::link, PortLink::networkInterface))
         .number(
             "QPS",
             port ->
                 host.resourceUsageOf(port.device())
-                    .map(census -> String.valueOf(census.inUse().queuePairs()))
-                    .orElse(""));
+                    .map(usage -> usage.inUse().queuePairs())
+                    .orElse(null));
   }
 
-  /** So that the lack of a finding is not taken for health. */
-  private static Optional<String> unknown(Host host) {
+  /** What could not be read. It is listed so that the lack of a finding is not taken for health. */
+  private static List<String> unknownFacts(Host host) {
     List<Port> cards = host.ports().stream().filter(port -> !port.card().software()).toList();
-    var missing = new ArrayList<String>();
-    List<Port> roce = cards.stream().filter(Port::usesRoce).toList();
-    Map.of(
-            "ACS",
-            cards.stream().anyMatch(port -> pci(port).filter(HostText::knowsAcs).isEmpty()),
-            "IOMMU",
-            cards.stream().anyMatch(port -> pci(port).map(Pci::iommu).isEmpty()),
-            "PCIe links",
-            cards.stream().anyMatch(port -> pci(port).flatMap(Pci::currentLink).isEmpty()),
-            "counters",
-            host.ports().stream().anyMatch(port -> port.counters() == null),
-            "MTU",
-            host.ports().stream().anyMatch(port -> port.mtuBytes() == 0),
-            "kernel log",
-            host.kernelLog() == null,
-            "queue pairs in use",
-            host.census() == null,
-            "power settings",
-            host.platform() == null
-                || (host.platform().governors().isEmpty()
-                    && host.platform().deepestIdleState() == null),
-            "pause",
-            roce.stream().anyMatch(port -> port.link() == null || port.link().pause() == null),
-            "PFC",
-            roce.stream()
-                .anyMatch(port -> port.link() == null || port.link().pfcPriorities() == null))
-        .forEach(
-            (what, unknown) -> {
-              if (unknown) {
-                missing.add(what);
-              }
-            });
-    missing.sort(String.CASE_INSENSITIVE_ORDER);
-    return Optional.of(String.join(", ", missing)).filter(_ -> !missing.isEmpty());
+    List<Optional<Pci>> pci =
+        cards.stream().map(port -> Optional.ofNullable(port.card().pci())).toList();
+    List<Optional<PortLink>> roce =
+        cards.stream()
+            .filter(Port::usesRoce)
+            .map(port -> Optional.ofNullable(port.link()))
+            .toList();
+    Platform platform = host.platform();
+    Map<String, Boolean> known = new LinkedHashMap<>();
+    known.put("ACS", pci.stream().allMatch(each -> each.filter(HostText::knowsAcs).isPresent()));
+    known.put("counters", host.ports().stream().allMatch(port -> port.counters() != null));
+    known.put("IOMMU", pci.stream().allMatch(each -> each.map(Pci::iommu).isPresent()));
+    known.put("kernel log", host.kernelLog() != null);
+    known.put("MTU", host.ports().stream().allMatch(port -> port.mtuBytes() != 0));
+    known.put("pause", roce.stream().allMatch(link -> link.map(PortLink::pause).isPresent()));
+    known.put(
+        "PCIe links", pci.stream().allMatch(each -> each.flatMap(Pci::currentLink).isPresent()));
+    known.put("PFC", roce.stream().allMatch(link -> link.map(PortLink::pfcPriorities).isPresent()));
+    known.put(
+        "power settings",
+        platform != null
+            && (!platform.governors().isEmpty() || platform.deepestIdleState() != null));
+    known.put("queue pairs in use", host.census() != null);
+    known.values().removeIf(isKnown -> isKnown);
+    return List.copyOf(known.keySet());
   }
 
   private static boolean knowsAcs(Pci pci) {
@@ -140,9 +122,5 @@ final class HostText {
         .noneMatch(
             hop ->
                 Pci.isSwitchPort(hop, path.size()) && path.get(hop).redirectsPeerTraffic() == null);
-  }
-
-  private static Optional<Pci> pci(Port port) {
-    return Optional.ofNullable(port.card().pci());
   }
 }

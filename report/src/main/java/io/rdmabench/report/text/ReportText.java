@@ -12,48 +12,61 @@ import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.HostTables;
+import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A report for people: a table for each test, then the findings and the verdict. A large run is
- * summed up, so that it fits a few screens.
+ * A report as text: a table for each test, then the findings and the verdict. A large run is
+ * summarized, so that it fits a few screens.
  */
 public final class ReportText {
-  private static final int WIDTH = 100;
   private static final int MAX_ROWS = 48;
   private static final int MAX_PORTS = 16;
-  private static final int WORST_PAIRS = 5;
-  private static final int FINDINGS_OF_A_REASON = 5;
+  private static final int MAX_WORST_PAIRS = 5;
+  private static final int MAX_FINDINGS_PER_REASON = 5;
+
+  /**
+   * A line of wrapped text: 100 columns, 98 after the first to allow for the indent, or one long
+   * word.
+   */
+  private static final Pattern LINE = Pattern.compile("(?:^.{0,99}\\S|\\S.{0,96}\\S|\\S+)(?= |$)");
 
   private ReportText() {}
 
   public static String of(Report report) {
+    var view = new ReportView(report);
     var lines = new ArrayList<String>();
-    TestView.of(report).forEach(test -> lines.addAll(linesOf(test)));
+    for (TestView test : view.verbsTests()) {
+      lines.add("");
+      lines.add(test.name() + ": " + test.description());
+      tables(test).forEach(line -> lines.add(("  " + line).stripTrailing()));
+    }
     if (!report.measurements().isEmpty()) {
       lines.add("");
       lines.addAll(ports(report));
     }
-    lines.addAll(StorageText.lines(report));
+    lines.addAll(StorageText.lines(view));
     if (report.tests().isEmpty()) {
       lines.addAll(HostText.lines(report.hosts()));
     }
-    FindingGroup.of(report).forEach(group -> lines.addAll(linesOf(group)));
+    FindingGroup.of(report).forEach(group -> lines.addAll(findings(group)));
     lines.add("");
     boolean saidAbove =
         report.findings().stream()
@@ -62,135 +75,107 @@ public final class ReportText {
     return lines.stream().map(PlainText::escape).collect(joining("\n"));
   }
 
-  private static List<String> linesOf(TestView test) {
-    List<Measurement> rows = test.measurements();
-    if (rows.isEmpty()) {
-      return List.of();
-    }
-    var body = new ArrayList<String>();
-    if (listsEach(rows)) {
-      body.addAll(table(rows).lines());
+  private static List<String> tables(TestView test) {
+    List<Outcome> graded = test.outcomes().stream().filter(test::isGraded).toList();
+    // A sweep between two ports is listed however long it is.
+    boolean small =
+        graded.size() <= MAX_ROWS || graded.stream().map(Outcome::pair).distinct().count() <= 2;
+    var lines = new ArrayList<String>();
+    if (!small) {
+      Stream.of(test.sumNote()).filter(note -> !note.isEmpty()).forEach(lines::add);
+      lines.addAll(test.workloadTable().lines());
+      lines.add("");
+      lines.addAll(test.pairTable(test.pairs().stream().limit(MAX_WORST_PAIRS)).lines());
+    } else if (test.headline().isIncast()) {
+      lines.addAll(measurements(test, graded).lines());
+      lines.addAll(List.of("", test.sumNote()));
+      lines.addAll(test.pairTable(test.rows()).lines());
     } else {
-      test.summing().ifPresent(body::add);
-      body.addAll(test.overPairs().lines());
-      body.add("");
-      body.addAll(test.worstPairs(WORST_PAIRS).lines());
+      Table<Outcome> table = measurements(test, graded);
+      if (test.rows().anyMatch(PairCells::isNotable)) {
+        PairCells.addGrades(table, test.table()::rowOf);
+      }
+      lines.addAll(table.lines());
     }
-    return Stream.concat(
-            Stream.of("", test.name() + ": " + test.description()),
-            body.stream().map(line -> ("  " + line).stripTrailing()))
-        .toList();
+    return lines;
   }
 
-  /** A sweep between two ports is listed however long it is. */
-  private static boolean listsEach(List<Measurement> rows) {
-    return rows.size() <= MAX_ROWS
-        || rows.stream().map(Measurement::pairLabel).distinct().count() <= 2;
+  /** A row for each outcome. One whose value does not count has no figures. */
+  private static Table<Outcome> measurements(TestView test, List<Outcome> outcomes) {
+    Function<Outcome, @Nullable Measurement> measured =
+        outcome ->
+            outcome instanceof Measurement each && test.table().rowOf(each).hasValue()
+                ? each
+                : null;
+    Function<Outcome, @Nullable Bandwidth> gbps =
+        Table.optional(measured, Measurement::bandwidthGbps);
+    Function<Outcome, @Nullable Latency> micros =
+        Table.optional(measured, Measurement::latencyMicros);
+    Function<Outcome, Measurement.@Nullable Directions> directions =
+        Table.optional(measured, Measurement::directions);
+    return new Table<>(outcomes)
+        .text("PAIR", outcome -> outcome.pairLabel() + (outcome.retest() ? " (retest)" : ""))
+        .number("SIZE", outcome -> Sizes.format(outcome.messageSizeBytes()))
+        .number("QPS", Outcome::queuePairs)
+        .number("Gb/s", Table.optional(gbps, Bandwidth::mean))
+        .number("WORST", Table.optional(gbps, Bandwidth::min))
+        .number("BEST", Table.optional(gbps, Bandwidth::max))
+        .number(
+            "Gb/s →",
+            Table.optional(directions, both -> both.clientToServer().bandwidthGbps().mean()))
+        .number(
+            "Gb/s ←",
+            Table.optional(directions, both -> both.serverToClient().bandwidthGbps().mean()))
+        .number("MESSAGES", Table.optional(measured, ReportText::messageRate))
+        .number("LOST", Table.optional(measured, Measurement::lostMessages))
+        .number("MIN µs", Table.optional(micros, Latency::min))
+        .number("P50 µs", Table.optional(micros, Latency::p50))
+        .number("MEAN µs", Table.optional(micros, Latency::mean))
+        .number("P99 µs", Table.optional(micros, Latency::p99))
+        .number("P99.9 µs", Table.optional(micros, Latency::p999))
+        .number("MAX µs", Table.optional(micros, Latency::max))
+        .number("CPU", Table.optional(measured, ReportText::cpu));
   }
 
+  private static String messageRate(Measurement measured) {
+    return measured.bandwidthGbps() == null
+        ? ""
+        : Figures.messageRate(measured.messagesPerSecond());
+  }
+
+  private static String cpu(Measurement measured) {
+    EndpointStats server = measured.serverConditions();
+    return Math.round(measured.clientConditions().cpuPercent())
+        + (server == null ? "%" : "% " + Math.round(server.cpuPercent()) + "%");
+  }
+
+  /** A line for each port and GPU that was measured, or for many ports a table of their kinds. */
   private static List<String> ports(Report report) {
     List<Measurement> all = report.measurements();
     if (all.stream()
-            .flatMap(measured -> Stream.of(measured.client().id(), measured.server().id()))
+            .flatMap(each -> Stream.of(each.client().id(), each.server().id()))
             .distinct()
             .count()
         > MAX_PORTS) {
       return HostTables.portKinds(report.hosts()).lines();
     }
-    Stream<String> links =
-        all.stream()
-            .flatMap(
-                measured ->
-                    Stream.of(measured.client(), measured.server())
-                        .filter(end -> !end.isOpaque())
-                        .map(end -> describe(end, measured.route(), report.hosts())));
-    Stream<String> gpus =
-        all.stream()
-            .flatMap(
-                measured ->
-                    Stream.concat(
-                        gpuOf(measured.client(), measured.clientConditions()),
-                        gpuOf(measured.server(), measured.serverConditions())));
-    String cpu =
+    var lines = new LinkedHashSet<String>();
+    for (Measurement measured : all) {
+      Stream.of(measured.client(), measured.server())
+          .filter(end -> !end.isOpaque())
+          .forEach(end -> lines.add(describePort(end, measured.route(), report.hosts())));
+    }
+    for (Measurement measured : all) {
+      describeGpu(measured.client(), measured.clientConditions()).ifPresent(lines::add);
+      describeGpu(measured.server(), measured.serverConditions()).ifPresent(lines::add);
+    }
+    lines.add(
         "CPU is that of the client%s; 100%% is one core, which polling fills at any rate."
-            .formatted(all.getFirst().serverConditions() == null ? "" : " and the server");
-    return Stream.concat(Stream.concat(links, gpus).distinct(), Stream.of(cpu)).toList();
+            .formatted(all.getFirst().serverConditions() == null ? "" : " and the server"));
+    return List.copyOf(lines);
   }
 
-  private static List<String> linesOf(FindingGroup group) {
-    var lines = new ArrayList<String>();
-    for (Finding finding : group.findings().stream().limit(FINDINGS_OF_A_REASON).toList()) {
-      lines.add("");
-      lines.addAll(
-          wrap(
-              "%s (%s): %s".formatted(finding.severity(), finding.reason(), finding.message()),
-              ""));
-      FindingGroup.causesOf(finding).forEach(cause -> lines.addAll(wrap(cause, "  ")));
-      lines.addAll(wrap(finding.remedy(), "  "));
-    }
-    int rest = group.findings().size() - FINDINGS_OF_A_REASON;
-    if (rest > 0) {
-      List<String> subjects = group.subjectsAfter(FINDINGS_OF_A_REASON);
-      lines.add("");
-      lines.addAll(
-          wrap(
-              "%s (%s): %d more%s. -o json has them all."
-                  .formatted(
-                      group.severity(),
-                      group.reason(),
-                      rest,
-                      subjects.isEmpty() ? "" : ", on " + Words.list(subjects, 24)),
-              ""));
-    }
-    return lines;
-  }
-
-  private static Table<Measurement> table(List<Measurement> rows) {
-    return new Table<>(rows)
-        .text("PAIR", measured -> measured.pairLabel() + (measured.retest() ? " (retest)" : ""))
-        .number("SIZE", measured -> Sizes.format(measured.messageSizeBytes()))
-        .number("QPS", measured -> String.valueOf(measured.queuePairs()))
-        .number("Gb/s", figure(Measurement::bandwidthGbps, Bandwidth::mean))
-        .number("WORST", figure(Measurement::bandwidthGbps, Bandwidth::min))
-        .number("BEST", figure(Measurement::bandwidthGbps, Bandwidth::max))
-        .number(
-            "Gb/s →",
-            figure(Measurement::directions, both -> both.clientToServer().bandwidthGbps().mean()))
-        .number(
-            "Gb/s ←",
-            figure(Measurement::directions, both -> both.serverToClient().bandwidthGbps().mean()))
-        .number(
-            "MESSAGES",
-            measured ->
-                measured.bandwidthGbps() == null
-                    ? ""
-                    : Figures.messageRate(measured.messagesPerSecond()))
-        .number("LOST", measured -> Objects.toString(measured.lostMessages(), ""))
-        .number("MIN µs", figure(Measurement::latencyMicros, Latency::min))
-        .number("P50 µs", figure(Measurement::latencyMicros, Latency::p50))
-        .number("MEAN µs", figure(Measurement::latencyMicros, Latency::mean))
-        .number("P99 µs", figure(Measurement::latencyMicros, Latency::p99))
-        .number("P99.9 µs", figure(Measurement::latencyMicros, Latency::p999))
-        .number("MAX µs", figure(Measurement::latencyMicros, Latency::max))
-        .number(
-            "CPU",
-            measured ->
-                Stream.concat(
-                        Stream.of(measured.clientConditions()),
-                        Stream.ofNullable(measured.serverConditions()))
-                    .map(end -> Math.round(end.cpuPercent()) + "%")
-                    .collect(joining(" ")));
-  }
-
-  private static <T> Function<Measurement, @Nullable Object> figure(
-      Function<Measurement, @Nullable T> part, ToDoubleFunction<T> value) {
-    return measured -> {
-      T figures = part.apply(measured);
-      return figures == null ? "" : Figures.number(value.applyAsDouble(figures));
-    };
-  }
-
-  private static String describe(Endpoint end, PathAttributes route, List<Host> hosts) {
+  private static String describePort(Endpoint end, PathAttributes path, List<Host> hosts) {
     String link =
         hosts.stream()
             .filter(host -> host.node().equals(end.node()))
@@ -200,18 +185,15 @@ public final class ReportText {
             .map(port -> HostTables.link(port) + ", ")
             .orElse("");
     Gid gid = end.gid();
-    return "%s: %sMTU %d%s"
-        .formatted(
-            end.label(),
-            link,
-            route.mtuBytes(),
-            gid == null
-                ? ""
-                : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
+    return "%s: %sMTU %d".formatted(end.label(), link, path.mtuBytes())
+        + (gid == null
+            ? ""
+            : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
   }
 
-  private static Stream<String> gpuOf(Endpoint end, @Nullable EndpointStats conditions) {
-    return Optional.ofNullable(conditions).map(EndpointStats::gpu).stream()
+  private static Optional<String> describeGpu(Endpoint end, @Nullable EndpointStats stats) {
+    return Optional.ofNullable(stats)
+        .map(EndpointStats::gpu)
         .map(
             gpu ->
                 "%s: GPU %d (%s at %s), distance %s, registered as %s"
@@ -224,17 +206,29 @@ public final class ReportText {
                         gpu.registration()));
   }
 
-  private static List<String> wrap(String text, String indent) {
+  private static List<String> findings(FindingGroup group) {
+    String prefix = "%s (%s): ".formatted(group.severity(), group.reason());
     var lines = new ArrayList<String>();
-    var line = new StringBuilder(indent);
-    for (String word : text.split("[ \n]", -1)) {
-      if (line.length() + word.length() > WIDTH && !line.toString().isBlank()) {
-        lines.add(line.toString().stripTrailing());
-        line = new StringBuilder("  ");
-      }
-      line.append(word).append(' ');
+    for (Finding finding : group.findings().stream().limit(MAX_FINDINGS_PER_REASON).toList()) {
+      lines.add("");
+      lines.addAll(wrap(prefix + finding.message()));
+      FindingGroup.causesOf(finding).forEach(cause -> lines.addAll(wrap("  " + cause)));
+      lines.addAll(wrap("  " + finding.remedy()));
     }
-    lines.add(line.toString().stripTrailing());
+    int rest = group.findings().size() - MAX_FINDINGS_PER_REASON;
+    if (rest > 0) {
+      List<String> subjects = group.subjectsAfter(MAX_FINDINGS_PER_REASON);
+      String where = subjects.isEmpty() ? "" : ", on " + Words.list(subjects, 24);
+      lines.add("");
+      lines.addAll(wrap(prefix + rest + " more" + where + ". -o json has them all."));
+    }
     return lines;
+  }
+
+  private static List<String> wrap(String text) {
+    return LINE.matcher(PlainText.escape(text.replace('\n', ' ')))
+        .results()
+        .map(line -> (line.start() == 0 ? "" : "  ") + line.group())
+        .toList();
   }
 }

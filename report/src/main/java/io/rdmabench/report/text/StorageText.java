@@ -1,87 +1,91 @@
 package io.rdmabench.report.text;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.storage.AttachedTarget;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.report.view.PairCells;
+import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A report's storage tests, for people. */
+/** The storage tests of a report as text. */
 final class StorageText {
+  private static final double MEGABYTES_PER_GIGABIT = 125;
+
   private StorageText() {}
 
-  static List<String> lines(Report report) {
+  static List<String> lines(ReportView view) {
     var lines = new ArrayList<String>();
-    report.storageMeasurements().stream()
-        .collect(groupingBy(StorageMeasurement::test, LinkedHashMap::new, Collectors.toList()))
-        .forEach(
-            (test, measured) -> {
-              AttachedTarget target = measured.getFirst().target();
-              int atOnce = measured.getFirst().clientsAtOnce();
-              lines.add("");
-              lines.add(
-                  "%s: %s, %s%s%s"
-                      .formatted(
-                          test,
-                          target.name(),
-                          Sizes.format(target.sizeBytes()),
-                          atOnce == 1 ? "" : ", %d clients at once".formatted(atOnce),
-                          target.wwid() == null ? "" : ", wwid " + target.wwid()));
-              lines.addAll(table(measured).lines());
-              measured.stream()
-                  .map(one -> one.proof().kernel().evidence())
-                  .distinct()
-                  .limit(3)
-                  .forEach(lines::add);
-            });
+    for (List<StorageMeasurement> test : view.storageTests().toList()) {
+      StorageMeasurement first = test.getFirst();
+      AttachedTarget target = first.target();
+      lines.add("");
+      lines.add(
+          "%s: %s, %s%s%s"
+              .formatted(
+                  first.test(),
+                  target.name(),
+                  Sizes.format(target.sizeBytes()),
+                  first.clientsAtOnce() == 1
+                      ? ""
+                      : ", %d clients at once".formatted(first.clientsAtOnce()),
+                  target.wwid() == null ? "" : ", wwid " + target.wwid()));
+      lines.addAll(table(test, view).lines());
+      test.stream()
+          .map(each -> each.proof().kernel().evidence())
+          .distinct()
+          .limit(3)
+          .forEach(lines::add);
+    }
     if (!lines.isEmpty()) {
       lines.add("");
       lines.add(
-          "Storage CPU is the whole host's; 100% is one core. The columns after CACHED are in"
+          "Storage CPU is the whole host's; 100% is one core. LINK, VERBS, TCP and DISK are in"
               + " Gb/s.");
       lines.add("A figure that may be of the server's cache says nothing of its disks.");
     }
     return lines;
   }
 
-  private static Table<StorageMeasurement> table(List<StorageMeasurement> measured) {
-    return new Table<>(measured)
-        .text("CLIENT", StorageMeasurement::node)
-        .text("PROFILE", one -> one.profile().label())
-        .number("Gb/s", one -> Figures.number(one.figures().bandwidthGbps()))
-        .number("MB/s", one -> Figures.number(one.figures().bandwidthGbps() * 125))
-        .number("IOPS", one -> Figures.number(one.figures().iops()))
-        .number("P50 µs", one -> Figures.number(one.figures().latencyMicros().p50()))
-        .number("P99 µs", one -> Figures.number(one.figures().latencyMicros().p99()))
-        .number("CPU", one -> cpu(one.figures()))
-        .text("RDMA", one -> one.onRdma() == null ? "unproved" : one.onRdma() ? "yes" : "no")
-        .text("CACHED", one -> one.mayBeCached() ? "maybe" : "no")
-        .number("LINK", one -> number(one.layers().ceilingGbps()))
-        .number("VERBS", one -> number(one.layers().verbsGbps()))
-        .number("TCP (CPU)", one -> beside(one.layers().tcp()))
-        .number("DISK (CPU)", one -> beside(one.layers().serverDisk()));
+  private static Table<?> table(List<StorageMeasurement> test, ReportView view) {
+    Function<StorageMeasurement, PairResult> row = view.table()::rowOf;
+    Function<StorageMeasurement, @Nullable FioResult> fio =
+        each -> row.apply(each).hasValue() ? view.gradedResult(each) : null;
+    var table =
+        new Table<>(test)
+            .text("CLIENT", each -> PairCells.label(row.apply(each)))
+            .text("PROFILE", each -> each.profile().label())
+            .number("Gb/s", Table.optional(fio, FioResult::bandwidthGbps))
+            .number(
+                "MB/s", Table.optional(fio, each -> each.bandwidthGbps() * MEGABYTES_PER_GIGABIT))
+            .number("IOPS", Table.optional(fio, FioResult::iops))
+            .number("P50 µs", Table.optional(fio, each -> each.latencyMicros().p50()))
+            .number("P99 µs", Table.optional(fio, each -> each.latencyMicros().p99()))
+            .number("CPU", Table.optional(fio, StorageText::cpu))
+            .text("RDMA", each -> each.onRdma() == null ? "unproved" : each.onRdma() ? "yes" : "no")
+            .text("CACHED", each -> each.mayBeCached() ? "maybe" : "no")
+            .number("LINK", each -> each.layers().ceilingGbps())
+            .number("VERBS", each -> each.layers().verbsGbps())
+            .number("TCP (CPU)", each -> bandwidthAndCpu(each.layers().tcp()))
+            .number("DISK (CPU)", each -> bandwidthAndCpu(each.layers().serverDisk()));
+    return test.stream().map(row).anyMatch(PairCells::isNotable)
+        ? PairCells.addGrades(table, row)
+        : table;
   }
 
-  private static String beside(@Nullable FioResult layer) {
+  private static String bandwidthAndCpu(@Nullable FioResult layer) {
     return layer == null
         ? ""
         : "%s (%s)".formatted(Figures.number(layer.bandwidthGbps()), cpu(layer));
   }
 
-  private static String cpu(FioResult figures) {
-    return figures.cpuPercent() == null ? "" : Math.round(figures.cpuPercent()) + "%";
-  }
-
-  private static String number(@Nullable Double value) {
-    return value == null ? "" : Figures.number(value);
+  private static String cpu(FioResult result) {
+    return result.cpuPercent() == null ? "" : Math.round(result.cpuPercent()) + "%";
   }
 }

@@ -9,12 +9,12 @@ import io.rdmabench.model.results.Report;
 import java.util.List;
 
 /**
- * The findings of one reason. One fault can give thousands, of which a reader needs a few and the
- * names.
+ * The findings of one reason. One fault can cause thousands, so a format shows a few and names the
+ * rest.
  */
 public record FindingGroup(Finding.Severity severity, String reason, List<Finding> findings) {
 
-  /** The gravest first. */
+  /** The most severe first. */
   public static List<FindingGroup> of(Report report) {
     return Groups.by(
             report.findings().stream(), finding -> List.of(finding.severity(), finding.reason()))
@@ -25,7 +25,7 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
         .toList();
   }
 
-  /** A sentence for each likely cause but the one that the message has already told. */
+  /** A sentence for each likely cause that the finding's message does not already give. */
   public static List<String> causesOf(Finding finding) {
     return requireNonNullElse(finding.likelyCauses(), List.<Finding.LikelyCause>of()).stream()
         .filter(cause -> !finding.message().contains(cause.message()))
@@ -33,7 +33,7 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
         .toList();
   }
 
-  /** What the findings after the first few are about. */
+  /** The subjects of the findings after the first {@code shown}. */
   public List<String> subjectsAfter(int shown) {
     return findings.stream()
         .skip(shown)

@@ -12,8 +12,12 @@ import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.model.host.ResourceUsage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -21,116 +25,83 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the hosts are made of. What could not be read is left blank or called unknown, never zero.
+ * Tables of the hosts' ports and machines. A value that could not be read is blank or "unknown",
+ * never zero.
  */
 public final class HostTables {
-  private static final int MAX_NAMED = 4;
-
-  private static final List<Trait<Port>> PORT_TRAITS =
-      List.of(
-          new Trait<>("State", Port::stateLabel),
-          new Trait<>("Link", port -> link(port) + lanes(port)),
-          new Trait<>("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes()),
-          new Trait<>("Card", port -> port.card().software() ? "software" : port.card().model()),
-          new Trait<>("Firmware", port -> port.card().software() ? null : port.card().firmware()),
-          new Trait<>("PCIe", HostTables::pcie));
-
-  private static final List<Trait<Platform>> MACHINE_TRAITS =
-      List.of(
-          new Trait<>("Kernel", Platform::kernel),
-          new Trait<>("Hypervisor", Platform::hypervisor),
-          new Trait<>(
-              "NUMA nodes",
-              platform -> platform.numaNodes().isEmpty() ? null : platform.numaNodes().size()),
-          new Trait<>("Governor", platform -> String.join(", ", platform.governors())),
-          new Trait<>(
-              "Deepest sleep",
-              platform ->
-                  Optional.ofNullable(platform.deepestIdleState())
-                      .map(idle -> "%s, %d µs".formatted(idle.name(), idle.wakeMicros()))
-                      .orElse(null)),
-          new Trait<>(
-              "CPU limit",
-              platform ->
-                  platform.cpuLimitCores() == null
-                      ? null
-                      : Figures.number(platform.cpuLimitCores()) + " cores"));
+  private static final int MAX_NAMES = 4;
 
   private HostTables() {}
 
-  private record Trait<T>(String heading, Function<T, @Nullable Object> value) {
-    String of(T thing) {
-      return Objects.toString(value.apply(thing), "");
-    }
-  }
-
-  private record Named<T>(String name, T thing) {}
-
-  /** Ports that are alike share a row, and the rarest kind comes first. */
+  /** A row for each kind of port. */
   public static Table<?> portKinds(List<Host> hosts) {
-    return kinds(
-        "Ports",
-        PORT_TRAITS,
-        hosts.stream()
-            .flatMap(
-                host ->
-                    host.ports().stream()
-                        .map(port -> new Named<>(host.node() + "/" + port.label(), port))));
+    Map<String, Port> ports = new LinkedHashMap<>();
+    hosts.forEach(
+        host -> host.ports().forEach(port -> ports.put(host.node() + "/" + port.label(), port)));
+    return kinds("Ports", ports, portColumns());
   }
 
+  /** A row for each kind of machine. */
   public static Table<?> machineKinds(List<Host> hosts) {
+    Map<String, Platform> machines = new LinkedHashMap<>();
+    hosts.forEach(
+        host ->
+            Optional.ofNullable(host.platform())
+                .ifPresent(each -> machines.put(host.node(), each)));
     return kinds(
         "Nodes",
-        MACHINE_TRAITS,
-        hosts.stream()
-            .flatMap(
-                host ->
-                    Optional.ofNullable(host.platform()).stream()
-                        .map(platform -> new Named<>(host.node(), platform)))
-            .filter(
-                machine ->
-                    MACHINE_TRAITS.stream()
-                        .anyMatch(trait -> !trait.of(machine.thing()).isEmpty())));
+        machines,
+        List.of(
+            new Column<>("Kernel", Platform::kernel),
+            new Column<>("Hypervisor", Platform::hypervisor),
+            new Column<>(
+                "NUMA nodes", each -> each.numaNodes().isEmpty() ? null : each.numaNodes().size()),
+            new Column<>("Governor", each -> String.join(", ", each.governors())),
+            new Column<>(
+                "Deepest sleep",
+                Table.optional(
+                    Platform::deepestIdleState,
+                    idle -> "%s, %d µs".formatted(idle.name(), idle.wakeMicros()))),
+            new Column<>(
+                "CPU limit",
+                Table.optional(
+                    Platform::cpuLimitCores, cores -> Figures.number(cores) + " cores"))));
   }
 
-  /** Each port of one host. */
-  public static Table<?> ports(Host host) {
-    Table<Port> columns = new Table<>(host.ports()).text("Port", Port::label);
-    Stream.concat(
-            PORT_TRAITS.stream(),
-            Stream.<Trait<Port>>of(
-                onBus("Address", Pci::address),
-                onBus("NUMA", Pci::numaNode),
-                onBus("IOMMU", Pci::iommu),
-                onLink("Interface", PortLink::networkInterface),
-                onLink("PFC", PortLink::pfcPriorities),
-                new Trait<>("Counters above zero", HostTables::counters)))
-        .forEach(trait -> columns.text(trait.heading(), trait::of));
-    return columns;
-  }
-
-  /** What is in use on each device of one host. */
-  public static Table<?> census(Host host) {
-    Table<ResourceUsage> columns =
+  /** One host's ports, and the resources in use on its devices, as far as it has any. */
+  public static List<Table<?>> details(Host host) {
+    var ports = new Table<>(host.ports()).text("Port", Port::label);
+    portColumns().forEach(column -> ports.text(column.heading(), column.value()));
+    ports
+        .text("Address", pci(Pci::address))
+        .text("NUMA", pci(Pci::numaNode))
+        .text("IOMMU", pci(Pci::iommu))
+        .text("Interface", Table.optional(Port::link, PortLink::networkInterface))
+        .text("PFC", Table.optional(Port::link, PortLink::pfcPriorities))
+        .text("Counters above zero", port -> counters(port.counters()));
+    var usage =
         new Table<>(requireNonNullElse(host.census(), List.<ResourceUsage>of()))
             .text("Device", ResourceUsage::device);
     for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
-      columns.number(
-          kind.noun().substring(0, 1).toUpperCase(Locale.ROOT) + kind.noun().substring(1) + "s",
-          census ->
-              census.inUse().count(kind)
-                  + (census.limits() == null ? "" : " of " + census.limits().count(kind)));
+      usage.number(
+          Character.toUpperCase(kind.noun().charAt(0)) + kind.noun().substring(1) + "s",
+          device ->
+              device.inUse().count(kind)
+                  + (device.limits() == null ? "" : " of " + device.limits().count(kind)));
     }
-    return columns.text(
+    usage.text(
         "Held by",
-        census ->
-            census.owners() == null
+        device ->
+            device.owners() == null
                 ? "unknown"
                 : Words.list(
-                    census.owners().stream().map(ResourceUsage.Owner::label).toList(), MAX_NAMED));
+                    device.owners().stream().map(ResourceUsage.Owner::label).toList(), MAX_NAMES));
+    return Stream.<Table<?>>of(ports, usage).filter(table -> !table.isEmpty()).toList();
   }
 
-  /** The link's kind and rate. A software device's rate is made up, and so left out. */
+  /**
+   * The link layer and the rate. A software device reports an arbitrary rate, which is left out.
+   */
   public static String link(Port port) {
     return port.linkLayer()
         + (port.dataRateGbps() == null || port.card().software()
@@ -138,30 +109,51 @@ public final class HostTables {
             : " at " + Figures.gbps(port.dataRateGbps()));
   }
 
-  private static <T> Table<?> kinds(String noun, List<Trait<T>> traits, Stream<Named<T>> things) {
-    List<List<Named<T>>> kinds =
-        Groups.by(things, named -> traits.stream().map(trait -> trait.of(named.thing())).toList())
-            .sorted(comparingInt(List::size))
-            .toList();
-    Table<List<Named<T>>> columns =
-        new Table<>(kinds).number(noun, alike -> String.valueOf(alike.size()));
-    traits.forEach(
-        trait -> columns.text(trait.heading(), alike -> trait.of(alike.getFirst().thing())));
-    return columns.text(
-        "Which", alike -> Words.list(alike.stream().map(Named::name).toList(), MAX_NAMED));
+  /** A column of one fact about a port's PCI device, which is blank if it has none. */
+  public static Function<Port, @Nullable Object> pci(Function<Pci, @Nullable Object> fact) {
+    return Table.optional(port -> port.card().pci(), fact);
   }
 
-  private static Trait<Port> onBus(String heading, Function<Pci, @Nullable Object> value) {
-    return new Trait<>(
-        heading, port -> port.card().pci() == null ? null : value.apply(port.card().pci()));
+  private record Column<T>(String heading, Function<T, @Nullable Object> value) {}
+
+  private static List<Column<Port>> portColumns() {
+    return List.of(
+        new Column<>("State", Port::stateLabel),
+        new Column<>("Link", port -> link(port) + lanes(port.link())),
+        new Column<>("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes()),
+        new Column<>("Card", port -> port.card().software() ? "software" : port.card().model()),
+        new Column<>("Firmware", port -> port.card().software() ? null : port.card().firmware()),
+        new Column<>("PCIe", HostTables::pcie));
   }
 
-  private static Trait<Port> onLink(String heading, Function<PortLink, @Nullable Object> value) {
-    return new Trait<>(heading, port -> port.link() == null ? null : value.apply(port.link()));
+  /**
+   * Gives one row to all items that are equal in every column, with the rarest kind first. An item
+   * of which nothing is known is left out.
+   */
+  private static <T> Table<?> kinds(String noun, Map<String, T> byName, List<Column<T>> columns) {
+    Map<List<String>, List<String>> namesByCells = new LinkedHashMap<>();
+    byName.forEach(
+        (name, item) ->
+            namesByCells
+                .computeIfAbsent(
+                    columns.stream()
+                        .map(column -> Objects.toString(column.value().apply(item), ""))
+                        .toList(),
+                    _ -> new ArrayList<>())
+                .add(name));
+    namesByCells.remove(Collections.nCopies(columns.size(), ""));
+    var table =
+        new Table<>(
+                namesByCells.entrySet().stream()
+                    .sorted(comparingInt(kind -> kind.getValue().size()))
+                    .toList())
+            .number(noun, kind -> kind.getValue().size());
+    columns.forEach(
+        column -> table.text(column.heading(), kind -> kind.getKey().get(columns.indexOf(column))));
+    return table.text("Which", kind -> Words.list(kind.getValue(), MAX_NAMES));
   }
 
-  private static String lanes(Port port) {
-    PortLink link = port.link();
+  private static String lanes(@Nullable PortLink link) {
     return link == null || link.speed() == null || link.lanes() == null
         ? ""
         : " (%dX %s)".formatted(link.lanes(), link.speed());
@@ -180,20 +172,15 @@ public final class HostTables {
             .orElse("");
   }
 
-  private static String counters(Port port) {
-    Counters counters = port.counters();
-    return counters == null
-        ? "unknown"
-        : Words.list(
-            Stream.concat(
-                    counters.withoutZeros().events().entrySet().stream()
-                        .map(event -> event.getKey() + " " + event.getValue()),
-                    counters.unknown().entrySet().stream()
-                        .map(
-                            gap ->
-                                gap.getKey()
-                                    + " "
-                                    + gap.getValue().name().toLowerCase(Locale.ROOT)))
-                .toList());
+  private static String counters(@Nullable Counters counters) {
+    if (counters == null) {
+      return "unknown";
+    }
+    var items = new ArrayList<String>();
+    counters.withoutZeros().events().forEach((name, count) -> items.add(name + " " + count));
+    counters
+        .unknown()
+        .forEach((name, why) -> items.add(name + " " + why.name().toLowerCase(Locale.ROOT)));
+    return Words.list(items);
   }
 }

@@ -4,21 +4,21 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.stream.Stream;
 
-/** Keeps text from users and hosts from acting on whatever shows it. */
+/** Escapes control characters in text that comes from users and hosts. */
 public final class PlainText {
   private PlainText() {}
 
   /**
-   * Spells out each character that could move a terminal's cursor, break a line, reorder the text
-   * around it or make XML ill-formed: an escape becomes {@code \x1b}. Doing so twice changes
-   * nothing more.
+   * Escapes each character that could move a terminal's cursor, break a line, reorder the text
+   * around it or make XML ill-formed: ESC becomes {@code \x1b}. Doing so twice changes nothing
+   * more.
    */
   public static String escape(String text) {
-    if (text.codePoints().noneMatch(PlainText::acts)) {
+    if (text.codePoints().noneMatch(PlainText::isUnsafe)) {
       return text;
     }
     return text.codePoints()
-        .mapToObj(point -> acts(point) ? spelt(point) : Character.toString(point))
+        .mapToObj(point -> isUnsafe(point) ? escaped(point) : Character.toString(point))
         .collect(joining());
   }
 
@@ -27,11 +27,11 @@ public final class PlainText {
     return Stream.of(text.split("\r?\n", -1)).map(PlainText::escape).collect(joining("\n"));
   }
 
-  private static String spelt(int point) {
+  private static String escaped(int point) {
     return (point <= 0xff ? "\\x%02x" : "\\u{%x}").formatted(point);
   }
 
-  private static boolean acts(int point) {
+  private static boolean isUnsafe(int point) {
     return switch (Character.getType(point)) {
       case Character.CONTROL,
           Character.FORMAT,

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -36,6 +37,12 @@ public final class Table<T> {
   /** A column that is aligned to the right. A double is rounded to four digits. */
   public Table<T> number(String heading, Function<T, @Nullable Object> value) {
     return column(heading, value, true);
+  }
+
+  /** The value of a column that is read from a part that an item may lack. */
+  public static <T, P, V> Function<T, @Nullable V> optional(
+      Function<T, @Nullable P> part, Function<P, @Nullable V> value) {
+    return item -> Optional.ofNullable(part.apply(item)).map(value).orElse(null);
   }
 
   public boolean isEmpty() {

@@ -2,107 +2,193 @@ package io.rdmabench.report.view;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.crds.spec.Measure;
-import io.rdmabench.crds.status.Phase;
-import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
-import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Settings;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One test's outcomes, summed up over its pairs. */
-public final class TestView {
-  private final String name;
-  private final boolean passed;
-  private final List<Measurement> measurements;
-  private final List<WorkloadView> workloads;
-
-  private TestView(List<Outcome> outcomes, Report report) {
-    name = outcomes.getFirst().test();
-    passed =
-        report.tests().stream()
-            .anyMatch(test -> test.name().equals(name) && test.phase() == Phase.Passed);
-    measurements =
-        outcomes.stream()
-            .filter(Measurement.class::isInstance)
-            .map(Measurement.class::cast)
-            .toList();
-    boolean timesLatency =
-        measurements.stream()
-            .limit(1)
-            .anyMatch(first -> first.settings().measure() == Measure.Latency);
-    workloads =
-        Groups.by(
-                outcomes.stream(),
-                outcome -> List.of(outcome.messageSizeBytes(), outcome.queuePairs()))
-            .map(alike -> WorkloadView.of(alike, report.marks(), timesLatency))
-            .sorted(
-                comparingInt(WorkloadView::queuePairs)
-                    .thenComparingLong(WorkloadView::messageSizeBytes))
-            .toList();
+/**
+ * One test's part of the table of results.
+ *
+ * @param outcomes its raw measurements and problems, retests included; empty for a storage test
+ */
+public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
+  public boolean isStorage() {
+    return outcomes.isEmpty();
   }
 
-  /** The tests that have an outcome, in the order of the spec. */
-  public static List<TestView> of(Report report) {
-    List<String> order = report.tests().stream().map(TestSummary::name).toList();
-    return Groups.by(
-            Stream.<Outcome>concat(report.measurements().stream(), report.problems().stream()),
-            Outcome::test)
-        .map(outcomes -> new TestView(outcomes, report))
-        .sorted(comparingInt(test -> order.indexOf(test.name)))
+  /** One for each workload, by count of queue pairs and then by message size. */
+  public List<ResultSeries> series() {
+    return table.series(name).stream()
+        .sorted(
+            comparingInt((ResultSeries series) -> series.workload().queuePairs())
+                .thenComparingLong(series -> series.workload().messageSizeBytes()))
         .toList();
   }
 
-  public String name() {
-    return name;
+  /** The workload that the test's summary is of, or the first one if every pair failed. */
+  public ResultSeries headline() {
+    return table.headline(name).orElse(series().getFirst());
   }
 
-  public List<Measurement> measurements() {
-    return measurements;
+  public Stream<Measurement> measurements() {
+    return outcomes.stream().filter(Measurement.class::isInstance).map(Measurement.class::cast);
   }
 
-  boolean passed() {
-    return passed;
+  /** Whether this is the reading that its pair is graded on, or a flow of that sum. */
+  public boolean isGraded(Outcome outcome) {
+    Sample graded = table.rowOf(outcome).sample();
+    return graded.round() == outcome.round() && graded.retest() == outcome.retest();
   }
 
-  public List<WorkloadView> workloads() {
-    return workloads;
-  }
-
-  /** The largest workload that was measured, or for latency the smallest. */
-  public WorkloadView headline() {
-    int sign = workloads.getFirst().timesLatency() ? -1 : 1;
-    return Collections.max(
-        workloads,
-        comparing((WorkloadView workload) -> !workload.planned().isEmpty())
-            .thenComparingLong(workload -> sign * workload.messageSizeBytes())
-            .thenComparingInt(workload -> sign * workload.queuePairs()));
+  /**
+   * One row for each pair, the worst first: that of the workload with its worst grade, and among
+   * equal grades the headline's.
+   */
+  public List<PairResult> pairs() {
+    WorkloadId headline = headline().workload();
+    Comparator<PairResult> preferred =
+        comparing(PairResult::grade)
+            .reversed()
+            .thenComparing(row -> !row.workload().equals(headline))
+            .thenComparing(PairResult.WORST_FIRST);
+    return Groups.by(rows(), PairResult::pair)
+        .map(rows -> Collections.min(rows, preferred))
+        .sorted(PairResult.WORST_FIRST)
+        .toList();
   }
 
   /** What was measured and what its figures mean, such as {@code Write on RC, payload verified}. */
   public String description() {
-    if (measurements.isEmpty()) {
-      return "No pair gave a measurement";
+    return measurements().findFirst().map(TestView::describe).orElse("No pair gave a measurement");
+  }
+
+  /** Explains a figure that is the sum of several flows. Empty if it is not. */
+  public String sumNote() {
+    if (series().getFirst().isIncast()) {
+      return "Each figure is the sum of the flows that met at one port.";
     }
-    Measurement first = measurements.getFirst();
-    Settings settings = first.settings();
+    return measurements().limit(1).anyMatch(first -> first.settings().bidirectional())
+        ? "Each figure, and the ceiling, is the sum of both directions."
+        : "";
+  }
+
+  /** What a median does not show, such as {@code 2 pairs failed.} */
+  public List<String> notes() {
+    return Stream.of(
+            note(row -> row.grade() == Grade.Failed, "%s failed."),
+            note(row -> row.hasValue() && row.sample().retest(), "%s measured in a retest."))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** A row for each workload: the median, lowest and highest of its pairs, and its thresholds. */
+  public Table<?> workloadTable() {
+    boolean latency = headline().metric().isLatency();
+    return new Table<>(series())
+        .number("Size", series -> Sizes.format(series.workload().messageSizeBytes()))
+        .number("QPs", series -> series.workload().queuePairs())
+        .number(headline().isIncast() ? "Targets" : "Pairs", count(PairResult::hasValue))
+        .number("Failed", count(row -> row.grade() == Grade.Failed))
+        .number("No figure", count(row -> !row.hasValue() && row.grade() != Grade.Failed))
+        .number("Retests", count(row -> row.hasValue() && row.sample().retest()))
+        .number("Median Gb/s", statistic(Metric.BandwidthGbps, Spread::median))
+        .number("Lowest", statistic(Metric.BandwidthGbps, Spread::min))
+        .number("Highest", statistic(Metric.BandwidthGbps, Spread::max))
+        .number("Ceiling", latency ? _ -> null : range(Thresholds::ceilingGbps))
+        .number("Threshold", range(Thresholds::minBandwidthGbps))
+        .number(
+            "Messages",
+            series ->
+                series
+                    .spread(Metric.MessagesPerSecond)
+                    .filter(_ -> !latency)
+                    .map(rate -> Figures.messageRate(rate.median()))
+                    .orElse(null))
+        .number("P50 µs", statistic(Metric.P50LatencyMicros, Spread::median))
+        .number("Worst P50", statistic(Metric.P50LatencyMicros, Spread::max))
+        .number("P50 limit", range(Thresholds::maxP50LatencyMicros))
+        .number("Mean µs", statistic(Metric.MeanLatencyMicros, Spread::median))
+        .number("Mean limit", range(Thresholds::maxMeanLatencyMicros))
+        .number("P99 µs", statistic(Metric.P99LatencyMicros, Spread::median))
+        .number("Worst P99", statistic(Metric.P99LatencyMicros, Spread::max))
+        .number("P99 limit", range(Thresholds::maxP99LatencyMicros));
+  }
+
+  /** A row for each of these pairs or storage clients, with its figure and its grade. */
+  public Table<?> pairTable(Stream<PairResult> rows) {
+    var pairs = new Table<>(rows.toList()).text(isStorage() ? "Client" : "Pair", PairCells::label);
+    if (isStorage()) {
+      pairs
+          .text("Profile", row -> requireNonNull(row.workload().profile()).label())
+          .number("Gb/s", row -> PairCells.value(row, Metric.BandwidthGbps))
+          .number("IOPS", row -> PairCells.value(row, Metric.Iops))
+          .number("P99 µs", row -> PairCells.value(row, Metric.P99LatencyMicros));
+    } else {
+      pairs
+          .text("Rail", row -> row.client().rail())
+          .number("Size", row -> Sizes.format(row.workload().messageSizeBytes()))
+          .number("QPs", row -> row.workload().queuePairs())
+          .number(headline().metric().isLatency() ? "P50 µs" : "Gb/s", PairCells::figure);
+    }
+    return PairCells.addGrades(pairs, row -> row);
+  }
+
+  /** The rows of all its workloads. */
+  public Stream<PairResult> rows() {
+    return series().stream().flatMap(series -> series.rows().stream());
+  }
+
+  /**
+   * The distinct values of a threshold, lowest first. Ports with different ceilings differ in it.
+   */
+  public static List<Double> thresholds(
+      ResultSeries series, Function<Thresholds, @Nullable Double> threshold) {
+    return series.thresholds().stream()
+        .flatMap(each -> Stream.ofNullable(threshold.apply(each)))
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** Such as {@code 1 MiB, 4 queue pairs}. */
+  public static String label(WorkloadId workload) {
+    return Sizes.format(workload.messageSizeBytes())
+        + ", "
+        + Figures.count(workload.queuePairs(), "queue pair");
+  }
+
+  public static String unit(Metric metric) {
+    return metric.isLatency() ? "µs" : "Gb/s";
+  }
+
+  private static String describe(Measurement measured) {
+    Settings settings = measured.settings();
     String latency =
-        first.latencyMicros() == null
+        measured.latencyMicros() == null
             ? ""
-            : switch (first.latencyMicros().kind()) {
+            : switch (measured.latencyMicros().kind()) {
               case HalfRoundTrip -> "; latency is half the round trip";
               case RoundTrip -> "; latency is the whole round trip";
               case Batch -> "; latency is that of a batch of " + settings.batchSize();
@@ -112,83 +198,39 @@ public final class TestView {
             settings.operation(),
             settings.transport(),
             settings.memory().usesGpu() ? settings.memory().type() + " memory, " : "",
-            first.verified() ? "payload verified" : "payload not checked",
+            measured.verified() ? "payload verified" : "payload not checked",
             latency);
   }
 
-  /** Says so where a figure is not that of one flow. */
-  public Optional<String> summing() {
-    if (workloads.getFirst().isIncast()) {
-      return Optional.of("Each figure is the sum of the flows that met at one port.");
-    }
-    return measurements.stream()
-        .limit(1)
-        .filter(first -> first.settings().bidirectional())
-        .map(_ -> "Each figure, and the ceiling, is the sum of both directions.")
-        .findAny();
+  private Optional<String> note(Predicate<PairResult> which, String format) {
+    long count = rows().filter(which).map(PairResult::pair).distinct().count();
+    return Optional.of(format.formatted(Figures.count(count, isStorage() ? "client" : "pair")))
+        .filter(_ -> count > 0);
   }
 
-  /**
-   * A row for each workload: the median, the lowest and the highest of its pairs, and its marks.
-   */
-  public Table<?> overPairs() {
-    return new Table<>(workloads)
-        .number("Size", workload -> Sizes.format(workload.messageSizeBytes()))
-        .number("QPs", workload -> String.valueOf(workload.queuePairs()))
-        .number(
-            workloads.getFirst().isIncast() ? "Targets" : "Pairs",
-            workload -> String.valueOf(workload.planned().size()))
-        .number("No figure", workload -> unmeasured(workload))
-        .number("Median Gb/s", over(Result::gbps, Spread::median))
-        .number("Lowest", over(Result::gbps, Spread::min))
-        .number("Highest", over(Result::gbps, Spread::max))
-        .number(
-            "Ceiling",
-            workload ->
-                workload.timesLatency() ? "" : range(workload.valuesOf(Thresholds::ceilingGbps)))
-        .number("Pass mark", workload -> range(workload.valuesOf(Thresholds::minBandwidthGbps)))
-        .number(
-            "Messages",
-            workload ->
-                workload.timesLatency()
-                    ? ""
-                    : workload
-                        .spread(Result::messagesPerSecond)
-                        .map(rate -> Figures.messageRate(rate.median()))
-                        .orElse(""))
-        .number("P50 µs", over(result -> result.micros(Latency::p50), Spread::median))
-        .number("Worst P50", over(result -> result.micros(Latency::p50), Spread::max))
-        .number("P50 limit", workload -> range(workload.valuesOf(Thresholds::maxP50LatencyMicros)))
-        .number("Mean µs", over(result -> result.micros(Latency::mean), Spread::median))
-        .number(
-            "Mean limit", workload -> range(workload.valuesOf(Thresholds::maxMeanLatencyMicros)))
-        .number("P99 µs", over(result -> result.micros(Latency::p99), Spread::median))
-        .number("Worst P99", over(result -> result.micros(Latency::p99), Spread::max))
-        .number("P99 limit", workload -> range(workload.valuesOf(Thresholds::maxP99LatencyMicros)));
+  private static Function<ResultSeries, @Nullable Object> count(Predicate<PairResult> which) {
+    return series -> {
+      long count = series.rows().stream().filter(which).count();
+      return count == 0 ? null : count;
+    };
   }
 
-  /** The pairs that fared worst, the worst first. */
-  public Table<?> worstPairs(int most) {
-    return Standing.table(Standing.of(this), most);
+  private static Function<ResultSeries, @Nullable Object> statistic(
+      Metric metric, Function<Spread, Double> part) {
+    return series -> series.spread(metric).map(part).orElse(null);
   }
 
   /** Prints {@code 198.7} or {@code 198.7–397.5}. */
-  static String range(List<Double> sorted) {
-    return sorted.isEmpty()
-        ? ""
-        : Stream.of(sorted.getFirst(), sorted.getLast())
-            .map(Figures::number)
-            .distinct()
-            .collect(joining("–"));
-  }
-
-  private static String unmeasured(WorkloadView workload) {
-    long count = workload.problems().stream().filter(problem -> !problem.retest()).count();
-    return count == 0 ? "" : String.valueOf(count);
-  }
-
-  private static Function<WorkloadView, @Nullable Object> over(
-      Function<Result, @Nullable Double> figure, Function<Spread, Double> part) {
-    return workload -> workload.spread(figure).map(part).orElse(null);
+  private static Function<ResultSeries, @Nullable Object> range(
+      Function<Thresholds, @Nullable Double> threshold) {
+    return series -> {
+      List<Double> values = thresholds(series, threshold);
+      return values.isEmpty()
+          ? null
+          : Stream.of(values.getFirst(), values.getLast())
+              .map(Figures::number)
+              .distinct()
+              .collect(joining("–"));
+    };
   }
 }

@@ -10,7 +10,7 @@ import {
 } from "./frame.js";
 
 const SERIES_COLOURS = 6;
-const MOST_MARKS_IN_LEGEND = 8;
+const MAX_RULES_IN_LEGEND = 8;
 const DASHES = [null, "7 3", "2 3", "9 3 2 3"];
 
 /** Draws Chart.Curve. Each series has a shape and a dash of its own, as well as a colour. */
@@ -36,7 +36,7 @@ export function drawCurve(parent, chart, width) {
   chart.series.forEach((series, position) => {
     addSeries(svg, series.points, position, x, y);
   });
-  // Bandwidth marks lie just under the curves, where a label would hide both.
+  // Bandwidth thresholds lie just under the curves, where a label would hide both.
   const inPlot = ({ rule }) => rule.ceiling || chart.logarithmic;
   const unnamed = addRuleLabels(svg, chart.rules.filter(inPlot), x, y, box);
   addLegend(parent, chart.series, [...unnamed, ...chart.rules.filter((each) => !inPlot(each))]);
@@ -105,17 +105,17 @@ function addSeries(svg, points, position, x, y) {
 function addRuleLabels(svg, rules, x, y, box) {
   const placed = [];
   const unnamed = [];
-  for (const stretch of rules) {
-    const length = CHARACTER_WIDTH * stretch.rule.label.length;
-    const left = Math.max(box.left + 3, Math.min(x(stretch.fromX), x(stretch.toX) - length));
-    const top = y(stretch.rule.value) - 5;
+  for (const segment of rules) {
+    const length = CHARACTER_WIDTH * segment.rule.label.length;
+    const left = Math.max(box.left + 3, Math.min(x(segment.fromX), x(segment.toX) - length));
+    const top = y(segment.rule.value) - 5;
     if (
       placed.some((other) => Math.abs(other.top - top) < 12 && Math.abs(other.left - left) < length)
     ) {
-      unnamed.push(stretch);
+      unnamed.push(segment);
     } else {
       placed.push({ left, top });
-      addText(svg, stretch.rule.label, left, top).attr("class", "label");
+      addText(svg, segment.rule.label, left, top).attr("class", "label");
     }
   }
   return unnamed;
@@ -138,10 +138,10 @@ function addLegend(parent, allSeries, rules) {
     ]);
     addPoint(group, position, 16, 7);
   });
-  for (const { rule, where } of rules.slice(0, MOST_MARKS_IN_LEGEND)) {
+  for (const { rule, where } of rules.slice(0, MAX_RULES_IN_LEGEND)) {
     addRule(addEntry(`${rule.label} ${where}`), rule, [0, 7], [32, 7]);
   }
-  if (rules.length > MOST_MARKS_IN_LEGEND) legend.append("li").text("The figures list every mark.");
+  if (rules.length > MAX_RULES_IN_LEGEND) legend.append("li").text("The table lists them all.");
 }
 
 function seriesGroup(svg, position) {

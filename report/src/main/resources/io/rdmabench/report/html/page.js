@@ -23,9 +23,9 @@ function drawAll() {
   document.querySelectorAll(".chart").forEach(draw);
 }
 
-/** Shows the heat maps of one test at a time, and at first of the one with most trouble. */
+/** Shows the heat maps of one test at a time, and at first those with the most abnormal pairs. */
 function addTabs(panels) {
-  const badPairs = (panel) => Number(panel.dataset.badPairs);
+  const abnormalPairs = (panel) => Number(panel.dataset.abnormalPairs);
   const tabs = d3
     .select(".tabs")
     .selectAll("button")
@@ -33,7 +33,8 @@ function addTabs(panels) {
     .join("button")
     .attr("type", "button")
     .text(
-      (panel) => panel.dataset.test + (badPairs(panel) > 0 ? ` · ${badPairs(panel)} short` : ""),
+      (panel) =>
+        panel.dataset.test + (abnormalPairs(panel) > 0 ? ` · ${abnormalPairs(panel)} short` : ""),
     )
     .on("click", (_, panel) => show(panel));
   function show(chosen) {
@@ -41,10 +42,10 @@ function addTabs(panels) {
     for (const panel of panels) panel.hidden = panel !== chosen;
     drawAll();
   }
-  show(d3.greatest(panels, badPairs));
+  show(d3.greatest(panels, abnormalPairs));
 }
 
-document.querySelectorAll("[data-level]").forEach(drawKey);
+document.querySelectorAll("[data-grade]").forEach(drawKey);
 addTabs([...document.querySelectorAll(".panel")]);
 // Drawing may bring in a scroll bar, which narrows the page.
 drawAll();

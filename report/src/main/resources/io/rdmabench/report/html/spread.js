@@ -14,7 +14,10 @@ export function drawBars(parent, chart, width) {
     height: BAR_PITCH * chart.bars.length + 4,
   });
   chart.bars.forEach((bar, row) => {
-    addBar(svg, box.left, box.top + BAR_PITCH * row + 19, x(bar.value) - box.left, 14);
+    addBar(svg, box.left, box.top + BAR_PITCH * row + 19, x(bar.value) - box.left, 14).attr(
+      "class",
+      bar.grade ? `grade-${bar.grade}` : "bar",
+    );
   });
   addUprightRules(svg, chart.rules, x, box);
   chart.bars.forEach((bar, row) => {
@@ -77,7 +80,7 @@ function addPlot(parent, chart, { width, left, top, height }) {
 }
 
 function addBar(svg, x, y, width, height) {
-  svg
+  return svg
     .append("rect")
     .attr("class", "bar")
     .attr("x", x)

@@ -83,7 +83,7 @@ final class Browser implements AutoCloseable {
     return driver.findElements(By.cssSelector(selector));
   }
 
-  /** Of the elements that are on show. */
+  /** The text of each visible element that matches. */
   @SuppressWarnings("unchecked")
   List<String> texts(String selector) {
     return (List<String>)
@@ -103,7 +103,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** Errors of scripts, of drawing and of the security policy. */
-  List<String> complaints() {
+  List<String> consoleErrors() {
     return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
         .map(LogEntry::getMessage)
         .toList();

@@ -28,7 +28,7 @@ class PageInBrowserTest {
   }
 
   @Test
-  void aSweepIsDrawnWithItsCeilingAndItsMarks() throws IOException {
+  void aSweepIsDrawnWithItsCeilingAndItsThresholds() throws IOException {
     openInEachWay("sweep", SampleReports.sweep());
 
     assertThat(browser.texts("h1")).containsExactly("Passed");
@@ -39,9 +39,9 @@ class PageInBrowserTest {
         .containsExactly(
             "1 queue pair",
             "8 queue pairs",
-            "Pass mark 337.9 (8 QP) from 64 KiB to 2 MiB",
-            "Pass mark 357.7 (8 QP) at 4 MiB",
-            "Pass mark 337.9 (8 QP) at 8 MiB",
+            "Threshold 337.9 (8 QP) from 64 KiB to 2 MiB",
+            "Threshold 357.7 (8 QP) at 4 MiB",
+            "Threshold 337.9 (8 QP) at 8 MiB",
             "p50",
             "p99");
     assertThat(
@@ -58,7 +58,7 @@ class PageInBrowserTest {
         "failure", SampleReports.withEvidence(SampleReports.failure(64, PatternSpec.Type.Ring)));
 
     assertThat(browser.texts(".first h4").getFirst()).startsWith("gpu-40/mlx5_5");
-    assertThat(browser.texts(".troubled h4")).containsExactly("rail3", "rail5");
+    assertThat(browser.texts(".abnormal h4")).containsExactly("rail3", "rail5");
     assertThat(browser.texts(".maps h4")).hasSize(8);
     assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
 
@@ -73,8 +73,8 @@ class PageInBrowserTest {
   void allPairsFillTheMapWithAFewPaths() throws IOException {
     openInEachWay("all-pairs", SampleReports.failure(20, PatternSpec.Type.AllPairs));
 
-    assertThat(browser.texts(".troubled figcaption")).containsExactly("19 of 380 pairs fall short");
-    assertThat(browser.all(".panel:not([hidden]) .troubled .cells")).hasSizeBetween(2, 3);
+    assertThat(browser.texts(".abnormal figcaption")).containsExactly("19 of 380 pairs fall short");
+    assertThat(browser.all(".panel:not([hidden]) .abnormal .cells")).hasSizeBetween(2, 3);
   }
 
   @Test
@@ -99,7 +99,7 @@ class PageInBrowserTest {
       tab.click();
       assertThat(browser.texts(".maps .chart > svg")).hasSize(2);
     }
-    assertThat(browser.complaints()).isEmpty();
+    assertThat(browser.consoleErrors()).isEmpty();
   }
 
   @Test
@@ -121,6 +121,26 @@ class PageInBrowserTest {
   }
 
   @Test
+  void aRetestAndAFailureAreShownOnTheMapAndTheBars() throws IOException {
+    openInEachWay(
+        "retest",
+        SampleReports.of(
+            "tests: [{name: bw, messageSizes: [64Ki, 1Mi], queuePairs: [4]}]",
+            SampleReports.hosts(5, 1),
+            flow ->
+                flow.to().node().equals("gpu-4")
+                    ? 0
+                    : flow.from().node().equals("gpu-1") && flow.to().node().equals("gpu-2")
+                        ? flow.turn().retest() ? 390 : 190
+                        : 380));
+
+    assertThat(browser.texts(".maps .value")).containsOnlyOnce("390*").doesNotContain("190");
+    assertThat(browser.texts("#tests tspan"))
+        .containsSequence("390", "gpu-1/mlx5_0 → gpu-2/mlx5_0 (retest)")
+        .containsSequence("failed", "gpu-3/mlx5_0 → gpu-4/mlx5_0");
+  }
+
+  @Test
   void anInspectionNeedsNoMeasurements() throws IOException {
     openInEachWay("inspection", SampleReports.inspection());
 
@@ -131,7 +151,7 @@ class PageInBrowserTest {
   void awkwardNamesStayTextInThePageAndInItsTips() throws IOException {
     openInEachWay("awkward", SampleReports.awkward());
 
-    WebElement slowCells = browser.all(".panel:not([hidden]) .chart .SLOW").getFirst();
+    WebElement slowCells = browser.all(".panel:not([hidden]) .chart .cells.grade-Slow").getFirst();
     browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", slowCells);
     // The awkward node sorts first, so the top row is its own.
     new Actions(browser.driver)
@@ -159,7 +179,7 @@ class PageInBrowserTest {
       browser.screenshot(name + "-" + width + "-" + scheme);
     }
 
-    assertThat(browser.complaints()).isEmpty();
+    assertThat(browser.consoleErrors()).isEmpty();
     assertThat(browser.requests()).containsExactly(page.toUri().toString());
     assertThat(browser.texts(".chart:empty")).as("charts that were not drawn").isEmpty();
     assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))

@@ -32,7 +32,7 @@ class ReportHtmlTest {
   }
 
   @Test
-  void theGravestFindingIsWhatToDoFirst() {
+  void theMostSevereFindingIsWhatToDoFirst() {
     Document page = page(SampleReports.failure(41, PatternSpec.Type.Ring));
 
     assertThat(page.select(".first .remedy").text()).isEqualTo("Check UDP port 4791.");
@@ -71,10 +71,11 @@ class ReportHtmlTest {
   void aTestInWhichEveryPairFailedIsStillMapped() {
     Document page = page(SampleReports.of("{}", 2, _ -> 0));
 
-    assertThat(page.select(".troubled figcaption").text()).isEqualTo("2 of 2 pairs fall short");
+    assertThat(page.select(".abnormal figcaption").text()).isEqualTo("2 of 2 pairs fall short");
     assertThat(page.select(".headlines .card").eachText())
         .hasSize(3)
-        .allMatch(card -> card.endsWith("Nothing was measured."));
+        .allMatch(card -> card.endsWith("Nothing was measured."))
+        .contains("write-bw Failed 2 pairs failed. Nothing was measured.");
   }
 
   @Test

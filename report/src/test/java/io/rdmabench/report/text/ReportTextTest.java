@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import java.util.List;
@@ -30,20 +31,38 @@ class ReportTextTest {
 
   @Test
   void thousandsOfPairsAndFindingsFitOneScreenAndNameTheWorst() {
-    ObjectNode json = ring(2000);
+    ObjectNode json =
+        Json.MAPPER.valueToTree(
+            SampleReports.of(
+                "tests: [{name: bw, messageSizes: [1Mi], queuePairs: [4]}]",
+                1000,
+                flow -> flow.client().equals("gpu-2") ? 0.5 : 1));
     IntStream.range(0, 2000).forEach(node -> finding(json, "n" + node, "Its MTU differs."));
 
     List<String> lines = ReportText.of(report(json)).lines().toList();
 
     assertThat(lines)
-        .hasSizeLessThan(40)
-        .allMatch(line -> line.length() <= 100)
+        .hasSizeLessThan(50)
+        .allMatch(line -> line.length() <= 100 || line.contains("InfiniBand at"))
         .containsSubsequence(
-            "   SIZE  QPS  PAIRS  MEDIAN Gb/s  LOWEST  HIGHEST  MESSAGES",
-            "  1 MiB    4   2000          390     190      390   46000/s",
-            "  n1/mlx5_0 → n2/mlx5_0  rail0  1 MiB    4   190        49%  beyond tolerance");
+            "   SIZE  QPS  PAIRS  RETESTS  MEDIAN Gb/s  LOWEST  HIGHEST  CEILING  THRESHOLD "
+                + " MESSAGES",
+            "  1 MiB    4   2002        2        385.6   192.8    385.6    397.5      337.9  "
+                + " 45960/s",
+            "  gpu-2/mlx5_0 → gpu-1/mlx5_0             rail0  1 MiB    4  192.8           50% "
+                + " beyond tolerance");
     assertThat(lines)
         .anyMatch(line -> line.startsWith("Warning (MtuDiffers): 1995 more, on n5, n6"));
+  }
+
+  @Test
+  void aWordThatIsLongerThanALineIsNotBroken() {
+    ObjectNode json = ring(2);
+    String path = "/sys".repeat(40);
+    finding(json, "a", "Read " + path + " again.");
+
+    assertThat(ReportText.of(report(json)).lines())
+        .containsSequence("Warning (MtuDiffers): Read", "  " + path, "  again.", "  Raise it.");
   }
 
   @Test

@@ -1,0 +1,66 @@
+package io.rdmabench.report.view;
+
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.storage.FioResult;
+import io.rdmabench.model.storage.StorageMeasurement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A report together with its table of results, from which every figure and grade is read. */
+public record ReportView(Report report, ResultTable table) {
+  public ReportView(Report report) {
+    this(report, ResultTable.of(report));
+  }
+
+  public String name() {
+    return Optional.ofNullable(report.benchmark()).map(Report.Benchmark::name).orElse("rdmabench");
+  }
+
+  public Optional<Instant> startTime() {
+    return Optional.ofNullable(report.benchmark()).map(Report.Benchmark::startTime);
+  }
+
+  public Optional<Duration> duration() {
+    return Optional.ofNullable(report.benchmark())
+        .map(Report.Benchmark::completionTime)
+        .flatMap(end -> startTime().map(start -> Duration.between(start, end)));
+  }
+
+  public Stream<Outcome> outcomes() {
+    return Stream.concat(report.measurements().stream(), report.problems().stream());
+  }
+
+  /** The verbs tests that have a result, in the order of the spec. */
+  public List<TestView> verbsTests() {
+    return table.series().stream()
+        .filter(series -> series.workload().profile() == null)
+        .map(series -> series.workload().test())
+        .distinct()
+        .flatMap(name -> test(name).stream())
+        .toList();
+  }
+
+  /** A verbs or storage test, unless it has no result. */
+  public Optional<TestView> test(String name) {
+    return table.series(name).isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new TestView(
+                name, table, outcomes().filter(each -> each.test().equals(name)).toList()));
+  }
+
+  /** The measurements of each storage test. */
+  public Stream<List<StorageMeasurement>> storageTests() {
+    return Groups.by(report.storageMeasurements().stream(), StorageMeasurement::test);
+  }
+
+  /** What fio measured in the reading that is graded. */
+  public FioResult gradedResult(StorageMeasurement measured) {
+    return measured.figures();
+  }
+}
