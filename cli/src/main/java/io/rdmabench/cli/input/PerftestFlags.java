@@ -251,7 +251,7 @@ public final class PerftestFlags {
   }
 
   @Option(names = "--no-verify", description = "Leaves the payload unchecked.")
-  void noVerify(boolean off) {
+  public void noVerify(boolean off) {
     test.put("verify", !off);
   }
 

@@ -1,17 +1,13 @@
 package io.rdmabench.cli.local;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.cli.input.Inputs;
-import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.input.ResourceFile;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.workload.ControlAddress;
@@ -38,16 +34,6 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
             plan.policy().peerTimeout(),
             plan.rails().getFirst().spec().mtu() != null,
             notes));
-  }
-
-  /**
-   * Turns verification off, since an ib_write_bw server's memory cannot be read, and an ib_read_bw
-   * server's holds random bytes.
-   */
-  static BenchmarkSpec withoutPayloadCheck(BenchmarkSpec spec) {
-    ObjectNode tree = Json.MAPPER.valueToTree(spec);
-    tree.path("tests").forEach(test -> ((ObjectNode) test).put("verify", false));
-    return ResourceFile.spec(tree);
   }
 
   @Override

@@ -213,9 +213,12 @@ public final class RunCommand extends Subcommand {
           "--perftest runs one test against a server, so it cannot go with %s. Write it like: rdmabench run write-bw --peer HOST --perftest"
               .formatted(loopback ? "--loopback" : "-f"));
     } else if (test != null && file == null) {
-      return perftest
-          ? PerftestHosts.withoutPayloadCheck(perftestFlags.spec(test))
-          : perftestFlags.spec(test);
+      if (perftest) {
+        // An ib_write_bw server's memory cannot be read, and an ib_read_bw server's holds random
+        // bytes.
+        perftestFlags.noVerify(true);
+      }
+      return perftestFlags.spec(test);
     } else if (test != null || file == null) {
       throw new InvalidInputException(
           "Say what to measure: either -f FILE, a test such as write-bw, or --directory.");
