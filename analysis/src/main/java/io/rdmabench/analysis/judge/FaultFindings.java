@@ -36,18 +36,6 @@ import org.jspecify.annotations.Nullable;
 record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fabric fabric) {
   private static final int MAX_PATHS = 1000;
   private static final int MAX_DISTURBED = 100;
-  private static final String RAIL_REMEDY =
-      "Look at what this rail's ports share: its switches and their settings, and the slot that its"
-          + " cards sit in.";
-  private static final String GROUP_REMEDY =
-      "Check its switch and that switch's uplinks for errors, for links that are down, and for"
-          + " settings that differ from the others'.";
-  private static final String NODE_REMEDY =
-      "Look at the host, not its cables: BIOS power settings, IOMMU and PCIe settings, memory, and"
-          + " other load.";
-  private static final String PORT_REMEDY =
-      "Check its cable or transceiver, its switch port and its PCIe link. Swap the cable with a"
-          + " good port's to see which of them the fault follows.";
 
   Stream<Finding> findings() {
     return Stream.of(
@@ -69,7 +57,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
       switch (faulty.kind()) {
         case RAIL -> {
           String name = "The whole of " + faulty.rail();
-          findings.add(finding(Reason.SlowRail, Subject.RUN, name, List.of(faulty), RAIL_REMEDY));
+          findings.add(finding(Reason.SlowRail, Subject.RUN, name, List.of(faulty)));
         }
         case GROUP -> append(byGroup, faulty.name(), faulty);
         case PORT -> append(portsByGroup, Component.groupOf(faulty.port(), fabric), faulty);
@@ -91,7 +79,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
         (node, ports) -> {
           if (ports.size() > 1 && ports.size() == portsOfNode.getOrDefault(node, 0L)) {
             String name = "%s, on all its %d ports,".formatted(node, ports.size());
-            findings.add(finding(Reason.SlowNode, Subject.node(node), name, ports, NODE_REMEDY));
+            findings.add(finding(Reason.SlowNode, Subject.node(node), name, ports));
           } else {
             ports.forEach(port -> findings.add(ofPort(port)));
           }
@@ -106,17 +94,16 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
   private Finding ofGroup(String group, List<Component> faulty) {
     String rails = Words.list(faulty.stream().map(Component::rail).distinct().toList());
     String name = "The group %s (%s)".formatted(group, rails);
-    return finding(Reason.SlowGroup, Subject.group(group), name, faulty, GROUP_REMEDY);
+    return finding(Reason.SlowGroup, Subject.group(group), name, faulty);
   }
 
   private Finding ofPort(Component port) {
     Endpoint end = fabric.port(port.port()).endpoint();
-    return finding(Reason.SlowPort, Subject.port(end), end.label(), List.of(port), PORT_REMEDY);
+    return finding(Reason.SlowPort, Subject.port(end), end.label(), List.of(port));
   }
 
   /** If a pair failed, its problem gives the reason and the remedy instead. */
-  private Finding finding(
-      Reason reason, Subject subject, String name, List<Component> faulty, String remedy) {
+  private Finding finding(Reason reason, Subject subject, String name, List<Component> faulty) {
     List<SlowPair> slow =
         faulty.stream()
             .flatMap(each -> requireNonNull(localizer.evidence().get(each)).stream())
@@ -142,7 +129,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
                         ? ""
                         : " whose other ends do well elsewhere",
                     typical.describe()),
-            problem == null ? remedy : problem.remedy());
+            problem == null ? reason.remedy() : problem.remedy());
   }
 
   private static String symptom(SlowPair typical, Finding.@Nullable Direction direction) {
@@ -205,9 +192,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
         ? problem.reason().about(slow.row().subject(), slow.describe(), problem.remedy())
         : Reason.SlowPath.about(
             slow.row().subject(),
-            slow.describe() + " A retest agreed. No other pair shows either end to be at fault.",
-            "With only two nodes, add a third to tell the ends apart. Otherwise check the switches"
-                + " between them.");
+            slow.describe() + " A retest agreed. No other pair shows either end to be at fault.");
   }
 
   private Optional<Finding> notRetested() {
@@ -219,8 +204,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
                 Reason.NotRetested.about(
                     Subject.RUN.inTest(first.row().workload().test()),
                     "%s could not be measured again, and so neither pass nor fail. %s"
-                        .formatted(Figures.count(all.size(), "low reading"), first.describe()),
-                    "Run those pairs again."));
+                        .formatted(Figures.count(all.size(), "low reading"), first.describe())));
   }
 
   private Optional<Finding> recovered() {
@@ -235,9 +219,7 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
                         .formatted(
                             Figures.count(all.size(), "reading"),
                             all.size() == 1 ? "was" : "were",
-                            worst.describe()),
-                    "If this recurs, look for other traffic, or for flows that collide in the"
-                        + " fabric."));
+                            worst.describe())));
   }
 
   private Stream<Finding> disturbed() {

@@ -12,19 +12,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The verdict on hosts that were read, and sent no traffic. */
+/** The verdict of an inspection, which reads hosts and sends no traffic. */
 public final class Inspection {
   private Inspection() {}
 
-  /** Of one host by itself. */
+  /** Inspects one host, with no others to compare it with. */
   public static Verdict of(Host host) {
-    Fabric survey = Fabric.ofSingleHost(host);
+    Fabric fabric = Fabric.ofSingleHost(host);
     var findings = new ArrayList<>(Diagnosis.ofSingleHost(host));
-    findings.addAll(survey.findings());
-    return verdict(findings, List.of(host), new Coverage(survey));
+    findings.addAll(fabric.findings());
+    return verdict(findings, List.of(host), new Coverage(fabric));
   }
 
-  /** Of a run's nodes, each held against the others on its rails. */
+  /** Inspects a run's nodes, and compares the ports of each rail. */
   public static Verdict of(Plan plan, Fabric fabric, List<Finding> given) {
     var findings = new ArrayList<>(given);
     boolean isAlone = fabric.hosts().size() == 1 && plan.rails().isEmpty();

@@ -19,6 +19,7 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
@@ -123,17 +124,19 @@ public final class Judge {
         checkpoint.stop() != null
             || !coverage.gaps().isEmpty()
             || findings.stream().anyMatch(Verdict::preventsPass);
-    Set<String> failedTests =
-        graders.stream()
-            .flatMap(grader -> grader.slowPairs().stream())
-            .filter(slow -> slow.isConfirmed() || localizer.faults().explains(slow))
-            .map(slow -> slow.row().workload().test())
-            .collect(toSet());
+
     var summaries = new ArrayList<TestSummary>();
     for (TestCoverage test : outcomes.tests()) {
       boolean hasGap = coverage.addTest(test, ports, gapsAreExplained);
+      Set<Grade> grades =
+          outcomes.table().series(test.name()).stream()
+              .flatMap(series -> series.rows().stream())
+              .map(PairResult::grade)
+              .collect(toSet());
       Phase phase =
-          failedTests.contains(test.name()) ? Phase.Failed : hasGap ? Phase.Error : Phase.Passed;
+          grades.stream().anyMatch(Grade::fails)
+              ? Phase.Failed
+              : hasGap || grades.contains(Grade.Unconfirmed) ? Phase.Error : Phase.Passed;
       summaries.add(Verdict.applyFindings(test.summary(phase, outcomes.table()), findings));
     }
     return summaries;

@@ -44,11 +44,11 @@ public record Verdict(
   }
 
   public static Verdict invalid(InvalidInputException mistakes) {
-    String remedy = "Correct the spec, and run it again with kubectl replace --force -f FILE.";
+
     return unmeasured(
         String.valueOf(mistakes.getMessage())
             .lines()
-            .map(line -> Reason.InvalidSpec.about(Subject.RUN, line, remedy))
+            .map(line -> Reason.InvalidSpec.about(Subject.RUN, line))
             .toList(),
         false);
   }

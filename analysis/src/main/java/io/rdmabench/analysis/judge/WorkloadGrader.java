@@ -19,19 +19,16 @@ import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.PeerGroup;
 import io.rdmabench.model.results.ResultSeries;
-import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +61,9 @@ final class WorkloadGrader {
     this.criteria = criteria;
     fabric = criteria.fabric();
     metric = series.metric();
-    findReferences();
+    series
+        .firstValuesBy(row -> groupKey(row.pair()))
+        .forEach((key, values) -> groups.put(key, peerGroup(key, values)));
     series.grade(row -> row.sample().isEvidence() ? grade(row) : row);
     countPairs();
   }
@@ -153,34 +152,17 @@ final class WorkloadGrader {
         group.acrossGroups()
             ? "Check the spine for oversubscription and for flows that collide;"
                 + " maxConcurrentPairs tells those from a fault."
-            : "Look at what all the pairs share: MTU, flow control and congestion"
-                + " settings, PCIe slots, BIOS and firmware.");
+            : Reason.SlowFabric.remedy());
   }
 
-  /** References come from the undisturbed first readings. */
-  private void findReferences() {
-    Map<GroupKey, PortPair> examples = new LinkedHashMap<>();
-    Map<GroupKey, DoubleStream.Builder> readings = new HashMap<>();
-    for (PairResult row : series.rows()) {
-      if (row.hasPlannedValue() && row.first().validity() == Sample.Validity.VALID) {
-        GroupKey key = groupKey(row.pair());
-        examples.putIfAbsent(key, row.pair());
-        readings.computeIfAbsent(key, _ -> DoubleStream.builder()).add(row.first().value(metric));
-      }
-    }
-    examples.forEach(
-        (key, pair) -> {
-          double[] values = requireNonNull(readings.get(key)).build().toArray();
-          groups.put(
-              key,
-              new PeerGroup(
-                  PeerGroup.referenceOf(values, metric),
-                  values.length,
-                  criteria.isLatency() ? null : criteria.ceilingGbps(pair),
-                  criteria.threshold(pair).orElse(null),
-                  key.acrossGroups(),
-                  key.acrossRails()));
-        });
+  private PeerGroup peerGroup(GroupKey key, double[] values) {
+    return new PeerGroup(
+        PeerGroup.referenceOf(values, metric),
+        values.length,
+        criteria.isLatency() ? null : criteria.ceilingGbps(key.ceiling()),
+        criteria.threshold(key.ceiling()).orElse(null),
+        key.acrossGroups(),
+        key.acrossRails());
   }
 
   private PairResult grade(PairResult ungraded) {
@@ -225,7 +207,9 @@ final class WorkloadGrader {
   }
 
   private Optional<Double> missedThreshold(PairResult row) {
-    return criteria.threshold(row.pair()).filter(value -> metric.score(row.value(), value) < 1);
+    return criteria
+        .threshold(criteria.ceilingOf(row.pair()))
+        .filter(value -> metric.score(row.value(), value) < 1);
   }
 
   /** Whether the reference itself misses the threshold, which then singles out no pair. */

@@ -41,8 +41,7 @@ public final class Expectations {
     return Reason.LowBesideForeignTraffic.about(
         subject,
         description
-            + " Its ports carried traffic that was not ours, so it neither passes nor fails.",
-        "Run it again when those ports are quiet.");
+            + " Its ports carried traffic that was not ours, so it neither passes nor fails.");
   }
 
   /** Checks one workload, and grades the rows that miss. */
@@ -67,9 +66,9 @@ public final class Expectations {
       if (!row.hasPlannedValue()) {
         continue;
       }
+      Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(row.pair()));
       ThresholdCheck check =
-          ThresholdCheck.of(
-                  expected.kind(), expected.value(), criteria.ceilingGbps(row.pair()), row.first())
+          ThresholdCheck.of(expected.kind(), expected.value(), ceilingGbps, row.first())
               .orElse(null);
       if (check == null) {
         unjudged.computeIfAbsent(row.workload().test(), _ -> noCeiling(row, expected));
@@ -106,8 +105,7 @@ public final class Expectations {
     return Reason.NoCeiling.about(
         Subject.RUN.inTest(test),
         "%s expects %s%% of the ceiling, and %s has none: it is a software device, or its link's rate is unknown."
-            .formatted(test, Figures.number(expected.value()), row.label()),
-        "Write the threshold as a bandwidth, like 10Gb/s.");
+            .formatted(test, Figures.number(expected.value()), row.label()));
   }
 
   private static Finding disturbed(PairResult row, SpecThreshold expected, ThresholdCheck check) {

@@ -10,8 +10,6 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.Sample;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -25,10 +23,8 @@ final class LinkRateCheck {
   /** The flows of an incast do not start at quite the same moment, which raises their sum. */
   private static final double MAX_SHARE_FOR_SUM = 1.05;
 
-  private final Map<String, Excess> byTest = new LinkedHashMap<>();
+  private final RepeatedFindings byTest = new RepeatedFindings();
   private final Set<String> unclearedNodes = new HashSet<>();
-
-  private record Excess(Subject subject, String message, int count) {}
 
   /** Traffic within one host is exempt, since the card loops it back before the link. */
   boolean allows(Measurement measured, Sample sample, WorkloadCriteria criteria) {
@@ -47,14 +43,7 @@ final class LinkRateCheck {
   }
 
   Stream<Finding> findings() {
-    return byTest.values().stream()
-        .map(
-            excess ->
-                Reason.AboveLinkRate.about(
-                    excess.subject(),
-                    excess.message() + MeasurementWarnings.timesSeen(excess.count()),
-                    "Check that the two ends are different hosts, and that the port reports its"
-                        + " true rate."));
+    return byTest.findings();
   }
 
   private boolean allows(
@@ -69,18 +58,18 @@ final class LinkRateCheck {
     }
     unclearedNodes.addAll(sample.pair().nodes());
     String test = criteria.workload().test();
-    byTest.merge(
+    byTest.add(
         test,
-        new Excess(
-            Subject.pair(sample.client(), sample.server()).inTest(test),
-            "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
-                .formatted(
-                    criteria.workload().label(),
-                    sample.label(),
-                    Figures.gbps(oneWayGbps),
-                    Figures.gbps(linkGbps)),
-            1),
-        (first, _) -> new Excess(first.subject(), first.message(), first.count() + 1));
+        count ->
+            Reason.AboveLinkRate.about(
+                Subject.pair(sample.client(), sample.server()).inTest(test),
+                "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link.%s"
+                    .formatted(
+                        criteria.workload().label(),
+                        sample.label(),
+                        Figures.gbps(oneWayGbps),
+                        Figures.gbps(linkGbps),
+                        RepeatedFindings.timesSeen(count))));
     return false;
   }
 }

@@ -32,13 +32,8 @@ final class MeasurementWarnings {
   private static final Set<Reason> REPORTED_ONCE_FOR_ALL_TESTS =
       Set.of(Reason.RunnerThrottled, Reason.RunnerPaused, Reason.NoSteadyRate);
 
-  private final Map<Key, Warning> warnings = new LinkedHashMap<>();
-
+  private final RepeatedFindings warnings = new RepeatedFindings();
   private final Map<List<Object>, HostIssue> hostIssues = new LinkedHashMap<>();
-
-  private record Key(Reason reason, String test) {}
-
-  private record Warning(Subject subject, String message, String remedy, int count) {}
 
   void add(Measurement measured, WorkloadCriteria criteria) {
     checkRunner(measured, measured.client(), measured.clientConditions());
@@ -59,8 +54,7 @@ final class MeasurementWarnings {
               "reached %s of the %s offered, so its latency includes time spent waiting in line."
                   .formatted(
                       Figures.messageRate(measured.messagesPerSecond()),
-                      Figures.messageRate(offered)),
-          "Lower rateLimit, or add queue pairs and threads.");
+                      Figures.messageRate(offered)));
     }
     if (measured.bandwidthGbps() == null || ceiling == null) {
       return;
@@ -75,15 +69,8 @@ final class MeasurementWarnings {
           measured,
           () ->
               "reached %s of the ceiling. These settings may not be able to fill the link, so that is no failure."
-                  .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())),
-          "To judge the link, measure bandwidth with messages of 64Ki or more on several queue"
-              + " pairs.");
+                  .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())));
     }
-  }
-
-  /** The end of a message about something that was seen more than once. */
-  static String timesSeen(int count) {
-    return count == 1 ? "" : " This was seen %d times.".formatted(count);
   }
 
   /** For each port, the first warning of each kind about it. */
@@ -92,21 +79,7 @@ final class MeasurementWarnings {
   }
 
   Stream<Finding> findings() {
-    return warnings.entrySet().stream()
-        .map(
-            entry -> {
-              Warning warning = entry.getValue();
-              String test = entry.getKey().test();
-              return entry
-                  .getKey()
-                  .reason()
-                  .about(
-                      warning.count() == 1
-                          ? warning.subject()
-                          : test.isEmpty() ? Subject.RUN : Subject.RUN.inTest(test),
-                      warning.message() + timesSeen(warning.count()),
-                      warning.remedy());
-            });
+    return warnings.findings();
   }
 
   private void checkTransport(Measurement measured) {
@@ -118,8 +91,7 @@ final class MeasurementWarnings {
           measured,
           () ->
               "lost %d of %d messages. Only those that arrived are counted."
-                  .formatted(lost, lost + measured.messages()),
-          "On UC and UD a slow receiver drops messages, as does the fabric. RC shows which.");
+                  .formatted(lost, lost + measured.messages()));
     }
     if (settings.transport() == Transport.UC
         && settings.operation() == Operation.Write
@@ -127,8 +99,7 @@ final class MeasurementWarnings {
       warn(
           Reason.LossUnseen,
           measured,
-          () -> "counts writes as they leave: on UC nothing tells how many arrived.",
-          "Use operation WriteWithImmediate, which is counted where it lands.");
+          () -> "counts writes as they leave: on UC nothing tells how many arrived.");
     }
   }
 
@@ -144,8 +115,7 @@ final class MeasurementWarnings {
           end,
           () ->
               "may read low: the CPU limit held the runner on %s back for %d ms."
-                  .formatted(end.node(), throttled / 1000),
-          "Remove the runner's CPU limit, or allow a core for each thread of each rail.");
+                  .formatted(end.node(), throttled / 1000));
     } else if (pause > notableMicros) {
       warn(
           Reason.RunnerPaused,
@@ -153,8 +123,7 @@ final class MeasurementWarnings {
           end,
           () ->
               "may read low: a thread on %s stood still for %d ms."
-                  .formatted(end.node(), Math.round(pause / 1000)),
-          "Give the runner a free core for each thread of each rail.");
+                  .formatted(end.node(), Math.round(pause / 1000)));
     }
     GpuMemory gpu = conditions.gpu();
     if (gpu != null && gpu.distance() == GpuMemory.Distance.OtherNumaNode) {
@@ -164,37 +133,37 @@ final class MeasurementWarnings {
           end,
           () ->
               "may read low: the GPU %s is on another NUMA node than %s."
-                  .formatted(gpu.pciAddress(), end.label()),
-          "Leave memory.gpu out. If it is, no nearer GPU was visible: check that the node has all"
-              + " of its GPUs.");
+                  .formatted(gpu.pciAddress(), end.label()));
     }
     if (conditions.warmUp() != null && !conditions.warmUp().steady()) {
-      warn(
-          Reason.NoSteadyRate,
-          measured,
-          () -> "did not settle to a steady rate in its warm-up.",
-          "Compare its worst and best intervals, and try a longer duration.");
+      warn(Reason.NoSteadyRate, measured, () -> "did not settle to a steady rate in its warm-up.");
     }
   }
 
-  private void warn(
-      Reason reason, Measurement measured, Endpoint end, Supplier<String> what, String remedy) {
+  private void warn(Reason reason, Measurement measured, Endpoint end, Supplier<String> what) {
     hostIssues.computeIfAbsent(
-        List.of(reason, end.id()), _ -> HostIssue.onPort(reason, end, what.get(), remedy));
-    warn(reason, measured, what, remedy);
+        List.of(reason, end.id()), _ -> HostIssue.onPort(reason, end, what.get(), reason.remedy()));
+    warn(reason, measured, what);
   }
 
-  private void warn(Reason reason, Measurement measured, Supplier<String> what, String remedy) {
-    warnings.compute(
-        new Key(reason, REPORTED_ONCE_FOR_ALL_TESTS.contains(reason) ? "" : measured.test()),
-        (_, earlier) ->
-            earlier != null
-                ? new Warning(earlier.subject(), earlier.message(), remedy, earlier.count() + 1)
-                : new Warning(
-                    Subject.pair(measured.client(), measured.server()).inTest(measured.test()),
-                    "%s on %s %s"
-                        .formatted(measured.workloadLabel(), measured.pairLabel(), what.get()),
-                    remedy,
-                    1));
+  /** The supplied text continues a sentence that starts with the workload and the pair. */
+  private void warn(Reason reason, Measurement measured, Supplier<String> what) {
+    Subject all =
+        REPORTED_ONCE_FOR_ALL_TESTS.contains(reason)
+            ? Subject.RUN
+            : Subject.RUN.inTest(measured.test());
+    warnings.add(
+        List.of(reason, all),
+        count ->
+            reason.about(
+                count == 1
+                    ? Subject.pair(measured.client(), measured.server()).inTest(measured.test())
+                    : all,
+                "%s on %s %s%s"
+                    .formatted(
+                        measured.workloadLabel(),
+                        measured.pairLabel(),
+                        what.get(),
+                        RepeatedFindings.timesSeen(count))));
   }
 }

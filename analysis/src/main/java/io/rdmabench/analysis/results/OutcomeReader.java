@@ -11,6 +11,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
@@ -37,7 +38,9 @@ import java.util.stream.Stream;
  * and feeds the checks that need more of an outcome than the table keeps.
  */
 public final class OutcomeReader {
-  private final SetupProblems setupProblems = new SetupProblems();
+  private static final int MAX_SETUP_PROBLEMS = 200;
+
+  private final RepeatedFindings setupProblems = new RepeatedFindings();
   private final MeasurementWarnings warnings = new MeasurementWarnings();
   private final LinkRateCheck linkRates = new LinkRateCheck();
   private final Map<String, TestCoverage> tests = new LinkedHashMap<>();
@@ -137,8 +140,10 @@ public final class OutcomeReader {
     switch (outcome) {
       case Problem problem -> {
         // The loss of a runner is reported once, and not again for each of its pairs.
-        if (!sample.isEvidence() && !problem.pair().touches(excludedNodes)) {
-          setupProblems.add(problem);
+        if (!sample.isEvidence()
+            && !problem.pair().touches(excludedNodes)
+            && setupProblems.hasRoomFor(problem.message(), MAX_SETUP_PROBLEMS)) {
+          setupProblems.add(problem.message(), count -> notMeasured(problem, count));
         }
       }
       case Measurement measured -> {
@@ -152,6 +157,21 @@ public final class OutcomeReader {
       }
     }
     return disturbed ? sample.with(Sample.Validity.DISTURBED) : sample;
+  }
+
+  /** The finding for problems that are no fault of the fabric, such as a refused setting. */
+  private static Finding notMeasured(Problem first, int count) {
+    return first
+        .reason()
+        .about(
+            Subject.pair(first.client(), first.server()).inTest(first.test()),
+            "%s on %s was not measured%s. %s"
+                .formatted(
+                    first.workloadLabel(),
+                    first.pairLabel(),
+                    count == 1 ? "" : ", nor %d more".formatted(count - 1),
+                    first.message()),
+            first.remedy());
   }
 
   /** Invalidates each sum that lacks a flow, and notes the targets that have no complete sum. */

@@ -87,7 +87,7 @@ public final class TestCoverage {
     if (isIncomplete()) {
       return notMeasured(
           "%s gave %d of its %d measurements.".formatted(name(), measured, planned),
-          "Run it again, and read the runners' logs meanwhile.");
+          Reason.NotMeasured.remedy());
     } else if (!unsummedTargets.isEmpty()) {
       return notMeasured(
           "The incast of %s lost a flow into %s, so its sum says nothing."

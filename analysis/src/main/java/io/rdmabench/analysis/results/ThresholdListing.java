@@ -11,7 +11,6 @@ import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.workload.PortId;
-import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Workload;
 import java.util.Collection;
 import java.util.Collections;
@@ -34,7 +33,8 @@ final class ThresholdListing {
    * @param rails those on which most ports have it
    * @param otherPorts those that have it on any other rail
    */
-  private record SameCeiling(PortId example, List<String> rails, List<PortId> otherPorts) {}
+  private record SameCeiling(
+      @Nullable Ceiling ceiling, List<String> rails, List<PortId> otherPorts) {}
 
   /** One entry for each workload and each ceiling among the ports. */
   static List<Thresholds> of(List<WorkloadCriteria> workloads, Fabric fabric) {
@@ -49,7 +49,7 @@ final class ThresholdListing {
             .map(
                 ports ->
                     new SameCeiling(
-                        ports.getFirst(),
+                        fabric.port(ports.getFirst()).ceiling(),
                         ports.stream()
                             .filter(typical::contains)
                             .map(PortId::rail)
@@ -71,8 +71,9 @@ final class ThresholdListing {
 
   private static Thresholds of(WorkloadCriteria criteria, SameCeiling ports) {
     Workload workload = criteria.workload();
-    var pair = new PortPair(ports.example(), ports.example());
-    Optional<Double> minGbps = criteria.threshold(pair).filter(_ -> !criteria.isLatency());
+
+    Optional<Double> minGbps =
+        criteria.threshold(ports.ceiling()).filter(_ -> !criteria.isLatency());
     return new Thresholds(
         workload.test(),
         workload.messageSizeBytes(),
@@ -80,7 +81,9 @@ final class ThresholdListing {
         criteria.test().pattern().type(),
         ports.rails(),
         ports.otherPorts(),
-        Optional.ofNullable(criteria.ceilingGbps(pair)).map(Figures::rounded).orElse(null),
+        Optional.ofNullable(criteria.ceilingGbps(ports.ceiling()))
+            .map(Figures::rounded)
+            .orElse(null),
         minGbps.map(Figures::rounded).orElse(null),
         lowest(criteria, SpecThreshold.Kind.MAX_MEAN_MICROS),
         lowest(criteria, SpecThreshold.Kind.MAX_P50_MICROS),

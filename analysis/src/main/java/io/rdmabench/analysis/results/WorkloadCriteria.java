@@ -74,8 +74,7 @@ public record WorkloadCriteria(
   }
 
   /** The ceiling for the workload's bandwidth, which in a bidirectional test is a sum. */
-  public @Nullable Double ceilingGbps(PortPair pair) {
-    Ceiling ceiling = ceilingOf(pair);
+  public @Nullable Double ceilingGbps(@Nullable Ceiling ceiling) {
     return ceiling == null
         ? null
         : ceiling.payloadGbps() * (workload.settings().bidirectional() ? 2 : 1);
@@ -96,31 +95,31 @@ public record WorkloadCriteria(
             || (double) bytesPerRound * settings.iterations() >= MIN_TOTAL_BYTES);
   }
 
-  /** The worst value of the workload's metric that passes on this pair, if there is one. */
-  public Optional<Double> threshold(PortPair pair) {
+  /** The worst value of the workload's metric that passes under this ceiling, if there is one. */
+  public Optional<Double> threshold(@Nullable Ceiling ceiling) {
     if (expectations.isEmpty()) {
-      return defaultThreshold(pair);
+      return defaultThreshold(ceiling);
     }
-    Stream<Double> all = expectations.stream().flatMap(each -> implied(each, pair).stream());
+    Stream<Double> all = expectations.stream().flatMap(each -> implied(each, ceiling).stream());
     return isLatency() ? all.min(naturalOrder()) : all.max(naturalOrder());
   }
 
   /** Whether the sample's settings could have filled its link, and did not. */
   boolean isBelowCeiling(Sample sample) {
     Double gbps = sample.values().get(Metric.BandwidthGbps);
-    return gbps != null && gbps < defaultThreshold(sample.pair()).orElse(0.0);
+    return gbps != null && gbps < defaultThreshold(ceilingOf(sample.pair())).orElse(0.0);
   }
 
-  private Optional<Double> defaultThreshold(PortPair pair) {
-    return Optional.ofNullable(ceilingGbps(pair))
+  private Optional<Double> defaultThreshold(@Nullable Ceiling ceiling) {
+    return Optional.ofNullable(ceilingGbps(ceiling))
         .filter(_ -> canFillLink())
         .map(gbps -> MIN_SHARE_OF_CEILING * gbps);
   }
 
   /** What an expectation implies for the workload's metric. */
-  private Optional<Double> implied(SpecThreshold expected, PortPair pair) {
+  private Optional<Double> implied(SpecThreshold expected, @Nullable Ceiling ceiling) {
     Optional<Double> value =
-        ThresholdCheck.resolve(expected.kind(), expected.value(), ceilingGbps(pair));
+        ThresholdCheck.resolve(expected.kind(), expected.value(), ceilingGbps(ceiling));
     return switch (expected.kind()) {
       case MIN_GBPS, MIN_PERCENT_OF_CEILING -> value.filter(_ -> !isLatency());
       case MIN_MESSAGES_PER_SECOND ->

@@ -4,7 +4,6 @@ import static io.rdmabench.analysis.fabric.FabricTest.down;
 import static io.rdmabench.analysis.simulation.Verdicts.finding;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.simulation.DraftNode;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.MadeUp.PortDraft;
@@ -13,7 +12,6 @@ import io.rdmabench.analysis.simulation.Verdicts;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Card;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.workload.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,16 +46,6 @@ class CoverageTest {
               port.model = "2c9:101d";
               port.rateGbps = rateGbps;
             });
-  }
-
-  private static void startJobAfter(Simulation run, int rounds, String node) {
-    run.afterEachRound =
-        () -> {
-          if (run.rounds.size() == rounds) {
-            run.troubles.add(
-                new RunnerProblem(new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job."), true));
-          }
-        };
   }
 
   @Test
@@ -95,7 +83,7 @@ class CoverageTest {
       })
   void aNodeThatWasNamedOrWaitedForAndBecomesBusyIsNoPass(String spec) {
     var run = new Simulation(WRITES + spec, MadeUp.cluster(4, 1)).in(nodes(4));
-    startJobAfter(run, 1, "n3");
+    run.becomingBusy("n3", 1);
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
@@ -315,7 +303,7 @@ class CoverageTest {
   void anIncastSumThatLostAFlowIsVoid() {
     assertThat(incast("1Mi").run().phase()).isEqualTo(Phase.Passed);
     Simulation run = incast("1Mi");
-    startJobAfter(run, 3, "n1");
+    run.becomingBusy("n1", 3);
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Who is named, for each kind of fault. */
+/** Which component is blamed for each kind of fault. */
 class FaultLocalizerTest {
   private static final String GROUPED = "nodes: {topologyLabel: leaf}\n";
 
@@ -59,7 +59,7 @@ class FaultLocalizerTest {
 
   @ParameterizedTest
   @ValueSource(ints = {3, 4, 8})
-  void withNoCeilingTheLikeAloneFindsIt(int nodes) {
+  void withNoCeilingTheReferenceAloneFindsIt(int nodes) {
     List<Host> hosts =
         MadeUp.names(nodes).stream()
             .map(node -> MadeUp.host(node, MadeUp.infiniBand(0).with(port -> port.software = true)))
@@ -150,7 +150,7 @@ class FaultLocalizerTest {
   }
 
   @Test
-  void twoSlowPathsThatMeetDoNotConvictThePortBetween() {
+  void twoSlowPathsThatMeetDoNotBlameThePortBetween() {
     Verdict verdict =
         new Simulation("{}", cluster(9, 1))
             .slowing(flow -> flow.touches("n2") && (flow.touches("n1") || flow.touches("n3")), 0.5)
@@ -236,7 +236,7 @@ class FaultLocalizerTest {
   }
 
   @Test
-  void aLongerWayAcrossTheSpineIsHeldAgainstItsOwnLike() {
+  void aLongerWayAcrossTheSpineHasAReferenceOfItsOwn() {
     var run =
         new Simulation(
                 GROUPED + "pattern: {type: AllPairs}\ntests: [{measure: Latency}]", cluster(8, 1))

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Ceilings, expectations and caveats. */
+/** Ceilings, expectations and warnings about measurements. */
 class ThresholdsTest {
   private static String expecting(String expectation) {
     return "tests: [{messageSizes: [1Mi], queuePairs: [4], expect: [{%s}]}]".formatted(expectation);
@@ -36,7 +36,7 @@ class ThresholdsTest {
     "minBandwidth: 90%,357,358",
     "minMessageRate: 40k/s,335,336"
   })
-  void aMarkIsMetOrMissed(String expectation, double missing, double meeting) {
+  void aThresholdIsMetOrMissed(String expectation, double missing, double meeting) {
     assertThat(
             new Simulation(expecting(expectation), cluster(3, 1)).over(_ -> meeting).run().phase())
         .isEqualTo(Phase.Passed);
@@ -65,7 +65,7 @@ class ThresholdsTest {
     "maxP99Latency: 3.9us,Failed",
     "maxP99Latency: 4.1us,Passed"
   })
-  void latencyMarksReadTheirOwnFigure(String expectation, Phase phase) {
+  void latencyThresholdsReadTheirOwnFigure(String expectation, Phase phase) {
     assertThat(
             new Simulation(
                     "tests: [{measure: Latency, expect: [{%s}]}]".formatted(expectation),
@@ -76,7 +76,7 @@ class ThresholdsTest {
   }
 
   @Test
-  void aPortThatMissesItsMarkNarrowlyIsStillNamed() {
+  void aPortThatMissesItsThresholdNarrowlyIsStillNamed() {
     Verdict verdict =
         new Simulation(expecting("minBandwidth: 380Gb/s"), cluster(6, 1))
             .slowing(flow -> flow.touches("n4"), 0.97)
@@ -144,7 +144,7 @@ class ThresholdsTest {
   }
 
   @Test
-  void aLinkThatTrainedDownDoesNotLowerItsOwnBar() {
+  void aLinkThatTrainedDownDoesNotLowerItsOwnThreshold() {
     List<Host> hosts =
         three(() -> new MadeUp.PortDraft[] {infiniBand(0).with(port -> port.rateGbps = 200)});
 
@@ -155,7 +155,7 @@ class ThresholdsTest {
   }
 
   @Test
-  void aResultAboveTheLinkRateIsDoubted() {
+  void aResultAboveTheLinkRateIsNoPass() {
     assertThat(
             finding(new Simulation("{}", cluster(2, 1)).over(_ -> 450).run(), "AboveLinkRate")
                 .message())

@@ -18,7 +18,7 @@ class ThresholdListingTest {
           + " [1, 4]%s}]";
 
   @Test
-  void onlySettingsThatCanFillTheLinkHaveAMarkByDefault() {
+  void onlySettingsThatCanFillTheLinkHaveAThresholdByDefault() {
     assertThat(marks("", MadeUp.cluster(2, 1)))
         .extracting(
             Thresholds::queuePairs,

@@ -27,6 +27,7 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
 import io.rdmabench.model.protocol.Selection;
@@ -49,8 +50,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Drives the real conductor, planner and judge over a made-up fabric. Only the measuring is
- * replaced.
+ * Runs the real state machine and judge over a simulated fabric. Only the measuring is replaced.
  */
 public final class Simulation {
   public static final double HEALTHY_GBPS = 0.97 * MadeUp.NDR_CEILING_GBPS;
@@ -108,6 +108,18 @@ public final class Simulation {
   /** Healthy, but for the flows that match. */
   public Simulation slowing(Predicate<Flow> which, double share) {
     return over(flow -> HEALTHY_GBPS * (which.test(flow) ? share : 1));
+  }
+
+  /** A job starts on the node after this many rounds. */
+  public Simulation becomingBusy(String node, int afterRounds) {
+    afterEachRound =
+        () -> {
+          if (rounds.size() == afterRounds) {
+            troubles.add(
+                new RunnerProblem(new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job."), true));
+          }
+        };
+    return this;
   }
 
   public Simulation inGroupsOf(int size) {

@@ -89,19 +89,23 @@ public enum Reason {
   SlowNode(
       failure(150).reports(SLOWNESS),
       "All the ports of a node are slow.",
-      "Start with its likely causes; then its BIOS, PCIe and memory."),
+      "Look at the host, not its cables: BIOS power settings, IOMMU and PCIe settings, memory, and"
+          + " other load."),
   SlowPort(
       failure(160).reports(SLOWNESS),
       "A port is slow with peers that are fast with others.",
-      "Start with its likely causes; then swap its cable with a good port's."),
+      "Check its cable or transceiver, its switch port and its PCIe link. Swap the cable with a"
+          + " good port's to see which of them the fault follows."),
   SlowGroup(
       failure(170).reports(SLOWNESS),
       "A topology group is slow.",
-      "Check its switch and that switch's uplinks."),
+      "Check its switch and that switch's uplinks for errors, for links that are down, and for"
+          + " settings that differ from the others'."),
   SlowRail(
       failure(180).reports(SLOWNESS),
       "A whole rail is slow.",
-      "Check its switches, and the slot that its cards sit in."),
+      "Look at what this rail's ports share: its switches and their settings, and the slot that its"
+          + " cards sit in."),
   SlowPath(
       failure(190).reports(SLOWNESS),
       "A pair is slow twice, and neither end is shown to be at fault.",
@@ -440,24 +444,28 @@ public enum Reason {
   MessagesLost(
       warning(350),
       "On UC or UD, messages did not arrive.",
-      "RC shows whether the fabric or the receiver dropped them."),
-  LossUnseen(warning(360), "On UC, writes are counted as they leave.", "Use `WriteWithImmediate`."),
+      "On UC and UD a slow receiver drops messages, as does the fabric. RC shows which."),
+  LossUnseen(
+      warning(360),
+      "On UC, writes are counted as they leave.",
+      "Use operation `WriteWithImmediate`, which is counted where it lands."),
   RateNotReached(
       warning(370),
       "A test did not reach its `rateLimit`.",
-      "Lower it, or add queue pairs and threads."),
+      "Lower `rateLimit`, or add queue pairs and threads."),
   RunnerThrottled(
       warning(380).mayCause(SLOWNESS, 60),
       "A CPU limit throttled a runner.",
-      "Remove the limit, or raise it."),
+      "Remove the runner's CPU limit, or allow a core for each thread of each rail."),
   RunnerPaused(
       warning(390).mayCause(SLOWNESS, 240),
       "A measuring thread was paused.",
-      "Give the runner a free core for each thread."),
+      "Give the runner a free core for each thread of each rail."),
   GpuFarFromCard(
       warning(400).mayCause(SLOWNESS_ON_GPU, 140),
       "The GPU is on another NUMA node than the card.",
-      "Leave `memory.gpu` out, and check that the node has all its GPUs."),
+      "Leave `memory.gpu` out. If it is, no nearer GPU was visible: check that the node has all"
+          + " of its GPUs."),
   VerbsLayerMissing(
       warning(410),
       "Plain RDMA to a storage server could not be measured.",
@@ -493,12 +501,16 @@ public enum Reason {
       info(50),
       "These network mounts of a host use RDMA, and these do not.",
       "To measure one and prove what carries it: `rdmabench run --directory PATH`"),
-  NoSteadyRate(info(60), "The rate did not settle in the warm-up.", "Try a longer `duration`."),
+  NoSteadyRate(
+      info(60),
+      "The rate did not settle in the warm-up.",
+      "Compare its worst and best intervals, and try a longer duration."),
   CannotFillLink(
       info(70),
       "The settings may be unable to fill the link, so a low figure is not compared with the"
           + " ceiling.",
-      "Use 64 KiB or more on several queue pairs."),
+      "To judge the link, measure bandwidth with messages of `64Ki` or more on several queue"
+          + " pairs."),
   Congestion(
       info(80).mayCause(LOW_BANDWIDTH, 180),
       "A port that fell short of its ceiling was held back by the fabric or its peer.",

@@ -6,23 +6,24 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.workload.PortId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Grades a run that version 0.1.0 judged, which stored thresholds and findings but no grades. Its
- * topology groups are unknown, so a pair gets a failing grade only where a finding supports that.
+ * topology groups are unknown, so a pair is graded slow only where a retest or a finding supports
+ * that.
  */
 final class GradeMigration {
   private final ResultSeries series;
   private final Phase phase;
-  private final List<Finding> failures;
+  private final List<Finding> culprits;
 
   /** The thresholds of a port whose ceiling differs from its rail's, and of each rail. */
   private final Map<PortId, Thresholds> byPort = new HashMap<>();
@@ -32,19 +33,18 @@ final class GradeMigration {
   private record GroupKey(@Nullable Double ceilingGbps, boolean acrossRails) {}
 
   static void apply(ResultTable table, List<TestSummary> tests, List<Finding> findings) {
-    List<Finding> failures =
-        findings.stream().filter(each -> each.severity() == Finding.Severity.Failure).toList();
+    List<Finding> culprits = findings.stream().filter(Subject::isCulprit).toList();
     for (TestSummary test : tests) {
       table.series(test.name()).stream()
           .filter(series -> !series.thresholds().isEmpty())
-          .forEach(series -> new GradeMigration(series, test.phase(), failures).grade());
+          .forEach(series -> new GradeMigration(series, test.phase(), culprits).grade());
     }
   }
 
-  private GradeMigration(ResultSeries series, Phase phase, List<Finding> failures) {
+  private GradeMigration(ResultSeries series, Phase phase, List<Finding> culprits) {
     this.series = series;
     this.phase = phase;
-    this.failures = failures;
+    this.culprits = culprits;
     for (Thresholds thresholds : series.thresholds()) {
       thresholds.ports().forEach(port -> byPort.put(port, thresholds));
       thresholds.rails().forEach(rail -> byRail.put(rail, thresholds));
@@ -52,24 +52,14 @@ final class GradeMigration {
   }
 
   private void grade() {
-    Map<GroupKey, DoubleStream.Builder> firstValues = new HashMap<>();
-    for (PairResult row : series.rows()) {
-      if (row.hasPlannedValue()) {
-        firstValues
-            .computeIfAbsent(keyOf(row), _ -> DoubleStream.builder())
-            .add(row.first().value(row.metric()));
-      }
-    }
     Map<GroupKey, PeerGroup> groups = new HashMap<>();
-    firstValues.forEach(
-        (key, collected) -> {
-          double[] values = collected.build().toArray();
-          double reference = PeerGroup.referenceOf(values, series.metric());
-          groups.put(
-              key,
-              new PeerGroup(
-                  reference, values.length, key.ceilingGbps(), null, false, key.acrossRails()));
-        });
+    for (var entry : series.firstValuesBy(this::keyOf).entrySet()) {
+      GroupKey key = entry.getKey();
+      double reference = PeerGroup.referenceOf(entry.getValue(), series.metric());
+      int pairs = entry.getValue().length;
+      groups.put(
+          key, new PeerGroup(reference, pairs, key.ceilingGbps(), null, false, key.acrossRails()));
+    }
     series.grade(row -> row.hasValue() ? grade(row.with(Grade.Ok, groups.get(keyOf(row)))) : row);
   }
 
@@ -79,15 +69,18 @@ final class GradeMigration {
     Predicate<PairResult> isSlow = each -> each.score() < each.metric().minScore(tolerance);
     Predicate<PairResult> isLow = isSlow.or(each -> misses(each.sample(), thresholds));
     PairResult first = row.hasPlannedValue() ? row.showing(row.first()) : row;
-    if (phase != Phase.Passed && isLow.test(row) && (row.isRetested() || isBlamed(row))) {
-      Grade failing = isSlow.test(row) ? Grade.Slow : Grade.BelowThreshold;
-      return row.with(phase == Phase.Failed ? failing : Grade.Unconfirmed);
-    } else if (phase == Phase.Failed
-        && thresholds.source() == Thresholds.Source.Expectation
-        && misses(first.sample(), thresholds)) {
-      return first.with(Grade.BelowThreshold);
-    } else if (isLow.test(row)) {
-      return row.with(Grade.Tolerated);
+    if (phase == Phase.Failed) {
+      if (isSlow.test(row) && (row.isRetested() || isBlamed(row))) {
+        return row.with(Grade.Slow);
+      } else if (misses(row.sample(), thresholds)) {
+        return row.with(Grade.BelowThreshold);
+      } else if (thresholds.source() == Thresholds.Source.Expectation
+          && misses(first.sample(), thresholds)) {
+        return first.with(Grade.BelowThreshold);
+      }
+    }
+    if (isLow.test(row)) {
+      return row.with(phase == Phase.Error ? Grade.Unconfirmed : Grade.Tolerated);
     }
     return row.with(isLow.test(first) ? Grade.Recovered : row.gradeWithin(tolerance));
   }
@@ -101,22 +94,15 @@ final class GradeMigration {
             });
   }
 
-  /** Whether a failure names one of the pair's ports or nodes, its rail, or its whole test. */
+  /** Whether a finding blames a port, a node or a rail of the pair, or any topology group. */
   private boolean isBlamed(PairResult row) {
-    return failures.stream()
-        .filter(
-            failure ->
-                failure.node() != null
-                    || failure.rail() != null
-                    || failure.group() != null
-                    || row.workload().test().equals(failure.test()))
+    return Stream.of(row.client(), row.server())
         .anyMatch(
-            failure ->
-                Stream.of(row.client(), row.server())
+            end ->
+                culprits.stream()
+                    .filter(culprit -> culprit.node() == null || culprit.node().equals(end.node()))
                     .anyMatch(
-                        end ->
-                            (failure.node() == null || failure.node().equals(end.node()))
-                                && (failure.rail() == null || failure.rail().equals(end.rail()))));
+                        culprit -> culprit.rail() == null || culprit.rail().equals(end.rail())));
   }
 
   private GroupKey keyOf(PairResult row) {

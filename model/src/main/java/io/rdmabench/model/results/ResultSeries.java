@@ -3,7 +3,9 @@ package io.rdmabench.model.results;
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.model.workload.PortPair;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -72,6 +74,21 @@ public final class ResultSeries {
                     all.min(),
                     Spread.of(figures(figure, PairResult::isPlanned)).orElse(all).median(),
                     all.max()));
+  }
+
+  /** The values that references are chosen from, by a key: the undisturbed first readings. */
+  public <K> Map<K, double[]> firstValuesBy(Function<PairResult, K> key) {
+    Map<K, DoubleStream.Builder> collected = new LinkedHashMap<>();
+    for (PairResult row : rows) {
+      if (row.hasPlannedValue() && row.first().validity() == Sample.Validity.VALID) {
+        collected
+            .computeIfAbsent(key.apply(row), _ -> DoubleStream.builder())
+            .add(row.first().value(metric));
+      }
+    }
+    Map<K, double[]> values = new LinkedHashMap<>();
+    collected.forEach((each, builder) -> values.put(each, builder.build().toArray()));
+    return values;
   }
 
   /** Replaces each row by its graded form. Only the judge's rules call this. */
