@@ -202,7 +202,7 @@ public final class SampleReports {
                 profile,
                 1,
                 figures,
-                new RdmaProof(kernel, List.of(), onRdma ? figures.bytes() : 0),
+                new RdmaProof(kernel, List.of(), onRdma ? figures.bytes() : 0, false, null),
                 onRdma,
                 new StorageMeasurement.Layers(397.5, 385.0, io(profile, 52), io(profile, 210)),
                 null));

@@ -3,6 +3,7 @@ package io.rdmabench.acceptance.cluster;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
@@ -14,7 +15,6 @@ import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.RdmaProof;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
@@ -125,7 +125,9 @@ final class MadeUpFigures {
         new RdmaProof(
             new StorageTransport("nfs4", StorageTransport.TransportType.Rdma, "It is made up."),
             List.of(),
-            bytes),
+            bytes,
+            false,
+            null),
         List.of());
   }
 }

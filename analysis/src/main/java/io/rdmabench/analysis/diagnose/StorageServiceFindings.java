@@ -1,20 +1,15 @@
 package io.rdmabench.analysis.diagnose;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.mapping;
-
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.StorageServices;
+import io.rdmabench.model.host.StorageServices.NetworkMount;
+import io.rdmabench.model.host.StorageTransport.TransportType;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Says whether a host offers NFS and SMB over RDMA, what is missing if not, and which of its mounts
@@ -24,12 +19,17 @@ public final class StorageServiceFindings {
   private StorageServiceFindings() {}
 
   public static List<Finding> of(String node, StorageServices services) {
-    return Stream.of(
-            Optional.ofNullable(services.nfs()).map(nfs -> ofNfs(node, nfs)),
-            Optional.ofNullable(services.smb()).map(smb -> ofSmb(node, smb)),
-            ofMounts(node, services.mounts()))
-        .flatMap(Optional::stream)
-        .toList();
+    var findings = new ArrayList<Finding>();
+    if (services.nfs() != null) {
+      findings.add(ofNfs(node, services.nfs()));
+    }
+    if (services.smb() != null) {
+      findings.add(ofSmb(node, services.smb()));
+    }
+    if (!services.mounts().isEmpty()) {
+      findings.add(ofMounts(node, services.mounts()));
+    }
+    return findings;
   }
 
   private static Finding ofNfs(String node, StorageServices.NfsServer nfs) {
@@ -82,34 +82,26 @@ public final class StorageServiceFindings {
             "Start ksmbd.mountd.");
   }
 
-  private static Optional<Finding> ofMounts(
-      String node, List<StorageServices.NetworkMount> mounts) {
-    String listed =
-        mounts.stream()
-            .collect(
-                groupingBy(
-                    mount -> mount.carrier().transport(),
-                    TreeMap::new,
-                    mapping(StorageServices.NetworkMount::path, Collectors.toList())))
-            .entrySet()
-            .stream()
-            .map(
-                group ->
-                    switch (group.getKey()) {
-                          case Rdma -> " On RDMA: ";
-                          case Tcp, Local -> " Not on RDMA: ";
-                          case Unknown -> " Unknown: ";
-                        }
-                        + Words.list(group.getValue())
-                        + ".")
-            .collect(joining());
-    return mounts.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Reason.MountTransports.about(
-                Subject.node(node),
-                "%s has %s.%s"
-                    .formatted(node, Figures.count(mounts.size(), "network mount"), listed),
-                "To measure one and prove what carries it: rdmabench run --directory PATH"));
+  private static Finding ofMounts(String node, List<NetworkMount> mounts) {
+    var message =
+        new StringBuilder(
+            "%s has %s.".formatted(node, Figures.count(mounts.size(), "network mount")));
+    for (TransportType type : TransportType.values()) {
+      List<String> paths =
+          mounts.stream()
+              .filter(mount -> mount.carrier().transport() == type)
+              .map(NetworkMount::path)
+              .toList();
+      String heading =
+          switch (type) {
+            case Rdma -> "On RDMA";
+            case Tcp, Local -> "Not on RDMA";
+            case Unknown -> "Unknown";
+          };
+      if (!paths.isEmpty()) {
+        message.append(" %s: %s.".formatted(heading, Words.list(paths)));
+      }
+    }
+    return Reason.MountTransports.about(Subject.node(node), message.toString());
   }
 }

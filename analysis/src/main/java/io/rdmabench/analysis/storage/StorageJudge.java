@@ -186,9 +186,7 @@ public final class StorageJudge {
             "No node is left to be a client of %s.".formatted(test.name()),
             "Select a node beside its server, and see the findings for any that were left out.")
         : Reason.NotMeasured.about(
-            subject,
-            "%s lacks measurements of %s.".formatted(test.name(), Words.list(incomplete)),
-            "Run it again, and read the runners' logs meanwhile.");
+            subject, "%s lacks measurements of %s.".formatted(test.name(), Words.list(incomplete)));
   }
 
   /**

@@ -114,7 +114,8 @@ public final class DraftRun {
             clientsAtOnce,
             new FioResult(
                 1, 1, gbps, 1, new Latency(Latency.Kind.RoundTrip, 1, 1, 1, 1, 1, 1), null),
-            new RdmaProof(new StorageTransport("nfs4", transport, ""), List.of(), null),
+            new RdmaProof(
+                new StorageTransport("nfs4", transport, ""), List.of(), null, false, null),
             null,
             new StorageMeasurement.Layers(null, null, null, null),
             null));

@@ -20,9 +20,6 @@ public record RdmaProof(
     @Nullable Long rdmaBytes,
     boolean fromPackets,
     @Nullable Double idleBytesPerSecond) {
-  public RdmaProof(StorageTransport kernel, List<PortBytes> ports, @Nullable Long rdmaBytes) {
-    this(kernel, ports, rdmaBytes, false, null);
-  }
 
   /**
    * What one port moved in the direction of the data, headers and other programs' traffic included.

@@ -19,16 +19,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that the claims, storage classes and Secrets of a plan have been offered to benchmarks.
- * Whoever may create a benchmark need have no rights in the chart's namespace, and gets none by
- * naming what is there.
+ * Checks that a plan's claims, storage classes and Secrets are labelled for use by benchmarks. A
+ * user who may create a benchmark need not have rights in the chart's namespace, and must not gain
+ * any by naming its objects.
  */
 record StorageAccessCheck(KubernetesClient client, String namespace) {
 
-  /** Kubernetes still puts it before storageClassName. */
+  /** This deprecated annotation still takes precedence over storageClassName. */
   private static final String OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
-  /** Throws an {@link InvalidInputException} with every mistake found. */
+  /** Throws an {@link InvalidInputException} that lists every error. */
   void check(Plan plan) {
     var errors = new FieldErrors();
     for (int i = 0; i < plan.storageTests().size(); i++) {
@@ -84,8 +84,8 @@ record StorageAccessCheck(KubernetesClient client, String namespace) {
   }
 
   /**
-   * A claim that could bind no existing volume would need a selector, which provisioners refuse. A
-   * volume that names its claim can go to no other.
+   * Whether Kubernetes could bind an existing volume to the test's claim. A selector would prevent
+   * that, but provisioners refuse claims that have one. A volume with a claimRef is reserved.
    */
   private boolean hasFreeVolume(String storageClass) {
     return Paged.<PersistentVolume>list(client.persistentVolumes()::list)
@@ -116,7 +116,7 @@ record StorageAccessCheck(KubernetesClient client, String namespace) {
         && "true".equals(object.getMetadata().getLabels().get(TargetSpec.OFFER_LABEL));
   }
 
-  /** The same words whether it exists or not, which is not for the asker to learn. */
+  /** The message is the same whether or not the object exists, so that it does not reveal that. */
   private String notOffered(String kind, String name) {
     return "the namespace %1$s has no %2$s %3$s that is offered to benchmarks. Create it there, and run: kubectl label --namespace %1$s %2$s %3$s %4$s=true"
         .formatted(namespace, kind, name, TargetSpec.OFFER_LABEL);

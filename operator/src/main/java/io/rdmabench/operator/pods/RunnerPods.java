@@ -86,25 +86,25 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
    * volumes.
    */
   Pod cleanUpPod(String node) {
-    var storage = new StorageVolumes(plan, node);
+    var storage = new StorageVolumes(plan, node, true);
     return new PodBuilder(pod(node))
         .editMetadata()
         .withName(run.name(Role.RUNNER, node) + "-clean-up")
         .addToAnnotations(CLEAN_UP_ANNOTATION, "true")
         .endMetadata()
         .editSpec()
-        .withVolumes(storage.volumes(true))
+        .withVolumes(storage.volumes())
         .withRuntimeClassName(null)
         .editFirstContainer()
         .withArgs(RunnerOptions.CLEAN_UP_ARGUMENT, run.uid())
-        .withVolumeMounts(storage.volumeMounts(true))
+        .withVolumeMounts(storage.volumeMounts())
         .endContainer()
         .endSpec()
         .build();
   }
 
   Pod pod(String node) {
-    var storage = new StorageVolumes(plan, node);
+    var storage = new StorageVolumes(plan, node, false);
     ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
     return new PodBuilder(template().pod(node))
         .editMetadata()
@@ -114,7 +114,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .addToAnnotations(NODE_ANNOTATION, node)
         .endMetadata()
         .editSpec()
-        .addAllToVolumes(storage.volumes(false))
+        .addAllToVolumes(storage.volumes())
         .withActiveDeadlineSeconds(
             Duration.between(checkpoint.startedAt(), checkpoint.deadline())
                 .plus(DEADLINE_MARGIN)
@@ -122,7 +122,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .withTerminationGracePeriodSeconds(5 + plan.storageCleanupTimeout().toSeconds())
         .editFirstContainer()
         .withResources(resources(node))
-        .addAllToVolumeMounts(storage.volumeMounts(false))
+        .addAllToVolumeMounts(storage.volumeMounts())
         .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node)), null))
         .addNewEnv()
         .withName(RunnerOptions.TOKEN_VARIABLE)

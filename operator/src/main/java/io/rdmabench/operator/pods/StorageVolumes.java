@@ -12,101 +12,92 @@ import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.storage.StorageWork;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a node's runner pod must mount for the storage tests that it may take part in. */
-record StorageVolumes(Plan plan, String node) {
+/** The volumes that a node's runner pod needs for the storage tests that it may take part in. */
+final class StorageVolumes {
+  private final List<Volume> volumes = new ArrayList<>();
+  private final List<VolumeMount> mounts = new ArrayList<>();
 
-  /** Something to mount, and where. */
-  private record Mount(Volume volume, String path, @Nullable String propagation) {}
-
-  /** A clean-up needs no new volume of a storage class: the lost runner's goes with its pod. */
-  List<Volume> volumes(boolean forCleanUp) {
-    return mounts(forCleanUp).map(Mount::volume).toList();
-  }
-
-  List<VolumeMount> volumeMounts(boolean forCleanUp) {
-    return mounts(forCleanUp)
-        .map(
-            mount ->
-                new VolumeMountBuilder()
-                    .withName(mount.volume().getName())
-                    .withMountPath(mount.path())
-                    .withMountPropagation(mount.propagation())
-                    .build())
-        .toList();
-  }
-
-  private Stream<Mount> mounts(boolean forCleanUp) {
-    List<StorageWork> works =
+  /**
+   * A cleanup pod needs no volume of a storage class, since the lost runner's is deleted with its
+   * pod.
+   */
+  StorageVolumes(Plan plan, String node, boolean forCleanUp) {
+    List<StorageWork> tests =
         plan.storageTests().stream()
             .filter(test -> test.mayRunOn(node))
             .map(StoragePlan::work)
             .toList();
-    var mounts = new ArrayList<Mount>();
-    if (!works.isEmpty()) {
-      mounts.add(
-          new Mount(
-              new VolumeBuilder()
-                  .withName("records")
-                  .withNewHostPath(StorageWork.STATE_DIRECTORY, "DirectoryOrCreate")
-                  .build(),
-              StorageWork.STATE_DIRECTORY,
-              null));
+    if (!tests.isEmpty()) {
+      add(
+          hostPath("records", StorageWork.STATE_DIRECTORY, "DirectoryOrCreate"),
+          StorageWork.STATE_DIRECTORY,
+          null);
     }
-    if (works.stream().anyMatch(work -> work.target() instanceof TargetSpec.Block)) {
-      mounts.add(
-          new Mount(
-              new VolumeBuilder().withName("node").withNewHostPath("/", "Directory").build(),
-              StorageWork.NODE_ROOT,
-              "HostToContainer"));
+    if (tests.stream().anyMatch(work -> work.target() instanceof TargetSpec.Block)) {
+      add(hostPath("node", "/", "Directory"), StorageWork.NODE_ROOT, "HostToContainer");
     }
-    works.stream()
-        .filter(work -> !(forCleanUp && work.target() instanceof TargetSpec.StorageClass))
-        .forEach(
-            work ->
-                volumeOf(work)
-                    .ifPresent(
-                        volume ->
-                            mounts.add(
-                                new Mount(volume, StorageWork.VOLUMES + "/" + work.test(), null))));
-    return mounts.stream();
+    for (StorageWork work : tests) {
+      Volume volume = volumeOf(work);
+      if (volume != null && !(forCleanUp && work.target() instanceof TargetSpec.StorageClass)) {
+        add(volume, StorageWork.VOLUMES + "/" + work.test(), null);
+      }
+    }
   }
 
-  private static Optional<Volume> volumeOf(StorageWork work) {
+  List<Volume> volumes() {
+    return volumes;
+  }
+
+  List<VolumeMount> volumeMounts() {
+    return mounts;
+  }
+
+  private void add(Volume volume, String path, @Nullable String propagation) {
+    volumes.add(volume);
+    mounts.add(
+        new VolumeMountBuilder()
+            .withName(volume.getName())
+            .withMountPath(path)
+            .withMountPropagation(propagation)
+            .build());
+  }
+
+  private static Volume hostPath(String name, String path, String type) {
+    return new VolumeBuilder().withName(name).withNewHostPath(path, type).build();
+  }
+
+  private static @Nullable Volume volumeOf(StorageWork work) {
     VolumeBuilder volume = new VolumeBuilder().withName("test-" + work.test());
-    return Optional.ofNullable(
-        switch (work.target()) {
-          case TargetSpec.Claim claim ->
-              volume.withNewPersistentVolumeClaim(claim.name(), false).build();
-          case TargetSpec.StorageClass storageClass ->
-              volume
-                  .withNewEphemeral()
-                  .withNewVolumeClaimTemplate()
-                  .withNewSpec()
-                  .withStorageClassName(storageClass.name())
-                  .withAccessModes("ReadWriteOnce")
-                  // A new file system keeps a part of its volume for itself.
-                  .withNewResources()
-                  .addToRequests(
-                      "storage",
-                      new Quantity(
-                          Math.ceilDiv(work.requiredFreeBytes() * 5 / 4, Sizes.GIB) + "Gi"))
-                  .endResources()
-                  .endSpec()
-                  .endVolumeClaimTemplate()
-                  .endEphemeral()
-                  .build();
-          case TargetSpec.Smb smb when smb.secret() != null ->
-              volume
-                  .withNewSecret()
-                  .withSecretName(smb.secret().name())
-                  .withDefaultMode(0400)
-                  .endSecret()
-                  .build();
-          default -> null;
-        });
+    return switch (work.target()) {
+      case TargetSpec.Claim claim ->
+          volume.withNewPersistentVolumeClaim(claim.name(), false).build();
+      case TargetSpec.StorageClass storageClass ->
+          volume
+              .withNewEphemeral()
+              .withNewVolumeClaimTemplate()
+              .withNewSpec()
+              .withStorageClassName(storageClass.name())
+              .withAccessModes("ReadWriteOnce")
+              // A new file system keeps a part of its volume for itself.
+              .withNewResources()
+              .addToRequests(
+                  "storage",
+                  new Quantity(Math.ceilDiv(work.requiredFreeBytes() * 5 / 4, Sizes.GIB) + "Gi"))
+              .endResources()
+              .endSpec()
+              .endVolumeClaimTemplate()
+              .endEphemeral()
+              .build();
+      case TargetSpec.Smb smb when smb.secret() != null ->
+          volume
+              .withNewSecret()
+              .withSecretName(smb.secret().name())
+              .withDefaultMode(0400)
+              .endSecret()
+              .build();
+      default -> null;
+    };
   }
 }

@@ -199,7 +199,7 @@ public record BlockTarget(
     if (use.isPresent() || !disks.exclusive().holds(disk)) {
       throw refusal(
           use.orElse(disk + " could not be opened"),
-          "Use a device that nothing else does, or remove overwrite.");
+          "Use a device that nothing else uses, or remove overwrite.");
     }
     // The name may have been given to another disk during the wait.
     checkWwid(disk);

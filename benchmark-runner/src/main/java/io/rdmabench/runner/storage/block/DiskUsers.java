@@ -1,6 +1,5 @@
 package io.rdmabench.runner.storage.block;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -8,6 +7,7 @@ import io.rdmabench.runner.storage.transport.DiskTransports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,13 +42,12 @@ record DiskUsers(
                 Stream.of(disk),
                 files.list("sys/block/" + disk).stream().filter(part -> part.startsWith(disk)))
             .toList();
-    Map<String, String> byNumber =
-        names.stream()
-            .flatMap(
-                name ->
-                    files.text("sys/class/block/" + name + "/dev").stream()
-                        .map(number -> Map.entry(number, name)))
-            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    Map<String, String> byNumber = new HashMap<>();
+    for (String name : names) {
+      files
+          .text("sys/class/block/" + name + "/dev")
+          .ifPresent(number -> byNumber.put(number, name));
+    }
     Set<String> mounted =
         node.text("proc/1/mountinfo")
             .orElse("")
@@ -103,16 +102,19 @@ record DiskUsers(
    * listed in holders, and does not open the disk exclusively.
    */
   private Optional<String> findLoopDevice(Map<String, String> byNumber) {
-    return files.list("sys/block").stream()
-        .filter(loop -> files.exists("sys/block/" + loop + "/loop"))
-        .flatMap(
-            loop ->
-                deviceUnderLoop
-                    .apply(node.path("dev/" + loop))
-                    .map(number -> byNumber.get(DiskTransports.majorAndMinor(number)))
-                    .map(name -> "%s lies under %s".formatted(name, loop))
-                    .stream())
-        .findFirst();
+    for (String loop : files.list("sys/block")) {
+      if (files.exists("sys/block/" + loop + "/loop")) {
+        Optional<String> name =
+            deviceUnderLoop
+                .apply(node.path("dev/" + loop))
+                .map(DiskTransports::majorAndMinor)
+                .map(byNumber::get);
+        if (name.isPresent()) {
+          return Optional.of("%s lies under %s".formatted(name.get(), loop));
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   /**

@@ -144,10 +144,11 @@ record IscsiInitiator(
   }
 
   private Stream<String> sessions() {
-    return FILES.list(SESSIONS).stream()
-        .filter(
-            session ->
-                FILES.text(SESSIONS + session + "/targetname").equals(Optional.of(spec.target())));
+    return FILES.list(SESSIONS).stream().filter(each -> has(each, "targetname", spec.target()));
+  }
+
+  private static boolean has(String session, String attribute, String value) {
+    return FILES.text(SESSIONS + session + "/" + attribute).equals(Optional.of(value));
   }
 
   private Stream<String> sessionsAtPortal() {
@@ -173,12 +174,7 @@ record IscsiInitiator(
   }
 
   private Stream<String> ownSessions() {
-    return sessions()
-        .filter(
-            session ->
-                FILES
-                    .text(SESSIONS + session + "/ifacename")
-                    .equals(Optional.of(recordFile.record().name())));
+    return sessions().filter(each -> has(each, "ifacename", recordFile.record().name()));
   }
 
   /** The disks of a session. A logical unit's sysfs directory is named host:bus:target:lun. */

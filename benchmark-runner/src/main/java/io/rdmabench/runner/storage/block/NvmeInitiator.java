@@ -2,7 +2,6 @@ package io.rdmabench.runner.storage.block;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.function.Predicate.not;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.storage.StorageOutcome.Cause;
@@ -200,23 +199,21 @@ record NvmeInitiator(
             controller ->
                 record.isOfThisBoot()
                     && PENDING.equals(record.controller())
-                    && files
-                        .text(CONTROLLERS + controller + "/transport")
-                        .equals(Optional.of(transport()))
+                    && attribute(controller, "transport").equals(transport())
                     && hasAddress(controller, BlockTarget.resolve(spec.server())));
   }
 
   private Stream<String> controllers() {
     return files.list(CONTROLLERS).stream()
-        .filter(
-            controller ->
-                files
-                    .text(CONTROLLERS + controller + "/subsysnqn")
-                    .equals(Optional.of(spec.subsystem())));
+        .filter(controller -> attribute(controller, "subsysnqn").equals(spec.subsystem()));
+  }
+
+  private String attribute(String controller, String name) {
+    return files.text(CONTROLLERS + controller + "/" + name).orElse("");
   }
 
   private boolean hasAddress(String controller, String address) {
-    return (files.text(CONTROLLERS + controller + "/address").orElse("") + ",")
+    return (attribute(controller, "address") + ",")
         .startsWith("traddr=%s,trsvcid=%d,".formatted(address, port()));
   }
 
@@ -241,20 +238,15 @@ record NvmeInitiator(
   /** The node's hostnqn and hostid options. The kernel accepts both or neither. */
   private String hostIdentity() {
     SystemFiles node = environment.nodeFiles();
-    return node.text("etc/nvme/hostnqn")
-        .filter(not(String::isEmpty))
-        .map(
-            name ->
-                ",hostnqn=%s,hostid=%s"
-                    .formatted(
-                        name,
-                        node.text("etc/nvme/hostid")
-                            .filter(not(String::isEmpty))
-                            .orElse(
-                                name.contains(":uuid:")
-                                    ? name.replaceFirst(".*:uuid:", "")
-                                    : UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString())))
-        .orElse("");
+    String nqn = node.text("etc/nvme/hostnqn").orElse("");
+    String id = node.text("etc/nvme/hostid").orElse("");
+    if (id.isEmpty()) {
+      id =
+          nqn.contains(":uuid:")
+              ? nqn.replaceFirst(".*:uuid:", "")
+              : UUID.nameUUIDFromBytes(nqn.getBytes(UTF_8)).toString();
+    }
+    return nqn.isEmpty() ? "" : ",hostnqn=%s,hostid=%s".formatted(nqn, id);
   }
 
   private String transport() {

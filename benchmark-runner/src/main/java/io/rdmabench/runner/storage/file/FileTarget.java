@@ -73,7 +73,7 @@ public final class FileTarget implements StorageTarget {
           created.mentions("No space", "quota") ? Cause.StorageFull : Cause.StorageAccessDenied,
           "No file can be made in %s: %s"
               .formatted(work.target().label(), created.summary().replaceFirst(".*: ", "")),
-          "Name a directory that this user may write to. An NFS server takes root for nobody,"
+          "Name a directory that this user may write to. An NFS server maps root to nobody,"
               + " unless it exports with no_root_squash.");
     }
     PrivateMount mounted = mount;
