@@ -22,7 +22,7 @@ public final class RunDriver {
     this.store = store;
   }
 
-  /** Goes on until the run must wait or has its verdict. */
+  /** Goes on until the run has sent out assignments, must wait, or has its verdict. */
   public Action.ForCaller advance(Plan plan, BooleanSupplier isCancelled) {
     Action.StartRound started = null;
     while (true) {
@@ -38,13 +38,17 @@ public final class RunDriver {
           store.save(start.checkpoint());
           started = start;
         }
-        case Action.Wait _ when checkpoint.round() != null && !checkpoint.equals(lastAssigned) -> {
+        case Action.Wait wait
+            when checkpoint.round() != null && !checkpoint.equals(lastAssigned) -> {
           // They are built again only after a restart, an exclusion or a stop.
           runners.assign(
               started != null && started.checkpoint().equals(checkpoint)
                   ? started.assignments()
                   : new RoundPlanner(state).assignments(checkpoint.round()));
           lastAssigned = checkpoint;
+          // Sending may be slow. The caller refreshes its view of the runners before any can time
+          // out.
+          return new Action.Wait(snapshot.now(), wait.message());
         }
         case Action.ForCaller action -> {
           return action;

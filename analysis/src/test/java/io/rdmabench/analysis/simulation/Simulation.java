@@ -159,7 +159,7 @@ public final class Simulation {
     var driver = new RunDriver(new SimulatedRunners(store), store);
     while (true) {
       switch (driver.advance(plan, () -> cancelled)) {
-        case Action.Wait wait -> now = wait.until();
+        case Action.Wait wait -> now = wait.until().isAfter(now) ? wait.until() : now;
         case Action.Finish(Verdict verdict) -> {
           return verdict;
         }

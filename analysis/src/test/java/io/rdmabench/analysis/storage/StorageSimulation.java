@@ -102,8 +102,10 @@ final class StorageSimulation implements Runners, RunStore {
     while (true) {
       switch (driver.advance(plan, () -> cancelled)) {
         case Action.Wait wait -> {
-          waits.add(wait.message());
-          now = wait.until();
+          if (wait.until().isAfter(now)) {
+            waits.add(wait.message());
+            now = wait.until();
+          }
         }
         case Action.Finish(Verdict verdict) -> {
           return verdict;
