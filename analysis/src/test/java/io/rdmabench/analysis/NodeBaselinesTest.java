@@ -8,34 +8,37 @@ import io.rdmabench.analysis.compare.BaselineHistory;
 import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.NodeBaseline;
 import io.rdmabench.analysis.compare.NodeBaselines;
+import io.rdmabench.analysis.compare.RunComparison;
+import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.judge.BaselineRule;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.DraftRun;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.analysis.simulation.Simulation.Flow;
-import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.store.Chunk;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.yaml.snakeyaml.Yaml;
 
-/** Nights on a made-up fabric, each held against what every node did when it passed. */
+/** Nights on a made-up fabric, each compared with the earlier passes of its nodes. */
 class NodeBaselinesTest {
   private static final ToDoubleFunction<Flow> HEALTHY = _ -> 1;
+
+  private static final Tolerance TOLERANCE = new Tolerance(0.1, 1);
 
   private final List<Host> cluster = new ArrayList<>(MadeUp.cluster(6, 2));
   private final Map<String, String> uids =
@@ -63,7 +66,7 @@ class NodeBaselinesTest {
   }
 
   @Test
-  void anIncastIsHeldAgainstItsSum() {
+  void anIncastIsComparedWithItsSum() {
     spec = "tests: [{name: in, pattern: {type: Incast, senders: 3}}]";
     night(cluster, _ -> 0.33);
     assertThat(reasons(night(cluster, _ -> 0.33))).isEmpty();
@@ -151,8 +154,7 @@ class NodeBaselinesTest {
 
     assertThat(
             new NodeBaselines(nfs(20).run("new"), Map.of())
-                .against(Stream.of("n0", "n1").map(node -> stored(before, node)), 0.1, 1)
-                .comparison()
+                .compareWith(Stream.of("n0", "n1").map(node -> stored(before, node)), TOLERANCE)
                 .slower())
         .extracting(slower -> tuple(slower.node(), slower.test()))
         .containsExactly(tuple("n1", "home"));
@@ -163,27 +165,25 @@ class NodeBaselinesTest {
     NodeBaselines all = atOnce(3);
     NodeBaselines fewer = atOnce(2);
     List<NodeBaseline> kept = List.of(stored(fewer, "n0"), stored(fewer, "n1"), stored(all, "n2"));
-    NodeBaselines.Against against = all.against(kept.stream(), 0.1, 1);
-
-    assertThat(BaselineRule.findings("nightly", against, against))
+    assertThat(findingsOf(all.compareWith(kept.stream(), TOLERANCE)))
         .extracting(Finding::reason)
         .containsExactly("NotInBaseline");
-    assertThat(all.uncomparedTests("n0", kept.subList(0, 1))).containsExactly("home");
-    assertThat(all.uncomparedTests("n2", kept.subList(2, 3))).isEmpty();
+    assertThat(all.uncomparedTests(kept.subList(0, 1))).containsExactly("home");
+    assertThat(all.uncomparedTests(kept.subList(2, 3))).isEmpty();
   }
 
   @Test
-  void aClientThatGaveNoFigureCastsNoDoubtOnTheOthers() {
+  void aClientThatGaveNoFigureDoesNotAffectTheOthers() {
     var before = new NodeBaselines(nfs(80).run("old"), Map.of());
     ComparedRun alone =
         new DraftRun("tests: [{name: bw}]")
             .nfs(0, 80, StorageTransport.TransportType.Rdma)
             .run("new");
-    NodeBaselines.Against against =
+    RunComparison comparison =
         new NodeBaselines(alone, Map.of())
-            .against(Stream.of("n0", "n1").map(node -> stored(before, node)), 0.1, 1);
+            .compareWith(Stream.of("n0", "n1").map(node -> stored(before, node)), TOLERANCE);
 
-    assertThat(BaselineRule.findings("nightly", against, against))
+    assertThat(findingsOf(comparison))
         .extracting(Finding::reason, Finding::node)
         .containsExactly(tuple("NotMeasured", "n1"));
     assertThat(alone.testsWithSoleClient("n0")).containsExactly("home");
@@ -196,14 +196,14 @@ class NodeBaselinesTest {
     night(cluster, HEALTHY);
     List<NodeBaseline> kept = List.of(last.get("n0"));
     night(cluster, HEALTHY);
-    assertThat(measured.uncomparedTests("n0", kept)).isEmpty();
+    assertThat(measured.uncomparedTests(kept)).isEmpty();
 
     night(List.of(cluster.get(0), cluster.get(3)), HEALTHY);
-    assertThat(measured.uncomparedTests("n0", kept)).containsExactly("lat");
+    assertThat(measured.uncomparedTests(kept)).containsExactly("lat");
   }
 
   @Test
-  void theFirstPassOutlastsANightWithNewPeers() {
+  void theFirstPassSurvivesANightWithNewPeers() {
     night(cluster, HEALTHY);
     BaselineHistory passes = BaselineHistory.of(last.get("n0"));
     uids.put("n1", "another");
@@ -232,6 +232,11 @@ class NodeBaselinesTest {
         .nfs(1, gbpsOfSecond, StorageTransport.TransportType.Rdma);
   }
 
+  private static List<Finding> findingsOf(RunComparison comparison) {
+    var passed = new Verdict(Phase.Passed, "", List.of(), List.of(), Set.of(), ResultTable.EMPTY);
+    return BaselineRule.applyLastPassed(passed, "nightly", comparison, comparison).findings();
+  }
+
   private static boolean isLatency(Flow flow) {
     return flow.workload().settings().measure() == Measure.Latency;
   }
@@ -250,22 +255,22 @@ class NodeBaselinesTest {
             .over(flow -> Simulation.HEALTHY_GBPS * share.applyAsDouble(flow));
     Verdict alone = fabric.run();
     nights++;
-    measured =
-        new NodeBaselines(
-            new ComparedRun(
-                "night" + nights,
-                Json.MAPPER.convertValue(new Yaml().load(spec), BenchmarkSpec.class),
-                free,
-                fabric.outcomes.stream(),
-                List.of()),
-            Map.copyOf(uids));
+    var run =
+        new ComparedRun(
+            "night" + nights,
+            new DraftRun(spec).spec,
+            free,
+            alone.results(),
+            List.of(),
+            alone.findings());
+    measured = new NodeBaselines(run, Map.copyOf(uids));
+    var tolerance = new Tolerance(0.04, 1);
     Verdict verdict =
-        BaselineRule.amend(
+        BaselineRule.applyLastPassed(
             alone,
-            BaselineRule.findings(
-                "nightly",
-                measured.against(last.values().stream(), 0.04, 1),
-                measured.against(first.values().stream(), 0.04, 1)));
+            "nightly",
+            measured.compareWith(last.values().stream(), tolerance),
+            measured.compareWith(first.values().stream(), tolerance));
     for (String node : verdict.clearedNodes()) {
       last.put(node, stored(measured, node));
       first.putIfAbsent(node, last.get(node));

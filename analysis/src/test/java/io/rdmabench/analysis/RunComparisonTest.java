@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.RunComparison;
+import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.simulation.DraftRun;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.crds.spec.StorageTestSpec;
@@ -13,29 +14,32 @@ import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
 import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.comparison.Uncompared.GapKind;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.host.StorageTransport;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Two made-up runs, held against each other. */
+/** Compares two made-up runs. */
 class RunComparisonTest {
   private static final String WRITE = "tests: [{name: bw, messageSizes: [1Mi], queuePairs: [4]}]";
   private static final List<Integer> RING = List.of(0, 1, 2, 3, 4, 5);
+
+  private static final Tolerance TOLERANCE = new Tolerance(0.1, 1.0);
 
   private static DraftRun healthy() {
     return new DraftRun(WRITE).ring(RING, (_, _) -> 390.0);
   }
 
   private static RunComparison compare(DraftRun earlier, DraftRun later) {
-    return RunComparison.of(earlier.run("old"), later.run("new"), 0.1, 1.0);
+    return new RunComparison(earlier.run("old"), later.run("new"), TOLERANCE);
   }
 
   @Test
@@ -102,7 +106,7 @@ class RunComparisonTest {
                     healthy(),
                     new DraftRun(WRITE)
                         .ring(RING, (client, server) -> client == 2 && server == 3 ? 100 : 390.0)
-                        .link(2, 3, 388))
+                        .retest(2, 3, 388))
                 .slower())
         .isEmpty();
   }
@@ -207,8 +211,10 @@ class RunComparisonTest {
         .isEqualTo(kind);
   }
 
-  @Test
-  void aPairThatFailedIsLostUnlessARetestMeasuredIt() {
+  @ParameterizedTest
+  @CsvSource({"SetupFailed, 0", "Unreachable, 1"})
+  void aPairWithoutAValueIsLostAndARetestClearsOnlyASetupProblem(
+      Problem.Cause cause, int lostAfterRetest) {
     DraftRun later = healthy();
     Measurement failed = later.measurements.removeFirst();
     later.problems.add(
@@ -220,7 +226,7 @@ class RunComparisonTest {
             failed.server(),
             1,
             false,
-            Problem.Cause.Unreachable,
+            cause,
             "",
             "",
             null,
@@ -232,7 +238,7 @@ class RunComparisonTest {
             tuple(
                 GapKind.Lost,
                 "In new, bw (1 MiB, 4 queue pairs) gave no figure for n0/mlx5_0 → n1/mlx5_0."));
-    assertThat(compare(healthy(), later.link(0, 1, 390)).uncompared()).isEmpty();
+    assertThat(compare(healthy(), later.retest(0, 1, 390)).uncompared()).hasSize(lostAfterRetest);
   }
 
   @Test
@@ -258,8 +264,8 @@ class RunComparisonTest {
     DraftRun later =
         new DraftRun(WRITE)
             .ring(RING, (client, server) -> client == 2 || server == 2 ? 100 : 390.0);
-    RunComparison found =
-        RunComparison.of(healthy().run("old"), later.run("new").without(Set.of("n2")), 0.1, 1.0);
+    later.findings.add(Reason.NodeBusy.about(Subject.node("n2"), "", ""));
+    RunComparison found = compare(healthy(), later);
 
     assertThat(found.slower()).isEmpty();
     assertThat(found.uncompared())
@@ -330,10 +336,8 @@ class RunComparisonTest {
     int nodes = 1225;
     Function<Double, ComparedRun> allPairs =
         gbps ->
-            new ComparedRun(
+            draft.run(
                 "large",
-                draft.spec,
-                List.of(),
                 IntStream.range(0, nodes * nodes)
                     .filter(i -> i / nodes != i % nodes)
                     .mapToObj(
@@ -342,10 +346,10 @@ class RunComparisonTest {
                                 draft.workloads.getFirst(),
                                 i / nodes,
                                 i % nodes,
-                                i / nodes == 1000 ? gbps : 390)),
-                List.of());
+                                i / nodes == 1000 ? gbps : 390)));
 
-    RunComparison found = RunComparison.of(allPairs.apply(390.0), allPairs.apply(200.0), 0.1, 1.0);
+    RunComparison found =
+        new RunComparison(allPairs.apply(390.0), allPairs.apply(200.0), TOLERANCE);
 
     assertThat(found.compared()).isEqualTo(nodes);
     assertThat(found.slower()).extracting(Slowdown::label).containsExactly("n1000/mlx5_0");

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Runs that are held against an earlier one. */
+/** Runs that are compared with an earlier one. */
 class BaselineCases extends Cases {
   @Test
   void aDropNamesThePortUnlessMostHaveIt() {

@@ -35,7 +35,7 @@ final class PublicNames {
   private static final Map<String, String> DOCUMENTS =
       Map.of(
           "report", Report.class.getName(),
-          "compare", "io.rdmabench.cli.output.ComparisonReport",
+          "compare", "io.rdmabench.model.comparison.ComparisonReport",
           "resources", "io.rdmabench.cli.host.ResourcesCommand$CensusDocument",
           "doctor", "io.rdmabench.cli.plugin.DoctorCommand$DoctorReport");
 

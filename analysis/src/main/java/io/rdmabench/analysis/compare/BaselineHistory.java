@@ -1,41 +1,41 @@
 package io.rdmabench.analysis.compare;
 
-import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The passes that a node, as it is now, is held against.
+ * The passes that a node is compared with: its last, and its first, which shows a slow decline.
  *
- * @param firstWithNewPeers stands in for the first in a run whose peers were all replaced since
+ * @param firstWithNewPeers replaces the first in a run whose peers were all replaced since
  */
 public record BaselineHistory(
     NodeBaseline first, @Nullable NodeBaseline firstWithNewPeers, NodeBaseline last) {
+
   public static BaselineHistory of(NodeBaseline only) {
     return new BaselineHistory(only, null, only);
   }
 
-  /** After a pass in this run. New peers may be there for one night, so the first pass stays. */
+  /** The history after a pass. New peers may be there for one run only, so the first pass stays. */
   public BaselineHistory after(NodeBaselines run, NodeBaseline newest) {
     if (!run.isOfSameNode(first)) {
-      return run.isBoundBy(last) ? new BaselineHistory(last, null, newest) : of(newest);
+      return run.canUse(last) ? new BaselineHistory(last, null, newest) : of(newest);
     }
     return new BaselineHistory(
         first,
-        run.isBoundBy(first)
+        run.canUse(first)
             ? firstWithNewPeers
-            : all().stream().filter(run::isBoundBy).findFirst().orElse(newest),
+            : all().filter(run::canUse).findFirst().orElse(newest),
         newest);
   }
 
-  /** The earliest that a run can be held to, or else the last. */
+  /** The earliest pass that a run can be compared with, or else the last. */
   public NodeBaseline earliestFor(NodeBaselines run) {
-    return all().stream().filter(run::isBoundBy).findFirst().orElse(last);
+    return all().filter(run::canUse).findFirst().orElse(last);
   }
 
   /** The earliest first. */
-  public List<NodeBaseline> all() {
-    return Stream.of(first, firstWithNewPeers, last).filter(Objects::nonNull).toList();
+  public Stream<NodeBaseline> all() {
+    return Stream.of(first, firstWithNewPeers, last).filter(Objects::nonNull);
   }
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.compare;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
@@ -7,75 +9,218 @@ import static java.util.stream.Collectors.toSet;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.analysis.results.BestByPort;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.TableReader;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+import io.rdmabench.model.workload.Settings;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/**
- * One side of a comparison.
- *
- * @param name what to call it in a message
- * @param spec tells which tests were incasts, and which kept to a scope
- * @param outcomes read once, in any order
- */
-public record ComparedRun(
-    String name,
-    BenchmarkSpec spec,
-    List<Host> hosts,
-    Stream<? extends Outcome> outcomes,
-    List<StorageMeasurement> storage) {
+/** One side of a comparison: the table of a run, or the baselines of a schedule's nodes. */
+public final class ComparedRun {
+  final String name;
+  final BenchmarkSpec spec;
+  final ResultTable results;
+  final List<StorageMeasurement> storage;
+  final List<Finding> findings;
 
-  /**
-   * As if these nodes had never been in it, for those whose figures someone's job may have spoilt.
-   */
-  public ComparedRun without(Set<String> nodes) {
+  /** Empty for a spec that was refused, which has no results either. */
+  final Optional<Plan> plan;
+
+  /** By node, without the nodes that were left out for being busy. */
+  final Map<String, Host> hosts = new TreeMap<>(Words.NATURAL_ORDER);
+
+  /** The ports and storage clients that have a value. */
+  final Map<PortId, Endpoint> ports = new LinkedHashMap<>();
+
+  final List<WorkloadValues> workloads = new ArrayList<>();
+
+  /** For baselines, the run that each node's is from. */
+  final Map<String, String> runOfNode = new HashMap<>();
+
+  private final Map<WorkloadId, Map<Settings, WorkloadKey>> verbsKeys = new HashMap<>();
+  private final Map<WorkloadId, Map<String, WorkloadKey>> storageKeys = new HashMap<>();
+
+  /** The name is what messages call the run. */
+  public ComparedRun(
+      String name,
+      BenchmarkSpec spec,
+      List<Host> hosts,
+      ResultTable results,
+      List<StorageMeasurement> storage,
+      List<Finding> findings) {
+    this.name = name;
+    this.spec = spec;
+    this.results = results;
+    this.storage = storage;
+    this.findings = findings;
+    plan = planOf(spec);
+    hosts.forEach(host -> this.hosts.put(host.node(), host));
+    TableReader.busyNodesIn(findings).forEach(this.hosts::remove);
+    for (StorageMeasurement measured : storage) {
+      storageKeys
+          .computeIfAbsent(WorkloadId.of(measured), _ -> new HashMap<>())
+          .put(measured.node(), WorkloadKey.of(measured));
+    }
+    results.series().forEach(this::add);
+  }
+
+  public static ComparedRun of(String name, Report report) {
     return new ComparedRun(
         name,
-        spec,
-        hosts.stream().filter(host -> !nodes.contains(host.node())).toList(),
-        outcomes.filter(
-            outcome ->
-                !nodes.contains(outcome.client().node())
-                    && !nodes.contains(outcome.server().node())),
-        storage.stream().filter(measured -> !nodes.contains(measured.node())).toList());
+        report.benchmark() == null ? BenchmarkSpec.EMPTY : report.benchmark().spec(),
+        report.hosts(),
+        ResultTable.of(report),
+        report.storageMeasurements(),
+        report.findings());
   }
 
-  /** The storage tests in which this node had no other client to be held against. */
+  /** The tolerances that the run was judged by, or else those in its spec, as a spec has them. */
+  public ToleranceSpec tolerance() {
+    ToleranceSpec written = requireNonNullElse(spec.tolerance(), new ToleranceSpec(null, null));
+    return new ToleranceSpec(
+        judgedTolerance(false).orElse(written.bandwidth()),
+        judgedTolerance(true).orElse(written.latency()));
+  }
+
+  /** What to call the run that a node's values are from. */
+  public String nameFor(String node) {
+    return runOfNode.getOrDefault(node, name);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public boolean hasNodes() {
+    return !hosts.isEmpty();
+  }
+
+  /** The storage tests in which a node was the only client, and so was compared with no other. */
   public Set<String> testsWithSoleClient(String node) {
-    return storage.stream()
-        .collect(groupingBy(StorageMeasurement::test, mapping(StorageMeasurement::node, toSet())))
-        .entrySet()
-        .stream()
-        .filter(test -> test.getValue().equals(Set.of(node)))
-        .map(Map.Entry::getKey)
-        .collect(toSet());
+    var tests = new HashSet<>(clientCounts(node, storage).keySet());
+    storage.stream()
+        .filter(other -> !other.node().equals(node))
+        .forEach(other -> tests.remove(other.test()));
+    return tests;
   }
 
-  /** The storage tests that a node has earlier figures in, but none with this count of clients. */
+  /** The storage tests that a node also ran earlier, but with another count of clients at once. */
   public Set<String> testsWithOtherClientCount(String node, List<StorageMeasurement> earlier) {
     Map<String, Set<Integer>> before = clientCounts(node, earlier);
-    return clientCounts(node, storage).entrySet().stream()
+    Map<String, Set<Integer>> now = clientCounts(node, storage);
+    return now.keySet().stream()
         .filter(
             test ->
-                before.containsKey(test.getKey())
-                    && Collections.disjoint(before.get(test.getKey()), test.getValue()))
-        .map(Map.Entry::getKey)
+                before.containsKey(test) && Collections.disjoint(before.get(test), now.get(test)))
         .collect(toSet());
   }
 
-  /** Whether the spec allows a storage test one client only. */
+  /** Whether the spec allows a storage test only one client. */
   public boolean namesOneClient(String test) {
-    return plan().stream()
+    return storagePlan(test).filter(planned -> planned.clients().size() == 1).isPresent();
+  }
+
+  /** The rows behind one of this run's workloads. */
+  Stream<PairResult> rowsOf(WorkloadValues workload) {
+    return results.series(workload.id()).orElseThrow().rows().stream()
+        .filter(row -> belongsTo(row, workload.key()));
+  }
+
+  boolean belongsTo(PairResult row, WorkloadKey key) {
+    return row.hasValue() && keyOf(row).equals(key);
+  }
+
+  /** Whether the spec asks for a workload. */
+  boolean plans(WorkloadId workload) {
+    return workload.profile() == null
+        ? plan.stream()
+            .flatMap(whole -> whole.workloads().stream())
+            .anyMatch(planned -> WorkloadId.of(planned).equals(workload))
+        : storagePlan(workload.test())
+            .filter(test -> test.work().profiles().contains(workload.profile()))
+            .isPresent();
+  }
+
+  Optional<StoragePlan> storagePlan(String test) {
+    return plan.stream()
         .flatMap(whole -> whole.storageTests().stream())
-        .anyMatch(planned -> planned.name().equals(test) && planned.clients().size() == 1);
+        .filter(planned -> planned.name().equals(test))
+        .findFirst();
+  }
+
+  private void add(ResultSeries series) {
+    var byKey = new LinkedHashMap<WorkloadKey, BestByPort>();
+    for (PairResult row : series.rows()) {
+      if (row.hasValue()) {
+        byKey
+            .computeIfAbsent(keyOf(row), _ -> new BestByPort(series.metric()))
+            .add(row.pair(), row.value());
+        ports.putIfAbsent(row.client().id(), row.client());
+        ports.putIfAbsent(row.server().id(), row.server());
+      }
+    }
+    byKey.forEach(
+        (key, best) -> {
+          Function<PortPair, Optional<Double>> pairs =
+              pair -> series.row(pair).filter(row -> belongsTo(row, key)).map(PairResult::value);
+          workloads.add(new WorkloadValues(series.workload(), key, best, pairs));
+        });
+  }
+
+  private WorkloadKey keyOf(PairResult row) {
+    WorkloadId id = row.workload();
+    Settings inForce = row.sample().settings();
+    return inForce == null
+        ? requireNonNull(storageKeys.getOrDefault(id, Map.of()).get(row.client().node()))
+        : verbsKeys
+            .computeIfAbsent(id, _ -> new HashMap<>())
+            .computeIfAbsent(inForce, _ -> WorkloadKey.of(id, inForce, patternOf(id.test())));
+  }
+
+  private PatternSpec patternOf(String test) {
+    return plan.stream()
+        .flatMap(whole -> whole.tests().stream())
+        .filter(planned -> planned.name().equals(test))
+        .map(TestPlan::pattern)
+        .findFirst()
+        .orElse(PatternSpec.RING);
+  }
+
+  private Optional<String> judgedTolerance(boolean ofLatency) {
+    return results.series().stream()
+        .filter(series -> series.metric().isLatency() == ofLatency)
+        .flatMap(series -> series.thresholds().stream())
+        .findFirst()
+        .map(thresholds -> Figures.number(thresholds.tolerancePercent()) + "%");
   }
 
   private static Map<String, Set<Integer>> clientCounts(String node, List<StorageMeasurement> all) {
@@ -86,8 +231,7 @@ public record ComparedRun(
                 StorageMeasurement::test, mapping(StorageMeasurement::clientsAtOnce, toSet())));
   }
 
-  /** Absent for a spec that was refused, which has no measurements either. */
-  Optional<Plan> plan() {
+  private static Optional<Plan> planOf(BenchmarkSpec spec) {
     try {
       return Optional.of(Planner.plan(spec, Policy.DEFAULT));
     } catch (InvalidInputException refused) {

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.compare;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,17 +10,22 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Endpoint;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares two records of one host as JSON, so that a field added to them needs no code here. */
+/**
+ * Lists what changed on each host. Hosts are compared as JSON, so a new field needs no code here.
+ */
 final class HostDiff {
   /** Fields, at any depth, that differ from run to run on a host that nobody has touched. */
   private static final Set<String> EVER_CHANGING =
@@ -33,42 +39,65 @@ final class HostDiff {
     this.device = device;
   }
 
-  /** The functions give a port's rail, by which it is known again if its device has a new name. */
-  static Stream<HostChange> between(
-      Host before,
-      Host after,
-      Function<Port, Optional<String>> railBefore,
-      Function<Port, Optional<String>> railAfter) {
-    if (before.isOpaque() || after.isOpaque()) {
-      return Stream.empty();
+  /** The changes on the hosts that both runs have. A mount that fell back to TCP comes first. */
+  static Stream<HostChange> between(ComparedRun earlier, ComparedRun later) {
+    var changes = new LinkedHashSet<HostChange>();
+    var transports = new HashMap<List<String>, String>();
+    earlier.storage.forEach(was -> transports.put(List.of(was.node(), was.test()), transport(was)));
+    for (StorageMeasurement is : later.storage) {
+      String was = transports.getOrDefault(List.of(is.node(), is.test()), transport(is));
+      if (!was.equals(transport(is))) {
+        changes.add(
+            new HostChange(is.node(), null, "transport of " + is.test(), was, transport(is)));
+      }
     }
-    var changes =
-        new ArrayList<>(
-            new HostDiff(after.node(), null)
-                .of("", withoutPorts(before), withoutPorts(after))
-                .toList());
+    Map<String, String> railsBefore = railsByLabel(earlier);
+    Map<String, String> railsAfter = railsByLabel(later);
+    for (Host after : later.hosts.values()) {
+      Host before = earlier.hosts.get(after.node());
+      if (before != null && !before.isOpaque() && !after.isOpaque()) {
+        new HostDiff(after.node(), null)
+            .of("", withoutPorts(before), withoutPorts(after))
+            .forEach(changes::add);
+        changes.addAll(ofPorts(before, after, railsBefore, railsAfter));
+      }
+    }
+    return changes.stream();
+  }
+
+  /** Ports are matched by rail first, so that one whose device has a new name is recognized. */
+  private static List<HostChange> ofPorts(
+      Host before, Host after, Map<String, String> railsBefore, Map<String, String> railsAfter) {
+    String node = after.node();
+    var changes = new ArrayList<HostChange>();
     var unmatched = new ArrayList<>(before.ports());
     var railless = new ArrayList<Port>();
     for (Port port : after.ports()) {
-      Optional<String> rail = railAfter.apply(port);
-      take(unmatched, old -> rail.isPresent() && rail.equals(railBefore.apply(old)))
+      String rail = railsAfter.get(node + "/" + port.label());
+      take(unmatched, old -> rail != null && rail.equals(railsBefore.get(node + "/" + old.label())))
           .ifPresentOrElse(
-              old -> changes.addAll(ofPort(after.node(), old, port)), () -> railless.add(port));
+              old -> changes.addAll(ofPort(node, old, port)), () -> railless.add(port));
     }
     for (Port port : railless) {
-      take(unmatched, old -> old.label().equals(port.label()))
-          .ifPresentOrElse(
-              old -> changes.addAll(ofPort(after.node(), old, port)),
-              () ->
-                  changes.add(
-                      new HostChange(
-                          after.node(), port.label(), "state", null, port.state().name())));
+      changes.addAll(
+          take(unmatched, old -> old.label().equals(port.label()))
+              .map(old -> ofPort(node, old, port))
+              .orElse(
+                  List.of(new HostChange(node, port.label(), "state", null, port.state().name()))));
     }
-    unmatched.forEach(
-        gone ->
-            changes.add(
-                new HostChange(after.node(), gone.label(), "state", gone.state().name(), null)));
-    return changes.stream();
+    for (Port gone : unmatched) {
+      changes.add(new HostChange(node, gone.label(), "state", gone.state().name(), null));
+    }
+    return changes;
+  }
+
+  private static Map<String, String> railsByLabel(ComparedRun run) {
+    return run.ports.values().stream()
+        .collect(toMap(Endpoint::label, Endpoint::rail, (first, _) -> first));
+  }
+
+  private static String transport(StorageMeasurement measured) {
+    return measured.proof().kernel().transport().name();
   }
 
   private static Optional<Port> take(List<Port> ports, Predicate<Port> wanted) {
@@ -111,7 +140,9 @@ final class HostDiff {
         : Stream.of(new HostChange(node, device, path, went, came));
   }
 
-  /** A record in a list starts with what names it. Its place in the list may change. */
+  /**
+   * Keys a list of records by their first field, which names each, since their order may change.
+   */
   private static JsonNode byFirstField(JsonNode list) {
     ObjectNode named = Json.MAPPER.createObjectNode();
     list.forEach(

@@ -1,9 +1,12 @@
 package io.rdmabench.analysis.compare;
 
+import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -11,32 +14,37 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a comparison needs of one node in a run that it passed, so that the run itself may go.
+ * One node's results in a run that it passed. It is stored apart from the run, which may be pruned.
  *
- * @param method stands for what the run's spec measured
- * @param uid the Node's
- * @param peerUids by the names of the nodes that it met
- * @param peerCards the models of the cards in those
- * @param ports those that gave a figure
+ * @param specHash identifies what the run's spec measured
+ * @param uid that of the Node object
+ * @param peerUids of the nodes that it was measured with, by name
+ * @param peerCards the models of the cards in those nodes
+ * @param ports those that have a value
  */
 public record NodeBaseline(
     String run,
     Instant endedAt,
-    String method,
+    String specHash,
     @Nullable String uid,
     Host host,
     Map<String, String> peerUids,
     Set<String> peerCards,
     List<Endpoint> ports,
-    List<Figures> workloads,
+    List<BaselineWorkload> workloads,
     List<StorageMeasurement> storage) {
 
-  /** The node's figures in one workload. */
-  record Figures(String test, WorkloadKey like, List<PortFigure> ports, List<LinkFigure> links) {}
+  /** The node's values in one workload. */
+  record BaselineWorkload(
+      WorkloadId id,
+      WorkloadKey key,
+      Metric metric,
+      List<PortValue> ports,
+      List<PairValue> pairs) {}
 
-  /** The best that a port did with any peer, in one of its two roles. */
-  record PortFigure(String rail, boolean client, float figure) {}
+  /** A port's best value with any peer, in one role. */
+  record PortValue(PortRole role, double value) {}
 
-  /** What a port did as the client of one peer. */
-  record LinkFigure(String rail, PortId server, float figure) {}
+  /** The value of a pair whose client is on this node. */
+  record PairValue(PortPair pair, double value) {}
 }

@@ -1,26 +1,30 @@
 package io.rdmabench.analysis.compare;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.analysis.compare.NodeBaseline.Figures;
-import io.rdmabench.analysis.compare.NodeBaseline.LinkFigure;
-import io.rdmabench.analysis.compare.NodeBaseline.PortFigure;
-import io.rdmabench.analysis.compare.Readings.Face;
+import io.rdmabench.analysis.compare.NodeBaseline.BaselineWorkload;
+import io.rdmabench.analysis.compare.NodeBaseline.PairValue;
+import io.rdmabench.analysis.compare.NodeBaseline.PortValue;
+import io.rdmabench.analysis.results.BestByPort;
+import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,274 +33,250 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.ToIntFunction;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes each node's baseline from a run, and holds a run against its nodes' baselines. */
+/** Extracts each node's baseline from a run, and compares the run with its nodes' baselines. */
 public final class NodeBaselines {
-  /** Fields of a spec that have no bearing on what is measured on a node. */
-  private static final List<String> INCIDENTAL =
+  /** Fields of a spec that do not affect what is measured on a node. */
+  private static final List<String> IGNORED_FIELDS =
       List.of("baseline", "cancel", "nodes", "timeout", "tolerance", "ttlAfterFinished");
 
-  /** Keeps a baseline far below 1 MiB, even after all pairs of a large cluster. */
-  private static final int MAX_LINKS = 16_384;
+  /** Keeps a baseline far below a ConfigMap's 1 MiB, even after all pairs of a large cluster. */
+  private static final int MAX_PAIRS = 16_384;
 
-  private final PortNumbers numbers = new PortNumbers();
-  private final ComparedFigures digest;
-  private final String method;
+  private final ComparedRun run;
+  private final String specHash;
   private final Map<String, String> uids;
-  private final Map<String, Host> hosts;
-  private final Map<String, List<Endpoint>> ports;
-  private final Map<String, BitSet> peerPorts = new HashMap<>();
+  private final Map<String, List<Endpoint>> portsOfNode;
+  private final List<PortId> allPorts;
 
-  /** By workload, each port's best figure as a server and as a client; NaN where it has none. */
-  private final Map<Readings, float[]> bests = new LinkedHashMap<>();
-
-  /**
-   * A run held against baselines.
-   *
-   * @param runs by node, the run that its baseline is from; a node that starts afresh has none
-   */
-  public record Against(RunComparison comparison, Map<String, String> runs) {
-    /** What to call them all in a message. */
-    public String name() {
-      return nameOf(runs);
-    }
-
-    public String runOf(String node) {
-      return runs.getOrDefault(node, name());
-    }
-  }
-
-  private record Workload(String test, WorkloadKey like) {}
+  /** Each port's peers, as indexes into allPorts, since a run may have millions of pairs. */
+  private final Map<PortId, BitSet> peerPorts = new HashMap<>();
 
   /** The UIDs are those of the run's nodes, as far as they are known. */
   public NodeBaselines(ComparedRun run, Map<String, String> uids) {
+    this.run = run;
     this.uids = uids;
-    digest = new ComparedFigures(run, numbers);
-    method = methodOf(run.spec());
-    hosts = run.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
-    ports = digest.ports.values().stream().collect(groupingBy(Endpoint::node));
-    digest.workloads().forEach(this::index);
+    specHash = specHashOf(run.spec);
+    portsOfNode = run.ports.values().stream().collect(groupingBy(Endpoint::node));
+    allPorts = List.copyOf(run.ports.keySet());
+    var indexes = new HashMap<PortId, Integer>();
+    allPorts.forEach(port -> indexes.put(port, indexes.size()));
+    BiConsumer<PortId, PortId> addPeer =
+        (port, peer) ->
+            peerPorts
+                .computeIfAbsent(port, _ -> new BitSet())
+                .set(requireNonNull(indexes.get(peer)));
+    run.workloads.stream()
+        .flatMap(run::rowsOf)
+        .map(PairResult::pair)
+        .forEach(
+            pair -> {
+              addPeer.accept(pair.client(), pair.server());
+              addPeer.accept(pair.server(), pair.client());
+            });
   }
 
   /** Equal for two specs that measure the same things, on whichever nodes. */
-  public static String methodOf(BenchmarkSpec spec) {
-    ObjectNode measured = Json.MAPPER.<ObjectNode>valueToTree(spec).remove(INCIDENTAL);
-    return UUID.nameUUIDFromBytes(Json.write(sorted(measured)).getBytes(UTF_8)).toString();
+  public static String specHashOf(BenchmarkSpec spec) {
+    ObjectNode measured = Json.MAPPER.<ObjectNode>valueToTree(spec).remove(IGNORED_FIELDS);
+    try {
+      // Sorted, so that the order in which a release writes the fields does not count.
+      byte[] json =
+          Json.MAPPER
+              .writer()
+              .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+              .writeValueAsBytes(measured);
+      return UUID.nameUUIDFromBytes(json).toString();
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  /** Absent for a node that is not in the run. */
+  /** Empty for a node that is not in the run. Any thread may call it. */
   public synchronized Optional<NodeBaseline> of(String node, Instant endedAt) {
-    List<Endpoint> own = ports.getOrDefault(node, List.of());
+    Host host = run.hosts.get(node);
+    if (host == null) {
+      return Optional.empty();
+    }
     Set<String> peers = peersOf(node);
-    int linksAPort = Math.max(1, MAX_LINKS / Math.max(1, own.size() * bests.size()));
-    return Optional.ofNullable(hosts.get(node))
-        .map(
-            host ->
-                new NodeBaseline(
-                    digest.run.name(),
-                    endedAt,
-                    method,
-                    uids.get(node),
-                    host,
-                    peers.stream()
-                        .filter(uids::containsKey)
-                        .collect(toMap(peer -> peer, peer -> requireNonNull(uids.get(peer)))),
-                    peers.stream()
-                        .flatMap(peer -> Stream.ofNullable(hosts.get(peer)))
-                        .flatMap(NodeBaselines::cardsIn)
-                        .collect(toSet()),
-                    own,
-                    bests.keySet().stream()
-                        .map(readings -> figures(readings, own, linksAPort))
-                        .filter(figures -> !figures.ports().isEmpty())
-                        .toList(),
-                    digest.run.storage().stream()
-                        .filter(measured -> measured.node().equals(node))
-                        .toList()));
+    return Optional.of(
+        new NodeBaseline(
+            run.name,
+            endedAt,
+            specHash,
+            uids.get(node),
+            host,
+            peers.stream().filter(uids::containsKey).collect(toMap(peer -> peer, uids::get)),
+            peers.stream()
+                .flatMap(peer -> Stream.ofNullable(run.hosts.get(peer)))
+                .flatMap(NodeBaselines::cardsIn)
+                .collect(toSet()),
+            portsOf(node),
+            run.workloads.stream()
+                .map(workload -> extract(workload, portsOf(node)))
+                .filter(workload -> !workload.ports().isEmpty())
+                .toList(),
+            run.storage.stream().filter(measured -> measured.node().equals(node)).toList()));
+  }
+
+  /** Compares the run with those of the baselines that apply to it. */
+  public RunComparison compareWith(Stream<NodeBaseline> baselines, Tolerance tolerance) {
+    List<NodeBaseline> usable = baselines.filter(this::canUse).toList();
+    List<String> runs = usable.stream().map(NodeBaseline::run).distinct().toList();
+    var earlier =
+        new ComparedRun(
+            runs.size() == 1 ? runs.getFirst() : "the nodes' earlier passes",
+            run.spec,
+            usable.stream().map(NodeBaseline::host).toList(),
+            ResultTable.EMPTY,
+            usable.stream().flatMap(baseline -> baseline.storage().stream()).toList(),
+            List.of());
+    var merged = new LinkedHashMap<List<Object>, MergedValues>();
+    for (NodeBaseline baseline : usable) {
+      earlier.runOfNode.put(baseline.host().node(), baseline.run());
+      baseline.ports().forEach(end -> earlier.ports.put(end.id(), end));
+      Set<String> peers = unchangedPeersOf(baseline);
+      for (BaselineWorkload stored : baseline.workloads()) {
+        merged
+            .computeIfAbsent(List.of(stored.id(), stored.key()), _ -> new MergedValues(stored))
+            .add(stored, peers);
+      }
+    }
+    merged.values().forEach(each -> earlier.workloads.add(each.values));
+    return new RunComparison(earlier, run, tolerance);
+  }
+
+  /** One workload's values from the baselines of many nodes. */
+  private static final class MergedValues {
+    final Map<PortPair, Double> pairs = new HashMap<>();
+    final WorkloadValues values;
+
+    MergedValues(BaselineWorkload first) {
+      var best = new BestByPort(first.metric());
+      values =
+          new WorkloadValues(
+              first.id(), first.key(), best, pair -> Optional.ofNullable(pairs.get(pair)));
+    }
+
+    /** Latency depends on how far the peer is, so only pairs that met again count for it. */
+    void add(BaselineWorkload stored, Set<String> peers) {
+      for (PairValue value : stored.pairs()) {
+        if (peers.contains(value.pair().server().node())) {
+          pairs.put(value.pair(), value.value());
+          if (stored.metric().isLatency()) {
+            values.best().add(value.pair(), value.value());
+          }
+        }
+      }
+      if (!stored.metric().isLatency()) {
+        stored.ports().forEach(port -> values.best().put(port.role(), port.value()));
+      }
+    }
+  }
+
+  /** The tests in which a node has baselines, but none that this run can be compared with. */
+  public Set<String> uncomparedTests(List<NodeBaseline> baselines) {
+    var tests = new HashSet<String>();
+    var compared = new HashSet<String>();
+    for (NodeBaseline baseline : baselines.stream().filter(this::isOfSameNode).toList()) {
+      for (BaselineWorkload stored : baseline.workloads()) {
+        boolean comparable = canUse(baseline) && canCompare(stored, unchangedPeersOf(baseline));
+        (comparable ? compared : tests).add(stored.id().test());
+      }
+    }
+    tests.removeAll(compared);
+    return tests;
   }
 
   /**
-   * Whether a baseline is of the node as it is now, and of the same tests. It is not once the node
+   * Whether a baseline is of the same tests, and of the node as it is now. It is not once the node
    * or its cards were replaced. A card that is merely gone is a fault to be found.
    */
-  public boolean isOfSameNode(NodeBaseline baseline) {
+  boolean isOfSameNode(NodeBaseline baseline) {
     String node = baseline.host().node();
-    return hosts.containsKey(node)
-        && baseline.method().equals(method)
+    return run.hosts.containsKey(node)
+        && specHash.equals(baseline.specHash())
         && !isReplaced(node, baseline.uid(), cardsIn(baseline.host()).collect(toSet()));
   }
 
   /**
-   * Whether this run can be held to a baseline. It cannot if all the node's peers were replaced,
-   * since they may be slower by design.
+   * Whether this run can be compared with a baseline. It cannot if all the node's peers were
+   * replaced, since the new ones may be slower by design.
    */
-  public boolean isBoundBy(NodeBaseline baseline) {
+  boolean canUse(NodeBaseline baseline) {
     Set<String> peers = peersOf(baseline.host().node());
     return isOfSameNode(baseline)
         && (peers.isEmpty() || !peers.stream().allMatch(peer -> isNewPeer(peer, baseline)));
   }
 
-  /** The tests that a node has baselines in, and in which this run can be held to none of them. */
-  public synchronized Set<String> uncomparedTests(String node, List<NodeBaseline> baselines) {
-    List<NodeBaseline> own = baselines.stream().filter(this::isOfSameNode).toList();
-    List<NodeBaseline> binding = own.stream().filter(this::isBoundBy).toList();
-    var tests = new HashSet<String>();
-    for (NodeBaseline baseline : own) {
-      baseline.workloads().forEach(figures -> tests.add(figures.test()));
-      baseline.storage().forEach(measured -> tests.add(measured.test()));
-    }
-    var storage = new ArrayList<StorageMeasurement>();
-    for (NodeBaseline baseline : binding) {
-      baseline.workloads().stream()
-          .filter(figures -> canCompare(baseline, figures))
-          .forEach(figures -> tests.remove(figures.test()));
-      storage.addAll(baseline.storage());
-    }
-    storage.forEach(measured -> tests.remove(measured.test()));
-    tests.addAll(digest.run.testsWithOtherClientCount(node, storage));
-    return tests;
-  }
-
-  /** The tolerances are those of {@link RunComparison#of}. */
-  public Against against(
-      Stream<NodeBaseline> baselines, double bandwidthTolerance, double latencyTolerance) {
-    var runs = new HashMap<String, String>();
-    var earlierHosts = new ArrayList<Host>();
-    var earlierPorts = new ArrayList<Endpoint>();
-    var storage = new ArrayList<StorageMeasurement>();
-    var workloads = new LinkedHashMap<Workload, Readings>();
-    baselines
-        .filter(this::isBoundBy)
-        .forEach(
-            baseline -> {
-              runs.put(baseline.host().node(), baseline.run());
-              earlierHosts.add(baseline.host());
-              earlierPorts.addAll(baseline.ports());
-              storage.addAll(baseline.storage());
-              addFigures(baseline, workloads);
-            });
-    var earlier =
-        new ComparedRun(nameOf(runs), digest.run.spec(), earlierHosts, Stream.empty(), storage);
-    return new Against(
-        RunComparison.of(
-            new ComparedFigures(earlier, numbers, earlierPorts, workloads.values()),
-            digest,
-            new Tolerance(bandwidthTolerance, latencyTolerance)),
-        runs);
-  }
-
-  private boolean canCompare(NodeBaseline baseline, Figures figures) {
-    String node = baseline.host().node();
-    ToIntFunction<String> portOn = rail -> numbers.of(new PortId(node, rail));
-    return bests.keySet().stream()
-        .filter(is -> is.test.equals(figures.test()) && is.like.equals(figures.like()))
+  private boolean canCompare(BaselineWorkload stored, Set<String> peers) {
+    // The latency of a node that was only a server is in its clients' baselines.
+    boolean byPair = stored.metric().isLatency() && !stored.pairs().isEmpty();
+    return run.workloads.stream()
+        .filter(is -> is.id().equals(stored.id()) && is.key().equals(stored.key()))
         .anyMatch(
             is ->
-                // The latency of a node that was only a server is in its clients' baselines.
-                (figures.like().metric().isTime() && !figures.links().isEmpty())
-                    ? figures.links().stream()
-                        .filter(link -> !isNewPeer(link.server().node(), baseline))
-                        .anyMatch(
-                            link ->
-                                is.figureOf(
-                                        PortNumbers.link(
-                                            portOn.applyAsInt(link.rail()),
-                                            numbers.of(link.server())))
-                                    .isPresent())
-                    : figures.ports().stream()
-                        .anyMatch(
-                            port ->
-                                hasFigure(
-                                    is, new Face(portOn.applyAsInt(port.rail()), port.client()))));
+                byPair
+                    ? stored.pairs().stream()
+                        .map(PairValue::pair)
+                        .filter(pair -> peers.contains(pair.server().node()))
+                        .anyMatch(pair -> is.pairs().apply(pair).isPresent())
+                    : stored.ports().stream()
+                        .anyMatch(port -> is.best().get(port.role()).isPresent()));
   }
 
-  private boolean hasFigure(Readings readings, Face face) {
-    float[] best = requireNonNull(bests.get(readings));
-    return slotOf(face) < best.length && !Float.isNaN(best[slotOf(face)]);
-  }
-
-  private void addFigures(NodeBaseline baseline, Map<Workload, Readings> workloads) {
-    String node = baseline.host().node();
-    Set<String> samePeers =
-        Stream.concat(
-                Stream.of(node), peersOf(node).stream().filter(peer -> !isNewPeer(peer, baseline)))
-            .collect(toSet());
-    for (Figures figures : baseline.workloads()) {
-      Readings readings =
-          workloads.computeIfAbsent(
-              new Workload(figures.test(), figures.like()),
-              _ -> new Readings(figures.test(), figures.like()));
-      // Latency depends on how far the peer is, so it is held only against that of the same pair.
-      if (!figures.like().metric().isTime()) {
-        for (PortFigure port : figures.ports()) {
-          readings.addFace(
-              new Face(numbers.of(new PortId(node, port.rail())), port.client()), port.figure());
-        }
+  private BaselineWorkload extract(WorkloadValues workload, List<Endpoint> own) {
+    var ports = new ArrayList<PortValue>();
+    var pairs = new ArrayList<PairValue>();
+    for (Endpoint end : own) {
+      for (PortRole role : PortRole.endsOf(new PortPair(end.id(), end.id()))) {
+        workload
+            .best()
+            .get(role)
+            .ifPresent(best -> ports.add(new PortValue(role, Figures.rounded(best.value()))));
       }
-      for (LinkFigure link : figures.links()) {
-        if (samePeers.contains(link.server().node())) {
-          readings.add(
-              PortNumbers.link(
-                  numbers.of(new PortId(node, link.rail())), numbers.of(link.server())),
-              link.figure());
-        }
-      }
+      peerPortsOf(end)
+          .map(server -> new PortPair(end.id(), server))
+          .flatMap(
+              pair ->
+                  workload
+                      .pairs()
+                      .apply(pair)
+                      .map(value -> new PairValue(pair, Figures.rounded(value)))
+                      .stream())
+          .limit(Math.max(1, MAX_PAIRS / (own.size() * run.workloads.size())))
+          .forEach(pairs::add);
     }
+    return new BaselineWorkload(
+        workload.id(), workload.key(), workload.best().metric(), ports, pairs);
   }
 
-  private void index(Readings readings) {
-    float[] best = new float[2 * digest.ports.lastKey() + 2];
-    Arrays.fill(best, Float.NaN);
-    readings.faces().forEach((face, found) -> best[slotOf(face)] = found.figure());
-    bests.put(readings, best);
-    readings
-        .links()
-        .forEach(
-            link -> {
-              meet(PortNumbers.client(link), PortNumbers.server(link));
-              meet(PortNumbers.server(link), PortNumbers.client(link));
-            });
+  private List<Endpoint> portsOf(String node) {
+    return portsOfNode.getOrDefault(node, List.of());
   }
 
-  private void meet(int port, int peer) {
-    peerPorts.computeIfAbsent(digest.port(port).node(), _ -> new BitSet()).set(peer);
+  private Stream<PortId> peerPortsOf(Endpoint end) {
+    return peerPorts.getOrDefault(end.id(), new BitSet()).stream().mapToObj(allPorts::get);
   }
 
   private Set<String> peersOf(String node) {
-    return peerPorts.getOrDefault(node, new BitSet()).stream()
-        .mapToObj(port -> digest.port(port).node())
+    return portsOf(node).stream()
+        .flatMap(this::peerPortsOf)
+        .map(PortId::node)
         .filter(peer -> !peer.equals(node))
         .collect(toSet());
   }
 
-  private Figures figures(Readings readings, List<Endpoint> own, int linksAPort) {
-    float[] best = requireNonNull(bests.get(readings));
-    var figures = new Figures(readings.test, readings.like, new ArrayList<>(), new ArrayList<>());
-    for (Endpoint end : own) {
-      int port = numbers.of(end);
-      for (boolean client : List.of(true, false)) {
-        float figure = best[slotOf(new Face(port, client))];
-        if (!Float.isNaN(figure)) {
-          figures.ports().add(new PortFigure(end.rail(), client, figure));
-        }
-      }
-      readings
-          .linksFrom(port)
-          .limit(linksAPort)
-          .mapToObj(
-              link ->
-                  new LinkFigure(
-                      end.rail(),
-                      digest.port(PortNumbers.server(link)).id(),
-                      readings.figureOf(link).orElseThrow()))
-          .forEach(figures.links()::add);
-    }
-    return figures;
+  /** The node itself, and its peers in this run that were not replaced since its baseline. */
+  private Set<String> unchangedPeersOf(NodeBaseline baseline) {
+    String node = baseline.host().node();
+    return Stream.concat(
+            Stream.of(node), peersOf(node).stream().filter(peer -> !isNewPeer(peer, baseline)))
+        .collect(toSet());
   }
 
   private boolean isNewPeer(String peer, NodeBaseline baseline) {
@@ -305,36 +285,17 @@ public final class NodeBaselines {
     return isReplaced(peer, baseline.peerUids().get(peer), cards);
   }
 
-  /** Whether it is another Node now, or was measured on a card of another model than these. */
+  /** Whether the Node has another UID now, or was measured on a card of another model. */
   private boolean isReplaced(String node, @Nullable String uid, Set<String> cards) {
-    Set<String> measured =
-        ports.getOrDefault(node, List.of()).stream().map(Endpoint::device).collect(toSet());
+    Set<String> measured = portsOf(node).stream().map(Endpoint::device).collect(toSet());
     return (uid != null && !uid.equals(uids.getOrDefault(node, uid)))
-        || Stream.ofNullable(hosts.get(node))
-            .flatMap(host -> cardsIn(host.filterPorts(port -> measured.contains(port.device()))))
-            .anyMatch(card -> !cards.contains(card));
+        || Stream.ofNullable(run.hosts.get(node))
+            .flatMap(host -> host.ports().stream())
+            .filter(port -> measured.contains(port.device()))
+            .anyMatch(port -> !cards.contains(port.card().model()));
   }
 
   private static Stream<String> cardsIn(Host host) {
     return host.ports().stream().map(port -> port.card().model());
-  }
-
-  private static int slotOf(Face face) {
-    return 2 * face.port() + (face.client() ? 1 : 0);
-  }
-
-  private static String nameOf(Map<String, String> runs) {
-    Set<String> names = Set.copyOf(runs.values());
-    return names.size() == 1 ? names.iterator().next() : "the nodes' earlier passes";
-  }
-
-  /** So that the order in which a release writes the fields does not count. */
-  private static Object sorted(JsonNode value) {
-    if (value.isObject()) {
-      var fields = new TreeMap<String, Object>();
-      value.forEachEntry((name, field) -> fields.put(name, sorted(field)));
-      return fields;
-    }
-    return value.isArray() ? value.valueStream().map(NodeBaselines::sorted).toList() : value;
   }
 }

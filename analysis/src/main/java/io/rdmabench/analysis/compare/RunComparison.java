@@ -1,149 +1,132 @@
 package io.rdmabench.analysis.compare;
 
-import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
+import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.model.comparison.HostChange;
 import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
 import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.host.Host;
+import io.rdmabench.model.results.PairResult;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A later run held against an earlier one. Node and rail identify a port, and {@link WorkloadKey} a
- * workload.
- *
- * @param trends one for each workload that could be compared
- * @param slower the worst first
- * @param omittedSlower readings of further slow pairs, beyond those listed
- * @param hostChanges on the nodes that both runs have
+ * Compares a run with an earlier one, for {@code rdmabench compare} and for both kinds of baseline.
+ * Node and rail identify a port across runs, and a {@link WorkloadKey} identifies a workload.
  */
-public record RunComparison(
-    List<Trend> trends,
-    List<Slowdown> slower,
-    long omittedSlower,
-    List<Uncompared> uncompared,
-    List<HostChange> hostChanges) {
+public final class RunComparison {
+  /** A run has thousands of ports at most, but may have millions of pairs. */
+  private static final int MAX_SLOW_PAIRS = 10_000;
 
-  /**
-   * The tolerances are fractions: how much lower a bandwidth may be, and how much higher a latency.
-   */
-  public static RunComparison of(
-      ComparedRun earlier, ComparedRun later, double bandwidthTolerance, double latencyTolerance) {
-    var numbers = new PortNumbers();
-    return of(
-        new ComparedFigures(earlier, numbers),
-        new ComparedFigures(later, numbers),
-        new Tolerance(bandwidthTolerance, latencyTolerance));
+  final ComparedRun earlier;
+  final ComparedRun later;
+  final Tolerance tolerance;
+  final List<WorkloadComparison> workloads;
+
+  private final List<Trend> trends;
+  private final Map<String, List<HostChange>> hostChanges;
+
+  /** One entry for each port or pair, however many workloads show it. */
+  private final Map<SlowPart, Slowdown> slower = new HashMap<>();
+
+  private int slowPairs;
+  private long omittedSlower;
+
+  private record SlowPart(String node, @Nullable String rail, @Nullable String peer) {}
+
+  public RunComparison(ComparedRun earlier, ComparedRun later, Tolerance tolerance) {
+    this.earlier = earlier;
+    this.later = later;
+    this.tolerance = tolerance;
+    workloads = matchWorkloads();
+    trends = workloads.stream().flatMap(workload -> workload.trend().stream()).toList();
+    hostChanges =
+        HostDiff.between(earlier, later)
+            .collect(groupingBy(HostChange::node, LinkedHashMap::new, toList()));
+    workloads.forEach(workload -> workload.findSlowdowns(this::add));
   }
 
-  static RunComparison of(ComparedFigures before, ComparedFigures after, Tolerance tolerance) {
-    var trends = new ArrayList<Trend>();
-    var slowdowns = new Slowdowns();
-    var missingEarlier = new BitSet();
-    var missingLater = new BitSet();
-    Map<Readings, Readings> matches = match(before, after);
-    matches.forEach(
-        (is, was) -> {
-          var workload = new WorkloadComparison(was, is, after);
-          workload.trend().ifPresent(trends::add);
-          workload.findSlowdowns(tolerance, slowdowns);
-          BitSet portsBefore = was.ports();
-          BitSet portsAfter = is.ports();
-          Set<Integer> compared = workload.comparedPorts();
-          portsAfter.stream().filter(port -> !compared.contains(port)).forEach(missingEarlier::set);
-          portsBefore.andNot(portsAfter);
-          missingLater.or(portsBefore);
-        });
-    var storage = new StorageComparison(before.run, after.run);
-    storage.findSlowdowns(tolerance, slowdowns);
-    var gaps = new ComparisonGaps(before, after, matches);
-    return new RunComparison(
-        Stream.concat(trends.stream(), storage.trends()).toList(),
-        slowdowns.worstFirst(),
-        slowdowns.omitted(),
-        Stream.of(
-                gaps.ofPorts(missingEarlier, missingLater),
-                gaps.ofWorkloads(),
-                gaps.ofFailedPairs(),
-                storage.gaps())
-            .flatMap(Function.identity())
-            .sorted(comparing(Uncompared::kind))
-            .toList(),
-        Stream.concat(storage.transportChanges(), hostChanges(before, after).stream()).toList());
+  public ComparedRun earlier() {
+    return earlier;
   }
 
-  /**
-   * How many ports were compared, summed over the workloads. At 0 the runs have nothing in common.
-   */
+  /** One for each workload that could be compared. */
+  public List<Trend> trends() {
+    return trends;
+  }
+
+  /** How many ports were compared, summed over the workloads. */
   public long compared() {
     return trends.stream().mapToLong(Trend::compared).sum();
   }
 
-  public List<HostChange> changesOn(String node) {
-    return hostChanges.stream().filter(change -> change.node().equals(node)).toList();
+  /** The worst first. */
+  public List<Slowdown> slower() {
+    return slower.values().stream()
+        .sorted(
+            comparingDouble((Slowdown slowdown) -> slowdown.change().speedRatio())
+                .thenComparing(Slowdown::label, Words.NATURAL_ORDER))
+        .toList();
   }
 
-  /**
-   * Each later workload with its like: that of its own test, or else one that no test of that name
-   * has taken.
-   */
-  private static Map<Readings, Readings> match(ComparedFigures earlier, ComparedFigures later) {
-    Map<WorkloadKey, List<Readings>> free =
-        earlier.workloads().stream()
-            .collect(groupingBy(was -> was.like, toCollection(ArrayList::new)));
-    var found = new HashMap<Readings, Readings>();
-    for (boolean byName : List.of(true, false)) {
-      for (Readings is : later.workloads()) {
-        List<Readings> alike = free.getOrDefault(is.like, List.of());
-        alike.stream()
-            .filter(was -> !found.containsKey(is) && (!byName || was.test.equals(is.test)))
-            .findFirst()
-            .ifPresent(
-                was -> {
-                  found.put(is, was);
-                  alike.remove(was);
-                });
+  long omittedSlower() {
+    return omittedSlower;
+  }
+
+  public List<Uncompared> uncompared() {
+    return new ComparisonGaps(this).list();
+  }
+
+  public List<HostChange> hostChanges() {
+    return hostChanges.values().stream().flatMap(List::stream).toList();
+  }
+
+  public List<HostChange> changesOn(String node) {
+    return hostChanges.getOrDefault(node, List.of());
+  }
+
+  /** Regrades the rows of the later run's table that got slower. */
+  public void gradeSlowerRows(UnaryOperator<PairResult> rule) {
+    workloads.forEach(workload -> workload.gradeSlowerRows(rule));
+  }
+
+  private void add(Slowdown slowdown) {
+    var part = new SlowPart(slowdown.node(), slowdown.rail(), slowdown.peer());
+    if (part.peer() != null && !slower.containsKey(part) && ++slowPairs > MAX_SLOW_PAIRS) {
+      omittedSlower++;
+    } else {
+      slower.merge(part, slowdown, Slowdown::merge);
+    }
+  }
+
+  /** Pairs up workloads of equal keys: first those of the same test, and then renamed ones. */
+  private List<WorkloadComparison> matchWorkloads() {
+    var unmatched = new ArrayList<>(earlier.workloads);
+    var matches = new TreeMap<Integer, WorkloadComparison>();
+    for (boolean sameTest : List.of(true, false)) {
+      for (int index = 0; index < later.workloads.size(); index++) {
+        WorkloadValues is = later.workloads.get(index);
+        Optional<WorkloadValues> match =
+            unmatched.stream()
+                .filter(was -> was.key().equals(is.key()))
+                .filter(was -> !sameTest || was.id().equals(is.id()))
+                .findFirst();
+        if (match.isPresent() && !matches.containsKey(index)) {
+          unmatched.remove(match.get());
+          matches.put(index, new WorkloadComparison(match.get(), is, later, tolerance));
+        }
       }
     }
-    return later.workloads().stream()
-        .filter(found::containsKey)
-        .collect(
-            toMap(
-                is -> is,
-                is -> requireNonNull(found.get(is)),
-                (first, _) -> first,
-                LinkedHashMap::new));
-  }
-
-  private static List<HostChange> hostChanges(ComparedFigures earlier, ComparedFigures later) {
-    Map<String, Host> before =
-        earlier.run.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
-    return later.run.hosts().stream()
-        .sorted(comparing(Host::node, Words.NATURAL_ORDER))
-        .flatMap(
-            is ->
-                Stream.ofNullable(before.get(is.node()))
-                    .flatMap(
-                        was ->
-                            HostDiff.between(
-                                was,
-                                is,
-                                port -> earlier.railOf(was, port),
-                                port -> later.railOf(is, port))))
-        .toList();
+    return List.copyOf(matches.values());
   }
 }

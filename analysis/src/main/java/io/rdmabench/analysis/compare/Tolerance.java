@@ -1,10 +1,17 @@
 package io.rdmabench.analysis.compare;
 
+import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.model.comparison.Change;
+import io.rdmabench.model.results.Metric;
 
 /** How much lower a bandwidth may be, and how much higher a latency, as fractions. */
-record Tolerance(double bandwidth, double latency) {
+public record Tolerance(double bandwidth, double latency) {
+  public static Tolerance of(Plan plan) {
+    return new Tolerance(plan.bandwidthTolerance(), plan.latencyTolerance());
+  }
+
   boolean isExceededBy(Change change) {
-    return change.speedRatio() < (change.metric().isTime() ? 1 / (1 + latency) : 1 - bandwidth);
+    Metric metric = change.metric();
+    return change.speedRatio() < metric.minScore(metric.isLatency() ? latency : bandwidth);
   }
 }

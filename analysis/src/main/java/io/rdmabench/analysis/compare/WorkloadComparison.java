@@ -1,119 +1,127 @@
 package io.rdmabench.analysis.compare;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.compare.Readings.Best;
-import io.rdmabench.analysis.compare.Readings.Face;
+import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Endpoint;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import io.rdmabench.model.workload.PortId;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One workload in both runs. Ports are compared, and not only pairs, since peers may differ. */
-final class WorkloadComparison {
-  private final Readings before;
-  private final Readings after;
-  private final ComparedFigures later;
-  private final Map<Face, Best> facesAfter;
-  private final Map<Face, Change> changes = new LinkedHashMap<>();
+record WorkloadComparison(
+    WorkloadValues before, WorkloadValues after, ComparedRun later, Tolerance tolerance) {
 
-  WorkloadComparison(Readings before, Readings after, ComparedFigures later) {
-    this.before = before;
-    this.after = after;
-    this.later = later;
-    facesAfter = after.faces();
-    before
-        .faces()
-        .forEach(
-            (face, was) -> {
-              Best is = facesAfter.get(face);
-              if (is != null) {
-                changes.put(face, change(was.figure(), is.figure()));
-              }
-            });
-  }
-
-  /** The numbers of the ports that both runs measured in the same role. */
-  Set<Integer> comparedPorts() {
-    return changes.keySet().stream().map(Face::port).collect(toSet());
+  /** The ports that both runs measured in the same role. */
+  Set<PortId> comparedPorts() {
+    return after.best().roles().stream()
+        .filter(role -> changeOf(role).isPresent())
+        .map(PortRole::port)
+        .collect(toSet());
   }
 
   Optional<Trend> trend() {
+    List<Change> changes =
+        after.best().roles().stream().flatMap(role -> changeOf(role).stream()).toList();
+    WorkloadId id = after.id();
     return changes.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Trend(
-                after.test,
-                after.label(),
-                comparedPorts().size(),
-                Change.median(changes.values())));
+            new Trend(id.test(), id.label(), comparedPorts().size(), Change.median(changes)));
   }
 
-  /**
-   * A port is named alone when it is slower with each of several peers. Where it had one peer, or
-   * where just one of its links is slower, the pair is named.
-   */
-  void findSlowdowns(Tolerance tolerance, Slowdowns found) {
-    var named = new HashSet<Face>();
-    var pairs = new LinkedHashMap<Integer, Change>();
-    changes.forEach(
-        (face, change) -> {
-          Best best = requireNonNull(facesAfter.get(face));
-          if (!tolerance.isExceededBy(change)) {
-            return;
-          }
-          if (best.hadOnePeer() && best.peer() != face.port()) {
-            pairs.putIfAbsent(face.linkTo(best.peer()), change);
-          } else {
-            named.add(face);
-            found.add(slowdown(face.port(), null, change));
-          }
-        });
-    after
-        .links()
-        .filter(
-            link ->
-                !named.contains(new Face(PortNumbers.client(link), true))
-                    && !named.contains(new Face(PortNumbers.server(link), false)))
+  /** A port is named alone if it is slower with each of several peers, and otherwise the pair. */
+  void findSlowdowns(Consumer<Slowdown> found) {
+    for (PortRole role : after.best().roles()) {
+      slowdownOf(role)
+          .map(change -> slowdown(requireNonNull(later.ports.get(role.port())), null, change))
+          .ifPresent(found);
+    }
+    later
+        .rowsOf(after)
+        .filter(row -> !hasSlowerEnd(row))
         .forEach(
-            link ->
-                before
-                    .figureOf(link)
-                    .map(was -> change(was, after.figureOf(link).orElseThrow()))
-                    .or(() -> Optional.ofNullable(pairs.get(link)))
-                    .filter(tolerance::isExceededBy)
-                    .ifPresent(
-                        change ->
-                            found.add(
-                                slowdown(
-                                    PortNumbers.client(link),
-                                    later.port(PortNumbers.server(link)).node(),
-                                    change))));
+            row ->
+                slowdownOf(row)
+                    .map(change -> slowdown(row.client(), row.server().node(), change))
+                    .ifPresent(found));
   }
 
-  private Slowdown slowdown(int port, @Nullable String peer, Change change) {
-    Endpoint end = later.port(port);
+  /** Regrades the later run's rows that got slower. */
+  void gradeSlowerRows(UnaryOperator<PairResult> rule) {
+    Predicate<PairResult> isSlower =
+        row ->
+            later.belongsTo(row, after.key()) && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
+    ResultSeries series = later.results.series(after.id()).orElseThrow();
+    series.grade(row -> isSlower.test(row) ? rule.apply(row) : row);
+  }
+
+  private boolean hasSlowerEnd(PairResult row) {
+    return PortRole.endsOf(row.pair()).stream().anyMatch(role -> slowdownOf(role).isPresent());
+  }
+
+  private Optional<Change> slowdownOf(PortRole role) {
+    return changeOf(role).filter(change -> tolerance.isExceededBy(change) && !hasOnePeer(role));
+  }
+
+  /** A pair that the earlier run lacks is compared by an end that has no other peer. */
+  private Optional<Change> slowdownOf(PairResult row) {
+    // Spares the lookup for nearly all of a large run's pairs.
+    if (PortRole.endsOf(row.pair()).stream().allMatch(role -> isNearEarlierBest(role, row))) {
+      return Optional.empty();
+    }
+    return before
+        .pairs()
+        .apply(row.pair())
+        .map(was -> new Change(row.metric(), was, row.value()))
+        .or(
+            () ->
+                PortRole.endsOf(row.pair()).stream()
+                    .filter(this::hasOnePeer)
+                    .flatMap(role -> changeOf(role).stream())
+                    .min(comparingDouble(Change::speedRatio)))
+        .filter(tolerance::isExceededBy);
+  }
+
+  private boolean isNearEarlierBest(PortRole role, PairResult row) {
+    return before.best().get(role).stream()
+        .noneMatch(
+            was -> tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value())));
+  }
+
+  private boolean hasOnePeer(PortRole role) {
+    return after.best().get(role).orElseThrow().hasOnePeer();
+  }
+
+  private Optional<Change> changeOf(PortRole role) {
+    double is = after.best().get(role).orElseThrow().value();
+    return before.best().get(role).map(was -> new Change(after.best().metric(), was.value(), is));
+  }
+
+  private Slowdown slowdown(Endpoint end, @Nullable String peer, Change change) {
+    WorkloadId id = after.id();
     return new Slowdown(
         end.node(),
-        end.rail(),
+        after.isStorage() ? null : end.rail(),
         end.isOpaque() ? null : end.device(),
         end.isOpaque() ? null : end.port(),
         peer,
-        after.test,
-        after.label(),
+        id.test(),
+        id.label(),
         change.rounded(),
-        List.of(after.test));
-  }
-
-  private Change change(double was, double is) {
-    return new Change(after.like.metric(), was, is);
+        List.of(id.test()));
   }
 }

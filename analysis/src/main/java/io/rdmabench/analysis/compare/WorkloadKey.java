@@ -1,36 +1,29 @@
 package io.rdmabench.analysis.compare;
 
-import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.PatternSpec;
-import io.rdmabench.model.comparison.ComparedMetric;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.TreeSet;
 
 /**
- * What two measurements must share to be compared. Their tests' names and lengths may differ. So
- * may their MTUs, since one that has shrunk is a cause to be shown.
- *
- * @param settings by the name of each field
+ * The settings that workloads of two runs must share to be compared, by field name. The test's name
+ * and length may differ. So may the MTU, since one that has shrunk is a cause to be shown.
  */
-record WorkloadKey(
-    long messageSizeBytes, int queuePairs, Measure measure, Map<String, String> settings) {
-  private static final List<String> WITHOUT_BEARING =
+record WorkloadKey(Map<String, String> settings) {
+  private static final List<String> IGNORED =
       List.of("durationMillis", "iterations", "verify", "connection");
 
-  static WorkloadKey of(Measurement measured, PatternSpec pattern) {
-    var settings = new TreeMap<String, String>();
-    Json.MAPPER
-        .valueToTree(measured.settings())
-        .forEachEntry(
-            (field, value) ->
-                settings.put(field, value.isTextual() ? value.asText() : value.toString()));
-    WITHOUT_BEARING.forEach(settings::remove);
+  static WorkloadKey of(WorkloadId workload, Settings inForce, PatternSpec pattern) {
+    Map<String, String> settings = fieldsOf(inForce);
+    IGNORED.forEach(settings::remove);
+    settings.put("messageSizeBytes", String.valueOf(workload.messageSizeBytes()));
+    settings.put("queuePairs", String.valueOf(workload.queuePairs()));
     settings.put(
         "pattern",
         switch (pattern.type()) {
@@ -38,34 +31,41 @@ record WorkloadKey(
           case Incast, Loopback -> pattern.type().name();
         });
     settings.put("scope", pattern.scopeOrAny().name());
-    Optional.ofNullable(pattern.maxConcurrentPairs())
-        .ifPresent(most -> settings.put("maxConcurrentPairs", most.toString()));
+    settings.put("maxConcurrentPairs", Objects.toString(pattern.maxConcurrentPairs(), "unset"));
     settings.put("crossRail", String.valueOf(pattern.crossesRails()));
-    return new WorkloadKey(
-        measured.messageSizeBytes(),
-        measured.queuePairs(),
-        measured.settings().measure(),
-        settings);
+    return new WorkloadKey(settings);
   }
 
-  ComparedMetric metric() {
-    return measure == Measure.Latency
-        ? ComparedMetric.P50LatencyMicros
-        : ComparedMetric.BandwidthGbps;
+  /** A claim may have a new name in each run, so the test's name stands for its target. */
+  static WorkloadKey of(StorageMeasurement measured) {
+    Map<String, String> settings = fieldsOf(measured.profile());
+    settings.put("test", measured.test());
+    settings.put("target", measured.target().kind().name());
+    settings.put("clientsAtOnce", String.valueOf(measured.clientsAtOnce()));
+    return new WorkloadKey(settings);
   }
 
   /** Such as {@code txDepth 128 → 64}. */
   List<String> changesTo(WorkloadKey later) {
-    return Stream.concat(settings.keySet().stream(), later.settings.keySet().stream())
-        .distinct()
-        .filter(field -> !Objects.equals(settings.get(field), later.settings.get(field)))
-        .map(
-            field ->
-                "%s %s → %s"
-                    .formatted(
-                        field,
-                        settings.getOrDefault(field, "unset"),
-                        later.settings.getOrDefault(field, "unset")))
+    var fields = new TreeSet<>(settings.keySet());
+    fields.addAll(later.settings.keySet());
+    return fields.stream()
+        .filter(field -> !get(field).equals(later.get(field)))
+        .map(field -> "%s %s → %s".formatted(field, get(field), later.get(field)))
         .toList();
+  }
+
+  private String get(String field) {
+    return settings.getOrDefault(field, "unset");
+  }
+
+  private static Map<String, String> fieldsOf(Record settings) {
+    var fields = new TreeMap<String, String>();
+    Json.MAPPER
+        .valueToTree(settings)
+        .forEachEntry(
+            (field, value) ->
+                fields.put(field, value.isTextual() ? value.asText() : value.toString()));
+    return fields;
   }
 }

@@ -1,4 +1,4 @@
-/** Holds one run against an earlier one: what got slower, and what changed on those hosts. */
+/** Compares a run's table with an earlier run's, or with the baselines of its nodes. */
 @NullMarked
 package io.rdmabench.analysis.compare;
 

@@ -1,145 +1,155 @@
 package io.rdmabench.analysis.run;
 
+import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.analysis.results.BestByPort;
+import io.rdmabench.analysis.results.BestByPort.Best;
+import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.NodeSummary.Fault;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.model.results.NodeSummary.PortResult;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Boils a run down to its nodes. */
+/** Summarizes a verdict and its table by node. These are the figures that the metrics export. */
 public final class NodeSummaries {
-  private record Role(PortId port, String test, boolean isClient) {}
+  private final Verdict verdict;
+  private final Map<String, List<Finding>> culprits;
 
-  private NodeSummaries() {}
+  private final Set<PortFailure> failures = new HashSet<>();
 
-  /**
-   * One for each node that was tested or blamed. A node that was busy, or has no RDMA, has none.
-   */
-  public static List<NodeSummary> of(
-      Plan plan, RunCheckpoint ledger, Verdict verdict, Stream<Outcome> outcomes) {
-    Map<String, List<Finding>> culprits =
+  private final Map<String, List<PortResult>> portsOfNode = new HashMap<>();
+
+  /** A failed pair that counts against one of its ends. */
+  private record PortFailure(PortId port, PortPair pair, String test) {}
+
+  public NodeSummaries(Plan plan, Verdict verdict) {
+    this.verdict = verdict;
+    culprits =
         verdict.culprits().stream()
             .filter(finding -> finding.node() != null)
             .collect(groupingBy(finding -> requireNonNull(finding.node())));
-    Map<String, List<PortResult>> figures = figures(plan, verdict, judged(ledger, outcomes));
-    Set<String> leftOut = new HashSet<>(ledger.busyNodes());
-    leftOut.addAll(ledger.excludedAs(ExcludedNode.Kind.Plain));
-    return Stream.concat(
-            ledger.selection().nodes().stream().filter(node -> !leftOut.contains(node)),
-            culprits.keySet().stream())
-        .distinct()
-        .map(
-            node ->
-                new NodeSummary(
-                    node,
-                    culprits.containsKey(node)
-                        ? NodeVerdict.Failed
-                        : verdict.clearedNodes().contains(node)
-                            ? NodeVerdict.Passed
-                            : NodeVerdict.Unknown,
-                    culprits.getOrDefault(node, List.of()).stream()
-                        .map(
-                            finding ->
-                                new NodeSummary.Fault(
-                                    finding.reason(),
-                                    finding.device(),
-                                    finding.rail(),
-                                    finding.test()))
-                        .distinct()
-                        .toList(),
-                    figures.getOrDefault(node, List.of())))
-        .toList();
+    verdict.results().series().forEach(this::findFailedPorts);
+    for (TestPlan test : plan.tests()) {
+      // An incast shows only what its target can take in.
+      if (!test.isIncast()) {
+        addPorts(
+            test.name(), Metric.of(plan.workloads().get(test.workloads().getFirst()).settings()));
+      }
+    }
   }
 
-  /** Leaves out what someone's job may have slowed. */
-  private static Stream<Outcome> judged(RunCheckpoint ledger, Stream<Outcome> outcomes) {
-    Set<String> busy = ledger.busyNodes();
-    return outcomes.filter(
-        outcome ->
-            !busy.contains(outcome.client().node()) && !busy.contains(outcome.server().node()));
+  /**
+   * One for each node that was tested or blamed. A busy node has none, nor has one without RDMA.
+   */
+  public List<NodeSummary> of(RunCheckpoint checkpoint) {
+    var nodes = new LinkedHashSet<>(checkpoint.selection().nodes());
+    nodes.removeAll(checkpoint.busyNodes());
+    nodes.removeAll(checkpoint.excludedAs(ExcludedNode.Kind.Plain));
+    nodes.addAll(culprits.keySet());
+    return nodes.stream().map(this::of).toList();
   }
 
-  /** A flow of an incast says how a port was shared, and not what it can do. */
-  private static Map<String, List<PortResult>> figures(
-      Plan plan, Verdict verdict, Stream<Outcome> outcomes) {
-    Set<String> incasts =
-        plan.tests().stream().filter(TestPlan::isIncast).map(TestPlan::name).collect(toSet());
-    Map<String, TestSummary> summaries =
-        verdict.tests().stream()
-            .filter(test -> !incasts.contains(test.name()))
-            .collect(toMap(TestSummary::name, test -> test));
-    var best = new HashMap<Role, PortResult>();
-    outcomes.forEach(
-        outcome -> {
-          if (outcome instanceof Measurement measured
-              && isHeadline(measured, summaries.get(measured.test()))) {
-            best.merge(
-                new Role(measured.client().id(), measured.test(), true),
-                figure(measured.client(), measured),
-                NodeSummaries::better);
-            best.merge(
-                new Role(measured.server().id(), measured.test(), false),
-                figure(measured.server(), measured),
-                NodeSummaries::better);
+  public NodeSummary of(String node) {
+    List<Fault> faults =
+        culprits.getOrDefault(node, List.of()).stream()
+            .map(each -> new Fault(each.reason(), each.device(), each.rail(), each.test()))
+            .distinct()
+            .toList();
+    NodeVerdict ifNotBlamed =
+        verdict.clearedNodes().contains(node) ? NodeVerdict.Passed : NodeVerdict.Unknown;
+    return new NodeSummary(
+        node,
+        faults.isEmpty() ? ifNotBlamed : NodeVerdict.Failed,
+        faults,
+        portsOfNode.getOrDefault(node, List.of()));
+  }
+
+  /**
+   * A failed pair counts against the end that the judge blames. If it blames both or neither, the
+   * pair counts against each end that has no value with another peer.
+   */
+  private void findFailedPorts(ResultSeries series) {
+    if (series.rows().stream().noneMatch(row -> row.grade() == Grade.Failed)) {
+      return;
+    }
+    BestByPort best = BestByPort.of(series);
+    for (PairResult row : series.rows()) {
+      if (row.grade() == Grade.Failed) {
+        for (PortRole role : PortRole.endsOf(row.pair())) {
+          boolean blamed = isBlamed(role.isClient() ? row.client() : row.server());
+          boolean peerBlamed = isBlamed(role.isClient() ? row.server() : row.client());
+          if (blamed != peerBlamed ? blamed : best.get(role).isEmpty()) {
+            failures.add(new PortFailure(role.port(), row.pair(), series.workload().test()));
           }
-        });
-    var byNode = new HashMap<String, List<PortResult>>();
-    best.forEach(
-        (role, figure) -> {
-          PortResult other = best.get(new Role(role.port(), role.test(), !role.isClient()));
-          if (other == null || role.isClient()) {
-            byNode
-                .computeIfAbsent(role.port().node(), _ -> new ArrayList<>())
-                .add(other != null && better(figure, other).equals(figure) ? other : figure);
-          }
-        });
-    return byNode;
+        }
+      }
+    }
   }
 
-  private static boolean isHeadline(Measurement measured, @Nullable TestSummary test) {
-    return test != null
-        && Objects.equals(test.messageSizeBytes(), measured.messageSizeBytes())
-        && Objects.equals(test.queuePairs(), measured.queuePairs());
+  private boolean isBlamed(Endpoint end) {
+    return culprits.getOrDefault(end.node(), List.of()).stream()
+        .anyMatch(finding -> finding.rail() == null || finding.rail().equals(end.rail()));
   }
 
-  private static PortResult figure(Endpoint end, Measurement measured) {
-    return new PortResult(
-        end.rail(),
-        measured.test(),
-        measured.bandwidthGbps() == null ? null : Figures.rounded(measured.bandwidthGbps().mean()),
-        measured.latencyMicros() == null ? null : Figures.rounded(measured.latencyMicros().p50()));
+  private void addPorts(String test, Metric metric) {
+    Optional<ResultSeries> headline = verdict.results().headline(test);
+    BestByPort best = headline.map(BestByPort::of).orElseGet(() -> new BestByPort(metric));
+    var results = new LinkedHashMap<PortId, PortResult>();
+    for (PortId port : best.ports()) {
+      Best worse =
+          PortRole.endsOf(new PortPair(port, port)).stream()
+              .flatMap(role -> best.get(role).stream())
+              .min(comparingDouble(each -> metric.score(each.value(), 1)))
+              .orElseThrow();
+      Sample sample = headline.orElseThrow().row(worse.pair()).orElseThrow().sample();
+      Double gbps = rounded(sample, Metric.BandwidthGbps);
+      Double micros = rounded(sample, Metric.P50LatencyMicros);
+      results.put(port, new PortResult(port.rail(), test, gbps, micros, false));
+    }
+    for (PortFailure failure : failures) {
+      PortId port = failure.port();
+      // A runner skips a pair's remaining tests after a failure, so these have no row for it.
+      boolean skipped =
+          results.containsKey(port)
+              && headline.flatMap(series -> series.row(failure.pair())).isEmpty();
+      if (failure.test().equals(test) || skipped) {
+        results.put(
+            port, new PortResult(port.rail(), test, metric.isLatency() ? null : 0.0, null, true));
+      }
+    }
+    results.forEach(
+        (port, result) ->
+            portsOfNode.computeIfAbsent(port.node(), _ -> new ArrayList<>()).add(result));
   }
 
-  private static PortResult better(PortResult one, PortResult other) {
-    return speed(one) >= speed(other) ? one : other;
-  }
-
-  private static double speed(PortResult figure) {
-    return figure.gbps() != null ? figure.gbps() : -requireNonNullElse(figure.micros(), 0.0);
+  private static @Nullable Double rounded(Sample sample, Metric metric) {
+    return sample.values().containsKey(metric) ? Figures.rounded(sample.value(metric)) : null;
   }
 }

@@ -20,8 +20,9 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 /**
- * Five fields, or a name for them. The library reads the fields and walks the calendar. Which days
- * count and what a change of the clocks does are decided here, since crons differ in those.
+ * A cron expression of five fields, or a macro such as {@code @daily}. cron-utils parses the fields
+ * and finds the next time. Which days count, and what daylight saving does, is decided here, since
+ * the library differs from a CronJob in both.
  *
  * @param calendars a time counts if any of them has it
  */
@@ -51,7 +52,7 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
               .withStrictRange()
               .and()
               .instance());
-  private static final Map<String, String> NAMES =
+  private static final Map<String, String> MACROS =
       Map.of(
           "@yearly",
           "0 0 1 1 *",
@@ -67,7 +68,7 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
           "0 0 * * *",
           "@hourly",
           "0 * * * *");
-  private static final String FORM =
+  private static final String SYNTAX_HINT =
       "Write minute, hour, day of month, month and day of week (0 to 6), like \"0 2 * * *\", or"
           + " @daily, or @every 6h.";
 
@@ -77,20 +78,22 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
           "\"%s\" names a time zone. Put that in spec.timeZone.".formatted(text));
     }
     List<String> fields =
-        List.of(NAMES.getOrDefault(text, text).replace('?', '*').split("\\s+", -1));
+        List.of(MACROS.getOrDefault(text, text).replace('?', '*').split("\\s+", -1));
     if (fields.size() != 5) {
       throw new IllegalArgumentException(
-          "\"%s\" has %s, not 5. %s".formatted(text, Figures.count(fields.size(), "field"), FORM));
+          "\"%s\" has %s, not 5. %s"
+              .formatted(text, Figures.count(fields.size(), "field"), SYNTAX_HINT));
     }
     Cron cron;
     try {
       cron = new Cron(calendars(fields), zone.getRules());
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "\"%s\" cannot be read (%s). %s".formatted(text, e.getMessage(), FORM), e);
+          "\"%s\" cannot be read (%s). %s".formatted(text, e.getMessage(), SYNTAX_HINT), e);
     } catch (IndexOutOfBoundsException e) {
-      // The library's answer to a range or a step with a number missing.
-      throw new IllegalArgumentException("\"%s\" lacks a number. %s".formatted(text, FORM), e);
+      // The library throws this for a range or a step with a number missing.
+      throw new IllegalArgumentException(
+          "\"%s\" lacks a number. %s".formatted(text, SYNTAX_HINT), e);
     }
     if (cron.next(Instant.EPOCH, ZoneOffset.UTC).isEmpty()) {
       throw new IllegalArgumentException(
@@ -128,7 +131,10 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
         .min(naturalOrder());
   }
 
-  /** If both the day of the month and the day of the week are restricted, either will do. */
+  /**
+   * One calendar, or two if both the day of the month and the day of the week are restricted, since
+   * either may then match.
+   */
   private static List<ExecutionTime> calendars(List<String> fields) {
     BiFunction<String, String, ExecutionTime> on =
         (day, weekday) ->

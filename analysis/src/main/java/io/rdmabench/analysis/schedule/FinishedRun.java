@@ -21,11 +21,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run of a schedule has to tell of its nodes.
+ * What a finished run of a schedule found, as far as the nodes' records need it.
  *
  * @param findings the worst first
  * @param inspection whether it sent no traffic, and so passes no node
- * @param skipped those that matter to the nodes' earlier failures
+ * @param skipped the comparisons that it could not make for nodes with an earlier failure
  */
 public record FinishedRun(
     String name,
@@ -38,10 +38,12 @@ public record FinishedRun(
     boolean inspection,
     Set<SkippedComparison> skipped) {
 
-  /** A comparison that the run could not make for a node, and the failure that it would show. */
+  /** A comparison that the run could not make for a node, by the failure that it can find. */
   public record SkippedComparison(String node, Reason reason, String test) {}
 
-  /** The records after this run. It may blame a node that the template does not select. */
+  /**
+   * Applies this run to the records. It may add a failed node that the template does not select.
+   */
   public List<KnownNode> update(List<KnownNode> known, List<ObservedNode> cluster) {
     var records = new TreeMap<>(known.stream().collect(toMap(KnownNode::name, node -> node)));
     Map<String, ObservedNode> same = sameNodes(cluster);
@@ -51,13 +53,13 @@ public record FinishedRun(
       KnownNode was = records.get(found.node());
       if (seen != null && was != null && was.leftAt() == null) {
         records.put(found.node(), was.after(this, found, uids));
-      } else if (seen != null && (was != null || found.standing() == NodeVerdict.Failed)) {
+      } else if (seen != null && (was != null || found.verdict() == NodeVerdict.Failed)) {
         records.put(
             found.node(),
-            (was == null ? KnownNode.of(seen) : was).left(endedAt).after(this, found, uids));
+            (was == null ? KnownNode.of(seen) : was).deselected(endedAt).after(this, found, uids));
       }
     }
-    // A node that has turned out to have no RDMA has nothing to be checked, unless it has lost it.
+    // A node without RDMA needs no check, unless it had a card before.
     findings.stream()
         .filter(finding -> Reason.of(finding) == Reason.NodeWithoutRdma)
         .flatMap(finding -> Stream.ofNullable(finding.node()))
@@ -65,20 +67,20 @@ public record FinishedRun(
         .forEach(
             node ->
                 records.computeIfPresent(
-                    node, (_, was) -> was.hasShownRdma() ? was : was.settledBy(this)));
+                    node, (_, was) -> was.hasShownRdma() ? was : was.checkedBy(this)));
     return List.copyOf(records.values());
   }
 
-  /** Those that passed, whatever became of the run, and have not been replaced since. */
+  /** The nodes that passed, whatever the run's verdict, and have not been replaced since. */
   public Set<String> passed(List<ObservedNode> cluster) {
     Map<String, ObservedNode> same = sameNodes(cluster);
     return nodes.stream()
-        .filter(found -> found.standing() == NodeVerdict.Passed && same.containsKey(found.node()))
+        .filter(found -> found.verdict() == NodeVerdict.Passed && same.containsKey(found.node()))
         .map(NodeSummary::node)
         .collect(toSet());
   }
 
-  /** The nodes that are still those that this run met under their names. */
+  /** The cluster's nodes that have not been replaced since this run, by name. */
   public Map<String, ObservedNode> sameNodes(List<ObservedNode> cluster) {
     Map<String, String> uids = selection.uids();
     return cluster.stream()
@@ -91,21 +93,20 @@ public record FinishedRun(
   }
 
   boolean hasJudged(NodeSummary found) {
-    return found.standing() != NodeVerdict.Unknown
+    return found.verdict() != NodeVerdict.Unknown
         || (inspection
             && findingsAbout(found.node())
                 .map(Reason::of)
                 .noneMatch(reason -> reason.fails() || reason.blocksPass()));
   }
 
-  /** A node may be failed with no measurement, as when it is not ready. */
+  /** Whether the run judged a node on measurements. One that is not ready fails without any. */
   boolean hasMeasured(NodeSummary found) {
-    return hasJudged(found)
-        && (found.standing() != NodeVerdict.Failed || !found.figures().isEmpty());
+    return hasJudged(found) && (found.verdict() != NodeVerdict.Failed || found.hasValues());
   }
 
-  /** Whether it made the comparison behind such a failure. A check has no baseline. */
-  boolean wouldShow(String node, Reason reason, @Nullable String test) {
+  /** Whether the run made the comparison behind such a failure. A node check has no baseline. */
+  boolean couldDetect(String node, Reason reason, @Nullable String test) {
     return (trigger == Trigger.Time || reason != Reason.BelowBaseline)
         && skipped.stream()
             .noneMatch(
@@ -115,9 +116,12 @@ public record FinishedRun(
                         && (test == null || test.equals(one.test())));
   }
 
-  /** It takes a timed run that judged both ends of each pair, unless the other end is gone. */
+  /**
+   * Whether this run ends a suspicion. That takes a timed run that measured both ends of each pair,
+   * unless the other end is gone.
+   */
   boolean clears(NodeSummary found, Suspicion suspicion, Map<String, String> uids) {
-    if (trigger != Trigger.Time || found.standing() == NodeVerdict.Failed) {
+    if (trigger != Trigger.Time || found.verdict() == NodeVerdict.Failed) {
       return false;
     }
     Set<String> peers =
@@ -131,11 +135,12 @@ public record FinishedRun(
     return nodes.stream().filter(peer -> peers.contains(peer.node()) && hasMeasured(peer)).count()
             == peers.size()
         && suspicion.droppedTests().stream()
-            .allMatch(test -> wouldShow(found.node(), Reason.BelowBaseline, test));
+            .allMatch(test -> couldDetect(found.node(), Reason.BelowBaseline, test));
   }
 
+  /** The failures of a timed run that involve a node without blaming it. */
   Optional<Suspicion> suspicionOf(NodeSummary found, Map<String, String> uids) {
-    if (trigger != Trigger.Time || found.standing() != NodeVerdict.Unknown) {
+    if (trigger != Trigger.Time || found.verdict() != NodeVerdict.Unknown) {
       return Optional.empty();
     }
     List<Finding> failures =
@@ -164,7 +169,7 @@ public record FinishedRun(
   }
 
   private boolean blamesANode() {
-    return nodes.stream().anyMatch(found -> found.standing() == NodeVerdict.Failed);
+    return nodes.stream().anyMatch(found -> found.verdict() == NodeVerdict.Failed);
   }
 
   private Stream<Finding> findingsAbout(String node) {

@@ -15,13 +15,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a schedule remembers of one of its nodes. It needs none of the runs that it came from, and
- * only a run that judged this node changes its verdict or settles its check.
+ * A schedule's record of one node. It outlives the runs that it came from, and only a run that
+ * judged this node changes its verdict or ends its pending check.
  *
- * @param changedAt when it was seen to have joined or rebooted; absent if it was there from the
- *     start
- * @param unchecked whether a check is owed to it
- * @param upSince while it is unchecked, since when it has been ready with its resources
+ * @param changedAt when it joined or rebooted; absent if it was there from the start
+ * @param unchecked whether a check is pending
+ * @param upSince while a check is pending, since when it has been ready with its resources
  * @param check the benchmark that is checking it
  * @param retry set once a check has ended with no verdict on it
  * @param leftAt since when the template has not selected it
@@ -38,20 +37,21 @@ public record KnownNode(
     @Nullable Instant leftAt,
     @Nullable LastVerdict verdict,
     @Nullable LastFigures figures) {
-  private static final Duration FIRST_BACKOFF = Duration.ofSeconds(15);
+  private static final Duration MIN_BACKOFF = Duration.ofSeconds(15);
   private static final Duration MAX_BACKOFF = Duration.ofHours(6);
 
   /**
-   * When a check that is still owed may start again.
+   * The backoff of a pending check.
    *
    * @param tries how many checks have given no verdict on the node
+   * @param at when the next may start
    */
   public record Retry(int tries, String lastCheck, Instant at) {}
 
-  /** What its ports did in the last run that measured them. */
+  /** Its ports' results in the last run that measured them. */
   public record LastFigures(Trigger trigger, List<NodeSummary.PortResult> ports) {}
 
-  /** A node that nothing is owed to, and nothing is known of. */
+  /** A new record, with no verdict and no pending check. */
   public static KnownNode of(ObservedNode seen) {
     return new KnownNode(
         seen.node().name(),
@@ -68,10 +68,10 @@ public record KnownNode(
   }
 
   public boolean hasFailed() {
-    return verdict != null && verdict.standing() == NodeVerdict.Failed;
+    return verdict != null && verdict.result() == NodeVerdict.Failed;
   }
 
-  /** The run whose failure it had a part in, and has not been cleared of. */
+  /** The last run with a failure that involved this node, unless it was cleared since. */
   public Optional<String> failedRun() {
     return Optional.ofNullable(verdict)
         .flatMap(
@@ -85,7 +85,9 @@ public record KnownNode(
     return verdict != null && verdict.hadRdma();
   }
 
-  /** A check stays owed to a node that the template has let go, but waits for its return. */
+  /**
+   * Whether a check should start. One for a node that is no longer selected waits for its return.
+   */
   public boolean awaitsCheck() {
     return unchecked && leftAt == null;
   }
@@ -95,23 +97,24 @@ public record KnownNode(
   }
 
   public KnownNode withCheck(String check) {
-    return owed(changedAt, unchecked, upSince, check, retry);
+    return withCheckState(changedAt, unchecked, upSince, check, retry);
   }
 
-  /** Its check is over, and is still owed. Each wait is four times the last. */
+  /** Keeps the check pending, with a backoff four times as long as the last. */
   public KnownNode afterInconclusiveCheck(String check, Instant now) {
     Duration wait =
         Collections.min(
-            List.of(FIRST_BACKOFF.multipliedBy(1L << (2 * Math.min(tries(), 10))), MAX_BACKOFF));
-    return owed(changedAt, unchecked, upSince, null, new Retry(tries() + 1, check, now.plus(wait)));
+            List.of(MIN_BACKOFF.multipliedBy(1L << (2 * Math.min(tries(), 10))), MAX_BACKOFF));
+    return withCheckState(
+        changedAt, unchecked, upSince, null, new Retry(tries() + 1, check, now.plus(wait)));
   }
 
-  /** After a run that had this node. */
+  /** Applies a run that included this node, unless a later run was applied already. */
   KnownNode after(FinishedRun run, NodeSummary found, Map<String, String> uids) {
     if (verdict != null && run.endedAt().isBefore(verdict.endedAt())) {
       return this;
     }
-    boolean failed = found.standing() == NodeVerdict.Failed;
+    boolean failed = found.verdict() == NodeVerdict.Failed;
     var newer =
         new KnownNode(
             name,
@@ -124,23 +127,23 @@ public record KnownNode(
             retry,
             leftAt,
             LastVerdict.after(verdict, run, found, uids),
-            failed || !found.figures().isEmpty()
-                ? new LastFigures(run.trigger(), found.figures())
+            failed || !found.ports().isEmpty()
+                ? new LastFigures(run.trigger(), found.ports())
                 : figures);
     if (!failed) {
-      return run.hasJudged(found) ? newer.settledBy(run) : newer;
+      return run.hasJudged(found) ? newer.checkedBy(run) : newer;
     } else if (!run.name().equals(check)) {
-      // That run may have met it before its links were up.
+      // Another run may have started before its links were up, so the check stays pending.
       return newer;
     }
-    // One that failed for not being up has not been measured, and is checked again once it is up.
+    // A node that failed for not being up was not measured, and is checked again once it is up.
     return upSince == null || upSince.isAfter(run.startedAt())
-        ? newer.owed(changedAt, true, upSince, null, null)
+        ? newer.withCheckState(changedAt, true, upSince, null, null)
         : newer.checked();
   }
 
-  /** A run from before the change settles nothing. */
-  KnownNode settledBy(FinishedRun run) {
+  /** Ends the pending check, unless the run started before the node joined or rebooted. */
+  KnownNode checkedBy(FinishedRun run) {
     return run.name().equals(check) || (changedAt != null && run.startedAt().isAfter(changedAt))
         ? checked()
         : this;
@@ -157,16 +160,16 @@ public record KnownNode(
   }
 
   KnownNode checked() {
-    return owed(changedAt, false, null, null, null);
+    return withCheckState(changedAt, false, null, null, null);
   }
 
-  /** A check that is under way started before the change, and so does not count. */
+  /** Records a join or a reboot. A check under way started before it, and no longer counts. */
   KnownNode changed(Instant now, boolean callsForCheck) {
-    return owed(now, callsForCheck, null, null, null);
+    return withCheckState(now, callsForCheck, null, null, null);
   }
 
-  KnownNode up(boolean isUp, Instant now) {
-    return owed(
+  KnownNode withReadiness(boolean isUp, Instant now) {
+    return withCheckState(
         changedAt,
         unchecked,
         unchecked && isUp ? requireNonNullElse(upSince, now) : null,
@@ -174,7 +177,7 @@ public record KnownNode(
         retry);
   }
 
-  KnownNode as(ObservedNode seen) {
+  KnownNode selectedAs(ObservedNode seen) {
     return new KnownNode(
         name,
         uid,
@@ -189,12 +192,12 @@ public record KnownNode(
         figures);
   }
 
-  KnownNode left(Instant at) {
+  KnownNode deselected(Instant at) {
     return new KnownNode(
         name, uid, bootId, changedAt, unchecked, null, null, null, at, verdict, figures);
   }
 
-  private KnownNode owed(
+  private KnownNode withCheckState(
       @Nullable Instant changedAt,
       boolean unchecked,
       @Nullable Instant upSince,

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the last run that judged a node found. It is Unknown for one that none has measured.
+ * A node's verdict in the last run that judged it. It is Unknown if no run has measured the node.
  *
  * @param hadRdma whether any run has found an RDMA card in it
  */
@@ -25,21 +25,21 @@ public record LastVerdict(
     Trigger trigger,
     Instant startedAt,
     Instant endedAt,
-    NodeVerdict standing,
+    NodeVerdict result,
     List<Fault> faults,
     @Nullable Suspicion suspicion,
     boolean hadRdma) {
 
-  /** The faults that only a comparison shows, and that a pass without one says nothing of. */
-  private static final Set<String> RELATIVE =
+  /** The faults that only a comparison finds. A pass without that comparison does not end them. */
+  private static final Set<String> FOUND_BY_COMPARISON =
       Set.of(Reason.BelowBaseline.name(), Reason.SlowStorageClient.name());
 
   /**
-   * Timed runs' failures that the node had a part in, and that blame no single node: those of a
-   * pair, a group, a rail or the whole fabric. The run and the reason are those of the last.
+   * Failures of timed runs that involved the node but blamed no single one: those of a pair, a
+   * group, a rail or the whole fabric. The run and the reason are those of the last such failure.
    *
    * @param peerUids of the other ends of those pairs, by name
-   * @param droppedTests those that were below the baseline
+   * @param droppedTests the tests that were below the baseline
    */
   public record Suspicion(
       String run, String reason, Map<String, String> peerUids, Set<String> droppedTests) {
@@ -55,9 +55,9 @@ public record LastVerdict(
     }
   }
 
-  /** The standing to show, since a pass from before a suspicion no longer vouches for the node. */
+  /** The verdict to show. A pass from before a suspicion counts as Unknown. */
   public NodeVerdict current() {
-    return standing == NodeVerdict.Passed && suspicion != null ? NodeVerdict.Unknown : standing;
+    return result == NodeVerdict.Passed && suspicion != null ? NodeVerdict.Unknown : result;
   }
 
   /**
@@ -67,57 +67,60 @@ public record LastVerdict(
    */
   static LastVerdict after(
       @Nullable LastVerdict earlier, FinishedRun run, NodeSummary found, Map<String, String> uids) {
-    var own =
+    var latest =
         new LastVerdict(
             run.name(),
             run.trigger(),
             run.startedAt(),
             run.endedAt(),
-            found.standing(),
+            found.verdict(),
             found.faults(),
             run.suspicionOf(found, uids).orElse(null),
             run.hasMeasured(found)
-                || !found.figures().isEmpty()
+                || !found.ports().isEmpty()
                 || found.faults().stream().anyMatch(fault -> fault.device() != null)
                 || (earlier != null && earlier.hadRdma));
     if (earlier == null) {
-      return own;
+      return latest;
     } else if (!run.hasJudged(found)) {
       return earlier.with(
-          earlier.standing,
+          earlier.result,
           earlier.faults,
-          own.suspicion == null ? earlier.suspicion : own.suspicion.and(earlier.suspicion),
-          own.hadRdma);
+          latest.suspicion == null ? earlier.suspicion : latest.suspicion.and(earlier.suspicion),
+          latest.hadRdma);
     }
-    Suspicion stands =
+    Suspicion suspicion =
         earlier.suspicion == null || run.clears(found, earlier.suspicion, uids)
             ? null
             : earlier.suspicion;
-    List<Fault> unseen =
-        earlier.faults.stream().filter(fault -> outlasts(fault, run, found)).toList();
-    return unseen.isEmpty() || own.standing == NodeVerdict.Failed
-        ? own.with(
-            own.standing,
-            Stream.concat(own.faults.stream(), unseen.stream()).toList(),
-            stands,
-            own.hadRdma)
-        : earlier.with(NodeVerdict.Failed, unseen, stands, own.hadRdma);
+    List<Fault> remaining =
+        earlier.faults.stream().filter(fault -> remains(fault, run, found)).toList();
+    return remaining.isEmpty() || latest.result == NodeVerdict.Failed
+        ? latest.with(
+            latest.result,
+            Stream.concat(latest.faults.stream(), remaining.stream()).toList(),
+            suspicion,
+            latest.hadRdma)
+        : earlier.with(NodeVerdict.Failed, remaining, suspicion, latest.hadRdma);
   }
 
-  /** A run that fails a node for something else may not have come to the comparison. */
-  private static boolean outlasts(Fault fault, FinishedRun run, NodeSummary found) {
-    return RELATIVE.contains(fault.reason())
-        && (found.standing() == NodeVerdict.Failed
+  /**
+   * Whether an earlier fault remains, because this run did not repeat the comparison that found it.
+   * A run that fails the node for another reason may not have reached that comparison.
+   */
+  private static boolean remains(Fault fault, FinishedRun run, NodeSummary found) {
+    return FOUND_BY_COMPARISON.contains(fault.reason())
+        && (found.verdict() == NodeVerdict.Failed
             ? found.faults().stream()
                 .noneMatch(
                     newer ->
                         newer.reason().equals(fault.reason())
                             && Objects.equals(newer.test(), fault.test()))
-            : !run.wouldShow(found.node(), Reason.valueOf(fault.reason()), fault.test()));
+            : !run.couldDetect(found.node(), Reason.valueOf(fault.reason()), fault.test()));
   }
 
   private LastVerdict with(
-      NodeVerdict standing, List<Fault> faults, @Nullable Suspicion suspicion, boolean hadRdma) {
-    return new LastVerdict(run, trigger, startedAt, endedAt, standing, faults, suspicion, hadRdma);
+      NodeVerdict result, List<Fault> faults, @Nullable Suspicion suspicion, boolean hadRdma) {
+    return new LastVerdict(run, trigger, startedAt, endedAt, result, faults, suspicion, hadRdma);
   }
 }

@@ -28,41 +28,41 @@ import org.jspecify.annotations.Nullable;
 /** Notices the nodes that join or reboot, and chooses the peers to check them against. */
 public final class NodeChanges {
   /**
-   * A driver may take this long to install. A node that is still not up then is checked all the
-   * same, and fails.
+   * How long a node may take to come up, since its driver may need installing. After that it is
+   * checked anyway, and fails.
    */
-  private static final Duration TIMEOUT = Duration.ofMinutes(30);
+  private static final Duration NODE_UP_TIMEOUT = Duration.ofMinutes(30);
 
-  private static final int MAX_IN_A_CHECK = 32;
+  private static final int MAX_NODES_PER_CHECK = 32;
 
-  /** With these, and two for each node that is checked, the peers' own pairs set the median. */
+  /** With this many peers, and two for each checked node, the peers' own pairs set the median. */
   private static final int MIN_PEERS = 4;
 
   /**
-   * How long a node is remembered that the template no longer selects. The label that it has lost
-   * may be one that went with its cards.
+   * How long a node is remembered that the template no longer selects. It may have lost its label
+   * together with its cards.
    */
-  private static final Duration MEMORY = Duration.ofDays(7);
+  private static final Duration DESELECTED_RETENTION = Duration.ofDays(7);
 
   private final @Nullable NodeChangeSpec trigger;
   private final Plan plan;
   private final NodeScope scope;
 
-  /** With no trigger, changes are noticed and no check is owed. */
+  /** With no trigger, changes are recorded but no node is checked. */
   public NodeChanges(@Nullable NodeChangeSpec trigger, Plan plan) {
     this.trigger = trigger;
     this.plan = plan;
     scope = new NodeScope(plan);
   }
 
-  /** The nodes that are there when a schedule starts to look have not joined. */
+  /** The records of the nodes that exist when a schedule starts. They do not count as joined. */
   public List<KnownNode> initialNodes(List<ObservedNode> nodes) {
     Set<String> included = included(nodes, List.of());
     return inOrder(
         nodes.stream().filter(seen -> included.contains(seen.node().name())).map(KnownNode::of));
   }
 
-  /** Brings what was known up to date. A node that has left the cluster is forgotten. */
+  /** Brings the records up to date. A node that has left the cluster is forgotten. */
   public List<KnownNode> update(List<KnownNode> known, List<ObservedNode> nodes, Instant now) {
     Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
     Set<String> included = included(nodes, known);
@@ -72,11 +72,15 @@ public final class NodeChanges {
                 seen -> {
                   KnownNode was = before.get(seen.node().name());
                   return included.contains(seen.node().name())
-                      ? Stream.of(update(was, seen, now).up(scope.isUp(seen.node()), now))
+                      ? Stream.of(
+                          update(was, seen, now).withReadiness(scope.isUp(seen.node()), now))
                       : Stream.ofNullable(was)
                           .filter(node -> node.uid().equals(seen.uid()))
-                          .map(node -> node.left(requireNonNullElse(node.leftAt(), now)))
-                          .filter(node -> now.isBefore(requireNonNull(node.leftAt()).plus(MEMORY)));
+                          .map(node -> node.deselected(requireNonNullElse(node.leftAt(), now)))
+                          .filter(
+                              node ->
+                                  now.isBefore(
+                                      requireNonNull(node.leftAt()).plus(DESELECTED_RETENTION)));
                 })
             .map(node -> trigger == null ? node.checked() : node));
   }
@@ -91,7 +95,8 @@ public final class NodeChanges {
             node ->
                 !now.isBefore(
                     requireNonNullElseGet(
-                            node.upSince(), () -> requireNonNull(node.changedAt()).plus(TIMEOUT))
+                            node.upSince(),
+                            () -> requireNonNull(node.changedAt()).plus(NODE_UP_TIMEOUT))
                         .plus(requireNonNull(trigger).delay())))
         .map(node -> requireNonNull(nodes.get(node.name())))
         .filter(this::isFree)
@@ -109,7 +114,7 @@ public final class NodeChanges {
       List<KnownNode> known,
       Map<String, NodeInfo> nodes,
       Map<String, Instant> passedAt) {
-    List<NodeInfo> proven =
+    List<NodeInfo> healthy =
         known.stream()
             .filter(
                 node ->
@@ -125,14 +130,15 @@ public final class NodeChanges {
     boolean needsPeers =
         plan.tests().stream().anyMatch(test -> test.pattern().type() != PatternSpec.Type.Loopback);
     return due.stream()
-        .map(this::reach)
+        .map(this::groupOf)
         .distinct()
         .map(
-            reach -> {
-              List<String> checked = within(reach, due).limit(MAX_IN_A_CHECK).toList();
+            group -> {
+              List<String> checked = within(group, due).limit(MAX_NODES_PER_CHECK).toList();
               int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
-              var peers = new ArrayList<>(within(reach, proven).toList());
-              // It may have been a peer that spoilt the last try.
+              var peers = new ArrayList<>(within(group, healthy).toList());
+              // Each retry gets other peers, since a peer may have caused the last one to give no
+              // verdict.
               Collections.rotate(peers, -wanted * triesOf(checked, known));
               return new NodeCheck(checked, peers.stream().limit(wanted).toList());
             })
@@ -153,7 +159,7 @@ public final class NodeChanges {
     boolean replaced = !was.uid().equals(seen.uid());
     boolean joined = replaced || was.leftAt() != null;
     boolean rebooted = hasRebooted(was, seen);
-    KnownNode is = replaced ? KnownNode.of(seen) : was.as(seen);
+    KnownNode is = replaced ? KnownNode.of(seen) : was.selectedAs(seen);
     return joined || rebooted
         ? is.changed(
             now,
@@ -185,8 +191,11 @@ public final class NodeChanges {
     return node.busyWith() == null || plan.whenBusy() == NodesSpec.WhenBusy.Run;
   }
 
-  /** Groups that a template keeps apart may have no link between them. */
-  private String reach(NodeInfo node) {
+  /**
+   * The group from which a node's peers must come, or empty for any. Groups that a template keeps
+   * apart may have no link between them.
+   */
+  private String groupOf(NodeInfo node) {
     String label = plan.nodes().topologyLabel();
     return label != null
             && plan.tests().stream()
@@ -195,8 +204,8 @@ public final class NodeChanges {
         : "";
   }
 
-  private Stream<String> within(String reach, List<NodeInfo> nodes) {
-    return nodes.stream().filter(node -> reach(node).equals(reach)).map(NodeInfo::name);
+  private Stream<String> within(String group, List<NodeInfo> nodes) {
+    return nodes.stream().filter(node -> groupOf(node).equals(group)).map(NodeInfo::name);
   }
 
   private static List<KnownNode> inOrder(Stream<KnownNode> nodes) {

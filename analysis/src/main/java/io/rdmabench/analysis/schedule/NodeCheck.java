@@ -20,7 +20,10 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
     return Stream.concat(nodes.stream(), peers.stream()).toList();
   }
 
-  /** The template, on these nodes alone. It has no baseline, whose pairs would be others. */
+  /**
+   * The template, narrowed to these nodes. It has no baseline, which would be of other pairs. It is
+   * edited as JSON, since the records of a spec have dozens of fields to copy.
+   */
   public BenchmarkSpec spec(BenchmarkSpec template, Plan plan) {
     ObjectNode spec = Json.MAPPER.valueToTree(template);
     spec.remove("baseline");
@@ -76,8 +79,8 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
   }
 
   /**
-   * Each node meets two peers, and the peers meet each other, which shows whose fault a slow pair
-   * is.
+   * Pairs each node with two peers, and the peers with each other. That shows which end of a slow
+   * pair is at fault.
    */
   private List<Pair> pairs() {
     List<String> ring = peers.size() < 2 ? all() : peers;

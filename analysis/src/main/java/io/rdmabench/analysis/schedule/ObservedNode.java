@@ -4,12 +4,12 @@ import io.rdmabench.analysis.select.NodeInfo;
 import java.time.Instant;
 
 /**
- * A node as it is now.
+ * A node as the API server shows it now.
  *
- * @param bootId changes when it reboots; empty until its kubelet has said
+ * @param bootId changes when it reboots; empty until its kubelet has reported one
  */
 public record ObservedNode(NodeInfo node, String bootId, Instant createdAt) {
-  /** It changes when the node is registered anew. */
+  /** The UID, which changes when the node is registered again. */
   public String uid() {
     return node.uid();
   }

@@ -39,8 +39,8 @@ public interface Recurrence {
   }
 
   /**
-   * The last time after one moment and not after another. It halves the span, since millions may
-   * have been missed.
+   * The last time that is after one moment and not after another. It uses a binary search, since
+   * millions of times may have been missed.
    */
   default Optional<Instant> last(Instant after, Instant until) {
     Function<Instant, Optional<Instant>> within =

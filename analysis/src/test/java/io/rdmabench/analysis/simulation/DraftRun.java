@@ -9,6 +9,7 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.input.ResourceFile;
@@ -18,6 +19,8 @@ import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.TableReader;
 import io.rdmabench.model.storage.AttachedTarget;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.FioResult;
@@ -42,6 +45,8 @@ public final class DraftRun {
   public String device = "mlx5_0";
   public String rail = "rail0";
   public int clientsAtOnce = 1;
+  private boolean retest;
+  public final List<Finding> findings = new ArrayList<>();
 
   public DraftRun(String yaml) {
     spec =
@@ -61,6 +66,12 @@ public final class DraftRun {
     return this;
   }
 
+  /** Measures a pair again, and makes all further measurements retests. */
+  public DraftRun retest(int client, int server, double figure) {
+    retest = true;
+    return link(client, server, figure);
+  }
+
   public DraftRun link(int client, int server, double figure) {
     workloads.forEach(workload -> measurements.add(measure(workload, client, server, figure)));
     return this;
@@ -75,8 +86,8 @@ public final class DraftRun {
         workload.queuePairs(),
         end(client),
         end(server),
-        1,
-        false,
+        retest ? 2 : 1,
+        retest,
         messages,
         1,
         messages,
@@ -123,11 +134,13 @@ public final class DraftRun {
   }
 
   public ComparedRun run(String name) {
-    return new ComparedRun(
-        name,
-        spec,
-        hosts,
-        Stream.<Outcome>concat(measurements.stream(), problems.stream()),
-        storage);
+    return run(name, Stream.concat(measurements.stream(), problems.stream()));
+  }
+
+  public ComparedRun run(String name, Stream<Outcome> outcomes) {
+    ResultTable table =
+        new TableReader(spec, List.of(), findings, List.of(), TableReader.busyNodesIn(findings))
+            .read(outcomes, storage, Stream.empty());
+    return new ComparedRun(name, spec, hosts, table, storage, findings);
   }
 }

@@ -19,7 +19,6 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.measurement.Outcome;
-import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Report;
@@ -99,22 +98,16 @@ public final class ReportFetcher {
     return readably(() -> documents(Role.LOGS, RunnerLog.class).toList());
   }
 
-  /** Its measurements are read as the comparison takes them. */
+  /** The run as one side of a comparison. Only its table is kept, not its measurements. */
   public ComparedRun run() {
     return readably(
         () -> {
           List<Host> hosts = hosts();
+          List<StorageMeasurement> storage = storage(hosts);
+          ResultTable table =
+              stored.map(run -> run.results(benchmark, storage)).orElse(ResultTable.EMPTY);
           return new ComparedRun(
-                  name(),
-                  benchmark.specOrEmpty(),
-                  hosts,
-                  documents(Role.RESULTS, Outcome.class),
-                  storage(hosts))
-              .without(
-                  stored
-                      .flatMap(StoredRun::checkpoint)
-                      .map(RunCheckpoint::busyNodes)
-                      .orElse(Set.of()));
+              name(), benchmark.specOrEmpty(), hosts, table, storage, verdict().findings());
         });
   }
 

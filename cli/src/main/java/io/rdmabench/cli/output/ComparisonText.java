@@ -8,6 +8,9 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.comparison.ComparisonReport;
+import io.rdmabench.model.comparison.ComparisonReport.RunHeader;
+import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
 import io.rdmabench.model.comparison.HostChange;
 import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
@@ -23,7 +26,6 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A comparison for people. Long lists are cut short; the JSON has them whole. */
 public final class ComparisonText {
@@ -43,7 +45,7 @@ public final class ComparisonText {
   private List<String> write() {
     lines.add("Earlier: " + describe(report.earlier()));
     lines.add("Later:   " + describe(report.later()));
-    // Of a sweep, the size that fared worst.
+    // A sweep shows only the size that slowed down most.
     section(
         "Medians",
         List.copyOf(
@@ -80,10 +82,11 @@ public final class ComparisonText {
                             .filter(test -> !test.equals(slow.test()))
                             .collect(joining(", ")))
                 .lines());
+    addFailures("Still failing", FailureStatus.StillFailing);
+    addFailures("Failed earlier and not tested again", FailureStatus.NotTested);
+    addFailures("Fixed", FailureStatus.Fixed);
     Set<String> slowNodes =
-        report.slower().stream()
-            .flatMap(slow -> Stream.concat(Stream.of(slow.node()), Stream.ofNullable(slow.peer())))
-            .collect(toSet());
+        report.slower().stream().flatMap(slow -> slow.nodes().stream()).collect(toSet());
     List<String> onSlowNodes = changes(change -> slowNodes.contains(change.node()));
     section(
         "Changed on those hosts",
@@ -97,11 +100,22 @@ public final class ComparisonText {
         rows -> rows);
     section(
         "Not compared",
-        report.uncompared().stream().map(Uncompared::describe).toList(),
+        report.uncompared().stream().map(Uncompared::message).toList(),
         rows -> rows);
     lines.add("");
     lines.add(report.phase() + ": " + report.message());
     return lines;
+  }
+
+  private void addFailures(String heading, FailureStatus status) {
+    section(
+        heading,
+        report.earlierFailures().stream()
+            .filter(failure -> failure.status() == status)
+            .map(failure -> "%s (%s)".formatted(failure.label(), failure.finding().reason()))
+            .distinct()
+            .toList(),
+        rows -> rows);
   }
 
   /** One line for each change, with all the places where it was made. */
@@ -132,7 +146,7 @@ public final class ComparisonText {
     }
   }
 
-  private static String describe(ComparisonReport.Side side) {
+  private static String describe(RunHeader side) {
     return "%s (%s%s)"
         .formatted(
             side.name(),

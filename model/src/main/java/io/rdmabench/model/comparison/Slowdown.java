@@ -2,6 +2,7 @@ package io.rdmabench.model.comparison;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Port;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param peer set when only this pair is known to be slower, so that either end may be at fault
  * @param test by its name in the later run
  * @param workload in words, such as {@code write-bw (1 MiB, 4 queue pairs)}
- * @param tests all in which it got slower
+ * @param tests all tests in which it got slower
  */
 public record Slowdown(
     String node,
@@ -34,10 +35,19 @@ public record Slowdown(
         + (peer == null ? "" : " with " + peer);
   }
 
+  public List<String> nodes() {
+    return peer == null ? List.of(node) : List.of(node, peer);
+  }
+
+  public Subject subject() {
+    return new Subject(node, device, port, rail, peer, null, null, test);
+  }
+
   public String describe() {
     return "%s in %s: %s".formatted(label(), workload, change.describe());
   }
 
+  /** The worse of two slowdowns of the same port or pair, with the tests of both. */
   public Slowdown merge(Slowdown other) {
     Slowdown worst = other.change.speedRatio() < change.speedRatio() ? other : this;
     return new Slowdown(

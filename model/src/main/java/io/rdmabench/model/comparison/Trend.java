@@ -1,9 +1,9 @@
 package io.rdmabench.model.comparison;
 
 /**
- * One workload over all that both runs measured.
+ * The change in one workload, over all ports that both runs measured.
  *
  * @param compared how many ports, or for storage how many nodes
- * @param median of their best figures
+ * @param median of their best values
  */
 public record Trend(String test, String workload, int compared, Change median) {}

@@ -3,23 +3,19 @@ package io.rdmabench.model.comparison;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of one run that has no like in the other.
+ * A part of one run that has no counterpart in the other.
  *
  * @param test set for a test's workloads
- * @param node set for a node's ports, and for the storage figures that it has lost
+ * @param node set for a node's ports and storage tests
  */
 public record Uncompared(
     GapKind kind, @Nullable String test, @Nullable String node, String message) {
-  /** Why there is nothing to hold it against. */
+  /** Why it could not be compared. */
   public enum GapKind {
-    /** The later run should have had this figure: it had the node, or asked for the test. */
+    /** The later run should have had this value: it had the node, or asked for the test. */
     Lost,
     OtherSettings,
     OnlyLater,
     OnlyEarlier
-  }
-
-  public String describe() {
-    return message;
   }
 }

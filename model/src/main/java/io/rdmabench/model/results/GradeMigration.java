@@ -67,15 +67,15 @@ final class GradeMigration {
     Thresholds thresholds = thresholdsOf(row);
     double tolerance = thresholds.tolerancePercent() / 100;
     Predicate<PairResult> isSlow = each -> each.score() < each.metric().minScore(tolerance);
-    Predicate<PairResult> isLow = isSlow.or(each -> misses(each.sample(), thresholds));
+    Predicate<PairResult> isLow = isSlow.or(each -> thresholds.areMissedBy(each.sample()));
     PairResult first = row.hasPlannedValue() ? row.showing(row.first()) : row;
     if (phase == Phase.Failed) {
       if (isSlow.test(row) && (row.isRetested() || isBlamed(row))) {
         return row.with(Grade.Slow);
-      } else if (misses(row.sample(), thresholds)) {
+      } else if (thresholds.areMissedBy(row.sample())) {
         return row.with(Grade.BelowThreshold);
       } else if (thresholds.source() == Thresholds.Source.Expectation
-          && misses(first.sample(), thresholds)) {
+          && thresholds.areMissedBy(first.sample())) {
         return first.with(Grade.BelowThreshold);
       }
     }
@@ -83,15 +83,6 @@ final class GradeMigration {
       return row.with(phase == Phase.Error ? Grade.Unconfirmed : Grade.Tolerated);
     }
     return row.with(isLow.test(first) ? Grade.Recovered : row.gradeWithin(tolerance));
-  }
-
-  private static boolean misses(Sample sample, Thresholds thresholds) {
-    return sample.values().entrySet().stream()
-        .anyMatch(
-            value -> {
-              Double threshold = thresholds.of(value.getKey());
-              return threshold != null && value.getKey().score(value.getValue(), threshold) < 1;
-            });
   }
 
   /** Whether a finding blames a port, a node or a rail of the pair, or any topology group. */

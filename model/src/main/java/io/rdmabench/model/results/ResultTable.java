@@ -1,9 +1,7 @@
 package io.rdmabench.model.results;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
@@ -43,17 +41,12 @@ public final class ResultTable {
 
   /** The table of a report, with the grades that it carries. Each call builds it again. */
   public static ResultTable of(Report report) {
-    Set<String> busyNodes =
-        report.findings().stream()
-            .filter(finding -> finding.reason().equals(Reason.NodeBusy.name()))
-            .flatMap(finding -> Stream.ofNullable(finding.node()))
-            .collect(toSet());
     return new TableReader(
             report.benchmark() == null ? null : report.benchmark().spec(),
             report.tests(),
             report.findings(),
             report.marks(),
-            busyNodes)
+            TableReader.busyNodesIn(report.findings()))
         .read(
             Stream.concat(report.measurements().stream(), report.problems().stream()),
             report.storageMeasurements(),

@@ -1,12 +1,14 @@
 package io.rdmabench.model.results;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
 import java.util.HashMap;
@@ -30,6 +32,14 @@ public record TableReader(
     List<Finding> findings,
     List<Thresholds> thresholds,
     Set<String> busyNodes) {
+
+  /** The nodes that a finished run left out for being busy. */
+  public static Set<String> busyNodesIn(List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> finding.reason().equals(Reason.NodeBusy.name()))
+        .flatMap(finding -> Stream.ofNullable(finding.node()))
+        .collect(toSet());
+  }
 
   /** Reads each stream once. */
   public ResultTable read(

@@ -52,6 +52,15 @@ public record Thresholds(
     };
   }
 
+  public boolean areMissedBy(Sample sample) {
+    return sample.values().entrySet().stream()
+        .anyMatch(
+            value -> {
+              Double threshold = of(value.getKey());
+              return threshold != null && value.getKey().score(value.getValue(), threshold) < 1;
+            });
+  }
+
   /** Where the thresholds come from. */
   public enum Source {
     /** The test's {@code expect}. */

@@ -2,9 +2,10 @@ package io.rdmabench.operator.benchmark;
 
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.rdmabench.analysis.compare.BaselineHistory;
-import io.rdmabench.analysis.compare.NodeBaseline;
+import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.NodeBaselines;
 import io.rdmabench.analysis.compare.RunComparison;
+import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.judge.BaselineRule;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.run.RunState;
@@ -15,123 +16,113 @@ import io.rdmabench.crds.spec.BaselineSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
-import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.BaselineStore;
 import io.rdmabench.operator.store.ChartNamespace;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 
-/** Holds a run against its spec.baseline: another benchmark, or each node's own passes. */
+/** Loads a benchmark's {@code spec.baseline}: another benchmark, or each node's earlier passes. */
 public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchmark) {
-  private static final String MISSING = "does not exist";
 
-  /**
-   * What would make the run useless, before it takes any node. A baseline that is under way may
-   * still end in time.
-   */
+  /** Reads all the results of a finished benchmark. */
+  public static ComparedRun readResults(ChartNamespace namespace, RdmaBenchmark finished) {
+    StoredRun stored = namespace.objectsOf(finished).stored();
+    List<Host> hosts = stored.hosts();
+    List<StorageMeasurement> storage = storageOf(stored, hosts);
+    return new ComparedRun(
+        BenchmarkCache.nameOf(finished),
+        finished.specOrEmpty(),
+        hosts,
+        stored.results(finished, storage),
+        storage,
+        stored.findings());
+  }
+
+  /** The storage measurements of the benchmark that the spec names, if it still exists. */
+  public List<StorageMeasurement> storageOfNamed(String name) {
+    return find(name)
+        .map(named -> storageOf(namespace.objectsOf(named).stored(), List.of()))
+        .orElse(List.of());
+  }
+
+  /** Checks the baseline before the run takes any node. One that is under way may end in time. */
   Optional<Finding> refusal() {
     BaselineSpec wanted = benchmark.specOrEmpty().baseline();
     if (wanted == null) {
       return Optional.empty();
     } else if (wanted.name() == null) {
-      return Optional.of(noSchedule()).filter(_ -> schedule().isEmpty());
+      return schedule().isEmpty() ? Optional.of(noSchedule()) : Optional.empty();
     }
     String name = wanted.name();
     Optional<String> flaw =
         name.equals(BenchmarkCache.nameOf(benchmark))
             ? Optional.of("is this benchmark itself")
             : find(name)
-                .map(
-                    found ->
-                        BenchmarkCache.isOpen(found) ? Optional.<String>empty() : flawOf(found))
-                .orElse(Optional.of(MISSING));
+                .map(found -> flawOf(found).filter(_ -> !BenchmarkCache.isOpen(found)))
+                .orElse(Optional.of("does not exist"));
     return flaw.map(cause -> BaselineRule.unusable(name, cause));
   }
 
-  /**
-   * The verdict, with what the comparison adds. A run that came to nothing has said why already.
-   */
-  Verdict amend(Verdict verdict, RunState state) {
+  /** Applies the baseline to a verdict, unless the run was cancelled or measured nothing. */
+  Verdict applyTo(Verdict verdict, RunState state) {
     BaselineSpec wanted = benchmark.specOrEmpty().baseline();
-    boolean cameToNothing =
-        verdict.phase() != Phase.Passed
-            && verdict.tests().stream().allMatch(test -> test.measurements() == 0);
-    if (wanted == null || verdict.phase() == Phase.Cancelled || cameToNothing) {
+    if (wanted == null
+        || verdict.phase() == Phase.Cancelled
+        || verdict.tests().stream().allMatch(test -> test.measurements() == 0)) {
       return verdict;
     }
-    return BaselineRule.amend(
-        verdict, wanted.name() == null ? compareNodes(state) : compare(wanted.name(), state));
+    var run =
+        new ComparedRun(
+            BenchmarkCache.nameOf(benchmark),
+            benchmark.specOrEmpty(),
+            state.hosts(),
+            verdict.results(),
+            storageOf(namespace.objectsOf(benchmark).stored(), state.hosts()),
+            verdict.findings());
+    Tolerance tolerance = Tolerance.of(state.plan());
+    return wanted.name() == null
+        ? applyLastPassed(
+            verdict, new NodeBaselines(run, state.checkpoint().selection().uids()), tolerance)
+        : applyNamed(verdict, wanted.name(), run, tolerance);
   }
 
-  /** For a run that has ended, the tests in which a node could not be held to its baseline. */
-  public Function<String, Set<String>> uncomparedTests(
-      Set<String> nodes, Map<String, String> uids) {
-    BaselineSpec wanted = benchmark.specOrEmpty().baseline();
-    OwnerReference schedule = BenchmarkCache.scheduleOf(benchmark).orElse(null);
-    if (wanted == null || schedule == null) {
-      return _ -> Set.of();
-    }
-    var own = side(StoredRun::hosts);
-    if (wanted.name() != null) {
-      // Ports are held against a named baseline whoever their peers were.
-      List<StorageMeasurement> earlier =
-          find(wanted.name())
-              .map(
-                  named ->
-                      new BaselineComparison(namespace, named).side(StoredRun::hosts).storage())
-              .orElse(List.of());
-      return node -> own.testsWithOtherClientCount(node, earlier);
-    }
-    var measured = new NodeBaselines(own, uids);
-    Map<String, List<NodeBaseline>> kept = new BaselineStore(namespace, schedule).of(nodes);
-    return node -> measured.uncomparedTests(node, kept.getOrDefault(node, List.of()));
+  private Verdict applyNamed(Verdict verdict, String name, ComparedRun run, Tolerance tolerance) {
+    Optional<RdmaBenchmark> found = find(name);
+    Optional<String> flaw =
+        found.map(BaselineComparison::flawOf).orElse(Optional.of("was deleted during the run"));
+    return flaw.isPresent()
+        ? verdict.with(List.of(BaselineRule.unusable(name, flaw.get())))
+        : BaselineRule.applyNamed(
+            verdict,
+            new RunComparison(readResults(namespace, found.orElseThrow()), run, tolerance));
   }
 
-  private List<Finding> compareNodes(RunState state) {
+  private Verdict applyLastPassed(Verdict verdict, NodeBaselines run, Tolerance tolerance) {
     OwnerReference schedule = schedule().orElse(null);
     if (schedule == null) {
-      return List.of(noSchedule());
+      return verdict.with(List.of(noSchedule()));
     }
-    Collection<Chunk> stored = new BaselineStore(namespace, schedule).read().values();
-    var measured =
-        new NodeBaselines(side(_ -> state.hosts()), state.checkpoint().selection().uids());
-    Function<Function<BaselineHistory, NodeBaseline>, NodeBaselines.Against> against =
-        which ->
-            measured.against(
-                stored.stream()
-                    .flatMap(chunk -> chunk.read(BaselineHistory.class).stream())
-                    .map(which),
-                state.plan().bandwidthTolerance(),
-                state.plan().latencyTolerance());
-    return BaselineRule.findings(
+    BaselineStore.Snapshot stored = new BaselineStore(namespace, schedule).read();
+    return BaselineRule.applyLastPassed(
+        verdict,
         schedule.getName(),
-        against.apply(BaselineHistory::last),
-        against.apply(passes -> passes.earliestFor(measured)));
+        run.compareWith(stored.all().map(BaselineHistory::last), tolerance),
+        run.compareWith(stored.all().map(history -> history.earliestFor(run)), tolerance));
   }
 
-  /** The one that owns it, or whose run it repeats. */
+  /** The schedule that owns the benchmark, or that owned the run which it repeats. */
   private Optional<OwnerReference> schedule() {
+    var schedules = namespace.client().resources(RdmaBenchmarkSchedule.class);
     return BenchmarkCache.scheduleOf(benchmark)
         .or(
             () ->
                 scheduleName()
-                    .map(
-                        name ->
-                            namespace
-                                .client()
-                                .resources(RdmaBenchmarkSchedule.class)
-                                .withName(name)
-                                .get())
+                    .map(name -> schedules.withName(name).get())
                     .map(BenchmarkCache::asOwner));
   }
 
@@ -148,50 +139,27 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
             .orElse("works only in a schedule's template"));
   }
 
-  private List<Finding> compare(String name, RunState state) {
-    Optional<RdmaBenchmark> found = find(name);
-    Optional<String> flaw =
-        found.map(BaselineComparison::flawOf).orElse(Optional.of("was deleted during the run"));
-    if (flaw.isPresent()) {
-      return List.of(BaselineRule.unusable(name, flaw.get()));
-    }
-    return BaselineRule.findings(
-        name,
-        RunComparison.of(
-            new BaselineComparison(namespace, found.orElseThrow()).side(StoredRun::hosts),
-            side(_ -> state.hosts()),
-            state.plan().bandwidthTolerance(),
-            state.plan().latencyTolerance()));
-  }
-
-  /** This benchmark, as one side of a comparison. */
-  public io.rdmabench.analysis.compare.ComparedRun side(Function<StoredRun, List<Host>> hostsOf) {
-    var stored = namespace.objectsOf(benchmark).stored();
-    List<Host> hosts = hostsOf.apply(stored);
-    return new io.rdmabench.analysis.compare.ComparedRun(
-            BenchmarkCache.nameOf(benchmark),
-            benchmark.specOrEmpty(),
-            hosts,
-            stored.outcomes(),
-            StorageMeasurements.of(
-                stored.documents(Role.STORAGE, StorageOutcome.class).toList(), hosts))
-        .without(stored.checkpoint().map(RunCheckpoint::busyNodes).orElse(Set.of()));
-  }
-
-  /** Not from the cache, which may not show one that was created just before. */
+  /** Asks the API server, since the cache may not show a benchmark that was just created. */
   private Optional<RdmaBenchmark> find(String name) {
     return Optional.ofNullable(
         namespace.client().resources(RdmaBenchmark.class).withName(name).get());
   }
 
+  private static List<StorageMeasurement> storageOf(StoredRun stored, List<Host> hosts) {
+    return StorageMeasurements.of(
+        stored.documents(Role.STORAGE, StorageOutcome.class).toList(), hosts);
+  }
+
+  /** Why a benchmark cannot be a baseline, as the end of a sentence. */
   private static Optional<String> flawOf(RdmaBenchmark baseline) {
+    Phase phase = BenchmarkCache.phaseOf(baseline);
     if (baseline.isMarkedForDeletion()) {
       return Optional.of("is being deleted");
-    } else if (BenchmarkCache.isOpen(baseline)) {
-      return Optional.of("has not ended: it is " + BenchmarkCache.phaseOf(baseline));
+    } else if (!phase.isFinal()) {
+      return Optional.of("has not ended: it is " + phase);
     }
-    return Optional.of(
-            "ended in %s and measured nothing".formatted(BenchmarkCache.phaseOf(baseline)))
-        .filter(_ -> baseline.statusOrEmpty().resultsRef() == null);
+    return baseline.statusOrEmpty().resultsRef() == null
+        ? Optional.of("ended in %s and measured nothing".formatted(phase))
+        : Optional.empty();
   }
 }

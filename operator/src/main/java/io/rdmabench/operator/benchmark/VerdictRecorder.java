@@ -24,9 +24,8 @@ record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
   /** Returns the final verdict, with what the baseline and the labelling of nodes add to it. */
   Verdict record(RdmaBenchmark benchmark, Verdict judged, RunState state) {
     RunObjects objects = namespace.objectsOf(benchmark);
-    Verdict verdict = new BaselineComparison(namespace, benchmark).amend(judged, state);
-    List<NodeSummary> nodes =
-        NodeSummaries.of(state.plan(), state.checkpoint(), verdict, state.outcomes().get());
+    Verdict verdict = new BaselineComparison(namespace, benchmark).applyTo(judged, state);
+    List<NodeSummary> nodes = new NodeSummaries(state.plan(), verdict).of(state.checkpoint());
     if (Boolean.TRUE.equals(state.plan().nodes().labelVerdict())
         && verdict.phase() != Phase.Cancelled) {
       verdict = label(objects.run(), nodes, state.checkpoint().excludedNodes(), verdict);

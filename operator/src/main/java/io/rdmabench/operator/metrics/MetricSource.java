@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a set of series stands for: a benchmark, or a schedule. A schedule's runs take turns under
- * its name, so that series do not grow with its history.
+ * The benchmark or schedule that the label {@code benchmark} names. A schedule's runs share its
+ * name, so that the number of series does not grow with its history.
  *
- * @param runs of a schedule, its last timed run that has a verdict and the checks since, the newest
+ * @param runs for a schedule, its last timed run with a verdict and the checks since, the newest
  *     first
  */
 record MetricSource(String name, List<RdmaBenchmark> runs) {
@@ -34,7 +34,7 @@ record MetricSource(String name, List<RdmaBenchmark> runs) {
         .toList();
   }
 
-  /** Those that no schedule owns, the newest first. */
+  /** The benchmarks that no schedule owns, the newest first. */
   static Stream<RdmaBenchmark> singleBenchmarks(BenchmarkCache benchmarks) {
     return benchmarks
         .all()

@@ -1,10 +1,13 @@
 package io.rdmabench.operator.metrics;
 
+import static java.util.Comparator.naturalOrder;
+
 import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.CounterMetricFamily;
 import io.quarkus.runtime.StartupEvent;
+import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.status.Phase;
@@ -15,25 +18,28 @@ import io.rdmabench.operator.metrics.Gauges.Gauge;
 import io.rdmabench.operator.nodes.SyncStatus;
 import io.rdmabench.operator.schedule.ScheduleControllers;
 import io.rdmabench.operator.store.RunSummaries;
+import io.rdmabench.operator.store.RunSummary;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 
 /** Answers a scrape from memory, with the results and with the operator's own health. */
 @Singleton
 final class MetricsCollector extends Collector {
   private static final Gauge IN_SYNC =
-      new Gauge(
+      Gauge.of(
           "operator_in_sync",
           "1 while this operator leads, and has listed and is watching what it needs.");
   private static final Gauge BENCHMARKS =
-      new Gauge("operator_benchmarks", "How many benchmarks are in each phase.", "phase");
+      Gauge.of("operator_benchmarks", "How many benchmarks are in each phase.", "phase");
   private static final Gauge QUEUE_WAIT =
-      new Gauge(
+      Gauge.of(
           "operator_longest_queued_seconds", "How long the oldest queued benchmark has waited.");
 
   private final SyncStatus sync;
@@ -42,7 +48,7 @@ final class MetricsCollector extends Collector {
   private final RunSummaries summaries;
   private final ReconcileCounter reconciles;
   private final InstantSource clock;
-  private final ScheduleControllers schedulers;
+  private final ScheduleControllers controllers;
 
   MetricsCollector(
       SyncStatus sync,
@@ -51,17 +57,17 @@ final class MetricsCollector extends Collector {
       RunSummaries summaries,
       ReconcileCounter reconciles,
       InstantSource clock,
-      ScheduleControllers schedulers) {
+      ScheduleControllers controllers) {
     this.sync = sync;
     this.benchmarkCache = benchmarkCache;
     this.schedules = schedules;
     this.summaries = summaries;
     this.reconciles = reconciles;
     this.clock = clock;
-    this.schedulers = schedulers;
+    this.controllers = controllers;
   }
 
-  void join(@Observes StartupEvent started, PrometheusMeterRegistry served) {
+  void register(@Observes StartupEvent started, PrometheusMeterRegistry served) {
     served.getPrometheusRegistry().register(this);
   }
 
@@ -73,45 +79,47 @@ final class MetricsCollector extends Collector {
     if (sync.leadership().isLeading()) {
       addResources(gauges);
     }
-    return Stream.concat(gauges.families(), Stream.of(passes())).toList();
+    var families = new ArrayList<MetricFamilySamples>(gauges.families());
+    families.add(reconciliations());
+    return families;
   }
 
   private void addResources(Gauges gauges) {
     List<RdmaBenchmark> benchmarks = benchmarkCache.all().toList();
 
     for (Phase phase : Phase.values()) {
-      gauges.set(
-          BENCHMARKS,
-          (double)
-              benchmarks.stream()
-                  .filter(benchmark -> BenchmarkCache.phaseOf(benchmark) == phase)
-                  .count(),
-          phase.name());
+      long count = benchmarks.stream().map(BenchmarkCache::phaseOf).filter(phase::equals).count();
+      gauges.set(BENCHMARKS, count, phase.name());
     }
-    gauges.set(
-        QUEUE_WAIT,
-        (double)
-            benchmarks.stream()
-                .filter(benchmark -> BenchmarkCache.phaseOf(benchmark) == Phase.Queued)
-                .mapToLong(
-                    queued ->
-                        Duration.between(
-                                Instant.parse(queued.getMetadata().getCreationTimestamp()),
-                                clock.instant())
-                            .toSeconds())
-                .max()
-                .orElse(0));
-    schedules.all().forEach(schedule -> ScheduleMetrics.add(schedule, gauges));
+    Instant now = clock.instant();
+    Instant oldestQueued =
+        benchmarks.stream()
+            .filter(benchmark -> BenchmarkCache.phaseOf(benchmark) == Phase.Queued)
+            .map(queued -> Instant.parse(queued.getMetadata().getCreationTimestamp()))
+            .min(naturalOrder())
+            .orElse(now);
+    gauges.set(QUEUE_WAIT, Duration.between(oldestQueued, now).toSeconds());
+    var nodesOfSchedule = new TreeMap<String, List<KnownNode>>();
+    for (RdmaBenchmarkSchedule schedule : schedules.all().toList()) {
+      ScheduleMetrics.add(schedule, gauges);
+      nodesOfSchedule.put(schedule.getMetadata().getName(), controllers.nodesOf(schedule));
+    }
     MetricSource.of(benchmarkCache, schedules)
         .forEach(source -> RunMetrics.add(source, summaries, gauges));
-    NodeMetrics.add(benchmarkCache, schedules, summaries, schedulers, gauges);
+    var singleRuns = new LinkedHashMap<String, RunSummary>();
+    for (RdmaBenchmark run : MetricSource.singleBenchmarks(benchmarkCache).toList()) {
+      summaries
+          .ifCached(run)
+          .ifPresent(summary -> singleRuns.put(BenchmarkCache.nameOf(run), summary));
+    }
+    new NodeMetrics(gauges).add(nodesOfSchedule, singleRuns);
   }
 
-  private MetricFamilySamples passes() {
+  private MetricFamilySamples reconciliations() {
     var counter =
         new CounterMetricFamily(
             "rdmabench_operator_reconciliations_total",
-            "Passes over a resource, by whether they ended in an error.",
+            "Reconciliations of a resource, by whether they ended in an error.",
             List.of("kind", "result"));
     for (String kind : List.of(RdmaBenchmark.KIND, RdmaBenchmarkSchedule.KIND)) {
       counter.addMetric(

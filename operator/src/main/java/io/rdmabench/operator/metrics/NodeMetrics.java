@@ -6,20 +6,16 @@ import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.analysis.schedule.LastVerdict;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.NodeSummary.Fault;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
-import io.rdmabench.operator.kube.BenchmarkCache;
-import io.rdmabench.operator.kube.ScheduleCache;
+import io.rdmabench.model.results.NodeSummary.PortResult;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
-import io.rdmabench.operator.schedule.ScheduleControllers;
-import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.TreeMap;
+import java.util.Map;
 
 /**
- * Each node's verdict and each port's figures, from a schedule's records or a benchmark's digest.
+ * Each node's verdict and each port's result, from a schedule's records or a benchmark's summary.
  */
 final class NodeMetrics {
   /**
@@ -29,189 +25,127 @@ final class NodeMetrics {
   private static final long MAX_SERIES = 60_000;
 
   private static final Gauge VERDICT =
-      new Gauge(
-          "node_verdict",
-          "1 for a node's verdict: Passed, Failed or Unknown.",
-          "benchmark",
-          "trigger",
-          "node",
-          "verdict");
+      Gauge.ofRun(
+          "node_verdict", "1 for a node's verdict: Passed, Failed or Unknown.", "node", "verdict");
   private static final Gauge VERDICT_TIME =
-      new Gauge(
+      Gauge.ofRun(
           "node_verdict_timestamp_seconds",
           "When the run ended that gave a schedule's node its verdict.",
-          "benchmark",
-          "trigger",
           "node");
   private static final Gauge SUSPECT =
-      new Gauge(
+      Gauge.ofRun(
           "node_suspect",
           "1 until a node is cleared of a timed run's failure that blames no single node.",
-          "benchmark",
-          "trigger",
           "node",
           "reason");
   private static final Gauge FAULT =
-      new Gauge(
+      Gauge.ofRun(
           "node_fault",
           "1 for each failure that names a node, or one of its ports, as the culprit.",
-          "benchmark",
-          "trigger",
           "node",
           "rail",
           "device",
           "reason");
   private static final Gauge BANDWIDTH =
-      new Gauge(
+      portGauge(
           "port_bandwidth_bytes_per_second",
-          "A port's mean payload bandwidth with its best peer, in its worse direction.",
-          "benchmark",
-          "trigger",
-          "node",
-          "rail",
-          "test");
+          "A port's mean payload bandwidth with its best peer, in its worse direction. It is 0 if"
+              + " the port's traffic failed.");
   private static final Gauge LATENCY =
-      new Gauge(
+      portGauge(
           "port_latency_seconds",
-          "A port's median latency with its best peer, in its worse direction.",
-          "benchmark",
-          "trigger",
-          "node",
-          "rail",
-          "test");
+          "A port's median latency with its best peer, in its worse direction.");
+  private static final Gauge PORT_FAILED =
+      portGauge("port_failed", "1 for a port whose traffic failed in a test.");
   private static final Gauge OMITTED =
-      new Gauge("operator_omitted_nodes", "Nodes that lack series, since a scrape has a limit.");
+      Gauge.of("operator_omitted_nodes", "Nodes that lack series, since a scrape has a limit.");
 
   private final Gauges gauges;
+  private long omittedNodes;
 
-  private NodeMetrics(Gauges gauges) {
+  NodeMetrics(Gauges gauges) {
     this.gauges = gauges;
   }
 
-  /** Verdicts come first. Those of a schedule know no limit, since alerts depend on them. */
-  static void add(
-      BenchmarkCache benchmarkCache,
-      ScheduleCache scheduleCache,
-      RunSummaries summaries,
-      ScheduleControllers schedulers,
-      Gauges gauges) {
-    var schedules = new TreeMap<String, List<KnownNode>>();
-    scheduleCache
-        .all()
-        .forEach(
-            schedule ->
-                schedules.put(schedule.getMetadata().getName(), schedulers.nodesOf(schedule)));
-    var benchmarks = new LinkedHashMap<String, RunSummary>();
-    MetricSource.singleBenchmarks(benchmarkCache)
-        .forEach(
-            run ->
-                summaries
-                    .ifCached(run)
-                    .ifPresent(found -> benchmarks.put(BenchmarkCache.nameOf(run), found)));
-    var metrics = new NodeMetrics(gauges);
-    schedules.forEach(metrics::addVerdicts);
-    benchmarks.forEach(metrics::addVerdicts);
-    long omitted = 0;
-    for (var schedule : schedules.entrySet()) {
-      omitted += metrics.addFigures(schedule.getKey(), schedule.getValue());
-    }
-    for (var benchmark : benchmarks.entrySet()) {
-      omitted += metrics.addFigures(benchmark.getKey(), benchmark.getValue());
-    }
-    gauges.set(OMITTED, (double) omitted);
+  /** Verdicts come before ports. Those of a schedule have no limit, since alerts depend on them. */
+  void add(Map<String, List<KnownNode>> schedules, Map<String, RunSummary> benchmarks) {
+    schedules.forEach((name, nodes) -> nodes.forEach(node -> addVerdict(name, node)));
+    benchmarks.forEach(this::addVerdicts);
+    schedules.forEach((name, nodes) -> nodes.forEach(node -> addPorts(name, node)));
+    benchmarks.forEach(this::addPorts);
+    gauges.set(OMITTED, omittedNodes);
   }
 
   private boolean hasRoom() {
-    return gauges.series() < MAX_SERIES;
+    return gauges.seriesCount() < MAX_SERIES;
   }
 
-  private void addVerdicts(String schedule, List<KnownNode> nodes) {
-    for (KnownNode node : nodes) {
-      LastVerdict last = node.verdict();
-      if (last != null) {
-        gauges.set(VERDICT, 1, schedule, last.trigger().name(), node.name(), last.current().name());
+  private void addVerdict(String schedule, KnownNode node) {
+    LastVerdict last = node.verdict();
+    if (last != null) {
+      Gauges ofNode = gauges.with(schedule, last.trigger().name(), node.name());
+      ofNode.set(VERDICT, 1, last.current().name());
+      ofNode.set(VERDICT_TIME, last.endedAt().getEpochSecond());
+      addFaults(ofNode, last.faults());
+      if (last.suspicion() != null) {
         gauges.set(
-            VERDICT_TIME,
-            (double) last.endedAt().getEpochSecond(),
-            schedule,
-            last.trigger().name(),
-            node.name());
-        if (last.suspicion() != null) {
-          gauges.set(
-              SUSPECT, 1, schedule, Trigger.Time.name(), node.name(), last.suspicion().reason());
-        }
-        addFaults(schedule, last.trigger().name(), node.name(), last.faults());
+            SUSPECT, 1, schedule, Trigger.Time.name(), node.name(), last.suspicion().reason());
       }
     }
   }
 
-  private void addVerdicts(String name, RunSummary digest) {
-    if (!hasRoom()) {
-      return;
-    }
-    digest
-        .standings()
-        .forEach(
-            (node, standing) ->
-                gauges.set(VERDICT, 1, name, MetricSource.ONCE, node, standing.name()));
-    if (digest.standings().containsValue(NodeVerdict.Failed)) {
-      digest
-          .nodes()
-          .forEach(node -> addFaults(name, MetricSource.ONCE, node.node(), node.faults()));
-    }
-  }
-
-  private void addFaults(String name, String trigger, String node, List<NodeSummary.Fault> faults) {
-    // The test is no label, and a series must not come twice.
-    List<NodeSummary.Fault> distinct =
-        faults.stream()
-            .map(fault -> new NodeSummary.Fault(fault.reason(), fault.device(), fault.rail(), null))
-            .distinct()
-            .toList();
-    for (NodeSummary.Fault fault : distinct) {
-      gauges.set(
-          FAULT,
-          1,
-          name,
-          trigger,
-          node,
-          requireNonNullElse(fault.rail(), ""),
-          requireNonNullElse(fault.device(), ""),
-          fault.reason());
-    }
-  }
-
-  /** Says how many nodes it had no room for. */
-  private long addFigures(String schedule, List<KnownNode> nodes) {
-    long omitted = 0;
-    for (KnownNode node : nodes) {
-      KnownNode.LastFigures last = node.figures();
-      if (last != null && hasRoom()) {
-        addFigures(schedule, last.trigger().name(), node.name(), last.ports());
-      } else if (last != null) {
-        omitted++;
+  private void addVerdicts(String benchmark, RunSummary summary) {
+    if (hasRoom()) {
+      Gauges ofRun = gauges.with(benchmark, MetricSource.ONCE);
+      summary.verdicts().forEach((node, verdict) -> ofRun.set(VERDICT, 1, node, verdict.name()));
+      if (summary.verdicts().containsValue(NodeVerdict.Failed)) {
+        summary.nodes().forEach(node -> addFaults(ofRun.with(node.node()), node.faults()));
       }
     }
-    return omitted;
   }
 
-  private long addFigures(String name, RunSummary digest) {
-    long omitted = digest.standings().size();
-    for (Iterator<NodeSummary> nodes = digest.nodes().iterator();
-        hasRoom() && nodes.hasNext();
-        omitted--) {
+  /** Faults that differ only in their test share a series. */
+  private static void addFaults(Gauges ofNode, List<Fault> faults) {
+    faults.stream()
+        .map(
+            fault ->
+                List.of(
+                    requireNonNullElse(fault.rail(), ""),
+                    requireNonNullElse(fault.device(), ""),
+                    fault.reason()))
+        .distinct()
+        .forEach(labels -> ofNode.set(FAULT, 1, labels.toArray(String[]::new)));
+  }
+
+  private void addPorts(String schedule, KnownNode node) {
+    KnownNode.LastFigures last = node.figures();
+    if (last != null && hasRoom()) {
+      addPorts(gauges.with(schedule, last.trigger().name(), node.name()), last.ports());
+    } else if (last != null) {
+      omittedNodes++;
+    }
+  }
+
+  private void addPorts(String benchmark, RunSummary summary) {
+    omittedNodes += summary.verdicts().size();
+    for (var nodes = summary.nodes().iterator(); hasRoom() && nodes.hasNext(); omittedNodes--) {
       NodeSummary node = nodes.next();
-      addFigures(name, MetricSource.ONCE, node.node(), node.figures());
+      addPorts(gauges.with(benchmark, MetricSource.ONCE, node.node()), node.ports());
     }
-    return omitted;
   }
 
-  private void addFigures(
-      String name, String trigger, String node, List<NodeSummary.PortResult> ports) {
-    for (NodeSummary.PortResult port : ports) {
-      String[] labels = {name, trigger, node, port.rail(), port.test()};
-      gauges.set(BANDWIDTH, port.gbps(), Gauges.BYTES_PER_GIGABIT, labels);
-      gauges.set(LATENCY, port.micros(), Gauges.SECONDS_PER_MICRO, labels);
+  private static void addPorts(Gauges ofNode, List<PortResult> ports) {
+    for (PortResult port : ports) {
+      Gauges ofPort = ofNode.with(port.rail(), port.test());
+      ofPort.setScaled(BANDWIDTH, port.gbps(), Gauges.BYTES_PER_GIGABIT);
+      ofPort.setScaled(LATENCY, port.micros(), Gauges.SECONDS_PER_MICRO);
+      if (port.failed()) {
+        ofPort.set(PORT_FAILED, 1);
+      }
     }
+  }
+
+  private static Gauge portGauge(String name, String help) {
+    return Gauge.ofRun(name, help, "node", "rail", "test");
   }
 }

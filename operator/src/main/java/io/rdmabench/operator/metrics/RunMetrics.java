@@ -11,123 +11,82 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.metrics.Gauges.Gauge;
 import io.rdmabench.operator.store.RunSummaries;
+import io.rdmabench.operator.store.RunSummary;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A benchmark as a whole, or the last run of each of a schedule's triggers. */
-record RunMetrics(String name, String trigger, Gauges gauges) {
+/** The gauges of a benchmark as a whole, or of the last run of each of a schedule's triggers. */
+final class RunMetrics {
   private static final Gauge PHASE =
-      new Gauge(
+      Gauge.ofRun(
           "benchmark_phase",
           "1 for the phase that a benchmark is in, and 0 for the others.",
-          "benchmark",
-          "trigger",
           "phase");
   private static final Gauge COMPLETION =
-      new Gauge(
-          "benchmark_completion_timestamp_seconds",
-          "When a benchmark reached its final phase.",
-          "benchmark",
-          "trigger");
+      Gauge.ofRun(
+          "benchmark_completion_timestamp_seconds", "When a benchmark reached its final phase.");
   private static final Gauge FINDINGS =
-      new Gauge(
-          "findings",
-          "How many findings a benchmark has.",
-          "benchmark",
-          "trigger",
-          "severity",
-          "reason");
+      Gauge.ofRun("findings", "How many findings a benchmark has.", "severity", "reason");
   private static final Gauge BANDWIDTH =
-      new Gauge(
-          "test_bandwidth_bytes_per_second",
-          "The lowest, median and highest pair's mean payload bandwidth.",
-          "benchmark",
-          "trigger",
-          "test",
-          "statistic");
-  private static final Gauge LATENCY =
-      new Gauge(
-          "test_latency_seconds",
-          "The lowest, median and highest pair's median latency.",
-          "benchmark",
-          "trigger",
-          "test",
-          "statistic");
-  private static final List<String> STORAGE_LABELS =
-      List.of("benchmark", "trigger", "test", "profile", "operation", "statistic");
+      testGauge("test_bandwidth_bytes_per_second", "mean payload bandwidth");
+  private static final Gauge LATENCY = testGauge("test_latency_seconds", "median latency");
   private static final Gauge STORAGE_BANDWIDTH =
-      new Gauge(
-          "storage_bandwidth_bytes_per_second",
-          "The lowest, median and highest node's bandwidth.",
-          STORAGE_LABELS);
-  private static final Gauge STORAGE_RATE =
-      new Gauge(
-          "storage_operations_per_second",
-          "The lowest, median and highest node's IOPS.",
-          STORAGE_LABELS);
+      storageGauge("storage_bandwidth_bytes_per_second", "bandwidth");
+  private static final Gauge STORAGE_RATE = storageGauge("storage_operations_per_second", "IOPS");
   private static final Gauge STORAGE_LATENCY =
-      new Gauge(
-          "storage_latency_seconds",
-          "The lowest, median and highest node's median latency.",
-          STORAGE_LABELS);
+      storageGauge("storage_latency_seconds", "median latency");
 
-  static void add(MetricSource source, RunSummaries digests, Gauges gauges) {
+  private RunMetrics() {}
+
+  static void add(MetricSource source, RunSummaries summaries, Gauges gauges) {
     source.runs().stream()
         .collect(toMap(MetricSource::triggerOf, run -> run, (newest, _) -> newest))
-        .forEach(
-            (trigger, run) -> new RunMetrics(source.name(), trigger, gauges).add(run, digests));
+        .forEach((trigger, run) -> add(run, summaries, gauges.with(source.name(), trigger)));
   }
 
-  private void add(RdmaBenchmark run, RunSummaries digests) {
+  private static void add(RdmaBenchmark run, RunSummaries summaries, Gauges gauges) {
     BenchmarkStatus status = run.statusOrEmpty();
     for (Phase phase : Phase.values()) {
-      gauges.set(PHASE, phase == BenchmarkCache.phaseOf(run) ? 1 : 0, name, trigger, phase.name());
+      gauges.set(PHASE, phase == BenchmarkCache.phaseOf(run) ? 1 : 0, phase.name());
     }
-    gauges.setTime(COMPLETION, status.completionTime(), name, trigger);
-    digests
+    gauges.setTime(COMPLETION, status.completionTime());
+    summaries
         .ifCached(run)
-        .ifPresent(
-            digest ->
-                digest
-                    .findings()
-                    .forEach(
-                        (kind, count) ->
-                            gauges.set(
-                                FINDINGS,
-                                count,
-                                1,
-                                name,
-                                trigger,
-                                kind.severity().name(),
-                                kind.reason())));
+        .map(RunSummary::findings)
+        .orElse(Map.of())
+        .forEach(
+            (kind, count) -> gauges.set(FINDINGS, count, kind.severity().name(), kind.reason()));
     for (TestSummary test : requireNonNullElse(status.tests(), List.<TestSummary>of())) {
-      add(BANDWIDTH, test.bandwidthGbps(), Gauges.BYTES_PER_GIGABIT, test.name());
-      add(LATENCY, test.latencyMicros(), Gauges.SECONDS_PER_MICRO, test.name());
+      Gauges ofTest = gauges.with(test.name());
+      addSpread(ofTest, BANDWIDTH, test.bandwidthGbps(), Gauges.BYTES_PER_GIGABIT);
+      addSpread(ofTest, LATENCY, test.latencyMicros(), Gauges.SECONDS_PER_MICRO);
       for (ProfileSummary profile :
           requireNonNullElse(test.profiles(), List.<ProfileSummary>of())) {
-        String[] labels = {test.name(), profile.name(), profile.operation().name()};
-        add(STORAGE_BANDWIDTH, profile.bandwidthGbps(), Gauges.BYTES_PER_GIGABIT, labels);
-        add(STORAGE_RATE, profile.iops(), 1, labels);
-        add(STORAGE_LATENCY, profile.latencyMicros(), Gauges.SECONDS_PER_MICRO, labels);
+        Gauges ofProfile = ofTest.with(profile.name(), profile.operation().name());
+        addSpread(ofProfile, STORAGE_BANDWIDTH, profile.bandwidthGbps(), Gauges.BYTES_PER_GIGABIT);
+        addSpread(ofProfile, STORAGE_RATE, profile.iops(), 1);
+        addSpread(ofProfile, STORAGE_LATENCY, profile.latencyMicros(), Gauges.SECONDS_PER_MICRO);
       }
     }
   }
 
-  private void add(
-      Gauge gauge, TestSummary.@Nullable Spread spread, double toBaseUnit, String... labels) {
+  private static void addSpread(
+      Gauges gauges, Gauge gauge, TestSummary.@Nullable Spread spread, double toBaseUnit) {
     if (spread != null) {
-      Map.of("min", spread.min(), "median", spread.median(), "max", spread.max())
-          .forEach(
-              (statistic, value) ->
-                  gauges.set(
-                      gauge,
-                      value * toBaseUnit,
-                      Stream.of(Stream.of(name, trigger), Stream.of(labels), Stream.of(statistic))
-                          .flatMap(Function.identity())
-                          .toArray(String[]::new)));
+      gauges.setScaled(gauge, spread.min(), toBaseUnit, "min");
+      gauges.setScaled(gauge, spread.median(), toBaseUnit, "median");
+      gauges.setScaled(gauge, spread.max(), toBaseUnit, "max");
     }
+  }
+
+  private static Gauge testGauge(String name, String value) {
+    String help = "The lowest, median and highest pair's %s.".formatted(value);
+    return Gauge.ofRun(name, help, "test", "statistic");
+  }
+
+  private static Gauge storageGauge(String name, String value) {
+    String help = "The lowest, median and highest node's %s.".formatted(value);
+    return Gauge.ofRun(name, help, "test", "profile", "operation", "statistic");
   }
 }

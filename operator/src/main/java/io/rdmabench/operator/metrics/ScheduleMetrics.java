@@ -12,45 +12,45 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** Whether each schedule is doing its work. */
+/** The gauges that show whether each schedule is starting its runs. */
 final class ScheduleMetrics {
   private static final String LABEL = "benchmark";
   private static final Gauge READY =
-      new Gauge(
+      Gauge.of(
           "schedule_ready",
           "0 while a schedule's spec cannot be used, or its runs are refused.",
           LABEL);
   private static final Gauge SUSPENDED =
-      new Gauge("schedule_suspended", "1 while a schedule is suspended.", LABEL);
+      Gauge.of("schedule_suspended", "1 while a schedule is suspended.", LABEL);
   private static final Gauge DUE =
-      new Gauge(
+      Gauge.of(
           "schedule_due_timestamp_seconds",
           "The first of a schedule's times since it last started a run. It lies in the past while"
               + " runs are held up or left out.",
           LABEL);
   private static final Gauge LAST_PASSED =
-      new Gauge(
+      Gauge.of(
           "schedule_last_passed_timestamp_seconds",
           "When a timed run of a schedule last passed.",
           LABEL);
   private static final Gauge UNCHECKED =
-      new Gauge(
+      Gauge.of(
           "schedule_unchecked_nodes",
           "Nodes that have joined or rebooted, and are still to be checked.",
           LABEL);
 
   private ScheduleMetrics() {}
 
-  static void add(RdmaBenchmarkSchedule schedule, Gauges gauges) {
-    String name = schedule.getMetadata().getName();
+  static void add(RdmaBenchmarkSchedule schedule, Gauges all) {
+    Gauges gauges = all.with(schedule.getMetadata().getName());
     ScheduleStatus status = schedule.statusOrEmpty();
     requireNonNullElse(status.conditions(), List.<Condition>of()).stream()
         .filter(condition -> condition.getType().equals("Ready"))
-        .forEach(ready -> gauges.set(READY, ready.getStatus().equals("True") ? 1 : 0, name));
-    gauges.set(SUSPENDED, schedule.getSpec().suspended() ? 1 : 0, name);
-    gauges.setTime(DUE, due(schedule).map(Instant::toString).orElse(null), name);
-    gauges.setTime(LAST_PASSED, status.lastSuccessfulTime(), name);
-    gauges.set(UNCHECKED, status.uncheckedNodes(), 1, name);
+        .forEach(ready -> gauges.set(READY, ready.getStatus().equals("True") ? 1 : 0));
+    gauges.set(SUSPENDED, schedule.getSpec().suspended() ? 1 : 0);
+    gauges.setTime(DUE, due(schedule).map(Instant::toString).orElse(null));
+    gauges.setTime(LAST_PASSED, status.lastSuccessfulTime());
+    gauges.set(UNCHECKED, status.uncheckedNodes());
   }
 
   private static Optional<Instant> due(RdmaBenchmarkSchedule schedule) {

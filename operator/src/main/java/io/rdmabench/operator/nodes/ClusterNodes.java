@@ -44,7 +44,7 @@ public record ClusterNodes(KubernetesClient client, DevicePodIndex devicePods) {
         .forEach(node -> labels.put(node.getName(), node.getLabels().get(VERDICT_LABEL)));
     Predicate<NodeSummary> changes =
         node ->
-            node.standing() != NodeSummary.NodeVerdict.Unknown
+            node.verdict() != NodeSummary.NodeVerdict.Unknown
                 || !labels.containsKey(node.node())
                 || (NodeSummary.NodeVerdict.Passed.name().equals(labels.get(node.node()))
                     && tookPartInFailure.test(node.node()));
@@ -53,7 +53,7 @@ public record ClusterNodes(KubernetesClient client, DevicePodIndex devicePods) {
 
   private void writeLabel(NodeSummary node) {
     Node named = new NodeBuilder().withNewMetadata().withName(node.node()).endMetadata().build();
-    var patch = Map.of("metadata", Map.of("labels", Map.of(VERDICT_LABEL, node.standing())));
+    var patch = Map.of("metadata", Map.of("labels", Map.of(VERDICT_LABEL, node.verdict())));
     ApiCalls.ignoring(
         HttpURLConnection.HTTP_NOT_FOUND,
         () ->

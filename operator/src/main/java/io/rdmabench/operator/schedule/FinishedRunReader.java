@@ -1,79 +1,109 @@
 package io.rdmabench.operator.schedule;
 
-import static java.util.stream.Collectors.toSet;
-
+import io.rdmabench.analysis.compare.BaselineHistory;
+import io.rdmabench.analysis.compare.ComparedRun;
+import io.rdmabench.analysis.compare.NodeBaselines;
 import io.rdmabench.analysis.schedule.FinishedRun;
 import io.rdmabench.analysis.schedule.FinishedRun.SkippedComparison;
 import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.crds.spec.BaselineSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.benchmark.BaselineComparison;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.BaselineStore;
 import io.rdmabench.operator.store.ChartNamespace;
-import io.rdmabench.operator.store.RunSummaries;
+import io.rdmabench.operator.store.RunSummary;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Reads what the runs of a schedule have stored of their nodes. */
-public record FinishedRunReader(ChartNamespace namespace, RunSummaries summaries) {
-  /** Nothing of one that was cancelled, or never left the queue. */
-  public Optional<FinishedRun> read(RdmaBenchmark run, List<KnownNode> known) {
-    var stored = namespace.objectsOf(run).stored();
-    return Optional.of(run)
-        .filter(BenchmarkCache::hasVerdict)
-        .flatMap(_ -> stored.checkpoint())
+/** Reads what one finished run of a schedule has stored. */
+final class FinishedRunReader {
+  private final ChartNamespace namespace;
+  private final BaselineStore baselines;
+  private final RdmaBenchmark run;
+  private @Nullable ComparedRun results;
+
+  FinishedRunReader(ChartNamespace namespace, BaselineStore baselines, RdmaBenchmark run) {
+    this.namespace = namespace;
+    this.baselines = baselines;
+    this.run = run;
+  }
+
+  /** Empty for a run that never left the queue. */
+  Optional<FinishedRun> read(RunSummary summary, List<KnownNode> known) {
+    StoredRun stored = namespace.objectsOf(run).stored();
+    List<String> passedAfterFailure =
+        known.stream()
+            .filter(node -> node.failedRun().isPresent())
+            .map(KnownNode::name)
+            .filter(node -> summary.verdicts().get(node) == NodeVerdict.Passed)
+            .toList();
+    return stored
+        .checkpoint()
         .map(
-            ledger ->
+            checkpoint ->
                 new FinishedRun(
                     BenchmarkCache.nameOf(run),
                     BenchmarkCache.triggerOf(run),
-                    ledger.startedAt(),
+                    checkpoint.startedAt(),
                     BenchmarkCache.endOf(run),
-                    ledger.selection(),
-                    summaries.of(run).nodes().toList(),
+                    checkpoint.selection(),
+                    summary.nodes().toList(),
                     stored.findings(),
                     run.specOrEmpty().mode() == Mode.Inspect,
-                    skipped(run, known, ledger.selection().uids())));
+                    passedAfterFailure.isEmpty()
+                        ? Set.of()
+                        : skippedComparisons(passedAfterFailure, checkpoint.selection().uids())));
   }
 
-  /** It takes all the run's results, so it is worked out only for a pass after a failure. */
-  private Set<SkippedComparison> skipped(
-      RdmaBenchmark run, List<KnownNode> known, Map<String, String> uids) {
-    Map<String, NodeVerdict> standings = summaries.of(run).standings();
-    Set<String> nodes =
-        known.stream()
-            .filter(
-                node ->
-                    node.failedRun().isPresent()
-                        && standings.get(node.name()) == NodeVerdict.Passed)
-            .map(KnownNode::name)
-            .collect(toSet());
-    if (nodes.isEmpty()) {
-      return Set.of();
+  /** All the run's results. They are large, so they are read only when needed, and once. */
+  ComparedRun results() {
+    if (results == null) {
+      results = BaselineComparison.readResults(namespace, run);
     }
-    var baseline = new BaselineComparison(namespace, run);
-    var results = baseline.side(StoredRun::hosts);
-    Function<String, Set<String>> uncompared = baseline.uncomparedTests(nodes, uids);
+    return results;
+  }
+
+  private Set<SkippedComparison> skippedComparisons(List<String> nodes, Map<String, String> uids) {
+    Function<String, Set<String>> uncompared = testsNotComparedWithBaseline(uids);
     boolean timed = BenchmarkCache.triggerOf(run) == Trigger.Time;
     var skipped = new HashSet<SkippedComparison>();
     for (String node : nodes) {
-      uncompared
-          .apply(node)
-          .forEach(test -> skipped.add(new SkippedComparison(node, Reason.BelowBaseline, test)));
-      results.testsWithSoleClient(node).stream()
-          // A template that has come to name one client no longer asks for that comparison.
-          .filter(test -> !timed || !results.namesOneClient(test))
-          .forEach(
-              test -> skipped.add(new SkippedComparison(node, Reason.SlowStorageClient, test)));
+      for (String test : uncompared.apply(node)) {
+        skipped.add(new SkippedComparison(node, Reason.BelowBaseline, test));
+      }
+      for (String test : results().testsWithSoleClient(node)) {
+        // A template that now names one client no longer asks for that comparison.
+        if (!timed || !results().namesOneClient(test)) {
+          skipped.add(new SkippedComparison(node, Reason.SlowStorageClient, test));
+        }
+      }
     }
     return skipped;
+  }
+
+  private Function<String, Set<String>> testsNotComparedWithBaseline(Map<String, String> uids) {
+    BaselineSpec wanted = run.specOrEmpty().baseline();
+    if (wanted == null) {
+      return _ -> Set.of();
+    } else if (wanted.name() != null) {
+      // Ports are compared with a named baseline whoever their peers were.
+      var earlier = new BaselineComparison(namespace, run).storageOfNamed(wanted.name());
+      return node -> results().testsWithOtherClientCount(node, earlier);
+    }
+    var measured = new NodeBaselines(results(), uids);
+    BaselineStore.Snapshot stored = baselines.read();
+    return node ->
+        measured.uncomparedTests(stored.of(node).stream().flatMap(BaselineHistory::all).toList());
   }
 }

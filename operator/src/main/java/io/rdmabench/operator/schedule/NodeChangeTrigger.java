@@ -22,6 +22,7 @@ import io.rdmabench.operator.store.KnownNodeStore;
 import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +30,16 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Starts the checks that are owed to a schedule's nodes, one at a time. */
+/** Starts the checks of a schedule's nodes that have joined or rebooted, one check at a time. */
 record NodeChangeTrigger(
     BenchmarkCache benchmarks, RunSummaries summaries, ScheduledRuns runs, KnownNodeStore store) {
-  /** What one run found of one node. */
-  private record Result(String node, Instant startedAt, Instant endedAt, boolean passed) {}
+  /** Whether a node passed one run. */
+  private record NodeOutcome(String node, Instant startedAt, Instant endedAt, boolean passed) {}
 
-  /** Starts the check that is due, and says what it waits for. */
+  /** Starts the check that is due, and returns what the schedule waits for. */
   String advance(
       ScheduleSpec spec, Plan plan, NodeChanges changes, List<ObservedNode> seen, Instant now) {
-    List<KnownNode> unchecked = known().stream().filter(KnownNode::awaitsCheck).toList();
+    List<KnownNode> unchecked = store.nodes().stream().filter(KnownNode::awaitsCheck).toList();
     Optional<RdmaBenchmark> underWay = runs.open(Trigger.NodeChange).findFirst();
     if (unchecked.isEmpty()) {
       return "No node is waiting for a check.";
@@ -47,27 +48,21 @@ record NodeChangeTrigger(
     }
     Map<String, NodeInfo> nodes =
         seen.stream().map(ObservedNode::node).collect(toMap(NodeInfo::name, node -> node));
-    List<NodeInfo> due = changes.dueForCheck(known(), nodes, now);
+    List<NodeInfo> due = changes.dueForCheck(store.nodes(), nodes, now);
     Optional<NodeCheck> check =
-        due.isEmpty() ? Optional.empty() : changes.nextCheck(due, known(), nodes, passedAt());
+        due.isEmpty() ? Optional.empty() : changes.nextCheck(due, store.nodes(), nodes, passedAt());
     if (check.isPresent()) {
       return start(check.get(), spec, plan);
     }
+    var sentences = new ArrayList<String>();
     List<KnownNode> waiting = unchecked.stream().filter(node -> !node.isBackingOff(now)).toList();
-    return String.join(
-        " ",
-        Stream.concat(
-                Stream.of(
-                        "To be checked when %s: %s."
-                            .formatted(
-                                due.isEmpty()
-                                    ? "up and free"
-                                    : "a peer that has passed a benchmark is free",
-                                namesOf(waiting)))
-                    .filter(_ -> !waiting.isEmpty()),
-                backoff(unchecked.stream().filter(node -> node.isBackingOff(now)).toList())
-                    .stream())
-            .toList());
+    if (!waiting.isEmpty()) {
+      String when = due.isEmpty() ? "up and free" : "a peer that has passed a benchmark is free";
+      sentences.add("To be checked when %s: %s.".formatted(when, namesOf(waiting)));
+    }
+    backoff(unchecked.stream().filter(node -> node.isBackingOff(now)).toList())
+        .ifPresent(sentences::add);
+    return String.join(" ", sentences);
   }
 
   private static Optional<String> backoff(List<KnownNode> nodes) {
@@ -88,10 +83,6 @@ record NodeChangeTrigger(
     return Words.list(nodes.stream().map(KnownNode::name).toList());
   }
 
-  private List<KnownNode> known() {
-    return store.get().orElse(List.of());
-  }
-
   private String start(NodeCheck check, ScheduleSpec spec, Plan plan) {
     String suffix = "check-" + UUID.randomUUID().toString().substring(0, 8);
     runs.start(
@@ -101,7 +92,7 @@ record NodeChangeTrigger(
         presumed(check, plan),
         "to check " + Words.list(check.nodes()));
     store.set(
-        known().stream()
+        store.nodes().stream()
             .map(
                 node ->
                     check.nodes().contains(node.name())
@@ -112,11 +103,12 @@ record NodeChangeTrigger(
   }
 
   /**
-   * A check names its nodes. That must not make a fault of a plain one that a timed run leaves out.
+   * The annotation that lists the nodes which may have no RDMA. A check names its nodes, which
+   * would otherwise fail a node that a timed run merely leaves out.
    */
   private Map<String, String> presumed(NodeCheck check, Plan plan) {
     List<String> names =
-        known().stream()
+        store.nodes().stream()
             .filter(node -> !node.hasShownRdma())
             .map(KnownNode::name)
             .filter(name -> check.nodes().contains(name) && plan.presumesRdmaOn(name))
@@ -127,43 +119,47 @@ record NodeChangeTrigger(
   }
 
   /**
-   * From the records, and from any other benchmark, whoever started it. A pass counts only if
-   * traffic was measured, and not while the schedule holds the node to be faulty.
+   * For each node whose last verdict is a pass, when that run started. Benchmarks outside the
+   * schedule count too. A pass counts only if traffic was measured, and not while the schedule's
+   * record shows the node as failed.
    */
   private Map<String, Instant> passedAt() {
     var passed = new HashMap<String, Instant>();
     Stream.concat(
-            known().stream().flatMap(NodeChangeTrigger::resultOf),
+            store.nodes().stream().flatMap(NodeChangeTrigger::resultOf),
             benchmarks
                 .all()
                 .filter(run -> BenchmarkCache.hasVerdict(run) && !runs.owns(run))
                 .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
                 .flatMap(this::resultsOf))
-        .sorted(comparing(Result::endedAt))
+        .sorted(comparing(NodeOutcome::endedAt))
         .forEach(
             found ->
                 passed.compute(found.node(), (_, _) -> found.passed() ? found.startedAt() : null));
-    known().stream().filter(KnownNode::hasFailed).map(KnownNode::name).forEach(passed::remove);
+    store.nodes().stream()
+        .filter(KnownNode::hasFailed)
+        .map(KnownNode::name)
+        .forEach(passed::remove);
     return passed;
   }
 
-  private static Stream<Result> resultOf(KnownNode node) {
+  private static Stream<NodeOutcome> resultOf(KnownNode node) {
     return Stream.ofNullable(node.verdict())
-        .filter(verdict -> verdict.standing() == NodeVerdict.Passed && node.figures() != null)
-        .map(verdict -> new Result(node.name(), verdict.startedAt(), verdict.endedAt(), true));
+        .filter(verdict -> verdict.result() == NodeVerdict.Passed && node.figures() != null)
+        .map(verdict -> new NodeOutcome(node.name(), verdict.startedAt(), verdict.endedAt(), true));
   }
 
-  private Stream<Result> resultsOf(RdmaBenchmark run) {
-    RunSummary digest = summaries.of(run);
-    return digest.standings().entrySet().stream()
+  private Stream<NodeOutcome> resultsOf(RdmaBenchmark run) {
+    RunSummary summary = summaries.of(run);
+    return summary.verdicts().entrySet().stream()
         .filter(
             node ->
                 node.getValue() == NodeVerdict.Failed
                     || (node.getValue() == NodeVerdict.Passed
-                        && digest.measuredNodes().contains(node.getKey())))
+                        && summary.measuredNodes().contains(node.getKey())))
         .map(
             node ->
-                new Result(
+                new NodeOutcome(
                     node.getKey(),
                     Instant.parse(requireNonNull(run.statusOrEmpty().startTime())),
                     BenchmarkCache.endOf(run),

@@ -15,9 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Watches the nodes, from the first time that a schedule asks, and keeps only a few fields of each.
- */
+/** Watches the nodes once a schedule first needs them, and caches only a few fields of each. */
 final class NodeInformer {
   private static final long PAGE_SIZE = 50;
 
@@ -28,8 +26,8 @@ final class NodeInformer {
     this.clusterNodes = clusterNodes;
   }
 
-  /** Nothing unless all are listed and watched, or the rest would seem to join or to have left. */
-  Optional<List<ObservedNode>> sightings(Plan plan) {
+  /** Empty until all are listed and watched, since the missing ones would seem to have left. */
+  Optional<List<ObservedNode>> observe(Plan plan) {
     SharedIndexInformer<Node> nodes = started();
     return !nodes.hasSynced() || !nodes.isWatching()
         ? Optional.empty()
@@ -52,7 +50,7 @@ final class NodeInformer {
               .nodes()
               .withLimit(PAGE_SIZE)
               .runnableInformer(0)
-              .itemStore(new TrimmingStore<>(NodeInformer::essenceOf))
+              .itemStore(new TrimmingStore<>(NodeInformer::trimmed))
               .exceptionHandler((_, _) -> true);
       var _ = informer.start();
     }
@@ -65,7 +63,7 @@ final class NodeInformer {
         .orElse("");
   }
 
-  private static Node essenceOf(Node node) {
+  private static Node trimmed(Node node) {
     ObjectMeta metadata = node.getMetadata();
     return new NodeBuilder()
         .withNewMetadata()

@@ -21,12 +21,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
- * Brings the records and the baselines of a schedule's nodes up to date, from the cluster and from
- * each run that has ended. Doing so twice for a run changes nothing.
+ * Updates the records and the baselines of a schedule's nodes, from the cluster and from each
+ * finished run. Applying a run twice changes nothing.
  */
 record NodeRecorder(
     ChartNamespace namespace, RunSummaries summaries, ScheduledRuns runs, KnownNodeStore store) {
@@ -37,7 +36,7 @@ record NodeRecorder(
             .map(known -> changes.update(known, seen, now))
             .orElseGet(() -> changes.initialNodes(seen));
     var baselines = new BaselineStore(namespace, runs.asOwner());
-    baselines.forget(gone(nodes));
+    baselines.delete(gone(nodes));
     List<RdmaBenchmark> ended =
         runs.all()
             .filter(BenchmarkCache::hasEnded)
@@ -48,15 +47,19 @@ record NodeRecorder(
     for (RdmaBenchmark run : ended) {
       boolean forRecords = !before.verdicts().contains(uidOf(run));
       boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
-      Optional<FinishedRun> found =
-          forRecords || forBaselines
-              ? new FinishedRunReader(namespace, summaries).read(run, nodes)
-              : Optional.empty();
-      if (found.isPresent() && forRecords) {
-        nodes = found.get().update(nodes, seen);
+      var reader = new FinishedRunReader(namespace, baselines, run);
+      FinishedRun finished =
+          (forRecords || forBaselines) && BenchmarkCache.hasVerdict(run)
+              ? reader.read(summaries.of(run), nodes).orElse(null)
+              : null;
+      if (finished == null) {
+        continue;
       }
-      if (found.isPresent() && forBaselines && isTimedRunOf(template, run)) {
-        baselines.keep(run, cleared(found.get(), nodes, seen), uids(found.get(), seen));
+      nodes = forRecords ? finished.update(nodes, seen) : nodes;
+      Set<String> passed = cleared(finished, nodes, seen);
+      if (forBaselines && isTimedRunOf(template, run) && !passed.isEmpty()) {
+        baselines.add(
+            new NodeBaselines(reader.results(), uids(finished, seen)), finished.endedAt(), passed);
       }
     }
     Set<String> all = ended.stream().map(NodeRecorder::uidOf).collect(toSet());
@@ -73,7 +76,7 @@ record NodeRecorder(
         new Recorded(all, keepsBaselines ? all : before.baselines()));
   }
 
-  /** A pass that left a failure standing may have slow figures, which must not be a baseline. */
+  /** The nodes that passed and have no earlier failure left. Any other may still be slow. */
   private static Set<String> cleared(
       FinishedRun run, List<KnownNode> nodes, List<ObservedNode> seen) {
     var passed = new HashSet<>(run.passed(seen));
@@ -87,7 +90,7 @@ record NodeRecorder(
   /** The nodes that may have a baseline, and have left or were replaced. */
   private List<String> gone(List<KnownNode> nodes) {
     Set<String> uids = nodes.stream().map(KnownNode::uid).collect(toSet());
-    return store.get().orElse(List.of()).stream()
+    return store.nodes().stream()
         .filter(node -> node.verdict() != null && !uids.contains(node.uid()))
         .map(KnownNode::name)
         .toList();
@@ -95,10 +98,10 @@ record NodeRecorder(
 
   private static boolean isTimedRunOf(BenchmarkSpec template, RdmaBenchmark run) {
     return BenchmarkCache.triggerOf(run) == Trigger.Time
-        && NodeBaselines.methodOf(run.specOrEmpty()).equals(NodeBaselines.methodOf(template));
+        && NodeBaselines.specHashOf(run.specOrEmpty()).equals(NodeBaselines.specHashOf(template));
   }
 
-  /** Filled in from the cluster, for a run that recorded none. */
+  /** The UIDs of a run's nodes. They come from the cluster for a run that recorded none. */
   private static Map<String, String> uids(FinishedRun run, List<ObservedNode> seen) {
     var uids = new HashMap<>(run.selection().uids());
     run.sameNodes(seen).forEach((name, node) -> uids.put(name, node.uid()));

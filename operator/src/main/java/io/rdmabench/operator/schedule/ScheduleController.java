@@ -1,7 +1,5 @@
 package io.rdmabench.operator.schedule;
 
-import static java.util.stream.Collectors.joining;
-
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.schedule.KnownNode;
@@ -17,15 +15,16 @@ import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.retention.Retention;
+import io.rdmabench.operator.schedule.ScheduleState.ConditionReason;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
 import io.rdmabench.operator.store.RunSummaries;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Drives one schedule. What it remembers is only a cache, or ahead of one. */
+/** Reconciles one schedule. All that it keeps in memory can be read again after a restart. */
 final class ScheduleController {
   private final OperatorConfig config;
   private final ScheduledRuns runs;
@@ -57,24 +56,24 @@ final class ScheduleController {
     status = new ScheduleStatusWriter(namespace.client(), schedule);
   }
 
-  /** Any thread may ask. */
+  /** The records of its nodes. Any thread may call it. */
   List<KnownNode> known() {
-    return store.get().orElse(List.of());
+    return store.nodes();
   }
 
   /**
-   * Starts what is due, and says whether it could. The status tells of a run before that may be
-   * pruned.
+   * Starts what is due, and returns whether the schedule is ready. The status is written before
+   * runs are pruned, so that it records them first.
    */
   boolean advance(RdmaBenchmarkSchedule schedule, Instant now) {
     runs.refresh(schedule);
     store.load();
-    ScheduleState progress = start(schedule, now);
-    status.write(schedule, progress, runs, timed.lastStarted(), store.get(), now);
-    if (progress.state().isReady()) {
+    ScheduleState state = start(schedule, now);
+    status.write(schedule, state, runs, timed.lastStarted(), store.get(), now);
+    if (state.reason().isReady()) {
       pruner.prune(schedule.getSpec(), now);
     }
-    return progress.state().isReady();
+    return state.reason().isReady();
   }
 
   private ScheduleState start(RdmaBenchmarkSchedule schedule, Instant now) {
@@ -84,43 +83,38 @@ final class ScheduleController {
           Recurrence.of(spec, Instant.parse(schedule.getMetadata().getCreationTimestamp()));
       Plan plan = plan(spec);
       var changes = new NodeChanges(spec.onNodeChange(), plan);
-      Optional<List<ObservedNode>> seen = nodes.sightings(plan);
+      Optional<List<ObservedNode>> seen = nodes.observe(plan);
       seen.ifPresent(all -> recorder.record(spec.template().specOrEmpty(), changes, all, now));
       if (spec.suspended()) {
-        return new ScheduleState(ScheduleState.ConditionReason.Suspended, "Suspended.", null);
+        return new ScheduleState(ConditionReason.Suspended, "Suspended.", null);
       }
-      Optional<String> ofChecks =
-          Optional.ofNullable(spec.onNodeChange())
-              .map(
-                  _ ->
-                      seen.map(all -> checks.advance(spec, plan, changes, all, now))
-                          .orElse("Listing the nodes."));
-      String message =
-          Stream.of(timed.advance(spec, times, now), ofChecks, failed())
-              .flatMap(Optional::stream)
-              .collect(joining(" "));
+      var sentences = new ArrayList<String>();
+      if (spec.onNodeChange() != null) {
+        sentences.add(
+            seen.map(all -> checks.advance(spec, plan, changes, all, now))
+                .orElse("Listing the nodes."));
+      }
+      timed.advance(spec, times, now).ifPresent(sentences::addFirst);
+      List<String> failed =
+          known().stream()
+              .filter(node -> node.failedRun().isPresent())
+              .map(KnownNode::name)
+              .toList();
+      if (!failed.isEmpty()) {
+        sentences.add("Not passed since a failure: %s.".formatted(Words.list(failed)));
+      }
+      String message = String.join(" ", sentences);
+      return new ScheduleState(ConditionReason.Scheduled, message, times.next(now).orElse(null));
+    } catch (InvalidInputException invalid) {
       return new ScheduleState(
-          ScheduleState.ConditionReason.Scheduled, message, times.next(now).orElse(null));
-    } catch (InvalidInputException mistakes) {
-      return new ScheduleState(
-          ScheduleState.ConditionReason.InvalidSpec, String.join(" ", mistakes.messages()), null);
+          ConditionReason.InvalidSpec, String.join(" ", invalid.messages()), null);
     } catch (KubernetesClientException e) {
 
       return new ScheduleState(
-          ScheduleState.ConditionReason.RunRefused,
+          ConditionReason.RunRefused,
           "The API server refused: " + ApiCalls.refusalOrThrow(e),
           null);
     }
-  }
-
-  private Optional<String> failed() {
-    return Optional.of(
-            known().stream()
-                .filter(node -> node.failedRun().isPresent())
-                .map(KnownNode::name)
-                .toList())
-        .filter(names -> !names.isEmpty())
-        .map(names -> "Not passed since a failure: %s.".formatted(Words.list(names)));
   }
 
   private Plan plan(ScheduleSpec spec) {

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
-/** The scheduler of each schedule. */
+/** Holds the controller of each schedule. */
 @Singleton
 public final class ScheduleControllers {
   private final ScheduleCache schedules;
@@ -48,11 +48,11 @@ public final class ScheduleControllers {
 
   /** The records of a schedule's nodes, from memory. */
   public List<KnownNode> nodesOf(RdmaBenchmarkSchedule schedule) {
-    ScheduleController scheduler = byUid.get(schedule.getMetadata().getUid());
-    return scheduler == null ? List.of() : scheduler.known();
+    ScheduleController controller = byUid.get(schedule.getMetadata().getUid());
+    return controller == null ? List.of() : controller.known();
   }
 
-  /** Starts what is due, and says whether it could. */
+  /** Starts what is due, and returns whether the schedule is ready. */
   boolean advance(RdmaBenchmarkSchedule schedule) {
     byUid.keySet().retainAll(schedules.uids());
     return byUid

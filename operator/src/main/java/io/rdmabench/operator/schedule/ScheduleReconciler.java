@@ -15,28 +15,29 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Connects the SDK's events to schedules. A pass reads only caches, so it polls them for the time,
- * the runs and the nodes.
+ * The SDK's reconciler of schedules. It reads only caches, so it can poll them each second for the
+ * time, the runs and the nodes.
  */
 @ControllerConfiguration(name = "rdmabench-schedules")
 @GradualRetry(maxAttempts = -1, initialInterval = 500, maxInterval = 10_000)
 public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedule> {
   private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration NOT_READY_INTERVAL = Duration.ofSeconds(30);
 
   private final ScheduleCache schedules;
   private final SyncStatus sync;
   private final ReconcileCounter counter;
-  private final ScheduleControllers schedulers;
+  private final ScheduleControllers controllers;
 
   ScheduleReconciler(
       ScheduleCache schedules,
       SyncStatus sync,
       ReconcileCounter counter,
-      ScheduleControllers schedulers) {
+      ScheduleControllers controllers) {
     this.schedules = schedules;
     this.sync = sync;
     this.counter = counter;
-    this.schedulers = schedulers;
+    this.controllers = controllers;
   }
 
   @Override
@@ -52,14 +53,10 @@ public final class ScheduleReconciler implements Reconciler<RdmaBenchmarkSchedul
     if (schedule.isMarkedForDeletion()) {
       return UpdateControl.noUpdate();
     }
-    Duration pause =
-        sync.isInSync()
-            ? counter.count(RdmaBenchmarkSchedule.KIND, () -> advance(schedule))
-            : POLL_INTERVAL;
-    return UpdateControl.<RdmaBenchmarkSchedule>noUpdate().rescheduleAfter(pause);
-  }
-
-  private Duration advance(RdmaBenchmarkSchedule schedule) {
-    return schedulers.advance(schedule) ? POLL_INTERVAL : POLL_INTERVAL.multipliedBy(30);
+    boolean ready =
+        !sync.isInSync()
+            || counter.count(RdmaBenchmarkSchedule.KIND, () -> controllers.advance(schedule));
+    return UpdateControl.<RdmaBenchmarkSchedule>noUpdate()
+        .rescheduleAfter(ready ? POLL_INTERVAL : NOT_READY_INTERVAL);
   }
 }

@@ -4,12 +4,12 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a pass left a schedule.
+ * The state of a schedule after one reconciliation.
  *
  * @param next the next of its times, if a run will be started then
  */
-record ScheduleState(ConditionReason state, String message, @Nullable Instant next) {
-  /** The reason of its conditions. */
+record ScheduleState(ConditionReason reason, String message, @Nullable Instant next) {
+  /** The reason in its Ready and Stalled conditions. */
   enum ConditionReason {
     Scheduled,
     Suspended,

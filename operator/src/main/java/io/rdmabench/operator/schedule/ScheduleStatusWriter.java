@@ -22,8 +22,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Builds a schedule's status, and writes it when it has changed. Its conditions are those that Flux
- * reads unaided.
+ * Builds a schedule's status, and writes it when it has changed. It has the Ready and Stalled
+ * conditions, which Flux understands without configuration.
  */
 final class ScheduleStatusWriter {
   private static final int MAX_ACTIVE = 100;
@@ -39,20 +39,18 @@ final class ScheduleStatusWriter {
 
   void write(
       RdmaBenchmarkSchedule schedule,
-      ScheduleState progress,
+      ScheduleState state,
       ScheduledRuns runs,
       Optional<Instant> lastStarted,
       Optional<List<KnownNode>> nodes,
       Instant now) {
     Long generation = schedule.getMetadata().getGeneration();
     String message =
-        progress
-            .message()
-            .substring(0, Math.min(progress.message().length(), MAX_MESSAGE_CHARACTERS));
-    boolean ready = progress.state().isReady();
+        state.message().substring(0, Math.min(state.message().length(), MAX_MESSAGE_CHARACTERS));
+    boolean ready = state.reason().isReady();
     var common =
         new ConditionBuilder()
-            .withReason(progress.state().name())
+            .withReason(state.reason().name())
             .withMessage(ready ? "" : message)
             .withObservedGeneration(generation)
             .build();
@@ -71,7 +69,7 @@ final class ScheduleStatusWriter {
                 condition(common, "Ready", ready, now), condition(common, "Stalled", !ready, now)),
             active.isEmpty() ? null : active,
             lastStarted.map(Instant::toString).orElse(null),
-            progress.next() == null ? null : progress.next().toString(),
+            state.next() == null ? null : state.next().toString(),
             Stream.concat(
                     runs.ended(Trigger.Time)
                         .filter(run -> BenchmarkCache.phaseOf(run) == Phase.Passed)
@@ -114,7 +112,7 @@ final class ScheduleStatusWriter {
       return;
     }
     if (!ready && !message.equals(written.message())) {
-      runs.warn(progress.state().name(), message);
+      runs.warn(state.reason().name(), message);
     }
     written = status;
   }
@@ -123,8 +121,8 @@ final class ScheduleStatusWriter {
     return (int) nodes.stream().filter(which).count();
   }
 
-  private Condition condition(Condition common, String type, boolean holds, Instant now) {
-    String value = holds ? "True" : "False";
+  private Condition condition(Condition common, String type, boolean isTrue, Instant now) {
+    String value = isTrue ? "True" : "False";
     String since =
         requireNonNullElse(written.conditions(), List.<Condition>of()).stream()
             .filter(old -> old.getType().equals(type) && old.getStatus().equals(value))

@@ -23,12 +23,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The benchmarks of one schedule, those included that are too new for the cache. */
+/** The benchmarks of one schedule, including those that are too new for the cache. */
 final class ScheduledRuns {
   private final KubernetesClient client;
   private final BenchmarkCache benchmarks;
   private final EventRecorder events;
-  private final Set<String> awaited = new HashSet<>();
+  private final Set<String> notYetCached = new HashSet<>();
   private final List<RdmaBenchmark> runs = new ArrayList<>();
   private RdmaBenchmarkSchedule schedule;
 
@@ -47,10 +47,10 @@ final class ScheduledRuns {
     schedule = newer;
     runs.clear();
     benchmarks.of(schedule).forEach(runs::add);
-    runs.forEach(run -> awaited.remove(BenchmarkCache.nameOf(run)));
-    for (String name : List.copyOf(awaited)) {
+    runs.forEach(run -> notYetCached.remove(BenchmarkCache.nameOf(run)));
+    for (String name : List.copyOf(notYetCached)) {
       Optional.ofNullable(client.resources(RdmaBenchmark.class).withName(name).get())
-          .ifPresentOrElse(runs::add, () -> awaited.remove(name));
+          .ifPresentOrElse(runs::add, () -> notYetCached.remove(name));
     }
   }
 
@@ -74,7 +74,7 @@ final class ScheduledRuns {
     return run.hasOwnerReferenceFor(schedule);
   }
 
-  /** A name that is taken means that the run was started before a restart. */
+  /** Creates a run. If its name is taken, it was already created before a restart. */
   void start(
       String nameSuffix,
       Trigger trigger,
@@ -99,7 +99,7 @@ final class ScheduledRuns {
             .build());
     try {
       runs.add(client.resource(run).create());
-      awaited.add(name);
+      notYetCached.add(name);
       events.normal(schedule, "RunStarted", "Started %s %s.".formatted(name, why));
     } catch (KubernetesClientException e) {
       if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts a run at each of a schedule's times, by a CronJob's rules. */
 final class TimeTrigger {
-  /** In UTC, where no hour comes twice. */
+  /** The time in a run's name. It is in UTC, where no hour comes twice. */
   private static final DateTimeFormatter IN_NAME =
       DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -40,7 +40,7 @@ final class TimeTrigger {
     return Optional.ofNullable(lastStarted);
   }
 
-  /** Starts the run that is due, if it may, and says what the schedule waits for. */
+  /** Starts the run that is due, if it may, and returns what the schedule waits for. */
   Optional<String> advance(ScheduleSpec spec, Recurrence times, Instant now) {
     Optional<String> obstacle =
         times.last(lastStarted().orElse(createdAt), now).flatMap(due -> start(spec, due, now));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
-import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.store.RunRef.Role;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -13,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The digest of each benchmark that has ended, read once. */
+/** Caches the summary of each finished benchmark. */
 @Singleton
 public final class RunSummaries {
   private final ChartNamespace namespace;
@@ -24,28 +23,27 @@ public final class RunSummaries {
   }
 
   public RunSummary of(RdmaBenchmark ended) {
-    return ifCached(ended)
-        .orElseGet(
-            () -> {
-              RunObjects objects = namespace.objectsOf(ended);
-              BenchmarkStatus status = ended.statusOrEmpty();
-              RunSummary digest =
-                  RunSummary.of(
-                      objects.chunks(Role.DIGEST),
-                      status.omittedFindings() == null
-                          ? requireNonNullElse(status.findings(), List.<Finding>of()).stream()
-                          : objects.stored().findings().stream());
-              byUid.put(ended.getMetadata().getUid(), digest);
-              return digest;
-            });
+    RunSummary summary = ifCached(ended).orElseGet(() -> read(ended));
+    byUid.put(ended.getMetadata().getUid(), summary);
+    return summary;
   }
 
-  /** For those who must not wait for the API server. */
+  /** Never waits for the API server. */
   public Optional<RunSummary> ifCached(RdmaBenchmark ended) {
     return Optional.ofNullable(byUid.get(ended.getMetadata().getUid()));
   }
 
   public void retainOnly(Set<String> uids) {
     byUid.keySet().retainAll(uids);
+  }
+
+  private RunSummary read(RdmaBenchmark ended) {
+    RunObjects objects = namespace.objectsOf(ended);
+    BenchmarkStatus status = ended.statusOrEmpty();
+    return RunSummary.of(
+        objects.chunks(Role.DIGEST),
+        status.omittedFindings() == null
+            ? requireNonNullElse(status.findings(), List.of())
+            : objects.stored().findings());
   }
 }

@@ -1,8 +1,5 @@
 package io.rdmabench.operator.store;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
@@ -15,44 +12,35 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What the operator keeps in memory of a benchmark that has ended.
+ * What the operator keeps in memory of a finished benchmark.
  *
- * @param packed its nodes' digests, which stay compressed since they are large and seldom read
+ * @param packed its nodes' summaries, which stay compressed since they are large and seldom read
+ * @param measuredNodes those with a port that carried traffic
  * @param findings how many there are of each kind
  */
 public record RunSummary(
     List<Chunk> packed,
-    Map<String, NodeVerdict> standings,
+    Map<String, NodeVerdict> verdicts,
     Set<String> measuredNodes,
     Map<FindingKind, Long> findings) {
   /** What findings are counted by. */
   public record FindingKind(Finding.Severity severity, String reason) {}
 
-  static RunSummary of(List<Chunk> packed, Stream<Finding> findings) {
-    var standings = new HashMap<String, NodeVerdict>();
-    var measured = new HashSet<String>();
-    unpack(packed)
-        .forEach(
-            node -> {
-              standings.put(node.node(), node.standing());
-              if (!node.figures().isEmpty()) {
-                measured.add(node.node());
-              }
-            });
-    return new RunSummary(
-        packed,
-        standings,
-        measured,
-        findings.collect(
-            groupingBy(
-                finding -> new FindingKind(finding.severity(), finding.reason()), counting())));
+  static RunSummary of(List<Chunk> packed, List<Finding> findings) {
+    var summary = new RunSummary(packed, new HashMap<>(), new HashSet<>(), new HashMap<>());
+    for (NodeSummary node : summary.nodes().toList()) {
+      summary.verdicts.put(node.node(), node.verdict());
+      if (node.hasValues()) {
+        summary.measuredNodes.add(node.node());
+      }
+    }
+    findings.forEach(
+        each ->
+            summary.findings.merge(new FindingKind(each.severity(), each.reason()), 1L, Long::sum));
+    return summary;
   }
 
   public Stream<NodeSummary> nodes() {
-    return unpack(packed);
-  }
-
-  private static Stream<NodeSummary> unpack(List<Chunk> packed) {
     return packed.stream().flatMap(chunk -> chunk.read(NodeSummary.class).stream());
   }
 }

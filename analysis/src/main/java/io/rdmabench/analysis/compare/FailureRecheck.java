@@ -1,0 +1,199 @@
+package io.rdmabench.analysis.compare;
+
+import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.comparison.Change;
+import io.rdmabench.model.comparison.EarlierFailure;
+import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.PeerGroup;
+import io.rdmabench.model.results.Thresholds;
+import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.workload.Endpoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what the later run shows about one failure of the earlier run. The later verdict is not
+ * enough: a retry on a few nodes passes without the others, and may lack the peers that made a port
+ * look slow. So what failed must be measured again, and come up to the earlier run's reference.
+ */
+final class FailureRecheck {
+  /** Bounds the memory for a failure of millions of pairs. The later verdict covers the rest. */
+  private static final int MAX_PATHS = 100_000;
+
+  /** Findings that come from comparing hosts, which a retry on fewer hosts may not repeat. */
+  private static final Set<String> RELATIVE_TO_OTHER_HOSTS =
+      Set.of(Reason.LinkRateLow.name(), Reason.MtuTooSmall.name(), Reason.RailMissing.name());
+
+  private final RunComparison comparison;
+  private final Finding failure;
+  private final Subject subject;
+  private final Map<FailedPath, PairResult> failedRows = new HashMap<>();
+  private final Map<FailedPath, FailureStatus> rechecked = new HashMap<>();
+  private boolean hasPassingRow;
+
+  /** A pair, or a port in one role. For a port, the label of the other end is empty. */
+  private record FailedPath(WorkloadId workload, String client, String server) {}
+
+  private FailureRecheck(RunComparison comparison, Finding failure) {
+    this.comparison = comparison;
+    this.failure = failure;
+    subject = Subject.of(failure);
+  }
+
+  /** Reads each table once, however many failures there are. */
+  static List<EarlierFailure> of(RunComparison comparison) {
+    List<FailureRecheck> all =
+        failuresOf(comparison.earlier).map(each -> new FailureRecheck(comparison, each)).toList();
+    Map<String, List<FailureRecheck>> byNode =
+        all.stream().collect(groupingBy(each -> requireNonNullElse(each.subject.node(), "")));
+    Function<PairResult, Stream<FailureRecheck>> concerned =
+        row ->
+            Stream.of("", row.client().node(), row.server().node())
+                .distinct()
+                .flatMap(node -> byNode.getOrDefault(node, List.of()).stream());
+    var earlierIds = new HashMap<WorkloadId, WorkloadId>();
+    comparison.workloads.forEach(match -> earlierIds.put(match.after().id(), match.before().id()));
+    if (!all.isEmpty()) {
+      rowsOf(comparison.earlier)
+          .filter(row -> row.grade().fails())
+          .forEach(row -> concerned.apply(row).forEach(each -> each.addEarlier(row)));
+      rowsOf(comparison.later)
+          .forEach(
+              row ->
+                  concerned
+                      .apply(row)
+                      .forEach(each -> each.addLater(row, earlierIds.get(row.workload()))));
+    }
+    Set<List<String>> failedAgain =
+        failuresOf(comparison.later).map(FailureRecheck::identityOf).collect(toSet());
+    return all.stream()
+        .map(
+            each ->
+                new EarlierFailure(
+                    failedAgain.contains(identityOf(each.failure))
+                        ? FailureStatus.StillFailing
+                        : each.status(),
+                    each.failure))
+        .toList();
+  }
+
+  private void addEarlier(PairResult row) {
+    if (failedRows.size() < MAX_PATHS) {
+      pathsOf(row, row.workload()).forEach(path -> failedRows.putIfAbsent(path, row));
+    }
+  }
+
+  /** The match is the earlier run's workload with the same settings, if there is one. */
+  private void addLater(PairResult row, @Nullable WorkloadId match) {
+    boolean passes = row.hasValue() && !row.grade().isAbnormal() && row.grade() != Grade.Ungraded;
+    for (FailedPath path : pathsOf(row, requireNonNullElse(match, row.workload()))) {
+      hasPassingRow |= passes && (subject.test() == null || row.grade() != Grade.NotCompared);
+      PairResult was = failedRows.get(path);
+      if (was != null && (row.grade().fails() || (passes && (match != null || !was.hasValue())))) {
+        boolean fixed = passes && wouldHavePassed(row, was);
+        // One good peer clears a port.
+        rechecked.merge(
+            path,
+            fixed ? FailureStatus.Fixed : FailureStatus.StillFailing,
+            BinaryOperator.minBy(naturalOrder()));
+      }
+    }
+  }
+
+  /**
+   * Whether a later value meets the reference and the thresholds that applied to an earlier row.
+   */
+  private boolean wouldHavePassed(PairResult row, PairResult was) {
+    List<Thresholds> thresholds =
+        comparison.earlier.results.series(was.workload()).orElseThrow().thresholds();
+    PeerGroup group = was.group();
+    if (!thresholds.isEmpty()
+        && thresholds.stream().allMatch(own -> own.areMissedBy(row.sample()))) {
+      return false;
+    }
+    return group == null
+        || (!comparison.tolerance.isExceededBy(
+                new Change(row.metric(), group.reference(), row.value()))
+            && (group.threshold() == null
+                || row.metric().score(row.value(), group.threshold()) >= 1));
+  }
+
+  private FailureStatus status() {
+    // A failure such as a port that was down has no rows.
+    FailureStatus ofRows =
+        failedRows.keySet().stream()
+            .map(path -> rechecked.getOrDefault(path, FailureStatus.NotTested))
+            .max(naturalOrder())
+            .orElse(hasPassingRow ? FailureStatus.Fixed : FailureStatus.NotTested);
+    String reason = failure.reason();
+    if (ofRows != FailureStatus.Fixed) {
+      return ofRows;
+    } else if (reason.equals(Reason.BelowBaseline.name())
+        && comparison.later.spec.baseline() == null) {
+      return FailureStatus.NotTested;
+    }
+    return RELATIVE_TO_OTHER_HOSTS.contains(reason)
+            && comparison.later.hosts.size() < comparison.earlier.hosts.size()
+            && comparison.changesOn(requireNonNullElse(subject.node(), "")).isEmpty()
+        ? FailureStatus.StillFailing
+        : FailureStatus.Fixed;
+  }
+
+  /** The parts of a row that the failure is about. */
+  private List<FailedPath> pathsOf(PairResult row, WorkloadId workload) {
+    var paths = new ArrayList<FailedPath>();
+    if (subject.test() != null && !subject.test().equals(workload.test())) {
+      return paths;
+    }
+    String peer = subject.peer();
+    // An expectation is missed by pairs, though its finding may name none.
+    boolean byPair = peer != null || failure.reason().equals(Reason.BelowExpectation.name());
+    Endpoint client = row.client();
+    Endpoint server = row.server();
+    if (isAbout(client) && (peer == null || peer.equals(server.node()))) {
+      paths.add(new FailedPath(workload, client.label(), byPair ? server.label() : ""));
+    }
+    if (isAbout(server) && (peer == null || peer.equals(client.node()))) {
+      paths.add(new FailedPath(workload, byPair ? client.label() : "", server.label()));
+    }
+    return paths;
+  }
+
+  /** The device decides where it is known, since a run on fewer ports numbers its rails anew. */
+  private boolean isAbout(Endpoint end) {
+    return (subject.node() == null || subject.node().equals(end.node()))
+        && (subject.port() == null || subject.port() == end.port())
+        && (subject.device() != null
+            ? subject.device().equals(end.device())
+            : subject.rail() == null || subject.rail().equals(end.rail()));
+  }
+
+  /** Equal for two failures of the same part. A failure that names no node goes by its reason. */
+  private static List<String> identityOf(Finding failure) {
+    return List.of(Subject.of(failure).label(), failure.node() == null ? failure.reason() : "");
+  }
+
+  private static Stream<Finding> failuresOf(ComparedRun run) {
+    return run.findings.stream().filter(each -> each.severity() == Finding.Severity.Failure);
+  }
+
+  private static Stream<PairResult> rowsOf(ComparedRun run) {
+    return run.results.series().stream().flatMap(series -> series.rows().stream());
+  }
+}

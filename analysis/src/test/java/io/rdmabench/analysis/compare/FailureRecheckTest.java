@@ -1,0 +1,143 @@
+package io.rdmabench.analysis.compare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.comparison.ComparisonReport;
+import io.rdmabench.model.comparison.ComparisonReport.RunHeader;
+import io.rdmabench.model.comparison.EarlierFailure;
+import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Compares a simulated run that failed with a retry. */
+class FailureRecheckTest {
+  private static final String SPEC = "{}";
+
+  private final List<Host> cluster = MadeUp.cluster(12, 2);
+
+  private record Simulated(List<Host> hosts, Verdict verdict) {}
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0.5, 0})
+  void aPartialRetrySaysWhatIsFixedWhatStillFailsAndWhatWasNotTested(double share) {
+    Simulated failed = run(cluster, share, "n1/mlx5_0", "n5/mlx5_1", "n9/mlx5_0");
+
+    ComparisonReport report = compare(failed, run(cluster.subList(0, 8), share, "n5/mlx5_1"));
+
+    assertThat(statuses(report))
+        .containsExactlyInAnyOrder(
+            "n1/mlx5_0 Fixed", "n5/mlx5_1 StillFailing", "n9/mlx5_0 NotTested");
+    assertThat(report.message())
+        .endsWith(
+            "Fixed: n1/mlx5_0. Still failing: n5/mlx5_1. Failed earlier and not tested again:"
+                + " n9/mlx5_0.");
+  }
+
+  @Test
+  void aRetryThatPassesWithoutTheFailedNodeSaysSo() {
+    ComparisonReport report =
+        compare(run(cluster, 0.5, "n9/mlx5_0"), run(cluster.subList(0, 4), 1));
+
+    assertThat(report.phase()).isEqualTo(Phase.Passed);
+    assertThat(report.message()).endsWith("Failed earlier and not tested again: n9/mlx5_0.");
+  }
+
+  @Test
+  void aPortIsNotFixedByARetryThatHasNothingToCompareItWith() {
+    Simulated alone = run(cluster.subList(0, 2), 0.89, "n1/");
+
+    assertThat(alone.verdict().phase()).isEqualTo(Phase.Passed);
+    assertThat(statuses(compare(run(cluster, 0.89, "n1/"), alone)))
+        .containsExactly("n1 StillFailing");
+  }
+
+  @Test
+  void aSlowPathIsFixedOnlyIfThatPairMeetsAgain() {
+    Verdict slowPath =
+        new Simulation(SPEC, cluster)
+            .slowing(flow -> flow.touches("n2/mlx5_0") && flow.touches("n3/mlx5_0"), 0.5)
+            .run();
+    var failed = new Simulated(cluster, slowPath);
+    List<Host> apart = Stream.of(2, 6, 3, 7).map(cluster::get).toList();
+    String pairs =
+        "pattern: {type: Pairs, pairs: [{client: n2, server: n6}, {client: n3, server: n7}]}";
+
+    assertThat(
+            compare(failed, new Simulated(apart, new Simulation(pairs, apart).run()))
+                .earlierFailures())
+        .extracting(EarlierFailure::status)
+        .containsExactly(FailureStatus.NotTested);
+    assertThat(compare(failed, run(cluster, 1)).earlierFailures())
+        .extracting(EarlierFailure::status)
+        .containsExactly(FailureStatus.Fixed);
+  }
+
+  @Test
+  void aPortThatWasDownIsFixedOnceItCarriesTraffic() {
+    var degraded = new ArrayList<>(cluster);
+    degraded.set(
+        9,
+        MadeUp.host(
+            "n9",
+            MadeUp.infiniBand(0),
+            MadeUp.infiniBand(1).with(port -> port.state = Port.State.Down)));
+    Simulated failed = run(degraded, 1);
+
+    assertThat(statuses(compare(failed, run(cluster.subList(8, 12), 1))))
+        .containsExactly("n9/mlx5_1 Fixed");
+    assertThat(statuses(compare(failed, run(cluster.subList(0, 4), 1))))
+        .containsExactly("n9/mlx5_1 NotTested");
+    assertThat(statuses(compare(failed, failed))).containsExactly("n9/mlx5_1 StillFailing");
+  }
+
+  @Test
+  void aFailureOfANodeThatTheEarlierRunLackedIsMentioned() {
+    ComparisonReport report =
+        compare(run(cluster.subList(0, 4), 1), run(cluster, 0.5, "n7/mlx5_0"));
+
+    assertThat(report.message()).endsWith("But retry failed: see its report.");
+  }
+
+  private static Simulated run(List<Host> hosts, double share, String... slowPorts) {
+    return new Simulated(
+        hosts,
+        new Simulation(SPEC, hosts)
+            .slowing(flow -> Stream.of(slowPorts).anyMatch(flow::touches), share)
+            .run());
+  }
+
+  private static ComparisonReport compare(Simulated earlier, Simulated later) {
+    return ComparisonReports.of(
+        new RunHeader("first", earlier.verdict().phase(), null),
+        new RunHeader("retry", later.verdict().phase(), null),
+        new RunComparison(side("first", earlier), side("retry", later), new Tolerance(0.1, 1)));
+  }
+
+  private static ComparedRun side(String name, Simulated run) {
+    return new ComparedRun(
+        name,
+        BenchmarkSpec.EMPTY,
+        run.hosts(),
+        run.verdict().results(),
+        List.of(),
+        run.verdict().findings());
+  }
+
+  private static List<String> statuses(ComparisonReport report) {
+    return report.earlierFailures().stream()
+        .map(each -> each.label() + " " + each.status())
+        .distinct()
+        .toList();
+  }
+}

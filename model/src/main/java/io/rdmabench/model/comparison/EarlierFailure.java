@@ -1,0 +1,21 @@
+package io.rdmabench.model.comparison;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Subject;
+
+/** A finding that failed the earlier run, and what the later run shows about it. */
+public record EarlierFailure(FailureStatus status, Finding finding) {
+  /** From best to worst. */
+  public enum FailureStatus {
+    Fixed,
+    /** The later run did not repeat all that had failed, or its readings prove nothing. */
+    NotTested,
+    StillFailing
+  }
+
+  /** The part that failed, or the reason if the finding names none. */
+  public String label() {
+    String part = Subject.of(finding).label();
+    return part.isEmpty() ? finding.reason() : part;
+  }
+}
