@@ -11,185 +11,181 @@ import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.KernelLine;
-import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortId;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Takes in what the hosts saw while they were measured, outcome by outcome, and keeps a sum for
- * each port.
+ * Analyses the port counters and kernel log lines that the runners recorded during traffic. It
+ * takes one outcome at a time, and keeps only totals.
  */
 public final class CounterAnalysis {
-  /** A lossy fabric drops a packet now and then, at no cost that could be measured. */
-  private static final double NOTABLE_LOSS_PER_PACKET = 1e-6;
+  /** A lossy fabric drops a packet now and then, which costs nothing measurable. */
+  private static final double MIN_LOSS_PER_PACKET = 1e-6;
 
-  /**
-   * InfiniBand's port_xmit_wait counts ticks of a few nanoseconds, and rises a little on any busy
-   * link.
-   */
-  private static final long NOTABLE_WAIT_TICKS_PER_SECOND = 1_000_000;
-
-  private final Fabric fabric;
-  private final Map<String, Host> hosts;
-  private final Map<String, PortCounterTotals> ports = new LinkedHashMap<>();
-  private final Map<String, Map<KernelLine.Kind, KernelLine>> kernelLines = new LinkedHashMap<>();
-  private final Map<List<Object>, HostIssue> firsts = new LinkedHashMap<>();
-  private final Set<List<Object>> sharedTests = new HashSet<>();
+  /** port_xmit_wait counts ticks of a few nanoseconds, and rises a little on any busy link. */
+  private static final long MIN_WAIT_TICKS_PER_SECOND = 1_000_000;
 
   /**
    * What the judge knows of an outcome.
    *
-   * @param incast whether other flows of ours met it at its server
-   * @param shortOfCeiling whether it could have filled the link, and did not
+   * @param incast whether other flows of the run went to the same server at once
+   * @param shortOfCeiling whether its settings could have filled the link, and did not
    */
   public record Circumstances(boolean incast, boolean shortOfCeiling) {}
+
+  private record IncastKey(PortId server, int round, String workload) {}
+
+  private final Fabric fabric;
+  private final Map<String, Host> hosts;
+  private final Map<String, PortCounterTotals> totalsByPort = new LinkedHashMap<>();
+  private final Map<String, Map<KernelLine.Kind, KernelLine>> kernelLines = new LinkedHashMap<>();
+  private final Map<PortId, HostIssue> foreignTraffic = new LinkedHashMap<>();
+  private final Map<PortId, HostIssue> farFromCard = new LinkedHashMap<>();
+  private final Set<IncastKey> countedIncasts = new HashSet<>();
 
   public CounterAnalysis(Fabric fabric) {
     this.fabric = fabric;
     hosts = fabric.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
   }
 
-  /** Says whether it met traffic that is not ours. */
+  /** Adds an outcome of a verbs test, and returns whether either end carried foreign traffic. */
   public boolean add(Outcome outcome, Circumstances circumstances) {
-    boolean atClient = add(outcome, circumstances, /* atClient= */ true);
-    return add(outcome, circumstances, /* atClient= */ false) || atClient;
+    boolean atClient = addEnd(outcome, circumstances, /* isClient= */ true);
+    return addEnd(outcome, circumstances, /* isClient= */ false) || atClient;
   }
 
-  /** Storage may take any port, and has no ceiling by which congestion could be told. */
+  /** Adds what a host saw during a storage test, which has no ceiling to judge congestion by. */
   public void add(HostObservations seen, String peer) {
-    keep(seen.node(), seen.kernelLog());
+    addKernelLog(seen.node(), seen.kernelLog());
+    Host host = hosts.get(seen.node());
+    if (host == null) {
+      return;
+    }
     for (HostObservations.PortCounterDeltas rises : seen.ports()) {
       Counters counters = rises.counters();
-      Optional.ofNullable(hosts.get(seen.node())).stream()
-          .flatMap(HostPort::all)
-          .filter(
-              site ->
-                  site.port().device().equals(rises.device()) && site.port().port() == rises.port())
-          .forEach(
-              site ->
-                  recordOf(site, Subject.port(seen.node(), site.port()))
-                      .add(
-                          counters,
-                          peer,
-                          seen.seconds(),
-                          kind ->
-                              switch (kind) {
-                                case Loss ->
-                                    seen.seconds() > 0
-                                        && isNotableLoss(counters, fewestPackets(counters))
-                                        && !isOnlyLate(kind, counters, site);
-                                case Congestion, ReceiverNotReady -> false;
-                                case BadCable, Damage, LinkFlap, Pcie -> true;
-                              }));
+      Predicate<Counter.Kind> isSignificant =
+          kind ->
+              switch (kind) {
+                case Loss ->
+                    seen.seconds() > 0 && isSignificantLoss(counters, minPackets(counters));
+                case Congestion, ReceiverNotReady -> false;
+                case BadCable, Damage, LinkFlap, Pcie -> true;
+              };
+      for (Port port : host.ports()) {
+        if (port.device().equals(rises.device()) && port.port() == rises.port()) {
+          totalsOf(new HostPort(host, port), Subject.port(seen.node(), port))
+              .add(counters, peer, seen.seconds(), isSignificant);
+        }
+      }
     }
   }
 
   public Stream<HostIssue> issues() {
-    return Stream.of(
-            ports.values().stream().flatMap(PortCounterTotals::clues),
-            firsts.values().stream(),
-            kernelLines.entrySet().stream()
-                .flatMap(
-                    node -> KernelLogChecks.duringRun(node.getKey(), node.getValue().values())))
-        .flatMap(Function.identity());
+    var issues = new ArrayList<>(foreignTraffic.values());
+    issues.addAll(farFromCard.values());
+    totalsByPort.values().forEach(totals -> totals.addIssuesTo(issues));
+    kernelLines.forEach(
+        (node, lines) ->
+            lines.values().forEach(line -> issues.add(KernelLogChecks.duringRun(node, line))));
+    return issues.stream();
   }
 
-  private boolean add(Outcome outcome, Circumstances circumstances, boolean atClient) {
-    Endpoint end = atClient ? outcome.client() : outcome.server();
-    Observations seen = observations(outcome, atClient).orElse(null);
+  private boolean addEnd(Outcome outcome, Circumstances circumstances, boolean isClient) {
+    Endpoint end = isClient ? outcome.client() : outcome.server();
+    Observations seen = isClient ? outcome.clientObservations() : outcome.serverObservations();
     if (seen == null) {
       return false;
     }
-    var site = new HostPort(requireNonNull(hosts.get(end.node())), fabric.port(end.id()).port());
-    keep(end.node(), requireNonNullElse(seen.kernelLog(), List.of()));
+    var at = new HostPort(requireNonNull(hosts.get(end.node())), fabric.port(end.id()).port());
+    addKernelLog(end.node(), requireNonNullElse(seen.kernelLog(), List.of()));
     if (outcome instanceof Measurement measured) {
-      checkPlacement(measured, site, end);
+      checkNumaNode(measured, at, end);
     }
     Counters counters = seen.counters();
-    // Both ends of a loopback, and all flows of an incast, read the same counters.
-    boolean shared = !atClient && circumstances.incast();
-    if (counters == null
-        || (!atClient && end.equals(outcome.client()))
-        || (shared
-            && !sharedTests.add(List.of(end.id(), outcome.round(), outcome.workloadLabel())))) {
+    if (counters == null || (!isClient && isAlreadyCounted(outcome, circumstances))) {
       return false;
     }
-    recordOf(site, Subject.port(end))
+    String peer = (isClient ? outcome.server() : outcome.client()).node();
+    double seconds = outcome instanceof Measurement measured ? measured.seconds() : 0;
+    totalsOf(at, Subject.port(end))
         .add(
-            counters,
-            (atClient ? outcome.server() : outcome.client()).node(),
-            outcome instanceof Measurement measured ? measured.seconds() : 0,
-            kind ->
-                isNotable(kind, counters, outcome, circumstances)
-                    && !isOnlyLate(kind, counters, site));
-    return !shared
+            counters, peer, seconds, kind -> isSignificant(kind, counters, outcome, circumstances));
+    return (isClient || !circumstances.incast())
         && outcome instanceof Measurement measured
-        && metForeignTraffic(measured, site, end, counters);
+        && checkForeignTraffic(measured, at, end, counters);
   }
 
-  private PortCounterTotals recordOf(HostPort site, Subject subject) {
-    return ports.computeIfAbsent(subject.label(), _ -> new PortCounterTotals(subject, site));
+  /**
+   * The server of a loopback reads the client's counters, and all flows of an incast share one set.
+   */
+  private boolean isAlreadyCounted(Outcome outcome, Circumstances circumstances) {
+    Endpoint server = outcome.server();
+    return server.equals(outcome.client())
+        || (circumstances.incast()
+            && !countedIncasts.add(
+                new IncastKey(server.id(), outcome.round(), outcome.workloadLabel())));
   }
 
-  /** A finding quotes the latest line of a kind, and only counts the rest. */
-  private void keep(String node, List<KernelLine> news) {
-    news.forEach(
-        line ->
-            kernelLines
-                .computeIfAbsent(node, _ -> new EnumMap<>(KernelLine.Kind.class))
-                .merge(line.kind(), line, (earlier, later) -> later.replacing(earlier)));
+  private PortCounterTotals totalsOf(HostPort at, Subject subject) {
+    return totalsByPort.computeIfAbsent(subject.label(), _ -> new PortCounterTotals(subject, at));
   }
 
-  static Optional<Observations> observations(Outcome outcome, boolean atClient) {
-    return Optional.ofNullable(
-        atClient ? outcome.clientObservations() : outcome.serverObservations());
+  private void addKernelLog(String node, List<KernelLine> lines) {
+    if (!lines.isEmpty()) {
+      KernelLogChecks.keepLatest(kernelLines.computeIfAbsent(node, _ -> new TreeMap<>()), lines);
+    }
   }
 
-  private static boolean isNotable(
+  private static boolean isSignificant(
       Counter.Kind kind, Counters counters, Outcome outcome, Circumstances circumstances) {
     if (!(outcome instanceof Measurement measured)) {
-      // When nothing arrives at all, the timeouts only say so again.
+      // When nothing arrives at all, the timeouts only repeat that failure.
       return kind != Counter.Kind.Loss && kind != Counter.Kind.Congestion;
     }
     return switch (kind) {
       case Loss ->
-          isNotableLoss(
+          isSignificantLoss(
               counters, (double) measured.messages() * ForeignTraffic.packetsPerMessage(measured));
       case Congestion ->
           circumstances.shortOfCeiling()
               && !circumstances.incast()
-              && counters.of(kind).entrySet().stream()
-                  .anyMatch(
-                      rise ->
-                          !rise.getKey().equals("port_xmit_wait")
-                              || rise.getValue()
-                                  >= NOTABLE_WAIT_TICKS_PER_SECOND * measured.seconds());
+              && isCongested(counters, measured.seconds());
       case BadCable, Damage, LinkFlap, ReceiverNotReady, Pcie -> true;
     };
   }
 
-  /** What follows a refused message arrives out of sequence, and was not lost. */
-  private static boolean isNotableLoss(Counters counters, double packets) {
-    return counters.of(Counter.Kind.ReceiverNotReady).isEmpty()
-        && Collections.max(counters.of(Counter.Kind.Loss).values())
-            >= NOTABLE_LOSS_PER_PACKET * packets;
+  private static boolean isCongested(Counters counters, double seconds) {
+    Map<String, Long> rises = counters.of(Counter.Kind.Congestion);
+    Long waitTicks = rises.get("port_xmit_wait");
+    return waitTicks == null
+        || rises.size() > 1
+        || waitTicks >= MIN_WAIT_TICKS_PER_SECOND * seconds;
   }
 
-  private static double fewestPackets(Counters counters) {
+  /** After an RNR NAK the following packets arrive out of sequence, although none was lost. */
+  private static boolean isSignificantLoss(Counters counters, double packets) {
+    return counters.of(Counter.Kind.ReceiverNotReady).isEmpty()
+        && Collections.max(counters.of(Counter.Kind.Loss).values())
+            >= MIN_LOSS_PER_PACKET * packets;
+  }
+
+  private static double minPackets(Counters counters) {
     Counters.Traffic bytes = counters.bytes();
     Counters.Traffic packets = counters.packets();
     return bytes != null
@@ -197,45 +193,29 @@ public final class CounterAnalysis {
         : packets != null ? packets.larger() : 0;
   }
 
-  /**
-   * A software device answers late whenever its CPU is busy. Only a gap in the sequence proves a
-   * loss there.
-   */
-  private static boolean isOnlyLate(Counter.Kind kind, Counters counters, HostPort site) {
-    return kind == Counter.Kind.Loss
-        && site.card().software()
-        && counters.of(kind).keySet().stream().noneMatch(name -> name.contains("seq"));
-  }
-
-  private boolean metForeignTraffic(
-      Measurement measured, HostPort site, Endpoint end, Counters counters) {
-    Optional<String> amount = ForeignTraffic.at(measured, site.port(), counters);
-    amount.ifPresent(
-        words ->
-            firsts.computeIfAbsent(
-                List.of(Reason.ForeignTraffic, end.id()),
-                _ ->
-                    HostIssue.onPort(
-                        Reason.ForeignTraffic,
-                        end,
-                        "carried %s that were not ours during %s, so its figures may read low."
-                            .formatted(words, measured.workloadLabel()),
-                        "Stop that job or storage traffic, and run again. rdmabench resources shows"
-                            + " who uses the card.")));
+  private boolean checkForeignTraffic(
+      Measurement measured, HostPort at, Endpoint end, Counters counters) {
+    Optional<String> amount = ForeignTraffic.describe(measured, at.port(), counters);
+    if (amount.isPresent() && !foreignTraffic.containsKey(end.id())) {
+      String what =
+          "carried %s that were not ours during %s, so its figures may read low."
+              .formatted(amount.get(), measured.workloadLabel());
+      foreignTraffic.put(
+          end.id(), new HostIssue(Reason.ForeignTraffic, Subject.port(end), end.label(), what));
+    }
     return amount.isPresent();
   }
 
-  private void checkPlacement(Measurement measured, HostPort site, Endpoint end) {
+  private void checkNumaNode(Measurement measured, HostPort at, Endpoint end) {
     Integer chosen = measured.settings().numaNode();
-    Pci pci = site.card().pci();
-    if (chosen != null && pci != null && pci.numaNode() != null && !chosen.equals(pci.numaNode())) {
-      firsts.computeIfAbsent(
-          List.of(Reason.FarFromCard, end.id()),
-          _ ->
-              CardChecks.farFromCard(
-                  site,
-                  "%s ran on node %d".formatted(measured.test(), chosen),
-                  "Leave numaNode out, and the card's own is used."));
+    Integer own = at.card().pci() == null ? null : at.card().pci().numaNode();
+    if (chosen != null
+        && own != null
+        && !chosen.equals(own)
+        && !farFromCard.containsKey(end.id())) {
+      String where = "%s ran on node %d".formatted(measured.test(), chosen);
+      String remedy = "Leave numaNode out, and the card's own is used.";
+      farFromCard.put(end.id(), CardChecks.farFromCard(at, own, where).withRemedy(remedy));
     }
   }
 }

@@ -1,8 +1,6 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.Fabric;
@@ -10,61 +8,57 @@ import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.host.Platform;
+import io.rdmabench.model.workload.Endpoint;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * All that the hosts say of a run's ports: what was read before any traffic, and what was seen
- * during it.
+ * All the issues on a run's hosts: those that the checks find before any traffic, and those that
+ * {@link CounterAnalysis} saw during it.
+ *
+ * <p>To add a check, add a method to {@link HostChecks}, {@link CardChecks} or {@link PortChecks},
+ * and call it from that class's {@code run}. Both inspections and benchmarks then run it.
  */
 public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
-  public static Diagnosis of(Plan plan, Fabric fabric, Stream<HostIssue> sightings) {
+  public static Diagnosis of(Plan plan, Fabric fabric, Stream<HostIssue> seenDuringTraffic) {
     Map<String, Host> hosts =
         fabric.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
-    Map<String, List<FabricPort>> byRail =
-        fabric.ports().values().stream()
-            .filter(member -> !member.endpoint().isOpaque())
-            .collect(
-                groupingBy(
-                    member -> member.rail().name(), LinkedHashMap::new, Collectors.toList()));
-    Function<FabricPort, HostPort> siteOf =
-        member -> new HostPort(requireNonNull(hosts.get(member.endpoint().node())), member.port());
-    Stream<HostIssue> betweenPeers =
-        byRail.values().stream()
-            .flatMap(
-                rail ->
-                    Stream.concat(
-                        PortChecks.flowControl(rail.stream().map(siteOf).toList()),
-                        PortChecks.mixedRoce(rail.stream().map(FabricPort::endpoint).toList())));
-    Stream<HostIssue> read =
-        plan.isInspectOnly()
-            ? inspected(fabric.hosts())
-            : read(
-                fabric.hosts(),
-                byRail.values().stream().flatMap(List::stream).map(siteOf).toList(),
-                _ -> plan.gpuType().isPresent(),
-                plan.workloads().stream()
-                    .mapToInt(workload -> workload.settings().threads())
-                    .max()
-                    .orElse(0));
-    return new Diagnosis(
-        plan,
-        fabric,
-        Stream.of(read, betweenPeers, sightings).flatMap(Function.identity()).toList());
+    var rails = new LinkedHashMap<String, SequencedMap<Endpoint, HostPort>>();
+    for (FabricPort port : fabric.ports().values()) {
+      Endpoint end = port.endpoint();
+      if (!end.isOpaque()) {
+        var located = new HostPort(requireNonNull(hosts.get(end.node())), port.port());
+        rails.computeIfAbsent(end.rail(), _ -> new LinkedHashMap<>()).put(end, located);
+      }
+    }
+    var issues = new ArrayList<HostIssue>();
+    if (plan.isInspectOnly()) {
+      inspect(fabric.hosts(), issues);
+    } else {
+      List<HostPort> ports =
+          rails.values().stream().flatMap(rail -> rail.values().stream()).toList();
+      int threads =
+          plan.workloads().stream().mapToInt(each -> each.settings().threads()).max().orElse(0);
+      runChecks(fabric.hosts(), ports, _ -> plan.gpuType().isPresent(), threads, issues);
+    }
+    rails.values().forEach(new PeerChecks(issues)::runOnRail);
+    seenDuringTraffic.forEach(issues::add);
+    return new Diagnosis(plan, fabric, issues);
   }
 
-  /** What one host says by itself, with no others to hold it against. */
+  /** Inspects a host that has no other nodes to be compared with. */
   public static List<Finding> ofSingleHost(Host host) {
-    return IssueSummary.of(
-        Stream.concat(new SingleHostChecks(host).clues(), inspected(List.of(host))).toList());
+    var issues = new ArrayList<HostIssue>();
+    new SingleHostChecks(host, issues).run();
+    inspect(List.of(host), issues);
+    return IssueSummary.of(issues);
   }
 
   public List<Finding> findings() {
@@ -72,64 +66,52 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   }
 
   /**
-   * The same findings, those of slow or failed measurements with their likely causes.
+   * Adds likely causes to the findings about slow or failed measurements.
    *
-   * @param hints clues that are reported in other words elsewhere
+   * @param hints further possible causes, which the judge reports in its own findings
    * @param doubtedNodes the ends of the pairs that missed an expectation
    */
   public List<Finding> explain(
       List<Finding> findings, Stream<HostIssue> hints, Set<String> doubtedNodes) {
-    var explanations =
-        new LikelyCauses(
-            plan,
-            fabric,
-            Stream.of(
-                    issues.stream(),
-                    hints,
-                    fabric.findings().stream()
-                        .filter(finding -> finding.node() != null)
-                        .map(HostIssue::of))
-                .flatMap(Function.identity())
-                .toList());
-    return findings.stream().map(finding -> explanations.explain(finding, doubtedNodes)).toList();
+    var candidates = new ArrayList<>(issues);
+    hints.forEach(candidates::add);
+    fabric.findings().stream()
+        .filter(finding -> finding.node() != null)
+        .forEach(finding -> candidates.add(HostIssue.of(finding)));
+    var causes = new LikelyCauses(plan, fabric, candidates, doubtedNodes);
+    return findings.stream().map(causes::explain).toList();
   }
 
-  /** With no test to say what matters, every port does, and so does its past. */
-  private static Stream<HostIssue> inspected(List<Host> hosts) {
-    List<HostPort> ports = hosts.stream().flatMap(HostPort::all).toList();
-    return Stream.of(
-            read(hosts, ports, site -> site.platform().filter(Platform::hasGpus).isPresent(), 1),
-            ports.stream().flatMap(site -> PortChecks.pastErrors(site).stream()),
-            hosts.stream().flatMap(host -> new HostChecks(host).lockedMemory().stream()),
-            hosts.stream()
-                .flatMap(
-                    host ->
-                        Optional.ofNullable(host.storage()).stream()
-                            .flatMap(
-                                storage ->
-                                    StorageServiceFindings.of(host.node(), storage).stream()))
-                .map(HostIssue::of))
-        .flatMap(Function.identity());
+  /** An inspection has no tests to narrow it, so it checks every port, and runs further checks. */
+  private static void inspect(List<Host> hosts, List<HostIssue> issues) {
+    List<HostPort> ports = HostPort.allOf(hosts);
+    runChecks(hosts, ports, Host::hasGpus, 1, issues);
+    ports.forEach(port -> new PortChecks(port, issues).runInInspection());
+    hosts.forEach(host -> new HostChecks(host, issues).runInInspection());
   }
 
-  private static Stream<HostIssue> read(
-      List<Host> hosts, List<HostPort> ports, Predicate<HostPort> usesGpus, int threadsPerPort) {
-    List<HostPort> cards = HostPort.cardsOf(ports);
-    Map<String, Long> activePorts =
-        ports.stream()
-            .filter(HostPort::isActive)
-            .collect(groupingBy(site -> site.host().node(), counting()));
-    return Stream.of(
-            hosts.stream()
-                .flatMap(
-                    host ->
-                        new HostChecks(host)
-                            .clues(threadsPerPort * activePorts.getOrDefault(host.node(), 0L))),
-            HostPort.cardsOf(hosts.stream().flatMap(HostPort::all).toList()).stream()
-                .flatMap(site -> CardChecks.obstacle(site).stream()),
-            cards.stream().flatMap(site -> CardChecks.of(site, usesGpus.test(site))),
-            CardChecks.firmware(cards),
-            ports.stream().flatMap(PortChecks::of))
-        .flatMap(Function.identity());
+  private static void runChecks(
+      List<Host> hosts,
+      List<HostPort> ports,
+      Predicate<Host> usesGpus,
+      int threadsPerPort,
+      List<HostIssue> issues) {
+    var busyCores = new HashMap<String, Integer>();
+    for (HostPort port : ports) {
+      if (port.port().isActive()) {
+        busyCores.merge(port.host().node(), threadsPerPort, Integer::sum);
+        new PortChecks(port, issues).run();
+      }
+    }
+    for (Host host : hosts) {
+      new HostChecks(host, issues).run(busyCores.getOrDefault(host.node(), 0));
+    }
+    // A card that cannot be opened is on no rail, so this one check covers every card.
+    for (HostPort card : HostPort.onePerCard(HostPort.allOf(hosts))) {
+      new CardChecks(card, issues).cannotBeOpened();
+    }
+    List<HostPort> cards = HostPort.onePerCard(ports);
+    cards.forEach(card -> new CardChecks(card, issues).run(usesGpus.test(card.host())));
+    new PeerChecks(issues).runOnCards(cards);
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
 
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
@@ -12,176 +13,143 @@ import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.ResourceUsage;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** What the machine around the cards says. */
-record HostChecks(Host host) {
-  /** C1E, which servers keep on when tuned for latency, wakes in this long or less. */
-  private static final long SHALLOW_WAKE_MICROS = 10;
+/** The checks of a whole host: its modules, CPUs, limits and kernel log. */
+record HostChecks(Host host, List<HostIssue> issues) {
+  /** C1E, which servers keep on even when tuned for latency, wakes within this time. */
+  private static final long MAX_WAKE_MICROS = 10;
 
-  private static final long AMPLE_LOCKABLE_BYTES = 256 * Sizes.MIB;
-  private static final double NEAR_LIMIT = 0.8;
+  private static final long MIN_LOCKABLE_BYTES = 256 * Sizes.MIB;
+  private static final double NEAR_LIMIT_SHARE = 0.8;
   private static final Map<String, String> RDMA_MODULE_OF_DRIVER =
       Map.of(
-          "mlx5_core",
-          "mlx5_ib",
-          "mlx4_core",
-          "mlx4_ib",
-          "bnxt_en",
-          "bnxt_re",
-          "ionic",
-          "ionic_rdma",
-          "ice",
-          "irdma");
+          "mlx5_core", "mlx5_ib",
+          "mlx4_core", "mlx4_ib",
+          "bnxt_en", "bnxt_re",
+          "ionic", "ionic_rdma",
+          "ice", "irdma");
 
-  /** The cores are those that the work at hand keeps busy. */
-  Stream<HostIssue> clues(long busyCores) {
-    Stream<HostIssue> ofPlatform =
-        Optional.ofNullable(host.platform()).stream()
-            .flatMap(
-                platform ->
-                    Stream.concat(
-                        platform.idleAdapters().stream().map(this::idleAdapter),
-                        host.ports().isEmpty()
-                            ? Stream.empty()
-                            : Stream.of(
-                                    missingModules(platform),
-                                    power(platform),
-                                    virtualMachine(platform).stream(),
-                                    cpuLimit(platform, busyCores).stream())
-                                .flatMap(Function.identity())));
-    return Stream.of(ofPlatform, KernelLogChecks.beforeRun(host), nearLimits())
-        .flatMap(Function.identity());
+  /** Runs in benchmarks and inspections. The busy cores are those that the tests would poll on. */
+  void run(int busyCores) {
+    issues.addAll(KernelLogChecks.beforeRun(host));
+    requireNonNullElse(host.census(), List.<ResourceUsage>of()).forEach(this::resourcesNearLimit);
+    Platform platform = host.platform();
+    if (platform != null) {
+      platform.idleAdapters().forEach(this::adapterWithoutDevice);
+    }
+    if (platform != null && !host.ports().isEmpty()) {
+      missingModules(platform);
+      deepIdleStates(platform);
+      cpuGovernor(platform);
+      virtualMachine(platform);
+      cpuLimit(platform, busyCores);
+    }
   }
 
-  Optional<HostIssue> lockedMemory() {
-    return Optional.ofNullable(host.lockableBytes())
-        .filter(bytes -> bytes < AMPLE_LOCKABLE_BYTES && !host.ports().isEmpty())
-        .map(
-            bytes ->
-                HostIssue.onNode(
-                    Reason.LockedMemoryLimited,
-                    host,
-                    "lets this process lock only %s of memory, so larger buffers cannot be registered."
-                        .formatted(Sizes.format(bytes)),
-                    "Raise the limit (ulimit -l unlimited, or IPC_LOCK in a pod)."));
+  /** Runs only in inspections. A benchmark checks these against what its tests need. */
+  void runInInspection() {
+    lockedMemory();
+    if (host.storage() != null) {
+      StorageServiceFindings.of(host.node(), host.storage())
+          .forEach(finding -> issues.add(HostIssue.of(finding)));
+    }
   }
 
-  private Stream<HostIssue> missingModules(Platform platform) {
-    return platform.modules().entrySet().stream()
-        .filter(module -> !module.getValue())
-        .map(Map.Entry::getKey)
-        .map(
-            module ->
-                HostIssue.onNode(
-                    Reason.ModuleMissing,
-                    host,
-                    "has not loaded the module %s, so %s."
-                        .formatted(
-                            module,
-                            module.equals("ib_uverbs")
-                                ? "no program can open its RDMA devices"
-                                : "programs cannot connect through librdmacm"),
-                    "Run modprobe %s, and list it in /etc/modules-load.d.".formatted(module)));
+  private void resourcesNearLimit(ResourceUsage usage) {
+    for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
+      long limit = usage.limits() == null ? 0 : usage.limits().count(kind);
+      long inUse = usage.inUse().count(kind);
+      if (limit > 0 && inUse >= NEAR_LIMIT_SHARE * limit) {
+        String what =
+            "has %d of its %s in use%s. Once they run out, programs cannot connect."
+                .formatted(
+                    inUse, Figures.count(limit, kind.noun()), usage.largestOwnerClause(kind));
+        Subject card = Subject.card(host.node(), usage.device());
+        issues.add(new HostIssue(Reason.ResourcesNearLimit, card, card.label(), what));
+      }
+    }
   }
 
-  private HostIssue idleAdapter(Platform.Adapter adapter) {
+  private void adapterWithoutDevice(Platform.Adapter adapter) {
     String driver = adapter.driver();
     String module = driver == null ? null : RDMA_MODULE_OF_DRIVER.get(driver);
-    return HostIssue.onNode(
-        Reason.AdapterWithoutDevice,
-        host,
+    String what =
         "has an adapter at PCI %s (%s, %s) with no RDMA device, so it carries no RDMA."
             .formatted(
-                adapter.address(), adapter.id(), driver == null ? "no driver" : "driver " + driver),
-        module != null
-            ? "Run modprobe %s. If that is loaded, read the kernel log, and check that the card's firmware has RDMA on."
-                .formatted(module)
-            : "Unless it is passed to a virtual machine, load its driver, and read the kernel log"
-                + " for why that failed.");
+                adapter.address(), adapter.id(), driver == null ? "no driver" : "driver " + driver);
+    String remedy =
+        module == null
+            ? Reason.AdapterWithoutDevice.remedy()
+            : "Run modprobe %s. If that is loaded, read the kernel log, and check that the card's firmware has RDMA on."
+                .formatted(module);
+    issues.add(issue(Reason.AdapterWithoutDevice, what).withRemedy(remedy));
   }
 
-  private Stream<HostIssue> power(Platform platform) {
-    List<String> thrifty =
-        platform.governors().stream().filter(governor -> !governor.equals("performance")).toList();
-    return Stream.concat(
-        Optional.ofNullable(platform.deepestIdleState()).stream()
-            .filter(state -> state.wakeMicros() > SHALLOW_WAKE_MICROS)
-            .map(
-                state ->
-                    HostIssue.onNode(
-                        Reason.DeepIdleStates,
-                        host,
-                        "may let its CPUs sleep in %s, which takes %d µs to leave. That adds to latency, and an idle host serves its card's reads and writes more slowly."
-                            .formatted(state.name(), state.wakeMicros()),
-                        "Run tuned-adm profile latency-performance, or cpupower idle-set -D %d."
-                            .formatted(SHALLOW_WAKE_MICROS + 1))),
-        thrifty.isEmpty()
-            ? Stream.empty()
-            : Stream.of(
-                HostIssue.onNode(
-                    Reason.CpuGovernor,
-                    host,
-                    "has the CPU governor %s, which may hold the clock low. That costs latency and message rate."
-                        .formatted(Words.list(thrifty)),
-                    "Run cpupower frequency-set -g performance.")));
+  private void missingModules(Platform platform) {
+    for (Map.Entry<String, Boolean> loaded : platform.modules().entrySet()) {
+      if (!loaded.getValue()) {
+        String module = loaded.getKey();
+        String effect =
+            module.equals("ib_uverbs")
+                ? "no program can open its RDMA devices"
+                : "programs cannot connect through librdmacm";
+        String what = "has not loaded the module %s, so %s.".formatted(module, effect);
+        String remedy = "Run modprobe %s, and list it in /etc/modules-load.d.".formatted(module);
+        issues.add(issue(Reason.ModuleMissing, what).withRemedy(remedy));
+      }
+    }
   }
 
-  private Optional<HostIssue> virtualMachine(Platform platform) {
-    return Optional.ofNullable(platform.hypervisor())
-        .map(
-            maker ->
-                HostIssue.onNode(
-                    Reason.VirtualMachine,
-                    host,
-                    "is a virtual machine (%s). Its CPUs may be shared, and its host's PCIe links, IOMMU and power settings cannot be seen."
-                        .formatted(maker),
-                    "If it is slow, inspect its host too."));
+  private void deepIdleStates(Platform platform) {
+    Platform.IdleState state = platform.deepestIdleState();
+    if (state != null && state.wakeMicros() > MAX_WAKE_MICROS) {
+      String what =
+          "may let its CPUs sleep in %s, which takes %d µs to leave. That adds to latency, and an idle host serves its card's reads and writes more slowly."
+              .formatted(state.name(), state.wakeMicros());
+      issues.add(issue(Reason.DeepIdleStates, what));
+    }
   }
 
-  private Optional<HostIssue> cpuLimit(Platform platform, long busyCores) {
-    return Optional.ofNullable(platform.cpuLimitCores())
-        .filter(cores -> cores <= busyCores)
-        .map(
-            cores ->
-                HostIssue.onNode(
-                    Reason.CpuLimited,
-                    host,
-                    "limits this process to %s CPUs, and polling alone needs %d. It will be paused, and figures will read low."
-                        .formatted(Figures.number(cores), busyCores),
-                    "Remove the CPU limit, or raise it above a core for each thread of each"
-                        + " port."));
+  private void cpuGovernor(Platform platform) {
+    List<String> others = platform.governors().stream().filter(not("performance"::equals)).toList();
+    if (!others.isEmpty()) {
+      String what =
+          "has the CPU governor %s, which may hold the clock low. That costs latency and message rate."
+              .formatted(Words.list(others));
+      issues.add(issue(Reason.CpuGovernor, what));
+    }
   }
 
-  private Stream<HostIssue> nearLimits() {
-    return requireNonNullElse(host.census(), List.<ResourceUsage>of()).stream()
-        .flatMap(
-            census ->
-                Optional.ofNullable(census.limits()).stream()
-                    .flatMap(
-                        limits ->
-                            Stream.of(ResourceUsage.Kind.values())
-                                .filter(
-                                    kind ->
-                                        limits.count(kind) > 0
-                                            && census.inUse().count(kind)
-                                                >= NEAR_LIMIT * limits.count(kind))
-                                .map(
-                                    kind ->
-                                        new HostIssue(
-                                            Reason.ResourcesNearLimit,
-                                            Subject.card(host.node(), census.device()),
-                                            host.node() + "/" + census.device(),
-                                            "has %d of its %s in use%s. Once they run out, programs cannot connect."
-                                                .formatted(
-                                                    census.inUse().count(kind),
-                                                    Figures.count(limits.count(kind), kind.noun()),
-                                                    census
-                                                        .largestOwner(kind)
-                                                        .map(owner -> ", most by " + owner.label())
-                                                        .orElse("")),
-                                            "See who holds them with rdmabench resources."))));
+  private void virtualMachine(Platform platform) {
+    if (platform.hypervisor() != null) {
+      String what =
+          "is a virtual machine (%s). Its CPUs may be shared, and its host's PCIe links, IOMMU and power settings cannot be seen."
+              .formatted(platform.hypervisor());
+      issues.add(issue(Reason.VirtualMachine, what));
+    }
+  }
+
+  private void cpuLimit(Platform platform, int busyCores) {
+    Double limit = platform.cpuLimitCores();
+    if (limit != null && limit <= busyCores) {
+      String what =
+          "limits this process to %s CPUs, and polling alone needs %d. It will be paused, and figures will read low."
+              .formatted(Figures.number(limit), busyCores);
+      issues.add(issue(Reason.CpuLimited, what));
+    }
+  }
+
+  private void lockedMemory() {
+    Long bytes = host.lockableBytes();
+    if (bytes != null && bytes < MIN_LOCKABLE_BYTES && !host.ports().isEmpty()) {
+      String what =
+          "lets this process lock only %s of memory, so larger buffers cannot be registered."
+              .formatted(Sizes.format(bytes));
+      issues.add(issue(Reason.LockedMemoryLimited, what));
+    }
+  }
+
+  private HostIssue issue(Reason reason, String what) {
+    return HostIssue.onNode(reason, host.node(), what);
   }
 }

@@ -6,16 +6,16 @@ import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.host.Host;
 import io.rdmabench.model.workload.Endpoint;
 import java.util.Set;
 
 /**
- * A finding about one node, card or port, kept apart from its subject's name so that the same thing
- * on many can be said once.
+ * What a check found on one node, card or port. The text is kept apart from the subject's name, so
+ * that {@link IssueSummary} can merge the same issue on many subjects into one finding.
  *
- * @param what the values seen and their likely effect, as a sentence that the name starts
- * @param peers the nodes in whose measurements it was seen, if it came of traffic
+ * @param name the subject's name, with which the message starts
+ * @param what the rest of the message: the values seen, and their likely effect
+ * @param peers for an issue seen during traffic, the nodes at the other end
  */
 public record HostIssue(
     Reason reason,
@@ -23,43 +23,47 @@ public record HostIssue(
     String name,
     String what,
     String remedy,
-    Harms harms,
+    Affects affects,
     Set<String> peers) {
-  /** The tests that it can slow or break, by where their buffers are. */
-  enum Harms {
+  /** The tests that an issue can slow or break, by where their buffers are. */
+  enum Affects {
     ANY_MEMORY,
     HOST_MEMORY,
     GPU_MEMORY
   }
 
-  HostIssue(Reason reason, Subject subject, String name, String what, String remedy) {
-    this(reason, subject, name, what, remedy, Harms.ANY_MEMORY, Set.of());
+  HostIssue(Reason reason, Subject subject, String name, String what) {
+    this(reason, subject, name, what, reason.remedy(), Affects.ANY_MEMORY, Set.of());
   }
 
-  static HostIssue onNode(Reason reason, Host host, String what, String remedy) {
-    return new HostIssue(reason, Subject.node(host.node()), host.node(), what, remedy);
+  static HostIssue onNode(Reason reason, String node, String what) {
+    return new HostIssue(reason, Subject.node(node), node, what);
   }
 
   public static HostIssue onPort(Reason reason, Endpoint end, String what, String remedy) {
-    return new HostIssue(reason, Subject.port(end), end.label(), what, remedy);
+    return new HostIssue(reason, Subject.port(end), end.label(), what).withRemedy(remedy);
   }
 
-  /** Of a finding that is already in words. */
+  /** Wraps a finding whose message already names its subject. */
   public static HostIssue of(Finding finding) {
-    return new HostIssue(
-        Reason.of(finding), Subject.of(finding), "", finding.message(), finding.remedy());
+    return new HostIssue(Reason.of(finding), Subject.of(finding), "", finding.message())
+        .withRemedy(finding.remedy());
   }
 
-  HostIssue harming(Harms only) {
-    return new HostIssue(reason, subject, name, what, remedy, only, peers);
+  HostIssue withRemedy(String specific) {
+    return new HostIssue(reason, subject, name, what, specific, affects, peers);
+  }
+
+  HostIssue affecting(Affects memory) {
+    return new HostIssue(reason, subject, name, what, remedy, memory, peers);
   }
 
   HostIssue seenWith(Set<String> nodes) {
-    return new HostIssue(reason, subject, name, what, remedy, harms, nodes);
+    return new HostIssue(reason, subject, name, what, remedy, affects, nodes);
   }
 
-  boolean canHarm(MemorySpec memory) {
-    return harms != (memory.usesGpu() ? Harms.HOST_MEMORY : Harms.GPU_MEMORY);
+  boolean canAffect(MemorySpec memory) {
+    return affects != (memory.usesGpu() ? Affects.HOST_MEMORY : Affects.GPU_MEMORY);
   }
 
   String node() {

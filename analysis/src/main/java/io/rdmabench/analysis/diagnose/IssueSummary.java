@@ -1,81 +1,71 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Turns clues into findings. What holds for many is said once, so that it does not bury what holds
- * for one.
- */
+/** Turns issues into findings. It merges an issue that many share, so that rare ones stand out. */
 final class IssueSummary {
-  private static final int MAX_SAID_APART = 3;
-  private static final int MAX_WARNINGS_OF_A_REASON = 100;
-  private static final int MAX_NOTES_OF_A_REASON = 16;
+  private static final int MAX_UNMERGED = 3;
+  private static final int MAX_WARNINGS_PER_REASON = 100;
+  private static final int MAX_NOTES_PER_REASON = 16;
 
   private IssueSummary() {}
 
-  static List<Finding> of(List<HostIssue> clues) {
-    return clues.stream()
-        .distinct()
-        .collect(groupingBy(HostIssue::reason, TreeMap::new, Collectors.toList()))
-        .values()
-        .stream()
-        .flatMap(IssueSummary::ofReason)
-        .toList();
+  static List<Finding> of(List<HostIssue> issues) {
+    Map<Reason, List<HostIssue>> byReason =
+        issues.stream()
+            .distinct()
+            .collect(groupingBy(HostIssue::reason, () -> new TreeMap<>(Reason.BY_RANK), toList()));
+    return byReason.values().stream().flatMap(IssueSummary::ofOneReason).toList();
   }
 
-  private static Stream<Finding> ofReason(List<HostIssue> clues) {
-    Reason reason = clues.getFirst().reason();
-    // Each culprit is named by itself, for the status and the node's label.
+  private static Stream<Finding> ofOneReason(List<HostIssue> issues) {
+    Reason reason = issues.getFirst().reason();
+    // Failures are never merged, because the status and the node labels need each subject.
     if (reason.fails()) {
-      return clues.stream().map(HostIssue::finding);
+      return issues.stream().map(HostIssue::finding);
     }
     List<List<HostIssue>> groups =
-        clues.stream()
-            .collect(groupingBy(HostIssue::what, LinkedHashMap::new, Collectors.toList()))
+        issues.stream()
+            .collect(groupingBy(HostIssue::what, LinkedHashMap::new, toList()))
             .values()
             .stream()
             .flatMap(
-                same ->
-                    same.size() > MAX_SAID_APART ? Stream.of(same) : same.stream().map(List::of))
+                same -> same.size() > MAX_UNMERGED ? Stream.of(same) : same.stream().map(List::of))
             .toList();
-    int most =
-        reason.severity() == Severity.Info ? MAX_NOTES_OF_A_REASON : MAX_WARNINGS_OF_A_REASON;
-    List<HostIssue> rest = groups.stream().skip(most).flatMap(List::stream).toList();
+    int max = reason.severity() == Severity.Info ? MAX_NOTES_PER_REASON : MAX_WARNINGS_PER_REASON;
+    List<HostIssue> rest = groups.stream().skip(max).flatMap(List::stream).toList();
     return Stream.concat(
-        groups.stream().limit(most).map(same -> together(same, "The same holds for")),
-        rest.isEmpty() ? Stream.empty() : Stream.of(together(rest, "Much the same holds for")));
+        groups.stream().limit(max).map(same -> merge(same, "The same holds for")),
+        rest.isEmpty() ? Stream.empty() : Stream.of(merge(rest, "Much the same holds for")));
   }
 
-  private static Finding together(List<HostIssue> clues, String joint) {
-    HostIssue first = clues.getFirst();
-    boolean oneNode = clues.stream().allMatch(clue -> clue.node().equals(first.node()));
-    List<String> others =
-        clues.stream()
-            .skip(1)
-            .map(
-                clue ->
-                    clue.name().isEmpty()
-                        ? clue.node()
-                        : oneNode ? clue.name().replace(first.node() + "/", "") : clue.name())
-            .toList();
-    return others.isEmpty()
-        ? first.finding()
-        : first
-            .reason()
-            .about(
-                oneNode ? Subject.node(first.node()) : Subject.RUN,
-                "%s %s %s.".formatted(first.message(), joint, Words.list(others)),
-                first.remedy());
+  /** Quotes the first issue, and names the subjects of the others. */
+  private static Finding merge(List<HostIssue> issues, String leadIn) {
+    HostIssue first = issues.getFirst();
+    if (issues.size() == 1) {
+      return first.finding();
+    }
+    boolean oneNode = issues.stream().allMatch(issue -> issue.node().equals(first.node()));
+    var others = new ArrayList<String>();
+    for (HostIssue issue : issues.subList(1, issues.size())) {
+      String name = issue.name().isEmpty() ? issue.node() : issue.name();
+      others.add(oneNode ? name.replace(first.node() + "/", "") : name);
+    }
+    Subject subject = oneNode ? Subject.node(first.node()) : Subject.RUN;
+    String message = "%s %s %s.".formatted(first.message(), leadIn, Words.list(others));
+    return first.reason().about(subject, message, first.remedy());
   }
 }

@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.diagnose;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
@@ -11,147 +9,128 @@ import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.workload.Workload;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
-/** What one port's counters did over a run. */
+/** Sums the rises of one port's counters over a run, and reports them by kind. */
 final class PortCounterTotals {
   /** Ten times the bit error rate that InfiniBand and Ethernet allow. */
   private static final double FAILING_BIT_ERROR_RATE = 1e-11;
 
   private static final long MIN_FAILING_ERRORS = 10;
 
-  private final Subject subject;
-  private final HostPort site;
-  private final Map<Counter.Kind, Rises> rises = new EnumMap<>(Counter.Kind.class);
-  private final SortedMap<String, Counters.UnknownCause> newGaps = new TreeMap<>();
-  private int tests;
-  private double seconds;
-
+  /** The rises of one kind of counter, and the measurements in which they happened. */
   private static final class Rises {
     final SortedMap<String, Long> counts = new TreeMap<>();
     final SortedSet<String> peers = new TreeSet<>(Words.NATURAL_ORDER);
-    int tests;
+    int measurements;
   }
 
-  PortCounterTotals(Subject subject, HostPort site) {
+  private final Subject subject;
+  private final HostPort at;
+  private final Map<Counter.Kind, Rises> risesByKind = new EnumMap<>(Counter.Kind.class);
+  private final Map<String, Counters.UnknownCause> newlyUnknown = new TreeMap<>();
+  private int measurements;
+  private double totalSeconds;
+
+  PortCounterTotals(Subject subject, HostPort at) {
     this.subject = subject;
-    this.site = site;
+    this.at = at;
   }
 
-  /** The kinds are those whose rise means something in this test. */
-  void add(Counters seen, String peer, double testSeconds, Predicate<Counter.Kind> notable) {
-    tests++;
-    seconds += testSeconds;
-    Counters before = site.port().counters();
-    seen.unknown()
-        .forEach(
-            (name, gap) -> {
-              if (before == null || !before.unknown().containsKey(name)) {
-                newGaps.put(name, gap);
-              }
-            });
-    if (seen.events().isEmpty()) {
+  /** Adds one measurement's rises, but only of the kinds that are significant in it. */
+  void add(Counters rises, String peer, double seconds, Predicate<Counter.Kind> isSignificant) {
+    measurements++;
+    totalSeconds += seconds;
+    newlyUnknown.putAll(rises.unknown());
+    if (at.port().counters() != null) {
+      at.port().counters().unknown().keySet().forEach(newlyUnknown::remove);
+    }
+    if (rises.events().isEmpty()) {
       return;
     }
     for (Counter.Kind kind : Counter.Kind.values()) {
-      SortedMap<String, Long> risen = seen.of(kind);
-      if (!risen.isEmpty() && notable.test(kind)) {
-        Rises sum = rises.computeIfAbsent(kind, _ -> new Rises());
-        risen.forEach((name, count) -> sum.counts.merge(name, count, Long::sum));
+      SortedMap<String, Long> counts = rises.of(kind);
+      if (!counts.isEmpty() && isSignificant.test(kind) && !isOnlyLateAcks(kind, counts)) {
+        Rises sum = risesByKind.computeIfAbsent(kind, _ -> new Rises());
+        counts.forEach((name, count) -> sum.counts.merge(name, count, Long::sum));
         sum.peers.add(peer);
-        sum.tests++;
+        sum.measurements++;
       }
     }
   }
 
-  Stream<HostIssue> clues() {
-    return Stream.concat(
-        rises.entrySet().stream()
-            .map(kind -> clue(kind.getKey(), kind.getValue()).seenWith(kind.getValue().peers)),
-        newGaps.isEmpty() ? Stream.empty() : Stream.of(PortChecks.unknownCounters(site, newGaps)));
+  void addIssuesTo(List<HostIssue> issues) {
+    risesByKind.forEach((kind, sum) -> issues.add(issue(kind, sum).seenWith(sum.peers)));
+    if (!newlyUnknown.isEmpty()) {
+      issues.add(PortChecks.unknownCounters(at, newlyUnknown));
+    }
   }
 
-  private HostIssue clue(Counter.Kind kind, Rises sum) {
-    String seen =
+  /** A software device times out whenever its CPU is busy. Only a sequence error proves a loss. */
+  private boolean isOnlyLateAcks(Counter.Kind kind, Map<String, Long> counts) {
+    return kind == Counter.Kind.Loss
+        && at.card().software()
+        && counts.keySet().stream().noneMatch(name -> name.contains("seq"));
+  }
+
+  private HostIssue issue(Counter.Kind kind, Rises sum) {
+    String when =
         "in %d of %s, with %s: %s."
             .formatted(
-                sum.tests,
-                Figures.count(tests, "measurement"),
+                sum.measurements,
+                Figures.count(measurements, "measurement"),
                 Words.list(sum.peers, 4),
-                Words.list(
-                    sum.counts.entrySet().stream()
-                        .map(rise -> rise.getKey() + " +" + rise.getValue())
-                        .toList()));
-    String cable =
-        "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
-            + " port.";
+                Words.list(sum.counts, (name, count) -> name + " +" + count));
     return switch (kind) {
       case LinkFlap ->
-          onPort(
+          issue(
               Reason.LinkFlap,
-              "lost its link before or " + seen + " All traffic stops each time.",
-              cable);
+              "lost its link before or %s All traffic stops each time.".formatted(when));
       case BadCable ->
-          onPort(
-              isBeyondAllowance(sum) ? Reason.BadCable : Reason.LinkErrors,
-              "had errors on its cable "
-                  + seen
-                  + " Each costs a packet, or a pause while the link recovers.",
-              cable);
+          issue(
+                  exceedsBitErrorRate(sum) ? Reason.BadCable : Reason.LinkErrors,
+                  "had errors on its cable %s Each costs a packet, or a pause while the link recovers."
+                      .formatted(when))
+              .withRemedy(Reason.BadCable.remedy());
       case Damage ->
-          onPort(
+          issue(
               Reason.LinkErrors,
-              "received damaged packets " + seen + " Each has to be sent again.",
-              "Check its own cable, then the error counters of the switches on the way.");
+              "received damaged packets %s Each has to be sent again.".formatted(when));
       case Loss ->
-          onPort(
+          issue(
               Reason.PacketLoss,
-              "saw packets lost "
-                  + seen
-                  + " RC sends everything after a lost packet again, so a little loss costs much"
-                  + " bandwidth.",
-              "The fault is on what the lossy pairs share. Look for drops on its switch ports, and"
-                  + " on RoCE check PFC and ECN from end to end.");
+              "saw packets lost %s RC sends everything after a lost packet again, so a little loss costs much bandwidth."
+                  .formatted(when));
       case Congestion ->
-          onPort(
-              Reason.Congestion,
-              "was held back by the fabric or by its peer " + seen,
-              "Look for flows that share a link between switches, and for a receiver that is slower"
-                  + " than its link.");
+          issue(Reason.Congestion, "was held back by the fabric or by its peer " + when);
       case ReceiverNotReady ->
-          onPort(
+          issue(
               Reason.ReceiverNotReady,
-              "met a receiver with no buffer ready "
-                  + seen
-                  + " The sender waits each time, which is not the fabric's doing.",
-              "Give the receiver a free core, or raise txDepth, which also deepens its queue.");
+              "met a receiver with no buffer ready %s The sender waits each time, which is not the fabric's doing."
+                  .formatted(when));
       case Pcie ->
-          onPort(
+          issue(
               Reason.PcieErrors,
-              "had PCIe errors on the way to its root port "
-                  + seen
-                  + " Each has to be sent again, or stops the card.",
-              "Reseat the card and any riser. The kernel log names the device that saw them.");
+              "had PCIe errors on the way to its root port %s Each has to be sent again, or stops the card."
+                  .formatted(when));
     };
   }
 
-  private boolean isBeyondAllowance(Rises sum) {
-    // Counters are read around the warm-up too, and several may count one error.
-    double bits =
-        requireNonNullElse(site.port().dataRateGbps(), 0.0)
-            * 1e9
-            * (seconds + tests * Workload.WARM_UP_LIMIT.toSeconds());
-    return Collections.max(sum.counts.values())
-        >= Math.max(MIN_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
+  private HostIssue issue(Reason reason, String what) {
+    return new HostIssue(reason, subject, subject.label(), what);
   }
 
-  private HostIssue onPort(Reason reason, String what, String remedy) {
-    return new HostIssue(reason, subject, subject.label(), what, remedy);
+  private boolean exceedsBitErrorRate(Rises sum) {
+    // The counters cover each warm-up too. Several may count one error, so the largest is used.
+    double seconds = totalSeconds + measurements * Workload.WARM_UP_LIMIT.toSeconds();
+    double bits = at.port().rateOrZeroGbps() * 1e9 * seconds;
+    return Collections.max(sum.counts.values())
+        >= Math.max(MIN_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
   }
 }

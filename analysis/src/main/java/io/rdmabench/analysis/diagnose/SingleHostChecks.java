@@ -1,153 +1,138 @@
 package io.rdmabench.analysis.diagnose;
 
+import static io.rdmabench.analysis.fabric.Typical.upperMedian;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.PortKinds;
-import io.rdmabench.analysis.fabric.PortStates;
+import io.rdmabench.analysis.fabric.PortRemedies;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /**
- * Holds the ports of a host against one another, when there are no other nodes to say what it
- * should have.
+ * The checks of a host that is inspected alone. With no rail to serve as the reference, they
+ * compare its ports with each other.
  */
-record SingleHostChecks(Host host) {
-  Stream<HostIssue> clues() {
-    List<HostPort> active = HostPort.all(host).filter(HostPort::isActive).toList();
-    Optional<String> deadKind =
-        PortKinds.best(List.of(host.ports()))
-            .filter(
-                best -> active.stream().noneMatch(site -> PortKinds.of(site.port()).equals(best)));
-    Stream<HostIssue> inactive =
-        HostPort.all(host)
-            .filter(site -> !site.isActive())
-            .map(
-                site ->
-                    site.onPort(
-                        // Many hosts have a port that was never cabled.
-                        active.isEmpty()
-                                || PortKinds.hasLink(site.port())
-                                || deadKind.equals(Optional.of(PortKinds.of(site.port())))
-                            ? Reason.PortDown
-                            : Reason.PortInactive,
-                        "is %s, and carries no traffic.".formatted(site.port().stateLabel()),
-                        PortStates.remedy(site.port())));
-    Stream<HostIssue> compared =
-        active.stream()
-            .collect(
-                groupingBy(
-                    site ->
-                        List.of(
-                            site.card().model(),
-                            String.valueOf(site.card().boardId()),
-                            site.port().linkLayer()),
-                    LinkedHashMap::new,
-                    Collectors.toList()))
-            .values()
-            .stream()
-            .flatMap(alike -> Stream.concat(slowerThanLike(alike), smallerMtu(alike)));
-    return Stream.of(inactive, compared, active.stream().flatMap(site -> withoutGid(site).stream()))
-        .flatMap(Function.identity());
+record SingleHostChecks(Host host, List<HostIssue> issues) {
+  void run() {
+    inactivePorts();
+    var comparable = new LinkedHashMap<String, List<Port>>();
+    for (Port port : host.filterPorts(Port::isActive).ports()) {
+      String board = port.kind() + " " + port.card().boardId();
+      comparable.computeIfAbsent(board, _ -> new ArrayList<>()).add(port);
+      noUsableGid(port);
+    }
+    for (List<Port> ports : comparable.values()) {
+      linkRates(ports);
+      mtus(ports);
+    }
   }
 
-  private static Stream<HostIssue> slowerThanLike(List<HostPort> alike) {
-    List<HostPort> rated =
-        alike.stream()
-            .filter(site -> site.port().dataRateGbps() != null && !site.card().software())
-            .sorted(comparingDouble(site -> requireNonNull(site.port().dataRateGbps())))
+  /**
+   * Many hosts have a port that was never cabled. So an inactive port is a failure only if it has a
+   * link, or if it is part of a fabric that is all down.
+   */
+  private void inactivePorts() {
+    Set<String> activeKinds =
+        host.ports().stream().filter(Port::isActive).map(Port::kind).collect(toSet());
+    String bestKind = PortKinds.best(List.of(host.ports())).orElse("");
+    for (Port port : host.filterPorts(not(Port::isActive)).ports()) {
+      boolean fabricIsDown =
+          activeKinds.isEmpty()
+              || (port.kind().equals(bestKind) && !activeKinds.contains(bestKind));
+      Reason reason = fabricIsDown || port.hasLink() ? Reason.PortDown : Reason.PortInactive;
+      String what = "is %s, and carries no traffic.".formatted(port.stateLabel());
+      report(port, reason, what, PortRemedies.forInactive(port));
+    }
+  }
+
+  /** A port fails below the median of the same connector, and warns below the fastest of any. */
+  private void linkRates(List<Port> comparable) {
+    List<Port> byRate =
+        comparable.stream()
+            .filter(Port::hasHardwareRate)
+            .sorted(comparingDouble(Port::rateOrZeroGbps))
             .toList();
-    Map<String, List<HostPort>> bySocket =
-        rated.stream().collect(groupingBy(SingleHostChecks::socketOf));
-    return rated.stream()
-        .flatMap(
-            site -> {
-              List<HostPort> twins = requireNonNull(bySocket.get(socketOf(site)));
-              return slowerThan(
-                  twins.get(twins.size() / 2), site, Reason.LinkRateLow, "its like run")
-                  .or(
-                      () ->
-                          slowerThan(
-                              rated.getLast(),
-                              site,
-                              Reason.LinkRateDiffers,
-                              rated.getLast().port().label() + " of the same board runs"))
-                  .stream();
-            });
+    var medianByConnector = new HashMap<String, Port>();
+    byRate.stream()
+        .collect(groupingBy(SingleHostChecks::connectorOf))
+        .forEach(
+            (connector, ports) ->
+                medianByConnector.put(connector, upperMedian(ports, Port::rateOrZeroGbps)));
+    for (Port port : byRate) {
+      Port median = requireNonNull(medianByConnector.get(connectorOf(port)));
+      Port fastest = byRate.getLast();
+      if (port.isSlowerThan(median.rateOrZeroGbps())) {
+        reportRate(port, Reason.LinkRateLow, "comparable ports run", median);
+      } else if (port.isSlowerThan(fastest.rateOrZeroGbps())) {
+        reportRate(
+            port, Reason.LinkRateDiffers, fastest.label() + " of the same board runs", fastest);
+      }
+    }
   }
 
-  /** Which of its card's sockets a port is. The two of one card often serve different networks. */
-  private static String socketOf(HostPort site) {
-    Pci pci = site.card().pci();
-    return (pci == null ? "" : pci.function().substring(pci.slot().length()))
-        + "/"
-        + site.port().port();
+  /** Which connector of its card a port is. A card's two often serve different networks. */
+  private static String connectorOf(Port port) {
+    Pci pci = port.card().pci();
+    return (pci == null ? "" : pci.function().substring(pci.slot().length())) + "/" + port.port();
   }
 
-  private static Optional<HostIssue> slowerThan(
-      HostPort other, HostPort site, Reason reason, String otherRuns) {
-    return Optional.of(site)
-        .filter(_ -> PortStates.isSlower(site.port(), requireNonNull(other.port().dataRateGbps())))
-        .map(
-            _ ->
-                site.onPort(
-                    reason,
-                    "has trained at %s, where %s at %s."
-                        .formatted(site.port().rateLabel(), otherRuns, other.port().rateLabel()),
-                    PortStates.RATE_REMEDY
-                        + " If it is meant to be slower, inspect the cluster with mode:"
-                        + " Inspect, which compares each port with its own rail."));
+  private void reportRate(Port port, Reason reason, String whoRuns, Port reference) {
+    report(
+        port,
+        reason,
+        "has trained at %s, where %s at %s."
+            .formatted(port.rateLabel(), whoRuns, reference.rateLabel()),
+        Reason.LinkRateLow.remedy()
+            + " If it is meant to be slower, inspect the cluster with mode:"
+            + " Inspect, which compares each port with its own rail.");
   }
 
-  private static Stream<HostIssue> smallerMtu(List<HostPort> alike) {
-    int largest = alike.stream().mapToInt(site -> site.port().mtuBytes()).max().orElseThrow();
-    return alike.stream()
-        .filter(site -> site.port().mtuBytes() != 0 && site.port().mtuBytes() < largest)
-        .map(
-            site ->
-                site.onPort(
-                    Reason.MtuDiffers,
-                    "has an MTU of %d where its like have %d, so it spends more of its link on headers."
-                        .formatted(site.port().mtuBytes(), largest),
-                    PortStates.mtuRemedy(largest)));
+  private void mtus(List<Port> comparable) {
+    int largest = comparable.stream().mapToInt(Port::mtuBytes).max().orElseThrow();
+    for (Port port : comparable) {
+      if (port.mtuBytes() != 0 && port.mtuBytes() < largest) {
+        String what =
+            "has an MTU of %d where comparable ports have %d, so it spends more of its link on headers."
+                .formatted(port.mtuBytes(), largest);
+        report(port, Reason.MtuDiffers, what, PortRemedies.forMtu(largest));
+      }
+    }
   }
 
-  private static Optional<HostIssue> withoutGid(HostPort site) {
-    Port port = site.port();
+  private void noUsableGid(Port port) {
     if (!port.usesRoce() || port.gids() == null) {
-      return Optional.empty();
+      return;
     }
-    // Only where verbs could be asked is it known which addresses are this process's.
-    boolean foreign = site.card().limits() != null && port.addresses().isEmpty();
-    if (port.gids().isEmpty() || foreign) {
-      return Optional.of(
-          site.onPort(
-              Reason.PortWithoutGid,
-              "has no usable GID: %s. RoCE cannot send from it."
-                  .formatted(
-                      port.gids().isEmpty()
-                          ? "its table is empty"
-                          : "no address in its table belongs to this network namespace"),
-              "Give its interface an IP address. In a pod, use the host's network or an"
-                  + " attachment."));
+    // The process's own addresses are known only if the card was opened, which also gives limits.
+    boolean ownsNoAddress = port.card().limits() != null && port.addresses().isEmpty();
+    if (port.gids().isEmpty() || ownsNoAddress) {
+      String why =
+          port.gids().isEmpty()
+              ? "its table is empty"
+              : "no address in its table belongs to this network namespace";
+      report(
+          port,
+          Reason.PortWithoutGid,
+          "has no usable GID: %s. RoCE cannot send from it.".formatted(why),
+          "Give its interface an IP address. In a pod, use the host's network or an attachment.");
+    } else if (port.knownGids().allMatch(gid -> gid.address().isLinkLocalAddress())) {
+      String what = "has only link-local GIDs, which cross no router and do not serve librdmacm.";
+      report(port, Reason.PortWithoutGid, what, Reason.PortWithoutGid.remedy());
     }
-    return Optional.of(site)
-        .filter(_ -> port.knownGids().allMatch(gid -> gid.address().isLinkLocalAddress()))
-        .map(
-            _ ->
-                site.onPort(
-                    Reason.PortWithoutGid,
-                    "has only link-local GIDs, which cross no router and do not serve librdmacm.",
-                    "Give its interface an IP address."));
+  }
+
+  private void report(Port port, Reason reason, String what, String remedy) {
+    issues.add(new HostPort(host, port).onPort(reason, what).withRemedy(remedy));
   }
 }

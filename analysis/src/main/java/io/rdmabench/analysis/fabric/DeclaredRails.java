@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.fabric;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.analysis.plan.Rail;
@@ -18,74 +19,75 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds each node's port for the rails that a spec or the chart declares. */
+/** Finds each node's port for each rail that the spec or the chart declares. */
 final class DeclaredRails {
-  private DeclaredRails() {}
+  private final DevicePools pools;
+  private final UntestedPorts untested;
+  private final Consumer<Finding> findings;
+  private final List<CandidatePort> assigned = new ArrayList<>();
 
-  static List<CandidatePort> seats(
-      List<Rail> rails,
-      DevicePools pools,
-      List<Host> hosts,
-      UntestedPorts gaps,
-      Consumer<Finding> findings) {
-    var seats = new ArrayList<CandidatePort>();
-    var taken = new HashSet<String>();
-    // A rail that takes any port must not take the one that another names.
-    for (Rail rail :
-        rails.stream().sorted(comparing(rail -> rail.spec().match() == null)).toList()) {
-      Function<Host, Stream<Port>> candidates =
-          host ->
-              DevicePools.granted(host, rail).stream()
-                  .filter(
-                      port ->
-                          matches(rail, host, port)
-                              && !taken.contains(key(host, rail, port))
-                              && !taken.contains(host.node() + "/" + port.label()));
-      if (hosts.stream()
-          .allMatch(
-              host ->
-                  candidates.apply(host).findAny().isEmpty()
-                      && pools.withheldUnits(host, rail) == 0)) {
-        findings.accept(unknown(rail, hosts.getFirst()));
-        continue;
-      }
-      String bestKind =
-          PortKinds.best(hosts.stream().map(candidates).map(Stream::toList).toList()).orElse("");
-      Comparator<Port> preference =
-          comparing((Port port) -> !PortKinds.of(port).equals(bestKind))
-              .thenComparing(port -> port.card().obstacle() != null)
-              .thenComparing(port -> !PortSelection.isActive(port))
-              .thenComparing(port -> port.usesRoce() && port.addresses().isEmpty());
-      for (Host host : hosts) {
-        Optional<CandidatePort> seat =
-            candidates.apply(host).min(preference).map(port -> new CandidatePort(host, rail, port));
-        if (seat.isEmpty() && pools.withheldUnits(host, rail) > 0) {
-          gaps.addWithheld(host, rail);
-        } else if (seat.isEmpty()) {
-          findings.accept(PortSelection.railMissing(host, rail));
-        } else if (PortSelection.isActive(seat.get().port())) {
-          seats.add(seat.get());
-          taken.add(seat.get().label());
-          taken.add(key(host, rail, seat.get().port()));
-        } else {
-          findings.accept(PortSelection.portDown(seat.get()));
-        }
-      }
-    }
-    return seats;
+  /** The labels and the {@link #exclusionKey keys} of the ports that already have a rail. */
+  private final Set<String> taken = new HashSet<>();
+
+  DeclaredRails(DevicePools pools, UntestedPorts untested, Consumer<Finding> findings) {
+    this.pools = pools;
+    this.untested = untested;
+    this.findings = findings;
   }
 
-  /** Rails that draw on a pool of virtual functions each get a physical port of their own. */
-  private static String key(Host host, Rail rail, Port port) {
-    boolean takesAny = rail.matchesAnyPort() && DevicePools.isNamedGrant(host, rail);
-    return host.node()
-        + "/"
-        + (takesAny ? rail.resourceName() + PortSelection.physicalPort(port) : port.label());
+  List<CandidatePort> assign(List<Rail> rails, List<Host> hosts) {
+    // Rails with a match go first, so that a rail that accepts any port does not take theirs.
+    rails.stream()
+        .sorted(comparing(rail -> rail.spec().match() == null))
+        .forEachOrdered(rail -> assignRail(rail, hosts));
+    return assigned;
+  }
+
+  private void assignRail(Rail rail, List<Host> hosts) {
+    List<List<Port>> free = hosts.stream().map(host -> freePorts(host, rail)).toList();
+    if (free.stream().allMatch(List::isEmpty)
+        && hosts.stream().allMatch(host -> pools.withheldUnits(host, rail) == 0)) {
+      findings.accept(unknownDevice(rail, hosts.getFirst()));
+      return;
+    }
+    String bestKind = PortKinds.best(free).orElse("");
+    Comparator<Port> preference =
+        comparing((Port port) -> !port.kind().equals(bestKind))
+            .thenComparing(port -> !port.canBeOpened())
+            .thenComparing(port -> !port.isActive())
+            .thenComparing(port -> port.usesRoce() && port.addresses().isEmpty());
+    for (Host host : hosts) {
+      Port port = freePorts(host, rail).stream().min(preference).orElse(null);
+      if (port == null && pools.withheldUnits(host, rail) > 0) {
+        untested.addWithheld(host, rail);
+      } else if (port == null) {
+        findings.accept(CandidatePort.railMissing(host, rail));
+      } else if (port.isActive()) {
+        assigned.add(new CandidatePort(host, rail, port));
+        taken.add(host.labelOf(port));
+        taken.add(exclusionKey(host, rail, port));
+      } else {
+        findings.accept(new CandidatePort(host, rail, port).portDown());
+      }
+    }
+  }
+
+  private List<Port> freePorts(Host host, Rail rail) {
+    return DevicePools.grantedPorts(host, rail).stream()
+        .filter(port -> matches(rail, host, port) && !taken.contains(host.labelOf(port)))
+        .filter(port -> !taken.contains(exclusionKey(host, rail, port)))
+        .toList();
+  }
+
+  /** Gives rails that share a pool of virtual functions a different physical port each. */
+  private static String exclusionKey(Host host, Rail rail, Port port) {
+    return rail.matchesAnyPort() && DevicePools.isNamedGrant(host, rail)
+        ? host.node() + "/" + rail.resourceName() + port.physicalPort()
+        : host.labelOf(port);
   }
 
   private static boolean matches(Rail rail, Host host, Port port) {
@@ -93,49 +95,36 @@ final class DeclaredRails {
     return (rail.spec().match() == null || matches(rail.spec().match(), port))
         && (subnet == null || port.addresses().stream().anyMatch(subnet::sharesSubnetWith))
         && (rail.spec().attachment() == null
-            || isAttached(rail, port)
-            || host.ports().stream().noneMatch(other -> isAttached(rail, other)));
+            || port.hasAddressOn(rail.podInterface())
+            || host.ports().stream().noneMatch(other -> other.hasAddressOn(rail.podInterface())));
   }
 
   private static boolean matches(RailSpec.Match match, Port port) {
     return (match.device() == null || match.device().equals(port.device()))
         && (match.port() == null || match.port() == port.port())
         && (match.pciAddress() == null
-            || PortSelection.pciAddress(port)
-                .endsWith(match.pciAddress().toLowerCase(Locale.ROOT)));
+            || port.pciAddress().endsWith(match.pciAddress().toLowerCase(Locale.ROOT)));
   }
 
-  private static boolean isAttached(Rail rail, Port port) {
-    return port.addresses().stream()
-        .anyMatch(address -> address.networkInterface().equals(rail.podInterface()));
-  }
-
-  private static Finding unknown(Rail rail, Host example) {
-    String wanted =
-        rail.spec().match() == null
-            ? "is left for"
-            : "matches "
-                + Json.write(rail.spec().match())
-                    .replace("\"", "")
-                    .replace(":", ": ")
-                    .replace(",", ", ")
-                + " of";
-    List<String> ports =
-        example.ports().stream()
-            .map(
-                port ->
-                    Stream.of(
-                            Stream.of(port.state().name(), PortSelection.pciAddress(port)),
-                            port.addresses().stream().map(IpAddress::value))
-                        .flatMap(Function.identity())
-                        .filter(fact -> !fact.isEmpty())
-                        .limit(3)
-                        .collect(joining(", ", port.label() + " (", ")")))
-            .toList();
+  private static Finding unknownDevice(Rail rail, Host example) {
+    String wanted = "is left for";
+    if (rail.spec().match() != null) {
+      String match = Json.write(rail.spec().match()).replace("\"", "");
+      wanted = "matches %s of".formatted(match.replace(":", ": ").replace(",", ", "));
+    }
+    List<String> ports = example.ports().stream().map(DeclaredRails::describe).toList();
     return Reason.UnknownDevice.about(
         Subject.RUN.onRail(rail.name()),
         "No port of any node %s %s. %s has: %s."
             .formatted(wanted, rail.name(), example.node(), Words.list(ports, 16)),
         "Name one of those, or leave the choice out.");
+  }
+
+  private static String describe(Port port) {
+    Stream<String> addresses = port.addresses().stream().map(IpAddress::value);
+    return Stream.concat(Stream.of(port.state().name(), port.pciAddress()), addresses)
+        .filter(not(String::isEmpty))
+        .limit(3)
+        .collect(joining(", ", port.label() + " (", ")"));
   }
 }

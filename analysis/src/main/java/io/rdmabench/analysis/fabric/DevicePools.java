@@ -1,54 +1,62 @@
 package io.rdmabench.analysis.fabric;
 
+import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
+
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Card;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.RunnerState;
 import io.rdmabench.model.protocol.Selection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.SortedMap;
 
 /**
- * How many units of each RDMA resource a runner requests, and which ports they grant. Nothing in
- * Kubernetes says whether a unit grants every card or one. So runners start with one unit, and if
- * that turns out to be one card of a pool, they start again with all that are free.
+ * Decides how many units of each RDMA resource a runner requests, and finds the ports that they
+ * grant.
+ *
+ * <p>Kubernetes does not say whether a unit grants every card (a shared resource) or one (an
+ * exclusive pool). So runners start with one unit. If that grants only one card of a pool, they
+ * start again with all its free units.
  */
 public record DevicePools(Plan plan, Selection selection) {
+  /** Orders ports by PCI address, which unlike a device's name does not depend on probing order. */
+  static final Comparator<Port> BUS_ORDER =
+      comparing(Port::physicalFunction)
+          .thenComparing(Port::pciAddress)
+          .thenComparing(Port::device, Words.NATURAL_ORDER)
+          .thenComparingInt(Port::port);
 
   public SortedMap<String, Long> requests(String node) {
-    SortedMap<String, Long> units = plan.resources();
-    units.replaceAll(
-        (resource, least) ->
-            selection.exclusiveResources().contains(resource)
-                ? Math.max(
-                    least, selection.unitsOf(node, resource).map(Selection.Units::free).orElse(0L))
-                : least);
-    return units;
+    SortedMap<String, Long> requests = plan.resources();
+    for (String resource : selection.exclusiveResources()) {
+      long free = selection.unitsOf(node, resource).map(Selection.Units::free).orElse(0L);
+      requests.computeIfPresent(resource, (_, min) -> Math.max(min, free));
+    }
+    return requests;
   }
 
-  /** Whether this state is of a runner that has since been told to start again. */
+  /** Whether this runner requested other units than it now should, and so is being replaced. */
   public boolean isOutdated(RunnerState runner) {
     return runner.requestedUnits() != null
         && !runner.requestedUnits().equals(requests(runner.host().node()));
   }
 
-  /** The resources that these hosts show to be exclusive, and that were not known to be. */
+  /** The resources that these hosts show to be exclusive, and that were not yet known to be. */
   public List<String> newlyExclusive(List<Host> hosts) {
     return plan.resources().keySet().stream()
-        .filter(_ -> !plan.isInspectOnly())
-        .filter(
-            resource ->
-                !selection.exclusiveResources().contains(resource)
-                    && !onlyServesAttachments(resource))
+        .filter(resource -> !plan.isInspectOnly() && !onlyServesAttachments(resource))
+        .filter(not(selection.exclusiveResources()::contains))
         .filter(resource -> hosts.stream().anyMatch(host -> isExclusive(resource, host)))
         .toList();
   }
 
-  /** An inspection sends nothing, so it reads every card of the pool with one unit. */
-  Host asSeenByRun(Host host) {
+  /** Drops the grants in an inspection, which sends nothing and so may read every card. */
+  Host withEffectiveGrants(Host host) {
     return plan.isInspectOnly()
             && plan.resources().size() == 1
             && !onlyServesAttachments(plan.resources().firstKey())
@@ -56,42 +64,40 @@ public record DevicePools(Plan plan, Selection selection) {
         : host;
   }
 
-  /** The units of a node's exclusive pool that its runner could not take. */
+  /** The units of a node's exclusive pool that are unhealthy or that other pods hold. */
   long withheldUnits(Host host, Rail rail) {
     String resource = rail.resourceName();
-    return resource == null || !selection.exclusiveResources().contains(resource)
-        ? 0
-        : selection
-            .unitsOf(host.node(), resource)
-            .map(units -> units.capacity() - units.free())
-            .orElse(0L);
+    if (resource == null || !selection.exclusiveResources().contains(resource)) {
+      return 0;
+    }
+    return selection
+        .unitsOf(host.node(), resource)
+        .map(units -> units.capacity() - units.free())
+        .orElse(0L);
   }
 
+  /** Whether the rail's device plugin names the devices that it granted. */
   static boolean isNamedGrant(Host host, Rail rail) {
     return rail.resourceName() != null && host.grantOf(rail.resourceName()).isPresent();
   }
 
   /**
-   * Where a plugin names the devices that it granted, or passes in only their files, the rest are
-   * other people's.
+   * The ports that the runner may use for a rail, in bus order. If the plugin names some devices,
+   * or passes in the files of only some, the rest belong to other pods.
    */
-  static List<Port> granted(Host host, Rail rail) {
-    Optional<List<String>> grant = Optional.ofNullable(rail.resourceName()).flatMap(host::grantOf);
+  static List<Port> grantedPorts(Host host, Rail rail) {
+    String resource = rail.resourceName();
+    List<String> named = resource == null ? null : host.grantOf(resource).orElse(null);
     return host.ports().stream()
         .filter(
             port ->
-                grant
-                    .map(
-                        named ->
-                            named.contains(PortSelection.pciAddress(port))
-                                || named.contains(port.device()))
-                    .orElse(true))
-        .filter(port -> rail.resourceName() == null || !lacksFile(port, host))
-        .sorted(PortSelection.BUS_ORDER)
+                named == null || named.contains(port.pciAddress()) || named.contains(port.device()))
+        .filter(port -> resource == null || !isFileWithheld(port, host))
+        .sorted(BUS_ORDER)
         .toList();
   }
 
-  /** Each attachment takes one unit, and more would bring no interface into the pod. */
+  /** Each attachment takes one unit, and further units would bring no interface into the pod. */
   private boolean onlyServesAttachments(String resource) {
     return !plan.rails().isEmpty()
         && plan.rails().stream()
@@ -99,24 +105,18 @@ public record DevicePools(Plan plan, Selection selection) {
             .allMatch(rail -> rail.spec().attachment() != null);
   }
 
-  /**
-   * A runner without privilege sees every card, and has the device files of those that it was
-   * granted.
-   */
-  private static boolean lacksFile(Port port, Host host) {
+  /** An unprivileged runner sees every card, but has the device files of only the granted ones. */
+  private static boolean isFileWithheld(Port port, Host host) {
     return port.card().obstacle() != null
         && port.card().obstacle().kind() == Card.Obstacle.Kind.DeviceFile
-        && host.usable().ports().stream().map(PortKinds::of).anyMatch(PortKinds.of(port)::equals);
+        && host.usable().ports().stream().map(Port::kind).anyMatch(port.kind()::equals);
   }
 
   private boolean isExclusive(String resource, Host host) {
-    boolean lacksFiles = host.ports().stream().anyMatch(port -> lacksFile(port, host));
-    return selection
-        .unitsOf(host.node(), resource)
-        .filter(
-            units ->
-                host.grantOf(resource).isPresent()
-                    || (lacksFiles && units.capacity() <= host.ports().size()))
-        .isPresent();
+    Selection.Units units = selection.unitsOf(host.node(), resource).orElse(null);
+    boolean lacksFiles = host.ports().stream().anyMatch(port -> isFileWithheld(port, host));
+    return units != null
+        && (host.grantOf(resource).isPresent()
+            || (lacksFiles && units.capacity() <= host.ports().size()));
   }
 }

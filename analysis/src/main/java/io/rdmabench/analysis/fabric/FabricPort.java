@@ -12,14 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param ceiling absent for a software device, and where the link's rate is unknown
  */
 public record FabricPort(Endpoint endpoint, Rail rail, Port port, @Nullable Ceiling ceiling) {
-
-  /** The rate that its links did train at, together. Absent where that bounds nothing. */
+  /** The rate at which its link trained, summed over a bond. Empty if that is no upper bound. */
   public Optional<Double> trainedRateGbps() {
-    // mlx5 names a bond's device so, even where its members cannot be seen.
-    boolean isUnseenBond = port.bond().isEmpty() && port.device().contains("bond");
-    return Optional.ofNullable(port.dataRateGbps())
-        .filter(_ -> !port.card().software() && !isUnseenBond)
-        .map(
-            gbps -> gbps * port.bond().map(bond -> Math.max(1, bond.membersUp().size())).orElse(1));
+    // mlx5 has "bond" in the name of a bonded device, even where the members are not visible.
+    boolean isHiddenBond = port.bond().isEmpty() && port.device().contains("bond");
+    return port.hasHardwareRate() && !isHiddenBond
+        ? Optional.of(port.rateOrZeroGbps() * Math.max(1, port.linksUp()))
+        : Optional.empty();
   }
 }

@@ -1,8 +1,9 @@
 package io.rdmabench.analysis.fabric;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.spec.Connection;
@@ -21,93 +22,119 @@ import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
-import java.util.Objects;
-import java.util.Optional;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds before any traffic what a host or a card could not do. */
-record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
+/** Finds, before any traffic, the workloads that a host or a card cannot run. */
+final class Preflight {
+  private final Plan plan;
+  private final int nodes;
+  private final Consumer<Finding> findings;
+  private final Map<String, Long> portsPerDevice;
+  private final Set<String> nodesShortOfMemory = new HashSet<>();
 
-  boolean hasMemory(Host host, long ports) {
-    if (host.lockableBytes() == null || plan.workloads().isEmpty()) {
-      return true;
-    }
-    int largest =
-        IntStream.range(0, plan.workloads().size())
-            .boxed()
-            .max(comparingLong(this::pinnedBytes))
-            .orElseThrow();
-    long needed = pinnedBytes(largest) * ports;
-    if (needed > host.lockableBytes()) {
-      findings.accept(
-          Reason.LockedMemoryTooLow.about(
-              Subject.node(host.node()),
-              "%s may lock %s of memory, and %s needs %s (%d bytes), its queues included."
-                  .formatted(
-                      host.node(),
-                      Sizes.format(host.lockableBytes()),
-                      plan.workloads().get(largest).label(),
-                      Sizes.format(
-                          Sizes.roundUp(needed, needed > Sizes.MIB ? Sizes.MIB : Sizes.KIB)),
-                      needed),
-              "Raise the limit (ulimit -l unlimited, or IPC_LOCK in a pod), or use smaller messages"
-                  + " or fewer queue pairs."));
-    }
-    return needed <= host.lockableBytes();
+  Preflight(Plan plan, List<Host> hosts, List<CandidatePort> ports, Consumer<Finding> findings) {
+    this.plan = plan;
+    this.findings = findings;
+    nodes = hosts.size();
+    portsPerDevice = ports.stream().collect(groupingBy(CandidatePort::deviceLabel, counting()));
+    Map<String, Long> portsPerNode =
+        ports.stream().collect(groupingBy(CandidatePort::node, counting()));
+    hosts.forEach(host -> checkLockedMemory(host, portsPerNode.getOrDefault(host.node(), 0L)));
   }
 
-  boolean supports(CandidatePort seat, Endpoint endpoint) {
+  /** Returns whether the port can run every workload, and reports why if it cannot. */
+  boolean check(CandidatePort candidate, Endpoint end) {
+    return supportsWorkloads(candidate, end)
+        && hasResources(candidate)
+        && !nodesShortOfMemory.contains(candidate.node());
+  }
+
+  private void checkLockedMemory(Host host, long ports) {
+    if (host.lockableBytes() == null || plan.workloads().isEmpty()) {
+      return;
+    }
+    List<Long> pinnedBytes =
+        IntStream.range(0, plan.workloads().size()).mapToObj(this::pinnedBytes).toList();
+    int largest = pinnedBytes.indexOf(Collections.max(pinnedBytes));
+    long needed = pinnedBytes.get(largest) * ports;
+    if (needed > host.lockableBytes()) {
+      nodesShortOfMemory.add(host.node());
+      long rounded = Sizes.roundUp(needed, needed > Sizes.MIB ? Sizes.MIB : Sizes.KIB);
+      String message =
+          "%s may lock %s of memory, and %s needs %s (%d bytes), its queues included."
+              .formatted(
+                  host.node(),
+                  Sizes.format(host.lockableBytes()),
+                  plan.workloads().get(largest).label(),
+                  Sizes.format(rounded),
+                  needed);
+      findings.accept(Reason.LockedMemoryTooLow.about(Subject.node(host.node()), message));
+    }
+  }
+
+  private long pinnedBytes(int workloadIndex) {
+    Workload workload = plan.workloads().get(workloadIndex);
+    long bufferBytes = workload.settings().memory().usesGpu() ? 0 : workload.bufferBytes();
+    return plan.testOf(workloadIndex).maxEndpointsPerPort(nodes)
+        * (bufferBytes + workload.queueBytes());
+  }
+
+  private boolean supportsWorkloads(CandidatePort candidate, Endpoint end) {
     for (Workload workload : plan.workloads()) {
-      Optional<String> obstacle =
-          beyondLimits(workload, seat.port()).or(() -> unreachableBy(workload, seat, endpoint));
-      if (obstacle.isPresent()) {
+      String why = exceededLimit(workload, candidate.port());
+      if (why == null && candidate.port().card().iwarp()) {
+        why = unsupportedByIwarp(workload.settings(), candidate.rail().spec());
+      }
+      if (why == null) {
+        why = unsupportedAddressing(workload.settings(), candidate, end);
+      }
+      if (why != null) {
+        String message =
+            "%s cannot run %s: %s.".formatted(candidate.label(), workload.label(), why);
         findings.accept(
-            Reason.NotSupported.about(
-                seat.subject().inTest(workload.test()),
-                "%s cannot run %s: %s.".formatted(seat.label(), workload.label(), obstacle.get()),
-                "Change that in the test, or leave the test out."));
+            Reason.NotSupported.about(candidate.subject().inTest(workload.test()), message));
         return false;
       }
     }
     return true;
   }
 
-  /** Whether what others have left of a device will do for all its ports at once. */
-  boolean hasResources(CandidatePort seat, long ports) {
-    ResourceUsage census = seat.host().resourceUsageOf(seat.port().device()).orElse(null);
-    if (census == null || census.limits() == null) {
+  /** Whether the device has enough free queue pairs and other resources for all its ports. */
+  private boolean hasResources(CandidatePort candidate) {
+    ResourceUsage usage = candidate.host().resourceUsageOf(candidate.port().device()).orElse(null);
+    if (usage == null || usage.limits() == null) {
       return true;
     }
-    for (int position = 0; position < plan.workloads().size(); position++) {
-      Workload workload = plan.workloads().get(position);
-      var ofOneEnd =
+    long ports = portsPerDevice.getOrDefault(candidate.deviceLabel(), 1L);
+    for (int index = 0; index < plan.workloads().size(); index++) {
+      Workload workload = plan.workloads().get(index);
+      var perEnd =
           new ResourceUsage.ResourceCounts(
               workload.queuePairs(), 2L * workload.settings().threads(), 1, 1);
       for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
-        long needed =
-            ofOneEnd.count(kind) * plan.testOf(position).maxEndpointsPerPort(nodes) * ports;
-        long limit = census.limits().count(kind);
+        long needed = perEnd.count(kind) * plan.testOf(index).maxEndpointsPerPort(nodes) * ports;
+        long inUse = usage.inUse().count(kind);
+        long limit = usage.limits().count(kind);
         // A driver that sets no limit leaves it at 0.
-        if (limit > 0 && census.inUse().count(kind) + needed > limit) {
-          findings.accept(
-              Reason.ResourcesExhausted.about(
-                  seat.subject().inTest(workload.test()),
-                  "%s needs %s on %s, and %d of its %d are in use%s."
-                      .formatted(
-                          workload.label(),
-                          Figures.count(needed, kind.noun()),
-                          seat.device(),
-                          census.inUse().count(kind),
-                          limit,
-                          census
-                              .largestOwner(kind)
-                              .map(owner -> ", most by " + owner.label())
-                              .orElse("")),
-                  "Use fewer queue pairs and threads, or wait for that job. rdmabench resources"
-                      + " shows who holds them."));
+        if (limit > 0 && inUse + needed > limit) {
+          String message =
+              "%s needs %s on %s, and %d of its %d are in use%s."
+                  .formatted(
+                      workload.label(),
+                      Figures.count(needed, kind.noun()),
+                      candidate.deviceLabel(),
+                      inUse,
+                      limit,
+                      usage.largestOwnerClause(kind));
+          Subject subject = candidate.subject().inTest(workload.test());
+          findings.accept(Reason.ResourcesExhausted.about(subject, message));
           return false;
         }
       }
@@ -115,82 +142,56 @@ record Preflight(Plan plan, int nodes, Consumer<Finding> findings) {
     return true;
   }
 
-  private long pinnedBytes(int position) {
-    Workload workload = plan.workloads().get(position);
-    return plan.testOf(position).maxEndpointsPerPort(nodes)
-        * ((workload.settings().memory().usesGpu() ? 0 : workload.bufferBytes())
-            + workload.queueBytes());
-  }
-
-  private static Optional<String> beyondLimits(Workload workload, Port port) {
+  private static @Nullable String exceededLimit(Workload workload, Port port) {
     Settings settings = workload.settings();
     Card.Limits limits = requireNonNull(port.card().limits());
-    return firstOf(
-        when(
-            workload.messageSizeBytes() > limits.messageBytes(),
-            () -> "its largest message is " + Sizes.format(limits.messageBytes())),
-        when(
-            settings.transport() == Transport.UD && workload.messageSizeBytes() > port.mtuBytes(),
-            () -> "a UD message must fit its MTU of " + port.mtuBytes()),
-        when(
-            workload.queuePairs() > limits.queuePairs(),
-            () -> "it has only %d queue pairs".formatted(limits.queuePairs())),
-        when(
-            settings.txDepth() > limits.queueDepth(),
-            () ->
-                "its send queues hold %d requests, not %d"
-                    .formatted(limits.queueDepth(), settings.txDepth())),
-        when(
-            requireNonNullElse(settings.outstandingReads(), 0) > limits.outstandingReads(),
-            () ->
-                "it allows %d outstanding reads, not %d"
-                    .formatted(limits.outstandingReads(), settings.outstandingReads())),
-        when(settings.operation().isAtomic() && !limits.atomics(), () -> "it has no atomics"),
-        when(
-            settings.sharedReceiveQueue() && !limits.sharedReceiveQueues(),
-            () -> "it has no shared receive queues"));
+    int reads = requireNonNullElse(settings.outstandingReads(), 0);
+    if (workload.messageSizeBytes() > limits.messageBytes()) {
+      return "its largest message is " + Sizes.format(limits.messageBytes());
+    } else if (settings.transport() == Transport.UD
+        && workload.messageSizeBytes() > port.mtuBytes()) {
+      return "a UD message must fit its MTU of " + port.mtuBytes();
+    } else if (workload.queuePairs() > limits.queuePairs()) {
+      return "it has only %d queue pairs".formatted(limits.queuePairs());
+    } else if (settings.txDepth() > limits.queueDepth()) {
+      return "its send queues hold %d requests, not %d"
+          .formatted(limits.queueDepth(), settings.txDepth());
+    } else if (reads > limits.outstandingReads()) {
+      return "it allows %d outstanding reads, not %d".formatted(limits.outstandingReads(), reads);
+    } else if (settings.operation().isAtomic() && !limits.atomics()) {
+      return "it has no atomics";
+    } else if (settings.sharedReceiveQueue() && !limits.sharedReceiveQueues()) {
+      return "it has no shared receive queues";
+    }
+    return null;
   }
 
-  private static Optional<String> unreachableBy(
-      Workload workload, CandidatePort seat, Endpoint endpoint) {
-    Settings settings = workload.settings();
-    RailSpec rail = seat.rail().spec();
-    boolean iwarp = seat.port().card().iwarp();
-    boolean managed = iwarp || settings.connection() == Connection.RdmaCm;
-    return firstOf(
-        when(
-            iwarp
-                && (settings.transport() != Transport.RC
-                    || settings.connection() == Connection.Direct),
-            () -> "iWARP offers only transport RC with connection RdmaCm"),
-        when(
-            iwarp && settings.operation() == Operation.WriteWithImmediate,
-            () -> "iWARP has no writes with immediate data"),
-        when(
-            iwarp
-                && Stream.of(rail.gidIndex(), rail.serviceLevel(), rail.partitionKey())
-                    .anyMatch(Objects::nonNull),
-            () -> "iWARP has no use for gidIndex, serviceLevel or partitionKey"),
-        when(
-            managed && endpoint.address() == null,
-            () -> "connection RdmaCm needs an IP address on the port that is not link-local"),
-        when(
-            managed && rail.mtu() != null && rail.mtu() < seat.port().mtuBytes(),
-            () ->
-                "with connection RdmaCm the kernel chooses the MTU, so it cannot be lowered to "
-                    + rail.mtu()),
-        when(
-            seat.port().linkLayer() == Port.LinkLayer.InfiniBand
-                && requireNonNullElse(rail.dscp(), 0) != 0,
-            () -> "InfiniBand has no DSCP; set the rail's serviceLevel in its place"));
+  private static @Nullable String unsupportedByIwarp(Settings settings, RailSpec rail) {
+    if (settings.transport() != Transport.RC || settings.connection() == Connection.Direct) {
+      return "iWARP offers only transport RC with connection RdmaCm";
+    } else if (settings.operation() == Operation.WriteWithImmediate) {
+      return "iWARP has no writes with immediate data";
+    } else if (rail.gidIndex() != null
+        || rail.serviceLevel() != null
+        || rail.partitionKey() != null) {
+      return "iWARP has no use for gidIndex, serviceLevel or partitionKey";
+    }
+    return null;
   }
 
-  private static Optional<String> when(boolean applies, Supplier<String> obstacle) {
-    return applies ? Optional.of(obstacle.get()) : Optional.empty();
-  }
-
-  @SafeVarargs
-  private static Optional<String> firstOf(Optional<String>... obstacles) {
-    return Stream.of(obstacles).flatMap(Optional::stream).findFirst();
+  private static @Nullable String unsupportedAddressing(
+      Settings settings, CandidatePort candidate, Endpoint end) {
+    RailSpec rail = candidate.rail().spec();
+    Port port = candidate.port();
+    boolean usesRdmaCm = port.card().iwarp() || settings.connection() == Connection.RdmaCm;
+    if (usesRdmaCm && end.address() == null) {
+      return "connection RdmaCm needs an IP address on the port that is not link-local";
+    } else if (usesRdmaCm && rail.mtu() != null && rail.mtu() < port.mtuBytes()) {
+      return "with connection RdmaCm the kernel chooses the MTU, so it cannot be lowered to "
+          + rail.mtu();
+    } else if (port.isInfiniBand() && requireNonNullElse(rail.dscp(), 0) != 0) {
+      return "InfiniBand has no DSCP; set the rail's serviceLevel in its place";
+    }
+    return null;
   }
 }

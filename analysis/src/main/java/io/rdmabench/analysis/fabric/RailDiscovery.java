@@ -12,255 +12,227 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rails among all that a runner was granted: the ports of the best kind of card, lined up
- * across the nodes.
- *
- * @param search the declared rail whose resource or claim grants them, or a stand-in where there is
- *     none
+ * Discovers the rails among the ports that the runners were granted. It takes the ports of the best
+ * kind of card, and matches them across the nodes.
  */
-record RailDiscovery(DevicePools pools, Rail search, Consumer<Finding> findings) {
-
+final class RailDiscovery {
   /**
-   * A node's ports of the chosen kind, in bus order.
+   * A node's granted ports of one kind, in bus order.
    *
-   * @param withheldUnits how many more its pool has, which the runner could not take
+   * @param withheldUnits how many more units its pool has, which the runner could not take
    */
-  private record Offer(Host host, List<Port> ports, long withheldUnits) {
-    /** Counts the cards that it was not granted, if others may hold some of its pool. */
-    int position(Port port) {
-      return withheldUnits == 0
-          ? ports.indexOf(port)
-          : host.ports().stream()
-              .filter(other -> PortKinds.of(other).equals(PortKinds.of(port)))
-              .sorted(PortSelection.BUS_ORDER)
-              .map(PortSelection::physicalPort)
-              .distinct()
-              .toList()
-              .indexOf(PortSelection.physicalPort(port));
+  private record NodePorts(Host host, String kind, List<Port> ports, long withheldUnits) {
+    /** Where other pods hold a part of the pool, the position counts their cards too. */
+    int busPosition(Port port) {
+      if (withheldUnits == 0) {
+        return ports.indexOf(port);
+      }
+      return host.ports().stream()
+          .filter(other -> other.kind().equals(kind))
+          .sorted(DevicePools.BUS_ORDER)
+          .map(Port::physicalPort)
+          .distinct()
+          .toList()
+          .indexOf(port.physicalPort());
     }
 
     List<Port> linked() {
-      return ports.stream().filter(PortKinds::hasLink).toList();
+      return ports.stream().filter(Port::hasLink).toList();
     }
   }
 
-  /** A mark by which the ports of one rail might know one another. */
-  private record Mark(String name, BiFunction<Offer, Port, String> of) {}
+  /** A property that the ports of one rail may have in common. It is empty where it is unknown. */
+  private record MatchKey(String name, BiFunction<NodePorts, Port, String> value) {}
 
-  private static final Mark POSITION =
-      new Mark("their order on the bus", (offer, port) -> "#" + offer.position(port));
-  private static final List<Mark> MARKS =
+  private static final String BY_POSITION = "their order on the bus";
+
+  /** The most reliable first. */
+  private static final List<MatchKey> KEYS =
       List.of(
-          new Mark("subnet", (_, port) -> GidSelection.subnetOf(port)),
-          new Mark(
-              "PCI address",
-              (_, port) -> port.card().pci() == null ? "" : PortSelection.physicalPort(port)),
-          new Mark("device name", (_, port) -> port.label()));
+          new MatchKey("subnet", (_, port) -> GidSelection.subnetOf(port)),
+          new MatchKey(
+              "PCI address", (_, port) -> port.card().pci() == null ? "" : port.physicalPort()),
+          new MatchKey("device name", (_, port) -> port.label()));
+
+  private final Rail source;
+  private final String bestKind;
+  private final List<NodePorts> nodes = new ArrayList<>();
+  private final MatchKey key;
+
+  /** For each rail, the port of each node. */
+  private final Map<String, Map<String, Port>> rails = new LinkedHashMap<>();
 
   /**
-   * A pool may hold several virtual functions of one port, and a claim moves its interfaces into
-   * the pod.
+   * The source is the rail whose resource or claim grants the ports, or {@link Rail#undeclared}.
    */
-  static List<Port> granted(Host host, Rail search) {
-    List<Port> ports = DevicePools.granted(host, search);
+  RailDiscovery(DevicePools pools, Rail source, List<Host> hosts) {
+    this.source = source;
+    bestKind =
+        PortKinds.best(hosts.stream().map(host -> grantedPorts(host, source)).toList()).orElse("");
+    for (Host host : hosts) {
+      List<Port> granted = grantedPorts(host, source);
+      // Two hosts may simply have different cards. In a larger cluster, a node that has only its
+      // management card has lost the others.
+      String kind = hosts.size() == 2 ? nearestKind(granted) : bestKind;
+      List<Port> ports = granted.stream().filter(port -> port.kind().equals(kind)).toList();
+      nodes.add(new NodePorts(host, kind, ports, pools.withheldUnits(host, source)));
+    }
+    key = bestKey();
+    for (NodePorts node :
+        nodes.stream().sorted(comparingInt(each -> -each.linked().size())).toList()) {
+      for (Port port : node.linked()) {
+        String value = key.value().apply(node, port);
+        rails.computeIfAbsent(value, _ -> new LinkedHashMap<>()).put(node.host().node(), port);
+      }
+    }
+  }
+
+  /**
+   * Keeps one virtual function of each physical port. With a claim, it keeps only the RoCE ports
+   * whose interfaces were moved into the pod.
+   */
+  static List<Port> grantedPorts(Host host, Rail source) {
+    boolean isPool = DevicePools.isNamedGrant(host, source);
+    boolean isClaim = source.spec().claimTemplate() != null;
     var physicalPorts = new HashSet<String>();
-    return ports.stream()
+    return DevicePools.grantedPorts(host, source).stream()
+        .filter(port -> !isPool || physicalPorts.add(port.physicalPort()))
         .filter(
-            port ->
-                !DevicePools.isNamedGrant(host, search)
-                    || physicalPorts.add(PortSelection.physicalPort(port)))
-        .filter(
-            port ->
-                search.spec().claimTemplate() == null
-                    || !port.usesRoce()
-                    || !port.addresses().isEmpty()
-                    || !PortKinds.hasLink(port))
+            port -> !(isClaim && port.usesRoce() && port.hasLink() && port.addresses().isEmpty()))
         .toList();
   }
 
-  boolean offersSeveral(List<Host> hosts) {
-    return offers(hosts).stream().anyMatch(offer -> offer.ports().size() > 1);
+  boolean anyNodeHasSeveralPorts() {
+    return nodes.stream().anyMatch(node -> node.ports().size() > 1);
   }
 
-  /** How many rails {@link #seats} would find, or leave unclear. */
-  int count(List<Host> hosts) {
-    List<Offer> offers = offers(hosts);
-    return lines(offers, bestMark(offers)).size();
+  /** Includes the rails that {@link #assign} will report as unclear. */
+  int railCount() {
+    return rails.size();
   }
 
-  /** The names say which rail each is, by its number among those that were found. */
-  List<CandidatePort> seats(List<Host> hosts, IntFunction<Rail> names) {
-    List<Offer> offers = offers(hosts);
-    if (offers.stream().allMatch(offer -> offer.linked().isEmpty())) {
-      offers.forEach(
-          offer ->
-              findings.accept(
-                  offer.ports().isEmpty()
-                      ? PortSelection.railMissing(offer.host(), search)
-                      : PortSelection.portDown(
-                          new CandidatePort(offer.host(), search, offer.ports().getFirst()))));
-      return List.of();
+  /** Assigns the ports to the rails, which the function gives by their index. */
+  List<CandidatePort> assign(IntFunction<Rail> railAt, Consumer<Finding> findings) {
+    var assigned = new ArrayList<CandidatePort>();
+    for (NodePorts node : nodes) {
+      if (!node.kind().equals(bestKind)) {
+        findings.accept(differentCards(node));
+      }
+      if (rails.isEmpty()) {
+        findings.accept(
+            node.ports().isEmpty()
+                ? CandidatePort.railMissing(node.host(), source)
+                : new CandidatePort(node.host(), source, node.ports().getFirst()).portDown());
+      }
     }
-    Mark mark = bestMark(offers);
-    Map<String, Map<String, Port>> lines = lines(offers, mark);
-    var seats = new ArrayList<CandidatePort>();
-    var chosen = new ArrayList<String>();
-    for (Map<String, Port> line : lines.values()) {
-      if (line.size() == 1 && hosts.size() > 2) {
-        line.forEach((node, port) -> findings.accept(lonePort(node, port)));
-      } else {
-        Rail rail = lines.size() == 1 ? search : names.apply(chosen.size());
-        Port example = line.values().iterator().next();
-        chosen.add(rail.name() + " (" + example.label() + ")");
-        for (Offer offer : offers) {
-          Port port = line.get(offer.host().node());
-          if (port == null) {
-            absence(offer, rail, example).ifPresent(findings);
-          } else if (PortSelection.isActive(port)) {
-            seats.add(new CandidatePort(offer.host(), rail, port));
-          } else {
-            findings.accept(PortSelection.portDown(new CandidatePort(offer.host(), rail, port)));
-          }
+    var found = new ArrayList<String>();
+    for (Map<String, Port> portByNode : rails.values()) {
+      if (portByNode.size() == 1 && nodes.size() > 2) {
+        portByNode.forEach((node, port) -> findings.accept(onlyPortOfRail(node, port)));
+        continue;
+      }
+      Rail rail = rails.size() == 1 ? source : railAt.apply(found.size());
+      Port example = portByNode.values().iterator().next();
+      found.add(rail.name() + " (" + example.label() + ")");
+      for (NodePorts node : nodes) {
+        Port port = portByNode.getOrDefault(node.host().node(), inactiveCounterpart(node, example));
+        if (port != null && port.isActive()) {
+          assigned.add(new CandidatePort(node.host(), rail, port));
+        } else if (port != null) {
+          findings.accept(new CandidatePort(node.host(), rail, port).portDown());
+        } else if (node.withheldUnits() == 0) { // A port that another pod holds is not missing.
+          findings.accept(CandidatePort.railMissing(node.host(), rail));
         }
       }
     }
-
-    if (chosen.size() > 1) {
-      findings.accept(
-          Reason.RailsFound.about(
-              Subject.RUN,
-              "Found %d rails%s: %s."
-                  .formatted(
-                      chosen.size(),
-                      hosts.size() == 1 ? "" : ", matched across the nodes by " + mark.name(),
-                      Words.list(chosen, 16)),
-              "To choose otherwise, declare rails."));
+    if (found.size() > 1) {
+      findings.accept(railsFound(found));
     }
-    return seats;
+    return assigned;
   }
 
-  /** Each node's port, by node, for each value of the mark. */
-  private static Map<String, Map<String, Port>> lines(List<Offer> offers, Mark mark) {
-    Map<String, Map<String, Port>> lines = new LinkedHashMap<>();
-    offers.stream()
-        .sorted(comparingInt(offer -> -offer.linked().size()))
-        .forEach(
-            offer ->
-                offer
-                    .linked()
-                    .forEach(
-                        port ->
-                            lines
-                                .computeIfAbsent(
-                                    mark.of().apply(offer, port), _ -> new LinkedHashMap<>())
-                                .put(offer.host().node(), port)));
-    return lines;
+  /** The best kind if the node has it, or else the node's own best on the same link layer. */
+  private String nearestKind(List<Port> granted) {
+    if (granted.stream().anyMatch(port -> port.kind().equals(bestKind))) {
+      return bestKind;
+    }
+    List<Port> sameLayer =
+        granted.stream().filter(port -> bestKind.endsWith(port.linkLayer().name())).toList();
+    return PortKinds.best(List.of(sameLayer)).orElse(bestKind);
   }
 
-  private List<Offer> offers(List<Host> hosts) {
-    String best =
-        PortKinds.best(hosts.stream().map(host -> granted(host, search)).toList()).orElse("");
-    return hosts.stream()
-        .map(
-            host -> {
-              List<Port> ports = granted(host, search);
-              // Two hosts may simply differ. In a cluster, a node with only its management card has
-              // lost its others.
-              boolean differs =
-                  hosts.size() == 2
-                      && ports.stream().noneMatch(port -> PortKinds.of(port).equals(best));
-              String kind =
-                  differs
-                      ? PortKinds.best(
-                              List.of(
-                                  ports.stream()
-                                      .filter(port -> best.endsWith(port.linkLayer().name()))
-                                      .toList()))
-                          .orElse(best)
-                      : best;
-              if (!kind.equals(best)) {
-                findings.accept(
-                    Reason.DifferentCards.about(
-                        Subject.node(host.node()),
-                        "%s has a card of another model (%s) than its peer (%s), so the slower of the two sets the ceiling."
-                            .formatted(host.node(), kind, best),
-                        "If it should have the same, check lspci and the kernel log."));
-              }
-              return new Offer(
-                  host,
-                  ports.stream().filter(port -> PortKinds.of(port).equals(kind)).toList(),
-                  pools.withheldUnits(host, search));
-            })
-        .toList();
-  }
-
-  /**
-   * A mark will do if it tells a node's ports apart, and makes no more rails than a node has ports.
-   */
-  private static Mark bestMark(List<Offer> offers) {
-    IntSummaryStatistics counts =
-        offers.stream()
-            .mapToInt(offer -> offer.linked().size())
-            .filter(count -> count > 0)
-            .summaryStatistics();
-    long mostPorts =
-        offers.stream()
-            .mapToLong(offer -> offer.linked().size() + offer.withheldUnits())
+  /** The first key that tells each node's ports apart, and gives no more rails than ports. */
+  private MatchKey bestKey() {
+    long maxPorts =
+        nodes.stream()
+            .mapToLong(node -> node.linked().size() + node.withheldUnits())
             .max()
-            .orElseThrow();
-    for (Mark mark : MARKS) {
+            .orElse(0);
+    for (MatchKey each : KEYS) {
       var all = new HashSet<String>();
       boolean distinct = true;
-      for (Offer offer : offers) {
-        Set<String> own =
-            offer.linked().stream().map(port -> mark.of().apply(offer, port)).collect(toSet());
-        distinct &= own.size() == offer.linked().size() && !own.contains("");
-        all.addAll(own);
+      for (NodePorts node : nodes) {
+        Set<String> values =
+            node.linked().stream().map(port -> each.value().apply(node, port)).collect(toSet());
+        distinct &= values.size() == node.linked().size() && !values.contains("");
+        all.addAll(values);
       }
-      if (distinct && all.size() <= mostPorts) {
-        return mark;
+      if (distinct && all.size() <= maxPorts) {
+        return each;
       }
     }
-    return counts.getMin() == mostPorts
-        ? new Mark(POSITION.name(), (offer, port) -> "#" + offer.linked().indexOf(port))
-        : POSITION;
+    boolean allHaveEveryLink =
+        nodes.stream()
+            .allMatch(node -> node.linked().isEmpty() || node.linked().size() == maxPorts);
+    return new MatchKey(
+        BY_POSITION,
+        (node, port) ->
+            "#" + (allHaveEveryLink ? node.linked().indexOf(port) : node.busPosition(port)));
   }
 
-  /** A port that others hold is not missing. */
-  private static Optional<Finding> absence(Offer offer, Rail rail, Port example) {
-    return offer.ports().stream()
-        .filter(port -> !PortSelection.isActive(port) && port.port() == example.port())
-        .filter(
-            port ->
-                port.device().equals(example.device())
-                    || (port.card().pci() != null
-                        && PortSelection.physicalPort(port)
-                            .equals(PortSelection.physicalPort(example))))
-        .findFirst()
-        .map(port -> PortSelection.portDown(new CandidatePort(offer.host(), rail, port)))
-        .or(
-            () ->
-                Optional.of(PortSelection.railMissing(offer.host(), rail))
-                    .filter(_ -> offer.withheldUnits() == 0));
+  /** The node's inactive port with the same name or PCI address as another node's port. */
+  private static @Nullable Port inactiveCounterpart(NodePorts node, Port other) {
+    for (Port port : node.ports()) {
+      boolean samePlace =
+          port.card().pci() != null && port.physicalPort().equals(other.physicalPort());
+      if (!port.isActive()
+          && port.port() == other.port()
+          && (samePlace || port.device().equals(other.device()))) {
+        return port;
+      }
+    }
+    return null;
   }
 
-  /** To blame all the others would be as wrong as to pass them. */
-  private static Finding lonePort(String node, Port port) {
+  private Finding differentCards(NodePorts node) {
+    return Reason.DifferentCards.about(
+        Subject.node(node.host().node()),
+        "%s has a card of another model (%s) than its peer (%s), so the slower of the two sets the ceiling."
+            .formatted(node.host().node(), node.kind(), bestKind));
+  }
+
+  /** Neither blames nor passes the other nodes, since nothing shows which side is right. */
+  private static Finding onlyPortOfRail(String node, Port port) {
     return Reason.RailUnclear.about(
         Subject.port(node, port),
         "%s/%s has a link, and no other node has a port on its rail. Either it is a spare, or all the others have lost theirs."
             .formatted(node, port.label()),
         "Declare the rails that the nodes should have.");
+  }
+
+  private Finding railsFound(List<String> found) {
+    String how = nodes.size() == 1 ? "" : ", matched across the nodes by " + key.name();
+    return Reason.RailsFound.about(
+        Subject.RUN, "Found %d rails%s: %s.".formatted(found.size(), how, Words.list(found, 16)));
   }
 }

@@ -6,16 +6,16 @@ package io.rdmabench.analysis.fabric;
  * @param label such as mlx5_3
  */
 public record UntestedPort(String node, String label, Cause cause) {
-  /** Why it takes no part. */
+  /** Why it is not tested. */
   public enum Cause {
-    /** It is of another kind than the rails, was not declared, or was never cabled. */
+    /** The port is of another kind than the rails, was not declared, or was never cabled. */
     ON_NO_RAIL,
     CANNOT_BE_OPENED,
     /** Other pods hold these units of the pool, or they are unhealthy. */
     WITHHELD,
     /** The resource that the runners request grants no more than half of the cards. */
     NOT_GRANTED,
-    /** Its whole card has no link, and so it is on most nodes. */
+    /** No port of its card has a link, and most nodes have such a card. */
     CARD_WITHOUT_LINK,
     BOND_MEMBER_DOWN
   }

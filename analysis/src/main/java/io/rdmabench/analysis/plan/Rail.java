@@ -19,9 +19,6 @@ public record Rail(
     @Nullable String resourceName,
     @Nullable IpAddress subnet,
     @Nullable Double linkRateGbps) {
-  public static Rail discovered(int position) {
-    return new Rail(position, defaultName(position), RailSpec.EMPTY, null, null, null);
-  }
 
   /** Stands for all the ports that this resource grants, where no rail is declared. */
   public static Rail undeclared(@Nullable String resourceName) {
@@ -49,7 +46,7 @@ public record Rail(
         linkRateGbps);
   }
 
-  static String defaultName(int position) {
+  public static String defaultName(int position) {
     return "rail" + position;
   }
 

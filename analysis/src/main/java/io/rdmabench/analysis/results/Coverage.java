@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.partitioningBy;
 
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.fabric.PortStates;
 import io.rdmabench.analysis.fabric.UntestedPort;
 import io.rdmabench.analysis.fabric.UntestedPort.Cause;
 import io.rdmabench.analysis.plan.Plan;
@@ -190,7 +189,7 @@ public final class Coverage {
       case BOND_MEMBER_DOWN ->
           finding.apply(
               "these members of bonds have no link",
-              PortStates.BOND_REMEDY + " If that is meant, declare the rail with a match.");
+              Reason.BondMemberDown.remedy() + " If that is meant, declare the rail with a match.");
       case ON_NO_RAIL -> throw new IllegalArgumentException("A port on no rail is no gap.");
     };
   }

@@ -11,67 +11,42 @@ import io.rdmabench.model.protocol.RunCheckpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
-/**
- * What a ledger has to say of the nodes that a run left out or lost, and of the time that it ran
- * out of.
- */
+/** The findings for the nodes that a run left out or lost, and for its timeout. */
 public final class ExclusionFindings {
   private ExclusionFindings() {}
 
-  public static List<Finding> of(RunCheckpoint ledger) {
-    var findings = new ArrayList<>(ledger.selection().findings());
-    ledger.dropouts().forEach(dropout -> findings.add(of(dropout)));
-    if (ledger.stop() == RunCheckpoint.Stop.TimedOut) {
-      findings.add(
-          Reason.TimedOut.about(
-              Subject.RUN,
-              "The run reached its timeout of %s in round %d."
-                  .formatted(
-                      Times.format(Duration.between(ledger.startedAt(), ledger.deadline())),
-                      requireNonNull(ledger.round()).number()),
-              "Raise timeout or leave it out, or measure less. What was measured is kept."));
+  public static List<Finding> of(RunCheckpoint checkpoint) {
+    var findings = new ArrayList<>(checkpoint.selection().findings());
+    checkpoint.dropouts().forEach(excluded -> findings.add(of(excluded)));
+    if (checkpoint.stop() == RunCheckpoint.Stop.TimedOut) {
+      Duration timeout = Duration.between(checkpoint.startedAt(), checkpoint.deadline());
+      String message =
+          "The run reached its timeout of %s in round %d."
+              .formatted(Times.format(timeout), requireNonNull(checkpoint.round()).number());
+      findings.add(Reason.TimedOut.about(Subject.RUN, message));
     }
     return findings;
   }
 
-  private static Finding of(ExcludedNode dropout) {
-    Subject node = Subject.node(dropout.node());
-    UnaryOperator<String> saying =
-        what -> "The runner on %s %s. %s".formatted(dropout.node(), what, dropout.detail());
-    return switch (dropout.kind()) {
-      case ImageNotPulled ->
-          Reason.ImageNotPulled.about(
-              node,
-              saying.apply("could not get its image"),
-              "Push the images (make push), and check the chart's image.registry and"
-                  + " image.pullSecrets.");
-      case NotScheduled ->
-          Reason.RunnerNotScheduled.about(
-              node,
-              saying.apply("could not be scheduled"),
-              "Free the resource that it lacks, or lower the chart's runner.resources. For a taint,"
-                  + " add it to nodes.tolerations.");
-      case NotStarted ->
-          Reason.RunnerNotStarted.about(
-              node,
-              saying.apply("did not start"),
-              "Read the events in the chart's namespace. On a slow node, raise the chart's"
-                  + " runner.startTimeout.");
-      case Lost ->
-          Reason.RunnerLost.about(
-              node,
-              saying.apply("was lost"),
-              "Check whether that node went down, ran out of memory or evicted the pod, and run"
-                  + " again.");
-      case Plain -> NonRdmaNodes.finding(dropout.node(), dropout.detail());
+  private static Finding of(ExcludedNode excluded) {
+    return switch (excluded.kind()) {
+      case ImageNotPulled -> ofRunner(excluded, Reason.ImageNotPulled, "could not get its image");
+      case NotScheduled -> ofRunner(excluded, Reason.RunnerNotScheduled, "could not be scheduled");
+      case NotStarted -> ofRunner(excluded, Reason.RunnerNotStarted, "did not start");
+      case Lost -> ofRunner(excluded, Reason.RunnerLost, "was lost");
+      case Plain -> NonRdmaNodes.finding(excluded.node(), excluded.detail());
       case Busy ->
           Reason.NodeBusy.about(
-              node,
+              Subject.node(excluded.node()),
               "%s became busy during the run and was left alone from then on, so it has no verdict. %s"
-                  .formatted(dropout.node(), dropout.detail()),
+                  .formatted(excluded.node(), excluded.detail()),
               "Test it when it is free, or set nodes.whenBusy to Run.");
     };
+  }
+
+  private static Finding ofRunner(ExcludedNode excluded, Reason reason, String what) {
+    String message = "The runner on %s %s. %s".formatted(excluded.node(), what, excluded.detail());
+    return reason.about(Subject.node(excluded.node()), message);
   }
 }

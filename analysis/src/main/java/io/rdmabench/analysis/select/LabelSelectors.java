@@ -3,7 +3,7 @@ package io.rdmabench.analysis.select;
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import java.util.Map;
 
-/** Label selectors, as Kubernetes reads them. */
+/** Matches labels against a selector, as Kubernetes does. Fabric8 has no such function. */
 public final class LabelSelectors {
   private LabelSelectors() {}
 

@@ -13,86 +13,77 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
-/** Says of each node that was asked for whether it can be measured, and if not, why. */
+/** Checks whether a node that the plan asks for can be tested, and reports why if it cannot. */
 record NodeEligibility(Plan plan, Set<String> named, Consumer<Finding> findings) {
-
-  boolean isFit(NodeInfo node) {
-    Optional<Finding> unfitness = unfitness(node);
-    unfitness.or(() -> unhealthyUnits(node)).ifPresent(findings);
-    return unfitness.isEmpty();
+  boolean isEligible(NodeInfo node) {
+    Optional<Finding> exclusion =
+        unavailable(node)
+            .or(() -> new RunnerPlacement(plan).obstacle(node))
+            .or(() -> noFreeUnits(node));
+    exclusion.or(() -> someUnitsUnhealthy(node)).ifPresent(findings);
+    return exclusion.isEmpty();
   }
 
-  private Optional<Finding> unfitness(NodeInfo node) {
-    Subject subject = Subject.node(node.name());
-    List<String> lacking = shortOf(node::healthyUnits);
-    if (node.cordoned() && !named.contains(node.name())) {
+  private Optional<Finding> unavailable(NodeInfo node) {
+    String name = node.name();
+    Subject subject = Subject.node(name);
+    List<String> lacking = insufficientResources(node::healthyUnits);
+    if (node.cordoned() && !named.contains(name)) {
       return Optional.of(
-          Reason.NodeCordoned.about(
-              subject,
-              node.name() + " is cordoned, and was not tested.",
-              "To test it all the same, list it in nodes.names."));
+          Reason.NodeCordoned.about(subject, name + " is cordoned, and was not tested."));
     } else if (!node.ready()) {
       return Optional.of(
           Reason.NodeNotReady.about(
-              subject,
-              node.name() + " is not Ready.",
-              "See kubectl describe node " + node.name() + "."));
+              subject, name + " is not Ready.", "See kubectl describe node " + name + "."));
     } else if (!lacking.isEmpty()) {
       return Optional.of(
           Reason.ResourceMissing.about(
-              subject,
-              "%s has no healthy %s left.".formatted(node.name(), Words.list(lacking)),
-              "Check its RDMA cards and its device plugin's pod."));
+              subject, "%s has no healthy %s left.".formatted(name, Words.list(lacking))));
     } else if (node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Skip) {
-      return Optional.of(
-          Reason.NodeBusy.about(
-              subject,
-              "%s was not tested: the pod %s holds its GPUs or RDMA."
-                  .formatted(node.name(), node.busyWith()),
-              "Set nodes.whenBusy to Wait, or to Run if that job may be slowed."));
+      String message =
+          "%s was not tested: the pod %s holds its GPUs or RDMA.".formatted(name, node.busyWith());
+      return Optional.of(Reason.NodeBusy.about(subject, message));
     }
-    return new GpuNodes(plan)
-        .unfitness(node)
-        .or(() -> new RunnerPlacement(plan).obstacle(node))
-        .or(() -> allHeld(node));
-  }
-
-  private Optional<Finding> allHeld(NodeInfo node) {
-    List<String> held = shortOf(node::freeUnits);
-    boolean isAwaited = node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Wait;
-    return held.isEmpty() || isAwaited
-        ? Optional.empty()
-        : Optional.of(
-            Reason.RunnerNotScheduled.about(
-                Subject.node(node.name()),
-                "No runner can go to %s: other pods hold its %s."
-                    .formatted(node.name(), Words.list(held)),
-                "Test it when they have ended. If they never do, set the chart's"
-                    + " runner.resourceName to \"\", and runners request none."));
-  }
-
-  /** The plugin has given up on a part of its pool. The rest is still measured. */
-  private Optional<Finding> unhealthyUnits(NodeInfo node) {
-    return plan.resources().keySet().stream()
-        .filter(
-            resource -> node.healthyUnits(resource) < node.capacity().getOrDefault(resource, 0L))
-        .findFirst()
+    return plan.gpuResource()
+        .filter(gpus -> node.healthyUnits(gpus) == 0)
         .map(
-            resource ->
+            gpus ->
                 Reason.ResourceMissing.about(
-                    Subject.node(node.name()),
-                    "Only %d of the %d units of %s on %s are healthy."
-                        .formatted(
-                            node.healthyUnits(resource),
-                            node.capacity().get(resource),
-                            resource,
-                            node.name()),
-                    "Check its RDMA cards and its device plugin's pod."));
+                    subject,
+                    "%s has no healthy %s.".formatted(name, gpus),
+                    "Check its GPUs and their device plugin's pod."));
   }
 
-  private List<String> shortOf(ToLongFunction<String> units) {
+  private Optional<Finding> noFreeUnits(NodeInfo node) {
+    List<String> held = insufficientResources(node::freeUnits);
+    boolean runWaitsForNode = node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Wait;
+    if (held.isEmpty() || runWaitsForNode) {
+      return Optional.empty();
+    }
+    return RunnerPlacement.unschedulable(
+        node,
+        "other pods hold its " + Words.list(held),
+        "Test it when they have ended. If they never do, set the chart's"
+            + " runner.resourceName to \"\", and runners request none.");
+  }
+
+  /** Reports units that the device plugin calls unhealthy. The node's other units are measured. */
+  private Optional<Finding> someUnitsUnhealthy(NodeInfo node) {
+    for (String resource : plan.resources().keySet()) {
+      long healthy = node.healthyUnits(resource);
+      if (healthy < node.totalUnits(resource)) {
+        String message =
+            "Only %d of the %d units of %s on %s are healthy."
+                .formatted(healthy, node.totalUnits(resource), resource, node.name());
+        return Optional.of(Reason.ResourceMissing.about(Subject.node(node.name()), message));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private List<String> insufficientResources(ToLongFunction<String> units) {
     return plan.resources().entrySet().stream()
-        .filter(wanted -> units.applyAsLong(wanted.getKey()) < wanted.getValue())
+        .filter(request -> units.applyAsLong(request.getKey()) < request.getValue())
         .map(Map.Entry::getKey)
         .toList();
   }

@@ -8,55 +8,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Says which nodes a plan is about. {@link NodeSelection} goes on to explain those that it leaves
- * out.
- */
-public final class NodeScope {
-  private final Plan plan;
-  private final Set<String> named;
-  private final Map<String, Long> resources;
-  private final RunnerPlacement placement;
-
-  public NodeScope(Plan plan) {
-    this.plan = plan;
-    named = Set.copyOf(plan.namedNodes());
-    resources = new HashMap<>(plan.resources());
-    plan.gpuResource().ifPresent(gpus -> resources.put(gpus, 1L));
-    placement = new RunnerPlacement(plan);
-  }
-
-  /**
-   * A node that has lost its resources, or never got them, is included: that is a fault to be
-   * found.
-   */
+/** The nodes that a schedule watches for changes, and whether each could be tested now. */
+public record NodeScope(Plan plan) {
+  /** Includes the nodes that have lost a resource or should have one, since that is a fault. */
   public Set<String> included(List<NodeInfo> cluster, Set<String> includedBefore) {
-    var rdma = new RdmaNodes(plan, cluster);
+    var matcher = new NodeMatcher(plan, cluster);
     return cluster.stream()
-        .filter(node -> named.contains(node.name()) || isMatched(node, rdma, includedBefore))
+        .filter(
+            node ->
+                switch (matcher.match(node)) {
+                  case INCLUDED, RESOURCE_EXPECTED -> true;
+                  case NO_GPUS, ZERO_CAPACITY, NO_RESOURCE -> includedBefore.contains(node.name());
+                  case NOT_SELECTED, NO_RDMA -> false;
+                })
         .map(NodeInfo::name)
         .collect(toSet());
   }
 
-  /** Whether it is ready, admits a runner, and offers all that the runner requests. */
+  /** Whether the node is ready, admits a runner, and offers all that the runner requests. */
   public boolean isUp(NodeInfo node) {
+    Map<String, Long> requests = new HashMap<>(plan.resources());
+    plan.gpuResource().ifPresent(gpus -> requests.put(gpus, 1L));
     return node.ready()
-        && placement.obstacle(node).isEmpty()
-        && resources.entrySet().stream()
-            .allMatch(wanted -> node.healthyUnits(wanted.getKey()) >= wanted.getValue());
-  }
-
-  private boolean isMatched(NodeInfo node, RdmaNodes rdma, Set<String> includedBefore) {
-    if (plan.nodes().names() != null || plan.namesAllNodes()) {
-      return false;
-    } else if (plan.nodes().selector() != null) {
-      return LabelSelectors.matches(plan.nodes().selector(), node.labels());
-    }
-    return placement.isSelected(node)
-        && !rdma.isPlain(node)
-        && (includedBefore.contains(node.name())
-            || rdma.hasLostIt(node)
-            || rdma.neverGotIt(node)
-            || (rdma.offers(node) && plan.gpuResource().stream().allMatch(node::offers)));
+        && new RunnerPlacement(plan).obstacle(node).isEmpty()
+        && requests.entrySet().stream()
+            .allMatch(request -> node.healthyUnits(request.getKey()) >= request.getValue());
   }
 }

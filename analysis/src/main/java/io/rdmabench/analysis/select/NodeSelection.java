@@ -2,6 +2,7 @@ package io.rdmabench.analysis.select;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -9,8 +10,10 @@ import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.rounds.RunSizeLimit;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
+import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
@@ -18,220 +21,229 @@ import io.rdmabench.model.protocol.Selection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Chooses a run's nodes. None that was asked for is left out in silence. */
+/** Selects the nodes of a run. A node that was asked for and is left out gets a finding. */
 public final class NodeSelection {
+  private static final Duration MAX_TIMEOUT = Duration.ofDays(30);
+
   private final Plan plan;
   private final List<NodeInfo> cluster;
-  private final Set<String> named;
-  private final GpuNodes gpus;
-  private final RdmaNodes rdma;
+  private final Map<String, NodeInfo> byName;
   private final List<Finding> findings = new ArrayList<>();
   private final Map<String, Selection.Details> details = new TreeMap<>();
 
   private NodeSelection(Plan plan, List<NodeInfo> cluster) {
     this.plan = plan;
     this.cluster = cluster;
-    gpus = new GpuNodes(plan);
-    rdma = new RdmaNodes(plan, cluster);
-    named = new LinkedHashSet<>(plan.namedNodes());
+    byName = cluster.stream().collect(toMap(NodeInfo::name, node -> node));
   }
 
-  /** A selection with no nodes ends the run at once, for the reasons that it gives. */
+  /** If the selection has no nodes, its findings say why, and the run ends at once. */
   public static Selection select(Plan plan, List<NodeInfo> cluster) {
-    return new NodeSelection(plan, cluster).select();
+    var selection = new NodeSelection(plan, cluster);
+    return selection
+        .unknownNodes()
+        .or(selection::resourceNotOffered)
+        .map(selection::refuse)
+        .orElseGet(selection::selectNodes);
   }
 
-  /**
-   * The rounds of a selection, as far as they can be known before its runners have found their
-   * rails.
-   */
-  public static PlannedRounds outline(Plan plan, Selection selection, int foundRails) {
+  /** Plans the rounds before any runner has started, with a guess at how many rails it finds. */
+  public static PlannedRounds outline(Plan plan, Selection selection, int discoveredRails) {
+    List<Rail> declared = plan.rails();
     List<String> rails =
-        (plan.rails().isEmpty()
-                    || (plan.rails().size() == 1 && plan.rails().getFirst().mayGrantSeveralPorts())
-                ? IntStream.range(0, foundRails).mapToObj(Rail::discovered)
-                : plan.rails().stream())
-            .map(Rail::name)
-            .toList();
+        declared.isEmpty() || (declared.size() == 1 && declared.getFirst().mayGrantSeveralPorts())
+            ? IntStream.range(0, discoveredRails).mapToObj(Rail::defaultName).toList()
+            : declared.stream().map(Rail::name).toList();
     return new PlannedRounds(plan, selection.nodes(), selection.groups(), rails);
   }
 
   /**
-   * The spec's timeout, or else a backstop behind the deadlines that each round has, with room for
-   * retests.
+   * The spec's timeout, or else one that covers every round's deadline and leaves time to retest.
    */
   public static Duration timeout(Plan plan, Selection selection) {
     if (plan.timeout() != null) {
       return plan.timeout();
     }
     Duration rounds = outline(plan, selection, RailSpec.MAX_RAILS / 2).totals().timeLimit();
-    return Collections.min(
-        List.of(
-            plan.policy()
-                .startTimeout()
-                .plus(rounds.multipliedBy(3))
-                .plus(StorageRoundPlan.timeout(plan, selection.nodes().size())),
-            Duration.ofDays(30)));
+    Duration storage = StorageRoundPlan.timeout(plan, selection.nodes().size());
+    Duration total = plan.policy().startTimeout().plus(rounds.multipliedBy(3)).plus(storage);
+    return Collections.min(List.of(total, MAX_TIMEOUT));
   }
 
-  private Selection select() {
-    Map<String, NodeInfo> byName = cluster.stream().collect(toMap(NodeInfo::name, node -> node));
-    List<String> unknown =
-        Stream.concat(named.stream(), plan.nodesInPatterns().stream())
-            .distinct()
-            .filter(name -> !byName.containsKey(name))
-            .toList();
-    if (!unknown.isEmpty()) {
-      return refuse(
-          Reason.UnknownNode,
-          "The cluster has no node called %s. It has: %s."
-              .formatted(Words.list(unknown), Words.list(sortedNames(cluster.stream()))),
-          "Correct the name; kubectl get nodes lists them all.");
+  private Optional<Finding> unknownNodes() {
+    var unknown = new LinkedHashSet<>(plan.namedNodes());
+    unknown.addAll(plan.nodesInPatterns());
+    unknown.removeAll(byName.keySet());
+    if (unknown.isEmpty()) {
+      return Optional.empty();
+    }
+    String message =
+        "The cluster has no node called %s. It has: %s."
+            .formatted(Words.list(unknown), Words.list(sortedNames(cluster.stream())));
+    return Optional.of(Reason.UnknownNode.about(Subject.RUN, message));
+  }
+
+  private Optional<Finding> resourceNotOffered() {
+    var offered = new TreeSet<String>();
+    for (NodeInfo node : cluster) {
+      node.capacity().keySet().stream().filter(node::offers).forEach(offered::add);
     }
     for (String resource : plan.resources().keySet()) {
-      if (cluster.stream().noneMatch(node -> node.offers(resource))) {
-        List<String> offered =
-            cluster.stream()
-                .flatMap(node -> node.capacity().entrySet().stream())
-                .filter(entry -> entry.getValue() > 0)
-                .map(Map.Entry::getKey)
-                .distinct()
-                .sorted()
-                .toList();
-        return refuse(
-            Reason.NoNodes,
+      if (!offered.contains(resource)) {
+        String message =
             "No node offers the resource %s. The extended resources on offer: %s."
-                .formatted(resource, Words.list(offered)),
-            "Install an RDMA device plugin, and name its resource in the chart's"
-                + " runner.resourceName or in the rail's resourceName.");
+                .formatted(resource, Words.list(offered));
+        return Optional.of(Reason.NoNodes.about(Subject.RUN, message));
       }
     }
-    Optional<Finding> noGpus = gpus.refusal(cluster);
-    if (noGpus.isPresent()) {
-      return refuse(noGpus.get());
+    Optional<String> gpus = plan.gpuResource().filter(not(offered::contains));
+    if (gpus.isEmpty()) {
+      return Optional.empty();
     }
-    List<NodeInfo> asked =
-        plan.nodes().names() != null || plan.namesAllNodes()
-            ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
-            : cluster.stream()
-                .filter(node -> named.contains(node.name()) || isMatched(node))
-                .sorted(comparing(NodeInfo::name, Words.NATURAL_ORDER))
-                .toList();
-    if (asked.isEmpty()) {
-      return refuse(
-          Reason.NoNodes,
-          "No node matches the selector.",
-          "Check it against kubectl get nodes --show-labels.");
-    }
-    var fitness = new NodeEligibility(plan, named, findings::add);
-    asked.forEach(node -> details.put(node.name(), detailsOf(node)));
-    return complete(asked.stream().filter(fitness::isFit).toList());
+    var type = plan.gpuType().orElseThrow();
+    return Optional.of(
+        Reason.NoNodes.about(
+            Subject.RUN,
+            "The tests use %s memory, and no node offers the resource %s."
+                .formatted(type, gpus.get()),
+            "Check memory.type and the GPU's device plugin, or correct the chart's runner.gpus.%s.resourceName."
+                .formatted(type)));
   }
 
-  private Selection complete(List<NodeInfo> fit) {
-    String label = plan.nodes().topologyLabel();
-    List<String> unlabelled =
-        sortedNames(
-            fit.stream()
-                .filter(node -> label != null && node.labels().getOrDefault(label, "").isEmpty()));
-    if (!unlabelled.isEmpty()) {
+  private Selection selectNodes() {
+    var named = new LinkedHashSet<>(plan.namedNodes());
+    List<NodeInfo> requested =
+        plan.nodes().names() != null || plan.namesAllNodes()
+            ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
+            : matchingNodes();
+    if (requested.isEmpty()) {
       return refuse(
-          Reason.GroupUnknown,
-          "The label %s is missing from %s.".formatted(label, Words.list(unlabelled)),
-          "Label those nodes, or correct nodes.topologyLabel.");
+          Reason.NoNodes.about(
+              Subject.RUN,
+              "No node matches the selector.",
+              "Check it against kubectl get nodes --show-labels."));
     }
-    var selection =
-        new Selection(
-            fit.stream().map(NodeInfo::name).toList(),
-            label == null
-                ? Map.of()
-                : fit.stream()
-                    .collect(toMap(NodeInfo::name, node -> node.labels().getOrDefault(label, ""))),
-            gpus.requests(fit),
-            Stream.concat(findings.stream(), gpus.untested(fit)).toList(),
-            details,
-            List.of());
+    requested.forEach(node -> details.put(node.name(), detailsOf(node)));
+    var eligibility = new NodeEligibility(plan, named, findings::add);
+    List<NodeInfo> nodes = requested.stream().filter(eligibility::isEligible).toList();
+
+    var groups = new HashMap<String, String>();
+    String label = plan.nodes().topologyLabel();
+    if (label != null) {
+      nodes.forEach(node -> groups.put(node.name(), node.labels().getOrDefault(label, "")));
+    }
+    List<String> unlabelled =
+        sortedNames(nodes.stream().filter(node -> "".equals(groups.get(node.name()))));
+    if (!unlabelled.isEmpty()) {
+      String message = "The label %s is missing from %s.".formatted(label, Words.list(unlabelled));
+      return refuse(Reason.GroupUnknown.about(Subject.RUN, message));
+    }
+
+    List<String> names = nodes.stream().map(NodeInfo::name).toList();
+    List<Finding> all = Stream.concat(findings.stream(), untestedGpus(nodes).stream()).toList();
+    var selection = new Selection(names, groups, gpuRequests(nodes), all, details, List.of());
     PlannedRounds outline = outline(plan, selection, 1);
     if (!plan.tests().isEmpty() && outline.roundsFrom(0).findAny().isEmpty()) {
-      return refuse(
-          Reason.TooFewNodes,
+      String message =
           "The pattern %s has no pair among the nodes that can be tested: %s."
-              .formatted(plan.patternNames(), Words.list(selection.nodes())),
-          "Select more nodes (Incast needs three), see the findings for any that were left out, or"
-              + " use pattern Loopback.");
+              .formatted(plan.patternNames(), Words.list(names));
+      return refuse(Reason.TooFewNodes.about(Subject.RUN, message));
     }
     return RunSizeLimit.refusal(outline).map(this::refuse).orElse(selection);
   }
 
-  private Selection.Details detailsOf(NodeInfo node) {
-    return new Selection.Details(
-        node.uid(),
-        node.machineKind(),
-        plan.presumesRdmaOn(node.name()),
-        plan.resources().keySet().stream()
-            .collect(
-                toMap(
-                    resource -> resource,
-                    resource ->
-                        new Selection.Units(
-                            node.capacity().getOrDefault(resource, 0L),
-                            node.freeUnits(resource)))));
-  }
-
-  private boolean isMatched(NodeInfo node) {
-    if (plan.nodes().selector() != null) {
-      return LabelSelectors.matches(plan.nodes().selector(), node.labels());
-    } else if (!new RunnerPlacement(plan).isSelected(node)) {
-      return false;
-    } else if (rdma.hasLostIt(node)) {
-      return true;
-    }
-    Optional<Finding> passedOver =
-        rdma.isPlain(node)
-            ? Optional.of(
-                NonRdmaNodes.finding(node.name(), "takes no runner and shows no sign of RDMA"))
-            : rdma.offers(node) ? gpus.passOver(node) : withoutResource(node);
-    passedOver.ifPresent(findings::add);
-    return rdma.offers(node) && passedOver.isEmpty();
-  }
-
-  private Optional<Finding> withoutResource(NodeInfo node) {
-    return Optional.of(Words.list(plan.resources().keySet()))
-        .filter(_ -> rdma.listsNone(node) || rdma.neverGotIt(node))
-        .map(
-            resources ->
+  /** Returns the nodes that the plan asks for, and reports those that it may have meant too. */
+  private List<NodeInfo> matchingNodes() {
+    var matcher = new NodeMatcher(plan, cluster);
+    var matching = new ArrayList<NodeInfo>();
+    String rdma = Words.list(plan.resources().keySet());
+    for (NodeInfo node : cluster) {
+      switch (matcher.match(node)) {
+        case INCLUDED -> matching.add(node);
+        case NO_RDMA ->
+            findings.add(
+                NonRdmaNodes.finding(node.name(), "takes no runner and shows no sign of RDMA"));
+        case NO_GPUS ->
+            findings.add(
                 Reason.NodeWithoutResource.about(
                     Subject.node(node.name()),
-                    (rdma.listsNone(node)
-                            ? "%s lists %s with a capacity of 0, and was not tested."
-                            : "%s is like the nodes that offer %s in its labels and kind, but"
-                                + " offers none, and was not tested.")
-                        .formatted(node.name(), resources),
-                    "If it should have RDMA, check its cards and its device plugin. With a"
-                        + " selector, such a node fails the run."));
+                    "%s has no %s, and was not tested."
+                        .formatted(node.name(), plan.gpuResource().orElseThrow()),
+                    "If it should have GPUs, check them and their device plugin. If not, choose the"
+                        + " nodes with a selector."));
+        case ZERO_CAPACITY ->
+            reportNoResource(node, "lists %s with a capacity of 0".formatted(rdma));
+        case RESOURCE_EXPECTED ->
+            reportNoResource(
+                node,
+                "is like the nodes that offer %s in its labels and kind, but offers none"
+                    .formatted(rdma));
+        case NOT_SELECTED, NO_RESOURCE -> {}
+      }
+    }
+    matching.sort(comparing(NodeInfo::name, Words.NATURAL_ORDER));
+    return matching;
   }
 
-  private Selection refuse(Reason reason, String message, String remedy) {
-    return refuse(reason.about(Subject.RUN, message, remedy));
+  private void reportNoResource(NodeInfo node, String why) {
+    String message = "%s %s, and was not tested.".formatted(node.name(), why);
+    findings.add(Reason.NodeWithoutResource.about(Subject.node(node.name()), message));
+  }
+
+  private Selection.Details detailsOf(NodeInfo node) {
+    var units = new HashMap<String, Selection.Units>();
+    for (String resource : plan.resources().keySet()) {
+      units.put(resource, new Selection.Units(node.totalUnits(resource), node.freeUnits(resource)));
+    }
+    return new Selection.Details(
+        node.uid(), node.machineKind(), plan.presumesRdmaOn(node.name()), units);
+  }
+
+  /**
+   * How many GPUs each runner requests. It requests all of them, because only a running runner can
+   * tell which are near its cards. Where other pods may hold some, it requests none, so that it can
+   * be scheduled.
+   */
+  private Map<String, Long> gpuRequests(List<NodeInfo> nodes) {
+    String gpus = plan.gpuResource().orElse(null);
+    if (gpus == null || plan.whenBusy() == NodesSpec.WhenBusy.Run) {
+      return Map.of();
+    }
+    return nodes.stream()
+        .filter(node -> node.freeUnits(gpus) == node.healthyUnits(gpus))
+        .collect(toMap(NodeInfo::name, node -> node.healthyUnits(gpus)));
+  }
+
+  /** Notes GPUs that no test uses: a pass on host memory does not cover a training job's path. */
+  private List<Finding> untestedGpus(List<NodeInfo> nodes) {
+    var notes = new ArrayList<Finding>();
+    for (var kind : new TreeMap<>(plan.policy().gpuResources()).entrySet()) {
+      long count = nodes.stream().filter(node -> node.offers(kind.getValue())).count();
+      if (count > 0 && plan.gpuType().isEmpty()) {
+        notes.add(
+            Reason.GpuMemoryUntested.about(
+                Subject.RUN,
+                "Only host memory was tested on %s with %s, so the path between card and GPU was not."
+                    .formatted(Figures.count(count, "node"), kind.getValue()),
+                "To test it, add a test with memory: {type: %s}.".formatted(kind.getKey())));
+      }
+    }
+    return notes;
   }
 
   private Selection refuse(Finding why) {
-    return new Selection(
-        List.of(),
-        Map.of(),
-        Map.of(),
-        Stream.concat(findings.stream(), Stream.of(why)).toList(),
-        details,
-        List.of());
+    findings.add(why);
+    return new Selection(List.of(), Map.of(), Map.of(), findings, details, List.of());
   }
 
   private static List<String> sortedNames(Stream<NodeInfo> nodes) {

@@ -1,8 +1,5 @@
 package io.rdmabench.analysis.select;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
-
 import io.rdmabench.analysis.fabric.PortKinds;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
@@ -11,62 +8,50 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.Selection;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 
 /**
- * Where no resource marks the nodes that have RDMA, a run starts on all of them and leaves out the
- * plain ones.
+ * Finds the nodes that were never meant to be on the fabric. Where no resource identifies the RDMA
+ * nodes, a run starts a runner on every node, and then leaves these out.
  */
 public final class NonRdmaNodes {
-  /** Ethernet cards up to this rate are in most servers, whatever they are for. */
-  private static final double MANAGEMENT_RATE_GBPS = 100;
+  /** Most servers have Ethernet cards of up to this rate, whatever the servers are for. */
+  private static final double MAX_MANAGEMENT_GBPS = 100;
 
   private NonRdmaNodes() {}
 
-  /** Empty if all are plain, which is an error of its own. */
+  /** Returns nothing if no host has an RDMA port, because that is reported as NoDevice. */
   public static List<ExcludedNode> among(List<Host> hosts, Selection selection) {
-    Optional<String> best = PortKinds.best(hosts.stream().map(Host::ports).toList());
-    Predicate<Port> isRail = port -> best.equals(Optional.of(PortKinds.of(port)));
-    Predicate<Host> hasRails = host -> host.ports().stream().anyMatch(isRail);
-    Set<Selection.MachineKind> machinesWithRails =
-        hosts.stream()
-            .filter(hasRails)
-            .flatMap(host -> selection.detailsOf(host.node()).stream())
-            .map(Selection.Details::machine)
-            .collect(toSet());
-    List<Port> rails =
-        hosts.stream().flatMap(host -> host.ports().stream()).filter(isRail).toList();
-    return hosts.stream()
-        .filter(host -> best.isPresent() && !hasRails.test(host) && !hasIdleAdapters(host))
-        .filter(
-            host ->
-                selection
-                    .detailsOf(host.node())
-                    .filter(Selection.Details::presumed)
-                    .filter(
-                        node ->
-                            !machinesWithRails.contains(node.machine())
-                                || !isTelling(node.machine(), host))
-                    .isPresent())
-        .filter(host -> host.ports().stream().allMatch(port -> servesManagement(port, rails)))
-        .map(
-            host ->
-                new ExcludedNode(
-                    host.node(),
-                    ExcludedNode.Kind.Plain,
-                    host.ports().isEmpty() ? "has no RDMA card" : "has no card of the rails' kind"))
-        .toList();
+    String railKind = PortKinds.best(hosts.stream().map(Host::ports).toList()).orElse(null);
+    var railPorts = new ArrayList<Port>();
+    var machinesWithRails = new HashSet<Selection.MachineKind>();
+    var withoutRails = new ArrayList<Host>();
+    for (Host host : hosts) {
+      if (railPorts.addAll(host.filterPorts(port -> port.kind().equals(railKind)).ports())) {
+        selection.detailsOf(host.node()).ifPresent(node -> machinesWithRails.add(node.machine()));
+      } else if (railKind != null && !hasIdleAdapters(host)) {
+        withoutRails.add(host);
+      }
+    }
+    var excluded = new ArrayList<ExcludedNode>();
+    for (Host host : withoutRails) {
+      Selection.Details node = selection.detailsOf(host.node()).orElse(null);
+      if (node != null
+          && node.presumed()
+          && !(machinesWithRails.contains(node.machine()) && isDistinctive(node.machine(), host))
+          && host.ports().stream().allMatch(port -> isManagementPort(port, railPorts))) {
+        String why = host.ports().isEmpty() ? "has no RDMA card" : "has no card of the rails' kind";
+        excluded.add(new ExcludedNode(host.node(), ExcludedNode.Kind.Plain, why));
+      }
+    }
+    return excluded;
   }
 
-  public static Finding finding(String node, String why) {
+  static Finding finding(String node, String why) {
     return Reason.NodeWithoutRdma.about(
-        Subject.node(node),
-        "%s %s, and was left out.".formatted(node, why),
-        "If it should be tested, choose the nodes with nodes.selector. The chart's"
-            + " runner.nodeSelector keeps runners off it.");
+        Subject.node(node), "%s %s, and was left out.".formatted(node, why));
   }
 
   private static boolean hasIdleAdapters(Host host) {
@@ -74,23 +59,17 @@ public final class NonRdmaNodes {
   }
 
   /**
-   * Whether being like the nodes with rails says that it has lost its cards. A CPU count alone says
-   * too little.
+   * Whether sharing this kind of machine with the RDMA nodes suggests that the host has lost its
+   * cards. An equal CPU count alone does not.
    */
-  private static boolean isTelling(Selection.MachineKind machine, Host host) {
-    return !machine.instanceType().isEmpty()
-        || !host.ports().isEmpty()
-        || (host.platform() != null && host.platform().hasGpus());
+  private static boolean isDistinctive(Selection.MachineKind machine, Host host) {
+    return !machine.instanceType().isEmpty() || !host.ports().isEmpty() || host.hasGpus();
   }
 
-  private static boolean servesManagement(Port port, List<Port> rails) {
-    return port.linkLayer() == Port.LinkLayer.Ethernet
-        && gbpsOf(port) <= MANAGEMENT_RATE_GBPS
-        && rails.stream()
-            .anyMatch(rail -> rail.linkLayer() != port.linkLayer() || gbpsOf(rail) > gbpsOf(port));
-  }
-
-  private static double gbpsOf(Port port) {
-    return requireNonNullElse(port.dataRateGbps(), 0.0);
+  private static boolean isManagementPort(Port port, List<Port> railPorts) {
+    double gbps = port.rateOrZeroGbps();
+    return !port.isInfiniBand()
+        && gbps <= MAX_MANAGEMENT_GBPS
+        && railPorts.stream().anyMatch(rail -> rail.isInfiniBand() || rail.rateOrZeroGbps() > gbps);
   }
 }

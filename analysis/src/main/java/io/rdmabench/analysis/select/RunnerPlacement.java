@@ -4,81 +4,76 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.api.model.Toleration;
-import io.rdmabench.analysis.plan.NodeConstraints;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
-/** Says why the scheduler would never put a runner on a node, so that no run waits to find out. */
+/** Predicts that the scheduler cannot put a runner on a node, so that no run waits to find out. */
 record RunnerPlacement(Plan plan) {
-  /** A node's readiness and its cordon have findings of their own, and memory pressure passes. */
-  private static final Set<String> OTHER_TAINTS =
+  /** Readiness and cordons are checked by {@link NodeEligibility}. Memory pressure is temporary. */
+  private static final Set<String> IGNORED_TAINTS =
       Set.of(
           "node.kubernetes.io/not-ready",
           "node.kubernetes.io/unreachable",
           "node.kubernetes.io/unschedulable",
           "node.kubernetes.io/memory-pressure");
 
-  boolean isSelected(NodeInfo node) {
-    return node.labels().entrySet().containsAll(chart().nodeSelector().entrySet());
-  }
-
-  static boolean isLinux(NodeInfo node) {
-    return node.labels().getOrDefault("kubernetes.io/os", "linux").equals("linux");
+  boolean matchesNodeSelector(NodeInfo node) {
+    return node.labels()
+        .entrySet()
+        .containsAll(plan.policy().placement().nodeSelector().entrySet());
   }
 
   Optional<Finding> obstacle(NodeInfo node) {
     String architecture = node.labels().get("kubernetes.io/arch");
-    if (!isSelected(node)) {
-      return refusal(
+    List<String> supported = plan.policy().placement().architectures();
+    if (!matchesNodeSelector(node)) {
+      return unschedulable(
           node,
           "it lacks the labels of the chart's runner.nodeSelector",
           "Label the node, or change that value.");
-    } else if (!isLinux(node)) {
-      return refusal(node, "it does not run Linux", "Leave it out with nodes.selector.");
-    } else if (architecture != null
-        && !chart().architectures().isEmpty()
-        && !chart().architectures().contains(architecture)) {
-      return refusal(
+    } else if (!node.isLinux()) {
+      return unschedulable(node, "it does not run Linux", "Leave it out with nodes.selector.");
+    } else if (architecture != null && !supported.isEmpty() && !supported.contains(architecture)) {
+      return unschedulable(
           node,
           "it is %s, and the runner's image is for %s"
-              .formatted(architecture, Words.list(chart().architectures())),
+              .formatted(architecture, Words.list(supported)),
           "Leave it out with nodes.selector, or with the chart's runner.nodeSelector.");
     }
-    return node.taints().stream()
-        .filter(this::repels)
-        .findFirst()
-        .flatMap(
-            taint ->
-                refusal(
-                    node,
-                    "it has the taint %s%s:%s"
-                        .formatted(
-                            taint.getKey(),
-                            valueOf(taint).isEmpty() ? "" : "=" + taint.getValue(),
-                            taint.getEffect()),
-                    "Add {key: %s, operator: Exists} to nodes.tolerations, or leave the node out with nodes.selector."
-                        .formatted(taint.getKey())));
+    for (Taint taint : node.taints()) {
+      if (repelsRunner(taint)) {
+        String value = valueOf(taint).isEmpty() ? "" : "=" + taint.getValue();
+        return unschedulable(
+            node,
+            "it has the taint %s%s:%s".formatted(taint.getKey(), value, taint.getEffect()),
+            "Add {key: %s, operator: Exists} to nodes.tolerations, or leave the node out with nodes.selector."
+                .formatted(taint.getKey()));
+      }
+    }
+    return Optional.empty();
   }
 
-  /**
-   * An admission plugin of Kubernetes tolerates the taints that are named after a pod's devices.
-   */
-  private boolean repels(Taint taint) {
+  static Optional<Finding> unschedulable(NodeInfo node, String why, String remedy) {
+    String message = "No runner can go to %s: %s.".formatted(node.name(), why);
+    return Optional.of(Reason.RunnerNotScheduled.about(Subject.node(node.name()), message, remedy));
+  }
+
+  private boolean repelsRunner(Taint taint) {
+    var tolerations = new ArrayList<>(plan.policy().placement().tolerations());
+    tolerations.addAll(requireNonNullElse(plan.nodes().tolerations(), List.of()));
     return !taint.getEffect().equals("PreferNoSchedule")
-        && !OTHER_TAINTS.contains(taint.getKey())
+        && !IGNORED_TAINTS.contains(taint.getKey())
+        // The admission plugin ExtendedResourceToleration tolerates taints named after a resource.
         && !plan.resources().containsKey(taint.getKey())
         && !plan.gpuResource().equals(Optional.of(taint.getKey()))
-        && Stream.concat(
-                chart().tolerations().stream(),
-                requireNonNullElse(plan.nodes().tolerations(), List.<Toleration>of()).stream())
-            .noneMatch(toleration -> tolerates(toleration, taint));
+        && tolerations.stream().noneMatch(toleration -> tolerates(toleration, taint));
   }
 
   private static boolean tolerates(Toleration toleration, Taint taint) {
@@ -92,17 +87,5 @@ record RunnerPlacement(Plan plan) {
 
   private static String valueOf(Taint taint) {
     return requireNonNullElse(taint.getValue(), "");
-  }
-
-  private static Optional<Finding> refusal(NodeInfo node, String why, String remedy) {
-    return Optional.of(
-        Reason.RunnerNotScheduled.about(
-            Subject.node(node.name()),
-            "No runner can go to %s: %s.".formatted(node.name(), why),
-            remedy));
-  }
-
-  private NodeConstraints chart() {
-    return plan.policy().placement();
   }
 }

@@ -49,7 +49,7 @@ class BondTest {
         .map(Finding::reason, Finding::message)
         .singleElement()
         .asString()
-        .contains("LinkRateLow", "n0/mlx5_0 has a link on 1", "its like have 2: none on eth1");
+        .contains("LinkRateLow", "n0/mlx5_0 has a link on 1", "comparable ports have 2: none on eth1");
   }
 
   @Test

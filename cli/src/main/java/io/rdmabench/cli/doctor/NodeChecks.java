@@ -2,7 +2,7 @@ package io.rdmabench.cli.doctor;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.select.NodeInfos;
+import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -21,7 +21,7 @@ record NodeChecks(Plan plan) {
 
   Check check(Stream<Node> all) {
     Selection selection =
-        NodeSelection.select(plan, all.map(node -> NodeInfos.of(node, Map.of(), null)).toList());
+        NodeSelection.select(plan, all.map(node -> NodeInfo.of(node, Map.of(), null)).toList());
     List<Finding> problems =
         selection.findings().stream()
             .filter(finding -> finding.severity() != Finding.Severity.Info)

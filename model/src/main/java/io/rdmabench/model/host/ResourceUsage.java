@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -90,11 +89,6 @@ public record ResourceUsage(
     public String label() {
       return name == null ? uid : namespace + "/" + name;
     }
-  }
-
-  public Optional<Owner> largestOwner(Kind kind) {
-    return requireNonNullElse(owners, List.<Owner>of()).stream()
-        .max(comparingLong(owner -> owner.holds().count(kind)));
   }
 
   /** Such as {@code ", most by trainer (pid 7)"}, or an empty string if no owner is known. */

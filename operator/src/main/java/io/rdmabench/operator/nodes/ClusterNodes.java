@@ -7,7 +7,6 @@ import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.select.NodeInfo;
-import io.rdmabench.analysis.select.NodeInfos;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.store.Paged;
@@ -30,7 +29,7 @@ public record ClusterNodes(KubernetesClient client, DevicePodIndex devicePods) {
   public NodeInfo describe(Node node, Plan plan) {
     String name = node.getMetadata().getName();
     String busyPod = devicePods.busyPodOn(name, plan.resources().keySet()).orElse(null);
-    return NodeInfos.of(node, devicePods.heldUnits(name), busyPod);
+    return NodeInfo.of(node, devicePods.heldUnits(name), busyPod);
   }
 
   /**

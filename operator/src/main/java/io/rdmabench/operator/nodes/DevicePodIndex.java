@@ -13,7 +13,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.rdmabench.analysis.select.LabelSelectors;
-import io.rdmabench.analysis.select.NodeInfos;
+import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.kube.TrimmingStore;
@@ -135,7 +135,7 @@ public final class DevicePodIndex {
   private static Map<String, Long> limitsOf(Container container) {
     return container.getResources() == null
         ? Map.of()
-        : NodeInfos.extendedResources(container.getResources().getLimits());
+        : NodeInfo.extendedResources(container.getResources().getLimits());
   }
 
   /** Keeps only what the index needs. The labels are replaced by the two of this class. */
