@@ -75,6 +75,11 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>org.jsoup</groupId>
+        <artifactId>jsoup</artifactId>
+        <version>1.24.1</version>
+      </dependency>
+      <dependency>
         <groupId>io.rdmabench</groupId>
         <artifactId>report</artifactId>
         <version>${project.version}</version>

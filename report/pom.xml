@@ -50,7 +50,6 @@
     <dependency>
       <groupId>org.jsoup</groupId>
       <artifactId>jsoup</artifactId>
-      <version>1.24.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

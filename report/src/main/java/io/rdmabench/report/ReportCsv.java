@@ -28,7 +28,6 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A report as CSV (RFC 4180): a row for each measurement, and for each pair that gave none. */
@@ -41,39 +40,32 @@ final class ReportCsv {
 
   private static final List<Column> COLUMNS =
       List.of(
-          column("test", Outcome.class, Outcome::test).orStorage(StorageMeasurement::test),
-          column(
-                  "outcome",
-                  Outcome.class,
-                  outcome -> outcome instanceof Problem problem ? problem.cause() : "Measured")
+          pair("test", row -> row.workload().test()),
+          outcome("outcome", each -> each instanceof Problem problem ? problem.cause() : "Measured")
               .orStorage(_ -> "Measured"),
-          column("round", Outcome.class, Outcome::round),
-          column("retest", Outcome.class, Outcome::retest),
-          column("clientNode", Outcome.class, outcome -> outcome.client().node())
-              .orStorage(StorageMeasurement::node),
-          column("clientRail", Outcome.class, outcome -> outcome.client().rail()),
-          column("clientDevice", Outcome.class, outcome -> outcome.client().device()),
-          column("clientPort", Outcome.class, outcome -> portOf(outcome.client())),
-          column("serverNode", Outcome.class, outcome -> outcome.server().node()),
-          column("serverRail", Outcome.class, outcome -> outcome.server().rail()),
-          column("serverDevice", Outcome.class, outcome -> outcome.server().device()),
-          column("serverPort", Outcome.class, outcome -> portOf(outcome.server())),
-          column("messageSizeBytes", Outcome.class, Outcome::messageSizeBytes)
-              .orStorage(io -> io.profile().blockSizeBytes()),
-          column("queuePairs", Outcome.class, Outcome::queuePairs),
-          column("operation", Measurement.class, measured -> measured.settings().operation())
+          outcome("round", Outcome::round),
+          outcome("retest", Outcome::retest),
+          outcome("clientNode", each -> each.client().node()).orStorage(StorageMeasurement::node),
+          outcome("clientRail", each -> each.client().rail()),
+          outcome("clientDevice", each -> each.client().device()),
+          outcome("clientPort", each -> portOf(each.client())),
+          outcome("serverNode", each -> each.server().node()),
+          outcome("serverRail", each -> each.server().rail()),
+          outcome("serverDevice", each -> each.server().device()),
+          outcome("serverPort", each -> portOf(each.server())),
+          pair("messageSizeBytes", row -> row.workload().messageSizeBytes()),
+          outcome("queuePairs", Outcome::queuePairs),
+          measured("operation", each -> each.settings().operation())
               .orStorage(io -> io.profile().operation()),
-          column("transport", Measurement.class, measured -> measured.settings().transport()),
-          column("memory", Measurement.class, measured -> measured.settings().memory().type()),
-          column(
-              "bidirectional", Measurement.class, measured -> measured.settings().bidirectional()),
-          column("mtuBytes", Measurement.class, measured -> measured.route().mtuBytes()),
-          column("verified", Measurement.class, Measurement::verified),
-          column("messages", Measurement.class, Measurement::messages),
-          column("lostMessages", Measurement.class, Measurement::lostMessages),
-          column("seconds", Measurement.class, Measurement::seconds)
-              .orStorage(io -> io.figures().seconds()),
-          column("messagesPerSecond", Measurement.class, Measurement::messagesPerSecond),
+          measured("transport", each -> each.settings().transport()),
+          measured("memory", each -> each.settings().memory().type()),
+          measured("bidirectional", each -> each.settings().bidirectional()),
+          measured("mtuBytes", each -> each.route().mtuBytes()),
+          measured("verified", Measurement::verified),
+          measured("messages", Measurement::messages),
+          measured("lostMessages", Measurement::lostMessages),
+          measured("seconds", Measurement::seconds).orStorage(io -> io.figures().seconds()),
+          measured("messagesPerSecond", Measurement::messagesPerSecond),
           part("bandwidthMeanGbps", Measurement::bandwidthGbps, Bandwidth::mean)
               .orStorage(io -> io.figures().bandwidthGbps()),
           part("bandwidthMinGbps", Measurement::bandwidthGbps, Bandwidth::min),
@@ -88,41 +80,32 @@ final class ReportCsv {
           part("clientCpuPercent", Measurement::clientConditions, EndpointStats::cpuPercent)
               .orStorage(io -> io.figures().cpuPercent()),
           part("serverCpuPercent", Measurement::serverConditions, EndpointStats::cpuPercent),
-          column("problem", Problem.class, Problem::message),
-          column("storageTarget", StorageMeasurement.class, io -> io.target().name()),
-          column("storageProfile", StorageMeasurement.class, io -> io.profile().name()),
-          column("onRdma", StorageMeasurement.class, StorageMeasurement::onRdma),
-          column("iops", StorageMeasurement.class, io -> io.figures().iops()),
-          column("verbsGbps", StorageMeasurement.class, io -> io.layers().verbsGbps()),
-          column(
-              "tcpGbps",
-              StorageMeasurement.class,
-              Table.optional(io -> io.layers().tcp(), FioResult::bandwidthGbps)),
-          column(
+          outcome("problem", each -> each instanceof Problem problem ? problem.message() : null),
+          storage("storageTarget", io -> io.target().name()),
+          storage("storageProfile", io -> io.profile().name()),
+          storage("onRdma", StorageMeasurement::onRdma),
+          storage("iops", io -> io.figures().iops()),
+          storage("verbsGbps", io -> io.layers().verbsGbps()),
+          storage("tcpGbps", Table.optional(io -> io.layers().tcp(), FioResult::bandwidthGbps)),
+          storage(
               "serverDiskGbps",
-              StorageMeasurement.class,
-              Table.optional(io -> io.layers().serverDisk(), FioResult::bandwidthGbps)));
+              Table.optional(io -> io.layers().serverDisk(), FioResult::bandwidthGbps)),
+          pair("pairGrade", PairResult::grade),
+          pair("pairBandwidthGbps", row -> PairCells.value(row, Metric.BandwidthGbps)),
+          pair("pairLatencyP50Micros", row -> PairCells.value(row, Metric.P50LatencyMicros)),
+          pair("pairOfReference", PairCells::percentOfReference),
+          pair("pairFromRetest", row -> row.sample().retest()));
 
-  /** The figure and grade of the pair that a row belongs to, from the table of results. */
-  private static final List<Column> PAIR_COLUMNS =
-      List.of(
-          column("pairGrade", PairResult.class, PairResult::grade),
-          column(
-              "pairBandwidthGbps",
-              PairResult.class,
-              row -> PairCells.value(row, Metric.BandwidthGbps)),
-          column(
-              "pairLatencyP50Micros",
-              PairResult.class,
-              row -> PairCells.value(row, Metric.P50LatencyMicros)),
-          column("pairOfReference", PairResult.class, PairCells::percentOfReference),
-          column("pairFromRetest", PairResult.class, row -> row.sample().retest()));
+  /**
+   * A raw reading, which is an outcome or a storage measurement, and its pair's row of the table.
+   */
+  private record Line(
+      @Nullable Outcome outcome, @Nullable StorageMeasurement storage, PairResult pair) {}
 
-  private record Column(String name, Function<Object, @Nullable Object> value) {
-    Column orStorage(Function<StorageMeasurement, @Nullable Object> ofStorage) {
+  private record Column(String name, Function<Line, @Nullable Object> value) {
+    Column orStorage(Function<StorageMeasurement, @Nullable Object> other) {
       return new Column(
-          name,
-          row -> row instanceof StorageMeasurement io ? ofStorage.apply(io) : value.apply(row));
+          name, line -> line.storage() == null ? value.apply(line) : other.apply(line.storage()));
     }
   }
 
@@ -137,21 +120,18 @@ final class ReportCsv {
             .without(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
             .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .writeValues(out)) {
-      csv.write(Stream.concat(COLUMNS.stream(), PAIR_COLUMNS.stream()).map(Column::name).toList());
+      csv.write(COLUMNS.stream().map(Column::name).toList());
       for (Outcome outcome : view.outcomes().toList()) {
-        csv.write(cells(outcome, view.table().rowOf(outcome)));
+        csv.write(cells(new Line(outcome, null, view.table().rowOf(outcome))));
       }
       for (StorageMeasurement measured : report.storageMeasurements()) {
-        csv.write(cells(measured, view.table().rowOf(measured)));
+        csv.write(cells(new Line(null, measured, view.table().rowOf(measured))));
       }
     }
   }
 
-  private static List<String> cells(Object reading, PairResult pair) {
-    return Stream.concat(
-            COLUMNS.stream().map(column -> cell(column.value().apply(reading))),
-            PAIR_COLUMNS.stream().map(column -> cell(column.value().apply(pair))))
-        .toList();
+  private static List<String> cells(Line line) {
+    return COLUMNS.stream().map(column -> cell(column.value().apply(line))).toList();
   }
 
   private static String cell(@Nullable Object value) {
@@ -172,14 +152,25 @@ final class ReportCsv {
         .orStorage(io -> value.apply(io.figures().latencyMicros()));
   }
 
-  /** A column that is empty in the rows of other types. */
-  private static <T> Column column(
-      String name, Class<T> type, Function<T, @Nullable Object> value) {
-    return new Column(name, row -> type.isInstance(row) ? value.apply(type.cast(row)) : null);
+  private static Column pair(String name, Function<PairResult, @Nullable Object> value) {
+    return new Column(name, Table.optional(Line::pair, value));
+  }
+
+  private static Column outcome(String name, Function<Outcome, @Nullable Object> value) {
+    return new Column(name, Table.optional(Line::outcome, value));
+  }
+
+  private static Column storage(String name, Function<StorageMeasurement, @Nullable Object> value) {
+    return new Column(name, Table.optional(Line::storage, value));
+  }
+
+  private static Column measured(String name, Function<Measurement, @Nullable Object> value) {
+    return outcome(
+        name, each -> each instanceof Measurement measured ? value.apply(measured) : null);
   }
 
   private static <T> Column part(
       String name, Function<Measurement, @Nullable T> part, Function<T, @Nullable Object> value) {
-    return column(name, Measurement.class, Table.optional(part, value));
+    return measured(name, Table.optional(part, value));
   }
 }

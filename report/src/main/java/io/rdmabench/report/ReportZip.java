@@ -1,12 +1,12 @@
 package io.rdmabench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.PlainText;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,7 +14,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -47,21 +46,18 @@ public final class ReportZip {
       zip.putNextEntry(new ZipEntry("benchmark.yaml"));
       text.append(ResourceFile.toYaml(resource)).flush();
     }
-    // A node's name must not become a path.
-    Map<String, String> byFile =
-        logs.stream()
-            .collect(
-                toMap(
-                    log -> "logs/%s.log".formatted(log.node().replaceAll("[^\\w.-]", "_")),
-                    log ->
-                        (log.truncated() ? "[A part of this log was not kept.]\n" : "")
-                            + log.text(),
-                    String::concat,
-                    TreeMap::new));
-    for (Map.Entry<String, String> log : byFile.entrySet()) {
-      zip.putNextEntry(new ZipEntry(log.getKey()));
-      text.append(PlainText.escapeLines(log.getValue().replace("\t", "    "))).flush();
+    for (List<RunnerLog> ofNode : Groups.by(logs.stream(), ReportZip::fileName).toList()) {
+      zip.putNextEntry(new ZipEntry(fileName(ofNode.getFirst())));
+      for (RunnerLog log : ofNode) {
+        text.append(log.truncated() ? "[A part of this log was not kept.]\n" : "");
+        text.append(PlainText.escapeLines(log.text().replace("\t", "    "))).flush();
+      }
     }
     zip.finish();
+  }
+
+  /** A node's name must not become a path. */
+  private static String fileName(RunnerLog log) {
+    return "logs/%s.log".formatted(log.node().replaceAll("[^\\w.-]", "_"));
   }
 }

@@ -45,9 +45,9 @@ import java.util.stream.Stream;
  * Drives the real conductor and judge through storage tests whose figures are made up. Of the usual
  * three nodes, the last, n2, is the server.
  */
-final class StorageSimulation implements Runners, RunStore {
+public final class StorageSimulation implements Runners, RunStore {
   final List<List<StorageStep>> rounds = new ArrayList<>();
-  final List<StorageOutcome> outcomes = new ArrayList<>();
+  public final List<StorageOutcome> outcomes = new ArrayList<>();
   final List<RunnerProblem> troubles = new ArrayList<>();
   final Map<String, CleanUpResult> cleanUps = new HashMap<>();
   final List<String> waits = new ArrayList<>();
@@ -73,7 +73,7 @@ final class StorageSimulation implements Runners, RunStore {
   String protocol = "nfs4";
 
   /** Of its layer's speed, what a step gets. */
-  ToDoubleFunction<StorageStep> share = _ -> 1;
+  public ToDoubleFunction<StorageStep> share = _ -> 1;
 
   Function<StorageStep, StorageOutcome.Cause> failure = _ -> null;
   Function<StorageStep, List<HostObservations>> observations = _ -> List.of();
@@ -90,12 +90,12 @@ final class StorageSimulation implements Runners, RunStore {
     this(test, MadeUp.cluster(3, 1));
   }
 
-  StorageSimulation(String test, List<Host> hosts) {
+  public StorageSimulation(String test, List<Host> hosts) {
     this.hosts = hosts;
     plan = MadeUp.plan("storageTests: [{%s}]".formatted(test));
   }
 
-  Verdict run() {
+  public Verdict run() {
     var selection = new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
     save(RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection));
     var driver = new RunDriver(this, this);

@@ -4,7 +4,7 @@ import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.cli.input.Inputs;
-import io.rdmabench.cli.output.CensusText;
+import io.rdmabench.cli.output.ResourceUsageText;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Words;
@@ -114,7 +114,7 @@ public final class ResourcesCommand extends Subcommand {
                   : (Terminal.OUT.isAttached() ? CLEAR_SCREEN : "\n")
                       + document.time().truncatedTo(ChronoUnit.SECONDS)
                       + "\n");
-      out().println(CensusText.of(devices));
+      out().println(ResourceUsageText.of(devices));
     }
   }
 }

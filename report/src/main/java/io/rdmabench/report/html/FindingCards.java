@@ -6,24 +6,10 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.report.view.FindingGroup;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
-/**
- * A group of findings as the page shows it.
- *
- * @param folded the findings that are hidden until a click
- * @param rest the count of findings that have no card
- * @param restNames the subjects of those
- */
-record FindingCards(
-    Finding.Severity severity,
-    String reason,
-    int count,
-    List<FindingCard> shown,
-    List<FindingCard> folded,
-    int rest,
-    String restNames) {
+/** A group of findings as the page shows it: a few cards, more on a click, and the rest by name. */
+record FindingCards(FindingGroup group) {
   private static final int MAX_SHOWN = 3;
   private static final int MAX_CARDS = 100;
 
@@ -32,34 +18,32 @@ record FindingCards(
     static FindingCard of(Finding finding) {
       String subject = Subject.of(finding).label();
       String context =
-          Stream.of(
-                  finding.rail(),
-                  finding.group(),
-                  finding.test(),
-                  Objects.toString(finding.direction(), null))
+          Stream.of(finding.rail(), finding.group(), finding.test(), finding.direction())
               .filter(part -> part != null && !part.equals(subject))
+              .map(String::valueOf)
               .collect(joining(" · "));
       return new FindingCard(
           subject, context, finding.message(), FindingGroup.causesOf(finding), finding.remedy());
     }
   }
 
-  static FindingCards of(FindingGroup group) {
-    int count = group.findings().size();
-    List<FindingCard> cards =
-        group.findings().stream().limit(MAX_CARDS).map(FindingCard::of).toList();
-    int shown = Math.min(MAX_SHOWN, count);
-    return new FindingCards(
-        group.severity(),
-        group.reason(),
-        count,
-        cards.subList(0, shown),
-        cards.subList(shown, cards.size()),
-        count - cards.size(),
-        String.join(", ", group.subjectsAfter(MAX_CARDS)));
+  List<FindingCard> shown() {
+    return group.findings().stream().limit(MAX_SHOWN).map(FindingCard::of).toList();
   }
 
-  int more() {
-    return count - shown.size();
+  List<FindingCard> folded() {
+    return group.findings().stream().limit(MAX_CARDS).skip(MAX_SHOWN).map(FindingCard::of).toList();
+  }
+
+  int notShown() {
+    return Math.max(0, group.findings().size() - MAX_SHOWN);
+  }
+
+  int withoutCard() {
+    return Math.max(0, group.findings().size() - MAX_CARDS);
+  }
+
+  String subjectsWithoutCard() {
+    return String.join(", ", group.subjectsAfter(MAX_CARDS));
   }
 }

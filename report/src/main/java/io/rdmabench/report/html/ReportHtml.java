@@ -1,19 +1,46 @@
 package io.rdmabench.report.html;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.samskivert.mustache.Escapers;
 import com.samskivert.mustache.Mustache;
+import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.view.Headline;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.Table;
+import io.rdmabench.report.view.TestView;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.Writer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A report as one HTML file that works offline. */
-public final class ReportHtml {
-  private ReportHtml() {}
+/** A report as one HTML file that works offline. Its components are the values of the templates. */
+public record ReportHtml(
+    Overview overview,
+    List<Headline> headlines,
+    List<FindingCards> findings,
+    List<TestCharts> tests,
+    List<HeatMaps> maps,
+    List<StorageSection> storage,
+    @Nullable HostSection hosts,
+    Table<?> settings,
+    String spec,
+    PageAssets assets) {
 
   public static void write(Report report, Writer out) throws IOException {
+    // Given the writer, Mustache would wrap its IOException in an exception of its own.
     out.write(
         Mustache.compiler()
             .emptyStringIsFalse(true)
@@ -21,6 +48,73 @@ public final class ReportHtml {
             .withEscaper(text -> Escapers.HTML.escape(PlainText.escapeLines(text)))
             .withLoader(name -> new StringReader(PageAssets.text(name + ".mustache")))
             .loadTemplate("page")
-            .execute(Page.of(new ReportView(report))));
+            .execute(of(new ReportView(report))));
+  }
+
+  private static ReportHtml of(ReportView view) throws IOException {
+    Report report = view.report();
+    List<TestView> tests = view.verbsTests();
+    var axis = new HeatMapAxis(view);
+    return new ReportHtml(
+        Overview.of(view),
+        report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
+        FindingGroup.of(report).stream().map(FindingCards::new).toList(),
+        tests.stream().map(TestCharts::new).toList(),
+        tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
+        view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
+        HostSection.of(view).orElse(null),
+        settings(tests),
+        report.benchmark() == null
+            ? ""
+            : ResourceFile.toYaml(Map.of("spec", report.benchmark().spec())),
+        PageAssets.load());
+  }
+
+  /** The heat maps come before the curves if any pair is abnormal. */
+  boolean mapsFirst() {
+    return maps.stream().anyMatch(test -> test.abnormalPairs() > 0);
+  }
+
+  boolean hasSettings() {
+    return !settings.isEmpty() || !spec.isEmpty();
+  }
+
+  /**
+   * The settings that the measurements recorded: a row for each setting and a column for each test.
+   * A setting that varied lists its values.
+   */
+  private static Table<?> settings(List<TestView> tests) {
+    Map<String, Map<String, Set<String>>> byPathAndTest = new LinkedHashMap<>();
+    for (TestView test : tests) {
+      test.measurements()
+          .<Object>flatMap(measured -> Stream.of(measured.settings(), measured.route()))
+          .distinct()
+          .flatMap(part -> leaves("", Json.MAPPER.valueToTree(part)))
+          .forEach(
+              leaf ->
+                  byPathAndTest
+                      .computeIfAbsent(leaf.getKey(), _ -> new HashMap<>())
+                      .computeIfAbsent(test.name(), _ -> new LinkedHashSet<>())
+                      .add(leaf.getValue()));
+    }
+    var table =
+        new Table<>(List.copyOf(byPathAndTest.entrySet())).text("Setting", Map.Entry::getKey);
+    for (TestView test : tests) {
+      table.text(
+          test.name(),
+          row -> Optional.ofNullable(row.getValue().get(test.name())).map(Words::list).orElse(""));
+    }
+    return table;
+  }
+
+  /** Each value that is no object, with its dotted path. */
+  private static Stream<Map.Entry<String, String>> leaves(String path, JsonNode value) {
+    return value.isObject()
+        ? value
+            .propertyStream()
+            .flatMap(
+                field ->
+                    leaves((path.isEmpty() ? "" : path + ".") + field.getKey(), field.getValue()))
+        : Stream.of(Map.entry(path, value.isValueNode() ? value.asText() : value.toString()));
   }
 }

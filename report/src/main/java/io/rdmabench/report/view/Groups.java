@@ -1,10 +1,11 @@
 package io.rdmabench.report.view;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -14,9 +15,9 @@ public final class Groups {
   private Groups() {}
 
   public static <T> Stream<List<T>> by(Stream<T> items, Function<T, ?> key) {
-    Map<Object, List<T>> groups = new LinkedHashMap<>();
-    items.forEach(
-        item -> groups.computeIfAbsent(key.apply(item), _ -> new ArrayList<>()).add(item));
-    return groups.values().stream();
+    return items
+        .collect(groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream();
   }
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.report.view;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.ResultTable;
@@ -61,6 +63,8 @@ public record ReportView(Report report, ResultTable table) {
 
   /** What fio measured in the reading that is graded. */
   public FioResult gradedResult(StorageMeasurement measured) {
-    return measured.figures();
+    return table.rowOf(measured).sample().retest()
+        ? requireNonNull(measured.retest())
+        : measured.figures();
   }
 }

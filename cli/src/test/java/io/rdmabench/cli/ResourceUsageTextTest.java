@@ -3,7 +3,7 @@ package io.rdmabench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.cli.host.HostMetrics;
-import io.rdmabench.cli.output.CensusText;
+import io.rdmabench.cli.output.ResourceUsageText;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -16,9 +16,9 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class CensusOutputTest {
+class ResourceUsageTextTest {
   private static final ResourceUsage.Pod POD = new ResourceUsage.Pod("0b1c", "jobs", "train-0");
-  private static final ResourceUsage CENSUS =
+  private static final ResourceUsage USAGE =
       new ResourceUsage(
           "mlx5_0",
           new ResourceUsage.ResourceCounts(41, 3, 2, 3),
@@ -45,7 +45,7 @@ class CensusOutputTest {
 
   @Test
   void textShowsUseAgainstLimitsAndOwners() {
-    assertThat(CensusText.of(List.of(CENSUS)))
+    assertThat(ResourceUsageText.of(List.of(USAGE)))
         .containsPattern("queue pairs +41 +131072 +1 GSI in RTS, 40 RC in RTS")
         .containsPattern(" 70 +jobs/train-0 +30 +1 +1 +1")
         .contains("[ib_core]")
@@ -57,7 +57,7 @@ class CensusOutputTest {
   void metricsSumAProgramsProcessesAndSayWhatIsUnknown(@TempDir Path root) throws IOException {
     HostTree.of(root, 1)
         .files(HostTree.port(0) + "/counters", "link_downed=255", "symbol_error=N/A");
-    assertThat(scrape(root, () -> List.of(CENSUS)))
+    assertThat(scrape(root, () -> List.of(USAGE)))
         .contains(
             "rdmabench_host_resources{resource=\"queue_pair\",} 41.0",
             "rdmabench_host_resources_limit{resource=\"memory_region\",} 200.0",
