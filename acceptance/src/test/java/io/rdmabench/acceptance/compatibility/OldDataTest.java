@@ -7,13 +7,17 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.Chunk;
@@ -169,6 +173,23 @@ class OldDataTest {
         .isEmpty();
     assertThat(InProcess.run("compare", baseline.report(), zip).ok())
         .contains("Nothing got slower");
+  }
+
+  @ParameterizedTest
+  @MethodSource("baselines")
+  void theSavedReportsGradesAgreeWithItsFindings(Baseline baseline) {
+    Report report = Json.read(Baseline.read(baseline.report()).toString(), Report.class);
+    Finding slowPort = report.findings().getFirst();
+
+    assertThat(ResultTable.of(report).headline(slowPort.test()).orElseThrow().rows())
+        .anyMatch(row -> row.grade() == Grade.Slow)
+        .allSatisfy(
+            row -> {
+              boolean blamed = row.pair().nodes().contains(slowPort.node());
+              assertThat(row.grade()).isEqualTo(blamed ? Grade.Slow : Grade.Ok);
+              assertThat(slowPort.message().contains(" at " + Words.percent(row.score())))
+                  .isEqualTo(blamed);
+            });
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.rdmabench.analysis.results.Coverage;
 import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.analysis.results.OutcomeReader;
 import io.rdmabench.analysis.results.TestCoverage;
+import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.storage.StorageVerdict;
 import io.rdmabench.crds.status.Finding;
@@ -20,6 +21,7 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
@@ -66,7 +68,13 @@ public final class Judge {
     ResultTable table = outcomes.table();
     localizer.unconfirmed().forEach(slow -> slow.grader().markUnconfirmed(slow));
     var expectations = new Expectations();
-    table.series().forEach(each -> expectations.check(each, outcomes.criteriaOf(each.workload())));
+    for (ResultSeries series : table.series()) {
+      WorkloadCriteria criteria = outcomes.criteriaOf(series.workload());
+      expectations.check(
+          series,
+          criteria.expectations(),
+          row -> criteria.ceilingGbps(criteria.ceilingOf(row.pair())));
+    }
     storage
         .observations()
         .forEach(seen -> outcomes.counters().add(seen.observations(), seen.peer()));

@@ -19,11 +19,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Checks each pair's first reading against the user's {@code expect}. One miss fails the run, with
- * no retest, because the user set the threshold.
+ * Checks the first reading of each pair or storage client against the user's {@code expect}. One
+ * miss fails the run, with no retest, because the user set the threshold.
  */
 public final class Expectations {
   private static final int MAX_EXAMPLES = 3;
@@ -45,8 +47,11 @@ public final class Expectations {
   }
 
   /** Checks one workload, and grades the rows that miss. */
-  public void check(ResultSeries series, WorkloadCriteria criteria) {
-    criteria.expectations().forEach(expected -> check(series, criteria, expected));
+  public void check(
+      ResultSeries series,
+      List<SpecThreshold> expectations,
+      Function<PairResult, @Nullable Double> ceilingGbps) {
+    expectations.forEach(expected -> checkOne(series, expected, ceilingGbps));
   }
 
   /** The ends of every pair that missed an expectation. */
@@ -58,7 +63,10 @@ public final class Expectations {
     return Stream.concat(unjudged.values().stream(), missed.stream());
   }
 
-  private void check(ResultSeries series, WorkloadCriteria criteria, SpecThreshold expected) {
+  private void checkOne(
+      ResultSeries series,
+      SpecThreshold expected,
+      Function<PairResult, @Nullable Double> ceilingGbps) {
     var worst = new ArrayList<Miss>();
     int checked = 0;
     int misses = 0;
@@ -66,9 +74,9 @@ public final class Expectations {
       if (!row.hasPlannedValue()) {
         continue;
       }
-      Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(row.pair()));
+
       ThresholdCheck check =
-          ThresholdCheck.of(expected.kind(), expected.value(), ceilingGbps, row.first())
+          ThresholdCheck.of(expected.kind(), expected.value(), ceilingGbps.apply(row), row.first())
               .orElse(null);
       if (check == null) {
         unjudged.computeIfAbsent(row.workload().test(), _ -> noCeiling(row, expected));
@@ -104,8 +112,14 @@ public final class Expectations {
     String test = row.workload().test();
     return Reason.NoCeiling.about(
         Subject.RUN.inTest(test),
-        "%s expects %s%% of the ceiling, and %s has none: it is a software device, or its link's rate is unknown."
-            .formatted(test, Figures.number(expected.value()), row.label()));
+        "%s expects %s%% of the ceiling, and %s has none: %s."
+            .formatted(
+                test,
+                Figures.number(expected.value()),
+                row.label(),
+                row.workload().isStorage()
+                    ? "no port was seen to carry it, or a software device did"
+                    : "it is a software device, or its link's rate is unknown"));
   }
 
   private static Finding disturbed(PairResult row, SpecThreshold expected, ThresholdCheck check) {
@@ -123,12 +137,14 @@ public final class Expectations {
       SpecThreshold expected, List<Miss> worst, int misses, int checked) {
     PairResult row = worst.getFirst().row();
     Metric metric = worst.getFirst().check().metric();
+    // The storage itself may be at fault, so a miss there names no client.
+    boolean storage = row.workload().isStorage();
     return Reason.BelowExpectation.about(
-        misses == 1 ? row.subject() : Subject.RUN.inTest(row.workload().test()),
+        misses == 1 && !storage ? row.subject() : Subject.RUN.inTest(row.workload().test()),
         "%s missed its %s of %s%s%s: %s%s."
             .formatted(
                 row.workload().label(),
-                expected.kind().field(),
+                metric == Metric.Iops ? "minIops" : expected.kind().field(),
                 metric.format(worst.getFirst().check().threshold()),
                 expected.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
                     ? " (%s%% of the ceiling)".formatted(Figures.number(expected.value()))
@@ -138,9 +154,16 @@ public final class Expectations {
                 worst.stream()
                     .map(miss -> metric.format(miss.check().value()) + " on " + miss.row().label())
                     .collect(joining(", "))),
-        misses == checked
-            ? "Check that the threshold suits these cards and settings. If it does, look at what"
-                + " all the pairs share: MTU, flow control, PCIe slots."
-            : "Check the ports that these pairs have in common, and their cables.");
+        remedy(storage, misses == checked));
+  }
+
+  private static String remedy(boolean storage, boolean allMissed) {
+    if (storage) {
+      return "See the layers of this test for whether the fabric or the storage is the limit.";
+    }
+    return allMissed
+        ? "Check that the threshold suits these cards and settings. If it does, look at what all"
+            + " the pairs share: MTU, flow control, PCIe slots."
+        : "Check the ports that these pairs have in common, and their cables.";
   }
 }

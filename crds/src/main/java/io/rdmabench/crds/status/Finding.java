@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a run has to say, and what to do about it. */
+/** A failure, warning or note from a run, and what to do about it. */
 @JsonInclude(NON_NULL)
 public record Finding(
     @JsonPropertyDescription("Only a Failure fails the run.") Severity severity,
@@ -46,7 +46,7 @@ public record Finding(
         causes);
   }
 
-  /** How much a finding weighs, the gravest first. */
+  /** From the most severe to the least. */
   public enum Severity {
     Failure,
     Warning,

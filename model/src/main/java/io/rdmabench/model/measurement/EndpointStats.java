@@ -3,12 +3,12 @@ package io.rdmabench.model.measurement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one end fared while it was timed: what a reader needs in order to trust the figure.
+ * Statistics of one end during the timed run, which show whether its host limited the result.
  *
  * @param cpuPercent CPU time of the measuring threads; 100 is one core
- * @param warmUp absent on an end that posts nothing of its own accord
+ * @param warmUp absent on an end that only answers or receives
  * @param longestPauseMicros the longest that a polling thread was kept from running
- * @param throttledMicros how long the container's CPU limit held it back, where that can be read
+ * @param throttledMicros how long the container's CPU limit throttled it, where that can be read
  * @param heapAllocatedBytes what the measuring threads allocated
  * @param numaNode where threads and host buffers were placed; absent if anywhere
  * @param ackTimeoutMicros how long RC waits before it sends again

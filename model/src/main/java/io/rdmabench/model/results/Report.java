@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a run found.
+ * A run's verdict and all its results, as {@code -o json} prints them.
  *
  * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
  * @param marks the thresholds of each workload

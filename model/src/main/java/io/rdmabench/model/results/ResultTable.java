@@ -103,6 +103,6 @@ public final class ResultTable {
   }
 
   private static long sign(ResultSeries series) {
-    return series.workload().profile() != null ? 0 : series.metric().isLatency() ? 1 : -1;
+    return series.workload().isStorage() ? 0 : series.metric().isLatency() ? 1 : -1;
   }
 }

@@ -106,7 +106,7 @@ public final class TableBuilder {
     }
     later.values().forEach(samples -> series.add(rowOf(workload, samples)));
     return new ResultSeries(
-        series, workload.profile() == null && isIncastTest.test(workload.test()), own);
+        series, !workload.isStorage() && isIncastTest.test(workload.test()), own);
   }
 
   private PairResult rowOf(WorkloadId workload, List<Sample> samples) {

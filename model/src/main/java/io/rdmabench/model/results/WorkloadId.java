@@ -1,5 +1,6 @@
 package io.rdmabench.model.results;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.FioProfile;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Identifies a workload within a run.
  *
  * @param messageSizeBytes for storage, the block size
- * @param queuePairs absent for storage
+ * @param queuePairs 0 for storage, and then absent from JSON
  * @param profile present only for storage
  */
 public record WorkloadId(
@@ -32,6 +33,11 @@ public record WorkloadId(
   public static WorkloadId of(StorageMeasurement measured) {
     return new WorkloadId(
         measured.test(), measured.profile().blockSizeBytes(), 0, measured.profile());
+  }
+
+  @JsonIgnore
+  public boolean isStorage() {
+    return profile != null;
   }
 
   /** Such as {@code bw (1 MiB, 4 queue pairs)} or {@code home (seq read)}. */
