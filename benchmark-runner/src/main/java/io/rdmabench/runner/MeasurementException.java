@@ -5,7 +5,7 @@ import io.rdmabench.model.measurement.Problem.Cause;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Something that ends a measurement, in words for the user. */
+/** A failure that ends a measurement, with a message and a remedy for the user. */
 public final class MeasurementException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -19,15 +19,15 @@ public final class MeasurementException extends RuntimeException {
     this(kind, message, remedy, false);
   }
 
-  /** A failure that is placed already says where it happened. */
-  public MeasurementException(Cause kind, String message, String remedy, boolean placed) {
+  /** Creates a failure whose message may already name the port or peer where it happened. */
+  public MeasurementException(Cause kind, String message, String remedy, boolean namesLocation) {
     super(message);
     this.kind = kind;
     this.remedy = remedy;
-    this.namesLocation = placed;
+    this.namesLocation = namesLocation;
   }
 
-  /** Names the port where this was seen, unless it came from elsewhere. */
+  /** Prefixes the message with the port, unless it already names a location. */
   public MeasurementException seenOn(String port) {
     return namesLocation
         ? this
@@ -35,12 +35,12 @@ public final class MeasurementException extends RuntimeException {
             .withObservations(localObservations, peerObservations);
   }
 
-  /** The same, with what this end's host and the peer's saw meanwhile. */
+  /** Returns a copy with the counters and kernel log lines that each end observed. */
   public MeasurementException withObservations(
-      @Nullable Observations here, @Nullable Observations atPeer) {
+      @Nullable Observations local, @Nullable Observations peer) {
     var copy = new MeasurementException(kind, getMessage(), remedy, namesLocation);
-    copy.localObservations = here;
-    copy.peerObservations = atPeer;
+    copy.localObservations = local;
+    copy.peerObservations = peer;
     return copy;
   }
 
@@ -56,7 +56,7 @@ public final class MeasurementException extends RuntimeException {
     return new MeasurementException(Cause.SetupFailed, message, remedy);
   }
 
-  /** Gives any failure this form, so that even a fault of ours reaches the report. */
+  /** Converts any failure to this type, so that even a bug in rdmabench reaches the report. */
   public static MeasurementException from(Throwable failure) {
     return failure instanceof MeasurementException known
         ? known

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.locks.LockSupport;
 
-/** The time of deadlines and retries. The measuring loops read {@link System#nanoTime} instead. */
+/** The clock for timeouts and retries. The measured loops read {@link System#nanoTime} instead. */
 public interface RunnerClock extends InstantSource {
   /** It is monotonic, so that setting the host's clock neither ends nor prolongs a wait. */
   RunnerClock SYSTEM =
@@ -21,6 +21,6 @@ public interface RunnerClock extends InstantSource {
         }
       };
 
-  /** An interrupt ends it early, and stays set. */
+  /** Sleeps. An interrupt ends the sleep early, and the interrupt flag stays set. */
   void sleep(Duration time);
 }

@@ -1,4 +1,4 @@
-/** Carries out an assignment on one host. The runner collects facts and never judges. */
+/** Executes assignments on one host. The runner collects facts and never judges. */
 @NullMarked
 package io.rdmabench.runner;
 

@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
  * to more than the port ever carried.
  */
 final class IncastBarrier {
-  /** How often a waiting flow looks at its channel and the clock. A release wakes it at once. */
+  /** How often a waiting flow checks its channel and the clock. A release wakes it at once. */
   private static final long POLL_MILLIS = 100;
 
   private final int flows;
@@ -24,7 +24,7 @@ final class IncastBarrier {
   private boolean broken;
   private volatile boolean timedOut;
 
-  /** Nobody waits for the start while a sender is known to be absent. */
+  /** Creates a barrier, which fails without waiting if a sender is already known to be absent. */
   IncastBarrier(int flows, BooleanSupplier senderIsAbsent) {
     this.flows = flows;
     this.senderIsAbsent = senderIsAbsent;
@@ -38,7 +38,7 @@ final class IncastBarrier {
     return timedOut;
   }
 
-  /** One flow's part. To close it before the start fails all the others. */
+  /** One flow's place at the barrier. Closing it before the start fails all the other flows. */
   final class Participant implements FlowBarrier, AutoCloseable {
     private final ControlChannel channel;
     private boolean member;

@@ -8,26 +8,26 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
-/** Finds the barrier of each flow: there is one for each round, port of this host and workload. */
+/** Keeps the incast barriers of a server: one for each round, local port and workload. */
 final class IncastBarrierRegistry {
   private final Map<PortRound, Map<Workload, IncastBarrier>> barriers = new HashMap<>();
 
   private record PortRound(int round, String rail) {}
 
-  synchronized IncastBarrier.Participant join(EndpointTask duty, ControlChannel channel) {
-    int flows = duty.turn().flowsAtServer();
+  synchronized IncastBarrier.Participant join(EndpointTask task, ControlChannel channel) {
+    int flows = task.turn().flowsAtServer();
     if (flows == 1) {
       return new IncastBarrier(1, () -> false).join(channel);
     }
-    var key = new PortRound(duty.turn().round(), duty.self().rail());
+    var key = new PortRound(task.turn().round(), task.self().rail());
     barriers.keySet().removeIf(old -> old.round() < key.round());
     Map<Workload, IncastBarrier> ofPort =
         barriers.computeIfAbsent(key, _ -> new ConcurrentHashMap<>());
-    // To wait for an absent sender again in each workload would outlast the round.
+    // Waiting for an absent sender again in every workload would exceed the round's deadline.
     BooleanSupplier senderIsAbsent =
         () -> ofPort.values().stream().anyMatch(IncastBarrier::hasTimedOut);
     return ofPort
-        .computeIfAbsent(duty.workload(), _ -> new IncastBarrier(flows, senderIsAbsent))
+        .computeIfAbsent(task.workload(), _ -> new IncastBarrier(flows, senderIsAbsent))
         .join(channel);
   }
 }

@@ -3,22 +3,22 @@ package io.rdmabench.runner.agent;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.runner.MeasurementException;
 
-/** How much memory all callers together may make this host pin. */
+/** Limits the memory that all clients together may make this host pin. */
 public final class MemoryBudget {
   private final long maxBytes;
   private long reservedBytes;
 
-  /** Closing it gives back what was lent. */
+  /** A reserved resource. Closing it releases the resource. */
   interface Reservation extends AutoCloseable {
     @Override
     void close();
   }
 
-  public MemoryBudget(long mostBytes) {
-    this.maxBytes = mostBytes;
+  public MemoryBudget(long maxBytes) {
+    this.maxBytes = maxBytes;
   }
 
-  /** Throws if there is no room. The purpose is for that message. */
+  /** Reserves memory, or throws if too little is left. The purpose appears in that message. */
   synchronized Reservation reserve(long bytes, String purpose) {
     if (bytes > maxBytes - reservedBytes) {
       throw MeasurementException.setup(

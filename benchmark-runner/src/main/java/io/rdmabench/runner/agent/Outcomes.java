@@ -11,7 +11,7 @@ import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import java.util.stream.Stream;
 
-/** Makes outcomes of failures, and lines of outcomes. */
+/** Converts failures to outcomes, and outcomes to log lines. */
 public final class Outcomes {
   private Outcomes() {}
 
@@ -32,7 +32,7 @@ public final class Outcomes {
         asClient ? failure.peerObservations() : failure.localObservations());
   }
 
-  /** One line, for logs and progress. */
+  /** Returns one line for logs and progress output. */
   public static String describe(Outcome outcome) {
     return "%s, %s: %s"
         .formatted(

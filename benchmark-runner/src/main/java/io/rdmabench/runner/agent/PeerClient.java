@@ -25,22 +25,25 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Carries out steps by calling the other end, with a fresh connection for each workload. */
+/**
+ * Executes steps by connecting to the peer's {@link PeerServer}, with a new connection for each
+ * workload.
+ */
 public final class PeerClient {
-  /** After one of these, the pair's other workloads would only wait out the same deadline. */
+  /** Failures that skip the pair's remaining workloads, which would only hit the same timeout. */
   private static final Set<Cause> FATAL_FOR_PAIR =
       Set.of(Cause.Unreachable, Cause.Stalled, Cause.PortDown, Cause.PeerLost);
 
-  private final ControlConfig credentials;
+  private final ControlConfig config;
   private final StopSignal stop = new StopSignal();
 
-  public PeerClient(ControlConfig credentials) {
-    this.credentials = credentials;
+  public PeerClient(ControlConfig config) {
+    this.config = config;
   }
 
-  /** Asks a peer for its ports. */
+  /** Asks a peer for its ports and other host facts. */
   public Host fetchHost(ControlAddress address) {
-    try (ControlChannel channel = ControlDialer.dial(address.host(), address, credentials, stop)) {
+    try (ControlChannel channel = ControlDialer.dial(address.host(), address, config, stop)) {
       channel.setTimeLimit(Duration.ZERO);
       channel.send(new PeerRequest(null));
       return channel.receive(Host.class);
@@ -48,20 +51,20 @@ public final class PeerClient {
   }
 
   /**
-   * Runs a step's workloads in turn, as its client or as its server, against the other end at this
-   * address.
+   * Runs a step's workloads in order, as the RDMA client or the RDMA server, against the peer at
+   * this address.
    */
   public void run(
       Step step,
       List<Workload> workloads,
       boolean asClient,
-      ControlAddress other,
+      ControlAddress peer,
       Consumer<Outcome> outcomes) {
     for (Workload workload : workloads) {
       EndpointTask ofClient = EndpointTask.forClient(step, workload);
       Outcome outcome;
       try {
-        outcome = measure(asClient ? ofClient : ofClient.forPeer(), other);
+        outcome = measure(asClient ? ofClient : ofClient.forPeer(), peer);
       } catch (MeasurementException e) {
         if (stop.isRaised()) {
           return;
@@ -76,9 +79,9 @@ public final class PeerClient {
     }
   }
 
-  /** Has a storage server measure its own disk. */
+  /** Asks a storage server to measure its own disk. */
   void measureDisk(StorageStep step, ControlAddress server, Consumer<StorageOutcome> outcomes) {
-    try (ControlChannel channel = ControlDialer.dial(server.host(), server, credentials, stop)) {
+    try (ControlChannel channel = ControlDialer.dial(server.host(), server, config, stop)) {
       channel.send(new PeerRequest(null, step));
       Stream.generate(
               () -> Optional.ofNullable(channel.receive(PeerRequest.DiskResponse.class).outcome()))
@@ -100,16 +103,15 @@ public final class PeerClient {
     }
   }
 
-  /** Ends what is running, and all later steps, from any thread. */
+  /** Cancels the current measurement and all later ones. Any thread may call it. */
   public void stop() {
     stop.raise();
   }
 
-  private Measurement measure(EndpointTask duty, ControlAddress other) {
-    try (ControlChannel channel =
-        ControlDialer.dial(duty.peer().node(), other, credentials, stop)) {
-      channel.send(new PeerRequest(duty.forPeer()));
-      return MeasurementSession.measure(duty, channel, FlowBarrier.NONE);
+  private Measurement measure(EndpointTask task, ControlAddress peer) {
+    try (ControlChannel channel = ControlDialer.dial(task.peer().node(), peer, config, stop)) {
+      channel.send(new PeerRequest(task.forPeer()));
+      return MeasurementSession.measure(task, channel, FlowBarrier.NONE);
     }
   }
 }

@@ -1,19 +1,24 @@
 package io.rdmabench.runner.agent;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first message of a call: a duty to carry out, a storage test of the callee's own disk, or
- * with neither, a request for the host's facts.
+ * The first message on a control connection. It asks for a verbs measurement, for a storage test of
+ * the server's own disk, or, with neither, for the host's facts.
  */
-record PeerRequest(@Nullable EndpointTask duty, @Nullable StorageStep ownDisk) {
-  PeerRequest(@Nullable EndpointTask duty) {
-    this(duty, null);
+@JsonTypeName("Request")
+record PeerRequest(
+    @JsonProperty("duty") @Nullable EndpointTask task, @Nullable StorageStep ownDisk) {
+  PeerRequest(@Nullable EndpointTask task) {
+    this(task, null);
   }
 
-  /** One answer to a request to measure the callee's own disk. The last holds nothing. */
+  /** One outcome of a test of the server's own disk. A response without one ends the sequence. */
+  @JsonTypeName("DiskAnswer")
   record DiskResponse(@Nullable StorageOutcome outcome) {}
 }

@@ -20,9 +20,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Answers callers. It plays whichever end it is asked to, so only the caller needs a plan. */
+/**
+ * Serves the requests of a {@link PeerClient}. It acts as the RDMA client or the RDMA server, as
+ * asked, so only the requesting runner needs a plan.
+ */
 public final class PeerServer implements Consumer<ControlChannel> {
-  /** No port has this name. */
+  /** The key of the disk among the busy ports. No port has this name. */
   private static final String DISK = "/";
 
   private final Supplier<Host> host;
@@ -37,44 +40,46 @@ public final class PeerServer implements Consumer<ControlChannel> {
       Supplier<Host> host,
       boolean exclusive,
       List<Path> directories,
-      MemoryBudget allowance,
+      MemoryBudget budget,
       Consumer<String> log) {
     this.host = host;
     this.exclusive = exclusive;
     this.directories = directories.stream().map(path -> path.toAbsolutePath().normalize()).toList();
-    this.budget = allowance;
+    this.budget = budget;
     this.log = log;
   }
 
-  /** For the callers of one run, whose planner keeps them apart and has checked that they fit. */
+  /**
+   * Returns a server for a single run, whose planner has already kept the clients apart and checked
+   * their memory.
+   */
   public static PeerServer forOneRun(Host host, Consumer<String> log) {
     return new PeerServer(
         () -> host, /* exclusive= */ false, List.of(), new MemoryBudget(Long.MAX_VALUE), log);
   }
 
   /**
-   * For callers that know nothing of each other. A port takes one at a time, since a second would
-   * spoil the first one's figures. Storage may be measured in these very directories, and in no
-   * other.
+   * Returns a server for unrelated clients. A port takes one client at a time, since a second would
+   * distort the first one's figures. Storage tests are allowed in exactly these directories.
    */
   public static PeerServer forAnyRun(
-      Supplier<Host> host, List<Path> directories, MemoryBudget allowance, Consumer<String> log) {
-    return new PeerServer(host, /* exclusive= */ true, directories, allowance, log);
+      Supplier<Host> host, List<Path> directories, MemoryBudget budget, Consumer<String> log) {
+    return new PeerServer(host, /* exclusive= */ true, directories, budget, log);
   }
 
   @Override
   public void accept(ControlChannel channel) {
     try {
-      // A caller has the peer timeout to say what it wants.
+      // The client must send its request within the peer timeout.
       channel.setTimeLimit(Duration.ZERO);
       PeerRequest request = channel.receive(PeerRequest.class);
-      EndpointTask duty = request.duty();
+      EndpointTask task = request.task();
       if (request.ownDisk() != null) {
         measureOwnDisk(request.ownDisk(), channel);
-      } else if (duty == null) {
+      } else if (task == null) {
         channel.send(host.get());
       } else {
-        measure(duty, channel);
+        measure(task, channel);
       }
     } catch (RuntimeException e) {
       log.accept(
@@ -82,23 +87,23 @@ public final class PeerServer implements Consumer<ControlChannel> {
     }
   }
 
-  private void measure(EndpointTask duty, ControlChannel channel) {
-    try (var _ = reserveOrRefuse(channel, () -> reserveMemory(duty));
+  private void measure(EndpointTask task, ControlChannel channel) {
+    try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
         var _ =
             reserveOrRefuse(
                 channel,
                 () ->
                     reserveExclusive(
-                        Port.label(duty.self().device(), duty.self().port()),
-                        duty.self().label()));
-        var flow = barriers.join(duty, channel)) {
-      log.accept(Outcomes.describe(MeasurementSession.measure(duty, channel, flow)));
+                        Port.label(task.self().device(), task.self().port()),
+                        task.self().label()));
+        var flow = barriers.join(task, channel)) {
+      log.accept(Outcomes.describe(MeasurementSession.measure(task, channel, flow)));
     }
   }
 
-  private MemoryBudget.Reservation reserveMemory(EndpointTask duty) {
-    RequestLimits.check(duty);
-    Workload workload = duty.workload();
+  private MemoryBudget.Reservation reserveMemory(EndpointTask task) {
+    RequestLimits.check(task);
+    Workload workload = task.workload();
     return budget.reserve(workload.bufferBytes() + workload.queueBytes(), workload.label());
   }
 
@@ -124,17 +129,20 @@ public final class PeerServer implements Consumer<ControlChannel> {
   }
 
   private static MemoryBudget.Reservation reserveOrRefuse(
-      ControlChannel caller, Supplier<MemoryBudget.Reservation> taking) {
+      ControlChannel client, Supplier<MemoryBudget.Reservation> reserve) {
     try {
-      return taking.get();
+      return reserve.get();
     } catch (RuntimeException refusal) {
-      throw caller.exchangeFailure(MeasurementException.from(refusal));
+      throw client.exchangeFailure(MeasurementException.from(refusal));
     }
   }
 
-  /** It never mounts or connects for a caller. */
+  /**
+   * Runs fio in an allowed local directory. The server never mounts or connects anything for a
+   * client.
+   */
   private void measureOwnDisk(StorageStep step, ControlChannel channel) {
-    // Each run of fio has a deadline of its own.
+    // Each run of fio has a timeout of its own.
     channel.clearTimeLimit();
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(step));
         var _ = reserveOrRefuse(channel, () -> reserveExclusive(DISK, "The server's disk"));

@@ -13,14 +13,14 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 
 /**
- * Holds a caller to the limits of a resource, since its own planner is not trusted to have checked
- * anything. Within them no size overflows, threads and queues are few, and all work ends.
+ * Checks a request against the limits of an RdmaBenchmark, since the server cannot trust that the
+ * client did. Within them no size overflows, threads and queues are few, and all work ends.
  */
 final class RequestLimits {
   private RequestLimits() {}
 
-  static void check(EndpointTask duty) {
-    Workload workload = duty.workload();
+  static void check(EndpointTask task) {
+    Workload workload = task.workload();
     Settings settings = workload.settings();
     require("the message size", workload.messageSizeBytes(), TestSpec.MAX_MESSAGE_BYTES);
     require("queuePairs", workload.queuePairs(), TestSpec.MAX_QUEUE_PAIRS);
@@ -34,8 +34,8 @@ final class RequestLimits {
     } else {
       require("iterations", requireNonNullElse(settings.iterations(), 0), TestSpec.MAX_ITERATIONS);
     }
-    // It becomes part of paths under /sys.
-    if (!duty.self().device().matches("(?!\\.\\.?$)[^/\\p{Cntrl}]{1,64}")) {
+    // The device name becomes part of paths under /sys.
+    if (!task.self().device().matches("(?!\\.\\.?$)[^/\\p{Cntrl}]{1,64}")) {
       throw refusal("a device that cannot exist");
     }
   }
@@ -56,9 +56,9 @@ final class RequestLimits {
     }
   }
 
-  private static void require(String what, long value, long most) {
-    if (value < 1 || value > most) {
-      throw refusal("%d as %s, and the limit is 1 to %d".formatted(value, what, most));
+  private static void require(String what, long value, long max) {
+    if (value < 1 || value > max) {
+      throw refusal("%d as %s, and the limit is 1 to %d".formatted(value, what, max));
     }
   }
 

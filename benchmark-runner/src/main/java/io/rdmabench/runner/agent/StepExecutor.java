@@ -15,59 +15,60 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the steps of a round all at once, one for each port, and can call any of them off. */
+/** Runs the steps of a round concurrently, one for each port, and can cancel any of them. */
 public final class StepExecutor {
-  private final ControlConfig credentials;
+  private final ControlConfig config;
   private final Map<Step, PeerClient> running = new ConcurrentHashMap<>();
   private volatile @Nullable Assignment latest;
 
-  /** A step, and the end of it that this process plays. */
+  /** A step, and whether this process is its RDMA client or its RDMA server. */
   public record LocalStep(Step step, boolean asClient, ControlAddress peerAddress) {}
 
-  public StepExecutor(ControlConfig credentials) {
-    this.credentials = credentials;
+  public StepExecutor(ControlConfig config) {
+    this.config = config;
   }
 
-  /** Returns when all have ended. Outcomes arrive from several threads. */
-  public void run(Assignment assignment, List<LocalStep> errands, Consumer<Outcome> outcomes) {
+  /** Runs the steps and returns when all have ended. Outcomes arrive from several threads. */
+  public void run(Assignment assignment, List<LocalStep> steps, Consumer<Outcome> outcomes) {
     try (var threads =
         Executors.newThreadPerTaskExecutor(Thread.ofPlatform().name("step").daemon().factory())) {
-      errands.stream()
+      steps.stream()
           .map(
-              errand ->
-                  CompletableFuture.runAsync(() -> runOne(assignment, errand, outcomes), threads))
+              local ->
+                  CompletableFuture.runAsync(() -> runOne(assignment, local, outcomes), threads))
           .toList()
           .forEach(CompletableFuture::join);
     }
   }
 
   /**
-   * Ends the steps that this newer assignment forbids, now and from now on. Any thread may call it.
+   * Cancels the running and future steps that this newer assignment forbids. Any thread may call
+   * it.
    */
   public void applyCancellation(Assignment newer) {
     latest = newer;
     running.forEach(
-        (step, caller) -> {
+        (step, client) -> {
           if (newer.forbids(step)) {
-            caller.stop();
+            client.stop();
           }
         });
   }
 
-  private void runOne(Assignment assignment, LocalStep errand, Consumer<Outcome> outcomes) {
-    var caller = new PeerClient(credentials);
-    running.put(errand.step(), caller);
+  private void runOne(Assignment assignment, LocalStep local, Consumer<Outcome> outcomes) {
+    var client = new PeerClient(config);
+    running.put(local.step(), client);
     try {
-      if (!requireNonNullElse(latest, assignment).forbids(errand.step())) {
-        caller.run(
-            errand.step(),
-            assignment.workloadsOf(errand.step()),
-            errand.asClient(),
-            errand.peerAddress(),
+      if (!requireNonNullElse(latest, assignment).forbids(local.step())) {
+        client.run(
+            local.step(),
+            assignment.workloadsOf(local.step()),
+            local.asClient(),
+            local.peerAddress(),
             outcomes);
       }
     } finally {
-      running.remove(errand.step());
+      running.remove(local.step());
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.crds.units.Times;
@@ -33,13 +34,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages between two runners that trust each other: a length, then JSON that names its record.
- * Empty frames are heartbeats, so a dead or frozen peer is noticed even during a long test.
+ * An authenticated connection between two runners. A frame is a length, then JSON with the
+ * message's type and body. Empty frames are heartbeats, so a dead or frozen peer is noticed even
+ * during a long test.
  */
 public final class ControlChannel implements AutoCloseable {
   private static final int MAX_FRAME_BYTES = 4 * 1024 * 1024;
 
-  /** The ends take turns, so a peer that is this far ahead only means to fill the heap. */
+  /** Protects the heap. The ends alternate, so a correct peer is never this far ahead. */
   private static final int MAX_UNREAD_FRAMES = 64;
 
   private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(500);
@@ -64,15 +66,16 @@ public final class ControlChannel implements AutoCloseable {
 
   private record Frame(String type, JsonNode body) {}
 
+  @JsonTypeName("Failure")
   private record FailureMessage(
       Cause cause, String message, String remedy, @Nullable Observations observations) {}
 
-  ControlChannel(Socket socket, String peer, ControlConfig credentials, StopSignal stop)
+  ControlChannel(Socket socket, String peer, ControlConfig config, StopSignal stop)
       throws IOException {
     this.socket = socket;
     this.peer = peer;
-    peerTimeout = credentials.peerTimeout();
-    clock = credentials.clock();
+    peerTimeout = config.peerTimeout();
+    clock = config.clock();
     opened = clock.instant();
     socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) peerTimeout.toMillis());
@@ -96,8 +99,8 @@ public final class ControlChannel implements AutoCloseable {
   }
 
   /**
-   * Breaks the channel if its work takes longer than this, meetings apart. A heartbeat proves life,
-   * not progress.
+   * Fails the channel once it has been open for this long plus the peer timeout. Heartbeats prove
+   * only that the peer is alive, not that it makes progress.
    */
   public void setTimeLimit(Duration work) {
     timeLimit = work.plus(peerTimeout);
@@ -110,8 +113,7 @@ public final class ControlChannel implements AutoCloseable {
   public void send(Record message) {
     try {
       write(
-          Json.write(
-                  new Frame(message.getClass().getSimpleName(), Json.MAPPER.valueToTree(message)))
+          Json.write(new Frame(typeName(message.getClass()), Json.MAPPER.valueToTree(message)))
               .getBytes(UTF_8));
     } catch (IOException e) {
       breakWith(lost(e));
@@ -124,9 +126,8 @@ public final class ControlChannel implements AutoCloseable {
       if (frame.equals(END)) {
         received.add(END);
         throw requireNonNullElseGet(localFailure, () -> requireNonNull(channelFailure.get()));
-      } else if (!frame.type().equals(type.getSimpleName())) {
-        throw protocolError(
-            "it sent %s where %s was due".formatted(frame.type(), type.getSimpleName()));
+      } else if (!frame.type().equals(typeName(type))) {
+        throw protocolError("it sent %s where %s was due".formatted(frame.type(), typeName(type)));
       }
       return Optional.ofNullable(Json.MAPPER.treeToValue(frame.body(), type))
           .orElseThrow(() -> protocolError("it sent an empty " + frame.type()));
@@ -138,15 +139,15 @@ public final class ControlChannel implements AutoCloseable {
     }
   }
 
-  /** Sends ours and waits for the peer's, which also makes the two ends meet. */
+  /** Sends a message and waits for the peer's, which also synchronizes the two ends. */
   public <T extends Record> T exchange(T ours, Class<T> type) {
     send(ours);
     return receive(type);
   }
 
   /**
-   * Throws once the peer has failed or gone. It is one volatile read, cheap enough for a timed
-   * loop.
+   * Throws once the peer has failed or disconnected. It is one volatile read, cheap enough for a
+   * timed loop.
    */
   public void check() {
     MeasurementException found = channelFailure.get();
@@ -160,16 +161,16 @@ public final class ControlChannel implements AutoCloseable {
     var _ = broken.thenRunAsync(action, Thread.ofPlatform().name("channel broken").daemon()::start);
   }
 
-  /** Makes a wait for the peer end with a failure that another thread of this end has met. */
+  /** Ends any wait for the peer with a failure from another thread of this runner. */
   public void failLocally(MeasurementException failure) {
     localFailure = failure;
     received.add(END);
   }
 
   /**
-   * Tells the peer of a failure, waits for its side, and returns the likeliest first cause. Call it
-   * before destroying queue pairs: to the peer that would look like a dead link, just as a dead
-   * peer does to us.
+   * Sends our failure, waits for the peer's, and returns the likelier root cause. Call it before
+   * destroying queue pairs: to the peer that would look like a dead link, just as a dead peer does
+   * to us.
    */
   public MeasurementException exchangeFailure(MeasurementException ours) {
     send(
@@ -185,7 +186,8 @@ public final class ControlChannel implements AutoCloseable {
   }
 
   /**
-   * Waits for the peer to close too, so that it has let go of its port before the next measurement.
+   * Waits for the peer to close too, so that it has released its RDMA port before the next
+   * measurement.
    */
   @Override
   public void close() {
@@ -197,6 +199,12 @@ public final class ControlChannel implements AutoCloseable {
     }
     Sockets.closeQuietly(socket);
     onStop.close();
+  }
+
+  /** A message's type on the wire: its {@link JsonTypeName}, or else its simple name. */
+  private static String typeName(Class<?> type) {
+    JsonTypeName name = type.getAnnotation(JsonTypeName.class);
+    return name == null ? type.getSimpleName() : name.value();
   }
 
   private void abort() {
@@ -228,7 +236,7 @@ public final class ControlChannel implements AutoCloseable {
   }
 
   private void deliver(Frame frame) throws IOException {
-    if (frame.type().equals(FailureMessage.class.getSimpleName())) {
+    if (frame.type().equals(typeName(FailureMessage.class))) {
       FailureMessage failure = Json.MAPPER.treeToValue(frame.body(), FailureMessage.class);
       peerObservations = failure.observations();
       breakWith(
@@ -258,7 +266,7 @@ public final class ControlChannel implements AutoCloseable {
         write(new byte[0]);
       }
     } catch (IOException closed) {
-      // The reader finds out why.
+      // The reader thread reports why.
     }
   }
 

@@ -4,10 +4,11 @@ import io.rdmabench.runner.RunnerClock;
 import java.time.Duration;
 
 /**
- * What a runner needs to meet its peers.
+ * The settings of a runner's control connections.
  *
- * @param peerTimeout how long a peer may take to appear, or stay silent
- * @param clock keeps the deadlines, except those of a single read, which the kernel keeps
+ * @param token the secret that both runners must hold
+ * @param peerTimeout how long a peer may take to start listening, or stay silent
+ * @param clock measures all timeouts except that of a single socket read
  */
 public record ControlConfig(String token, Duration peerTimeout, RunnerClock clock) {
   public ControlConfig(String token, Duration peerTimeout) {
@@ -16,6 +17,6 @@ public record ControlConfig(String token, Duration peerTimeout, RunnerClock cloc
 
   @Override
   public String toString() {
-    return "Credentials[peerTimeout=" + peerTimeout + "]";
+    return "ControlConfig[peerTimeout=" + peerTimeout + "]";
   }
 }

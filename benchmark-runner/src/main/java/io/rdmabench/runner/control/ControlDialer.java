@@ -12,41 +12,38 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Calls a peer, and keeps calling while it may still be starting. */
+/** Connects to a peer, and retries while the peer may still be starting. */
 public final class ControlDialer {
   private static final Duration RETRY_DELAY = Duration.ofMillis(250);
 
   private ControlDialer() {}
 
-  /**
-   * Makes something of a new connection in the time that is left. If it fails on I/O, the call is
-   * made again.
-   */
+  /** Sets up a new connection in the time that is left. An IOException causes a retry. */
   public interface SocketHandler<T> {
     T handle(Socket socket, Duration left) throws IOException;
   }
 
   /**
-   * Calls a runner. The peer's name is for messages. The signal ends the calling, and later the
-   * channel.
+   * Connects to a runner and authenticates. The peer's name appears in messages. The signal cancels
+   * the attempt, and later closes the channel.
    */
   public static ControlChannel dial(
-      String peer, ControlAddress address, ControlConfig credentials, StopSignal stop) {
+      String peer, ControlAddress address, ControlConfig config, StopSignal stop) {
     return dialWithRetries(
         peer,
         address,
-        credentials.peerTimeout(),
-        credentials.clock(),
+        config.peerTimeout(),
+        config.clock(),
         stop,
         "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
             .formatted(address.port()),
         (socket, left) -> {
-          new TokenHandshake(socket, credentials.token(), left).asClient();
-          return new ControlChannel(socket, peer, credentials, stop);
+          new TokenHandshake(socket, config.token(), left).asClient();
+          return new ControlChannel(socket, peer, config, stop);
         });
   }
 
-  /** Calls any program. The remedy is for when it never answers. */
+  /** Connects to any TCP server. The remedy is reported if the server never answers. */
   public static <T> T dialWithRetries(
       String peer,
       ControlAddress address,
@@ -54,7 +51,7 @@ public final class ControlDialer {
       RunnerClock clock,
       StopSignal stop,
       String remedy,
-      SocketHandler<T> greeting) {
+      SocketHandler<T> handler) {
     Instant deadline = clock.instant().plus(timeout);
     while (true) {
       var socket = new Socket();
@@ -63,14 +60,14 @@ public final class ControlDialer {
         socket.connect(
             new InetSocketAddress(address.host(), address.port()),
             (int) Math.max(1, left.toMillis()));
-        return greeting.handle(socket, left);
+        return handler.handle(socket, left);
       } catch (MeasurementException refused) {
         Sockets.closeQuietly(socket);
         throw new MeasurementException(
             refused.kind(),
             address.label() + ": " + refused.getMessage(),
             refused.remedy(),
-            /* placed= */ true);
+            /* namesLocation= */ true);
       } catch (IOException e) {
         Sockets.closeQuietly(socket);
         if (e instanceof UnknownHostException) {
@@ -89,6 +86,6 @@ public final class ControlDialer {
   }
 
   private static MeasurementException lost(String message, String remedy) {
-    return new MeasurementException(Cause.PeerLost, message, remedy, /* placed= */ true);
+    return new MeasurementException(Cause.PeerLost, message, remedy, /* namesLocation= */ true);
   }
 }

@@ -14,11 +14,14 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
-/** Accepts peers. Each gets a thread of its own, so a caller without the token holds nobody up. */
+/**
+ * Accepts control connections. Each has a thread of its own, so a client without the token blocks
+ * nobody.
+ */
 public final class ControlListener implements AutoCloseable {
   /**
-   * Beyond it the oldest is dropped. A real peer is done in one round trip, and calls again if it
-   * is not.
+   * The limit on unauthenticated connections, beyond which the oldest is closed. A real peer needs
+   * one round trip, and retries if it is dropped.
    */
   static final int MAX_HANDSHAKES = 256;
 
@@ -27,47 +30,47 @@ public final class ControlListener implements AutoCloseable {
   private final BlockingQueue<Socket> unauthenticated = new LinkedBlockingQueue<>(MAX_HANDSHAKES);
   private final AtomicReference<Instant> quietUntil = new AtomicReference<>(Instant.MIN);
   private final ServerSocket socket;
-  private final ControlConfig credentials;
+  private final ControlConfig config;
   private final Consumer<ControlChannel> service;
   private final Semaphore peerPermits;
   private final Consumer<String> log;
 
   private ControlListener(
       ServerSocket socket,
-      ControlConfig credentials,
+      ControlConfig config,
       Consumer<ControlChannel> service,
-      int mostPeers,
+      int maxPeers,
       Consumer<String> log) {
     this.socket = socket;
-    this.credentials = credentials;
+    this.config = config;
     this.service = service;
-    peerPermits = new Semaphore(mostPeers);
+    peerPermits = new Semaphore(maxPeers);
     this.log = log;
   }
 
-  /** For one run, whose plan bounds its peers. */
+  /** Listens with no limit on peers, for a single run whose plan limits them. */
   public static ControlListener start(
       InetSocketAddress address,
-      ControlConfig credentials,
+      ControlConfig config,
       Consumer<ControlChannel> service,
       Consumer<String> log) {
-    return start(address, credentials, service, Integer.MAX_VALUE, log);
+    return start(address, config, service, Integer.MAX_VALUE, log);
   }
 
-  /** Serves so many peers at once, and hangs up on more. */
+  /** Listens, and closes the connections of peers beyond the limit. */
   public static ControlListener start(
       InetSocketAddress address,
-      ControlConfig credentials,
+      ControlConfig config,
       Consumer<ControlChannel> service,
-      int mostPeers,
+      int maxPeers,
       Consumer<String> log) {
     try {
       var listener =
           new ControlListener(
               new ServerSocket(address.getPort(), 1024, address.getAddress()),
-              credentials,
+              config,
               service,
-              mostPeers,
+              maxPeers,
               log);
       Thread.ofPlatform().name("listener").daemon().start(listener::acceptAll);
       return listener;
@@ -91,44 +94,44 @@ public final class ControlListener implements AutoCloseable {
   private void acceptAll() {
     while (!socket.isClosed()) {
       try {
-        Socket caller = socket.accept();
-        while (!unauthenticated.offer(caller)) {
+        Socket client = socket.accept();
+        while (!unauthenticated.offer(client)) {
           Optional.ofNullable(unauthenticated.poll()).ifPresent(Sockets::closeQuietly);
         }
-        Thread.ofVirtual().start(() -> authenticate(caller));
+        Thread.ofVirtual().start(() -> authenticate(client));
       } catch (IOException closedOrOutOfFiles) {
-        credentials.clock().sleep(Duration.ofMillis(100));
+        config.clock().sleep(Duration.ofMillis(100));
       }
     }
   }
 
-  private void authenticate(Socket caller) {
-    String name = caller.getInetAddress().getHostAddress();
+  private void authenticate(Socket client) {
+    String name = client.getInetAddress().getHostAddress();
     try {
-      new TokenHandshake(caller, credentials.token(), credentials.peerTimeout()).asServer();
-      unauthenticated.remove(caller);
+      new TokenHandshake(client, config.token(), config.peerTimeout()).asServer();
+      unauthenticated.remove(client);
       if (!peerPermits.tryAcquire()) {
         throw new IOException("too many peers are connected");
       }
-      // Native calls read errno from their thread, so the service needs a real one.
-      Thread.ofPlatform().name("peer " + name).daemon().start(() -> serve(caller, name));
+      // Native calls keep errno per thread, so the service needs a platform thread.
+      Thread.ofPlatform().name("peer " + name).daemon().start(() -> serve(client, name));
     } catch (IOException | MeasurementException e) {
-      unauthenticated.remove(caller);
-      // A flood of strangers must not push the run's own lines out of the log.
-      Instant now = credentials.clock().instant();
+      unauthenticated.remove(client);
+      // Rate-limit the log, so that a flood of bad connections cannot push out the run's own lines.
+      Instant now = config.clock().instant();
       if (now.isAfter(
           quietUntil.getAndUpdate(until -> now.isAfter(until) ? now.plus(LOG_INTERVAL) : until))) {
         log.accept("Turned away %s: %s".formatted(name, e.getMessage()));
       }
-      Sockets.closeQuietly(caller);
+      Sockets.closeQuietly(client);
     }
   }
 
-  private void serve(Socket caller, String name) {
-    try (var channel = new ControlChannel(caller, name, credentials, new StopSignal())) {
+  private void serve(Socket client, String name) {
+    try (var channel = new ControlChannel(client, name, config, new StopSignal())) {
       service.accept(channel);
     } catch (IOException alreadyGone) {
-      Sockets.closeQuietly(caller);
+      Sockets.closeQuietly(client);
     } finally {
       peerPermits.release();
     }

@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.net.Socket;
 import java.util.concurrent.TimeUnit;
 
-/** What a plain socket lacks. */
+/** Socket helpers that the JDK lacks. */
 public final class Sockets {
   private Sockets() {}
 
   /**
-   * Reads so many bytes by a time on {@link System#nanoTime}, which a peer cannot put off by
-   * sending slowly.
+   * Reads exactly this many bytes before a {@link System#nanoTime} deadline. Unlike SO_TIMEOUT, a
+   * peer cannot extend it by sending slowly.
    */
   public static byte[] read(Socket socket, int count, long deadlineNanos) throws IOException {
     byte[] bytes = new byte[count];

@@ -3,12 +3,12 @@ package io.rdmabench.runner.control;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Lets any thread end the work of others, even work that is blocked on a socket. */
+/** Lets any thread cancel the work of others, even work that is blocked on a socket. */
 public final class StopSignal {
   private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
   private volatile boolean raised;
 
-  /** Closing it withdraws the action. */
+  /** A registered action. Closing it unregisters the action. */
   public interface Registration extends AutoCloseable {
     @Override
     void close();

@@ -16,8 +16,8 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Each end proves that it holds the token, without sending it: an HMAC over its role and both ends'
- * fresh nonces.
+ * Mutual authentication. Each end proves that it holds the token without sending it, by an HMAC
+ * over its role and both ends' fresh nonces.
  */
 final class TokenHandshake {
   private static final byte[] GREETING = "rdmabench/1\n".getBytes(UTF_8);
@@ -49,7 +49,8 @@ final class TokenHandshake {
   }
 
   /**
-   * A stranger gets no proof to study: only zeros, so that a caller with a wrong token can say so.
+   * Runs the server's half. A client with a wrong token gets zeros in place of a proof: nothing to
+   * analyse, but enough to report the mismatch.
    */
   void asServer() throws IOException {
     byte[] ours = sendGreeting();
@@ -81,18 +82,18 @@ final class TokenHandshake {
     return read(NONCE_BYTES);
   }
 
-  /** The deadline is for the whole handshake. */
+  /** Reads within the deadline of the whole handshake. */
   private byte[] read(int count) throws IOException {
     return Sockets.read(socket, count, deadlineNanos);
   }
 
-  private byte[] proof(String role, byte[] callerNonce, byte[] listenerNonce) {
+  private byte[] proof(String role, byte[] clientNonce, byte[] serverNonce) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(token.getBytes(UTF_8), ALGORITHM));
       mac.update(role.getBytes(UTF_8));
-      mac.update(callerNonce);
-      return mac.doFinal(listenerNonce);
+      mac.update(clientNonce);
+      return mac.doFinal(serverNonce);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every Java runtime has " + ALGORITHM, e);
     }

@@ -1,8 +1,8 @@
 package io.rdmabench.runner.engine;
 
-/** Keeps a flow in step with the others that meet at its server's port. */
+/** Synchronizes the timed pass of a flow with the other flows to the same server port. */
 public interface FlowBarrier {
-  /** For a flow that is alone. */
+  /** The barrier of a flow that has its server's port to itself. */
   FlowBarrier NONE =
       new FlowBarrier() {
         @Override
@@ -15,11 +15,14 @@ public interface FlowBarrier {
       };
 
   /**
-   * Runs the preparation once all flows are warm, and returns once all have run theirs. It throws
-   * if they cannot all start.
+   * Runs the preparation once all flows have warmed up, and returns once all have run theirs. It
+   * throws if they cannot all start.
    */
   void awaitStart(Runnable preparation);
 
-  /** Returns once no other flow is being timed, which this one's next warm-up would slow. */
+  /**
+   * Waits until all flows have ended their timed pass, because this flow's next warm-up would slow
+   * them.
+   */
   void awaitEnd();
 }

@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine;
 
 import static java.util.Comparator.comparingInt;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
@@ -34,78 +35,81 @@ import org.jspecify.annotations.Nullable;
  * between its steps.
  */
 public final class MeasurementSession {
-  private final EndpointTask duty;
+  private final EndpointTask task;
   private final ControlChannel channel;
-  private final VerbsResources wiring;
-  private final WorkerPool crew;
+  private final VerbsResources resources;
+  private final WorkerPool workers;
   private final @Nullable Integer numaNode;
   private final List<ConnectedQp> queues;
-  private final CounterSampler watch;
+  private final CounterSampler sampler;
 
   record Ready() {}
 
+  @JsonTypeName("Sent")
   record SentCounts(List<Long> byLane, List<Long> byQueuePair) {}
 
   private MeasurementSession(
-      EndpointTask duty,
+      EndpointTask task,
       ControlChannel channel,
-      VerbsResources wiring,
-      WorkerPool crew,
+      VerbsResources resources,
+      WorkerPool workers,
       @Nullable Integer numaNode,
-      CounterSampler watch) {
-    this.watch = watch;
-    this.duty = duty;
+      CounterSampler sampler) {
+    this.sampler = sampler;
+    this.task = task;
     this.channel = channel;
-    this.wiring = wiring;
-    this.crew = crew;
+    this.resources = resources;
+    this.workers = workers;
     this.numaNode = numaNode;
     queues =
-        wiring.workerQueues().stream()
-            .flatMap(lane -> lane.qps().stream())
-            .sorted(comparingInt(queue -> queue.slot))
+        resources.workerQueues().stream()
+            .flatMap(queues -> queues.qps().stream())
+            .sorted(comparingInt(connected -> connected.slot))
             .toList();
   }
 
   /** Both ends return the same measurement, or fail for the same reason. */
   public static Measurement measure(
-      EndpointTask duty, ControlChannel channel, FlowBarrier barrier) {
-    channel.setTimeLimit(duty.workload().timeLimit());
+      EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
+    channel.setTimeLimit(task.workload().timeLimit());
     try (var thread = new SessionThread()) {
-      return thread.call(() -> measureOnThisThread(duty, channel, barrier));
+      return thread.call(() -> measureOnThisThread(task, channel, barrier));
     }
   }
 
   private static Measurement measureOnThisThread(
-      EndpointTask duty, ControlChannel channel, FlowBarrier barrier) {
+      EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
     try (var scope = new NativeScope()) {
-      VerbsResources wiring = null;
-      var watch = new CounterSampler(duty.self());
+      VerbsResources resources = null;
+      var sampler = new CounterSampler(task.self());
       try {
-        Integer numaNode = SessionThread.bindToNumaNode(duty);
-        wiring = VerbsResources.connect(scope, duty, channel);
+        Integer numaNode = SessionThread.bindToNumaNode(task);
+        resources = VerbsResources.connect(scope, task, channel);
         EndpointResult ours;
-        try (var crew = new WorkerPool(duty, wiring, channel::check, channel::failLocally)) {
-          ours = new MeasurementSession(duty, channel, wiring, crew, numaNode, watch).run(barrier);
+        try (var workers = new WorkerPool(task, resources, channel::check, channel::failLocally)) {
+          ours =
+              new MeasurementSession(task, channel, resources, workers, numaNode, sampler)
+                  .run(barrier);
         }
         EndpointResult theirs = channel.exchange(ours, EndpointResult.class);
-        return duty.client()
-            ? MeasurementBuilder.build(duty, ours, theirs)
-            : MeasurementBuilder.build(duty.forPeer(), theirs, ours);
+        return task.client()
+            ? MeasurementBuilder.build(task, ours, theirs)
+            : MeasurementBuilder.build(task.forPeer(), theirs, ours);
       } catch (RuntimeException e) {
         throw channel.exchangeFailure(
-            withPortState(MeasurementException.from(e), wiring, duty)
-                .seenOn(duty.self().label())
-                .withObservations(watch.observations(), null));
+            withPortState(MeasurementException.from(e), resources, task)
+                .seenOn(task.self().label())
+                .withObservations(sampler.observations(), null));
       }
     }
   }
 
   /** A port that has gone down explains whatever else went wrong. */
   static MeasurementException withPortState(
-      MeasurementException failure, @Nullable VerbsResources wiring, EndpointTask duty) {
+      MeasurementException failure, @Nullable VerbsResources resources, EndpointTask task) {
     try {
-      if (wiring != null) {
-        VerbsResources.requireActive(wiring.device(), duty);
+      if (resources != null) {
+        VerbsResources.requireActive(resources.device(), task);
       }
       return failure;
     } catch (MeasurementException down) {
@@ -114,89 +118,89 @@ public final class MeasurementSession {
   }
 
   private EndpointResult run(FlowBarrier barrier) {
-    var payload = new Payload(wiring.buffer(), duty, wiring.payloadSeed());
+    var payload = new Payload(resources.buffer(), task, resources.payloadSeed());
     payload.fillSources();
 
     synchronize();
-    List<EndpointStats.WarmUp> warmUps = crew.warmUp();
+    List<EndpointStats.WarmUp> warmUps = workers.warmUp();
     finishPass(warmUps.stream().map(EndpointStats.WarmUp::messages).toList());
 
-    if (duty.settings().verify()) {
+    if (task.settings().verify()) {
       payload.clearSinks();
     }
-    for (ConnectedQp queue : queues) {
-      queue.sent = 0;
-      queue.received = 0;
+    for (ConnectedQp connected : queues) {
+      connected.sent = 0;
+      connected.received = 0;
     }
-    barrier.awaitStart(watch::beforeTimedPass);
+    barrier.awaitStart(sampler::beforeTimedPass);
     synchronize();
-    SentCounts peerSent = finishPass(crew.runTimedPass());
-    watch.afterTimedPass();
+    SentCounts peerSent = finishPass(workers.runTimedPass());
+    sampler.afterTimedPass();
     barrier.awaitEnd();
 
-    if (duty.settings().verify() && duty.hasSink()) {
-      IntStream.range(0, duty.workload().slots())
+    if (task.settings().verify() && task.hasSink()) {
+      IntStream.range(0, task.workload().slots())
           .forEach(
               slot -> payload.verify(slot, messagesDeliveredTo(slot % queues.size(), peerSent)));
     }
     return new EndpointResult(
-        PassStatistics.messageRateOfRunners(crew.initiators(), queues.size()),
-        PassStatistics.messageRateOfRunners(crew.responders(), queues.size()),
-        PassStatistics.roundTrips(crew.initiators()),
-        wiring.effectiveSettings(),
-        wiring.mtuBytes(),
-        conditions(duty, wiring.buffer(), crew, numaNode, warmUps, watch));
+        PassStatistics.messageRateOfRunners(workers.initiators(), queues.size()),
+        PassStatistics.messageRateOfRunners(workers.responders(), queues.size()),
+        PassStatistics.roundTrips(workers.initiators()),
+        resources.effectiveSettings(),
+        resources.mtuBytes(),
+        conditions(task, resources.buffer(), workers, numaNode, warmUps, sampler));
   }
 
   private void synchronize() {
-    crew.startResponders();
+    workers.startResponders();
     channel.exchange(new Ready(), Ready.class);
   }
 
   private SentCounts finishPass(List<Long> sentByLane) {
     SentCounts theirs =
         channel.exchange(
-            new SentCounts(sentByLane, queues.stream().map(queue -> queue.sent).toList()),
+            new SentCounts(sentByLane, queues.stream().map(connected -> connected.sent).toList()),
             SentCounts.class);
-    crew.finishResponders(theirs.byLane());
+    workers.finishResponders(theirs.byLane());
     return theirs;
   }
 
   /** Whoever is in a position to know says how many messages reached a queue pair's sink. */
   private long messagesDeliveredTo(int queuePair, SentCounts peerSent) {
-    Settings settings = duty.settings();
-    ConnectedQp queue = queues.get(queuePair);
+    Settings settings = task.settings();
+    ConnectedQp connected = queues.get(queuePair);
     if (settings.operation() == Operation.Send
-        || (duty.postsReceives() && settings.transport() != Transport.RC)) {
-      return queue.received;
+        || (task.postsReceives() && settings.transport() != Transport.RC)) {
+      return connected.received;
     }
     return settings.operation() == Operation.Read || settings.pingPongs()
-        ? queue.sent
+        ? connected.sent
         : peerSent.byQueuePair().get(queuePair);
   }
 
   static EndpointStats conditions(
-      EndpointTask duty,
+      EndpointTask task,
       MessageBuffer buffer,
-      WorkerPool crew,
+      WorkerPool workers,
       @Nullable Integer numaNode,
       List<EndpointStats.WarmUp> warmUps,
-      CounterSampler watch) {
+      CounterSampler sampler) {
     List<LoopRunner> all =
-        Stream.concat(crew.initiators().stream(), crew.responders().stream()).toList();
-    boolean polled = duty.settings().completion() == Completion.Poll && !all.isEmpty();
+        Stream.concat(workers.initiators().stream(), workers.responders().stream()).toList();
+    boolean polled = task.settings().completion() == Completion.Poll && !all.isEmpty();
     return new EndpointStats(
         100 * all.stream().mapToDouble(driver -> driver.cpuShare).sum(),
         PassStatistics.warmUp(warmUps),
         polled
             ? all.stream().mapToLong(driver -> driver.longestGapNanos).max().orElseThrow() / 1e3
             : null,
-        watch.throttledMicros(),
+        sampler.throttledMicros(),
         all.stream().mapToLong(driver -> driver.allocatedBytes).sum(),
-        duty.workload().bufferBytes(),
+        task.workload().bufferBytes(),
         numaNode,
-        duty.settings().transport() == Transport.RC ? VerbsResources.ackTimeoutMicros() : null,
+        task.settings().transport() == Transport.RC ? VerbsResources.ackTimeoutMicros() : null,
         buffer instanceof GpuBuffer onGpu ? onGpu.describe() : null,
-        watch.observations());
+        sampler.observations());
   }
 }

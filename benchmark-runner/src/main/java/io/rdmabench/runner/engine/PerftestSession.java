@@ -66,28 +66,28 @@ public final class PerftestSession implements AutoCloseable {
   /**
    * Call it once, with the duty of the largest size. The meeting trades our offer for the target's.
    */
-  public void connect(EndpointTask duty, Function<ConnectionInfo, RemoteTarget> meeting) {
+  public void connect(EndpointTask task, Function<ConnectionInfo, RemoteTarget> meeting) {
     wiringFor =
         thread.call(
             () -> {
-              numaNode = SessionThread.bindToNumaNode(duty);
-              return createResources(duty, meeting);
+              numaNode = SessionThread.bindToNumaNode(task);
+              return createResources(task, meeting);
             });
   }
 
   /** The check throws to end the measurement early. */
-  public Measurement measure(EndpointTask duty, Runnable abortCheck) {
+  public Measurement measure(EndpointTask task, Runnable abortCheck) {
     return thread.call(
         () -> {
-          VerbsResources wiring = requireNonNull(wiringFor).apply(duty);
-          var watch = new CounterSampler(duty.self());
+          VerbsResources resources = requireNonNull(wiringFor).apply(task);
+          var sampler = new CounterSampler(task.self());
 
-          try (var crew = new WorkerPool(duty, wiring, abortCheck, _ -> {})) {
-            lastDrivers = crew.initiators();
-            return MeasurementBuilder.build(duty, run(duty, wiring, crew, watch), null);
+          try (var workers = new WorkerPool(task, resources, abortCheck, _ -> {})) {
+            lastDrivers = workers.initiators();
+            return MeasurementBuilder.build(task, run(task, resources, workers, sampler), null);
           } catch (MeasurementException e) {
-            throw MeasurementSession.withPortState(e, wiring, duty)
-                .withObservations(watch.observations(), null);
+            throw MeasurementSession.withPortState(e, resources, task)
+                .withObservations(sampler.observations(), null);
           }
         });
   }
@@ -105,47 +105,48 @@ public final class PerftestSession implements AutoCloseable {
   }
 
   private EndpointResult run(
-      EndpointTask duty, VerbsResources wiring, WorkerPool crew, CounterSampler watch) {
-    new Payload(wiring.buffer(), duty, wiring.payloadSeed()).fillSources();
-    List<EndpointStats.WarmUp> warmUps = crew.warmUp();
-    watch.beforeTimedPass();
-    crew.runTimedPass();
-    watch.afterTimedPass();
+      EndpointTask task, VerbsResources resources, WorkerPool workers, CounterSampler sampler) {
+    new Payload(resources.buffer(), task, resources.payloadSeed()).fillSources();
+    List<EndpointStats.WarmUp> warmUps = workers.warmUp();
+    sampler.beforeTimedPass();
+    workers.runTimedPass();
+    sampler.afterTimedPass();
     return new EndpointResult(
-        PassStatistics.messageRateOfRunners(crew.initiators(), queues.size()),
+        PassStatistics.messageRateOfRunners(workers.initiators(), queues.size()),
         null,
-        PassStatistics.roundTrips(crew.initiators()),
-        wiring.effectiveSettings(),
-        wiring.mtuBytes(),
-        MeasurementSession.conditions(duty, wiring.buffer(), crew, numaNode, warmUps, watch));
+        PassStatistics.roundTrips(workers.initiators()),
+        resources.effectiveSettings(),
+        resources.mtuBytes(),
+        MeasurementSession.conditions(
+            task, resources.buffer(), workers, numaNode, warmUps, sampler));
   }
 
   private Function<EndpointTask, VerbsResources> createResources(
-      EndpointTask duty, Function<ConnectionInfo, RemoteTarget> meeting) {
-    VerbsDevice device = VerbsDevice.open(scope, duty.self().device());
+      EndpointTask task, Function<ConnectionInfo, RemoteTarget> meeting) {
+    VerbsDevice device = VerbsDevice.open(scope, task.self().device());
     if (device.queryDevice().iwarp()) {
       throw MeasurementException.setup(
           "iWARP connects only through librdmacm, which needs rdmabench on both ends.",
           "Run rdmabench serve on the peer.");
     }
-    VerbsResources.requireActive(device, duty);
+    VerbsResources.requireActive(device, task);
     ProtectionDomain domain = device.allocPd();
-    MessageBuffer buffer = BufferAllocator.allocate(scope, duty);
+    MessageBuffer buffer = BufferAllocator.allocate(scope, task);
     MemoryRegion region = domain.regMr(buffer, /* atomics= */ false, /* relaxedOrdering= */ true);
-    List<QueuePair.QpInitAttr> shapes = VerbsResources.qpInitAttrs(device, domain, duty);
+    List<QueuePair.QpInitAttr> shapes = VerbsResources.qpInitAttrs(device, domain, task);
     List<QueuePair> pairs =
-        IntStream.range(0, duty.workload().queuePairs())
+        IntStream.range(0, task.workload().queuePairs())
             .mapToObj(i -> domain.createQp(shapes.get(i % shapes.size())))
             .toList();
     int firstPacket = VerbsResources.RANDOM.nextInt(QpConnector.PSN_RANGE);
     RemoteTarget target =
         meeting.apply(
             new ConnectionInfo(
-                device.queryPort(duty.self().port()).lid(),
-                duty.self().gid(),
-                duty.route().mtuBytes(),
+                device.queryPort(task.self().port()).lid(),
+                task.self().gid(),
+                task.route().mtuBytes(),
                 requireNonNullElse(
-                    duty.settings().outstandingReads(), device.queryDevice().maxOutstandingReads()),
+                    task.settings().outstandingReads(), device.queryDevice().maxOutstandingReads()),
                 pairs.stream()
                     .map(pair -> new QueuePair.QpAddress(pair.qpNum(), firstPacket))
                     .toList()));
@@ -154,9 +155,9 @@ public final class PerftestSession implements AutoCloseable {
     var terms =
         new QueuePair.QpAttr(
             Transport.RC,
-            QpConnector.addressVector(device, duty, theirs.gid(), theirs.lid()),
+            QpConnector.addressVector(device, task, theirs.gid(), theirs.lid()),
             theirs.mtuBytes(),
-            QpConnector.pkeyIndex(device, duty),
+            QpConnector.pkeyIndex(device, task),
             theirs.outstandingReads(),
             /* atomics= */ false,
             VerbsResources.ACK_TIMEOUT_EXPONENT);

@@ -22,9 +22,9 @@ final class SessionThread implements AutoCloseable {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().name("measurement").daemon().factory());
 
   /** Call it on such a thread. It gives the NUMA node, if the thread was confined to one. */
-  static @Nullable Integer bindToNumaNode(EndpointTask duty) {
+  static @Nullable Integer bindToNumaNode(EndpointTask task) {
     return new Numa(SystemFiles.LIVE)
-        .bindThread(duty.settings().numaNode(), duty.self().device())
+        .bindThread(task.settings().numaNode(), task.self().device())
         .orElse(null);
   }
 

@@ -1,7 +1,4 @@
-/**
- * Measures one workload on one end of a pair. Everything is built before the clock starts, and a
- * timed loop allocates nothing.
- */
+/** Runs one endpoint of one measurement: set-up, warm-up, the timed pass and the payload check. */
 @NullMarked
 package io.rdmabench.runner.engine;
 

@@ -11,9 +11,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /**
- * The two ways into C. On x86-64 and AArch64 the first six integer or pointer arguments travel in
- * registers, and a function ignores those that it does not declare. So two handles serve every
- * function, and a start does not pay for linking fifty.
+ * The two method handles that call C. On x86-64 and AArch64 the first six integer or pointer
+ * arguments travel in registers, and a function ignores those that it does not declare. So two
+ * handles serve every function, and start-up does not pay for linking fifty.
  */
 public final class Downcalls {
   static final int MAX_ARGUMENTS = 6;
@@ -36,7 +36,10 @@ public final class Downcalls {
 
   private Downcalls() {}
 
-  /** For the data path: no thread-state change and no errno. The function must not block. */
+  /**
+   * Calls a data-path function, with no thread-state transition and no errno. The function must not
+   * block.
+   */
   public static int critical(MemorySegment function, long a, long b, long c) {
     try {
       return (int) CRITICAL.invokeExact(function, a, b, c);
@@ -54,7 +57,7 @@ public final class Downcalls {
     }
   }
 
-  /** The errno that this thread's last ordinary call left. */
+  /** Returns the errno of this thread's last {@link #withErrno} call. */
   public static int errno() {
     return CALL_STATE.get().get(JAVA_INT, ERRNO_OFFSET);
   }

@@ -3,7 +3,7 @@ package io.rdmabench.runner.ffm;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
 
-/** Failed calls in words, each with its likely cause. Constants are from errno.h. */
+/** Explains a failed C call, with its likely cause. Constants are from errno.h. */
 public final class Errno {
   static final int EPERM = 1;
   public static final int ENOENT = 2;
@@ -28,8 +28,8 @@ public final class Errno {
 
   public static MeasurementException failure(String function, int errno) {
     boolean noPath = errno == ETIMEDOUT || errno == EHOSTUNREACH || errno == ENETUNREACH;
-    // The kernel looks up the peer's MAC address when it is given an address vector. Elsewhere a
-    // timeout is the firmware's.
+    // The kernel resolves the peer's MAC address when it is given an address vector. In any other
+    // call, a timeout comes from the firmware.
     if (noPath
         && (function.equals("ibv_modify_qp")
             || function.equals("ibv_create_ah")

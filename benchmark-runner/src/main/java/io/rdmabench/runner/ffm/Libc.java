@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The few C library calls that Java has no counterpart for. Constants are from sys/mman.h and
+ * The few C library calls that Java has no API for. Constants are from fcntl.h, sys/mman.h and
  * poll.h.
  */
 public final class Libc {
@@ -25,7 +25,7 @@ public final class Libc {
 
   private Libc() {}
 
-  /** The CPUs that the calling thread may run on. */
+  /** Returns the CPUs that the calling thread may run on. */
   public static BitSet getAffinity() {
     try (var scope = new NativeScope()) {
       byte[] mask = new byte[CPU_SET_WORDS * Long.BYTES];
@@ -36,7 +36,7 @@ public final class Libc {
     }
   }
 
-  /** Keeps the calling thread, and those that it starts, on these CPUs. */
+  /** Binds the calling thread, and the threads that it starts, to these CPUs. */
   public static void setAffinity(BitSet cpus) {
     try (var scope = new NativeScope()) {
       byte[] mask = Arrays.copyOf(cpus.toByteArray(), CPU_SET_WORDS * Long.BYTES);
@@ -56,9 +56,9 @@ public final class Libc {
     return descriptor;
   }
 
-  /** Waits for a file descriptor, without allocating. */
+  /** Waits in poll(2) for a file descriptor to become readable, without allocating. */
   public static final class Poller {
-    /** Short, so that a waiting thread soon notices an abort or a deadline. */
+    /** The timeout is short, so that a waiting thread soon notices an abort or a deadline. */
     private static final int WAIT_MILLIS = 100;
 
     private final MemorySegment poll = LIBRARY.symbol("poll");

@@ -19,7 +19,7 @@ public final class NativeLibrary {
   private final Map<String, MemorySegment> symbols = new ConcurrentHashMap<>();
   private @Nullable SymbolLookup lookup;
 
-  /** The remedy is for a library that is missing or too old. */
+  /** Names a library. The remedy is reported if it is missing or too old. */
   public NativeLibrary(String soname, String remedy) {
     this.soname = soname;
     this.remedy = remedy;

@@ -6,11 +6,11 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Owns native memory and resources, and releases them in reverse order. It belongs to the thread
- * that made it.
+ * Owns native memory and resources, and releases them in reverse order. Only the thread that
+ * created it may use it.
  */
 public final class NativeScope implements AutoCloseable {
-  // Whole cache lines, so that two measuring threads never write to the same one.
+  // Allocate whole cache lines, so that two worker threads never write to the same one.
   private static final long ALIGNMENT_BYTES = 64;
 
   private final Arena arena = Arena.ofConfined();
@@ -21,7 +21,7 @@ public final class NativeScope implements AutoCloseable {
     return arena.allocate(Sizes.roundUp(bytes, ALIGNMENT_BYTES), ALIGNMENT_BYTES).address();
   }
 
-  /** Creates a resource with one function, to be destroyed with another. */
+  /** Calls a C function that creates a resource, and calls its destructor when the scope closes. */
   public long create(
       NativeLibrary library, String destructor, String constructor, long... arguments) {
     long resource = library.callForPointer(constructor, arguments);

@@ -6,8 +6,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names the C struct whose {@link StructField}s a class lists, so that a test can hold them, and
- * its {@code BYTES}, against the C compilers.
+ * Names the C struct whose {@link StructField}s a type lists, so that LayoutTest can check them,
+ * and its {@code BYTES}, against the C headers.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)

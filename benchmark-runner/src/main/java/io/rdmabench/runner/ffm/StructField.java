@@ -6,7 +6,7 @@ import java.lang.foreign.ValueLayout;
 
 /**
  * A member of a C struct. It is a record so that the JIT folds a constant one away. The data path
- * takes its address with {@link #addressIn} and goes to {@link NativeMemory} itself: {@link #get}
+ * takes its address with {@link #addressIn} and uses {@link NativeMemory} directly: {@link #get}
  * and {@link #set} serve every width, and the JIT would inline only the width that the set-up used
  * most.
  */
@@ -41,7 +41,6 @@ public record StructField(String name, int offset, int sizeBytes) {
     }
   }
 
-  /** The address of this member. */
   public long addressIn(long struct) {
     return struct + offset;
   }

@@ -1,6 +1,6 @@
 /**
- * The native boundary: all use of FFM is in this package. Pointers are plain longs, and a {@code
- * Scope} owns what they point to.
+ * Calls into C. All use of java.lang.foreign is in this package and those below it. Pointers are
+ * plain longs, and a {@code NativeScope} owns what they point to.
  */
 @NullMarked
 package io.rdmabench.runner.ffm;

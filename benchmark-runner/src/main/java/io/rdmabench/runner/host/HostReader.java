@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers all that is known of a host before any traffic. One device that cannot be read never
- * hides the others.
+ * Reads all facts about a host, before any traffic. A device that cannot be read never hides the
+ * others.
  */
 public record HostReader(SystemFiles files) {
-  /** A node's state is watched by the operator, and must stay small. */
+  /** Keeps the runner's state small, since the operator watches it. */
   private static final int MAX_OWNERS = 8;
 
   public Host read(String node) {
@@ -70,7 +70,6 @@ public record HostReader(SystemFiles files) {
         StorageServicesReader.read(files).orElse(null));
   }
 
-  /** The name that the host gives itself. */
   public Optional<String> hostname() {
     return files.head("proc/sys/kernel/hostname", 256).filter(name -> !name.isEmpty());
   }
@@ -102,7 +101,10 @@ public record HostReader(SystemFiles files) {
     }
   }
 
-  /** A privileged pod sees every device, and only these variables say which are its own. */
+  /**
+   * Returns the devices that device plugins allocated to this pod. A privileged pod sees every
+   * device, so only these variables tell.
+   */
   static Map<String, List<String>> grants(Map<String, String> environment) {
     return environment.keySet().stream()
         .filter(name -> name.startsWith(Host.GRANT_PREFIX) && !name.endsWith("_INFO"))

@@ -13,13 +13,15 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Reads the machine around the cards: its CPUs' power settings, its NUMA nodes, its modules. */
+/**
+ * Reads the host's platform: its kernel, hypervisor, CPU power settings, NUMA nodes and modules.
+ */
 public record PlatformReader(SystemFiles files) {
   public static final String VERBS_MODULE = "ib_uverbs";
 
   private static final String CPUS = "sys/devices/system/cpu/";
 
-  /** What each module puts into sysfs, and so how one that is built in is known. */
+  /** The sysfs path that each module creates, which reveals one that is built into the kernel. */
   private static final Map<String, String> MODULE_SYSFS_PATHS =
       Map.of(VERBS_MODULE, "sys/class/infiniband_verbs", "rdma_ucm", "sys/class/misc/rdma_cm");
 
@@ -89,7 +91,10 @@ public record PlatformReader(SystemFiles files) {
                     deepest.getValue()));
   }
 
-  /** Without the list of modules, a recording may simply have left their traces out. */
+  /**
+   * Returns which modules are present. Without /proc/modules it is unknown, since a recorded host
+   * may just lack the sysfs paths.
+   */
   private SortedMap<String, Boolean> modules() {
     var modules = new TreeMap<String, Boolean>();
     files

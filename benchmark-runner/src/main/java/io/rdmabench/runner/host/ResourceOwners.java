@@ -13,17 +13,18 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds the processes and pods behind the threads that the kernel names as the makers of resources.
- */
+/** Maps the threads that created RDMA resources to their processes and pods. */
 final class ResourceOwners {
-  /** The systemd cgroup driver writes a UID's hyphens as underscores. A static pod's has none. */
+  /**
+   * Matches a pod UID in a cgroup path. The systemd cgroup driver writes its hyphens as
+   * underscores, and a static pod's UID has none.
+   */
   private static final Pattern POD_UID =
       Pattern.compile("pod(\\p{XDigit}{8}(?:[-_]?\\p{XDigit}{4}){3}[-_]?\\p{XDigit}{12})");
 
   /**
-   * The kubelet names each folder there NAMESPACE_NAME_UID. From a container, the host's files are
-   * those of process 1.
+   * The kubelet's log directories, whose entries are named NAMESPACE_NAME_UID. A container reaches
+   * the host's files through process 1.
    */
   private static final List<String> POD_LOGS = List.of("var/log/pods", "proc/1/root/var/log/pods");
 

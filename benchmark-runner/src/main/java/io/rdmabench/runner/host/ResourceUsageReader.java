@@ -18,18 +18,22 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Counts what is in use on this host's devices, and finds out by whom. */
+/** Counts the RDMA resources in use on this host's devices, and finds their owners. */
 public final class ResourceUsageReader {
   /**
-   * To list a queue pair the kernel asks the card's firmware, which would take seconds beyond this.
+   * The most resources of a kind to list. The kernel queries the card's firmware for each queue
+   * pair, so more would take seconds.
    */
   public static final long MAX_LISTED = 50_000;
 
   private final Map<String, ResourceUsage.ResourceCounts> limits = new ConcurrentHashMap<>();
 
-  /** Throws where the kernel, older than 4.16, has no such list. */
+  /**
+   * Returns the usage of each device. It throws on a kernel older than 4.16, which cannot list
+   * resources.
+   */
   public List<ResourceUsage> read() {
-    // To ask would load the kernel's RDMA core on a host that has no use for it.
+    // The netlink request would load the kernel's RDMA core on a host that has no use for it.
     if (SystemFiles.LIVE.list(SysfsPorts.DEVICES).isEmpty()) {
       return List.of();
     }
@@ -54,7 +58,7 @@ public final class ResourceUsageReader {
     }
   }
 
-  /** Empty for a device with too much to list, or one that went away meanwhile. */
+  /** Lists a device's resources, or none if there are too many or the device has disappeared. */
   private static Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries(
       RdmaNetlink netlink, RdmaNetlink.ResSummary summary) {
     if (Stream.of(ResourceUsage.Kind.values())
@@ -85,7 +89,10 @@ public final class ResourceUsageReader {
         .toList();
   }
 
-  /** Asked once, since opening a device is dear and shows in the next census. */
+  /**
+   * Returns a device's limits. They are cached, since opening a device is slow and shows in the
+   * next reading.
+   */
   private Optional<ResourceUsage.ResourceCounts> limitsOf(String device) {
     try (var scope = new NativeScope()) {
       return Optional.of(

@@ -1,4 +1,4 @@
-/** Reads facts from this host: its ports, its limits and its CPUs. */
+/** Assembles a host's facts: its ports, its platform and the RDMA resources in use. */
 @NullMarked
 package io.rdmabench.runner.host;
 

@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out the steps of one test against a perftest server. The server takes one connection in
- * its life, so that is made at the first step and kept for any retest.
+ * Executes the steps of one test against a perftest server. The server accepts only one connection
+ * before it exits, so the connection is made at the first step and kept for any retest.
  */
 public final class PerftestClient implements AutoCloseable {
   public static final int DEFAULT_PORT = 18515;
@@ -42,7 +42,7 @@ public final class PerftestClient implements AutoCloseable {
   private @Nullable Measurement latest;
   private boolean broken;
 
-  /** An MTU that the user declared is not lowered to the server's. */
+  /** Creates a client. If the user declared the MTU, a server with a smaller one is refused. */
   public PerftestClient(
       ControlAddress address, Duration timeout, boolean mtuDeclared, Consumer<String> notes) {
     this.address = address;
@@ -51,7 +51,10 @@ public final class PerftestClient implements AutoCloseable {
     this.notes = notes;
   }
 
-  /** A failure leaves the queue pairs unusable, so nothing is measured after it. */
+  /**
+   * Runs a step's workloads in order. A failure leaves the queue pairs unusable, so nothing is
+   * measured after one.
+   */
   public void run(Step step, List<Workload> workloads, Consumer<Outcome> outcomes) {
     var server =
         new PerftestServer(
@@ -64,7 +67,7 @@ public final class PerftestClient implements AutoCloseable {
       }
       try {
         if (socket == null) {
-          session.connect(server.duty(), offer -> handshake(server, offer));
+          session.connect(server.task(), offer -> handshake(server, offer));
         }
         latest = measure(EndpointTask.forClient(step, workload), server);
         outcomes.accept(latest);
@@ -79,7 +82,7 @@ public final class PerftestClient implements AutoCloseable {
     }
   }
 
-  /** Ends what is running, and all later steps, from any thread. */
+  /** Cancels the current measurement and all later ones. Any thread may call it. */
   public void stop() {
     stop.raise();
   }
@@ -114,7 +117,7 @@ public final class PerftestClient implements AutoCloseable {
             stop,
             server.remedy(),
             (socket, _) -> new PerftestSocket(socket, timeout, server));
-    // The server may be frozen, so a stop waits for no answer of its.
+    // The server may be frozen, so a stop closes the socket without waiting for a reply.
     var _ = stop.whenRaised(socket::close);
     protocol = new PerftestProtocol(socket, server);
     PerftestSession.RemoteTarget target = protocol.open(ours);
@@ -131,10 +134,13 @@ public final class PerftestClient implements AutoCloseable {
     return target;
   }
 
-  /** A server that has gone, or that was given other flags, is no evidence against the fabric. */
-  private Measurement measure(EndpointTask duty, PerftestServer server) {
+  /**
+   * Measures one size. A failure is blamed on the server, not on the fabric, if it disconnected or
+   * was started with other flags.
+   */
+  private Measurement measure(EndpointTask task, PerftestServer server) {
     try {
-      return session.measure(duty, this::checkStopped);
+      return session.measure(task, this::checkStopped);
     } catch (MeasurementException e) {
       if (requireNonNull(socket).hasHungUp()) {
         throw server.lost("hung up during the measurement");
@@ -142,8 +148,8 @@ public final class PerftestClient implements AutoCloseable {
         throw server.mismatch(
             "took no %s of %s, so it was probably started for another operation or a smaller size"
                 .formatted(
-                    duty.workload().settings().operation().name().toLowerCase(Locale.ROOT),
-                    Sizes.format(duty.workload().messageSizeBytes())),
+                    task.workload().settings().operation().name().toLowerCase(Locale.ROOT),
+                    Sizes.format(task.workload().messageSizeBytes())),
             "This end saw: %s %s".formatted(e.getMessage(), server.remedy()));
       } else if (e.kind() == Cause.Unreachable) {
         throw new MeasurementException(

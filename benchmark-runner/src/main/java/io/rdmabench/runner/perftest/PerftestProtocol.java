@@ -18,11 +18,14 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a perftest client says to its server before the traffic and after it, in their order. */
+/**
+ * The messages that a perftest client exchanges with its server before and after the traffic, in
+ * order.
+ */
 final class PerftestProtocol {
   /**
-   * Debian 12's perftest 4.5 and Debian 13's 25.01. The releases between them have the same
-   * handshake.
+   * The versions announced by Debian 12's perftest 4.5 and Debian 13's 25.01. The releases between
+   * them have the same handshake.
    */
   private static final String OLDEST_VERSION = "6.06";
 
@@ -38,21 +41,21 @@ final class PerftestProtocol {
   private final PerftestServer server;
   private final List<PingpongDest> localDests = new ArrayList<>();
 
-  PerftestProtocol(PerftestSocket line, PerftestServer server) {
-    this.socket = line;
+  PerftestProtocol(PerftestSocket socket, PerftestServer server) {
+    this.socket = socket;
     this.server = server;
   }
 
-  /** Returns once the server's queue pairs are ready for ours. */
+  /** Runs the handshake, and returns once the server's queue pairs are ready for ours. */
   PerftestSession.RemoteTarget open(PerftestSession.ConnectionInfo ours) {
     checkVersion();
-    // The server lays out its buffer by the larger of each.
+    // The server lays out its buffer by the larger of the two page sizes and cache line sizes.
     socket.exchangeInt(PAGE_BYTES);
     socket.exchangeInt(CACHE_LINE_BYTES);
     int mtuBytes = Math.min(ours.mtuBytes(), exchangeMtu(ours.mtuBytes()));
 
     Gid gid = ours.gid();
-    // The server has proved nothing, so it gets no key to our memory.
+    // The server is not authenticated, so it gets no rkey or address of ours.
     ours.queuePairs()
         .forEach(
             end ->
@@ -78,7 +81,7 @@ final class PerftestProtocol {
         first.rkey());
   }
 
-  /** Gives the server a result to print, in perftest's default units, and lets it end. */
+  /** Sends the server a result to print, in perftest's default units, and lets it exit. */
   void close(Measurement result) {
     Bandwidth gbps = requireNonNull(result.bandwidthGbps());
     double mebibytesPerGigabit = 1e9 / Byte.SIZE / Sizes.MIB;
@@ -113,7 +116,7 @@ final class PerftestProtocol {
     }
   }
 
-  /** An MTU travels as the digit of its code in verbs. */
+  /** Exchanges MTUs, each as the ASCII digit of its {@code ibv_mtu}. */
   private int exchangeMtu(int mtuBytes) {
     int ourCode = Integer.numberOfTrailingZeros(mtuBytes / MTU_OF_CODE_ZERO_BYTES);
     int code = socket.exchange(new byte[] {(byte) ('0' + ourCode), 0})[0] - '0';
@@ -124,8 +127,9 @@ final class PerftestProtocol {
   }
 
   /**
-   * The server goes through its queue pairs, connects them, goes through them again and repeats the
-   * first. It never says how many it has: that shows when the first comes round.
+   * Exchanges the pingpong_dest of every queue pair. The server sends each of its own, connects
+   * them, sends each again and then repeats the first. It never says how many it has, so they are
+   * counted until the first recurs.
    */
   private List<PingpongDest> exchangeAllDests() {
     PingpongDest first = socket.exchangeDest(localDests.getFirst());
@@ -157,14 +161,14 @@ final class PerftestProtocol {
   }
 
   /**
-   * The gap between two queue pairs' buffers gives the server's size away. With one, only the
-   * traffic will.
+   * Checks the server's buffer. The distance between two queue pairs' addresses reveals its message
+   * size; with one queue pair, only a failed operation does.
    */
   private void checkMemory(List<PingpongDest> theirs) {
     if (theirs.stream().map(PingpongDest::rkey).distinct().count() > 1) {
       throw server.mismatch("registers memory for each queue pair apart (--mr_per_qp)");
     }
-    long wanted = server.duty().workload().messageSizeBytes();
+    long wanted = server.task().workload().messageSizeBytes();
     long room = theirs.size() == 1 ? wanted : theirs.get(1).vaddr() - theirs.getFirst().vaddr();
     if (room < wanted) {
       throw server.mismatch(
@@ -174,7 +178,7 @@ final class PerftestProtocol {
   }
 
   private int outstandingReads(int ours, int theirs) {
-    Settings settings = server.duty().workload().settings();
+    Settings settings = server.task().workload().settings();
     if (settings.operation() != Operation.Read) {
       return ours;
     } else if (theirs < requireNonNullElse(settings.outstandingReads(), 1)) {

@@ -13,16 +13,16 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 
 /**
- * The command line that the server needs. The handshake carries none of its flags, so every
- * complaint about the server ends in this.
+ * The perftest server that a test needs. The handshake carries none of its flags, so every
+ * failure's remedy gives the command line to run.
  *
- * @param duty that of the largest size
+ * @param task the task with the largest message size
  */
-record PerftestServer(ControlAddress address, EndpointTask duty) {
+record PerftestServer(ControlAddress address, EndpointTask task) {
   String commandLine() {
-    Workload workload = duty.workload();
-    PathAttributes route = duty.route();
-    Gid gid = duty.self().gid();
+    Workload workload = task.workload();
+    PathAttributes route = task.route();
+    Gid gid = task.self().gid();
     Integer reads = workload.settings().outstandingReads();
     return (workload.settings().operation() == Operation.Read ? "ib_read_bw" : "ib_write_bw")
         + " -s %d -q %d".formatted(workload.messageSizeBytes(), workload.queuePairs())
@@ -60,6 +60,6 @@ record PerftestServer(ControlAddress address, EndpointTask duty) {
         cause,
         "The perftest server on %s %s.".formatted(address.label(), what),
         remedy,
-        /* placed= */ true);
+        /* namesLocation= */ true);
   }
 }

@@ -10,11 +10,15 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 
 /**
- * The TCP connection to a perftest server. The client always speaks first, and the server answers
- * with a message of the same kind. It takes a message only whole, in one read.
+ * The TCP connection to a perftest server. The client always sends first, and the server replies
+ * with a message of the same kind. Each message is sent in one write, since the server reads it in
+ * one read.
  */
 final class PerftestSocket implements AutoCloseable {
-  /** A killed server's queue pairs and its socket go at nearly the same moment. */
+  /**
+   * How long to wait for a disconnect. A killed server's socket closes at nearly the same moment as
+   * its queue pairs.
+   */
   private static final Duration HANG_UP_DELAY = Duration.ofSeconds(1);
 
   private final Socket socket;
@@ -42,7 +46,7 @@ final class PerftestSocket implements AutoCloseable {
     exchange(ByteBuffer.allocate(Long.BYTES).putLong(ours).array());
   }
 
-  /** The server's message may be the longer or the shorter kind, whichever ours is. */
+  /** Exchanges one pingpong_dest. The server's may have a GID or not, whichever form ours has. */
   PingpongDest exchangeDest(PingpongDest ours) {
     send(ours.toBytes());
     var message = new ByteArrayOutputStream();
@@ -55,7 +59,7 @@ final class PerftestSocket implements AutoCloseable {
         .orElseThrow(() -> server.mismatch("sent something other than the keys of a queue pair"));
   }
 
-  /** Whether the server has gone. Call it only when no answer is due. */
+  /** Whether the server has disconnected. Call it only when no reply is expected. */
   boolean hasHungUp() {
     try {
       socket.setSoTimeout((int) HANG_UP_DELAY.toMillis());

@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What perftest tells its peer of one queue pair: hexadecimal fields of fixed width, between colons
- * and ended by a zero byte. The same message also serves as its barrier.
+ * perftest's {@code struct pingpong_dest}, which describes one queue pair to the peer: hexadecimal
+ * fields of fixed width, separated by colons and ended by a zero byte. perftest's ctx_hand_shake
+ * also uses it as a barrier.
  *
  * @param gid absent on InfiniBand, unless perftest was given -x
  */
@@ -30,7 +31,7 @@ record PingpongDest(
 
   private static final HexFormat GID_FORMAT = HexFormat.ofDelimiter(":");
 
-  /** The last field is the number of a shared receive queue, which RC has no use for. */
+  /** The last field is the number of a shared receive queue (srqn), which RC does not use. */
   private static final Pattern FORMAT =
       Pattern.compile(
           "(H{4}):(H{4}):(H{6}):(H{6}):(H{8}):(H{16}):(?:H{8}|(H{2}(?::H{2}){15}):H{8}:)\0"

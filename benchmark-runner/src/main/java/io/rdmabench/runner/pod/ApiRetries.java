@@ -12,14 +12,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Repeats a request until the API server takes it, so that a run outlasts that server's restart.
+ * Retries a request until the API server accepts it, so that a run survives a restart of that
+ * server.
  */
 record ApiRetries(RunnerClock clock) {
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
   /**
-   * Unauthorized, forbidden and not found. A server that has just started turns all away, until it
-   * has read the accounts, the roles and the policies.
+   * Unauthorized, forbidden and not found. An API server that has just started returns these until
+   * it has loaded its service accounts, roles and policies.
    */
   private static final Set<Integer> WHILE_STARTING = Set.of(401, 403, 404);
 

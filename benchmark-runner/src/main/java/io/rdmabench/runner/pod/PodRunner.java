@@ -27,52 +27,55 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Publishes this node's ports, then answers its peers and measures until the operator removes the
- * pod.
+ * Publishes this node's ports, then serves its peers and executes its steps until the operator
+ * deletes the pod.
  */
 final class PodRunner implements RoundExecutor.StepRunner {
   private static final long LAST_WRITE_SECONDS = 5;
 
   private final KubernetesClient client;
   private final RunnerOptions options;
-  private final ControlConfig credentials;
-  private final StepExecutor errands;
+  private final ControlConfig config;
+  private final StepExecutor verbs;
   private final StorageStepExecutor storage;
 
-  PodRunner(KubernetesClient client, RunnerOptions options, ControlConfig credentials) {
+  PodRunner(KubernetesClient client, RunnerOptions options, ControlConfig config) {
     this.client = client;
     this.options = options;
-    this.credentials = credentials;
-    errands = new StepExecutor(credentials);
+    this.config = config;
+    verbs = new StepExecutor(config);
     storage =
         new StorageStepExecutor(
             options.node(),
-            credentials,
+            config,
             new StorageClient(StorageEnvironment.ofPod(options.run().uid()), RunnerMain::log));
   }
 
   void serve(String podAddress) throws InterruptedException {
     Host host = new HostReader(SystemFiles.LIVE).read(options.node());
-    var responder = PeerServer.forOneRun(host, RunnerMain::log);
+    var server = PeerServer.forOneRun(host, RunnerMain::log);
     try (var listener =
         ControlListener.start(
             new InetSocketAddress(podAddress, options.controlPort()),
-            credentials,
-            responder,
+            config,
+            server,
             RunnerMain::log)) {
       RunnerMain.log(
           "Listening on port %d, with %s"
               .formatted(listener.port(), host.ports().stream().map(Port::label).toList()));
       var address = new ControlAddress(podAddress, listener.port());
-      var store = new ResultPublisher(client, options, host, address, credentials.clock());
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(store)));
-      new RoundExecutor(client, options, this).watchAssignments(store);
+      var publisher = new ResultPublisher(client, options, host, address, config.clock());
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(publisher)));
+      new RoundExecutor(client, options, this).watchAssignments(publisher);
     }
   }
 
-  /** An evicted pod keeps what it measured, but does not stay for an API server that is away. */
-  private static void storeBeforeExit(ResultPublisher store) {
-    CompletableFuture.runAsync(store::flush)
+  /**
+   * Stores pending results when the pod is terminated, with a short timeout in case the API server
+   * is down.
+   */
+  private static void storeBeforeExit(ResultPublisher publisher) {
+    CompletableFuture.runAsync(publisher::flush)
         .orTimeout(LAST_WRITE_SECONDS, TimeUnit.SECONDS)
         .exceptionally(
             failure -> {
@@ -84,7 +87,7 @@ final class PodRunner implements RoundExecutor.StepRunner {
 
   @Override
   public void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes) {
-    errands.run(
+    verbs.run(
         assignment,
         steps.stream()
             .map(step -> new StepExecutor.LocalStep(step, true, step.serverAddress()))
@@ -108,7 +111,7 @@ final class PodRunner implements RoundExecutor.StepRunner {
 
   @Override
   public void applyCancellation(Assignment newer) {
-    errands.applyCancellation(newer);
+    verbs.applyCancellation(newer);
     storage.applyCancellation(newer);
   }
 }

@@ -7,7 +7,10 @@ import io.rdmabench.model.store.RunnerOptions;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One runner's stored documents of one kind. What is stored never moves to another chunk. */
+/**
+ * Packs one runner's results of one kind into ConfigMaps. A stored result never moves to another
+ * chunk.
+ */
 final class ResultChunks<T> {
   private final RunnerOptions options;
   private final RunRef.Role role;
@@ -35,8 +38,8 @@ final class ResultChunks<T> {
   }
 
   /**
-   * The ConfigMaps that must now be stored. The last chunk is packed anew, since a few results on
-   * their own hardly compress.
+   * Returns the ConfigMaps to write. The last chunk is packed again with the new results, since a
+   * few results on their own hardly compress.
    */
   List<ConfigMap> takeChanged() {
     if (unwritten.isEmpty()) {

@@ -22,11 +22,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Writes a runner's results back as it goes: the results, then its status entry, then its state.
- * The state comes last, so whatever it announces is already stored.
+ * Writes a runner's results to the API server as it goes: the results, then its status entry, then
+ * its state. The state comes last, so whatever it announces is already stored.
  */
 public final class ResultPublisher {
-  /** A sweep gives a result every second or so, and the API server need not hear of each. */
+  /** Batches writes, since a sweep produces a result about every second. */
   private static final Duration WRITE_INTERVAL = Duration.ofSeconds(5);
 
   /** etcd keeps every version of a chunk for some minutes, so a large run writes less often. */
@@ -80,8 +80,8 @@ public final class ResultPublisher {
   }
 
   /**
-   * Says how long one measurement of the coming round takes. No write is made during one, which it
-   * would disturb, so one that would fall due comes before it.
+   * Sets how long one measurement of the coming round takes. A write would disturb a measurement,
+   * so one that would fall due during it is made before it.
    */
   synchronized void expectMeasuringTime(Duration measuringTime) {
     this.measuringTime = measuringTime;
@@ -108,13 +108,15 @@ public final class ResultPublisher {
     }
   }
 
-  /** Stores what is left, and tells the operator that this runner is ready for the next round. */
+  /**
+   * Writes pending results, and tells the operator that this runner is ready for the next round.
+   */
   public synchronized void finishRound(int round) {
     finishedRound = round;
     write(round == 0);
   }
 
-  /** Stores the results that are waiting for their turn, if there are any. */
+  /** Writes pending results, if there are any. */
   synchronized void flush() {
     if (verbsChunks.hasUnwritten() || storageChunks.hasUnwritten()) {
       write(false);
@@ -123,11 +125,11 @@ public final class ResultPublisher {
 
   private void write(boolean first) {
     RunRef run = options.run();
-    List<ConfigMap> news =
+    List<ConfigMap> changed =
         Stream.concat(verbsChunks.takeChanged().stream(), storageChunks.takeChanged().stream())
             .toList();
-    news.forEach(this::store);
-    if (options.writesStatus() && (!news.isEmpty() || first)) {
+    changed.forEach(this::store);
+    if (options.writesStatus() && (!changed.isEmpty() || first)) {
       RdmaBenchmark patch = run.statusPatch(BenchmarkStatus.ofRunners(List.of(entry)));
       retries.call(() -> client.resource(patch).subresource("status").patch(apply));
     }

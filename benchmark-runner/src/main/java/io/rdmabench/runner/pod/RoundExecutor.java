@@ -23,51 +23,51 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Follows a run's assignments, and carries out this node's steps of each round once. */
+/** Watches a run's assignment ConfigMap, and executes this node's steps of each round once. */
 public final class RoundExecutor {
   private final KubernetesClient client;
   private final RunnerOptions options;
-  private final StepRunner worker;
+  private final StepRunner runner;
   private final BlockingQueue<Assignment> assignments = new LinkedBlockingQueue<>();
 
-  /** What measures. */
+  /** Executes steps. Tests replace it with a simulation. */
   public interface StepRunner {
     /** Returns when all the steps have ended. */
     void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes);
 
     void run(StorageStep step, Consumer<StorageOutcome> outcomes);
 
-    /** Ends the steps that a newer assignment forbids. It is called from another thread. */
+    /** Cancels the steps that a newer assignment forbids. It is called from another thread. */
     void applyCancellation(Assignment newer);
   }
 
-  public RoundExecutor(KubernetesClient client, RunnerOptions options, StepRunner worker) {
+  public RoundExecutor(KubernetesClient client, RunnerOptions options, StepRunner runner) {
     this.client = client;
     this.options = options;
-    this.worker = worker;
+    this.runner = runner;
   }
 
   /** Reports that this runner is ready, and works until it is interrupted. */
-  public void watchAssignments(ResultPublisher store) throws InterruptedException {
+  public void watchAssignments(ResultPublisher publisher) throws InterruptedException {
     RunRef run = options.run();
     Resource<ConfigMap> published =
         client
             .configMaps()
             .inNamespace(run.namespace())
             .withName(run.name(Role.ASSIGNMENT, options.shard()));
-    try (var _ = store.retries().call(() -> published.inform(new AssignmentHandler()))) {
-      store.finishRound(0);
+    try (var _ = publisher.retries().call(() -> published.inform(new AssignmentHandler()))) {
+      publisher.finishRound(0);
       for (int finished = 0; ; ) {
         Assignment assignment = assignments.take();
         if (assignment.round() > finished) {
-          runRound(assignment, store);
+          runRound(assignment, publisher);
           finished = assignment.round();
         }
       }
     }
   }
 
-  private void runRound(Assignment assignment, ResultPublisher store) {
+  private void runRound(Assignment assignment, ResultPublisher publisher) {
     List<Step> ours =
         assignment.steps().stream()
             .filter(step -> step.client().node().equals(options.node()))
@@ -76,13 +76,13 @@ public final class RoundExecutor {
         assignment.storageSteps().stream()
             .filter(step -> step.node().equals(options.node()))
             .toList();
-    // A step may be withdrawn, with its dropped peer, before it is seen. The round still waits for
-    // its client.
+    // When a peer is dropped, our step may be removed before we see it. The operator still waits
+    // for us to finish the round.
     if (!ours.isEmpty() || !storage.isEmpty() || !assignment.dropped().isEmpty()) {
-      store.expectMeasuringTime(longestMeasurement(assignment, ours, storage));
-      worker.run(assignment, ours, store::add);
-      storage.forEach(step -> worker.run(step, store::add));
-      store.finishRound(assignment.round());
+      publisher.expectMeasuringTime(longestMeasurement(assignment, ours, storage));
+      runner.run(assignment, ours, publisher::add);
+      storage.forEach(step -> runner.run(step, publisher::add));
+      publisher.finishRound(assignment.round());
     }
   }
 
@@ -104,7 +104,7 @@ public final class RoundExecutor {
     @Override
     public void onAdd(ConfigMap published) {
       Assignment assignment = Chunk.in(published).read(Assignment.class).getFirst();
-      worker.applyCancellation(assignment);
+      runner.applyCancellation(assignment);
       assignments.add(assignment);
     }
 
@@ -115,7 +115,7 @@ public final class RoundExecutor {
 
     @Override
     public void onDelete(ConfigMap published, boolean finalStateUnknown) {
-      worker.applyCancellation(Assignment.STOP);
+      runner.applyCancellation(Assignment.STOP);
     }
   }
 }

@@ -33,11 +33,11 @@ public final class RunnerMain {
     }
     try (KubernetesClient client = connect(Config.autoConfigure(null))) {
       RunnerOptions options = Json.read(variable(RunnerOptions.VARIABLE), RunnerOptions.class);
-      var credentials =
+      var config =
           new ControlConfig(
               variable(RunnerOptions.TOKEN_VARIABLE),
               Duration.ofMillis(options.peerTimeoutMillis()));
-      new PodRunner(client, options, credentials).serve(variable(RunnerOptions.ADDRESS_VARIABLE));
+      new PodRunner(client, options, config).serve(variable(RunnerOptions.ADDRESS_VARIABLE));
     } catch (RuntimeException e) {
       String reason =
           switch (e) {
@@ -50,8 +50,8 @@ public final class RunnerMain {
   }
 
   /**
-   * The client itself retries for about 20 s, with a backoff. {@link ApiRetries} goes on from
-   * there.
+   * Creates the Kubernetes client. It retries for about 20 s with a backoff, and {@link ApiRetries}
+   * continues from there.
    */
   public static KubernetesClient connect(Config config) {
     return new KubernetesClientBuilder().withConfig(config).build();

@@ -11,7 +11,10 @@ import io.rdmabench.model.measurement.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Keeps a runner's entry of the status small: its latest results, and a count of the rest. */
+/**
+ * Keeps a runner's entry in the status small: it holds the latest results, and counts the omitted
+ * ones.
+ */
 final class StatusEntries {
   static final int MAX_BYTES = 2048;
 

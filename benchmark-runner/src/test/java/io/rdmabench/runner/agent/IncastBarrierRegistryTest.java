@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.runner.ManualClock;
+import io.rdmabench.runner.FakeRunnerClock;
 import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlDialer;
@@ -25,30 +25,26 @@ import org.junit.jupiter.api.Timeout;
 /** The flows of an incast of two senders, as its server sees them. */
 @Timeout(60)
 class IncastBarrierRegistryTest {
-  private static final String DUTY =
+  private static final String TASK =
       """
       {"workload": {"test": "incast", "messageSizeBytes": %d, "queuePairs": 1, "settings": {"memory": {}}},
        "self": {"node": "target", "rail": "%s"}, "turn": {"round": 7, "retest": true, "flowsAtServer": 2}}
       """;
 
-  private final ManualClock clock = new ManualClock();
-  private final ControlConfig credentials =
-      new ControlConfig("secret", Duration.ofMinutes(1), clock);
+  private final FakeRunnerClock clock = new FakeRunnerClock();
+  private final ControlConfig config = new ControlConfig("secret", Duration.ofMinutes(1), clock);
   private final ControlListener listener =
       ControlListener.start(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          credentials,
+          config,
           peer -> {
             var _ = catchThrowable(() -> peer.receive(PeerRequest.class));
           },
           _ -> {});
   private final ControlChannel channel =
       ControlDialer.dial(
-          "sender",
-          new ControlAddress("127.0.0.1", listener.port()),
-          credentials,
-          new StopSignal());
-  private final IncastBarrierRegistry gates = new IncastBarrierRegistry();
+          "sender", new ControlAddress("127.0.0.1", listener.port()), config, new StopSignal());
+  private final IncastBarrierRegistry barriers = new IncastBarrierRegistry();
 
   @AfterEach
   void close() {
@@ -106,7 +102,7 @@ class IncastBarrierRegistryTest {
   }
 
   private IncastBarrier.Participant join(int sizeBytes, String rail) {
-    return gates.join(Json.read(DUTY.formatted(sizeBytes, rail), EndpointTask.class), channel);
+    return barriers.join(Json.read(TASK.formatted(sizeBytes, rail), EndpointTask.class), channel);
   }
 
   private static void start(IncastBarrier.Participant flow) {

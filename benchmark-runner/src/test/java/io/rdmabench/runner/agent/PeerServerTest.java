@@ -26,9 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a caller who holds the token can ask of a server of our own on loopback. */
 class PeerServerTest {
-  private static final ControlConfig CREDENTIALS =
-      new ControlConfig("secret", Duration.ofSeconds(60));
-  private static final String DUTY =
+  private static final ControlConfig CONFIG = new ControlConfig("secret", Duration.ofSeconds(60));
+  private static final String TASK =
       """
       {"duty": {"workload": {"test": "t", "messageSizeBytes": 2097152, "queuePairs": 1,
          "settings": {"operation": "Write", "measure": "Bandwidth", "transport": "RC", "durationMillis": 1000,
@@ -46,7 +45,7 @@ class PeerServerTest {
   private final ControlListener listener =
       ControlListener.start(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-          CREDENTIALS,
+          CONFIG,
           PeerServer.forAnyRun(
               () -> null, List.of(Path.of("/allowed")), new MemoryBudget(1), _ -> {}),
           _ -> {});
@@ -59,10 +58,7 @@ class PeerServerTest {
   private String refusalOf(String request) {
     try (ControlChannel channel =
         ControlDialer.dial(
-            "server",
-            new ControlAddress("127.0.0.1", listener.port()),
-            CREDENTIALS,
-            new StopSignal())) {
+            "server", new ControlAddress("127.0.0.1", listener.port()), CONFIG, new StopSignal())) {
       channel.send(Json.read(request, PeerRequest.class));
       return catchThrowable(() -> channel.receive(PeerRequest.class)).getMessage();
     }
@@ -85,7 +81,7 @@ class PeerServerTest {
           no-such-device         | ../../net               | a device that cannot exist
           """)
   void aTestBeyondTheLimitsIsRefused(String usual, String asked, String words) {
-    assertThat(refusalOf(DUTY.replace(usual, asked))).contains(words);
+    assertThat(refusalOf(TASK.replace(usual, asked))).contains(words);
   }
 
   @ParameterizedTest
@@ -112,7 +108,7 @@ class PeerServerTest {
     for (int i = 0; i < 100; i++) {
       String request =
           Pattern.compile("(?<=: )[0-9]+")
-              .matcher(i % 2 == 0 ? DUTY : DISK)
+              .matcher(i % 2 == 0 ? TASK : DISK)
               .replaceAll(
                   number ->
                       random.nextInt(3) == 0
@@ -125,11 +121,11 @@ class PeerServerTest {
 
   @Test
   void callersShareTheAllowanceAndGiveItBack() {
-    var allowance = new MemoryBudget(Sizes.GIB);
-    try (var _ = allowance.reserve(600 * Sizes.MIB, "first")) {
-      assertThatThrownBy(() -> allowance.reserve(600 * Sizes.MIB, "second"))
+    var budget = new MemoryBudget(Sizes.GIB);
+    try (var _ = budget.reserve(600 * Sizes.MIB, "first")) {
+      assertThatThrownBy(() -> budget.reserve(600 * Sizes.MIB, "second"))
           .hasMessageContainingAll("second needs 600 MiB", "424 MiB of its 1 GiB");
     }
-    allowance.reserve(Sizes.GIB, "third").close();
+    budget.reserve(Sizes.GIB, "third").close();
   }
 }

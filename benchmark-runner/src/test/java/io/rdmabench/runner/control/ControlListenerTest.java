@@ -31,15 +31,14 @@ import org.junit.jupiter.api.Test;
  * What a stranger, or a peer gone wrong, can and cannot do to a listener of our own on loopback.
  */
 class ControlListenerTest {
-  private static final ControlConfig CREDENTIALS =
-      new ControlConfig("secret", Duration.ofSeconds(60));
+  private static final ControlConfig CONFIG = new ControlConfig("secret", Duration.ofSeconds(60));
   private static final String KEY = "the memory key";
 
   record Offer(String key) {}
 
   private static ControlListener listen(Consumer<ControlChannel> service, Consumer<String> log) {
     return ControlListener.start(
-        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), CREDENTIALS, service, log);
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), CONFIG, service, log);
   }
 
   private static Socket connect(ControlListener listener) throws IOException {
@@ -49,10 +48,7 @@ class ControlListenerTest {
   private static String keyFrom(ControlListener listener) {
     try (ControlChannel channel =
         ControlDialer.dial(
-            "server",
-            new ControlAddress("127.0.0.1", listener.port()),
-            CREDENTIALS,
-            new StopSignal())) {
+            "server", new ControlAddress("127.0.0.1", listener.port()), CONFIG, new StopSignal())) {
       return channel.receive(Offer.class).key();
     }
   }
@@ -60,29 +56,29 @@ class ControlListenerTest {
   @Test
   void aStrangerLearnsNothingButAGreetingAndZeros() throws IOException {
     try (ControlListener listener = listen(channel -> channel.send(new Offer(KEY)), _ -> {});
-        Socket stranger = connect(listener)) {
-      byte[] greeting = stranger.getInputStream().readNBytes(44);
+        Socket intruder = connect(listener)) {
+      byte[] greeting = intruder.getInputStream().readNBytes(44);
       // Its own greeting, sent back, and a guess at the proof.
-      stranger.getOutputStream().write(Arrays.copyOf(greeting, 44 + 32));
-      assertThat(stranger.getInputStream().readAllBytes()).isEqualTo(new byte[32]);
+      intruder.getOutputStream().write(Arrays.copyOf(greeting, 44 + 32));
+      assertThat(intruder.getInputStream().readAllBytes()).isEqualTo(new byte[32]);
       assertThat(keyFrom(listener)).isEqualTo(KEY);
     }
   }
 
   @Test
   void silentStrangersHoldFewSocketsAndKeepNobodyOut() throws IOException {
-    var strangers = new ArrayList<Socket>();
+    var intruders = new ArrayList<Socket>();
     var log = new CopyOnWriteArrayList<String>();
     try (ControlListener listener = listen(channel -> channel.send(new Offer(KEY)), log::add)) {
       for (int i = 0; i < ControlListener.MAX_HANDSHAKES + 50; i++) {
-        strangers.add(connect(listener));
+        intruders.add(connect(listener));
       }
       assertThat(keyFrom(listener)).isEqualTo(KEY);
-      strangers.getFirst().setSoTimeout(30_000);
-      assertThat(strangers.getFirst().getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(44);
+      intruders.getFirst().setSoTimeout(30_000);
+      assertThat(intruders.getFirst().getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(44);
       assertThat(log).hasSizeLessThan(50);
     } finally {
-      strangers.forEach(Sockets::closeQuietly);
+      intruders.forEach(Sockets::closeQuietly);
     }
   }
 
@@ -107,7 +103,7 @@ class ControlListenerTest {
                     damaged[random.nextInt(damaged.length)] =
                         (byte) "\0{}[]\":,nul0\377".charAt(random.nextInt(13)));
         try (Socket peer = connect(listener)) {
-          new TokenHandshake(peer, CREDENTIALS.token(), CREDENTIALS.peerTimeout()).asClient();
+          new TokenHandshake(peer, CONFIG.token(), CONFIG.peerTimeout()).asClient();
           peer.getOutputStream().write(damaged);
           peer.shutdownOutput();
           seen.add(
@@ -129,7 +125,7 @@ class ControlListenerTest {
     try (ControlListener listener =
         ControlListener.start(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            CREDENTIALS,
+            CONFIG,
             holdsOn,
             1,
             _ -> {})) {
@@ -137,7 +133,7 @@ class ControlListenerTest {
           ControlDialer.dial(
               "server",
               new ControlAddress("127.0.0.1", listener.port()),
-              CREDENTIALS,
+              CONFIG,
               new StopSignal())) {
         assertThat(first.receive(Offer.class).key()).isEqualTo(KEY);
         assertThatThrownBy(() -> keyFrom(listener)).isInstanceOf(MeasurementException.class);

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.runner.ManualClock;
+import io.rdmabench.runner.FakeRunnerClock;
 import io.rdmabench.runner.MeasurementException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Timeout;
 class ControlTimeoutsTest {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
-  private final ManualClock clock = new ManualClock();
+  private final FakeRunnerClock clock = new FakeRunnerClock();
   private final StopSignal stop = new StopSignal();
 
   record Word() {}
@@ -58,10 +58,10 @@ class ControlTimeoutsTest {
           .start(
               () -> {
                 while (!server.isClosed()) {
-                  try (Socket caller = server.accept()) {
-                    caller.getOutputStream().write("rdmabench/1\n".getBytes(US_ASCII));
-                    caller.shutdownOutput();
-                    caller.getInputStream().transferTo(OutputStream.nullOutputStream());
+                  try (Socket client = server.accept()) {
+                    client.getOutputStream().write("rdmabench/1\n".getBytes(US_ASCII));
+                    client.shutdownOutput();
+                    client.getInputStream().transferTo(OutputStream.nullOutputStream());
                   } catch (IOException closed) {
                     // The test looks at what the caller made of it.
                   }
@@ -89,18 +89,18 @@ class ControlTimeoutsTest {
 
   @Test
   void aPeerThatIsAliveButGetsNowhereIsGivenUpAtTheLimit() {
-    var credentials = new ControlConfig("secret", Duration.ofMinutes(1), clock);
+    var config = new ControlConfig("secret", Duration.ofMinutes(1), clock);
     try (var listener =
             ControlListener.start(
                 new InetSocketAddress(LOOPBACK, 0),
-                credentials,
+                config,
                 channel -> {
                   channel.send(channel.receive(Word.class));
                   var _ = catchThrowable(() -> channel.receive(Word.class));
                 },
                 _ -> {});
         ControlChannel channel =
-            ControlDialer.dial("server", address(listener.port()), credentials, stop)) {
+            ControlDialer.dial("server", address(listener.port()), config, stop)) {
       channel.setTimeLimit(Duration.ofMinutes(9));
       clock.sleep(Duration.ofMinutes(10));
       assertThat(channel.exchange(new Word(), Word.class)).isEqualTo(new Word());
@@ -113,10 +113,10 @@ class ControlTimeoutsTest {
   }
 
   private MeasurementException failureOfCall(int port, Duration peerTimeout) {
-    var credentials = new ControlConfig("secret", peerTimeout, clock);
+    var config = new ControlConfig("secret", peerTimeout, clock);
     return catchThrowableOfType(
         MeasurementException.class,
-        () -> ControlDialer.dial("server", address(port), credentials, stop));
+        () -> ControlDialer.dial("server", address(port), config, stop));
   }
 
   private static ControlAddress address(int port) {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** A perftest server's side of the handshake, damaged at random, from a socket of our own. */
 class PerftestProtocolTest {
-  private static final String DUTY =
+  private static final String TASK =
       """
       {"workload": {"test": "t", "messageSizeBytes": 4096, "queuePairs": 1, "settings": {"operation": "Read", "memory": {"type": "Host"}}},
        "self": {"device": "d"}, "route": {}}
@@ -33,7 +33,7 @@ class PerftestProtocolTest {
   @Test
   void aDamagedAnswerIsReadOrRefusedInWordsAndNeverHangs() throws IOException {
     var server =
-        new PerftestServer(new ControlAddress("127.0.0.1", 1), Json.read(DUTY, EndpointTask.class));
+        new PerftestServer(new ControlAddress("127.0.0.1", 1), Json.read(TASK, EndpointTask.class));
     var ours =
         new PerftestSession.ConnectionInfo(
             1, null, 4096, 16, List.of(new QueuePair.QpAddress(1, 1)));
@@ -51,9 +51,9 @@ class PerftestProtocolTest {
             Socket far = listening.accept()) {
           far.getOutputStream().write(damaged.toString().getBytes(StandardCharsets.ISO_8859_1));
           far.shutdownOutput();
-          var conversation =
+          var protocol =
               new PerftestProtocol(new PerftestSocket(near, Duration.ofMinutes(1), server), server);
-          Throwable thrown = catchThrowable(() -> conversation.open(ours));
+          Throwable thrown = catchThrowable(() -> protocol.open(ours));
           seen.add(thrown == null ? PerftestSession.RemoteTarget.class : thrown.getClass());
         }
       }

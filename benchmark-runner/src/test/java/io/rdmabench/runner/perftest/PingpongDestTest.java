@@ -17,12 +17,12 @@ class PingpongDestTest {
 
   @Test
   void readsAndWritesTheFormWithoutAGid() {
-    var keys =
+    var dest =
         new PingpongDest(
             0x1c, 16, new QueuePair.QpAddress(0x4a, 0xb8de44), 0x8000a1f2, 0x7f1e5ca65000L, null);
 
-    assertThat(parse(INFINIBAND)).contains(keys);
-    assertThat(keys.toBytes())
+    assertThat(parse(INFINIBAND)).contains(dest);
+    assertThat(dest.toBytes())
         .hasSize(PingpongDest.BYTES_WITHOUT_GID)
         .asString()
         .isEqualTo(INFINIBAND);
@@ -30,7 +30,7 @@ class PingpongDestTest {
 
   @Test
   void readsAndWritesTheFormWithAGid() {
-    var keys =
+    var dest =
         new PingpongDest(
             0,
             128,
@@ -39,8 +39,8 @@ class PingpongDestTest {
             0xffff7f1e5ca65000L,
             "192.0.2.7");
 
-    assertThat(parse(ROCE)).contains(keys);
-    assertThat(keys.toBytes()).hasSize(PingpongDest.BYTES_WITH_GID).asString().isEqualTo(ROCE);
+    assertThat(parse(ROCE)).contains(dest);
+    assertThat(dest.toBytes()).hasSize(PingpongDest.BYTES_WITH_GID).asString().isEqualTo(ROCE);
   }
 
   @ParameterizedTest

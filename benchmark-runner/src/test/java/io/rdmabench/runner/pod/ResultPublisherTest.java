@@ -19,7 +19,7 @@ import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.runner.ManualClock;
+import io.rdmabench.runner.FakeRunnerClock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -38,7 +38,7 @@ class ResultPublisherTest {
   private static final int HANGS_UP = 0;
   private static final RunRef RUN = new RunRef("fabric", "0123456789abcdef", "rdmabench");
 
-  private final ManualClock clock = new ManualClock();
+  private final FakeRunnerClock clock = new FakeRunnerClock();
   private final Map<String, ConfigMap> stored = new ConcurrentHashMap<>();
   private volatile int refusal;
   private volatile Duration refusesUntil = Duration.ZERO;

@@ -6,9 +6,15 @@ import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import java.util.stream.IntStream;
 
-/** Keeps the send queues full: the bandwidth test. Queue pairs take turns. */
+/**
+ * Keeps the send queues full, like ib_write_bw, ib_read_bw and ib_send_bw. Queue pairs are used
+ * round-robin.
+ */
 final class BandwidthLoop extends Loop {
-  /** Reading the clock costs as much as posting several messages, so a busy step is a long one. */
+  /**
+   * The runner reads the clock after each step, which costs as much as several posts, so a busy
+   * step polls many times.
+   */
   private static final int POLLS_PER_STEP = 16;
 
   private final QpSender[] senders;
@@ -18,16 +24,16 @@ final class BandwidthLoop extends Loop {
   private int qpIndex;
   private long inFlight;
 
-  BandwidthLoop(WorkerQueues lane, WorkRequestBuilder requests) {
-    Settings settings = requests.duty().settings();
+  BandwidthLoop(WorkerQueues queues, WorkRequestBuilder builder) {
+    Settings settings = builder.task().settings();
     postList = settings.postList();
-    sendCq = lane.sendCq();
+    sendCq = queues.sendCq();
     senders =
-        IntStream.range(0, lane.qps().size())
-            .mapToObj(i -> new QpSender(i, lane.qps().get(i), requests))
+        IntStream.range(0, queues.qps().size())
+            .mapToObj(i -> new QpSender(i, queues.qps().get(i), builder))
             .toArray(QpSender[]::new);
-    // Unsignalled messages hold their place until a later one completes, on every queue pair at
-    // once.
+    // Unsignaled messages stay in flight until a later one completes, and that can hold on every
+    // queue pair at once.
     long floor =
         settings.signalEvery() > postList
             ? 2L * senders.length * settings.signalEvery()
@@ -36,7 +42,7 @@ final class BandwidthLoop extends Loop {
         new SendWindow(
             floor,
             (long) senders.length * settings.txDepth(),
-            requests.duty().workload().messageSizeBytes());
+            builder.task().workload().messageSizeBytes());
   }
 
   @Override
@@ -48,10 +54,10 @@ final class BandwidthLoop extends Loop {
 
   @Override
   void step() {
-    // A turn is a fair share of the window, so that a narrow one is spread over the queue pairs
-    // too.
+    // Each queue pair posts at most its share of the window, so that a small window is spread over
+    // all of them.
     long share = Math.max(postList, window.messages() / senders.length);
-    for (int pass = 0; pass < POLLS_PER_STEP; pass++) {
+    for (int poll = 0; poll < POLLS_PER_STEP; poll++) {
       postWhatFits(share);
       if (inFlight == 0 || !pollCompletions()) {
         return;

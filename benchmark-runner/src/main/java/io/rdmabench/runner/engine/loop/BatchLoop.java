@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Posts a batch of transfers across the queue pairs, waits for all of them and times the whole, as
- * MORI does.
+ * Posts a batch of transfers across the queue pairs and times it until the last completion, as
+ * AMD's MORI benchmark does.
  */
 final class BatchLoop extends LatencyLoop {
   private final ConnectedQp[] qps;
@@ -18,17 +18,17 @@ final class BatchLoop extends LatencyLoop {
   private final CompletionQueue sendCq;
   private int unfinishedLists;
 
-  BatchLoop(WorkerQueues lane, WorkRequestBuilder builder) {
-    super(1, builder.duty().workload().slots(), lane.sendCq().usesEvents());
-    int transfers = builder.duty().workload().slots();
-    qps = lane.qps().toArray(ConnectedQp[]::new);
+  BatchLoop(WorkerQueues queues, WorkRequestBuilder builder) {
+    super(1, builder.task().workload().slots(), queues.sendCq().usesEvents());
+    int transfers = builder.task().workload().slots();
+    qps = queues.qps().toArray(ConnectedQp[]::new);
     wrLists = new SendWr[qps.length];
-    sendCq = lane.sendCq();
+    sendCq = queues.sendCq();
     for (int i = 0; i < qps.length; i++) {
-      ConnectedQp queue = qps[i];
+      ConnectedQp connected = qps[i];
       List<SendWr> list =
           IntStream.iterate(i, slot -> slot < transfers, slot -> slot + qps.length)
-              .mapToObj(slot -> builder.sendWr(queue, slot))
+              .mapToObj(slot -> builder.sendWr(connected, slot))
               .toList();
       list.getLast().setSignaled();
       list.getLast().setWrId(i);

@@ -3,11 +3,11 @@ package io.rdmabench.runner.engine.loop;
 import org.HdrHistogram.Histogram;
 
 /**
- * Starts something, waits for it to finish and records how long that took: the latency and batch
- * tests.
+ * The base of the latency and batch loops. Each sample starts an operation, polls until it has
+ * finished, and records how long it took.
  */
 abstract class LatencyLoop extends Loop {
-  private final Histogram times = newHistogram();
+  private final Histogram latencies = newHistogram();
   private final int samplesPerIteration;
   private final int messagesPerSample;
   private final int pollsPerStep;
@@ -15,23 +15,24 @@ abstract class LatencyLoop extends Loop {
   private long startNanos;
   private boolean waiting;
 
-  LatencyLoop(int turnsPerIteration, int messagesPerTurn, boolean sleeps) {
-    this.samplesPerIteration = turnsPerIteration;
-    this.messagesPerSample = messagesPerTurn;
-    // Between steps the driver reads the clock, which would lengthen a turn that ends just then.
-    pollsPerStep = sleeps ? 1 : 4096;
+  LatencyLoop(int samplesPerIteration, int messagesPerSample, boolean usesEvents) {
+    this.samplesPerIteration = samplesPerIteration;
+    this.messagesPerSample = messagesPerSample;
+    // The runner reads the clock between steps, which would lengthen a sample that ends just then.
+    // So a step polls many times.
+    pollsPerStep = usesEvents ? 1 : 4096;
   }
 
   abstract void start();
 
   abstract boolean hasFinished();
 
-  /** Housekeeping after a turn, which is not timed. */
+  /** Does the bookkeeping after a sample, which is not timed. */
   void afterSample() {}
 
   @Override
   void begin(long iterations) {
-    times.reset();
+    latencies.reset();
     remainingSamples = iterations * samplesPerIteration;
   }
 
@@ -43,9 +44,9 @@ abstract class LatencyLoop extends Loop {
       startNanos = System.nanoTime();
       start();
     }
-    for (int look = 0; waiting && look < pollsPerStep; look++) {
+    for (int poll = 0; waiting && poll < pollsPerStep; poll++) {
       if (hasFinished()) {
-        times.recordValue(System.nanoTime() - startNanos);
+        latencies.recordValue(System.nanoTime() - startNanos);
         waiting = false;
         completed += messagesPerSample;
         afterSample();
@@ -65,6 +66,6 @@ abstract class LatencyLoop extends Loop {
 
   @Override
   public final Histogram latencies() {
-    return times;
+    return latencies;
   }
 }

@@ -5,36 +5,39 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's traffic, cut into short steps so that a {@link LoopRunner} can watch the clock
- * between them. The same object runs the warm-up and the timed lap, so the JIT compiles the very
- * code that is timed.
+ * One thread's traffic, cut into short steps so that a {@link LoopRunner} can read the clock
+ * between them. The same object runs the warm-up passes and the timed pass, so the JIT compiles the
+ * very code that is timed.
  */
 public abstract class Loop {
-  /** Messages finished in this lap. */
+  /** The messages completed in this pass. */
   long completed;
 
-  /** Starts a lap that ends by itself after this many messages on each queue pair, or batches. */
+  /**
+   * Starts a pass that ends by itself after this many messages on each queue pair, or this many
+   * batches.
+   */
   abstract void begin(long iterations);
 
   /** Does a few microseconds of work, or one brief sleep. */
   abstract void step();
 
-  /** Starts nothing more, but finishes what is in flight. */
+  /** Stops posting new work. What is in flight still completes. */
   abstract void stopPosting();
 
   abstract boolean isDone();
 
-  /** The times that this lap has recorded, in nanoseconds. */
+  /** The latencies of this pass in nanoseconds, if the loop records any. */
   public @Nullable Histogram latencies() {
     return null;
   }
 
-  /** The bound on messages in flight, for loops that have more than one. */
+  /** The limit on messages in flight, if the loop can have more than one. */
   @Nullable SendWindow window() {
     return null;
   }
 
-  /** Three significant digits, from a nanosecond to an hour. */
+  /** Returns a histogram with three significant digits, from a nanosecond to two hours. */
   public static Histogram newHistogram() {
     return new Histogram(TimeUnit.HOURS.toNanos(2), 3);
   }

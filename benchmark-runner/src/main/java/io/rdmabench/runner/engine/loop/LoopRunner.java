@@ -6,18 +6,21 @@ import java.lang.management.ManagementFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs laps of one loop on one thread, and keeps the clock, the deadline and the record of the last
- * lap. It holds no text: the JVM makes the strings of a class when it first optimises one of its
- * methods, on the calling thread, which here would be during the timed lap.
+ * Runs passes of one loop on one thread, detects stalls, and keeps the timing of the last pass.
+ * This class must hold no string literal: the JVM allocates a class's strings when it first
+ * optimises one of its methods, on the calling thread, which here would be during the timed pass.
  */
 public final class LoopRunner {
-  /** A count of iterations that no lap reaches. */
+  /** An iteration count that no pass reaches. */
   static final long UNLIMITED = 1L << 48;
 
   private static final com.sun.management.ThreadMXBean THREADS =
       (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  /** When this thread itself stood still, the device is not to blame for more than this of it. */
+  /**
+   * The most that one step adds to the stall time, so that a descheduled thread does not blame the
+   * device.
+   */
   private static final long MAX_COUNTED_GAP_NANOS = 200_000_000;
 
   public final Loop loop;
@@ -26,21 +29,21 @@ public final class LoopRunner {
   public double cpuShare;
   public long allocatedBytes;
 
-  private final EndpointTask duty;
+  private final EndpointTask task;
   private final Runnable abortCheck;
   private final long stallTimeoutNanos;
   private boolean completedEarlier;
 
-  LoopRunner(Loop loop, EndpointTask duty, Runnable abortCheck) {
+  LoopRunner(Loop loop, EndpointTask task, Runnable abortCheck) {
     this.loop = loop;
-    this.duty = duty;
+    this.task = task;
     this.abortCheck = abortCheck;
-    stallTimeoutNanos = loop instanceof ResponderLoop ? Long.MAX_VALUE : StallTimeout.nanos(duty);
+    stallTimeoutNanos = loop instanceof ResponderLoop ? Long.MAX_VALUE : StallTimeout.nanos(task);
   }
 
   /**
-   * A lap runs from the first post, with nothing in flight, to the last completion. It ends after
-   * the time or the iterations.
+   * Runs one pass: from the first post, with nothing in flight, to the last completion. Posting
+   * stops at the time limit or the iteration count, whichever comes first.
    */
   void runPass(long limitNanos, long iterations) {
     long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
@@ -55,7 +58,7 @@ public final class LoopRunner {
     allocatedBytes = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
   }
 
-  /** Whether any message has completed, in this lap or an earlier one. */
+  /** Whether any message has completed, in this pass or an earlier one. */
   public boolean hasCompletedAny() {
     return completedEarlier || loop.completed > 0;
   }
@@ -66,7 +69,7 @@ public final class LoopRunner {
 
   private void runLoop(long limitNanos) {
     SendWindow window = loop.window();
-    boolean answers = loop instanceof ResponderLoop;
+    boolean isResponder = loop instanceof ResponderLoop;
     long start = System.nanoTime();
     long now = start;
     long lastProgress = start;
@@ -83,7 +86,7 @@ public final class LoopRunner {
       if (loop.completed == seen) {
         idleNanos += Math.min(gap, MAX_COUNTED_GAP_NANOS);
       } else {
-        if (answers && seen == 0) {
+        if (isResponder && seen == 0) {
           timeline.restart(now, 0);
         }
         seen = loop.completed;
@@ -99,11 +102,11 @@ public final class LoopRunner {
         loop.stopPosting();
       }
       if (idleNanos > stallTimeoutNanos) {
-        throw StallTimeout.failure(duty);
+        throw StallTimeout.failure(task);
       }
       abortCheck.run();
     } while (!loop.isDone());
-    timeline.add(answers ? lastProgress : now, seen);
+    timeline.add(isResponder ? lastProgress : now, seen);
     updateWindow(window, now - start);
     longestGapNanos = longestGap;
   }

@@ -2,27 +2,27 @@ package io.rdmabench.runner.engine.loop;
 
 import io.rdmabench.runner.engine.setup.WorkerQueues;
 
-/** The client of a ping-pong: times each message until the server's answer arrives. */
+/** The client of a ping-pong: times each message until the server's reply arrives. */
 final class PingLoop extends LatencyLoop {
-  private final PingPong rally;
+  private final PingPong pingPong;
 
-  PingLoop(WorkerQueues lane, PingPong rally) {
-    super(lane.qps().size(), 1, lane.sendCq().usesEvents());
-    this.rally = rally;
+  PingLoop(WorkerQueues queues, PingPong pingPong) {
+    super(queues.qps().size(), 1, queues.sendCq().usesEvents());
+    this.pingPong = pingPong;
   }
 
   @Override
   void start() {
-    rally.send();
+    pingPong.send();
   }
 
   @Override
   boolean hasFinished() {
-    return rally.hasArrived();
+    return pingPong.hasArrived();
   }
 
   @Override
   void afterSample() {
-    rally.advance();
+    pingPong.advance();
   }
 }

@@ -14,16 +14,16 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a ping-pong. Both ends go round their queue pairs in the same order. A send arrives as
- * a completion; a plain write shows only in memory, so its last byte carries a mark that changes
- * each time round.
+ * One end of a ping-pong, as in ib_send_lat and ib_write_lat. Both ends use their queue pairs
+ * round-robin, in the same order. A send arrives as a completion. A plain write shows only in
+ * memory, so its last byte carries a sequence number that the receiver polls.
  */
 final class PingPong {
   private final ConnectedQp[] qps;
   private final SendWr[] wrs;
   private final CompletionQueue sendCq;
   private final int txDepth;
-  private final @Nullable ReceiveRing inbox;
+  private final @Nullable ReceiveRing receiveRing;
   private final @Nullable HostBuffer polledBuffer;
   private final long[] postOffsets;
   private final long[] pollOffsets;
@@ -32,19 +32,23 @@ final class PingPong {
   private int outstandingSends;
   private int arrived;
 
-  PingPong(WorkerQueues lane, WorkRequestBuilder builder, MessageBuffer buffer) {
-    EndpointTask duty = builder.duty();
-    qps = lane.qps().toArray(ConnectedQp[]::new);
-    wrs = builder.signaledWrPerQp(lane);
-    sendCq = lane.sendCq();
-    txDepth = duty.settings().txDepth();
-    inbox = duty.postsReceives() ? new ReceiveRing(lane, builder) : null;
-    polledBuffer = inbox == null ? (HostBuffer) buffer : null;
-    long lastByte = duty.workload().messageSizeBytes() - 1;
+  PingPong(WorkerQueues queues, WorkRequestBuilder builder, MessageBuffer buffer) {
+    EndpointTask task = builder.task();
+    qps = queues.qps().toArray(ConnectedQp[]::new);
+    wrs = builder.signaledWrPerQp(queues);
+    sendCq = queues.sendCq();
+    txDepth = task.settings().txDepth();
+    receiveRing = task.postsReceives() ? new ReceiveRing(queues, builder) : null;
+    polledBuffer = receiveRing == null ? (HostBuffer) buffer : null;
+    long lastByte = task.workload().messageSizeBytes() - 1;
     postOffsets =
-        Arrays.stream(qps).mapToLong(queue -> duty.sourceOffset(queue.slot) + lastByte).toArray();
+        Arrays.stream(qps)
+            .mapToLong(connected -> task.sourceOffset(connected.slot) + lastByte)
+            .toArray();
     pollOffsets =
-        Arrays.stream(qps).mapToLong(queue -> duty.sinkOffset(queue.slot) + lastByte).toArray();
+        Arrays.stream(qps)
+            .mapToLong(connected -> task.sinkOffset(connected.slot) + lastByte)
+            .toArray();
   }
 
   void send() {
@@ -56,12 +60,12 @@ final class PingPong {
   }
 
   /**
-   * Whether the peer's message of this turn is here. Meanwhile it clears our own sends, whose
-   * failure would explain a silence.
+   * Whether the peer's message has arrived on the current queue pair. While waiting it also polls
+   * the send CQ, since a failed send would explain a missing reply.
    */
   boolean hasArrived() {
-    if (inbox != null) {
-      arrived = arrived > 0 ? arrived : inbox.poll();
+    if (receiveRing != null) {
+      arrived = arrived > 0 ? arrived : receiveRing.poll();
     } else {
       arrived = requireNonNull(polledBuffer).getAcquire(pollOffsets[qpIndex]) == sequence ? 1 : 0;
     }
@@ -77,14 +81,14 @@ final class PingPong {
   }
 
   void advance() {
-    if (inbox != null) {
-      inbox.repost(arrived);
+    if (receiveRing != null) {
+      receiveRing.repost(arrived);
     }
     arrived = 0;
     qps[qpIndex].sent++;
     if (++qpIndex == qps.length) {
       qpIndex = 0;
-      // Never zero, which is what a cleared buffer holds.
+      // Skip zero, which is what a cleared buffer holds.
       sequence = (byte) (sequence % Byte.MAX_VALUE + 1);
     }
   }

@@ -8,12 +8,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One queue pair of a stream: its post lists, built beforehand, and its place in the lap. A
- * completion's id says whose it is, and how many messages it retires.
+ * Posts to one queue pair in a bandwidth test, applying perftest's tx_depth, post_list and cq_mod.
+ * The lists of work requests are built beforehand. A wr_id holds the queue pair's index in its
+ * upper half, and in its lower half the number of messages that its completion retires.
  */
 final class QpSender {
   private final int qpIndex;
-  private final ConnectedQp queue;
+  private final ConnectedQp connected;
   private final int txDepth;
   private final int postList;
   private final int unsignaledPerSignaled;
@@ -25,26 +26,26 @@ final class QpSender {
   private int outstanding;
   private int listsSinceSignal;
 
-  QpSender(int position, ConnectedQp queue, WorkRequestBuilder builder) {
-    Settings settings = builder.duty().settings();
-    this.qpIndex = position;
-    this.queue = queue;
+  QpSender(int qpIndex, ConnectedQp connected, WorkRequestBuilder builder) {
+    Settings settings = builder.task().settings();
+    this.qpIndex = qpIndex;
+    this.connected = connected;
     txDepth = settings.txDepth();
     postList = settings.postList();
-    int signalEvery = settings.signalEvery();
-    unsignaledPerSignaled = Math.ceilDiv(signalEvery, postList) - 1;
-    List<SendWr> signalled = newList(builder);
-    int spacing = Math.min(signalEvery, postList);
+    int cqMod = settings.signalEvery();
+    unsignaledPerSignaled = Math.ceilDiv(cqMod, postList) - 1;
+    List<SendWr> signaled = newList(builder);
+    int spacing = Math.min(cqMod, postList);
     for (int i = spacing - 1; i < postList; i += spacing) {
-      signalled.get(i).setSignaled();
-      signalled.get(i).setWrId(wrId(signalEvery));
+      signaled.get(i).setSignaled();
+      signaled.get(i).setWrId(wrId(cqMod));
     }
-    signaledList = SendWr.chain(signalled);
+    signaledList = SendWr.chain(signaled);
     unsignaledList = SendWr.chain(newList(builder));
-    List<SendWr> closing = newList(builder);
-    finalWr = closing.getLast();
+    List<SendWr> last = newList(builder);
+    finalWr = last.getLast();
     finalWr.setSignaled();
-    finalList = SendWr.chain(closing);
+    finalList = SendWr.chain(last);
   }
 
   static int qpIndexOf(long id) {
@@ -59,7 +60,10 @@ final class QpSender {
     remaining = messages;
   }
 
-  /** Unsignalled messages need one signalled list after them, or their end would go unseen. */
+  /**
+   * Stops posting, except for one signaled list after any unsignaled ones, whose completion would
+   * otherwise go unseen.
+   */
   void stopPosting() {
     remaining = listsSinceSignal == 0 ? 0 : postList;
   }
@@ -68,20 +72,22 @@ final class QpSender {
     return remaining > 0;
   }
 
-  /** Posts as many whole lists as fit, up to this many messages, and returns how many messages. */
-  int post(long most) {
-    int fitting = (int) Math.min(Math.min(most, remaining), txDepth - outstanding);
-    boolean closes = fitting == remaining && fitting > 0 && unsignaledPerSignaled > 0;
-    int posted = postLists(closes ? fitting - postList : fitting);
-    if (closes) {
+  /**
+   * Posts as many whole lists as fit, up to this many messages, and returns the number of messages.
+   */
+  int post(long max) {
+    int fitting = (int) Math.min(Math.min(max, remaining), txDepth - outstanding);
+    boolean isLast = fitting == remaining && fitting > 0 && unsignaledPerSignaled > 0;
+    int posted = postLists(isLast ? fitting - postList : fitting);
+    if (isLast) {
       finalWr.setWrId(wrId((listsSinceSignal + 1) * postList));
-      queue.qp.postSend(finalList);
+      connected.qp.postSend(finalList);
       listsSinceSignal = 0;
       posted += postList;
     }
     remaining -= posted;
     outstanding += posted;
-    queue.sent += posted;
+    connected.sent += posted;
     return posted;
   }
 
@@ -89,21 +95,21 @@ final class QpSender {
     outstanding -= messages;
   }
 
-  private int postLists(int most) {
-    int lists = most / postList;
+  private int postLists(int max) {
+    int lists = max / postList;
     if (unsignaledPerSignaled == 0) {
-      queue.qp.postSend(signaledList, lists);
+      connected.qp.postSend(signaledList, lists);
       return lists * postList;
     }
     int left = lists;
     while (listsSinceSignal + left > unsignaledPerSignaled) {
-      int quiet = unsignaledPerSignaled - listsSinceSignal;
-      queue.qp.postSend(unsignaledList, quiet);
-      queue.qp.postSend(signaledList);
+      int unsignaled = unsignaledPerSignaled - listsSinceSignal;
+      connected.qp.postSend(unsignaledList, unsignaled);
+      connected.qp.postSend(signaledList);
       listsSinceSignal = 0;
-      left -= quiet + 1;
+      left -= unsignaled + 1;
     }
-    queue.qp.postSend(unsignaledList, left);
+    connected.qp.postSend(unsignaledList, left);
     listsSinceSignal += left;
     return lists * postList;
   }
@@ -113,6 +119,8 @@ final class QpSender {
   }
 
   private List<SendWr> newList(WorkRequestBuilder builder) {
-    return Stream.generate(() -> builder.sendWr(queue, queue.slot)).limit(postList).toList();
+    return Stream.generate(() -> builder.sendWr(connected, connected.slot))
+        .limit(postList)
+        .toList();
   }
 }

@@ -11,8 +11,8 @@ import io.rdmabench.runner.ffm.verbs.SendWr;
 import org.HdrHistogram.Histogram;
 
 /**
- * Offers a fixed rate. Each message is timed from the moment when it was due, not from when it
- * could be posted, so a stall counts against every message that it delayed: there is no coordinated
+ * Posts at a fixed rate. Each message is timed from when it was due, not from when it could be
+ * posted, so a stall counts against every message that it delayed: there is no coordinated
  * omission.
  */
 final class RateLimitedLoop extends Loop {
@@ -20,7 +20,7 @@ final class RateLimitedLoop extends Loop {
   private final SendWr[] wrs;
   private final int[] outstanding;
   private final CompletionQueue sendCq;
-  private final Histogram times = newHistogram();
+  private final Histogram latencies = newHistogram();
   private final SendWindow window;
   private final double intervalNanos;
   private final int txDepth;
@@ -29,12 +29,12 @@ final class RateLimitedLoop extends Loop {
   private long posted;
   private long total;
 
-  RateLimitedLoop(WorkerQueues lane, WorkRequestBuilder builder) {
-    Workload workload = builder.duty().workload();
-    qps = lane.qps().toArray(ConnectedQp[]::new);
-    wrs = builder.signaledWrPerQp(lane);
+  RateLimitedLoop(WorkerQueues queues, WorkRequestBuilder builder) {
+    Workload workload = builder.task().workload();
+    qps = queues.qps().toArray(ConnectedQp[]::new);
+    wrs = builder.signaledWrPerQp(queues);
     outstanding = new int[qps.length];
-    sendCq = lane.sendCq();
+    sendCq = queues.sendCq();
     txDepth = workload.settings().txDepth();
     intervalNanos =
         1e9
@@ -46,7 +46,7 @@ final class RateLimitedLoop extends Loop {
 
   @Override
   void begin(long iterations) {
-    times.reset();
+    latencies.reset();
     posted = 0;
     total = iterations * qps.length;
     startNanos = System.nanoTime();
@@ -58,22 +58,22 @@ final class RateLimitedLoop extends Loop {
     while (posted < total
         && nowNanos - dueNanos(posted) >= 0
         && posted - completed < window.messages()) {
-      int turn = (int) (posted % qps.length);
-      if (outstanding[turn] == txDepth) {
+      int qpIndex = (int) (posted % qps.length);
+      if (outstanding[qpIndex] == txDepth) {
         break;
       }
-      outstanding[turn]++;
-      wrs[turn].setWrId(posted++);
-      qps[turn].qp.postSend(wrs[turn]);
+      outstanding[qpIndex]++;
+      wrs[qpIndex].setWrId(posted++);
+      qps[qpIndex].qp.postSend(wrs[qpIndex]);
     }
     int count = sendCq.poll();
     long completedNanos = count == 0 ? 0 : System.nanoTime();
     for (int i = 0; i < count; i++) {
       long message = sendCq.wrId(i);
-      int turn = (int) (message % qps.length);
-      outstanding[turn]--;
-      qps[turn].sent++;
-      times.recordValue(completedNanos - dueNanos(message));
+      int qpIndex = (int) (message % qps.length);
+      outstanding[qpIndex]--;
+      qps[qpIndex].sent++;
+      latencies.recordValue(completedNanos - dueNanos(message));
     }
     completed += count;
   }
@@ -83,7 +83,7 @@ final class RateLimitedLoop extends Loop {
     total = posted;
   }
 
-  /** The last message has its interval too, or a short run would read above the rate. */
+  /** Also waits out the last message's interval, or a short pass would read above the rate. */
   @Override
   boolean isDone() {
     return completed == total && nowNanos - dueNanos(total) >= 0;
@@ -91,7 +91,7 @@ final class RateLimitedLoop extends Loop {
 
   @Override
   public Histogram latencies() {
-    return times;
+    return latencies;
   }
 
   @Override

@@ -6,18 +6,21 @@ import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 
-/** Times one read or atomic at a time, from its post to its completion. Queue pairs take turns. */
+/**
+ * Times one read or atomic at a time, from its post to its completion, like ib_read_lat and
+ * ib_atomic_lat. Queue pairs are used round-robin.
+ */
 final class ReadLatencyLoop extends LatencyLoop {
   private final ConnectedQp[] qps;
   private final SendWr[] wrs;
   private final CompletionQueue sendCq;
   private int qpIndex;
 
-  ReadLatencyLoop(WorkerQueues lane, WorkRequestBuilder builder) {
-    super(lane.qps().size(), 1, lane.sendCq().usesEvents());
-    qps = lane.qps().toArray(ConnectedQp[]::new);
-    wrs = builder.signaledWrPerQp(lane);
-    sendCq = lane.sendCq();
+  ReadLatencyLoop(WorkerQueues queues, WorkRequestBuilder builder) {
+    super(queues.qps().size(), 1, queues.sendCq().usesEvents());
+    qps = queues.qps().toArray(ConnectedQp[]::new);
+    wrs = builder.signaledWrPerQp(queues);
+    sendCq = queues.sendCq();
   }
 
   @Override

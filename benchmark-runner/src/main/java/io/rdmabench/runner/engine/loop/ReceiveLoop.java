@@ -1,22 +1,22 @@
 package io.rdmabench.runner.engine.loop;
 
-/** Takes a stream of sends, or of writes with immediate data. */
+/** The receiver of a stream of sends, or of writes with immediate data. */
 final class ReceiveLoop extends ResponderLoop {
   private static final int POLLS_PER_STEP = 16;
 
-  private final ReceiveRing inbox;
+  private final ReceiveRing receiveRing;
 
-  ReceiveLoop(ReceiveRing inbox) {
-    this.inbox = inbox;
+  ReceiveLoop(ReceiveRing receiveRing) {
+    this.receiveRing = receiveRing;
   }
 
   @Override
   void step() {
-    for (int pass = 0; pass < POLLS_PER_STEP; pass++) {
-      int arrived = inbox.poll();
-      inbox.repost(arrived);
+    for (int poll = 0; poll < POLLS_PER_STEP; poll++) {
+      int arrived = receiveRing.poll();
+      receiveRing.repost(arrived);
       completed += arrived;
-      // Looking again after a short batch would sleep, or find nothing.
+      // Polling again after so few completions would sleep, or find nothing.
       if (arrived < 2) {
         return;
       }

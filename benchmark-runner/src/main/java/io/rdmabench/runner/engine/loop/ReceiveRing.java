@@ -13,31 +13,34 @@ import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import io.rdmabench.runner.ffm.verbs.ReceiveQueue;
 import java.util.Arrays;
 
-/** A lane's receive requests. Each is posted again as soon as a message has used it. */
+/**
+ * One worker's receive work requests. Each is posted again as soon as a message has consumed it.
+ */
 final class ReceiveRing {
-  private final EndpointTask duty;
+  private final EndpointTask task;
   private final ConnectedQp[] qps;
   private final ReceiveQueue.RecvWr[] wrs;
   private final CompletionQueue recvCq;
   private final long expectedBytes;
 
-  ReceiveRing(WorkerQueues lane, WorkRequestBuilder builder) {
-    duty = builder.duty();
-    qps = lane.qps().toArray(ConnectedQp[]::new);
+  ReceiveRing(WorkerQueues queues, WorkRequestBuilder builder) {
+    task = builder.task();
+    qps = queues.qps().toArray(ConnectedQp[]::new);
     wrs = new ReceiveQueue.RecvWr[qps.length];
-    recvCq = lane.initAttr().recvCq();
-    expectedBytes = duty.workload().messageSizeBytes() + duty.workload().headerBytes();
+    recvCq = queues.initAttr().recvCq();
+    expectedBytes = task.workload().messageSizeBytes() + task.workload().headerBytes();
     for (int i = 0; i < qps.length; i++) {
-      ReceiveQueue target = requireNonNullElse(lane.initAttr().srq(), qps[i].qp.receiveQueue());
-      wrs[i] = target.newRecvWr(i, builder.mr(), duty.sinkOffset(qps[i].slot), expectedBytes);
+      ReceiveQueue target = requireNonNullElse(queues.initAttr().srq(), qps[i].qp.receiveQueue());
+      wrs[i] = target.newRecvWr(i, builder.mr(), task.sinkOffset(qps[i].slot), expectedBytes);
     }
-    for (int depth = 0; depth < lane.initAttr().rxDepth(); depth++) {
+    for (int depth = 0; depth < queues.initAttr().rxDepth(); depth++) {
       Arrays.stream(wrs).forEach(ReceiveQueue.RecvWr::postRecv);
     }
   }
 
   /**
-   * Returns how many messages have arrived. Call {@link #repost} with that before looking again.
+   * Polls the receive CQ and returns the number of messages. Pass that to {@link #repost} before
+   * polling again.
    */
   int poll() {
     return recvCq.pollOrSleep();
@@ -45,12 +48,12 @@ final class ReceiveRing {
 
   void repost(int arrived) {
     for (int i = 0; i < arrived; i++) {
-      int position = (int) recvCq.wrId(i);
+      int qpIndex = (int) recvCq.wrId(i);
       if (recvCq.byteLen(i) != expectedBytes) {
         throw wrongLength(recvCq.byteLen(i));
       }
-      qps[position].received++;
-      wrs[position].postRecv();
+      qps[qpIndex].received++;
+      wrs[qpIndex].postRecv();
     }
   }
 
@@ -58,6 +61,6 @@ final class ReceiveRing {
     return new MeasurementException(
         Cause.PayloadCorrupt,
         "A message of %d bytes arrived where %d were due.".formatted(bytes, expectedBytes),
-        Payload.corruptionRemedy(duty));
+        Payload.corruptionRemedy(task));
   }
 }

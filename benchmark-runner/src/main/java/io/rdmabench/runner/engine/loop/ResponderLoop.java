@@ -1,25 +1,25 @@
 package io.rdmabench.runner.engine.loop;
 
 /**
- * A loop that the peer's traffic drives. It runs until it is told how many messages were sent, and
- * has seen them or given up on the rest.
+ * A loop that reacts to the peer's traffic. It runs until it has been told how many messages the
+ * peer sent, and has received them all or timed out on the rest.
  */
 abstract class ResponderLoop extends Loop {
   private static final long UNKNOWN = Long.MAX_VALUE;
 
-  /** On an unreliable transport, what has not come after this much silence is lost. */
+  /** On an unreliable transport, messages still missing after this much silence count as lost. */
   private static final long LOSS_TIMEOUT_NANOS = 500_000_000;
 
   private volatile long expected = UNKNOWN;
   private long seenAtLastChange = -1;
   private long lastChangeNanos;
 
-  /** Called by the coordinating thread, before a lap. */
+  /** Forgets the last message count. The session thread calls this before a pass. */
   final void resetExpected() {
     expected = UNKNOWN;
   }
 
-  /** Called by the coordinating thread, during a lap. */
+  /** Sets how many messages the peer sent. The session thread calls this during a pass. */
   final void finishAfter(long messages) {
     expected = messages;
   }

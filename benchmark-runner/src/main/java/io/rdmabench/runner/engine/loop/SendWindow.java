@@ -3,21 +3,24 @@ package io.rdmabench.runner.engine.loop;
 import io.rdmabench.crds.units.Sizes;
 
 /**
- * Bounds the messages in flight to what the link has been seen to move in a tenth of a second. On a
- * card that is more than the send queues hold; on a slow link it lets a 2 s test end in about 2 s.
- * It only grows, so a pause cannot starve the link afterwards.
+ * Limits the messages in flight to what the link has been seen to move in a tenth of a second. On a
+ * card that is more than tx_depth allows anyway; on a slow link it lets a 2 s test end in about 2
+ * s. The window only grows, so a pause cannot starve the link afterwards.
  */
 final class SendWindow {
   private static final double DRAIN_NANOS = 100e6;
   private static final long INITIAL_BYTES = 256 * Sizes.KIB;
 
-  /** A shorter look could take a shaper's burst for the link's rate. */
+  /** Over a shorter time, a traffic shaper's burst could be mistaken for the link's rate. */
   private static final long MIN_SAMPLE_NANOS = 10_000_000;
 
   private final long capacity;
   private long messages;
 
-  /** The floor is what a loop needs in order to make progress and keep the wire busy. */
+  /**
+   * Starts small. The floor is the least that the loop needs to make progress and keep the link
+   * busy.
+   */
   SendWindow(long floor, long capacity, long messageSizeBytes) {
     this.capacity = capacity;
     messages = Math.min(capacity, Math.max(floor, INITIAL_BYTES / messageSizeBytes));

@@ -12,31 +12,31 @@ import io.rdmabench.runner.host.system.SystemFiles;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 
-/** How long a loop may wait for a completion, and what to say when none comes. */
+/** How long a loop may wait for a completion, and the failure to report when none comes. */
 final class StallTimeout {
   private StallTimeout() {}
 
-  static long nanos(EndpointTask duty) {
-    // RC's own retries must run out first, since they name the fault better.
+  static long nanos(EndpointTask task) {
+    // RC's own retries must run out first, since their completion status names the fault better.
     double retriesSeconds = VerbsResources.ackTimeoutMicros() / 1e6 * 8 * 4;
     double scheduleSeconds =
-        duty.workload().queuePairs()
-            / requireNonNullElse(duty.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
+        task.workload().queuePairs()
+            / requireNonNullElse(task.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
     return (long) ((3 + retriesSeconds + scheduleSeconds) * 1e9)
-        + duty.workload().transferAllowance().toNanos();
+        + task.workload().transferAllowance().toNanos();
   }
 
-  static MeasurementException failure(EndpointTask duty) {
-    String silence = Times.format(Duration.ofNanos(nanos(duty)).truncatedTo(ChronoUnit.SECONDS));
-    if (duty.settings().transport() != Transport.RC && duty.settings().pingPongs()) {
+  static MeasurementException failure(EndpointTask task) {
+    String silence = Times.format(Duration.ofNanos(nanos(task)).truncatedTo(ChronoUnit.SECONDS));
+    if (task.settings().transport() != Transport.RC && task.settings().pingPongs()) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "A message or its answer was lost: nothing came back for %s, and %s does not send again."
-              .formatted(silence, duty.settings().transport()),
+              .formatted(silence, task.settings().transport()),
           "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
               + " link all the same.");
     }
-    if (duty.settings().transport() == Transport.RC && retriesForever(duty.self().device())) {
+    if (task.settings().transport() == Transport.RC && retriesForever(task.self().device())) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."
@@ -51,7 +51,10 @@ final class StallTimeout {
             + " the port.");
   }
 
-  /** Soft-RoCE, known by its parent interface, takes a retry count of 7 to mean no limit. */
+  /**
+   * Whether this is Soft-RoCE, which takes a retry count of 7 to mean no limit. Only it has a
+   * parent file in sysfs.
+   */
   private static boolean retriesForever(String device) {
     return SystemFiles.LIVE.text("sys/class/infiniband/" + device + "/parent").isPresent();
   }

@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Runs short laps until the rate has stopped changing and the JIT has stopped compiling.
- * Interpreted, the loop is some hundred times too slow.
+ * Runs short passes until the rate is steady and the JIT has stopped compiling. Interpreted, a loop
+ * is some hundred times too slow.
  */
 final class WarmUpPhase {
   private static final long SLICE_NANOS = 10_000_000;
@@ -19,16 +19,15 @@ final class WarmUpPhase {
   private static final double STEADY_TOLERANCE = 0.03;
 
   /**
-   * The peer's compiler cannot be seen from here, so a peer that runs a loop of its own is given
-   * this long.
+   * The shortest warm-up when the peer runs a loop too, since its JIT cannot be observed from here.
    */
   private static final long PEER_COMPILE_NANOS = 300_000_000;
 
   private WarmUpPhase() {}
 
-  static EndpointStats.WarmUp run(LoopRunner driver, EndpointTask duty, long iterations) {
+  static EndpointStats.WarmUp run(LoopRunner runner, EndpointTask task, long iterations) {
     boolean peerWorks =
-        duty.settings().pingPongs() || duty.settings().operation().consumesReceive();
+        task.settings().pingPongs() || task.settings().operation().consumesReceive();
     long start = System.nanoTime();
     var rates = new ArrayList<Double>();
     long messages = 0;
@@ -38,11 +37,11 @@ final class WarmUpPhase {
       long sliceStart = System.nanoTime();
       long sliceMessages = 0;
       long busyNanos = 0;
-      // With few iterations a slice is many laps, each the same as the one to be timed.
+      // With few iterations a slice holds many passes, each the same as the timed one.
       do {
-        driver.runPass(SLICE_NANOS, iterations);
-        sliceMessages += driver.loop.completed;
-        busyNanos += driver.passNanos();
+        runner.runPass(SLICE_NANOS, iterations);
+        sliceMessages += runner.loop.completed;
+        busyNanos += runner.passNanos();
       } while (System.nanoTime() - sliceStart < SLICE_NANOS);
       messages += sliceMessages;
       rates.add((double) sliceMessages / busyNanos);
@@ -50,15 +49,18 @@ final class WarmUpPhase {
       steady = isSteady(rates) && !compilerIsBusy();
     } while (elapsed < Workload.WARM_UP_LIMIT.toNanos()
         && (!steady || (peerWorks && elapsed < PEER_COMPILE_NANOS)));
-    SendWindow window = driver.loop.window();
+    SendWindow window = runner.loop.window();
     return new EndpointStats.WarmUp(
         messages,
         elapsed / 1e9,
         steady,
-        window == null ? requireNonNullElse(duty.settings().batchSize(), 1) : window.messages());
+        window == null ? requireNonNullElse(task.settings().batchSize(), 1) : window.messages());
   }
 
-  /** Compares medians, so that one disturbed slice neither ends nor prolongs the warm-up. */
+  /**
+   * Whether the rate has stopped changing. It compares medians, so that one disturbed slice neither
+   * ends nor prolongs the warm-up.
+   */
   static boolean isSteady(List<Double> rates) {
     int size = rates.size();
     if (size < 2 * SLICES_COMPARED) {
@@ -74,8 +76,8 @@ final class WarmUpPhase {
   }
 
   /**
-   * Code of a lower tier runs at a steady rate too, while the better code is being made. Java
-   * reports only finished compilations, so this asks the kernel.
+   * Whether C2 is compiling. A steady rate is not enough, since code of a lower tier is steady too.
+   * The JVM reports only finished compilations, so this reads the thread's state from procfs.
    */
   private static boolean compilerIsBusy() {
     SystemFiles files = SystemFiles.LIVE;

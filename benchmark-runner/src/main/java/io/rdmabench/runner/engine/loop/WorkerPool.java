@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * neither.
  */
 public final class WorkerPool implements AutoCloseable {
-  private final EndpointTask duty;
+  private final EndpointTask task;
   private final Runnable abortCheck;
   private final List<LoopWorker> initiators = new ArrayList<>();
   private final List<LoopWorker> responders = new ArrayList<>();
@@ -47,34 +47,36 @@ public final class WorkerPool implements AutoCloseable {
    * coordinator may be waiting for the peer.
    */
   public WorkerPool(
-      EndpointTask duty,
-      VerbsResources wiring,
+      EndpointTask task,
+      VerbsResources resources,
       Runnable abortCheck,
       Consumer<MeasurementException> onFailure) {
-    this.duty = duty;
+    this.task = task;
     this.abortCheck = abortCheck;
     this.onFailure = onFailure;
-    Settings settings = duty.settings();
-    WorkRequestBuilder requests = wiring.requests();
-    for (WorkerQueues lane : wiring.workerQueues()) {
+    Settings settings = task.settings();
+    WorkRequestBuilder builder = resources.builder();
+    for (WorkerQueues queues : resources.workerQueues()) {
       if (settings.pingPongs()) {
-        var rally = new PingPong(lane, requests, wiring.buffer());
-        addWorker(duty.client() ? new PingLoop(lane, rally) : new PongLoop(lane, rally), lane);
+        var pingPong = new PingPong(queues, builder, resources.buffer());
+        addWorker(
+            task.client() ? new PingLoop(queues, pingPong) : new PongLoop(queues, pingPong),
+            queues);
         continue;
       }
-      if (duty.initiates()) {
+      if (task.initiates()) {
         addWorker(
             settings.rateLimitPerSecond() != null
-                ? new RateLimitedLoop(lane, requests)
+                ? new RateLimitedLoop(queues, builder)
                 : switch (settings.measure()) {
-                  case Bandwidth -> new BandwidthLoop(lane, requests);
-                  case Latency -> new ReadLatencyLoop(lane, requests);
-                  case Batch -> new BatchLoop(lane, requests);
+                  case Bandwidth -> new BandwidthLoop(queues, builder);
+                  case Latency -> new ReadLatencyLoop(queues, builder);
+                  case Batch -> new BatchLoop(queues, builder);
                 },
-            lane);
+            queues);
       }
-      if (duty.postsReceives()) {
-        addWorker(new ReceiveLoop(new ReceiveRing(lane, requests)), lane);
+      if (task.postsReceives()) {
+        addWorker(new ReceiveLoop(new ReceiveRing(queues, builder)), queues);
       }
     }
   }
@@ -102,20 +104,20 @@ public final class WorkerPool implements AutoCloseable {
 
   /** Waits until each answering thread has seen what the peer's thread of the same lane sent. */
   public void finishResponders(List<Long> sentByLane) {
-    for (int lane = 0; lane < responders.size(); lane++) {
-      ((ResponderLoop) responders.get(lane).runner().loop).finishAfter(sentByLane.get(lane));
+    for (int queues = 0; queues < responders.size(); queues++) {
+      ((ResponderLoop) responders.get(queues).runner().loop).finishAfter(sentByLane.get(queues));
     }
     responderPasses.forEach(this::await);
     responderPasses.clear();
   }
 
   public List<EndpointStats.WarmUp> warmUp() {
-    return runOnInitiators(driver -> WarmUpPhase.run(driver, duty, iterations()));
+    return runOnInitiators(driver -> WarmUpPhase.run(driver, task, iterations()));
   }
 
   /** Runs the timed lap on all threads together, and returns each one's count of messages. */
   public List<Long> runTimedPass() {
-    Long millis = duty.settings().durationMillis();
+    Long millis = task.settings().durationMillis();
     var waiting = new AtomicInteger(initiators.size());
     return runOnInitiators(
         driver -> {
@@ -140,16 +142,16 @@ public final class WorkerPool implements AutoCloseable {
   }
 
   private long iterations() {
-    Integer iterations = duty.settings().iterations();
+    Integer iterations = task.settings().iterations();
     return iterations == null ? LoopRunner.UNLIMITED : iterations;
   }
 
-  private void addWorker(Loop loop, WorkerQueues lane) {
+  private void addWorker(Loop loop, WorkerQueues queues) {
     var thread =
         Executors.newSingleThreadExecutor(
-            Thread.ofPlatform().name("rdma " + duty.self().device()).daemon().factory());
+            Thread.ofPlatform().name("rdma " + task.self().device()).daemon().factory());
     (loop instanceof ResponderLoop ? responders : initiators)
-        .add(new LoopWorker(new LoopRunner(loop, duty, this::check), lane, thread));
+        .add(new LoopWorker(new LoopRunner(loop, task, this::check), queues, thread));
   }
 
   private void check() {

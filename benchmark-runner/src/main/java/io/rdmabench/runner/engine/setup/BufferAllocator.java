@@ -15,22 +15,22 @@ import io.rdmabench.runner.host.system.GpuTopology;
 import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
 
-/** Gets the memory of one end. */
+/** Allocates an endpoint's message buffer, in host or GPU memory. */
 public final class BufferAllocator {
   private BufferAllocator() {}
 
-  public static MessageBuffer allocate(NativeScope scope, EndpointTask duty) {
-    MemorySpec memory = duty.settings().memory();
+  public static MessageBuffer allocate(NativeScope scope, EndpointTask task) {
+    MemorySpec memory = task.settings().memory();
     if (!memory.usesGpu()) {
-      return onHost(scope, duty.workload());
+      return onHost(scope, task.workload());
     }
     GpuDriver driver = GpuDriver.of(requireNonNull(memory.type()));
     return new GpuBuffer(
         scope,
         driver,
         new GpuTopology(SystemFiles.LIVE)
-            .chooseGpu(duty.self().device(), driver.gpus(), memory.gpu()),
-        duty.workload().bufferBytes(),
+            .chooseGpu(task.self().device(), driver.gpus(), memory.gpu()),
+        task.workload().bufferBytes(),
         memory.registration());
   }
 

@@ -3,13 +3,13 @@ package io.rdmabench.runner.engine.setup;
 import io.rdmabench.runner.ffm.verbs.QueuePair;
 
 /**
- * A connected queue pair, and the messages that it has carried. One thread sends on it and one
- * receives.
+ * A connected queue pair with its message counts. Only the sending thread writes {@code sent}, and
+ * only the receiving thread writes {@code received}.
  */
 public final class ConnectedQp {
   public final QueuePair qp;
 
-  /** Its position among all of this end's queue pairs, which is also its slot in the buffer. */
+  /** The index among all of this endpoint's queue pairs, which is also its slot in the buffer. */
   public final int slot;
 
   final int remoteQpNum;

@@ -9,8 +9,8 @@ import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
 
 /**
- * One end's part in a measurement. The client posts the operations; in a bidirectional test the
- * server does too.
+ * One endpoint's part in a measurement. The client posts the operations; in a bidirectional test
+ * the server does too. It is sent to the peer as JSON.
  */
 public record EndpointTask(
     Workload workload,
@@ -32,12 +32,12 @@ public record EndpointTask(
     return workload.settings();
   }
 
-  /** Whether this end posts of its own accord, and so has a clock to run. */
+  /** Whether this endpoint starts operations itself, and so times them. */
   public boolean initiates() {
     return client || settings().bidirectional();
   }
 
-  /** Whether this end posts at all, if only in answer. */
+  /** Whether this endpoint posts to its send queues, if only to reply in a ping-pong. */
   boolean postsSends() {
     return client || settings().flowsBothWays();
   }
@@ -46,13 +46,14 @@ public record EndpointTask(
     return settings().operation().consumesReceive() && forPeer().postsSends();
   }
 
-  /** Whether the peer's data lands here, or its atomics do. */
+  /** Whether the peer's data lands in this endpoint's buffer, or the peer's atomics act on it. */
   public boolean hasSink() {
     return settings().operation() == Operation.Read ? postsSends() : forPeer().postsSends();
   }
 
   /**
-   * A buffer holds a source and then a sink, or in a one-way test just the one that this end needs.
+   * Returns where a slot's outgoing data lies. A buffer holds the source slots and then the sink
+   * slots, or in a one-way test only those that this endpoint needs.
    */
   public long sourceOffset(int slot) {
     return slot * workload.slotBytes();

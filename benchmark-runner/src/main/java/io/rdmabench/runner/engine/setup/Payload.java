@@ -15,64 +15,67 @@ import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 
 /**
- * Fills and checks buffers, outside the timed window. Sinks are cleared just before it, so what is
- * found there afterwards was moved by the timed traffic.
+ * Fills and verifies the buffer, outside the timed pass. The sinks are cleared just before that
+ * pass, so whatever they hold afterwards was moved by the timed traffic.
  */
 public final class Payload {
-  /** A prime, so that data which lands a whole number of packets or pages away does not match. */
+  /**
+   * The length of the repeating pattern. It is prime, so that data which lands a whole number of
+   * packets or pages away does not match.
+   */
   private static final int BLOCK_BYTES = 65521;
 
   private final MessageBuffer buffer;
-  private final EndpointTask duty;
+  private final EndpointTask task;
   private final byte[] block;
   private final long messageBytes;
 
-  public Payload(MessageBuffer buffer, EndpointTask duty, long seed) {
+  public Payload(MessageBuffer buffer, EndpointTask task, long seed) {
     this.buffer = buffer;
-    this.duty = duty;
-    messageBytes = duty.workload().messageSizeBytes();
+    this.task = task;
+    messageBytes = task.workload().messageSizeBytes();
     block = new byte[(int) Math.min(BLOCK_BYTES, messageBytes)];
     new SplittableRandom(seed).nextBytes(block);
     for (int i = 0; i < block.length; i++) {
-      // Zero is kept to mean that nothing arrived.
+      // Zero is reserved to mean that nothing arrived.
       block[i] = block[i] == 0 ? 1 : block[i];
     }
   }
 
-  public static String corruptionRemedy(EndpointTask duty) {
-    return (duty.self().node().equals(duty.peer().node())
+  public static String corruptionRemedy(EndpointTask task) {
+    return (task.self().node().equals(task.peer().node())
             ? "Take the node out of service."
             : "Take both nodes out of service and test each against another.")
         + " Suspect the card, its PCIe link or the memory: the wire has checksums of its own.";
   }
 
   public void fillSources() {
-    if (duty.forPeer().hasSink()) {
-      fill(block, duty::sourceOffset);
+    if (task.forPeer().hasSink()) {
+      fill(block, task::sourceOffset);
     }
   }
 
   public void clearSinks() {
-    if (duty.hasSink()) {
-      fill(new byte[block.length], slot -> duty.sinkOffset(slot) + duty.workload().headerBytes());
+    if (task.hasSink()) {
+      fill(new byte[block.length], slot -> task.sinkOffset(slot) + task.workload().headerBytes());
     }
   }
 
-  /** Checks a slot of the sink that this many messages were aimed at. */
+  /** Verifies one slot of the sink, given how many messages were sent to it. */
   public void verify(int slot, long messages) {
     if (messages == 0) {
       return;
-    } else if (duty.settings().operation().isAtomic()) {
+    } else if (task.settings().operation().isAtomic()) {
       verifyAtomic(slot, messages);
       return;
     }
-    // A ping-pong of writes keeps its mark in the last byte.
+    // A write ping-pong overwrites the last byte with its sequence number.
     long length =
-        duty.settings().pingPongs() && !duty.postsReceives() ? messageBytes - 1 : messageBytes;
+        task.settings().pingPongs() && !task.postsReceives() ? messageBytes - 1 : messageBytes;
     byte[] found = new byte[block.length];
     for (long offset = 0; offset < length; offset += block.length) {
       int count = (int) Math.min(block.length, length - offset);
-      buffer.read(duty.sinkOffset(slot) + duty.workload().headerBytes() + offset, found, count);
+      buffer.read(task.sinkOffset(slot) + task.workload().headerBytes() + offset, found, count);
       int wrong = Arrays.mismatch(block, 0, count, found, 0, count);
       if (wrong >= 0) {
         throw mismatch(offset + wrong, block[wrong], found[wrong]);
@@ -82,21 +85,21 @@ public final class Payload {
 
   private void verifyAtomic(int slot, long operations) {
     byte[] bytes = new byte[Long.BYTES];
-    buffer.read(duty.sinkOffset(slot), bytes, bytes.length);
+    buffer.read(task.sinkOffset(slot), bytes, bytes.length);
     long found = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getLong();
     long expected =
-        duty.settings().operation() == Operation.FetchAdd ? operations : SendWr.SWAP_VALUE;
+        task.settings().operation() == Operation.FetchAdd ? operations : SendWr.SWAP_VALUE;
     // Some cards count in network byte order.
     if (found != expected && Long.reverseBytes(found) != expected) {
       throw new MeasurementException(
           Cause.PayloadCorrupt,
           "After %d atomics their target holds %d, not %d.".formatted(operations, found, expected),
-          corruptionRemedy(duty));
+          corruptionRemedy(task));
     }
   }
 
   private MeasurementException mismatch(long offset, byte expected, byte found) {
-    if (found == 0 && duty.settings().transport() != Transport.RC) {
+    if (found == 0 && task.settings().transport() != Transport.RC) {
       return new MeasurementException(
           Cause.Unreachable,
           "No message arrived whole: byte %d of %d never came.".formatted(offset, messageBytes),
@@ -106,11 +109,11 @@ public final class Payload {
         Cause.PayloadCorrupt,
         "Byte %d of a %s message is 0x%02x, and 0x%02x was sent."
             .formatted(offset, Sizes.format(messageBytes), found, expected),
-        corruptionRemedy(duty));
+        corruptionRemedy(task));
   }
 
   private void fill(byte[] pattern, IntToLongFunction offsetOfSlot) {
-    for (int slot = 0; slot < duty.workload().slots(); slot++) {
+    for (int slot = 0; slot < task.workload().slots(); slot++) {
       for (long offset = 0; offset < messageBytes; offset += pattern.length) {
         buffer.write(
             offsetOfSlot.applyAsLong(slot) + offset,

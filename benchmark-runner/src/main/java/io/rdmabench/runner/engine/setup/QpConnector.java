@@ -3,6 +3,7 @@ package io.rdmabench.runner.engine.setup;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.workload.Endpoint;
@@ -25,39 +26,41 @@ public record QpConnector(
     NativeScope scope,
     VerbsDevice device,
     ProtectionDomain domain,
-    EndpointTask duty,
+    EndpointTask task,
     ControlChannel channel,
     int outstandingReads) {
   public static final int PSN_RANGE = 1 << 24;
 
+  @JsonTypeName("Numbers")
   record QpNumbers(int firstPacket, List<Integer> queuePairs) {}
 
+  @JsonTypeName("Listening")
   record CmListenPort(int port) {}
 
   AddressVector addressVector(int remoteLid) {
-    return addressVector(device, duty, duty.peer().gid(), remoteLid);
+    return addressVector(device, task, task.peer().gid(), remoteLid);
   }
 
   public static AddressVector addressVector(
-      VerbsDevice device, EndpointTask duty, @Nullable Gid remoteGid, int remoteLid) {
+      VerbsDevice device, EndpointTask task, @Nullable Gid remoteGid, int remoteLid) {
     return new AddressVector(
-        duty.self().port(),
-        gidIndex(device, duty.self()),
+        task.self().port(),
+        gidIndex(device, task.self()),
         remoteGid,
         remoteLid,
-        duty.route().serviceLevel(),
-        duty.route().dscp());
+        task.route().serviceLevel(),
+        task.route().dscp());
   }
 
   /** By numbers that travel over the control channel. */
   List<ConnectedQp> connectDirectly(List<QueuePair.QpInitAttr> shapes, int remoteLid) {
-    Settings settings = duty.settings();
+    Settings settings = task.settings();
     var terms =
         new QueuePair.QpAttr(
             settings.transport(),
             addressVector(remoteLid),
-            duty.route().mtuBytes(),
-            pkeyIndex(device, duty),
+            task.route().mtuBytes(),
+            pkeyIndex(device, task),
             outstandingReads,
             settings.operation().isAtomic(),
             VerbsResources.ACK_TIMEOUT_EXPONENT);
@@ -85,21 +88,21 @@ public record QpConnector(
   List<ConnectedQp> connectWithRdmaCm(List<QueuePair.QpInitAttr> shapes, long ticket) {
     var terms =
         new ConnectionManager.CmOptions(
-            InetAddress.ofLiteral(requireNonNull(duty.self().address())),
+            InetAddress.ofLiteral(requireNonNull(task.self().address())),
             ticket,
             outstandingReads,
-            duty.route().dscp(),
+            task.route().dscp(),
             VerbsResources.ACK_TIMEOUT_EXPONENT);
     var manager = new ConnectionManager(scope, domain, terms, channel::check);
     List<QueuePair> pairs;
-    if (duty.client()) {
+    if (task.client()) {
       int port = channel.receive(CmListenPort.class).port();
       pairs =
           shapes.stream()
               .map(
                   shape ->
                       manager.connect(
-                          InetAddress.ofLiteral(requireNonNull(duty.peer().address())),
+                          InetAddress.ofLiteral(requireNonNull(task.peer().address())),
                           port,
                           shape))
               .toList();
@@ -130,11 +133,11 @@ public record QpConnector(
                     "Its address was removed during the run. Run again."));
   }
 
-  public static int pkeyIndex(VerbsDevice device, EndpointTask duty) {
-    Integer wanted = duty.route().partitionKey();
+  public static int pkeyIndex(VerbsDevice device, EndpointTask task) {
+    Integer wanted = task.route().partitionKey();
     return wanted == null
         ? 0
-        : Port.partitionIndex(device.queryPkeys(duty.self().port()), wanted)
+        : Port.partitionIndex(device.queryPkeys(task.self().port()), wanted)
             .orElseThrow(
                 () ->
                     MeasurementException.setup(

@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine.setup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
@@ -27,7 +28,7 @@ public record VerbsResources(
     VerbsDevice device,
     MessageBuffer buffer,
     List<WorkerQueues> workerQueues,
-    WorkRequestBuilder requests,
+    WorkRequestBuilder builder,
     Settings effectiveSettings,
     int mtuBytes,
     long payloadSeed) {
@@ -49,42 +50,43 @@ public record VerbsResources(
    * What the peer needs in order to reach this end. The client's nonce seeds the payload, and is
    * the ticket for librdmacm.
    */
+  @JsonTypeName("Offer")
   record EndpointInfo(
       int lid, int maxOutstandingReads, long bufferAddress, int remoteKey, long nonce) {}
 
   public static VerbsResources connect(
-      NativeScope scope, EndpointTask duty, ControlChannel channel) {
-    Settings settings = duty.settings();
-    VerbsDevice direct = VerbsDevice.open(scope, duty.self().device());
+      NativeScope scope, EndpointTask task, ControlChannel channel) {
+    Settings settings = task.settings();
+    VerbsDevice direct = VerbsDevice.open(scope, task.self().device());
     boolean managed = settings.connection() == Connection.RdmaCm || direct.queryDevice().iwarp();
-    VerbsDevice device = managed ? ConnectionManager.open(scope, duty.self().device()) : direct;
-    requireActive(device, duty);
+    VerbsDevice device = managed ? ConnectionManager.open(scope, task.self().device()) : direct;
+    requireActive(device, task);
     ProtectionDomain domain = device.allocPd();
-    MessageBuffer buffer = BufferAllocator.allocate(scope, duty);
+    MessageBuffer buffer = BufferAllocator.allocate(scope, task);
     // A ping-pong of writes watches the last byte, which must then land last.
     boolean watchesLastByte = settings.pingPongs() && settings.operation() == Operation.Write;
     MemoryRegion region = domain.regMr(buffer, settings.operation().isAtomic(), !watchesLastByte);
 
     var ours =
         new EndpointInfo(
-            device.queryPort(duty.self().port()).lid(),
+            device.queryPort(task.self().port()).lid(),
             device.queryDevice().maxOutstandingReads(),
             region.address(),
             region.rkey(),
             RANDOM.nextLong());
     EndpointInfo theirs = channel.exchange(ours, EndpointInfo.class);
-    long nonce = (duty.client() ? ours : theirs).nonce();
+    long nonce = (task.client() ? ours : theirs).nonce();
     int outstandingReads =
         requireNonNullElse(
             settings.outstandingReads(),
             Math.min(ours.maxOutstandingReads(), theirs.maxOutstandingReads()));
 
-    List<QueuePair.QpInitAttr> laneShapes = qpInitAttrs(device, domain, duty);
+    List<QueuePair.QpInitAttr> laneShapes = qpInitAttrs(device, domain, task);
     List<QueuePair.QpInitAttr> shapes =
-        IntStream.range(0, duty.workload().queuePairs())
+        IntStream.range(0, task.workload().queuePairs())
             .mapToObj(i -> laneShapes.get(i % laneShapes.size()))
             .toList();
-    var connector = new QpConnector(scope, device, domain, duty, channel, outstandingReads);
+    var connector = new QpConnector(scope, device, domain, task, channel, outstandingReads);
     List<ConnectedQp> queues =
         managed
             ? connector.connectWithRdmaCm(shapes, nonce)
@@ -99,14 +101,14 @@ public record VerbsResources(
     int mtuBytes =
         managed && !device.queryDevice().iwarp()
             ? queues.getFirst().qp.queryMtuBytes()
-            : duty.route().mtuBytes();
+            : task.route().mtuBytes();
     return new VerbsResources(
         device,
         buffer,
         lanes,
         new WorkRequestBuilder(
             scope,
-            duty,
+            task,
             region,
             theirs.bufferAddress(),
             theirs.remoteKey(),
@@ -122,8 +124,8 @@ public record VerbsResources(
     return 4.096 * (1L << ACK_TIMEOUT_EXPONENT);
   }
 
-  public static void requireActive(VerbsDevice device, EndpointTask duty) {
-    Port.State state = device.queryPort(duty.self().port()).state();
+  public static void requireActive(VerbsDevice device, EndpointTask task) {
+    Port.State state = device.queryPort(task.self().port()).state();
     if (state != Port.State.Active) {
       throw new MeasurementException(
           Cause.PortDown,
@@ -137,28 +139,30 @@ public record VerbsResources(
       List<QueuePair.QpInitAttr> shapes, List<ConnectedQp> queues) {
     return IntStream.range(0, shapes.size())
         .mapToObj(
-            lane ->
+            worker ->
                 new WorkerQueues(
-                    shapes.get(lane),
-                    queues.stream().filter(queue -> queue.slot % shapes.size() == lane).toList()))
+                    shapes.get(worker),
+                    queues.stream()
+                        .filter(connected -> connected.slot % shapes.size() == worker)
+                        .toList()))
         .toList();
   }
 
   public static List<QueuePair.QpInitAttr> qpInitAttrs(
-      VerbsDevice device, ProtectionDomain domain, EndpointTask duty) {
-    Settings settings = duty.settings();
+      VerbsDevice device, ProtectionDomain domain, EndpointTask task) {
+    Settings settings = task.settings();
     VerbsDevice.DeviceAttr limits = device.queryDevice();
-    int queues = Math.ceilDiv(duty.workload().queuePairs(), settings.threads());
-    int sendDepth = duty.postsSends() ? settings.txDepth() : 1;
+    int queues = Math.ceilDiv(task.workload().queuePairs(), settings.threads());
+    int sendDepth = task.postsSends() ? settings.txDepth() : 1;
     int receiveDepth =
-        duty.postsReceives()
+        task.postsReceives()
             ? Math.min(
                 limits.maxQpWr(), Math.clamp(MAX_RECEIVES_PER_WORKER / queues, 4, MAX_RX_DEPTH))
             : 1;
     // After an error every request completes, signalled or not. Leave room for that where the
     // device has it.
-    int signalled = queues * Math.ceilDiv(sendDepth, settings.signalEvery());
-    int sendCompletions = Math.max(signalled, Math.min(queues * sendDepth, limits.maxCqe()));
+    int signaled = queues * Math.ceilDiv(sendDepth, settings.signalEvery());
+    int sendCompletions = Math.max(signaled, Math.min(queues * sendDepth, limits.maxCqe()));
     List<QueuePair.QpInitAttr> shapes =
         Stream.generate(
                 () ->
@@ -166,7 +170,7 @@ public record VerbsResources(
                         settings.transport(),
                         device.createCq(sendCompletions, settings.completion()),
                         device.createCq(queues * receiveDepth, settings.completion()),
-                        settings.sharedReceiveQueue() && duty.postsReceives()
+                        settings.sharedReceiveQueue() && task.postsReceives()
                             ? domain.createSrq(queues * receiveDepth)
                             : null,
                         sendDepth,
@@ -174,13 +178,13 @@ public record VerbsResources(
                         0))
             .limit(settings.threads())
             .toList();
-    int inlineBytes = inlineBytes(domain, shapes.getFirst(), duty);
+    int inlineBytes = inlineBytes(domain, shapes.getFirst(), task);
     return shapes.stream().map(shape -> shape.withInline(inlineBytes)).toList();
   }
 
   private static int inlineBytes(
-      ProtectionDomain domain, QueuePair.QpInitAttr shape, EndpointTask duty) {
-    Integer requested = duty.settings().inlineBytes();
+      ProtectionDomain domain, QueuePair.QpInitAttr shape, EndpointTask task) {
+    Integer requested = task.settings().inlineBytes();
     if (requested != null
         && requested > 0
         && !domain.supports(shape.withInline(requested))
@@ -191,10 +195,10 @@ public record VerbsResources(
     } else if (requested != null) {
       return requested;
     }
-    long bytes = duty.workload().messageSizeBytes();
+    long bytes = task.workload().messageSizeBytes();
     // The CPU copies what goes inline, and it cannot read a GPU's memory.
-    return duty.settings().pingPongs()
-            && !duty.settings().memory().usesGpu()
+    return task.settings().pingPongs()
+            && !task.settings().memory().usesGpu()
             && bytes <= DEFAULT_INLINE_BYTES
             && domain.supports(shape.withInline((int) bytes))
         ? (int) bytes

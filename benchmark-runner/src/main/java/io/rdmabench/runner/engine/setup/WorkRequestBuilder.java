@@ -9,42 +9,42 @@ import io.rdmabench.runner.ffm.verbs.SendWr;
 /** Builds the work requests of one end. */
 public record WorkRequestBuilder(
     NativeScope scope,
-    EndpointTask duty,
+    EndpointTask task,
     MemoryRegion mr,
     long remoteAddress,
     int rkey,
     int inlineBytes,
     long addressHandle) {
   /** An unsignalled request that moves one message between the same slot of the two buffers. */
-  public SendWr sendWr(ConnectedQp queue, int slot) {
-    Operation operation = duty.settings().operation();
-    long bytes = duty.workload().messageSizeBytes();
+  public SendWr sendWr(ConnectedQp connected, int slot) {
+    Operation operation = task.settings().operation();
+    long bytes = task.workload().messageSizeBytes();
     boolean read = operation == Operation.Read;
     SendWr request =
         SendWr.of(
             scope,
             operation,
             mr,
-            read ? duty.sinkOffset(slot) : duty.sourceOffset(slot),
+            read ? task.sinkOffset(slot) : task.sourceOffset(slot),
             bytes,
             bytes <= inlineBytes);
-    if (duty.settings().transport() == Transport.UD) {
-      request.setUdDestination(addressHandle, queue.remoteQpNum);
+    if (task.settings().transport() == Transport.UD) {
+      request.setUdDestination(addressHandle, connected.remoteQpNum);
     } else if (operation != Operation.Send) {
       request.setRemote(
-          remoteAddress + (read ? duty.sourceOffset(slot) : duty.sinkOffset(slot)), rkey);
+          remoteAddress + (read ? task.sourceOffset(slot) : task.sinkOffset(slot)), rkey);
     }
     return request;
   }
 
   /** One signalled request for each queue pair of a lane, whose id is its position in the lane. */
-  public SendWr[] signaledWrPerQp(WorkerQueues lane) {
-    SendWr[] requests = new SendWr[lane.qps().size()];
-    for (int i = 0; i < requests.length; i++) {
-      requests[i] = sendWr(lane.qps().get(i), lane.qps().get(i).slot);
-      requests[i].setSignaled();
-      requests[i].setWrId(i);
+  public SendWr[] signaledWrPerQp(WorkerQueues queues) {
+    SendWr[] builder = new SendWr[queues.qps().size()];
+    for (int i = 0; i < builder.length; i++) {
+      builder[i] = sendWr(queues.qps().get(i), queues.qps().get(i).slot);
+      builder[i].setSignaled();
+      builder[i].setWrId(i);
     }
-    return requests;
+    return builder;
   }
 }

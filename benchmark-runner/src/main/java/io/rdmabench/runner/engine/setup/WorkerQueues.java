@@ -5,7 +5,7 @@ import io.rdmabench.runner.ffm.verbs.QueuePair;
 import java.util.List;
 
 /**
- * One thread's share of the queue pairs, with completion queues of its own so that threads share
+ * One worker's share of the queue pairs, with completion queues of its own so that workers share
  * nothing.
  */
 public record WorkerQueues(QueuePair.QpInitAttr initAttr, List<ConnectedQp> qps) {

@@ -3,8 +3,8 @@ package io.rdmabench.runner.engine.stats;
 import java.util.Arrays;
 
 /**
- * How many messages had completed at moments spread over a lap. It thins itself out, so a lap of
- * any length fits.
+ * The count of completed messages at points in time over a pass. When full it drops every other
+ * point, so a pass of any length fits without allocating.
  */
 public final class CompletionTimeline {
   private static final int CAPACITY = 2048;
@@ -50,7 +50,7 @@ public final class CompletionTimeline {
     return nanos[size - 1];
   }
 
-  /** Between two points, messages are taken to have flowed evenly. */
+  /** Returns the count at a moment, interpolated linearly between the two nearest points. */
   double completedAt(long momentNanos) {
     int found = Arrays.binarySearch(nanos, 0, size, momentNanos);
     int after = found >= 0 ? found : -found - 1;

@@ -12,8 +12,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at the host around one end's measurement. It reads files, and so never runs while a lap is
- * timed.
+ * Samples the port's counters, CPU throttling and the kernel log around one endpoint's measurement.
+ * It reads files, so it never runs during the timed pass.
  */
 public final class CounterSampler {
   private final ProcessLimits limits = new ProcessLimits(SystemFiles.LIVE);
@@ -43,7 +43,10 @@ public final class CounterSampler {
     return throttledMicros;
   }
 
-  /** Up to the end of the timed lap, or for a measurement that did not get so far, up to now. */
+  /**
+   * Returns what was observed up to the end of the timed pass, or up to now if the measurement
+   * failed before that.
+   */
   public Observations observations() {
     return requireNonNullElseGet(observations, this::observe);
   }

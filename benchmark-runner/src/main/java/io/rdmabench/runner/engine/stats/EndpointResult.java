@@ -1,17 +1,19 @@
 package io.rdmabench.runner.engine.stats;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one end saw in the timed lap.
+ * The result of one endpoint's timed pass, which it sends to its peer.
  *
- * @param sent what it posted of its own accord and saw completed
- * @param received what reached its receive queues
- * @param roundTrips the times that it recorded, whole
+ * @param sent the messages that it initiated and saw completed
+ * @param received the messages that reached its receive queues
+ * @param roundTrips the latencies that it recorded, before any halving
  */
+@JsonTypeName("SideResult")
 public record EndpointResult(
     @Nullable MessageRate sent,
     @Nullable MessageRate received,
@@ -19,7 +21,7 @@ public record EndpointResult(
     Settings inForce,
     int mtuBytes,
     EndpointStats conditions) {
-  /** Messages over all threads, with the worst and the best interval in messages a second. */
+  /** The messages of all threads, with the rates of the slowest and the fastest interval. */
   public record MessageRate(
       long messages,
       double seconds,

@@ -19,7 +19,7 @@ import io.rdmabench.runner.engine.stats.EndpointResult.MessageRate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what the two ends saw into one measurement. */
+/** Combines the results of the client and the server into one measurement. */
 public final class MeasurementBuilder {
   public static final String LOSS_REMEDY =
       "This transport does not send again. Look for a filter on UDP port 4791 (RoCE), a switch with"
@@ -27,10 +27,10 @@ public final class MeasurementBuilder {
 
   private MeasurementBuilder() {}
 
-  /** The duty is the client's. A server that is not ours has no result. */
+  /** Builds the measurement from the client's task. A perftest server reports no result. */
   public static Measurement build(
-      EndpointTask duty, EndpointResult client, @Nullable EndpointResult server) {
-    Workload workload = duty.workload();
+      EndpointTask task, EndpointResult client, @Nullable EndpointResult server) {
+    Workload workload = task.workload();
     Settings settings = workload.settings();
     double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;
     Flow forward = flow(settings, client, server, gigabitsPerMessage);
@@ -61,7 +61,7 @@ public final class MeasurementBuilder {
     } else if (latency != null && settings.measure() == Measure.Batch) {
       double gigabitsPerBatch = gigabitsPerMessage * workload.slots();
       bandwidth =
-          within(
+          bandwidth(
               gigabitsPerBatch / latency.mean() * 1e6,
               gigabitsPerBatch / latency.max() * 1e6,
               gigabitsPerBatch / latency.min() * 1e6,
@@ -69,20 +69,20 @@ public final class MeasurementBuilder {
     }
     long posted =
         Stream.concat(Stream.of(client), Stream.ofNullable(server))
-            .flatMap(side -> Stream.ofNullable(side.sent()))
+            .flatMap(endpoint -> Stream.ofNullable(endpoint.sent()))
             .mapToLong(MessageRate::messages)
             .sum();
     boolean oneAtATime =
         settings.measure() == Measure.Latency && settings.rateLimitPerSecond() == null;
-    PathAttributes route = duty.route();
+    PathAttributes route = task.route();
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),
         workload.queuePairs(),
-        duty.self(),
-        duty.peer(),
-        duty.turn().round(),
-        duty.turn().retest(),
+        task.self(),
+        task.peer(),
+        task.turn().round(),
+        task.turn().retest(),
         messages,
         seconds,
         bandwidth.mean() / gigabitsPerMessage,
@@ -98,7 +98,10 @@ public final class MeasurementBuilder {
         server == null ? null : server.conditions());
   }
 
-  /** On an unreliable transport a completion means only that the message left. */
+  /**
+   * Whether the receiver's count is the one to report: on an unreliable transport, a send
+   * completion means only that the message left.
+   */
   private static boolean countsOnArrival(Settings settings) {
     return settings.transport() != Transport.RC
         && settings.operation().consumesReceive()
@@ -119,25 +122,29 @@ public final class MeasurementBuilder {
           "None of %d messages arrived.".formatted(sent.messages()),
           LOSS_REMEDY);
     }
-    // A queue on the way lets the sender finish first, and a link that fails lets the receiver.
+    // Take the longer time: the sender finishes first if packets queue on the path, and the
+    // receiver does if the link fails.
     double seconds = Math.max(sent.seconds(), counted.seconds());
     return new Flow(
         counted.messages(),
         seconds,
-        within(
+        bandwidth(
             counted.messages() * gigabitsPerMessage / seconds,
             counted.minPerSecond() * gigabitsPerMessage,
             counted.maxPerSecond() * gigabitsPerMessage,
             counted.intervalSeconds()));
   }
 
-  /** Rounding, or a receiver's shorter clock, must not leave the mean outside its own extremes. */
-  private static Bandwidth within(
+  /**
+   * Widens the minimum and maximum to include the mean, which rounding or a receiver's shorter time
+   * could leave outside them.
+   */
+  private static Bandwidth bandwidth(
       double mean, double min, double max, @Nullable Double intervalSeconds) {
     return new Bandwidth(mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds);
   }
 
-  private static Latency latency(Settings settings, Latency whole) {
+  private static Latency latency(Settings settings, Latency roundTrip) {
     double share = settings.pingPongs() ? 0.5 : 1;
     Latency.Kind kind =
         settings.measure() == Measure.Batch
@@ -145,11 +152,11 @@ public final class MeasurementBuilder {
             : settings.pingPongs() ? Latency.Kind.HalfRoundTrip : Latency.Kind.RoundTrip;
     return new Latency(
         kind,
-        whole.min() * share,
-        whole.p50() * share,
-        whole.mean() * share,
-        whole.p99() * share,
-        whole.p999() * share,
-        whole.max() * share);
+        roundTrip.min() * share,
+        roundTrip.p50() * share,
+        roundTrip.mean() * share,
+        roundTrip.p99() * share,
+        roundTrip.p999() * share,
+        roundTrip.max() * share);
   }
 }

@@ -28,10 +28,10 @@ public final class PassStatistics {
    * never added as if they had.
    */
   public static EndpointResult.@Nullable MessageRate messageRateOfRunners(
-      List<LoopRunner> drivers, int queuePairs) {
-    return drivers.isEmpty()
+      List<LoopRunner> runners, int queuePairs) {
+    return runners.isEmpty()
         ? null
-        : messageRate(drivers.stream().map(driver -> driver.timeline).toList(), queuePairs);
+        : messageRate(runners.stream().map(driver -> driver.timeline).toList(), queuePairs);
   }
 
   static EndpointResult.MessageRate messageRate(List<CompletionTimeline> threads, int queuePairs) {
@@ -64,9 +64,9 @@ public final class PassStatistics {
         messages, nanos / 1e9, rates.getMin(), rates.getMax(), intervalSeconds);
   }
 
-  public static @Nullable Latency roundTrips(List<LoopRunner> drivers) {
+  public static @Nullable Latency roundTrips(List<LoopRunner> runners) {
     List<Histogram> recorded =
-        drivers.stream().flatMap(driver -> Stream.ofNullable(driver.loop.latencies())).toList();
+        runners.stream().flatMap(driver -> Stream.ofNullable(driver.loop.latencies())).toList();
     if (recorded.isEmpty()) {
       return null;
     }

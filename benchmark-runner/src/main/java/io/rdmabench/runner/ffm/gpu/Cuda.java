@@ -31,7 +31,10 @@ final class Cuda implements GpuDriver {
               + " runner.gpus.Cuda.runtimeClassName or libraryFolder.");
   private static final int TEXT_BYTES = 256;
 
-  /** By device. They are kept for good, since making one takes longer than most measurements. */
+  /**
+   * The primary context of each device. They are never released, since creating one takes longer
+   * than most measurements.
+   */
   private final Map<Integer, Long> contexts = new ConcurrentHashMap<>();
 
   private Cuda() {}
@@ -75,7 +78,7 @@ final class Cuda implements GpuDriver {
           LIBRARY.call("cuCtxSetCurrent", context);
           LIBRARY.call("cuMemFree_v2", address);
         });
-    // Otherwise a copy may return while it is still under way, and race with the card.
+    // Without SYNC_MEMOPS a copy may return while it is still under way, and race with the card.
     NativeMemory.ALL.set(ValueLayout.JAVA_INT, out, 1);
     run("cuPointerSetAttribute", out, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, address);
     return new CudaAllocation(scope, device, context, address, bytes);
@@ -93,7 +96,7 @@ final class Cuda implements GpuDriver {
         + " (nvidia-smi -q).";
   }
 
-  /** A context is current on one thread alone, so each call starts by making it so. */
+  /** A CUDA allocation. The current context is per thread, so each call sets it first. */
   private record CudaAllocation(
       NativeScope scope, int device, long context, long address, long bytes) implements Allocation {
     @Override

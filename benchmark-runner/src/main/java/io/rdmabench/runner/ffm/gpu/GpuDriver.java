@@ -5,20 +5,20 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.runner.ffm.NativeScope;
 import java.util.List;
 
-/** What we need of a GPU vendor's library. Any thread may call it. */
+/** The calls that we need from a GPU vendor's library. Any thread may make them. */
 public sealed interface GpuDriver permits Cuda, Rocm {
 
   /** A GPU, with its PCI address as sysfs writes it. */
   record GpuDevice(int index, String name, String pciAddress) {}
 
-  /** A file descriptor that stands for a GPU's memory, which starts this far into it. */
+  /** A dma-buf file descriptor, and the offset of the allocation within it. */
   record DmaBuf(int descriptor, long offsetBytes) {}
 
-  /** A GPU's memory. The CPU cannot touch its address. */
+  /** An allocation in a GPU's memory. The CPU must not dereference its address. */
   interface Allocation {
     long address();
 
-    /** Returns when the bytes have arrived. */
+    /** Copies between host and GPU memory, synchronously. */
     void copy(long toAddress, long fromAddress, long bytes, boolean toGpu);
 
     DmaBuf export();
@@ -32,15 +32,15 @@ public sealed interface GpuDriver permits Cuda, Rocm {
     };
   }
 
-  /** In the driver's order. */
+  /** Lists the GPUs in the driver's order. */
   List<GpuDevice> gpus();
 
-  /** The scope frees it, and closes what was exported of it. */
+  /** Allocates GPU memory. The scope frees it, and closes any dma-buf exported from it. */
   Allocation allocate(NativeScope scope, GpuDevice gpu, long bytes);
 
-  /** The order in which to try them when a test names none. */
+  /** Returns the registration methods, in the order to try when a test names none. */
   List<MemorySpec.Registration> registrations();
 
-  /** What a host needs for the one registration or the other. */
+  /** Says what a host needs for each registration method. */
   String registrationRemedy();
 }

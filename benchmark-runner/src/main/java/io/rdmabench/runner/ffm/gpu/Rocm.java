@@ -53,7 +53,10 @@ final class Rocm implements GpuDriver {
               + " pod in the chart's runner.gpus.Rocm.libraryFolder.");
   private static final int NAME_BYTES = 64;
 
-  /** The runtime stays up for good, since starting it takes longer than most measurements. */
+  /**
+   * The GPU agents. The runtime is never shut down, since starting it takes longer than most
+   * measurements.
+   */
   private @Nullable List<Long> agents;
 
   private Rocm() {}
@@ -82,7 +85,7 @@ final class Rocm implements GpuDriver {
     return new RocmAllocation(scope, address, bytes);
   }
 
-  /** Peer memory is first because it cannot end up anywhere but on the GPU. */
+  /** Tries peer memory first, because amdgpu may move a dma-buf to host memory. */
   @Override
   public List<MemorySpec.Registration> registrations() {
     return List.of(MemorySpec.Registration.PeerMemory, MemorySpec.Registration.DmaBuf);
@@ -118,7 +121,10 @@ final class Rocm implements GpuDriver {
     }
   }
 
-  /** A pod cannot read the kernel's configuration, but it can read the names of its symbols. */
+  /**
+   * Whether the kernel has CONFIG_PCI_P2PDMA. A pod cannot read the kernel's configuration, so this
+   * searches its symbols.
+   */
   static boolean kernelHasPeerToPeer(Path symbols) {
     try (Stream<String> lines = Files.lines(symbols)) {
       return lines.anyMatch(line -> line.contains(" pci_p2pdma"));
@@ -155,7 +161,7 @@ final class Rocm implements GpuDriver {
     }
   }
 
-  /** The pool that hipMalloc takes from. */
+  /** Whether this is the pool that hipMalloc allocates from. */
   private static boolean isDeviceMemory(long pool) {
     String query = "hsa_amd_memory_pool_get_info";
     return info(query, pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT) == HSA_AMD_SEGMENT_GLOBAL
@@ -165,7 +171,7 @@ final class Rocm implements GpuDriver {
         && info(query, pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED) != 0;
   }
 
-  /** An attribute of up to 32 bits. */
+  /** Queries an attribute of up to 32 bits. */
   private static int info(String function, long handle, int attribute) {
     try (var scope = new NativeScope()) {
       long out = scope.allocate(Integer.BYTES);
@@ -174,7 +180,10 @@ final class Rocm implements GpuDriver {
     }
   }
 
-  /** Collects what a function hands to its callback, which is the argument after these. */
+  /**
+   * Calls an HSA iteration function, with a callback after these arguments, and returns the handles
+   * that it visits.
+   */
   private static List<Long> handles(String function, long... arguments) {
     var found = new ArrayList<Long>();
     var signature =
@@ -220,7 +229,10 @@ final class Rocm implements GpuDriver {
     }
   }
 
-  /** The runtime's text goes on to guess at causes, which our remedy does better. */
+  /**
+   * Returns the first sentence of the runtime's message. The rest guesses at causes, which our
+   * remedy covers.
+   */
   private static String describe(int status) {
     try (var scope = new NativeScope()) {
       long text = scope.allocate(Long.BYTES);

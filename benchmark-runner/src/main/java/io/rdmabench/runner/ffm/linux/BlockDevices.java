@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * The calls on block devices that Java has no counterpart for. Each may wait on the device.
+ * The system calls on block devices that Java has no API for. Each may block on the device.
  * Constants are from errno.h, fcntl.h and linux/loop.h.
  */
 public final class BlockDevices {
@@ -27,12 +27,12 @@ public final class BlockDevices {
 
   private BlockDevices() {}
 
-  /** What came of an exclusive open. */
+  /** The result of an exclusive open. */
   public sealed interface OpenResult {}
 
   /**
-   * Until it is closed, the kernel lets nobody mount the disk or a partition of it, make it part of
-   * a volume or pool, or open it exclusively, as mkfs does.
+   * A disk opened with O_EXCL. Until it is closed, the kernel lets nobody mount the disk or a
+   * partition of it, add it to a volume or pool, or open it exclusively, as mkfs does.
    */
   public record ExclusiveHandle(int descriptor) implements OpenResult {
     public void close() {
@@ -40,7 +40,7 @@ public final class BlockDevices {
     }
   }
 
-  /** Why there is no {@link ExclusiveHandle}. */
+  /** Why an exclusive open failed. */
   public enum OpenFailure implements OpenResult {
     BUSY,
     GONE
@@ -59,8 +59,8 @@ public final class BlockDevices {
   }
 
   /**
-   * The number of the device under a loop device, and 0 for a plain file. Its path in sysfs is that
-   * of some other mount namespace, and so tells less.
+   * Returns the device number behind a loop device, or 0 for a plain file. The backing path in
+   * sysfs is no substitute, since it may belong to another mount namespace.
    */
   public static Optional<Long> deviceUnderLoop(Path loop) {
     int descriptor = open(loop, 0);

@@ -60,7 +60,7 @@ public final class FlowControl {
     StructField ENABLED = new StructField("pfc_en", 1, 1);
   }
 
-  /** Nothing where the driver does not tell. */
+  /** Returns the pause settings, as {@code ethtool -a} shows them, if the driver reports them. */
   public static Optional<PortLink.Pause> pause(String networkInterface) {
     try (var scope = new NativeScope()) {
       long parameters = scope.allocate(EthtoolPauseParam.BYTES);
@@ -83,7 +83,7 @@ public final class FlowControl {
     }
   }
 
-  /** The priorities with PFC. Nothing where the driver does not tell. */
+  /** Returns the priorities that have PFC enabled, if the driver reports them. */
   public static Optional<List<Integer>> pfcPriorities(String networkInterface) {
     byte[] name =
         NetlinkAttributes.encode(DCB_ATTR_IFNAME, (networkInterface + "\0").getBytes(UTF_8));

@@ -11,10 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * Reads /dev/kmsg without waiting for its next record, which Java's own files cannot do. Constants
- * are from fcntl.h.
- */
+/** Reads /dev/kmsg without blocking, which Java's file API cannot do. */
 public final class KmsgReader {
   static final int O_RDONLY = 0;
   static final int O_NONBLOCK = 0x800;
@@ -22,7 +19,7 @@ public final class KmsgReader {
 
   private static final int MAX_RECORD_BYTES = 8192;
 
-  /** A driver that floods the log must not keep the reader here. */
+  /** Ends a drain even while a driver floods the log. */
   private static final int MAX_RECORDS_PER_DRAIN = 100_000;
 
   private final int descriptor;
@@ -31,7 +28,7 @@ public final class KmsgReader {
     this.descriptor = descriptor;
   }
 
-  /** Starts at the oldest record. Nothing where the log may not be read. */
+  /** Opens the log at its oldest record, if this process may read it. */
   public static Optional<KmsgReader> open() {
     try (var scope = new NativeScope()) {
       byte[] path = "/dev/kmsg".getBytes(UTF_8);
@@ -42,7 +39,7 @@ public final class KmsgReader {
     }
   }
 
-  /** The records since the last call. */
+  /** Returns the records since the last call. */
   public List<String> drain() {
     var records = new ArrayList<String>();
     try (var scope = new NativeScope()) {

@@ -12,7 +12,9 @@ import java.nio.ByteOrder;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** A socket for questions to the kernel. Constants are from linux/netlink.h and sys/socket.h. */
+/**
+ * A netlink socket for requests to the kernel. Constants are from linux/netlink.h and sys/socket.h.
+ */
 public final class Netlink {
   static final int AF_NETLINK = 16;
   static final int SOCK_RAW = 3;
@@ -25,7 +27,7 @@ public final class Netlink {
   static final int NLMSG_ERROR = 2;
   static final int NLMSG_DONE = 3;
 
-  /** Twice the most that the kernel puts into one datagram of a dump. */
+  /** Twice the largest datagram that the kernel sends in a dump. */
   private static final int BUFFER_BYTES = 64 * 1024;
 
   private static final int MAX_POLLS = 100;
@@ -50,7 +52,8 @@ public final class Netlink {
   }
 
   /**
-   * Sends a request, and passes on the body of each answer. The flag is NLM_F_DUMP or NLM_F_ACK.
+   * Sends a request, and passes the body of each reply to the consumer. The flag is NLM_F_DUMP or
+   * NLM_F_ACK.
    */
   void request(int type, int flag, byte[] body, Consumer<ByteBuffer> answers) {
     NativeMemory.write(buffer, new byte[NlMsgHdr.BYTES], NlMsgHdr.BYTES);
@@ -68,7 +71,7 @@ public final class Netlink {
   }
 
   /**
-   * Passes on the messages of a datagram, and says whether the last of an answer was among them.
+   * Passes the messages of one datagram to the consumer, and returns whether the reply is complete.
    */
   static boolean deliver(ByteBuffer datagram, Consumer<ByteBuffer> answers) {
     for (int at = 0; at + NlMsgHdr.BYTES <= datagram.limit(); ) {
@@ -82,7 +85,8 @@ public final class Netlink {
               .order(ByteOrder.nativeOrder());
       int type = datagram.getShort(at + NlMsgHdr.TYPE.offset());
       if (type == NLMSG_ERROR || type == NLMSG_DONE) {
-        // An acknowledgement is an error of 0, and a dump that broke off says why at its end.
+        // An ACK is an NLMSG_ERROR with error 0, and a dump that failed midway has its error in
+        // NLMSG_DONE.
         if (body.limit() >= Integer.BYTES && body.getInt(0) < 0) {
           throw Errno.failure("netlink", -body.getInt(0));
         }

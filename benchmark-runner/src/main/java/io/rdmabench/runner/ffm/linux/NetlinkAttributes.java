@@ -8,7 +8,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A run of netlink attributes. One that is cut short or too small for its type counts as absent.
+ * A sequence of netlink attributes. One that is truncated or too small for its type counts as
+ * absent.
  */
 record NetlinkAttributes(ByteBuffer bytes) {
   private static final int HEADER_BYTES = 4;
@@ -43,7 +44,7 @@ record NetlinkAttributes(ByteBuffer bytes) {
     return values(type).findFirst().map(value -> UTF_8.decode(value).toString().split("\0", 2)[0]);
   }
 
-  /** An unsigned number of 1, 4 or 8 bytes. */
+  /** Reads an unsigned number of 1, 4 or 8 bytes. */
   Optional<Long> number(int type) {
     return values(type)
         .findFirst()

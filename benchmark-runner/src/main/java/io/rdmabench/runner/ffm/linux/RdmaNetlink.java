@@ -13,7 +13,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The kernel's own list of RDMA resources. Constants are from rdma/rdma_netlink.h. */
+/**
+ * Lists the kernel's RDMA resources, as {@code rdma resource} does. Constants are from
+ * rdma/rdma_netlink.h.
+ */
 public final class RdmaNetlink {
   static final int RDMA_NL_NLDEV = 5;
   static final int RDMA_NLDEV_CMD_RES_GET = 9;
@@ -40,7 +43,7 @@ public final class RdmaNetlink {
   static final int RDMA_NLDEV_ATTR_RES_PD = 46;
   static final int RDMA_NLDEV_ATTR_RES_PD_ENTRY = 47;
 
-  /** By the kernel's ib_qp_type and ib_qp_state. */
+  /** The names of the kernel's ib_qp_type and ib_qp_state values. */
   private static final Map<Long, String> TYPES =
       Map.of(
           0L,
@@ -68,13 +71,14 @@ public final class RdmaNetlink {
 
   private final Netlink socket;
 
-  /** A device, and how much of it is in use. */
+  /** A device, with its counts of resources in use. */
   public record ResSummary(int index, String device, ResourceUsage.ResourceCounts inUse) {}
 
   /**
    * One resource. Only a queue pair has a type and a state.
    *
-   * @param thread the one that made it; absent for the kernel's, and outside this PID namespace
+   * @param thread the creating thread's ID; absent for the kernel's resources, and outside this PID
+   *     namespace
    */
   public record ResEntry(
       @Nullable Long thread, @Nullable String kernelModule, String type, String state) {}

@@ -6,7 +6,7 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvAhAttr;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way from a local port to a remote one.
+ * The path from a local port to a remote one: an {@code ibv_ah_attr}.
  *
  * @param dgid absent within one InfiniBand subnet, where the LID is enough
  */
@@ -14,7 +14,7 @@ public record AddressVector(
     int port, int sgidIndex, @Nullable Gid dgid, int dlid, int serviceLevel, int dscp) {
   private static final int HOP_LIMIT = 255;
 
-  /** The traffic class keeps its low two bits for congestion marks. */
+  /** Converts a DSCP to a traffic class (perftest's --tclass), whose low two bits are for ECN. */
   static int trafficClass(int dscp) {
     return dscp << 2;
   }

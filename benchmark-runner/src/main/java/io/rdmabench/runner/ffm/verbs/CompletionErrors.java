@@ -4,7 +4,7 @@ import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeMemory;
 
-/** Failed completions in words, each with its likely cause. */
+/** Explains each {@code ibv_wc_status}, with its likely cause. */
 final class CompletionErrors {
   private static final String SEE_KERNEL_LOGS =
       "Read the kernel log of both hosts for driver, firmware or PCIe errors.";
@@ -17,17 +17,17 @@ final class CompletionErrors {
   private record StatusText(String meaning, String remedy) {}
 
   static MeasurementException explain(int status, int vendorError) {
-    StatusText words = describe(status);
+    StatusText text = describe(status);
     boolean unanswered =
         status == Verbs.IBV_WC_RETRY_EXC_ERR || status == Verbs.IBV_WC_RESP_TIMEOUT_ERR;
     return new MeasurementException(
         unanswered ? Cause.Unreachable : Cause.CompletionError,
         "%s (completion status %d%s)."
             .formatted(
-                words.meaning(),
+                text.meaning(),
                 status,
                 vendorError == 0 ? "" : ", vendor error 0x%x".formatted(vendorError)),
-        words.remedy());
+        text.remedy());
   }
 
   static MeasurementException pollFailed(int result) {

@@ -13,8 +13,8 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A completion queue and the completions last taken from it. One thread uses it at a time, and
- * nothing here allocates.
+ * An {@code ibv_cq}, with the work completions of the last poll. One thread uses it at a time, and
+ * polling allocates nothing.
  */
 public final class CompletionQueue {
   private static final int POLL_BATCH = 32;
@@ -35,7 +35,7 @@ public final class CompletionQueue {
     events = channel == 0 ? null : new CompletionChannel(scope, context, channel);
   }
 
-  /** Takes the completions that are ready, and returns how many. */
+  /** Calls {@code ibv_poll_cq}, and returns the number of completions. */
   public int poll() {
     int count = Downcalls.critical(ibvPollCq, pointer, POLL_BATCH, wcArray);
     if (count < 0) {
@@ -44,7 +44,7 @@ public final class CompletionQueue {
     return count;
   }
 
-  /** Like {@link #poll}, but where events were asked for, sleeps briefly for one. */
+  /** Like {@link #poll}, but with a completion channel it sleeps briefly if the queue is empty. */
   public int pollOrSleep() {
     int count = poll();
     return count != 0 || events == null ? count : events.sleep();
@@ -54,7 +54,7 @@ public final class CompletionQueue {
     return events != null;
   }
 
-  /** The id of a completion just taken. A failed completion ends the measurement here. */
+  /** Returns the wr_id of a completion of the last poll, or throws if its status is an error. */
   public long wrId(int index) {
     long completion = wcArray + (long) index * IbvWc.BYTES;
     if (NativeMemory.intAt(IbvWc.STATUS.addressIn(completion)) != Verbs.IBV_WC_SUCCESS) {
@@ -64,13 +64,16 @@ public final class CompletionQueue {
     return NativeMemory.pointerAt(IbvWc.WR_ID.addressIn(completion));
   }
 
-  /** The length of a message just received. */
+  /** Returns the byte_len of a receive completion of the last poll. */
   public long byteLen(int index) {
     return Integer.toUnsignedLong(
         NativeMemory.intAt(IbvWc.BYTE_LEN.addressIn(wcArray + (long) index * IbvWc.BYTES)));
   }
 
-  /** Looks for a failed completion, which says more than the refused post that follows it. */
+  /**
+   * Drains the queue and throws on a failed completion, which explains more than the rejected post
+   * that follows it.
+   */
   public void throwIfFailed() {
     for (int count = poll(); count > 0; count = poll()) {
       for (int i = 0; i < count; i++) {
@@ -83,7 +86,7 @@ public final class CompletionQueue {
     return pointer;
   }
 
-  /** Sleeping on a completion channel. */
+  /** An {@code ibv_comp_channel}, for sleeping until a completion arrives (perftest's --events). */
   private final class CompletionChannel {
     private final MemorySegment ibvGetCqEvent = Verbs.LIBRARY.symbol("ibv_get_cq_event");
     private final MemorySegment ibvAckCqEvents = Verbs.LIBRARY.symbol("ibv_ack_cq_events");

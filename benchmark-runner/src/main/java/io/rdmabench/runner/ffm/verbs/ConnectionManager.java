@@ -20,8 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Connects RC queue pairs through librdmacm: one end listens, and the other connects them one by
- * one.
+ * Connects RC queue pairs through librdmacm (perftest's -R): one end listens, and the other
+ * connects them one by one.
  */
 public final class ConnectionManager {
   private static final int RESOLVE_MILLIS = 5000;
@@ -29,16 +29,16 @@ public final class ConnectionManager {
   private static final int BACKLOG = 8;
 
   private final NativeScope scope;
-  private final ProtectionDomain domain;
-  private final CmOptions terms;
+  private final ProtectionDomain pd;
+  private final CmOptions options;
   private final Runnable abortCheck;
   private final long channel;
   private final Libc.Poller poller;
 
   /**
-   * What both ends have agreed on.
+   * The connection settings that both ends have agreed on.
    *
-   * @param nonce proves that a connection request comes from the peer that we met over TCP
+   * @param nonce sent as private data, to prove that a request comes from the authenticated peer
    */
   public record CmOptions(
       InetAddress localAddress,
@@ -50,21 +50,21 @@ public final class ConnectionManager {
   private record CmEvent(int type, int status, long id, long nonce) {}
 
   /**
-   * The domain must be of a device from {@link #open}. Every wait runs the check, which throws to
-   * end it.
+   * Creates an event channel. The protection domain must belong to a device from {@link #open}.
+   * Every wait runs the abort check, which throws to end it.
    */
   public ConnectionManager(
-      NativeScope scope, ProtectionDomain domain, CmOptions terms, Runnable abortCheck) {
+      NativeScope scope, ProtectionDomain pd, CmOptions options, Runnable abortCheck) {
     this.scope = scope;
-    this.domain = domain;
-    this.terms = terms;
+    this.pd = pd;
+    this.options = options;
     this.abortCheck = abortCheck;
     channel =
         scope.create(RdmaCm.LIBRARY, "rdma_destroy_event_channel", "rdma_create_event_channel");
     poller = new Libc.Poller(scope, RdmaCm.RdmaEventChannel.FD.getInt(channel));
   }
 
-  /** The device as librdmacm has opened it; its connections work with no other context. */
+  /** Returns librdmacm's own context of the device, since its connections work with no other. */
   public static VerbsDevice open(NativeScope scope, String name) {
     return VerbsDevice.pointersAt(
             scope.create(RdmaCm.LIBRARY, "rdma_free_devices", "rdma_get_devices", 0))
@@ -78,27 +78,27 @@ public final class ConnectionManager {
   /** Starts to listen, and returns the port. */
   public int listen() {
     long id = createId();
-    RdmaCm.LIBRARY.callChecked("rdma_bind_addr", id, socketAddress(terms.localAddress(), 0));
+    RdmaCm.LIBRARY.callChecked("rdma_bind_addr", id, socketAddress(options.localAddress(), 0));
     RdmaCm.LIBRARY.callChecked("rdma_listen", id, BACKLOG);
     return Short.toUnsignedInt(
         Short.reverseBytes((short) RdmaCm.LIBRARY.call("rdma_get_src_port", id)));
   }
 
   /**
-   * Accepts one connection for each shape. A request may overtake the news that the one before is
-   * established.
+   * Accepts one connection for each queue pair. A connect request may arrive before the previous
+   * connection's ESTABLISHED event.
    */
-  public List<QueuePair> accept(List<QueuePair.QpInitAttr> shapes) {
+  public List<QueuePair> accept(List<QueuePair.QpInitAttr> initAttrs) {
     var queuePairs = new ArrayList<QueuePair>();
-    for (int established = 0; established < shapes.size(); ) {
+    for (int established = 0; established < initAttrs.size(); ) {
       CmEvent event = nextEvent();
       if (event.type() == RdmaCm.RDMA_CM_EVENT_ESTABLISHED) {
         established++;
       } else if (event.type() != RdmaCm.RDMA_CM_EVENT_CONNECT_REQUEST) {
         throw failure(event);
-      } else if (event.nonce() == terms.nonce() && queuePairs.size() < shapes.size()) {
+      } else if (event.nonce() == options.nonce() && queuePairs.size() < initAttrs.size()) {
         destroyOnClose(event.id());
-        queuePairs.add(createQp(event.id(), shapes.get(queuePairs.size())));
+        queuePairs.add(createQp(event.id(), initAttrs.get(queuePairs.size())));
         RdmaCm.LIBRARY.callChecked("rdma_accept", event.id(), connParam());
       } else {
         RdmaCm.LIBRARY.call("rdma_reject", event.id(), 0, 0);
@@ -108,18 +108,18 @@ public final class ConnectionManager {
     return queuePairs;
   }
 
-  public QueuePair connect(InetAddress remote, int port, QueuePair.QpInitAttr shape) {
+  public QueuePair connect(InetAddress remote, int port, QueuePair.QpInitAttr initAttr) {
     long id = createId();
     RdmaCm.LIBRARY.callChecked(
         "rdma_resolve_addr",
         id,
-        socketAddress(terms.localAddress(), 0),
+        socketAddress(options.localAddress(), 0),
         socketAddress(remote, port),
         RESOLVE_MILLIS);
     expect(RdmaCm.RDMA_CM_EVENT_ADDR_RESOLVED);
     RdmaCm.LIBRARY.callChecked("rdma_resolve_route", id, RESOLVE_MILLIS);
     expect(RdmaCm.RDMA_CM_EVENT_ROUTE_RESOLVED);
-    QueuePair queuePair = createQp(id, shape);
+    QueuePair queuePair = createQp(id, initAttr);
     RdmaCm.LIBRARY.callChecked("rdma_connect", id, connParam());
     expect(RdmaCm.RDMA_CM_EVENT_ESTABLISHED);
     return queuePair;
@@ -130,8 +130,8 @@ public final class ConnectionManager {
     RdmaCm.LIBRARY.callChecked("rdma_create_id", channel, result, 0, RdmaCm.RDMA_PS_TCP);
     long id = NativeMemory.pointerAt(result);
     destroyOnClose(id);
-    if (terms.dscp() != 0) {
-      setOption(id, RdmaCm.RDMA_OPTION_ID_TOS, AddressVector.trafficClass(terms.dscp()));
+    if (options.dscp() != 0) {
+      setOption(id, RdmaCm.RDMA_OPTION_ID_TOS, AddressVector.trafficClass(options.dscp()));
     }
     return id;
   }
@@ -140,21 +140,21 @@ public final class ConnectionManager {
     scope.onClose(() -> RdmaCm.LIBRARY.call("rdma_destroy_id", id));
   }
 
-  private QueuePair createQp(long id, QueuePair.QpInitAttr shape) {
-    if (RdmaCm.RdmaCmId.VERBS.get(id) != domain.context()) {
+  private QueuePair createQp(long id, QueuePair.QpInitAttr initAttr) {
+    if (RdmaCm.RdmaCmId.VERBS.get(id) != pd.context()) {
       throw MeasurementException.setup(
           "The kernel sends from %s through %s, which is not the device under test."
               .formatted(
-                  terms.localAddress().getHostAddress(),
+                  options.localAddress().getHostAddress(),
                   VerbsDevice.nameOf(IbvContext.DEVICE.get(RdmaCm.RdmaCmId.VERBS.get(id)))),
           "Give each port an address and a route of its own, or use connection: Direct.");
     }
-    setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, terms.ackTimeoutExponent());
+    setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, options.ackTimeoutExponent());
     long queuePair =
-        domain.createQpWith(
+        pd.createQpWith(
             () -> {
               RdmaCm.LIBRARY.callChecked(
-                  "rdma_create_qp", id, domain.pointer(), shape.toNative(scope));
+                  "rdma_create_qp", id, pd.pointer(), initAttr.toNative(scope));
               return RdmaCm.RdmaCmId.QP.get(id);
             });
     scope.onClose(
@@ -173,13 +173,13 @@ public final class ConnectionManager {
   }
 
   private long connParam() {
-    long ticket = scope.allocate(Long.BYTES);
-    NativeMemory.ALL.set(JAVA_LONG, ticket, terms.nonce());
+    long nonce = scope.allocate(Long.BYTES);
+    NativeMemory.ALL.set(JAVA_LONG, nonce, options.nonce());
     long parameters = scope.allocate(RdmaConnParam.BYTES);
-    RdmaConnParam.PRIVATE_DATA.set(parameters, ticket);
+    RdmaConnParam.PRIVATE_DATA.set(parameters, nonce);
     RdmaConnParam.PRIVATE_DATA_LEN.set(parameters, Long.BYTES);
-    RdmaConnParam.RESPONDER_RESOURCES.set(parameters, terms.outstandingReads());
-    RdmaConnParam.INITIATOR_DEPTH.set(parameters, terms.outstandingReads());
+    RdmaConnParam.RESPONDER_RESOURCES.set(parameters, options.outstandingReads());
+    RdmaConnParam.INITIATOR_DEPTH.set(parameters, options.outstandingReads());
     RdmaConnParam.RETRY_COUNT.set(parameters, QueuePair.RETRY_COUNT);
     RdmaConnParam.RNR_RETRY_COUNT.set(parameters, QueuePair.RETRY_COUNT);
     return parameters;
@@ -217,13 +217,13 @@ public final class ConnectionManager {
     long result = scope.allocate(Long.BYTES);
     RdmaCm.LIBRARY.callChecked("rdma_get_cm_event", channel, result);
     long raw = NativeMemory.pointerAt(result);
-    boolean hasTicket = RdmaCm.RdmaCmEvent.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
+    boolean hasNonce = RdmaCm.RdmaCmEvent.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
     var event =
         new CmEvent(
             RdmaCm.RdmaCmEvent.EVENT.getInt(raw),
             RdmaCm.RdmaCmEvent.STATUS.getInt(raw),
             RdmaCm.RdmaCmEvent.ID.get(raw),
-            hasTicket ? NativeMemory.pointerAt(RdmaCm.RdmaCmEvent.PRIVATE_DATA.get(raw)) : 0);
+            hasNonce ? NativeMemory.pointerAt(RdmaCm.RdmaCmEvent.PRIVATE_DATA.get(raw)) : 0);
     RdmaCm.LIBRARY.callChecked("rdma_ack_cm_event", raw);
     return event;
   }

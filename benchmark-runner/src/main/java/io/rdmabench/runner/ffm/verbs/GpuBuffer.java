@@ -21,46 +21,48 @@ public final class GpuBuffer implements MessageBuffer {
       "The GPU's memory is full. Stop what else uses it, or use smaller messages, or fewer queue"
           + " pairs or transfers in a batch.";
 
-  /** Drivers pack smaller allocations into shared pages, and only whole pages can be exported. */
+  /**
+   * Allocations are rounded up to this: drivers pack smaller ones into shared pages, and only whole
+   * pages can be exported.
+   */
   private static final long GPU_PAGE_BYTES = 2 * Sizes.MIB;
 
   private static final int STAGING_BYTES = 64 * 1024;
 
   private final GpuDriver driver;
-  private final GpuChoice placement;
+  private final GpuChoice choice;
   private final GpuDriver.Allocation allocation;
   private final long bytes;
   private final long staging;
   private final List<Registration> candidates;
   private @Nullable Registration registration;
 
-  /** A GPU, and how far it is from the card. */
+  /** The GPU to use, and its PCI distance from the card. */
   public record GpuChoice(GpuDriver.GpuDevice gpu, GpuMemory.Distance distance) {}
 
-  /** With no registration asked for, it takes the first of the driver's that works. */
+  /**
+   * Allocates the buffer. If no registration method is requested, the first of the driver's that
+   * works is used.
+   */
   public GpuBuffer(
       NativeScope scope,
       GpuDriver driver,
-      GpuChoice placement,
+      GpuChoice choice,
       long bytes,
-      @Nullable Registration asked) {
+      @Nullable Registration requested) {
     this.driver = driver;
-    this.placement = placement;
+    this.choice = choice;
     this.bytes = bytes;
-    allocation = driver.allocate(scope, placement.gpu(), Sizes.roundUp(bytes, GPU_PAGE_BYTES));
+    allocation = driver.allocate(scope, choice.gpu(), Sizes.roundUp(bytes, GPU_PAGE_BYTES));
     staging = scope.allocate(STAGING_BYTES);
-    candidates = asked == null ? driver.registrations() : List.of(asked);
+    candidates = requested == null ? driver.registrations() : List.of(requested);
   }
 
-  /** Known once the buffer is registered. */
+  /** Describes the GPU and the registration method. Call it after registering. */
   public GpuMemory describe() {
-    GpuDriver.GpuDevice gpu = placement.gpu();
+    GpuDriver.GpuDevice gpu = choice.gpu();
     return new GpuMemory(
-        gpu.index(),
-        gpu.name(),
-        gpu.pciAddress(),
-        placement.distance(),
-        requireNonNull(registration));
+        gpu.index(), gpu.name(), gpu.pciAddress(), choice.distance(), requireNonNull(registration));
   }
 
   @Override
@@ -90,20 +92,19 @@ public final class GpuBuffer implements MessageBuffer {
 
   @Override
   public long register(ProtectionDomain domain, int access) {
-    var refusals = new ArrayList<String>();
+    var failures = new ArrayList<String>();
     for (Registration candidate : candidates) {
       try {
-        long region = register(candidate, domain, access);
+        long mr = register(candidate, domain, access);
         registration = candidate;
-        return region;
+        return mr;
       } catch (MeasurementException e) {
-        refusals.add("As %s: %s".formatted(candidate, e.getMessage()));
+        failures.add("As %s: %s".formatted(candidate, e.getMessage()));
       }
     }
     throw MeasurementException.setup(
         "The card could not register %s on the GPU %s. %s"
-            .formatted(
-                Sizes.format(bytes), placement.gpu().pciAddress(), String.join(" ", refusals)),
+            .formatted(Sizes.format(bytes), choice.gpu().pciAddress(), String.join(" ", failures)),
         driver.registrationRemedy());
   }
 

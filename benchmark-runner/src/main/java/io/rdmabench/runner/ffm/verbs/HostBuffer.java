@@ -11,7 +11,7 @@ import io.rdmabench.runner.ffm.NativeScope;
 import java.util.Objects;
 
 /**
- * A buffer in the host's memory. Its pages are touched here, which puts them on the calling
+ * A buffer in host memory. Its pages are faulted in at allocation, which puts them on the calling
  * thread's NUMA node.
  */
 public record HostBuffer(long address, long bytes) implements MessageBuffer {

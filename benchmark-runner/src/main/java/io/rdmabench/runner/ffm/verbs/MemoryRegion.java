@@ -1,4 +1,4 @@
 package io.rdmabench.runner.ffm.verbs;
 
-/** Registered memory: its address, and the keys to it for this card and for the peer's. */
+/** The address and keys of an {@code ibv_mr}. */
 public record MemoryRegion(long address, int lkey, int rkey) {}

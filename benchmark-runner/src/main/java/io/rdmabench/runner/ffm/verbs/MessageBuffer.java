@@ -1,6 +1,6 @@
 package io.rdmabench.runner.ffm.verbs;
 
-/** Memory that messages are sent from and land in. Offsets are from its start. */
+/** The memory that messages are sent from and received into. Offsets are from its start. */
 public sealed interface MessageBuffer permits GpuBuffer, HostBuffer {
   long address();
 
@@ -8,6 +8,6 @@ public sealed interface MessageBuffer permits GpuBuffer, HostBuffer {
 
   void read(long offset, byte[] into, int length);
 
-  /** Registers all of it, and returns the {@code ibv_mr}. */
+  /** Registers the whole buffer, and returns the {@code ibv_mr}. */
   long register(ProtectionDomain domain, int access);
 }

@@ -8,7 +8,8 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSrqInitAttr;
 import java.util.function.LongSupplier;
 
 /**
- * Makes the resources that may work with one another: memory regions, queue pairs and addresses.
+ * An {@code ibv_pd}, which creates memory regions, queue pairs, shared receive queues and address
+ * handles.
  */
 public final class ProtectionDomain {
   private final NativeScope scope;
@@ -41,13 +42,13 @@ public final class ProtectionDomain {
         Verbs.IBV_ACCESS_LOCAL_WRITE
             | remoteAccess(atomics)
             | (relaxedOrdering ? Verbs.IBV_ACCESS_RELAXED_ORDERING : 0);
-    long region = buffer.register(this, access);
+    long mr = buffer.register(this, access);
     holdsGpuMemory |= buffer instanceof GpuBuffer;
-    scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", region));
-    return new MemoryRegion(buffer.address(), IbvMr.LKEY.getInt(region), IbvMr.RKEY.getInt(region));
+    scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", mr));
+    return new MemoryRegion(buffer.address(), IbvMr.LKEY.getInt(mr), IbvMr.RKEY.getInt(mr));
   }
 
-  public QueuePair createQp(QueuePair.QpInitAttr shape) {
+  public QueuePair createQp(QueuePair.QpInitAttr initAttr) {
     return new QueuePair(
         scope,
         createQpWith(
@@ -57,19 +58,23 @@ public final class ProtectionDomain {
                     "ibv_destroy_qp",
                     "ibv_create_qp",
                     pointer,
-                    shape.toNative(scope))));
-  }
-
-  /** Makes one, by whichever library, in a way that suits the registered memory. */
-  long createQpWith(LongSupplier making) {
-    return ScatterToCqe.createQp(holdsGpuMemory, making);
+                    initAttr.toNative(scope))));
   }
 
   /**
-   * Whether such a queue pair can be made. Verbs tells how much it can send inline in no other way.
+   * Runs a libibverbs or librdmacm call that creates a queue pair, with scatter to CQE off if GPU
+   * memory is registered.
    */
-  public boolean supports(QueuePair.QpInitAttr shape) {
-    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, shape.toNative(scope));
+  long createQpWith(LongSupplier create) {
+    return ScatterToCqe.createQp(holdsGpuMemory, create);
+  }
+
+  /**
+   * Whether such a queue pair can be created. Trying is the only way to learn a device's
+   * max_inline_data.
+   */
+  public boolean supports(QueuePair.QpInitAttr initAttr) {
+    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, initAttr.toNative(scope));
     if (queuePair != 0) {
       Verbs.LIBRARY.callChecked("ibv_destroy_qp", queuePair);
     }
@@ -86,7 +91,7 @@ public final class ProtectionDomain {
         scope.create(Verbs.LIBRARY, "ibv_destroy_srq", "ibv_create_srq", pointer, attr));
   }
 
-  /** The handle by which datagrams reach a port. */
+  /** Creates the {@code ibv_ah} that UD sends need. */
   public long createAh(AddressVector destination) {
     long attr = scope.allocate(IbvAhAttr.BYTES);
     destination.writeTo(attr);

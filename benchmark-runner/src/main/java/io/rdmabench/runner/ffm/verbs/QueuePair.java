@@ -11,15 +11,15 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpInitAttr;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair: bringing it up, and posting to it. */
+/** An {@code ibv_qp}: its state transitions, and {@code ibv_post_send}. */
 public final class QueuePair {
-  /** Both ends are ours, so any key that is not reserved will do. */
+  /** The Q_Key for UD. Both ends run rdmabench, so any key that is not reserved will do. */
   static final int QKEY = 0x11111111;
 
-  /** The most that RC offers; for a receiver that is not ready, it means without end. */
+  /** The highest retry_cnt. As rnr_retry, it means no limit. */
   static final int RETRY_COUNT = 7;
 
-  /** 0.64 ms, as in perftest. */
+  /** The code for 0.64 ms, as in perftest. */
   private static final int MIN_RNR_TIMER = 12;
 
   // As constants these exist from the start. The JVM would make unused literals when it first
@@ -39,7 +39,7 @@ public final class QueuePair {
     ibvPostSend = MemorySegment.ofAddress(IbvContext.POST_SEND.get(IbvQp.CONTEXT.get(pointer)));
   }
 
-  /** What a queue pair is made of. */
+  /** The members of {@code ibv_qp_init_attr}. The depths are max_send_wr and max_recv_wr. */
   public record QpInitAttr(
       Transport transport,
       CompletionQueue sendCq,
@@ -77,9 +77,11 @@ public final class QueuePair {
   }
 
   /**
-   * What the queue pairs of a measurement have in common.
+   * The members of {@code ibv_qp_attr} that all queue pairs of a measurement share.
    *
-   * @param ackTimeoutExponent RC sends again after 4.096 µs times two to this power
+   * @param outstandingReads max_rd_atomic and max_dest_rd_atomic
+   * @param ackTimeoutExponent the timeout member: RC retransmits after 4.096 µs times two to this
+   *     power
    */
   public record QpAttr(
       Transport transport,
@@ -90,10 +92,7 @@ public final class QueuePair {
       boolean atomics,
       int ackTimeoutExponent) {}
 
-  /**
-   * One end of a connection: its queue pair's number, and the packet sequence number that it starts
-   * at.
-   */
+  /** One end of a connection: its queue pair number and its first packet sequence number. */
   public record QpAddress(int qpNum, int psn) {}
 
   public int qpNum() {
@@ -101,20 +100,20 @@ public final class QueuePair {
   }
 
   /**
-   * Takes the queue pair from reset to ready to send. Each state and transport demands its own set
-   * of attributes.
+   * Moves the queue pair from RESET through INIT and RTR to RTS. Each state and transport requires
+   * its own attribute mask.
    */
-  public void connect(QpAttr terms, int firstPacket, QpAddress remote) {
+  public void connect(QpAttr wanted, int psn, QpAddress remote) {
     long attr = scope.allocate(IbvQpAttr.BYTES);
-    boolean reliable = terms.transport() == Transport.RC;
-    boolean datagram = terms.transport() == Transport.UD;
+    boolean reliable = wanted.transport() == Transport.RC;
+    boolean datagram = wanted.transport() == Transport.UD;
 
-    IbvQpAttr.PORT_NUM.set(attr, terms.ahAttr().port());
-    IbvQpAttr.PKEY_INDEX.set(attr, terms.pkeyIndex());
+    IbvQpAttr.PORT_NUM.set(attr, wanted.ahAttr().port());
+    IbvQpAttr.PKEY_INDEX.set(attr, wanted.pkeyIndex());
     IbvQpAttr.QKEY.set(attr, QKEY);
     IbvQpAttr.ACCESS_FLAGS.set(
         attr,
-        reliable ? ProtectionDomain.remoteAccess(terms.atomics()) : Verbs.IBV_ACCESS_REMOTE_WRITE);
+        reliable ? ProtectionDomain.remoteAccess(wanted.atomics()) : Verbs.IBV_ACCESS_REMOTE_WRITE);
     modifyQp(
         attr,
         Verbs.IBV_QPS_INIT,
@@ -122,11 +121,11 @@ public final class QueuePair {
             | Verbs.IBV_QP_PKEY_INDEX
             | (datagram ? Verbs.IBV_QP_QKEY : Verbs.IBV_QP_ACCESS_FLAGS));
 
-    terms.ahAttr().writeTo(IbvQpAttr.AH_ATTR.addressIn(attr));
-    IbvQpAttr.PATH_MTU.set(attr, VerbsDevice.mtuCode(terms.mtuBytes()));
+    wanted.ahAttr().writeTo(IbvQpAttr.AH_ATTR.addressIn(attr));
+    IbvQpAttr.PATH_MTU.set(attr, VerbsDevice.mtuCode(wanted.mtuBytes()));
     IbvQpAttr.DEST_QP_NUM.set(attr, remote.qpNum());
     IbvQpAttr.RQ_PSN.set(attr, remote.psn());
-    IbvQpAttr.MAX_DEST_RD_ATOMIC.set(attr, terms.outstandingReads());
+    IbvQpAttr.MAX_DEST_RD_ATOMIC.set(attr, wanted.outstandingReads());
     IbvQpAttr.MIN_RNR_TIMER.set(attr, MIN_RNR_TIMER);
     modifyQp(
         attr,
@@ -139,11 +138,11 @@ public final class QueuePair {
                     | Verbs.IBV_QP_RQ_PSN)
             | (reliable ? Verbs.IBV_QP_MAX_DEST_RD_ATOMIC | Verbs.IBV_QP_MIN_RNR_TIMER : 0));
 
-    IbvQpAttr.SQ_PSN.set(attr, firstPacket);
-    IbvQpAttr.TIMEOUT.set(attr, terms.ackTimeoutExponent());
+    IbvQpAttr.SQ_PSN.set(attr, psn);
+    IbvQpAttr.TIMEOUT.set(attr, wanted.ackTimeoutExponent());
     IbvQpAttr.RETRY_CNT.set(attr, RETRY_COUNT);
     IbvQpAttr.RNR_RETRY.set(attr, RETRY_COUNT);
-    IbvQpAttr.MAX_RD_ATOMIC.set(attr, terms.outstandingReads());
+    IbvQpAttr.MAX_RD_ATOMIC.set(attr, wanted.outstandingReads());
     modifyQp(
         attr,
         Verbs.IBV_QPS_RTS,
@@ -156,7 +155,7 @@ public final class QueuePair {
                 : 0));
   }
 
-  /** The MTU in force, for a connection that the kernel made. */
+  /** Returns the path MTU, which for librdmacm's connections is the kernel's choice. */
   public int queryMtuBytes() {
     long attr = scope.allocate(IbvQpAttr.BYTES);
     Verbs.LIBRARY.callChecked(
@@ -168,7 +167,7 @@ public final class QueuePair {
     return new ReceiveQueue(scope, IbvContext.POST_RECV.get(IbvQp.CONTEXT.get(pointer)), pointer);
   }
 
-  /** Posts a request and those chained to it. */
+  /** Calls {@code ibv_post_send} with a list of work requests. */
   public void postSend(SendWr first) {
     int error = Downcalls.critical(ibvPostSend, pointer, first.address(), badWr);
     if (error != 0) {
@@ -177,16 +176,16 @@ public final class QueuePair {
   }
 
   /**
-   * Posts the same list again and again: the hottest loop of all. It works from locals, since after
-   * a native call the JIT loads fields anew.
+   * Posts the same list repeatedly: the hottest loop of all. It works from locals, since after a
+   * native call the JIT reloads fields.
    */
   public void postSend(SendWr first, int times) {
     MemorySegment function = ibvPostSend;
     long queuePair = pointer;
     long request = first.address();
-    long refused = badWr;
+    long bad = badWr;
     for (int left = times; left > 0; left--) {
-      int error = Downcalls.critical(function, queuePair, request, refused);
+      int error = Downcalls.critical(function, queuePair, request, bad);
       if (error != 0) {
         throw Errno.failure(POST_SEND, Math.abs(error));
       }

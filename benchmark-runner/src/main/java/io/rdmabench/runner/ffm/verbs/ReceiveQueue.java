@@ -6,7 +6,10 @@ import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvRecvWr;
 import java.lang.foreign.MemorySegment;
 
-/** Where receive requests go: a queue pair's own queue, or a shared one. */
+/**
+ * The target of {@code ibv_post_recv} or {@code ibv_post_srq_recv}: a queue pair's receive queue,
+ * or an SRQ.
+ */
 public final class ReceiveQueue {
   private final NativeScope scope;
   private final MemorySegment ibvPostRecv;
@@ -20,11 +23,11 @@ public final class ReceiveQueue {
     badWr = scope.allocate(Long.BYTES);
   }
 
-  /** Builds a request, to be posted any number of times. */
-  public RecvWr newRecvWr(long id, MemoryRegion region, long offset, long bytes) {
+  /** Builds a work request, which can be posted any number of times. */
+  public RecvWr newRecvWr(long id, MemoryRegion mr, long offset, long bytes) {
     long request = scope.allocate(IbvRecvWr.BYTES);
     IbvRecvWr.WR_ID.set(request, id);
-    IbvRecvWr.SG_LIST.set(request, SendWr.newSge(scope, region, offset, bytes));
+    IbvRecvWr.SG_LIST.set(request, SendWr.newSge(scope, mr, offset, bytes));
     IbvRecvWr.NUM_SGE.set(request, 1);
     return new RecvWr(this, request);
   }
@@ -33,7 +36,7 @@ public final class ReceiveQueue {
     return pointer;
   }
 
-  /** A receive request, bound to its queue. */
+  /** An {@code ibv_recv_wr}, with the queue to post it to. */
   public record RecvWr(ReceiveQueue queue, long address) {
     public void postRecv() {
       int error = Downcalls.critical(queue.ibvPostRecv, queue.pointer, address, queue.badWr);

@@ -7,9 +7,10 @@ import java.lang.foreign.Arena;
 import java.util.function.LongSupplier;
 
 /**
- * An mlx5 card delivers a small message inside its completion, and the provider then copies it to
- * the buffer with the CPU. On a GPU's memory that crashes the process. Plain verbs can turn it off
- * only through a variable, which the provider reads as it makes each queue pair.
+ * Turns mlx5's scatter to CQE off for GPU memory. With it the card delivers a small message inside
+ * its completion, and the provider copies it to the buffer with the CPU, which on GPU memory
+ * crashes the process. Plain verbs can turn it off only through an environment variable, which the
+ * provider reads as it creates each queue pair.
  */
 final class ScatterToCqe {
   private static final String VARIABLE = "MLX5_SCATTER_TO_CQE";
@@ -17,14 +18,17 @@ final class ScatterToCqe {
 
   private ScatterToCqe() {}
 
-  /** Queue pairs are made one at a time, so that those on host memory keep the usual setting. */
-  static synchronized long createQp(boolean onGpu, LongSupplier making) {
+  /**
+   * Creates a queue pair. It is synchronized so that queue pairs on host memory keep the original
+   * setting.
+   */
+  static synchronized long createQp(boolean onGpu, LongSupplier create) {
     if (!onGpu) {
-      return making.getAsLong();
+      return create.getAsLong();
     }
     set("0");
     try {
-      return making.getAsLong();
+      return create.getAsLong();
     } finally {
       set(ORIGINAL_VALUE);
     }

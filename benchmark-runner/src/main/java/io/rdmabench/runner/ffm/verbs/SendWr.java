@@ -8,10 +8,11 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSge;
 import java.util.List;
 
 /**
- * A work request in native memory. It is built before the timing and posted any number of times.
+ * An {@code ibv_send_wr} in native memory. It is built before the timing and posted any number of
+ * times.
  */
 public record SendWr(long address) {
-  /** What CompareSwap puts in place of a zero. It reads the same in either byte order. */
+  /** The value that CompareSwap writes in place of zero. It reads the same in either byte order. */
   public static final long SWAP_VALUE = 0x5a5a5a5a5a5a5a5aL;
 
   public static SendWr of(
@@ -38,29 +39,28 @@ public record SendWr(long address) {
     return new SendWr(request);
   }
 
-  /** Aims a one-sided operation at the peer's memory. FetchAdd adds one. */
-  public void setRemote(long remoteAddress, int remoteKey) {
+  /** Sets remote_addr and rkey, and an atomic's operands. FetchAdd adds one. */
+  public void setRemote(long remoteAddress, int rkey) {
     long opcode = IbvSendWr.OPCODE.get(address);
     if (opcode == Verbs.IBV_WR_ATOMIC_FETCH_AND_ADD || opcode == Verbs.IBV_WR_ATOMIC_CMP_AND_SWP) {
       IbvSendWr.ATOMIC_REMOTE_ADDR.set(address, remoteAddress);
-      IbvSendWr.ATOMIC_RKEY.set(address, remoteKey);
+      IbvSendWr.ATOMIC_RKEY.set(address, rkey);
       IbvSendWr.ATOMIC_COMPARE_ADD.set(
           address, opcode == Verbs.IBV_WR_ATOMIC_FETCH_AND_ADD ? 1 : 0);
       IbvSendWr.ATOMIC_SWAP.set(address, SWAP_VALUE);
     } else {
       IbvSendWr.RDMA_REMOTE_ADDR.set(address, remoteAddress);
-      IbvSendWr.RDMA_RKEY.set(address, remoteKey);
+      IbvSendWr.RDMA_RKEY.set(address, rkey);
     }
   }
 
-  /** Addresses a datagram. */
-  public void setUdDestination(long addressHandle, int remoteQueuePair) {
-    IbvSendWr.UD_AH.set(address, addressHandle);
-    IbvSendWr.UD_REMOTE_QPN.set(address, remoteQueuePair);
+  public void setUdDestination(long ah, int remoteQpNum) {
+    IbvSendWr.UD_AH.set(address, ah);
+    IbvSendWr.UD_REMOTE_QPN.set(address, remoteQpNum);
     IbvSendWr.UD_REMOTE_QKEY.set(address, QueuePair.QKEY);
   }
 
-  /** Asks for a completion. */
+  /** Sets IBV_SEND_SIGNALED, so that the request generates a completion. */
   public void setSignaled() {
     IbvSendWr.SEND_FLAGS.set(address, IbvSendWr.SEND_FLAGS.get(address) | Verbs.IBV_SEND_SIGNALED);
   }
@@ -69,7 +69,7 @@ public record SendWr(long address) {
     NativeMemory.setLong(IbvSendWr.WR_ID.addressIn(address), id);
   }
 
-  /** Links requests into a list that one call posts, and returns its head. */
+  /** Links work requests into a post list, and returns its head. */
   public static SendWr chain(List<SendWr> requests) {
     for (int i = 1; i < requests.size(); i++) {
       IbvSendWr.NEXT.set(requests.get(i - 1).address, requests.get(i).address);
@@ -77,11 +77,11 @@ public record SendWr(long address) {
     return requests.getFirst();
   }
 
-  static long newSge(NativeScope scope, MemoryRegion region, long offset, long bytes) {
+  static long newSge(NativeScope scope, MemoryRegion mr, long offset, long bytes) {
     long entry = scope.allocate(IbvSge.BYTES);
-    IbvSge.ADDR.set(entry, region.address() + offset);
+    IbvSge.ADDR.set(entry, mr.address() + offset);
     IbvSge.LENGTH.set(entry, bytes);
-    IbvSge.LKEY.set(entry, region.lkey());
+    IbvSge.LKEY.set(entry, mr.lkey());
     return entry;
   }
 }

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** An open RDMA device, and what it says of itself. */
+/** An open RDMA device: an {@code ibv_context}. */
 public final class VerbsDevice {
   public static final int IBV_PORT_EXTENDED_SPEEDS_SUP = 1 << 14;
   public static final int IBV_PORT_LINK_SPEED_HDR_SUP = 1 << 5;
@@ -38,7 +38,7 @@ public final class VerbsDevice {
     this.context = context;
   }
 
-  /** The device's attributes, as far as we use them. */
+  /** The members of {@code ibv_device_attr} that we use. */
   public record DeviceAttr(
       int vendorId,
       int partId,
@@ -52,7 +52,10 @@ public final class VerbsDevice {
       boolean atomics,
       boolean sharedReceiveQueues) {}
 
-  /** A port's attributes. Width and speed are the InfiniBand specification's codes. */
+  /**
+   * The members of {@code ibv_port_attr} that we use. Width and speed are the InfiniBand
+   * specification's codes.
+   */
   public record PortAttr(
       Port.State state,
       Port.LinkLayer linkLayer,
@@ -66,7 +69,7 @@ public final class VerbsDevice {
       int gidTableLength,
       int pkeyTableLength) {}
 
-  /** A filled slot of a GID table, with the index of its network interface or 0. */
+  /** An {@code ibv_gid_entry}. The interface index is 0 if there is no network interface. */
   public record GidEntry(Gid gid, int interfaceIndex) {}
 
   public static List<String> names() {
@@ -101,7 +104,7 @@ public final class VerbsDevice {
             IbvDeviceAttr.MAX_PD.get(attr)),
         IbvDeviceAttr.MAX_QP_WR.getInt(attr),
         IbvDeviceAttr.MAX_CQE.getInt(attr),
-        // A queue pair holds these limits in a byte.
+        // ibv_qp_attr holds max_rd_atomic and max_dest_rd_atomic in one byte each.
         Math.min(
             0xff,
             Math.min(
@@ -144,8 +147,8 @@ public final class VerbsDevice {
   }
 
   /**
-   * The filled slots. A table has holes, and an empty slot may fail to read, or read as zeros with
-   * or without a prefix.
+   * Returns the port's valid GIDs. The table has holes, and an empty entry may fail to read, or
+   * read as zeros with or without a prefix.
    */
   public List<GidEntry> queryGids(int port) {
     long entry = scope.allocate(IbvGidEntry.BYTES);
@@ -165,7 +168,7 @@ public final class VerbsDevice {
             case Verbs.IBV_GID_TYPE_ROCE_V2 -> Gid.Type.RoceV2;
             default -> Gid.Type.InfiniBand;
           };
-      // An iWARP GID is a MAC address followed by zeros, so it is known by its interface.
+      // An iWARP GID is a MAC address followed by zeros, so it is recognized by its interface.
       if (ByteBuffer.wrap(gid).getLong(Long.BYTES) != 0
           || (type == Gid.Type.InfiniBand && IbvGidEntry.NDEV_IFINDEX.get(entry) != 0)) {
         filled.add(
@@ -176,7 +179,7 @@ public final class VerbsDevice {
     return filled;
   }
 
-  /** The partition table up to its last filled slot. */
+  /** Returns the P_Key table up to its last non-empty entry. */
   public List<Integer> queryPkeys(int port) {
     long key = scope.allocate(Integer.BYTES);
     var keys = new ArrayList<Integer>();
@@ -214,7 +217,7 @@ public final class VerbsDevice {
         "Check ibv_devices and the kernel log: its driver may have been reloaded.");
   }
 
-  /** The pointers of an array that ends with a null one. */
+  /** Reads a NULL-terminated array of pointers. */
   static List<Long> pointersAt(long array) {
     return LongStream.iterate(array, at -> at + Long.BYTES)
         .map(NativeMemory::pointerAt)

@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * How far a port's counters rise over one measurement. A process remembers its last reading of each
- * port, so that a link which flaps between two measurements is seen too.
+ * Tracks the increase of a port's counters over one measurement. The process remembers its last
+ * reading of each port, so that a link flap between two measurements is seen too.
  */
 public final class CounterTracker {
   private static final Map<PortKey, Counters> LAST_READINGS = new ConcurrentHashMap<>();
@@ -28,7 +28,10 @@ public final class CounterTracker {
     atStart = counters.read().map(this::withEarlierFlaps);
   }
 
-  /** What the counters stand at. Nothing from before this reading is held against the run. */
+  /**
+   * Returns the current counters and starts tracking from them, so that no earlier event counts
+   * against the run.
+   */
   static Optional<Counters> beginRun(SystemFiles files, String device, int port) {
     return remember(new PortKey(files, device, port), new PortCounters(files, device, port));
   }
@@ -37,7 +40,10 @@ public final class CounterTracker {
     atPassStart = counters.read();
   }
 
-  /** The events of the whole measurement, and the traffic of its timed lap. */
+  /**
+   * Returns the increase of the event counters over the whole measurement, and of the traffic
+   * counters over the timed pass.
+   */
   public Optional<Counters> deltas() {
     return remember(key, counters)
         .flatMap(

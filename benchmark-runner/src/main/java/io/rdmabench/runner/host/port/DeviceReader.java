@@ -92,13 +92,16 @@ public record DeviceReader(SystemFiles files, String name) {
         .toList();
   }
 
-  /** What the kernel has left out for this device, as far as the files show. */
+  /**
+   * Returns the missing kernel module or device file that keeps verbs from opening this device, if
+   * there is one.
+   */
   public Optional<Card.Obstacle> kernelObstacle(Map<String, Boolean> modules) {
     if (!modules.getOrDefault(PlatformReader.VERBS_MODULE, true)) {
       return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, PlatformReader.VERBS_MODULE));
     }
     String nodes = "sys/class/infiniband_verbs/";
-    // Few recordings have /dev.
+    // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
     return files.list(nodes).stream()
         .filter(
             node ->
@@ -110,7 +113,7 @@ public record DeviceReader(SystemFiles files, String name) {
         .map(file -> new Card.Obstacle(Card.Obstacle.Kind.DeviceFile, "/" + file));
   }
 
-  /** The name of the library that rdma-core has for this device's driver. */
+  /** Returns the file name pattern of rdma-core's provider for this device's driver. */
   public String provider() {
     String driver = driver().orElse(family());
     return "lib"
@@ -127,38 +130,38 @@ public record DeviceReader(SystemFiles files, String name) {
         + "-rdmav*.so";
   }
 
-  private Port port(int number, Card card, PortProperties facts) {
+  private Port port(int number, Card card, PortProperties properties) {
     var sysfs = new SysfsPorts(files);
     var interfaces = new PortInterfaces(files, name, number);
     Optional<String> networkInterface = interfaces.ethernet();
-    Optional<String> askable = networkInterface.filter(_ -> files.isLive());
-    boolean infiniBand = facts.linkLayer() == Port.LinkLayer.InfiniBand;
-    boolean trained = infiniBand && facts.dataRateGbps().isPresent();
+    Optional<String> liveInterface = networkInterface.filter(_ -> files.isLive());
+    boolean infiniBand = properties.linkLayer() == Port.LinkLayer.InfiniBand;
+    boolean trained = infiniBand && properties.dataRateGbps().isPresent();
     var link =
         new PortLink(
             sysfs.physicalState(name, number).orElse(null),
-            trained ? facts.lanes() : null,
-            trained ? facts.speed() : null,
-            infiniBand ? facts.supportedSpeed() : null,
+            trained ? properties.lanes() : null,
+            trained ? properties.speed() : null,
+            infiniBand ? properties.supportedSpeed() : null,
             networkInterface.orElse(null),
-            askable.flatMap(FlowControl::pause).orElse(null),
-            askable.flatMap(FlowControl::pfcPriorities).orElse(null),
+            liveInterface.flatMap(FlowControl::pause).orElse(null),
+            liveInterface.flatMap(FlowControl::pfcPriorities).orElse(null),
             interfaces.bond().orElse(null));
     return new Port(
         name,
         number,
-        facts.state(),
-        facts.linkLayer(),
+        properties.state(),
+        properties.linkLayer(),
         interfaces
             .ethernetGbps()
-            .filter(_ -> !infiniBand && facts.state() != Port.State.Down)
-            .or(facts::dataRateGbps)
+            .filter(_ -> !infiniBand && properties.state() != Port.State.Down)
+            .or(properties::dataRateGbps)
             .orElse(null),
-        facts.mtuBytes(),
-        facts.lid(),
-        facts.gids(),
-        facts.addresses(),
-        facts.partitionKeys(),
+        properties.mtuBytes(),
+        properties.lid(),
+        properties.gids(),
+        properties.addresses(),
+        properties.partitionKeys(),
         card,
         link,
         CounterTracker.beginRun(files, name, number).map(Counters::withoutZeros).orElse(null));
@@ -168,12 +171,18 @@ public record DeviceReader(SystemFiles files, String name) {
     return new PciBus(files).driverOf(name).or(() -> text("parent").map(_ -> "rdma_rxe"));
   }
 
-  /** Other vendors write the same words there for all their cards. */
+  /**
+   * Returns hca_type for a Mellanox card. Other vendors write the same text there for all their
+   * models.
+   */
   private Optional<String> mellanoxModel() {
     return text("hca_type").filter(type -> type.matches("MT[0-9]+"));
   }
 
-  /** The kernel names a device after its driver, unless someone has renamed it. */
+  /**
+   * Returns the device name without its number. That is usually the driver's name, unless the
+   * device was renamed.
+   */
   private String family() {
     return name.replaceFirst("(_bond)?_?[0-9]+$", "");
   }

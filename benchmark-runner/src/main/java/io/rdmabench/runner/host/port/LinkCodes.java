@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Reads the InfiniBand specification's codes for a link's width and speed. */
+/** Decodes the InfiniBand specification's codes for a link's width and speed. */
 final class LinkCodes {
   private static final Map<Integer, Integer> LANES = Map.of(1, 1, 2, 4, 4, 8, 8, 12, 16, 2);
 
@@ -17,7 +17,7 @@ final class LinkCodes {
     return Optional.ofNullable(LANES.get(widthCode));
   }
 
-  /** Each speed has a bit, the slowest the lowest. */
+  /** Decodes active_speed, which has one bit for each speed, from the slowest up. */
   static Optional<PortLink.Speed> speed(int speedCode) {
     List<PortLink.Speed> speeds = List.of(PortLink.Speed.values());
     return IntStream.range(0, speeds.size())
@@ -27,18 +27,18 @@ final class LinkCodes {
   }
 
   /**
-   * The fastest speed that a port's two capability masks vouch for. They have no bit for EDR, nor
-   * for any below FDR.
+   * Returns the fastest speed in a port's two capability masks. They have no bit for EDR, nor for
+   * any speed below FDR.
    */
-  static Optional<PortLink.Speed> supportedSpeed(long capabilities, long moreCapabilities) {
-    if ((moreCapabilities & VerbsDevice.IBV_PORT_LINK_SPEED_XDR_SUP) != 0) {
+  static Optional<PortLink.Speed> supportedSpeed(long capFlags, long capFlags2) {
+    if ((capFlags2 & VerbsDevice.IBV_PORT_LINK_SPEED_XDR_SUP) != 0) {
       return Optional.of(PortLink.Speed.XDR);
-    } else if ((moreCapabilities & VerbsDevice.IBV_PORT_LINK_SPEED_NDR_SUP) != 0) {
+    } else if ((capFlags2 & VerbsDevice.IBV_PORT_LINK_SPEED_NDR_SUP) != 0) {
       return Optional.of(PortLink.Speed.NDR);
-    } else if ((moreCapabilities & VerbsDevice.IBV_PORT_LINK_SPEED_HDR_SUP) != 0) {
+    } else if ((capFlags2 & VerbsDevice.IBV_PORT_LINK_SPEED_HDR_SUP) != 0) {
       return Optional.of(PortLink.Speed.HDR);
     }
     return Optional.of(PortLink.Speed.FDR)
-        .filter(_ -> (capabilities & VerbsDevice.IBV_PORT_EXTENDED_SPEEDS_SUP) != 0);
+        .filter(_ -> (capFlags & VerbsDevice.IBV_PORT_EXTENDED_SPEEDS_SUP) != 0);
   }
 }

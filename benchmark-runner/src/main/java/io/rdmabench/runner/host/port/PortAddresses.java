@@ -17,13 +17,13 @@ import java.util.function.Predicate;
 final class PortAddresses {
   private PortAddresses() {}
 
-  /** For RoCE, whose GIDs are IP addresses. */
+  /** Returns the addresses of a RoCE port, whose GIDs are IP addresses. */
   static List<IpAddress> matching(List<VerbsDevice.GidEntry> gids) {
     Set<String> values = gids.stream().map(slot -> slot.gid().value()).collect(toSet());
     return on(_ -> true).stream().filter(address -> values.contains(address.value())).toList();
   }
 
-  /** For iWARP, whose one GID only points to an interface. */
+  /** Returns the addresses of an iWARP port, whose single GID only identifies an interface. */
   static List<IpAddress> onInterfacesOf(List<VerbsDevice.GidEntry> gids) {
     return on(
         candidate -> gids.stream().anyMatch(slot -> slot.interfaceIndex() == candidate.getIndex()));

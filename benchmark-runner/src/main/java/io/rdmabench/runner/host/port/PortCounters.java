@@ -18,7 +18,7 @@ public final class PortCounters {
 
   private static final long FULL_32_BITS = 0xffffffffL;
 
-  /** What is listed as missing where a RoCE driver counts no loss. */
+  /** The name that is reported as missing when a RoCE driver has no loss counter. */
   private static final String ANY_LOSS = "packet_loss";
 
   private static final Map<String, String> PCIE_TOTALS =
@@ -40,21 +40,21 @@ public final class PortCounters {
     this.files = files;
     folder = SysfsPorts.folderOf(device, port);
     pciFolders = new PciBus(files).foldersToRoot(device);
-    List<String> wires = new PortInterfaces(files, device, port).physicalInterfaces();
+    List<String> physical = new PortInterfaces(files, device, port).physicalInterfaces();
     Stream.of(
             List.of(folder + "/counters"),
             List.of(folder + "/hw_counters"),
-            wires,
-            wires.stream().map(wire -> wire + "/statistics").toList())
+            physical,
+            physical.stream().map(netdev -> netdev + "/statistics").toList())
         .forEach(this::addSources);
-    // The standard counters know only of what the port itself discards.
+    // The standard counters cover only what the port itself discards.
     lacksLossCounters =
         new SysfsPorts(files).isRoce(device, port)
             && files.list(folder + "/hw_counters").stream()
                 .noneMatch(name -> Counter.isOf(Counter.Kind.Loss, name));
   }
 
-  /** What they stand at now. Nothing for a port that has none. */
+  /** Returns the current values, or nothing for a port without counters. */
   public Optional<Counters> read() {
     var events = new TreeMap<String, Long>();
     var unknown = new TreeMap<String, Counters.UnknownCause>();
@@ -67,7 +67,8 @@ public final class PortCounters {
           }
           long count = counts.stream().mapToLong(Long::longValue).sum();
           events.put(counter.name(), count);
-          // A driver's own counter of the same name is as wide as it likes.
+          // Only the standard counters have a known width. A driver's counter of the same name may
+          // be wider.
           if (counter.bits() > 0
               && parts.getFirst().startsWith(folder + "/counters/")
               && count == (1L << counter.bits()) - 1) {
@@ -103,7 +104,10 @@ public final class PortCounters {
         : Optional.of(new Counters(bytes.orElse(null), packets.orElse(null), events, unknown));
   }
 
-  /** Counters of one name in these folders add up. The first source to have a name keeps it. */
+  /**
+   * Adds the counters in these directories, summing those of the same name. A counter that an
+   * earlier call found keeps its source.
+   */
   private void addSources(List<String> folders) {
     folders.stream()
         .flatMap(source -> files.list(source).stream())
@@ -120,7 +124,10 @@ public final class PortCounters {
         .flatMap(out -> total(received).map(in -> new Counters.Traffic(out * unit, in * unit)));
   }
 
-  /** Older cards count in 32 bits, which a few seconds of traffic fill for good. */
+  /**
+   * Reads a traffic counter, unless it is saturated: older cards count in 32 bits, which a few
+   * seconds of traffic fill.
+   */
   private Optional<Long> total(String file) {
     return files.count(folder + "/" + file).filter(count -> count != FULL_32_BITS);
   }

@@ -13,7 +13,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   private static final String INTERFACES = "sys/class/net/";
   private static final String MII_STATUS = "/bonding_slave/mii_status";
 
-  /** The interface under a RoCE or iWARP port, if this network namespace has it. */
+  /** Returns the interface of a RoCE or iWARP port, if it is in this network namespace. */
   Optional<String> ethernet() {
     return !new SysfsPorts(files).isEthernet(device, port)
         ? Optional.empty()
@@ -25,7 +25,8 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   }
 
   /**
-   * The card's own. Broadcom's dev_port counts the card's ports, though each is a device's first.
+   * Returns the card's interfaces for this port. dev_port is ignored on a device with one port,
+   * since Broadcom numbers it across the whole card.
    */
   List<String> deviceInterfaces() {
     String folder = SysfsPorts.DEVICES + device + "/device/net";
@@ -38,9 +39,9 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   }
 
   /**
-   * Older kernels call every Ethernet link above 40 Gb/s 4X EDR. Only the card's own interface is
-   * asked: a bond tells the sum of its members, and in a pod a name may belong to another
-   * interface.
+   * Returns the Ethernet link speed, since older kernels report every link above 40 Gb/s to verbs
+   * as 4X EDR. Only the card's own interface is read: a bond reports the sum of its members, and in
+   * a pod a name may belong to another interface.
    */
   Optional<Double> ethernetGbps() {
     return deviceInterfaces().stream()
@@ -56,10 +57,11 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   }
 
   /**
-   * The folders of the interfaces that have cables: a bond's members, or else the interface itself.
+   * Returns the sysfs directories of the physical interfaces: a bond's members, or else the
+   * interface itself.
    */
   List<String> physicalInterfaces() {
-    // Twice, for a VLAN on a bond.
+    // Descend twice, for a VLAN on a bond.
     return ethernet().stream()
         .flatMap(name -> lower(INTERFACES + name))
         .flatMap(this::lower)
@@ -67,10 +69,13 @@ record PortInterfaces(SystemFiles files, String device, int port) {
         .toList();
   }
 
-  /** A bond stays up, and its port active, for as long as one member has a link. */
+  /**
+   * Returns a bond's members by link state. The bond stays up, and its port active, as long as one
+   * member has a link.
+   */
   Optional<PortLink.Bond> bond() {
     List<String> members =
-        physicalInterfaces().stream().filter(wire -> files.exists(wire + MII_STATUS)).toList();
+        physicalInterfaces().stream().filter(folder -> files.exists(folder + MII_STATUS)).toList();
     return members.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -79,7 +84,10 @@ record PortInterfaces(SystemFiles files, String device, int port) {
                 names(members.stream().filter(this::isDown))));
   }
 
-  /** A bond that monitors no links takes every member for up. */
+  /**
+   * Whether a member is down. It also reads operstate, since a bond without link monitoring reports
+   * every member as up.
+   */
   private boolean isDown(String member) {
     return Stream.of(MII_STATUS, "/operstate")
         .flatMap(file -> files.text(member + file).stream())

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both libibverbs and sysfs can say of a port.
+ * The properties of a port that both libibverbs and sysfs report.
  *
  * @param mtuBytes 0 from sysfs, which does not have it
  * @param gids absent where the table was not recorded
@@ -25,7 +25,7 @@ record PortProperties(
     @Nullable List<Gid> gids,
     List<IpAddress> addresses,
     List<Integer> partitionKeys) {
-  /** A port that is down still reports a rate, which means nothing. */
+  /** Returns the data rate, except for a port that is down, whose reported rate means nothing. */
   Optional<Double> dataRateGbps() {
     return state == Port.State.Down || lanes == null || lanes == 0 || speed == null
         ? Optional.empty()

@@ -6,11 +6,11 @@ import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Each port's state and counters: the little that is cheap enough to read at every scrape. */
+/** Reads each port's state and counters, which is cheap enough for every Prometheus scrape. */
 public final class PortSnapshots {
   private PortSnapshots() {}
 
-  /** One port. */
+  /** The state and counters of one port. */
   public record PortSnapshot(
       String device, int port, Port.State state, @Nullable Counters counters) {}
 

@@ -13,10 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Reads ports from sysfs alone, which is all that a recorded host, or a device that verbs cannot
- * open, has to offer.
- */
+/** Reads ports from sysfs alone, for a recorded host or a device that verbs cannot open. */
 public record SysfsPorts(SystemFiles files) {
   public static final String DEVICES = "sys/class/infiniband/";
 
@@ -76,7 +73,7 @@ public record SysfsPorts(SystemFiles files) {
     };
   }
 
-  /** Only a word that the kernel writes there. */
+  /** Returns the physical state, if it is one that the kernel defines. */
   Optional<String> physicalState(String device, int port) {
     return files
         .text(folderOf(device, port) + "/phys_state")
@@ -96,7 +93,7 @@ public record SysfsPorts(SystemFiles files) {
     return files.text(folderOf(device, port) + "/link_layer").orElse("").equals("Ethernet");
   }
 
-  /** An empty slot may fail to read, or read as zeros with or without a prefix. */
+  /** Reads one GID. An empty entry may fail to read, or read as zeros with or without a prefix. */
   private Optional<Gid> gid(String device, int port, int slot) {
     String folder = folderOf(device, port);
     return files

@@ -18,13 +18,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs cards with GPUs by their places on the PCI bus. */
+/** Pairs cards with GPUs by their distance in the PCI tree. */
 public record GpuTopology(SystemFiles files) {
   private static final String CARDS = "sys/class/infiniband/";
 
   /**
-   * A PCI function: the way down to it from its host bridge, which is empty if it is not on the
-   * bus.
+   * The location of a PCI function. The path leads down from its host bridge, and is empty for a
+   * device that is not on the bus.
    */
   private record PciLocation(List<String> path, Optional<Double> numaNode) {
     int sharedHops(PciLocation other) {
@@ -50,37 +50,43 @@ public record GpuTopology(SystemFiles files) {
     }
   }
 
-  /** The GPU that was asked for, or else the nearest. */
-  public GpuChoice chooseGpu(String device, List<GpuDevice> gpus, MemorySpec.@Nullable Gpu asked) {
+  /** Returns the requested GPU, or else the nearest. */
+  public GpuChoice chooseGpu(
+      String device, List<GpuDevice> gpus, MemorySpec.@Nullable Gpu requested) {
     if (gpus.isEmpty()) {
       throw MeasurementException.setup(
           "The GPU driver lists no GPU.",
           "Check nvidia-smi or rocminfo, and any variable that ends in _VISIBLE_DEVICES.");
     }
-    GpuDevice gpu = asked == null ? nearestFor(device, gpus) : named(asked, gpus);
+    GpuDevice gpu = requested == null ? nearestFor(device, gpus) : named(requested, gpus);
     return new GpuChoice(gpu, card(device).distanceTo(locationOf(gpu)));
   }
 
-  private static GpuDevice named(MemorySpec.Gpu asked, List<GpuDevice> gpus) {
-    String address = asked.pciAddress();
+  private static GpuDevice named(MemorySpec.Gpu requested, List<GpuDevice> gpus) {
+    String address = requested.pciAddress();
     return gpus.stream()
         .filter(
             gpu ->
-                address == null ? Objects.equals(asked.index(), gpu.index()) : isAt(gpu, address))
+                address == null
+                    ? Objects.equals(requested.index(), gpu.index())
+                    : isAt(gpu, address))
         .findFirst()
         .orElseThrow(
             () ->
                 MeasurementException.setup(
                     "There is no GPU %s. The driver lists: %s."
                         .formatted(
-                            address == null ? asked.index() : address,
+                            address == null ? requested.index() : address,
                             gpus.stream()
                                 .map(gpu -> "%d (%s)".formatted(gpu.index(), gpu.pciAddress()))
                                 .collect(joining(", "))),
                     "Name one of those in memory.gpu, or leave it out to take the nearest."));
   }
 
-  /** nvidia-smi writes the domain with eight digits, and lspci leaves it out when it is 0. */
+  /**
+   * Compares addresses without their leading zeros: nvidia-smi writes the domain with eight digits,
+   * and lspci omits domain 0.
+   */
   private static boolean isAt(GpuDevice gpu, String address) {
     String zeros = "^[0:]+";
     return gpu.pciAddress()
@@ -89,24 +95,25 @@ public record GpuTopology(SystemFiles files) {
   }
 
   /**
-   * Cards that have the same nearest GPUs share them out in bus order, so that rails which run at
-   * once do not meet on one GPU's link. Only cards of one model count, which keeps a storage card
-   * from shifting the rails.
+   * Returns a card's nearest GPU. Cards with the same nearest GPUs divide them in bus order, so
+   * that concurrent rails do not share one GPU's link. Only cards of the same model count, which
+   * keeps a storage card from shifting the rails.
    */
   private GpuDevice nearestFor(String device, List<GpuDevice> gpus) {
-    Map<GpuDevice, PciLocation> places = gpus.stream().collect(toMap(gpu -> gpu, this::locationOf));
-    List<GpuDevice> nearest = nearest(card(device), places);
-    List<String> rivals =
+    Map<GpuDevice, PciLocation> locations =
+        gpus.stream().collect(toMap(gpu -> gpu, this::locationOf));
+    List<GpuDevice> nearest = nearest(card(device), locations);
+    List<String> competitors =
         Stream.concat(Stream.of(device), files.list(CARDS).stream())
             .filter(
                 other ->
                     model(other).equals(model(device))
-                        && nearest(card(other), places).equals(nearest))
+                        && nearest(card(other), locations).equals(nearest))
             .map(this::slot)
             .distinct()
             .sorted()
             .toList();
-    return nearest.get(rivals.indexOf(slot(device)) * nearest.size() / rivals.size());
+    return nearest.get(competitors.indexOf(slot(device)) * nearest.size() / competitors.size());
   }
 
   private static List<GpuDevice> nearest(PciLocation card, Map<GpuDevice, PciLocation> gpus) {
@@ -120,7 +127,10 @@ public record GpuTopology(SystemFiles files) {
         .toList();
   }
 
-  /** What sets a card apart from its rivals. The virtual functions of one port are one card. */
+  /**
+   * Returns the address of the physical function, so that the virtual functions of one port count
+   * as one card.
+   */
   private String slot(String device) {
     List<String> path = card(device).path();
     return path.isEmpty() ? device : path.getLast();

@@ -16,15 +16,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the lines that matter out of the kernel log. A process has one place in the log, so that
- * each line is told once.
+ * Selects the relevant lines of the kernel log. The process keeps one position in the log, so that
+ * each line is reported once.
  */
 public final class KernelLog {
   private static final long HISTORY_SECONDS = Duration.ofDays(1).toSeconds();
   private static final int MAX_LINES_PER_KIND = 5;
   private static final int MAX_LINE_LENGTH = 240;
 
-  /** A record of /dev/kmsg, with microseconds since boot, or a line of dmesg, with seconds. */
+  /**
+   * Matches the prefix of a /dev/kmsg record, with microseconds since boot, or of a dmesg line,
+   * with seconds.
+   */
   private static final Pattern PREFIX =
       Pattern.compile(
           "^(?:[0-9]+,[0-9]+,([0-9]{1,18}),[^;]*;|(?:<[0-9]+>)?\\[ *([0-9]{1,12})\\.[0-9]+] ?|\\w+"
@@ -37,8 +40,8 @@ public final class KernelLog {
   private KernelLog() {}
 
   /**
-   * The last day's lines. On a live host, {@link #newLines} starts from here. Nothing where the log
-   * cannot be read.
+   * Returns the last day's lines, if the log can be read. On a live host, {@link #newLines}
+   * continues from here.
    */
   public static synchronized Optional<List<KernelLine>> history(SystemFiles files) {
     KernelPatterns patterns = KernelPatterns.load();
@@ -53,7 +56,7 @@ public final class KernelLog {
     return drain(uptimeSeconds);
   }
 
-  /** The lines that no earlier call has given. */
+  /** Returns the lines that no earlier call has returned. */
   public static synchronized Optional<List<KernelLine>> newLines() {
     return drain(null);
   }
@@ -68,15 +71,17 @@ public final class KernelLog {
                     uptimeSeconds));
   }
 
-  /** The latest few of each kind, with those that differ only in their numbers counted as one. */
+  /**
+   * Returns the latest few lines of each kind. Lines that differ only in PIDs and long numbers are
+   * merged.
+   */
   static List<KernelLine> select(
       Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     var alike = new LinkedHashMap<String, KernelLine>();
     log.flatMap(line -> parse(line, patterns, uptimeSeconds).stream())
         .forEach(
             line -> {
-              // A PCI address or an Xid's number is what tells two faults apart, and both are
-              // short.
+              // Keep short numbers: a PCI address or an Xid code is what distinguishes two faults.
               String shape = line.text().replaceAll("\\bpid[ =:]+[0-9]+|(0x)?\\p{XDigit}{5,}", "");
               KernelLine earlier = alike.remove(shape);
               alike.put(
@@ -96,7 +101,7 @@ public final class KernelLog {
         .toList();
   }
 
-  /** The oldest that is kept counts those that are not. */
+  /** Returns the latest lines. The oldest of them also counts the lines that were dropped. */
   private static Stream<KernelLine> latest(List<KernelLine> ofKind) {
     int firstWhole = Math.max(0, ofKind.size() - MAX_LINES_PER_KIND) + 1;
     return Stream.concat(

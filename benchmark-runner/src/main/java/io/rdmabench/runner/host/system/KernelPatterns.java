@@ -19,14 +19,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which lines of the kernel log matter. The first pattern that matches decides, and an
- * administrator's come first.
+ * The patterns that classify kernel log lines. The first match decides, and an administrator's
+ * patterns come before the built-in ones.
  */
 record KernelPatterns(List<KindPattern> rules) {
   private static final String FILE = "/etc/rdmabench/kernel-log-patterns";
   private static final String IGNORE = "Ignore";
 
-  /** One with no kind silences what it matches. */
+  /** A pattern and the kind of its lines. Without a kind, its lines are ignored. */
   record KindPattern(KernelLine.@Nullable Kind kind, Pattern pattern) {}
 
   static KernelPatterns load() {

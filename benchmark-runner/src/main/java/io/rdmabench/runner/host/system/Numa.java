@@ -8,17 +8,17 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a measurement next to its card. */
+/** Reads the NUMA nodes, and binds a thread to the node of its card. */
 public record Numa(SystemFiles files) {
   private static final String NODES = "sys/devices/system/node/";
 
   /**
-   * Confines the calling thread to a node's CPUs, within those that it may use. Threads that it
-   * starts follow it, and memory that it touches first comes from there.
+   * Binds the calling thread to those CPUs of a node that it may use. Threads that it starts
+   * inherit the binding, and memory that it touches first comes from that node.
    *
-   * @param requested the user's choice, which must work; without one, the card's node is used if it
-   *     can be
-   * @return the node, if the thread was confined
+   * @param requested the user's choice, which must work; without one, the card's node is used if
+   *     possible
+   * @return the node, if the thread was bound
    */
   public Optional<Integer> bindThread(@Nullable Integer requested, String device) {
     Optional<Integer> node =
@@ -42,7 +42,7 @@ public record Numa(SystemFiles files) {
     return Optional.empty();
   }
 
-  /** The nodes that have CPUs. */
+  /** Returns the nodes that have CPUs. */
   public List<Integer> nodes() {
     return files.list(NODES).stream()
         .filter(name -> name.matches("node[0-9]{1,4}"))
@@ -52,7 +52,7 @@ public record Numa(SystemFiles files) {
         .toList();
   }
 
-  /** Those on which this process may both run and keep memory. */
+  /** Returns the nodes on which this process may both run and allocate memory. */
   public Optional<List<Integer>> usableNodes() {
     return allowed("Cpus")
         .flatMap(

@@ -16,7 +16,10 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads the PCI bus: where a card sits, its links up to the root, and what else is plugged in. */
+/**
+ * Reads the PCI bus: a card's address, its links up to the root complex, and the other adapters and
+ * GPUs.
+ */
 public record PciBus(SystemFiles files) {
   private static final String FUNCTIONS = "sys/bus/pci/devices/";
   private static final Predicate<String> IS_ADDRESS =
@@ -25,18 +28,20 @@ public record PciBus(SystemFiles files) {
   private static final long MELLANOX = 0x15b3;
   private static final Set<Long> GPU_VENDORS = Set.of(0x10deL, 0x1002L);
 
-  /** InfiniBand as a network and as a bus, and Omni-Path. */
+  /**
+   * The PCI classes of InfiniBand (as a network controller and as a serial bus) and of Omni-Path.
+   */
   private static final Set<Long> FABRIC_CLASSES = Set.of(0x0207L, 0x0c06L, 0x0208L);
 
   private static final Set<Long> NETWORK_CLASSES = Set.of(0x0200L, 0x0280L);
 
   /**
-   * 3D controllers, other display controllers and accelerators. VGA is as often a management
-   * console.
+   * The PCI classes of 3D controllers, other display controllers and accelerators. VGA is left out,
+   * since it is often a BMC's console.
    */
   private static final Set<Long> GPU_CLASSES = Set.of(0x0302L, 0x0380L, 0x1200L);
 
-  /** Where a device sits on the bus, if it does. */
+  /** Returns a device's PCI address and links, if it is on the bus. */
   public Optional<Pci> pciOf(String device) {
     String function = functionOf(device);
     Optional<Integer> numaNode = numaNodeOf(device);
@@ -66,14 +71,14 @@ public record PciBus(SystemFiles files) {
     return driverAt(functionOf(device));
   }
 
-  /** Its vendor and device numbers. */
+  /** Returns a device's PCI vendor and device IDs. */
   public Optional<String> idOf(String device) {
     return idAt(functionOf(device));
   }
 
   /**
-   * The folders of a device's physical function, and of each bridge above it. A virtual function
-   * has no link of its own.
+   * Returns the sysfs directories of a device's physical function and of each bridge above it. A
+   * virtual function has no link of its own.
    */
   public List<String> foldersToRoot(String device) {
     return files
@@ -93,8 +98,9 @@ public record PciBus(SystemFiles files) {
   }
 
   /**
-   * The adapters that should have an RDMA device, by their class, their maker or their twin, and do
-   * not. In an Ethernet bond, one function has the device for both.
+   * Returns the adapters that lack an RDMA device but should have one, judging by their class,
+   * their vendor, or a working adapter of the same model. In an Ethernet bond, one function has the
+   * device for both.
    */
   public List<Platform.Adapter> adaptersWithoutDevice() {
     List<String> adapters =
@@ -146,7 +152,8 @@ public record PciBus(SystemFiles files) {
   }
 
   /**
-   * A kernel that knows of IOMMUs has the folder of groups, even where it has put nothing in one.
+   * Returns the IOMMU mode. A kernel with IOMMU support has /sys/kernel/iommu_groups even when the
+   * IOMMU is off.
    */
   private Optional<String> iommuMode(String function) {
     return files.exists(function + "/iommu_group")

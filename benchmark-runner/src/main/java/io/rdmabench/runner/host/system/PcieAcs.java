@@ -5,7 +5,10 @@ import java.nio.ByteOrder;
 import java.util.BitSet;
 import java.util.Optional;
 
-/** Finds a bridge's ACS settings in its configuration space, as linux/pci_regs.h lays it out. */
+/**
+ * Reads a PCIe bridge's Access Control Services (ACS) settings from its configuration space, as
+ * linux/pci_regs.h lays it out.
+ */
 final class PcieAcs {
   static final int CONFIG_BYTES = 4096;
 
@@ -16,7 +19,10 @@ final class PcieAcs {
 
   private PcieAcs() {}
 
-  /** Nothing for a user other than root, who is shown only the first 64 bytes. */
+  /**
+   * Whether ACS redirects peer-to-peer traffic. It is unknown without root, since other users can
+   * read only the first 64 bytes.
+   */
   static Optional<Boolean> redirectsPeerTraffic(byte[] config) {
     if (config.length < CONFIG_BYTES) {
       return Optional.empty();

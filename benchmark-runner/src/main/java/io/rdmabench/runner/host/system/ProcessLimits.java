@@ -5,11 +5,11 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the kernel and the container allow this process. */
+/** The memory and CPU limits that the kernel and the container put on this process. */
 public record ProcessLimits(SystemFiles files) {
   private static final int CAP_IPC_LOCK = 14;
 
-  /** How much memory may be pinned, unless there is no limit. */
+  /** Returns how much memory may be pinned, or nothing if there is no limit. */
   public Optional<Long> lockableBytes() {
     boolean exempt =
         files
@@ -20,7 +20,7 @@ public record ProcessLimits(SystemFiles files) {
     return exempt ? Optional.empty() : files.numericField("proc/self/limits", "Max locked memory");
   }
 
-  /** How much memory can be taken without waking the out-of-memory killer. */
+  /** Returns how much memory can be allocated without triggering the OOM killer. */
   public Optional<Long> availableBytes() {
     Optional<Long> host =
         files.numericField("proc/meminfo", "MemAvailable:").map(kibibytes -> kibibytes * Sizes.KIB);
@@ -32,7 +32,7 @@ public record ProcessLimits(SystemFiles files) {
     return Stream.concat(host.stream(), container.stream()).min(Long::compare);
   }
 
-  /** How many cores' time the container may take, if that is limited. */
+  /** Returns the container's CPU limit in cores, if it has one. */
   public Optional<Double> cpuLimitCores() {
     // In cgroup v2 the file holds "max 100000" when there is no limit, and in v1 the quota is -1.
     return files
@@ -52,7 +52,7 @@ public record ProcessLimits(SystemFiles files) {
                                 .map(period -> (double) quota / period)));
   }
 
-  /** For how long in all the CPU limit has held this container back. */
+  /** Returns the total time for which the CPU limit has throttled this container. */
   public Optional<Long> throttledMicros() {
     return files
         .numericField(cgroup() + "/cpu.stat", "throttled_usec")
@@ -64,7 +64,8 @@ public record ProcessLimits(SystemFiles files) {
   }
 
   /**
-   * A privileged container shares the host's cgroup namespace, so its own group is not the root.
+   * Returns this process's cgroup directory. It is not the root for a privileged container, which
+   * shares the host's cgroup namespace.
    */
   private String cgroup() {
     return "sys/fs/cgroup" + files.field("proc/self/cgroup", "0::").orElse("");

@@ -45,25 +45,31 @@ public record SystemFiles(Path root) {
     return head(relative, MAX_FILE_BYTES);
   }
 
-  /** The start of a file whose whole is dear to produce. Some of these files end in a NUL. */
-  public Optional<String> head(String relative, int mostBytes) {
-    return bytes(relative, mostBytes).map(bytes -> new String(bytes, UTF_8).trim());
+  /**
+   * Reads the start of a file that is expensive to generate in full. Trimming also removes the NUL
+   * that some files end in.
+   */
+  public Optional<String> head(String relative, int maxBytes) {
+    return bytes(relative, maxBytes).map(bytes -> new String(bytes, UTF_8).trim());
   }
 
-  /** Not Files.readAllBytes: these files lie about their size. */
-  public Optional<byte[]> bytes(String relative, int mostBytes) {
-    // A recorded tree is a stranger's, and may hold a pipe, or a link to this host's own files.
+  /**
+   * Reads up to this many bytes. Files.readAllBytes does not work, since sysfs and procfs report
+   * wrong sizes.
+   */
+  public Optional<byte[]> bytes(String relative, int maxBytes) {
+    // A recorded tree is untrusted, and may hold a pipe, or a link to this host's own files.
     if (!isLive() && resolved(relative).filter(Files::isRegularFile).isEmpty()) {
       return Optional.empty();
     }
     try (InputStream file = Files.newInputStream(path(relative))) {
-      return Optional.of(file.readNBytes(mostBytes));
+      return Optional.of(file.readNBytes(maxBytes));
     } catch (IOException | InvalidPathException e) {
       return Optional.empty();
     }
   }
 
-  /** The number that a file starts with, such as 16.0 in {@code 16.0 GT/s PCIe}. */
+  /** Returns the number that a file starts with, such as 16.0 in {@code 16.0 GT/s PCIe}. */
   public Optional<Double> number(String relative) {
     return text(relative)
         .map(SystemFiles::firstWord)
@@ -71,12 +77,12 @@ public record SystemFiles(Path root) {
         .map(Double::valueOf);
   }
 
-  /** The whole number that a file starts with, in decimal or after {@code 0x}. */
+  /** Returns the non-negative integer that a file starts with, in decimal or after {@code 0x}. */
   public Optional<Long> count(String relative) {
     return text(relative).map(SystemFiles::firstWord).flatMap(SystemFiles::countIn);
   }
 
-  /** The first word after a key, in a file of one key a line. */
+  /** Returns the first word after a key, in a file with one key per line. */
   public Optional<String> field(String relative, String key) {
     return text(relative)
         .flatMap(text -> text.lines().filter(line -> line.startsWith(key)).findFirst())
@@ -102,7 +108,7 @@ public record SystemFiles(Path root) {
     return resolved(relative).isPresent();
   }
 
-  /** Where a path leads, if that is under the root. */
+  /** Resolves symbolic links, and returns the result if it is under the root. */
   public Optional<Path> resolved(String relative) {
     try {
       return Optional.of(path(relative).toRealPath()).filter(real -> real.startsWith(root));

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Time that passes only by sleeping, which takes none. */
-public final class ManualClock implements RunnerClock {
+public final class FakeRunnerClock implements RunnerClock {
   private final AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
 
   @Override
