@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * The server's half of perftest's handshake on InfiniBand, with flags that a test may change. The
  * lab has the real one.
  */
-final class FakePerftest implements LoopbackServer.Part {
+final class FakePerftest implements LoopbackServer.Handler {
   String version = "6.24";
   int mtuCode = 5;
   int queuePairs = 1;
@@ -30,32 +30,32 @@ final class FakePerftest implements LoopbackServer.Part {
    */
   final CompletableFuture<ByteBuffer> result = new CompletableFuture<>();
 
-  final List<String> keysHeard = new CopyOnWriteArrayList<>();
+  final List<String> destsReceived = new CopyOnWriteArrayList<>();
 
   @Override
-  public void play(Socket caller) throws IOException {
-    answer(caller, Arrays.copyOf(version.getBytes(US_ASCII), 16));
-    answer(caller, ByteBuffer.allocate(4).putInt(4096).array());
-    answer(caller, ByteBuffer.allocate(4).putInt(64).array());
-    answer(caller, (mtuCode + "\0").getBytes(US_ASCII));
+  public void serve(Socket client) throws IOException {
+    answer(client, Arrays.copyOf(version.getBytes(US_ASCII), 16));
+    answer(client, ByteBuffer.allocate(4).putInt(4096).array());
+    answer(client, ByteBuffer.allocate(4).putInt(64).array());
+    answer(client, (mtuCode + "\0").getBytes(US_ASCII));
     for (int i = 0; i <= 2 * queuePairs; i++) {
-      swapKeys(caller, i % queuePairs);
+      exchangeDest(client, i % queuePairs);
     }
     if (diesOnceConnected) {
       return;
     }
-    swapKeys(caller, 0);
+    exchangeDest(client, 0);
     var figures = ByteBuffer.allocate(5 * Long.BYTES);
     while (figures.hasRemaining()) {
-      figures.put(answer(caller, new byte[Long.BYTES]));
+      figures.put(answer(client, new byte[Long.BYTES]));
     }
-    swapKeys(caller, 0);
+    exchangeDest(client, 0);
     result.complete(figures.flip());
   }
 
-  private void swapKeys(Socket caller, int queuePair) throws IOException {
-    keysHeard.add(new String(read(caller, 59), US_ASCII));
-    caller
+  private void exchangeDest(Socket client, int queuePair) throws IOException {
+    destsReceived.add(new String(read(client, 59), US_ASCII));
+    client
         .getOutputStream()
         .write(
             "0002:%04x:%06x:123456:%08x:%016x:%s\0"
@@ -68,15 +68,15 @@ final class FakePerftest implements LoopbackServer.Part {
                 .getBytes(US_ASCII));
   }
 
-  private static byte[] answer(Socket caller, byte[] ours) throws IOException {
-    byte[] theirs = read(caller, ours.length);
-    caller.getOutputStream().write(ours);
+  private static byte[] answer(Socket client, byte[] ours) throws IOException {
+    byte[] theirs = read(client, ours.length);
+    client.getOutputStream().write(ours);
     return theirs;
   }
 
-  private static byte[] read(Socket caller, int count) throws IOException {
+  private static byte[] read(Socket client, int count) throws IOException {
     byte[] bytes = new byte[count];
-    new DataInputStream(caller.getInputStream()).readFully(bytes);
+    new DataInputStream(client.getInputStream()).readFully(bytes);
     return bytes;
   }
 }

@@ -6,32 +6,32 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 
-/** A TCP server on loopback that plays a part for each caller in turn, and then hangs up. */
+/** A TCP server on loopback that runs a handler for each client in turn, and then disconnects. */
 final class LoopbackServer implements AutoCloseable {
   private final ServerSocket socket = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
 
-  interface Part {
-    void play(Socket caller) throws IOException;
+  interface Handler {
+    void serve(Socket client) throws IOException;
   }
 
-  LoopbackServer(Part part) throws IOException {
+  LoopbackServer(Handler handler) throws IOException {
     Thread.ofPlatform()
         .daemon()
         .start(
             () -> {
               while (!socket.isClosed()) {
-                try (Socket caller = socket.accept()) {
-                  part.play(caller);
+                try (Socket client = socket.accept()) {
+                  handler.serve(client);
                 } catch (IOException callerOrServerClosed) {
-                  // The test looks at what the caller made of it.
+                  // The test checks the client's reaction.
                 }
               }
             });
   }
 
-  /** Listens to the end, and says nothing. */
-  static void staySilent(Socket caller) throws IOException {
-    caller.getInputStream().transferTo(OutputStream.nullOutputStream());
+  /** Reads until the client disconnects, and never replies. */
+  static void staySilent(Socket client) throws IOException {
+    client.getInputStream().transferTo(OutputStream.nullOutputStream());
   }
 
   String address() {

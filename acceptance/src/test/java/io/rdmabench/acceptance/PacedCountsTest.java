@@ -135,7 +135,7 @@ class PacedCountsTest {
     double messages = total(measured, "messages");
 
     assertThat(messages / total(measured, "posts")).isEqualTo(perPost);
-    // The last message of each lap is signalled out of turn.
+    // The last message of each pass is always signaled.
     assertThat(messages / total(measured, "signalled")).isCloseTo(perSignal, withinPercentage(1));
   }
 
@@ -171,7 +171,7 @@ class PacedCountsTest {
   }
 
   @Test
-  void outstandingReadsAreThoseAskedForOrElseTheCardsMost() {
+  void outstandingReadsAreAsRequestedOrElseTheCardsMaximum() {
     assertThat(total(measured("reads"), "reads_out")).isEqualTo(4);
     assertThat(total(measured("reads"), "reads_in")).isEqualTo(4);
     assertThat(queuePairsOf(78).map(queuePair -> queuePair.of("reads_out"))).containsOnly(16L);

@@ -61,8 +61,8 @@ public final class PacedDevice {
   }
 
   /**
-   * How many messages the audit must hold for a measurement: its warm-up, its timed lap, and in a
-   * ping-pong the answers.
+   * Returns how many messages the audit must hold for a measurement: its warm-up, its timed pass,
+   * and in a ping-pong the replies.
    */
   public static long messagesPosted(Measurement measured) {
     long warmUp =

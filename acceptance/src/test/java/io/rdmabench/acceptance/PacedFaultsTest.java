@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("programs")
 class PacedFaultsTest {
   @Test
-  void aFailedCompletionIsToldInWords() {
+  void aFailedCompletionIsExplained() {
     Report report =
         failed(run("tests: [{messageSizes: [64], verify: false}]").env("PACED_FAIL_AFTER", 1000));
 

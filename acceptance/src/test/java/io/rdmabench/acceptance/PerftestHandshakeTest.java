@@ -56,7 +56,7 @@ class PerftestHandshakeTest {
     assertThat(printed.getDouble())
         .isCloseTo(last.bandwidthGbps().mean() / 0.008388608, withinPercentage(1e-6));
     assertThat(printed.getDouble()).isEqualTo(last.messagesPerSecond() / 1e6);
-    assertThat(server.keysHeard)
+    assertThat(server.destsReceived)
         .as("no key to our memory")
         .allMatch(keys -> keys.contains(":00000000:0000000000000000:"));
   }
@@ -117,7 +117,7 @@ class PerftestHandshakeTest {
   }
 
   @Test
-  void aSilentServerIsGivenUpOn() throws IOException {
+  void aSilentServerTimesOut() throws IOException {
     assertNotMeasured(
         run(LoopbackServer::staySilent, "write-bw --peer-timeout 2s"),
         "fell silent for 2s",
@@ -135,7 +135,7 @@ class PerftestHandshakeTest {
   }
 
   @Test
-  void aLiveServerThatPacketsDoNotReachIs() throws IOException {
+  void aLiveServerThatPacketsDoNotReachIsUnreachable() throws IOException {
     Command.Result result = run(server, "write-bw", "PACED_FAIL_AFTER", "10");
 
     assertThat(result.exitCode()).isEqualTo(1);
@@ -153,14 +153,15 @@ class PerftestHandshakeTest {
     assertThat(result.exitCode()).isEqualTo(3);
   }
 
-  private static Command.Result run(LoopbackServer.Part part, String test) throws IOException {
-    return run(part, test, "PACED_GBPS", "400");
+  private static Command.Result run(LoopbackServer.Handler handler, String test)
+      throws IOException {
+    return run(handler, test, "PACED_GBPS", "400");
   }
 
   private static Command.Result run(
-      LoopbackServer.Part part, String test, String deviceSetting, String value)
+      LoopbackServer.Handler handler, String test, String deviceSetting, String value)
       throws IOException {
-    try (var listening = new LoopbackServer(part)) {
+    try (var listening = new LoopbackServer(handler)) {
       return PacedDevice.rdmabench(
               "run", "--perftest", "--peer", listening.address(), "-D", "100ms", "-o", "json")
           .with((Object[]) test.split(" "))

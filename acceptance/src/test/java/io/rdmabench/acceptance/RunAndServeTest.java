@@ -16,15 +16,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** How rdmabench run meets rdmabench serve, and what it says when it cannot. */
+/** How rdmabench run connects to rdmabench serve, and what it reports when it cannot. */
 @Tag("programs")
 class RunAndServeTest {
   private static final String TOKEN = "RDMABENCH_TOKEN";
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   @Test
-  void serveGivesTheCommandToRunAndOutlastsCallersWithAWrongTokenOrTooLargeATest()
-      throws IOException {
+  void servePrintsTheCommandToRunAndSurvivesAWrongTokenOrTooLargeATest() throws IOException {
     try (Command.Running serve =
         PacedDevice.rdmabench("serve", "--listen", "127.0.0.1:0", "--max-memory", "8Mi").start()) {
       await().atMost(TIMEOUT).until(() -> serve.out().endsWith("\n"));

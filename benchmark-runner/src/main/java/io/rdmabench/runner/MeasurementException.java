@@ -2,7 +2,6 @@ package io.rdmabench.runner;
 
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Problem.Cause;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A failure that ends a measurement, with a message and a remedy for the user. */
@@ -56,19 +55,19 @@ public final class MeasurementException extends RuntimeException {
     return new MeasurementException(Cause.SetupFailed, message, remedy);
   }
 
+  public static MeasurementException stopped() {
+    return new MeasurementException(Cause.Aborted, "The measurement was stopped.", "Run it again.");
+  }
+
   /** Converts any failure to this type, so that even a bug in rdmabench reaches the report. */
   public static MeasurementException from(Throwable failure) {
-    return failure instanceof MeasurementException known
-        ? known
-        : setup(
-            "Unexpected "
-                + failure
-                + Arrays.stream(failure.getStackTrace())
-                    .findFirst()
-                    .map(at -> " at " + at)
-                    .orElse("")
-                + ".",
-            "This is a bug in rdmabench; please report it.");
+    if (failure instanceof MeasurementException known) {
+      return known;
+    }
+    StackTraceElement[] stack = failure.getStackTrace();
+    return setup(
+        "Unexpected " + failure + (stack.length == 0 ? "" : " at " + stack[0]) + ".",
+        "This is a bug in rdmabench; please report it.");
   }
 
   public Cause kind() {

@@ -12,6 +12,7 @@ import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.pod.ResultPublisher;
 import io.rdmabench.runner.pod.RoundExecutor;
 import java.time.Duration;
@@ -37,7 +38,8 @@ final class SimulatedRunner implements RoundExecutor.StepRunner {
     Host host = machines.apply(options.node()).host(options.requestedUnits());
     new RoundExecutor(client, options, this)
         .watchAssignments(
-            new ResultPublisher(client, options, host, new ControlAddress("127.0.0.1", 1)));
+            new ResultPublisher(
+                client, options, host, new ControlAddress("127.0.0.1", 1), RunnerClock.SYSTEM));
   }
 
   Measurement lastMeasurement() {

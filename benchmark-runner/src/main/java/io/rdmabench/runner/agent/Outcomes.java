@@ -1,7 +1,5 @@
 package io.rdmabench.runner.agent;
 
-import static java.util.stream.Collectors.joining;
-
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -9,7 +7,7 @@ import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 
 /** Converts failures to outcomes, and outcomes to log lines. */
 public final class Outcomes {
@@ -34,19 +32,18 @@ public final class Outcomes {
 
   /** Returns one line for logs and progress output. */
   public static String describe(Outcome outcome) {
-    return "%s, %s: %s"
-        .formatted(
-            outcome.workloadLabel(),
-            outcome.pairLabel(),
-            switch (outcome) {
-              case Problem problem -> problem.message();
-              case Measurement measured ->
-                  Stream.concat(
-                          Stream.ofNullable(measured.bandwidthGbps())
-                              .map(bandwidth -> Figures.gbps(bandwidth.mean())),
-                          Stream.ofNullable(measured.latencyMicros())
-                              .map(latency -> Figures.micros(latency.p50())))
-                      .collect(joining(", "));
-            });
+    var details = new StringJoiner(", ");
+    switch (outcome) {
+      case Problem problem -> details.add(problem.message());
+      case Measurement measured -> {
+        if (measured.bandwidthGbps() != null) {
+          details.add(Figures.gbps(measured.bandwidthGbps().mean()));
+        }
+        if (measured.latencyMicros() != null) {
+          details.add(Figures.micros(measured.latencyMicros().p50()));
+        }
+      }
+    }
+    return "%s, %s: %s".formatted(outcome.workloadLabel(), outcome.pairLabel(), details);
   }
 }

@@ -20,10 +20,8 @@ import io.rdmabench.runner.engine.MeasurementSession;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Executes steps by connecting to the peer's {@link PeerServer}, with a new connection for each
@@ -45,7 +43,7 @@ public final class PeerClient {
   public Host fetchHost(ControlAddress address) {
     try (ControlChannel channel = ControlDialer.dial(address.host(), address, config, stop)) {
       channel.setTimeLimit(Duration.ZERO);
-      channel.send(new PeerRequest(null));
+      channel.send(new PeerRequest(null, null));
       return channel.receive(Host.class);
     }
   }
@@ -83,11 +81,10 @@ public final class PeerClient {
   void measureDisk(StorageStep step, ControlAddress server, Consumer<StorageOutcome> outcomes) {
     try (ControlChannel channel = ControlDialer.dial(server.host(), server, config, stop)) {
       channel.send(new PeerRequest(null, step));
-      Stream.generate(
-              () -> Optional.ofNullable(channel.receive(PeerRequest.DiskResponse.class).outcome()))
-          .takeWhile(Optional::isPresent)
-          .flatMap(Optional::stream)
-          .forEach(outcomes);
+      StorageOutcome outcome;
+      while ((outcome = channel.receive(PeerRequest.DiskResponse.class).outcome()) != null) {
+        outcomes.accept(outcome);
+      }
     } catch (MeasurementException e) {
       if (!stop.isRaised()) {
         outcomes.accept(
@@ -110,7 +107,7 @@ public final class PeerClient {
 
   private Measurement measure(EndpointTask task, ControlAddress peer) {
     try (ControlChannel channel = ControlDialer.dial(task.peer().node(), peer, config, stop)) {
-      channel.send(new PeerRequest(task.forPeer()));
+      channel.send(new PeerRequest(task.forPeer(), null));
       return MeasurementSession.measure(task, channel, FlowBarrier.NONE);
     }
   }

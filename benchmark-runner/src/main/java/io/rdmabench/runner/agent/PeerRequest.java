@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeName("Request")
 record PeerRequest(
     @JsonProperty("duty") @Nullable EndpointTask task, @Nullable StorageStep ownDisk) {
-  PeerRequest(@Nullable EndpointTask task) {
-    this(task, null);
-  }
 
   /** One outcome of a test of the server's own disk. A response without one ends the sequence. */
   @JsonTypeName("DiskAnswer")

@@ -5,8 +5,10 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.agent.MemoryBudget.Reservation;
 import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.engine.MeasurementSession;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -89,25 +91,23 @@ public final class PeerServer implements Consumer<ControlChannel> {
 
   private void measure(EndpointTask task, ControlChannel channel) {
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
-        var _ =
-            reserveOrRefuse(
-                channel,
-                () ->
-                    reserveExclusive(
-                        Port.label(task.self().device(), task.self().port()),
-                        task.self().label()));
+        var _ = reserveOrRefuse(channel, () -> reservePort(task.self()));
         var flow = barriers.join(task, channel)) {
       log.accept(Outcomes.describe(MeasurementSession.measure(task, channel, flow)));
     }
   }
 
-  private MemoryBudget.Reservation reserveMemory(EndpointTask task) {
+  private Reservation reservePort(Endpoint self) {
+    return reserveExclusive(Port.label(self.device(), self.port()), self.label());
+  }
+
+  private Reservation reserveMemory(EndpointTask task) {
     RequestLimits.check(task);
     Workload workload = task.workload();
     return budget.reserve(workload.bufferBytes() + workload.queueBytes(), workload.label());
   }
 
-  private MemoryBudget.Reservation reserveMemory(StorageStep step) {
+  private Reservation reserveMemory(StorageStep step) {
     String directory = String.valueOf(step.work().serverDirectory());
     if (step.layer() != StorageLayer.ServerDisk || !directories.contains(Path.of(directory))) {
       throw MeasurementException.setup(
@@ -120,7 +120,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
         step.work().test());
   }
 
-  private MemoryBudget.Reservation reserveExclusive(String key, String label) {
+  private Reservation reserveExclusive(String key, String label) {
     if (exclusive && !busy.add(key)) {
       throw MeasurementException.setup(
           label + " is busy with another measurement.", "Wait for that run to end.");
@@ -128,8 +128,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
     return () -> busy.remove(key);
   }
 
-  private static MemoryBudget.Reservation reserveOrRefuse(
-      ControlChannel client, Supplier<MemoryBudget.Reservation> reserve) {
+  private static Reservation reserveOrRefuse(ControlChannel client, Supplier<Reservation> reserve) {
     try {
       return reserve.get();
     } catch (RuntimeException refusal) {

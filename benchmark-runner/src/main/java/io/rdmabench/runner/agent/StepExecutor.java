@@ -7,6 +7,7 @@ import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.runner.control.ControlConfig;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -32,12 +33,11 @@ public final class StepExecutor {
   public void run(Assignment assignment, List<LocalStep> steps, Consumer<Outcome> outcomes) {
     try (var threads =
         Executors.newThreadPerTaskExecutor(Thread.ofPlatform().name("step").daemon().factory())) {
-      steps.stream()
-          .map(
-              local ->
-                  CompletableFuture.runAsync(() -> runOne(assignment, local, outcomes), threads))
-          .toList()
-          .forEach(CompletableFuture::join);
+      var started = new ArrayList<CompletableFuture<Void>>();
+      for (LocalStep step : steps) {
+        started.add(CompletableFuture.runAsync(() -> runOne(assignment, step, outcomes), threads));
+      }
+      started.forEach(CompletableFuture::join);
     }
   }
 
@@ -56,19 +56,16 @@ public final class StepExecutor {
   }
 
   private void runOne(Assignment assignment, LocalStep local, Consumer<Outcome> outcomes) {
+    Step step = local.step();
     var client = new PeerClient(config);
-    running.put(local.step(), client);
+    running.put(step, client);
     try {
-      if (!requireNonNullElse(latest, assignment).forbids(local.step())) {
+      if (!requireNonNullElse(latest, assignment).forbids(step)) {
         client.run(
-            local.step(),
-            assignment.workloadsOf(local.step()),
-            local.asClient(),
-            local.peerAddress(),
-            outcomes);
+            step, assignment.workloadsOf(step), local.asClient(), local.peerAddress(), outcomes);
       }
     } finally {
-      running.remove(local.step());
+      running.remove(step);
     }
   }
 }

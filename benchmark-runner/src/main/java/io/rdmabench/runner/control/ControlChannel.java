@@ -1,6 +1,5 @@
 package io.rdmabench.runner.control;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -112,9 +111,8 @@ public final class ControlChannel implements AutoCloseable {
 
   public void send(Record message) {
     try {
-      write(
-          Json.write(new Frame(typeName(message.getClass()), Json.MAPPER.valueToTree(message)))
-              .getBytes(UTF_8));
+      var frame = new Frame(typeName(message.getClass()), Json.MAPPER.valueToTree(message));
+      write(Json.MAPPER.writeValueAsBytes(frame));
     } catch (IOException e) {
       breakWith(lost(e));
     }
@@ -135,7 +133,7 @@ public final class ControlChannel implements AutoCloseable {
       throw protocolError(e.getOriginalMessage());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw stopped();
+      throw MeasurementException.stopped();
     }
   }
 
@@ -202,13 +200,13 @@ public final class ControlChannel implements AutoCloseable {
   }
 
   /** A message's type on the wire: its {@link JsonTypeName}, or else its simple name. */
-  private static String typeName(Class<?> type) {
+  static String typeName(Class<?> type) {
     JsonTypeName name = type.getAnnotation(JsonTypeName.class);
     return name == null ? type.getSimpleName() : name.value();
   }
 
   private void abort() {
-    breakWith(stopped());
+    breakWith(MeasurementException.stopped());
     Sockets.closeQuietly(socket);
   }
 
@@ -296,10 +294,6 @@ public final class ControlChannel implements AutoCloseable {
         Cause.PeerLost,
         "The runner on %s cannot be understood: %s.".formatted(peer, how),
         "Run the same release on both ends.");
-  }
-
-  private static MeasurementException stopped() {
-    return new MeasurementException(Cause.Aborted, "The measurement was stopped.", "Run it again.");
   }
 
   private static boolean await(CountDownLatch latch, Duration limit) {

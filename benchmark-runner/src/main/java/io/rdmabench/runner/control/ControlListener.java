@@ -25,6 +25,7 @@ public final class ControlListener implements AutoCloseable {
    */
   static final int MAX_HANDSHAKES = 256;
 
+  private static final int BACKLOG = 1024;
   private static final Duration LOG_INTERVAL = Duration.ofSeconds(1);
 
   private final BlockingQueue<Socket> unauthenticated = new LinkedBlockingQueue<>(MAX_HANDSHAKES);
@@ -36,12 +37,13 @@ public final class ControlListener implements AutoCloseable {
   private final Consumer<String> log;
 
   private ControlListener(
-      ServerSocket socket,
+      InetSocketAddress address,
       ControlConfig config,
       Consumer<ControlChannel> service,
       int maxPeers,
-      Consumer<String> log) {
-    this.socket = socket;
+      Consumer<String> log)
+      throws IOException {
+    socket = new ServerSocket(address.getPort(), BACKLOG, address.getAddress());
     this.config = config;
     this.service = service;
     peerPermits = new Semaphore(maxPeers);
@@ -65,13 +67,7 @@ public final class ControlListener implements AutoCloseable {
       int maxPeers,
       Consumer<String> log) {
     try {
-      var listener =
-          new ControlListener(
-              new ServerSocket(address.getPort(), 1024, address.getAddress()),
-              config,
-              service,
-              maxPeers,
-              log);
+      var listener = new ControlListener(address, config, service, maxPeers, log);
       Thread.ofPlatform().name("listener").daemon().start(listener::acceptAll);
       return listener;
     } catch (IOException e) {

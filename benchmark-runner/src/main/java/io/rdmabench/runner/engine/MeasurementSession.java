@@ -1,206 +1,128 @@
 package io.rdmabench.runner.engine;
 
-import static java.util.Comparator.comparingInt;
-
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
-import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
-import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlChannel;
-import io.rdmabench.runner.engine.loop.LoopRunner;
 import io.rdmabench.runner.engine.loop.WorkerPool;
 import io.rdmabench.runner.engine.setup.ConnectedQp;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.Payload;
+import io.rdmabench.runner.engine.setup.QpConnector;
+import io.rdmabench.runner.engine.setup.VerbsConnection;
 import io.rdmabench.runner.engine.setup.VerbsResources;
 import io.rdmabench.runner.engine.stats.CounterSampler;
 import io.rdmabench.runner.engine.stats.EndpointResult;
 import io.rdmabench.runner.engine.stats.MeasurementBuilder;
-import io.rdmabench.runner.engine.stats.PassStatistics;
 import io.rdmabench.runner.ffm.NativeScope;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer;
-import io.rdmabench.runner.ffm.verbs.MessageBuffer;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out one end of a measurement. Both ends run this same sequence, and meet on the channel
- * between its steps.
+ * Runs one endpoint of a measurement between two runners. Both run this same sequence, and
+ * synchronize on the control channel between its stages.
  */
 public final class MeasurementSession {
   private final EndpointTask task;
   private final ControlChannel channel;
-  private final VerbsResources resources;
-  private final WorkerPool workers;
-  private final @Nullable Integer numaNode;
-  private final List<ConnectedQp> queues;
+  private final FlowBarrier barrier;
   private final CounterSampler sampler;
 
   record Ready() {}
 
   @JsonTypeName("Sent")
-  record SentCounts(List<Long> byLane, List<Long> byQueuePair) {}
+  record SentCounts(@JsonProperty("byLane") List<Long> byWorker, List<Long> byQueuePair) {}
 
-  private MeasurementSession(
-      EndpointTask task,
-      ControlChannel channel,
-      VerbsResources resources,
-      WorkerPool workers,
-      @Nullable Integer numaNode,
-      CounterSampler sampler) {
-    this.sampler = sampler;
+  private MeasurementSession(EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
     this.task = task;
     this.channel = channel;
-    this.resources = resources;
-    this.workers = workers;
-    this.numaNode = numaNode;
-    queues =
-        resources.workerQueues().stream()
-            .flatMap(queues -> queues.qps().stream())
-            .sorted(comparingInt(connected -> connected.slot))
-            .toList();
+    this.barrier = barrier;
+    sampler = new CounterSampler(task.self());
   }
 
-  /** Both ends return the same measurement, or fail for the same reason. */
+  /** Runs the measurement. Both ends return the same result, or fail for the same reason. */
   public static Measurement measure(
       EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
     channel.setTimeLimit(task.workload().timeLimit());
     try (var thread = new SessionThread()) {
-      return thread.call(() -> measureOnThisThread(task, channel, barrier));
+      return thread.call(scope -> new MeasurementSession(task, channel, barrier).run(scope));
     }
   }
 
-  private static Measurement measureOnThisThread(
-      EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
-    try (var scope = new NativeScope()) {
-      VerbsResources resources = null;
-      var sampler = new CounterSampler(task.self());
-      try {
-        Integer numaNode = SessionThread.bindToNumaNode(task);
-        resources = VerbsResources.connect(scope, task, channel);
-        EndpointResult ours;
-        try (var workers = new WorkerPool(task, resources, channel::check, channel::failLocally)) {
-          ours =
-              new MeasurementSession(task, channel, resources, workers, numaNode, sampler)
-                  .run(barrier);
-        }
-        EndpointResult theirs = channel.exchange(ours, EndpointResult.class);
-        return task.client()
-            ? MeasurementBuilder.build(task, ours, theirs)
-            : MeasurementBuilder.build(task.forPeer(), theirs, ours);
-      } catch (RuntimeException e) {
-        throw channel.exchangeFailure(
-            withPortState(MeasurementException.from(e), resources, task)
-                .seenOn(task.self().label())
-                .withObservations(sampler.observations(), null));
-      }
-    }
-  }
-
-  /** A port that has gone down explains whatever else went wrong. */
-  static MeasurementException withPortState(
-      MeasurementException failure, @Nullable VerbsResources resources, EndpointTask task) {
+  private Measurement run(NativeScope scope) {
+    VerbsConnection connection = null;
     try {
-      if (resources != null) {
-        VerbsResources.requireActive(resources.device(), task);
+      connection = new QpConnector(VerbsResources.create(scope, task), task).toRunner(channel);
+      EndpointResult ours;
+      try (var workers = new WorkerPool(task, connection, channel::check, channel::failLocally)) {
+        ours = runPasses(connection, workers);
       }
-      return failure;
-    } catch (MeasurementException down) {
-      return down.kind() == Cause.PortDown ? down : failure;
+      EndpointResult theirs = channel.exchange(ours, EndpointResult.class);
+      return task.client()
+          ? MeasurementBuilder.build(task, ours, theirs)
+          : MeasurementBuilder.build(task.forPeer(), theirs, ours);
+    } catch (RuntimeException e) {
+      MeasurementException failure = MeasurementException.from(e);
+      if (connection != null) {
+        failure = connection.rootCause(failure, task.self());
+      }
+      throw channel.exchangeFailure(
+          failure.seenOn(task.self().label()).withObservations(sampler.observations(), null));
     }
   }
 
-  private EndpointResult run(FlowBarrier barrier) {
-    var payload = new Payload(resources.buffer(), task, resources.payloadSeed());
+  private EndpointResult runPasses(VerbsConnection connection, WorkerPool workers) {
+    List<ConnectedQp> qps = connection.qps();
+    var payload = new Payload(connection, task);
     payload.fillSources();
 
-    synchronize();
-    List<EndpointStats.WarmUp> warmUps = workers.warmUp();
-    finishPass(warmUps.stream().map(EndpointStats.WarmUp::messages).toList());
+    startPass(workers);
+    finishPass(workers, qps, workers.warmUp());
 
     if (task.settings().verify()) {
       payload.clearSinks();
     }
-    for (ConnectedQp connected : queues) {
-      connected.sent = 0;
-      connected.received = 0;
+    for (ConnectedQp qp : qps) {
+      qp.sent = 0;
+      qp.received = 0;
     }
     barrier.awaitStart(sampler::beforeTimedPass);
-    synchronize();
-    SentCounts peerSent = finishPass(workers.runTimedPass());
+    startPass(workers);
+    SentCounts peerSent = finishPass(workers, qps, workers.runTimedPass());
     sampler.afterTimedPass();
     barrier.awaitEnd();
 
     if (task.settings().verify() && task.hasSink()) {
-      IntStream.range(0, task.workload().slots())
-          .forEach(
-              slot -> payload.verify(slot, messagesDeliveredTo(slot % queues.size(), peerSent)));
+      for (int slot = 0; slot < task.workload().slots(); slot++) {
+        payload.verify(slot, messagesDeliveredTo(qps.get(slot % qps.size()), peerSent));
+      }
     }
-    return new EndpointResult(
-        PassStatistics.messageRateOfRunners(workers.initiators(), queues.size()),
-        PassStatistics.messageRateOfRunners(workers.responders(), queues.size()),
-        PassStatistics.roundTrips(workers.initiators()),
-        resources.effectiveSettings(),
-        resources.mtuBytes(),
-        conditions(task, resources.buffer(), workers, numaNode, warmUps, sampler));
+    return workers.result(sampler);
   }
 
-  private void synchronize() {
+  private void startPass(WorkerPool workers) {
     workers.startResponders();
     channel.exchange(new Ready(), Ready.class);
   }
 
-  private SentCounts finishPass(List<Long> sentByLane) {
-    SentCounts theirs =
-        channel.exchange(
-            new SentCounts(sentByLane, queues.stream().map(connected -> connected.sent).toList()),
-            SentCounts.class);
-    workers.finishResponders(theirs.byLane());
+  private SentCounts finishPass(WorkerPool workers, List<ConnectedQp> qps, List<Long> byWorker) {
+    var ours = new SentCounts(byWorker, qps.stream().map(qp -> qp.sent).toList());
+    SentCounts theirs = channel.exchange(ours, SentCounts.class);
+    workers.finishResponders(theirs.byWorker());
     return theirs;
   }
 
-  /** Whoever is in a position to know says how many messages reached a queue pair's sink. */
-  private long messagesDeliveredTo(int queuePair, SentCounts peerSent) {
+  /** Returns how many messages reached a queue pair's sink, as counted by the end that can tell. */
+  private long messagesDeliveredTo(ConnectedQp qp, SentCounts peerSent) {
     Settings settings = task.settings();
-    ConnectedQp connected = queues.get(queuePair);
     if (settings.operation() == Operation.Send
-        || (task.postsReceives() && settings.transport() != Transport.RC)) {
-      return connected.received;
+        || (task.postsReceives() && !settings.transport().reliable())) {
+      return qp.received;
     }
     return settings.operation() == Operation.Read || settings.pingPongs()
-        ? connected.sent
-        : peerSent.byQueuePair().get(queuePair);
-  }
-
-  static EndpointStats conditions(
-      EndpointTask task,
-      MessageBuffer buffer,
-      WorkerPool workers,
-      @Nullable Integer numaNode,
-      List<EndpointStats.WarmUp> warmUps,
-      CounterSampler sampler) {
-    List<LoopRunner> all =
-        Stream.concat(workers.initiators().stream(), workers.responders().stream()).toList();
-    boolean polled = task.settings().completion() == Completion.Poll && !all.isEmpty();
-    return new EndpointStats(
-        100 * all.stream().mapToDouble(driver -> driver.cpuShare).sum(),
-        PassStatistics.warmUp(warmUps),
-        polled
-            ? all.stream().mapToLong(driver -> driver.longestGapNanos).max().orElseThrow() / 1e3
-            : null,
-        sampler.throttledMicros(),
-        all.stream().mapToLong(driver -> driver.allocatedBytes).sum(),
-        task.workload().bufferBytes(),
-        numaNode,
-        task.settings().transport() == Transport.RC ? VerbsResources.ackTimeoutMicros() : null,
-        buffer instanceof GpuBuffer onGpu ? onGpu.describe() : null,
-        sampler.observations());
+        ? qp.sent
+        : peerSent.byQueuePair().get(qp.slot);
   }
 }

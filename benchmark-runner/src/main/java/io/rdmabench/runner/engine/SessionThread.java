@@ -3,46 +3,36 @@ package io.rdmabench.runner.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.engine.setup.EndpointTask;
-import io.rdmabench.runner.host.system.Numa;
-import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.runner.ffm.NativeScope;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
- * The thread that sets one end up and owns its native resources. It is no caller's, because it
- * stays confined to the card's NUMA node for good.
+ * The thread that sets an endpoint up and owns its native resources. A session cannot use its
+ * caller's thread, because the set-up binds the thread to the card's NUMA node for good.
  */
 final class SessionThread implements AutoCloseable {
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().name("measurement").daemon().factory());
+  private final NativeScope scope = CompletableFuture.supplyAsync(NativeScope::new, thread).join();
 
-  /** Call it on such a thread. It gives the NUMA node, if the thread was confined to one. */
-  static @Nullable Integer bindToNumaNode(EndpointTask task) {
-    return new Numa(SystemFiles.LIVE)
-        .bindThread(task.settings().numaNode(), task.self().device())
-        .orElse(null);
-  }
-
-  <T> T call(Supplier<T> work) {
+  /** Runs work on the thread. What it creates in the scope lasts until {@link #close}. */
+  <T> T call(Function<NativeScope, T> work) {
     try {
-      return CompletableFuture.supplyAsync(work, thread).join();
+      return CompletableFuture.supplyAsync(() -> work.apply(scope), thread).join();
     } catch (CompletionException e) {
       throw MeasurementException.from(requireNonNullElse(e.getCause(), e));
     }
   }
 
-  /** Closing waits for it. */
-  void execute(Runnable work) {
-    thread.execute(work);
-  }
-
+  /** Releases the scope, and waits for the thread to end. */
   @Override
   public void close() {
-    thread.close();
+    try (thread) {
+      thread.execute(scope::close);
+    }
   }
 }

@@ -1,12 +1,14 @@
 package io.rdmabench.runner.ffm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The few C library calls that Java has no API for. Constants are from fcntl.h, sys/mman.h and
- * poll.h.
+ * The few C library calls that Java has no API for. Constants are from fcntl.h, sys/mman.h,
+ * sys/socket.h and poll.h.
  */
 public final class Libc {
   public static final NativeLibrary LIBRARY =
@@ -20,37 +22,46 @@ public final class Libc {
   public static final int MAP_HUGETLB = 0x40000;
   public static final int MAP_HUGE_SHIFT = 26;
   static final int POLLIN = 1;
+  static final int O_RDONLY = 0;
+  static final int O_NONBLOCK = 0x800;
+  static final int O_CLOEXEC = 0x80000;
+  static final int SOCK_CLOEXEC = 0x80000;
 
-  private static final int CPU_SET_WORDS = 128;
+  private static final int CPU_SET_BYTES = 1024;
 
   private Libc() {}
 
   /** Returns the CPUs that the calling thread may run on. */
   public static BitSet getAffinity() {
     try (var scope = new NativeScope()) {
-      byte[] mask = new byte[CPU_SET_WORDS * Long.BYTES];
-      long address = scope.allocate(mask.length);
-      LIBRARY.callChecked("sched_getaffinity", 0, mask.length, address);
-      NativeMemory.read(address, mask, mask.length);
-      return BitSet.valueOf(mask);
+      long mask = scope.allocate(CPU_SET_BYTES);
+      LIBRARY.callChecked("sched_getaffinity", 0, CPU_SET_BYTES, mask);
+      return BitSet.valueOf(NativeMemory.bytesAt(mask, CPU_SET_BYTES));
     }
   }
 
   /** Binds the calling thread, and the threads that it starts, to these CPUs. */
   public static void setAffinity(BitSet cpus) {
     try (var scope = new NativeScope()) {
-      byte[] mask = Arrays.copyOf(cpus.toByteArray(), CPU_SET_WORDS * Long.BYTES);
-      long address = scope.allocate(mask.length);
-      NativeMemory.write(address, mask, mask.length);
-      LIBRARY.callChecked("sched_setaffinity", 0, mask.length, address);
+      long mask = scope.copyOf(Arrays.copyOf(cpus.toByteArray(), CPU_SET_BYTES));
+      LIBRARY.callChecked("sched_setaffinity", 0, CPU_SET_BYTES, mask);
     }
   }
 
-  /** Calls a function that returns a file descriptor, which the scope will close. */
-  public static int openDescriptor(NativeScope scope, String function, long... arguments) {
-    int descriptor = (int) LIBRARY.call(function, arguments);
+  /** Opens a file read-only and non-blocking, and returns its descriptor or the negated errno. */
+  public static int open(String path, int extraFlags) {
+    try (var scope = new NativeScope()) {
+      int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC | extraFlags;
+      int descriptor = (int) LIBRARY.call("open", scope.copyOf(path.getBytes(UTF_8)), flags);
+      return descriptor < 0 ? -Downcalls.errno() : descriptor;
+    }
+  }
+
+  /** Opens a socket, which the scope will close. */
+  public static int socket(NativeScope scope, int family, int type, int protocol) {
+    int descriptor = (int) LIBRARY.call("socket", family, type | SOCK_CLOEXEC, protocol);
     if (descriptor < 0) {
-      throw Errno.failure(function, Downcalls.errno());
+      throw Errno.failure("socket", Downcalls.errno());
     }
     scope.onClose(() -> LIBRARY.call("close", descriptor));
     return descriptor;

@@ -37,6 +37,10 @@ public final class NativeMemory {
     MemorySegment.copy(ALL, JAVA_BYTE, address, into, 0, length);
   }
 
+  public static byte[] bytesAt(long address, long length) {
+    return ALL.asSlice(address, length).toArray(JAVA_BYTE);
+  }
+
   public static void write(long address, byte[] from, int length) {
     MemorySegment.copy(from, 0, ALL, JAVA_BYTE, address, length);
   }

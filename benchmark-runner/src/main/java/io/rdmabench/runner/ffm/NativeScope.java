@@ -21,6 +21,13 @@ public final class NativeScope implements AutoCloseable {
     return arena.allocate(Sizes.roundUp(bytes, ALIGNMENT_BYTES), ALIGNMENT_BYTES).address();
   }
 
+  /** Returns the address of a copy of these bytes, with a NUL after them. */
+  public long copyOf(byte[] bytes) {
+    long address = allocate(bytes.length + 1L);
+    NativeMemory.write(address, bytes, bytes.length);
+    return address;
+  }
+
   /** Calls a C function that creates a resource, and calls its destructor when the scope closes. */
   public long create(
       NativeLibrary library, String destructor, String constructor, long... arguments) {

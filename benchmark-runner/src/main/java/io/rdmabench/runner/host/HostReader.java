@@ -1,6 +1,5 @@
 package io.rdmabench.runner.host;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.model.host.Card;
@@ -12,7 +11,6 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import io.rdmabench.runner.host.port.DeviceReader;
-import io.rdmabench.runner.host.port.SysfsPorts;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -44,7 +42,7 @@ public record HostReader(SystemFiles files) {
       library = new Card.Obstacle(Card.Obstacle.Kind.Library, e.getMessage() + " " + e.remedy());
     }
     for (String name :
-        Stream.concat(openable.stream(), files.list(SysfsPorts.DEVICES).stream())
+        Stream.concat(openable.stream(), files.list(SystemFiles.RDMA_DEVICES).stream())
             .distinct()
             .toList()) {
       List<Port> found =
@@ -65,7 +63,7 @@ public record HostReader(SystemFiles files) {
         files.isLive() ? grants(System.getenv()) : Map.of(),
         List.copyOf(unreadable),
         platform,
-        resourceUsage().orElse(null),
+        files.isLive() ? resourceUsage() : null,
         KernelLog.history(files).orElse(null),
         StorageServicesReader.read(files).orElse(null));
   }
@@ -89,15 +87,12 @@ public record HostReader(SystemFiles files) {
     return device.fromSysfs(device.kernelObstacle(platform.modules()).orElse(obstacle));
   }
 
-  private Optional<List<ResourceUsage>> resourceUsage() {
+  private @Nullable List<ResourceUsage> resourceUsage() {
     try {
-      return files.isLive()
-          ? Optional.of(
-              new ResourceUsageReader()
-                  .read().stream().map(census -> census.withLargestOwners(MAX_OWNERS)).toList())
-          : Optional.empty();
+      List<ResourceUsage> devices = new ResourceUsageReader().read();
+      return devices.stream().map(usage -> usage.withLargestOwners(MAX_OWNERS)).toList();
     } catch (MeasurementException noNetlink) {
-      return Optional.empty();
+      return null;
     }
   }
 
@@ -106,11 +101,9 @@ public record HostReader(SystemFiles files) {
    * device, so only these variables tell.
    */
   static Map<String, List<String>> grants(Map<String, String> environment) {
-    return environment.keySet().stream()
-        .filter(name -> name.startsWith(Host.GRANT_PREFIX) && !name.endsWith("_INFO"))
-        .collect(
-            toMap(
-                name -> name,
-                name -> List.of(requireNonNull(environment.get(name)).split(",", -1))));
+    return environment.entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(Host.GRANT_PREFIX))
+        .filter(entry -> !entry.getKey().endsWith("_INFO"))
+        .collect(toMap(Map.Entry::getKey, entry -> List.of(entry.getValue().split(",", -1))));
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmabench.runner.host;
 
 import io.rdmabench.model.host.Platform;
+import io.rdmabench.runner.host.port.DeviceReader;
 import io.rdmabench.runner.host.system.Numa;
 import io.rdmabench.runner.host.system.PciBus;
 import io.rdmabench.runner.host.system.ProcessLimits;
@@ -16,14 +17,17 @@ import java.util.TreeMap;
 /**
  * Reads the host's platform: its kernel, hypervisor, CPU power settings, NUMA nodes and modules.
  */
-public record PlatformReader(SystemFiles files) {
-  public static final String VERBS_MODULE = "ib_uverbs";
+record PlatformReader(SystemFiles files) {
 
   private static final String CPUS = "sys/devices/system/cpu/";
 
   /** The sysfs path that each module creates, which reveals one that is built into the kernel. */
   private static final Map<String, String> MODULE_SYSFS_PATHS =
-      Map.of(VERBS_MODULE, "sys/class/infiniband_verbs", "rdma_ucm", "sys/class/misc/rdma_cm");
+      Map.of(
+          DeviceReader.VERBS_MODULE,
+          "sys/class/infiniband_verbs",
+          "rdma_ucm",
+          "sys/class/misc/rdma_cm");
 
   private static final int FIRST_CPU_INFO_BYTES = 4096;
 
@@ -72,23 +76,21 @@ public record PlatformReader(SystemFiles files) {
             .filter(bytes -> bytes.length == Integer.BYTES)
             .map(bytes -> (long) ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder()).getInt())
             .orElse(Long.MAX_VALUE);
-    return cpus.stream()
-        .flatMap(
-            cpu -> files.list(cpu + "/cpuidle").stream().map(state -> cpu + "/cpuidle/" + state))
-        .filter(state -> files.count(state + "/disable").orElse(0L) == 0)
-        .flatMap(
-            state ->
-                files
-                    .count(state + "/latency")
-                    .filter(micros -> micros <= allowedMicros)
-                    .map(micros -> Map.entry(state, micros))
-                    .stream())
-        .max(Map.Entry.comparingByValue())
-        .map(
-            deepest ->
-                new Platform.IdleState(
-                    files.head(deepest.getKey() + "/name", 64).orElse("unnamed"),
-                    deepest.getValue()));
+    Platform.IdleState deepest = null;
+    long deepestMicros = -1;
+    for (String cpu : cpus) {
+      for (String name : files.list(cpu + "/cpuidle")) {
+        String state = cpu + "/cpuidle/" + name;
+        long micros = files.count(state + "/latency").orElse(-1L);
+        boolean enabled = files.count(state + "/disable").orElse(0L) == 0;
+        if (enabled && micros > deepestMicros && micros <= allowedMicros) {
+          deepestMicros = micros;
+          deepest =
+              new Platform.IdleState(files.head(state + "/name", 64).orElse("unnamed"), micros);
+        }
+      }
+    }
+    return Optional.ofNullable(deepest);
   }
 
   /**
@@ -97,18 +99,14 @@ public record PlatformReader(SystemFiles files) {
    */
   private SortedMap<String, Boolean> modules() {
     var modules = new TreeMap<String, Boolean>();
-    files
-        .text("proc/modules")
-        .ifPresent(
-            loaded ->
-                MODULE_SYSFS_PATHS.forEach(
-                    (module, trace) ->
-                        modules.put(
-                            module,
-                            files.exists(trace)
-                                || loaded
-                                    .lines()
-                                    .anyMatch(line -> line.startsWith(module + " ")))));
+    String loaded = files.text("proc/modules").orElse(null);
+    if (loaded != null) {
+      MODULE_SYSFS_PATHS.forEach(
+          (module, path) -> {
+            boolean listed = loaded.lines().anyMatch(line -> line.startsWith(module + " "));
+            modules.put(module, listed || files.exists(path));
+          });
+    }
     return modules;
   }
 }

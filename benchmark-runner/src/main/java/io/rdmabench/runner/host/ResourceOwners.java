@@ -3,6 +3,8 @@ package io.rdmabench.runner.host;
 import static java.util.Comparator.comparingLong;
 
 import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.host.ResourceUsage.Kind;
+import io.rdmabench.model.host.ResourceUsage.Owner;
 import io.rdmabench.runner.ffm.linux.RdmaNetlink;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.EnumMap;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,27 +40,18 @@ final class ResourceOwners {
     this.files = files;
   }
 
-  List<ResourceUsage.Owner> of(Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries) {
-    var holdings = new HashMap<OwnerKey, Map<ResourceUsage.Kind, Long>>();
-    entries.forEach(
-        (kind, resources) ->
-            resources.forEach(
-                entry ->
-                    holdings
-                        .computeIfAbsent(
-                            new OwnerKey(processOf(entry.thread()), entry.kernelModule()),
-                            _ -> new EnumMap<>(ResourceUsage.Kind.class))
-                        .merge(kind, 1L, Long::sum)));
-    return holdings.entrySet().stream()
-        .map(
-            held ->
-                owner(
-                    held.getKey(),
-                    ResourceUsage.ResourceCounts.of(
-                        kind -> held.getValue().getOrDefault(kind, 0L))))
+  List<Owner> of(Map<Kind, List<RdmaNetlink.ResEntry>> entries) {
+    var counts = new HashMap<OwnerKey, Map<Kind, Long>>();
+    for (Kind kind : Kind.values()) {
+      for (RdmaNetlink.ResEntry entry : entries.getOrDefault(kind, List.of())) {
+        var key = new OwnerKey(processOf(entry.thread()), entry.kernelModule());
+        counts.computeIfAbsent(key, _ -> new EnumMap<>(Kind.class)).merge(kind, 1L, Long::sum);
+      }
+    }
+    return counts.entrySet().stream()
+        .map(owned -> owner(owned.getKey(), owned.getValue()))
         .sorted(
-            comparingLong((ResourceUsage.Owner owner) -> -owner.holds().queuePairs())
-                .thenComparing(ResourceUsage.Owner::label))
+            comparingLong((Owner owner) -> -owner.holds().queuePairs()).thenComparing(Owner::label))
         .toList();
   }
 
@@ -69,32 +63,28 @@ final class ResourceOwners {
             .orElse(null);
   }
 
-  private ResourceUsage.Owner owner(OwnerKey key, ResourceUsage.ResourceCounts holds) {
+  private Owner owner(OwnerKey key, Map<Kind, Long> counts) {
+    var holds = ResourceUsage.ResourceCounts.of(kind -> counts.getOrDefault(kind, 0L));
     Long process = key.process();
-    return process == null
-        ? new ResourceUsage.Owner(key.kernelModule(), null, key.kernelModule() != null, null, holds)
-        : new ResourceUsage.Owner(
-            files.text("proc/" + process + "/comm").orElse(null),
-            process.intValue(),
-            false,
-            podOf(process).orElse(null),
-            holds);
+    if (process == null) {
+      return new Owner(key.kernelModule(), null, key.kernelModule() != null, null, holds);
+    }
+    String command = files.text("proc/" + process + "/comm").orElse(null);
+    return new Owner(command, process.intValue(), false, podOf(process), holds);
   }
 
-  private Optional<ResourceUsage.Pod> podOf(long process) {
-    return POD_UID
-        .matcher(files.text("proc/" + process + "/cgroup").orElse(""))
-        .results()
+  private ResourceUsage.@Nullable Pod podOf(long process) {
+    Matcher cgroup = POD_UID.matcher(files.text("proc/" + process + "/cgroup").orElse(""));
+    if (!cgroup.find()) {
+      return null;
+    }
+    String uid = cgroup.group(1).replace('_', '-');
+    return POD_LOGS.stream()
+        .flatMap(folder -> files.list(folder).stream())
+        .map(name -> name.split("_", -1))
+        .filter(parts -> parts.length == 3 && parts[2].equals(uid))
         .findFirst()
-        .map(found -> found.group(1).replace('_', '-'))
-        .map(
-            uid ->
-                POD_LOGS.stream()
-                    .flatMap(folder -> files.list(folder).stream())
-                    .map(name -> name.split("_", -1))
-                    .filter(parts -> parts.length == 3 && parts[2].equals(uid))
-                    .findFirst()
-                    .map(parts -> new ResourceUsage.Pod(uid, parts[0], parts[1]))
-                    .orElse(new ResourceUsage.Pod(uid, null, null)));
+        .map(parts -> new ResourceUsage.Pod(uid, parts[0], parts[1]))
+        .orElse(new ResourceUsage.Pod(uid, null, null));
   }
 }

@@ -6,17 +6,22 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.host.ResourceUsage.Kind;
+import io.rdmabench.model.host.ResourceUsage.QueuePairs;
+import io.rdmabench.model.host.ResourceUsage.ResourceCounts;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.linux.RdmaNetlink;
+import io.rdmabench.runner.ffm.linux.RdmaNetlink.ResEntry;
+import io.rdmabench.runner.ffm.linux.RdmaNetlink.ResSummary;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
-import io.rdmabench.runner.host.port.SysfsPorts;
 import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the RDMA resources in use on this host's devices, and finds their owners. */
 public final class ResourceUsageReader {
@@ -26,7 +31,7 @@ public final class ResourceUsageReader {
    */
   public static final long MAX_LISTED = 50_000;
 
-  private final Map<String, ResourceUsage.ResourceCounts> limits = new ConcurrentHashMap<>();
+  private final Map<String, ResourceCounts> limits = new ConcurrentHashMap<>();
 
   /**
    * Returns the usage of each device. It throws on a kernel older than 4.16, which cannot list
@@ -34,58 +39,52 @@ public final class ResourceUsageReader {
    */
   public List<ResourceUsage> read() {
     // The netlink request would load the kernel's RDMA core on a host that has no use for it.
-    if (SystemFiles.LIVE.list(SysfsPorts.DEVICES).isEmpty()) {
+    if (SystemFiles.LIVE.list(SystemFiles.RDMA_DEVICES).isEmpty()) {
       return List.of();
     }
     var owners = new ResourceOwners(SystemFiles.LIVE);
     try (var scope = new NativeScope()) {
       var netlink = new RdmaNetlink(scope);
-      return netlink.summaries().stream()
-          .map(
-              summary -> {
-                Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries =
-                    entries(netlink, summary);
-                List<RdmaNetlink.ResEntry> queuePairs = entries.get(ResourceUsage.Kind.QUEUE_PAIR);
-                return new ResourceUsage(
-                    summary.device(),
-                    summary.inUse(),
-                    limitsOf(summary.device()).orElse(null),
-                    queuePairs == null ? null : byTypeAndState(queuePairs),
-                    queuePairs == null ? null : owners.of(entries),
-                    0);
-              })
-          .toList();
+      var devices = new ArrayList<ResourceUsage>();
+      for (ResSummary summary : netlink.summaries()) {
+        Map<Kind, List<ResEntry>> entries = entries(netlink, summary);
+        List<ResEntry> queuePairs = entries.get(Kind.QUEUE_PAIR);
+        devices.add(
+            new ResourceUsage(
+                summary.device(),
+                summary.inUse(),
+                limitsOf(summary.device()),
+                queuePairs == null ? null : byTypeAndState(queuePairs),
+                queuePairs == null ? null : owners.of(entries),
+                0));
+      }
+      return devices;
     }
   }
 
   /** Lists a device's resources, or none if there are too many or the device has disappeared. */
-  private static Map<ResourceUsage.Kind, List<RdmaNetlink.ResEntry>> entries(
-      RdmaNetlink netlink, RdmaNetlink.ResSummary summary) {
-    if (Stream.of(ResourceUsage.Kind.values())
-        .anyMatch(kind -> summary.inUse().count(kind) > MAX_LISTED)) {
+  private static Map<Kind, List<ResEntry>> entries(RdmaNetlink netlink, ResSummary summary) {
+    if (Stream.of(Kind.values()).anyMatch(kind -> summary.inUse().count(kind) > MAX_LISTED)) {
       return Map.of();
     }
     try {
-      return Stream.of(ResourceUsage.Kind.values())
+      return Stream.of(Kind.values())
           .collect(toMap(kind -> kind, kind -> netlink.entries(summary, kind)));
     } catch (MeasurementException gone) {
       return Map.of();
     }
   }
 
-  private static List<ResourceUsage.QueuePairs> byTypeAndState(
-      List<RdmaNetlink.ResEntry> queuePairs) {
+  private static List<QueuePairs> byTypeAndState(List<ResEntry> queuePairs) {
     return queuePairs.stream()
         .collect(groupingBy(entry -> List.of(entry.type(), entry.state()), counting()))
         .entrySet()
         .stream()
         .map(
             group ->
-                new ResourceUsage.QueuePairs(
+                new QueuePairs(
                     group.getKey().getFirst(), group.getKey().getLast(), group.getValue()))
-        .sorted(
-            comparing(ResourceUsage.QueuePairs::type)
-                .thenComparing(ResourceUsage.QueuePairs::state))
+        .sorted(comparing(QueuePairs::type).thenComparing(QueuePairs::state))
         .toList();
   }
 
@@ -93,13 +92,12 @@ public final class ResourceUsageReader {
    * Returns a device's limits. They are cached, since opening a device is slow and shows in the
    * next reading.
    */
-  private Optional<ResourceUsage.ResourceCounts> limitsOf(String device) {
+  private @Nullable ResourceCounts limitsOf(String device) {
     try (var scope = new NativeScope()) {
-      return Optional.of(
-          limits.computeIfAbsent(
-              device, _ -> VerbsDevice.open(scope, device).queryDevice().limits()));
+      return limits.computeIfAbsent(
+          device, _ -> VerbsDevice.open(scope, device).queryDevice().limits());
     } catch (MeasurementException cannotOpen) {
-      return Optional.empty();
+      return null;
     }
   }
 }

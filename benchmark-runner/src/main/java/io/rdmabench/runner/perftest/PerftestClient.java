@@ -16,6 +16,7 @@ import io.rdmabench.runner.agent.Outcomes;
 import io.rdmabench.runner.control.ControlDialer;
 import io.rdmabench.runner.control.StopSignal;
 import io.rdmabench.runner.engine.PerftestSession;
+import io.rdmabench.runner.engine.setup.ConnectionInfo;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import java.time.Duration;
 import java.util.Collections;
@@ -67,7 +68,7 @@ public final class PerftestClient implements AutoCloseable {
       }
       try {
         if (socket == null) {
-          session.connect(server.task(), offer -> handshake(server, offer));
+          session.connect(server.task(), ours -> handshake(server, ours));
         }
         latest = measure(EndpointTask.forClient(step, workload), server);
         outcomes.accept(latest);
@@ -103,8 +104,7 @@ public final class PerftestClient implements AutoCloseable {
     }
   }
 
-  private PerftestSession.RemoteTarget handshake(
-      PerftestServer server, PerftestSession.ConnectionInfo ours) {
+  private ConnectionInfo handshake(PerftestServer server, ConnectionInfo ours) {
     notes.accept(
         "Calling %s, where this must be running: %s"
             .formatted(address.label(), server.commandLine()));
@@ -120,18 +120,17 @@ public final class PerftestClient implements AutoCloseable {
     // The server may be frozen, so a stop closes the socket without waiting for a reply.
     var _ = stop.whenRaised(socket::close);
     protocol = new PerftestProtocol(socket, server);
-    PerftestSession.RemoteTarget target = protocol.open(ours);
-    if (target.connection().mtuBytes() < ours.mtuBytes()) {
+    ConnectionInfo theirs = protocol.open(ours);
+    if (theirs.mtuBytes() < ours.mtuBytes()) {
       String offers =
-          "offers an MTU of only %d, not %d"
-              .formatted(target.connection().mtuBytes(), ours.mtuBytes());
+          "offers an MTU of only %d, not %d".formatted(theirs.mtuBytes(), ours.mtuBytes());
       if (mtuDeclared) {
         throw server.mismatch(
             offers, "Raise the MTU of its port, or leave -m out. " + server.remedy());
       }
       notes.accept("note: The server %s, so the test runs at that.".formatted(offers));
     }
-    return target;
+    return theirs;
   }
 
   /**
@@ -163,8 +162,7 @@ public final class PerftestClient implements AutoCloseable {
 
   private void checkStopped() {
     if (stop.isRaised()) {
-      throw new MeasurementException(
-          Cause.Aborted, "The measurement was stopped.", "Run it again.");
+      throw MeasurementException.stopped();
     }
   }
 }

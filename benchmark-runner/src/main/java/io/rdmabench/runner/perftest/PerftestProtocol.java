@@ -11,11 +11,12 @@ import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.workload.Settings;
-import io.rdmabench.runner.engine.PerftestSession;
+import io.rdmabench.runner.engine.setup.ConnectionInfo;
+import io.rdmabench.runner.ffm.verbs.QueuePair;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ final class PerftestProtocol {
   private static final int VERSION_BYTES = 16;
   private static final int PAGE_BYTES = 4096;
   private static final int CACHE_LINE_BYTES = 64;
-  private static final int MTU_OF_CODE_ZERO_BYTES = 128;
+
   private static final int MAX_QUEUE_PAIRS = 16384;
 
   private final PerftestSocket socket;
@@ -47,7 +48,7 @@ final class PerftestProtocol {
   }
 
   /** Runs the handshake, and returns once the server's queue pairs are ready for ours. */
-  PerftestSession.RemoteTarget open(PerftestSession.ConnectionInfo ours) {
+  ConnectionInfo open(ConnectionInfo ours) {
     checkVersion();
     // The server lays out its buffer by the larger of the two page sizes and cache line sizes.
     socket.exchangeInt(PAGE_BYTES);
@@ -55,28 +56,21 @@ final class PerftestProtocol {
     int mtuBytes = Math.min(ours.mtuBytes(), exchangeMtu(ours.mtuBytes()));
 
     Gid gid = ours.gid();
-    // The server is not authenticated, so it gets no rkey or address of ours.
-    ours.queuePairs()
-        .forEach(
-            end ->
-                localDests.add(
-                    new PingpongDest(
-                        ours.lid(),
-                        ours.outstandingReads(),
-                        end,
-                        0,
-                        0,
-                        gid == null ? null : gid.value())));
+    String gidText = gid == null ? null : gid.value();
+    for (QueuePair.QpAddress qp : ours.queuePairs()) {
+      localDests.add(
+          new PingpongDest(
+              ours.lid(), ours.outstandingReads(), qp, ours.rkey(), ours.address(), gidText));
+    }
     List<PingpongDest> theirs = exchangeAllDests();
     checkMemory(theirs);
     PingpongDest first = theirs.getFirst();
-    return new PerftestSession.RemoteTarget(
-        new PerftestSession.ConnectionInfo(
-            first.lid(),
-            gid == null ? null : new Gid(0, gid.type(), requireNonNull(first.gid())),
-            mtuBytes,
-            outstandingReads(ours.outstandingReads(), first.outstandingReads()),
-            theirs.stream().map(PingpongDest::qp).toList()),
+    return new ConnectionInfo(
+        first.lid(),
+        gid == null ? null : new Gid(0, gid.type(), requireNonNull(first.gid())),
+        mtuBytes,
+        outstandingReads(ours.outstandingReads(), first.outstandingReads()),
+        theirs.stream().map(PingpongDest::qp).toList(),
         first.vaddr(),
         first.rkey());
   }
@@ -88,12 +82,9 @@ final class PerftestProtocol {
     synchronize();
     socket.exchangeLong(result.messageSizeBytes());
     socket.exchangeLong(result.messages());
-    DoubleStream.of(
-            gbps.max() * mebibytesPerGigabit,
-            gbps.mean() * mebibytesPerGigabit,
-            result.messagesPerSecond() / 1e6)
-        .mapToLong(Double::doubleToLongBits)
-        .forEach(socket::exchangeLong);
+    socket.exchangeLong(Double.doubleToLongBits(gbps.max() * mebibytesPerGigabit));
+    socket.exchangeLong(Double.doubleToLongBits(gbps.mean() * mebibytesPerGigabit));
+    socket.exchangeLong(Double.doubleToLongBits(result.messagesPerSecond() / 1e6));
     synchronize();
   }
 
@@ -118,12 +109,12 @@ final class PerftestProtocol {
 
   /** Exchanges MTUs, each as the ASCII digit of its {@code ibv_mtu}. */
   private int exchangeMtu(int mtuBytes) {
-    int ourCode = Integer.numberOfTrailingZeros(mtuBytes / MTU_OF_CODE_ZERO_BYTES);
+    int ourCode = VerbsDevice.mtuCode(mtuBytes);
     int code = socket.exchange(new byte[] {(byte) ('0' + ourCode), 0})[0] - '0';
     if (code < 1 || code > 5) {
       throw server.mismatch("sent something other than its MTU");
     }
-    return MTU_OF_CODE_ZERO_BYTES << code;
+    return VerbsDevice.mtuBytes(code);
   }
 
   /**
@@ -178,15 +169,14 @@ final class PerftestProtocol {
   }
 
   private int outstandingReads(int ours, int theirs) {
-    Settings settings = server.task().workload().settings();
+    Settings settings = server.task().settings();
+    int needed = requireNonNullElse(settings.outstandingReads(), 1);
     if (settings.operation() != Operation.Read) {
       return ours;
-    } else if (theirs < requireNonNullElse(settings.outstandingReads(), 1)) {
+    } else if (theirs < needed) {
       throw server.mismatch(
           "allows %s at once, and this test needs %d"
-              .formatted(
-                  Figures.count(theirs, "read"),
-                  requireNonNullElse(settings.outstandingReads(), 1)));
+              .formatted(Figures.count(theirs, "read"), needed));
     }
     return Math.min(ours, theirs);
   }

@@ -11,6 +11,7 @@ import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.ffm.verbs.AddressVector;
 
 /**
  * The perftest server that a test needs. The handshake carries none of its flags, so every
@@ -29,7 +30,7 @@ record PerftestServer(ControlAddress address, EndpointTask task) {
         + (reads == null ? "" : " -o " + reads)
         + (gid == null || gid.type() != Gid.Type.InfiniBand ? "" : " -x " + gid.index())
         + (route.serviceLevel() == 0 ? "" : " -S " + route.serviceLevel())
-        + (route.dscp() == 0 ? "" : " --tclass " + route.dscp() * 4)
+        + (route.dscp() == 0 ? "" : " --tclass " + AddressVector.trafficClass(route.dscp()))
         + switch (requireNonNull(workload.settings().memory().type())) {
           case Host -> "";
           case Cuda -> " --use_cuda=0";

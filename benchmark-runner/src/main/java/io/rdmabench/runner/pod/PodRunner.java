@@ -13,6 +13,7 @@ import io.rdmabench.model.workload.Step;
 import io.rdmabench.runner.agent.Outcomes;
 import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.agent.StepExecutor;
+import io.rdmabench.runner.agent.StepExecutor.LocalStep;
 import io.rdmabench.runner.agent.StorageStepExecutor;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
@@ -87,26 +88,16 @@ final class PodRunner implements RoundExecutor.StepRunner {
 
   @Override
   public void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes) {
-    verbs.run(
-        assignment,
-        steps.stream()
-            .map(step -> new StepExecutor.LocalStep(step, true, step.serverAddress()))
-            .toList(),
-        outcome -> {
-          RunnerMain.log(Outcomes.describe(outcome));
-          outcomes.accept(outcome);
-        });
+    List<LocalStep> asClient =
+        steps.stream().map(step -> new LocalStep(step, true, step.serverAddress())).toList();
+    Consumer<Outcome> log = outcome -> RunnerMain.log(Outcomes.describe(outcome));
+    verbs.run(assignment, asClient, log.andThen(outcomes));
   }
 
   @Override
   public void run(StorageStep step, Consumer<StorageOutcome> outcomes) {
-    storage.run(
-        step,
-        null,
-        outcome -> {
-          RunnerMain.log(outcome.describe());
-          outcomes.accept(outcome);
-        });
+    Consumer<StorageOutcome> log = outcome -> RunnerMain.log(outcome.describe());
+    storage.run(step, null, log.andThen(outcomes));
   }
 
   @Override

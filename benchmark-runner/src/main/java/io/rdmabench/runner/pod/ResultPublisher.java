@@ -48,11 +48,6 @@ public final class ResultPublisher {
   private Duration measuringTime = Duration.ZERO;
 
   public ResultPublisher(
-      KubernetesClient client, RunnerOptions options, Host host, ControlAddress address) {
-    this(client, options, host, address, RunnerClock.SYSTEM);
-  }
-
-  public ResultPublisher(
       KubernetesClient client,
       RunnerOptions options,
       Host host,

@@ -1,6 +1,5 @@
 package io.rdmabench.runner.pod;
 
-import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -16,12 +15,12 @@ import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.Step;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** Watches a run's assignment ConfigMap, and executes this node's steps of each round once. */
 public final class RoundExecutor {
@@ -88,16 +87,14 @@ public final class RoundExecutor {
 
   private static Duration longestMeasurement(
       Assignment assignment, List<Step> steps, List<StorageStep> storage) {
-    return Stream.concat(
-            steps.stream()
-                .flatMap(step -> assignment.workloadsOf(step).stream())
-                .map(
-                    workload ->
-                        Duration.ofMillis(
-                            requireNonNullElse(workload.settings().durationMillis(), 0L))),
-            storage.stream().map(step -> step.work().duration()))
-        .max(naturalOrder())
-        .orElse(Duration.ZERO);
+    long millis =
+        storage.stream().mapToLong(step -> step.work().duration().toMillis()).max().orElse(0);
+    for (Step step : steps) {
+      for (Workload workload : assignment.workloadsOf(step)) {
+        millis = Math.max(millis, requireNonNullElse(workload.settings().durationMillis(), 0L));
+      }
+    }
+    return Duration.ofMillis(millis);
   }
 
   private final class AssignmentHandler implements ResourceEventHandler<ConfigMap> {

@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
 
 /** The entry point of the runner image. */
 public final class RunnerMain {
@@ -78,12 +77,12 @@ public final class RunnerMain {
   }
 
   private static String variable(String name) {
-    return Optional.ofNullable(System.getenv(name))
-        .orElseThrow(
-            () ->
-                MeasurementException.setup(
-                    name + " is not set.",
-                    "The operator starts this program. By hand, use rdmabench run or rdmabench"
-                        + " serve."));
+    String value = System.getenv(name);
+    if (value == null) {
+      throw MeasurementException.setup(
+          name + " is not set.",
+          "The operator starts this program. By hand, use rdmabench run or rdmabench serve.");
+    }
+    return value;
   }
 }

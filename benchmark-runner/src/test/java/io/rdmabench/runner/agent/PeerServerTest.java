@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a caller who holds the token can ask of a server of our own on loopback. */
+/** The limits that a server on loopback puts on a client that holds the token. */
 class PeerServerTest {
   private static final ControlConfig CONFIG = new ControlConfig("secret", Duration.ofSeconds(60));
   private static final String TASK =
@@ -41,7 +41,7 @@ class PeerServerTest {
        "work": {"test": "t", "sizeBytes": 1048576, "duration": "PT5S", "stallTimeout": "PT1M", "serverDirectory": "/allowed"}}}
       """;
 
-  /** Every request here is refused, since it lends less than any of them needs. */
+  /** Every request here is refused, since the budget is smaller than any of them needs. */
   private final ControlListener listener =
       ControlListener.start(
           new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
@@ -96,12 +96,12 @@ class PeerServerTest {
           "jobs": 1  | "jobs": 65      | jobs, and the limit is 1 to 64
           PT5S       | PT2H            | the limit is 1 to 3600
           """)
-  void soIsADiskTest(String usual, String asked, String words) {
+  void aDiskTestBeyondTheLimitsIsRefused(String usual, String asked, String words) {
     assertThat(refusalOf(DISK.replace(usual, asked))).contains(words);
   }
 
   @Test
-  void noNumbersAddUpToLessThanNothing() {
+  void noSizeOverflowsPastTheBudget() {
     var random = new Random(8);
     List<Integer> odd =
         List.of(0, -1, 1, 64, 4096, 32768, 1 << 30, Integer.MAX_VALUE, Integer.MIN_VALUE);
@@ -120,7 +120,7 @@ class PeerServerTest {
   }
 
   @Test
-  void callersShareTheAllowanceAndGiveItBack() {
+  void clientsShareTheBudgetAndReleaseIt() {
     var budget = new MemoryBudget(Sizes.GIB);
     try (var _ = budget.reserve(600 * Sizes.MIB, "first")) {
       assertThatThrownBy(() -> budget.reserve(600 * Sizes.MIB, "second"))

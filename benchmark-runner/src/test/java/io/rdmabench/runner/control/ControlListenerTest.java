@@ -27,9 +27,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/**
- * What a stranger, or a peer gone wrong, can and cannot do to a listener of our own on loopback.
- */
+/** How a listener on loopback treats clients without the token, and peers that misbehave. */
 class ControlListenerTest {
   private static final ControlConfig CONFIG = new ControlConfig("secret", Duration.ofSeconds(60));
   private static final String KEY = "the memory key";
@@ -54,36 +52,36 @@ class ControlListenerTest {
   }
 
   @Test
-  void aStrangerLearnsNothingButAGreetingAndZeros() throws IOException {
+  void aClientWithoutTheTokenGetsOnlyAGreetingAndZeros() throws IOException {
     try (ControlListener listener = listen(channel -> channel.send(new Offer(KEY)), _ -> {});
-        Socket intruder = connect(listener)) {
-      byte[] greeting = intruder.getInputStream().readNBytes(44);
+        Socket unauthenticated = connect(listener)) {
+      byte[] greeting = unauthenticated.getInputStream().readNBytes(44);
       // Its own greeting, sent back, and a guess at the proof.
-      intruder.getOutputStream().write(Arrays.copyOf(greeting, 44 + 32));
-      assertThat(intruder.getInputStream().readAllBytes()).isEqualTo(new byte[32]);
+      unauthenticated.getOutputStream().write(Arrays.copyOf(greeting, 44 + 32));
+      assertThat(unauthenticated.getInputStream().readAllBytes()).isEqualTo(new byte[32]);
       assertThat(keyFrom(listener)).isEqualTo(KEY);
     }
   }
 
   @Test
-  void silentStrangersHoldFewSocketsAndKeepNobodyOut() throws IOException {
-    var intruders = new ArrayList<Socket>();
+  void silentClientsHoldFewSocketsAndBlockNobody() throws IOException {
+    var silent = new ArrayList<Socket>();
     var log = new CopyOnWriteArrayList<String>();
     try (ControlListener listener = listen(channel -> channel.send(new Offer(KEY)), log::add)) {
       for (int i = 0; i < ControlListener.MAX_HANDSHAKES + 50; i++) {
-        intruders.add(connect(listener));
+        silent.add(connect(listener));
       }
       assertThat(keyFrom(listener)).isEqualTo(KEY);
-      intruders.getFirst().setSoTimeout(30_000);
-      assertThat(intruders.getFirst().getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(44);
+      silent.getFirst().setSoTimeout(30_000);
+      assertThat(silent.getFirst().getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(44);
       assertThat(log).hasSizeLessThan(50);
     } finally {
-      intruders.forEach(Sockets::closeQuietly);
+      silent.forEach(Sockets::closeQuietly);
     }
   }
 
   @Test
-  void aDamagedMessageIsReadOrRefusedInWordsAndNeverHangs() throws Exception {
+  void aDamagedMessageIsReadOrRefusedAndNeverHangs() throws Exception {
     BlockingQueue<Object> ends = new LinkedBlockingQueue<>();
     byte[] json = "{\"type\":\"Offer\",\"body\":{\"key\":\"k\"}}".getBytes(UTF_8);
     byte[] whole = ByteBuffer.allocate(4 + json.length).putInt(json.length).put(json).array();
@@ -116,7 +114,7 @@ class ControlListenerTest {
   }
 
   @Test
-  void peersBeyondTheLimitAreHungUpOnUntilASeatIsFree() {
+  void peersBeyondTheLimitAreDisconnectedUntilOneLeaves() {
     Consumer<ControlChannel> holdsOn =
         channel -> {
           channel.send(new Offer(KEY));
@@ -138,7 +136,7 @@ class ControlListenerTest {
         assertThat(first.receive(Offer.class).key()).isEqualTo(KEY);
         assertThatThrownBy(() -> keyFrom(listener)).isInstanceOf(MeasurementException.class);
       }
-      // The seat is freed just after the socket is closed.
+      // The permit is released just after the socket is closed.
       assertThat(
               IntStream.range(0, 10_000)
                   .anyMatch(_ -> catchThrowable(() -> keyFrom(listener)) == null))

@@ -29,30 +29,30 @@ class ControlTimeoutsTest {
   private final FakeRunnerClock clock = new FakeRunnerClock();
   private final StopSignal stop = new StopSignal();
 
-  record Word() {}
+  record Ping() {}
 
   @Test
-  void aPortWhereNothingListensIsCalledForThePeerTimeout() throws IOException {
+  void aClosedPortIsRetriedUntilThePeerTimeout() throws IOException {
     try (var bound = new Socket()) {
       bound.bind(new InetSocketAddress(LOOPBACK, 0));
 
       assertLost(
-          failureOfCall(bound.getLocalPort(), Duration.ofMinutes(1)),
+          dialFailure(bound.getLocalPort(), Duration.ofMinutes(1)),
           "did not answer on 127.0.0.1:" + bound.getLocalPort());
       assertThat(clock.elapsed()).isBetween(Duration.ofSeconds(60), Duration.ofSeconds(61));
     }
   }
 
   @Test
-  void aServerThatSaysNothingIsGivenUp() throws IOException {
+  void aSilentServerTimesOut() throws IOException {
     try (var silent = new ServerSocket(0, 8, LOOPBACK)) {
       assertLost(
-          failureOfCall(silent.getLocalPort(), Duration.ofMillis(1)), "within 1ms: Read timed out");
+          dialFailure(silent.getLocalPort(), Duration.ofMillis(1)), "within 1ms: Read timed out");
     }
   }
 
   @Test
-  void soIsOneThatHangsUpInTheHandshake() throws IOException {
+  void aServerThatDisconnectsInTheHandshakeTimesOut() throws IOException {
     try (var server = new ServerSocket(0, 8, LOOPBACK)) {
       Thread.ofVirtual()
           .start(
@@ -68,16 +68,16 @@ class ControlTimeoutsTest {
                 }
               });
 
-      assertLost(failureOfCall(server.getLocalPort(), Duration.ofSeconds(2)), "within 2s");
+      assertLost(dialFailure(server.getLocalPort(), Duration.ofSeconds(2)), "within 2s");
     }
   }
 
   @Test
-  void aStopEndsACallThatIsBlocked() throws IOException {
+  void aStopEndsABlockedDial() throws IOException {
     try (var silent = new ServerSocket(0, 8, LOOPBACK)) {
       var failure =
           CompletableFuture.supplyAsync(
-              () -> failureOfCall(silent.getLocalPort(), Duration.ofHours(1)));
+              () -> dialFailure(silent.getLocalPort(), Duration.ofHours(1)));
       try (var _ = silent.accept()) {
         stop.raise();
 
@@ -88,31 +88,31 @@ class ControlTimeoutsTest {
   }
 
   @Test
-  void aPeerThatIsAliveButGetsNowhereIsGivenUpAtTheLimit() {
+  void aLivePeerWithoutProgressHitsTheTimeLimit() {
     var config = new ControlConfig("secret", Duration.ofMinutes(1), clock);
     try (var listener =
             ControlListener.start(
                 new InetSocketAddress(LOOPBACK, 0),
                 config,
                 channel -> {
-                  channel.send(channel.receive(Word.class));
-                  var _ = catchThrowable(() -> channel.receive(Word.class));
+                  channel.send(channel.receive(Ping.class));
+                  var _ = catchThrowable(() -> channel.receive(Ping.class));
                 },
                 _ -> {});
         ControlChannel channel =
             ControlDialer.dial("server", address(listener.port()), config, stop)) {
       channel.setTimeLimit(Duration.ofMinutes(9));
       clock.sleep(Duration.ofMinutes(10));
-      assertThat(channel.exchange(new Word(), Word.class)).isEqualTo(new Word());
+      assertThat(channel.exchange(new Ping(), Ping.class)).isEqualTo(new Ping());
 
       clock.sleep(Duration.ofSeconds(1));
 
-      assertThatThrownBy(() -> channel.receive(Word.class))
+      assertThatThrownBy(() -> channel.receive(Ping.class))
           .hasMessageContaining("did not end within 10m");
     }
   }
 
-  private MeasurementException failureOfCall(int port, Duration peerTimeout) {
+  private MeasurementException dialFailure(int port, Duration peerTimeout) {
     var config = new ControlConfig("secret", peerTimeout, clock);
     return catchThrowableOfType(
         MeasurementException.class,

@@ -3,39 +3,31 @@ package io.rdmabench.runner.ffm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.runner.ffm.linux.BlockDevices;
-import io.rdmabench.runner.ffm.linux.FlowControl;
-import io.rdmabench.runner.ffm.linux.KmsgReader;
-import io.rdmabench.runner.ffm.linux.Netlink;
-import io.rdmabench.runner.ffm.linux.RdmaNetlink;
-import io.rdmabench.runner.ffm.verbs.RdmaCm;
-import io.rdmabench.runner.ffm.verbs.Verbs;
-import io.rdmabench.runner.ffm.verbs.VerbsDevice;
-import io.rdmabench.runner.ffm.verbs.VerbsStructs;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Holds our offsets, sizes and constants against the C headers, as each architecture's compiler
- * reads them.
+ * Checks our offsets, sizes and constants against the C headers, with each architecture's compiler.
  */
 class LayoutTest {
-  private static final List<Class<?>> BINDINGS =
+  /** The classes that copy from C headers, by name since most are private to their packages. */
+  private static final List<String> BINDINGS =
       List.of(
-          Verbs.class,
-          VerbsStructs.class,
-          RdmaCm.class,
-          Libc.class,
-          BlockDevices.class,
-          Errno.class,
-          VerbsDevice.class,
-          Netlink.class,
-          RdmaNetlink.class,
-          FlowControl.class,
-          KmsgReader.class);
+          "Libc",
+          "Errno",
+          "verbs.Verbs",
+          "verbs.VerbsStructs",
+          "verbs.RdmaCm",
+          "verbs.VerbsDevice",
+          "linux.BlockDevices",
+          "linux.Netlink",
+          "linux.RdmaNetlink",
+          "linux.FlowControl");
+
   private static final String HEADERS =
       """
       #define _GNU_SOURCE
@@ -72,8 +64,11 @@ class LayoutTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"CC_X86_64", "CC_AARCH64"})
-  void everyLayoutAndConstantIsTheHeaders(String compiler) throws Exception {
-    List<String> claims = BINDINGS.stream().flatMap(LayoutTest::claims).toList();
+  void everyLayoutAndConstantMatchesTheHeaders(String compiler) throws Exception {
+    var claims = new ArrayList<String>();
+    for (String name : BINDINGS) {
+      claims(Class.forName(getClass().getPackageName() + "." + name)).forEach(claims::add);
+    }
 
     assertThat(claims)
         .contains(
@@ -101,8 +96,8 @@ class LayoutTest {
   }
 
   /**
-   * What a class and those within it say, as C expressions. A private constant is ours and not a
-   * header's.
+   * Returns the layouts and constants of a class and its nested types, as C expressions. A private
+   * constant is ours and not a header's.
    */
   private static Stream<String> claims(Class<?> type) {
     return Stream.concat(
@@ -116,6 +111,7 @@ class LayoutTest {
   }
 
   private static Stream<String> claims(Struct struct, java.lang.reflect.Field member) {
+    member.setAccessible(true);
     try {
       return switch (member.get(null)) {
         case StructField(String name, int offset, int sizeBytes) ->

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.engine.PerftestSession;
+import io.rdmabench.runner.engine.setup.ConnectionInfo;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.ffm.verbs.QueuePair;
 import java.io.IOException;
@@ -31,12 +31,10 @@ class PerftestProtocolTest {
   private static final String ANSWERS = "6.24" + "\0".repeat(12 + 8) + "5\0" + KEYS.repeat(3);
 
   @Test
-  void aDamagedAnswerIsReadOrRefusedInWordsAndNeverHangs() throws IOException {
+  void aDamagedReplyIsReadOrRefusedAndNeverHangs() throws IOException {
     var server =
         new PerftestServer(new ControlAddress("127.0.0.1", 1), Json.read(TASK, EndpointTask.class));
-    var ours =
-        new PerftestSession.ConnectionInfo(
-            1, null, 4096, 16, List.of(new QueuePair.QpAddress(1, 1)));
+    var ours = new ConnectionInfo(1, null, 4096, 16, List.of(new QueuePair.QpAddress(1, 1)), 0, 0);
     var random = new Random(8);
     var seen = new HashSet<Class<?>>();
     try (var listening = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -54,12 +52,11 @@ class PerftestProtocolTest {
           var protocol =
               new PerftestProtocol(new PerftestSocket(near, Duration.ofMinutes(1), server), server);
           Throwable thrown = catchThrowable(() -> protocol.open(ours));
-          seen.add(thrown == null ? PerftestSession.RemoteTarget.class : thrown.getClass());
+          seen.add(thrown == null ? ConnectionInfo.class : thrown.getClass());
         }
       }
     }
 
-    assertThat(seen)
-        .containsExactlyInAnyOrder(PerftestSession.RemoteTarget.class, MeasurementException.class);
+    assertThat(seen).containsExactlyInAnyOrder(ConnectionInfo.class, MeasurementException.class);
   }
 }

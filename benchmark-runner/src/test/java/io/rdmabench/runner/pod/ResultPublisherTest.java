@@ -33,7 +33,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** When a runner writes, and how long it insists. The server keeps what it is sent, or refuses. */
+/**
+ * When a runner writes, and how long it retries. The fake API server stores or refuses each write.
+ */
 class ResultPublisherTest {
   private static final int HANGS_UP = 0;
   private static final RunRef RUN = new RunRef("fabric", "0123456789abcdef", "rdmabench");
@@ -75,7 +77,7 @@ class ResultPublisherTest {
 
   @ParameterizedTest
   @CsvSource({HANGS_UP + ", 290", "503, 290", "429, 20", "403, 20"})
-  void resultsOutlastAnOutageAndAreStoredOnce(int status, int seconds) {
+  void resultsSurviveAnOutageAndAreStoredOnce(int status, int seconds) {
     store.add(outcome("first"));
     refusal = status;
     refusesUntil = Duration.ofSeconds(seconds);

@@ -25,10 +25,10 @@ final class BatchLoop extends LatencyLoop {
     wrLists = new SendWr[qps.length];
     sendCq = queues.sendCq();
     for (int i = 0; i < qps.length; i++) {
-      ConnectedQp connected = qps[i];
+      ConnectedQp qp = qps[i];
       List<SendWr> list =
           IntStream.iterate(i, slot -> slot < transfers, slot -> slot + qps.length)
-              .mapToObj(slot -> builder.sendWr(connected, slot))
+              .mapToObj(slot -> builder.sendWr(qp, slot))
               .toList();
       list.getLast().setSignaled();
       list.getLast().setWrId(i);

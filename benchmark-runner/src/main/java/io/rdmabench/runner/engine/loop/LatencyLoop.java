@@ -65,7 +65,7 @@ abstract class LatencyLoop extends Loop {
   }
 
   @Override
-  public final Histogram latencies() {
+  final Histogram latencies() {
     return latencies;
   }
 }

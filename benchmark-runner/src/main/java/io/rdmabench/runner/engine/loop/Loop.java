@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * between them. The same object runs the warm-up passes and the timed pass, so the JIT compiles the
  * very code that is timed.
  */
-public abstract class Loop {
+abstract class Loop {
   /** The messages completed in this pass. */
   long completed;
 
@@ -28,7 +28,7 @@ public abstract class Loop {
   abstract boolean isDone();
 
   /** The latencies of this pass in nanoseconds, if the loop records any. */
-  public @Nullable Histogram latencies() {
+  @Nullable Histogram latencies() {
     return null;
   }
 
@@ -38,7 +38,7 @@ public abstract class Loop {
   }
 
   /** Returns a histogram with three significant digits, from a nanosecond to two hours. */
-  public static Histogram newHistogram() {
+  static Histogram newHistogram() {
     return new Histogram(TimeUnit.HOURS.toNanos(2), 3);
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * This class must hold no string literal: the JVM allocates a class's strings when it first
  * optimises one of its methods, on the calling thread, which here would be during the timed pass.
  */
-public final class LoopRunner {
+final class LoopRunner {
   /** An iteration count that no pass reaches. */
   static final long UNLIMITED = 1L << 48;
 
@@ -23,11 +23,11 @@ public final class LoopRunner {
    */
   private static final long MAX_COUNTED_GAP_NANOS = 200_000_000;
 
-  public final Loop loop;
-  public final CompletionTimeline timeline = new CompletionTimeline();
-  public long longestGapNanos;
-  public double cpuShare;
-  public long allocatedBytes;
+  final Loop loop;
+  final CompletionTimeline timeline = new CompletionTimeline();
+  long longestGapNanos;
+  double cpuShare;
+  long allocatedBytes;
 
   private final EndpointTask task;
   private final Runnable abortCheck;
@@ -59,7 +59,7 @@ public final class LoopRunner {
   }
 
   /** Whether any message has completed, in this pass or an earlier one. */
-  public boolean hasCompletedAny() {
+  boolean hasCompletedAny() {
     return completedEarlier || loop.completed > 0;
   }
 

@@ -8,7 +8,6 @@ import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import io.rdmabench.runner.ffm.verbs.HostBuffer;
-import io.rdmabench.runner.ffm.verbs.MessageBuffer;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -32,23 +31,18 @@ final class PingPong {
   private int outstandingSends;
   private int arrived;
 
-  PingPong(WorkerQueues queues, WorkRequestBuilder builder, MessageBuffer buffer) {
+  PingPong(WorkerQueues queues, WorkRequestBuilder builder) {
     EndpointTask task = builder.task();
     qps = queues.qps().toArray(ConnectedQp[]::new);
     wrs = builder.signaledWrPerQp(queues);
     sendCq = queues.sendCq();
     txDepth = task.settings().txDepth();
     receiveRing = task.postsReceives() ? new ReceiveRing(queues, builder) : null;
-    polledBuffer = receiveRing == null ? (HostBuffer) buffer : null;
+    polledBuffer = receiveRing == null ? (HostBuffer) builder.connection().local().buffer() : null;
     long lastByte = task.workload().messageSizeBytes() - 1;
     postOffsets =
-        Arrays.stream(qps)
-            .mapToLong(connected -> task.sourceOffset(connected.slot) + lastByte)
-            .toArray();
-    pollOffsets =
-        Arrays.stream(qps)
-            .mapToLong(connected -> task.sinkOffset(connected.slot) + lastByte)
-            .toArray();
+        Arrays.stream(qps).mapToLong(qp -> task.sourceOffset(qp.slot) + lastByte).toArray();
+    pollOffsets = Arrays.stream(qps).mapToLong(qp -> task.sinkOffset(qp.slot) + lastByte).toArray();
   }
 
   void send() {

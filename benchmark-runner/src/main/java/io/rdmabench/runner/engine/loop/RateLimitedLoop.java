@@ -90,7 +90,7 @@ final class RateLimitedLoop extends Loop {
   }
 
   @Override
-  public Histogram latencies() {
+  Histogram latencies() {
     return latencies;
   }
 

@@ -10,6 +10,7 @@ import io.rdmabench.runner.engine.setup.Payload;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;
+import io.rdmabench.runner.ffm.verbs.MemoryRegion;
 import io.rdmabench.runner.ffm.verbs.ReceiveQueue;
 import java.util.Arrays;
 
@@ -29,9 +30,10 @@ final class ReceiveRing {
     wrs = new ReceiveQueue.RecvWr[qps.length];
     recvCq = queues.initAttr().recvCq();
     expectedBytes = task.workload().messageSizeBytes() + task.workload().headerBytes();
+    MemoryRegion mr = builder.connection().local().mr();
     for (int i = 0; i < qps.length; i++) {
       ReceiveQueue target = requireNonNullElse(queues.initAttr().srq(), qps[i].qp.receiveQueue());
-      wrs[i] = target.newRecvWr(i, builder.mr(), task.sinkOffset(qps[i].slot), expectedBytes);
+      wrs[i] = target.newRecvWr(i, mr, task.sinkOffset(qps[i].slot), expectedBytes);
     }
     for (int depth = 0; depth < queues.initAttr().rxDepth(); depth++) {
       Arrays.stream(wrs).forEach(ReceiveQueue.RecvWr::postRecv);

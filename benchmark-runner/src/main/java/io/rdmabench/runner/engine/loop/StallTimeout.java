@@ -2,12 +2,11 @@ package io.rdmabench.runner.engine.loop;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
-import io.rdmabench.runner.engine.setup.VerbsResources;
+import io.rdmabench.runner.engine.setup.QpConnector;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -18,17 +17,17 @@ final class StallTimeout {
 
   static long nanos(EndpointTask task) {
     // RC's own retries must run out first, since their completion status names the fault better.
-    double retriesSeconds = VerbsResources.ackTimeoutMicros() / 1e6 * 8 * 4;
-    double scheduleSeconds =
+    double retriesSeconds = QpConnector.ACK_TIMEOUT_MICROS / 1e6 * 8 * 4;
+    double rateLimitSeconds =
         task.workload().queuePairs()
             / requireNonNullElse(task.settings().rateLimitPerSecond(), Double.POSITIVE_INFINITY);
-    return (long) ((3 + retriesSeconds + scheduleSeconds) * 1e9)
+    return (long) ((3 + retriesSeconds + rateLimitSeconds) * 1e9)
         + task.workload().transferAllowance().toNanos();
   }
 
   static MeasurementException failure(EndpointTask task) {
     String silence = Times.format(Duration.ofNanos(nanos(task)).truncatedTo(ChronoUnit.SECONDS));
-    if (task.settings().transport() != Transport.RC && task.settings().pingPongs()) {
+    if (!task.settings().transport().reliable() && task.settings().pingPongs()) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "A message or its answer was lost: nothing came back for %s, and %s does not send again."
@@ -36,7 +35,7 @@ final class StallTimeout {
           "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
               + " link all the same.");
     }
-    if (task.settings().transport() == Transport.RC && retriesForever(task.self().device())) {
+    if (task.settings().transport().reliable() && retriesForever(task.self().device())) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."

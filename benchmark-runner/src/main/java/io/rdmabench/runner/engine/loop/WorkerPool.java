@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine.loop;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
@@ -9,9 +10,14 @@ import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
-import io.rdmabench.runner.engine.setup.VerbsResources;
+import io.rdmabench.runner.engine.setup.QpConnector;
+import io.rdmabench.runner.engine.setup.VerbsConnection;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;
+import io.rdmabench.runner.engine.stats.CounterSampler;
+import io.rdmabench.runner.engine.stats.EndpointResult;
+import io.rdmabench.runner.engine.stats.EndpointResult.MessageRate;
+import io.rdmabench.runner.engine.stats.PassStatistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,44 +30,47 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The measuring threads of one end: for each lane, one that initiates, one that answers, both or
- * neither.
+ * The worker threads of one endpoint. Each share of the queue pairs has a thread that initiates, a
+ * thread that responds, both or neither.
  */
 public final class WorkerPool implements AutoCloseable {
   private final EndpointTask task;
+  private final VerbsConnection connection;
   private final Runnable abortCheck;
   private final List<LoopWorker> initiators = new ArrayList<>();
   private final List<LoopWorker> responders = new ArrayList<>();
   private final List<CompletableFuture<?>> responderPasses = new ArrayList<>();
   private final AtomicReference<@Nullable MeasurementException> failure = new AtomicReference<>();
   private final Consumer<MeasurementException> onFailure;
+  private List<EndpointStats.WarmUp> warmUps = List.of();
 
-  /** A loop stays on one thread, whose caches it has warmed. */
+  /** A loop and its thread. It stays on that thread, whose caches it has warmed. */
   private record LoopWorker(LoopRunner runner, WorkerQueues queues, ExecutorService thread) {}
 
   /**
-   * The check throws to end the laps. A thread's failure is passed on at once, since its
-   * coordinator may be waiting for the peer.
+   * Builds the loops. The abort check throws to end a pass. A worker's failure is reported at once,
+   * since the session thread may be waiting for the peer.
    */
   public WorkerPool(
       EndpointTask task,
-      VerbsResources resources,
+      VerbsConnection connection,
       Runnable abortCheck,
       Consumer<MeasurementException> onFailure) {
     this.task = task;
+    this.connection = connection;
     this.abortCheck = abortCheck;
     this.onFailure = onFailure;
     Settings settings = task.settings();
-    WorkRequestBuilder builder = resources.builder();
-    for (WorkerQueues queues : resources.workerQueues()) {
+    var builder = new WorkRequestBuilder(connection, task);
+    for (WorkerQueues queues : connection.workerQueues()) {
       if (settings.pingPongs()) {
-        var pingPong = new PingPong(queues, builder, resources.buffer());
-        addWorker(
-            task.client() ? new PingLoop(queues, pingPong) : new PongLoop(queues, pingPong),
-            queues);
+        var pingPong = new PingPong(queues, builder);
+        Loop loop = task.client() ? new PingLoop(queues, pingPong) : new PongLoop(queues, pingPong);
+        addWorker(loop, queues);
         continue;
       }
       if (task.initiates()) {
@@ -81,64 +90,99 @@ public final class WorkerPool implements AutoCloseable {
     }
   }
 
-  public List<LoopRunner> initiators() {
-    return initiators.stream().map(LoopWorker::runner).toList();
-  }
-
-  public List<LoopRunner> responders() {
-    return responders.stream().map(LoopWorker::runner).toList();
-  }
-
   public void startResponders() {
-    for (LoopWorker member : responders) {
-      ((ResponderLoop) member.runner().loop).resetExpected();
+    for (LoopWorker worker : responders) {
+      ((ResponderLoop) worker.runner().loop).resetExpected();
       responderPasses.add(
           start(
-              member,
-              driver -> {
-                driver.runPass(Long.MAX_VALUE, LoopRunner.UNLIMITED);
-                return driver;
+              worker,
+              runner -> {
+                runner.runPass(Long.MAX_VALUE, LoopRunner.UNLIMITED);
+                return runner;
               }));
     }
   }
 
-  /** Waits until each answering thread has seen what the peer's thread of the same lane sent. */
-  public void finishResponders(List<Long> sentByLane) {
-    for (int queues = 0; queues < responders.size(); queues++) {
-      ((ResponderLoop) responders.get(queues).runner().loop).finishAfter(sentByLane.get(queues));
+  /** Waits until each responder has received what the peer's matching worker sent. */
+  public void finishResponders(List<Long> sentByWorker) {
+    for (int i = 0; i < responders.size(); i++) {
+      ((ResponderLoop) responders.get(i).runner().loop).finishAfter(sentByWorker.get(i));
     }
     responderPasses.forEach(this::await);
     responderPasses.clear();
   }
 
-  public List<EndpointStats.WarmUp> warmUp() {
-    return runOnInitiators(driver -> WarmUpPhase.run(driver, task, iterations()));
+  /** Warms up the initiators, and returns how many messages each sent. */
+  public List<Long> warmUp() {
+    warmUps = runOnInitiators(runner -> WarmUpPhase.run(runner, task, iterations()));
+    return warmUps.stream().map(EndpointStats.WarmUp::messages).toList();
   }
 
-  /** Runs the timed lap on all threads together, and returns each one's count of messages. */
+  /** Starts the timed pass on all initiators at once, and returns how many messages each sent. */
   public List<Long> runTimedPass() {
     Long millis = task.settings().durationMillis();
     var waiting = new AtomicInteger(initiators.size());
     return runOnInitiators(
-        driver -> {
+        runner -> {
           waiting.decrementAndGet();
           while (waiting.get() > 0) {
             Thread.onSpinWait();
           }
-          driver.runPass(
+          runner.runPass(
               millis == null ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(millis),
               iterations());
-          return driver.loop.completed;
+          return runner.loop.completed;
         });
   }
 
-  /** Returns only when no thread touches native memory any more. */
+  /** Whether any initiated message has completed, in any pass. */
+  public boolean hasCompletedAny() {
+    return initiators.stream().anyMatch(worker -> worker.runner().hasCompletedAny());
+  }
+
+  /** Collects what the workers and the sampler recorded in the timed pass. */
+  public EndpointResult result(CounterSampler sampler) {
+    Settings settings = task.settings();
+    List<LoopRunner> all = allWorkers().map(LoopWorker::runner).toList();
+    boolean polled = settings.completion() == Completion.Poll && !all.isEmpty();
+    long longestGapNanos = all.stream().mapToLong(runner -> runner.longestGapNanos).max().orElse(0);
+    var stats =
+        new EndpointStats(
+            100 * all.stream().mapToDouble(runner -> runner.cpuShare).sum(),
+            PassStatistics.warmUp(warmUps),
+            polled ? longestGapNanos / 1e3 : null,
+            sampler.throttledMicros(),
+            all.stream().mapToLong(runner -> runner.allocatedBytes).sum(),
+            task.workload().bufferBytes(),
+            connection.local().numaNode(),
+            settings.transport().reliable() ? QpConnector.ACK_TIMEOUT_MICROS : null,
+            connection.local().buffer().gpu(),
+            sampler.observations());
+    List<Histogram> latencies =
+        all.stream().flatMap(runner -> Stream.ofNullable(runner.loop.latencies())).toList();
+    return new EndpointResult(
+        messageRate(initiators),
+        messageRate(responders),
+        PassStatistics.roundTrips(latencies),
+        connection.effectiveSettings(settings),
+        connection.mtuBytes(),
+        stats);
+  }
+
+  /** Stops the workers, and returns only when none touches native memory any more. */
   @Override
   public void close() {
-    failure.compareAndSet(
-        null, MeasurementException.setup("The measurement was stopped.", "Run it again."));
-    Stream.concat(initiators.stream(), responders.stream())
-        .forEach(member -> member.thread().close());
+    failure.compareAndSet(null, MeasurementException.stopped());
+    allWorkers().forEach(worker -> worker.thread().close());
+  }
+
+  private Stream<LoopWorker> allWorkers() {
+    return Stream.concat(initiators.stream(), responders.stream());
+  }
+
+  private @Nullable MessageRate messageRate(List<LoopWorker> workers) {
+    return PassStatistics.messageRate(
+        workers.stream().map(worker -> worker.runner().timeline).toList(), connection.qps().size());
   }
 
   private long iterations() {
@@ -164,35 +208,35 @@ public final class WorkerPool implements AutoCloseable {
 
   private <T> List<T> runOnInitiators(Function<LoopRunner, T> work) {
     List<CompletableFuture<T>> running =
-        initiators.stream().map(member -> start(member, work)).toList();
+        initiators.stream().map(worker -> start(worker, work)).toList();
     return running.stream().map(this::await).toList();
   }
 
-  private <T> CompletableFuture<T> start(LoopWorker member, Function<LoopRunner, T> work) {
+  private <T> CompletableFuture<T> start(LoopWorker worker, Function<LoopRunner, T> work) {
     return CompletableFuture.supplyAsync(
         () -> {
           try {
-            return work.apply(member.runner());
+            return work.apply(worker.runner());
           } catch (RuntimeException e) {
-            MeasurementException cause = rootCause(member, MeasurementException.from(e));
+            MeasurementException cause = rootCause(worker, MeasurementException.from(e));
             if (failure.compareAndSet(null, cause)) {
               onFailure.accept(cause);
             }
             throw cause;
           }
         },
-        member.thread());
+        worker.thread());
   }
 
   /**
-   * A post is refused once its queue pair has failed, and the reason is then waiting in the
-   * completion queue.
+   * Prefers a failed completion to a rejected post. Posts are rejected once the queue pair is in
+   * the error state, and the reason is then in the send CQ.
    */
-  private static MeasurementException rootCause(LoopWorker member, MeasurementException thrown) {
+  private static MeasurementException rootCause(LoopWorker worker, MeasurementException thrown) {
     try {
       if (thrown.kind() == Problem.Cause.SetupFailed
-          && !(member.runner().loop instanceof ReceiveLoop)) {
-        member.queues().sendCq().throwIfFailed();
+          && !(worker.runner().loop instanceof ReceiveLoop)) {
+        worker.queues().sendCq().throwIfFailed();
       }
       return thrown;
     } catch (MeasurementException earlier) {

@@ -7,8 +7,8 @@ import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.gpu.GpuBuffer;
 import io.rdmabench.runner.ffm.gpu.GpuDriver;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer;
 import io.rdmabench.runner.ffm.verbs.HostBuffer;
 import io.rdmabench.runner.ffm.verbs.MessageBuffer;
 import io.rdmabench.runner.host.system.GpuTopology;
@@ -16,10 +16,10 @@ import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
 
 /** Allocates an endpoint's message buffer, in host or GPU memory. */
-public final class BufferAllocator {
+final class BufferAllocator {
   private BufferAllocator() {}
 
-  public static MessageBuffer allocate(NativeScope scope, EndpointTask task) {
+  static MessageBuffer allocate(NativeScope scope, EndpointTask task) {
     MemorySpec memory = task.settings().memory();
     if (!memory.usesGpu()) {
       return onHost(scope, task.workload());

@@ -1,11 +1,9 @@
 package io.rdmabench.runner.engine.setup;
 
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.engine.stats.MeasurementBuilder;
 import io.rdmabench.runner.ffm.verbs.MessageBuffer;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 import java.nio.ByteBuffer;
@@ -19,6 +17,10 @@ import java.util.function.IntToLongFunction;
  * pass, so whatever they hold afterwards was moved by the timed traffic.
  */
 public final class Payload {
+  public static final String LOSS_REMEDY =
+      "This transport does not send again. Look for a filter on UDP port 4791 (RoCE), a switch with"
+          + " a smaller MTU, or heavy loss.";
+
   /**
    * The length of the repeating pattern. It is prime, so that data which lands a whole number of
    * packets or pages away does not match.
@@ -30,12 +32,12 @@ public final class Payload {
   private final byte[] block;
   private final long messageBytes;
 
-  public Payload(MessageBuffer buffer, EndpointTask task, long seed) {
-    this.buffer = buffer;
+  public Payload(VerbsConnection connection, EndpointTask task) {
+    buffer = connection.local().buffer();
     this.task = task;
     messageBytes = task.workload().messageSizeBytes();
     block = new byte[(int) Math.min(BLOCK_BYTES, messageBytes)];
-    new SplittableRandom(seed).nextBytes(block);
+    new SplittableRandom(connection.payloadSeed()).nextBytes(block);
     for (int i = 0; i < block.length; i++) {
       // Zero is reserved to mean that nothing arrived.
       block[i] = block[i] == 0 ? 1 : block[i];
@@ -99,11 +101,11 @@ public final class Payload {
   }
 
   private MeasurementException mismatch(long offset, byte expected, byte found) {
-    if (found == 0 && task.settings().transport() != Transport.RC) {
+    if (found == 0 && !task.settings().transport().reliable()) {
       return new MeasurementException(
           Cause.Unreachable,
           "No message arrived whole: byte %d of %d never came.".formatted(offset, messageBytes),
-          MeasurementBuilder.LOSS_REMEDY);
+          LOSS_REMEDY);
     }
     return new MeasurementException(
         Cause.PayloadCorrupt,

@@ -2,126 +2,199 @@ package io.rdmabench.runner.engine.setup;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlChannel;
-import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.AddressVector;
 import io.rdmabench.runner.ffm.verbs.ConnectionManager;
-import io.rdmabench.runner.ffm.verbs.ProtectionDomain;
+import io.rdmabench.runner.ffm.verbs.ConnectionManager.CmOptions;
+import io.rdmabench.runner.ffm.verbs.MemoryRegion;
 import io.rdmabench.runner.ffm.verbs.QueuePair;
+import io.rdmabench.runner.ffm.verbs.QueuePair.QpAddress;
+import io.rdmabench.runner.ffm.verbs.QueuePair.QpAttr;
+import io.rdmabench.runner.ffm.verbs.QueuePair.QpInitAttr;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import java.net.InetAddress;
+import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Connects one end's queue pairs to the peer's. */
-public record QpConnector(
-    NativeScope scope,
-    VerbsDevice device,
-    ProtectionDomain domain,
-    EndpointTask task,
-    ControlChannel channel,
-    int outstandingReads) {
-  public static final int PSN_RANGE = 1 << 24;
+/** Creates one endpoint's queue pairs, and connects them to another runner or a perftest server. */
+public record QpConnector(VerbsResources local, EndpointTask task) {
+  /**
+   * perftest's default --qp-timeout, which is 67 ms. The lab raises it, since its emulated nodes
+   * can pause for longer.
+   */
+  private static final int ACK_TIMEOUT_EXPONENT =
+      Integer.getInteger("rdmabench.ackTimeoutExponent", 14);
+
+  public static final double ACK_TIMEOUT_MICROS = 4.096 * (1L << ACK_TIMEOUT_EXPONENT);
+
+  private static final int PSN_RANGE = 1 << 24;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** The first message. The client's nonce seeds the payload, and authenticates it to librdmacm. */
+  @JsonTypeName("Offer")
+  record EndpointInfo(
+      int lid,
+      int maxOutstandingReads,
+      long bufferAddress,
+      @JsonProperty("remoteKey") int rkey,
+      long nonce) {}
 
   @JsonTypeName("Numbers")
-  record QpNumbers(int firstPacket, List<Integer> queuePairs) {}
+  record QpNumbers(@JsonProperty("firstPacket") int psn, List<Integer> queuePairs) {}
 
   @JsonTypeName("Listening")
   record CmListenPort(int port) {}
 
-  AddressVector addressVector(int remoteLid) {
-    return addressVector(device, task, task.peer().gid(), remoteLid);
-  }
-
-  public static AddressVector addressVector(
-      VerbsDevice device, EndpointTask task, @Nullable Gid remoteGid, int remoteLid) {
-    return new AddressVector(
-        task.self().port(),
-        gidIndex(device, task.self()),
-        remoteGid,
-        remoteLid,
-        task.route().serviceLevel(),
-        task.route().dscp());
-  }
-
-  /** By numbers that travel over the control channel. */
-  List<ConnectedQp> connectDirectly(List<QueuePair.QpInitAttr> shapes, int remoteLid) {
-    Settings settings = task.settings();
-    var terms =
-        new QueuePair.QpAttr(
-            settings.transport(),
-            addressVector(remoteLid),
-            task.route().mtuBytes(),
-            pkeyIndex(device, task),
-            outstandingReads,
-            settings.operation().isAtomic(),
-            VerbsResources.ACK_TIMEOUT_EXPONENT);
-    List<QueuePair> pairs = shapes.stream().map(domain::createQp).toList();
-    // A random start keeps stray packets of an earlier connection from being taken for ours.
+  /** Connects to a runner that makes the same call at the other end of the channel. */
+  public VerbsConnection toRunner(ControlChannel channel) {
+    MemoryRegion mr = local.mr();
     var ours =
-        new QpNumbers(
-            VerbsResources.RANDOM.nextInt(PSN_RANGE),
-            pairs.stream().map(QueuePair::qpNum).toList());
-    QpNumbers theirs = channel.exchange(ours, QpNumbers.class);
-    return IntStream.range(0, pairs.size())
-        .mapToObj(
-            i -> {
-              pairs
-                  .get(i)
-                  .connect(
-                      terms,
-                      ours.firstPacket(),
-                      new QueuePair.QpAddress(theirs.queuePairs().get(i), theirs.firstPacket()));
-              return new ConnectedQp(pairs.get(i), i, theirs.queuePairs().get(i));
-            })
-        .toList();
+        new EndpointInfo(lid(), maxOutstandingReads(), mr.address(), mr.rkey(), RANDOM.nextLong());
+    EndpointInfo theirs = channel.exchange(ours, EndpointInfo.class);
+    long nonce = (task.client() ? ours : theirs).nonce();
+    int reads =
+        outstandingReads(Math.min(ours.maxOutstandingReads(), theirs.maxOutstandingReads()));
+    int mtuBytes = task.route().mtuBytes();
+    long ah = 0;
+    List<ConnectedQp> qps;
+    if (local.connection() == Connection.RdmaCm) {
+      qps = connectWithRdmaCm(channel, nonce, reads);
+      // iWARP is a byte stream, with no path MTU to query.
+      if (!local.device().queryDevice().iwarp()) {
+        mtuBytes = qps.getFirst().qp.queryMtuBytes();
+      }
+    } else {
+      QpAttr attr = qpAttr(task.peer().gid(), theirs.lid(), mtuBytes, reads);
+      qps = connectDirectly(channel, attr);
+      if (!attr.transport().connected()) {
+        ah = local.pd().createAh(attr.ahAttr());
+      }
+    }
+    return new VerbsConnection(
+        local, qps, theirs.bufferAddress(), theirs.rkey(), ah, reads, mtuBytes, nonce);
   }
 
-  List<ConnectedQp> connectWithRdmaCm(List<QueuePair.QpInitAttr> shapes, long ticket) {
-    var terms =
-        new ConnectionManager.CmOptions(
-            InetAddress.ofLiteral(requireNonNull(task.self().address())),
-            ticket,
-            outstandingReads,
-            task.route().dscp(),
-            VerbsResources.ACK_TIMEOUT_EXPONENT);
-    var manager = new ConnectionManager(scope, domain, terms, channel::check);
-    List<QueuePair> pairs;
+  /**
+   * Connects to a perftest server. The handshake takes our information and returns the server's,
+   * with the MTU and the outstanding reads that both ends support.
+   */
+  public VerbsConnection toPerftest(UnaryOperator<ConnectionInfo> handshake) {
+    List<QueuePair> created = createQps();
+    int psn = randomPsn();
+    List<QpAddress> ours = created.stream().map(qp -> new QpAddress(qp.qpNum(), psn)).toList();
+    int mtuBytes = task.route().mtuBytes();
+    int reads = outstandingReads(maxOutstandingReads());
+    // The server is not authenticated, so it gets neither our address nor our rkey.
+    ConnectionInfo theirs =
+        handshake.apply(new ConnectionInfo(lid(), task.self().gid(), mtuBytes, reads, ours, 0, 0));
+    QpAttr attr = qpAttr(theirs.gid(), theirs.lid(), theirs.mtuBytes(), theirs.outstandingReads());
+    return new VerbsConnection(
+        local,
+        connectAll(created, attr, psn, theirs.queuePairs()),
+        theirs.address(),
+        theirs.rkey(),
+        /* ah= */ 0,
+        attr.outstandingReads(),
+        attr.mtuBytes(),
+        RANDOM.nextLong());
+  }
+
+  private List<ConnectedQp> connectDirectly(ControlChannel channel, QpAttr attr) {
+    List<QueuePair> created = createQps();
+    var ours = new QpNumbers(randomPsn(), created.stream().map(QueuePair::qpNum).toList());
+    QpNumbers theirs = channel.exchange(ours, QpNumbers.class);
+    List<QpAddress> remote =
+        theirs.queuePairs().stream().map(qpNum -> new QpAddress(qpNum, theirs.psn())).toList();
+    return connectAll(created, attr, ours.psn(), remote);
+  }
+
+  private static List<ConnectedQp> connectAll(
+      List<QueuePair> qps, QpAttr attr, int psn, List<QpAddress> remote) {
+    var connected = new ArrayList<ConnectedQp>();
+    for (int i = 0; i < qps.size(); i++) {
+      qps.get(i).connect(attr, psn, remote.get(i));
+      connected.add(new ConnectedQp(qps.get(i), i, remote.get(i).qpNum()));
+    }
+    return connected;
+  }
+
+  private List<ConnectedQp> connectWithRdmaCm(ControlChannel channel, long nonce, int reads) {
+    InetAddress self = InetAddress.ofLiteral(requireNonNull(task.self().address()));
+    var options = new CmOptions(self, nonce, reads, task.route().dscp(), ACK_TIMEOUT_EXPONENT);
+    var manager = new ConnectionManager(local.scope(), local.pd(), options, channel::check);
+    List<QueuePair> qps;
     if (task.client()) {
       int port = channel.receive(CmListenPort.class).port();
-      pairs =
-          shapes.stream()
-              .map(
-                  shape ->
-                      manager.connect(
-                          InetAddress.ofLiteral(requireNonNull(task.peer().address())),
-                          port,
-                          shape))
-              .toList();
+      InetAddress peer = InetAddress.ofLiteral(requireNonNull(task.peer().address()));
+      qps = initAttrs().stream().map(attr -> manager.connect(peer, port, attr)).toList();
     } else {
       channel.send(new CmListenPort(manager.listen()));
-      pairs = manager.accept(shapes);
+      qps = manager.accept(initAttrs());
     }
-    return IntStream.range(0, pairs.size())
-        .mapToObj(i -> new ConnectedQp(pairs.get(i), i, 0))
+    return IntStream.range(0, qps.size()).mapToObj(i -> new ConnectedQp(qps.get(i), i, 0)).toList();
+  }
+
+  private List<QueuePair> createQps() {
+    return initAttrs().stream().map(local.pd()::createQp).toList();
+  }
+
+  /** Returns the attributes of each queue pair, which are those of the workers, round-robin. */
+  private List<QpInitAttr> initAttrs() {
+    return IntStream.range(0, task.workload().queuePairs())
+        .mapToObj(i -> local.workerAttrs().get(i % local.workerAttrs().size()))
         .toList();
   }
 
-  /** Slots move when addresses come and go, so the planned GID is looked up again by its value. */
-  private static int gidIndex(VerbsDevice device, Endpoint self) {
-    Gid planned = self.gid();
+  /** A random first PSN keeps stray packets of an earlier connection from being accepted. */
+  private static int randomPsn() {
+    return RANDOM.nextInt(PSN_RANGE);
+  }
+
+  private int lid() {
+    return local.device().queryPort(task.self().port()).lid();
+  }
+
+  private int maxOutstandingReads() {
+    return local.device().queryDevice().maxOutstandingReads();
+  }
+
+  private int outstandingReads(int ifUnset) {
+    return requireNonNullElse(task.settings().outstandingReads(), ifUnset);
+  }
+
+  private QpAttr qpAttr(@Nullable Gid dgid, int dlid, int mtuBytes, int reads) {
+    PathAttributes path = task.route();
+    return new QpAttr(
+        task.settings().transport(),
+        new AddressVector(
+            task.self().port(), sgidIndex(), dgid, dlid, path.serviceLevel(), path.dscp()),
+        mtuBytes,
+        pkeyIndex(),
+        reads,
+        task.settings().operation().isAtomic(),
+        ACK_TIMEOUT_EXPONENT);
+  }
+
+  /** Looks the planned GID up again by value, since indexes shift as addresses come and go. */
+  private int sgidIndex() {
+    Gid planned = task.self().gid();
     if (planned == null) {
       return 0;
     }
-    return device.queryGids(self.port()).stream()
+    return local.device().queryGids(task.self().port()).stream()
         .map(VerbsDevice.GidEntry::gid)
         .filter(gid -> gid.type() == planned.type() && gid.value().equals(planned.value()))
         .min(comparingInt(gid -> Math.abs(gid.index() - planned.index())))
@@ -133,15 +206,16 @@ public record QpConnector(
                     "Its address was removed during the run. Run again."));
   }
 
-  public static int pkeyIndex(VerbsDevice device, EndpointTask task) {
-    Integer wanted = task.route().partitionKey();
-    return wanted == null
-        ? 0
-        : Port.partitionIndex(device.queryPkeys(task.self().port()), wanted)
-            .orElseThrow(
-                () ->
-                    MeasurementException.setup(
-                        "The partition 0x%04x is no longer in the port's table.".formatted(wanted),
-                        "Check the subnet manager's partitions."));
+  private int pkeyIndex() {
+    Integer pkey = task.route().partitionKey();
+    if (pkey == null) {
+      return 0;
+    }
+    return Port.partitionIndex(local.device().queryPkeys(task.self().port()), pkey)
+        .orElseThrow(
+            () ->
+                MeasurementException.setup(
+                    "The partition 0x%04x is no longer in the port's table.".formatted(pkey),
+                    "Check the subnet manager's partitions."));
   }
 }

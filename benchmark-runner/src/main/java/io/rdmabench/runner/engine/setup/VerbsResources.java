@@ -1,131 +1,76 @@
 package io.rdmabench.runner.engine.setup;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.measurement.Problem.Cause;
+import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import io.rdmabench.runner.ffm.verbs.ConnectionManager;
 import io.rdmabench.runner.ffm.verbs.MemoryRegion;
 import io.rdmabench.runner.ffm.verbs.MessageBuffer;
 import io.rdmabench.runner.ffm.verbs.ProtectionDomain;
-import io.rdmabench.runner.ffm.verbs.QueuePair;
+import io.rdmabench.runner.ffm.verbs.QueuePair.QpInitAttr;
+import io.rdmabench.runner.ffm.verbs.ReceiveQueue;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
-import java.security.SecureRandom;
+import io.rdmabench.runner.host.system.Numa;
+import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The native resources of one end, connected to the peer's. Its scope releases them. */
+/**
+ * One endpoint's device, protection domain, registered buffer and completion queues, before any
+ * queue pair exists. The scope releases them.
+ *
+ * @param numaNode the node that the threads and the buffer are on, if they were bound to one
+ * @param workerAttrs for each worker thread, the attributes and completion queues of its queue
+ *     pairs
+ */
 public record VerbsResources(
+    NativeScope scope,
+    @Nullable Integer numaNode,
     VerbsDevice device,
+    Connection connection,
+    ProtectionDomain pd,
     MessageBuffer buffer,
-    List<WorkerQueues> workerQueues,
-    WorkRequestBuilder builder,
-    Settings effectiveSettings,
-    int mtuBytes,
-    long payloadSeed) {
-  /**
-   * 67 ms, as in perftest. A lab whose nodes are emulated, and so may stand still for longer,
-   * raises it.
-   */
-  public static final int ACK_TIMEOUT_EXPONENT =
-      Integer.getInteger("rdmabench.ackTimeoutExponent", 14);
-
+    MemoryRegion mr,
+    List<QpInitAttr> workerAttrs) {
   /** What perftest sends inline in latency tests, on the cards that it knows. */
   private static final int DEFAULT_INLINE_BYTES = 220;
 
   private static final int MAX_RX_DEPTH = 512;
   private static final int MAX_RECEIVES_PER_WORKER = 16384;
-  public static final SecureRandom RANDOM = new SecureRandom();
 
-  /**
-   * What the peer needs in order to reach this end. The client's nonce seeds the payload, and is
-   * the ticket for librdmacm.
-   */
-  @JsonTypeName("Offer")
-  record EndpointInfo(
-      int lid, int maxOutstandingReads, long bufferAddress, int remoteKey, long nonce) {}
-
-  public static VerbsResources connect(
-      NativeScope scope, EndpointTask task, ControlChannel channel) {
+  /** Binds the calling thread to the card's NUMA node for good, and creates the resources there. */
+  public static VerbsResources create(NativeScope scope, EndpointTask task) {
     Settings settings = task.settings();
-    VerbsDevice direct = VerbsDevice.open(scope, task.self().device());
-    boolean managed = settings.connection() == Connection.RdmaCm || direct.queryDevice().iwarp();
-    VerbsDevice device = managed ? ConnectionManager.open(scope, task.self().device()) : direct;
-    requireActive(device, task);
-    ProtectionDomain domain = device.allocPd();
+    String name = task.self().device();
+    Integer numaNode =
+        new Numa(SystemFiles.LIVE).bindThread(settings.numaNode(), name).orElse(null);
+    VerbsDevice direct = VerbsDevice.open(scope, name);
+    boolean rdmaCm = settings.connection() == Connection.RdmaCm || direct.queryDevice().iwarp();
+    VerbsDevice device = rdmaCm ? ConnectionManager.open(scope, name) : direct;
+    requireActive(device, task.self());
+    ProtectionDomain pd = device.allocPd();
     MessageBuffer buffer = BufferAllocator.allocate(scope, task);
-    // A ping-pong of writes watches the last byte, which must then land last.
-    boolean watchesLastByte = settings.pingPongs() && settings.operation() == Operation.Write;
-    MemoryRegion region = domain.regMr(buffer, settings.operation().isAtomic(), !watchesLastByte);
-
-    var ours =
-        new EndpointInfo(
-            device.queryPort(task.self().port()).lid(),
-            device.queryDevice().maxOutstandingReads(),
-            region.address(),
-            region.rkey(),
-            RANDOM.nextLong());
-    EndpointInfo theirs = channel.exchange(ours, EndpointInfo.class);
-    long nonce = (task.client() ? ours : theirs).nonce();
-    int outstandingReads =
-        requireNonNullElse(
-            settings.outstandingReads(),
-            Math.min(ours.maxOutstandingReads(), theirs.maxOutstandingReads()));
-
-    List<QueuePair.QpInitAttr> laneShapes = qpInitAttrs(device, domain, task);
-    List<QueuePair.QpInitAttr> shapes =
-        IntStream.range(0, task.workload().queuePairs())
-            .mapToObj(i -> laneShapes.get(i % laneShapes.size()))
-            .toList();
-    var connector = new QpConnector(scope, device, domain, task, channel, outstandingReads);
-    List<ConnectedQp> queues =
-        managed
-            ? connector.connectWithRdmaCm(shapes, nonce)
-            : connector.connectDirectly(shapes, theirs.lid());
-    long addressHandle =
-        settings.transport() == Transport.UD
-            ? domain.createAh(connector.addressVector(theirs.lid()))
-            : 0;
-    List<WorkerQueues> lanes = workerQueues(laneShapes, queues);
-    int inlineBytes = laneShapes.getFirst().inlineBytes();
-    // iWARP is a byte stream, with no path MTU to ask for.
-    int mtuBytes =
-        managed && !device.queryDevice().iwarp()
-            ? queues.getFirst().qp.queryMtuBytes()
-            : task.route().mtuBytes();
+    // A write ping-pong polls the last byte, which must then land last: no relaxed ordering.
+    boolean pollsLastByte = settings.pingPongs() && settings.operation() == Operation.Write;
+    MemoryRegion mr = pd.regMr(buffer, settings.operation().isAtomic(), !pollsLastByte);
+    Connection connection = rdmaCm ? Connection.RdmaCm : Connection.Direct;
     return new VerbsResources(
-        device,
-        buffer,
-        lanes,
-        new WorkRequestBuilder(
-            scope,
-            task,
-            region,
-            theirs.bufferAddress(),
-            theirs.remoteKey(),
-            inlineBytes,
-            addressHandle),
-        settings.withEffectiveValues(
-            managed ? Connection.RdmaCm : Connection.Direct, inlineBytes, outstandingReads),
-        mtuBytes,
-        nonce);
+        scope, numaNode, device, connection, pd, buffer, mr, workerAttrs(device, pd, task));
   }
 
-  public static double ackTimeoutMicros() {
-    return 4.096 * (1L << ACK_TIMEOUT_EXPONENT);
+  int inlineBytes() {
+    return workerAttrs.getFirst().inlineBytes();
   }
 
-  public static void requireActive(VerbsDevice device, EndpointTask task) {
-    Port.State state = device.queryPort(task.self().port()).state();
+  static void requireActive(VerbsDevice device, Endpoint self) {
+    Port.State state = device.queryPort(self.port()).state();
     if (state != Port.State.Active) {
       throw new MeasurementException(
           Cause.PortDown,
@@ -134,73 +79,46 @@ public record VerbsResources(
     }
   }
 
-  /** Deals the queue pairs out to the lanes, in turn. */
-  public static List<WorkerQueues> workerQueues(
-      List<QueuePair.QpInitAttr> shapes, List<ConnectedQp> queues) {
-    return IntStream.range(0, shapes.size())
-        .mapToObj(
-            worker ->
-                new WorkerQueues(
-                    shapes.get(worker),
-                    queues.stream()
-                        .filter(connected -> connected.slot % shapes.size() == worker)
-                        .toList()))
-        .toList();
-  }
-
-  public static List<QueuePair.QpInitAttr> qpInitAttrs(
-      VerbsDevice device, ProtectionDomain domain, EndpointTask task) {
+  private static List<QpInitAttr> workerAttrs(
+      VerbsDevice device, ProtectionDomain pd, EndpointTask task) {
     Settings settings = task.settings();
     VerbsDevice.DeviceAttr limits = device.queryDevice();
-    int queues = Math.ceilDiv(task.workload().queuePairs(), settings.threads());
-    int sendDepth = task.postsSends() ? settings.txDepth() : 1;
-    int receiveDepth =
-        task.postsReceives()
-            ? Math.min(
-                limits.maxQpWr(), Math.clamp(MAX_RECEIVES_PER_WORKER / queues, 4, MAX_RX_DEPTH))
-            : 1;
-    // After an error every request completes, signalled or not. Leave room for that where the
-    // device has it.
-    int signaled = queues * Math.ceilDiv(sendDepth, settings.signalEvery());
-    int sendCompletions = Math.max(signaled, Math.min(queues * sendDepth, limits.maxCqe()));
-    List<QueuePair.QpInitAttr> shapes =
-        Stream.generate(
-                () ->
-                    new QueuePair.QpInitAttr(
-                        settings.transport(),
-                        device.createCq(sendCompletions, settings.completion()),
-                        device.createCq(queues * receiveDepth, settings.completion()),
-                        settings.sharedReceiveQueue() && task.postsReceives()
-                            ? domain.createSrq(queues * receiveDepth)
-                            : null,
-                        sendDepth,
-                        receiveDepth,
-                        0))
-            .limit(settings.threads())
-            .toList();
-    int inlineBytes = inlineBytes(domain, shapes.getFirst(), task);
-    return shapes.stream().map(shape -> shape.withInline(inlineBytes)).toList();
+    int qps = Math.ceilDiv(task.workload().queuePairs(), settings.threads());
+    int txDepth = task.postsSends() ? settings.txDepth() : 1;
+    int wantedRxDepth = Math.clamp(MAX_RECEIVES_PER_WORKER / qps, 4, MAX_RX_DEPTH);
+    int rxDepth = task.postsReceives() ? Math.min(limits.maxQpWr(), wantedRxDepth) : 1;
+    // After an error every work request completes, signaled or not. Leave room for that if the
+    // device allows it.
+    int signaled = qps * Math.ceilDiv(txDepth, settings.signalEvery());
+    int sendCqe = Math.max(signaled, Math.min(qps * txDepth, limits.maxCqe()));
+    boolean usesSrq = settings.sharedReceiveQueue() && task.postsReceives();
+    var attrs = new ArrayList<QpInitAttr>();
+    for (int worker = 0; worker < settings.threads(); worker++) {
+      CompletionQueue sendCq = device.createCq(sendCqe, settings.completion());
+      CompletionQueue recvCq = device.createCq(qps * rxDepth, settings.completion());
+      ReceiveQueue srq = usesSrq ? pd.createSrq(qps * rxDepth) : null;
+      attrs.add(new QpInitAttr(settings.transport(), sendCq, recvCq, srq, txDepth, rxDepth, 0));
+    }
+    int inlineBytes = chooseInlineBytes(pd, attrs.getFirst(), task);
+    return attrs.stream().map(attr -> attr.withInline(inlineBytes)).toList();
   }
 
-  private static int inlineBytes(
-      ProtectionDomain domain, QueuePair.QpInitAttr shape, EndpointTask task) {
+  private static int chooseInlineBytes(ProtectionDomain pd, QpInitAttr attr, EndpointTask task) {
     Integer requested = task.settings().inlineBytes();
-    if (requested != null
-        && requested > 0
-        && !domain.supports(shape.withInline(requested))
-        && domain.supports(shape)) {
-      throw MeasurementException.setup(
-          "The device cannot send %d bytes inline.".formatted(requested),
-          "Lower inlineBytes, or leave it out.");
-    } else if (requested != null) {
+    if (requested != null) {
+      if (requested > 0 && !pd.supports(attr.withInline(requested)) && pd.supports(attr)) {
+        throw MeasurementException.setup(
+            "The device cannot send %d bytes inline.".formatted(requested),
+            "Lower inlineBytes, or leave it out.");
+      }
       return requested;
     }
     long bytes = task.workload().messageSizeBytes();
-    // The CPU copies what goes inline, and it cannot read a GPU's memory.
+    // The CPU copies inline data, and it cannot read a GPU's memory.
     return task.settings().pingPongs()
             && !task.settings().memory().usesGpu()
             && bytes <= DEFAULT_INLINE_BYTES
-            && domain.supports(shape.withInline((int) bytes))
+            && pd.supports(attr.withInline((int) bytes))
         ? (int) bytes
         : 0;
   }

@@ -1,50 +1,36 @@
 package io.rdmabench.runner.engine.setup;
 
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
-import io.rdmabench.runner.ffm.NativeScope;
-import io.rdmabench.runner.ffm.verbs.MemoryRegion;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 
-/** Builds the work requests of one end. */
-public record WorkRequestBuilder(
-    NativeScope scope,
-    EndpointTask task,
-    MemoryRegion mr,
-    long remoteAddress,
-    int rkey,
-    int inlineBytes,
-    long addressHandle) {
-  /** An unsignalled request that moves one message between the same slot of the two buffers. */
-  public SendWr sendWr(ConnectedQp connected, int slot) {
+/** Builds the work requests of one endpoint for one message size. */
+public record WorkRequestBuilder(VerbsConnection connection, EndpointTask task) {
+  /** Builds an unsignaled request that moves one message between this slot of the two buffers. */
+  public SendWr sendWr(ConnectedQp qp, int slot) {
+    VerbsResources local = connection.local();
     Operation operation = task.settings().operation();
     long bytes = task.workload().messageSizeBytes();
     boolean read = operation == Operation.Read;
-    SendWr request =
-        SendWr.of(
-            scope,
-            operation,
-            mr,
-            read ? task.sinkOffset(slot) : task.sourceOffset(slot),
-            bytes,
-            bytes <= inlineBytes);
-    if (task.settings().transport() == Transport.UD) {
-      request.setUdDestination(addressHandle, connected.remoteQpNum);
+    long localOffset = read ? task.sinkOffset(slot) : task.sourceOffset(slot);
+    long remoteOffset = read ? task.sourceOffset(slot) : task.sinkOffset(slot);
+    boolean inline = bytes <= local.inlineBytes();
+    SendWr wr = SendWr.of(local.scope(), operation, local.mr(), localOffset, bytes, inline);
+    if (!task.settings().transport().connected()) {
+      wr.setUdDestination(connection.ah(), qp.remoteQpNum);
     } else if (operation != Operation.Send) {
-      request.setRemote(
-          remoteAddress + (read ? task.sourceOffset(slot) : task.sinkOffset(slot)), rkey);
+      wr.setRemote(connection.remoteAddress() + remoteOffset, connection.rkey());
     }
-    return request;
+    return wr;
   }
 
-  /** One signalled request for each queue pair of a lane, whose id is its position in the lane. */
+  /** Builds one signaled request for each of a worker's queue pairs, with its index as wr_id. */
   public SendWr[] signaledWrPerQp(WorkerQueues queues) {
-    SendWr[] builder = new SendWr[queues.qps().size()];
-    for (int i = 0; i < builder.length; i++) {
-      builder[i] = sendWr(queues.qps().get(i), queues.qps().get(i).slot);
-      builder[i].setSignaled();
-      builder[i].setWrId(i);
+    SendWr[] wrs = new SendWr[queues.qps().size()];
+    for (int i = 0; i < wrs.length; i++) {
+      wrs[i] = sendWr(queues.qps().get(i), queues.qps().get(i).slot);
+      wrs[i].setSignaled();
+      wrs[i].setWrId(i);
     }
-    return builder;
+    return wrs;
   }
 }

@@ -1,5 +1,6 @@
 package io.rdmabench.runner.engine.stats;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
@@ -18,9 +19,9 @@ public record EndpointResult(
     @Nullable MessageRate sent,
     @Nullable MessageRate received,
     @Nullable Latency roundTrips,
-    Settings inForce,
+    @JsonProperty("inForce") Settings effectiveSettings,
     int mtuBytes,
-    EndpointStats conditions) {
+    @JsonProperty("conditions") EndpointStats stats) {
   /** The messages of all threads, with the rates of the slowest and the fastest interval. */
   public record MessageRate(
       long messages,

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
@@ -15,15 +14,12 @@ import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.engine.setup.Payload;
 import io.rdmabench.runner.engine.stats.EndpointResult.MessageRate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Combines the results of the client and the server into one measurement. */
 public final class MeasurementBuilder {
-  public static final String LOSS_REMEDY =
-      "This transport does not send again. Look for a filter on UDP port 4791 (RoCE), a switch with"
-          + " a smaller MTU, or heavy loss.";
 
   private MeasurementBuilder() {}
 
@@ -34,17 +30,15 @@ public final class MeasurementBuilder {
     Settings settings = workload.settings();
     double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;
     Flow forward = flow(settings, client, server, gigabitsPerMessage);
-    Flow reverse =
-        settings.bidirectional()
-            ? flow(settings, requireNonNull(server), client, gigabitsPerMessage)
-            : null;
     Latency latency = client.roundTrips() == null ? null : latency(settings, client.roundTrips());
 
     Bandwidth bandwidth = forward.bandwidthGbps();
     long messages = forward.messages();
+    long posted = requireNonNull(client.sent()).messages();
     double seconds = forward.seconds();
     Measurement.Directions directions = null;
-    if (reverse != null) {
+    if (settings.bidirectional()) {
+      Flow reverse = flow(settings, requireNonNull(server), client, gigabitsPerMessage);
       Bandwidth back = reverse.bandwidthGbps();
       bandwidth =
           new Bandwidth(
@@ -53,6 +47,7 @@ public final class MeasurementBuilder {
               bandwidth.max() + back.max(),
               bandwidth.intervalSeconds());
       messages += reverse.messages();
+      posted += requireNonNull(server.sent()).messages();
       seconds = Math.max(seconds, reverse.seconds());
       directions =
           settings.operation() == Operation.Read
@@ -67,11 +62,7 @@ public final class MeasurementBuilder {
               gigabitsPerBatch / latency.min() * 1e6,
               null);
     }
-    long posted =
-        Stream.concat(Stream.of(client), Stream.ofNullable(server))
-            .flatMap(endpoint -> Stream.ofNullable(endpoint.sent()))
-            .mapToLong(MessageRate::messages)
-            .sum();
+
     boolean oneAtATime =
         settings.measure() == Measure.Latency && settings.rateLimitPerSecond() == null;
     PathAttributes route = task.route();
@@ -91,11 +82,11 @@ public final class MeasurementBuilder {
         latency,
         directions,
         settings.verify(),
-        client.inForce(),
+        client.effectiveSettings(),
         new PathAttributes(
             client.mtuBytes(), route.dscp(), route.serviceLevel(), route.partitionKey()),
-        client.conditions(),
-        server == null ? null : server.conditions());
+        client.stats(),
+        server == null ? null : server.stats());
   }
 
   /**
@@ -103,7 +94,7 @@ public final class MeasurementBuilder {
    * completion means only that the message left.
    */
   private static boolean countsOnArrival(Settings settings) {
-    return settings.transport() != Transport.RC
+    return !settings.transport().reliable()
         && settings.operation().consumesReceive()
         && !settings.pingPongs();
   }
@@ -120,7 +111,7 @@ public final class MeasurementBuilder {
       throw new MeasurementException(
           Cause.Unreachable,
           "None of %d messages arrived.".formatted(sent.messages()),
-          LOSS_REMEDY);
+          Payload.LOSS_REMEDY);
     }
     // Take the longer time: the sender finishes first if packets queue on the path, and the
     // receiver does if the link fails.

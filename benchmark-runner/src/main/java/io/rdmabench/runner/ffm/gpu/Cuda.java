@@ -6,13 +6,12 @@ import io.rdmabench.runner.ffm.Libc;
 import io.rdmabench.runner.ffm.NativeLibrary;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer;
 import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
 /** NVIDIA's driver API. Constants and the versions of functions are those of cuda.h. */
 final class Cuda implements GpuDriver {
@@ -45,17 +44,15 @@ final class Cuda implements GpuDriver {
     try (var scope = new NativeScope()) {
       long out = scope.allocate(TEXT_BYTES);
       run("cuDeviceGetCount", out);
-      return IntStream.range(0, NativeMemory.intAt(out))
-          .mapToObj(
-              index -> {
-                int device = device(scope, index);
-                run("cuDeviceGetName", out, TEXT_BYTES, device);
-                String name = NativeMemory.stringAt(out);
-                run("cuDeviceGetPCIBusId", out, TEXT_BYTES, device);
-                return new GpuDevice(
-                    index, name, NativeMemory.stringAt(out).toLowerCase(Locale.ROOT));
-              })
-          .toList();
+      var gpus = new ArrayList<GpuDevice>();
+      for (int index = 0, count = NativeMemory.intAt(out); index < count; index++) {
+        int device = device(scope, index);
+        run("cuDeviceGetName", out, TEXT_BYTES, device);
+        String name = NativeMemory.stringAt(out);
+        run("cuDeviceGetPCIBusId", out, TEXT_BYTES, device);
+        gpus.add(new GpuDevice(index, name, NativeMemory.stringAt(out).toLowerCase(Locale.ROOT)));
+      }
+      return gpus;
     }
   }
 

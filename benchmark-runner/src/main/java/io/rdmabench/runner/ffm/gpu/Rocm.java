@@ -5,7 +5,6 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeLibrary;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -20,7 +19,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -136,15 +134,13 @@ final class Rocm implements GpuDriver {
   private synchronized List<Long> agents() {
     if (agents == null) {
       run("hsa_init");
-      agents =
-          handles("hsa_iterate_agents").stream()
-              .filter(
-                  agent ->
-                      info("hsa_agent_get_info", agent, HSA_AGENT_INFO_DEVICE)
-                          == HSA_DEVICE_TYPE_GPU)
-              .toList();
+      agents = handles("hsa_iterate_agents").stream().filter(Rocm::isGpu).toList();
     }
     return agents;
+  }
+
+  private static boolean isGpu(long agent) {
+    return info("hsa_agent_get_info", agent, HSA_AGENT_INFO_DEVICE) == HSA_DEVICE_TYPE_GPU;
   }
 
   private static GpuDevice gpu(int index, long agent) {
@@ -188,32 +184,23 @@ final class Rocm implements GpuDriver {
     var found = new ArrayList<Long>();
     var signature =
         FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG);
-    LongBinaryOperator collect =
-        (handle, _) -> {
-          found.add(handle);
-          return HSA_STATUS_SUCCESS;
-        };
     try (Arena arena = Arena.ofConfined()) {
-      MethodHandle callback =
-          MethodHandles.publicLookup()
-              .findVirtual(
-                  LongBinaryOperator.class,
-                  "applyAsLong",
-                  MethodType.methodType(long.class, long.class, long.class))
-              .bindTo(collect);
+      MethodType type = signature.toMethodType().insertParameterTypes(0, List.class);
+      MethodHandle visit = MethodHandles.lookup().findStatic(Rocm.class, "visit", type);
       long[] all = Arrays.copyOf(arguments, arguments.length + 1);
       all[arguments.length] =
-          Linker.nativeLinker()
-              .upcallStub(
-                  MethodHandles.explicitCastArguments(callback, signature.toMethodType()),
-                  signature,
-                  arena)
-              .address();
+          Linker.nativeLinker().upcallStub(visit.bindTo(found), signature, arena).address();
       run(function, all);
       return found;
     } catch (ReflectiveOperationException impossible) {
-      throw new LinkageError("applyAsLong", impossible);
+      throw new LinkageError("visit", impossible);
     }
+  }
+
+  /** The callback of {@link #handles}. */
+  static int visit(List<Long> found, long handle, long unusedData) {
+    found.add(handle);
+    return HSA_STATUS_SUCCESS;
   }
 
   private static void run(String function, long... arguments) {

@@ -1,11 +1,7 @@
 package io.rdmabench.runner.ffm.linux;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.rdmabench.runner.ffm.Downcalls;
 import io.rdmabench.runner.ffm.Errno;
 import io.rdmabench.runner.ffm.Libc;
-import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
@@ -19,10 +15,9 @@ import java.util.Optional;
 public final class BlockDevices {
   static final int EBUSY = 16;
   static final int ENXIO = 6;
-  static final int O_RDONLY = 0;
+
   static final int O_EXCL = 0x80;
-  static final int O_NONBLOCK = 0x800;
-  static final int O_CLOEXEC = 0x80000;
+
   static final int LOOP_GET_STATUS64 = 0x4C05;
 
   private BlockDevices() {}
@@ -47,7 +42,7 @@ public final class BlockDevices {
   }
 
   public static OpenResult openExclusively(Path device) {
-    int descriptor = open(device, O_EXCL);
+    int descriptor = Libc.open(device.toString(), O_EXCL);
     if (descriptor >= 0) {
       return new ExclusiveHandle(descriptor);
     }
@@ -63,7 +58,7 @@ public final class BlockDevices {
    * sysfs is no substitute, since it may belong to another mount namespace.
    */
   public static Optional<Long> deviceUnderLoop(Path loop) {
-    int descriptor = open(loop, 0);
+    int descriptor = Libc.open(loop.toString(), 0);
     if (descriptor < 0) {
       return Optional.empty();
     }
@@ -73,18 +68,6 @@ public final class BlockDevices {
       return (int) Libc.LIBRARY.call("ioctl", descriptor, LOOP_GET_STATUS64, status) == 0
           ? Optional.of(LoopInfo.LO_RDEVICE.get(status))
           : Optional.empty();
-    }
-  }
-
-  /** A descriptor, or the error's number negated. */
-  private static int open(Path device, int flags) {
-    try (var scope = new NativeScope()) {
-      byte[] name = device.toString().getBytes(UTF_8);
-      long address = scope.allocate(name.length + 1L);
-      NativeMemory.write(address, name, name.length);
-      int descriptor =
-          (int) Libc.LIBRARY.call("open", address, O_RDONLY | O_NONBLOCK | O_CLOEXEC | flags);
-      return descriptor < 0 ? -Downcalls.errno() : descriptor;
     }
   }
 

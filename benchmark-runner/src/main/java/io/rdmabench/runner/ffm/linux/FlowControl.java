@@ -11,7 +11,6 @@ import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -69,11 +68,8 @@ public final class FlowControl {
       byte[] name = networkInterface.getBytes(UTF_8);
       NativeMemory.write(Ifreq.NAME.addressIn(request), name, Math.min(name.length, IFNAMSIZ - 1));
       Ifreq.DATA.set(request, parameters);
-      Libc.LIBRARY.callChecked(
-          "ioctl",
-          Libc.openDescriptor(scope, "socket", AF_INET, SOCK_DGRAM | Netlink.SOCK_CLOEXEC, 0),
-          SIOCETHTOOL,
-          request);
+      int socket = Libc.socket(scope, AF_INET, SOCK_DGRAM, 0);
+      Libc.LIBRARY.callChecked("ioctl", socket, SIOCETHTOOL, request);
       return Optional.of(
           new PortLink.Pause(
               EthtoolPauseParam.RECEIVE.get(parameters) != 0,
@@ -92,14 +88,13 @@ public final class FlowControl {
             .put(DcbMsg.COMMAND.offset(), (byte) DCB_CMD_IEEE_GET)
             .put(DcbMsg.BYTES, name)
             .array();
-    var answers = new ArrayList<ByteBuffer>();
     try (var scope = new NativeScope()) {
-      new Netlink(scope, Netlink.NETLINK_ROUTE)
-          .request(RTM_GETDCB, Netlink.NLM_F_ACK, request, answers::add);
+      var socket = new Netlink(scope, Netlink.NETLINK_ROUTE);
+      List<ByteBuffer> replies = socket.request(RTM_GETDCB, Netlink.NLM_F_ACK, request);
+      return replies.stream().findFirst().flatMap(FlowControl::prioritiesIn);
     } catch (MeasurementException unsupported) {
       return Optional.empty();
     }
-    return answers.stream().findFirst().flatMap(FlowControl::prioritiesIn);
   }
 
   static Optional<List<Integer>> prioritiesIn(ByteBuffer answer) {
@@ -110,10 +105,7 @@ public final class FlowControl {
         .flatMap(ieee -> ieee.values(DCB_ATTR_IEEE_PFC))
         .filter(pfc -> pfc.limit() > IeeePfc.ENABLED.offset())
         .findFirst()
-        .map(
-            pfc ->
-                BitSet.valueOf(new byte[] {pfc.get(IeeePfc.ENABLED.offset())}).stream()
-                    .boxed()
-                    .toList());
+        .map(pfc -> BitSet.valueOf(pfc.slice(IeeePfc.ENABLED.offset(), 1)))
+        .map(enabled -> enabled.stream().boxed().toList());
   }
 }

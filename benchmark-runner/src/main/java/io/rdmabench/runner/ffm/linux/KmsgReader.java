@@ -13,9 +13,6 @@ import java.util.Optional;
 
 /** Reads /dev/kmsg without blocking, which Java's file API cannot do. */
 public final class KmsgReader {
-  static final int O_RDONLY = 0;
-  static final int O_NONBLOCK = 0x800;
-  static final int O_CLOEXEC = 0x80000;
 
   private static final int MAX_RECORD_BYTES = 8192;
 
@@ -30,13 +27,8 @@ public final class KmsgReader {
 
   /** Opens the log at its oldest record, if this process may read it. */
   public static Optional<KmsgReader> open() {
-    try (var scope = new NativeScope()) {
-      byte[] path = "/dev/kmsg".getBytes(UTF_8);
-      long address = scope.allocate(path.length + 1L);
-      NativeMemory.write(address, path, path.length);
-      int descriptor = (int) Libc.LIBRARY.call("open", address, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-      return descriptor < 0 ? Optional.empty() : Optional.of(new KmsgReader(descriptor));
-    }
+    int descriptor = Libc.open("/dev/kmsg", 0);
+    return descriptor < 0 ? Optional.empty() : Optional.of(new KmsgReader(descriptor));
   }
 
   /** Returns the records since the last call. */
@@ -44,12 +36,11 @@ public final class KmsgReader {
     var records = new ArrayList<String>();
     try (var scope = new NativeScope()) {
       long buffer = scope.allocate(MAX_RECORD_BYTES);
-      byte[] record = new byte[MAX_RECORD_BYTES];
+
       for (int tries = 0; tries < MAX_RECORDS_PER_DRAIN; tries++) {
         int length = (int) Libc.LIBRARY.call("read", descriptor, buffer, MAX_RECORD_BYTES);
         if (length > 0) {
-          NativeMemory.read(buffer, record, length);
-          records.add(new String(record, 0, length, UTF_8));
+          records.add(new String(NativeMemory.bytesAt(buffer, length), UTF_8));
         } else if (length == 0 || Downcalls.errno() != Errno.EPIPE) {
           // EPIPE says only that records were overwritten before they were read.
           break;

@@ -9,16 +9,18 @@ import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
  * A netlink socket for requests to the kernel. Constants are from linux/netlink.h and sys/socket.h.
  */
-public final class Netlink {
+final class Netlink {
   static final int AF_NETLINK = 16;
   static final int SOCK_RAW = 3;
-  static final int SOCK_CLOEXEC = 0x80000;
+
   static final int NETLINK_ROUTE = 0;
   static final int NETLINK_RDMA = 20;
   static final int NLM_F_REQUEST = 1;
@@ -45,17 +47,13 @@ public final class Netlink {
   }
 
   Netlink(NativeScope scope, int protocol) {
-    descriptor =
-        Libc.openDescriptor(scope, "socket", AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol);
+    descriptor = Libc.socket(scope, AF_NETLINK, SOCK_RAW, protocol);
     buffer = scope.allocate(BUFFER_BYTES);
     poller = new Libc.Poller(scope, descriptor);
   }
 
-  /**
-   * Sends a request, and passes the body of each reply to the consumer. The flag is NLM_F_DUMP or
-   * NLM_F_ACK.
-   */
-  void request(int type, int flag, byte[] body, Consumer<ByteBuffer> answers) {
+  /** Sends a request, and returns the body of each reply. The flag is NLM_F_DUMP or NLM_F_ACK. */
+  List<ByteBuffer> request(int type, int flag, byte[] body) {
     NativeMemory.write(buffer, new byte[NlMsgHdr.BYTES], NlMsgHdr.BYTES);
     NlMsgHdr.LENGTH.set(buffer, NlMsgHdr.BYTES + body.length);
     NlMsgHdr.TYPE.set(buffer, type);
@@ -64,16 +62,18 @@ public final class Netlink {
     if (Libc.LIBRARY.call("send", descriptor, buffer, NlMsgHdr.BYTES + body.length, 0) < 0) {
       throw Errno.failure("send", Downcalls.errno());
     }
+    var replies = new ArrayList<ByteBuffer>();
     boolean ended = false;
     while (!ended) {
-      ended = deliver(receive(), answers);
+      ended = deliver(receive(), replies::add);
     }
+    return replies;
   }
 
   /**
    * Passes the messages of one datagram to the consumer, and returns whether the reply is complete.
    */
-  static boolean deliver(ByteBuffer datagram, Consumer<ByteBuffer> answers) {
+  static boolean deliver(ByteBuffer datagram, Consumer<ByteBuffer> replies) {
     for (int at = 0; at + NlMsgHdr.BYTES <= datagram.limit(); ) {
       int length = datagram.getInt(at + NlMsgHdr.LENGTH.offset());
       if (length < NlMsgHdr.BYTES || length > datagram.limit() - at) {
@@ -92,7 +92,7 @@ public final class Netlink {
         }
         return true;
       }
-      answers.accept(body);
+      replies.accept(body);
       at += NetlinkAttributes.aligned(length);
     }
     return false;
@@ -106,8 +106,6 @@ public final class Netlink {
     if (received < 0) {
       throw Errno.failure("recv", Downcalls.errno());
     }
-    byte[] datagram = new byte[(int) received];
-    NativeMemory.read(buffer, datagram, datagram.length);
-    return ByteBuffer.wrap(datagram).order(ByteOrder.nativeOrder());
+    return ByteBuffer.wrap(NativeMemory.bytesAt(buffer, received)).order(ByteOrder.nativeOrder());
   }
 }

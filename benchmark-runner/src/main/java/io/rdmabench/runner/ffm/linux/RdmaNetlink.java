@@ -2,14 +2,13 @@ package io.rdmabench.runner.ffm.linux;
 
 import static java.util.Objects.requireNonNull;
 
-import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.host.ResourceUsage.Kind;
+import io.rdmabench.model.host.ResourceUsage.ResourceCounts;
 import io.rdmabench.runner.ffm.NativeScope;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +71,7 @@ public final class RdmaNetlink {
   private final Netlink socket;
 
   /** A device, with its counts of resources in use. */
-  public record ResSummary(int index, String device, ResourceUsage.ResourceCounts inUse) {}
+  public record ResSummary(int index, String device, ResourceCounts inUse) {}
 
   /**
    * One resource. Only a queue pair has a type and a state.
@@ -90,64 +89,44 @@ public final class RdmaNetlink {
   }
 
   public List<ResSummary> summaries() {
-    var summaries = new ArrayList<ResSummary>();
-    dump(
-        RDMA_NLDEV_CMD_RES_GET, new byte[0], answer -> summaryIn(answer).ifPresent(summaries::add));
-    return summaries;
+    return dump(RDMA_NLDEV_CMD_RES_GET, new byte[0])
+        .flatMap(reply -> summaryIn(reply).stream())
+        .toList();
   }
 
-  public List<ResEntry> entries(ResSummary device, ResourceUsage.Kind kind) {
-    ResQuery listing = listingOf(kind);
-    var entries = new ArrayList<ResEntry>();
-    dump(
-        listing.command(),
-        NetlinkAttributes.encode(RDMA_NLDEV_ATTR_DEV_INDEX, device.index()),
-        answer ->
-            answer
-                .nested(listing.table())
-                .flatMap(table -> table.nested(listing.entry()))
-                .map(RdmaNetlink::entryIn)
-                .forEach(entries::add));
-    return entries;
+  public List<ResEntry> entries(ResSummary device, Kind kind) {
+    ResQuery query = queryOf(kind);
+    byte[] filter = NetlinkAttributes.encode(RDMA_NLDEV_ATTR_DEV_INDEX, device.index());
+    return dump(query.command(), filter)
+        .flatMap(reply -> reply.nested(query.table()))
+        .flatMap(table -> table.nested(query.entry()))
+        .map(RdmaNetlink::entryIn)
+        .toList();
   }
 
-  private void dump(int command, byte[] attributes, Consumer<NetlinkAttributes> answers) {
-    socket.request(
-        (RDMA_NL_NLDEV << 10) + command,
-        Netlink.NLM_F_DUMP,
-        attributes,
-        body -> answers.accept(new NetlinkAttributes(body)));
+  private Stream<NetlinkAttributes> dump(int command, byte[] attributes) {
+    int type = (RDMA_NL_NLDEV << 10) + command;
+    return socket.request(type, Netlink.NLM_F_DUMP, attributes).stream()
+        .map(NetlinkAttributes::new);
   }
 
-  private static Optional<ResSummary> summaryIn(NetlinkAttributes answer) {
+  private static Optional<ResSummary> summaryIn(NetlinkAttributes reply) {
     var counts = new HashMap<String, Long>();
-    answer
-        .nested(RDMA_NLDEV_ATTR_RES_SUMMARY)
-        .flatMap(table -> table.nested(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY))
-        .forEach(
-            entry ->
-                entry
-                    .number(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR)
-                    .ifPresent(
-                        count ->
-                            counts.put(
-                                entry.text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).orElse(""),
-                                count)));
-    Optional<Long> index = answer.number(RDMA_NLDEV_ATTR_DEV_INDEX);
-    boolean whole =
-        index.isPresent()
-            && Stream.of(ResourceUsage.Kind.values())
-                .allMatch(kind -> counts.containsKey(listingOf(kind).name()));
-    return answer
-        .text(RDMA_NLDEV_ATTR_DEV_NAME)
-        .filter(_ -> whole)
-        .map(
-            name ->
-                new ResSummary(
-                    index.orElseThrow().intValue(),
-                    name,
-                    ResourceUsage.ResourceCounts.of(
-                        kind -> requireNonNull(counts.get(listingOf(kind).name())))));
+    for (NetlinkAttributes table : reply.nested(RDMA_NLDEV_ATTR_RES_SUMMARY).toList()) {
+      for (NetlinkAttributes entry : table.nested(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY).toList()) {
+        String name = entry.text(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME).orElse("");
+        entry.number(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR).ifPresent(n -> counts.put(name, n));
+      }
+    }
+    Optional<Long> index = reply.number(RDMA_NLDEV_ATTR_DEV_INDEX);
+    Optional<String> device = reply.text(RDMA_NLDEV_ATTR_DEV_NAME);
+    boolean hasAllCounts =
+        Stream.of(Kind.values()).allMatch(kind -> counts.containsKey(queryOf(kind).name()));
+    if (index.isEmpty() || device.isEmpty() || !hasAllCounts) {
+      return Optional.empty();
+    }
+    var inUse = ResourceCounts.of(kind -> requireNonNull(counts.get(queryOf(kind).name())));
+    return Optional.of(new ResSummary(index.get().intValue(), device.get(), inUse));
   }
 
   private static ResEntry entryIn(NetlinkAttributes entry) {
@@ -158,7 +137,7 @@ public final class RdmaNetlink {
         entry.number(RDMA_NLDEV_ATTR_RES_STATE).map(STATES::get).orElse(UNKNOWN));
   }
 
-  private static ResQuery listingOf(ResourceUsage.Kind kind) {
+  private static ResQuery queryOf(Kind kind) {
     return switch (kind) {
       case QUEUE_PAIR ->
           new ResQuery(

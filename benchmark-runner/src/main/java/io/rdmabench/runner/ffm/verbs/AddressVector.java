@@ -15,7 +15,7 @@ public record AddressVector(
   private static final int HOP_LIMIT = 255;
 
   /** Converts a DSCP to a traffic class (perftest's --tclass), whose low two bits are for ECN. */
-  static int trafficClass(int dscp) {
+  public static int trafficClass(int dscp) {
     return dscp << 2;
   }
 

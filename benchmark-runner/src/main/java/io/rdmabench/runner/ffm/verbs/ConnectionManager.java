@@ -1,7 +1,5 @@
 package io.rdmabench.runner.ffm.verbs;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
@@ -9,7 +7,11 @@ import io.rdmabench.runner.ffm.Errno;
 import io.rdmabench.runner.ffm.Libc;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.verbs.QueuePair.QpInitAttr;
+import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaCmEvent;
+import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaCmId;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaConnParam;
+import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaEventChannel;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.SockaddrIn;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.SockaddrIn6;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
@@ -61,7 +63,7 @@ public final class ConnectionManager {
     this.abortCheck = abortCheck;
     channel =
         scope.create(RdmaCm.LIBRARY, "rdma_destroy_event_channel", "rdma_create_event_channel");
-    poller = new Libc.Poller(scope, RdmaCm.RdmaEventChannel.FD.getInt(channel));
+    poller = new Libc.Poller(scope, RdmaEventChannel.FD.getInt(channel));
   }
 
   /** Returns librdmacm's own context of the device, since its connections work with no other. */
@@ -88,7 +90,7 @@ public final class ConnectionManager {
    * Accepts one connection for each queue pair. A connect request may arrive before the previous
    * connection's ESTABLISHED event.
    */
-  public List<QueuePair> accept(List<QueuePair.QpInitAttr> initAttrs) {
+  public List<QueuePair> accept(List<QpInitAttr> initAttrs) {
     var queuePairs = new ArrayList<QueuePair>();
     for (int established = 0; established < initAttrs.size(); ) {
       CmEvent event = nextEvent();
@@ -108,7 +110,7 @@ public final class ConnectionManager {
     return queuePairs;
   }
 
-  public QueuePair connect(InetAddress remote, int port, QueuePair.QpInitAttr initAttr) {
+  public QueuePair connect(InetAddress remote, int port, QpInitAttr initAttr) {
     long id = createId();
     RdmaCm.LIBRARY.callChecked(
         "rdma_resolve_addr",
@@ -140,13 +142,13 @@ public final class ConnectionManager {
     scope.onClose(() -> RdmaCm.LIBRARY.call("rdma_destroy_id", id));
   }
 
-  private QueuePair createQp(long id, QueuePair.QpInitAttr initAttr) {
-    if (RdmaCm.RdmaCmId.VERBS.get(id) != pd.context()) {
+  private QueuePair createQp(long id, QpInitAttr initAttr) {
+    if (RdmaCmId.VERBS.get(id) != pd.context()) {
       throw MeasurementException.setup(
           "The kernel sends from %s through %s, which is not the device under test."
               .formatted(
                   options.localAddress().getHostAddress(),
-                  VerbsDevice.nameOf(IbvContext.DEVICE.get(RdmaCm.RdmaCmId.VERBS.get(id)))),
+                  VerbsDevice.nameOf(IbvContext.DEVICE.get(RdmaCmId.VERBS.get(id)))),
           "Give each port an address and a route of its own, or use connection: Direct.");
     }
     setOption(id, RdmaCm.RDMA_OPTION_ID_ACK_TIMEOUT, options.ackTimeoutExponent());
@@ -155,7 +157,7 @@ public final class ConnectionManager {
             () -> {
               RdmaCm.LIBRARY.callChecked(
                   "rdma_create_qp", id, pd.pointer(), initAttr.toNative(scope));
-              return RdmaCm.RdmaCmId.QP.get(id);
+              return RdmaCmId.QP.get(id);
             });
     scope.onClose(
         () -> {
@@ -174,7 +176,7 @@ public final class ConnectionManager {
 
   private long connParam() {
     long nonce = scope.allocate(Long.BYTES);
-    NativeMemory.ALL.set(JAVA_LONG, nonce, options.nonce());
+    NativeMemory.setLong(nonce, options.nonce());
     long parameters = scope.allocate(RdmaConnParam.BYTES);
     RdmaConnParam.PRIVATE_DATA.set(parameters, nonce);
     RdmaConnParam.PRIVATE_DATA_LEN.set(parameters, Long.BYTES);
@@ -217,13 +219,13 @@ public final class ConnectionManager {
     long result = scope.allocate(Long.BYTES);
     RdmaCm.LIBRARY.callChecked("rdma_get_cm_event", channel, result);
     long raw = NativeMemory.pointerAt(result);
-    boolean hasNonce = RdmaCm.RdmaCmEvent.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
+    boolean hasNonce = RdmaCmEvent.PRIVATE_DATA_LEN.get(raw) >= Long.BYTES;
     var event =
         new CmEvent(
-            RdmaCm.RdmaCmEvent.EVENT.getInt(raw),
-            RdmaCm.RdmaCmEvent.STATUS.getInt(raw),
-            RdmaCm.RdmaCmEvent.ID.get(raw),
-            hasNonce ? NativeMemory.pointerAt(RdmaCm.RdmaCmEvent.PRIVATE_DATA.get(raw)) : 0);
+            RdmaCmEvent.EVENT.getInt(raw),
+            RdmaCmEvent.STATUS.getInt(raw),
+            RdmaCmEvent.ID.get(raw),
+            hasNonce ? NativeMemory.pointerAt(RdmaCmEvent.PRIVATE_DATA.get(raw)) : 0);
     RdmaCm.LIBRARY.callChecked("rdma_ack_cm_event", raw);
     return event;
   }

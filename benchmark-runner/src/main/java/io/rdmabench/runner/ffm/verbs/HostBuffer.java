@@ -23,18 +23,12 @@ public record HostBuffer(long address, long bytes) implements MessageBuffer {
             ? Libc.MAP_HUGETLB
                 | (Long.numberOfTrailingZeros(Workload.HUGE_PAGE_BYTES) << Libc.MAP_HUGE_SHIFT)
             : 0;
+    int flags = Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS | Libc.MAP_POPULATE | pageSize;
     long address =
-        Libc.LIBRARY.call(
-            "mmap",
-            0,
-            bytes,
-            Libc.PROT_READ | Libc.PROT_WRITE,
-            Libc.MAP_PRIVATE | Libc.MAP_ANONYMOUS | Libc.MAP_POPULATE | pageSize,
-            -1,
-            0);
+        Libc.LIBRARY.call("mmap", 0, bytes, Libc.PROT_READ | Libc.PROT_WRITE, flags, -1, 0);
     if (address == MAP_FAILED) {
       throw MeasurementException.setup(
-          "%s of %s could not be had: %s."
+          "%s of %s could not be allocated: %s."
               .formatted(
                   Sizes.format(bytes),
                   hugePages ? "huge pages" : "memory",
@@ -68,9 +62,7 @@ public record HostBuffer(long address, long bytes) implements MessageBuffer {
   }
 
   @Override
-  public long register(ProtectionDomain domain, int access) {
-    // Plain ibv_reg_mr predates the optional access flags.
-    return Verbs.LIBRARY.callForPointer(
-        "ibv_reg_mr_iova2", domain.pointer(), address, bytes, address, access);
+  public long register(ProtectionDomain pd, int access) {
+    return pd.regMrAt(address, bytes, access);
   }
 }

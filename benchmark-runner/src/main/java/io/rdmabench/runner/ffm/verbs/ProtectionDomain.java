@@ -43,22 +43,29 @@ public final class ProtectionDomain {
             | remoteAccess(atomics)
             | (relaxedOrdering ? Verbs.IBV_ACCESS_RELAXED_ORDERING : 0);
     long mr = buffer.register(this, access);
-    holdsGpuMemory |= buffer instanceof GpuBuffer;
+    holdsGpuMemory |= buffer.gpu() != null;
     scope.onClose(() -> Verbs.LIBRARY.call("ibv_dereg_mr", mr));
     return new MemoryRegion(buffer.address(), IbvMr.LKEY.getInt(mr), IbvMr.RKEY.getInt(mr));
   }
 
+  /** Registers memory by its address, and returns the {@code ibv_mr}. */
+  public long regMrAt(long address, long bytes, int access) {
+    // Plain ibv_reg_mr predates the optional access flags.
+    return Verbs.LIBRARY.callForPointer(
+        "ibv_reg_mr_iova2", pointer, address, bytes, address, access);
+  }
+
+  /** Registers a dma-buf, and returns the {@code ibv_mr}. */
+  public long regDmabufMr(long offset, long bytes, long iova, int descriptor, int access) {
+    return Verbs.LIBRARY.callForPointer(
+        "ibv_reg_dmabuf_mr", pointer, offset, bytes, iova, descriptor, access);
+  }
+
   public QueuePair createQp(QueuePair.QpInitAttr initAttr) {
-    return new QueuePair(
-        scope,
-        createQpWith(
-            () ->
-                scope.create(
-                    Verbs.LIBRARY,
-                    "ibv_destroy_qp",
-                    "ibv_create_qp",
-                    pointer,
-                    initAttr.toNative(scope))));
+    long attr = initAttr.toNative(scope);
+    LongSupplier create =
+        () -> scope.create(Verbs.LIBRARY, "ibv_destroy_qp", "ibv_create_qp", pointer, attr);
+    return new QueuePair(scope, createQpWith(create));
   }
 
   /**

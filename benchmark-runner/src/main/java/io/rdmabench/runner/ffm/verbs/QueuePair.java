@@ -22,8 +22,8 @@ public final class QueuePair {
   /** The code for 0.64 ms, as in perftest. */
   private static final int MIN_RNR_TIMER = 12;
 
-  // As constants these exist from the start. The JVM would make unused literals when it first
-  // optimises a method here, which may be on a thread that is being timed.
+  // Constants exist from class loading. The JVM would allocate unused string literals when it first
+  // optimises a method here, possibly on a thread that is being timed.
   private static final String POST_SEND = "ibv_post_send";
   private static final String QUERY_QP = "ibv_query_qp";
 
@@ -105,8 +105,8 @@ public final class QueuePair {
    */
   public void connect(QpAttr wanted, int psn, QpAddress remote) {
     long attr = scope.allocate(IbvQpAttr.BYTES);
-    boolean reliable = wanted.transport() == Transport.RC;
-    boolean datagram = wanted.transport() == Transport.UD;
+    boolean reliable = wanted.transport().reliable();
+    boolean connected = wanted.transport().connected();
 
     IbvQpAttr.PORT_NUM.set(attr, wanted.ahAttr().port());
     IbvQpAttr.PKEY_INDEX.set(attr, wanted.pkeyIndex());
@@ -119,7 +119,7 @@ public final class QueuePair {
         Verbs.IBV_QPS_INIT,
         Verbs.IBV_QP_PORT
             | Verbs.IBV_QP_PKEY_INDEX
-            | (datagram ? Verbs.IBV_QP_QKEY : Verbs.IBV_QP_ACCESS_FLAGS));
+            | (connected ? Verbs.IBV_QP_ACCESS_FLAGS : Verbs.IBV_QP_QKEY));
 
     wanted.ahAttr().writeTo(IbvQpAttr.AH_ATTR.addressIn(attr));
     IbvQpAttr.PATH_MTU.set(attr, VerbsDevice.mtuCode(wanted.mtuBytes()));
@@ -130,12 +130,8 @@ public final class QueuePair {
     modifyQp(
         attr,
         Verbs.IBV_QPS_RTR,
-        (datagram
-                ? 0
-                : Verbs.IBV_QP_AV
-                    | Verbs.IBV_QP_PATH_MTU
-                    | Verbs.IBV_QP_DEST_QPN
-                    | Verbs.IBV_QP_RQ_PSN)
+        (connected ? Verbs.IBV_QP_AV | Verbs.IBV_QP_PATH_MTU | Verbs.IBV_QP_DEST_QPN : 0)
+            | (wanted.transport().ordered() ? Verbs.IBV_QP_RQ_PSN : 0)
             | (reliable ? Verbs.IBV_QP_MAX_DEST_RD_ATOMIC | Verbs.IBV_QP_MIN_RNR_TIMER : 0));
 
     IbvQpAttr.SQ_PSN.set(attr, psn);

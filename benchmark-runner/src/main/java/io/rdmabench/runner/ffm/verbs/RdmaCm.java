@@ -5,7 +5,7 @@ import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 
 /** librdmacm, with the constants and structs of rdma/rdma_cma.h and netinet/in.h. */
-public final class RdmaCm {
+final class RdmaCm {
   static final NativeLibrary LIBRARY =
       new NativeLibrary("librdmacm.so.1", "Install librdmacm (on Debian and Ubuntu: librdmacm1).");
 

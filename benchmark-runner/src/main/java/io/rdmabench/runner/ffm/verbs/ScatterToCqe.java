@@ -1,9 +1,10 @@
 package io.rdmabench.runner.ffm.verbs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.runner.ffm.Libc;
-import java.lang.foreign.Arena;
+import io.rdmabench.runner.ffm.NativeScope;
 import java.util.function.LongSupplier;
 
 /**
@@ -35,9 +36,9 @@ final class ScatterToCqe {
   }
 
   private static void set(String value) {
-    try (Arena arena = Arena.ofConfined()) {
-      Libc.LIBRARY.callChecked(
-          "setenv", arena.allocateFrom(VARIABLE).address(), arena.allocateFrom(value).address(), 1);
+    try (var scope = new NativeScope()) {
+      long name = scope.copyOf(VARIABLE.getBytes(UTF_8));
+      Libc.LIBRARY.callChecked("setenv", name, scope.copyOf(value.getBytes(UTF_8)), 1);
     }
   }
 }

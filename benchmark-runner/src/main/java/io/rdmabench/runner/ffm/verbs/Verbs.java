@@ -3,7 +3,7 @@ package io.rdmabench.runner.ffm.verbs;
 import io.rdmabench.runner.ffm.NativeLibrary;
 
 /** libibverbs, and the constants of infiniband/verbs.h under their own names. */
-public final class Verbs {
+final class Verbs {
   static final NativeLibrary LIBRARY =
       new NativeLibrary(
           "libibverbs.so.1",

@@ -125,13 +125,7 @@ public final class VerbsDevice {
     }
     int extendedSpeed = IbvPortAttr.ACTIVE_SPEED_EX.getInt(attr);
     return new PortAttr(
-        switch (IbvPortAttr.STATE.getInt(attr)) {
-          case Verbs.IBV_PORT_DOWN -> Port.State.Down;
-          case Verbs.IBV_PORT_INIT -> Port.State.Initializing;
-          case Verbs.IBV_PORT_ARMED -> Port.State.Armed;
-          case Verbs.IBV_PORT_ACTIVE -> Port.State.Active;
-          default -> Port.State.Unknown;
-        },
+        portState(IbvPortAttr.STATE.getInt(attr)),
         IbvPortAttr.LINK_LAYER.get(attr) == Verbs.IBV_LINK_LAYER_ETHERNET
             ? Port.LinkLayer.Ethernet
             : Port.LinkLayer.InfiniBand,
@@ -152,16 +146,17 @@ public final class VerbsDevice {
    */
   public List<GidEntry> queryGids(int port) {
     long entry = scope.allocate(IbvGidEntry.BYTES);
-    byte[] gid = new byte[GID_BYTES];
+
     var filled = new ArrayList<GidEntry>();
     for (int index = 0, slots = queryPort(port).gidTableLength(); index < slots; index++) {
-      if ((int)
-              Verbs.LIBRARY.call(
-                  "_ibv_query_gid_ex", context, port, index, entry, 0, IbvGidEntry.BYTES)
-          != 0) {
+      long error =
+          Verbs.LIBRARY.call(
+              "_ibv_query_gid_ex", context, port, index, entry, 0, IbvGidEntry.BYTES);
+      if ((int) error != 0) {
         continue;
       }
-      NativeMemory.read(IbvGidEntry.GID.addressIn(entry), gid, GID_BYTES);
+      byte[] gid = NativeMemory.bytesAt(IbvGidEntry.GID.addressIn(entry), GID_BYTES);
+      int ifindex = IbvGidEntry.NDEV_IFINDEX.getInt(entry);
       Gid.Type type =
           switch (IbvGidEntry.GID_TYPE.getInt(entry)) {
             case Verbs.IBV_GID_TYPE_ROCE_V1 -> Gid.Type.RoceV1;
@@ -170,10 +165,8 @@ public final class VerbsDevice {
           };
       // An iWARP GID is a MAC address followed by zeros, so it is recognized by its interface.
       if (ByteBuffer.wrap(gid).getLong(Long.BYTES) != 0
-          || (type == Gid.Type.InfiniBand && IbvGidEntry.NDEV_IFINDEX.get(entry) != 0)) {
-        filled.add(
-            new GidEntry(
-                new Gid(index, type, IpAddress.text(gid)), IbvGidEntry.NDEV_IFINDEX.getInt(entry)));
+          || (type == Gid.Type.InfiniBand && ifindex != 0)) {
+        filled.add(new GidEntry(new Gid(index, type, IpAddress.text(gid)), ifindex));
       }
     }
     return filled;
@@ -199,11 +192,23 @@ public final class VerbsDevice {
     return new CompletionQueue(scope, context, entries, completion);
   }
 
-  static int mtuBytes(int code) {
+  /** Decodes an {@code ibv_port_state}. */
+  public static Port.State portState(int code) {
+    return switch (code) {
+      case Verbs.IBV_PORT_DOWN -> Port.State.Down;
+      case Verbs.IBV_PORT_INIT -> Port.State.Initializing;
+      case Verbs.IBV_PORT_ARMED -> Port.State.Armed;
+      case Verbs.IBV_PORT_ACTIVE -> Port.State.Active;
+      default -> Port.State.Unknown;
+    };
+  }
+
+  /** Decodes an {@code ibv_mtu}. */
+  public static int mtuBytes(int code) {
     return 256 << (code - Verbs.IBV_MTU_256);
   }
 
-  static int mtuCode(int bytes) {
+  public static int mtuCode(int bytes) {
     return Verbs.IBV_MTU_256 + Integer.numberOfTrailingZeros(bytes / 256);
   }
 

@@ -7,7 +7,7 @@ import io.rdmabench.runner.ffm.StructField;
  * The members that we use of the structs in infiniband/verbs.h. All lie at the same offsets on
  * x86-64 and AArch64.
  */
-public final class VerbsStructs {
+final class VerbsStructs {
   /**
    * How far {@code verbs_context.query_port} lies before the {@code ibv_context} that it embeds.
    * The exported ibv_query_port is an older call, which hides XDR speeds.

@@ -45,20 +45,18 @@ public final class CounterTracker {
    * counters over the timed pass.
    */
   public Optional<Counters> deltas() {
-    return remember(key, counters)
-        .flatMap(
-            now ->
-                atStart
-                    .map(now::since)
-                    .map(
-                        whole -> {
-                          Optional<Counters> lap = atPassStart.map(now::since);
-                          return new Counters(
-                              lap.map(Counters::bytes).orElse(null),
-                              lap.map(Counters::packets).orElse(null),
-                              whole.events(),
-                              whole.unknown());
-                        }));
+    Optional<Counters> now = remember(key, counters);
+    if (now.isEmpty() || atStart.isEmpty()) {
+      return Optional.empty();
+    }
+    Counters whole = now.get().since(atStart.get());
+    Optional<Counters> timed = atPassStart.map(now.get()::since);
+    return Optional.of(
+        new Counters(
+            timed.map(Counters::bytes).orElse(null),
+            timed.map(Counters::packets).orElse(null),
+            whole.events(),
+            whole.unknown()));
   }
 
   private Counters withEarlierFlaps(Counters now) {

@@ -8,7 +8,6 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.ffm.linux.FlowControl;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
-import io.rdmabench.runner.host.PlatformReader;
 import io.rdmabench.runner.host.system.PciBus;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.List;
@@ -20,57 +19,58 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one RDMA device: through libibverbs where that can open it, and else from sysfs. */
 public record DeviceReader(SystemFiles files, String name) {
+  public static final String VERBS_MODULE = "ib_uverbs";
   private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0xffffff, 0x626d74); // rxe, siw
 
   public List<Port> fromVerbs(VerbsDevice device) {
     VerbsDevice.DeviceAttr attributes = device.queryDevice();
     Optional<Pci> pci = new PciBus(files).pciOf(name);
     return IntStream.rangeClosed(1, attributes.ports())
-        .mapToObj(
-            number -> {
-              VerbsDevice.PortAttr port = device.queryPort(number);
-              var card =
-                  new Card(
-                      mellanoxModel()
-                          .orElse("%x:%x".formatted(attributes.vendorId(), attributes.partId())),
-                      text("board_id").orElse(null),
-                      attributes.firmware().isBlank() ? null : attributes.firmware(),
-                      driver().orElse(null),
-                      SOFTWARE_VENDORS.contains(attributes.vendorId()) || isVirtual(),
-                      attributes.iwarp(),
-                      pci.orElse(null),
-                      new Card.Limits(
-                          port.maxMessageBytes(),
-                          (int) attributes.limits().queuePairs(),
-                          attributes.maxQpWr(),
-                          attributes.maxOutstandingReads(),
-                          attributes.atomics(),
-                          attributes.sharedReceiveQueues()),
-                      null);
-              List<VerbsDevice.GidEntry> gids = device.queryGids(number);
-              List<IpAddress> addresses =
-                  port.linkLayer() == Port.LinkLayer.InfiniBand
-                      ? PortAddresses.onInterfaces(
-                          new PortInterfaces(files, name, number).deviceInterfaces())
-                      : attributes.iwarp()
-                          ? PortAddresses.onInterfacesOf(gids)
-                          : PortAddresses.matching(gids);
-              return port(
-                  number,
-                  card,
-                  new PortProperties(
-                      port.state(),
-                      port.linkLayer(),
-                      LinkCodes.lanes(port.activeWidth()).orElse(null),
-                      LinkCodes.speed(port.activeSpeed()).orElse(null),
-                      LinkCodes.supportedSpeed(port.capFlags(), port.capFlags2()).orElse(null),
-                      port.mtuBytes(),
-                      port.lid(),
-                      gids.stream().map(VerbsDevice.GidEntry::gid).toList(),
-                      addresses,
-                      device.queryPkeys(number)));
-            })
+        .mapToObj(number -> fromVerbs(device, attributes, pci, number))
         .toList();
+  }
+
+  private Port fromVerbs(
+      VerbsDevice device, VerbsDevice.DeviceAttr attributes, Optional<Pci> pci, int number) {
+    VerbsDevice.PortAttr port = device.queryPort(number);
+    var card =
+        new Card(
+            mellanoxModel().orElse("%x:%x".formatted(attributes.vendorId(), attributes.partId())),
+            text("board_id").orElse(null),
+            attributes.firmware().isBlank() ? null : attributes.firmware(),
+            driver().orElse(null),
+            SOFTWARE_VENDORS.contains(attributes.vendorId()) || isVirtual(),
+            attributes.iwarp(),
+            pci.orElse(null),
+            new Card.Limits(
+                port.maxMessageBytes(),
+                (int) attributes.limits().queuePairs(),
+                attributes.maxQpWr(),
+                attributes.maxOutstandingReads(),
+                attributes.atomics(),
+                attributes.sharedReceiveQueues()),
+            null);
+    List<VerbsDevice.GidEntry> gids = device.queryGids(number);
+    List<IpAddress> addresses =
+        port.linkLayer() == Port.LinkLayer.InfiniBand
+            ? PortAddresses.onInterfaces(new PortInterfaces(files, name, number).deviceInterfaces())
+            : attributes.iwarp()
+                ? PortAddresses.onInterfacesOf(gids)
+                : PortAddresses.matching(gids);
+    return port(
+        number,
+        card,
+        new PortProperties(
+            port.state(),
+            port.linkLayer(),
+            LinkCodes.lanes(port.activeWidth()).orElse(null),
+            LinkCodes.speed(port.activeSpeed()).orElse(null),
+            LinkCodes.supportedSpeed(port.capFlags(), port.capFlags2()).orElse(null),
+            port.mtuBytes(),
+            port.lid(),
+            gids.stream().map(VerbsDevice.GidEntry::gid).toList(),
+            addresses,
+            device.queryPkeys(number)));
   }
 
   public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle) {
@@ -97,8 +97,8 @@ public record DeviceReader(SystemFiles files, String name) {
    * there is one.
    */
   public Optional<Card.Obstacle> kernelObstacle(Map<String, Boolean> modules) {
-    if (!modules.getOrDefault(PlatformReader.VERBS_MODULE, true)) {
-      return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, PlatformReader.VERBS_MODULE));
+    if (!modules.getOrDefault(VERBS_MODULE, true)) {
+      return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, VERBS_MODULE));
     }
     String nodes = "sys/class/infiniband_verbs/";
     // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
@@ -190,12 +190,14 @@ public record DeviceReader(SystemFiles files, String name) {
   private boolean isVirtual() {
     return text("parent").isPresent()
         || files
-            .resolved(SysfsPorts.DEVICES + name)
+            .resolved(SystemFiles.RDMA_DEVICES + name)
             .filter(path -> path.toString().contains("/devices/virtual/"))
             .isPresent();
   }
 
   private Optional<String> text(String file) {
-    return files.head(SysfsPorts.DEVICES + name + "/" + file, 256).filter(text -> !text.isEmpty());
+    return files
+        .head(SystemFiles.RDMA_DEVICES + name + "/" + file, 256)
+        .filter(text -> !text.isEmpty());
   }
 }

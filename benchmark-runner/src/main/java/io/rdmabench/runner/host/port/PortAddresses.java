@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import java.net.InterfaceAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,14 +21,15 @@ final class PortAddresses {
 
   /** Returns the addresses of a RoCE port, whose GIDs are IP addresses. */
   static List<IpAddress> matching(List<VerbsDevice.GidEntry> gids) {
-    Set<String> values = gids.stream().map(slot -> slot.gid().value()).collect(toSet());
+    Set<String> values = gids.stream().map(entry -> entry.gid().value()).collect(toSet());
     return on(_ -> true).stream().filter(address -> values.contains(address.value())).toList();
   }
 
   /** Returns the addresses of an iWARP port, whose single GID only identifies an interface. */
   static List<IpAddress> onInterfacesOf(List<VerbsDevice.GidEntry> gids) {
     return on(
-        candidate -> gids.stream().anyMatch(slot -> slot.interfaceIndex() == candidate.getIndex()));
+        candidate ->
+            gids.stream().anyMatch(entry -> entry.interfaceIndex() == candidate.getIndex()));
   }
 
   static List<IpAddress> onInterfaces(List<String> names) {
@@ -34,19 +37,15 @@ final class PortAddresses {
   }
 
   private static List<IpAddress> on(Predicate<NetworkInterface> wanted) {
+    var addresses = new ArrayList<IpAddress>();
     try {
-      return NetworkInterface.networkInterfaces()
-          .filter(wanted)
-          .flatMap(
-              found ->
-                  found.getInterfaceAddresses().stream()
-                      .map(
-                          address ->
-                              new IpAddress(
-                                  IpAddress.text(address.getAddress().getAddress()),
-                                  address.getNetworkPrefixLength(),
-                                  found.getName())))
-          .toList();
+      for (NetworkInterface netdev : NetworkInterface.networkInterfaces().filter(wanted).toList()) {
+        for (InterfaceAddress address : netdev.getInterfaceAddresses()) {
+          String text = IpAddress.text(address.getAddress().getAddress());
+          addresses.add(new IpAddress(text, address.getNetworkPrefixLength(), netdev.getName()));
+        }
+      }
+      return addresses;
     } catch (SocketException noInterfaces) {
       return List.of();
     }

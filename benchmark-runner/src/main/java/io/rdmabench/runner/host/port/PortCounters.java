@@ -78,27 +78,22 @@ public final class PortCounters {
     if (lacksLossCounters) {
       unknown.put(ANY_LOSS, Counters.UnknownCause.Missing);
     }
-    PCIE_TOTALS.forEach(
-        (name, total) ->
-            pciFolders.forEach(
-                function ->
-                    files
-                        .numericField(function + "/" + name, total)
-                        .ifPresent(count -> events.merge(name, count, Long::sum))));
+    for (String function : pciFolders) {
+      PCIE_TOTALS.forEach(
+          (name, total) ->
+              files
+                  .numericField(function + "/" + name, total)
+                  .ifPresent(count -> events.merge(name, count, Long::sum)));
+    }
     Optional<Counters.Traffic> bytes =
-        traffic("counters_ext/port_xmit_data_64", "counters_ext/port_rcv_data_64", WORD_BYTES)
-            .or(() -> traffic("counters/port_xmit_data", "counters/port_rcv_data", WORD_BYTES))
-            .or(() -> traffic("hw_counters/tx_bytes", "hw_counters/rx_bytes", 1))
-            .or(
-                () ->
-                    traffic(
-                        "hw_counters/tx_rdma_ucast_bytes", "hw_counters/rx_rdma_ucast_bytes", 1))
-            .or(() -> traffic("hw_counters/sent_bytes", "hw_counters/rcvd_bytes", 1));
+        traffic("counters_ext", "port_xmit_data_64", "port_rcv_data_64", WORD_BYTES)
+            .or(() -> traffic("counters", "port_xmit_data", "port_rcv_data", WORD_BYTES))
+            .or(() -> traffic("hw_counters", "tx_bytes", "rx_bytes", 1))
+            .or(() -> traffic("hw_counters", "tx_rdma_ucast_bytes", "rx_rdma_ucast_bytes", 1))
+            .or(() -> traffic("hw_counters", "sent_bytes", "rcvd_bytes", 1));
     // Soft-RoCE counts no bytes on most kernels.
     Optional<Counters.Traffic> packets =
-        bytes.isPresent()
-            ? Optional.empty()
-            : traffic("hw_counters/sent_pkts", "hw_counters/rcvd_pkts", 1);
+        bytes.isPresent() ? Optional.empty() : traffic("hw_counters", "sent_pkts", "rcvd_pkts", 1);
     return events.isEmpty() && unknown.isEmpty() && bytes.isEmpty() && packets.isEmpty()
         ? Optional.empty()
         : Optional.of(new Counters(bytes.orElse(null), packets.orElse(null), events, unknown));
@@ -119,9 +114,12 @@ public final class PortCounters {
                     folders.stream().map(source -> source + "/" + counter.name()).toList()));
   }
 
-  private Optional<Counters.Traffic> traffic(String sent, String received, int unit) {
-    return total(sent)
-        .flatMap(out -> total(received).map(in -> new Counters.Traffic(out * unit, in * unit)));
+  private Optional<Counters.Traffic> traffic(String group, String sent, String received, int unit) {
+    return total(group + "/" + sent)
+        .flatMap(
+            out ->
+                total(group + "/" + received)
+                    .map(in -> new Counters.Traffic(out * unit, in * unit)));
   }
 
   /**

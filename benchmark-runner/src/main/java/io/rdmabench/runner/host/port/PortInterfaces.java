@@ -18,7 +18,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
     return !new SysfsPorts(files).isEthernet(device, port)
         ? Optional.empty()
         : files
-            .text(SysfsPorts.DEVICES + device + "/parent")
+            .text(SystemFiles.RDMA_DEVICES + device + "/parent")
             .or(() -> files.text(SysfsPorts.folderOf(device, port) + "/gid_attrs/ndevs/0"))
             .or(() -> deviceInterfaces().stream().findFirst())
             .filter(name -> !name.isEmpty() && files.exists(INTERFACES + name));
@@ -29,7 +29,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
    * since Broadcom numbers it across the whole card.
    */
   List<String> deviceInterfaces() {
-    String folder = SysfsPorts.DEVICES + device + "/device/net";
+    String folder = SystemFiles.RDMA_DEVICES + device + "/device/net";
     boolean onlyPort = new SysfsPorts(files).portsOf(device).size() == 1;
     return files.list(folder).stream()
         .filter(
@@ -44,12 +44,9 @@ record PortInterfaces(SystemFiles files, String device, int port) {
    * a pod a name may belong to another interface.
    */
   Optional<Double> ethernetGbps() {
+    String folder = SystemFiles.RDMA_DEVICES + device + "/device/net/";
     return deviceInterfaces().stream()
-        .flatMap(
-            name ->
-                files
-                    .count(SysfsPorts.DEVICES + device + "/device/net/" + name + "/speed")
-                    .stream())
+        .flatMap(name -> files.count(folder + name + "/speed").stream())
         // Some kernels write an unknown speed as -1 without its sign.
         .filter(megabits -> megabits > 0 && megabits != 0xffff && megabits < Integer.MAX_VALUE)
         .max(naturalOrder())

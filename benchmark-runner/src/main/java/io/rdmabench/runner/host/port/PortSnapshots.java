@@ -3,6 +3,7 @@ package io.rdmabench.runner.host.port;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +17,13 @@ public final class PortSnapshots {
 
   public static List<PortSnapshot> read(SystemFiles files) {
     var sysfs = new SysfsPorts(files);
-    return files.list(SysfsPorts.DEVICES).stream()
-        .flatMap(
-            device ->
-                sysfs.portsOf(device).stream()
-                    .map(
-                        port ->
-                            new PortSnapshot(
-                                device,
-                                port,
-                                sysfs.state(device, port),
-                                new PortCounters(files, device, port).read().orElse(null))))
-        .toList();
+    var snapshots = new ArrayList<PortSnapshot>();
+    for (String device : files.list(SystemFiles.RDMA_DEVICES)) {
+      for (int port : sysfs.portsOf(device)) {
+        Counters counters = new PortCounters(files, device, port).read().orElse(null);
+        snapshots.add(new PortSnapshot(device, port, sysfs.state(device, port), counters));
+      }
+    }
+    return snapshots;
   }
 }

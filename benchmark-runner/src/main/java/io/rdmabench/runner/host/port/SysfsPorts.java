@@ -4,8 +4,8 @@ import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import io.rdmabench.runner.host.system.SystemFiles;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -14,27 +14,21 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads ports from sysfs alone, for a recorded host or a device that verbs cannot open. */
-public record SysfsPorts(SystemFiles files) {
-  public static final String DEVICES = "sys/class/infiniband/";
+record SysfsPorts(SystemFiles files) {
 
   private static final Pattern RATE = Pattern.compile("\\(([0-9]{1,2})X ?(\\w*)\\)");
   private static final Pattern GID = Pattern.compile("(\\p{XDigit}{4}:){7}\\p{XDigit}{4}");
-  private static final String[] PHYSICAL_STATES = {
-    "Sleep",
-    "Polling",
-    "Disabled",
-    "PortConfigurationTraining",
-    "LinkUp",
-    "LinkErrorRecovery",
-    "Phy Test"
-  };
+  private static final Pattern INDEX = Pattern.compile("[0-9]{1,5}");
+  private static final Pattern PHYSICAL_STATE =
+      Pattern.compile(
+          "Sleep|Polling|Disabled|PortConfigurationTraining|LinkUp|LinkErrorRecovery|Phy Test");
 
   static String folderOf(String device, int port) {
-    return DEVICES + device + "/ports/" + port;
+    return SystemFiles.RDMA_DEVICES + device + "/ports/" + port;
   }
 
   List<Integer> portsOf(String device) {
-    return indexes(DEVICES + device + "/ports");
+    return indexes(SystemFiles.RDMA_DEVICES + device + "/ports");
   }
 
   PortProperties read(String device, int port) {
@@ -57,20 +51,16 @@ public record SysfsPorts(SystemFiles files) {
         files.list(folder + "/gids").isEmpty()
             ? null
             : indexes(folder + "/gids").stream()
-                .flatMap(slot -> gid(device, port, slot).stream())
+                .flatMap(index -> gid(device, port, index).stream())
                 .toList(),
         List.of(),
         partitionKeys(folder));
   }
 
   Port.State state(String device, int port) {
-    return switch (files.text(folderOf(device, port) + "/state").orElse("").split(":", 2)[0]) {
-      case "1" -> Port.State.Down;
-      case "2" -> Port.State.Initializing;
-      case "3" -> Port.State.Armed;
-      case "4" -> Port.State.Active;
-      default -> Port.State.Unknown;
-    };
+    // The file reads "4: ACTIVE", with the number of the ibv_port_state.
+    String code = files.text(folderOf(device, port) + "/state").orElse("").split(":", 2)[0];
+    return VerbsDevice.portState(code.matches("[0-9]") ? Integer.parseInt(code) : 0);
   }
 
   /** Returns the physical state, if it is one that the kernel defines. */
@@ -78,7 +68,7 @@ public record SysfsPorts(SystemFiles files) {
     return files
         .text(folderOf(device, port) + "/phys_state")
         .map(text -> text.replaceFirst("^[0-9]+: ", ""))
-        .filter(Arrays.asList(PHYSICAL_STATES)::contains);
+        .filter(PHYSICAL_STATE.asMatchPredicate());
   }
 
   boolean isRoce(String device, int port) {
@@ -86,7 +76,7 @@ public record SysfsPorts(SystemFiles files) {
   }
 
   boolean isIwarp(String device) {
-    return files.text(DEVICES + device + "/node_type").orElse("").contains("RNIC");
+    return files.text(SystemFiles.RDMA_DEVICES + device + "/node_type").orElse("").contains("RNIC");
   }
 
   boolean isEthernet(String device, int port) {
@@ -94,39 +84,31 @@ public record SysfsPorts(SystemFiles files) {
   }
 
   /** Reads one GID. An empty entry may fail to read, or read as zeros with or without a prefix. */
-  private Optional<Gid> gid(String device, int port, int slot) {
+  private Optional<Gid> gid(String device, int port, int index) {
     String folder = folderOf(device, port);
-    return files
-        .text(folder + "/gids/" + slot)
-        .filter(GID.asMatchPredicate())
-        .filter(text -> !text.endsWith(":0000:0000:0000:0000"))
-        .map(
-            text ->
-                new Gid(
-                    slot,
-                    !isEthernet(device, port)
-                        ? Gid.Type.InfiniBand
-                        : files
-                                .text(folder + "/gid_attrs/types/" + slot)
-                                .orElse("")
-                                .equals("RoCE v2")
-                            ? Gid.Type.RoceV2
-                            : Gid.Type.RoceV1,
-                    IpAddress.text(HexFormat.of().parseHex(text.replace(":", "")))));
+    String text = files.text(folder + "/gids/" + index).orElse("");
+    if (!GID.matcher(text).matches() || text.endsWith(":0000:0000:0000:0000")) {
+      return Optional.empty();
+    }
+    Gid.Type type = Gid.Type.InfiniBand;
+    if (isEthernet(device, port)) {
+      String name = files.text(folder + "/gid_attrs/types/" + index).orElse("");
+      type = name.equals("RoCE v2") ? Gid.Type.RoceV2 : Gid.Type.RoceV1;
+    }
+    byte[] bytes = HexFormat.of().parseHex(text.replace(":", ""));
+    return Optional.of(new Gid(index, type, IpAddress.text(bytes)));
   }
 
   private List<Integer> partitionKeys(String folder) {
     return Port.withoutEmptyTail(
         indexes(folder + "/pkeys").stream()
-            .map(slot -> files.count(folder + "/pkeys/" + slot).orElse(0L).intValue())
+            .map(index -> files.count(folder + "/pkeys/" + index).orElse(0L).intValue())
             .toList());
   }
 
   private List<Integer> indexes(String folder) {
     return files.list(folder).stream()
-        .filter(
-            name ->
-                name.length() <= 5 && name.chars().allMatch(digit -> digit >= '0' && digit <= '9'))
+        .filter(INDEX.asMatchPredicate())
         .map(Integer::valueOf)
         .sorted()
         .toList();

@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.toMap;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.model.measurement.GpuMemory.Distance;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.ffm.gpu.GpuBuffer.GpuChoice;
 import io.rdmabench.runner.ffm.gpu.GpuDriver.GpuDevice;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer.GpuChoice;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs cards with GPUs by their distance in the PCI tree. */
 public record GpuTopology(SystemFiles files) {
-  private static final String CARDS = "sys/class/infiniband/";
 
   /**
    * The location of a PCI function. The path leads down from its host bridge, and is empty for a
@@ -64,23 +63,19 @@ public record GpuTopology(SystemFiles files) {
 
   private static GpuDevice named(MemorySpec.Gpu requested, List<GpuDevice> gpus) {
     String address = requested.pciAddress();
-    return gpus.stream()
-        .filter(
-            gpu ->
-                address == null
-                    ? Objects.equals(requested.index(), gpu.index())
-                    : isAt(gpu, address))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                MeasurementException.setup(
-                    "There is no GPU %s. The driver lists: %s."
-                        .formatted(
-                            address == null ? requested.index() : address,
-                            gpus.stream()
-                                .map(gpu -> "%d (%s)".formatted(gpu.index(), gpu.pciAddress()))
-                                .collect(joining(", "))),
-                    "Name one of those in memory.gpu, or leave it out to take the nearest."));
+    for (GpuDevice gpu : gpus) {
+      if (address == null ? Objects.equals(requested.index(), gpu.index()) : isAt(gpu, address)) {
+        return gpu;
+      }
+    }
+    String listed =
+        gpus.stream()
+            .map(gpu -> "%d (%s)".formatted(gpu.index(), gpu.pciAddress()))
+            .collect(joining(", "));
+    throw MeasurementException.setup(
+        "There is no GPU %s. The driver lists: %s."
+            .formatted(address == null ? requested.index() : address, listed),
+        "Name one of those in memory.gpu, or leave it out to take the nearest.");
   }
 
   /**
@@ -104,7 +99,7 @@ public record GpuTopology(SystemFiles files) {
         gpus.stream().collect(toMap(gpu -> gpu, this::locationOf));
     List<GpuDevice> nearest = nearest(card(device), locations);
     List<String> competitors =
-        Stream.concat(Stream.of(device), files.list(CARDS).stream())
+        Stream.concat(Stream.of(device), files.list(SystemFiles.RDMA_DEVICES).stream())
             .filter(
                 other ->
                     model(other).equals(model(device))
@@ -150,8 +145,7 @@ public record GpuTopology(SystemFiles files) {
   }
 
   private String function(String device) {
-    String own = CARDS + device + "/device";
-    return files.resolved(own + "/physfn").isPresent() ? own + "/physfn" : own;
+    return new PciBus(files).physicalFunctionOf(device);
   }
 
   private PciLocation locationAt(String function) {

@@ -62,13 +62,11 @@ public final class KernelLog {
   }
 
   private static Optional<List<KernelLine>> drain(@Nullable Long uptimeSeconds) {
-    return Optional.ofNullable(tail)
-        .map(
-            open ->
-                select(
-                    open.messages().drain().stream().flatMap(record -> record.lines().limit(1)),
-                    open.patterns(),
-                    uptimeSeconds));
+    if (tail == null) {
+      return Optional.empty();
+    }
+    Stream<String> log = tail.messages().drain().stream().flatMap(entry -> entry.lines().limit(1));
+    return Optional.of(select(log, tail.patterns(), uptimeSeconds));
   }
 
   /**
@@ -78,21 +76,14 @@ public final class KernelLog {
   static List<KernelLine> select(
       Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     var alike = new LinkedHashMap<String, KernelLine>();
-    log.flatMap(line -> parse(line, patterns, uptimeSeconds).stream())
-        .forEach(
-            line -> {
-              // Keep short numbers: a PCI address or an Xid code is what distinguishes two faults.
-              String shape = line.text().replaceAll("\\bpid[ =:]+[0-9]+|(0x)?\\p{XDigit}{5,}", "");
-              KernelLine earlier = alike.remove(shape);
-              alike.put(
-                  shape,
-                  new KernelLine(
-                      line.kind(),
-                      line.text(),
-                      earlier == null ? 1 : earlier.count() + 1,
-                      line.secondsAgo(),
-                      0));
-            });
+    for (KernelLine line :
+        log.flatMap(raw -> parse(raw, patterns, uptimeSeconds).stream()).toList()) {
+      // Keep short numbers: a PCI address or an Xid code is what distinguishes two faults.
+      String key = line.text().replaceAll("\\bpid[ =:]+[0-9]+|(0x)?\\p{XDigit}{5,}", "");
+      KernelLine earlier = alike.remove(key);
+      int count = earlier == null ? 1 : earlier.count() + 1;
+      alike.put(key, new KernelLine(line.kind(), line.text(), count, line.secondsAgo(), 0));
+    }
     return alike.values().stream()
         .collect(groupingBy(KernelLine::kind, TreeMap::new, Collectors.toList()))
         .values()

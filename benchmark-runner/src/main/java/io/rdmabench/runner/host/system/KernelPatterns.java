@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -30,21 +31,15 @@ record KernelPatterns(List<KindPattern> rules) {
   record KindPattern(KernelLine.@Nullable Kind kind, Pattern pattern) {}
 
   static KernelPatterns load() {
+    String variable = KernelLine.PATTERNS_VARIABLE;
+    var rules = new ArrayList<>(parse(requireNonNullElse(System.getenv(variable), ""), variable));
     try (InputStream builtIn =
         requireNonNull(KernelPatterns.class.getResourceAsStream("kernel-log-patterns"))) {
-      return new KernelPatterns(
-          Stream.of(
-                  parse(
-                      requireNonNullElse(System.getenv(KernelLine.PATTERNS_VARIABLE), ""),
-                      KernelLine.PATTERNS_VARIABLE),
-                  parse(
-                      Files.exists(Path.of(FILE))
-                          ? new String(Files.readAllBytes(Path.of(FILE)), UTF_8)
-                          : "",
-                      FILE),
-                  parse(new String(builtIn.readAllBytes(), UTF_8), "the built-in patterns"))
-              .flatMap(List::stream)
-              .toList());
+      if (Files.exists(Path.of(FILE))) {
+        rules.addAll(parse(new String(Files.readAllBytes(Path.of(FILE)), UTF_8), FILE));
+      }
+      rules.addAll(parse(new String(builtIn.readAllBytes(), UTF_8), "the built-in patterns"));
+      return new KernelPatterns(rules);
     } catch (IOException e) {
       throw new InvalidInputException(
           "%s cannot be read (%s). Make it a readable file, or remove it.".formatted(FILE, e));

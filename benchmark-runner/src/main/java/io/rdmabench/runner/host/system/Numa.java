@@ -54,15 +54,15 @@ public record Numa(SystemFiles files) {
 
   /** Returns the nodes on which this process may both run and allocate memory. */
   public Optional<List<Integer>> usableNodes() {
-    return allowed("Cpus")
-        .flatMap(
-            cpus ->
-                allowed("Mems")
-                    .map(
-                        memory ->
-                            nodes().stream()
-                                .filter(node -> memory.get(node) && cpusOf(node).intersects(cpus))
-                                .toList()));
+    BitSet cpus = allowed("Cpus").orElse(null);
+    BitSet memory = allowed("Mems").orElse(null);
+    if (cpus == null || memory == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        nodes().stream()
+            .filter(node -> memory.get(node) && cpusOf(node).intersects(cpus))
+            .toList());
   }
 
   BitSet cpusOf(int node) {

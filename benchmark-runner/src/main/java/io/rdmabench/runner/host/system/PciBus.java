@@ -1,13 +1,13 @@
 package io.rdmabench.runner.host.system;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
-import io.rdmabench.runner.host.port.SysfsPorts;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -44,23 +44,24 @@ public record PciBus(SystemFiles files) {
   /** Returns a device's PCI address and links, if it is on the bus. */
   public Optional<Pci> pciOf(String device) {
     String function = functionOf(device);
+    Optional<String> address =
+        files.resolved(function).filter(PciBus::isFunction).map(path -> addressOf(path.toString()));
+    if (address.isEmpty()) {
+      return Optional.empty();
+    }
     Optional<Integer> numaNode = numaNodeOf(device);
-    return files
-        .resolved(function)
-        .map(path -> path.getFileName().toString())
-        .filter(IS_ADDRESS)
-        .map(
-            address -> {
-              List<String> folders = foldersToRoot(device);
-              return new Pci(
-                  address,
-                  numaNode.orElse(null),
-                  IntStream.range(0, folders.size())
-                      .mapToObj(i -> hop(folders.get(i), Pci.isSwitchPort(i, folders.size())))
-                      .toList(),
-                  iommuMode(function).orElse(null),
-                  numaNode.flatMap(node -> interrupts(function, node)).orElse(null));
-            });
+    List<String> folders = foldersToRoot(device);
+    List<Pci.Hop> hops =
+        IntStream.range(0, folders.size())
+            .mapToObj(i -> hop(folders.get(i), Pci.isSwitchPort(i, folders.size())))
+            .toList();
+    return Optional.of(
+        new Pci(
+            address.get(),
+            numaNode.orElse(null),
+            hops,
+            iommuMode(function).orElse(null),
+            numaNode.flatMap(node -> interrupts(function, node)).orElse(null)));
   }
 
   public Optional<Integer> numaNodeOf(String device) {
@@ -81,20 +82,15 @@ public record PciBus(SystemFiles files) {
    * virtual function has no link of its own.
    */
   public List<String> foldersToRoot(String device) {
-    return files
-        .resolved(functionOf(device) + "/physfn")
-        .or(() -> files.resolved(functionOf(device)))
-        .stream()
-        .flatMap(
-            function ->
-                Stream.iterate(
-                    function,
-                    path ->
-                        path.getFileName() != null
-                            && IS_ADDRESS.test(path.getFileName().toString()),
-                    path -> requireNonNull(path.getParent())))
+    return files.resolved(physicalFunctionOf(device)).stream()
+        .flatMap(start -> Stream.iterate(start, PciBus::isFunction, Path::getParent))
         .map(path -> files.root().relativize(path).toString())
         .toList();
+  }
+
+  String physicalFunctionOf(String device) {
+    String function = functionOf(device);
+    return files.exists(function + "/physfn") ? function + "/physfn" : function;
   }
 
   /**
@@ -103,45 +99,41 @@ public record PciBus(SystemFiles files) {
    * device for both.
    */
   public List<Platform.Adapter> adaptersWithoutDevice() {
-    List<String> adapters =
-        functions()
-            .filter(
-                address ->
-                    FABRIC_CLASSES.contains(classOf(address))
-                        || NETWORK_CLASSES.contains(classOf(address)))
-            .filter(address -> !files.exists(FUNCTIONS + address + "/physfn"))
-            .toList();
-    // The folder is there, though empty, when the device is in another network namespace.
-    Set<String> working =
-        Stream.concat(
-                adapters.stream()
-                    .filter(address -> files.exists(FUNCTIONS + address + "/infiniband")),
-                files.list(SysfsPorts.DEVICES).stream()
-                    .flatMap(device -> foldersToRoot(device).stream().limit(1))
-                    .map(PciBus::addressOf))
-            .collect(toSet());
+    List<String> adapters = functions().filter(this::isPhysicalAdapter).toList();
+    var working = new HashSet<String>();
+    for (String address : adapters) {
+      // The directory exists, though empty, when the device is in another network namespace.
+      if (files.exists(FUNCTIONS + address + "/infiniband")) {
+        working.add(address);
+      }
+    }
+    for (String device : files.list(SystemFiles.RDMA_DEVICES)) {
+      foldersToRoot(device).stream().limit(1).map(PciBus::addressOf).forEach(working::add);
+    }
     Set<String> workingSlots = working.stream().map(Pci::slotOf).collect(toSet());
     Set<String> workingModels =
         working.stream().flatMap(address -> idAt(FUNCTIONS + address).stream()).collect(toSet());
-    var named = new HashSet<String>();
-    return adapters.stream()
-        .filter(address -> !working.contains(address))
-        .filter(
-            address ->
-                FABRIC_CLASSES.contains(classOf(address))
-                    || (!workingSlots.contains(Pci.slotOf(address))
-                        && (vendorOf(address) == MELLANOX
-                            || idAt(FUNCTIONS + address)
-                                .filter(workingModels::contains)
-                                .isPresent())))
-        .filter(address -> named.add(Pci.slotOf(address)))
-        .map(
-            address ->
-                new Platform.Adapter(
-                    address,
-                    idAt(FUNCTIONS + address).orElse("unknown"),
-                    driverAt(FUNCTIONS + address).orElse(null)))
-        .toList();
+    var bySlot = new LinkedHashMap<String, Platform.Adapter>();
+    for (String address : adapters) {
+      Optional<String> id = idAt(FUNCTIONS + address);
+      boolean rdmaModel =
+          vendorOf(address) == MELLANOX || id.filter(workingModels::contains).isPresent();
+      boolean needsDevice =
+          FABRIC_CLASSES.contains(classOf(address))
+              || (rdmaModel && !workingSlots.contains(Pci.slotOf(address)));
+      if (needsDevice && !working.contains(address)) {
+        String driver = driverAt(FUNCTIONS + address).orElse(null);
+        bySlot.putIfAbsent(
+            Pci.slotOf(address), new Platform.Adapter(address, id.orElse("unknown"), driver));
+      }
+    }
+    return List.copyOf(bySlot.values());
+  }
+
+  private boolean isPhysicalAdapter(String address) {
+    long pciClass = classOf(address);
+    return (FABRIC_CLASSES.contains(pciClass) || NETWORK_CLASSES.contains(pciClass))
+        && !files.exists(FUNCTIONS + address + "/physfn");
   }
 
   public boolean hasGpus() {
@@ -175,15 +167,11 @@ public record PciBus(SystemFiles files) {
   }
 
   private Optional<Pci.Link> link(String prefix) {
-    return files
-        .count(prefix + "_link_width")
-        .filter(lanes -> lanes >= 1 && lanes <= 32)
-        .flatMap(
-            lanes ->
-                files
-                    .number(prefix + "_link_speed")
-                    .filter(speed -> speed > 0)
-                    .map(speed -> new Pci.Link(speed, lanes.intValue())));
+    long lanes = files.count(prefix + "_link_width").orElse(0L);
+    double speed = files.number(prefix + "_link_speed").orElse(0.0);
+    return lanes >= 1 && lanes <= 32 && speed > 0
+        ? Optional.of(new Pci.Link(speed, (int) lanes))
+        : Optional.empty();
   }
 
   private Optional<Pci.Interrupts> interrupts(String function, int numaNode) {
@@ -205,13 +193,13 @@ public record PciBus(SystemFiles files) {
   }
 
   private Optional<String> idAt(String folder) {
-    return files
-        .count(folder + "/vendor")
-        .flatMap(
-            vendor ->
-                files
-                    .count(folder + "/device")
-                    .map(device -> "%04x:%04x".formatted(vendor, device)));
+    Optional<Long> vendor = files.count(folder + "/vendor");
+    Optional<Long> device = files.count(folder + "/device");
+    return vendor.flatMap(v -> device.map(d -> "%04x:%04x".formatted(v, d)));
+  }
+
+  private static boolean isFunction(Path path) {
+    return IS_ADDRESS.test(addressOf(path.toString()));
   }
 
   private Stream<String> functions() {
@@ -231,6 +219,6 @@ public record PciBus(SystemFiles files) {
   }
 
   private static String functionOf(String device) {
-    return SysfsPorts.DEVICES + device + "/device";
+    return SystemFiles.RDMA_DEVICES + device + "/device";
   }
 }

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 /** The memory and CPU limits that the kernel and the container put on this process. */
 public record ProcessLimits(SystemFiles files) {
   private static final int CAP_IPC_LOCK = 14;
+  private static final String V1_CPU = "sys/fs/cgroup/cpu";
 
   /** Returns how much memory may be pinned, or nothing if there is no limit. */
   public Optional<Long> lockableBytes() {
@@ -35,32 +36,21 @@ public record ProcessLimits(SystemFiles files) {
   /** Returns the container's CPU limit in cores, if it has one. */
   public Optional<Double> cpuLimitCores() {
     // In cgroup v2 the file holds "max 100000" when there is no limit, and in v1 the quota is -1.
-    return files
-        .text(cgroup() + "/cpu.max")
-        .filter(text -> text.matches("[0-9]{1,15} [1-9][0-9]{0,14}"))
-        .map(text -> text.split(" ", 2))
-        .map(words -> Double.parseDouble(words[0]) / Double.parseDouble(words[1]))
-        .or(
-            () ->
-                files
-                    .count("sys/fs/cgroup/cpu/cpu.cfs_quota_us")
-                    .flatMap(
-                        quota ->
-                            files
-                                .count("sys/fs/cgroup/cpu/cpu.cfs_period_us")
-                                .filter(period -> period > 0)
-                                .map(period -> (double) quota / period)));
+    String v2 = files.text(cgroup() + "/cpu.max").orElse("");
+    if (v2.matches("[0-9]{1,15} [1-9][0-9]{0,14}")) {
+      String[] words = v2.split(" ", 2);
+      return Optional.of(Double.parseDouble(words[0]) / Double.parseDouble(words[1]));
+    }
+    long period = files.count(V1_CPU + "/cpu.cfs_period_us").orElse(0L);
+    Optional<Long> quota = files.count(V1_CPU + "/cpu.cfs_quota_us");
+    return period == 0 ? Optional.empty() : quota.map(micros -> (double) micros / period);
   }
 
   /** Returns the total time for which the CPU limit has throttled this container. */
   public Optional<Long> throttledMicros() {
     return files
         .numericField(cgroup() + "/cpu.stat", "throttled_usec")
-        .or(
-            () ->
-                files
-                    .numericField("sys/fs/cgroup/cpu/cpu.stat", "throttled_time")
-                    .map(nanos -> nanos / 1000));
+        .or(() -> files.numericField(V1_CPU + "/cpu.stat", "throttled_time").map(ns -> ns / 1000));
   }
 
   /**

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 public record SystemFiles(Path root) {
   public static final SystemFiles LIVE = new SystemFiles(Path.of("/"));
 
+  public static final String RDMA_DEVICES = "sys/class/infiniband/";
   private static final int MAX_FILE_BYTES = 16 * 1024 * 1024;
   private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,18}(\\.[0-9]{1,9})?");
   private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}|0x\\p{XDigit}{1,15}");
@@ -118,13 +119,10 @@ public record SystemFiles(Path root) {
   }
 
   private static Optional<Long> countIn(String word) {
-    return Optional.of(word)
-        .filter(COUNT.asMatchPredicate())
-        .map(
-            count ->
-                count.startsWith("0x")
-                    ? Long.parseLong(count.substring(2), 16)
-                    : Long.parseLong(count));
+    if (!COUNT.matcher(word).matches()) {
+      return Optional.empty();
+    }
+    return Optional.of(word.startsWith("0x") ? Long.decode(word) : Long.valueOf(word));
   }
 
   private static String firstWord(String text) {

@@ -12,7 +12,7 @@ class CompletionTimelineTest {
   private final CompletionTimeline timeline = new CompletionTimeline();
 
   @Test
-  void messagesFlowEvenlyBetweenPointsAndNotAtAllOutsideTheLap() {
+  void countsAreInterpolatedBetweenPointsAndConstantOutsideThePass() {
     timeline.restart(1000, 0);
     timeline.add(2000, 10);
     timeline.add(4000, 50);
@@ -22,7 +22,7 @@ class CompletionTimelineTest {
   }
 
   @Test
-  void aLongLapKeepsItsEndsAndItsShape() {
+  void aLongPassKeepsItsEndsAndItsShape() {
     timeline.restart(0, 0);
     // One message a millisecond for five minutes, and then three.
     for (long millis = 1; millis < 600_000; millis++) {

@@ -10,27 +10,27 @@ class PassStatisticsTest {
 
   @Test
   void threadsThatDidNotOverlapAreNotAddedAsIfTheyHad() {
-    CompletionTimeline early = lap(0, 1000);
-    CompletionTimeline late = lap(SECOND, 1000);
+    CompletionTimeline early = timeline(0, 1000);
+    CompletionTimeline late = timeline(SECOND, 1000);
 
-    assertTally(List.of(early, late), new EndpointResult.MessageRate(2000, 2, 1000, 1000, 0.1));
-    assertTally(List.of(early, early), new EndpointResult.MessageRate(2000, 1, 2000, 2000, 0.1));
+    assertRate(List.of(early, late), new EndpointResult.MessageRate(2000, 2, 1000, 1000, 0.1));
+    assertRate(List.of(early, early), new EndpointResult.MessageRate(2000, 1, 2000, 2000, 0.1));
   }
 
   @Test
   void aPauseShowsInTheWorstInterval() {
-    CompletionTimeline paused = lap(0, 1000, 0, 4000);
+    CompletionTimeline paused = timeline(0, 1000, 0, 4000);
 
-    assertTally(List.of(paused), new EndpointResult.MessageRate(5000, 3, 0, 4000, 0.1));
+    assertRate(List.of(paused), new EndpointResult.MessageRate(5000, 3, 0, 4000, 0.1));
   }
 
   @Test
   void fewMessagesMakeLongerIntervals() {
-    assertThat(PassStatistics.messageRate(List.of(lap(0, 64, 64)), 2).intervalSeconds())
+    assertThat(PassStatistics.messageRate(List.of(timeline(0, 64, 64)), 2).intervalSeconds())
         .isEqualTo(1);
   }
 
-  private static void assertTally(
+  private static void assertRate(
       List<CompletionTimeline> threads, EndpointResult.MessageRate expected) {
     assertThat(PassStatistics.messageRate(threads, 1))
         .usingRecursiveComparison()
@@ -38,7 +38,7 @@ class PassStatisticsTest {
         .isEqualTo(expected);
   }
 
-  private static CompletionTimeline lap(long startNanos, long... messagesEachSecond) {
+  private static CompletionTimeline timeline(long startNanos, long... messagesEachSecond) {
     var timeline = new CompletionTimeline();
     timeline.restart(startNanos, 0);
     for (long messages : messagesEachSecond) {

@@ -39,7 +39,7 @@ class LinkCodesTest {
   }
 
   @Test
-  void theCapabilityMasksVouchForASpeed() {
+  void theCapabilityMasksGiveTheSupportedSpeed() {
     assertThat(LinkCodes.supportedSpeed(0x02590868, 0)).isEmpty();
     assertThat(LinkCodes.supportedSpeed(0x02594868, 0)).contains(PortLink.Speed.FDR);
     assertThat(LinkCodes.supportedSpeed(0xa751e848L, 0x432)).contains(PortLink.Speed.NDR);

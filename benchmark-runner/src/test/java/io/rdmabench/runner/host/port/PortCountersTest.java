@@ -51,7 +51,7 @@ class PortCountersTest {
   }
 
   @Test
-  void onlyWhatRoseIsAChangeAndWhatCannotRiseIsUnknown() throws IOException {
+  void onlyIncreasesCountAndSaturatedOrResetCountersAreUnknown() throws IOException {
     Counters before =
         read(
             "counters/link_downed=12",

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.model.measurement.GpuMemory.Distance;
+import io.rdmabench.runner.ffm.gpu.GpuBuffer.GpuChoice;
 import io.rdmabench.runner.ffm.gpu.GpuDriver.GpuDevice;
-import io.rdmabench.runner.ffm.verbs.GpuBuffer.GpuChoice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -37,7 +37,7 @@ class KernelLogTest {
         " | mlx5_core 0000:1a:00.0: Port module event: module 1, Cable unplugged",
         " | EXT4-fs error (device sda1)"
       })
-  void errorsAreToldFromNotices(KernelLine.Kind kind, String line) {
+  void errorsMatchAndNoticesDoNot(KernelLine.Kind kind, String line) {
     assertThat(BUILT_IN.kindOf(line)).isEqualTo(Optional.ofNullable(kind));
   }
 

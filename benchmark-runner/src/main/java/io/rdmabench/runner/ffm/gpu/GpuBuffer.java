@@ -1,4 +1,4 @@
-package io.rdmabench.runner.ffm.verbs;
+package io.rdmabench.runner.ffm.gpu;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +8,8 @@ import io.rdmabench.model.measurement.GpuMemory;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
-import io.rdmabench.runner.ffm.gpu.GpuDriver;
+import io.rdmabench.runner.ffm.verbs.MessageBuffer;
+import io.rdmabench.runner.ffm.verbs.ProtectionDomain;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A buffer in a GPU's memory. The CPU reaches it only through the driver's copies. */
 public final class GpuBuffer implements MessageBuffer {
-  public static final String FULL_REMEDY =
+  static final String FULL_REMEDY =
       "The GPU's memory is full. Stop what else uses it, or use smaller messages, or fewer queue"
           + " pairs or transfers in a batch.";
 
@@ -58,8 +59,8 @@ public final class GpuBuffer implements MessageBuffer {
     candidates = requested == null ? driver.registrations() : List.of(requested);
   }
 
-  /** Describes the GPU and the registration method. Call it after registering. */
-  public GpuMemory describe() {
+  @Override
+  public GpuMemory gpu() {
     GpuDriver.GpuDevice gpu = choice.gpu();
     return new GpuMemory(
         gpu.index(), gpu.name(), gpu.pciAddress(), choice.distance(), requireNonNull(registration));
@@ -91,11 +92,11 @@ public final class GpuBuffer implements MessageBuffer {
   }
 
   @Override
-  public long register(ProtectionDomain domain, int access) {
+  public long register(ProtectionDomain pd, int access) {
     var failures = new ArrayList<String>();
     for (Registration candidate : candidates) {
       try {
-        long mr = register(candidate, domain, access);
+        long mr = register(candidate, pd, access);
         registration = candidate;
         return mr;
       } catch (MeasurementException e) {
@@ -108,21 +109,12 @@ public final class GpuBuffer implements MessageBuffer {
         driver.registrationRemedy());
   }
 
-  private long register(Registration method, ProtectionDomain domain, int access) {
+  private long register(Registration method, ProtectionDomain pd, int access) {
     return switch (method) {
-      case PeerMemory ->
-          Verbs.LIBRARY.callForPointer(
-              "ibv_reg_mr_iova2", domain.pointer(), address(), bytes, address(), access);
+      case PeerMemory -> pd.regMrAt(address(), bytes, access);
       case DmaBuf -> {
-        GpuDriver.DmaBuf exported = allocation.export();
-        yield Verbs.LIBRARY.callForPointer(
-            "ibv_reg_dmabuf_mr",
-            domain.pointer(),
-            exported.offsetBytes(),
-            bytes,
-            address(),
-            exported.descriptor(),
-            access);
+        GpuDriver.DmaBuf dmaBuf = allocation.export();
+        yield pd.regDmabufMr(dmaBuf.offsetBytes(), bytes, address(), dmaBuf.descriptor(), access);
       }
     };
   }
