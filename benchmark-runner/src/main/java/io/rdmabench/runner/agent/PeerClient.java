@@ -23,10 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/**
- * Executes steps by connecting to the peer's {@link PeerServer}, with a new connection for each
- * workload.
- */
+/** Executes steps against a {@link PeerServer}, with a new connection for each workload. */
 public final class PeerClient {
   /** Failures that skip the pair's remaining workloads, which would only hit the same timeout. */
   private static final Set<Cause> FATAL_FOR_PAIR =
@@ -48,10 +45,7 @@ public final class PeerClient {
     }
   }
 
-  /**
-   * Runs a step's workloads in order, as the RDMA client or the RDMA server, against the peer at
-   * this address.
-   */
+  /** Runs a step's workloads in order against a peer, as the RDMA client or the RDMA server. */
   public void run(
       Step step,
       List<Workload> workloads,

@@ -51,10 +51,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
     this.log = log;
   }
 
-  /**
-   * Returns a server for a single run, whose planner has already kept the clients apart and checked
-   * their memory.
-   */
+  /** Returns a server for one run, whose planner keeps clients apart and checks their memory. */
   public static PeerServer forOneRun(Host host, Consumer<String> log) {
     return new PeerServer(
         () -> host, /* exclusive= */ false, List.of(), new MemoryBudget(Long.MAX_VALUE), log);
@@ -136,10 +133,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
     }
   }
 
-  /**
-   * Runs fio in an allowed local directory. The server never mounts or connects anything for a
-   * client.
-   */
+  /** Runs fio in an allowed directory. The server never mounts or connects for a client. */
   private void measureOwnDisk(StorageStep step, ControlChannel channel) {
     // Each run of fio has a timeout of its own.
     channel.clearTimeLimit();

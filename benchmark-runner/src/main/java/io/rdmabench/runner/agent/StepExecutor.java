@@ -41,10 +41,7 @@ public final class StepExecutor {
     }
   }
 
-  /**
-   * Cancels the running and future steps that this newer assignment forbids. Any thread may call
-   * it.
-   */
+  /** Cancels the current and future steps that an assignment forbids. Any thread may call it. */
   public void applyCancellation(Assignment newer) {
     latest = newer;
     running.forEach(

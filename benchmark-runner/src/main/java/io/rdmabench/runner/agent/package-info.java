@@ -1,7 +1,4 @@
-/**
- * Executes steps with peer runners: as the client that requests a measurement, and as the server
- * that accepts it.
- */
+/** Executes steps with peer runners, as the requesting client and as the accepting server. */
 @NullMarked
 package io.rdmabench.runner.agent;
 

@@ -143,10 +143,7 @@ public final class ControlChannel implements AutoCloseable {
     return receive(type);
   }
 
-  /**
-   * Throws once the peer has failed or disconnected. It is one volatile read, cheap enough for a
-   * timed loop.
-   */
+  /** Throws once the peer has failed or gone. It is one volatile read, so timed loops call it. */
   public void check() {
     MeasurementException found = channelFailure.get();
     if (found != null) {
@@ -183,10 +180,7 @@ public final class ControlChannel implements AutoCloseable {
     return first.withObservations(ours.localObservations(), peerObservations);
   }
 
-  /**
-   * Waits for the peer to close too, so that it has released its RDMA port before the next
-   * measurement.
-   */
+  /** Waits for the peer to close too, so that its RDMA port is free for the next measurement. */
   @Override
   public void close() {
     try {

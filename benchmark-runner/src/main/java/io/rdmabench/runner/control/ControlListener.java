@@ -14,10 +14,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
-/**
- * Accepts control connections. Each has a thread of its own, so a client without the token blocks
- * nobody.
- */
+/** Accepts control connections, each on its own thread so that a bad client blocks nobody. */
 public final class ControlListener implements AutoCloseable {
   /**
    * The limit on unauthenticated connections, beyond which the oldest is closed. A real peer needs

@@ -20,9 +20,6 @@ public interface FlowBarrier {
    */
   void awaitStart(Runnable preparation);
 
-  /**
-   * Waits until all flows have ended their timed pass, because this flow's next warm-up would slow
-   * them.
-   */
+  /** Waits for the other flows' timed passes, which this flow's next warm-up would slow. */
   void awaitEnd();
 }

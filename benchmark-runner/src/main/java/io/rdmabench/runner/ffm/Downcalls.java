@@ -36,10 +36,7 @@ public final class Downcalls {
 
   private Downcalls() {}
 
-  /**
-   * Calls a data-path function, with no thread-state transition and no errno. The function must not
-   * block.
-   */
+  /** Calls a data-path function, which must not block: no thread-state transition, no errno. */
   public static int critical(MemorySegment function, long a, long b, long c) {
     try {
       return (int) CRITICAL.invokeExact(function, a, b, c);

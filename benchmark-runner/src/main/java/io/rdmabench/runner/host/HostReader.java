@@ -22,10 +22,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads all facts about a host, before any traffic. A device that cannot be read never hides the
- * others.
- */
+/** Reads a host's facts before any traffic. An unreadable device never hides the others. */
 public record HostReader(SystemFiles files) {
   /** Keeps the runner's state small, since the operator watches it. */
   private static final int MAX_OWNERS = 8;

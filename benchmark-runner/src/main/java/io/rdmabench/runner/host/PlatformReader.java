@@ -14,9 +14,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/**
- * Reads the host's platform: its kernel, hypervisor, CPU power settings, NUMA nodes and modules.
- */
+/** Reads the host's kernel, hypervisor, CPU power settings, NUMA nodes and modules. */
 record PlatformReader(SystemFiles files) {
 
   private static final String CPUS = "sys/devices/system/cpu/";

@@ -33,10 +33,7 @@ public final class ResourceUsageReader {
 
   private final Map<String, ResourceCounts> limits = new ConcurrentHashMap<>();
 
-  /**
-   * Returns the usage of each device. It throws on a kernel older than 4.16, which cannot list
-   * resources.
-   */
+  /** Returns each device's usage. It throws before Linux 4.16, which cannot list resources. */
   public List<ResourceUsage> read() {
     // The netlink request would load the kernel's RDMA core on a host that has no use for it.
     if (SystemFiles.LIVE.list(SystemFiles.RDMA_DEVICES).isEmpty()) {
@@ -88,10 +85,7 @@ public final class ResourceUsageReader {
         .toList();
   }
 
-  /**
-   * Returns a device's limits. They are cached, since opening a device is slow and shows in the
-   * next reading.
-   */
+  /** Caches the limits, since opening a device is slow and shows in the next reading. */
   private @Nullable ResourceCounts limitsOf(String device) {
     try (var scope = new NativeScope()) {
       return limits.computeIfAbsent(

@@ -52,10 +52,7 @@ public final class PerftestClient implements AutoCloseable {
     this.notes = notes;
   }
 
-  /**
-   * Runs a step's workloads in order. A failure leaves the queue pairs unusable, so nothing is
-   * measured after one.
-   */
+  /** Runs a step's workloads until one fails, which leaves the queue pairs unusable. */
   public void run(Step step, List<Workload> workloads, Consumer<Outcome> outcomes) {
     var server =
         new PerftestServer(

@@ -19,10 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The messages that a perftest client exchanges with its server before and after the traffic, in
- * order.
- */
+/** What a perftest client exchanges with its server before and after the traffic, in order. */
 final class PerftestProtocol {
   /**
    * The versions announced by Debian 12's perftest 4.5 and Debian 13's 25.01. The releases between

@@ -1,7 +1,4 @@
-/**
- * The client's half of perftest's handshake, for measuring against a stock ib_write_bw or
- * ib_read_bw server.
- */
+/** The client's half of perftest's handshake, for a stock ib_write_bw or ib_read_bw server. */
 @NullMarked
 package io.rdmabench.runner.perftest;
 

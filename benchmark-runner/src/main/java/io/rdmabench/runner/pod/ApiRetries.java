@@ -11,10 +11,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * Retries a request until the API server accepts it, so that a run survives a restart of that
- * server.
- */
+/** Retries a request to the API server, so that a run survives a restart of that server. */
 record ApiRetries(RunnerClock clock) {
   private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 

@@ -71,10 +71,7 @@ final class PodRunner implements RoundExecutor.StepRunner {
     }
   }
 
-  /**
-   * Stores pending results when the pod is terminated, with a short timeout in case the API server
-   * is down.
-   */
+  /** Stores pending results at termination, with a timeout in case the API server is down. */
   private static void storeBeforeExit(ResultPublisher publisher) {
     CompletableFuture.runAsync(publisher::flush)
         .orTimeout(LAST_WRITE_SECONDS, TimeUnit.SECONDS)

@@ -7,10 +7,7 @@ import io.rdmabench.model.store.RunnerOptions;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Packs one runner's results of one kind into ConfigMaps. A stored result never moves to another
- * chunk.
- */
+/** Packs a runner's results of one kind into ConfigMaps. A stored result never changes chunk. */
 final class ResultChunks<T> {
   private final RunnerOptions options;
   private final RunRef.Role role;
@@ -55,11 +52,10 @@ final class ResultChunks<T> {
       inLastChunk.addAll(packed.getLast().read(type));
     }
     unwritten.clear();
+    RunRef run = options.run();
     var changed = new ArrayList<ConfigMap>();
     for (Chunk chunk : packed) {
-      changed.add(
-          chunk.toConfigMap(
-              options.run().metadata(role, options.run().name(role, options.node(), count++))));
+      changed.add(chunk.toConfigMap(run.metadata(role, run.name(role, options.node(), count++))));
     }
     return changed;
   }

@@ -103,9 +103,7 @@ public final class ResultPublisher {
     }
   }
 
-  /**
-   * Writes pending results, and tells the operator that this runner is ready for the next round.
-   */
+  /** Writes pending results, and tells the operator that this round is finished here. */
   public synchronized void finishRound(int round) {
     finishedRound = round;
     write(round == 0);

@@ -38,13 +38,12 @@ public final class RunnerMain {
               Duration.ofMillis(options.peerTimeoutMillis()));
       new PodRunner(client, options, config).serve(variable(RunnerOptions.ADDRESS_VARIABLE));
     } catch (RuntimeException e) {
-      String reason =
+      fail(
           switch (e) {
             case MeasurementException known -> known.getMessage() + " " + known.remedy();
             case InvalidInputException invalid -> String.join(" ", invalid.messages());
             default -> e.toString();
-          };
-      fail(reason);
+          });
     }
   }
 

@@ -11,10 +11,7 @@ import io.rdmabench.model.measurement.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Keeps a runner's entry in the status small: it holds the latest results, and counts the omitted
- * ones.
- */
+/** Keeps a runner's status entry small: its latest results, and a count of the omitted ones. */
 final class StatusEntries {
   static final int MAX_BYTES = 2048;
 

@@ -6,15 +6,9 @@ import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import java.util.stream.IntStream;
 
-/**
- * Keeps the send queues full, like ib_write_bw, ib_read_bw and ib_send_bw. Queue pairs are used
- * round-robin.
- */
+/** Keeps the send queues full, round-robin, like ib_write_bw, ib_read_bw and ib_send_bw. */
 final class BandwidthLoop extends Loop {
-  /**
-   * The runner reads the clock after each step, which costs as much as several posts, so a busy
-   * step polls many times.
-   */
+  /** Amortizes the clock reading after each step, which costs as much as several posts. */
   private static final int POLLS_PER_STEP = 16;
 
   private final QpSender[] senders;

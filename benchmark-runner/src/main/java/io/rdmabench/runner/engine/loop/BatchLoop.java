@@ -8,10 +8,7 @@ import io.rdmabench.runner.ffm.verbs.SendWr;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Posts a batch of transfers across the queue pairs and times it until the last completion, as
- * AMD's MORI benchmark does.
- */
+/** Times a batch of transfers across the queue pairs to its last completion, as MORI does. */
 final class BatchLoop extends LatencyLoop {
   private final ConnectedQp[] qps;
   private final SendWr[] wrLists;

@@ -13,10 +13,7 @@ abstract class Loop {
   /** The messages completed in this pass. */
   long completed;
 
-  /**
-   * Starts a pass that ends by itself after this many messages on each queue pair, or this many
-   * batches.
-   */
+  /** Starts a pass of this many messages on each queue pair, or of this many batches. */
   abstract void begin(long iterations);
 
   /** Does a few microseconds of work, or one brief sleep. */

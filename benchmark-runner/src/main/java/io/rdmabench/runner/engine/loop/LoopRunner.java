@@ -17,10 +17,7 @@ final class LoopRunner {
   private static final com.sun.management.ThreadMXBean THREADS =
       (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  /**
-   * The most that one step adds to the stall time, so that a descheduled thread does not blame the
-   * device.
-   */
+  /** Caps the stall time of one step, so that a descheduled thread does not blame the device. */
   private static final long MAX_COUNTED_GAP_NANOS = 200_000_000;
 
   final Loop loop;

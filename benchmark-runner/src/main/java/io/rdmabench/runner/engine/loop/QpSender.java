@@ -72,9 +72,7 @@ final class QpSender {
     return remaining > 0;
   }
 
-  /**
-   * Posts as many whole lists as fit, up to this many messages, and returns the number of messages.
-   */
+  /** Posts whole lists while they fit, up to this many messages. Returns the messages posted. */
   int post(long max) {
     int fitting = (int) Math.min(Math.min(max, remaining), txDepth - outstanding);
     boolean isLast = fitting == remaining && fitting > 0 && unsignaledPerSignaled > 0;

@@ -14,9 +14,7 @@ import io.rdmabench.runner.ffm.verbs.MemoryRegion;
 import io.rdmabench.runner.ffm.verbs.ReceiveQueue;
 import java.util.Arrays;
 
-/**
- * One worker's receive work requests. Each is posted again as soon as a message has consumed it.
- */
+/** One worker's receive work requests. Each is reposted as soon as a message consumes it. */
 final class ReceiveRing {
   private final EndpointTask task;
   private final ConnectedQp[] qps;
@@ -40,10 +38,7 @@ final class ReceiveRing {
     }
   }
 
-  /**
-   * Polls the receive CQ and returns the number of messages. Pass that to {@link #repost} before
-   * polling again.
-   */
+  /** Returns how many messages arrived. Pass that to {@link #repost} before polling again. */
   int poll() {
     return recvCq.pollOrSleep();
   }

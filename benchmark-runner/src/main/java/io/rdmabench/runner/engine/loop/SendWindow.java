@@ -17,10 +17,7 @@ final class SendWindow {
   private final long capacity;
   private long messages;
 
-  /**
-   * Starts small. The floor is the least that the loop needs to make progress and keep the link
-   * busy.
-   */
+  /** The floor is the least that the loop needs to make progress and keep the link busy. */
   SendWindow(long floor, long capacity, long messageSizeBytes) {
     this.capacity = capacity;
     messages = Math.min(capacity, Math.max(floor, INITIAL_BYTES / messageSizeBytes));

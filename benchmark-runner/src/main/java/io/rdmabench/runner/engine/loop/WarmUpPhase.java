@@ -18,9 +18,7 @@ final class WarmUpPhase {
   private static final int SLICES_COMPARED = 3;
   private static final double STEADY_TOLERANCE = 0.03;
 
-  /**
-   * The shortest warm-up when the peer runs a loop too, since its JIT cannot be observed from here.
-   */
+  /** The shortest warm-up when the peer runs a loop too, since we cannot observe its JIT. */
   private static final long PEER_COMPILE_NANOS = 300_000_000;
 
   private WarmUpPhase() {}

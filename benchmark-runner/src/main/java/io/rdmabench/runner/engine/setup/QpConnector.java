@@ -31,10 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates one endpoint's queue pairs, and connects them to another runner or a perftest server. */
 public record QpConnector(VerbsResources local, EndpointTask task) {
-  /**
-   * perftest's default --qp-timeout, which is 67 ms. The lab raises it, since its emulated nodes
-   * can pause for longer.
-   */
+  /** 67 ms, perftest's default --qp-timeout. The lab raises it, since emulated nodes can pause. */
   private static final int ACK_TIMEOUT_EXPONENT =
       Integer.getInteger("rdmabench.ackTimeoutExponent", 14);
 

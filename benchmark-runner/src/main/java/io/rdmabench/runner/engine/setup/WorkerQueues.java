@@ -4,10 +4,7 @@ import io.rdmabench.runner.ffm.verbs.CompletionQueue;
 import io.rdmabench.runner.ffm.verbs.QueuePair;
 import java.util.List;
 
-/**
- * One worker's share of the queue pairs, with completion queues of its own so that workers share
- * nothing.
- */
+/** One worker's queue pairs, with their own completion queues so that workers share nothing. */
 public record WorkerQueues(QueuePair.QpInitAttr initAttr, List<ConnectedQp> qps) {
   public CompletionQueue sendCq() {
     return initAttr.sendCq();

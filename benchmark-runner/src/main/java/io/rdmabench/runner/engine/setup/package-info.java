@@ -1,6 +1,4 @@
-/**
- * Creates and connects one endpoint's verbs resources and work requests, before anything is timed.
- */
+/** Creates and connects an endpoint's verbs resources and work requests, before any timing. */
 @NullMarked
 package io.rdmabench.runner.engine.setup;
 

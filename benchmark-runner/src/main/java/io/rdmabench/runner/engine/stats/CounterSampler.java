@@ -43,10 +43,7 @@ public final class CounterSampler {
     return throttledMicros;
   }
 
-  /**
-   * Returns what was observed up to the end of the timed pass, or up to now if the measurement
-   * failed before that.
-   */
+  /** Returns the observations up to the end of the timed pass, or after a failure, up to now. */
   public Observations observations() {
     return requireNonNullElseGet(observations, this::observe);
   }

@@ -126,10 +126,7 @@ public final class MeasurementBuilder {
             counted.intervalSeconds()));
   }
 
-  /**
-   * Widens the minimum and maximum to include the mean, which rounding or a receiver's shorter time
-   * could leave outside them.
-   */
+  /** Keeps the mean within min and max, despite rounding or a receiver's shorter time. */
   private static Bandwidth bandwidth(
       double mean, double min, double max, @Nullable Double intervalSeconds) {
     return new Bandwidth(mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds);

@@ -12,10 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class PassStatistics {
   private static final double MIN_INTERVAL_NANOS = 100e6;
 
-  /**
-   * Completions arrive in bursts, so an interval must hold many more messages than are ever in
-   * flight.
-   */
+  /** Completions come in bursts, so an interval must hold far more than is ever in flight. */
   private static final long MIN_MESSAGES_PER_INTERVAL = 32;
 
   private PassStatistics() {}

@@ -30,10 +30,7 @@ final class Cuda implements GpuDriver {
               + " runner.gpus.Cuda.runtimeClassName or libraryFolder.");
   private static final int TEXT_BYTES = 256;
 
-  /**
-   * The primary context of each device. They are never released, since creating one takes longer
-   * than most measurements.
-   */
+  /** Each device's primary context, kept since creating it takes longer than most measurements. */
   private final Map<Integer, Long> contexts = new ConcurrentHashMap<>();
 
   private Cuda() {}
@@ -133,8 +130,9 @@ final class Cuda implements GpuDriver {
   private static void run(String function, long... arguments) {
     int result = (int) LIBRARY.call(function, arguments);
     if (result != 0) {
+      String text = LIBRARY.errorText("cuGetErrorString", result);
       throw MeasurementException.setup(
-          "%s failed: %s (CUDA error %d).".formatted(function, describe(result), result),
+          "%s failed: %s (CUDA error %d).".formatted(function, text, result),
           switch (result) {
             case CUDA_ERROR_OUT_OF_MEMORY -> GpuBuffer.FULL_REMEDY;
             case CUDA_ERROR_NO_DEVICE ->
@@ -144,15 +142,6 @@ final class Cuda implements GpuDriver {
                 "Check nvidia-smi, and the kernel log for Xid errors. With NVSwitch, the fabric"
                     + " manager must be running.";
           });
-    }
-  }
-
-  private static String describe(int result) {
-    try (var scope = new NativeScope()) {
-      long text = scope.allocate(Long.BYTES);
-      return (int) LIBRARY.call("cuGetErrorString", result, text) == 0
-          ? NativeMemory.stringAt(NativeMemory.pointerAt(text))
-          : "unknown error";
     }
   }
 }

@@ -41,10 +41,7 @@ public final class GpuBuffer implements MessageBuffer {
   /** The GPU to use, and its PCI distance from the card. */
   public record GpuChoice(GpuDriver.GpuDevice gpu, GpuMemory.Distance distance) {}
 
-  /**
-   * Allocates the buffer. If no registration method is requested, the first of the driver's that
-   * works is used.
-   */
+  /** Allocates the buffer. Without a requested registration, the first that works is used. */
   public GpuBuffer(
       NativeScope scope,
       GpuDriver driver,

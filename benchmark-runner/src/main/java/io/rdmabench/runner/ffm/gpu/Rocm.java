@@ -51,10 +51,7 @@ final class Rocm implements GpuDriver {
               + " pod in the chart's runner.gpus.Rocm.libraryFolder.");
   private static final int NAME_BYTES = 64;
 
-  /**
-   * The GPU agents. The runtime is never shut down, since starting it takes longer than most
-   * measurements.
-   */
+  /** The GPU agents. They are kept, since hsa_init takes longer than most measurements. */
   private @Nullable List<Long> agents;
 
   private Rocm() {}
@@ -176,10 +173,7 @@ final class Rocm implements GpuDriver {
     }
   }
 
-  /**
-   * Calls an HSA iteration function, with a callback after these arguments, and returns the handles
-   * that it visits.
-   */
+  /** Calls an hsa_iterate function with a callback, and returns the handles that it visits. */
   private static List<Long> handles(String function, long... arguments) {
     var found = new ArrayList<Long>();
     var signature =
@@ -206,26 +200,15 @@ final class Rocm implements GpuDriver {
   private static void run(String function, long... arguments) {
     int status = (int) LIBRARY.call(function, arguments);
     if (status != HSA_STATUS_SUCCESS) {
+      // After its first sentence the runtime guesses at causes, which our remedy covers.
+      String text = LIBRARY.errorText("hsa_status_string", status).split("\\.", 2)[0];
       throw MeasurementException.setup(
-          "%s failed: %s (HSA status 0x%x).".formatted(function, describe(status), status),
+          "%s failed: %s (HSA status 0x%x).".formatted(function, text, status),
           status == HSA_STATUS_ERROR_OUT_OF_RESOURCES
                   && function.equals("hsa_amd_memory_pool_allocate")
               ? GpuBuffer.FULL_REMEDY
               : "Check rocminfo, that the amdgpu module is loaded, and that /dev/kfd and /dev/dri"
                   + " may be opened.");
-    }
-  }
-
-  /**
-   * Returns the first sentence of the runtime's message. The rest guesses at causes, which our
-   * remedy covers.
-   */
-  private static String describe(int status) {
-    try (var scope = new NativeScope()) {
-      long text = scope.allocate(Long.BYTES);
-      return (int) LIBRARY.call("hsa_status_string", status, text) == HSA_STATUS_SUCCESS
-          ? NativeMemory.stringAt(NativeMemory.pointerAt(text)).split("\\.", 2)[0]
-          : "unknown error";
     }
   }
 }

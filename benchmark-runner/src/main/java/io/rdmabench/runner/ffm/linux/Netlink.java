@@ -14,9 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/**
- * A netlink socket for requests to the kernel. Constants are from linux/netlink.h and sys/socket.h.
- */
+/** A netlink socket to the kernel. Constants are from linux/netlink.h and sys/socket.h. */
 final class Netlink {
   static final int AF_NETLINK = 16;
   static final int SOCK_RAW = 3;
@@ -70,9 +68,7 @@ final class Netlink {
     return replies;
   }
 
-  /**
-   * Passes the messages of one datagram to the consumer, and returns whether the reply is complete.
-   */
+  /** Passes on the messages of one datagram, and returns whether the reply is complete. */
   static boolean deliver(ByteBuffer datagram, Consumer<ByteBuffer> replies) {
     for (int at = 0; at + NlMsgHdr.BYTES <= datagram.limit(); ) {
       int length = datagram.getInt(at + NlMsgHdr.LENGTH.offset());

@@ -7,10 +7,7 @@ import java.nio.ByteOrder;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * A sequence of netlink attributes. One that is truncated or too small for its type counts as
- * absent.
- */
+/** A sequence of netlink attributes. A truncated or undersized one counts as absent. */
 record NetlinkAttributes(ByteBuffer bytes) {
   private static final int HEADER_BYTES = 4;
 
@@ -46,16 +43,13 @@ record NetlinkAttributes(ByteBuffer bytes) {
 
   /** Reads an unsigned number of 1, 4 or 8 bytes. */
   Optional<Long> number(int type) {
-    return values(type)
-        .findFirst()
-        .flatMap(
-            value ->
-                switch (value.limit()) {
-                  case Byte.BYTES -> Optional.of(Byte.toUnsignedLong(value.get(0)));
-                  case Integer.BYTES -> Optional.of(Integer.toUnsignedLong(value.getInt(0)));
-                  case Long.BYTES -> Optional.of(value.getLong(0));
-                  default -> Optional.empty();
-                });
+    ByteBuffer value = values(type).findFirst().orElse(ByteBuffer.allocate(0));
+    return switch (value.limit()) {
+      case Byte.BYTES -> Optional.of(Byte.toUnsignedLong(value.get(0)));
+      case Integer.BYTES -> Optional.of(Integer.toUnsignedLong(value.getInt(0)));
+      case Long.BYTES -> Optional.of(value.getLong(0));
+      default -> Optional.empty();
+    };
   }
 
   Stream<ByteBuffer> values(int type) {

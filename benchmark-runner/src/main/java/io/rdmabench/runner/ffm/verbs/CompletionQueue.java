@@ -70,10 +70,7 @@ public final class CompletionQueue {
         NativeMemory.intAt(IbvWc.BYTE_LEN.addressIn(wcArray + (long) index * IbvWc.BYTES)));
   }
 
-  /**
-   * Drains the queue and throws on a failed completion, which explains more than the rejected post
-   * that follows it.
-   */
+  /** Drains the queue and throws on a failed completion, the real cause of a rejected post. */
   public void throwIfFailed() {
     for (int count = poll(); count > 0; count = poll()) {
       for (int i = 0; i < count; i++) {

@@ -7,10 +7,7 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvMr;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSrqInitAttr;
 import java.util.function.LongSupplier;
 
-/**
- * An {@code ibv_pd}, which creates memory regions, queue pairs, shared receive queues and address
- * handles.
- */
+/** An {@code ibv_pd}, which creates memory regions, queue pairs, SRQs and address handles. */
 public final class ProtectionDomain {
   private final NativeScope scope;
   private final long context;
@@ -68,18 +65,12 @@ public final class ProtectionDomain {
     return new QueuePair(scope, createQpWith(create));
   }
 
-  /**
-   * Runs a libibverbs or librdmacm call that creates a queue pair, with scatter to CQE off if GPU
-   * memory is registered.
-   */
+  /** Runs a call that creates a queue pair, with scatter to CQE off for GPU memory. */
   long createQpWith(LongSupplier create) {
     return ScatterToCqe.createQp(holdsGpuMemory, create);
   }
 
-  /**
-   * Whether such a queue pair can be created. Trying is the only way to learn a device's
-   * max_inline_data.
-   */
+  /** Tries to create such a queue pair, which is the only way to learn max_inline_data. */
   public boolean supports(QueuePair.QpInitAttr initAttr) {
     long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, initAttr.toNative(scope));
     if (queuePair != 0) {

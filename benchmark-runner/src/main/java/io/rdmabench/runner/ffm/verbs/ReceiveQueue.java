@@ -6,10 +6,7 @@ import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvRecvWr;
 import java.lang.foreign.MemorySegment;
 
-/**
- * The target of {@code ibv_post_recv} or {@code ibv_post_srq_recv}: a queue pair's receive queue,
- * or an SRQ.
- */
+/** A queue pair's receive queue ({@code ibv_post_recv}) or an SRQ ({@code ibv_post_srq_recv}). */
 public final class ReceiveQueue {
   private final NativeScope scope;
   private final MemorySegment ibvPostRecv;

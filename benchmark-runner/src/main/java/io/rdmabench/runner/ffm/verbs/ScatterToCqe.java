@@ -19,10 +19,7 @@ final class ScatterToCqe {
 
   private ScatterToCqe() {}
 
-  /**
-   * Creates a queue pair. It is synchronized so that queue pairs on host memory keep the original
-   * setting.
-   */
+  /** Creates one queue pair at a time, so that those on host memory keep the original setting. */
   static synchronized long createQp(boolean onGpu, LongSupplier create) {
     if (!onGpu) {
       return create.getAsLong();

@@ -7,10 +7,7 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSendWr;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSge;
 import java.util.List;
 
-/**
- * An {@code ibv_send_wr} in native memory. It is built before the timing and posted any number of
- * times.
- */
+/** An {@code ibv_send_wr}, built before the timing and posted any number of times. */
 public record SendWr(long address) {
   /** The value that CompareSwap writes in place of zero. It reads the same in either byte order. */
   public static final long SWAP_VALUE = 0x5a5a5a5a5a5a5a5aL;

@@ -52,10 +52,7 @@ public final class VerbsDevice {
       boolean atomics,
       boolean sharedReceiveQueues) {}
 
-  /**
-   * The members of {@code ibv_port_attr} that we use. Width and speed are the InfiniBand
-   * specification's codes.
-   */
+  /** The members of {@code ibv_port_attr} that we use. Width and speed are still encoded. */
   public record PortAttr(
       Port.State state,
       Port.LinkLayer linkLayer,

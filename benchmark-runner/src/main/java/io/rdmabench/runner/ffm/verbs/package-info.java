@@ -1,6 +1,4 @@
-/**
- * Bindings of libibverbs and librdmacm: devices, queue pairs, completion queues and memory regions.
- */
+/** Bindings of libibverbs and librdmacm: devices, queues and memory regions. */
 @NullMarked
 package io.rdmabench.runner.ffm.verbs;
 

@@ -28,10 +28,7 @@ public final class CounterTracker {
     atStart = counters.read().map(this::withEarlierFlaps);
   }
 
-  /**
-   * Returns the current counters and starts tracking from them, so that no earlier event counts
-   * against the run.
-   */
+  /** Reads the counters as the run's baseline, so that no earlier event counts against it. */
   static Optional<Counters> beginRun(SystemFiles files, String device, int port) {
     return remember(new PortKey(files, device, port), new PortCounters(files, device, port));
   }

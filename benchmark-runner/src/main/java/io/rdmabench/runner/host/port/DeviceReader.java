@@ -92,10 +92,7 @@ public record DeviceReader(SystemFiles files, String name) {
         .toList();
   }
 
-  /**
-   * Returns the missing kernel module or device file that keeps verbs from opening this device, if
-   * there is one.
-   */
+  /** Returns the missing kernel module or device file, if any, that keeps verbs from working. */
   public Optional<Card.Obstacle> kernelObstacle(Map<String, Boolean> modules) {
     if (!modules.getOrDefault(VERBS_MODULE, true)) {
       return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, VERBS_MODULE));
@@ -171,18 +168,12 @@ public record DeviceReader(SystemFiles files, String name) {
     return new PciBus(files).driverOf(name).or(() -> text("parent").map(_ -> "rdma_rxe"));
   }
 
-  /**
-   * Returns hca_type for a Mellanox card. Other vendors write the same text there for all their
-   * models.
-   */
+  /** Returns a Mellanox card's hca_type. Other vendors use one text for all their models. */
   private Optional<String> mellanoxModel() {
     return text("hca_type").filter(type -> type.matches("MT[0-9]+"));
   }
 
-  /**
-   * Returns the device name without its number. That is usually the driver's name, unless the
-   * device was renamed.
-   */
+  /** Returns the device name without its number, which by default is the driver's name. */
   private String family() {
     return name.replaceFirst("(_bond)?_?[0-9]+$", "");
   }

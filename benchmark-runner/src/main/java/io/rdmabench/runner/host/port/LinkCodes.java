@@ -2,10 +2,8 @@ package io.rdmabench.runner.host.port;
 
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Decodes the InfiniBand specification's codes for a link's width and speed. */
 final class LinkCodes {
@@ -19,11 +17,11 @@ final class LinkCodes {
 
   /** Decodes active_speed, which has one bit for each speed, from the slowest up. */
   static Optional<PortLink.Speed> speed(int speedCode) {
-    List<PortLink.Speed> speeds = List.of(PortLink.Speed.values());
-    return IntStream.range(0, speeds.size())
-        .filter(bit -> speedCode == 1 << bit)
-        .mapToObj(speeds::get)
-        .findFirst();
+    PortLink.Speed[] speeds = PortLink.Speed.values();
+    int bit = Integer.numberOfTrailingZeros(speedCode);
+    return bit < speeds.length && speedCode == 1 << bit
+        ? Optional.of(speeds[bit])
+        : Optional.empty();
   }
 
   /**

@@ -53,10 +53,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
         .map(megabits -> megabits / 1e3);
   }
 
-  /**
-   * Returns the sysfs directories of the physical interfaces: a bond's members, or else the
-   * interface itself.
-   */
+  /** Returns the sysfs directories of a bond's members, or else of the interface itself. */
   List<String> physicalInterfaces() {
     // Descend twice, for a VLAN on a bond.
     return ethernet().stream()

@@ -122,10 +122,7 @@ public record GpuTopology(SystemFiles files) {
         .toList();
   }
 
-  /**
-   * Returns the address of the physical function, so that the virtual functions of one port count
-   * as one card.
-   */
+  /** Identifies a card by its physical function, which its virtual functions share. */
   private String slot(String device) {
     List<String> path = card(device).path();
     return path.isEmpty() ? device : path.getLast();

@@ -24,10 +24,7 @@ public final class KernelLog {
   private static final int MAX_LINES_PER_KIND = 5;
   private static final int MAX_LINE_LENGTH = 240;
 
-  /**
-   * Matches the prefix of a /dev/kmsg record, with microseconds since boot, or of a dmesg line,
-   * with seconds.
-   */
+  /** The prefix of a /dev/kmsg record (microseconds since boot) or a dmesg line (seconds). */
   private static final Pattern PREFIX =
       Pattern.compile(
           "^(?:[0-9]+,[0-9]+,([0-9]{1,18}),[^;]*;|(?:<[0-9]+>)?\\[ *([0-9]{1,12})\\.[0-9]+] ?|\\w+"
@@ -69,10 +66,7 @@ public final class KernelLog {
     return Optional.of(select(log, tail.patterns(), uptimeSeconds));
   }
 
-  /**
-   * Returns the latest few lines of each kind. Lines that differ only in PIDs and long numbers are
-   * merged.
-   */
+  /** Returns the latest lines of each kind, merging those that differ only in long numbers. */
   static List<KernelLine> select(
       Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     var alike = new LinkedHashMap<String, KernelLine>();
@@ -95,24 +89,20 @@ public final class KernelLog {
   /** Returns the latest lines. The oldest of them also counts the lines that were dropped. */
   private static Stream<KernelLine> latest(List<KernelLine> ofKind) {
     int firstWhole = Math.max(0, ofKind.size() - MAX_LINES_PER_KIND) + 1;
-    return Stream.concat(
-        ofKind.stream()
-            .limit(firstWhole)
-            .reduce((earlier, later) -> later.replacing(earlier))
-            .stream(),
-        ofKind.stream().skip(firstWhole));
+    Optional<KernelLine> oldest =
+        ofKind.stream().limit(firstWhole).reduce((earlier, later) -> later.replacing(earlier));
+    return Stream.concat(oldest.stream(), ofKind.stream().skip(firstWhole));
   }
 
   private static Optional<KernelLine> parse(
       String line, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     Matcher prefix = PREFIX.matcher(line);
     boolean prefixed = prefix.find();
+    Optional<Long> written = prefixed ? writtenAtSeconds(prefix) : Optional.empty();
     Long secondsAgo =
-        !prefixed || uptimeSeconds == null
+        written.isEmpty() || uptimeSeconds == null
             ? null
-            : writtenAtSeconds(prefix)
-                .map(written -> Math.max(0, uptimeSeconds - written))
-                .orElse(null);
+            : Math.max(0, uptimeSeconds - written.get());
     int start = prefixed ? prefix.end() : 0;
     String text = line.substring(start, Math.min(line.length(), start + MAX_LINE_LENGTH));
     return secondsAgo != null && secondsAgo > HISTORY_SECONDS

@@ -16,10 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Reads the PCI bus: a card's address, its links up to the root complex, and the other adapters and
- * GPUs.
- */
+/** Reads a card's PCI address and links up to the root, and the other adapters and GPUs. */
 public record PciBus(SystemFiles files) {
   private static final String FUNCTIONS = "sys/bus/pci/devices/";
   private static final Predicate<String> IS_ADDRESS =
@@ -28,9 +25,7 @@ public record PciBus(SystemFiles files) {
   private static final long MELLANOX = 0x15b3;
   private static final Set<Long> GPU_VENDORS = Set.of(0x10deL, 0x1002L);
 
-  /**
-   * The PCI classes of InfiniBand (as a network controller and as a serial bus) and of Omni-Path.
-   */
+  /** The PCI classes of InfiniBand (network controller and serial bus) and of Omni-Path. */
   private static final Set<Long> FABRIC_CLASSES = Set.of(0x0207L, 0x0c06L, 0x0208L);
 
   private static final Set<Long> NETWORK_CLASSES = Set.of(0x0200L, 0x0280L);

@@ -13,9 +13,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Reads sysfs and procfs under a root. A file that is missing, unreadable or odd gives no value.
- */
+/** Reads sysfs and procfs under a root. A missing, unreadable or odd file gives no value. */
 public record SystemFiles(Path root) {
   public static final SystemFiles LIVE = new SystemFiles(Path.of("/"));
 
@@ -54,10 +52,7 @@ public record SystemFiles(Path root) {
     return bytes(relative, maxBytes).map(bytes -> new String(bytes, UTF_8).trim());
   }
 
-  /**
-   * Reads up to this many bytes. Files.readAllBytes does not work, since sysfs and procfs report
-   * wrong sizes.
-   */
+  /** Reads up to this many bytes. It cannot use readAllBytes: these files report wrong sizes. */
   public Optional<byte[]> bytes(String relative, int maxBytes) {
     // A recorded tree is untrusted, and may hold a pipe, or a link to this host's own files.
     if (!isLive() && resolved(relative).filter(Files::isRegularFile).isEmpty()) {
