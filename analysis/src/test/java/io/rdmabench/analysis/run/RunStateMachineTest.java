@@ -30,7 +30,7 @@ class RunStateMachineTest {
   void aRunnerThatMissesTheStartIsAFindingAndTheRestCloseTheRing() {
     var run = new Simulation("tests: [{}]", cluster(5, 1));
     run.silentNodes.add("n2");
-    run.troubles.add(problem("n2", ExcludedNode.Kind.NotScheduled, false));
+    run.runnerProblems.add(problem("n2", ExcludedNode.Kind.NotScheduled, false));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
@@ -78,7 +78,7 @@ class RunStateMachineTest {
   @Test
   void aNodeThatBecomesBusyIsLeftAloneAndItsFiguresBlameNobody() {
     var run = new Simulation("{}", cluster(6, 1)).slowing(flow -> flow.touches("n1"), 0.3);
-    run.afterEachRound = () -> run.troubles.add(problem("n1", ExcludedNode.Kind.Busy, true));
+    run.afterEachRound = () -> run.runnerProblems.add(problem("n1", ExcludedNode.Kind.Busy, true));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
@@ -94,7 +94,8 @@ class RunStateMachineTest {
     run.afterEachRound =
         () ->
             List.of("n1", "n3")
-                .forEach(node -> run.troubles.add(problem(node, ExcludedNode.Kind.Busy, true)));
+                .forEach(
+                    node -> run.runnerProblems.add(problem(node, ExcludedNode.Kind.Busy, true)));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);

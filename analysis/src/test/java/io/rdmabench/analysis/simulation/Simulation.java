@@ -60,7 +60,7 @@ public final class Simulation {
 
   public final List<Outcome> outcomes = new ArrayList<>();
   public final List<List<Step>> rounds = new ArrayList<>();
-  public final List<RunnerProblem> troubles = new ArrayList<>();
+  public final List<RunnerProblem> runnerProblems = new ArrayList<>();
   public final Set<String> silentNodes = new HashSet<>();
   public Instant now = START;
   public boolean cancelled;
@@ -115,7 +115,7 @@ public final class Simulation {
     afterEachRound =
         () -> {
           if (rounds.size() == afterRounds) {
-            troubles.add(
+            runnerProblems.add(
                 new RunnerProblem(new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job."), true));
           }
         };
@@ -183,7 +183,7 @@ public final class Simulation {
           .anyMatch(new DevicePools(plan, checkpoint.selection())::isOutdated)) {
         report(states, checkpoint, 0);
       }
-      return new RunnerSnapshot(now, states, troubles, START, podsCreatedAt, Map.of());
+      return new RunnerSnapshot(now, states, runnerProblems, START, podsCreatedAt, Map.of());
     }
 
     @Override
@@ -204,8 +204,8 @@ public final class Simulation {
         .toList();
   }
 
-  private void report(Map<String, RunnerState> runners, RunCheckpoint ledger, int round) {
-    var pools = new DevicePools(plan, ledger.selection());
+  private void report(Map<String, RunnerState> runners, RunCheckpoint checkpoint, int round) {
+    var pools = new DevicePools(plan, checkpoint.selection());
     for (Host host : hosts) {
       if (!silentNodes.contains(host.node())) {
         Map<String, Long> units = pools.requests(host.node());

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +41,10 @@ public record GradedPairs(
   static List<GradedPairs> of(ResultSeries series) {
     Function<PairResult, GradedPairs> entryOf =
         row -> new GradedPairs(row.workload(), row.metric(), row.grade(), row.group(), null);
-    Predicate<PairResult> isPlain =
-        row -> row.samples().size() == 1 && row.sample().problem() == null;
+
     GradedPairs largest =
         series.rows().stream()
-            .filter(isPlain)
+            .filter(PairResult::isSingleValue)
             .collect(groupingBy(entryOf, LinkedHashMap::new, counting()))
             .entrySet()
             .stream()
@@ -56,7 +54,7 @@ public record GradedPairs(
     Map<GradedPairs, List<ListedPair>> listed = new LinkedHashMap<>();
     for (PairResult row : series.rows()) {
       GradedPairs entry = entryOf.apply(row);
-      if (!isPlain.test(row) || !entry.equals(largest)) {
+      if (!row.isSingleValue() || !entry.equals(largest)) {
         Integer round = row.samples().size() > 1 ? row.sample().round() : null;
         listed
             .computeIfAbsent(entry, _ -> new ArrayList<>())

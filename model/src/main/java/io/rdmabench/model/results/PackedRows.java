@@ -99,16 +99,18 @@ final class PackedRows extends AbstractList<PairResult> implements RandomAccess 
     servers.add(distinctEndpoints.computeIfAbsent(row.server(), identity()));
     attributes.add(attributesOf(row));
     row.sample().values().forEach((metric, value) -> column(metric, index)[index] = value);
-    update(index, row);
+    if (!row.isSingleValue()) {
+      unpacked.put(index, row);
+    }
     return true;
   }
 
   /** Replaces a row with the same pair's, which may have another grade or more samples. */
   void update(int index, PairResult row) {
-    if (row.samples().size() > 1 || row.sample().problem() != null) {
-      unpacked.put(index, row);
-    } else {
+    if (row.isSingleValue()) {
       attributes.set(index, attributesOf(row));
+    } else {
+      unpacked.put(index, row);
     }
   }
 

@@ -91,6 +91,11 @@ public record PairResult(
     return isPlanned() && first().isEvidence() && first().problem() == null;
   }
 
+  /** Whether it is the usual kind of row: one reading, with no problem. */
+  boolean isSingleValue() {
+    return samples.size() == 1 && sample.problem() == null;
+  }
+
   /** Whether any reading met foreign traffic. Only the judge's own table knows. */
   public boolean isDisturbed() {
     return samples.stream().anyMatch(each -> each.validity() == Sample.Validity.DISTURBED);
