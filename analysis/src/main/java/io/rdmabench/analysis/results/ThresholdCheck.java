@@ -7,10 +7,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a sample against one threshold of an {@code expect}. */
-public record ThresholdCheck(Metric metric, double value, double threshold) {
+record ThresholdCheck(Metric metric, double value, double threshold) {
 
   /** Empty if the threshold is a percentage of the ceiling, and there is no ceiling. */
-  public static Optional<ThresholdCheck> of(
+  static Optional<ThresholdCheck> of(
       SpecThreshold.Kind kind, double limit, @Nullable Double ceilingGbps, Sample sample) {
     Metric metric =
         switch (kind) {
@@ -34,11 +34,11 @@ public record ThresholdCheck(Metric metric, double value, double threshold) {
   }
 
   /** 1 at the threshold, and lower the worse the value is. */
-  public double score() {
+  double score() {
     return metric.score(value, threshold);
   }
 
-  public boolean isMissed() {
+  boolean isMissed() {
     return score() < 1;
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.analysis.rounds.StorageRoundPlan.ClientRetest;
 import io.rdmabench.analysis.storage.StorageVerdict.PeerObservations;
@@ -108,7 +109,7 @@ public final class StorageJudge {
         .forEach(outcome -> addObservations(outcome, server, verdict.observations()));
     findings.addAll(RdmaProofFindings.of(measured));
     findings.addAll(compare(test, measured).grade(table));
-    findings.addAll(StorageExpectations.check(test, measured, table));
+    findings.addAll(checkExpectations(test, measured, table));
     findings.addAll(StorageBottleneck.findings(test, measured));
 
     List<String> clients =
@@ -141,6 +142,21 @@ public final class StorageJudge {
   /** Where a job started on a node, its traffic may have slowed any measurement of that node. */
   private List<StorageMeasurement> withoutBusyNodes(List<StorageMeasurement> all) {
     return all.stream().filter(each -> !busyNodes.contains(each.node())).toList();
+  }
+
+  private static List<Finding> checkExpectations(
+      StoragePlan test, List<StorageMeasurement> measured, ResultTable table) {
+    var expectations = new Expectations();
+    for (ResultSeries series : table.series()) {
+      FioProfile profile = requireNonNull(series.workload().profile());
+      Map<String, @Nullable Double> ceilingsGbps = new HashMap<>();
+      measured.stream()
+          .filter(each -> each.profile().equals(profile))
+          .forEach(each -> ceilingsGbps.put(each.node(), each.layers().ceilingGbps()));
+      expectations.check(
+          series, test.thresholdsOf(profile), row -> ceilingsGbps.get(row.client().node()));
+    }
+    return expectations.findings().toList();
   }
 
   private ClientComparison compare(StoragePlan test, List<StorageMeasurement> measured) {
