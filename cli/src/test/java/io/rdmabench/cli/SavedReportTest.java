@@ -213,6 +213,22 @@ class SavedReportTest {
   }
 
   @Test
+  void aComparisonListsAnEarlierFailureThatWasNotTestedAgain() throws IOException {
+    String failure =
+        """
+        "findings": [{"severity": "Failure", "reason": "PortDown", "node": "c", "device": "mlx5_1",
+          "message": "It is down.", "remedy": "Check its cable."}]""";
+    String failed = save("failed.json", REPORT.replace("\"findings\": []", failure));
+
+    Invocation compared = Invocation.of("compare", failed, save("retry.json", REPORT));
+
+    assertThat(compared.out())
+        .contains("Failed earlier and not tested again:\n  c/mlx5_1 (PortDown)\n")
+        .endsWith("Nothing got slower. Failed earlier and not tested again: c/mlx5_1.\n");
+    assertThat(compared.exitCode()).isZero();
+  }
+
+  @Test
   void runsWithNothingInCommonDoNotPass() throws IOException {
     Invocation compared =
         Invocation.of(

@@ -23,7 +23,7 @@ class ScheduleCases extends Cases {
   private static final String OFTEN = "schedule: '@every 1s'";
 
   @Test
-  void aRunAndItsRerunAreHeldAgainstBaselinesThatOutlastTheHistory() {
+  void aRunAndItsRerunAreComparedWithBaselinesThatSurviveTheHistoryLimit() {
     List<Machine> nodes = nodes(2);
     Recurring nightly =
         schedule(

@@ -1,4 +1,5 @@
 package io.rdmabench.analysis.compare;
+import io.rdmabench.analysis.results.BestByPort.Best;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
@@ -50,9 +51,7 @@ record WorkloadComparison(
           .map(change -> slowdown(requireNonNull(later.ports.get(role.port())), null, change))
           .ifPresent(found);
     }
-    later
-        .rowsOf(after)
-        .filter(row -> !hasSlowerEnd(row))
+    later.rowsOf(after).filter(row -> mayBeSlower(row) && !hasSlowerEnd(row))
         .forEach(
             row ->
                 slowdownOf(row)
@@ -63,8 +62,7 @@ record WorkloadComparison(
   /** Regrades the later run's rows that got slower. */
   void gradeSlowerRows(UnaryOperator<PairResult> rule) {
     Predicate<PairResult> isSlower =
-        row ->
-            later.belongsTo(row, after.key()) && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
+        row -> later.belongsTo(row, after.key()) && mayBeSlower(row) && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
     ResultSeries series = later.results.series(after.id()).orElseThrow();
     series.grade(row -> isSlower.test(row) ? rule.apply(row) : row);
   }
@@ -79,10 +77,7 @@ record WorkloadComparison(
 
   /** A pair that the earlier run lacks is compared by an end that has no other peer. */
   private Optional<Change> slowdownOf(PairResult row) {
-    // Spares the lookup for nearly all of a large run's pairs.
-    if (PortRole.endsOf(row.pair()).stream().allMatch(role -> isNearEarlierBest(role, row))) {
-      return Optional.empty();
-    }
+    
     return before
         .pairs()
         .apply(row.pair())
@@ -96,10 +91,15 @@ record WorkloadComparison(
         .filter(tolerance::isExceededBy);
   }
 
-  private boolean isNearEarlierBest(PortRole role, PairResult row) {
-    return before.best().get(role).stream()
-        .noneMatch(
-            was -> tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value())));
+  /** A quick test against the earlier best of both ends, which rules out nearly all pairs. */
+  private boolean mayBeSlower(PairResult row) {
+    for (PortRole role : PortRole.endsOf(row.pair())) {
+      Best was = before.best().get(role).orElse(null);
+      if (was != null && tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean hasOnePeer(PortRole role) {

@@ -28,7 +28,7 @@ class FinishedRunTest {
 
   private final List<ObservedNode> cluster =
       Stream.of("a", "b", "c")
-          .map(name -> NodeChangesTest.sighting(name, "1", true, null))
+          .map(name -> NodeChangesTest.observed(name, "1", true, null))
           .toList();
   private List<KnownNode> known = cluster.stream().map(KnownNode::of).toList();
   private boolean inspects;
@@ -100,7 +100,7 @@ class FinishedRunTest {
   }
 
   @Test
-  void aDropOutlastsAnotherFailureAndTheCheckThatEndsThat() {
+  void aDropSurvivesAnotherFailureAndTheCheckThatEndsThat() {
     end(Trigger.Time, List.of(), failed("a", Reason.BelowBaseline));
     FinishedRun down = end(Trigger.Time, List.of(), failed("a", Reason.NodeNotReady));
     assertThat(down.update(known, cluster)).isEqualTo(known);
@@ -174,7 +174,7 @@ class FinishedRunTest {
   }
 
   @Test
-  void aNodeThatNeverHadRdmaIsOwedNoCheck() {
+  void aNodeThatNeverHadRdmaNeedsNoCheck() {
     end(Trigger.Time, List.of(), passed("b"));
     known = known.stream().map(node -> node.changed(START, true)).toList();
     end(

@@ -259,10 +259,10 @@ class NodeChangesTest {
   }
 
   private void see(String name, String bootId, boolean hasCards, String job) {
-    cluster.put(name, sighting(name, bootId, hasCards, job));
+    cluster.put(name, observed(name, bootId, hasCards, job));
   }
 
-  static ObservedNode sighting(String name, String bootId, boolean hasCards, String job) {
+  static ObservedNode observed(String name, String bootId, boolean hasCards, String job) {
     return new ObservedNode(
         new DraftNode(name)
             .labelled("leaf", name.substring(0, 1))

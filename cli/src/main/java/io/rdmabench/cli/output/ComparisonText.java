@@ -27,7 +27,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** A comparison for people. Long lists are cut short; the JSON has them whole. */
+/** Renders a comparison as text. Long lists are cut short, and the JSON has them whole. */
 public final class ComparisonText {
   private static final int MAX_ROWS = 20;
 
@@ -82,9 +82,6 @@ public final class ComparisonText {
                             .filter(test -> !test.equals(slow.test()))
                             .collect(joining(", ")))
                 .lines());
-    addFailures("Still failing", FailureStatus.StillFailing);
-    addFailures("Failed earlier and not tested again", FailureStatus.NotTested);
-    addFailures("Fixed", FailureStatus.Fixed);
     Set<String> slowNodes =
         report.slower().stream().flatMap(slow -> slow.nodes().stream()).collect(toSet());
     List<String> onSlowNodes = changes(change -> slowNodes.contains(change.node()));
@@ -98,6 +95,9 @@ public final class ComparisonText {
         slowNodes.isEmpty() ? "Changed on the hosts" : "Changed on other hosts",
         changes(change -> !slowNodes.contains(change.node())),
         rows -> rows);
+    addFailures("Still failing", FailureStatus.StillFailing);
+    addFailures("Failed earlier and not tested again", FailureStatus.NotTested);
+    addFailures("Fixed", FailureStatus.Fixed);
     section(
         "Not compared",
         report.uncompared().stream().map(Uncompared::message).toList(),

@@ -58,7 +58,7 @@ class NightsTest {
   }
 
   @Test
-  void aNodeIsHeldAgainstItsOwnPassAfterThatRunIsPruned() {
+  void aNodeIsComparedWithItsOwnPassAfterThatRunIsPruned() {
     List<ManualNode> nodes = cluster.join(5);
     ManualSchedule nightly =
         ManualSchedule.of(
@@ -96,7 +96,7 @@ class NightsTest {
   }
 
   @Test
-  void aFailureThatBlamesNoNodeOutlastsANightWithoutItsNodes() {
+  void aFailureThatBlamesNoNodeSurvivesANightWithoutItsNodes() {
     List<ManualNode> nodes = cluster.join(4);
     ManualSchedule nightly = ManualSchedule.of(cluster, "schedule: '@daily'", TIGHT);
     nightly.nextTimedRun().reaches(Phase.Passed);

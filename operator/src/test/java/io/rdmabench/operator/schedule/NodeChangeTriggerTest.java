@@ -56,30 +56,30 @@ class NodeChangeTriggerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"busy peers", "busy node", "cancelled", "deleted", "no image"})
-  void aCheckThatCouldNotMeasureItsNodeIsStillOwed(String mishap) {
+  void aCheckThatCouldNotMeasureItsNodeStaysPending(String obstacle) {
     List<ManualNode> peers = cluster.join(2);
     cluster.submit("old", ONE_TEST).reaches(Phase.Passed);
     ManualSchedule watching = watch("failedHistoryLimit: 0");
     ManualNode joined = cluster.join(1, node -> node.share = 0.1).getFirst();
-    ManualRun spoilt = watching.nextRun();
-    if (mishap.equals("no image")) {
+    ManualRun inconclusive = watching.nextRun();
+    if (obstacle.equals("no image")) {
       joined.stuck = new ContainerStateWaiting("Back-off pulling image", "ImagePullBackOff");
     } else {
-      spoilt.reaches(Phase.Running);
+      inconclusive.reaches(Phase.Running);
     }
-    switch (mishap) {
+    switch (obstacle) {
       case "busy peers" -> peers.forEach(peer -> cluster.startJob(peer, "nvidia.com/gpu"));
       case "busy node" -> cluster.startJob(joined, "nvidia.com/gpu");
-      case "cancelled" -> spoilt.cancel();
-      case "deleted" -> cluster.client.resource(spoilt.resource()).delete();
+      case "cancelled" -> inconclusive.cancel();
+      case "deleted" -> cluster.client.resource(inconclusive.resource()).delete();
       default -> {}
     }
-    cluster.runUntil(() -> !spoilt.exists() || spoilt.status().completionTime() != null);
+    cluster.runUntil(() -> !inconclusive.exists() || inconclusive.status().completionTime() != null);
     cluster.startOperator();
 
     assertThat(watching.status().uncheckedNodes()).isOne();
     assertThat(watching.status().message())
-        .contains("after 1 check with no verdict: n3", spoilt.name());
+        .contains("after 1 check with no verdict: n3", inconclusive.name());
     assertThat(watching.scrape().series("node_verdict", "benchmark", "node", "verdict"))
         .doesNotContain("nightly n3 Passed", "nightly n3 Failed");
 
@@ -108,7 +108,7 @@ class NodeChangeTriggerTest {
   }
 
   @Test
-  void theNodesThatJoinedBeforeChecksWereAskedForAreOwedNone() {
+  void theNodesThatJoinedBeforeChecksWereAskedForGetNone() {
     cluster.join(2);
     ManualSchedule nightly = ManualSchedule.of(cluster, "schedule: '@daily'", ONE_TEST);
     assertThat(nightly.status().uncheckedNodes()).isNull();

@@ -69,7 +69,7 @@ class UpgradeTest {
   }
 
   @Test
-  void theBaselinesComeFromThoseRunsAndAnOwedCheckStaysOwed() {
+  void theBaselinesComeFromThoseRunsAndAPendingCheckIsKept() {
     List<ManualNode> nodes = cluster.join(5);
     ManualSchedule nightly =
         ManualSchedule.of(
@@ -101,7 +101,7 @@ class UpgradeTest {
 
   /** All nodes were in one ConfigMap, with these fields. */
   private void storeOldRecords(ManualSchedule schedule, String unchecked) {
-    String owed =
+    String pending =
         "true, \"changedAt\": \"%1$s\", \"upSince\": \"%1$s\"".formatted(cluster.clock.instant());
     String records =
         cluster.client.nodes().list().getItems().stream()
@@ -112,7 +112,7 @@ class UpgradeTest {
                         .formatted(
                             node.getName(),
                             node.getUid(),
-                            node.getName().equals(unchecked) ? owed : "false"))
+                            node.getName().equals(unchecked) ? pending : "false"))
             .collect(Collectors.joining(",", "[", "]"));
     cluster
         .client
