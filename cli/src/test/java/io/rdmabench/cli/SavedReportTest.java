@@ -217,7 +217,8 @@ class SavedReportTest {
     String failure =
         """
         "findings": [{"severity": "Failure", "reason": "PortDown", "node": "c", "device": "mlx5_1",
-          "message": "It is down.", "remedy": "Check its cable."}]""";
+          "message": "It is down.", "remedy": "Check its cable."}]\
+        """;
     String failed = save("failed.json", REPORT.replace("\"findings\": []", failure));
 
     Invocation compared = Invocation.of("compare", failed, save("retry.json", REPORT));

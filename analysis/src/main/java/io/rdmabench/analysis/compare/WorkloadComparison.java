@@ -1,10 +1,10 @@
 package io.rdmabench.analysis.compare;
-import io.rdmabench.analysis.results.BestByPort.Best;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.results.BestByPort.Best;
 import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.Slowdown;
@@ -51,7 +51,9 @@ record WorkloadComparison(
           .map(change -> slowdown(requireNonNull(later.ports.get(role.port())), null, change))
           .ifPresent(found);
     }
-    later.rowsOf(after).filter(row -> mayBeSlower(row) && !hasSlowerEnd(row))
+    later
+        .rowsOf(after)
+        .filter(row -> mayBeSlower(row) && !hasSlowerEnd(row))
         .forEach(
             row ->
                 slowdownOf(row)
@@ -62,7 +64,10 @@ record WorkloadComparison(
   /** Regrades the later run's rows that got slower. */
   void gradeSlowerRows(UnaryOperator<PairResult> rule) {
     Predicate<PairResult> isSlower =
-        row -> later.belongsTo(row, after.key()) && mayBeSlower(row) && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
+        row ->
+            later.belongsTo(row, after.key())
+                && mayBeSlower(row)
+                && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
     ResultSeries series = later.results.series(after.id()).orElseThrow();
     series.grade(row -> isSlower.test(row) ? rule.apply(row) : row);
   }
@@ -77,7 +82,7 @@ record WorkloadComparison(
 
   /** A pair that the earlier run lacks is compared by an end that has no other peer. */
   private Optional<Change> slowdownOf(PairResult row) {
-    
+
     return before
         .pairs()
         .apply(row.pair())
@@ -95,7 +100,8 @@ record WorkloadComparison(
   private boolean mayBeSlower(PairResult row) {
     for (PortRole role : PortRole.endsOf(row.pair())) {
       Best was = before.best().get(role).orElse(null);
-      if (was != null && tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value()))) {
+      if (was != null
+          && tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value()))) {
         return true;
       }
     }

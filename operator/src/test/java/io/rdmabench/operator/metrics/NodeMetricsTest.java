@@ -1,15 +1,16 @@
 package io.rdmabench.operator.metrics;
-import io.rdmabench.model.results.NodeSummary.PortResult;
-import io.rdmabench.model.results.NodeSummary.NodeVerdict;
+
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.model.results.NodeSummary;
+import io.rdmabench.model.results.NodeSummary.NodeVerdict;
+import io.rdmabench.model.results.NodeSummary.PortResult;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.operator.store.RunSummary;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class NodeMetricsTest {
   @Test
@@ -19,8 +20,11 @@ class NodeMetricsTest {
             "n1",
             NodeVerdict.Failed,
             List.of(),
-            List.of(new PortResult("rail0", "bw", 0.0, null, true), new PortResult("rail1", "bw", 8.0, null, false)));
-    var summary = new RunSummary(List.of(Chunk.of(node)), Map.of("n1", node.verdict()), Set.of(), Map.of());
+            List.of(
+                new PortResult("rail0", "bw", 0.0, null, true),
+                new PortResult("rail1", "bw", 8.0, null, false)));
+    var summary =
+        new RunSummary(List.of(Chunk.of(node)), Map.of("n1", node.verdict()), Set.of(), Map.of());
     var gauges = new Gauges();
 
     new NodeMetrics(gauges).add(Map.of(), Map.of("fabric", summary));

@@ -74,7 +74,8 @@ class NodeChangeTriggerTest {
       case "deleted" -> cluster.client.resource(inconclusive.resource()).delete();
       default -> {}
     }
-    cluster.runUntil(() -> !inconclusive.exists() || inconclusive.status().completionTime() != null);
+    cluster.runUntil(
+        () -> !inconclusive.exists() || inconclusive.status().completionTime() != null);
     cluster.startOperator();
 
     assertThat(watching.status().uncheckedNodes()).isOne();

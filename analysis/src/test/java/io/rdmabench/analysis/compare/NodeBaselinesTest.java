@@ -1,15 +1,9 @@
-package io.rdmabench.analysis;
+package io.rdmabench.analysis.compare;
 
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.analysis.compare.BaselineHistory;
-import io.rdmabench.analysis.compare.ComparedRun;
-import io.rdmabench.analysis.compare.NodeBaseline;
-import io.rdmabench.analysis.compare.NodeBaselines;
-import io.rdmabench.analysis.compare.RunComparison;
-import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.judge.BaselineRule;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.DraftRun;

@@ -1,11 +1,8 @@
-package io.rdmabench.analysis;
+package io.rdmabench.analysis.compare;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.rdmabench.analysis.compare.ComparedRun;
-import io.rdmabench.analysis.compare.RunComparison;
-import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.simulation.DraftRun;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.crds.spec.StorageTestSpec;
