@@ -1,5 +1,5 @@
 # Accepting a new cluster: every node is there, and every pair, rail and direction meets the contract.
-# Put in your own label, count and pass marks. Keep the report as evidence, and for later comparisons:
+# Put in your own label, count and thresholds. Keep the report as evidence, and for later comparisons:
 #   kubectl rdmabench submit -f examples/accept-cluster.yaml -o zip --output-file accepted.zip
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark

@@ -9,7 +9,7 @@ import io.rdmabench.cli.cvs.ImportCommand;
 import io.rdmabench.cli.host.ExporterCommand;
 import io.rdmabench.cli.host.InspectCommand;
 import io.rdmabench.cli.host.ResourcesCommand;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.cli.input.ValidateCommand;
 import io.rdmabench.cli.local.RunCommand;
 import io.rdmabench.cli.local.ServeCommand;
@@ -138,9 +138,9 @@ public final class Main {
     return root.setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
         .registerConverter(Format.class, FormatConverter::plain)
-        .registerConverter(Duration.class, Inputs::time)
-        .registerConverter(int.class, Inputs::wholeNumber)
-        .registerConverter(Integer.class, Inputs::wholeNumber)
+        .registerConverter(Duration.class, FlagValues::time)
+        .registerConverter(int.class, FlagValues::wholeNumber)
+        .registerConverter(Integer.class, FlagValues::wholeNumber)
         .setParameterExceptionHandler((mistake, _) -> UsageErrors.explain(mistake));
   }
 

@@ -12,22 +12,22 @@ import picocli.CommandLine.UnmatchedArgumentException;
 final class UsageErrors {
   private UsageErrors() {}
 
-  static int explain(ParameterException mistake) {
-    CommandLine command = mistake.getCommandLine();
+  static int explain(ParameterException error) {
+    CommandLine command = error.getCommandLine();
     PrintWriter err = command.getErr();
-    if (command.getParent() == null && !(mistake instanceof UnmatchedArgumentException)) {
+    if (command.getParent() == null && !(error instanceof UnmatchedArgumentException)) {
       command.usage(err);
       return ExitCode.BAD_INPUT;
     }
-    err.println("error: " + PlainText.escape(message(mistake)));
+    err.println("error: " + PlainText.escape(message(error)));
     err.printf("See %s --help.%n", command.getCommandSpec().qualifiedName());
     return ExitCode.BAD_INPUT;
   }
 
-  private static String message(ParameterException mistake) {
-    CommandLine command = mistake.getCommandLine();
-    if (!(mistake instanceof UnmatchedArgumentException unmatched)) {
-      return String.valueOf(mistake.getMessage());
+  private static String message(ParameterException error) {
+    CommandLine command = error.getCommandLine();
+    if (!(error instanceof UnmatchedArgumentException unmatched)) {
+      return String.valueOf(error.getMessage());
     }
     String word = unmatched.getUnmatched().getFirst();
     boolean isRun = command.getCommand() instanceof RunCommand;

@@ -2,7 +2,7 @@ package io.rdmabench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.model.workload.ControlAddress;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,7 +84,7 @@ class ArgumentsTest {
     "fe80::7%eth0, fe80::7%eth0, 1"
   })
   void readsAnAddressWithOrWithoutItsPort(String text, String host, int port) {
-    assertThat(Inputs.address(text, 1)).isEqualTo(new ControlAddress(host, port));
+    assertThat(FlagValues.address(text, 1)).isEqualTo(new ControlAddress(host, port));
   }
 
   @Test

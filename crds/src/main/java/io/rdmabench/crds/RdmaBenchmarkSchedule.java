@@ -43,16 +43,16 @@ public final class RdmaBenchmarkSchedule extends CustomResource<ScheduleSpec, Sc
   /** The name becomes the value of a label, which Kubernetes limits to this length. */
   public static final int MAX_NAME_LENGTH = 63;
 
-  /** On each run, the name of its schedule. */
+  /** The label on each run that names its schedule. */
   public static final String NAME_LABEL = "rdmabench.io/schedule";
 
-  /** On each run, a {@link Trigger}. */
+  /** The label on each run that holds its {@link Trigger}. */
   public static final String TRIGGER_LABEL = "rdmabench.io/trigger";
 
-  /** On a rerun of a schedule's run, the schedule whose baselines it is held against. */
+  /** The annotation on a rerun that names the schedule whose baselines it is compared with. */
   public static final String BASELINES_ANNOTATION = "rdmabench.io/baselines-of";
 
-  /** On a check, the nodes that it names with no sign that they have RDMA, joined by commas. */
+  /** The annotation on a node check that lists, with commas, its nodes that may have no RDMA. */
   public static final String PRESUMED_ANNOTATION = "rdmabench.io/presumed-nodes";
 
   private static final long serialVersionUID = 1;

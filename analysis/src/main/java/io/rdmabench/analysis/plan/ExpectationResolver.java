@@ -17,99 +17,95 @@ import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a test's expectations. One that could never be held against a figure is refused, since it
- * would pass in silence.
+ * Turns a test's expectations into thresholds. One that applies to no measurement is refused, since
+ * it would always pass.
  */
 final class ExpectationResolver {
   private ExpectationResolver() {}
 
-  static List<SpecThreshold> resolve(
-      TestSpec test, List<Workload> workloads, FieldErrors mistakes) {
+  static List<SpecThreshold> resolve(TestSpec test, List<Workload> workloads, FieldErrors errors) {
     List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
-    return IntStream.range(0, expectations.size())
-        .boxed()
-        .flatMap(i -> resolve(expectations.get(i), workloads, mistakes.in("expect", i)).stream())
-        .toList();
+    var thresholds = new ArrayList<SpecThreshold>();
+    for (int i = 0; i < expectations.size(); i++) {
+      FieldErrors here = errors.in("expect", i);
+      for (SpecThreshold threshold : parse(expectations.get(i), "minMessageRate", here)) {
+        checkApplies(threshold, workloads, here);
+        thresholds.add(threshold);
+      }
+    }
+    return List.copyOf(thresholds);
   }
 
-  private static List<SpecThreshold> resolve(
-      ExpectationSpec spec, List<Workload> workloads, FieldErrors mistakes) {
-    int before = mistakes.count();
+  /**
+   * Parses the thresholds of one expectation.
+   *
+   * @param rateField the name of the message rate's field, which in a storage test is minIops
+   */
+  static List<SpecThreshold> parse(ExpectationSpec spec, String rateField, FieldErrors errors) {
+    int before = errors.count();
     Long bytes =
-        mistakes.in("messageSize").parse(spec.messageSize(), TestResolver::parseSize).orElse(null);
-    var limits = new ArrayList<SpecThreshold>();
+        errors.in("messageSize").parse(spec.messageSize(), TestResolver::parseSize).orElse(null);
+    var thresholds = new ArrayList<SpecThreshold>();
     BiConsumer<Kind, Double> add =
-        (kind, value) -> limits.add(new SpecThreshold(kind, value, bytes, spec.queuePairs()));
-    readBandwidth(spec.minBandwidth(), mistakes, add);
-    mistakes
-        .in("minMessageRate")
-        .parse(spec.minMessageRate(), Rate::parseMessageRate)
-        .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
-    readLatency(Kind.MAX_MEAN_MICROS, spec.maxMeanLatency(), mistakes, add);
-    readLatency(Kind.MAX_P50_MICROS, spec.maxP50Latency(), mistakes, add);
-    readLatency(Kind.MAX_P99_MICROS, spec.maxP99Latency(), mistakes, add);
-    mistakes.addIf(
-        limits.isEmpty() && mistakes.count() == before,
-        "it has no limit. Add minBandwidth, minMessageRate, maxMeanLatency, maxP50Latency or"
-            + " maxP99Latency.");
-    limits.forEach(limit -> checkApplies(limit, workloads, mistakes));
-    return limits;
-  }
-
-  static void readBandwidth(
-      @Nullable IntOrString least, FieldErrors mistakes, BiConsumer<Kind, Double> add) {
-    mistakes
+        (kind, value) -> thresholds.add(new SpecThreshold(kind, value, bytes, spec.queuePairs()));
+    errors
         .in("minBandwidth")
-        .parse(least, Rate::parseBandwidth)
+        .parse(spec.minBandwidth(), Rate::parseBandwidth)
         .ifPresent(
             rate ->
                 add.accept(
                     rate instanceof Rate.Gbps ? Kind.MIN_GBPS : Kind.MIN_PERCENT_OF_CEILING,
                     rate.value()));
+    errors
+        .in(rateField)
+        .parse(spec.minMessageRate(), Rate::parseMessageRate)
+        .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
+    parseLatency(Kind.MAX_MEAN_MICROS, spec.maxMeanLatency(), errors, add);
+    parseLatency(Kind.MAX_P50_MICROS, spec.maxP50Latency(), errors, add);
+    parseLatency(Kind.MAX_P99_MICROS, spec.maxP99Latency(), errors, add);
+    errors.addIf(
+        thresholds.isEmpty() && errors.count() == before,
+        "it has no limit. Add minBandwidth, %s, maxMeanLatency, maxP50Latency or maxP99Latency."
+            .formatted(rateField));
+    return thresholds;
   }
 
-  static void readLatency(
-      Kind kind, @Nullable IntOrString most, FieldErrors mistakes, BiConsumer<Kind, Double> add) {
-    mistakes
+  private static void parseLatency(
+      Kind kind, @Nullable IntOrString max, FieldErrors errors, BiConsumer<Kind, Double> add) {
+    errors
         .in(kind.field())
-        .parse(most, Times::parse)
+        .parse(max, Times::parse)
         .ifPresent(time -> add.accept(kind, time.toNanos() / 1e3));
   }
 
   private static void checkApplies(
-      SpecThreshold limit, List<Workload> workloads, FieldErrors mistakes) {
-    if (workloads.stream().noneMatch(limit::covers)) {
-      mistakes.add(
+      SpecThreshold threshold, List<Workload> workloads, FieldErrors errors) {
+    if (workloads.stream().noneMatch(threshold::covers)) {
+      Long bytes = threshold.messageSizeBytes();
+      Integer queuePairs = threshold.queuePairs();
+      Stream<String> sizes = workloads.stream().map(Workload::messageSizeBytes).map(Sizes::format);
+      Stream<String> counts = workloads.stream().map(Workload::queuePairs).map(String::valueOf);
+      errors.add(
           "it matches nothing: it is for %s on %s, and the test runs %s on %s queue pairs. Correct it, or add that to the test."
               .formatted(
-                  limit.messageSizeBytes() == null
-                      ? "every size"
-                      : Sizes.format(limit.messageSizeBytes()),
-                  limit.queuePairs() == null
-                      ? "any queue pairs"
-                      : Figures.count(limit.queuePairs(), "queue pair"),
-                  workloads.stream()
-                      .map(workload -> Sizes.format(workload.messageSizeBytes()))
-                      .distinct()
-                      .collect(joining(", ")),
-                  workloads.stream()
-                      .map(workload -> String.valueOf(workload.queuePairs()))
-                      .distinct()
-                      .collect(joining(" and "))));
+                  bytes == null ? "every size" : Sizes.format(bytes),
+                  queuePairs == null ? "any queue pairs" : Figures.count(queuePairs, "queue pair"),
+                  sizes.distinct().collect(joining(", ")),
+                  counts.distinct().collect(joining(" and "))));
     }
     Settings settings = workloads.getFirst().settings();
-    boolean unpaced = settings.rateLimitPerSecond() == null;
-    FieldErrors field = mistakes.in(limit.kind().field());
+    boolean noRateLimit = settings.rateLimitPerSecond() == null;
+    FieldErrors field = errors.in(threshold.kind().field());
     field.addIf(
-        limit.kind().isLatency() && unpaced && settings.measure() == Measure.Bandwidth,
+        threshold.kind().isLatency() && noRateLimit && settings.measure() == Measure.Bandwidth,
         "it matches nothing, since this test measures no latency. Move it to a test with measure"
             + " Latency.");
     field.addIf(
-        !limit.kind().isLatency() && unpaced && settings.measure() == Measure.Latency,
+        !threshold.kind().isLatency() && noRateLimit && settings.measure() == Measure.Latency,
         "it matches nothing, since this test measures latency alone. Move it to a test with measure"
             + " Bandwidth.");
   }

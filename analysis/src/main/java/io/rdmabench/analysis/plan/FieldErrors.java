@@ -50,10 +50,12 @@ public final class FieldErrors {
    * error.
    */
   <T> Optional<T> parse(@Nullable IntOrString quantity, Function<String, T> parser) {
+    return parse(quantity == null ? null : String.valueOf(quantity.getValue()), parser);
+  }
+
+  <T> Optional<T> parse(@Nullable String text, Function<String, T> parser) {
     try {
-      return Optional.ofNullable(quantity)
-          .map(given -> String.valueOf(given.getValue()))
-          .map(parser);
+      return Optional.ofNullable(text).map(parser);
     } catch (IllegalArgumentException e) {
       add(String.valueOf(e.getMessage()));
       return Optional.empty();

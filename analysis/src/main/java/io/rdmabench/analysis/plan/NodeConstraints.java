@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Where an installation's runners may go.
+ * The nodes on which the chart allows runner pods.
  *
  * @param architectures those of the image, as in the node label kubernetes.io/arch; empty for any
  */

@@ -11,25 +11,20 @@ import io.rdmabench.crds.units.Figures;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
-/** Checks the choice of nodes, and the patterns over them. */
+/** Validates spec.nodes, and the patterns that pair those nodes. */
 final class NodesValidator {
   private NodesValidator() {}
 
-  static void check(NodesSpec nodes, FieldErrors mistakes) {
-    mistakes.addIf(
+  static void check(NodesSpec nodes, FieldErrors errors) {
+    errors.addIf(
         nodes.names() != null && nodes.selector() != null, "give names or selector, not both.");
     if (nodes.names() != null) {
       var seen = new HashSet<String>();
-      nodes
-          .names()
-          .forEach(
-              name ->
-                  mistakes
-                      .in("names")
-                      .addIf(!seen.add(name), name + " is listed twice. List it once."));
-      mistakes
+      for (String name : nodes.names()) {
+        errors.in("names").addIf(!seen.add(name), name + " is listed twice. List it once.");
+      }
+      errors
           .in("minCount")
           .addIf(
               nodes.minCount() != null && nodes.minCount() > seen.size(),
@@ -39,93 +34,93 @@ final class NodesValidator {
     if (nodes.selector() != null) {
       List<LabelSelectorRequirement> terms =
           requireNonNullElse(nodes.selector().getMatchExpressions(), List.of());
-      IntStream.range(0, terms.size())
-          .forEach(i -> check(terms.get(i), mistakes.in("selector.matchExpressions", i)));
+      for (int i = 0; i < terms.size(); i++) {
+        check(terms.get(i), errors.in("selector.matchExpressions", i));
+      }
     }
     List<Toleration> tolerations = requireNonNullElse(nodes.tolerations(), List.of());
-    IntStream.range(0, tolerations.size())
-        .forEach(i -> check(tolerations.get(i), mistakes.in("tolerations", i)));
+    for (int i = 0; i < tolerations.size(); i++) {
+      check(tolerations.get(i), errors.in("tolerations", i));
+    }
   }
 
-  private static void check(LabelSelectorRequirement term, FieldErrors mistakes) {
+  private static void check(LabelSelectorRequirement term, FieldErrors errors) {
     if (term.getKey() == null || term.getOperator() == null) {
-      mistakes.add("an expression needs a key and an operator. Add them.");
+      errors.add("an expression needs a key and an operator. Add them.");
     } else {
-      mistakes.addIf(
+      errors.addIf(
           term.getOperator().endsWith("In")
               == requireNonNullElse(term.getValues(), List.of()).isEmpty(),
           "In and NotIn need values, and Exists and DoesNotExist take none.");
     }
   }
 
-  /** The API server would refuse every runner's pod for one of these. */
-  private static void check(Toleration toleration, FieldErrors mistakes) {
+  /** Each of these errors would make the API server refuse every runner pod. */
+  private static void check(Toleration toleration, FieldErrors errors) {
     boolean anyValue = "Exists".equals(toleration.getOperator());
-    mistakes.addIf(
+    errors.addIf(
         toleration.getKey() == null && !anyValue,
         "it has no key. Add one, or to tolerate every taint, operator Exists.");
-    mistakes.addIf(
+    errors.addIf(
         anyValue && !requireNonNullElse(toleration.getValue(), "").isEmpty(),
         "operator Exists takes no value. Remove it.");
-    mistakes.addIf(
+    errors.addIf(
         toleration.getTolerationSeconds() != null && !"NoExecute".equals(toleration.getEffect()),
         "tolerationSeconds needs effect NoExecute. Set that, or remove it.");
   }
 
-  static void check(PatternSpec pattern, NodesSpec nodes, FieldErrors mistakes) {
-    mistakes.addIf(
+  static void check(PatternSpec pattern, NodesSpec nodes, FieldErrors errors) {
+    errors.addIf(
         (pattern.pairs() != null) != (pattern.type() == PatternSpec.Type.Pairs),
         "type Pairs needs pairs, and no other type takes them.");
-    mistakes.addIf(
+    errors.addIf(
         pattern.type() != PatternSpec.Type.Incast
             && (pattern.target() != null || pattern.senders() != null),
         "target and senders belong to type Incast. Remove them.");
-    mistakes.addIf(
+    errors.addIf(
         pattern.type() == PatternSpec.Type.Incast
             && pattern.concurrentPairLimit()
                 < requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS),
         "an incast has more senders than maxConcurrentPairs allows. Lower senders.");
-    checkScope(pattern, nodes, mistakes);
+    checkScope(pattern, nodes, errors);
     if (pattern.pairs() != null) {
-      checkPairs(pattern.pairs(), mistakes.in("pairs"));
+      checkPairs(pattern.pairs(), errors.in("pairs"));
     }
     if (nodes.names() != null) {
       Set<String> names = Set.copyOf(nodes.names());
-      pattern
-          .namedNodes()
-          .forEach(
-              node ->
-                  mistakes.addIf(
-                      !names.contains(node),
-                      node + " is not among nodes.names. Add it there, or correct it here."));
+      for (String node : pattern.namedNodes().toList()) {
+        errors.addIf(
+            !names.contains(node),
+            node + " is not among nodes.names. Add it there, or correct it here.");
+      }
     }
   }
 
-  private static void checkScope(PatternSpec pattern, NodesSpec nodes, FieldErrors mistakes) {
+  private static void checkScope(PatternSpec pattern, NodesSpec nodes, FieldErrors errors) {
     boolean fixed =
         pattern.type() == PatternSpec.Type.Pairs || pattern.type() == PatternSpec.Type.Loopback;
     boolean scoped = pattern.scopeOrAny() != Scope.Any;
-    mistakes.addIf(
+    errors.addIf(
         fixed && (scoped || pattern.seed() != null),
         "type %s leaves no choice of pairs, so scope and seed do nothing. Remove them."
             .formatted(pattern.type()));
-    mistakes.addIf(
+    errors.addIf(
         scoped && nodes.topologyLabel() == null,
         "scope %s needs groups. Set nodes.topologyLabel.".formatted(pattern.scope()));
-    mistakes.addIf(
+    errors.addIf(
         pattern.crossesRails()
             && (pattern.type() == PatternSpec.Type.Incast
                 || pattern.type() == PatternSpec.Type.Loopback),
         "crossRail works with Ring, Pairs and AllPairs. Remove it.");
   }
 
-  private static void checkPairs(List<PatternSpec.Pair> pairs, FieldErrors mistakes) {
+  private static void checkPairs(List<PatternSpec.Pair> pairs, FieldErrors errors) {
     var seen = new HashSet<PatternSpec.Pair>();
     for (PatternSpec.Pair pair : pairs) {
-      mistakes.addIf(
+      errors.addIf(
           pair.client().equals(pair.server()),
           pair.client() + " is paired with itself. Use type Loopback for that.");
-      mistakes.addIf(
+      errors.addIf(
           !seen.add(pair),
           "%s → %s is listed twice. List it once.".formatted(pair.client(), pair.server()));
     }

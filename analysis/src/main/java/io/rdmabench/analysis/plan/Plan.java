@@ -20,11 +20,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A spec that has been checked, with its defaults filled in.
+ * A spec that has been validated, with its defaults filled in.
  *
- * @param rails the declared ones; empty if they are to be found
- * @param workloads those of all tests, in order. Steps refer to them by position.
- * @param bandwidthTolerance as a fraction, like latencyTolerance
+ * @param rails the declared rails; empty if they are to be discovered
+ * @param workloads those of all tests, in order. Steps refer to them by index.
+ * @param bandwidthTolerance a fraction, as is latencyTolerance
  */
 public record Plan(
     Mode mode,
@@ -51,18 +51,14 @@ public record Plan(
             ? Stream.ofNullable(policy.resourceName())
             : rails.stream().flatMap(rail -> Stream.ofNullable(rail.resourceName()));
     SortedMap<String, Long> counts = new TreeMap<>();
-    names.forEach(
-        name ->
-            counts.put(
-                name,
-                Math.max(
-                    1,
-                    rails.stream()
-                        .filter(
-                            rail ->
-                                name.equals(rail.resourceName())
-                                    && rail.spec().attachment() != null)
-                        .count())));
+    for (String name : names.toList()) {
+      // Each network attachment takes a unit of its own.
+      long attachments =
+          rails.stream()
+              .filter(rail -> name.equals(rail.resourceName()) && rail.spec().attachment() != null)
+              .count();
+      counts.put(name, Math.max(1, attachments));
+    }
     return counts;
   }
 
@@ -71,7 +67,7 @@ public record Plan(
     return gpuTypes(workloads).findFirst();
   }
 
-  /** The device plugin's resource for those GPUs. */
+  /** The device plugin's resource for the GPUs that the tests use. */
   public Optional<String> gpuResource() {
     return gpuType().map(policy.gpuResources()::get);
   }
@@ -93,17 +89,17 @@ public record Plan(
         .toList();
   }
 
-  /** The nodes that the spec names. No verdict passes without them. */
+  /** The nodes that the spec names. A run cannot pass unless all of them are measured. */
   public List<String> namedNodes() {
     return requireNonNullElse(nodes.names(), nodesInPatterns());
   }
 
-  /** Whether it takes this node with no sign that it has RDMA. */
+  /** Whether this node is included although no name, selector or resource says that it has RDMA. */
   public boolean presumesRdmaOn(String node) {
     return resources().isEmpty() && nodes.selector() == null && !namedNodes().contains(node);
   }
 
-  /** Whether the patterns leave no role for a node that they do not name. */
+  /** Whether the tests name every node that takes part, so that no other node is needed. */
   public boolean namesAllNodes() {
     return tests.stream().allMatch(test -> test.pattern().type() == PatternSpec.Type.Pairs)
         && storageTests.stream().noneMatch(test -> test.clients().isEmpty())
@@ -132,18 +128,18 @@ public record Plan(
         .orElse(0);
   }
 
-  /** Whether the run only reads its hosts. */
+  /** Whether the run only reads its hosts, and sends no traffic. */
   public boolean isInspectOnly() {
     return mode == Mode.Inspect;
   }
 
-  /** To read a node disturbs no job on it. */
+  /** By default a busy node is skipped, but it is still inspected, since that disturbs no job. */
   public NodesSpec.WhenBusy whenBusy() {
     return requireNonNullElse(
         nodes.whenBusy(), isInspectOnly() ? NodesSpec.WhenBusy.Run : NodesSpec.WhenBusy.Skip);
   }
 
-  /** How long a runner may need to let go of a storage target that hangs. */
+  /** How long a runner may need to unmount or disconnect a storage target that hangs. */
   public Duration storageCleanupTimeout() {
     return storageTests.stream()
         .map(test -> test.work().stallTimeout().multipliedBy(3))

@@ -18,12 +18,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Checks a spec as a whole. It refuses all that the API server would, since the command line has
- * none.
+ * Validates a spec and turns it into a plan. It repeats every check of the API server, since the
+ * command line has none.
  */
 public final class Planner {
   /** Sizes times queue-pair counts, over all tests. */
@@ -31,31 +32,30 @@ public final class Planner {
 
   private static final String DEFAULT_TESTS =
       """
-      {"tests": [
-        {"operation": "Write", "messageSizes": ["1Mi"], "queuePairs": [4]},
-        {"operation": "Read", "messageSizes": ["1Mi"], "queuePairs": [4]},
-        {"operation": "Write", "measure": "Latency"}]}
+      [{"operation": "Write", "messageSizes": ["1Mi"], "queuePairs": [4]},
+       {"operation": "Read", "messageSizes": ["1Mi"], "queuePairs": [4]},
+       {"operation": "Write", "measure": "Latency"}]
       """;
 
   private Planner() {}
 
-  /** Returns the plan, or throws an {@link InvalidInputException} with every mistake found. */
+  /** Returns the plan, or throws an {@link InvalidInputException} with every error found. */
   public static Plan plan(BenchmarkSpec spec, Policy policy) {
     SchemaValidator.checkSpec(RdmaBenchmark.KIND, Json.MAPPER.valueToTree(spec));
-    var mistakes = new FieldErrors();
+    var errors = new FieldErrors();
     NodesSpec nodes = requireNonNullElse(spec.nodes(), NodesSpec.EMPTY);
-    NodesValidator.check(nodes, mistakes.in("nodes"));
+    NodesValidator.check(nodes, errors.in("nodes"));
     PatternSpec pattern = requireNonNullElse(spec.pattern(), PatternSpec.RING);
-    NodesValidator.check(pattern, nodes, mistakes.in("pattern"));
+    NodesValidator.check(pattern, nodes, errors.in("pattern"));
     List<Rail> rails =
-        RailResolver.resolve(requireNonNullElse(spec.rails(), policy.rails()), policy, mistakes);
+        RailResolver.resolve(requireNonNullElse(spec.rails(), policy.rails()), policy, errors);
 
     var tests = new ArrayList<TestPlan>();
     var workloads = new ArrayList<Workload>();
-    List<TestSpec> asked = testsOf(spec);
-    for (int i = 0; i < asked.size(); i++) {
-      TestSpec test = asked.get(i);
-      FieldErrors here = mistakes.in("tests", i);
+    List<TestSpec> specs = testsOf(spec);
+    for (int i = 0; i < specs.size(); i++) {
+      TestSpec test = specs.get(i);
+      FieldErrors here = errors.in("tests", i);
       String name = requireNonNullElse(test.name(), TestResolver.defaultName(test));
       here.addIf(
           tests.stream().anyMatch(earlier -> earlier.name().equals(name)),
@@ -63,77 +63,70 @@ public final class Planner {
       if (test.pattern() != null) {
         NodesValidator.check(test.pattern(), nodes, here.in("pattern"));
       }
-      PatternSpec own = requireNonNullElse(test.pattern(), pattern);
-      int before = mistakes.count();
+      PatternSpec testPattern = requireNonNullElse(test.pattern(), pattern);
+      int before = errors.count();
       List<Workload> resolved = new TestResolver(test, name, here).workloads();
-      // A plan far beyond the limit is refused for that, before it is dear to check.
+      // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
-      List<SpecThreshold> limits =
-          fits && mistakes.count() == before
+      List<SpecThreshold> thresholds =
+          fits && errors.count() == before
               ? ExpectationResolver.resolve(test, resolved, here)
               : List.of();
       if (fits) {
-        resolved.forEach(workload -> WorkloadValidator.check(test, workload, own, rails, here));
+        resolved.forEach(
+            workload -> WorkloadValidator.check(test, workload, testPattern, rails, here));
       }
-      tests.add(
-          new TestPlan(
-              name,
-              own,
-              IntStream.range(workloads.size(), workloads.size() + resolved.size())
-                  .boxed()
-                  .toList(),
-              limits));
+      List<Integer> indexes =
+          IntStream.range(workloads.size(), workloads.size() + resolved.size()).boxed().toList();
+      tests.add(new TestPlan(name, testPattern, indexes, thresholds));
       workloads.addAll(resolved);
     }
-    checkTogether(workloads, mistakes.in("tests"));
-    ToleranceSpec tolerance = requireNonNullElse(spec.tolerance(), policy.tolerance());
-    var plan =
-        new Plan(
-            requireNonNullElse(spec.mode(), Mode.Measure),
-            nodes,
-            rails,
-            List.copyOf(tests),
-            List.copyOf(workloads),
-            StorageResolver.resolve(spec, tests.stream().map(TestPlan::name), mistakes),
-            fraction(
-                requireNonNullElse(
-                    tolerance.bandwidth(), requireNonNull(policy.tolerance().bandwidth())),
-                100,
-                mistakes.in("tolerance.bandwidth")),
-            fraction(
-                requireNonNullElse(
-                    tolerance.latency(), requireNonNull(policy.tolerance().latency())),
-                100_000,
-                mistakes.in("tolerance.latency")),
-            mistakes
-                .in("timeout")
-                .parseTime(spec.timeout(), Duration.ofSeconds(1), Duration.ofDays(7))
-                .orElse(null),
-            policy);
-    checkRest(spec, mistakes);
-    mistakes.throwIfAny();
-    return plan;
+    checkAllWorkloads(workloads, errors.in("tests"));
+    List<StoragePlan> storageTests =
+        StorageResolver.resolve(spec, tests.stream().map(TestPlan::name), errors);
+    ToleranceSpec defaults = policy.tolerance();
+    ToleranceSpec given = requireNonNullElse(spec.tolerance(), defaults);
+    String bandwidth = requireNonNullElse(given.bandwidth(), requireNonNull(defaults.bandwidth()));
+    String latency = requireNonNullElse(given.latency(), requireNonNull(defaults.latency()));
+    double bandwidthTolerance = parseTolerance(bandwidth, 100, errors.in("tolerance.bandwidth"));
+    double latencyTolerance = parseTolerance(latency, 100_000, errors.in("tolerance.latency"));
+    Optional<Duration> timeout =
+        errors.in("timeout").parseTime(spec.timeout(), Duration.ofSeconds(1), Duration.ofDays(7));
+    checkTopLevel(spec, errors);
+    errors.throwIfAny();
+    return new Plan(
+        requireNonNullElse(spec.mode(), Mode.Measure),
+        nodes,
+        rails,
+        List.copyOf(tests),
+        List.copyOf(workloads),
+        storageTests,
+        bandwidthTolerance,
+        latencyTolerance,
+        timeout.orElse(null),
+        policy);
   }
 
-  /** The spec's tests, or those of an empty spec. */
+  /** Returns the spec's tests, or else the default tests if it has nothing else to do. */
   public static List<TestSpec> testsOf(BenchmarkSpec spec) {
-    return spec.tests() != null
-        ? spec.tests()
-        : spec.storageTests() != null || spec.mode() == Mode.Inspect
-            ? List.of()
-            : requireNonNull(Json.read(DEFAULT_TESTS, BenchmarkSpec.class).tests());
+    if (spec.tests() != null) {
+      return spec.tests();
+    }
+    return spec.storageTests() != null || spec.mode() == Mode.Inspect
+        ? List.of()
+        : List.of(Json.read(DEFAULT_TESTS, TestSpec[].class));
   }
 
-  private static void checkRest(BenchmarkSpec spec, FieldErrors mistakes) {
-    mistakes
+  private static void checkTopLevel(BenchmarkSpec spec, FieldErrors errors) {
+    errors
         .in("ttlAfterFinished")
         .parseTime(spec.ttlAfterFinished(), Duration.ZERO, Duration.ofDays(3650));
-    mistakes
+    errors
         .in("baseline")
         .addIf(
             spec.baseline() != null && !spec.baseline().hasOneSource(),
             "give either name or lastPassed: true.");
-    mistakes
+    errors
         .in("mode")
         .addIf(
             spec.mode() == Mode.Inspect
@@ -142,27 +135,27 @@ public final class Planner {
             BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC + ".");
   }
 
-  private static void checkTogether(List<Workload> workloads, FieldErrors mistakes) {
-    mistakes.addIf(
+  private static void checkAllWorkloads(List<Workload> workloads, FieldErrors errors) {
+    errors.addIf(
         workloads.size() > MAX_WORKLOADS,
         "they come to %d combinations of size and queue pairs, and the limit is %d. Split them over several benchmarks."
             .formatted(workloads.size(), MAX_WORKLOADS));
 
-    mistakes.addIf(
+    errors.addIf(
         Plan.gpuTypes(workloads).count() > 1,
         "a runner pod gets one vendor's GPUs, so Cuda and Rocm cannot be mixed. Give each a"
             + " benchmark of its own.");
   }
 
-  private static double fraction(String percentage, int mostPercent, FieldErrors mistakes) {
+  private static double parseTolerance(String percentage, int maxPercent, FieldErrors errors) {
     double percent =
         percentage.matches("[0-9]{1,6}(\\.[0-9]{1,3})? ?%")
             ? Double.parseDouble(percentage.replace("%", ""))
             : 0;
-    mistakes.addIf(
-        percent <= 0 || percent > mostPercent,
+    errors.addIf(
+        percent <= 0 || percent > maxPercent,
         "\"%s\" is not a tolerance. Write a percentage above 0 and up to %d, like 10%%."
-            .formatted(percentage, mostPercent));
+            .formatted(percentage, maxPercent));
     return percent / 100;
   }
 }

@@ -12,13 +12,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an installation decides for all of its benchmarks.
+ * The settings that an installation of the chart gives to all of its benchmarks.
  *
  * @param startTimeout how long a runner may take to become ready
  * @param peerTimeout how long a peer may take to appear, or stay silent
  * @param resourceName the device plugin's resource for a rail that names none
- * @param rails for a spec that declares none; if this is empty too, they are found
- * @param gpuResources the device plugins' resources, by the kind of memory that they bring
+ * @param rails for a spec that declares none; if this is empty too, they are discovered
+ * @param gpuResources the device plugin's resource for each type of GPU memory
  */
 public record Policy(
     Duration startTimeout,
@@ -29,12 +29,12 @@ public record Policy(
     Map<MemorySpec.Type, String> gpuResources,
     NodeConstraints placement) {
 
-  /** A stored policy may have no placement. Its run has its nodes already. */
+  /** A stored policy may lack the placement. Its run has already chosen its nodes. */
   public Policy {
     placement = requireNonNullElse(placement, NodeConstraints.ANYWHERE);
   }
 
-  /** Where no device plugin hands out GPUs. */
+  /** A policy with no GPU resources and no constraints on nodes. */
   public Policy(
       Duration startTimeout,
       Duration peerTimeout,
@@ -51,7 +51,7 @@ public record Policy(
         NodeConstraints.ANYWHERE);
   }
 
-  /** The same as the chart's defaults, but for its resources. */
+  /** The chart's defaults, without its device plugin resources. */
   public static final Policy DEFAULT =
       new Policy(
           Duration.ofMinutes(5),
@@ -61,8 +61,8 @@ public record Policy(
           new ToleranceSpec("10%", "100%"));
 
   /**
-   * For the command line. A software device's figures are the CPU's, and scatter far more than a
-   * card's.
+   * The policy of the command line. Software devices get wider tolerances, since their results
+   * depend on the CPU and vary far more than a card's.
    */
   public static Policy withoutCluster(Duration peerTimeout, List<Host> hosts) {
     boolean emulated =

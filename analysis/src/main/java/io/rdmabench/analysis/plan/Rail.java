@@ -8,7 +8,7 @@ import io.rdmabench.model.workload.PathAttributes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rail that has been checked, or found.
+ * A rail that was declared and validated, or that was discovered.
  *
  * @param position counts from 0
  */
@@ -20,22 +20,21 @@ public record Rail(
     @Nullable IpAddress subnet,
     @Nullable Double linkRateGbps) {
 
-  /** Stands for all the ports that this resource grants, where no rail is declared. */
+  /** A placeholder for all the ports that this resource grants, when no rail is declared. */
   public static Rail undeclared(@Nullable String resourceName) {
     return new Rail(0, defaultName(0), RailSpec.EMPTY, resourceName, null, null);
   }
 
-  /** Whether any port will do for it. */
   public boolean matchesAnyPort() {
     return spec.match() == null && spec.attachment() == null;
   }
 
-  /** Whether it names a way to get ports, and none of them. */
+  /** Whether it names a resource or a claim template, and does not single out one of its ports. */
   public boolean mayGrantSeveralPorts() {
     return (spec.resourceName() != null || spec.claimTemplate() != null) && matchesAnyPort();
   }
 
-  /** One of the rails that were found in what this one grants. */
+  /** One of the rails that were discovered among the ports that this rail grants. */
   public Rail subRail(int number, boolean isOnlyRail) {
     return new Rail(
         position,
@@ -50,12 +49,12 @@ public record Rail(
     return "rail" + position;
   }
 
-  /** What this rail's attachment is called inside the pod. */
+  /** The name of the attachment's network interface in the pod. */
   public String podInterface() {
     return "rdma" + position;
   }
 
-  /** Whether the runner needs a network of its own for it, in place of the host's. */
+  /** Whether the runner needs a pod network for this rail, instead of the host's network. */
   public boolean needsPodNetwork() {
     return spec.attachment() != null || spec.claimTemplate() != null;
   }

@@ -6,13 +6,13 @@ import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.model.host.IpAddress;
 import java.net.InetAddress;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks declared rails. */
+/** Validates the rails that a spec declares, and fills in their defaults. */
 final class RailResolver {
   static final String PCI_ADDRESS = "(\\p{XDigit}{4,8}:)?\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]";
 
@@ -21,65 +21,62 @@ final class RailResolver {
 
   private RailResolver() {}
 
-  static List<Rail> resolve(List<RailSpec> specs, Policy policy, FieldErrors mistakes) {
+  static List<Rail> resolve(List<RailSpec> specs, Policy policy, FieldErrors errors) {
     var names = new HashSet<String>();
-    return IntStream.range(0, specs.size())
-        .mapToObj(
-            position -> {
-              RailSpec spec = specs.get(position);
-              FieldErrors here = mistakes.in("rails", position);
-              String name = requireNonNullElse(spec.name(), Rail.defaultName(position));
-              here.addIf(
-                  !names.add(name),
-                  "two rails are called %s. Give each a name of its own.".formatted(name));
-              here.in("mtu")
-                  .addIf(
-                      spec.mtu() != null && !MTUS.contains(spec.mtu()),
-                      "%d is not an RDMA MTU. Use 256, 512, 1024, 2048 or 4096: an Ethernet MTU of 1500 gives 1024, and 9000 gives 4096."
-                          .formatted(spec.mtu()));
-              checkNames(spec, here);
-              String resource =
-                  spec.resourceName() != null || spec.claimTemplate() != null
-                      ? spec.resourceName()
-                      : policy.resourceName();
-              return new Rail(
-                  position,
-                  name,
-                  spec,
-                  resource,
-                  spec.match() == null
-                      ? null
-                      : subnet(spec.match().subnet(), here.in("match.subnet")),
-                  here.in("linkRate")
-                      .parse(spec.linkRate(), RailResolver::linkRateGbps)
-                      .orElse(null));
-            })
-        .toList();
+    var rails = new ArrayList<Rail>();
+    for (int position = 0; position < specs.size(); position++) {
+      FieldErrors here = errors.in("rails", position);
+      Rail rail = resolve(position, specs.get(position), policy, here);
+      here.addIf(
+          !names.add(rail.name()),
+          "two rails are called %s. Give each a name of its own.".formatted(rail.name()));
+      rails.add(rail);
+    }
+    return List.copyOf(rails);
   }
 
-  private static void checkNames(RailSpec spec, FieldErrors mistakes) {
-    // Without its prefix a name could be cpu or memory, and change what the pod is given.
-    checkForm(
+  private static Rail resolve(int position, RailSpec spec, Policy policy, FieldErrors errors) {
+    if (spec.mtu() != null && !MTUS.contains(spec.mtu())) {
+      errors
+          .in("mtu")
+          .add(
+              "%d is not an RDMA MTU. Use 256, 512, 1024, 2048 or 4096: an Ethernet MTU of 1500 gives 1024, and 9000 gives 4096."
+                  .formatted(spec.mtu()));
+    }
+    checkNames(spec, errors);
+    boolean namesSource = spec.resourceName() != null || spec.claimTemplate() != null;
+    return new Rail(
+        position,
+        requireNonNullElse(spec.name(), Rail.defaultName(position)),
+        spec,
+        namesSource ? spec.resourceName() : policy.resourceName(),
+        spec.match() == null ? null : subnet(spec.match().subnet(), errors.in("match.subnet")),
+        errors.in("linkRate").parse(spec.linkRate(), RailResolver::linkRateGbps).orElse(null));
+  }
+
+  private static void checkNames(RailSpec spec, FieldErrors errors) {
+    // A resource name with no prefix could be cpu or memory, and would change the pod's requests.
+    checkPattern(
         spec.resourceName(),
         DNS_NAME + "/[A-Za-z0-9]([-\\w.]*[A-Za-z0-9])?",
         "rdma/hca_shared_devices_a",
-        mistakes.in("resourceName"));
-    checkForm(
+        errors.in("resourceName"));
+    checkPattern(
         spec.attachment(),
         "(" + DNS_NAME + "/)?" + DNS_NAME,
         "netops/rail0",
-        mistakes.in("attachment"));
-    checkForm(spec.claimTemplate(), DNS_NAME, "rail0-claim", mistakes.in("claimTemplate"));
+        errors.in("attachment"));
+    checkPattern(spec.claimTemplate(), DNS_NAME, "rail0-claim", errors.in("claimTemplate"));
     if (spec.match() != null) {
-      checkForm(
-          spec.match().pciAddress(), PCI_ADDRESS, "0000:3b:00.0", mistakes.in("match.pciAddress"));
+      checkPattern(
+          spec.match().pciAddress(), PCI_ADDRESS, "0000:3b:00.0", errors.in("match.pciAddress"));
     }
   }
 
-  private static void checkForm(
-      @Nullable String value, String form, String example, FieldErrors mistakes) {
-    mistakes.addIf(
-        value != null && !value.matches(form),
+  private static void checkPattern(
+      @Nullable String value, String regex, String example, FieldErrors errors) {
+    errors.addIf(
+        value != null && !value.matches(regex),
         "\"%s\" is not of the right form. Write it like %s.".formatted(value, example));
   }
 
@@ -91,7 +88,7 @@ final class RailResolver {
         "\"%s\" is not a link's rate. Write it like 400Gb/s.".formatted(text));
   }
 
-  private static @Nullable IpAddress subnet(@Nullable String text, FieldErrors mistakes) {
+  private static @Nullable IpAddress subnet(@Nullable String text, FieldErrors errors) {
     if (text == null) {
       return null;
     }
@@ -103,10 +100,9 @@ final class RailResolver {
         return new IpAddress(IpAddress.text(address), prefixLength, "");
       }
     } catch (IllegalArgumentException malformed) {
-      // One message serves every way of getting it wrong.
+      // The error below covers this too.
     }
-    mistakes.add(
-        "\"%s\" is not a subnet. Write it like 10.1.0.0/16 or fd00:1::/48.".formatted(text));
+    errors.add("\"%s\" is not a subnet. Write it like 10.1.0.0/16 or fd00:1::/48.".formatted(text));
     return null;
   }
 }

@@ -4,14 +4,15 @@ import io.rdmabench.model.workload.Workload;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass mark of an expectation.
+ * One threshold of an expectation in the spec.
  *
  * @param value in the unit of its kind
- * @param messageSizeBytes absent, like queuePairs, where it covers all
+ * @param messageSizeBytes the one size that it applies to, or null for every size
+ * @param queuePairs the one count that it applies to, or null for every count
  */
 public record SpecThreshold(
     Kind kind, double value, @Nullable Long messageSizeBytes, @Nullable Integer queuePairs) {
-  /** What is limited, and in which unit. */
+  /** The metric and its unit, with the field of the spec that sets it. */
   public enum Kind {
     MIN_GBPS("minBandwidth"),
     MIN_PERCENT_OF_CEILING("minBandwidth"),

@@ -2,8 +2,8 @@ package io.rdmabench.analysis.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.plan.SpecThreshold.Kind;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.ExpectationSpec;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.StorageTestSpec.Access;
@@ -11,7 +11,6 @@ import io.rdmabench.crds.spec.StorageTestSpec.Operation;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
@@ -26,7 +25,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -229,24 +227,17 @@ final class StorageResolver {
   }
 
   private static List<SpecThreshold> thresholds(
-      StorageTestSpec.Expectation asked, FieldErrors errors) {
-    int before = errors.count();
-    var thresholds = new ArrayList<SpecThreshold>();
-    BiConsumer<Kind, Double> add =
-        (kind, value) -> thresholds.add(new SpecThreshold(kind, value, null, null));
-    ExpectationResolver.readBandwidth(asked.minBandwidth(), errors, add);
-    errors
-        .in("minIops")
-        .parse(asked.minIops(), Rate::parseMessageRate)
-        .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
-    ExpectationResolver.readLatency(Kind.MAX_MEAN_MICROS, asked.maxMeanLatency(), errors, add);
-    ExpectationResolver.readLatency(Kind.MAX_P50_MICROS, asked.maxP50Latency(), errors, add);
-    ExpectationResolver.readLatency(Kind.MAX_P99_MICROS, asked.maxP99Latency(), errors, add);
-    errors.addIf(
-        thresholds.isEmpty() && errors.count() == before,
-        "it has no limit. Add minBandwidth, minIops, maxMeanLatency, maxP50Latency or"
-            + " maxP99Latency.");
-    return thresholds;
+      StorageTestSpec.Expectation given, FieldErrors errors) {
+    var limits =
+        new ExpectationSpec(
+            null,
+            null,
+            given.minBandwidth(),
+            given.minIops(),
+            given.maxMeanLatency(),
+            given.maxP50Latency(),
+            given.maxP99Latency());
+    return ExpectationResolver.parse(limits, "minIops", errors);
   }
 
   private static long parseSize(String text) {

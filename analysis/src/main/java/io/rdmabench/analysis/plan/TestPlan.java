@@ -6,9 +6,9 @@ import io.rdmabench.crds.spec.PatternSpec;
 import java.util.List;
 
 /**
- * A test that has been checked.
+ * A test that has been validated.
  *
- * @param workloads positions in the plan's list
+ * @param workloads indexes into the plan's workloads
  */
 public record TestPlan(
     String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
@@ -16,7 +16,7 @@ public record TestPlan(
     return pattern.type() == PatternSpec.Type.Incast;
   }
 
-  /** How many measurements may have an end on one port at once, each with its own buffers. */
+  /** How many measurements may use one port at once. Each has its own buffers. */
   public int maxEndpointsPerPort(int nodes) {
     return switch (pattern.type()) {
       case Loopback -> 2;

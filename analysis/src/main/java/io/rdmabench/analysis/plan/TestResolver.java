@@ -16,11 +16,11 @@ import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,21 +32,21 @@ final class TestResolver {
   private static final int DEFAULT_TX_DEPTH = 128;
   private static final int DEFAULT_BATCH_SIZE = 128;
 
-  /** Above this size a completion costs nothing beside its message, as in perftest. */
-  private static final long LARGEST_UNSIGNALLED_BYTES = 8 * Sizes.KIB;
+  /** Above this size every message is signalled, as in perftest: a completion then costs little. */
+  private static final long MAX_UNSIGNALLED_BYTES = 8 * Sizes.KIB;
 
   private final TestSpec test;
   private final String name;
-  private final FieldErrors mistakes;
+  private final FieldErrors errors;
   private final Operation operation;
   private final Measure measure;
   private final Transport transport;
   private final int threads;
 
-  TestResolver(TestSpec test, String name, FieldErrors mistakes) {
+  TestResolver(TestSpec test, String name, FieldErrors errors) {
     this.test = test;
     this.name = name;
-    this.mistakes = mistakes;
+    this.errors = errors;
     operation = requireNonNullElse(test.operation(), Operation.Write);
     measure = requireNonNullElse(test.measure(), Measure.Bandwidth);
     transport = requireNonNullElse(test.transport(), Transport.RC);
@@ -68,51 +68,34 @@ final class TestResolver {
   }
 
   List<Workload> workloads() {
-    mistakes.addIf(
+    errors.addIf(
         test.messageSizes() != null && test.sweep() != null,
         "give messageSizes or sweep, not both.");
-    mistakes.addIf(
+    errors.addIf(
         test.duration() != null && test.iterations() != null,
         "give duration or iterations, not both.");
-    Long durationMillis =
-        test.iterations() != null
-            ? null
-            : Long.valueOf(
-                mistakes
-                    .in("duration")
-                    .parseTime(test.duration(), Duration.ofMillis(10), TestSpec.MAX_DURATION)
-                    .orElse(DEFAULT_DURATION)
-                    .toMillis());
+    Duration duration =
+        errors
+            .in("duration")
+            .parseTime(test.duration(), Duration.ofMillis(10), TestSpec.MAX_DURATION)
+            .orElse(DEFAULT_DURATION);
     Optional<Rate> rateLimit =
-        mistakes
-            .in("rateLimit")
-            .parse(
-                test.rateLimit() == null ? null : new IntOrString(test.rateLimit()),
-                TestResolver::parseRateLimit);
+        errors.in("rateLimit").parse(test.rateLimit(), TestResolver::parseRateLimit);
     List<Long> sizes = sizes();
-    return queuePairCounts().stream()
-        .flatMap(
-            queuePairs ->
-                sizes.stream()
-                    .map(
-                        bytes ->
-                            new Workload(
-                                name,
-                                bytes,
-                                queuePairs,
-                                settings(
-                                    bytes,
-                                    queuePairs,
-                                    durationMillis,
-                                    rateLimit.map(rate -> perSecond(rate, bytes)).orElse(null)))))
-        .toList();
+    var workloads = new ArrayList<Workload>();
+    for (int queuePairs : queuePairCounts()) {
+      for (long bytes : sizes) {
+        Double perSecond = rateLimit.map(rate -> perSecond(rate, bytes)).orElse(null);
+        workloads.add(
+            new Workload(
+                name, bytes, queuePairs, settings(bytes, queuePairs, duration, perSecond)));
+      }
+    }
+    return workloads;
   }
 
   private Settings settings(
-      long bytes,
-      int queuePairs,
-      @Nullable Long durationMillis,
-      @Nullable Double rateLimitPerSecond) {
+      long bytes, int queuePairs, Duration duration, @Nullable Double rateLimitPerSecond) {
     Integer batchSize =
         measure == Measure.Batch ? requireNonNullElse(test.batchSize(), DEFAULT_BATCH_SIZE) : null;
     int txDepth =
@@ -124,7 +107,7 @@ final class TestResolver {
         measure == Measure.Bandwidth
             && rateLimitPerSecond == null
             && postList == 1
-            && bytes <= LARGEST_UNSIGNALLED_BYTES;
+            && bytes <= MAX_UNSIGNALLED_BYTES;
     int signalEvery =
         requireNonNullElse(
             test.signalEvery(), streamsSmallMessages ? Math.max(1, txDepth / 4) : postList);
@@ -133,7 +116,7 @@ final class TestResolver {
         measure,
         transport,
         test.connection(),
-        durationMillis,
+        test.iterations() == null ? Long.valueOf(duration.toMillis()) : null,
         test.iterations(),
         threads,
         txDepth,
@@ -162,7 +145,7 @@ final class TestResolver {
 
   private List<Integer> queuePairCounts() {
     List<Integer> counts = requireNonNullElse(test.queuePairs(), List.of(threads));
-    mistakes
+    errors
         .in("queuePairs")
         .addIf(
             Set.copyOf(counts).size() < counts.size(),
@@ -178,17 +161,14 @@ final class TestResolver {
     if (listed == null) {
       return List.of(defaultSize());
     }
-    List<Long> sizes =
-        IntStream.range(0, listed.size())
-            .boxed()
-            .flatMap(
-                i ->
-                    mistakes
-                        .in("messageSizes", i)
-                        .parse(listed.get(i), TestResolver::parseSize)
-                        .stream())
-            .toList();
-    mistakes
+    var sizes = new ArrayList<Long>();
+    for (int i = 0; i < listed.size(); i++) {
+      errors
+          .in("messageSizes", i)
+          .parse(listed.get(i), TestResolver::parseSize)
+          .ifPresent(sizes::add);
+    }
+    errors
         .in("messageSizes")
         .addIf(Set.copyOf(sizes).size() < sizes.size(), "a size is listed twice. List it once.");
     return sizes;
@@ -200,16 +180,16 @@ final class TestResolver {
     } else if (measure == Measure.Latency) {
       return 2;
     }
-    return transport == Transport.UD ? Sizes.KIB : 64 * Sizes.KIB;
+    return transport.connected() ? 64 * Sizes.KIB : Sizes.KIB;
   }
 
   private List<Long> sweep(TestSpec.Sweep sweep) {
-    Optional<Long> from = mistakes.in("sweep.from").parse(sweep.from(), TestResolver::parseSize);
-    Optional<Long> to = mistakes.in("sweep.to").parse(sweep.to(), TestResolver::parseSize);
+    Optional<Long> from = errors.in("sweep.from").parse(sweep.from(), TestResolver::parseSize);
+    Optional<Long> to = errors.in("sweep.to").parse(sweep.to(), TestResolver::parseSize);
     if (from.isEmpty() || to.isEmpty()) {
       return List.of();
     }
-    mistakes
+    errors
         .in("sweep")
         .addIf(
             from.get() > to.get(),

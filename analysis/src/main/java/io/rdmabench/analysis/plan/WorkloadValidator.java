@@ -21,34 +21,31 @@ import io.rdmabench.model.workload.Workload;
 import java.util.List;
 
 /**
- * Refuses what verbs forbids, and settings that would have no effect. None is ever changed to fit.
+ * Refuses the settings that verbs forbids, or that would have no effect. Unlike perftest, it never
+ * adjusts one to fit.
  */
 final class WorkloadValidator {
 
-  private final TestSpec asked;
+  private final TestSpec spec;
   private final Workload workload;
   private final Settings settings;
   private final Operation operation;
-  private final FieldErrors mistakes;
+  private final FieldErrors errors;
 
-  private WorkloadValidator(TestSpec asked, Workload workload, FieldErrors mistakes) {
-    this.asked = asked;
+  private WorkloadValidator(TestSpec spec, Workload workload, FieldErrors errors) {
+    this.spec = spec;
     this.workload = workload;
-    this.mistakes = mistakes;
+    this.errors = errors;
     settings = workload.settings();
     operation = settings.operation();
   }
 
   static void check(
-      TestSpec asked,
-      Workload workload,
-      PatternSpec pattern,
-      List<Rail> rails,
-      FieldErrors mistakes) {
-    var rules = new WorkloadValidator(asked, workload, mistakes);
+      TestSpec spec, Workload workload, PatternSpec pattern, List<Rail> rails, FieldErrors errors) {
+    var rules = new WorkloadValidator(spec, workload, errors);
     rules.checkTransport();
     rules.checkOperation();
-    rules.checkShape();
+    rules.checkCombinations();
     rules.checkMemory();
     switch (workload.settings().measure()) {
       case Bandwidth -> rules.checkQueueing();
@@ -66,54 +63,54 @@ final class WorkloadValidator {
 
   private void checkTransport() {
     Transport transport = settings.transport();
-    mistakes.addIf(
-        transport == Transport.UC && operation.fetches(),
+    errors.addIf(
+        transport.connected() && !transport.reliable() && operation.fetches(),
         "UC has no acknowledgements, so it cannot do %s. Use transport RC.".formatted(operation));
-    mistakes.addIf(
-        transport == Transport.UD && operation != Operation.Send,
+    errors.addIf(
+        !transport.connected() && operation != Operation.Send,
         "UD carries only sends, not %s. Use operation Send, or transport RC.".formatted(operation));
-    mistakes.addIf(
-        transport == Transport.UD && workload.messageSizeBytes() > Port.LARGEST_MTU_BYTES,
+    errors.addIf(
+        !transport.connected() && workload.messageSizeBytes() > Port.LARGEST_MTU_BYTES,
         "a UD message is one packet, of 4Ki at most. Use smaller sizes, or transport RC.");
-    mistakes.addIf(
+    errors.addIf(
         transport == Transport.UC && settings.sharedReceiveQueue(),
         "verbs offers shared receive queues on RC and UD, not on UC. Remove sharedReceiveQueue.");
-    mistakes.addIf(
+    errors.addIf(
         transport != Transport.RC && settings.connection() == Connection.RdmaCm,
         "connection RdmaCm makes RC queue pairs, not %s. Use connection Direct."
             .formatted(transport));
   }
 
   private void checkOperation() {
-    mistakes.addIf(
+    errors.addIf(
         operation.isAtomic() && workload.messageSizeBytes() != Long.BYTES,
         "%s works on exactly 8 bytes. Leave the sizes out.".formatted(operation));
-    mistakes.addIf(
+    errors.addIf(
         operation.fetches() && requireNonNullElse(settings.inlineBytes(), 0) > 0,
         "%s sends no payload, so nothing can go inline. Remove inlineBytes.".formatted(operation));
-    mistakes.addIf(
+    errors.addIf(
         !operation.fetches() && settings.outstandingReads() != null,
         "outstandingReads limits reads and atomics, not %s. Remove it, or set txDepth."
             .formatted(operation));
-    mistakes.addIf(
+    errors.addIf(
         !operation.consumesReceive() && settings.sharedReceiveQueue(),
         "%s uses no receive queue. Remove sharedReceiveQueue, or use Send or WriteWithImmediate."
             .formatted(operation));
   }
 
-  private void checkShape() {
-    mistakes.addIf(
+  private void checkCombinations() {
+    errors.addIf(
         settings.threads() > workload.queuePairs(),
         "%d threads cannot share out %s. Give each thread at least one."
             .formatted(settings.threads(), Figures.count(workload.queuePairs(), "queue pair")));
-    mistakes.addIf(
-        settings.measure() != Measure.Batch && asked.batchSize() != null,
+    errors.addIf(
+        settings.measure() != Measure.Batch && spec.batchSize() != null,
         "batchSize belongs to measure Batch. Remove it, or set that.");
-    mistakes.addIf(
+    errors.addIf(
         settings.bidirectional() && settings.measure() != Measure.Bandwidth,
         "bidirectional works with measure Bandwidth, not %s. Remove it."
             .formatted(settings.measure()));
-    mistakes.addIf(
+    errors.addIf(
         settings.bidirectional() && settings.iterations() != null,
         "with iterations one direction would end first, and their sum would be too high. Give a"
             + " bidirectional test a duration.");
@@ -122,25 +119,25 @@ final class WorkloadValidator {
   private void checkMemory() {
     MemorySpec memory = settings.memory();
     if (!memory.usesGpu()) {
-      mistakes.addIf(
+      errors.addIf(
           memory.gpu() != null || memory.registration() != null,
           "memory.gpu and memory.registration are for a GPU's memory. Set memory.type to Cuda or"
               + " Rocm, or remove them.");
       return;
     }
-    mistakes.addIf(
+    errors.addIf(
         settings.pingPongs() && operation == Operation.Write,
         "write latency has the CPU watch the message's last byte, which it cannot do in a GPU's"
             + " memory. Use operation WriteWithImmediate, Send or Read.");
-    mistakes.addIf(
+    errors.addIf(
         requireNonNullElse(settings.inlineBytes(), 0) > 0,
         "the CPU copies what goes inline, and it cannot read a GPU's memory. Remove inlineBytes.");
-    mistakes.addIf(
+    errors.addIf(
         memory.usesHugePages(),
         "huge pages are the host's memory, not a GPU's. Remove memory.hugePages.");
     MemorySpec.Gpu gpu = memory.gpu();
     if (gpu != null) {
-      FieldErrors here = mistakes.in("memory.gpu");
+      FieldErrors here = errors.in("memory.gpu");
       here.addIf(
           (gpu.index() == null) == (gpu.pciAddress() == null),
           "give either index or pciAddress. For the nearest GPU, leave memory.gpu out.");
@@ -153,25 +150,25 @@ final class WorkloadValidator {
   private void checkQueueing() {
     int postList = settings.postList();
     int signalEvery = settings.signalEvery();
-    mistakes.addIf(
+    errors.addIf(
         Math.max(postList, signalEvery) > settings.txDepth(),
         "postList %d and signalEvery %d must fit in the send queue. Raise txDepth from %d."
             .formatted(postList, signalEvery, settings.txDepth()));
-    mistakes.addIf(
+    errors.addIf(
         postList % signalEvery != 0 && signalEvery % postList != 0,
         "signalEvery %d is neither a multiple nor a divisor of postList %d. Change one of them."
             .formatted(signalEvery, postList));
-    mistakes.addIf(
+    errors.addIf(
         settings.iterations() != null && settings.iterations() % postList != 0,
         "iterations %d is not a multiple of postList %d. Change one of them."
             .formatted(settings.iterations(), postList));
   }
 
   private void checkLatency() {
-    mistakes.addIf(
+    errors.addIf(
         settings.postList() > 1 || settings.signalEvery() > 1,
         "latency times each message by itself. Remove postList and signalEvery.");
-    mistakes.addIf(
+    errors.addIf(
         settings.pingPongs()
             && operation == Operation.Write
             && settings.completion() == Completion.Event,
@@ -180,66 +177,66 @@ final class WorkloadValidator {
   }
 
   private void checkBatch() {
-    mistakes.addIf(
+    errors.addIf(
         operation != Operation.Write && operation != Operation.Read,
         "a batch is made of writes or reads, not %s. Change the operation.".formatted(operation));
-    mistakes.addIf(
-        settings.transport() != Transport.RC,
+    errors.addIf(
+        !settings.transport().reliable(),
         "on %s a completion does not mean that a batch has arrived. Use transport RC."
             .formatted(settings.transport()));
-    mistakes.addIf(
-        asked.txDepth() != null || asked.postList() != null || asked.signalEvery() != null,
+    errors.addIf(
+        spec.txDepth() != null || spec.postList() != null || spec.signalEvery() != null,
         "a batch is posted whole, so batchSize takes the place of txDepth, postList and"
             + " signalEvery. Remove them.");
-    mistakes.addIf(settings.threads() > 1, "one thread times a batch. Remove threads.");
-    mistakes.addIf(
+    errors.addIf(settings.threads() > 1, "one thread times a batch. Remove threads.");
+    errors.addIf(
         workload.slots() < workload.queuePairs(),
         "a batch of %d leaves some of %d queue pairs idle. Raise batchSize."
             .formatted(workload.slots(), workload.queuePairs()));
   }
 
   private void checkRateLimit(double perSecond) {
-    mistakes.addIf(
+    errors.addIf(
         settings.measure() == Measure.Batch,
         "batches follow one another as fast as they complete. Remove rateLimit.");
-    mistakes.addIf(
-        settings.transport() != Transport.RC,
+    errors.addIf(
+        !settings.transport().reliable(),
         "rateLimit times each message until it is acknowledged, which %s never is. Use transport RC."
             .formatted(settings.transport()));
-    mistakes.addIf(
+    errors.addIf(
         settings.measure() == Measure.Bandwidth
             && (settings.postList() > 1 || settings.signalEvery() > 1),
         "rateLimit posts and times each message by itself. Remove postList and signalEvery.");
-    mistakes.addIf(
+    errors.addIf(
         settings.completion() == Completion.Event,
-        "a thread that sleeps cannot keep rateLimit's schedule. Use completion Poll.");
-    mistakes.addIf(
+        "a thread that sleeps cannot post on time for rateLimit. Use completion Poll.");
+    errors.addIf(
         perSecond < 1,
         "rateLimit %s is less than one message of %s a second. Raise it."
-            .formatted(asked.rateLimit(), Sizes.format(workload.messageSizeBytes())));
+            .formatted(spec.rateLimit(), Sizes.format(workload.messageSizeBytes())));
   }
 
   private void checkIncast() {
-    mistakes.addIf(
+    errors.addIf(
         settings.measure() != Measure.Bandwidth || settings.iterations() != null,
         "an incast adds up flows that run for the same time, so it needs measure Bandwidth and a"
             + " duration. Give this test another pattern.");
   }
 
   private void checkRail(Rail rail) {
-    RailSpec spec = rail.spec();
-    mistakes.addIf(
+    RailSpec given = rail.spec();
+    errors.addIf(
         settings.connection() == Connection.RdmaCm
-            && (spec.gidIndex() != null
-                || spec.serviceLevel() != null
-                || spec.partitionKey() != null),
+            && (given.gidIndex() != null
+                || given.serviceLevel() != null
+                || given.partitionKey() != null),
         "with connection RdmaCm the kernel chooses the GID, service level and partition. Remove them from %s, or use connection Direct."
             .formatted(rail.name()));
-    mistakes.addIf(
-        settings.transport() == Transport.UD
-            && spec.mtu() != null
-            && workload.messageSizeBytes() > spec.mtu(),
+    errors.addIf(
+        !settings.transport().connected()
+            && given.mtu() != null
+            && workload.messageSizeBytes() > given.mtu(),
         "a UD message is one packet, and %s has an MTU of %d. Use smaller sizes."
-            .formatted(rail.name(), spec.mtu()));
+            .formatted(rail.name(), given.mtu()));
   }
 }

@@ -1,6 +1,4 @@
-/**
- * Turns a spec into a plan, with every default filled in, or refuses it with every mistake found.
- */
+/** Turns a spec into a plan, with every default filled in, or refuses it with every error found. */
 @NullMarked
 package io.rdmabench.analysis.plan;
 

@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The nodes of a cluster file. No value of it is ever printed but their names, since it may hold
+ * Reads the nodes of a cluster file. It prints none of the file's values, since they may be
  * passwords.
  */
 final class ClusterFile {

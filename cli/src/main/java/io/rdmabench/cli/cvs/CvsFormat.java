@@ -6,7 +6,10 @@ import io.rdmabench.model.input.InvalidInputException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The two versions of the format. Their cases are in the suite's code, and not in the file. */
+/**
+ * The two versions of the MORI configuration. The test cases of each are in the code of CVS, and
+ * not in the file.
+ */
 enum CvsFormat {
   /** With {@code mori_device_list} and {@code container_image}. */
   FLAT(List.of(new Sweep(128, Sizes.MIB), new Sweep(256, Sizes.MIB))),
@@ -15,16 +18,16 @@ enum CvsFormat {
   NESTED(List.of(new Sweep(128, 4 * Sizes.MIB), new Sweep(256, 128 * Sizes.KIB)));
 
   static final List<Integer> QUEUE_PAIRS = List.of(1, 8);
-  static final long SMALLEST_BYTES = 8;
+  static final long MIN_BYTES = 8;
 
-  /** Sizes that double, read and written in batches on each count of queue pairs. */
-  record Sweep(int batchSize, long largestBytes) {
-    boolean covers(CvsThreshold mark) {
-      return mark.batchSize() == batchSize
-          && (mark.queuePairs() == null || QUEUE_PAIRS.contains(mark.queuePairs()))
-          && Long.bitCount(mark.messageSizeBytes()) == 1
-          && mark.messageSizeBytes() >= SMALLEST_BYTES
-          && mark.messageSizeBytes() <= largestBytes;
+  /** A case of CVS: batched reads and writes at sizes that double, on each count of queue pairs. */
+  record Sweep(int batchSize, long maxBytes) {
+    boolean covers(CvsThreshold threshold) {
+      return threshold.batchSize() == batchSize
+          && (threshold.queuePairs() == null || QUEUE_PAIRS.contains(threshold.queuePairs()))
+          && Long.bitCount(threshold.messageSizeBytes()) == 1
+          && threshold.messageSizeBytes() >= MIN_BYTES
+          && threshold.messageSizeBytes() <= maxBytes;
     }
   }
 

@@ -15,10 +15,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A resource made from the files of CVS, and all that did not go into it. */
-public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
+/** The spec that the files of CVS translate to, with notes on all that was left out. */
+record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
 
-  private static final Set<String> SET_UP =
+  private static final Set<String> SETUP_KEYS =
       Set.of(
           "container",
           "container_config",
@@ -33,23 +33,21 @@ public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
           "oob_port",
           "nic_type");
 
-  public static CvsImport of(CvsFile config, Optional<CvsFile> cluster, MemorySpec.Type memory) {
-    MisspeltKeys.refuse(config);
-    cluster.ifPresent(MisspeltKeys::refuse);
-    CvsFormat version = CvsFormat.of(config);
+  static CvsImport of(CvsFile config, Optional<CvsFile> cluster, MemorySpec.Type memory) {
+    List<CvsFile> files = Stream.concat(Stream.of(config), cluster.stream()).toList();
+    files.forEach(MisspeltKeys::check);
+    CvsFormat format = CvsFormat.of(config);
     var notes = new ImportNotes();
     config.placeholders().forEach(notes::changeme);
     cluster.ifPresent(
         file -> file.placeholders().forEach(path -> notes.changeme(path + " in " + file.name())));
-    Stream.concat(Stream.of(config), cluster.stream())
-        .forEach(
-            file ->
-                file.lineOfRepeatedKey()
-                    .ifPresent(
-                        line ->
-                            notes.remark(
-                                "%s repeats a key in line %d. As in CVS, only the last counts."
-                                    .formatted(file.name(), line))));
+    for (CvsFile file : files) {
+      if (file.duplicateKeyLine() > 0) {
+        notes.remark(
+            "%s repeats a key in line %d. As in CVS, only the last counts."
+                .formatted(file.name(), file.duplicateKeyLine()));
+      }
+    }
     ObjectNode spec = Json.MAPPER.createObjectNode();
     List<String> nodes = cluster.map(file -> ClusterFile.nodes(file, notes)).orElse(List.of());
     if (nodes.isEmpty()) {
@@ -59,48 +57,46 @@ public record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
     } else {
       spec.putObject("nodes").putPOJO("names", nodes);
     }
-    List<ObjectNode> rails = CvsRails.of(config.root(), version, notes);
+    List<ObjectNode> rails = CvsRails.of(config.root(), format, notes);
     if (!rails.isEmpty()) {
       spec.putArray("rails").addAll(rails);
     }
     spec.putArray("tests")
         .addAll(
-            new CvsTestCases(version, memory, notes).of(ExpectedResults.of(config.root(), notes)));
-    listTheRest(config.root(), version, notes);
+            new CvsTestCases(format, memory, notes).of(ExpectedResults.of(config.root(), notes)));
+    noteIgnoredKeys(config.root(), format, notes);
     return new CvsImport(checked(config, spec), notes);
   }
 
-  private static void listTheRest(JsonNode config, CvsFormat version, ImportNotes notes) {
-    if (version == CvsFormat.FLAT) {
+  private static void noteIgnoredKeys(JsonNode config, CvsFormat format, ImportNotes notes) {
+    if (format == CvsFormat.FLAT) {
       notes.notCarried(
           "the suite's shmem, concurrent_put and IBGDA tests", "the GPU starts their transfers.");
     }
     Set<String> carried =
-        Set.of(version == CvsFormat.FLAT ? "mori_device_list" : "env", "expected_results");
+        Set.of(format == CvsFormat.FLAT ? "mori_device_list" : "env", "expected_results");
     List<String> keys =
         config
             .propertyStream()
             .map(Map.Entry::getKey)
             .filter(key -> !carried.contains(key))
             .toList();
-    List<String> setUp = keys.stream().filter(SET_UP::contains).toList();
-    if (!setUp.isEmpty()) {
+    List<String> setup = keys.stream().filter(SETUP_KEYS::contains).toList();
+    if (!setup.isEmpty()) {
       notes.notCarried(
-          String.join(", ", setUp), "the chart sets up the runners, and they find each other.");
+          String.join(", ", setup), "the chart sets up the runners, and they find each other.");
     }
-    keys.stream()
-        .filter(key -> !SET_UP.contains(key))
-        .forEach(
-            key ->
-                notes.notCarried(
-                    key,
-                    switch (key) {
-                      case "no_of_nodes" ->
-                          "CVS does not read it either; the cluster file has the nodes.";
-                      case "env", "mori_device_list" ->
-                          "it belongs to the other version of the format.";
-                      default -> "it is not known.";
-                    }));
+    for (String key : keys) {
+      if (!SETUP_KEYS.contains(key)) {
+        notes.notCarried(
+            key,
+            switch (key) {
+              case "no_of_nodes" -> "CVS does not read it either; the cluster file has the nodes.";
+              case "env", "mori_device_list" -> "it belongs to the other version of the format.";
+              default -> "it is not known.";
+            });
+      }
+    }
     if (config.toString().contains("-rdmav")) {
       notes.remark(
           "The container mounts the node's own verbs provider. If the cards need it, list it in the"

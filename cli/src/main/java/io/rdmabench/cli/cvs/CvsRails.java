@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** MORI's devices as rails, with the variables that say how it sends on them. */
+/** Turns MORI's devices into rails, and its environment variables into their settings. */
 final class CvsRails {
   static final String DEVICES = "MORI_RDMA_DEVICES";
 
@@ -30,10 +30,10 @@ final class CvsRails {
 
   private CvsRails() {}
 
-  /** Empty if no device is named, so that the rails are found. */
-  static List<ObjectNode> of(JsonNode config, CvsFormat version, ImportNotes notes) {
+  /** Returns no rails if no device is named, so that they are discovered. */
+  static List<ObjectNode> of(JsonNode config, CvsFormat format, ImportNotes notes) {
     List<String> devices =
-        version == CvsFormat.FLAT
+        format == CvsFormat.FLAT
             ? devices("mori_device_list", config.path("mori_device_list"))
             : devices("env." + DEVICES, config.path("env").path(DEVICES));
     if (devices.isEmpty()) {
@@ -42,39 +42,29 @@ final class CvsRails {
               + " them.");
     }
     ObjectNode shared = Json.MAPPER.createObjectNode();
-    String environment = version == CvsFormat.FLAT ? "container_config.env_dict" : "env";
-    config
-        .at("/" + environment.replace('.', '/'))
-        .forEachEntry(
-            (variable, value) -> {
-              String path = environment + "." + variable;
-              String field = FIELDS.get(variable);
-              if (field != null && !devices.isEmpty() && !isPlaceholder(value.asText())) {
-                // The traffic class's last two bits are ECN's.
-                int number = number(path, value) / (field.equals(DSCP) ? 4 : 1);
-                if (shared.path(field).asInt(number) == number) {
-                  shared.put(field, number);
-                } else {
-                  notes.notCarried(
-                      path,
-                      "an earlier variable has set the rails' %s to another value."
-                          .formatted(field));
-                }
-              } else if (!path.equals("env." + DEVICES)) {
-                notes.notCarried(
-                    path,
-                    field == null
-                        ? "rdmabench does not read this variable."
-                        : "it needs a value, and the devices that it is for.");
-              }
-            });
+    String environment = format == CvsFormat.FLAT ? "container_config.env_dict" : "env";
+    for (var variable : config.at("/" + environment.replace('.', '/')).properties()) {
+      String path = environment + "." + variable.getKey();
+      String field = FIELDS.get(variable.getKey());
+      if (field == null) {
+        if (!path.equals("env." + DEVICES)) {
+          notes.notCarried(path, "rdmabench does not read this variable.");
+        }
+      } else if (devices.isEmpty() || isPlaceholder(variable.getValue().asText())) {
+        notes.notCarried(path, "it needs a value, and the devices that it is for.");
+      } else {
+        // The DSCP is the traffic class without its two ECN bits.
+        int number = number(path, variable.getValue()) / (field.equals(DSCP) ? 4 : 1);
+        if (shared.path(field).asInt(number) == number) {
+          shared.put(field, number);
+        } else {
+          notes.notCarried(
+              path, "an earlier variable has set the rails' %s to another value.".formatted(field));
+        }
+      }
+    }
     return devices.stream()
-        .map(
-            device -> {
-              ObjectNode rail = shared.deepCopy();
-              rail.putObject("match").put("device", device);
-              return rail;
-            })
+        .map(device -> shared.deepCopy().putPOJO("match", Map.of("device", device)))
         .toList();
   }
 
@@ -89,22 +79,21 @@ final class CvsRails {
             .filter(name -> !name.isEmpty() && !isPlaceholder(name))
             .distinct()
             .toList();
-    devices.stream()
-        .filter(name -> !name.matches("\\w[\\w.-]{0,63}"))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new InvalidInputException(
-                  "%s: \"%s\" is not the name of a device. List those to test, like rdma0,rdma1."
-                      .formatted(path, name));
-            });
+    for (String name : devices) {
+      if (!name.matches("\\w[\\w.-]{0,63}")) {
+        throw new InvalidInputException(
+            path,
+            "\"%s\" is not the name of a device. List those to test, like rdma0,rdma1."
+                .formatted(name));
+      }
+    }
     return devices;
   }
 
   private static int number(String path, JsonNode value) {
     if (!value.asText().strip().matches("[0-9]{1,3}")) {
       throw new InvalidInputException(
-          "%s: %s is not a number from 0 to 255. Write it like \"104\".".formatted(path, value));
+          path, "%s is not a number from 0 to 255. Write it like \"104\".".formatted(value));
     }
     return Integer.parseInt(value.asText().strip());
   }

@@ -1,9 +1,6 @@
 package io.rdmabench.cli.cvs;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
@@ -15,52 +12,45 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 
-/** The suite's cases as tests, with each pass mark in a test that it applies to. */
-record CvsTestCases(CvsFormat version, MemorySpec.Type memory, ImportNotes notes) {
+/** Turns the cases of CVS into tests, and puts each threshold into a test that it applies to. */
+record CvsTestCases(CvsFormat format, MemorySpec.Type memory, ImportNotes notes) {
   private static final String DURATION = "500ms";
 
-  List<ObjectNode> of(List<CvsThreshold> marks) {
+  List<ObjectNode> of(List<CvsThreshold> thresholds) {
     var tests = new ArrayList<ObjectNode>();
     for (Operation operation : List.of(Operation.Read, Operation.Write)) {
-      List<CvsThreshold> own =
-          marks.stream().filter(mark -> mark.operation() == operation).toList();
-      for (CvsFormat.Sweep sweep : version.sweeps) {
+      List<CvsThreshold> ofOperation =
+          thresholds.stream().filter(threshold -> threshold.operation() == operation).toList();
+      for (CvsFormat.Sweep sweep : format.sweeps) {
         ObjectNode test =
             test(
                 operation,
                 sweep.batchSize(),
                 "",
                 CvsFormat.QUEUE_PAIRS,
-                own.stream().filter(sweep::covers).toList());
+                ofOperation.stream().filter(sweep::covers).toList());
         test.putPOJO(
             "sweep",
-            new TestSpec.Sweep(size(CvsFormat.SMALLEST_BYTES), size(sweep.largestBytes())));
+            new TestSpec.Sweep(
+                Sizes.quantity(CvsFormat.MIN_BYTES), Sizes.quantity(sweep.maxBytes())));
         tests.add(test);
       }
-      own.stream()
-          .filter(mark -> version.sweeps.stream().noneMatch(sweep -> sweep.covers(mark)))
-          .collect(
-              groupingBy(
-                  mark -> mark.batchSize() + " " + mark.queuePairs(),
-                  LinkedHashMap::new,
-                  Collectors.toList()))
-          .values()
-          .forEach(alike -> tests.add(forMarksAlone(alike)));
+      var unmatched = new LinkedHashMap<String, List<CvsThreshold>>();
+      for (CvsThreshold threshold : ofOperation) {
+        if (format.sweeps.stream().noneMatch(sweep -> sweep.covers(threshold))) {
+          String key = threshold.batchSize() + " " + threshold.queuePairs();
+          unmatched.computeIfAbsent(key, _ -> new ArrayList<>()).add(threshold);
+        }
+      }
+      unmatched.values().forEach(group -> tests.add(extraTest(group)));
     }
     return tests;
   }
 
-  static IntOrString size(long bytes) {
-    return bytes % Sizes.KIB == 0
-        ? new IntOrString(Sizes.format(bytes).replaceAll("[ B]", ""))
-        : new IntOrString((int) bytes);
-  }
-
-  /** CVS passes in silence a mark for a case that it does not run. */
-  private ObjectNode forMarksAlone(List<CvsThreshold> marks) {
-    CvsThreshold first = marks.getFirst();
+  /** Makes a test for thresholds that match no case of CVS, which CVS silently ignores. */
+  private ObjectNode extraTest(List<CvsThreshold> thresholds) {
+    CvsThreshold first = thresholds.getFirst();
     Integer queuePairs = first.queuePairs();
     ObjectNode test =
         test(
@@ -68,18 +58,18 @@ record CvsTestCases(CvsFormat version, MemorySpec.Type memory, ImportNotes notes
             first.batchSize(),
             queuePairs == null ? "-marks" : "-qp" + queuePairs,
             queuePairs == null ? CvsFormat.QUEUE_PAIRS : List.of(queuePairs),
-            marks);
+            thresholds);
     test.putPOJO(
         "messageSizes",
-        marks.stream()
+        thresholds.stream()
             .map(CvsThreshold::messageSizeBytes)
             .distinct()
             .sorted()
-            .map(CvsTestCases::size)
+            .map(Sizes::quantity)
             .toList());
     notes.remark(
         "%s is added for %s that none of the suite's own cases runs, and that CVS therefore never checks."
-            .formatted(test.get("name").asText(), Figures.count(marks.size(), "pass mark")));
+            .formatted(test.get("name").asText(), Figures.count(thresholds.size(), "threshold")));
     return test;
   }
 
@@ -88,22 +78,22 @@ record CvsTestCases(CvsFormat version, MemorySpec.Type memory, ImportNotes notes
       int batchSize,
       String suffix,
       List<Integer> queuePairs,
-      List<CvsThreshold> marks) {
+      List<CvsThreshold> thresholds) {
+    String name =
+        "%s-batch%d%s".formatted(operation.name().toLowerCase(Locale.ROOT), batchSize, suffix);
     ObjectNode test =
         Json.MAPPER
             .createObjectNode()
-            .put(
-                "name",
-                "%s-batch%d%s"
-                    .formatted(operation.name().toLowerCase(Locale.ROOT), batchSize, suffix))
+            .put("name", name)
             .put("operation", operation.name())
             .put("measure", Measure.Batch.name())
             .put("batchSize", batchSize)
             .put("duration", DURATION)
             .putPOJO("queuePairs", queuePairs);
     test.putObject("memory").put("type", memory.name());
-    return marks.isEmpty()
+    return thresholds.isEmpty()
         ? test
-        : test.putPOJO("expect", marks.stream().map(CvsThreshold::expectation).distinct().toList());
+        : test.putPOJO(
+            "expect", thresholds.stream().map(CvsThreshold::expectation).distinct().toList());
   }
 }

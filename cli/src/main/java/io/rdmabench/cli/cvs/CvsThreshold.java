@@ -3,15 +3,16 @@ package io.rdmabench.cli.cvs;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.crds.spec.ExpectationSpec;
 import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.units.Sizes;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pass mark of CVS for one message size. It has at least one limit.
+ * The thresholds of CVS for one message size. At least one of the two is set.
  *
- * @param queuePairs absent if it holds for every count
- * @param gigabytesPerSecond a floor for the mean, though CVS calls it max_bw
- * @param batchMicros a ceiling for the mean time of a whole batch
+ * @param queuePairs null if they apply to every count
+ * @param gigabytesPerSecond a minimum for the mean, though CVS calls it max_bw
+ * @param batchMicros a maximum for the mean time of a whole batch
  */
 record CvsThreshold(
     Operation operation,
@@ -23,7 +24,7 @@ record CvsThreshold(
 
   ExpectationSpec expectation() {
     return new ExpectationSpec(
-        CvsTestCases.size(messageSizeBytes),
+        Sizes.quantity(messageSizeBytes),
         queuePairs,
         withUnit(gigabytesPerSecond, "GB/s"),
         null,

@@ -1,5 +1,7 @@
 package io.rdmabench.cli.cvs;
 
+import static io.rdmabench.crds.spec.Operation.Read;
+import static io.rdmabench.crds.spec.Operation.Write;
 import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
 import static java.util.stream.Collectors.toMap;
 
@@ -18,31 +20,23 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code expected_results}: test, then case, then message size, then limits. */
+/** Reads {@code expected_results}, which is keyed by test, then by case, then by message size. */
 final class ExpectedResults {
   private static final String ROOT = "expected_results";
   static final String BATCH = "TRANSFER_SIZE";
   static final String QUEUE_PAIRS = "QP_COUNT";
 
-  /** It only sizes MORI's first buffer: the sweep sets the size of a message. */
+  /** It only sizes MORI's first buffer, and is not the message size. */
   private static final String BUFFER = "BUFF_SIZE";
 
   private static final Map<String, Operation> OPERATIONS =
-      Map.of(
-          "io_read",
-          Operation.Read,
-          "read",
-          Operation.Read,
-          "io_write",
-          Operation.Write,
-          "write",
-          Operation.Write);
+      Map.of("io_read", Read, "read", Read, "io_write", Write, "write", Write);
 
-  /** A latency mark that asks this much more than the bandwidth mark beside it is worth a word. */
+  /** A latency threshold gets a note if it implies this much more than the bandwidth threshold. */
   private static final double MUCH_STRICTER = 1.05;
 
   private final ImportNotes notes;
-  private final List<CvsThreshold> marks = new ArrayList<>();
+  private final List<CvsThreshold> thresholds = new ArrayList<>();
 
   private ExpectedResults(ImportNotes notes) {
     this.notes = notes;
@@ -50,13 +44,13 @@ final class ExpectedResults {
 
   static List<CvsThreshold> of(JsonNode config, ImportNotes notes) {
     var reader = new ExpectedResults(notes);
-    entries(ROOT, config.path(ROOT))
-        .forEach(
-            test -> reader.readTest(ROOT + "." + test.getKey(), test.getKey(), test.getValue()));
-    if (reader.marks.isEmpty()) {
-      notes.remark("The file gives no pass mark for reads or writes.");
+    for (var test : entries(ROOT, config.path(ROOT))) {
+      reader.readTest(ROOT + "." + test.getKey(), test.getKey(), test.getValue());
     }
-    return reader.marks;
+    if (reader.thresholds.isEmpty()) {
+      notes.remark("The file gives no threshold for reads or writes.");
+    }
+    return reader.thresholds;
   }
 
   static boolean isCarried(String test) {
@@ -83,54 +77,55 @@ final class ExpectedResults {
                 + " BUFF_SIZE:16384,TRANSFER_SIZE:128,QP_COUNT:1.");
         continue;
       }
-      parameters.keySet().stream()
-          .filter(name -> !Set.of(BATCH, QUEUE_PAIRS, BUFFER).contains(name))
-          .forEach(
-              name ->
-                  notes.notCarried(
-                      name + " in " + here, "it is not known, and the marks hold without it."));
+      for (String name : parameters.keySet()) {
+        if (!Set.of(BATCH, QUEUE_PAIRS, BUFFER).contains(name)) {
+          notes.notCarried(
+              name + " in " + here, "it is not known, and the thresholds apply without it.");
+        }
+      }
       int batchSize = count(here, parameters.get(BATCH));
       Integer queuePairs =
           parameters.containsKey(QUEUE_PAIRS) ? count(here, parameters.get(QUEUE_PAIRS)) : null;
       for (Map.Entry<String, JsonNode> size : entries(here, entry.getValue())) {
-        readLimits(
-            here + "." + size.getKey(),
-            size.getValue(),
-            new CvsThreshold(
-                operation, batchSize, queuePairs, count(here, size.getKey()), null, null));
+        String sizePath = here + "." + size.getKey();
+        int bytes = count(here, size.getKey());
+        noteUnknownKeys(sizePath, size.getValue());
+        BigDecimal minGigabytes =
+            limit(sizePath + ".max_bw", size.getValue().path("max_bw"), "GB/s");
+        BigDecimal maxMicros =
+            limit(sizePath + ".avg_lat", size.getValue().path("avg_lat"), "microseconds");
+        add(
+            sizePath,
+            new CvsThreshold(operation, batchSize, queuePairs, bytes, minGigabytes, maxMicros));
       }
     }
   }
 
-  private void readLimits(String path, JsonNode limits, CvsThreshold where) {
-    entries(path, limits).stream()
-        .map(Map.Entry::getKey)
-        .filter(name -> !name.equals("max_bw") && !name.equals("avg_lat"))
-        .forEach(
-            name -> notes.notCarried(path + "." + name, "only max_bw and avg_lat are pass marks."));
-    BigDecimal floor = limit(path + ".max_bw", limits.path("max_bw"), "GB/s");
-    BigDecimal ceiling = limit(path + ".avg_lat", limits.path("avg_lat"), "microseconds");
-    if (floor == null && ceiling == null) {
+  private void noteUnknownKeys(String path, JsonNode limits) {
+    for (var limit : entries(path, limits)) {
+      if (!limit.getKey().equals("max_bw") && !limit.getKey().equals("avg_lat")) {
+        notes.notCarried(path + "." + limit.getKey(), "only max_bw and avg_lat are thresholds.");
+      }
+    }
+  }
+
+  private void add(String path, CvsThreshold threshold) {
+    BigDecimal bandwidth = threshold.gigabytesPerSecond();
+    BigDecimal latency = threshold.batchMicros();
+    if (bandwidth == null && latency == null) {
       notes.notCarried(path, "it has no limit.");
       return;
     }
-    marks.add(
-        new CvsThreshold(
-            where.operation(),
-            where.batchSize(),
-            where.queuePairs(),
-            where.messageSizeBytes(),
-            floor,
-            ceiling));
-    if (floor != null && ceiling != null) {
-      double implied =
-          (double) where.batchSize() * where.messageSizeBytes() / ceiling.doubleValue() / 1e3;
-      if (implied > MUCH_STRICTER * floor.doubleValue()) {
+    thresholds.add(threshold);
+    if (bandwidth != null && latency != null) {
+      double batchBytes = (double) threshold.batchSize() * threshold.messageSizeBytes();
+      double implied = batchBytes / latency.doubleValue() / 1e3;
+      if (implied > MUCH_STRICTER * bandwidth.doubleValue()) {
         notes.remark(
             "%s.avg_lat: a batch in %s takes %s GB/s (%s), far more than max_bw asks. Check that your links can carry it."
                 .formatted(
                     path,
-                    Figures.micros(ceiling.doubleValue()),
+                    Figures.micros(latency.doubleValue()),
                     Figures.number(implied),
                     Figures.gbps(8 * implied)));
       }
@@ -138,8 +133,8 @@ final class ExpectedResults {
   }
 
   /**
-   * The suite's code reads NAME:value; its manual shows buffer,batch,queue pairs, and a batch size
-   * alone.
+   * Parses a case's key. The code of CVS reads NAME:value pairs. Its manual also shows
+   * "buffer,batch,queue pairs", and a batch size alone.
    */
   private static Map<String, String> parameters(String key) {
     List<String> parts = Stream.of(key.split(",", -1)).map(String::strip).toList();
@@ -160,7 +155,7 @@ final class ExpectedResults {
                 LinkedHashMap::new));
   }
 
-  /** Without those that are placeholders, which are listed elsewhere. */
+  /** Returns the fields of an object, except placeholders, which get their own notes. */
   private static List<Map.Entry<String, JsonNode>> entries(String path, JsonNode object) {
     if (!object.isObject() && !object.isMissingNode() && !isPlaceholder(object.asText())) {
       throw new InvalidInputException(
@@ -175,8 +170,9 @@ final class ExpectedResults {
         || Long.parseLong(text.strip()) > Sizes.GIB
         || Long.parseLong(text.strip()) == 0) {
       throw new InvalidInputException(
-          "%s: \"%s\" is not a count or a size. Write a whole number from 1 to %d."
-              .formatted(path, text, Sizes.GIB));
+          path,
+          "\"%s\" is not a count or a size. Write a whole number from 1 to %d."
+              .formatted(text, Sizes.GIB));
     }
     return Integer.parseInt(text.strip());
   }
@@ -188,8 +184,9 @@ final class ExpectedResults {
     } else if (!text.matches("[0-9]{1,9}(\\.[0-9]{0,9})?([eE][-+]?[0-9])?")
         || new BigDecimal(text).signum() == 0) {
       throw new InvalidInputException(
-          "%s: %s is not a limit. Write a number of %s above zero, with no unit, like \"45.5\"."
-              .formatted(path, value, unit));
+          path,
+          "%s is not a limit. Write a number of %s above zero, with no unit, like \"45.5\"."
+              .formatted(value, unit));
     }
     return new BigDecimal(text);
   }

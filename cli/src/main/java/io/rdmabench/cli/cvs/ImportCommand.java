@@ -1,17 +1,14 @@
 package io.rdmabench.cli.cvs;
 
-import static java.util.Objects.requireNonNull;
-
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.command.Subcommand;
+import io.rdmabench.cli.input.FlagValues;
+import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.report.Format;
-import io.rdmabench.report.view.PlainText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -32,8 +29,7 @@ public final class ImportCommand {
       footer =
           "  ${ROOT-COMMAND-NAME} import cvs mi35x_mori_config.json --cluster-file cluster.json"
               + " >mori.yaml")
-  static final class Cvs implements Runnable {
-    @CommandLine.Spec private @Nullable CommandSpec command;
+  static final class Cvs extends Subcommand {
 
     @Parameters(
         paramLabel = "FILE",
@@ -65,20 +61,20 @@ public final class ImportCommand {
     private Format format = Format.TEXT;
 
     @Override
-    public void run() {
-      CommandLine console = requireNonNull(command).commandLine();
+    public Integer call() {
       var resource = new RdmaBenchmark();
-      resource.getMetadata().setName(Inputs.name(name));
+      resource.getMetadata().setName(FlagValues.name(name));
       CvsImport imported =
           CvsImport.of(read(file), Optional.ofNullable(clusterFile).map(Cvs::read), memory);
       resource.setSpec(imported.spec());
-      console.getOut().print(format.ofResource(resource));
-      console.getOut().flush();
-      imported.notes().lines().forEach(line -> console.getErr().println(PlainText.escape(line)));
+      out().print(format.ofResource(resource));
+      out().flush();
+      imported.notes().lines().forEach(this::log);
+      return 0;
     }
 
     private static CvsFile read(String path) {
-      return Inputs.read(
+      return InputFiles.read(
           path,
           "JSON",
           (called, input) -> CvsFile.read(called, input.readNBytes(CvsFile.MAX_BYTES + 1)));

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the user must know of an import, in three kinds. */
-public final class ImportNotes {
+/** The notes on an import: placeholders, parts that were not carried over, and other remarks. */
+final class ImportNotes {
   private final Set<String> placeholders = new LinkedHashSet<>();
   private final Set<String> dropped = new LinkedHashSet<>();
   private final Set<String> remarks = new LinkedHashSet<>();
@@ -27,7 +27,7 @@ public final class ImportNotes {
     remarks.add("note: " + text);
   }
 
-  public List<String> lines() {
+  List<String> lines() {
     return Stream.of(placeholders, dropped, remarks).flatMap(Set::stream).toList();
   }
 }

@@ -6,7 +6,7 @@ import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.HTTPServer;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.Subcommand;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.host.ResourceUsageReader;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -39,12 +39,12 @@ public final class ExporterCommand extends Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    InetSocketAddress address = Inputs.listenAddress(listen, DEFAULT_PORT);
+    InetSocketAddress address = FlagValues.listenAddress(listen, DEFAULT_PORT);
     var registry = new CollectorRegistry();
     registry.register(
         new HostMetrics(
             SystemFiles.LIVE,
-            requireNonNullElseGet(node, Inputs::hostname),
+            requireNonNullElseGet(node, ThisHost::name),
             new ResourceUsageReader()::read));
     try (var server = new HTTPServer(address, registry, /* daemon= */ true)) {
       log(

@@ -3,7 +3,6 @@ package io.rdmabench.cli.host;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.command.Terminal;
-import io.rdmabench.cli.input.Inputs;
 import io.rdmabench.cli.output.ResourceUsageText;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
@@ -99,7 +98,7 @@ public final class ResourcesCommand extends Subcommand {
         new CensusDocument(
             RdmaBenchmark.API_VERSION,
             KIND,
-            Inputs.hostname(),
+            ThisHost.name(),
             Instant.now().truncatedTo(ChronoUnit.MILLIS),
             devices);
     if (format == Format.JSON) {

@@ -10,6 +10,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.function.IntConsumer;
 import java.util.zip.GZIPInputStream;
@@ -18,92 +20,101 @@ import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
 
 /**
- * Reads a report from a gzip or a zip file as it streams by. A file that unpacks to far more than
- * any report of its size does is refused.
+ * Reads a report that may be gzipped or zipped, and refuses a zip bomb. It does not use ZipFile or
+ * go by the file's name, since a report may come through a pipe.
  */
 final class CompressedReport {
-  private static final long MAX_GROWTH = 500;
-  private static final long FREE_BYTES = 16 * Sizes.MIB;
+  private static final String ZIP_MAGIC = "504b";
+  private static final String GZIP_MAGIC = "1f8b";
+  private static final long MAX_RATIO = 500;
+
+  /** Up to this size, any compression ratio is allowed. */
+  private static final long SMALL_BYTES = 16 * Sizes.MIB;
 
   private final String name;
-  private final InputStream packed;
-  private long packedBytes;
-  private long unpackedBytes;
+  private final InputStream compressed;
+  private long compressedBytes;
+  private long uncompressedBytes;
 
-  /** The name is for messages. */
-  CompressedReport(String name, InputStream content) {
+  private CompressedReport(String name, InputStream content) {
     this.name = name;
-    packed = new Counted(content, count -> packedBytes += count);
+    compressed = new CountingStream(content, count -> compressedBytes += count);
   }
 
-  Report fromGzip() throws IOException {
+  /** The name is for error messages. */
+  static Report read(String name, InputStream content) throws IOException {
+    var input = new PushbackInputStream(content, 2);
+    byte[] magic = input.readNBytes(2);
+    input.unread(magic);
     try {
-      return ReportFile.read(name, new Counted(new GZIPInputStream(packed), this::countUnpacked));
+      return switch (HexFormat.of().formatHex(magic)) {
+        case ZIP_MAGIC -> new CompressedReport(name, input).fromZip();
+        case GZIP_MAGIC -> new CompressedReport(name, input).fromGzip();
+        default -> ReportFile.read(name, input);
+      };
     } catch (EOFException | ZipException e) {
-      throw damaged();
+      throw new InvalidInputException(
+          name + " is cut short or damaged. Copy it again, or save it again.");
     }
   }
 
-  /** A zip that was packed by hand may hold its report in any folder, and under any name. */
-  Report fromZip() throws IOException {
-    // Windows writes names in a code page of its own, and Latin-1 takes any byte.
-    var zip = new ZipInputStream(packed, ISO_8859_1);
-    InputStream content = new Counted(zip, this::countUnpacked);
+  private Report fromGzip() throws IOException {
+    return ReportFile.read(
+        name, new CountingStream(new GZIPInputStream(compressed), this::checkRatio));
+  }
+
+  /** A zip that was made by hand may hold its report in any folder, and under any name. */
+  private Report fromZip() throws IOException {
+    // Windows writes entry names in its own code page. Latin-1 decodes any byte.
+    var zip = new ZipInputStream(compressed, ISO_8859_1);
+    InputStream content = new CountingStream(zip, this::checkRatio);
     var reports = new LinkedHashMap<String, Report>();
-    InvalidInputException refusal =
+    var noReport =
         new InvalidInputException(
             "%s holds no %s. Save a report with -o zip.".formatted(name, ReportZip.JSON_ENTRY));
-    try {
-      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-        if (entry.getName().equals(ReportZip.JSON_ENTRY)) {
-          return ReportFile.read(name, content);
-        } else if (entry.getName().matches("(?is).*\\.json")) {
-          try {
-            reports.put(entry.getName(), ReportFile.read(entry.getName() + " in " + name, content));
-          } catch (InvalidInputException e) {
-            // Other JSON may lie beside a report, but a faulty report must not hide behind one.
-            if (entry.getName().matches("(?s).*[/\\\\]report\\.json")) {
-              throw e;
-            }
-            refusal = e;
+    for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+      if (entry.getName().equals(ReportZip.JSON_ENTRY)) {
+        return ReportFile.read(name, content);
+      } else if (entry.getName().matches("(?is).*\\.json")) {
+        try {
+          reports.put(entry.getName(), ReportFile.read(entry.getName() + " in " + name, content));
+        } catch (InvalidInputException e) {
+          // Other JSON files are skipped, but a damaged report.json is always an error.
+          if (entry.getName().matches("(?s).*[/\\\\]report\\.json")) {
+            throw e;
           }
+          noReport = e;
         }
-        if (reports.size() > 1) {
-          throw new InvalidInputException(
-              "%s holds more than one report: %s. Unpack it, and name the one that you mean."
-                  .formatted(name, String.join(" and ", reports.keySet())));
-        }
-        content.transferTo(OutputStream.nullOutputStream());
       }
-    } catch (EOFException | ZipException e) {
-      throw damaged();
+      if (reports.size() > 1) {
+        throw new InvalidInputException(
+            "%s holds more than one report: %s. Unpack it, and name the one that you mean."
+                .formatted(name, String.join(" and ", reports.keySet())));
+      }
+      // Skipping an entry inflates it too, so its bytes must be counted.
+      content.transferTo(OutputStream.nullOutputStream());
     }
     if (reports.isEmpty()) {
-      throw refusal;
+      throw noReport;
     }
     return reports.firstEntry().getValue();
   }
 
-  private void countUnpacked(int count) {
-    unpackedBytes += count;
-    if (unpackedBytes > FREE_BYTES && unpackedBytes > MAX_GROWTH * packedBytes) {
+  private void checkRatio(int moreBytes) {
+    uncompressedBytes += moreBytes;
+    if (uncompressedBytes > SMALL_BYTES && uncompressedBytes > MAX_RATIO * compressedBytes) {
       throw new InvalidInputException(
           "%s unpacks to more than %d times its size, which is the limit. If you trust it, unpack it and name its JSON file."
-              .formatted(name, MAX_GROWTH));
+              .formatted(name, MAX_RATIO));
     }
   }
 
-  private InvalidInputException damaged() {
-    return new InvalidInputException(
-        name + " is cut short or damaged. Copy it again, or save it again.");
-  }
-
-  /** Tells how much each read gave. */
-  private final class Counted extends InputStream {
+  /** Passes the size of each read to a counter. */
+  private static final class CountingStream extends InputStream {
     private final InputStream source;
     private final IntConsumer counter;
 
-    Counted(InputStream source, IntConsumer counter) {
+    CountingStream(InputStream source, IntConsumer counter) {
       this.source = source;
       this.counter = counter;
     }
@@ -116,14 +127,9 @@ final class CompressedReport {
 
     @Override
     public int read(byte[] into, int offset, int length) throws IOException {
-      try {
-        int count = source.read(into, offset, length);
-        counter.accept(Math.max(0, count));
-        return count;
-      } catch (EOFException | ZipException e) {
-        // The JSON parser would take these for a fault in the report.
-        throw damaged();
-      }
+      int count = source.read(into, offset, length);
+      counter.accept(Math.max(0, count));
+      return count;
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.cli.input;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -21,75 +23,62 @@ import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
 
-/** A spec with its defaults written out. It means the same as the original. */
+/** Writes out a spec's defaults. The result gives the same plan as the original. */
 final class DefaultedSpec {
   private DefaultedSpec() {}
 
   static ObjectNode of(BenchmarkSpec spec, Plan plan) {
     ObjectNode filled = Json.MAPPER.valueToTree(spec);
-    filled.putIfAbsent("pattern", Json.MAPPER.valueToTree(PatternSpec.RING));
-    ArrayNode tests = filled.putArray("tests");
-    List<TestSpec> asked = Planner.testsOf(spec);
-    for (int i = 0; i < asked.size(); i++) {
-      tests.add(
-          of(
-              asked.get(i),
-              plan.tests().get(i).workloads().stream().map(plan.workloads()::get).toList()));
-    }
-    if (asked.isEmpty()) {
-      filled.remove(List.of("tests", "pattern"));
+    List<TestSpec> tests = Planner.testsOf(spec);
+    if (tests.isEmpty()) {
+      filled.remove("pattern");
+    } else {
+      filled.putPOJO("pattern", requireNonNullElse(spec.pattern(), PatternSpec.RING));
+      ArrayNode filledTests = filled.putArray("tests");
+      for (int i = 0; i < tests.size(); i++) {
+        List<Integer> indexes = plan.tests().get(i).workloads();
+        filledTests.add(test(tests.get(i), indexes.stream().map(plan.workloads()::get).toList()));
+      }
     }
     for (int i = 0; i < plan.storageTests().size(); i++) {
-      fill((ObjectNode) filled.path("storageTests").get(i), plan.storageTests().get(i));
+      fillStorageTest((ObjectNode) filled.path("storageTests").get(i), plan.storageTests().get(i));
     }
     return filled;
   }
 
-  private static void fill(ObjectNode test, StoragePlan plan) {
+  private static void fillStorageTest(ObjectNode test, StoragePlan plan) {
     StorageWork work = plan.work();
+    List<FioProfile> profiles = work.profiles();
     test.put("name", work.test())
         .put("concurrency", plan.allAtOnce() ? "AllAtOnce" : "OneAtATime")
-        .put("size", written(work.sizeBytes()))
+        .putPOJO("size", Sizes.quantity(work.sizeBytes()))
         .put("duration", Times.format(work.duration()))
-        .put("stallTimeout", Times.format(work.stallTimeout()));
-    test.set(
-        "operations",
-        Json.MAPPER.valueToTree(
-            work.profiles().stream().map(FioProfile::operation).distinct().toList()));
-    test.set(
-        "profiles",
-        Json.MAPPER.valueToTree(
-            work.profiles().stream()
-                .map(
-                    profile ->
-                        new StorageTestSpec.Profile(
-                            profile.name(),
-                            profile.access(),
-                            new IntOrString(written(profile.blockSizeBytes())),
-                            profile.depth(),
-                            profile.jobs()))
-                .distinct()
-                .toList()));
+        .put("stallTimeout", Times.format(work.stallTimeout()))
+        .putPOJO("operations", profiles.stream().map(FioProfile::operation).distinct().toList())
+        .putPOJO("profiles", profiles.stream().map(DefaultedSpec::profile).distinct().toList());
   }
 
-  private static String written(long bytes) {
-    return Sizes.format(bytes).replaceAll("[ B]", "");
+  private static StorageTestSpec.Profile profile(FioProfile profile) {
+    IntOrString blockSize = Sizes.quantity(profile.blockSizeBytes());
+    return new StorageTestSpec.Profile(
+        profile.name(), profile.access(), blockSize, profile.depth(), profile.jobs());
   }
 
-  private static ObjectNode of(TestSpec asked, List<Workload> workloads) {
+  private static ObjectNode test(TestSpec given, List<Workload> workloads) {
     Settings first = workloads.getFirst().settings();
     ObjectNode test = Json.MAPPER.createObjectNode().put("name", workloads.getFirst().test());
-    // Settings that differ from size to size have no one value to write.
-    List<ObjectNode> settings =
-        workloads.stream()
-            .<ObjectNode>map(workload -> Json.MAPPER.valueToTree(workload.settings()))
-            .toList();
-    settings.getFirst().properties().stream()
-        .filter(
-            field ->
-                settings.stream()
-                    .allMatch(other -> field.getValue().equals(other.get(field.getKey()))))
-        .forEach(field -> test.set(field.getKey(), field.getValue()));
+    test.setAll(Json.MAPPER.<ObjectNode>valueToTree(first));
+    for (Workload workload : workloads) {
+      // A default that differs from size to size has no one value to write.
+      Json.MAPPER
+          .valueToTree(workload.settings())
+          .forEachEntry(
+              (field, value) -> {
+                if (!value.equals(test.get(field))) {
+                  test.remove(field);
+                }
+              });
+    }
     test.remove(List.of("durationMillis", "rateLimitPerSecond"));
     if (first.measure() == Measure.Batch) {
       test.remove(List.of("txDepth", "postList", "signalEvery"));
@@ -97,25 +86,15 @@ final class DefaultedSpec {
     if (first.durationMillis() != null) {
       test.put("duration", Times.format(Duration.ofMillis(first.durationMillis())));
     }
-    ArrayNode sizes = test.putArray("messageSizes");
-    workloads.stream()
-        .map(Workload::messageSizeBytes)
-        .distinct()
-        .forEach(
-            bytes -> {
-              if (bytes % Sizes.KIB == 0) {
-                sizes.add(written(bytes));
-              } else {
-                sizes.add(bytes);
-              }
-            });
-    test.set(
-        "queuePairs",
-        Json.MAPPER.valueToTree(workloads.stream().map(Workload::queuePairs).distinct().toList()));
-    Json.MAPPER
-        .<ObjectNode>valueToTree(asked)
-        .properties()
-        .forEach(field -> test.putIfAbsent(field.getKey(), field.getValue()));
+    test.putPOJO(
+        "messageSizes",
+        workloads.stream()
+            .map(Workload::messageSizeBytes)
+            .distinct()
+            .map(Sizes::quantity)
+            .toList());
+    test.putPOJO("queuePairs", workloads.stream().map(Workload::queuePairs).distinct().toList());
+    Json.MAPPER.valueToTree(given).forEachEntry(test::putIfAbsent);
     test.remove("sweep");
     return test;
   }

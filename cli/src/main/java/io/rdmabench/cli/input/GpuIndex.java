@@ -7,8 +7,8 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 
 /**
- * The optional value of --use_cuda and --use_rocm. It is a number, so a test's name after the flag
- * is not taken for it.
+ * Parses the optional value of --use_cuda and --use_rocm. Only a number counts as the value, so
+ * that a test's name may follow the flag.
  */
 final class GpuIndex implements CommandLine.IParameterPreprocessor {
   static final String NEAREST = "nearest";

@@ -20,7 +20,8 @@ import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
 /**
- * One test, given by perftest's names and short flags in place of a file. Defaults are in brackets.
+ * Builds the spec of one test from perftest's flags. Each flag sets the field of the same meaning,
+ * and its help gives the default in parentheses.
  */
 public final class PerftestFlags {
   private static final Map<String, Operation> OPERATIONS =
@@ -47,7 +48,9 @@ public final class PerftestFlags {
   private final ObjectNode rail = Json.MAPPER.createObjectNode();
   private final ObjectNode expectation = Json.MAPPER.createObjectNode();
 
-  /** Told after parsing, since picocli buries what a setter throws. */
+  /**
+   * Reported after parsing, since picocli would wrap an exception from a setter in its own message.
+   */
   private final List<FieldError> errors = new ArrayList<>();
 
   @Option(
@@ -56,7 +59,7 @@ public final class PerftestFlags {
       paramLabel = "SIZE",
       description = "Message sizes, such as 64K or 4K,1M.")
   void sizes(List<String> sizes) {
-    test.set("messageSizes", Json.MAPPER.valueToTree(sizes));
+    test.putPOJO("messageSizes", List.copyOf(sizes));
   }
 
   @Option(
@@ -72,7 +75,7 @@ public final class PerftestFlags {
       paramLabel = "COUNT",
       description = "Counts of queue pairs, such as 1,8.")
   void queuePairs(List<Integer> counts) {
-    test.set("queuePairs", Json.MAPPER.valueToTree(counts));
+    test.putPOJO("queuePairs", List.copyOf(counts));
   }
 
   @Option(
@@ -199,7 +202,7 @@ public final class PerftestFlags {
       paramLabel = "ADDRESS",
       description = "Puts the buffers on the NVIDIA GPU at this PCI address.")
   void cudaAt(String address) {
-    chooseForMemory("type", MemorySpec.Type.Cuda);
+    setMemoryField("type", MemorySpec.Type.Cuda);
     test.withObject("/memory/gpu").put("pciAddress", address);
   }
 
@@ -207,7 +210,7 @@ public final class PerftestFlags {
       names = {"--use_cuda_dmabuf", "--use_rocm_dmabuf"},
       description = "Registers GPU memory as a dma-buf.")
   void dmaBuf(boolean on) {
-    chooseForMemory(
+    setMemoryField(
         "registration", on ? MemorySpec.Registration.DmaBuf : MemorySpec.Registration.PeerMemory);
   }
 
@@ -336,10 +339,7 @@ public final class PerftestFlags {
     return test.isEmpty() && rail.isEmpty() && expectation.isEmpty();
   }
 
-  /**
-   * The spec of a test such as {@code write-bw}, on one rail. perftest's {@code ib_write_bw} names
-   * it too.
-   */
+  /** Returns the spec of a test such as {@code write-bw} or {@code ib_write_bw}, on one rail. */
   public BenchmarkSpec spec(String typed) {
     if (!errors.isEmpty()) {
       throw new InvalidInputException(errors);
@@ -368,7 +368,7 @@ public final class PerftestFlags {
   }
 
   private void useGpu(MemorySpec.Type type, String index) {
-    chooseForMemory("type", type);
+    setMemoryField("type", type);
     if (GpuIndex.isNumber(index)) {
       test.withObject("/memory/gpu").put("index", Integer.parseInt(index));
     } else if (!index.equals(GpuIndex.NEAREST)) {
@@ -380,7 +380,7 @@ public final class PerftestFlags {
     }
   }
 
-  private void chooseForMemory(String field, Enum<?> value) {
+  private void setMemoryField(String field, Enum<?> value) {
     JsonNode earlier =
         test.withObjectProperty("memory").replace(field, test.textNode(value.name()));
     if (earlier != null && !earlier.asText().equals(value.name())) {

@@ -20,7 +20,10 @@ import io.rdmabench.model.results.Report;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Reads a saved report as a stream, since it may take gigabytes. */
+/**
+ * Reads a saved report as a stream, since it may take gigabytes. It wraps the JSON parser to see
+ * the kind and apiVersion, and to say where an error is.
+ */
 final class ReportFile extends JsonParserDelegate {
   /** Several times the report of the largest run. */
   private static final long MAX_BYTES = 32 * Sizes.GIB;
@@ -90,7 +93,11 @@ final class ReportFile extends JsonParserDelegate {
     return value;
   }
 
-  private InvalidInputException explain(JsonProcessingException error) {
+  private InvalidInputException explain(JsonProcessingException error) throws IOException {
+    if (error.getCause() instanceof IOException cause
+        && !(cause instanceof JsonProcessingException)) {
+      throw cause;
+    }
     int line = currentLocation().getLineNr();
     String path = error instanceof JsonMappingException mapping ? path(mapping) : "";
     return switch (requireNonNullElse(error.getCause(), error)) {
@@ -100,7 +107,7 @@ final class ReportFile extends JsonParserDelegate {
               "is beyond a limit in line %d: it nests more than %d deep, holds too long a value, or is larger than %s."
                   .formatted(
                       line, StreamReadConstraints.DEFAULT_MAX_DEPTH, Sizes.format(MAX_BYTES)));
-      // Only some truncations give a JsonEOFException, but all make the parser let go of its input.
+      // Only some truncations give a JsonEOFException. At the end of input, the source is null.
       case Throwable _ when getInputSource() == null ->
           invalid(
               "is cut short: it ends in line %d, in the middle of the report. Copy it again, or save it again with -o json."

@@ -19,51 +19,51 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Says how much a plan measures and how long that takes, where the nodes are not yet known. */
+/** Estimates the size and the duration of a run whose nodes are not yet known. */
 final class RunEstimate {
   private static final int ASSUMED_NODES = 4;
 
   private RunEstimate() {}
 
   /**
-   * Some sentences, each after a space. It refuses a plan that is too large, or measures nothing.
+   * Returns sentences that each start with a space. Throws if the plan is too large or measures
+   * nothing.
    */
   static String of(Plan plan) {
     List<String> nodes = nodes(plan);
-    // Which group a node is in is the cluster's to say; two make every scope possible.
+    // Only the cluster knows the topology groups. Assuming two allows every scope.
     Map<String, String> groups =
         IntStream.range(0, nodes.size()).boxed().collect(toMap(nodes::get, i -> "group" + i % 2));
-    PlannedRounds schedule =
-        NodeSelection.outline(plan, new Selection(nodes, groups, List.of()), 1);
-    RunSizeLimit.refusal(schedule)
+    PlannedRounds rounds = NodeSelection.outline(plan, new Selection(nodes, groups, List.of()), 1);
+    RunSizeLimit.refusal(rounds)
         .ifPresent(
             refusal -> {
               throw new InvalidInputException(refusal.message() + " " + refusal.remedy());
             });
-    PlannedRounds.RunTotals extent = schedule.totals();
-    if (extent.measurements() == 0 && !plan.tests().isEmpty()) {
+    PlannedRounds.RunTotals totals = rounds.totals();
+    if (totals.measurements() == 0 && !plan.tests().isEmpty()) {
       throw new InvalidInputException(
           "spec.nodes.names",
           "the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
               .formatted(plan.patternNames(), Words.list(nodes)));
     }
 
-    return ofVerbs(plan, schedule, extent) + ofStorage(plan, nodes.size());
+    return ofVerbs(plan, rounds, totals) + ofStorage(plan, nodes.size());
   }
 
-  private static String ofVerbs(Plan plan, PlannedRounds schedule, PlannedRounds.RunTotals extent) {
-    boolean counted =
+  private static String ofVerbs(Plan plan, PlannedRounds rounds, PlannedRounds.RunTotals totals) {
+    boolean hasIterations =
         plan.workloads().stream().anyMatch(workload -> workload.settings().iterations() != null);
     return plan.tests().isEmpty()
         ? ""
         : " On %s and %s it makes %s in %s, and takes about %s%s."
             .formatted(
-                Figures.count(schedule.roster().size(), "node"),
-                Figures.count(schedule.rails().size(), "rail"),
-                Figures.count(extent.measurements(), "measurement"),
-                Figures.count(extent.rounds(), "round"),
-                Times.format(extent.usualTime().plusMillis(999).truncatedTo(ChronoUnit.SECONDS)),
-                counted ? " plus what its iterations take" : "");
+                Figures.count(rounds.roster().size(), "node"),
+                Figures.count(rounds.rails().size(), "rail"),
+                Figures.count(totals.measurements(), "measurement"),
+                Figures.count(totals.rounds(), "round"),
+                Times.format(totals.usualTime().plusMillis(999).truncatedTo(ChronoUnit.SECONDS)),
+                hasIterations ? " plus what its iterations take" : "");
   }
 
   private static String ofStorage(Plan plan, int nodes) {

@@ -1,13 +1,11 @@
 package io.rdmabench.cli.input;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.schedule.Recurrence;
+import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
@@ -19,11 +17,7 @@ import io.rdmabench.report.Format;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** Checks a resource with no cluster and no card. */
@@ -32,9 +26,7 @@ import picocli.CommandLine.Option;
     description =
         "Checks a resource offline, prints it with its defaults filled in, and says how long it"
             + " will take.")
-public final class ValidateCommand implements Callable<Integer> {
-
-  @CommandLine.Spec private @Nullable CommandSpec command;
+public final class ValidateCommand extends Subcommand {
 
   @Option(
       names = {"-f", "--file", "--filename"},
@@ -49,24 +41,21 @@ public final class ValidateCommand implements Callable<Integer> {
       description = "text (YAML, the default) or json.")
   private Format format = Format.TEXT;
 
-  /** A resource with its defaults filled in, and what there is to say of it. */
+  /** A resource with its defaults filled in, and the sentences to print after "Valid." */
   record Checked(ObjectNode filled, String remarks) {}
+
+  private record ResourceList(String apiVersion, String kind, List<ObjectNode> items) {}
 
   @Override
   public Integer call() {
-    List<Checked> all = check(Inputs.resourceBytes(file));
-    JsonNode output =
-        all.size() == 1
-            ? all.getFirst().filled()
-            : Json.MAPPER
-                .createObjectNode()
-                .put("apiVersion", "v1")
-                .put("kind", "List")
-                .set("items", Json.MAPPER.valueToTree(all.stream().map(Checked::filled).toList()));
-    CommandLine console = requireNonNull(command).commandLine();
-    console.getOut().print(format.ofResource(output));
-    console.getOut().flush();
-    all.forEach(checked -> console.getErr().println("Valid." + checked.remarks()));
+    List<Checked> all = check(InputFiles.resourceBytes(file));
+    List<ObjectNode> items = all.stream().map(Checked::filled).toList();
+    out()
+        .print(
+            format.ofResource(
+                items.size() == 1 ? items.getFirst() : new ResourceList("v1", "List", items)));
+    out().flush();
+    all.forEach(checked -> err().println("Valid." + checked.remarks()));
     return 0;
   }
 
@@ -110,10 +99,7 @@ public final class ValidateCommand implements Callable<Integer> {
     }
   }
 
-  /**
-   * Checks a spec, puts it into its owner with its defaults filled in, and says how long it will
-   * take.
-   */
+  /** Plans a spec, sets it in its owner with the defaults filled in, and returns its estimate. */
   private static String fill(ObjectNode owner, BenchmarkSpec spec) {
     Plan plan = Planner.plan(spec, Policy.DEFAULT);
     String estimate = RunEstimate.of(plan);

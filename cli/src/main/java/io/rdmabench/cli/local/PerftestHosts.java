@@ -1,7 +1,7 @@
 package io.rdmabench.cli.local;
 
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
@@ -23,7 +23,7 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
     implements LocalHosts {
   static PerftestHosts of(Plan plan, ControlAddress address, Consumer<String> notes) {
     refuseUnsupported(plan);
-    Host self = Inputs.thisHost();
+    Host self = ThisHost.read();
     return new PerftestHosts(
         List.of(
             self,

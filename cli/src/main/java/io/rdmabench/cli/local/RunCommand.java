@@ -7,7 +7,8 @@ import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.command.Subcommand;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
+import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.input.PerftestFlags;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -178,9 +179,10 @@ public final class RunCommand extends Subcommand {
       return RunnerHosts.loopback(plan.policy().peerTimeout());
     }
     if (perftest) {
-      return PerftestHosts.of(plan, Inputs.address(peer, PerftestClient.DEFAULT_PORT), this::log);
+      return PerftestHosts.of(
+          plan, FlagValues.address(peer, PerftestClient.DEFAULT_PORT), this::log);
     }
-    ControlAddress address = Inputs.address(peer, PeerOptions.DEFAULT_PORT);
+    ControlAddress address = FlagValues.address(peer, PeerOptions.DEFAULT_PORT);
     ControlConfig controlConfig = controlConfig(plan.policy());
     log("Calling %s, where rdmabench serve must be running.".formatted(address.label()));
     return RunnerHosts.withPeer(address, controlConfig, signals);
@@ -227,7 +229,7 @@ public final class RunCommand extends Subcommand {
           "A file holds its own settings, so flags such as -s and -d cannot go with -f. Put them in"
               + " the file.");
     }
-    RdmaBenchmark resource = Inputs.resource(file);
+    RdmaBenchmark resource = InputFiles.resource(file);
     name = resource.getMetadata() == null ? null : resource.getMetadata().getName();
     return resource.specOrEmpty();
   }

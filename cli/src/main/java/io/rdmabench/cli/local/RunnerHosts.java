@@ -1,6 +1,6 @@
 package io.rdmabench.cli.local;
 
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
@@ -35,7 +35,7 @@ public record RunnerHosts(
     @Nullable ControlListener listener)
     implements LocalHosts {
   static LocalHosts loopback(Duration peerTimeout) {
-    return loopback(Inputs.thisHost(), peerTimeout);
+    return loopback(ThisHost.read(), peerTimeout);
   }
 
   public static LocalHosts loopback(Host host, Duration peerTimeout) {
@@ -53,7 +53,7 @@ public record RunnerHosts(
   }
 
   static LocalHosts withPeer(ControlAddress address, ControlConfig control, Signals signals) {
-    Host self = Inputs.thisHost();
+    Host self = ThisHost.read();
     var client = new PeerClient(control);
     Host peer;
     try (var _ = signals.whenReceived(client::stop)) {

@@ -1,7 +1,8 @@
 package io.rdmabench.cli.local;
 
 import io.rdmabench.cli.command.Subcommand;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.host.ThisHost;
+import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
@@ -62,16 +63,16 @@ public final class ServeCommand extends Subcommand {
     InetSocketAddress socket =
         listen == null
             ? new InetSocketAddress(PeerOptions.DEFAULT_PORT)
-            : Inputs.listenAddress(listen, PeerOptions.DEFAULT_PORT);
+            : FlagValues.listenAddress(listen, PeerOptions.DEFAULT_PORT);
     var memory = new MemoryBudget(maxMemoryBytes());
-    Host host = Inputs.thisHost();
+    Host host = ThisHost.read();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
 
     try (var listener =
         ControlListener.start(
             socket,
             new ControlConfig(token, peer.timeout()),
-            PeerServer.forAnyRun(Inputs::thisHost, directories, memory, this::log),
+            PeerServer.forAnyRun(ThisHost::read, directories, memory, this::log),
             MAX_CLIENTS,
             this::log)) {
       host.unreadable().forEach(why -> log("warning: " + why));

@@ -8,7 +8,7 @@ import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.output.ComparisonText;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -103,8 +103,8 @@ public final class CompareCommand extends ClusterCommand {
   }
 
   private Loaded load(String name) {
-    if (Inputs.namesFile(name)) {
-      Report report = Inputs.report(name);
+    if (InputFiles.namesFile(name)) {
+      Report report = InputFiles.report(name);
       return new Loaded(ComparedRun.of(name, report), RunHeader.of(name, report));
     }
     RdmaBenchmark benchmark = benchmarks().require(name);

@@ -2,7 +2,7 @@ package io.rdmabench.cli.plugin;
 
 import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.input.InvalidInputException;
@@ -55,7 +55,7 @@ public final class ReportCommand extends ClusterCommand {
     output.check();
     Report report;
     if (file != null && name == null) {
-      report = Inputs.report(file);
+      report = InputFiles.report(file);
       output.write(report);
     } else if (name != null && file == null) {
       report = fromCluster(name);
@@ -66,7 +66,7 @@ public final class ReportCommand extends ClusterCommand {
   }
 
   private Report fromCluster(String named) throws InterruptedException {
-    if (Inputs.namesFile(named) && Files.exists(Path.of(named))) {
+    if (InputFiles.namesFile(named) && Files.exists(Path.of(named))) {
       throw new InvalidInputException(
           "%1$s is a file. To read a saved report, write -f %1$s.".formatted(named));
     }

@@ -1,6 +1,6 @@
 package io.rdmabench.cli.plugin;
 
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.crds.RdmaBenchmark;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,7 +31,7 @@ public final class RerunCommand extends StartingCommand {
 
   @Override
   RdmaBenchmark create() {
-    String checked = name == null ? null : Inputs.name(name);
+    String checked = name == null ? null : FlagValues.name(name);
     return benchmarks().repeat(benchmarks().require(original), checked);
   }
 }

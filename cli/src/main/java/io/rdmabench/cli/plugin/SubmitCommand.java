@@ -1,7 +1,8 @@
 package io.rdmabench.cli.plugin;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.rdmabench.cli.input.Inputs;
+import io.rdmabench.cli.input.FlagValues;
+import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.crds.RdmaBenchmark;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -35,10 +36,10 @@ public final class SubmitCommand extends StartingCommand {
   @Override
   RdmaBenchmark create() {
     // The file is validated first, so that an invalid benchmark does not take up its name.
-    RdmaBenchmark benchmark = Inputs.resource(file);
+    RdmaBenchmark benchmark = InputFiles.resource(file);
     ObjectMeta metadata = benchmark.getMetadata();
     if (name != null) {
-      metadata.setName(Inputs.name(name));
+      metadata.setName(FlagValues.name(name));
     } else if (metadata.getName() == null && metadata.getGenerateName() == null) {
       metadata.setGenerateName("benchmark-");
     }

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Files in the two formats of CVS, made up but for the last test's. */
+/** Imports made-up files in the two formats of CVS, and the file that CVS ships. */
 class ImportCvsTest {
   private static final String FLAT =
       """
@@ -66,10 +66,10 @@ class ImportCvsTest {
   }
 
   @Test
-  void eachMarkIsInATestThatItAppliesTo() throws IOException {
+  void eachThresholdIsInATestThatItAppliesTo() throws IOException {
     Invocation imported = importing(FLAT);
 
-    assertThat(marksOf(imported))
+    assertThat(thresholdsOf(imported))
         .containsExactly(
             "Read 256 x 65536 on 8: MIN_GBPS 324.0",
             "Read 256 x 65536 on 8: MAX_MEAN_MICROS 420.0",
@@ -81,7 +81,7 @@ class ImportCvsTest {
         .contains(
             "oob_port is still <changeme>",
             "expected_results.ibgda_write: the GPU starts",
-            "write-batch64-qp3 is added for 1 pass mark");
+            "write-batch64-qp3 is added for 1 threshold");
   }
 
   @Test
@@ -99,7 +99,7 @@ class ImportCvsTest {
             tuple(Operation.Read, 256, "128Ki", MemorySpec.Type.Rocm),
             tuple(Operation.Write, 128, "4Mi", MemorySpec.Type.Rocm),
             tuple(Operation.Write, 256, "128Ki", MemorySpec.Type.Rocm));
-    assertThat(marksOf(imported)).containsExactly("Write 128 x 4194304 on 1: MIN_GBPS 352.0");
+    assertThat(thresholdsOf(imported)).containsExactly("Write 128 x 4194304 on 1: MIN_GBPS 352.0");
     assertThat(specOf(imported).rails())
         .extracting(rail -> rail.match().device(), RailSpec::dscp, RailSpec::gidIndex)
         .containsExactly(tuple("ionic_0", 26, 1), tuple("ionic_1", 26, 1));
@@ -117,7 +117,7 @@ class ImportCvsTest {
               "read": {"16384,128,1": {"8": {"max_bw": "1"}}, "fast": {}}, "write": {"128": {"16": {"max_bw": "2", "p99": "3"}}}}}
             """);
 
-    assertThat(marksOf(imported))
+    assertThat(thresholdsOf(imported))
         .containsExactly(
             "Read 128 x 8 on 1: MIN_GBPS 8.0",
             "Write 128 x 16 on 1: MIN_GBPS 16.0",
@@ -183,6 +183,13 @@ class ImportCvsTest {
   }
 
   @Test
+  void aKeyIsRepeatedOnlyWithinOneObject() throws IOException {
+    assertThat(importing(FLAT).err()).doesNotContain("repeats a key");
+    assertThat(importing(FLAT.replace("\"max_bw\": 2", "\"max_bw\": 1, \"max_bw\": 2")).err())
+        .contains("repeats a key in line 4");
+  }
+
+  @Test
   void anotherSuitesFileIsRefused() throws IOException {
     importing("{\"rccl\": {}}").isRefused("not a MORI configuration");
     importing("").isRefused("is empty");
@@ -192,12 +199,12 @@ class ImportCvsTest {
 
   @Test
   @EnabledIfEnvironmentVariable(named = "RDMABENCH_TEST_HOSTS", matches = ".+")
-  void theMarksThatCvsShipsAndNeverChecksApply() {
+  void theThresholdsThatCvsShipsAndNeverChecksApply() {
     Invocation imported =
         Invocation.of(
             "import", "cvs", System.getenv("RDMABENCH_TEST_HOSTS") + "/mi35x_mori_config.json");
 
-    assertThat(marksOf(imported))
+    assertThat(thresholdsOf(imported))
         .hasSize(8)
         .contains(
             "Read 128 x 524288 on 2: MIN_GBPS 360.0",
@@ -211,7 +218,7 @@ class ImportCvsTest {
   @Test
   void aTypoAnywhereIsReadOrRefusedAndNeverACrash() {
     var random = new Random(8);
-    List<String> slips =
+    List<String> typos =
         List.of(
             "",
             "0",
@@ -231,7 +238,7 @@ class ImportCvsTest {
     int refused = 0;
     for (int i = 0; i < 600; i++) {
       String sample = i % 2 == 0 ? FLAT : NESTED;
-      // Whole values too, since most slips within one only break the syntax.
+      // Whole values too, since most typos within one only break the syntax.
       MatchResult part =
           pick(
               random,
@@ -240,7 +247,7 @@ class ImportCvsTest {
                   .results()
                   .toList());
       String typo =
-          sample.substring(0, part.start()) + pick(random, slips) + sample.substring(part.end());
+          sample.substring(0, part.start()) + pick(random, typos) + sample.substring(part.end());
       Throwable thrown =
           catchThrowable(
               () ->
@@ -272,8 +279,8 @@ class ImportCvsTest {
     return ResourceFile.read(imported.out().getBytes(UTF_8)).specOrEmpty();
   }
 
-  /** Each limit with each workload that the planner holds to it. */
-  private static List<String> marksOf(Invocation imported) {
+  /** Lists each threshold with each workload that it applies to. */
+  private static List<String> thresholdsOf(Invocation imported) {
     Plan plan = Planner.plan(specOf(imported), Policy.DEFAULT);
     return IntStream.range(0, plan.workloads().size())
         .boxed()

@@ -162,7 +162,7 @@ class ValidateTest {
 
   private static Plan planOf(Path file) {
     ResourceDocument document =
-        ResourceFile.documents(Inputs.resourceBytes(file.toString())).getFirst();
+        ResourceFile.documents(InputFiles.resourceBytes(file.toString())).getFirst();
     return Planner.plan(
         document.isSchedule()
             ? document.schedule().getSpec().template().specOrEmpty()

@@ -30,8 +30,8 @@ public record ScheduleSpec(
         @Size(min = 1, max = 64)
         @Nullable String timeZone,
     @JsonPropertyDescription(
-            "Starts no new run while true. One under way goes on, and what fell due meanwhile"
-                + " starts afterwards. Default: false.")
+            "Starts no new run while true. A run in progress continues, and a run that was missed"
+                + " meanwhile starts afterwards. Default: false.")
         @Nullable Boolean suspend,
     @JsonPropertyDescription(
             "How late a run may still be started. Of several missed times, only the last counts."
@@ -40,18 +40,19 @@ public record ScheduleSpec(
         @Max(31_536_000)
         @Nullable Integer startingDeadlineSeconds,
     @JsonPropertyDescription(
-            "What to do when a time comes and the last run has not ended. Forbid starts the new one"
-                + " when it has, Allow queues the new one at once, and Replace deletes the old one."
-                + " Default: Forbid.")
+            "What to do when a run should start and the previous one has not ended. Forbid starts"
+                + " the new one when it has, Allow queues the new one at once, and Replace deletes"
+                + " the old one. Default: Forbid.")
         @Nullable ConcurrencyPolicy concurrencyPolicy,
     @JsonPropertyDescription(
-            "How many runs that passed are kept. Checks of nodes are counted apart. Default: 3.")
+            "How many runs that passed are kept. Runs started by onNodeChange are counted"
+                + " separately. Default: 3.")
         @Min(0)
         @Max(100)
         @Nullable Integer successfulHistoryLimit,
     @JsonPropertyDescription(
-            "How many runs that ended otherwise are kept. Checks of nodes are counted apart."
-                + " Default: 1.")
+            "How many runs that did not pass are kept. Runs started by onNodeChange are counted"
+                + " separately. Default: 1.")
         @Min(0)
         @Max(100)
         @Nullable Integer failedHistoryLimit,
@@ -62,7 +63,7 @@ public record ScheduleSpec(
     @JsonPropertyDescription("The benchmark to run. A change applies to later runs.") @Required
         Template template) {
 
-  /** What to do when a time comes and the last run has not ended. */
+  /** What to do when a run should start and the previous one has not ended. */
   public enum ConcurrencyPolicy {
     Forbid,
     Allow,
@@ -83,9 +84,12 @@ public record ScheduleSpec(
   /** The part of a run's metadata that a user chooses. */
   @JsonInclude(NON_NULL)
   public record Metadata(
-      @JsonPropertyDescription("Those by which Argo CD and Flux track their objects are left out.")
+      @JsonPropertyDescription(
+              "Labels for each run. The tracking labels of Argo CD and Flux are left out.")
           @Nullable Map<String, String> labels,
-      @JsonPropertyDescription("Those by which Argo CD and Flux track their objects are left out.")
+      @JsonPropertyDescription(
+              "Annotations for each run. The tracking annotations of Argo CD and Flux are left"
+                  + " out.")
           @Nullable Map<String, String> annotations) {}
 
   public boolean suspended() {

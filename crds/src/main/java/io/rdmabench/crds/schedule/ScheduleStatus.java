@@ -28,15 +28,16 @@ public record ScheduleStatus(
         @Nullable String lastScheduleTime,
     @JsonPropertyDescription("The next of the schedule's times; absent while it is suspended.")
         @Nullable String nextScheduleTime,
-    @JsonPropertyDescription("When a run last passed. Checks of nodes do not count.")
+    @JsonPropertyDescription("When a run last passed. Runs started by onNodeChange do not count.")
         @Nullable String lastSuccessfulTime,
     @JsonPropertyDescription(
-            "The run that ended last. Checks of nodes and cancelled runs do not count.")
+            "The run that ended last. Cancelled runs and those started by onNodeChange do not"
+                + " count.")
         @Nullable LastRun lastRun,
     @JsonPropertyDescription("How many nodes have joined or rebooted, and are still to be checked.")
         @Nullable Integer uncheckedNodes,
     @JsonPropertyDescription(
-            "How many nodes had a part in a failure, and have not passed since; absent if none.")
+            "How many nodes were involved in a failure, and have not passed since; absent if none.")
         @Nullable Integer failedNodes) {
   public static final ScheduleStatus EMPTY =
       new ScheduleStatus(null, null, null, null, null, null, null, null, null, null);

@@ -2,14 +2,13 @@ package io.rdmabench.crds.spec;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
-/** The earlier benchmark that a run is held against. */
+/** The earlier benchmark that a run is compared with. */
 @JsonInclude(NON_NULL)
 @ValidationRule(
     value = "has(self.name) != (has(self.lastPassed) && self.lastPassed)",
@@ -21,12 +20,11 @@ public record BaselineSpec(
         @Size(min = 1, max = 253)
         @Nullable String name,
     @JsonPropertyDescription(
-            "In a schedule's template: holds each node against its own last pass in a timed run"
-                + " that measured the same things, and against its first. Default: false.")
+            "In a schedule's template: compares each node with its own first and last pass in the"
+                + " timed runs that measured the same things. Default: false.")
         @Nullable Boolean lastPassed) {
 
-  /** Whether it chooses in exactly one way. */
-  @JsonIgnore
+  /** Whether exactly one of name and lastPassed is set. */
   public boolean hasOneSource() {
     return (name != null) != Boolean.TRUE.equals(lastPassed);
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
     message = BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC)
 public record BenchmarkSpec(
     @JsonPropertyDescription(
-            "Measure, or Inspect, which reads the evidence on each node, holds the nodes against"
+            "Measure, or Inspect, which reads the evidence on each node, compares the nodes with"
                 + " one another and sends no traffic. Default: Measure.")
         @Nullable Mode mode,
     @JsonPropertyDescription(
@@ -31,7 +31,7 @@ public record BenchmarkSpec(
                 + " the ports of the card model that gives the nodes most bandwidth.")
         @Size(min = 1, max = RailSpec.MAX_RAILS)
         @Nullable List<RailSpec> rails,
-    @JsonPropertyDescription("Who is measured against whom. Default: Ring.")
+    @JsonPropertyDescription("Which nodes are paired with which. Default: Ring.")
         @Nullable PatternSpec pattern,
     @JsonPropertyDescription(
             "What to measure, in order; 32 tests at most. Default, unless there are storageTests:"
@@ -45,15 +45,16 @@ public record BenchmarkSpec(
         @Size(min = 1, max = StorageTestSpec.MAX_TESTS)
         @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
-            "How far a result may lie from the median of its like before it is a suspect. Default:"
-                + " the chart's.")
+            "How far a result may be from the median of comparable results before it is a suspect."
+                + " Default: the chart's.")
         @Nullable ToleranceSpec tolerance,
     @JsonPropertyDescription(
             "How long the run may take, such as 30m; time in the queue does not count. What was"
                 + " measured by then is kept. Default: worked out from the plan.")
         @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString timeout,
-    @JsonPropertyDescription("An earlier benchmark. A drop against it is a finding.")
+    @JsonPropertyDescription(
+            "An earlier benchmark to compare with. A drop in performance since then is a finding.")
         @Nullable BaselineSpec baseline,
     @JsonPropertyDescription(
             "How long after its end the benchmark is deleted with its results, such as 72h. It can"
@@ -71,7 +72,9 @@ public record BenchmarkSpec(
   public static final BenchmarkSpec EMPTY =
       new BenchmarkSpec(null, null, null, null, null, null, null, null, null, null, null);
 
-  /** For a run that is under way, which a mistake in a later change must not end. */
+  /**
+   * Returns the spec without ttlAfterFinished, so that an invalid change to it cannot end a run.
+   */
   public BenchmarkSpec withoutTtl() {
     return new BenchmarkSpec(
         mode,

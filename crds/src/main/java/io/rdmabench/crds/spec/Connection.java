@@ -1,6 +1,6 @@
 package io.rdmabench.crds.spec;
 
-/** How queue pairs find each other: by numbers sent over TCP, or through librdmacm. */
+/** How queue pairs are connected: by exchanging their numbers over TCP, or through librdmacm. */
 public enum Connection {
   Direct,
   RdmaCm

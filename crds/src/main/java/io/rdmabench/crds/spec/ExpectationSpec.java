@@ -10,7 +10,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import org.jspecify.annotations.Nullable;
 
-/** A pass mark. Every measurement that it covers must meet all of its limits. */
+/** A set of thresholds. Every measurement that it covers must meet all of them. */
 @JsonInclude(NON_NULL)
 @ValidationRule(
     value =

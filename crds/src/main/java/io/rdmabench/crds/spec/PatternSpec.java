@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who is measured against whom. */
+/** Which nodes are paired with which. */
 @JsonInclude(NON_NULL)
 @ValidationRule(
     value = "has(self.pairs) == (self.type == 'Pairs')",
@@ -35,7 +35,8 @@ public record PatternSpec(
                 + " both.")
         @Size(min = 1, max = 4096)
         @Nullable List<Pair> pairs,
-    @JsonPropertyDescription("For type Incast, the one node to aim at. Default: each in turn.")
+    @JsonPropertyDescription(
+            "For type Incast, the one node that is the server. Default: each in turn.")
         @Size(min = 1, max = 253)
         @Nullable String target,
     @JsonPropertyDescription(
@@ -68,7 +69,7 @@ public record PatternSpec(
   public static final PatternSpec LOOPBACK = of(Type.Loopback);
   public static final int DEFAULT_SENDERS = 8;
 
-  /** The patterns. */
+  /** The traffic patterns. */
   public enum Type {
     Ring,
     Pairs,
@@ -90,7 +91,7 @@ public record PatternSpec(
           @Required
           @Size(min = 1, max = 253)
           String client,
-      @JsonPropertyDescription("The node that they are aimed at.")
+      @JsonPropertyDescription("The node that is the target of the operations.")
           @Required
           @Size(min = 1, max = 253)
           String server) {

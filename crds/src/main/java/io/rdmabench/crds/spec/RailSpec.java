@@ -12,7 +12,7 @@ import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import org.jspecify.annotations.Nullable;
 
-/** One port of every node, and how to send on it. */
+/** A rail: one port on every node, and the settings for sending on it. */
 @JsonInclude(NON_NULL)
 public record RailSpec(
     @JsonPropertyDescription(
@@ -58,8 +58,8 @@ public record RailSpec(
                     + " and 9000 gives 4096")
         @Nullable Integer mtu,
     @JsonPropertyDescription(
-            "The GID table slot to send from. Default on RoCE: the RoCE v2 GID of an address that"
-                + " the runner owns, in a family that both ends have.")
+            "The index of the source GID. Default on RoCE: the RoCE v2 GID of an address that the"
+                + " runner owns, in a family that both ends have.")
         @Min(0)
         @Max(255)
         @Nullable Integer gidIndex,
@@ -81,7 +81,7 @@ public record RailSpec(
       new RailSpec(null, null, null, null, null, null, null, null, null, null, null);
   public static final int MAX_RAILS = 32;
 
-  /** Picks a port out of a node's. */
+  /** Selects one of a node's ports. */
   @JsonInclude(NON_NULL)
   public record Match(
       @JsonPropertyDescription("The device's name, as ibv_devices prints it, such as mlx5_0.")

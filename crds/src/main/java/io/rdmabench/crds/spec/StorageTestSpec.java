@@ -88,10 +88,11 @@ public record StorageTestSpec(
                 + " 10m. Default: 1m.")
         @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString stallTimeout,
-    @JsonPropertyDescription("More layers to measure and set beside RDMA. Default: none.")
+    @JsonPropertyDescription("More layers to measure, for comparison with RDMA. Default: none.")
         @Nullable Compare compare,
     @JsonPropertyDescription(
-            "Pass marks, which each client must meet. One that matches no measurement is refused.")
+            "Thresholds that each client must meet. An entry that matches no measurement is"
+                + " refused.")
         @Size(max = 32)
         @Nullable List<Expectation> expect) {
   public static final int MAX_TESTS = 12;
@@ -102,13 +103,13 @@ public record StorageTestSpec(
   public static final long MAX_SIZE_BYTES = 1024 * Sizes.GIB;
   public static final Duration MAX_STALL_TIMEOUT = Duration.ofMinutes(10);
 
-  /** How the clients take their turns. */
+  /** Whether the clients run one after another, or together. */
   public enum Concurrency {
     OneAtATime,
     AllAtOnce
   }
 
-  /** The way that the data goes. */
+  /** The direction of the I/O. */
   public enum Operation {
     Read,
     Write
@@ -120,7 +121,7 @@ public record StorageTestSpec(
     Random
   }
 
-  /** One shape of I/O. All I/O is direct, past the client's cache. */
+  /** The settings of a fio job. All I/O is direct, and bypasses the client's page cache. */
   @JsonInclude(NON_NULL)
   public record Profile(
       @JsonPropertyDescription(
@@ -135,11 +136,13 @@ public record StorageTestSpec(
               "The size of one read or write: a multiple of 512 bytes, up to 64Mi. Default: 1Mi;"
                   + " for Random, 4Ki.")
           @Nullable IntOrString blockSize,
-      @JsonPropertyDescription("Reads or writes that each job keeps in flight. Default: 1.")
+      @JsonPropertyDescription(
+              "Reads or writes that each job keeps in flight (fio's iodepth). Default: 1.")
           @Min(1)
           @Max(MAX_DEPTH)
           @Nullable Integer depth,
-      @JsonPropertyDescription("Threads, each on its own part of the file. Default: 1.")
+      @JsonPropertyDescription(
+              "Threads, each on its own part of the file (fio's numjobs). Default: 1.")
           @Min(1)
           @Max(MAX_JOBS)
           @Nullable Integer jobs) {}
@@ -157,7 +160,7 @@ public record StorageTestSpec(
           @Size(max = 1024)
           @Nullable String serverDirectory) {}
 
-  /** A pass mark. Every measurement over RDMA that it covers must meet all of its limits. */
+  /** A set of thresholds. Every measurement over RDMA that it covers must meet all of them. */
   @JsonInclude(NON_NULL)
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
@@ -183,7 +186,7 @@ public record StorageTestSpec(
           @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
           @Nullable IntOrString maxP99Latency) {}
 
-  /** The targets that are given. A sound spec has one. */
+  /** The targets that are set. A valid spec has exactly one. */
   public List<TargetSpec> targets() {
     return Stream.<@Nullable TargetSpec>of(claim, storageClass, nfs, smb, nvme, iser, directory)
         .flatMap(Stream::ofNullable)

@@ -13,8 +13,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a storage test measures. These values reach mount options and the kernel with privilege, so
- * no pattern admits a comma, a control character or a leading hyphen.
+ * What a storage test measures. A privileged runner puts these values into mount options and kernel
+ * interfaces, so no pattern allows a comma, a control character or a leading hyphen.
  */
 public sealed interface TargetSpec {
   String HOST = "^[A-Za-z0-9:][-A-Za-z0-9.:]*$";
@@ -52,18 +52,20 @@ public sealed interface TargetSpec {
     String server();
   }
 
-  /** A target that is a disk, and so is only read unless the resource names it. */
+  /** A block device. It is only read, unless the spec allows overwriting it. */
   sealed interface Block extends Remote {
     @Nullable Overwrite overwrite();
   }
 
-  /** A volume that exists. */
+  /** An existing PersistentVolumeClaim. */
   record Claim(
       @JsonPropertyDescription(
               "The claim's name. It must have the label rdmabench.io/storage-test=true, and be"
                   + " ReadWriteMany unless the test has one client.")
           @Required
-          @Pattern(OBJECT_NAME) @Size(max = 253) String name)
+          @Pattern(OBJECT_NAME)
+          @Size(max = 253)
+          String name)
       implements TargetSpec {
     @Override
     public String label() {
@@ -71,11 +73,13 @@ public sealed interface TargetSpec {
     }
   }
 
-  /** Volumes that are made for the run. */
+  /** A storage class, from which each runner gets a new volume. */
   record StorageClass(
       @JsonPropertyDescription("The storage class's name.")
           @Required
-          @Pattern(OBJECT_NAME) @Size(max = 253) String name)
+          @Pattern(OBJECT_NAME)
+          @Size(max = 253)
+          String name)
       implements TargetSpec {
     @Override
     public String label() {
@@ -88,17 +92,26 @@ public sealed interface TargetSpec {
   record Nfs(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST) @Size(max = 253) String server,
+          @Pattern(HOST)
+          @Size(max = 253)
+          String server,
       @JsonPropertyDescription(
               "The exported directory, or one under it. The runner must be able to write there.")
           @Required
-          @Pattern(PATH) @Size(max = 1024) String path,
-      @JsonPropertyDescription("The server's RDMA port. Default: 20049.") @Min(1) @Max(65535) @Nullable Integer port,
+          @Pattern(PATH)
+          @Size(max = 1024)
+          String path,
+      @JsonPropertyDescription("The server's RDMA port. Default: 20049.") @Min(1) @Max(65535)
+          @Nullable Integer port,
       @JsonPropertyDescription(
               "\"3\", \"4.0\", \"4.1\" or \"4.2\". Default: the highest that both ends know.")
-          @Pattern("^(3|4\\.[012])$") @Size(max = 3) @Nullable String version,
+          @Pattern("^(3|4\\.[012])$")
+          @Size(max = 3)
+          @Nullable String version,
       @JsonPropertyDescription("Connections to the server, as in nconnect. Default: 1.")
-          @Min(1) @Max(16) @Nullable Integer connections)
+          @Min(1)
+          @Max(16)
+          @Nullable Integer connections)
       implements Remote {
     public static final int RDMA_PORT = 20049;
 
@@ -113,10 +126,14 @@ public sealed interface TargetSpec {
   record Smb(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST) @Size(max = 253) String server,
+          @Pattern(HOST)
+          @Size(max = 253)
+          String server,
       @JsonPropertyDescription("The share's name.")
           @Required
-          @Pattern("^[^-,/\\\\\\x00-\\x1f][^,/\\\\\\x00-\\x1f]*$") @Size(max = 80) String share,
+          @Pattern("^[^-,/\\\\\\x00-\\x1f][^,/\\\\\\x00-\\x1f]*$")
+          @Size(max = 80)
+          String share,
       @JsonPropertyDescription(
               "The Secret to log in with. The command line reads RDMABENCH_SMB_USERNAME and"
                   + " RDMABENCH_SMB_PASSWORD instead. Default: as a guest.")
@@ -134,19 +151,27 @@ public sealed interface TargetSpec {
               "Its name. It must have the label rdmabench.io/storage-test=true and the keys"
                   + " username and password, and may have domain.")
           @Required
-          @Pattern(OBJECT_NAME) @Size(max = 253) String name) {}
+          @Pattern(OBJECT_NAME)
+          @Size(max = 253)
+          String name) {}
 
   /** An NVMe-oF namespace. */
   @JsonInclude(NON_NULL)
   record Nvme(
       @JsonPropertyDescription("The target's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST) @Size(max = 253) String server,
+          @Pattern(HOST)
+          @Size(max = 253)
+          String server,
       @JsonPropertyDescription("The subsystem's NQN.")
           @Required
-          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$") @Size(max = 223) String subsystem,
-      @JsonPropertyDescription("The target's port. Default: 4420.") @Min(1) @Max(65535) @Nullable Integer port,
-      @JsonPropertyDescription("The namespace's ID. Default: 1.") @Min(1) @Max(Integer.MAX_VALUE) @Nullable Integer namespaceId,
+          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$")
+          @Size(max = 223)
+          String subsystem,
+      @JsonPropertyDescription("The target's port. Default: 4420.") @Min(1) @Max(65535)
+          @Nullable Integer port,
+      @JsonPropertyDescription("The namespace's ID. Default: 1.") @Min(1) @Max(Integer.MAX_VALUE)
+          @Nullable Integer namespaceId,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
       implements Block {
@@ -161,12 +186,18 @@ public sealed interface TargetSpec {
   record Iser(
       @JsonPropertyDescription("The portal's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST) @Size(max = 253) String server,
+          @Pattern(HOST)
+          @Size(max = 253)
+          String server,
       @JsonPropertyDescription("The target's IQN.")
           @Required
-          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$") @Size(max = 223) String target,
-      @JsonPropertyDescription("The portal's port. Default: 3260.") @Min(1) @Max(65535) @Nullable Integer port,
-      @JsonPropertyDescription("The logical unit's number. Default: 0.") @Min(0) @Max(16383) @Nullable Integer lun,
+          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$")
+          @Size(max = 223)
+          String target,
+      @JsonPropertyDescription("The portal's port. Default: 3260.") @Min(1) @Max(65535)
+          @Nullable Integer port,
+      @JsonPropertyDescription("The logical unit's number. Default: 0.") @Min(0) @Max(16383)
+          @Nullable Integer lun,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
       implements Block {
@@ -182,13 +213,16 @@ public sealed interface TargetSpec {
               "The device's world-wide ID, as a run that only reads reports it. A device that holds"
                   + " a file system or a partition table, or is in use, is refused all the same.")
           @Required
-          @Size(min = 1, max = 512) String wwid) {}
+          @Size(min = 1, max = 512)
+          String wwid) {}
 
   /** A directory of the host that runs the command line. */
   record Directory(
       @JsonPropertyDescription("Its absolute path.")
           @Required
-          @Pattern("^/[^\\x00-\\x1f]*$") @Size(max = 1024) String path)
+          @Pattern("^/[^\\x00-\\x1f]*$")
+          @Size(max = 1024)
+          String path)
       implements TargetSpec {
     @Override
     public String label() {

@@ -83,9 +83,9 @@ public record TestSpec(
     @JsonPropertyDescription("Messages posted in one call. Default: 1.") @Min(1) @Max(1024)
         @Nullable Integer postList,
     @JsonPropertyDescription(
-            "Asks for a completion for one message in this many; a multiple or a divisor of"
-                + " postList. Default: one for each post list, or for each quarter of txDepth when"
-                + " single messages of 8Ki or less are posted.")
+            "Asks for a completion for one message in this many (perftest's --cq-mod); a multiple"
+                + " or a divisor of postList. Default: one for each post list, or for each quarter"
+                + " of txDepth when single messages of 8Ki or less are posted.")
         @Min(1)
         @Max(MAX_DEPTH)
         @Nullable Integer signalEvery,
@@ -119,8 +119,9 @@ public record TestSpec(
                 + " CPU and more latency. Default: Poll.")
         @Nullable Completion completion,
     @JsonPropertyDescription(
-            "Offers this load, such as 100Gb/s or 50k/s (messages), on a fixed schedule. Latency is"
-                + " then the round trip from the moment when a message was due. Default: no limit.")
+            "Offers this load, such as 100Gb/s or 50k/s (messages), at fixed intervals. Latency is"
+                + " then the round trip from the moment when a message should have been posted."
+                + " Default: no limit.")
         @Size(max = 32)
         @Nullable String rateLimit,
     @JsonPropertyDescription(
@@ -135,7 +136,7 @@ public record TestSpec(
         @Min(0)
         @Max(1023)
         @Nullable Integer numaNode,
-    @JsonPropertyDescription("Pass marks. One that matches no measurement is refused.")
+    @JsonPropertyDescription("Thresholds. An entry that matches no measurement is refused.")
         @Size(max = 64)
         @Nullable List<ExpectationSpec> expect) {
 
@@ -146,7 +147,7 @@ public record TestSpec(
   public static final long MAX_MESSAGE_BYTES = Sizes.GIB;
   public static final Duration MAX_DURATION = Duration.ofHours(1);
 
-  /** Sizes that double. */
+  /** A range of message sizes that double. */
   public record Sweep(
       @JsonPropertyDescription("The first size, such as 2.") @Required IntOrString from,
       @JsonPropertyDescription(

@@ -29,7 +29,8 @@ public record BenchmarkStatus(
             "The columns of kubectl get, as text for people. Programs should read tests and"
                 + " findings.")
         @Nullable Summary summary,
-    @JsonPropertyDescription("The nodes that this run holds, or while it is queued, waits for.")
+    @JsonPropertyDescription(
+            "The nodes that this run has reserved or, while it is queued, waits for.")
         @Nullable List<String> nodes,
     @JsonPropertyDescription(
             "How many more nodes there are, whose names would make the status too large.")
@@ -38,7 +39,8 @@ public record BenchmarkStatus(
     @JsonPropertyDescription("When the run reached its final phase.")
         @Nullable String completionTime,
     @JsonPropertyDescription("A summary of each test.") @Nullable List<TestSummary> tests,
-    @JsonPropertyDescription("The gravest findings, worst first.") @Nullable List<Finding> findings,
+    @JsonPropertyDescription("The most severe findings, worst first.")
+        @Nullable List<Finding> findings,
     @JsonPropertyDescription("How many more findings are stored with the results.")
         @Nullable Integer omittedFindings,
     @JsonPropertyDescription(

@@ -53,7 +53,7 @@ public record Finding(
     Info
   }
 
-  /** The way that data flows, seen from the part at fault. */
+  /** The direction of the data, as seen from the component at fault. */
   public enum Direction {
     Outbound,
     Inbound

@@ -17,10 +17,10 @@ public record RunnerStatus(
         int outcomes,
     @JsonPropertyDescription("Its latest measurements, as many as fit in 2 KiB.")
         @Nullable List<Result> results,
-    @JsonPropertyDescription("How many earlier measurements are in the stored results alone.")
+    @JsonPropertyDescription("How many earlier measurements are only in the stored results.")
         @Nullable Integer omittedResults) {
 
-  /** The headline of a measurement. */
+  /** The main figures of a measurement. */
   @JsonInclude(NON_NULL)
   public record Result(
       @JsonPropertyDescription("The test's name.") String test,

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** One test over all pairs, at its headline size and queue-pair count. */
+/** The summary of one test over all pairs, at one message size and queue-pair count. */
 @JsonInclude(NON_NULL)
 public record TestSummary(
     @JsonPropertyDescription("The test's name.") String name,
@@ -32,8 +32,8 @@ public record TestSummary(
     @JsonPropertyDescription("The pairs' median latency, in microseconds.")
         @Nullable Spread latencyMicros,
     @JsonPropertyDescription(
-            "For a storage test alone, each of its profiles. Its figures above are those of the"
-                + " first that reads.")
+            "For a storage test, a summary of each profile. The test's own figures are those of the"
+                + " first profile that reads.")
         @Nullable List<ProfileSummary> profiles) {
 
   public TestSummary withPhase(Phase newer) {
@@ -48,11 +48,11 @@ public record TestSummary(
         profiles);
   }
 
-  /** A figure over all pairs. */
+  /** The minimum, median and maximum of a metric over all pairs. */
   public record Spread(
-      @JsonPropertyDescription("The lowest pair's.") double min,
+      @JsonPropertyDescription("The lowest value of any pair.") double min,
       @JsonPropertyDescription("The median over the pairs.") double median,
-      @JsonPropertyDescription("The highest pair's.") double max) {
+      @JsonPropertyDescription("The highest value of any pair.") double max) {
 
     /** Absent if there are no figures. */
     public static Optional<Spread> of(DoubleStream figures) {

@@ -3,7 +3,7 @@ package io.rdmabench.crds.units;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A positive number and whatever follows it. */
+/** A positive number and the unit that follows it. */
 record Amount(String digits, String unit) {
   private static final Pattern AMOUNT =
       Pattern.compile("([0-9]{1,12}(?:\\.[0-9]{1,9})?) ?([^0-9.,].*|)");

@@ -3,7 +3,9 @@ package io.rdmabench.crds.units;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
-/** Prints measured values for people: four significant digits, in any locale alike. */
+/**
+ * Formats measured values for people, with four significant digits and the same in every locale.
+ */
 public final class Figures {
   private static final MathContext FOUR_DIGITS = new MathContext(4);
 
@@ -32,7 +34,7 @@ public final class Figures {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
-  /** Six significant digits, for a status that people read as well as programs. */
+  /** Rounds to six significant digits, so that the numbers in a status are easy to read. */
   public static double rounded(double value) {
     return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();
   }

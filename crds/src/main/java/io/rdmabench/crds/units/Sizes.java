@@ -2,13 +2,14 @@ package io.rdmabench.crds.units;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fabric8.kubernetes.api.model.IntOrString;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Sizes in bytes. A suffix is a power of two however it is spelt, as in perftest and fio. */
+/** Parses and formats sizes in bytes. Every suffix is a power of two, as in perftest and fio. */
 public final class Sizes {
   public static final long KIB = 1024;
   public static final long MIB = 1024 * KIB;
@@ -49,6 +50,13 @@ public final class Sizes {
       power++;
     }
     return count + " " + SUFFIXES.get(power) + (power == 0 ? "B" : "iB");
+  }
+
+  /** Writes a size as a user would in a spec, such as {@code 64Ki} or {@code 1000}. */
+  public static IntOrString quantity(long bytes) {
+    return bytes % KIB == 0
+        ? new IntOrString(format(bytes).replaceAll("[ B]", ""))
+        : new IntOrString(Math.toIntExact(bytes));
   }
 
   public static long roundUp(long bytes, long multipleBytes) {

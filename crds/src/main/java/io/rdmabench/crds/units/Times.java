@@ -5,7 +5,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Lengths of time, which always carry their unit. */
+/** Parses and formats durations, which always have a unit. */
 public final class Times {
   private static final String PART = "([0-9]{1,9}(?:\\.[0-9]{1,9})?) ?(ns|us|µs|μs|ms|s|m|h)";
   private static final Pattern ONE_PART = Pattern.compile(PART);
