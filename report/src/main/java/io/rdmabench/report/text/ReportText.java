@@ -14,9 +14,11 @@ import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
@@ -76,7 +78,12 @@ public final class ReportText {
   }
 
   private static List<String> tables(TestView test) {
-    List<Outcome> graded = test.outcomes().stream().filter(test::isGraded).toList();
+    // A retest takes the place of its pair's first reading.
+    List<Outcome> graded =
+        Groups.by(test.outcomes().stream(), each -> List.of(WorkloadId.of(each), each.pair()))
+            .flatMap(List::stream)
+            .filter(test::isGraded)
+            .toList();
     // A sweep between two ports is listed however long it is.
     boolean small =
         graded.size() <= MAX_ROWS || graded.stream().map(Outcome::pair).distinct().count() <= 2;
