@@ -63,7 +63,7 @@ class ReportJunitTest {
   }
 
   @Test
-  void charactersThatXmlForbidsAreSpeltOut() throws Exception {
+  void charactersThatXmlForbidsAreEscaped() throws Exception {
     Document xml = parse(SampleReports.awkward());
 
     assertThat(at(xml, "//testsuite/@name")).isEqualTo(SampleReports.AWKWARD_AS_TEXT);

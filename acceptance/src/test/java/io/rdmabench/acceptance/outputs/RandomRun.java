@@ -10,6 +10,7 @@ import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.analysis.storage.StorageMeasurements;
 import io.rdmabench.analysis.storage.StorageSimulation;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.ResourceFile;
@@ -32,6 +33,8 @@ import java.util.stream.Stream;
  * @param report as it reads back from JSON
  */
 record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
+  private static final int RUNS = Integer.getInteger("rdmabench.seeds", 120);
+
   private static final List<String> TESTS =
       List.of(
           "messageSizes: [64Ki, 1Mi], queuePairs: [4]",
@@ -46,6 +49,10 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
 
   /** Gives the share of its speed that a flow keeps. */
   private interface FabricFault extends ToDoubleFunction<Simulation.Flow> {}
+
+  static IntStream seeds() {
+    return IntStream.range(0, RUNS);
+  }
 
   /** The healthy run of a seed has the same hosts and tests, and no fault. */
   static RandomRun of(int seed, boolean healthy) throws IOException {
@@ -154,6 +161,27 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
 
   Stream<PairResult> rows(String test) {
     return rows().filter(row -> row.workload().test().equals(test));
+  }
+
+  static String figure(PairResult row) {
+    return row.hasValue() ? Figures.number(row.value()) : "";
+  }
+
+  static String percent(PairResult row) {
+    return row.hasValue() && row.group() != null
+        ? Math.round(100 * (row.value() / row.group().reference())) + "%"
+        : "";
+  }
+
+  static String describe(PairResult row) {
+    return "%s %s: %s %s %s, retest %s"
+        .formatted(
+            row.workload().label(),
+            row.label(),
+            figure(row),
+            percent(row),
+            row.grade(),
+            row.sample().retest());
   }
 
   private static String write(Format format, Report report) throws IOException {
