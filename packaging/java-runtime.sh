@@ -15,5 +15,5 @@ build_java_runtime() {
   chmod -R u+w,go=u-w "$folder"
 }
 
-# fix_file_times FOLDER: before the rehearsal, since an AOT cache records them.
+# fix_file_times FOLDER: before the training runs, since an AOT cache records them.
 fix_file_times() { find "$1" -exec touch --no-dereference --date "$FILE_TIME" {} +; }

@@ -60,12 +60,13 @@ spec:
               \ a Job's, it cannot be changed, except for cancel and ttlAfterFinished."
             properties:
               baseline:
-                description: "An earlier benchmark. A drop against it is a finding."
+                description: "An earlier benchmark to compare with. A drop in performance\
+                  \ since then is a finding."
                 properties:
                   lastPassed:
-                    description: "In a schedule's template: holds each node against\
-                      \ its own last pass in a timed run that measured the same things,\
-                      \ and against its first. Default: false."
+                    description: "In a schedule's template: compares each node with\
+                      \ its own first and last pass in the timed runs that measured\
+                      \ the same things. Default: false."
                     type: "boolean"
                   name:
                     description: "The name of a finished benchmark. While a schedule\
@@ -85,7 +86,7 @@ spec:
                 type: "boolean"
               mode:
                 description: "Measure, or Inspect, which reads the evidence on each\
-                  \ node, holds the nodes against one another and sends no traffic.\
+                  \ node, compares the nodes with one another and sends no traffic.\
                   \ Default: Measure."
                 enum:
                 - "Inspect"
@@ -102,7 +103,7 @@ spec:
                       \ Default: false."
                     type: "boolean"
                   minCount:
-                    description: "The run never passes with fewer nodes than this."
+                    description: "A run with fewer nodes than this cannot pass."
                     maximum: 4096.0
                     minimum: 1.0
                     type: "integer"
@@ -185,7 +186,7 @@ spec:
                           type: "string"
                         tolerationSeconds:
                           description: "How long a runner may stay after a NoExecute\
-                            \ taint appears. Default: to its end."
+                            \ taint appears. Default: no limit."
                           maximum: 604800.0
                           minimum: 0.0
                           type: "integer"
@@ -223,7 +224,7 @@ spec:
                 - message: "give names or selector, not both"
                   rule: "!(has(self.names) && has(self.selector))"
               pattern:
-                description: "Who is measured against whom. Default: Ring."
+                description: "Which nodes are paired with which. Default: Ring."
                 properties:
                   crossRail:
                     description: "Pairs each port with every rail of the peer in turn,\
@@ -246,7 +247,7 @@ spec:
                           minLength: 1
                           type: "string"
                         server:
-                          description: "The node that they are aimed at."
+                          description: "The node that is the target of the operations."
                           maxLength: 253
                           minLength: 1
                           type: "string"
@@ -279,8 +280,8 @@ spec:
                     minimum: 2.0
                     type: "integer"
                   target:
-                    description: "For type Incast, the one node to aim at. Default:\
-                      \ each in turn."
+                    description: "For type Incast, the one node that is the server.\
+                      \ Default: each in turn."
                     maxLength: 253
                     minLength: 1
                     type: "string"
@@ -332,7 +333,7 @@ spec:
                       minimum: 0.0
                       type: "integer"
                     gidIndex:
-                      description: "The GID table slot to send from. Default on RoCE:\
+                      description: "The index of the source GID. Default on RoCE:\
                         \ the RoCE v2 GID of an address that the runner owns, in a\
                         \ family that both ends have."
                       maximum: 255.0
@@ -452,8 +453,8 @@ spec:
                       minItems: 1
                       type: "array"
                     compare:
-                      description: "More layers to measure and set beside RDMA. Default:\
-                        \ none."
+                      description: "More layers to measure, for comparison with RDMA.\
+                        \ Default: none."
                       properties:
                         serverDirectory:
                           description: "A directory on the server's own disk, which\
@@ -499,8 +500,8 @@ spec:
                         rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
                           \ || self.endsWith('h'))"
                     expect:
-                      description: "Pass marks, which each client must meet. One that\
-                        \ matches no measurement is refused."
+                      description: "Thresholds that each client must meet. An entry\
+                        \ that matches no measurement is refused."
                       items:
                         properties:
                           maxMeanLatency:
@@ -745,14 +746,14 @@ spec:
                             maxLength: 32
                             x-kubernetes-int-or-string: true
                           depth:
-                            description: "Reads or writes that each job keeps in flight.\
-                              \ Default: 1."
+                            description: "Reads or writes that each job keeps in flight\
+                              \ (fio's iodepth). Default: 1."
                             maximum: 1024.0
                             minimum: 1.0
                             type: "integer"
                           jobs:
-                            description: "Threads, each on its own part of the file.\
-                              \ Default: 1."
+                            description: "Threads, each on its own part of the file\
+                              \ (fio's numjobs). Default: 1."
                             maximum: 64.0
                             minimum: 1.0
                             type: "integer"
@@ -898,8 +899,8 @@ spec:
                         rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
                           \ || self.endsWith('h'))"
                     expect:
-                      description: "Pass marks. One that matches no measurement is\
-                        \ refused."
+                      description: "Thresholds. An entry that matches no measurement\
+                        \ is refused."
                       items:
                         properties:
                           maxMeanLatency:
@@ -1121,7 +1122,7 @@ spec:
                                 minLength: 1
                                 type: "string"
                               server:
-                                description: "The node that they are aimed at."
+                                description: "The node that is the target of the operations."
                                 maxLength: 253
                                 minLength: 1
                                 type: "string"
@@ -1155,8 +1156,8 @@ spec:
                           minimum: 2.0
                           type: "integer"
                         target:
-                          description: "For type Incast, the one node to aim at. Default:\
-                            \ each in turn."
+                          description: "For type Incast, the one node that is the\
+                            \ server. Default: each in turn."
                           maxLength: 253
                           minLength: 1
                           type: "string"
@@ -1199,8 +1200,9 @@ spec:
                       type: "array"
                     rateLimit:
                       description: "Offers this load, such as 100Gb/s or 50k/s (messages),\
-                        \ on a fixed schedule. Latency is then the round trip from\
-                        \ the moment when a message was due. Default: no limit."
+                        \ at fixed intervals. Latency is then the round trip from\
+                        \ the moment when a message should have been posted. Default:\
+                        \ no limit."
                       maxLength: 32
                       type: "string"
                     sharedReceiveQueue:
@@ -1209,9 +1211,9 @@ spec:
                       type: "boolean"
                     signalEvery:
                       description: "Asks for a completion for one message in this\
-                        \ many; a multiple or a divisor of postList. Default: one\
-                        \ for each post list, or for each quarter of txDepth when\
-                        \ single messages of 8Ki or less are posted."
+                        \ many (perftest's --cq-mod); a multiple or a divisor of postList.\
+                        \ Default: one for each post list, or for each quarter of\
+                        \ txDepth when single messages of 8Ki or less are posted."
                       maximum: 32768.0
                       minimum: 1.0
                       type: "integer"
@@ -1286,8 +1288,8 @@ spec:
                   rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
                     \ || self.endsWith('h'))"
               tolerance:
-                description: "How far a result may lie from the median of its like\
-                  \ before it is a suspect. Default: the chart's."
+                description: "How far a result may be from the median of comparable\
+                  \ results before it is a suspect. Default: the chart's."
                 properties:
                   bandwidth:
                     description: "How much lower a bandwidth may be, such as 10%."
@@ -1377,7 +1379,7 @@ spec:
                   type: "object"
                 type: "array"
               findings:
-                description: "The gravest findings, worst first."
+                description: "The most severe findings, worst first."
                 items:
                   properties:
                     device:
@@ -1453,8 +1455,8 @@ spec:
                   \ or two."
                 type: "string"
               nodes:
-                description: "The nodes that this run holds, or while it is queued,\
-                  \ waits for."
+                description: "The nodes that this run has reserved or, while it is\
+                  \ queued, waits for."
                 items:
                   type: "string"
                 type: "array"
@@ -1499,8 +1501,8 @@ spec:
                       description: "The runner's node."
                       type: "string"
                     omittedResults:
-                      description: "How many earlier measurements are in the stored\
-                        \ results alone."
+                      description: "How many earlier measurements are only in the\
+                        \ stored results."
                       maximum: 2.147483647E9
                       minimum: 0.0
                       type: "integer"
@@ -1595,26 +1597,26 @@ spec:
                         \ a second."
                       properties:
                         max:
-                          description: "The highest pair's."
+                          description: "The highest value of any pair."
                           type: "number"
                         median:
                           description: "The median over the pairs."
                           type: "number"
                         min:
-                          description: "The lowest pair's."
+                          description: "The lowest value of any pair."
                           type: "number"
                       type: "object"
                     latencyMicros:
                       description: "The pairs' median latency, in microseconds."
                       properties:
                         max:
-                          description: "The highest pair's."
+                          description: "The highest value of any pair."
                           type: "number"
                         median:
                           description: "The median over the pairs."
                           type: "number"
                         min:
-                          description: "The lowest pair's."
+                          description: "The lowest value of any pair."
                           type: "number"
                       type: "object"
                     measurements:
@@ -1641,8 +1643,9 @@ spec:
                       - "Starting"
                       type: "string"
                     profiles:
-                      description: "For a storage test alone, each of its profiles.\
-                        \ Its figures above are those of the first that reads."
+                      description: "For a storage test, a summary of each profile.\
+                        \ The test's own figures are those of the first profile that\
+                        \ reads."
                       items:
                         properties:
                           bandwidthGbps:
@@ -1650,39 +1653,39 @@ spec:
                               \ payload a second."
                             properties:
                               max:
-                                description: "The highest pair's."
+                                description: "The highest value of any pair."
                                 type: "number"
                               median:
                                 description: "The median over the pairs."
                                 type: "number"
                               min:
-                                description: "The lowest pair's."
+                                description: "The lowest value of any pair."
                                 type: "number"
                             type: "object"
                           iops:
                             description: "The clients' reads or writes a second."
                             properties:
                               max:
-                                description: "The highest pair's."
+                                description: "The highest value of any pair."
                                 type: "number"
                               median:
                                 description: "The median over the pairs."
                                 type: "number"
                               min:
-                                description: "The lowest pair's."
+                                description: "The lowest value of any pair."
                                 type: "number"
                             type: "object"
                           latencyMicros:
                             description: "The clients' median latency, in microseconds."
                             properties:
                               max:
-                                description: "The highest pair's."
+                                description: "The highest value of any pair."
                                 type: "number"
                               median:
                                 description: "The median over the pairs."
                                 type: "number"
                               min:
-                                description: "The lowest pair's."
+                                description: "The lowest value of any pair."
                                 type: "number"
                             type: "object"
                           name:

@@ -54,17 +54,18 @@ spec:
             description: "When to run, and what. It can be changed."
             properties:
               concurrencyPolicy:
-                description: "What to do when a time comes and the last run has not\
-                  \ ended. Forbid starts the new one when it has, Allow queues the\
-                  \ new one at once, and Replace deletes the old one. Default: Forbid."
+                description: "What to do when a run should start and the previous\
+                  \ one has not ended. Forbid starts the new one when it has, Allow\
+                  \ queues the new one at once, and Replace deletes the old one. Default:\
+                  \ Forbid."
                 enum:
                 - "Allow"
                 - "Forbid"
                 - "Replace"
                 type: "string"
               failedHistoryLimit:
-                description: "How many runs that ended otherwise are kept. Checks\
-                  \ of nodes are counted apart. Default: 1."
+                description: "How many runs that did not pass are kept. Runs started\
+                  \ by onNodeChange are counted separately. Default: 1."
                 maximum: 100.0
                 minimum: 0.0
                 type: "integer"
@@ -105,14 +106,15 @@ spec:
                 minimum: 10.0
                 type: "integer"
               successfulHistoryLimit:
-                description: "How many runs that passed are kept. Checks of nodes\
-                  \ are counted apart. Default: 3."
+                description: "How many runs that passed are kept. Runs started by\
+                  \ onNodeChange are counted separately. Default: 3."
                 maximum: 100.0
                 minimum: 0.0
                 type: "integer"
               suspend:
-                description: "Starts no new run while true. One under way goes on,\
-                  \ and what fell due meanwhile starts afterwards. Default: false."
+                description: "Starts no new run while true. A run in progress continues,\
+                  \ and a run that was missed meanwhile starts afterwards. Default:\
+                  \ false."
                 type: "boolean"
               template:
                 description: "The benchmark to run. A change applies to later runs."
@@ -124,8 +126,8 @@ spec:
                         additionalProperties:
                           maxLength: 4096
                           type: "string"
-                        description: "Those by which Argo CD and Flux track their\
-                          \ objects are left out."
+                        description: "Annotations for each run. The tracking annotations\
+                          \ of Argo CD and Flux are left out."
                         maxProperties: 64
                         type: "object"
                       labels:
@@ -133,8 +135,8 @@ spec:
                           maxLength: 63
                           pattern: "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$"
                           type: "string"
-                        description: "Those by which Argo CD and Flux track their\
-                          \ objects are left out."
+                        description: "Labels for each run. The tracking labels of\
+                          \ Argo CD and Flux are left out."
                         maxProperties: 64
                         type: "object"
                     type: "object"
@@ -142,13 +144,13 @@ spec:
                     description: "The spec of each run, as in an RdmaBenchmark."
                     properties:
                       baseline:
-                        description: "An earlier benchmark. A drop against it is a\
-                          \ finding."
+                        description: "An earlier benchmark to compare with. A drop\
+                          \ in performance since then is a finding."
                         properties:
                           lastPassed:
-                            description: "In a schedule's template: holds each node\
-                              \ against its own last pass in a timed run that measured\
-                              \ the same things, and against its first. Default: false."
+                            description: "In a schedule's template: compares each\
+                              \ node with its own first and last pass in the timed\
+                              \ runs that measured the same things. Default: false."
                             type: "boolean"
                           name:
                             description: "The name of a finished benchmark. While\
@@ -164,7 +166,7 @@ spec:
                           rule: "has(self.name) != (has(self.lastPassed) && self.lastPassed)"
                       mode:
                         description: "Measure, or Inspect, which reads the evidence\
-                          \ on each node, holds the nodes against one another and\
+                          \ on each node, compares the nodes with one another and\
                           \ sends no traffic. Default: Measure."
                         enum:
                         - "Inspect"
@@ -181,8 +183,8 @@ spec:
                               \ chart must allow it. Default: false."
                             type: "boolean"
                           minCount:
-                            description: "The run never passes with fewer nodes than\
-                              \ this."
+                            description: "A run with fewer nodes than this cannot\
+                              \ pass."
                             maximum: 4096.0
                             minimum: 1.0
                             type: "integer"
@@ -268,7 +270,7 @@ spec:
                                   type: "string"
                                 tolerationSeconds:
                                   description: "How long a runner may stay after a\
-                                    \ NoExecute taint appears. Default: to its end."
+                                    \ NoExecute taint appears. Default: no limit."
                                   maximum: 604800.0
                                   minimum: 0.0
                                   type: "integer"
@@ -309,7 +311,8 @@ spec:
                         - message: "give names or selector, not both"
                           rule: "!(has(self.names) && has(self.selector))"
                       pattern:
-                        description: "Who is measured against whom. Default: Ring."
+                        description: "Which nodes are paired with which. Default:\
+                          \ Ring."
                         properties:
                           crossRail:
                             description: "Pairs each port with every rail of the peer\
@@ -332,7 +335,8 @@ spec:
                                   minLength: 1
                                   type: "string"
                                 server:
-                                  description: "The node that they are aimed at."
+                                  description: "The node that is the target of the\
+                                    \ operations."
                                   maxLength: 253
                                   minLength: 1
                                   type: "string"
@@ -366,8 +370,8 @@ spec:
                             minimum: 2.0
                             type: "integer"
                           target:
-                            description: "For type Incast, the one node to aim at.\
-                              \ Default: each in turn."
+                            description: "For type Incast, the one node that is the\
+                              \ server. Default: each in turn."
                             maxLength: 253
                             minLength: 1
                             type: "string"
@@ -423,9 +427,9 @@ spec:
                               minimum: 0.0
                               type: "integer"
                             gidIndex:
-                              description: "The GID table slot to send from. Default\
-                                \ on RoCE: the RoCE v2 GID of an address that the\
-                                \ runner owns, in a family that both ends have."
+                              description: "The index of the source GID. Default on\
+                                \ RoCE: the RoCE v2 GID of an address that the runner\
+                                \ owns, in a family that both ends have."
                               maximum: 255.0
                               minimum: 0.0
                               type: "integer"
@@ -552,8 +556,8 @@ spec:
                               minItems: 1
                               type: "array"
                             compare:
-                              description: "More layers to measure and set beside\
-                                \ RDMA. Default: none."
+                              description: "More layers to measure, for comparison\
+                                \ with RDMA. Default: none."
                               properties:
                                 serverDirectory:
                                   description: "A directory on the server's own disk,\
@@ -601,8 +605,8 @@ spec:
                                 rule: "type(self) in [string] && (self.endsWith('s')\
                                   \ || self.endsWith('m') || self.endsWith('h'))"
                             expect:
-                              description: "Pass marks, which each client must meet.\
-                                \ One that matches no measurement is refused."
+                              description: "Thresholds that each client must meet.\
+                                \ An entry that matches no measurement is refused."
                               items:
                                 properties:
                                   maxMeanLatency:
@@ -858,13 +862,13 @@ spec:
                                     x-kubernetes-int-or-string: true
                                   depth:
                                     description: "Reads or writes that each job keeps\
-                                      \ in flight. Default: 1."
+                                      \ in flight (fio's iodepth). Default: 1."
                                     maximum: 1024.0
                                     minimum: 1.0
                                     type: "integer"
                                   jobs:
                                     description: "Threads, each on its own part of\
-                                      \ the file. Default: 1."
+                                      \ the file (fio's numjobs). Default: 1."
                                     maximum: 64.0
                                     minimum: 1.0
                                     type: "integer"
@@ -1017,7 +1021,7 @@ spec:
                                 rule: "type(self) in [string] && (self.endsWith('s')\
                                   \ || self.endsWith('m') || self.endsWith('h'))"
                             expect:
-                              description: "Pass marks. One that matches no measurement\
+                              description: "Thresholds. An entry that matches no measurement\
                                 \ is refused."
                               items:
                                 properties:
@@ -1257,8 +1261,8 @@ spec:
                                         minLength: 1
                                         type: "string"
                                       server:
-                                        description: "The node that they are aimed\
-                                          \ at."
+                                        description: "The node that is the target\
+                                          \ of the operations."
                                         maxLength: 253
                                         minLength: 1
                                         type: "string"
@@ -1293,8 +1297,8 @@ spec:
                                   minimum: 2.0
                                   type: "integer"
                                 target:
-                                  description: "For type Incast, the one node to aim\
-                                    \ at. Default: each in turn."
+                                  description: "For type Incast, the one node that\
+                                    \ is the server. Default: each in turn."
                                   maxLength: 253
                                   minLength: 1
                                   type: "string"
@@ -1340,9 +1344,9 @@ spec:
                               type: "array"
                             rateLimit:
                               description: "Offers this load, such as 100Gb/s or 50k/s\
-                                \ (messages), on a fixed schedule. Latency is then\
-                                \ the round trip from the moment when a message was\
-                                \ due. Default: no limit."
+                                \ (messages), at fixed intervals. Latency is then\
+                                \ the round trip from the moment when a message should\
+                                \ have been posted. Default: no limit."
                               maxLength: 32
                               type: "string"
                             sharedReceiveQueue:
@@ -1351,10 +1355,10 @@ spec:
                               type: "boolean"
                             signalEvery:
                               description: "Asks for a completion for one message\
-                                \ in this many; a multiple or a divisor of postList.\
-                                \ Default: one for each post list, or for each quarter\
-                                \ of txDepth when single messages of 8Ki or less are\
-                                \ posted."
+                                \ in this many (perftest's --cq-mod); a multiple or\
+                                \ a divisor of postList. Default: one for each post\
+                                \ list, or for each quarter of txDepth when single\
+                                \ messages of 8Ki or less are posted."
                               maximum: 32768.0
                               minimum: 1.0
                               type: "integer"
@@ -1432,8 +1436,8 @@ spec:
                           rule: "type(self) in [string] && (self.endsWith('s') ||\
                             \ self.endsWith('m') || self.endsWith('h'))"
                       tolerance:
-                        description: "How far a result may lie from the median of\
-                          \ its like before it is a suspect. Default: the chart's."
+                        description: "How far a result may be from the median of comparable\
+                          \ results before it is a suspect. Default: the chart's."
                         properties:
                           bandwidth:
                             description: "How much lower a bandwidth may be, such\
@@ -1489,7 +1493,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: "What the schedule has run, and will."
+            description: "What the schedule has run, and when it runs next."
             properties:
               active:
                 description: "The names of the runs that have not ended; 100 at most."
@@ -1523,12 +1527,12 @@ spec:
                   type: "object"
                 type: "array"
               failedNodes:
-                description: "How many nodes had a part in a failure, and have not\
-                  \ passed since; absent if none."
+                description: "How many nodes were involved in a failure, and have\
+                  \ not passed since; absent if none."
                 type: "integer"
               lastRun:
-                description: "The run that ended last. Checks of nodes and cancelled\
-                  \ runs do not count."
+                description: "The run that ended last. Cancelled runs and those started\
+                  \ by onNodeChange do not count."
                 properties:
                   name:
                     description: "The benchmark's name."
@@ -1550,7 +1554,8 @@ spec:
                   \ started."
                 type: "string"
               lastSuccessfulTime:
-                description: "When a run last passed. Checks of nodes do not count."
+                description: "When a run last passed. Runs started by onNodeChange\
+                  \ do not count."
                 type: "string"
               message:
                 description: "What the schedule is waiting for, or why it cannot work."

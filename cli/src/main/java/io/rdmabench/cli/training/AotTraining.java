@@ -1,5 +1,11 @@
 package io.rdmabench.cli.training;
 
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.text.ReportText;
+
 import io.rdmabench.analysis.run.RunStateMachine;
 import io.rdmabench.cli.Main;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -18,13 +24,12 @@ import java.util.jar.JarFile;
 import org.HdrHistogram.Histogram;
 
 /**
- * Run once by the build, so that the JVM can cache the classes that a start needs. It uses no
- * device, and ends as a runner of the build's own API server.
+ * The build runs this once, so that the JVM can cache the classes that a start needs. It uses no device, and ends with a call to an API server that does not exist.
  */
 public final class AotTraining {
   private AotTraining() {}
 
-  public static void main(String[] arguments) throws IOException, InterruptedException {
+  public static void main(String[] arguments) throws IOException {
     var silence = new PrintWriter(Writer.nullWriter());
     Path file = Files.createTempFile("rdmabench", ".yaml");
     try {
@@ -43,15 +48,18 @@ public final class AotTraining {
     Main.execute(silence, silence, "inspect");
     TrainingRun.run();
     loadOwnClasses();
-    RunnerMain.main(arguments);
+    try (KubernetesClient client = RunnerMain.connect(Config.autoConfigure(null))) {
+var serialization = client.getKubernetesSerialization();
+for (Object resource : List.of(new ConfigMap(), new RdmaBenchmark())) { var _ = serialization.clone(resource); }
+client.configMaps().inNamespace("training").list();
+}
   }
 
-  /** Those that only a device would bring in. */
+  /** Loads the classes that only a run on a real device would load. */
   private static void loadOwnClasses() throws IOException {
-    for (Class<?> member :
+    for (Class<?> inJar :
         List.of(
-            Main.class,
-            MeasurementSession.class,
+            Main.class, Report.class, ReportText.class, RunnerMain.class,
             RunStateMachine.class,
             RdmaBenchmark.class,
             Histogram.class)) {
@@ -59,7 +67,7 @@ public final class AotTraining {
           new JarFile(
               Path.of(
                       URI.create(
-                          member.getProtectionDomain().getCodeSource().getLocation().toString()))
+                          inJar.getProtectionDomain().getCodeSource().getLocation().toString()))
                   .toFile())) {
         jar.stream()
             .map(JarEntry::getName)
@@ -72,11 +80,11 @@ public final class AotTraining {
   private static void load(String name) {
     try {
       Class<?> type = Class.forName(name, false, AotTraining.class.getClassLoader());
-      if (type.isRecord() && name.startsWith("io.rdmabench.crds.")) {
+      if (type.isRecord() && name.startsWith("io.rdmabench.model.")) {
         var _ = List.of(Json.MAPPER.readerFor(type), Json.MAPPER.writerFor(type));
       }
     } catch (ClassNotFoundException | NoClassDefFoundError buildTimeOnly) {
-      // The schema's customizer needs the CRD generator, which is not shipped.
+      // The classes that write the CRDs need the CRD generator, which is not shipped.
     }
   }
 }

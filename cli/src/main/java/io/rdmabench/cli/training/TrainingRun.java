@@ -25,13 +25,13 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Walks a run on an imaginary card for {@link AotTraining}, since the cache links only the lambdas
- * that have run. All that it produces is thrown away.
+ * Goes through a run on a fake card for {@link AotTraining}, since the cache links only the lambdas
+ * that have run. Its results are discarded.
  */
 final class TrainingRun {
   private static final String HOST =
       """
-      {"node": "rehearsal", "grantedFunctions": {}, "unreadable": [], "ports": [{
+      {"node": "training", "grantedFunctions": {}, "unreadable": [], "ports": [{
         "device": "no-such-device", "port": 1, "state": "Active", "linkLayer": "InfiniBand",
         "dataRateGbps": 400, "mtuBytes": 4096, "lid": 1,
         "gids": [], "addresses": [], "partitionKeys": [65535],
@@ -54,23 +54,23 @@ final class TrainingRun {
         Planner.plan(
             Json.read("{\"pattern\": {\"type\": \"Loopback\"}}", BenchmarkSpec.class),
             Policy.DEFAULT);
-    // The two ends meet, and fail to open the card.
+    // The real hosts connect to each other, and then fail to open the card.
     try (LocalHosts hosts =
         RunnerHosts.loopback(Json.read(HOST, Host.class), Policy.DEFAULT.peerTimeout())) {
-      for (LocalHosts cast : List.of(hosts, new Pretenders(hosts.all(), hosts.peerAddress()))) {
+      for (LocalHosts measured : List.of(hosts, new FakeHosts(hosts.all(), hosts.peerAddress()))) {
         Report report =
-            new LocalRun(plan, cast, new Signals(), _ -> {}).run(null, BenchmarkSpec.EMPTY);
+            new LocalRun(plan, measured, new Signals(), _ -> {}).run(null, BenchmarkSpec.EMPTY);
         var _ = List.of(ReportText.of(report), Json.MAPPER.valueToTree(report).toPrettyString());
       }
     }
   }
 
-  /** Gives the judge and the report something to work on. */
-  private record Pretenders(List<Host> all, ControlAddress peerAddress) implements LocalHosts {
+  /** Returns fixed figures, so that the judge and the report run too. */
+  private record FakeHosts(List<Host> all, ControlAddress peerAddress) implements LocalHosts {
     @Override
     public void run(Assignment assignment, Consumer<Outcome> outcomes) {
       for (Step step : assignment.steps()) {
-        assignment.workloadsOf(step).forEach(workload -> outcomes.accept(pretend(step, workload)));
+        assignment.workloadsOf(step).forEach(workload -> outcomes.accept(fakeMeasurement(step, workload)));
       }
     }
 
@@ -80,7 +80,7 @@ final class TrainingRun {
     @Override
     public void close() {}
 
-    private static Measurement pretend(Step step, Workload workload) {
+    private static Measurement fakeMeasurement(Step step, Workload workload) {
       ObjectNode tree = Json.read(FIGURES, ObjectNode.class);
       for (Object part : List.of(step, step.turn(), workload)) {
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(part));
