@@ -84,7 +84,7 @@ class InspectPortsTest {
   }
 
   @Test
-  void aPortAtHalfTheRateOfItsLikeFailsWithBothRates() {
+  void aPortAtHalfTheRateOfComparablePortsFailsWithBothRates() {
     HostTree host =
         host(3)
             .with(HostTree.port(0) + "/rate", "200 Gb/sec (4X HDR)")
@@ -136,7 +136,7 @@ class InspectPortsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void theTwoSocketsOfACardMayServeDifferentNetworks(boolean twoFunctions) {
+  void theTwoConnectorsOfACardMayServeDifferentNetworks(boolean twoFunctions) {
     HostTree host = host(1).with(HostTree.port(0) + "/rate", "200 Gb/sec (4X HDR)");
     String function = HostTree.pci(0, 1) + "/0000:04:00.1";
     String second = function + "/infiniband/mlx5_1";
@@ -197,7 +197,7 @@ class InspectPortsTest {
   }
 
   @Test
-  void aCardOfAnotherBoardIsNotItsLike() {
+  void aCardOfAnotherBoardIsNotComparable() {
     assertThat(
             host(3)
                 .with(HostTree.port(1) + "/rate", "200 Gb/sec (4X HDR)")

@@ -71,17 +71,9 @@ class DiagnosisTest {
     return IntStream.range(0, nodes).mapToObj(host).toList();
   }
 
-  private static Host on(Platform platform, Host host, ResourceUsage... census) {
+  private static Host on(Platform platform, Host host, ResourceUsage... usage) {
     return new Host(
-        host.node(),
-        host.ports(),
-        null,
-        Map.of(),
-        List.of(),
-        platform,
-        List.of(census),
-        null,
-        null);
+        host.node(), host.ports(), null, Map.of(), List.of(), platform, List.of(usage), null, null);
   }
 
   private static List<String> reasons(Verdict verdict) {
@@ -134,7 +126,7 @@ class DiagnosisTest {
   }
 
   @Test
-  void aSlowPortIsLinkedToItsOwnCluesTheLikeliestFirst() {
+  void aSlowPortIsLinkedToItsOwnIssuesTheLikeliestFirst() {
     var simulation =
         new Simulation(
             WRITES,
@@ -307,10 +299,10 @@ class DiagnosisTest {
         end -> end.node().equals("n2") ? new Observations(null, List.of(line)) : null;
     Verdict verdict = simulation.slowing(flow -> flow.touches("n2/"), 0.5).run();
     assertThat(causes(Verdicts.onlyFailure(verdict))).containsExactly(cause);
-    long sightings =
+    long observations =
         simulation.outcomes.stream().filter(outcome -> outcome.pairLabel().contains("n2")).count();
     assertThat(Verdicts.finding(verdict, "KernelError").message())
-        .contains("and %d more".formatted(50 * sightings - 1));
+        .contains("and %d more".formatted(50 * observations - 1));
   }
 
   @Test
@@ -406,7 +398,7 @@ class DiagnosisTest {
   }
 
   @Test
-  void anInspectionSendsNothingAndHoldsNodesAgainstEachOther() {
+  void anInspectionSendsNothingAndComparesTheNodes() {
     var healthy = new Simulation("mode: Inspect", MadeUp.cluster(3, 2));
     assertThat(healthy.run().message())
         .isEqualTo(

@@ -45,7 +45,7 @@ public class FabricTest {
 
   private static List<String> gids(Fabric fabric) {
     return fabric.ports().values().stream()
-        .map(member -> member.endpoint().gid())
+        .map(port -> port.endpoint().gid())
         .map(gid -> gid.index() + " " + gid.type() + " " + gid.value())
         .toList();
   }
@@ -284,7 +284,7 @@ public class FabricTest {
                     MadeUp.plan("{}", policy), List.of(granted), MadeUp.selection(List.of(granted)))
                 .ports()
                 .values())
-        .map(member -> member.endpoint().label())
+        .map(port -> port.endpoint().label())
         .containsExactly("a/mlx5_2");
   }
 
@@ -322,7 +322,7 @@ public class FabricTest {
   }
 
   @Test
-  void aPortBelowItsLikeIsAFailureWithBothRates() {
+  void aPortSlowerThanComparablePortsIsAFailureWithBothRates() {
     Fabric fabric =
         fabric(
             "{}",

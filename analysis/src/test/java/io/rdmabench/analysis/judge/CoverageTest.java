@@ -191,7 +191,7 @@ class CoverageTest {
   }
 
   @Test
-  void aSecondSocketOrALesserCardThatWasNeverCabledIsASpare() {
+  void aSecondConnectorOrALesserCardThatWasNeverCabledIsASpare() {
     List<Host> hosts =
         hosts(
             3,
@@ -207,7 +207,7 @@ class CoverageTest {
   }
 
   @Test
-  void withNoResourcePlainNodesAreLeftOutAndCounted() {
+  void withNoResourceNodesWithoutRdmaAreLeftOutAndCounted() {
     var hosts = new ArrayList<>(MadeUp.cluster(4, 2));
     hosts.addAll(List.of(MadeUp.host("n4"), MadeUp.host("n5", ethernet(0, 25))));
     List<DraftNode> nodes = nodes(6);
@@ -235,7 +235,7 @@ class CoverageTest {
   }
 
   @Test
-  void aResultAboveTheLinksRateIsNoPassAndIsNoBarForOthers() {
+  void aResultAboveTheLinksRateIsNoPassAndIsNoReferenceForOthers() {
     Verdict verdict =
         new Simulation(WRITES, MadeUp.cluster(6, 1)).slowing(flow -> flow.touches("n1"), 1.5).run();
 
@@ -274,7 +274,7 @@ class CoverageTest {
   }
 
   @Test
-  void aLowResultAgainstAServerWhoseLinkIsUnknownFailsOnlyAGivenMark() {
+  void aLowResultAgainstAServerWhoseLinkIsUnknownFailsOnlyAGivenThreshold() {
     List<Host> hosts = List.of(MadeUp.host("n0", MadeUp.cards(1)), Host.opaque("appliance"));
     String spec =
         "pattern: {type: Pairs, pairs: [{client: n0, server: appliance}]}\n"

@@ -168,7 +168,7 @@ class NodeSelectionTest {
   }
 
   @Test
-  void theChartsNodeSelectorBoundsTheDefaultChoiceAndRefusesANamedNode() {
+  void theChartsNodeSelectorBoundsTheDefaultSelectionAndRefusesANamedNode() {
     Policy policy = policy(null, Map.of("pool", "gpu"));
     List<NodeInfo> cluster = cluster(new DraftNode("cpu"));
 
@@ -222,7 +222,7 @@ class NodeSelectionTest {
   }
 
   @Test
-  void ofASelectorsNodesThoseThatAreUnfitFailTheRunAndTheRestAreMeasured() {
+  void ofASelectorsNodesThoseThatAreIneligibleFailTheRunAndTheRestAreMeasured() {
     Stream<DraftNode> unfit =
         Stream.of(
             healthy("a").notReady(), healthy("b").notReady(), inPool("c").offering(RDMA, 8, 0));
@@ -292,7 +292,7 @@ class NodeSelectionTest {
         "nodes: {names: [gpu-2]}|use pattern Loopback",
         "nodes: {topologyLabel: leaf}|leaf is missing from gpu-2, gpu-10"
       })
-  void badChoicesEndInErrorBeforeAnyPod(String spec, String words) {
+  void badSelectionsEndInErrorBeforeAnyPod(String spec, String words) {
     Selection selection = select(spec);
     Verdict verdict = Verdict.unmeasured(selection.findings(), false);
 
