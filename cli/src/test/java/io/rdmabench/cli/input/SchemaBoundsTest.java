@@ -8,7 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import java.io.File;
@@ -190,6 +192,31 @@ class SchemaBoundsTest {
           case "enum", "pattern" -> NODES.textNode("\n");
           default -> null;
         });
+  }
+
+  @Test
+  void theKubernetesClientReadsEveryNumberThatTheApiServerStoresInAQuantity() throws IOException {
+    var serialization = new KubernetesSerialization();
+    List<Field> bareNumbersAllowed =
+        fields()
+            .filter(
+                field ->
+                    field.type().equals("quantity")
+                        && !field.schema().has("x-kubernetes-validations"))
+            .toList();
+
+    assertThat(bareNumbersAllowed)
+        .isNotEmpty()
+        .allSatisfy(
+            field -> {
+              JsonNode resource = field.put().apply(NODES.numberNode(10_737_418_240L));
+              Class<?> type =
+                  field.path().contains("template")
+                      ? RdmaBenchmarkSchedule.class
+                      : RdmaBenchmark.class;
+              assertThat(serialization.asJson(serialization.convertValue(resource, type)))
+                  .contains("10737418240");
+            });
   }
 
   @Test

@@ -4,10 +4,12 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.rdmabench.crds.units.QuantityDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A set of thresholds. Every measurement that it covers must meet all of them. */
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
             + " or maxP99Latency")
 public record ExpectationSpec(
     @JsonPropertyDescription("Covers only this size, which the test must run. Default: every size.")
+        @JsonDeserialize(using = QuantityDeserializer.class)
         @Nullable IntOrString messageSize,
     @JsonPropertyDescription(
             "Covers only this count of queue pairs, which the test must run. Default: every count.")
@@ -33,6 +36,7 @@ public record ExpectationSpec(
         @ValidationRule(value = CelRules.HAS_BANDWIDTH_UNIT, message = CelRules.BANDWIDTH_UNITS)
         @Nullable IntOrString minBandwidth,
     @JsonPropertyDescription("The fewest messages a second, such as 50000 or 2.5M/s.")
+        @JsonDeserialize(using = QuantityDeserializer.class)
         @Nullable IntOrString minMessageRate,
     @JsonPropertyDescription("The highest mean latency, such as 2.5us.")
         @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)

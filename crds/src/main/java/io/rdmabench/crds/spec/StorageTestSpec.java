@@ -4,12 +4,14 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.rdmabench.crds.units.QuantityDeserializer;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 import java.util.List;
@@ -78,6 +80,7 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "The size of each client's file, or of the part of a block device that is used, from"
                 + " 1Mi to 1024Gi. The jobs share it out. Default: 1Gi.")
+        @JsonDeserialize(using = QuantityDeserializer.class)
         @Nullable IntOrString size,
     @JsonPropertyDescription(
             "How long to time each profile and operation, from 1s to 1h. Default: 5s.")
@@ -135,6 +138,7 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "The size of one read or write: a multiple of 512 bytes, up to 64Mi. Default: 1Mi;"
                   + " for Random, 4Ki.")
+          @JsonDeserialize(using = QuantityDeserializer.class)
           @Nullable IntOrString blockSize,
       @JsonPropertyDescription(
               "Reads or writes that each job keeps in flight (fio's iodepth). Default: 1.")
@@ -175,6 +179,7 @@ public record StorageTestSpec(
           @ValidationRule(value = CelRules.HAS_BANDWIDTH_UNIT, message = CelRules.BANDWIDTH_UNITS)
           @Nullable IntOrString minBandwidth,
       @JsonPropertyDescription("The fewest reads or writes a second, such as 50000 or 200k.")
+          @JsonDeserialize(using = QuantityDeserializer.class)
           @Nullable IntOrString minIops,
       @JsonPropertyDescription("The highest mean latency, such as 200us.")
           @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)

@@ -4,6 +4,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
@@ -11,6 +12,7 @@ import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
+import io.rdmabench.crds.units.QuantityDeserializer;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
 import java.util.List;
@@ -54,6 +56,7 @@ public record TestSpec(
             "Message sizes from 1 byte to 1Gi, such as 4096, 64Ki or 4Mi; K, M and G are powers of"
                 + " two. Default: 64Ki; 2 for latency, 8 for atomics, 1Ki for UD.")
         @Size(min = 1, max = 64)
+        @JsonDeserialize(contentUsing = QuantityDeserializer.class)
         @Nullable List<IntOrString> messageSizes,
     @JsonPropertyDescription("Sizes that double, in place of messageSizes.") @Nullable Sweep sweep,
     @JsonPropertyDescription(
@@ -149,9 +152,13 @@ public record TestSpec(
 
   /** A range of message sizes that double. */
   public record Sweep(
-      @JsonPropertyDescription("The first size, such as 2.") @Required IntOrString from,
+      @JsonPropertyDescription("The first size, such as 2.")
+          @Required
+          @JsonDeserialize(using = QuantityDeserializer.class)
+          IntOrString from,
       @JsonPropertyDescription(
               "The last size, such as 8Mi. It is measured even if doubling would pass it by.")
           @Required
+          @JsonDeserialize(using = QuantityDeserializer.class)
           IntOrString to) {}
 }

@@ -3,19 +3,14 @@ package io.rdmabench.model.json;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonDeserializer;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import io.fabric8.kubernetes.api.model.IntOrString;
-import java.io.IOException;
+import io.rdmabench.crds.units.QuantityDeserializer;
 import java.io.UncheckedIOException;
 
 /**
@@ -35,19 +30,6 @@ public final class Json {
           .build();
 
   private Json() {}
-
-  /** Fabric8's own deserializer refuses a number beyond an int, such as a size of 10737418240. */
-  @JsonDeserialize(using = QuantityDeserializer.class)
-  static final class QuantityDeserializer extends JsonDeserializer<IntOrString> {
-    @Override
-    public IntOrString deserialize(JsonParser parser, DeserializationContext context)
-        throws IOException {
-      JsonNode given = context.readTree(parser);
-      return given.isIntegralNumber() && given.canConvertToInt()
-          ? new IntOrString(given.asInt())
-          : new IntOrString(given.asText());
-    }
-  }
 
   public static String write(Object document) {
     try {
