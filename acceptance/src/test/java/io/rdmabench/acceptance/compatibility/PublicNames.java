@@ -4,19 +4,20 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.introspect.BeanPropertyDefinition;
-import io.prometheus.client.Collector;
-import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.cli.Main;
+import io.rdmabench.cli.host.HostMetric;
+import io.rdmabench.cli.host.ResourcesCommand;
+import io.rdmabench.cli.plugin.DoctorCommand;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.comparison.ComparisonReport;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.runner.host.system.SystemFiles;
+import io.rdmabench.operator.metrics.OperatorMetric;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,23 +25,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** All that scripts and dashboards may rely on and no schema holds, one fact a line. */
+/**
+ * Lists the public names that no schema holds: commands, flags, JSON fields, columns, reasons and
+ * metrics.
+ */
 final class PublicNames {
-  private static final Map<String, String> DOCUMENTS =
+  private static final Map<String, Class<?>> DOCUMENTS =
       Map.of(
-          "report", Report.class.getName(),
-          "compare", "io.rdmabench.model.comparison.ComparisonReport",
-          "resources", "io.rdmabench.cli.host.ResourcesCommand$CensusDocument",
-          "doctor", "io.rdmabench.cli.plugin.DoctorCommand$DoctorReport");
-
-  private static final Path METRICS =
-      Command.ROOT.resolve("operator/src/main/java/io/rdmabench/operator/metrics");
+          "report",
+          Report.class,
+          "compare",
+          ComparisonReport.class,
+          "resources",
+          ResourcesCommand.CensusDocument.class,
+          "doctor",
+          DoctorCommand.DoctorReport.class);
 
   private final CommandLine root = Main.commands();
   private final Set<String> lines = new TreeSet<>();
@@ -52,17 +55,13 @@ final class PublicNames {
     names.root.getSubcommands().forEach((name, command) -> names.addCommand(name, command));
     names.addExitCodesAndColumns();
     Stream.of(Reason.values()).forEach(reason -> names.lines.add("reason " + reason));
-    try {
-      for (var document : DOCUMENTS.entrySet()) {
-        names.addJson(
-            "json " + document.getKey() + " ",
-            Json.MAPPER.constructType(Class.forName(document.getValue())));
-      }
-      names.addOperatorMetrics();
-      names.addOperatorCounter();
-      names.addHostMetrics();
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError("A class has been renamed: rename it here too.", e);
+    DOCUMENTS.forEach(
+        (name, type) -> names.addJson("json " + name + " ", Json.MAPPER.constructType(type)));
+    for (OperatorMetric metric : OperatorMetric.values()) {
+      names.addMetric(metric.metricName(), metric.labels());
+    }
+    for (HostMetric metric : HostMetric.values()) {
+      names.addMetric(metric.metricName(), metric.labels());
     }
     return names.lines;
   }
@@ -100,7 +99,7 @@ final class PublicNames {
     return refusal == null || refusal instanceof CommandLine.MissingParameterException;
   }
 
-  /** As the command line really gives them. */
+  /** Takes them from the output of the real command. */
   private void addExitCodesAndColumns() throws IOException {
     Path file = Files.createTempFile("rdmabench", ".json");
     try {
@@ -133,7 +132,10 @@ final class PublicNames {
     }
   }
 
-  /** By path, since the names of Java's types are not public. The CRD has the spec. */
+  /**
+   * Lists JSON fields by path, since the names of Java's types are not public. The CRD has the
+   * spec's fields.
+   */
   private void addJson(String path, JavaType type) {
     if (type.isContainerType()) {
       addJson(path + (type.isMapLikeType() ? ".*" : "[]"), type.getContentType());
@@ -161,54 +163,8 @@ final class PublicNames {
     };
   }
 
-  /** Read from their declarations, since a scrape has only those that have a value. */
-  private void addOperatorMetrics() throws ReflectiveOperationException {
-    for (String file : METRICS.toFile().list((_, name) -> name.matches("\\w+\\.java"))) {
-      for (Field constant :
-          Class.forName("io.rdmabench.operator.metrics." + file.replace(".java", ""))
-              .getDeclaredFields()) {
-        if (constant.getType().getSimpleName().equals("Gauge")) {
-          constant.setAccessible(true);
-          Object metric = constant.get(null);
-          addMetric("rdmabench_" + fieldOf(metric, "name"), "gauge", fieldOf(metric, "labels"));
-        }
-      }
-    }
-  }
-
-  /** It is declared nowhere but where it is counted, which takes a running operator. */
-  private void addOperatorCounter() throws IOException {
-    Pattern.compile("(?s)new CounterMetricFamily\\(\\s*\"(\\w+)\".*?List\\.of\\(\"(.*?)\"\\)")
-        .matcher(Files.readString(METRICS.resolve("MetricsCollector.java")))
-        .results()
-        .forEach(
-            counter ->
-                addMetric(counter.group(1), "counter", List.of(counter.group(2).split("\", \""))));
-  }
-
-  private void addHostMetrics() throws ReflectiveOperationException {
-    var constructor =
-        Class.forName("io.rdmabench.cli.host.HostMetrics").getDeclaredConstructors()[0];
-    constructor.setAccessible(true);
-    var noHost = new SystemFiles(Baseline.CHART);
-    for (var family :
-        ((Collector) constructor.newInstance(noHost, "node", (Supplier<List<?>>) List::of))
-            .collect()) {
-      addMetric(
-          family.name + (family.type == Collector.Type.COUNTER ? "_total" : ""),
-          family.type.name(),
-          fieldOf(family, "labelNames"));
-    }
-  }
-
-  private void addMetric(String name, String type, Object labels) {
-    lines.add("metric %s %s".formatted(name, type.toLowerCase(Locale.ROOT)));
-    ((List<?>) labels).forEach(label -> lines.add("metric %s label %s".formatted(name, label)));
-  }
-
-  private static Object fieldOf(Object owner, String name) throws ReflectiveOperationException {
-    Field field = owner.getClass().getDeclaredField(name);
-    field.setAccessible(true);
-    return field.get(owner);
+  private void addMetric(String name, List<String> labels) {
+    lines.add("metric %s %s".formatted(name, name.endsWith("_total") ? "counter" : "gauge"));
+    labels.forEach(label -> lines.add("metric %s label %s".formatted(name, label)));
   }
 }

@@ -2,11 +2,10 @@ package io.rdmabench.cli.host;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.summingDouble;
+import static java.util.stream.Collectors.summingLong;
 
 import io.prometheus.client.Collector;
-import io.prometheus.client.CounterMetricFamily;
-import io.prometheus.client.GaugeMetricFamily;
+import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Port;
@@ -14,10 +13,11 @@ import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.host.port.PortSnapshots;
 import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,7 @@ public final class HostMetrics extends Collector {
   private final SystemFiles files;
   private final String node;
   private final Supplier<List<ResourceUsage>> usage;
+  private final Map<HostMetric, List<Sample>> samples = new EnumMap<>(HostMetric.class);
 
   public HostMetrics(SystemFiles files, String node, Supplier<List<ResourceUsage>> usage) {
     this.files = files;
@@ -40,145 +41,97 @@ public final class HostMetrics extends Collector {
   /** Serves one scrape at a time, since each queries the cards' firmware. */
   @Override
   public synchronized List<MetricFamilySamples> collect() {
-    var readable =
-        new GaugeMetricFamily(
-            "rdmabench_host_census_success",
-            "1 if the kernel gave its list of RDMA resources.",
-            List.of("node"));
-    List<ResourceUsage> devices = List.of();
+    samples.clear();
     try {
-      devices = usage.get();
-      readable.addMetric(List.of(node), 1);
+      usage.get().forEach(this::addUsage);
+      add(HostMetric.CENSUS_SUCCESS, 1);
     } catch (MeasurementException noNetlink) {
-      readable.addMetric(List.of(node), 0);
+      add(HostMetric.CENSUS_SUCCESS, 0);
     }
-    return Stream.of(List.<MetricFamilySamples>of(readable), resources(devices), ports())
-        .flatMap(List::stream)
-        .toList();
+    PortSnapshots.read(files).forEach(this::addPort);
+    var families = new ArrayList<MetricFamilySamples>();
+    for (HostMetric metric : HostMetric.values()) {
+      Type type = metric.metricName().endsWith("_total") ? Type.COUNTER : Type.GAUGE;
+      families.add(
+          new MetricFamilySamples(
+              metric.metricName(), type, metric.help(), samples.getOrDefault(metric, List.of())));
+    }
+    return families;
   }
 
-  private List<MetricFamilySamples> resources(List<ResourceUsage> devices) {
-    var inUse = gauge("resources", "Resources in use on a device.", "resource");
-    var limits = gauge("resources_limit", "How many of them the device can have.", "resource");
-    var queuePairs = gauge("queue_pairs", "Queue pairs by type and state.", "type", "state");
-    var owned =
-        gauge(
-            "owner_resources",
-            "Resources by the name of the program or kernel module that holds them, and its pod.",
-            "resource",
-            "owner",
-            "owner_namespace",
-            "owner_pod");
-    for (ResourceUsage device : devices) {
-      for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
-        List<String> labels = List.of(node, device.device(), kind.name().toLowerCase(Locale.ROOT));
-        inUse.addMetric(labels, (double) device.inUse().count(kind));
-        Optional.ofNullable(device.limits())
-            .ifPresent(limit -> limits.addMetric(labels, (double) limit.count(kind)));
-        // Owners are grouped by name and not by PID, so that the ranks of a job make one series.
-        requireNonNullElse(device.owners(), List.<ResourceUsage.Owner>of()).stream()
-            .collect(
-                groupingBy(
-                    HostMetrics::labelsOf,
-                    summingDouble(owner -> (double) owner.holds().count(kind))))
-            .forEach(
-                (owner, count) ->
-                    owned.addMetric(
-                        Stream.concat(labels.stream(), owner.stream()).toList(), count));
+  private void addUsage(ResourceUsage used) {
+    String device = used.device();
+    for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
+      String resource = kind.name().toLowerCase(Locale.ROOT);
+      add(HostMetric.RESOURCES, used.inUse().count(kind), device, resource);
+      if (used.limits() != null) {
+        add(HostMetric.RESOURCES_LIMIT, used.limits().count(kind), device, resource);
       }
-      requireNonNullElse(device.queuePairs(), List.<ResourceUsage.QueuePairs>of())
+      // Owners are grouped by name and not by PID, so that the ranks of a job make one series.
+      requireNonNullElse(used.owners(), List.<ResourceUsage.Owner>of()).stream()
+          .collect(groupingBy(OwnerLabels::of, summingLong(owner -> owner.holds().count(kind))))
           .forEach(
-              group ->
-                  queuePairs.addMetric(
-                      List.of(node, device.device(), group.type(), group.state()),
-                      (double) group.count()));
+              (owner, count) ->
+                  add(
+                      HostMetric.OWNER_RESOURCES,
+                      count,
+                      device,
+                      resource,
+                      owner.name(),
+                      owner.namespace(),
+                      owner.pod()));
     }
-    return List.of(inUse, limits, queuePairs, owned);
+    for (var group : requireNonNullElse(used.queuePairs(), List.<ResourceUsage.QueuePairs>of())) {
+      add(HostMetric.QUEUE_PAIRS, group.count(), device, group.type(), group.state());
+    }
   }
 
-  private List<MetricFamilySamples> ports() {
-    var active = gauge("port_active", "1 if the port is active.", "port");
-    var bytes =
-        counter(
-            "port_bytes_total",
-            "RDMA traffic through a port, headers included.",
-            "port",
-            "direction");
-    var packets =
-        counter(
-            "port_packets_total",
-            "The same in packets, for a device that counts no bytes.",
-            "port",
-            "direction");
-    var events =
-        counter(
-            "port_events_total",
-            "A port's counters of errors, loss and congestion, under the driver's names.",
-            "port",
-            "counter",
-            "kind");
-    var unknown =
-        gauge(
-            "port_counter_unknown",
-            "1 for a counter that is saturated or cannot be read.",
-            "port",
-            "counter");
-    for (PortSnapshots.PortSnapshot port : PortSnapshots.read(files)) {
-      Function<List<String>, List<String>> with =
-          more ->
-              Stream.concat(
-                      Stream.of(node, port.device(), String.valueOf(port.port())), more.stream())
-                  .toList();
-      if (port.state() != Port.State.Unknown) {
-        active.addMetric(with.apply(List.of()), port.state() == Port.State.Active ? 1 : 0);
-      }
-      Counters counters = port.counters();
-      if (counters != null) {
-        add(bytes, counters.bytes(), with);
-        add(packets, counters.packets(), with);
-        counters
-            .unknown()
-            .keySet()
-            .forEach(name -> unknown.addMetric(with.apply(List.of(name)), 1));
-        counters
-            .events()
-            .forEach(
-                (name, count) ->
-                    events.addMetric(
-                        with.apply(List.of(name, Counter.named(name).orElseThrow().kind().name())),
-                        (double) count));
-      }
+  private void addPort(PortSnapshots.PortSnapshot snapshot) {
+    String device = snapshot.device();
+    String port = String.valueOf(snapshot.port());
+    if (snapshot.state() != Port.State.Unknown) {
+      add(HostMetric.PORT_ACTIVE, snapshot.state() == Port.State.Active ? 1 : 0, device, port);
     }
-    return List.of(active, bytes, packets, events, unknown);
+    Counters counters = snapshot.counters();
+    if (counters == null) {
+      return;
+    }
+    addTraffic(HostMetric.PORT_BYTES_TOTAL, counters.bytes(), device, port);
+    addTraffic(HostMetric.PORT_PACKETS_TOTAL, counters.packets(), device, port);
+    for (String name : counters.unknown().keySet()) {
+      add(HostMetric.PORT_COUNTER_UNKNOWN, 1, device, port, name);
+    }
+    for (var event : counters.events().entrySet()) {
+      String kind = Counter.named(event.getKey()).orElseThrow().kind().name();
+      add(HostMetric.PORT_EVENTS_TOTAL, event.getValue(), device, port, event.getKey(), kind);
+    }
   }
 
-  private static void add(
-      CounterMetricFamily family,
-      Counters.@Nullable Traffic traffic,
-      Function<List<String>, List<String>> with) {
+  private void addTraffic(
+      HostMetric metric, Counters.@Nullable Traffic traffic, String device, String port) {
     if (traffic != null) {
-      family.addMetric(with.apply(List.of("sent")), (double) traffic.sent());
-      family.addMetric(with.apply(List.of("received")), (double) traffic.received());
+      add(metric, traffic.sent(), device, port, "sent");
+      add(metric, traffic.received(), device, port, "received");
     }
   }
 
-  private static List<String> labelsOf(ResourceUsage.Owner owner) {
-    ResourceUsage.Pod pod = owner.pod();
-    return List.of(
-        owner.kernel() ? owner.label() : requireNonNullElse(owner.name(), ""),
-        pod == null ? "" : requireNonNullElse(pod.namespace(), ""),
-        pod == null ? "" : requireNonNullElse(pod.name(), pod.uid()));
+  private void add(HostMetric metric, long value, String... labels) {
+    List<String> values = Stream.concat(Stream.of(node), Stream.of(labels)).toList();
+    samples
+        .computeIfAbsent(metric, _ -> new ArrayList<>())
+        .add(new Sample(metric.metricName(), metric.labels(), values, (double) value));
   }
 
-  private static GaugeMetricFamily gauge(String name, String help, String... labels) {
-    return new GaugeMetricFamily("rdmabench_host_" + name, help, onDevice(labels));
-  }
-
-  private static CounterMetricFamily counter(String name, String help, String... labels) {
-    return new CounterMetricFamily("rdmabench_host_" + name, help, onDevice(labels));
-  }
-
-  private static List<String> onDevice(String... labels) {
-    return Stream.concat(Stream.of("node", "device"), Stream.of(labels)).toList();
+  private record OwnerLabels(String name, String namespace, String pod) {
+    static OwnerLabels of(ResourceUsage.Owner owner) {
+      String name = owner.kernel() ? owner.label() : requireNonNullElse(owner.name(), "");
+      ResourceUsage.Pod pod = owner.pod();
+      return pod == null
+          ? new OwnerLabels(name, "", "")
+          : new OwnerLabels(
+              name,
+              requireNonNullElse(pod.namespace(), ""),
+              requireNonNullElse(pod.name(), pod.uid()));
+    }
   }
 }

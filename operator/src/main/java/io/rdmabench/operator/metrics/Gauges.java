@@ -14,26 +14,14 @@ final class Gauges {
   static final double BYTES_PER_GIGABIT = 1e9 / 8;
   static final double SECONDS_PER_MICRO = 1e-6;
 
-  private final Map<Gauge, GaugeMetricFamily> families;
+  private final Map<OperatorMetric, GaugeMetricFamily> families;
   private final List<String> firstLabels;
-
-  /** A gauge's name after the common prefix, its help text, and the names of its labels. */
-  record Gauge(String name, String help, List<String> labels) {
-    static Gauge of(String name, String help, String... labels) {
-      return new Gauge(name, help, List.of(labels));
-    }
-
-    /** A gauge of results, whose labels start with benchmark and trigger. */
-    static Gauge ofRun(String name, String help, String... labels) {
-      return new Gauge(name, help, concat(List.of("benchmark", "trigger"), labels));
-    }
-  }
 
   Gauges() {
     this(new LinkedHashMap<>(), List.of());
   }
 
-  private Gauges(Map<Gauge, GaugeMetricFamily> families, List<String> firstLabels) {
+  private Gauges(Map<OperatorMetric, GaugeMetricFamily> families, List<String> firstLabels) {
     this.families = families;
     this.firstLabels = firstLabels;
   }
@@ -44,21 +32,20 @@ final class Gauges {
   }
 
   /** A value that was not measured has no series. */
-  void set(Gauge gauge, @Nullable Number value, String... labels) {
+  void set(OperatorMetric gauge, @Nullable Number value, String... labels) {
     if (value != null) {
       families
           .computeIfAbsent(
-              gauge,
-              _ -> new GaugeMetricFamily("rdmabench_" + gauge.name(), gauge.help(), gauge.labels()))
+              gauge, _ -> new GaugeMetricFamily(gauge.metricName(), gauge.help(), gauge.labels()))
           .addMetric(concat(firstLabels, labels), value.doubleValue());
     }
   }
 
-  void setScaled(Gauge gauge, @Nullable Double value, double toBaseUnit, String... labels) {
-    set(gauge, value == null ? null : value * toBaseUnit, labels);
+  void setScaled(OperatorMetric gauge, @Nullable Double value, double toBaseUnit) {
+    set(gauge, value == null ? null : value * toBaseUnit);
   }
 
-  void setTime(Gauge gauge, @Nullable String timestamp) {
+  void setTime(OperatorMetric gauge, @Nullable String timestamp) {
     set(gauge, timestamp == null ? null : Instant.parse(timestamp).getEpochSecond());
   }
 

@@ -14,7 +14,6 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.ReconcileCounter;
 import io.rdmabench.operator.kube.ScheduleCache;
-import io.rdmabench.operator.metrics.Gauges.Gauge;
 import io.rdmabench.operator.nodes.SyncStatus;
 import io.rdmabench.operator.schedule.ScheduleControllers;
 import io.rdmabench.operator.store.RunSummaries;
@@ -32,15 +31,6 @@ import java.util.TreeMap;
 /** Answers a scrape from memory, with the results and with the operator's own health. */
 @Singleton
 final class MetricsCollector extends Collector {
-  private static final Gauge IN_SYNC =
-      Gauge.of(
-          "operator_in_sync",
-          "1 while this operator leads, and has listed and is watching what it needs.");
-  private static final Gauge BENCHMARKS =
-      Gauge.of("operator_benchmarks", "How many benchmarks are in each phase.", "phase");
-  private static final Gauge QUEUE_WAIT =
-      Gauge.of(
-          "operator_longest_queued_seconds", "How long the oldest queued benchmark has waited.");
 
   private final SyncStatus sync;
   private final BenchmarkCache benchmarkCache;
@@ -74,7 +64,7 @@ final class MetricsCollector extends Collector {
   @Override
   public List<MetricFamilySamples> collect() {
     var gauges = new Gauges();
-    gauges.set(IN_SYNC, sync.isInSync() ? 1 : 0);
+    gauges.set(OperatorMetric.OPERATOR_IN_SYNC, sync.isInSync() ? 1 : 0);
     // A standby would repeat each of the leader's series.
     if (sync.leadership().isLeading()) {
       addResources(gauges);
@@ -89,7 +79,7 @@ final class MetricsCollector extends Collector {
 
     for (Phase phase : Phase.values()) {
       long count = benchmarks.stream().map(BenchmarkCache::phaseOf).filter(phase::equals).count();
-      gauges.set(BENCHMARKS, count, phase.name());
+      gauges.set(OperatorMetric.OPERATOR_BENCHMARKS, count, phase.name());
     }
     Instant now = clock.instant();
     Instant oldestQueued =
@@ -98,7 +88,9 @@ final class MetricsCollector extends Collector {
             .map(queued -> Instant.parse(queued.getMetadata().getCreationTimestamp()))
             .min(naturalOrder())
             .orElse(now);
-    gauges.set(QUEUE_WAIT, Duration.between(oldestQueued, now).toSeconds());
+    gauges.set(
+        OperatorMetric.OPERATOR_LONGEST_QUEUED_SECONDS,
+        Duration.between(oldestQueued, now).toSeconds());
     var nodesOfSchedule = new TreeMap<String, List<KnownNode>>();
     for (RdmaBenchmarkSchedule schedule : schedules.all().toList()) {
       ScheduleMetrics.add(schedule, gauges);
@@ -116,11 +108,8 @@ final class MetricsCollector extends Collector {
   }
 
   private MetricFamilySamples reconciliations() {
-    var counter =
-        new CounterMetricFamily(
-            "rdmabench_operator_reconciliations_total",
-            "Reconciliations of a resource, by whether they ended in an error.",
-            List.of("kind", "result"));
+    OperatorMetric metric = OperatorMetric.OPERATOR_RECONCILIATIONS_TOTAL;
+    var counter = new CounterMetricFamily(metric.metricName(), metric.help(), metric.labels());
     for (String kind : List.of(RdmaBenchmark.KIND, RdmaBenchmarkSchedule.KIND)) {
       counter.addMetric(
           List.of(kind, "success"), (double) reconciles.of(new ReconcileCounter.Key(kind, false)));

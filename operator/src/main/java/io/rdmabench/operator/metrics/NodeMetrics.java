@@ -9,7 +9,6 @@ import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.Fault;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.model.results.NodeSummary.PortResult;
-import io.rdmabench.operator.metrics.Gauges.Gauge;
 import io.rdmabench.operator.store.RunSummary;
 import java.util.List;
 import java.util.Map;
@@ -24,42 +23,6 @@ final class NodeMetrics {
    */
   private static final long MAX_SERIES = 60_000;
 
-  private static final Gauge VERDICT =
-      Gauge.ofRun(
-          "node_verdict", "1 for a node's verdict: Passed, Failed or Unknown.", "node", "verdict");
-  private static final Gauge VERDICT_TIME =
-      Gauge.ofRun(
-          "node_verdict_timestamp_seconds",
-          "When the run ended that gave a schedule's node its verdict.",
-          "node");
-  private static final Gauge SUSPECT =
-      Gauge.ofRun(
-          "node_suspect",
-          "1 until a node is cleared of a timed run's failure that blames no single node.",
-          "node",
-          "reason");
-  private static final Gauge FAULT =
-      Gauge.ofRun(
-          "node_fault",
-          "1 for each failure that names a node, or one of its ports, as the culprit.",
-          "node",
-          "rail",
-          "device",
-          "reason");
-  private static final Gauge BANDWIDTH =
-      portGauge(
-          "port_bandwidth_bytes_per_second",
-          "A port's mean payload bandwidth with its best peer, in its worse direction. It is 0 if"
-              + " the port's traffic failed.");
-  private static final Gauge LATENCY =
-      portGauge(
-          "port_latency_seconds",
-          "A port's median latency with its best peer, in its worse direction.");
-  private static final Gauge PORT_FAILED =
-      portGauge("port_failed", "1 for a port whose traffic failed in a test.");
-  private static final Gauge OMITTED =
-      Gauge.of("operator_omitted_nodes", "Nodes that lack series, since a scrape has a limit.");
-
   private final Gauges gauges;
   private long omittedNodes;
 
@@ -73,7 +36,7 @@ final class NodeMetrics {
     benchmarks.forEach(this::addVerdicts);
     schedules.forEach((name, nodes) -> nodes.forEach(node -> addPorts(name, node)));
     benchmarks.forEach(this::addPorts);
-    gauges.set(OMITTED, omittedNodes);
+    gauges.set(OperatorMetric.OPERATOR_OMITTED_NODES, omittedNodes);
   }
 
   private boolean hasRoom() {
@@ -84,12 +47,17 @@ final class NodeMetrics {
     LastVerdict last = node.verdict();
     if (last != null) {
       Gauges ofNode = gauges.with(schedule, last.trigger().name(), node.name());
-      ofNode.set(VERDICT, 1, last.current().name());
-      ofNode.set(VERDICT_TIME, last.endedAt().getEpochSecond());
+      ofNode.set(OperatorMetric.NODE_VERDICT, 1, last.current().name());
+      ofNode.set(OperatorMetric.NODE_VERDICT_TIMESTAMP_SECONDS, last.endedAt().getEpochSecond());
       addFaults(ofNode, last.faults());
       if (last.suspicion() != null) {
         gauges.set(
-            SUSPECT, 1, schedule, Trigger.Time.name(), node.name(), last.suspicion().reason());
+            OperatorMetric.NODE_SUSPECT,
+            1,
+            schedule,
+            Trigger.Time.name(),
+            node.name(),
+            last.suspicion().reason());
       }
     }
   }
@@ -97,7 +65,10 @@ final class NodeMetrics {
   private void addVerdicts(String benchmark, RunSummary summary) {
     if (hasRoom()) {
       Gauges ofRun = gauges.with(benchmark, MetricSource.ONCE);
-      summary.verdicts().forEach((node, verdict) -> ofRun.set(VERDICT, 1, node, verdict.name()));
+      summary
+          .verdicts()
+          .forEach(
+              (node, verdict) -> ofRun.set(OperatorMetric.NODE_VERDICT, 1, node, verdict.name()));
       if (summary.verdicts().containsValue(NodeVerdict.Failed)) {
         summary.nodes().forEach(node -> addFaults(ofRun.with(node.node()), node.faults()));
       }
@@ -114,7 +85,7 @@ final class NodeMetrics {
                     requireNonNullElse(fault.device(), ""),
                     fault.reason()))
         .distinct()
-        .forEach(labels -> ofNode.set(FAULT, 1, labels.toArray(String[]::new)));
+        .forEach(labels -> ofNode.set(OperatorMetric.NODE_FAULT, 1, labels.toArray(String[]::new)));
   }
 
   private void addPorts(String schedule, KnownNode node) {
@@ -137,15 +108,13 @@ final class NodeMetrics {
   private static void addPorts(Gauges ofNode, List<PortResult> ports) {
     for (PortResult port : ports) {
       Gauges ofPort = ofNode.with(port.rail(), port.test());
-      ofPort.setScaled(BANDWIDTH, port.gbps(), Gauges.BYTES_PER_GIGABIT);
-      ofPort.setScaled(LATENCY, port.micros(), Gauges.SECONDS_PER_MICRO);
+      ofPort.setScaled(
+          OperatorMetric.PORT_BANDWIDTH_BYTES_PER_SECOND, port.gbps(), Gauges.BYTES_PER_GIGABIT);
+      ofPort.setScaled(
+          OperatorMetric.PORT_LATENCY_SECONDS, port.micros(), Gauges.SECONDS_PER_MICRO);
       if (port.failed()) {
-        ofPort.set(PORT_FAILED, 1);
+        ofPort.set(OperatorMetric.PORT_FAILED, 1);
       }
     }
-  }
-
-  private static Gauge portGauge(String name, String help) {
-    return Gauge.ofRun(name, help, "node", "rail", "test");
   }
 }

@@ -7,37 +7,12 @@ import io.rdmabench.analysis.schedule.Recurrence;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleStatus;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.operator.metrics.Gauges.Gauge;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** The gauges that show whether each schedule is starting its runs. */
 final class ScheduleMetrics {
-  private static final String LABEL = "benchmark";
-  private static final Gauge READY =
-      Gauge.of(
-          "schedule_ready",
-          "0 while a schedule's spec cannot be used, or its runs are refused.",
-          LABEL);
-  private static final Gauge SUSPENDED =
-      Gauge.of("schedule_suspended", "1 while a schedule is suspended.", LABEL);
-  private static final Gauge DUE =
-      Gauge.of(
-          "schedule_due_timestamp_seconds",
-          "The first of a schedule's times since it last started a run. It lies in the past while"
-              + " runs are held up or left out.",
-          LABEL);
-  private static final Gauge LAST_PASSED =
-      Gauge.of(
-          "schedule_last_passed_timestamp_seconds",
-          "When a timed run of a schedule last passed.",
-          LABEL);
-  private static final Gauge UNCHECKED =
-      Gauge.of(
-          "schedule_unchecked_nodes",
-          "Nodes that have joined or rebooted, and are still to be checked.",
-          LABEL);
 
   private ScheduleMetrics() {}
 
@@ -46,11 +21,17 @@ final class ScheduleMetrics {
     ScheduleStatus status = schedule.statusOrEmpty();
     requireNonNullElse(status.conditions(), List.<Condition>of()).stream()
         .filter(condition -> condition.getType().equals("Ready"))
-        .forEach(ready -> gauges.set(READY, ready.getStatus().equals("True") ? 1 : 0));
-    gauges.set(SUSPENDED, schedule.getSpec().suspended() ? 1 : 0);
-    gauges.setTime(DUE, due(schedule).map(Instant::toString).orElse(null));
-    gauges.setTime(LAST_PASSED, status.lastSuccessfulTime());
-    gauges.set(UNCHECKED, status.uncheckedNodes());
+        .forEach(
+            ready ->
+                gauges.set(
+                    OperatorMetric.SCHEDULE_READY, ready.getStatus().equals("True") ? 1 : 0));
+    gauges.set(OperatorMetric.SCHEDULE_SUSPENDED, schedule.getSpec().suspended() ? 1 : 0);
+    gauges.setTime(
+        OperatorMetric.SCHEDULE_DUE_TIMESTAMP_SECONDS,
+        due(schedule).map(Instant::toString).orElse(null));
+    gauges.setTime(
+        OperatorMetric.SCHEDULE_LAST_PASSED_TIMESTAMP_SECONDS, status.lastSuccessfulTime());
+    gauges.set(OperatorMetric.SCHEDULE_UNCHECKED_NODES, status.uncheckedNodes());
   }
 
   private static Optional<Instant> due(RdmaBenchmarkSchedule schedule) {
