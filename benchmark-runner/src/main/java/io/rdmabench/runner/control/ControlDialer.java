@@ -1,5 +1,7 @@
 package io.rdmabench.runner.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.workload.ControlAddress;
@@ -75,9 +77,11 @@ public final class ControlDialer {
               "The name %s does not resolve.".formatted(address.host()),
               "Check its spelling, or give an IP address.");
         } else if (stop.isRaised() || clock.instant().isAfter(deadline)) {
+          // The JDK gives no message if the time runs out before it has begun to connect.
+          String why = requireNonNullElse(e.getMessage(), "Connect timed out");
           throw lost(
               "%s did not answer on %s within %s: %s."
-                  .formatted(peer, address.label(), Times.format(timeout), e.getMessage()),
+                  .formatted(peer, address.label(), Times.format(timeout), why),
               remedy);
         }
         clock.sleep(RETRY_DELAY);

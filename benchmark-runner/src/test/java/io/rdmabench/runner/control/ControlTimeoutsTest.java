@@ -46,8 +46,10 @@ class ControlTimeoutsTest {
   @Test
   void aSilentServerTimesOut() throws IOException {
     try (var silent = new ServerSocket(0, 8, LOOPBACK)) {
-      assertLost(
-          dialFailure(silent.getLocalPort(), Duration.ofMillis(1)), "within 1ms: Read timed out");
+      MeasurementException failure = dialFailure(silent.getLocalPort(), Duration.ofMillis(1));
+
+      assertLost(failure, "within 1ms: ");
+      assertThat(failure).hasMessageEndingWith(" timed out.");
     }
   }
 
