@@ -16,10 +16,10 @@ import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.storage.transport.StorageServicesReader;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a host's facts before any traffic. An unreadable device never hides the others. */
@@ -38,12 +38,10 @@ public record HostReader(SystemFiles files) {
     } catch (MeasurementException e) {
       library = new Card.Obstacle(Card.Obstacle.Kind.Library, e.getMessage() + " " + e.remedy());
     }
-    for (String name :
-        Stream.concat(openable.stream(), files.list(SystemFiles.RDMA_DEVICES).stream())
-            .distinct()
-            .toList()) {
-      List<Port> found =
-          portsOf(new DeviceReader(files, name), openable.contains(name), platform, library);
+    var names = new LinkedHashSet<>(openable);
+    names.addAll(files.list(SystemFiles.RDMA_DEVICES));
+    for (String name : names) {
+      List<Port> found = portsOf(name, openable.contains(name), platform, library);
       ports.addAll(found);
       if (found.isEmpty()) {
         unreadable.add(
@@ -70,11 +68,12 @@ public record HostReader(SystemFiles files) {
   }
 
   private List<Port> portsOf(
-      DeviceReader device, boolean openable, Platform platform, Card.@Nullable Obstacle library) {
+      String name, boolean openable, Platform platform, Card.@Nullable Obstacle library) {
+    var device = new DeviceReader(files, name);
     Card.Obstacle obstacle = library;
     if (openable) {
       try (var scope = new NativeScope()) {
-        return device.fromVerbs(VerbsDevice.open(scope, device.name()));
+        return device.fromVerbs(VerbsDevice.open(scope, name));
       } catch (MeasurementException e) {
         obstacle = new Card.Obstacle(Card.Obstacle.Kind.Refusal, e.getMessage() + " " + e.remedy());
       }

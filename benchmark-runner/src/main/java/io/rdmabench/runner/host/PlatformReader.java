@@ -1,7 +1,8 @@
 package io.rdmabench.runner.host;
 
+import static io.rdmabench.runner.host.port.DeviceReader.VERBS_MODULE;
+
 import io.rdmabench.model.host.Platform;
-import io.rdmabench.runner.host.port.DeviceReader;
 import io.rdmabench.runner.host.system.Numa;
 import io.rdmabench.runner.host.system.PciBus;
 import io.rdmabench.runner.host.system.ProcessLimits;
@@ -9,23 +10,13 @@ import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Reads the host's kernel, hypervisor, CPU power settings, NUMA nodes and modules. */
 record PlatformReader(SystemFiles files) {
-
   private static final String CPUS = "sys/devices/system/cpu/";
-
-  /** The sysfs path that each module creates, which reveals one that is built into the kernel. */
-  private static final Map<String, String> MODULE_SYSFS_PATHS =
-      Map.of(
-          DeviceReader.VERBS_MODULE,
-          "sys/class/infiniband_verbs",
-          "rdma_ucm",
-          "sys/class/misc/rdma_cm");
 
   private static final int FIRST_CPU_INFO_BYTES = 4096;
 
@@ -97,14 +88,15 @@ record PlatformReader(SystemFiles files) {
    */
   private SortedMap<String, Boolean> modules() {
     var modules = new TreeMap<String, Boolean>();
-    String loaded = files.text("proc/modules").orElse(null);
-    if (loaded != null) {
-      MODULE_SYSFS_PATHS.forEach(
-          (module, path) -> {
-            boolean listed = loaded.lines().anyMatch(line -> line.startsWith(module + " "));
-            modules.put(module, listed || files.exists(path));
-          });
+    if (files.text("proc/modules").isPresent()) {
+      modules.put(VERBS_MODULE, hasModule(VERBS_MODULE, "sys/class/infiniband_verbs"));
+      modules.put("rdma_ucm", hasModule("rdma_ucm", "sys/class/misc/rdma_cm"));
     }
     return modules;
+  }
+
+  /** Whether a module is loaded. The path that it creates reveals one built into the kernel. */
+  private boolean hasModule(String name, String sysfsPath) {
+    return files.field("proc/modules", name + " ").isPresent() || files.exists(sysfsPath);
   }
 }

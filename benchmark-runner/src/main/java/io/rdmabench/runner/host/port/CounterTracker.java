@@ -13,24 +13,22 @@ import java.util.concurrent.ConcurrentHashMap;
  * reading of each port, so that a link flap between two measurements is seen too.
  */
 public final class CounterTracker {
-  private static final Map<PortKey, Counters> LAST_READINGS = new ConcurrentHashMap<>();
+  private static final Map<SysfsPort, Counters> LAST_READINGS = new ConcurrentHashMap<>();
 
-  private final PortKey key;
+  private final SysfsPort key;
   private final PortCounters counters;
   private final Optional<Counters> atStart;
   private Optional<Counters> atPassStart = Optional.empty();
 
-  private record PortKey(SystemFiles files, String device, int port) {}
-
   public CounterTracker(SystemFiles files, String device, int port) {
-    key = new PortKey(files, device, port);
+    key = new SysfsPort(files, device, port);
     counters = new PortCounters(files, device, port);
     atStart = counters.read().map(this::withEarlierFlaps);
   }
 
   /** Reads the counters as the run's baseline, so that no earlier event counts against it. */
   static Optional<Counters> beginRun(SystemFiles files, String device, int port) {
-    return remember(new PortKey(files, device, port), new PortCounters(files, device, port));
+    return remember(new SysfsPort(files, device, port), new PortCounters(files, device, port));
   }
 
   public void beforeTimedPass() {
@@ -56,6 +54,7 @@ public final class CounterTracker {
             whole.unknown()));
   }
 
+  /** Sets the link flap counters back to their last reading, so that flaps since then count too. */
   private Counters withEarlierFlaps(Counters now) {
     Counters last = LAST_READINGS.getOrDefault(key, now);
     var events = new TreeMap<>(now.events());
@@ -67,7 +66,7 @@ public final class CounterTracker {
     return new Counters(now.bytes(), now.packets(), events, now.unknown());
   }
 
-  private static Optional<Counters> remember(PortKey key, PortCounters counters) {
+  private static Optional<Counters> remember(SysfsPort key, PortCounters counters) {
     Optional<Counters> now = counters.read();
     now.ifPresent(reading -> LAST_READINGS.put(key, reading));
     return now;

@@ -1,6 +1,7 @@
 package io.rdmabench.runner.host.port;
 
 import io.rdmabench.model.host.Card;
+import io.rdmabench.model.host.Card.Obstacle.Kind;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Pci;
@@ -24,14 +25,14 @@ public record DeviceReader(SystemFiles files, String name) {
 
   public List<Port> fromVerbs(VerbsDevice device) {
     VerbsDevice.DeviceAttr attributes = device.queryDevice();
-    Optional<Pci> pci = new PciBus(files).pciOf(name);
+    Pci pci = new PciBus(files).pciOf(name).orElse(null);
     return IntStream.rangeClosed(1, attributes.ports())
         .mapToObj(number -> fromVerbs(device, attributes, pci, number))
         .toList();
   }
 
   private Port fromVerbs(
-      VerbsDevice device, VerbsDevice.DeviceAttr attributes, Optional<Pci> pci, int number) {
+      VerbsDevice device, VerbsDevice.DeviceAttr attributes, @Nullable Pci pci, int number) {
     VerbsDevice.PortAttr port = device.queryPort(number);
     var card =
         new Card(
@@ -41,7 +42,7 @@ public record DeviceReader(SystemFiles files, String name) {
             driver().orElse(null),
             SOFTWARE_VENDORS.contains(attributes.vendorId()) || isVirtual(),
             attributes.iwarp(),
-            pci.orElse(null),
+            pci,
             new Card.Limits(
                 port.maxMessageBytes(),
                 (int) attributes.limits().queuePairs(),
@@ -58,7 +59,7 @@ public record DeviceReader(SystemFiles files, String name) {
                 ? PortAddresses.onInterfacesOf(gids)
                 : PortAddresses.matching(gids);
     return port(
-        number,
+        new SysfsPort(files, name, number),
         card,
         new PortProperties(
             port.state(),
@@ -75,7 +76,7 @@ public record DeviceReader(SystemFiles files, String name) {
 
   public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle) {
     var bus = new PciBus(files);
-    var sysfs = new SysfsPorts(files);
+    List<SysfsPort> ports = SysfsPort.allOf(files, name);
     var card =
         new Card(
             mellanoxModel().or(() -> bus.idOf(name)).or(() -> text("hca_type")).orElse(family()),
@@ -83,31 +84,27 @@ public record DeviceReader(SystemFiles files, String name) {
             text("fw_ver").orElse(null),
             driver().orElse(null),
             isVirtual(),
-            sysfs.isIwarp(name),
+            ports.stream().anyMatch(SysfsPort::isIwarp),
             bus.pciOf(name).orElse(null),
             null,
             obstacle);
-    return sysfs.portsOf(name).stream()
-        .map(number -> port(number, card, sysfs.read(name, number)))
-        .toList();
+    return ports.stream().map(port -> port(port, card, port.properties())).toList();
   }
 
   /** Returns the missing kernel module or device file, if any, that keeps verbs from working. */
   public Optional<Card.Obstacle> kernelObstacle(Map<String, Boolean> modules) {
     if (!modules.getOrDefault(VERBS_MODULE, true)) {
-      return Optional.of(new Card.Obstacle(Card.Obstacle.Kind.Module, VERBS_MODULE));
+      return Optional.of(new Card.Obstacle(Kind.Module, VERBS_MODULE));
     }
     String nodes = "sys/class/infiniband_verbs/";
-    // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
-    return files.list(nodes).stream()
-        .filter(
-            node ->
-                files.exists("dev/null")
-                    && files.text(nodes + node + "/ibdev").orElse("").equals(name))
-        .map(node -> "dev/infiniband/" + node)
-        .filter(file -> !files.exists(file))
-        .findFirst()
-        .map(file -> new Card.Obstacle(Card.Obstacle.Kind.DeviceFile, "/" + file));
+    for (String node : files.list(nodes)) {
+      boolean isOurs = files.text(nodes + node + "/ibdev").orElse("").equals(name);
+      // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
+      if (isOurs && files.exists("dev/null") && !files.exists("dev/infiniband/" + node)) {
+        return Optional.of(new Card.Obstacle(Kind.DeviceFile, "/dev/infiniband/" + node));
+      }
+    }
+    return Optional.empty();
   }
 
   /** Returns the file name pattern of rdma-core's provider for this device's driver. */
@@ -127,8 +124,8 @@ public record DeviceReader(SystemFiles files, String name) {
         + "-rdmav*.so";
   }
 
-  private Port port(int number, Card card, PortProperties properties) {
-    var sysfs = new SysfsPorts(files);
+  private Port port(SysfsPort sysfs, Card card, PortProperties properties) {
+    int number = sysfs.number();
     var interfaces = new PortInterfaces(files, name, number);
     Optional<String> networkInterface = interfaces.ethernet();
     Optional<String> liveInterface = networkInterface.filter(_ -> files.isLive());
@@ -136,24 +133,22 @@ public record DeviceReader(SystemFiles files, String name) {
     boolean trained = infiniBand && properties.dataRateGbps().isPresent();
     var link =
         new PortLink(
-            sysfs.physicalState(name, number).orElse(null),
+            sysfs.physicalState(),
             trained ? properties.lanes() : null,
             trained ? properties.speed() : null,
             infiniBand ? properties.supportedSpeed() : null,
             networkInterface.orElse(null),
             liveInterface.flatMap(FlowControl::pause).orElse(null),
             liveInterface.flatMap(FlowControl::pfcPriorities).orElse(null),
-            interfaces.bond().orElse(null));
+            interfaces.bond());
+    boolean ethernetUp = !infiniBand && properties.state() != Port.State.Down;
+    Optional<Double> ethernetGbps = ethernetUp ? interfaces.ethernetGbps() : Optional.empty();
     return new Port(
         name,
         number,
         properties.state(),
         properties.linkLayer(),
-        interfaces
-            .ethernetGbps()
-            .filter(_ -> !infiniBand && properties.state() != Port.State.Down)
-            .or(properties::dataRateGbps)
-            .orElse(null),
+        ethernetGbps.or(properties::dataRateGbps).orElse(null),
         properties.mtuBytes(),
         properties.lid(),
         properties.gids(),

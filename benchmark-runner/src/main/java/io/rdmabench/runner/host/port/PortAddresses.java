@@ -32,6 +32,7 @@ final class PortAddresses {
             gids.stream().anyMatch(entry -> entry.interfaceIndex() == candidate.getIndex()));
   }
 
+  /** Returns the addresses of an InfiniBand port, which are on its IPoIB interfaces. */
   static List<IpAddress> onInterfaces(List<String> names) {
     return names.isEmpty() ? List.of() : on(candidate -> names.contains(candidate.getName()));
   }

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Reads a port's counters, with those of its network interface and of its PCIe path. */
 public final class PortCounters {
@@ -22,35 +21,31 @@ public final class PortCounters {
   private static final String ANY_LOSS = "packet_loss";
 
   private static final Map<String, String> PCIE_TOTALS =
-      Map.of(
-          "aer_dev_correctable",
-          "TOTAL_ERR_COR",
-          "aer_dev_nonfatal",
-          "TOTAL_ERR_NONFATAL",
-          "aer_dev_fatal",
-          "TOTAL_ERR_FATAL");
+      Map.ofEntries(
+          Map.entry("aer_dev_correctable", "TOTAL_ERR_COR"),
+          Map.entry("aer_dev_nonfatal", "TOTAL_ERR_NONFATAL"),
+          Map.entry("aer_dev_fatal", "TOTAL_ERR_FATAL"));
 
   private final SystemFiles files;
-  private final String folder;
+  private final SysfsPort sysfs;
   private final List<String> pciFolders;
   private final Map<Counter, List<String>> sources = new HashMap<>();
   private final boolean lacksLossCounters;
 
   public PortCounters(SystemFiles files, String device, int port) {
     this.files = files;
-    folder = SysfsPorts.folderOf(device, port);
+    sysfs = new SysfsPort(files, device, port);
     pciFolders = new PciBus(files).foldersToRoot(device);
     List<String> physical = new PortInterfaces(files, device, port).physicalInterfaces();
-    Stream.of(
-            List.of(folder + "/counters"),
-            List.of(folder + "/hw_counters"),
-            physical,
-            physical.stream().map(netdev -> netdev + "/statistics").toList())
-        .forEach(this::addSources);
+    addSources(List.of(sysfs.path("counters")));
+    addSources(List.of(sysfs.path("hw_counters")));
+    addSources(physical);
+    addSources(physical.stream().map(netdev -> netdev + "/statistics").toList());
+    boolean roce = sysfs.isEthernet() && !sysfs.isIwarp();
     // The standard counters cover only what the port itself discards.
     lacksLossCounters =
-        new SysfsPorts(files).isRoce(device, port)
-            && files.list(folder + "/hw_counters").stream()
+        roce
+            && files.list(sysfs.path("hw_counters")).stream()
                 .noneMatch(name -> Counter.isOf(Counter.Kind.Loss, name));
   }
 
@@ -70,7 +65,7 @@ public final class PortCounters {
           // Only the standard counters have a known width. A driver's counter of the same name may
           // be wider.
           if (counter.bits() > 0
-              && parts.getFirst().startsWith(folder + "/counters/")
+              && parts.getFirst().startsWith(sysfs.path("counters/"))
               && count == (1L << counter.bits()) - 1) {
             unknown.put(counter.name(), Counters.UnknownCause.Saturated);
           }
@@ -104,22 +99,20 @@ public final class PortCounters {
    * earlier call found keeps its source.
    */
   private void addSources(List<String> folders) {
-    folders.stream()
-        .flatMap(source -> files.list(source).stream())
-        .flatMap(name -> Counter.named(name).stream())
-        .forEach(
-            counter ->
-                sources.putIfAbsent(
-                    counter,
-                    folders.stream().map(source -> source + "/" + counter.name()).toList()));
+    for (String folder : folders) {
+      for (String name : files.list(folder)) {
+        List<String> parts = folders.stream().map(source -> source + "/" + name).toList();
+        Counter.named(name).ifPresent(counter -> sources.putIfAbsent(counter, parts));
+      }
+    }
   }
 
   private Optional<Counters.Traffic> traffic(String group, String sent, String received, int unit) {
-    return total(group + "/" + sent)
-        .flatMap(
-            out ->
-                total(group + "/" + received)
-                    .map(in -> new Counters.Traffic(out * unit, in * unit)));
+    Optional<Long> out = total(group + "/" + sent);
+    Optional<Long> in = total(group + "/" + received);
+    return out.isEmpty() || in.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Counters.Traffic(out.get() * unit, in.get() * unit));
   }
 
   /**
@@ -127,6 +120,6 @@ public final class PortCounters {
    * seconds of traffic fill.
    */
   private Optional<Long> total(String file) {
-    return files.count(folder + "/" + file).filter(count -> count != FULL_32_BITS);
+    return files.count(sysfs.path(file)).filter(count -> count != FULL_32_BITS);
   }
 }

@@ -4,9 +4,11 @@ import static java.util.Comparator.naturalOrder;
 
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.host.system.SystemFiles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The network interfaces of one RDMA port, as sysfs shows them. */
 record PortInterfaces(SystemFiles files, String device, int port) {
@@ -15,11 +17,12 @@ record PortInterfaces(SystemFiles files, String device, int port) {
 
   /** Returns the interface of a RoCE or iWARP port, if it is in this network namespace. */
   Optional<String> ethernet() {
-    return !new SysfsPorts(files).isEthernet(device, port)
+    var sysfs = new SysfsPort(files, device, port);
+    return !sysfs.isEthernet()
         ? Optional.empty()
         : files
             .text(SystemFiles.RDMA_DEVICES + device + "/parent")
-            .or(() -> files.text(SysfsPorts.folderOf(device, port) + "/gid_attrs/ndevs/0"))
+            .or(() -> files.text(sysfs.path("gid_attrs/ndevs/0")))
             .or(() -> deviceInterfaces().stream().findFirst())
             .filter(name -> !name.isEmpty() && files.exists(INTERFACES + name));
   }
@@ -30,7 +33,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
    */
   List<String> deviceInterfaces() {
     String folder = SystemFiles.RDMA_DEVICES + device + "/device/net";
-    boolean onlyPort = new SysfsPorts(files).portsOf(device).size() == 1;
+    boolean onlyPort = SysfsPort.allOf(files, device).size() == 1;
     return files.list(folder).stream()
         .filter(
             name ->
@@ -67,15 +70,15 @@ record PortInterfaces(SystemFiles files, String device, int port) {
    * Returns a bond's members by link state. The bond stays up, and its port active, as long as one
    * member has a link.
    */
-  Optional<PortLink.Bond> bond() {
-    List<String> members =
-        physicalInterfaces().stream().filter(folder -> files.exists(folder + MII_STATUS)).toList();
-    return members.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new PortLink.Bond(
-                names(members.stream().filter(member -> !isDown(member))),
-                names(members.stream().filter(this::isDown))));
+  PortLink.@Nullable Bond bond() {
+    var up = new ArrayList<String>();
+    var down = new ArrayList<String>();
+    for (String folder : physicalInterfaces()) {
+      if (files.exists(folder + MII_STATUS)) {
+        (isDown(folder) ? down : up).add(folder.substring(INTERFACES.length()));
+      }
+    }
+    return up.isEmpty() && down.isEmpty() ? null : new PortLink.Bond(up, down);
   }
 
   /**
@@ -88,10 +91,7 @@ record PortInterfaces(SystemFiles files, String device, int port) {
         .anyMatch(state -> state.endsWith("down"));
   }
 
-  private static List<String> names(Stream<String> folders) {
-    return folders.map(folder -> folder.substring(INTERFACES.length())).toList();
-  }
-
+  /** Returns the interfaces under a VLAN or a bond, or the interface itself if it is neither. */
   private Stream<String> lower(String folder) {
     List<String> below =
         files.list(folder).stream()

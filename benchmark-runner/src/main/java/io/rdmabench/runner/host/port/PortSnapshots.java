@@ -16,12 +16,11 @@ public final class PortSnapshots {
       String device, int port, Port.State state, @Nullable Counters counters) {}
 
   public static List<PortSnapshot> read(SystemFiles files) {
-    var sysfs = new SysfsPorts(files);
     var snapshots = new ArrayList<PortSnapshot>();
     for (String device : files.list(SystemFiles.RDMA_DEVICES)) {
-      for (int port : sysfs.portsOf(device)) {
-        Counters counters = new PortCounters(files, device, port).read().orElse(null);
-        snapshots.add(new PortSnapshot(device, port, sysfs.state(device, port), counters));
+      for (SysfsPort port : SysfsPort.allOf(files, device)) {
+        Counters counters = new PortCounters(files, device, port.number()).read().orElse(null);
+        snapshots.add(new PortSnapshot(device, port.number(), port.state(), counters));
       }
     }
     return snapshots;

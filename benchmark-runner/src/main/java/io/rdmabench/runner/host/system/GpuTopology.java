@@ -9,6 +9,7 @@ import io.rdmabench.model.measurement.GpuMemory.Distance;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.gpu.GpuBuffer.GpuChoice;
 import io.rdmabench.runner.ffm.gpu.GpuDriver.GpuDevice;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -20,19 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Pairs cards with GPUs by their distance in the PCI tree. */
 public record GpuTopology(SystemFiles files) {
-
   /**
    * The location of a PCI function. The path leads down from its host bridge, and is empty for a
    * device that is not on the bus.
    */
   private record PciLocation(List<String> path, Optional<Double> numaNode) {
     int sharedHops(PciLocation other) {
-      int hops = 0;
-      while (hops < Math.min(path.size(), other.path.size())
-          && path.get(hops).equals(other.path.get(hops))) {
-        hops++;
-      }
-      return hops;
+      int firstDifference = Arrays.mismatch(path.toArray(), other.path.toArray());
+      return firstDifference < 0 ? path.size() : firstDifference;
     }
 
     Distance distanceTo(PciLocation other) {
@@ -129,20 +125,16 @@ public record GpuTopology(SystemFiles files) {
   }
 
   private List<Optional<String>> model(String device) {
-    return List.of(
-        files.text(function(device) + "/vendor"), files.text(function(device) + "/device"));
+    String function = new PciBus(files).physicalFunctionOf(device);
+    return List.of(files.text(function + "/vendor"), files.text(function + "/device"));
   }
 
   private PciLocation card(String device) {
-    return locationAt(function(device));
+    return locationAt(new PciBus(files).physicalFunctionOf(device));
   }
 
   private PciLocation locationOf(GpuDevice gpu) {
     return locationAt("sys/bus/pci/devices/" + gpu.pciAddress());
-  }
-
-  private String function(String device) {
-    return new PciBus(files).physicalFunctionOf(device);
   }
 
   private PciLocation locationAt(String function) {

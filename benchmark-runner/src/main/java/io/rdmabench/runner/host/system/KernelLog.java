@@ -1,17 +1,16 @@
 package io.rdmabench.runner.host.system;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.runner.ffm.linux.KmsgReader;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,20 +77,21 @@ public final class KernelLog {
       int count = earlier == null ? 1 : earlier.count() + 1;
       alike.put(key, new KernelLine(line.kind(), line.text(), count, line.secondsAgo(), 0));
     }
-    return alike.values().stream()
-        .collect(groupingBy(KernelLine::kind, TreeMap::new, Collectors.toList()))
-        .values()
-        .stream()
-        .flatMap(KernelLog::latest)
-        .toList();
+    var selected = new ArrayList<KernelLine>();
+    for (KernelLine.Kind kind : KernelLine.Kind.values()) {
+      selected.addAll(latest(alike.values().stream().filter(line -> line.kind() == kind).toList()));
+    }
+    return selected;
   }
 
   /** Returns the latest lines. The oldest of them also counts the lines that were dropped. */
-  private static Stream<KernelLine> latest(List<KernelLine> ofKind) {
-    int firstWhole = Math.max(0, ofKind.size() - MAX_LINES_PER_KIND) + 1;
-    Optional<KernelLine> oldest =
-        ofKind.stream().limit(firstWhole).reduce((earlier, later) -> later.replacing(earlier));
-    return Stream.concat(oldest.stream(), ofKind.stream().skip(firstWhole));
+  private static Deque<KernelLine> latest(List<KernelLine> ofKind) {
+    var lines = new ArrayDeque<>(ofKind);
+    while (lines.size() > MAX_LINES_PER_KIND) {
+      KernelLine dropped = lines.removeFirst();
+      lines.addFirst(lines.removeFirst().replacing(dropped));
+    }
+    return lines;
   }
 
   private static Optional<KernelLine> parse(

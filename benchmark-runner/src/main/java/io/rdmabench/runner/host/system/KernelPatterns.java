@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.EnumUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,17 +63,14 @@ record KernelPatterns(List<KindPattern> rules) {
 
   private static KindPattern rule(String line, String place) {
     String[] words = line.split("\\s+", 2);
-    Optional<KernelLine.Kind> kind =
-        Stream.of(KernelLine.Kind.values())
-            .filter(known -> known.name().equalsIgnoreCase(words[0]))
-            .findFirst();
-    if (words.length < 2 || (kind.isEmpty() && !words[0].equalsIgnoreCase(IGNORE))) {
+    KernelLine.Kind kind = EnumUtils.getEnumIgnoreCase(KernelLine.Kind.class, words[0]);
+    if (words.length < 2 || (kind == null && !words[0].equalsIgnoreCase(IGNORE))) {
       throw new InvalidInputException(
           "%s: \"%s\" is not a pattern. Write Rdma, Pcie, Iommu, Gpu or Ignore, a space, and a regular expression."
               .formatted(place, line));
     }
     try {
-      return new KindPattern(kind.orElse(null), Pattern.compile(words[1]));
+      return new KindPattern(kind, Pattern.compile(words[1]));
     } catch (PatternSyntaxException e) {
       throw new InvalidInputException(
           "%s: \"%s\" is not a regular expression (%s). Correct it."

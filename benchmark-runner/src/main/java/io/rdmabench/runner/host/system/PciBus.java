@@ -15,6 +15,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a card's PCI address and links up to the root, and the other adapters and GPUs. */
 public record PciBus(SystemFiles files) {
@@ -39,9 +40,8 @@ public record PciBus(SystemFiles files) {
   /** Returns a device's PCI address and links, if it is on the bus. */
   public Optional<Pci> pciOf(String device) {
     String function = functionOf(device);
-    Optional<String> address =
-        files.resolved(function).filter(PciBus::isFunction).map(path -> addressOf(path.toString()));
-    if (address.isEmpty()) {
+    Optional<Path> folder = files.resolved(function).filter(PciBus::isFunction);
+    if (folder.isEmpty()) {
       return Optional.empty();
     }
     Optional<Integer> numaNode = numaNodeOf(device);
@@ -52,11 +52,11 @@ public record PciBus(SystemFiles files) {
             .toList();
     return Optional.of(
         new Pci(
-            address.get(),
+            addressOf(folder.get().toString()),
             numaNode.orElse(null),
             hops,
             iommuMode(function).orElse(null),
-            numaNode.flatMap(node -> interrupts(function, node)).orElse(null)));
+            numaNode.map(node -> interrupts(function, node)).orElse(null)));
   }
 
   public Optional<Integer> numaNodeOf(String device) {
@@ -133,9 +133,8 @@ public record PciBus(SystemFiles files) {
 
   public boolean hasGpus() {
     return functions()
-        .anyMatch(
-            address ->
-                GPU_CLASSES.contains(classOf(address)) && GPU_VENDORS.contains(vendorOf(address)));
+        .filter(address -> GPU_CLASSES.contains(classOf(address)))
+        .anyMatch(address -> GPU_VENDORS.contains(vendorOf(address)));
   }
 
   /**
@@ -149,38 +148,33 @@ public record PciBus(SystemFiles files) {
   }
 
   private Pci.Hop hop(String folder, boolean isSwitchPort) {
+    Optional<byte[]> config =
+        isSwitchPort ? files.bytes(folder + "/config", PcieAcs.CONFIG_BYTES) : Optional.empty();
     return new Pci.Hop(
         addressOf(folder),
-        link(folder + "/current").orElse(null),
-        link(folder + "/max").orElse(null),
-        isSwitchPort
-            ? files
-                .bytes(folder + "/config", PcieAcs.CONFIG_BYTES)
-                .flatMap(PcieAcs::redirectsPeerTraffic)
-                .orElse(null)
-            : null);
+        link(folder + "/current"),
+        link(folder + "/max"),
+        config.flatMap(PcieAcs::redirectsPeerTraffic).orElse(null));
   }
 
-  private Optional<Pci.Link> link(String prefix) {
+  private Pci.@Nullable Link link(String prefix) {
     long lanes = files.count(prefix + "_link_width").orElse(0L);
     double speed = files.number(prefix + "_link_speed").orElse(0.0);
-    return lanes >= 1 && lanes <= 32 && speed > 0
-        ? Optional.of(new Pci.Link(speed, (int) lanes))
-        : Optional.empty();
+    return lanes >= 1 && lanes <= 32 && speed > 0 ? new Pci.Link(speed, (int) lanes) : null;
   }
 
-  private Optional<Pci.Interrupts> interrupts(String function, int numaNode) {
+  /** Counts a function's interrupts, and those that a CPU of its NUMA node may handle. */
+  private Pci.@Nullable Interrupts interrupts(String function, int numaNode) {
     BitSet localCpus = new Numa(files).cpusOf(numaNode);
     List<BitSet> targets =
         files.list(function + "/msi_irqs").stream()
             .flatMap(irq -> files.text("proc/irq/" + irq + "/smp_affinity_list").stream())
             .map(Numa::parseList)
             .toList();
+    int local = (int) targets.stream().filter(localCpus::intersects).count();
     return targets.isEmpty() || localCpus.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Pci.Interrupts(
-                targets.size(), (int) targets.stream().filter(localCpus::intersects).count()));
+        ? null
+        : new Pci.Interrupts(targets.size(), local);
   }
 
   private Optional<String> driverAt(String folder) {
