@@ -12,18 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads /dev/kmsg without blocking, which Java's file API cannot do. */
-public final class KmsgReader {
-
+public record KmsgReader(int descriptor) {
   private static final int MAX_RECORD_BYTES = 8192;
 
   /** Ends a drain even while a driver floods the log. */
   private static final int MAX_RECORDS_PER_DRAIN = 100_000;
-
-  private final int descriptor;
-
-  private KmsgReader(int descriptor) {
-    this.descriptor = descriptor;
-  }
 
   /** Opens the log at its oldest record, if this process may read it. */
   public static Optional<KmsgReader> open() {
@@ -36,7 +29,6 @@ public final class KmsgReader {
     var records = new ArrayList<String>();
     try (var scope = new NativeScope()) {
       long buffer = scope.allocate(MAX_RECORD_BYTES);
-
       for (int tries = 0; tries < MAX_RECORDS_PER_DRAIN; tries++) {
         int length = (int) Libc.LIBRARY.call("read", descriptor, buffer, MAX_RECORD_BYTES);
         if (length > 0) {

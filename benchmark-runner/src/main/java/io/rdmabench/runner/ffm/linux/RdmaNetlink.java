@@ -1,13 +1,12 @@
 package io.rdmabench.runner.ffm.linux;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.model.host.ResourceUsage.Kind;
 import io.rdmabench.model.host.ResourceUsage.ResourceCounts;
 import io.rdmabench.runner.ffm.NativeScope;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,30 +41,10 @@ public final class RdmaNetlink {
   static final int RDMA_NLDEV_ATTR_RES_PD = 46;
   static final int RDMA_NLDEV_ATTR_RES_PD_ENTRY = 47;
 
-  /** The names of the kernel's ib_qp_type and ib_qp_state values. */
-  private static final Map<Long, String> TYPES =
-      Map.of(
-          0L,
-          "SMI",
-          1L,
-          "GSI",
-          2L,
-          "RC",
-          3L,
-          "UC",
-          4L,
-          "UD",
-          8L,
-          "RAW_PACKET",
-          9L,
-          "XRC_INI",
-          10L,
-          "XRC_TGT",
-          0xffL,
-          "DRIVER");
-
+  /** The names of the kernel's ib_qp_state values. */
   private static final Map<Long, String> STATES =
       Map.of(0L, "RESET", 1L, "INIT", 2L, "RTR", 3L, "RTS", 4L, "SQD", 5L, "SQE", 6L, "ERR");
+
   private static final String UNKNOWN = "UNKNOWN";
 
   private final Netlink socket;
@@ -82,8 +61,6 @@ public final class RdmaNetlink {
   public record ResEntry(
       @Nullable Long thread, @Nullable String kernelModule, String type, String state) {}
 
-  private record ResQuery(String name, int command, int table, int entry) {}
-
   public RdmaNetlink(NativeScope scope) {
     socket = new Netlink(scope, Netlink.NETLINK_RDMA);
   }
@@ -95,11 +72,38 @@ public final class RdmaNetlink {
   }
 
   public List<ResEntry> entries(ResSummary device, Kind kind) {
-    ResQuery query = queryOf(kind);
-    byte[] filter = NetlinkAttributes.encode(RDMA_NLDEV_ATTR_DEV_INDEX, device.index());
-    return dump(query.command(), filter)
-        .flatMap(reply -> reply.nested(query.table()))
-        .flatMap(table -> table.nested(query.entry()))
+    return switch (kind) {
+      case QUEUE_PAIR ->
+          entries(
+              device,
+              RDMA_NLDEV_CMD_RES_QP_GET,
+              RDMA_NLDEV_ATTR_RES_QP,
+              RDMA_NLDEV_ATTR_RES_QP_ENTRY);
+      case COMPLETION_QUEUE ->
+          entries(
+              device,
+              RDMA_NLDEV_CMD_RES_CQ_GET,
+              RDMA_NLDEV_ATTR_RES_CQ,
+              RDMA_NLDEV_ATTR_RES_CQ_ENTRY);
+      case MEMORY_REGION ->
+          entries(
+              device,
+              RDMA_NLDEV_CMD_RES_MR_GET,
+              RDMA_NLDEV_ATTR_RES_MR,
+              RDMA_NLDEV_ATTR_RES_MR_ENTRY);
+      case PROTECTION_DOMAIN ->
+          entries(
+              device,
+              RDMA_NLDEV_CMD_RES_PD_GET,
+              RDMA_NLDEV_ATTR_RES_PD,
+              RDMA_NLDEV_ATTR_RES_PD_ENTRY);
+    };
+  }
+
+  private List<ResEntry> entries(ResSummary device, int command, int tableType, int entryType) {
+    return dump(command, NetlinkAttributes.encode(RDMA_NLDEV_ATTR_DEV_INDEX, device.index()))
+        .flatMap(reply -> reply.nested(tableType))
+        .flatMap(table -> table.nested(entryType))
         .map(RdmaNetlink::entryIn)
         .toList();
   }
@@ -110,7 +114,7 @@ public final class RdmaNetlink {
         .map(NetlinkAttributes::new);
   }
 
-  private static Optional<ResSummary> summaryIn(NetlinkAttributes reply) {
+  static Optional<ResSummary> summaryIn(NetlinkAttributes reply) {
     var counts = new HashMap<String, Long>();
     for (NetlinkAttributes table : reply.nested(RDMA_NLDEV_ATTR_RES_SUMMARY).toList()) {
       for (NetlinkAttributes entry : table.nested(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY).toList()) {
@@ -120,49 +124,36 @@ public final class RdmaNetlink {
     }
     Optional<Long> index = reply.number(RDMA_NLDEV_ATTR_DEV_INDEX);
     Optional<String> device = reply.text(RDMA_NLDEV_ATTR_DEV_NAME);
-    boolean hasAllCounts =
-        Stream.of(Kind.values()).allMatch(kind -> counts.containsKey(queryOf(kind).name()));
-    if (index.isEmpty() || device.isEmpty() || !hasAllCounts) {
+    List<Long> used =
+        Stream.of("qp", "cq", "mr", "pd").map(counts::get).filter(Objects::nonNull).toList();
+    if (index.isEmpty() || device.isEmpty() || used.size() < Kind.values().length) {
       return Optional.empty();
     }
-    var inUse = ResourceCounts.of(kind -> requireNonNull(counts.get(queryOf(kind).name())));
+    var inUse = new ResourceCounts(used.get(0), used.get(1), used.get(2), used.get(3));
     return Optional.of(new ResSummary(index.get().intValue(), device.get(), inUse));
   }
 
-  private static ResEntry entryIn(NetlinkAttributes entry) {
+  static ResEntry entryIn(NetlinkAttributes entry) {
     return new ResEntry(
         entry.number(RDMA_NLDEV_ATTR_RES_PID).filter(thread -> thread > 0).orElse(null),
         entry.text(RDMA_NLDEV_ATTR_RES_KERN_NAME).orElse(null),
-        entry.number(RDMA_NLDEV_ATTR_RES_TYPE).map(TYPES::get).orElse(UNKNOWN),
+        entry.number(RDMA_NLDEV_ATTR_RES_TYPE).map(RdmaNetlink::typeName).orElse(UNKNOWN),
         entry.number(RDMA_NLDEV_ATTR_RES_STATE).map(STATES::get).orElse(UNKNOWN));
   }
 
-  private static ResQuery queryOf(Kind kind) {
-    return switch (kind) {
-      case QUEUE_PAIR ->
-          new ResQuery(
-              "qp",
-              RDMA_NLDEV_CMD_RES_QP_GET,
-              RDMA_NLDEV_ATTR_RES_QP,
-              RDMA_NLDEV_ATTR_RES_QP_ENTRY);
-      case COMPLETION_QUEUE ->
-          new ResQuery(
-              "cq",
-              RDMA_NLDEV_CMD_RES_CQ_GET,
-              RDMA_NLDEV_ATTR_RES_CQ,
-              RDMA_NLDEV_ATTR_RES_CQ_ENTRY);
-      case MEMORY_REGION ->
-          new ResQuery(
-              "mr",
-              RDMA_NLDEV_CMD_RES_MR_GET,
-              RDMA_NLDEV_ATTR_RES_MR,
-              RDMA_NLDEV_ATTR_RES_MR_ENTRY);
-      case PROTECTION_DOMAIN ->
-          new ResQuery(
-              "pd",
-              RDMA_NLDEV_CMD_RES_PD_GET,
-              RDMA_NLDEV_ATTR_RES_PD,
-              RDMA_NLDEV_ATTR_RES_PD_ENTRY);
+  /** Names a value of the kernel's ib_qp_type. */
+  private static String typeName(long type) {
+    return switch ((int) type) {
+      case 0 -> "SMI";
+      case 1 -> "GSI";
+      case 2 -> "RC";
+      case 3 -> "UC";
+      case 4 -> "UD";
+      case 8 -> "RAW_PACKET";
+      case 9 -> "XRC_INI";
+      case 10 -> "XRC_TGT";
+      case 0xff -> "DRIVER";
+      default -> UNKNOWN;
     };
   }
 }

@@ -88,6 +88,10 @@ public final class VerbsDevice {
   public DeviceAttr queryDevice() {
     long attr = scope.allocate(IbvDeviceAttr.BYTES);
     Verbs.LIBRARY.callChecked("ibv_query_device", context, attr);
+    int maxRdAtomic =
+        Math.min(
+            IbvDeviceAttr.MAX_QP_RD_ATOM.getInt(attr),
+            IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.getInt(attr));
     return new DeviceAttr(
         IbvDeviceAttr.VENDOR_ID.getInt(attr),
         IbvDeviceAttr.VENDOR_PART_ID.getInt(attr),
@@ -102,11 +106,7 @@ public final class VerbsDevice {
         IbvDeviceAttr.MAX_QP_WR.getInt(attr),
         IbvDeviceAttr.MAX_CQE.getInt(attr),
         // ibv_qp_attr holds max_rd_atomic and max_dest_rd_atomic in one byte each.
-        Math.min(
-            0xff,
-            Math.min(
-                IbvDeviceAttr.MAX_QP_RD_ATOM.getInt(attr),
-                IbvDeviceAttr.MAX_QP_INIT_RD_ATOM.getInt(attr))),
+        Math.min(0xff, maxRdAtomic),
         IbvDeviceAttr.ATOMIC_CAP.get(attr) != Verbs.IBV_ATOMIC_NONE,
         IbvDeviceAttr.MAX_SRQ.get(attr) > 0);
   }
@@ -143,7 +143,6 @@ public final class VerbsDevice {
    */
   public List<GidEntry> queryGids(int port) {
     long entry = scope.allocate(IbvGidEntry.BYTES);
-
     var filled = new ArrayList<GidEntry>();
     for (int index = 0, slots = queryPort(port).gidTableLength(); index < slots; index++) {
       long error =

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -52,7 +53,57 @@ class NetlinkTest {
   }
 
   @Test
-  void anInterfaceThatDoesNotTellIsUnknownAndNotOff() {
+  void aResourceSummaryNeedsAllFourCounts() {
+    assertThat(RdmaNetlink.summaryIn(summary("pd", "cq", "qp", "cm_id", "mr")))
+        .contains(
+            new RdmaNetlink.ResSummary(7, "mlx5_0", new ResourceUsage.ResourceCounts(3, 2, 5, 1)));
+    assertThat(RdmaNetlink.summaryIn(summary("pd", "cq", "qp"))).isEmpty();
+  }
+
+  @Test
+  void aQueuePairHasItsOwnerTypeAndState() {
+    assertThat(queuePair(4242, 2, 3)).isEqualTo(new RdmaNetlink.ResEntry(4242L, null, "RC", "RTS"));
+    assertThat(queuePair(0, 0xff, 6))
+        .isEqualTo(new RdmaNetlink.ResEntry(null, null, "DRIVER", "ERR"));
+    assertThat(queuePair(1, 5, 7))
+        .isEqualTo(new RdmaNetlink.ResEntry(1L, null, "UNKNOWN", "UNKNOWN"));
+  }
+
+  /** A device's summary, in which the counts of the named resources are 1, 2, 3 and so on. */
+  private static NetlinkAttributes summary(String... names) {
+    var table = new ByteArrayOutputStream();
+    for (int i = 0; i < names.length; i++) {
+      ByteBuffer entry =
+          of(
+              NetlinkAttributes.encode(
+                  RdmaNetlink.RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME,
+                  (names[i] + "\0").getBytes(UTF_8)),
+              NetlinkAttributes.encode(RdmaNetlink.RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, i + 1));
+      table.writeBytes(
+          NetlinkAttributes.encode(RdmaNetlink.RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY, entry.array()));
+    }
+    return new NetlinkAttributes(
+        of(
+            NetlinkAttributes.encode(RdmaNetlink.RDMA_NLDEV_ATTR_DEV_INDEX, 7),
+            NetlinkAttributes.encode(
+                RdmaNetlink.RDMA_NLDEV_ATTR_DEV_NAME, "mlx5_0\0".getBytes(UTF_8)),
+            NetlinkAttributes.encode(
+                RdmaNetlink.RDMA_NLDEV_ATTR_RES_SUMMARY, table.toByteArray())));
+  }
+
+  private static RdmaNetlink.ResEntry queuePair(int thread, int type, int state) {
+    return RdmaNetlink.entryIn(
+        new NetlinkAttributes(
+            of(
+                NetlinkAttributes.encode(RdmaNetlink.RDMA_NLDEV_ATTR_RES_PID, thread),
+                NetlinkAttributes.encode(
+                    RdmaNetlink.RDMA_NLDEV_ATTR_RES_TYPE, new byte[] {(byte) type}),
+                NetlinkAttributes.encode(
+                    RdmaNetlink.RDMA_NLDEV_ATTR_RES_STATE, new byte[] {(byte) state}))));
+  }
+
+  @Test
+  void aSettingThatTheDriverDoesNotReportIsUnknownAndNotOff() {
     assertThat(FlowControl.pause("lo")).isEmpty();
     assertThat(FlowControl.pfcPriorities("lo")).isEmpty();
     assertThat(FlowControl.pause("a-name-longer-than-any-interface")).isEmpty();
