@@ -18,8 +18,10 @@ final class IncastBarrier {
   private final int flows;
   private final BooleanSupplier senderIsAbsent;
   private int joined;
-  private int warmedUp;
-  private int prepared;
+
+  /** Each flow arrives twice: when it has warmed up, and when it has run its preparation. */
+  private int arrivals;
+
   private int ended;
   private boolean broken;
   private volatile boolean timedOut;
@@ -51,12 +53,12 @@ final class IncastBarrier {
     @Override
     public void awaitStart(Runnable preparation) {
       if (!member) {
-        throw aborted("The incast had its %d senders without this one.".formatted(flows));
+        throw aborted("The incast already has all of its %d senders.".formatted(flows));
       }
       Instant deadline = channel.clock().instant().plus(channel.peerTimeout());
-      arrive(() -> warmedUp++, () -> warmedUp == flows, deadline);
+      arriveAndAwait(flows, deadline);
       preparation.run();
-      arrive(() -> prepared++, () -> prepared == flows, deadline);
+      arriveAndAwait(2 * flows, deadline);
     }
 
     @Override
@@ -75,19 +77,19 @@ final class IncastBarrier {
         if (member) {
           member = false;
           ended++;
-          broken |= prepared < flows;
+          broken |= arrivals < 2 * flows;
           IncastBarrier.this.notifyAll();
         }
       }
     }
 
-    private void arrive(Runnable count, BooleanSupplier allAreHere, Instant deadline) {
+    private void arriveAndAwait(int wantedArrivals, Instant deadline) {
       synchronized (IncastBarrier.this) {
         if (!broken) {
-          count.run();
+          arrivals++;
           IncastBarrier.this.notifyAll();
         }
-        while (!broken && !allAreHere.getAsBoolean()) {
+        while (!broken && arrivals < wantedArrivals) {
           if (senderIsAbsent.getAsBoolean() || channel.clock().instant().isAfter(deadline)) {
             timedOut = true;
             broken = true;

@@ -5,7 +5,6 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageStep;
-import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.agent.MemoryBudget.Reservation;
@@ -87,15 +86,12 @@ public final class PeerServer implements Consumer<ControlChannel> {
   }
 
   private void measure(EndpointTask task, ControlChannel channel) {
+    String port = Port.label(task.self().device(), task.self().port());
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
-        var _ = reserveOrRefuse(channel, () -> reservePort(task.self()));
+        var _ = reserveOrRefuse(channel, () -> reserveExclusive(port, task.self().label()));
         var flow = barriers.join(task, channel)) {
       log.accept(Outcomes.describe(MeasurementSession.measure(task, channel, flow)));
     }
-  }
-
-  private Reservation reservePort(Endpoint self) {
-    return reserveExclusive(Port.label(self.device(), self.port()), self.label());
   }
 
   private Reservation reserveMemory(EndpointTask task) {

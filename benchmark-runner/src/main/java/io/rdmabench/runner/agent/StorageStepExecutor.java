@@ -59,7 +59,7 @@ public final class StorageStepExecutor implements AutoCloseable {
         peer.run(
             verbs,
             step.verbsWorkloads(),
-            true,
+            /* asClient= */ true,
             verbs.serverAddress(),
             outcome -> outcomes.accept(toStorageOutcome(step, outcome)));
       }

@@ -51,7 +51,10 @@ public final class ControlChannel implements AutoCloseable {
   private final Duration peerTimeout;
   private final DataOutputStream output;
   private final BlockingQueue<Frame> received = new LinkedBlockingQueue<>();
+
+  /** Opens when the peer has reported its failure, or the connection has ended. */
   private final CountDownLatch peerDone = new CountDownLatch(1);
+
   private final CountDownLatch peerGone = new CountDownLatch(1);
   private final AtomicReference<@Nullable MeasurementException> channelFailure =
       new AtomicReference<>();
@@ -271,16 +274,16 @@ public final class ControlChannel implements AutoCloseable {
 
   private MeasurementException lost(Exception cause) {
     String how =
-        cause instanceof SocketTimeoutException
-            ? "fell silent for " + Times.format(peerTimeout)
-            : cause instanceof EOFException
-                ? "hung up"
-                : "was cut off (" + cause.getMessage() + ")";
+        switch (cause) {
+          case SocketTimeoutException _ -> "fell silent for " + Times.format(peerTimeout);
+          case EOFException _ -> "hung up";
+          default -> "was cut off (" + cause.getMessage() + ")";
+        };
     return new MeasurementException(
         Cause.PeerLost,
         "The runner on %s %s.".formatted(peer, how),
         "Check whether it was killed or frozen, and whether that host or its network went down.",
-        true);
+        /* namesLocation= */ true);
   }
 
   private MeasurementException protocolError(String how) {

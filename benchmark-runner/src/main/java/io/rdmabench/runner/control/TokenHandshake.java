@@ -6,7 +6,6 @@ import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
 import java.io.IOException;
 import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Mutual authentication. Each end proves that it holds the token without sending it, by an HMAC
@@ -65,9 +65,7 @@ final class TokenHandshake {
   private byte[] sendGreeting() throws IOException {
     byte[] nonce = new byte[NONCE_BYTES];
     RANDOM.nextBytes(nonce);
-    socket
-        .getOutputStream()
-        .write(ByteBuffer.allocate(GREETING.length + NONCE_BYTES).put(GREETING).put(nonce).array());
+    socket.getOutputStream().write(ArrayUtils.addAll(GREETING, nonce));
     return nonce;
   }
 

@@ -95,7 +95,7 @@ public final class PerftestClient implements AutoCloseable {
     } catch (MeasurementException e) {
       if (!broken && !stop.isRaised()) {
         notes.accept(
-            "warning: The figures stand, but the server did not take them. %s %s"
+            "warning: The figures are valid, but could not be sent to the server. %s %s"
                 .formatted(e.getMessage(), e.remedy()));
       }
     }
@@ -144,7 +144,7 @@ public final class PerftestClient implements AutoCloseable {
         throw server.mismatch(
             "took no %s of %s, so it was probably started for another operation or a smaller size"
                 .formatted(
-                    task.workload().settings().operation().name().toLowerCase(Locale.ROOT),
+                    task.settings().operation().name().toLowerCase(Locale.ROOT),
                     Sizes.format(task.workload().messageSizeBytes())),
             "This end saw: %s %s".formatted(e.getMessage(), server.remedy()));
       } else if (e.kind() == Cause.Unreachable) {

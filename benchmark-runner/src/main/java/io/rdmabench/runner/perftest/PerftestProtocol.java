@@ -154,7 +154,7 @@ final class PerftestProtocol {
    */
   private void checkMemory(List<PingpongDest> theirs) {
     if (theirs.stream().map(PingpongDest::rkey).distinct().count() > 1) {
-      throw server.mismatch("registers memory for each queue pair apart (--mr_per_qp)");
+      throw server.mismatch("registers memory for each queue pair separately (--mr_per_qp)");
     }
     long wanted = server.task().workload().messageSizeBytes();
     long room = theirs.size() == 1 ? wanted : theirs.get(1).vaddr() - theirs.getFirst().vaddr();

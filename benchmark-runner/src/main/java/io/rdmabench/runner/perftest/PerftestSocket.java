@@ -2,12 +2,12 @@ package io.rdmabench.runner.perftest;
 
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.runner.control.Sockets;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * The TCP connection to a perftest server. The client always sends first, and the server replies
@@ -37,9 +37,8 @@ final class PerftestSocket implements AutoCloseable {
     return read(ours.length);
   }
 
-  int exchangeInt(int ours) {
-    return ByteBuffer.wrap(exchange(ByteBuffer.allocate(Integer.BYTES).putInt(ours).array()))
-        .getInt();
+  void exchangeInt(int ours) {
+    exchange(ByteBuffer.allocate(Integer.BYTES).putInt(ours).array());
   }
 
   void exchangeLong(long ours) {
@@ -49,13 +48,11 @@ final class PerftestSocket implements AutoCloseable {
   /** Exchanges one pingpong_dest. The server's may have a GID or not, whichever form ours has. */
   PingpongDest exchangeDest(PingpongDest ours) {
     send(ours.toBytes());
-    var message = new ByteArrayOutputStream();
-    byte[] start = read(PingpongDest.BYTES_WITHOUT_GID);
-    message.writeBytes(start);
-    if (start[start.length - 1] != 0) {
-      message.writeBytes(read(PingpongDest.BYTES_WITH_GID - start.length));
+    byte[] message = read(PingpongDest.BYTES_WITHOUT_GID);
+    if (message[message.length - 1] != 0) {
+      message = ArrayUtils.addAll(message, read(PingpongDest.BYTES_WITH_GID - message.length));
     }
-    return PingpongDest.parse(message.toByteArray())
+    return PingpongDest.parse(message)
         .orElseThrow(() -> server.mismatch("sent something other than the keys of a queue pair"));
   }
 

@@ -16,9 +16,9 @@ public final class ConnectedQp {
   public long sent;
   public long received;
 
-  public ConnectedQp(QueuePair pair, int slot, int remoteNumber) {
-    this.qp = pair;
+  ConnectedQp(QueuePair qp, int slot, int remoteQpNum) {
+    this.qp = qp;
     this.slot = slot;
-    this.remoteQpNum = remoteNumber;
+    this.remoteQpNum = remoteQpNum;
   }
 }

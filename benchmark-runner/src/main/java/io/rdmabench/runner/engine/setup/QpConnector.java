@@ -40,7 +40,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
   private static final int PSN_RANGE = 1 << 24;
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  /** The first message. The client's nonce seeds the payload, and authenticates it to librdmacm. */
+  /** The first message. The client's nonce seeds the payload and identifies its rdma_connect. */
   @JsonTypeName("Offer")
   record EndpointInfo(
       int lid,

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Combines the results of the client and the server into one measurement. */
 public final class MeasurementBuilder {
-
   private MeasurementBuilder() {}
 
   /** Builds the measurement from the client's task. A perftest server reports no result. */
