@@ -198,7 +198,10 @@ public enum Reason {
       error(110),
       "No RDMA device was found, or none can be opened.",
       "Check that `ibv_devices` lists a device there, and that the `ib_uverbs` module is loaded."),
-  UnknownDevice(error(120), "No port matches a rail.", "Name one of those that the finding lists."),
+  UnknownDevice(
+      error(120),
+      "No port matches a rail. The finding lists the ports of one node.",
+      "Name one of those, or leave the choice out."),
   RailUnclear(
       error(130),
       "Only one node has a port on a rail, or most links of a rail are slower than its fastest, or"
@@ -226,7 +229,7 @@ public enum Reason {
       "Change that in the test, or leave the test out."),
   SetupFailed(
       error(180),
-      "A resource could not be had, or a setting was refused.",
+      "A verbs resource could not be allocated, or a setting was refused.",
       "The finding names the call and its likely cause."),
   PeerLost(
       error(190),
@@ -252,7 +255,7 @@ public enum Reason {
       error(250), "A storage target could not be set up.", "The finding quotes the reason."),
   StorageLeftBehind(
       error(260),
-      "A directory, mount or session of ours could not be removed.",
+      "A directory, mount or session that a test made could not be removed.",
       "Run the test on that node again, which removes it first."),
   RdmaUnproved(
       error(270),
@@ -302,7 +305,7 @@ public enum Reason {
       "To test it all the same, list it in `nodes.names`."),
   NodeWithoutResource(
       warning(30),
-      "A node that may be meant offers none of the resource, and was not tested.",
+      "A node that may be meant for the run lacks the RDMA or GPU resource, and was not tested.",
       "If it should have RDMA, check its cards and its device plugin. With a selector, such a node"
           + " fails the run."),
   DeviceUnreadable(
@@ -357,7 +360,7 @@ public enum Reason {
           + " check PFC and ECN from end to end."),
   ForeignTraffic(
       warning(150),
-      "A port carried traffic that was not ours during a measurement.",
+      "A port carried other programs' traffic during a measurement.",
       "Stop that job or storage traffic, and run again. `rdmabench resources` shows who uses the"
           + " card."),
   PortInactive(
@@ -447,7 +450,7 @@ public enum Reason {
       "On UC and UD a slow receiver drops messages, as does the fabric. RC shows which."),
   LossUnseen(
       warning(360),
-      "On UC, writes are counted as they leave.",
+      "On UC, writes are counted at the sender, so a loss would go unseen.",
       "Use operation `WriteWithImmediate`, which is counted where it lands."),
   RateNotReached(
       warning(370),
@@ -611,9 +614,7 @@ public enum Reason {
     return impact.reported() != null;
   }
 
-  /**
-   * Whether it may be the cause of a finding with the other reason, in a test with these settings.
-   */
+  /** Whether it may cause a finding with the other reason, in a test with these settings. */
   public boolean mayExplain(Reason other, Settings test) {
     return impact.caused() != null && impact.caused().includes(other, test);
   }

@@ -1,7 +1,5 @@
 package io.rdmabench.model.finding;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Direction;
 import io.rdmabench.model.host.Port;
@@ -51,15 +49,9 @@ public record Subject(
   }
 
   public static Subject pair(Endpoint client, Endpoint server) {
+    String peer = client.equals(server) ? null : server.node();
     return new Subject(
-        client.node(),
-        client.device(),
-        client.port(),
-        client.rail(),
-        client.equals(server) ? null : server.node(),
-        null,
-        null,
-        null);
+        client.node(), client.device(), client.port(), client.rail(), peer, null, null, null);
   }
 
   public static Subject group(String group) {
@@ -90,10 +82,8 @@ public record Subject(
     if (node == null) {
       return Stream.of(group, rail, test).filter(Objects::nonNull).findFirst().orElse("");
     }
-    return node
-        + (device == null || device.isEmpty()
-            ? ""
-            : "/" + Port.label(device, requireNonNullElse(port, 1)))
-        + (peer == null ? "" : " ↔ " + peer);
+    String portLabel =
+        device == null || device.isEmpty() ? "" : "/" + Port.label(device, port == null ? 1 : port);
+    return node + portLabel + (peer == null ? "" : " ↔ " + peer);
   }
 }

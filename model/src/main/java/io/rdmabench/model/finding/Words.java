@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
@@ -27,10 +28,9 @@ public final class Words {
   }
 
   public static <K, V> String list(Map<K, V> items, BiFunction<K, V, String> format) {
-    return list(
-        items.entrySet().stream()
-            .map(item -> format.apply(item.getKey(), item.getValue()))
-            .toList());
+    var texts = new ArrayList<String>();
+    items.forEach((key, value) -> texts.add(format.apply(key, value)));
+    return list(texts);
   }
 
   public static String list(Collection<?> items, int max) {

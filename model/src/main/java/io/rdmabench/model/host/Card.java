@@ -23,10 +23,8 @@ public record Card(
     @Nullable Obstacle obstacle) {
   /** The most payload that its PCIe link could carry, or infinity if that is unknown. */
   public double maxPcieGbps() {
-    return Optional.ofNullable(pci)
-        .flatMap(Pci::maxLink)
-        .map(Pci.Link::payloadGbps)
-        .orElse(Double.POSITIVE_INFINITY);
+    Optional<Pci.Link> link = pci == null ? Optional.empty() : pci.maxLink();
+    return link.map(Pci.Link::payloadGbps).orElse(Double.POSITIVE_INFINITY);
   }
 
   /** The device's limits, from ibv_query_device and ibv_query_port. */

@@ -28,14 +28,13 @@ public record Counters(
       return Math.max(sent, received);
     }
 
-    /** Absent if either is unknown, or has been reset. */
+    /** The rise between two readings. Null if either is unknown, or the counter was reset. */
     static @Nullable Traffic between(@Nullable Traffic before, @Nullable Traffic after) {
-      return before == null
-              || after == null
-              || after.sent < before.sent
-              || after.received < before.received
-          ? null
-          : new Traffic(after.sent - before.sent, after.received - before.received);
+      if (before == null || after == null) {
+        return null;
+      }
+      var rise = new Traffic(after.sent - before.sent, after.received - before.received);
+      return rise.sent < 0 || rise.received < 0 ? null : rise;
     }
   }
 
@@ -72,9 +71,7 @@ public record Counters(
   /** The events of one kind that are above zero. */
   public SortedMap<String, Long> of(Counter.Kind kind) {
     var chosen = new TreeMap<>(events);
-    chosen
-        .entrySet()
-        .removeIf(event -> event.getValue() == 0 || !Counter.isOf(kind, event.getKey()));
+    chosen.entrySet().removeIf(each -> each.getValue() == 0 || !Counter.isOf(kind, each.getKey()));
     return chosen;
   }
 

@@ -76,12 +76,11 @@ public record Host(
   }
 
   public Host named(String name) {
-    return with(name, ports);
+    return with(name, ports, grantedFunctions);
   }
 
   public Host withoutGrants() {
-    return new Host(
-        node, ports, lockableBytes, Map.of(), unreadable, platform, census, kernelLog, storage);
+    return with(node, ports, Map.of());
   }
 
   /** This host without the ports that verbs cannot open. */
@@ -90,7 +89,7 @@ public record Host(
   }
 
   public Host filterPorts(Predicate<Port> wanted) {
-    return with(node, ports.stream().filter(wanted).toList());
+    return with(node, ports.stream().filter(wanted).toList(), grantedFunctions);
   }
 
   public Optional<ResourceUsage> resourceUsageOf(String device) {
@@ -99,16 +98,8 @@ public record Host(
         .findFirst();
   }
 
-  private Host with(String name, List<Port> kept) {
+  private Host with(String name, List<Port> kept, Map<String, List<String>> grants) {
     return new Host(
-        name,
-        kept,
-        lockableBytes,
-        grantedFunctions,
-        unreadable,
-        platform,
-        census,
-        kernelLog,
-        storage);
+        name, kept, lockableBytes, grants, unreadable, platform, census, kernelLog, storage);
   }
 }

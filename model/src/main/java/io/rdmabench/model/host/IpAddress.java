@@ -25,10 +25,7 @@ public record IpAddress(String value, int prefixLength, String networkInterface)
     return ours.length == theirs.length && network(ours).equals(network(theirs));
   }
 
-  /**
-   * The usual short form of an address or a GID. A GID that maps an IPv4 address is written as
-   * that.
-   */
+  /** The short form of an address or a GID. An IPv4-mapped GID is written as its IPv4 address. */
   public static String text(byte[] address) {
     try {
       return InetAddress.getByAddress(address)

@@ -79,7 +79,7 @@ public record Pci(
     return address.substring(0, address.lastIndexOf('.'));
   }
 
-  /** Whether a place in a path is a switch's port towards the card, where ACS decides. */
+  /** Whether this hop of a path is a switch's downstream port, which is where ACS applies. */
   public static boolean isSwitchPort(int hop, int hops) {
     return hop % 2 == 1 && hop < hops - 1;
   }

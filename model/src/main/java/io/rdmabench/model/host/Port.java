@@ -37,10 +37,7 @@ public record Port(
     @Nullable PortLink link,
     @Nullable Counters counters) {
 
-  /**
-   * The bits of a partition key that name the partition. The other says whether the port is a full
-   * member.
-   */
+  /** The bits of a P_Key that name the partition. The top bit marks full membership. */
   public static final int PARTITION_MASK = 0x7fff;
 
   /** The largest payload of an RDMA packet. */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limits absent if the device could not be queried
  * @param queuePairs absent, like the owners, where there are too many to list
- * @param owners those with most queue pairs first
- * @param omittedOwners how many more there are
+ * @param owners the processes and modules that hold them, those with most queue pairs first
+ * @param omittedOwners how many further owners are not listed
  */
 public record ResourceUsage(
     String device,
@@ -74,12 +74,11 @@ public record ResourceUsage(
       @Nullable Pod pod,
       ResourceCounts holds) {
     public String label() {
-      String who =
-          kernel
-              ? "[" + name + "]"
-              : pid == null
-                  ? "processes out of sight"
-                  : "%s (pid %d)".formatted(requireNonNullElse(name, "?"), pid);
+      String process =
+          pid == null
+              ? "processes out of sight"
+              : "%s (pid %d)".formatted(requireNonNullElse(name, "?"), pid);
+      String who = kernel ? "[" + name + "]" : process;
       return pod == null ? who : who + " in pod " + pod.label();
     }
   }
@@ -100,14 +99,11 @@ public record ResourceUsage(
   }
 
   public ResourceUsage withLargestOwners(int maxOwners) {
-    return owners == null || owners.size() <= maxOwners
-        ? this
-        : new ResourceUsage(
-            device,
-            inUse,
-            limits,
-            queuePairs,
-            List.copyOf(owners.subList(0, maxOwners)),
-            omittedOwners + owners.size() - maxOwners);
+    if (owners == null || owners.size() <= maxOwners) {
+      return this;
+    }
+    List<Owner> kept = List.copyOf(owners.subList(0, maxOwners));
+    int omitted = omittedOwners + owners.size() - maxOwners;
+    return new ResourceUsage(device, inUse, limits, queuePairs, kept, omitted);
   }
 }
