@@ -3,6 +3,7 @@ package io.rdmabench.analysis.diagnose;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Card;
 import io.rdmabench.model.host.Pci;
@@ -47,9 +48,9 @@ record CardChecks(HostPort at, List<HostIssue> issues) {
               "is not listed by libibverbs, which lacks a user-space provider for it, %s."
                   .formatted(detail));
       case Library -> {
+        Subject node = Subject.node(at.host().node());
         String what = "has RDMA devices, and no program there can use them.";
-        issues.add(
-            HostIssue.onNode(Reason.ProviderMissing, at.host().node(), what).withRemedy(detail));
+        issues.add(new HostIssue(Reason.ProviderMissing, node, what).withRemedy(detail));
       }
       case Refusal ->
           issues.add(

@@ -2,7 +2,6 @@ package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.model.finding.Reason;
@@ -27,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -61,7 +59,7 @@ public final class CounterAnalysis {
 
   public CounterAnalysis(Fabric fabric) {
     this.fabric = fabric;
-    hosts = fabric.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
+    hosts = fabric.hostsByNode();
   }
 
   /** Adds an outcome of a verbs test, and returns whether either end carried foreign traffic. */
@@ -79,18 +77,10 @@ public final class CounterAnalysis {
     }
     for (HostObservations.PortCounterDeltas rises : seen.ports()) {
       Counters counters = rises.counters();
-      Predicate<Counter.Kind> isSignificant =
-          kind ->
-              switch (kind) {
-                case Loss ->
-                    seen.seconds() > 0 && isSignificantLoss(counters, minPackets(counters));
-                case Congestion, ReceiverNotReady -> false;
-                case BadCable, Damage, LinkFlap, Pcie -> true;
-              };
       for (Port port : host.ports()) {
         if (port.device().equals(rises.device()) && port.port() == rises.port()) {
           totalsOf(new HostPort(host, port), Subject.port(seen.node(), port))
-              .add(counters, peer, seen.seconds(), isSignificant);
+              .add(counters, peer, seen.seconds(), kind -> isSignificant(kind, counters, seen));
         }
       }
     }
@@ -131,9 +121,7 @@ public final class CounterAnalysis {
         && checkForeignTraffic(measured, at, end, counters);
   }
 
-  /**
-   * The server of a loopback reads the client's counters, and all flows of an incast share one set.
-   */
+  /** A loopback's server reads the client's counters, and an incast's flows all read one set. */
   private boolean isAlreadyCounted(Outcome outcome, Circumstances circumstances) {
     Endpoint server = outcome.server();
     return server.equals(outcome.client())
@@ -170,12 +158,19 @@ public final class CounterAnalysis {
     };
   }
 
+  private static boolean isSignificant(
+      Counter.Kind kind, Counters counters, HostObservations storageTest) {
+    return switch (kind) {
+      case Loss -> storageTest.seconds() > 0 && isSignificantLoss(counters, minPackets(counters));
+      case Congestion, ReceiverNotReady -> false;
+      case BadCable, Damage, LinkFlap, Pcie -> true;
+    };
+  }
+
   private static boolean isCongested(Counters counters, double seconds) {
     Map<String, Long> rises = counters.of(Counter.Kind.Congestion);
-    Long waitTicks = rises.get("port_xmit_wait");
-    return waitTicks == null
-        || rises.size() > 1
-        || waitTicks >= MIN_WAIT_TICKS_PER_SECOND * seconds;
+    Long ticks = rises.get("port_xmit_wait");
+    return ticks == null || rises.size() > 1 || ticks >= MIN_WAIT_TICKS_PER_SECOND * seconds;
   }
 
   /** After an RNR NAK the following packets arrive out of sequence, although none was lost. */
@@ -196,12 +191,12 @@ public final class CounterAnalysis {
   private boolean checkForeignTraffic(
       Measurement measured, HostPort at, Endpoint end, Counters counters) {
     Optional<String> amount = ForeignTraffic.describe(measured, at.port(), counters);
-    if (amount.isPresent() && !foreignTraffic.containsKey(end.id())) {
+    if (amount.isPresent()) {
       String what =
           "carried %s that were not ours during %s, so its figures may read low."
               .formatted(amount.get(), measured.workloadLabel());
-      foreignTraffic.put(
-          end.id(), new HostIssue(Reason.ForeignTraffic, Subject.port(end), end.label(), what));
+      foreignTraffic.putIfAbsent(
+          end.id(), new HostIssue(Reason.ForeignTraffic, Subject.port(end), what));
     }
     return amount.isPresent();
   }
@@ -209,13 +204,10 @@ public final class CounterAnalysis {
   private void checkNumaNode(Measurement measured, HostPort at, Endpoint end) {
     Integer chosen = measured.settings().numaNode();
     Integer own = at.card().pci() == null ? null : at.card().pci().numaNode();
-    if (chosen != null
-        && own != null
-        && !chosen.equals(own)
-        && !farFromCard.containsKey(end.id())) {
+    if (chosen != null && own != null && !chosen.equals(own)) {
       String where = "%s ran on node %d".formatted(measured.test(), chosen);
       String remedy = "Leave numaNode out, and the card's own is used.";
-      farFromCard.put(end.id(), CardChecks.farFromCard(at, own, where).withRemedy(remedy));
+      farFromCard.putIfAbsent(end.id(), CardChecks.farFromCard(at, own, where).withRemedy(remedy));
     }
   }
 }

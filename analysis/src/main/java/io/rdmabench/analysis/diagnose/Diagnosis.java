@@ -1,7 +1,6 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
@@ -28,8 +27,7 @@ import java.util.stream.Stream;
  */
 public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   public static Diagnosis of(Plan plan, Fabric fabric, Stream<HostIssue> seenDuringTraffic) {
-    Map<String, Host> hosts =
-        fabric.hosts().stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
+    Map<String, Host> hosts = fabric.hostsByNode();
     var rails = new LinkedHashMap<String, SequencedMap<Endpoint, HostPort>>();
     for (FabricPort port : fabric.ports().values()) {
       Endpoint end = port.endpoint();
@@ -86,7 +84,7 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   private static void inspect(List<Host> hosts, List<HostIssue> issues) {
     List<HostPort> ports = HostPort.allOf(hosts);
     runChecks(hosts, ports, Host::hasGpus, 1, issues);
-    ports.forEach(port -> new PortChecks(port, issues).runInInspection());
+    ports.forEach(port -> new PortChecks(port, issues).pastErrors());
     hosts.forEach(host -> new HostChecks(host, issues).runInInspection());
   }
 

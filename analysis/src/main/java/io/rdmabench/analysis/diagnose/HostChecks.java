@@ -65,7 +65,7 @@ record HostChecks(Host host, List<HostIssue> issues) {
                 .formatted(
                     inUse, Figures.count(limit, kind.noun()), usage.largestOwnerClause(kind));
         Subject card = Subject.card(host.node(), usage.device());
-        issues.add(new HostIssue(Reason.ResourcesNearLimit, card, card.label(), what));
+        issues.add(new HostIssue(Reason.ResourcesNearLimit, card, what));
       }
     }
   }
@@ -150,6 +150,6 @@ record HostChecks(Host host, List<HostIssue> issues) {
   }
 
   private HostIssue issue(Reason reason, String what) {
-    return HostIssue.onNode(reason, host.node(), what);
+    return new HostIssue(reason, Subject.node(host.node()), what);
   }
 }

@@ -32,22 +32,21 @@ public record HostIssue(
     GPU_MEMORY
   }
 
-  HostIssue(Reason reason, Subject subject, String name, String what) {
-    this(reason, subject, name, what, reason.remedy(), Affects.ANY_MEMORY, Set.of());
-  }
-
-  static HostIssue onNode(Reason reason, String node, String what) {
-    return new HostIssue(reason, Subject.node(node), node, what);
+  /** An issue with its reason's usual remedy, which can affect any test. */
+  HostIssue(Reason reason, Subject subject, String what) {
+    this(reason, subject, subject.label(), what, reason.remedy(), Affects.ANY_MEMORY, Set.of());
   }
 
   public static HostIssue onPort(Reason reason, Endpoint end, String what, String remedy) {
-    return new HostIssue(reason, Subject.port(end), end.label(), what).withRemedy(remedy);
+    return new HostIssue(reason, Subject.port(end), what).withRemedy(remedy);
   }
 
   /** Wraps a finding whose message already names its subject. */
   public static HostIssue of(Finding finding) {
-    return new HostIssue(Reason.of(finding), Subject.of(finding), "", finding.message())
-        .withRemedy(finding.remedy());
+    Reason reason = Reason.of(finding);
+    Subject subject = Subject.of(finding);
+    return new HostIssue(
+        reason, subject, "", finding.message(), finding.remedy(), Affects.ANY_MEMORY, Set.of());
   }
 
   HostIssue withRemedy(String specific) {

@@ -32,10 +32,10 @@ record HostPort(Host host, Port port) {
   }
 
   HostIssue onPort(Reason reason, String what) {
-    return new HostIssue(reason, Subject.port(host.node(), port), host.labelOf(port), what);
+    return new HostIssue(reason, Subject.port(host.node(), port), what);
   }
 
   HostIssue onCard(Reason reason, String what) {
-    return new HostIssue(reason, Subject.card(host.node(), port.device()), cardLabel(), what);
+    return new HostIssue(reason, Subject.card(host.node(), port.device()), what);
   }
 }

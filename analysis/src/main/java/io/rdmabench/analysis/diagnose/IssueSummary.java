@@ -10,8 +10,8 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -24,10 +24,10 @@ final class IssueSummary {
   private IssueSummary() {}
 
   static List<Finding> of(List<HostIssue> issues) {
-    Map<Reason, List<HostIssue>> byReason =
-        issues.stream()
-            .distinct()
-            .collect(groupingBy(HostIssue::reason, () -> new TreeMap<>(Reason.BY_RANK), toList()));
+    var byReason = new TreeMap<Reason, List<HostIssue>>(Reason.BY_RANK);
+    for (HostIssue issue : new LinkedHashSet<>(issues)) {
+      byReason.computeIfAbsent(issue.reason(), _ -> new ArrayList<>()).add(issue);
+    }
     return byReason.values().stream().flatMap(IssueSummary::ofOneReason).toList();
   }
 
@@ -37,14 +37,15 @@ final class IssueSummary {
     if (reason.fails()) {
       return issues.stream().map(HostIssue::finding);
     }
-    List<List<HostIssue>> groups =
-        issues.stream()
-            .collect(groupingBy(HostIssue::what, LinkedHashMap::new, toList()))
-            .values()
-            .stream()
-            .flatMap(
-                same -> same.size() > MAX_UNMERGED ? Stream.of(same) : same.stream().map(List::of))
-            .toList();
+    var byText = issues.stream().collect(groupingBy(HostIssue::what, LinkedHashMap::new, toList()));
+    var groups = new ArrayList<List<HostIssue>>();
+    for (List<HostIssue> same : byText.values()) {
+      if (same.size() > MAX_UNMERGED) {
+        groups.add(same);
+      } else {
+        same.forEach(issue -> groups.add(List.of(issue)));
+      }
+    }
     int max = reason.severity() == Severity.Info ? MAX_NOTES_PER_REASON : MAX_WARNINGS_PER_REASON;
     List<HostIssue> rest = groups.stream().skip(max).flatMap(List::stream).toList();
     return Stream.concat(

@@ -2,8 +2,10 @@ package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.analysis.diagnose.HostIssue.Affects;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.KernelLine;
 import java.time.Duration;
@@ -51,11 +53,9 @@ final class KernelLogChecks {
         };
     String more = line.totalLines() == 1 ? "" : ", and %d more".formatted(line.totalLines() - 1);
     String what = "logged %s %s: \"%s\"%s.".formatted(noun, when, line.text(), more);
-    HostIssue issue =
-        HostIssue.onNode(reason, node, what).withRemedy(reason.remedy() + " " + advice);
-    return line.kind() == KernelLine.Kind.Gpu
-        ? issue.affecting(HostIssue.Affects.GPU_MEMORY)
-        : issue;
+    Affects affects = line.kind() == KernelLine.Kind.Gpu ? Affects.GPU_MEMORY : Affects.ANY_MEMORY;
+    String remedy = reason.remedy() + " " + advice;
+    return new HostIssue(reason, Subject.node(node), what).withRemedy(remedy).affecting(affects);
   }
 
   private static String age(KernelLine line) {

@@ -1,7 +1,6 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
@@ -39,9 +38,8 @@ final class LikelyCauses {
   private record Signature(Reason reason, String detail) {
     /** No two ports have the same counts, so issues seen during traffic are equal within a rail. */
     static Signature of(HostIssue issue) {
-      return new Signature(
-          issue.reason(),
-          issue.peers().isEmpty() ? issue.what() : String.valueOf(issue.subject().rail()));
+      String rail = String.valueOf(issue.subject().rail());
+      return new Signature(issue.reason(), issue.peers().isEmpty() ? issue.what() : rail);
     }
   }
 
@@ -50,7 +48,7 @@ final class LikelyCauses {
   private final Set<String> doubtedNodes;
   private final Map<String, List<HostIssue>> issuesByNode;
   private final Map<Signature, List<HostIssue>> equalIssues;
-  private final Map<String, List<Endpoint>> endsByNode;
+  private final Map<String, List<Endpoint>> endsByNode = new LinkedHashMap<>();
 
   /** The doubted nodes are the ends of the pairs that missed an expectation. */
   LikelyCauses(Plan plan, Fabric fabric, List<HostIssue> issues, Set<String> doubtedNodes) {
@@ -59,13 +57,14 @@ final class LikelyCauses {
     this.doubtedNodes = doubtedNodes;
     issuesByNode = issues.stream().collect(groupingBy(HostIssue::node));
     equalIssues = issues.stream().collect(groupingBy(Signature::of));
-    endsByNode =
-        fabric.ports().values().stream()
-            .map(FabricPort::endpoint)
-            .collect(groupingBy(Endpoint::node, LinkedHashMap::new, toList()));
+    for (FabricPort port : fabric.ports().values()) {
+      endsByNode
+          .computeIfAbsent(port.endpoint().node(), _ -> new ArrayList<>())
+          .add(port.endpoint());
+    }
   }
 
-  /** Returns any other kind of finding unchanged. */
+  /** Adds causes to a finding about a slow or failed measurement. Others are returned as is. */
   Finding explain(Finding finding) {
     Optional<Workload> workload =
         plan.workloads().stream().filter(each -> each.test().equals(finding.test())).findFirst();

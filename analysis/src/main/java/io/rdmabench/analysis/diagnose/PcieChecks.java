@@ -2,6 +2,7 @@ package io.rdmabench.analysis.diagnose;
 
 import static java.util.Comparator.comparingDouble;
 
+import io.rdmabench.analysis.diagnose.HostIssue.Affects;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Words;
@@ -71,15 +72,12 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
     Optional<Pci.Link> unusedMax = pci.maxLink().filter(narrowest::isBelow);
     if (!downgraded.isEmpty()) {
       PathLink worst = Collections.min(downgraded, comparingDouble(PathLink::gbps));
+      String supported = worst.supported().orElseThrow().label();
       String what =
           "%s that has trained at %s, and can do %s. %s"
-              .formatted(
-                  describe(worst),
-                  worst.trained().label(),
-                  worst.supported().orElseThrow().label(),
-                  effect);
-      issues.add(
-          at.onCard(Reason.PcieLinkDowngraded, what).affecting(affected(downgraded.getFirst())));
+              .formatted(describe(worst), worst.trained().label(), supported, effect);
+      Affects affects = affected(downgraded.getFirst());
+      issues.add(at.onCard(Reason.PcieLinkDowngraded, what).affecting(affects));
     } else if (tooSmall && isCardLink(narrowest) && unusedMax.isPresent()) {
       String what =
           "can do PCIe %s, and has trained at %s, which is all that its slot can do. %s"
@@ -91,10 +89,8 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
           "%s of %s, which is too small for its ports. %s"
               .formatted(describe(narrowest), narrowest.trained().label(), effect);
       HostIssue issue = at.onCard(Reason.PcieSlotTooSmall, what).affecting(affected(narrowest));
-      issues.add(
-          isCardLink(narrowest)
-              ? issue
-              : issue.withRemedy("Move the card to a slot with a faster way to the CPU."));
+      String betterSlot = "Move the card to a slot with a faster way to the CPU.";
+      issues.add(isCardLink(narrowest) ? issue : issue.withRemedy(betterSlot));
     }
   }
 
@@ -150,10 +146,8 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
   }
 
   /** Traffic for a GPU does not cross the switch's uplink, unless ACS sends it up to the CPU. */
-  private HostIssue.Affects affected(PathLink link) {
-    return isCardLink(link) || !portsWithAcs().isEmpty()
-        ? HostIssue.Affects.ANY_MEMORY
-        : HostIssue.Affects.HOST_MEMORY;
+  private Affects affected(PathLink link) {
+    return isCardLink(link) || !portsWithAcs().isEmpty() ? Affects.ANY_MEMORY : Affects.HOST_MEMORY;
   }
 
   private boolean isCardLink(PathLink link) {

@@ -1,7 +1,7 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.Collections.frequency;
-import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
@@ -15,7 +15,6 @@ import io.rdmabench.model.workload.Endpoint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -45,16 +44,12 @@ record PeerChecks(List<HostIssue> issues) {
     List<String> releases = cards.stream().map(at -> requireNonNull(at.card().firmware())).toList();
     String usual = Typical.mostCommon(releases, Words.NATURAL_ORDER.reversed()).orElseThrow();
     int count = frequency(releases, usual);
+    String others = Figures.count(count, "other card") + " of the board " + board;
     for (HostPort at : cards) {
       if (!usual.equals(at.card().firmware())) {
         String what =
-            "has firmware %s, where %s of the board %s %s %s. Cards may behave differently from one release to the next."
-                .formatted(
-                    at.card().firmware(),
-                    Figures.count(count, "other card"),
-                    board,
-                    count == 1 ? "has" : "have",
-                    usual);
+            "has firmware %s, where %s %s %s. Cards may behave differently from one release to the next."
+                .formatted(at.card().firmware(), others, count == 1 ? "has" : "have", usual);
         issues.add(at.onCard(Reason.FirmwareDiffers, what));
       }
     }
@@ -64,28 +59,25 @@ record PeerChecks(List<HostIssue> issues) {
   private void flowControl(
       Collection<HostPort> rail, Function<PortLink, @Nullable String> setting, String command) {
     var bySetting = new TreeMap<String, List<HostPort>>();
-    var settings = new ArrayList<String>();
     for (HostPort at : rail) {
       String value = at.port().link() == null ? null : setting.apply(at.port().link());
       if (value != null) {
         bySetting.computeIfAbsent(value, _ -> new ArrayList<>()).add(at);
-        settings.add(value);
       }
     }
     String remedy =
         "Give both ends and the switches between them the same setting; %s INTERFACE shows it."
             .formatted(command);
-    for (Map.Entry<String, List<HostPort>> own : bySetting.entrySet()) {
-      List<String> others = settings.stream().filter(not(own.getKey()::equals)).toList();
-      String usual = Typical.mostCommon(others, naturalOrder()).orElse("");
-      List<HostPort> withUsual = bySetting.getOrDefault(usual, List.of());
-      if (withUsual.size() >= own.getValue().size()) {
+    for (var own : bySetting.entrySet()) {
+      var others = bySetting.entrySet().stream().filter(not(own::equals));
+      var usual = others.max(comparingInt(other -> other.getValue().size())).orElse(null);
+      if (usual != null && usual.getValue().size() >= own.getValue().size()) {
         String what =
             "has %s, where %s has %s. An end that is not held back loses packets under load."
-                .formatted(own.getKey(), withUsual.getFirst().cardLabel(), usual);
-        own.getValue()
-            .forEach(
-                at -> issues.add(at.onPort(Reason.FlowControlDiffers, what).withRemedy(remedy)));
+                .formatted(own.getKey(), usual.getValue().getFirst().cardLabel(), usual.getKey());
+        for (HostPort at : own.getValue()) {
+          issues.add(at.onPort(Reason.FlowControlDiffers, what).withRemedy(remedy));
+        }
       }
     }
   }

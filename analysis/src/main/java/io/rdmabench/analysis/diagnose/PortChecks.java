@@ -28,11 +28,6 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
     }
   }
 
-  /** Runs only in inspections, on every port. A benchmark watches the counters rise instead. */
-  void runInInspection() {
-    pastErrors();
-  }
-
   private void linkBelowCard() {
     PortLink link = at.port().link();
     if (link == null || link.speed() == null || link.lanes() == null) {
@@ -72,13 +67,15 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
     }
   }
 
-  private void pastErrors() {
+  /** Runs only in inspections, on every port. A benchmark watches the counters rise instead. */
+  void pastErrors() {
     Counters counters = at.port().counters();
+    if (counters == null) {
+      return;
+    }
     var errors = new TreeMap<String, Long>();
     for (Counter.Kind kind : Counter.Kind.values()) {
-      if (counters != null
-          && kind != Counter.Kind.Congestion
-          && kind != Counter.Kind.ReceiverNotReady) {
+      if (kind != Counter.Kind.Congestion && kind != Counter.Kind.ReceiverNotReady) {
         errors.putAll(counters.of(kind));
       }
     }
@@ -94,16 +91,12 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
 
   static HostIssue unknownCounters(HostPort at, Map<String, Counters.UnknownCause> unknown) {
     String counters =
-        Words.list(
-            unknown,
-            (name, cause) -> "%s (%s)".formatted(name, cause.name().toLowerCase(Locale.ROOT)));
+        Words.list(unknown, (name, why) -> name + " (" + why.name().toLowerCase(Locale.ROOT) + ")");
     String what =
         "has counters that tell nothing, so errors there would go unseen: %s.".formatted(counters);
-    return at.onPort(Reason.CounterUnknown, what)
-        .withRemedy(
-            unknown.containsValue(Counters.UnknownCause.Saturated)
-                ? "Note the saturated ones, which stand for many errors, and clear them with"
-                    + " perfquery -R."
-                : Reason.CounterUnknown.remedy());
+    HostIssue issue = at.onPort(Reason.CounterUnknown, what);
+    String clear =
+        "Note the saturated ones, which stand for many errors, and clear them with perfquery -R.";
+    return unknown.containsValue(Counters.UnknownCause.Saturated) ? issue.withRemedy(clear) : issue;
   }
 }

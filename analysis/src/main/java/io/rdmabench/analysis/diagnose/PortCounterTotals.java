@@ -123,7 +123,7 @@ final class PortCounterTotals {
   }
 
   private HostIssue issue(Reason reason, String what) {
-    return new HostIssue(reason, subject, subject.label(), what);
+    return new HostIssue(reason, subject, what);
   }
 
   private boolean exceedsBitErrorRate(Rises sum) {

@@ -2,9 +2,7 @@ package io.rdmabench.analysis.diagnose;
 
 import static io.rdmabench.analysis.fabric.Typical.upperMedian;
 import static java.util.Comparator.comparingDouble;
-import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.PortKinds;
@@ -14,7 +12,6 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
@@ -63,14 +60,11 @@ record SingleHostChecks(Host host, List<HostIssue> issues) {
             .filter(Port::hasHardwareRate)
             .sorted(comparingDouble(Port::rateOrZeroGbps))
             .toList();
-    var medianByConnector = new HashMap<String, Port>();
-    byRate.stream()
-        .collect(groupingBy(SingleHostChecks::connectorOf))
-        .forEach(
-            (connector, ports) ->
-                medianByConnector.put(connector, upperMedian(ports, Port::rateOrZeroGbps)));
     for (Port port : byRate) {
-      Port median = requireNonNull(medianByConnector.get(connectorOf(port)));
+      String connector = connectorOf(port);
+      List<Port> peers =
+          byRate.stream().filter(each -> connectorOf(each).equals(connector)).toList();
+      Port median = upperMedian(peers, Port::rateOrZeroGbps);
       Port fastest = byRate.getLast();
       if (port.isSlowerThan(median.rateOrZeroGbps())) {
         reportRate(port, Reason.LinkRateLow, "comparable ports run", median);
@@ -88,14 +82,13 @@ record SingleHostChecks(Host host, List<HostIssue> issues) {
   }
 
   private void reportRate(Port port, Reason reason, String whoRuns, Port reference) {
-    report(
-        port,
-        reason,
+    String what =
         "has trained at %s, where %s at %s."
-            .formatted(port.rateLabel(), whoRuns, reference.rateLabel()),
-        Reason.LinkRateLow.remedy()
-            + " If it is meant to be slower, inspect the cluster with mode:"
-            + " Inspect, which compares each port with its own rail.");
+            .formatted(port.rateLabel(), whoRuns, reference.rateLabel());
+    String ifMeant =
+        " If it is meant to be slower, inspect the cluster with mode: Inspect, which compares each"
+            + " port with its own rail.";
+    report(port, reason, what, Reason.LinkRateLow.remedy() + ifMeant);
   }
 
   private void mtus(List<Port> comparable) {

@@ -116,8 +116,7 @@ final class DeclaredRails {
     return Reason.UnknownDevice.about(
         Subject.RUN.onRail(rail.name()),
         "No port of any node %s %s. %s has: %s."
-            .formatted(wanted, rail.name(), example.node(), Words.list(ports, 16)),
-        "Name one of those, or leave the choice out.");
+            .formatted(wanted, rail.name(), example.node(), Words.list(ports, 16)));
   }
 
   private static String describe(Port port) {

@@ -57,11 +57,9 @@ public record DevicePools(Plan plan, Selection selection) {
 
   /** Drops the grants in an inspection, which sends nothing and so may read every card. */
   Host withEffectiveGrants(Host host) {
-    return plan.isInspectOnly()
-            && plan.resources().size() == 1
-            && !onlyServesAttachments(plan.resources().firstKey())
-        ? host.withoutGrants()
-        : host;
+    boolean hasOneResource =
+        plan.resources().size() == 1 && !onlyServesAttachments(plan.resources().firstKey());
+    return plan.isInspectOnly() && hasOneResource ? host.withoutGrants() : host;
   }
 
   /** The units of a node's exclusive pool that are unhealthy or that other pods hold. */
@@ -70,10 +68,8 @@ public record DevicePools(Plan plan, Selection selection) {
     if (resource == null || !selection.exclusiveResources().contains(resource)) {
       return 0;
     }
-    return selection
-        .unitsOf(host.node(), resource)
-        .map(units -> units.capacity() - units.free())
-        .orElse(0L);
+    Selection.Units units = selection.unitsOf(host.node(), resource).orElse(null);
+    return units == null ? 0 : units.capacity() - units.free();
   }
 
   /** Whether the rail's device plugin names the devices that it granted. */

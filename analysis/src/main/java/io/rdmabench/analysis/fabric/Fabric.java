@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -56,9 +56,10 @@ public record Fabric(
     List<Finding> findings = unreadableDevices(hosts);
     var selected = new PortSelection(new DevicePools(plan, selection), hosts);
     findings.addAll(selected.findings);
-    Map<Rail, List<CandidatePort>> byRail =
-        selected.candidates.stream()
-            .collect(groupingBy(CandidatePort::rail, () -> new TreeMap<>(RAIL_ORDER), toList()));
+    var byRail = new TreeMap<Rail, List<CandidatePort>>(RAIL_ORDER);
+    for (CandidatePort candidate : selected.candidates) {
+      byRail.computeIfAbsent(candidate.rail(), _ -> new ArrayList<>()).add(candidate);
+    }
 
     var preflight = new Preflight(plan, hosts, selected.candidates, findings::add);
     Map<String, Long> portsPerSlot =
@@ -68,7 +69,7 @@ public record Fabric(
       var reference = new RailReference(rail, findings::add);
       var gids = new GidSelection(rail, findings::add);
       for (CandidatePort candidate : rail) {
-        Endpoint end = reference.check(candidate) ? gids.endpointOf(candidate).orElse(null) : null;
+        Endpoint end = reference.check(candidate) ? gids.endpointOf(candidate) : null;
         if (end != null && preflight.check(candidate, end)) {
           int portsInSlot = portsPerSlot.getOrDefault(slotOf(candidate), 1L).intValue();
           Ceiling ceiling = reference.ceilingOf(candidate.port(), end.gid(), portsInSlot);
@@ -84,18 +85,12 @@ public record Fabric(
               "The kernel emulates these RDMA devices, so the figures are the CPU's and say nothing"
                   + " about any card."));
     }
-    allHosts.stream()
-        .filter(host -> host.isOpaque() && !ports.isEmpty())
-        .findAny()
-        .ifPresent(server -> findings.add(addOpaquePeer(server.node(), ports)));
+    Optional<Host> perftestServer = allHosts.stream().filter(Host::isOpaque).findAny();
+    if (perftestServer.isPresent() && !ports.isEmpty()) {
+      findings.add(addOpaquePeer(perftestServer.get().node(), ports));
+    }
     List<String> rails = byRail.keySet().stream().map(Rail::name).toList();
-    return new Fabric(
-        hosts,
-        rails,
-        ports,
-        selection.groups(),
-        List.copyOf(selected.untested),
-        List.copyOf(findings));
+    return new Fabric(hosts, rails, ports, selection.groups(), selected.untested, findings);
   }
 
   /** Reports the rails that a run would find on one host, and the ports that it would leave out. */
@@ -107,11 +102,9 @@ public record Fabric(
     Optional<String> best = PortKinds.best(List.of(host.usable().ports()));
     if (best.isEmpty()
         || active.usable().ports().stream().map(Port::kind).anyMatch(best.get()::equals)) {
-      var pools =
-          new DevicePools(
-              Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT),
-              new Selection(List.of(host.node()), Map.of(), List.of()));
-      var selected = new PortSelection(pools, List.of(active));
+      Plan plan = Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT);
+      var selection = new Selection(List.of(host.node()), Map.of(), List.of());
+      var selected = new PortSelection(new DevicePools(plan, selection), List.of(active));
       findings.addAll(selected.findings);
       // A card that cannot be opened is still inspected, so it is untested only if no other works.
       if (selected.candidates.isEmpty()) {
@@ -121,6 +114,10 @@ public record Fabric(
     }
     return new Fabric(
         List.of(host), List.of(), new LinkedHashMap<>(), Map.of(), untested, findings);
+  }
+
+  public Map<String, Host> hostsByNode() {
+    return hosts.stream().collect(toMap(Host::node, host -> host, (first, _) -> first));
   }
 
   public FabricPort port(PortId id) {
@@ -153,11 +150,9 @@ public record Fabric(
     if (hosts.stream().anyMatch(host -> !host.ports().isEmpty())) {
       for (Host host : hosts) {
         for (String error : host.unreadable()) {
-          findings.add(
-              Reason.DeviceUnreadable.about(
-                  Subject.node(host.node()),
-                  host.node() + ": " + error,
-                  "What cannot be read is not tested."));
+          String message = host.node() + ": " + error;
+          String remedy = "What cannot be read is not tested.";
+          findings.add(Reason.DeviceUnreadable.about(Subject.node(host.node()), message, remedy));
         }
       }
     }

@@ -70,8 +70,8 @@ final class GidSelection {
             .orElse(null);
   }
 
-  /** Returns nothing, and reports why, if the port has no GID to send from. */
-  Optional<Endpoint> endpointOf(CandidatePort candidate) {
+  /** Returns null, and reports why, if the port has no GID to send from. */
+  @Nullable Endpoint endpointOf(CandidatePort candidate) {
     Port port = candidate.port();
     Integer gidIndex = candidate.rail().spec().gidIndex();
     Gid gid = null;
@@ -87,14 +87,13 @@ final class GidSelection {
                   .max(comparingLong(each -> portsInSubnetOf(port, each)));
       if (best.isEmpty()) {
         findings.accept(noGid(candidate, gidIndex));
-        return Optional.empty();
+        return null;
       }
       gid = best.get();
       address = port.usesRoce() && !gid.address().isLinkLocalAddress() ? gid.value() : null;
     }
     String rail = candidate.rail().name();
-    return Optional.of(
-        new Endpoint(candidate.node(), rail, port.device(), port.port(), gid, address));
+    return new Endpoint(candidate.node(), rail, port.device(), port.port(), gid, address);
   }
 
   /** The subnet of the port's first routable address, or an empty string. */

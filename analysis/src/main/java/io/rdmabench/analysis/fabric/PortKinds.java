@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/**
- * Finds the {@link Port#kind kind} of port that forms the fabric, among management and spare ports.
- */
+/** Tells the {@link Port#kind kind} of port that forms the fabric from the other kinds. */
 public final class PortKinds {
   /** With fewer ports than this, a kind that has no link may simply be a spare on each host. */
   private static final int MIN_UNLINKED_PORTS = 3;

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.fabric;
 
+import static java.util.Collections.frequency;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.Rail;
@@ -11,7 +12,6 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /** Assigns each node's ports to the declared rails, or to discovered ones if none is declared. */
@@ -28,21 +28,14 @@ final class PortSelection {
       return;
     }
     List<Host> hosts =
-        reported.stream()
-            .map(pools::withEffectiveGrants)
-            .map(PortSelection::withoutAliases)
-            .toList();
+        reported.stream().map(host -> withoutAliases(pools.withEffectiveGrants(host))).toList();
     List<Rail> declared = pools.plan().rails();
     var leftOut = new UntestedPorts(pools, hosts);
     var singlePortRails = new ArrayList<Rail>();
-    for (Rail rail :
-        declared.isEmpty()
-            ? List.of(Rail.undeclared(pools.plan().policy().resourceName()))
-            : declared) {
-      RailDiscovery discovery =
-          declared.isEmpty() || hasOwnGrant(rail, declared, hosts)
-              ? new RailDiscovery(pools, rail, hosts)
-              : null;
+    Rail undeclared = Rail.undeclared(pools.plan().policy().resourceName());
+    for (Rail rail : declared.isEmpty() ? List.of(undeclared) : declared) {
+      boolean mayDiscover = declared.isEmpty() || hasOwnGrant(rail, declared, hosts);
+      RailDiscovery discovery = mayDiscover ? new RailDiscovery(pools, rail, hosts) : null;
       if (discovery != null && (declared.isEmpty() || discovery.anyNodeHasSeveralPorts())) {
         List<CandidatePort> found =
             discovery.assign(index -> rail.subRail(index, declared.size() <= 1), findings::add);
@@ -80,10 +73,8 @@ final class PortSelection {
 
   /** Whether the rail stands for all that its resource or claim grants, and not for one port. */
   private static boolean hasOwnGrant(Rail rail, List<Rail> declared, List<Host> hosts) {
-    long railsOnResource =
-        declared.stream()
-            .filter(other -> Objects.equals(other.resourceName(), rail.resourceName()))
-            .count();
+    int railsOnResource =
+        frequency(declared.stream().map(Rail::resourceName).toList(), rail.resourceName());
     return rail.mayGrantSeveralPorts()
         && (declared.size() == 1 || (railsOnResource == 1 && isNamedGrant(rail, hosts)));
   }

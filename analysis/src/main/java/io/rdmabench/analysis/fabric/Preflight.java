@@ -22,13 +22,11 @@ import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, before any traffic, the workloads that a host or a card cannot run. */
@@ -60,10 +58,11 @@ final class Preflight {
     if (host.lockableBytes() == null || plan.workloads().isEmpty()) {
       return;
     }
-    List<Long> pinnedBytes =
-        IntStream.range(0, plan.workloads().size()).mapToObj(this::pinnedBytes).toList();
-    int largest = pinnedBytes.indexOf(Collections.max(pinnedBytes));
-    long needed = pinnedBytes.get(largest) * ports;
+    int largest = 0;
+    for (int index = 1; index < plan.workloads().size(); index++) {
+      largest = pinnedBytes(index) > pinnedBytes(largest) ? index : largest;
+    }
+    long needed = pinnedBytes(largest) * ports;
     if (needed > host.lockableBytes()) {
       nodesShortOfMemory.add(host.node());
       long rounded = Sizes.roundUp(needed, needed > Sizes.MIB ? Sizes.MIB : Sizes.KIB);

@@ -54,8 +54,6 @@ final class RailDiscovery {
   /** A property that the ports of one rail may have in common. It is empty where it is unknown. */
   private record MatchKey(String name, BiFunction<NodePorts, Port, String> value) {}
 
-  private static final String BY_POSITION = "their order on the bus";
-
   /** The most reliable first. */
   private static final List<MatchKey> KEYS =
       List.of(
@@ -72,9 +70,7 @@ final class RailDiscovery {
   /** For each rail, the port of each node. */
   private final Map<String, Map<String, Port>> rails = new LinkedHashMap<>();
 
-  /**
-   * The source is the rail whose resource or claim grants the ports, or {@link Rail#undeclared}.
-   */
+  /** The source is the rail whose resource or claim grants the ports, or an undeclared one. */
   RailDiscovery(DevicePools pools, Rail source, List<Host> hosts) {
     this.source = source;
     bestKind =
@@ -195,7 +191,7 @@ final class RailDiscovery {
         nodes.stream()
             .allMatch(node -> node.linked().isEmpty() || node.linked().size() == maxPorts);
     return new MatchKey(
-        BY_POSITION,
+        "their order on the bus",
         (node, port) ->
             "#" + (allHaveEveryLink ? node.linked().indexOf(port) : node.busPosition(port)));
   }

@@ -117,13 +117,10 @@ final class RailReference {
   private void checkBond(CandidatePort candidate) {
     Port port = candidate.port();
     if (!port.bondMembersDown().isEmpty() && port.linksUp() < bondMembers) {
+      String down = Words.list(port.bondMembersDown());
       String message =
           "%s has a link on %d of its bond's members, where comparable ports have %d: none on %s."
-              .formatted(
-                  candidate.label(),
-                  port.linksUp(),
-                  bondMembers,
-                  Words.list(port.bondMembersDown()));
+              .formatted(candidate.label(), port.linksUp(), bondMembers, down);
       findings.accept(
           Reason.LinkRateLow.about(candidate.subject(), message, Reason.BondMemberDown.remedy()));
     }

@@ -14,16 +14,12 @@ public final class StoragePorts {
   public static @Nullable Double ceilingGbps(Host host, List<RdmaProof.PortBytes> used) {
     double sumGbps = 0;
     for (RdmaProof.PortBytes each : used) {
-      Port port =
-          host.ports().stream()
-              .filter(any -> each.is(any.device(), any.port()))
-              .findFirst()
-              .orElse(null);
-      Double rateGbps = port == null || port.card().software() ? null : port.dataRateGbps();
-      if (port == null || rateGbps == null) {
+      List<Port> ports = host.filterPorts(port -> each.is(port.device(), port.port())).ports();
+      if (ports.isEmpty() || !ports.getFirst().hasHardwareRate()) {
         return null;
       }
-      sumGbps += Ceiling.of(rateGbps, port.mtuBytes(), port, null, 1).payloadGbps();
+      Port port = ports.getFirst();
+      sumGbps += Ceiling.of(port.rateOrZeroGbps(), port.mtuBytes(), port, null, 1).payloadGbps();
     }
     return used.isEmpty() ? null : sumGbps;
   }

@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.fabric;
 
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -45,7 +44,7 @@ final class UntestedPorts {
             .collect(groupingBy(CandidatePort::node, mapping(CandidatePort::port, toList())));
     String bestKind = PortKinds.best(hosts.stream().map(Host::ports).toList()).orElse("");
     long railCount = found.stream().map(CandidatePort::rail).distinct().count();
-    var unlinkedByNode = new ArrayList<List<String>>();
+    var nodeOfUnlinked = new HashMap<String, String>();
     for (Host host : hosts) {
       List<Port> onRails = portsByNode.getOrDefault(host.node(), List.of());
       Set<String> covered = onRails.stream().map(Port::physicalPort).collect(toSet());
@@ -63,14 +62,12 @@ final class UntestedPorts {
       } else if (pools.plan().rails().isEmpty() && notGranted.size() >= onRails.size()) {
         notGranted.forEach(port -> causeByLabel.put(host.labelOf(port), Cause.NOT_GRANTED));
       }
-      unlinkedByNode.add(unlinkedCards(host, granted, onRails).map(host::labelOf).toList());
+      unlinkedCards(host, granted, onRails)
+          .forEach(port -> nodeOfUnlinked.put(host.labelOf(port), host.node()));
     }
-    // On a few nodes a card with no link is a spare. On most, it may be a rail whose switch is
-    // down.
-    if (2 * unlinkedByNode.stream().filter(not(List::isEmpty)).count() > hosts.size()) {
-      unlinkedByNode.stream()
-          .flatMap(List::stream)
-          .forEach(label -> causeByLabel.put(label, Cause.CARD_WITHOUT_LINK));
+    // On a few nodes, a card with no link is a spare. On most, its rail's switch may be down.
+    if (2 * Set.copyOf(nodeOfUnlinked.values()).size() > hosts.size()) {
+      nodeOfUnlinked.keySet().forEach(label -> causeByLabel.put(label, Cause.CARD_WITHOUT_LINK));
     }
   }
 
@@ -174,10 +171,8 @@ final class UntestedPorts {
   }
 
   private static String describe(Port port) {
-    Object state =
-        port.isActive() && port.dataRateGbps() != null
-            ? Figures.gbps(port.dataRateGbps())
-            : port.state();
+    boolean hasRate = port.isActive() && port.dataRateGbps() != null;
+    String state = hasRate ? Figures.gbps(port.rateOrZeroGbps()) : port.state().name();
     return "%s (%s, %s)".formatted(port.label(), port.linkLayer(), state);
   }
 }

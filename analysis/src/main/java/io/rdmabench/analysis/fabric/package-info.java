@@ -1,6 +1,4 @@
-/**
- * Chooses each node's ports from what its runner reported, and says what they should be able to do.
- */
+/** Assigns each node's ports to rails, and works out what each should be able to carry. */
 @NullMarked
 package io.rdmabench.analysis.fabric;
 

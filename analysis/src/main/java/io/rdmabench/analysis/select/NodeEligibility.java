@@ -12,46 +12,42 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Checks whether a node that the plan asks for can be tested, and reports why if it cannot. */
 record NodeEligibility(Plan plan, Set<String> named, Consumer<Finding> findings) {
   boolean isEligible(NodeInfo node) {
     Optional<Finding> exclusion =
-        unavailable(node)
+        Optional.ofNullable(unavailable(node))
             .or(() -> new RunnerPlacement(plan).obstacle(node))
             .or(() -> noFreeUnits(node));
     exclusion.or(() -> someUnitsUnhealthy(node)).ifPresent(findings);
     return exclusion.isEmpty();
   }
 
-  private Optional<Finding> unavailable(NodeInfo node) {
+  private @Nullable Finding unavailable(NodeInfo node) {
     String name = node.name();
     Subject subject = Subject.node(name);
     List<String> lacking = insufficientResources(node::healthyUnits);
+    String gpus = plan.gpuResource().orElse(null);
     if (node.cordoned() && !named.contains(name)) {
-      return Optional.of(
-          Reason.NodeCordoned.about(subject, name + " is cordoned, and was not tested."));
+      return Reason.NodeCordoned.about(subject, name + " is cordoned, and was not tested.");
     } else if (!node.ready()) {
-      return Optional.of(
-          Reason.NodeNotReady.about(
-              subject, name + " is not Ready.", "See kubectl describe node " + name + "."));
+      String remedy = "See kubectl describe node " + name + ".";
+      return Reason.NodeNotReady.about(subject, name + " is not Ready.", remedy);
     } else if (!lacking.isEmpty()) {
-      return Optional.of(
-          Reason.ResourceMissing.about(
-              subject, "%s has no healthy %s left.".formatted(name, Words.list(lacking))));
+      String message = "%s has no healthy %s left.".formatted(name, Words.list(lacking));
+      return Reason.ResourceMissing.about(subject, message);
     } else if (node.busyWith() != null && plan.whenBusy() == NodesSpec.WhenBusy.Skip) {
       String message =
           "%s was not tested: the pod %s holds its GPUs or RDMA.".formatted(name, node.busyWith());
-      return Optional.of(Reason.NodeBusy.about(subject, message));
+      return Reason.NodeBusy.about(subject, message);
+    } else if (gpus != null && node.healthyUnits(gpus) == 0) {
+      String message = "%s has no healthy %s.".formatted(name, gpus);
+      String remedy = "Check its GPUs and their device plugin's pod.";
+      return Reason.ResourceMissing.about(subject, message, remedy);
     }
-    return plan.gpuResource()
-        .filter(gpus -> node.healthyUnits(gpus) == 0)
-        .map(
-            gpus ->
-                Reason.ResourceMissing.about(
-                    subject,
-                    "%s has no healthy %s.".formatted(name, gpus),
-                    "Check its GPUs and their device plugin's pod."));
+    return null;
   }
 
   private Optional<Finding> noFreeUnits(NodeInfo node) {

@@ -2,7 +2,6 @@ package io.rdmabench.analysis.select;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -50,11 +49,8 @@ public final class NodeSelection {
   /** If the selection has no nodes, its findings say why, and the run ends at once. */
   public static Selection select(Plan plan, List<NodeInfo> cluster) {
     var selection = new NodeSelection(plan, cluster);
-    return selection
-        .unknownNodes()
-        .or(selection::resourceNotOffered)
-        .map(selection::refuse)
-        .orElseGet(selection::selectNodes);
+    Optional<Finding> refusal = selection.unknownNodes().or(selection::resourceNotOffered);
+    return refusal.map(selection::refuse).orElseGet(selection::selectNodes);
   }
 
   /** Plans the rounds before any runner has started, with a guess at how many rails it finds. */
@@ -67,9 +63,7 @@ public final class NodeSelection {
     return new PlannedRounds(plan, selection.nodes(), selection.groups(), rails);
   }
 
-  /**
-   * The spec's timeout, or else one that covers every round's deadline and leaves time to retest.
-   */
+  /** The spec's timeout, or else one that covers every round's deadline and the retests. */
   public static Duration timeout(Plan plan, Selection selection) {
     if (plan.timeout() != null) {
       return plan.timeout();
@@ -106,18 +100,17 @@ public final class NodeSelection {
         return Optional.of(Reason.NoNodes.about(Subject.RUN, message));
       }
     }
-    Optional<String> gpus = plan.gpuResource().filter(not(offered::contains));
-    if (gpus.isEmpty()) {
+    String gpus = plan.gpuResource().orElse(null);
+    if (gpus == null || offered.contains(gpus)) {
       return Optional.empty();
     }
     var type = plan.gpuType().orElseThrow();
-    return Optional.of(
-        Reason.NoNodes.about(
-            Subject.RUN,
-            "The tests use %s memory, and no node offers the resource %s."
-                .formatted(type, gpus.get()),
-            "Check memory.type and the GPU's device plugin, or correct the chart's runner.gpus.%s.resourceName."
-                .formatted(type)));
+    String message =
+        "The tests use %s memory, and no node offers the resource %s.".formatted(type, gpus);
+    String remedy =
+        "Check memory.type and the GPU's device plugin, or correct the chart's runner.gpus.%s.resourceName."
+            .formatted(type);
+    return Optional.of(Reason.NoNodes.about(Subject.RUN, message, remedy));
   }
 
   private Selection selectNodes() {
@@ -127,11 +120,8 @@ public final class NodeSelection {
             ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
             : matchingNodes();
     if (requested.isEmpty()) {
-      return refuse(
-          Reason.NoNodes.about(
-              Subject.RUN,
-              "No node matches the selector.",
-              "Check it against kubectl get nodes --show-labels."));
+      String remedy = "Check it against kubectl get nodes --show-labels.";
+      return refuse(Reason.NoNodes.about(Subject.RUN, "No node matches the selector.", remedy));
     }
     requested.forEach(node -> details.put(node.name(), detailsOf(node)));
     var eligibility = new NodeEligibility(plan, named, findings::add);

@@ -25,9 +25,8 @@ record RunnerPlacement(Plan plan) {
           "node.kubernetes.io/memory-pressure");
 
   boolean matchesNodeSelector(NodeInfo node) {
-    return node.labels()
-        .entrySet()
-        .containsAll(plan.policy().placement().nodeSelector().entrySet());
+    var required = plan.policy().placement().nodeSelector().entrySet();
+    return node.labels().entrySet().containsAll(required);
   }
 
   Optional<Finding> obstacle(NodeInfo node) {
