@@ -50,7 +50,7 @@ class DiagnosisTest {
         new Counters(null, null, new TreeMap<>(Map.of(counter, by)), new TreeMap<>()), List.of());
   }
 
-  /** In the two seconds of a simulated measurement. */
+  /** The rises are over the two seconds of a simulated measurement. */
   private static Observations carried(double gbps) {
     return new Observations(
         new Counters(
@@ -98,7 +98,7 @@ class DiagnosisTest {
     "aer_dev_correctable, 3, PcieErrors, Passed",
     "out_of_buffer, 9, ReceiverNotReady, Passed"
   })
-  void eachKindOfRiseIsToldApart(String counter, long by, String reason, Phase phase) {
+  void eachKindOfCounterGivesItsOwnFinding(String counter, long by, String reason, Phase phase) {
     Verdict verdict = seeing(WRITES, "n2", rose(counter, by)).run();
     assertThat(reasons(verdict)).containsExactly(reason);
     assertThat(verdict.phase()).isEqualTo(phase);
@@ -108,7 +108,7 @@ class DiagnosisTest {
 
   @ParameterizedTest
   @CsvSource({"packet_seq_err, 2", "np_cnp_sent, 9000", "port_xmit_wait, 900000000"})
-  void aTraceOfLossAndBackPressureAtFullSpeedAreNothing(String counter, long by) {
+  void aTraceOfLossOrBackPressureAtFullSpeedIsNotReported(String counter, long by) {
     assertThat(reasons(seeing(WRITES, "n2", rose(counter, by)).run())).isEmpty();
   }
 
@@ -157,7 +157,7 @@ class DiagnosisTest {
   }
 
   @Test
-  void whereNothingExplainsItThatIsSaid() {
+  void aFindingWithNoLikelyCauseSaysSo() {
     Finding slow =
         Verdicts.onlyFailure(
             seeing(WRITES, "n5", rose("packet_seq_err", 900))

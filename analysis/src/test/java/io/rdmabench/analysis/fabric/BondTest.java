@@ -40,7 +40,7 @@ class BondTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"mode: Inspect", WRITES})
-  void oneThatHasLostAMemberFailsThoughItsFiguresAreGood(String spec) {
+  void aBondThatHasLostAMemberFailsThoughItsFiguresAreGood(String spec) {
     Verdict verdict = run(spec, 2, 1);
 
     assertThat(verdict.phase()).isEqualTo(Phase.Failed);
@@ -49,7 +49,8 @@ class BondTest {
         .map(Finding::reason, Finding::message)
         .singleElement()
         .asString()
-        .contains("LinkRateLow", "n0/mlx5_0 has a link on 1", "comparable ports have 2: none on eth1");
+        .contains(
+            "LinkRateLow", "n0/mlx5_0 has a link on 1", "comparable ports have 2: none on eth1");
   }
 
   @Test

@@ -44,7 +44,7 @@ class DevicePoolsTest {
     return new Simulation(MadeUp.plan(WRITES + spec, MadeUp.requesting(POOL)), hosts).in(nodes);
   }
 
-  /** As the SR-IOV plugin does. Each node starts from another card, as a kubelet may. */
+  /** Grants cards as the SR-IOV plugin does. Each node starts from another card. */
   private static Host named(Host host, Map<String, Long> units) {
     var addresses =
         new ArrayList<>(
@@ -119,7 +119,7 @@ class DevicePoolsTest {
         "rails: [{match: {device: mlx5_0}}, {match: {device: mlx5_1}}, {match: {device: mlx5_2}},"
             + " {match: {device: mlx5_3}}]"
       })
-  void whatOthersHoldIsNotCoveredAndNobodyIsBlamed(String rails) {
+  void unitsThatOtherPodsHoldAreNotCoveredAndNoNodeIsBlamed(String rails) {
     List<DraftNode> nodes = nodes(4, 4);
     nodes.get(1).withHeld(POOL, 3).busyWith("team/job");
     Simulation run =

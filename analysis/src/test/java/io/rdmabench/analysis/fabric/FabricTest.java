@@ -372,7 +372,7 @@ public class FabricTest {
         "rails: [{dscp: 26}]|InfiniBand has no DSCP",
         "rails: [{partitionKey: 0x8001}]|not in partition 0x8001"
       })
-  void whatAPortCannotDoIsSaidBeforehand(String spec, String words) {
+  void anUnsupportedWorkloadIsRefusedBeforeAnyTraffic(String spec, String words) {
     Fabric fabric = fabric(spec, host("a", cards(1)));
 
     assertThat(fabric.ports()).isEmpty();

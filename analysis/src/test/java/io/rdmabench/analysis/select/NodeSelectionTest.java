@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which nodes a run takes, and what it says of the others. */
+/** Tests which nodes a run selects, and the findings about the others. */
 class NodeSelectionTest {
   private static final String RDMA = "rdma/hca";
   private static final String GPU = "nvidia.com/gpu";
@@ -106,7 +106,7 @@ class NodeSelectionTest {
   }
 
   @Test
-  void aNodeLikeItsNeighboursThatNeverGotTheResourceIsAWarningAndHasJoined() {
+  void aNodeThatShouldOfferTheResourceIsAWarningAndIsWatchedBySchedules() {
     DraftNode[] others = {
       inPool("new"),
       new DraftNode("cpu"),
@@ -222,7 +222,7 @@ class NodeSelectionTest {
   }
 
   @Test
-  void ofASelectorsNodesThoseThatAreIneligibleFailTheRunAndTheRestAreMeasured() {
+  void ineligibleNodesOfASelectorFailTheRunAndTheRestAreMeasured() {
     Stream<DraftNode> unfit =
         Stream.of(
             healthy("a").notReady(), healthy("b").notReady(), inPool("c").offering(RDMA, 8, 0));
