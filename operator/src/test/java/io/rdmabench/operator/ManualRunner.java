@@ -87,7 +87,7 @@ final class ManualRunner {
       store(
           Role.RESULTS,
           options.run().name(Role.RESULTS, node.name, 0),
-          Chunk.append(List.of(), measured).getFirst());
+          measured.isEmpty() ? Chunk.in(new ConfigMap()) : Chunk.pack(measured).getFirst());
       storeState(finishedRound);
     }
     if (!node.stalls || steps.isEmpty()) {

@@ -3,6 +3,7 @@ package io.rdmabench.acceptance.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -209,7 +210,7 @@ class GuardCases extends Cases {
   }
 
   private static void store(KubernetesClient client, ObjectMeta metadata) {
-    client.resource(Chunk.EMPTY.toConfigMap(metadata)).patch(apply("test"));
+    client.resource(Chunk.in(new ConfigMap()).toConfigMap(metadata)).patch(apply("test"));
   }
 
   private static PatchContext apply(String manager) {

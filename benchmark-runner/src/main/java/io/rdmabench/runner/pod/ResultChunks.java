@@ -43,11 +43,11 @@ final class ResultChunks<T> {
       return List.of();
     }
     inLastChunk.addAll(unwritten);
-    List<Chunk> packed = Chunk.append(List.of(), inLastChunk);
+    List<Chunk> packed = Chunk.pack(inLastChunk);
     if (count > 0 && packed.size() == 1) {
       count--;
     } else {
-      packed = Chunk.append(List.of(), unwritten);
+      packed = Chunk.pack(unwritten);
       inLastChunk.clear();
       inLastChunk.addAll(packed.getLast().read(type));
     }

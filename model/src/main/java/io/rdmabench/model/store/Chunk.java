@@ -15,23 +15,15 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/**
- * Documents stored in one ConfigMap, as gzipped JSON lines. Immutable: adding gives a new chunk.
- */
+/** Documents stored in one ConfigMap, as gzipped JSON lines. */
 public final class Chunk {
   public static final String KEY = "data.jsonl.gz";
 
-  /**
-   * This is small, since the last chunk is rewritten each round and etcd keeps old versions a
-   * while.
-   */
+  /** It is small, since the last chunk is rewritten each round and etcd keeps old versions. */
   public static final int MAX_BYTES = 64 * 1024;
-
-  public static final Chunk EMPTY = new Chunk(new byte[0]);
 
   private static final int MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 
@@ -46,24 +38,22 @@ public final class Chunk {
   }
 
   public static Chunk of(Object document) {
-    return EMPTY.plus(List.of(document));
+    return compress(List.of(document));
   }
 
-  /** Adds documents to the last of these chunks, and starts new ones where they do not fit. */
-  public static List<Chunk> append(List<Chunk> chunks, List<?> documents) {
-    Chunk last = chunks.isEmpty() ? EMPTY : chunks.getLast();
-    Chunk grown = last.plus(documents);
-    var result = new ArrayList<>(chunks.subList(0, Math.max(0, chunks.size() - 1)));
-    if (grown.gzipped.length <= MAX_BYTES) {
-      result.add(grown);
-    } else if (documents.size() > 1) {
-      int half = documents.size() / 2;
-      return append(
-          append(chunks, documents.subList(0, half)), documents.subList(half, documents.size()));
-    } else {
-      return Stream.concat(chunks.stream(), Stream.of(EMPTY.plus(documents))).toList();
+  /** Splits documents into chunks, in order. Only a single document may exceed the limit. */
+  public static List<Chunk> pack(List<?> documents) {
+    if (documents.isEmpty()) {
+      return List.of();
     }
-    return result;
+    Chunk whole = compress(documents);
+    if (whole.gzipped.length <= MAX_BYTES || documents.size() == 1) {
+      return List.of(whole);
+    }
+    int half = documents.size() / 2;
+    var chunks = new ArrayList<>(pack(documents.subList(0, half)));
+    chunks.addAll(pack(documents.subList(half, documents.size())));
+    return chunks;
   }
 
   public <T> List<T> read(Class<T> type) {
@@ -96,13 +86,11 @@ public final class Chunk {
         .build();
   }
 
-  /** Appends a gzip member, so that what is stored need not be compressed again. */
-  private Chunk plus(List<?> documents) {
+  private static Chunk compress(List<?> documents) {
     var bytes = new ByteArrayOutputStream();
-    bytes.writeBytes(gzipped);
-    try (var member = new GZIPOutputStream(bytes)) {
+    try (var gzip = new GZIPOutputStream(bytes)) {
       for (Object document : documents) {
-        member.write((Json.write(document) + "\n").getBytes(UTF_8));
+        gzip.write((Json.write(document) + "\n").getBytes(UTF_8));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -23,23 +23,12 @@ class ChunkTest {
   void keepsEveryDocumentInOrderAndEveryChunkSmall() {
     var random = new SplittableRandom(5);
     var written = new ArrayList<Note>();
-    List<Chunk> chunks = List.of();
-    for (int round = 0; round < 30; round++) {
-      List<Note> notes =
-          IntStream.range(0, random.nextInt(60))
-              .mapToObj(i -> new Note(i, "µs →\n" + noise(random, random.nextInt(3000))))
-              .toList();
-      List<Chunk> before = chunks;
-      chunks = Chunk.append(before, notes);
-      written.addAll(notes);
-      int full = Math.max(0, before.size() - 1);
-      assertThat(chunks.subList(0, full))
-          .as("full chunks are not written again")
-          .isEqualTo(before.subList(0, full));
+    for (int i = 0; i < 900; i++) {
+      written.add(new Note(i, "µs →\n" + noise(random, random.nextInt(3000))));
     }
 
     List<ConfigMap> stored =
-        chunks.stream().map(chunk -> chunk.toConfigMap(new ObjectMeta())).toList();
+        Chunk.pack(written).stream().map(chunk -> chunk.toConfigMap(new ObjectMeta())).toList();
     assertThat(stored)
         .hasSizeGreaterThan(10)
         .allSatisfy(
@@ -56,9 +45,13 @@ class ChunkTest {
     var large = new Note(2, noise(new SplittableRandom(6), 2 * Chunk.MAX_BYTES));
 
     assertThat(
-            Chunk.append(List.of(), List.of(small, large, small)).stream()
-                .map(chunk -> chunk.read(Note.class)))
+            Chunk.pack(List.of(small, large, small)).stream().map(chunk -> chunk.read(Note.class)))
         .containsExactly(List.of(small), List.of(large), List.of(small));
+  }
+
+  @Test
+  void noDocumentsNeedNoChunk() {
+    assertThat(Chunk.pack(List.of())).isEmpty();
   }
 
   @Test

@@ -22,9 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * A run's objects in the chart's namespace. Its benchmark owns them, so they are deleted with it.
- */
+/** A run's objects in the chart's namespace. They are deleted with the benchmark that owns them. */
 public record RunObjects(KubernetesClient client, RunRef run) {
   public static final String TOKEN_KEY = "token";
 
@@ -48,7 +46,7 @@ public record RunObjects(KubernetesClient client, RunRef run) {
 
   /** Stores documents in as many ConfigMaps as they need. */
   public void storeAll(Role role, List<?> documents) {
-    List<Chunk> chunks = documents.isEmpty() ? List.of() : Chunk.append(List.of(), documents);
+    List<Chunk> chunks = Chunk.pack(documents);
     for (int i = 0; i < chunks.size(); i++) {
       store(chunks.get(i), role, i);
     }
