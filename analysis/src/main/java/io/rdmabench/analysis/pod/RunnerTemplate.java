@@ -3,6 +3,7 @@ package io.rdmabench.analysis.pod;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Capabilities;
@@ -21,15 +22,11 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.json.Json;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The part of a runner pod that is the same for every run: all but its name, options and devices.
- */
+/** The part of a runner pod that all runs share: all but its name, options and devices. */
 public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) {
   /** A webhook may add containers before ours, so ours is always found by this name. */
   public static final String CONTAINER = "runner";
@@ -115,21 +112,15 @@ public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) 
 
   /** Uses Multus's JSON form, which can name each interface and so tie a port to its rail. */
   private Map<String, String> multusNetworks() {
-
-    var networks = new ArrayList<Map<String, String>>();
+    ArrayNode networks = Json.MAPPER.createArrayNode();
     for (Rail rail : plan.rails()) {
       if (rail.spec().attachment() != null) {
         List<String> parts = List.of(rail.spec().attachment().split("/", 2));
-        String itsNamespace = parts.size() == 2 ? parts.getFirst() : namespace;
-        networks.add(
-            new TreeMap<>(
-                Map.of(
-                    "namespace",
-                    itsNamespace,
-                    "name",
-                    parts.getLast(),
-                    "interface",
-                    rail.podInterface())));
+        networks
+            .addObject()
+            .put("interface", rail.podInterface())
+            .put("name", parts.getLast())
+            .put("namespace", parts.size() == 2 ? parts.getFirst() : namespace);
       }
     }
     return networks.isEmpty() ? Map.of() : Map.of(MULTUS_ANNOTATION, Json.write(networks));

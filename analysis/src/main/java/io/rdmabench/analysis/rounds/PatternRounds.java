@@ -57,8 +57,7 @@ final class PatternRounds {
     if (pattern.scopeOrAny() != Scope.AcrossGroups) {
       return partitions().stream().flatMap(PatternRounds::ring).toList();
     }
-    // With the groups interleaved, neighbours are in different groups until only the largest is
-    // left.
+    // Interleaved, neighbours are in different groups until only the largest group is left.
     List<List<String>> byGroup = byGroup();
     var interleaved = new ArrayList<String>();
     for (int i = 0; interleaved.size() < nodes.size(); i++) {

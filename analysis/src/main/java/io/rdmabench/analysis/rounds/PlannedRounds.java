@@ -77,7 +77,12 @@ public record PlannedRounds(
       var perRound = nodeRounds(stage).mapToLong(this::measurements).summaryStatistics();
       rounds += perRound.getCount();
       measurements += perRound.getSum();
-      usualTime = usualTime.plus(usualTime(stage.workloads()).multipliedBy(perRound.getCount()));
+      for (int position : stage.workloads()) {
+        long millis =
+            requireNonNullElse(plan.workloads().get(position).settings().durationMillis(), 0L);
+        usualTime =
+            usualTime.plus(USUAL_OVERHEAD.plusMillis(millis).multipliedBy(perRound.getCount()));
+      }
       timeLimit =
           timeLimit.plus(timeLimit(plan, stage.workloads()).multipliedBy(perRound.getCount()));
     }
@@ -106,13 +111,6 @@ public record PlannedRounds(
   private long measurements(NodeRound round) {
     long pairs = round.pairings().stream().mapToLong(pairing -> pairing.clients().size()).sum();
     return pairs * rails.size() * round.workloads().size();
-  }
-
-  private Duration usualTime(List<Integer> workloads) {
-    return workloads.stream()
-        .map(position -> plan.workloads().get(position).settings().durationMillis())
-        .map(millis -> USUAL_OVERHEAD.plusMillis(requireNonNullElse(millis, 0L)))
-        .reduce(Duration.ZERO, Duration::plus);
   }
 
   private List<Stage> stages() {

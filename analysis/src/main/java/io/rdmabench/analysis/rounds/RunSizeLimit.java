@@ -7,9 +7,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import java.util.Optional;
 
-/**
- * The limit on the measurements of one run, whose results share etcd with the rest of the cluster.
- */
+/** Limits the measurements of one run, whose results share etcd with the rest of the cluster. */
 public final class RunSizeLimit {
   public static final long MAX_MEASUREMENTS = 2_000_000;
 

@@ -2,7 +2,6 @@ package io.rdmabench.analysis.rounds;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.function.Predicate.not;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
@@ -16,6 +15,8 @@ import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Step;
@@ -66,17 +67,13 @@ public record StorageRoundPlan(
     return retests.stream();
   }
 
-  /**
-   * The test's clients. By default the server is not one, since its traffic would not cross the
-   * fabric.
-   */
+  /** The test's clients. By default the server is left out: its traffic would stay local. */
   public List<String> clientsOf(StoragePlan test) {
-    Optional<String> server =
-        serverOf(test).filter(_ -> test.clients().isEmpty() && roster.size() > 1);
-    return roster.stream()
-        .filter(test::mayRunOn)
-        .filter(node -> !server.equals(Optional.of(node)))
-        .toList();
+    var clients = new ArrayList<>(roster.stream().filter(test::mayRunOn).toList());
+    if (test.clients().isEmpty() && roster.size() > 1) {
+      serverOf(test).ifPresent(clients::remove);
+    }
+    return clients;
   }
 
   public long plannedOutcomes() {
@@ -90,15 +87,14 @@ public record StorageRoundPlan(
   public static Duration timeout(StorageStep step, Policy policy) {
     StorageWork work = step.work();
     Duration attaching = work.stallTimeout().multipliedBy(STALL_TIMEOUTS_PER_ATTACH);
-    return Stream.of(
-            step.profiles().stream().map(work::fioTimeout),
-            step.verbsWorkloads().stream().map(Workload::timeLimit),
-            Stream.of(
-                policy.peerTimeout().multipliedBy(4),
-                attaching,
-                step.attaches() ? attaching.plus(work.fillTimeout()) : Duration.ZERO))
-        .flatMap(times -> times)
-        .reduce(Duration.ZERO, Duration::plus);
+    Duration sum = policy.peerTimeout().multipliedBy(4).plus(attaching);
+    for (FioProfile profile : step.profiles()) {
+      sum = sum.plus(work.fioTimeout(profile));
+    }
+    for (Workload workload : step.verbsWorkloads()) {
+      sum = sum.plus(workload.timeLimit());
+    }
+    return step.attaches() ? sum.plus(attaching).plus(work.fillTimeout()) : sum;
   }
 
   /** An upper bound on all rounds on this many nodes, before it is known which are servers. */
@@ -107,9 +103,8 @@ public record StorageRoundPlan(
     for (StoragePlan test : plan.storageTests()) {
       // Each layer, and one retest.
       long steps = (test.layers().size() + 1L) * clientCount(test, nodes);
-      sum =
-          sum.plus(
-              timeout(singleStep("", test, StorageLayer.Rdma), plan.policy()).multipliedBy(steps));
+      Duration each = timeout(singleStep("", test, StorageLayer.Rdma), plan.policy());
+      sum = sum.plus(each.multipliedBy(steps));
     }
     return sum;
   }
@@ -127,16 +122,20 @@ public record StorageRoundPlan(
 
   /** The node of the run that serves a test's target, if one does. */
   public Optional<String> serverOf(StoragePlan test) {
-    return roster.stream()
-        .filter(
-            node ->
-                test.serverNode() != null
-                    ? node.equals(test.serverNode())
-                    : test.work().target() instanceof TargetSpec.Remote remote
-                        && (node.equals(remote.server())
-                            || requireNonNull(runners.get(node)).host().ports().stream()
-                                .anyMatch(port -> serves(port, test))))
-        .findFirst();
+    return roster.stream().filter(node -> isServer(node, test)).findFirst();
+  }
+
+  private boolean isServer(String node, StoragePlan test) {
+    if (test.serverNode() != null) {
+      return node.equals(test.serverNode());
+    }
+    return test.work().target() instanceof TargetSpec.Remote remote
+        && (node.equals(remote.server())
+            || stateOf(node).host().ports().stream().anyMatch(port -> serves(port, test)));
+  }
+
+  private RunnerState stateOf(String node) {
+    return requireNonNull(runners.get(node));
   }
 
   private static int clientCount(StoragePlan test, int nodes) {
@@ -150,23 +149,22 @@ public record StorageRoundPlan(
 
   private Stream<List<StorageStep>> roundsOf(StoragePlan test) {
     List<String> clients = clientsOf(test);
-    Stream<List<StorageStep>> verbs =
-        serverOf(test).stream()
-            .flatMap(
-                server ->
-                    clients.stream()
-                        .filter(not(server::equals))
-                        .flatMap(client -> verbs(test, client, server).stream()))
-            .map(List::of);
-    return Stream.concat(
-        verbs,
-        test.layers().stream()
-            .flatMap(
-                layer ->
-                    test.allAtOnce() && clients.size() > 1
-                        ? concurrentRounds(test, layer, clients)
-                        : clients.stream()
-                            .map(client -> List.of(singleStep(client, test, layer)))));
+    var rounds = new ArrayList<List<StorageStep>>();
+    String server = serverOf(test).orElse(null);
+    for (String client : clients) {
+      if (server != null && !client.equals(server)) {
+        verbsPair(test, client, server)
+            .ifPresent(pair -> rounds.add(List.of(verbsStep(test, pair))));
+      }
+    }
+    for (StorageLayer layer : test.layers()) {
+      if (test.allAtOnce() && clients.size() > 1) {
+        rounds.addAll(concurrentRounds(test, layer, clients));
+      } else {
+        clients.forEach(client -> rounds.add(List.of(singleStep(client, test, layer))));
+      }
+    }
+    return rounds.stream();
   }
 
   private static StorageStep singleStep(String client, StoragePlan test, StorageLayer layer) {
@@ -178,63 +176,45 @@ public record StorageRoundPlan(
    * The rounds of concurrent clients. Clients are synchronized only at the start of a round, so
    * attaching, each profile and detaching get one each.
    */
-  private static Stream<List<StorageStep>> concurrentRounds(
+  private static List<List<StorageStep>> concurrentRounds(
       StoragePlan test, StorageLayer layer, List<String> clients) {
-    List<FioProfile> profiles = test.work().profiles();
+    StorageWork work = test.work();
+    List<FioProfile> profiles = work.profiles();
+    int count = clients.size();
     var rounds = new ArrayList<List<StorageStep>>();
     for (int i = -1; i <= profiles.size(); i++) {
       boolean attaches = i < 0;
       boolean detaches = i == profiles.size();
       List<FioProfile> measured = attaches || detaches ? List.of() : List.of(profiles.get(i));
-      rounds.add(
-          clients.stream()
-              .map(
-                  client ->
-                      new StorageStep(
-                          client,
-                          test.work(),
-                          layer,
-                          measured,
-                          clients.size(),
-                          attaches,
-                          detaches,
-                          null,
-                          List.of()))
-              .toList());
+      var steps = new ArrayList<StorageStep>();
+      for (String client : clients) {
+        steps.add(
+            new StorageStep(
+                client, work, layer, measured, count, attaches, detaches, null, List.of()));
+      }
+      rounds.add(steps);
     }
-    return rounds.stream();
+    return rounds;
   }
 
-  /**
-   * Plain RDMA to the server, on the rail that has the server's address, or else on the first
-   * common one.
-   */
-  private Optional<StorageStep> verbs(StoragePlan test, String client, String server) {
+  /** The ports for plain RDMA: on the rail with the server's address, or else the first rail. */
+  private Optional<PortPair> verbsPair(StoragePlan test, String client, String server) {
     return fabric.rails().stream()
         .map(rail -> new PortPair(new PortId(client, rail), new PortId(server, rail)))
         .filter(fabric::has)
-        .min(comparing(pair -> !serves(fabric.port(pair.server()).port(), test)))
-        .map(pair -> verbsStep(test, fabric.port(pair.client()), fabric.port(pair.server())));
+        .min(comparing(pair -> !serves(fabric.port(pair.server()).port(), test)));
   }
 
-  private StorageStep verbsStep(StoragePlan test, FabricPort client, FabricPort server) {
-    var step =
-        new Step(
-            client.endpoint(),
-            server.endpoint(),
-            client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes())),
-            new StepContext(0, false, 1),
-            requireNonNull(runners.get(server.endpoint().node())).address(),
-            List.of());
+  private StorageStep verbsStep(StoragePlan test, PortPair pair) {
+    FabricPort client = fabric.port(pair.client());
+    FabricPort server = fabric.port(pair.server());
+    PathAttributes path =
+        client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
+    ControlAddress address = stateOf(pair.server().node()).address();
+    var context = new StepContext(0, false, 1);
+    var step = new Step(client.endpoint(), server.endpoint(), path, context, address, List.of());
+    String node = pair.client().node();
     return new StorageStep(
-        step.client().node(),
-        test.work(),
-        StorageLayer.Verbs,
-        List.of(),
-        1,
-        false,
-        false,
-        step,
-        test.verbs());
+        node, test.work(), StorageLayer.Verbs, List.of(), 1, false, false, step, test.verbs());
   }
 }

@@ -4,6 +4,8 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Gatherers.scan;
+import static java.util.stream.Gatherers.windowFixed;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
@@ -32,7 +34,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Gatherers;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -84,7 +85,7 @@ final class RoundPlanner {
     return plannedRounds
         .roundsFrom(finished)
         .gather(
-            Gatherers.scan(
+            scan(
                 () -> new Numbered(finished, List.of()),
                 (last, groups) -> new Numbered(last.number() + 1, measurable(groups))))
         .filter(round -> !round.groups().isEmpty())
@@ -107,11 +108,11 @@ final class RoundPlanner {
   Optional<Round> nextRetest(int pass, List<List<FlowGroup>> rounds) {
     List<List<FlowGroup>> remaining =
         rounds.stream().map(this::measurable).filter(not(List::isEmpty)).toList();
-    return remaining.stream()
-        .findFirst()
-        .map(
-            groups ->
-                new Round.Retest(header(checkpoint.nextRoundNumber(), groups), pass, remaining));
+    if (remaining.isEmpty()) {
+      return Optional.empty();
+    }
+    Round.Header header = header(checkpoint.nextRoundNumber(), remaining.getFirst());
+    return Optional.of(new Round.Retest(header, pass, remaining));
   }
 
   /** One assignment for each shard of the selection. */
@@ -132,20 +133,15 @@ final class RoundPlanner {
     Map<String, List<Step>> byClient =
         steps.stream().collect(groupingBy(step -> step.client().node()));
     List<String> nodes = checkpoint.selection().nodes();
+    List<String> dropped = checkpoint.dropouts().stream().map(ExcludedNode::node).toList();
+    boolean stop = checkpoint.stop() != null;
     var shards = new ArrayList<Assignment>();
-    for (int first = 0; first < nodes.size(); first += Assignment.NODES_PER_SHARD) {
-      List<String> shard =
-          nodes.subList(first, Math.min(first + Assignment.NODES_PER_SHARD, nodes.size()));
-      shards.add(
-          new Assignment(
-              round.number(),
-              plan.workloads(),
-              shard.stream()
-                  .flatMap(node -> byClient.getOrDefault(node, List.of()).stream())
-                  .toList(),
-              storageSteps.stream().filter(step -> shard.contains(step.node())).toList(),
-              checkpoint.dropouts().stream().map(ExcludedNode::node).toList(),
-              checkpoint.stop() != null));
+    for (var shard : nodes.stream().gather(windowFixed(Assignment.NODES_PER_SHARD)).toList()) {
+      List<Step> verbs =
+          shard.stream().flatMap(node -> byClient.getOrDefault(node, List.of()).stream()).toList();
+      List<StorageStep> storage =
+          storageSteps.stream().filter(step -> shard.contains(step.node())).toList();
+      shards.add(new Assignment(round.number(), plan.workloads(), verbs, storage, dropped, stop));
     }
     return shards;
   }
@@ -158,7 +154,7 @@ final class RoundPlanner {
     var steps = new ArrayList<Step>();
     for (FlowGroup group : groups) {
       int flows = (int) group.links().stream().filter(this::isMeasurable).count();
-      var turn = new StepContext(roundNumber, retest, flows);
+      var context = new StepContext(roundNumber, retest, flows);
       for (PortPair pair : group.links().stream().filter(fabric::has).toList()) {
         FabricPort client = fabric.port(pair.client());
         FabricPort server = fabric.port(pair.server());
@@ -166,7 +162,8 @@ final class RoundPlanner {
             client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
         ControlAddress address = state.runners().stateOf(pair.server().node()).address();
         steps.add(
-            new Step(client.endpoint(), server.endpoint(), path, turn, address, group.workloads()));
+            new Step(
+                client.endpoint(), server.endpoint(), path, context, address, group.workloads()));
       }
     }
     return steps;

@@ -40,14 +40,13 @@ public final class RunDriver {
         }
         case Action.Wait wait
             when checkpoint.round() != null && !checkpoint.equals(lastAssigned) -> {
-          // They are built again only after a restart, an exclusion or a stop.
+          // The assignments are built again only after a restart, an exclusion or a stop.
           runners.assign(
               started != null && started.checkpoint().equals(checkpoint)
                   ? started.assignments()
                   : new RoundPlanner(state).assignments(checkpoint.round()));
           lastAssigned = checkpoint;
-          // Sending may be slow. The caller refreshes its view of the runners before any can time
-          // out.
+          // Sending may be slow, so the caller must look at the runners again before one times out.
           return new Action.Wait(snapshot.now(), wait.message());
         }
         case Action.ForCaller action -> {

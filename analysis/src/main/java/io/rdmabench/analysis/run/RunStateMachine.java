@@ -1,6 +1,8 @@
 package io.rdmabench.analysis.run;
 
 import static java.util.Comparator.naturalOrder;
+import static org.apache.commons.lang3.ObjectUtils.max;
+import static org.apache.commons.lang3.ObjectUtils.min;
 
 import io.rdmabench.analysis.fabric.DevicePools;
 import io.rdmabench.analysis.fabric.Fabric;
@@ -132,8 +134,8 @@ public final class RunStateMachine {
   /** A runner's start timeout counts from its launch, however late that was. */
   private Instant startDeadline(String node) {
     Instant launchedAt = runners.launchedAt().getOrDefault(node, checkpoint.startedAt());
-    Instant deadline = later(launchedAt, runners.watchedSince()).plus(plan.policy().startTimeout());
-    return plan.timeout() == null ? deadline : earlier(deadline, checkpoint.deadline());
+    Instant deadline = max(launchedAt, runners.watchedSince()).plus(plan.policy().startTimeout());
+    return plan.timeout() == null ? deadline : min(deadline, checkpoint.deadline());
   }
 
   /** Unless the user set a timeout, a slow start takes no time away from the rounds. */
@@ -179,7 +181,7 @@ public final class RunStateMachine {
     Instant deadline =
         stopping
             ? round.deadline()
-            : earlier(round.deadlineFrom(runners.watchedSince()), checkpoint.deadline());
+            : min(round.deadlineFrom(runners.watchedSince()), checkpoint.deadline());
     if (now.isBefore(deadline)) {
       return new Action.Wait(deadline, stopping ? "Stopping." : progressMessage(round));
     }
@@ -238,9 +240,7 @@ public final class RunStateMachine {
         round -> new Action.StartRound(checkpoint.with(round), planner.assignments(round)));
   }
 
-  /**
-   * Excludes nodes from all later rounds. A problem that was observed replaces the given reason.
-   */
+  /** Excludes nodes from all later rounds. An observed problem replaces the given reason. */
   private Action exclude(List<String> nodes, ExcludedNode.Kind kind, String detail) {
     var observed = new HashMap<String, ExcludedNode>();
     for (RunnerProblem problem : runners.problems()) {
@@ -255,13 +255,5 @@ public final class RunStateMachine {
 
   private RunStateMachine with(RunCheckpoint newer) {
     return new RunStateMachine(state.with(newer));
-  }
-
-  private static Instant earlier(Instant one, Instant other) {
-    return one.isBefore(other) ? one : other;
-  }
-
-  private static Instant later(Instant one, Instant other) {
-    return one.isAfter(other) ? one : other;
   }
 }

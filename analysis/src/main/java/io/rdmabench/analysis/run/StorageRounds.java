@@ -1,6 +1,8 @@
 package io.rdmabench.analysis.run;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.commons.lang3.ObjectUtils.max;
+import static org.apache.commons.lang3.ObjectUtils.min;
 
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.analysis.run.RunnerSnapshot.CleanUpResult;
@@ -17,7 +19,6 @@ import io.rdmabench.model.storage.StorageWork;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,7 @@ import java.util.stream.Stream;
 
 /** Steps a run through its storage tests, and through the clean-up after runners lost in one. */
 record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
-  /**
-   * With the runners' grace period, this is less than the two minutes that helm uninstall waits.
-   */
+  /** With the runners' grace period, this fits in the two minutes that helm uninstall waits. */
   private static final Duration CLEAN_UP_TIMEOUT_AFTER_STOP = Duration.ofSeconds(75);
 
   /** Runners detach as soon as they hear of a stop, and need only the time to report the result. */
@@ -81,7 +80,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
   private Instant deadlineOf(StorageStep step) {
     return state.checkpoint().stop() == null
         ? now().plus(StorageRoundPlan.timeout(step, state.plan().policy()))
-        : Collections.max(List.of(currentRound().deadline(), now().plus(MIN_DETACH_TIMEOUT)));
+        : max(currentRound().deadline(), now().plus(MIN_DETACH_TIMEOUT));
   }
 
   StorageVerdict verdict() {
@@ -103,11 +102,11 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
     Duration timeout =
         state.plan().policy().startTimeout().plus(state.plan().storageCleanupTimeout());
     Instant deadline = state.runners().now().plus(timeout);
-    List<ExcludedNode> withDeadlines =
-        nodes.stream()
-            .map(
-                node -> round.clients().contains(node.node()) ? node.withCleanUpBy(deadline) : node)
-            .toList();
+    var withDeadlines = new ArrayList<ExcludedNode>();
+    for (ExcludedNode node : nodes) {
+      withDeadlines.add(
+          round.clients().contains(node.node()) ? node.withCleanUpBy(deadline) : node);
+    }
     return state.checkpoint().excluding(withDeadlines);
   }
 
@@ -117,8 +116,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
       Instant deadline = node.cleanUpBy();
       if (deadline != null && cleanUpResult(node).isEmpty()) {
         if (state.checkpoint().stop() != null) {
-          Instant afterStop = currentRound().deadline().plus(CLEAN_UP_TIMEOUT_AFTER_STOP);
-          deadline = Collections.min(List.of(deadline, afterStop));
+          deadline = min(deadline, currentRound().deadline().plus(CLEAN_UP_TIMEOUT_AFTER_STOP));
         }
         if (now().isBefore(deadline)) {
           String message = "Cleaning up after the runner on %s.".formatted(node.node());

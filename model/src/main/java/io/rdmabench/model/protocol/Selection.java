@@ -84,20 +84,15 @@ public record Selection(
 
   private Selection withPresumed(Collection<String> names, boolean presumed) {
     var newer = new HashMap<>(details);
-    names.forEach(
-        name ->
-            newer.computeIfPresent(
-                name, (_, was) -> new Details(was.uid, was.machine, presumed, was.units)));
+    for (String name : names) {
+      newer.computeIfPresent(
+          name, (_, was) -> new Details(was.uid, was.machine, presumed, was.units));
+    }
     return new Selection(nodes, groups, gpus, findings, newer, exclusiveResources);
   }
 
   public Selection withExclusive(Collection<String> resources) {
-    return new Selection(
-        nodes,
-        groups,
-        gpus,
-        findings,
-        details,
-        Stream.concat(exclusiveResources.stream(), resources.stream()).toList());
+    List<String> all = Stream.concat(exclusiveResources.stream(), resources.stream()).toList();
+    return new Selection(nodes, groups, gpus, findings, details, all);
   }
 }

@@ -48,9 +48,7 @@ public record RunRef(String benchmark, String uid, String namespace) {
     return "rdmabench-%s-%s".formatted(uid, role.label());
   }
 
-  /**
-   * The name of a node's object in this role. A node's own name may be too long to be part of it.
-   */
+  /** The name of a node's object in this role. It holds a hash, since node names can be long. */
   public String name(Role role, String node) {
     return name(role) + "-" + UUID.nameUUIDFromBytes(node.getBytes(UTF_8)).toString().substring(24);
   }

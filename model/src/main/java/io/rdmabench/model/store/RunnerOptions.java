@@ -10,8 +10,8 @@ import java.util.Map;
  * @param shard which of the run's assignments holds this node's steps
  * @param controlPort the TCP port to listen on, or 0 for any free one
  * @param writesStatus whether the runner writes its own entry of {@code status.runners}
- * @param requestedUnits of each RDMA resource. The runner repeats them in its state, which can so
- *     be told from the state of a pod that it replaced.
+ * @param requestedUnits of each RDMA resource. The runner repeats them in its state, so that the
+ *     operator can tell that state from one written by a replaced pod.
  */
 public record RunnerOptions(
     RunRef run,
