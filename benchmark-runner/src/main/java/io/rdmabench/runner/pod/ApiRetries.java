@@ -5,11 +5,10 @@ import io.rdmabench.runner.RunnerClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Retries a request to the API server, so that a run survives a restart of that server. */
 record ApiRetries(RunnerClock clock) {
@@ -46,7 +45,7 @@ record ApiRetries(RunnerClock clock) {
   private static boolean isOutage(KubernetesClientException failure) {
     return failure.getCode() == 429
         || failure.getCode() >= 500
-        || Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(cause -> cause instanceof IOException || cause instanceof TimeoutException);
+        || ExceptionUtils.indexOfType(failure, IOException.class) >= 0
+        || ExceptionUtils.indexOfType(failure, TimeoutException.class) >= 0;
   }
 }

@@ -45,25 +45,18 @@ final class PodRunner implements RoundExecutor.StepRunner {
     this.options = options;
     this.config = config;
     verbs = new StepExecutor(config);
-    storage =
-        new StorageStepExecutor(
-            options.node(),
-            config,
-            new StorageClient(StorageEnvironment.ofPod(options.run().uid()), RunnerMain::log));
+    var environment = StorageEnvironment.ofPod(options.run().uid());
+    var storageClient = new StorageClient(environment, RunnerMain::log);
+    storage = new StorageStepExecutor(options.node(), config, storageClient);
   }
 
   void serve(String podAddress) throws InterruptedException {
     Host host = new HostReader(SystemFiles.LIVE).read(options.node());
     var server = PeerServer.forOneRun(host, RunnerMain::log);
-    try (var listener =
-        ControlListener.start(
-            new InetSocketAddress(podAddress, options.controlPort()),
-            config,
-            server,
-            RunnerMain::log)) {
-      RunnerMain.log(
-          "Listening on port %d, with %s"
-              .formatted(listener.port(), host.ports().stream().map(Port::label).toList()));
+    var socket = new InetSocketAddress(podAddress, options.controlPort());
+    try (var listener = ControlListener.start(socket, config, server, RunnerMain::log)) {
+      List<String> ports = host.ports().stream().map(Port::label).toList();
+      RunnerMain.log("Listening on port %d, with %s".formatted(listener.port(), ports));
       var address = new ControlAddress(podAddress, listener.port());
       var publisher = new ResultPublisher(client, options, host, address, config.clock());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(publisher)));

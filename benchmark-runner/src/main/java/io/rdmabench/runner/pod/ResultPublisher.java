@@ -42,7 +42,6 @@ public final class ResultPublisher {
   private final ResultChunks<Outcome> verbsChunks;
   private final ResultChunks<StorageOutcome> storageChunks;
   private RunnerStatus entry;
-
   private int finishedRound;
   private Instant lastWrite = Instant.MIN;
   private Duration measuringTime = Duration.ZERO;
@@ -126,18 +125,12 @@ public final class ResultPublisher {
       RdmaBenchmark patch = run.statusPatch(BenchmarkStatus.ofRunners(List.of(entry)));
       retries.call(() -> client.resource(patch).subresource("status").patch(apply));
     }
+    int chunks = verbsChunks.count();
     var state =
         new RunnerState(
-            host,
-            address,
-            finishedRound,
-            entry.outcomes(),
-            verbsChunks.count(),
-            options.requestedUnits());
-    store(
-        Chunk.of(state)
-            .toConfigMap(
-                run.metadata(RunRef.Role.STATE, run.name(RunRef.Role.STATE, options.node()))));
+            host, address, finishedRound, entry.outcomes(), chunks, options.requestedUnits());
+    String name = run.name(RunRef.Role.STATE, options.node());
+    store(Chunk.of(state).toConfigMap(run.metadata(RunRef.Role.STATE, name)));
     lastWrite = clock.instant();
   }
 

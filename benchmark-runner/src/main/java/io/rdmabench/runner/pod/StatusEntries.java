@@ -20,6 +20,8 @@ final class StatusEntries {
   static RunnerStatus with(RunnerStatus entry, Outcome outcome) {
     var results = new ArrayList<>(requireNonNullElse(entry.results(), List.of()));
     if (outcome instanceof Measurement measured) {
+      var gbps = measured.bandwidthGbps();
+      var micros = measured.latencyMicros();
       results.add(
           new RunnerStatus.Result(
               measured.test(),
@@ -28,20 +30,12 @@ final class StatusEntries {
               measured.messageSizeBytes(),
               measured.queuePairs(),
               measured.messages(),
-              measured.bandwidthGbps() == null
-                  ? null
-                  : Figures.rounded(measured.bandwidthGbps().mean()),
-              measured.latencyMicros() == null
-                  ? null
-                  : Figures.rounded(measured.latencyMicros().p50())));
+              gbps == null ? null : Figures.rounded(gbps.mean()),
+              micros == null ? null : Figures.rounded(micros.p50())));
     }
     for (int omitted = requireNonNullElse(entry.omittedResults(), 0); ; omitted++) {
-      var grown =
-          new RunnerStatus(
-              entry.node(),
-              entry.outcomes() + 1,
-              List.copyOf(results),
-              omitted == 0 ? null : omitted);
+      Integer count = omitted == 0 ? null : omitted;
+      var grown = new RunnerStatus(entry.node(), entry.outcomes() + 1, List.copyOf(results), count);
       if (Json.write(grown).getBytes(UTF_8).length <= MAX_BYTES) {
         return grown;
       }

@@ -24,12 +24,8 @@ final class HostPlacement {
   static Plan on(List<String> hosts, Plan plan, boolean oneWay) {
     var tests = new ArrayList<TestPlan>();
     for (TestPlan test : plan.tests()) {
-      tests.add(
-          new TestPlan(
-              test.name(),
-              pattern(test.pattern(), hosts, oneWay),
-              test.workloads(),
-              test.thresholds()));
+      PatternSpec pattern = pattern(test.pattern(), hosts, oneWay);
+      tests.add(new TestPlan(test.name(), pattern, test.workloads(), test.thresholds()));
     }
     return new Plan(
         plan.mode(),

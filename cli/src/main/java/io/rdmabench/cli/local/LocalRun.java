@@ -29,11 +29,8 @@ public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<St
     Instant startedAt = Instant.now();
     Duration timeout = NodeSelection.timeout(plan, selection);
     var runners = new LocalRunners(hosts, signals, progress);
-    var store =
-        new InMemoryRunStore(
-            RunCheckpoint.start(startedAt, timeout, selection),
-            runners.outcomes,
-            runners.storageOutcomes);
+    RunCheckpoint first = RunCheckpoint.start(startedAt, timeout, selection);
+    var store = new InMemoryRunStore(first, runners.outcomes, runners.storageOutcomes);
     var driver = new RunDriver(runners, store);
     // A round blocks the driver, so another thread must end it on a timeout or a signal.
     CompletableFuture.delayedExecutor(timeout.toMillis() + 1, TimeUnit.MILLISECONDS)
@@ -41,11 +38,8 @@ public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<St
     try (var _ = signals.whenReceived(this::cancel)) {
       while (true) {
         if (driver.advance(plan, signals::received) instanceof Action.Finish(Verdict verdict)) {
-          return Reports.of(
-                  new Report.Benchmark(name, null, startedAt, Instant.now(), asWritten),
-                  verdict,
-                  runners.outcomes,
-                  hosts.all())
+          var benchmark = new Report.Benchmark(name, null, startedAt, Instant.now(), asWritten);
+          return Reports.of(benchmark, verdict, runners.outcomes, hosts.all())
               .withStorage(StorageMeasurements.of(runners.storageOutcomes, hosts.all()));
         }
       }

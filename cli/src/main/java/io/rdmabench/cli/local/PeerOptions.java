@@ -11,9 +11,7 @@ import picocli.CommandLine.Option;
 
 /** The options that {@code run --peer} and {@code serve} share. */
 final class PeerOptions {
-  /**
-   * The control port. It is close to perftest's 18515, so that one firewall rule can cover both.
-   */
+  /** The control port. It is close to perftest's 18515, so one firewall rule can cover both. */
   static final int DEFAULT_PORT = 18520;
 
   @Option(
@@ -40,6 +38,16 @@ final class PeerOptions {
     return Optional.ofNullable(System.getenv(RunnerOptions.TOKEN_VARIABLE))
         .map(String::strip)
         .filter(token -> !token.isEmpty());
+  }
+
+  static String requiredToken() {
+    Optional<String> token = givenToken();
+    if (token.isEmpty()) {
+      throw new InvalidInputException(
+          "RDMABENCH_TOKEN is not set. Set it to the token that rdmabench serve printed on the"
+              + " peer.");
+    }
+    return token.get();
   }
 
   static String newToken() {

@@ -24,16 +24,10 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
   static PerftestHosts of(Plan plan, ControlAddress address, Consumer<String> notes) {
     refuseUnsupported(plan);
     Host self = ThisHost.read();
-    return new PerftestHosts(
-        List.of(
-            self,
-            Host.opaque(address.host().equals(self.node()) ? address.label() : address.host())),
-        address,
-        new PerftestClient(
-            address,
-            plan.policy().peerTimeout(),
-            plan.rails().getFirst().spec().mtu() != null,
-            notes));
+    Host peer = Host.opaque(address.host().equals(self.node()) ? address.label() : address.host());
+    boolean mtuGiven = plan.rails().getFirst().spec().mtu() != null;
+    var client = new PerftestClient(address, plan.policy().peerTimeout(), mtuGiven, notes);
+    return new PerftestHosts(List.of(self, peer), address, client);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.command.Subcommand;
+import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.input.PerftestFlags;
@@ -48,7 +49,6 @@ import picocli.CommandLine.Parameters;
       "  rdmabench run --directory /mnt/scratch"
     })
 public final class RunCommand extends Subcommand {
-
   private final Signals signals;
 
   @Parameters(
@@ -150,7 +150,6 @@ public final class RunCommand extends Subcommand {
   }
 
   private Report report(BenchmarkSpec spec, Plan asked) {
-
     signals.intercept();
     try (LocalHosts hosts = hosts(asked)) {
       Policy policy = Policy.withoutCluster(peerOptions.timeout(), hosts.all());
@@ -176,26 +175,16 @@ public final class RunCommand extends Subcommand {
 
   private LocalHosts hosts(Plan plan) {
     if (peer == null) {
-      return RunnerHosts.loopback(plan.policy().peerTimeout());
+      return RunnerHosts.loopback(ThisHost.read(), plan.policy().peerTimeout());
     }
     if (perftest) {
       return PerftestHosts.of(
           plan, FlagValues.address(peer, PerftestClient.DEFAULT_PORT), this::log);
     }
     ControlAddress address = FlagValues.address(peer, PeerOptions.DEFAULT_PORT);
-    ControlConfig controlConfig = controlConfig(plan.policy());
+    var control = new ControlConfig(PeerOptions.requiredToken(), plan.policy().peerTimeout());
     log("Calling %s, where rdmabench serve must be running.".formatted(address.label()));
-    return RunnerHosts.withPeer(address, controlConfig, signals);
-  }
-
-  private static BenchmarkSpec ofDirectory(Path directory) {
-    return Json.MAPPER.convertValue(
-        Map.of(
-            "storageTests",
-            List.of(
-                Map.of(
-                    "directory", new TargetSpec.Directory(directory.toAbsolutePath().toString())))),
-        BenchmarkSpec.class);
+    return RunnerHosts.withPeer(address, control, signals);
   }
 
   private BenchmarkSpec spec() {
@@ -206,7 +195,9 @@ public final class RunCommand extends Subcommand {
           "--directory runs the default profiles, and takes no test, file or settings. To choose"
               + " them, write storageTests in a file.");
     }
-    return ofDirectory(directory);
+    var target = new TargetSpec.Directory(directory.toAbsolutePath().toString());
+    var fields = Map.of("storageTests", List.of(Map.of("directory", target)));
+    return Json.MAPPER.convertValue(fields, BenchmarkSpec.class);
   }
 
   private BenchmarkSpec specOfTestOrFile() {
@@ -216,8 +207,7 @@ public final class RunCommand extends Subcommand {
               .formatted(loopback ? "--loopback" : "-f"));
     } else if (test != null && file == null) {
       if (perftest) {
-        // An ib_write_bw server's memory cannot be read, and an ib_read_bw server's holds random
-        // bytes.
+        // ib_write_bw's memory cannot be read back, and ib_read_bw's holds random bytes.
         perftestFlags.noVerify(true);
       }
       return perftestFlags.spec(test);
@@ -232,16 +222,5 @@ public final class RunCommand extends Subcommand {
     RdmaBenchmark resource = InputFiles.resource(file);
     name = resource.getMetadata() == null ? null : resource.getMetadata().getName();
     return resource.specOrEmpty();
-  }
-
-  private static ControlConfig controlConfig(Policy policy) {
-    return new ControlConfig(
-        PeerOptions.givenToken()
-            .orElseThrow(
-                () ->
-                    new InvalidInputException(
-                        "RDMABENCH_TOKEN is not set. Set it to the token that rdmabench serve"
-                            + " printed on the peer.")),
-        policy.peerTimeout());
   }
 }

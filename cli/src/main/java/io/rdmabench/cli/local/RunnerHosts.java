@@ -7,9 +7,11 @@ import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Step;
 import io.rdmabench.runner.agent.PeerClient;
 import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.agent.StepExecutor;
+import io.rdmabench.runner.agent.StepExecutor.LocalStep;
 import io.rdmabench.runner.agent.StorageStepExecutor;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
@@ -18,6 +20,7 @@ import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +37,6 @@ public record RunnerHosts(
     StorageStepExecutor storage,
     @Nullable ControlListener listener)
     implements LocalHosts {
-  static LocalHosts loopback(Duration peerTimeout) {
-    return loopback(ThisHost.read(), peerTimeout);
-  }
 
   public static LocalHosts loopback(Host host, Duration peerTimeout) {
     var control = new ControlConfig(PeerOptions.newToken(), peerTimeout);
@@ -44,12 +44,8 @@ public record RunnerHosts(
     var listener =
         ControlListener.start(
             new InetSocketAddress(self, 0), control, PeerServer.forOneRun(host, _ -> {}), _ -> {});
-    return new RunnerHosts(
-        List.of(host),
-        new ControlAddress(self.getHostAddress(), listener.port()),
-        new StepExecutor(control),
-        storageOf(host, control),
-        listener);
+    var address = new ControlAddress(self.getHostAddress(), listener.port());
+    return of(List.of(host), address, control, listener);
   }
 
   static LocalHosts withPeer(ControlAddress address, ControlConfig control, Signals signals) {
@@ -61,26 +57,27 @@ public record RunnerHosts(
     }
     // Two hosts that were never named both call themselves localhost.
     String name = peer.node().equals(self.node()) ? address.label() : peer.node();
-    return new RunnerHosts(
-        List.of(self, peer.named(name)),
-        address,
-        new StepExecutor(control),
-        storageOf(self, control),
-        null);
+    return of(List.of(self, peer.named(name)), address, control, null);
+  }
+
+  private static LocalHosts of(
+      List<Host> all,
+      ControlAddress peer,
+      ControlConfig control,
+      @Nullable ControlListener listener) {
+    var client = new StorageClient(StorageEnvironment.ofCommandLine(), System.err::println);
+    var storage = new StorageStepExecutor(all.getFirst().node(), control, client);
+    return new RunnerHosts(all, peer, new StepExecutor(control), storage, listener);
   }
 
   @Override
   public void run(Assignment assignment, Consumer<Outcome> outcomes) {
     // This process plays its own end of each step, client or server.
-    verbs.run(
-        assignment,
-        assignment.steps().stream()
-            .map(
-                step ->
-                    new StepExecutor.LocalStep(
-                        step, step.client().node().equals(names().getFirst()), peerAddress))
-            .toList(),
-        outcomes);
+    var steps = new ArrayList<LocalStep>();
+    for (Step step : assignment.steps()) {
+      steps.add(new LocalStep(step, step.client().node().equals(names().getFirst()), peerAddress));
+    }
+    verbs.run(assignment, steps, outcomes);
   }
 
   @Override
@@ -100,12 +97,5 @@ public record RunnerHosts(
     if (listener != null) {
       listener.close();
     }
-  }
-
-  private static StorageStepExecutor storageOf(Host self, ControlConfig control) {
-    return new StorageStepExecutor(
-        self.node(),
-        control,
-        new StorageClient(StorageEnvironment.ofCommandLine(), System.err::println));
   }
 }

@@ -68,30 +68,20 @@ public final class ServeCommand extends Subcommand {
     Host host = ThisHost.read();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
 
-    try (var listener =
-        ControlListener.start(
-            socket,
-            new ControlConfig(token, peer.timeout()),
-            PeerServer.forAnyRun(ThisHost::read, directories, memory, this::log),
-            MAX_CLIENTS,
-            this::log)) {
+    var control = new ControlConfig(token, peer.timeout());
+    var server = PeerServer.forAnyRun(ThisHost::read, directories, memory, this::log);
+    try (var listener = ControlListener.start(socket, control, server, MAX_CLIENTS, this::log)) {
       host.unreadable().forEach(why -> log("warning: " + why));
+      List<String> ports = host.ports().stream().map(Port::label).toList();
       log(
           "Serving %s on TCP port %d. On the other host, run:"
               .formatted(
-                  host.ports().isEmpty()
-                      ? "no RDMA device"
-                      : Words.list(host.ports().stream().map(Port::label).toList(), 16),
-                  listener.port()));
-      var self =
-          new ControlAddress(
-              socket.getAddress().isAnyLocalAddress() ? host.node() : socket.getHostString(),
-              listener.port());
-      out()
-          .printf(
-              "RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n",
-              PeerOptions.givenToken().isPresent() ? "..." : token,
-              self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label());
+                  ports.isEmpty() ? "no RDMA device" : Words.list(ports, 16), listener.port()));
+      String name = socket.getAddress().isAnyLocalAddress() ? host.node() : socket.getHostString();
+      var self = new ControlAddress(name, listener.port());
+      String shownToken = PeerOptions.givenToken().isPresent() ? "..." : token;
+      String address = self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label();
+      out().printf("RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n", shownToken, address);
       // No client could connect if the token was not printed. Main reports the failure.
       if (!out().checkError()) {
         Thread.currentThread().join();

@@ -11,10 +11,7 @@ import java.util.concurrent.TimeUnit;
  * timeout} and a closing terminal both send two.
  */
 public final class Signals {
-  /**
-   * How long the report may take to write after the clean-up. A pipe that nobody reads would block
-   * for ever.
-   */
+  /** How long writing the report may take. A pipe that nobody reads would block for ever. */
   private static final long MAX_WRITING_SECONDS = 30;
 
   private final StopSignal stop = new StopSignal();
@@ -30,9 +27,7 @@ public final class Signals {
     return stop.whenRaised(action);
   }
 
-  /**
-   * Whether a signal has arrived. It asks the JVM, since another shutdown hook may run before ours.
-   */
+  /** Whether a signal has arrived. It asks the JVM, since our hook may not have run yet. */
   boolean received() {
     return !removeHook(new Thread(() -> {}));
   }
@@ -47,12 +42,9 @@ public final class Signals {
     try {
       stop.raise();
     } finally {
-      // A JVM that is shutting down takes another exit code in no other way.
-      Runtime.getRuntime()
-          .halt(
-              exitCode
-                  .completeOnTimeout(ExitCode.ERROR, MAX_WRITING_SECONDS, TimeUnit.SECONDS)
-                  .join());
+      exitCode.completeOnTimeout(ExitCode.ERROR, MAX_WRITING_SECONDS, TimeUnit.SECONDS);
+      // Only halt can set the exit code of a JVM that is shutting down.
+      Runtime.getRuntime().halt(exitCode.join());
     }
   }
 
