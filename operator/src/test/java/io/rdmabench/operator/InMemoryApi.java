@@ -40,7 +40,7 @@ public final class InMemoryApi {
 
   private record Watch(ApiRequest request, Consumer<String> events) {}
 
-  private record Fault(Predicate<ApiRequest> meets, int code, String message) {}
+  private record Fault(Predicate<ApiRequest> matches, int code, String message) {}
 
   InMemoryApi(InstantSource clock) {
     this.clock = clock;
@@ -84,7 +84,7 @@ public final class InMemoryApi {
     }
     Answer answer =
         faults.stream()
-            .filter(fault -> fault.meets().test(request))
+            .filter(fault -> fault.matches().test(request))
             .findFirst()
             .map(fault -> error(fault.code(), "Fault", fault.message()))
             .orElseGet(() -> carryOut(request));

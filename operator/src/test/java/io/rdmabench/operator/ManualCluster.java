@@ -49,7 +49,7 @@ public final class ManualCluster {
   public final SimulatedClock clock = new SimulatedClock();
   public final InMemoryApi api = new InMemoryApi(clock);
 
-  /** For the test itself. The API server's faults meet it too. */
+  /** For the test itself. Injected API failures apply to it too. */
   public final KubernetesClient client = InMemoryHttp.clientOf(api);
 
   private final Map<String, ManualNode> nodes = new HashMap<>();

@@ -9,6 +9,7 @@ import io.rdmabench.analysis.run.Action;
 import io.rdmabench.analysis.run.RunDriver;
 import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.RunCheckpoint;
@@ -42,6 +43,7 @@ final class BenchmarkRun {
   private static final Duration MAX_RECONCILE_GAP = Duration.ofSeconds(10);
 
   private final InstantSource clock;
+  private final RunObjects objects;
   private final ConfigMapRunStore store;
   private final RunLoader loader;
   private final QueueWait queueWait;
@@ -65,10 +67,11 @@ final class BenchmarkRun {
       DevicePodIndex devicePods,
       String operatorVersion) {
     this.clock = clock;
+    this.objects = objects;
     var nodes = new ClusterNodes(namespace.client(), devicePods);
     store = new ConfigMapRunStore(objects, operatorVersion);
     loader = new RunLoader(config, namespace, queue);
-    queueWait = new QueueWait(queue, nodes, devicePods, namespace, clock);
+    queueWait = new QueueWait(queue, nodes, namespace, clock);
     runners = new PodRunners(objects, config.runner(), devicePods, clock);
     recorder = new VerdictRecorder(namespace, nodes);
     status = new StatusWriter(namespace.client(), clock, objects.run());
@@ -79,7 +82,7 @@ final class BenchmarkRun {
 
   void reconcile(RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> runnerStates) {
     if (store.exists() && clock.instant().isAfter(reconciledAt.plus(MAX_RECONCILE_GAP))) {
-      if (!store.objects().isBenchmarkOpen()) {
+      if (!objects.isBenchmarkOpen()) {
         return;
       }
       loaded = false;
@@ -101,16 +104,11 @@ final class BenchmarkRun {
     RunCheckpoint checkpoint = store.exists() ? store.checkpoint() : null;
     List<String> nodes =
         checkpoint != null ? checkpoint.selection().nodes() : queueWait.wantedNodes();
+    BenchmarkStatus previous = benchmark.statusOrEmpty();
     var builder =
         new StatusBuilder(
-            benchmark.statusOrEmpty(),
-            plan,
-            nodes,
-            checkpoint,
-            runners.states(),
-            verdict,
-            clock.instant());
-    status.write(benchmark, builder.build(progress, store.objects().resultsRef()));
+            previous, plan, nodes, checkpoint, runners.states(), verdict, clock.instant());
+    status.write(benchmark, builder.build(progress, objects.resultsRef()));
   }
 
   /** Returns nothing after an error. One that the SDK should retry with a backoff is rethrown. */
@@ -124,7 +122,7 @@ final class BenchmarkRun {
     } catch (RuntimeException error) {
       Instant deadline = store.exists() ? store.checkpoint().deadline() : null;
       if (errors.endsRun(error, deadline, BenchmarkCache.isCancelled(benchmark))) {
-        Finding aborted = ErrorPolicy.aborted(store.objects().run(), "go on", error);
+        Finding aborted = ErrorPolicy.aborted(objects.run(), "go on", error);
         verdict = Verdict.unmeasured(List.of(aborted), false);
       } else if (error instanceof KubernetesClientException failure
           && !ApiCalls.isRefusal(failure)) {

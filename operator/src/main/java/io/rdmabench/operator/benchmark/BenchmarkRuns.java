@@ -78,15 +78,13 @@ public final class BenchmarkRuns {
     }
     try {
       if (benchmark.statusOrEmpty().phase() == null) {
-        // This comes before all that may be slow or fail, so that a benchmark without a phase
-        // always
-        // means that no operator is acting.
-        runOf(benchmark)
-            .writeStatus(
-                benchmark,
-                devicePods.hasSynced()
-                    ? "Choosing its nodes."
-                    : "Waiting for the operator to list the cluster's pods.");
+        // This comes before all that may be slow or fail, so that a missing phase always means
+        // that no operator is acting.
+        String progress =
+            devicePods.hasSynced()
+                ? "Choosing its nodes."
+                : "Waiting for the operator to list the cluster's pods.";
+        runOf(benchmark).writeStatus(benchmark, progress);
       } else if (devicePods.hasSynced() && benchmarks.isCurrent()) {
         // With stale caches, the runners would seem silent.
         runOf(benchmark).reconcile(benchmark, pods, ownedBy(uid, runnerStates));

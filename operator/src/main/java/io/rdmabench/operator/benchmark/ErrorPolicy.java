@@ -21,9 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ErrorPolicy {
   private static final Logger LOG = Logger.getLogger(ErrorPolicy.class);
 
-  /**
-   * Every error is retried for this long, since an API server that has just started refuses all.
-   */
+  /** Every error is retried this long, since a starting API server refuses all requests. */
   private static final Duration MIN_RETRY_TIME = Duration.ofSeconds(20);
 
   /** How long server errors are retried for a queued run, which has no deadline yet. */

@@ -15,7 +15,6 @@ import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.store.Paged;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * any by naming its objects.
  */
 record StorageAccessCheck(KubernetesClient client, String namespace) {
-
   /** This deprecated annotation still takes precedence over storageClassName. */
   private static final String OLD_CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
@@ -35,52 +33,48 @@ record StorageAccessCheck(KubernetesClient client, String namespace) {
       StoragePlan test = plan.storageTests().get(i);
       FieldErrors here = errors.in("storageTests", i);
       switch (test.work().target()) {
-        case TargetSpec.Claim claim ->
-            ofClaim(claim.name(), test, plan).ifPresent(here.in("claim")::add);
+        case TargetSpec.Claim claim -> checkClaim(claim.name(), test, plan, here.in("claim"));
         case TargetSpec.StorageClass storageClass ->
-            ofClass(storageClass.name()).ifPresent(here.in("storageClass")::add);
+            checkClass(storageClass.name(), here.in("storageClass"));
         case TargetSpec.Smb smb when smb.secret() != null ->
-            ofSecret(smb.secret().name()).ifPresent(here.in("smb.secret")::add);
+            checkSecret(smb.secret().name(), here.in("smb.secret"));
         default -> {}
       }
     }
     errors.throwIfAny();
   }
 
-  private Optional<String> ofClaim(String name, StoragePlan test, Plan plan) {
+  private void checkClaim(String name, StoragePlan test, Plan plan, FieldErrors errors) {
     PersistentVolumeClaim claim =
         client.persistentVolumeClaims().inNamespace(namespace).withName(name).get();
     List<String> nodes = requireNonNullElse(plan.nodes().names(), test.clients());
     if (!isOffered(claim)) {
-      return Optional.of(notOffered("persistentvolumeclaim", name));
+      errors.add(notOffered("persistentvolumeclaim", name));
     } else if ("Block".equals(claim.getSpec().getVolumeMode())) {
-      return Optional.of(
-          "%s is a raw block volume. Name a claim with a file system.".formatted(name));
+      errors.add("%s is a raw block volume. Name a claim with a file system.".formatted(name));
     } else if (!claim.getSpec().getAccessModes().contains("ReadWriteMany")
         && nodes.stream().filter(test::mayRunOn).count() != 1) {
-      return Optional.of(
+      errors.add(
           "%s is not ReadWriteMany, so only one node can mount it. Name that node in clients."
               .formatted(name));
     }
-    return Optional.empty();
   }
 
-  private Optional<String> ofClass(String name) {
+  private void checkClass(String name, FieldErrors errors) {
     StorageClass found = client.storage().v1().storageClasses().withName(name).get();
     if (!isOffered(found)) {
-      return Optional.of(
+      errors.add(
           "the cluster has no storage class %1$s that is offered to benchmarks. Create it, and run: kubectl label storageclass %1$s %2$s=true"
               .formatted(name, TargetSpec.OFFER_LABEL));
     } else if ("Retain".equals(found.getReclaimPolicy())) {
-      return Optional.of(
+      errors.add(
           "%s retains its volumes, so each run would leave one for each node. Name a class whose reclaimPolicy is Delete, or a claim."
               .formatted(name));
+    } else if (hasFreeVolume(name)) {
+      errors.add(
+          "%s has an Available volume, which may hold data. Kubernetes would give it to the test, and delete it afterwards. Name a class that has none, or a claim."
+              .formatted(name));
     }
-    return hasFreeVolume(name)
-        ? Optional.of(
-            "%s has an Available volume, which may hold data. Kubernetes would give it to the test, and delete it afterwards. Name a class that has none, or a claim."
-                .formatted(name))
-        : Optional.empty();
   }
 
   /**
@@ -101,14 +95,13 @@ record StorageAccessCheck(KubernetesClient client, String namespace) {
         .getOrDefault(OLD_CLASS_ANNOTATION, volume.getSpec().getStorageClassName());
   }
 
-  private Optional<String> ofSecret(String name) {
+  private void checkSecret(String name, FieldErrors errors) {
     Secret secret = client.secrets().inNamespace(namespace).withName(name).get();
     if (!isOffered(secret)) {
-      return Optional.of(notOffered("secret", name));
+      errors.add(notOffered("secret", name));
+    } else if (!secret.getData().keySet().containsAll(List.of("username", "password"))) {
+      errors.add("%s needs the keys username and password. Add them.".formatted(name));
     }
-    return secret.getData().keySet().containsAll(List.of("username", "password"))
-        ? Optional.empty()
-        : Optional.of("%s needs the keys username and password. Add them.".formatted(name));
   }
 
   private static boolean isOffered(@Nullable HasMetadata object) {

@@ -39,9 +39,7 @@ public final class Leadership {
         .build();
   }
 
-  /**
-   * Exits, since the SDK would go on reconciling. The kubelet restarts the replica as a standby.
-   */
+  /** Exits, since the SDK would go on reconciling. The replica then restarts as a standby. */
   private void resign() {
     leading = false;
     Quarkus.asyncExit(1);

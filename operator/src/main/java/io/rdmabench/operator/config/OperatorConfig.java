@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
-import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.pod.RunnerSettings;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.RailSpec;
@@ -37,12 +36,8 @@ public record OperatorConfig(
   /** The kinds of storage target that a benchmark may name, by their fields. */
   public record StorageConfig(List<String> allowedTargets) {}
 
-  public Policy policy() {
-    return runner.policy(rails, tolerance);
-  }
-
   public Plan plan(BenchmarkSpec spec) {
-    Plan plan = Planner.plan(spec, policy());
+    Plan plan = Planner.plan(spec, runner.policy(rails, tolerance));
     if (Boolean.TRUE.equals(plan.nodes().labelVerdict()) && !labelNodes) {
       throw new InvalidInputException(
           "spec.nodes.labelVerdict",

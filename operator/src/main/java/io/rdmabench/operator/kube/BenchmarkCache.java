@@ -86,18 +86,12 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
 
   /** What made a schedule start this benchmark. */
   public static Trigger triggerOf(RdmaBenchmark benchmark) {
-    return Trigger.NodeChange.name()
-            .equals(benchmark.getMetadata().getLabels().get(RdmaBenchmarkSchedule.TRIGGER_LABEL))
-        ? Trigger.NodeChange
-        : Trigger.Time;
+    String label = benchmark.getMetadata().getLabels().get(RdmaBenchmarkSchedule.TRIGGER_LABEL);
+    return Trigger.NodeChange.name().equals(label) ? Trigger.NodeChange : Trigger.Time;
   }
 
   public Stream<RdmaBenchmark> of(RdmaBenchmarkSchedule schedule) {
-    return all()
-        .filter(
-            benchmark ->
-                scheduleOf(benchmark)
-                    .filter(owner -> owner.getUid().equals(schedule.getMetadata().getUid()))
-                    .isPresent());
+    Optional<String> uid = Optional.of(schedule.getMetadata().getUid());
+    return all().filter(benchmark -> scheduleOf(benchmark).map(OwnerReference::getUid).equals(uid));
   }
 }

@@ -2,15 +2,13 @@ package io.rdmabench.operator.kube;
 
 import jakarta.inject.Singleton;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /** Counts reconciliations, for the operator's own metrics. */
 @Singleton
 public final class ReconcileCounter {
-  private final Map<Key, AtomicLong> counts = new ConcurrentHashMap<>();
+  private final Map<Key, Long> counts = new ConcurrentHashMap<>();
 
   /** The kind of resource, and whether the reconciliation threw an exception. */
   public record Key(String kind, boolean failed) {}
@@ -22,11 +20,11 @@ public final class ReconcileCounter {
       failed = false;
       return result;
     } finally {
-      counts.computeIfAbsent(new Key(kind, failed), _ -> new AtomicLong()).incrementAndGet();
+      counts.merge(new Key(kind, failed), 1L, Long::sum);
     }
   }
 
   public long of(Key key) {
-    return Optional.ofNullable(counts.get(key)).map(AtomicLong::get).orElse(0L);
+    return counts.getOrDefault(key, 0L);
   }
 }

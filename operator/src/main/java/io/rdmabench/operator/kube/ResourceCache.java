@@ -10,10 +10,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * Gives access to all resources of one kind in the SDK's cache, and not only the one being
- * reconciled.
- */
+/** All resources of one kind in the SDK's cache, and not only the one being reconciled. */
 public class ResourceCache<T extends HasMetadata> {
   private volatile Informer<T> source = new Informer<>(Stream::of, () -> false);
 
@@ -41,10 +38,7 @@ public class ResourceCache<T extends HasMetadata> {
     return source.all().get();
   }
 
-  /**
-   * Whether the list is complete and the watch is alive. Only then does a missing resource mean
-   * anything.
-   */
+  /** Whether the list is complete and watched. Only then is a missing resource really gone. */
   public final boolean isCurrent() {
     return source.isCurrent().getAsBoolean();
   }

@@ -43,10 +43,10 @@ public final class DevicePodIndex {
   private final List<LabelSelector> exemptPods;
   private final SharedIndexInformer<Pod> pods;
 
-  public DevicePodIndex(KubernetesClient client, OperatorConfig installation) {
-    ownNamespace = installation.namespace();
-    busyResources = installation.busyResources().stream().map(Pattern::compile).toList();
-    exemptPods = installation.busyExemptPods();
+  public DevicePodIndex(KubernetesClient client, OperatorConfig config) {
+    ownNamespace = config.namespace();
+    busyResources = config.busyResources().stream().map(Pattern::compile).toList();
+    exemptPods = config.busyExemptPods();
     pods =
         client
             .pods()
@@ -113,15 +113,14 @@ public final class DevicePodIndex {
     var lasting = new HashMap<String, Long>();
     var peak = new HashMap<String, Long>();
     for (Container init : pod.getSpec().getInitContainers()) {
-      limitsOf(init)
-          .forEach(
-              (name, units) -> {
-                if ("Always".equals(init.getRestartPolicy())) {
-                  lasting.merge(name, units, Long::sum);
-                } else {
-                  peak.merge(name, units + lasting.getOrDefault(name, 0L), Math::max);
-                }
-              });
+      for (Map.Entry<String, Long> limit : limitsOf(init).entrySet()) {
+        String name = limit.getKey();
+        if ("Always".equals(init.getRestartPolicy())) {
+          lasting.merge(name, limit.getValue(), Long::sum);
+        } else {
+          peak.merge(name, limit.getValue() + lasting.getOrDefault(name, 0L), Math::max);
+        }
+      }
     }
     for (Container container : pod.getSpec().getContainers()) {
       limitsOf(container).forEach((name, units) -> lasting.merge(name, units, Long::sum));

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from the status of a runner's pod what is wrong with it. */
@@ -28,9 +29,7 @@ final class PodProblems {
   private static final Set<String> PERMANENT_PULL_FAILURES =
       Set.of("InvalidImageName", "ErrImageNeverPull");
 
-  /**
-   * Only a live kubelet gives these reasons. They concern a sidecar, since a runner has no probe.
-   */
+  /** Only a live kubelet gives these reasons. They concern a sidecar: a runner has no probe. */
   private static final Set<String> SIDECAR_NOT_READY =
       Set.of("ContainersNotReady", "ReadinessGatesNotReady");
 
@@ -133,9 +132,7 @@ final class PodProblems {
   static RunnerProblem problem(String node, Kind kind, boolean isFinal, String detail) {
     String line = detail.strip().replaceAll("\\s+", " ");
     String sentence =
-        line.length() > MAX_DETAIL_CHARACTERS
-            ? line.substring(0, MAX_DETAIL_CHARACTERS) + "…"
-            : line.endsWith(".") ? line : line + ".";
+        StringUtils.abbreviate(line.endsWith(".") ? line : line + ".", "…", MAX_DETAIL_CHARACTERS);
     return new RunnerProblem(new ExcludedNode(node, kind, sentence), isFinal);
   }
 }

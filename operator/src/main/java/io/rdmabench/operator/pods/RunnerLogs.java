@@ -33,9 +33,7 @@ final class RunnerLogs {
   private static final int MAX_LINES = 200;
   private static final int MAX_CHARACTERS = 16 * 1024;
 
-  /**
-   * This only guards against huge lines, since the kubelet cuts off the end, which matters most.
-   */
+  /** Only a guard against huge lines: the kubelet cuts off the end, which matters most. */
   private static final int MAX_BYTES_READ = 256 * 1024;
 
   // A node may be down, and the verdict waits for the logs.
@@ -56,9 +54,7 @@ final class RunnerLogs {
     ofDeletedPods.computeIfAbsent(RunnerPods.nodeOf(pod), _ -> read(pod));
   }
 
-  /**
-   * The nodes of the worst findings come first. A failure is only logged: no verdict needs logs.
-   */
+  /** Takes the nodes of the worst findings first. A failure to store is only logged. */
   void store(List<Pod> pods, List<Finding> worstFirst) {
     var byNode = new TreeMap<String, Pod>();
     pods.stream()

@@ -3,6 +3,7 @@ package io.rdmabench.operator.pods;
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.EnvVarSourceBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -28,13 +29,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Builds a run's pods, and reads them. Only the chart decides their image, command and privileges.
- */
+/** Builds and reads a run's pods. Only the chart decides their image, command and privileges. */
 public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpoint checkpoint) {
-  /**
-   * Every write to the status goes to every watcher, so the cost is the square of the node count.
-   */
+  /** Every status write goes to every watcher, so the cost is the square of the node count. */
   public static final int MAX_RUNNERS_THAT_WRITE_STATUS = 64;
 
   private static final String NODE_ANNOTATION = "rdmabench.io/node";
@@ -47,10 +44,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
     return pod.getMetadata().getAnnotations().getOrDefault(NODE_ANNOTATION, "");
   }
 
-  /**
-   * Reads the RDMA units that a pod requests from its options, since a webhook may rewrite its
-   * limits.
-   */
+  /** Reads a pod's RDMA units from its options, since a webhook may rewrite its limits. */
   static Map<String, Long> requestedUnits(Pod pod) {
     return pod.getSpec().getContainers().stream()
         .filter(container -> container.getName().equals(RunnerTemplate.CONTAINER))
@@ -81,10 +75,7 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
     return pod.getMetadata().getAnnotations().containsKey(CLEAN_UP_ANNOTATION);
   }
 
-  /**
-   * The pod that removes what a lost runner left of a storage test. It needs the same network and
-   * volumes.
-   */
+  /** The pod that cleans up after a lost runner. It needs that runner's network and volumes. */
   Pod cleanUpPod(String node) {
     var storage = new StorageVolumes(plan, node, true);
     return new PodBuilder(pod(node))
@@ -93,11 +84,11 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .addToAnnotations(CLEAN_UP_ANNOTATION, "true")
         .endMetadata()
         .editSpec()
-        .withVolumes(storage.volumes())
+        .withVolumes(storage.volumes)
         .withRuntimeClassName(null)
         .editFirstContainer()
         .withArgs(RunnerOptions.CLEAN_UP_ARGUMENT, run.uid())
-        .withVolumeMounts(storage.volumeMounts())
+        .withVolumeMounts(storage.mounts)
         .endContainer()
         .endSpec()
         .build();
@@ -106,6 +97,11 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
   Pod pod(String node) {
     var storage = new StorageVolumes(plan, node, false);
     ObjectMeta owned = run.metadata(Role.RUNNER, run.name(Role.RUNNER, node));
+    var token =
+        new EnvVarSourceBuilder()
+            .withNewSecretKeyRef(RunObjects.TOKEN_KEY, run.name(Role.TOKEN), false);
+    var podIp = new EnvVarSourceBuilder().withNewFieldRef("v1", "status.podIP");
+    Duration timeout = Duration.between(checkpoint.startedAt(), checkpoint.deadline());
     return new PodBuilder(template().pod(node))
         .editMetadata()
         .withName(owned.getName())
@@ -114,28 +110,15 @@ public record RunnerPods(RunnerSettings chart, RunRef run, Plan plan, RunCheckpo
         .addToAnnotations(NODE_ANNOTATION, node)
         .endMetadata()
         .editSpec()
-        .addAllToVolumes(storage.volumes())
-        .withActiveDeadlineSeconds(
-            Duration.between(checkpoint.startedAt(), checkpoint.deadline())
-                .plus(DEADLINE_MARGIN)
-                .toSeconds())
+        .addAllToVolumes(storage.volumes)
+        .withActiveDeadlineSeconds(timeout.plus(DEADLINE_MARGIN).toSeconds())
         .withTerminationGracePeriodSeconds(5 + plan.storageCleanupTimeout().toSeconds())
         .editFirstContainer()
         .withResources(resources(node))
-        .addAllToVolumeMounts(storage.volumeMounts())
+        .addAllToVolumeMounts(storage.mounts)
         .addToEnv(0, new EnvVar(RunnerOptions.VARIABLE, Json.write(options(node)), null))
-        .addNewEnv()
-        .withName(RunnerOptions.TOKEN_VARIABLE)
-        .withNewValueFrom()
-        .withNewSecretKeyRef(RunObjects.TOKEN_KEY, run.name(Role.TOKEN), false)
-        .endValueFrom()
-        .endEnv()
-        .addNewEnv()
-        .withName(RunnerOptions.ADDRESS_VARIABLE)
-        .withNewValueFrom()
-        .withNewFieldRef("v1", "status.podIP")
-        .endValueFrom()
-        .endEnv()
+        .addToEnv(new EnvVar(RunnerOptions.TOKEN_VARIABLE, null, token.build()))
+        .addToEnv(new EnvVar(RunnerOptions.ADDRESS_VARIABLE, null, podIp.build()))
         .addAllToEnv(nvidiaVariables(node))
         .endContainer()
         .endSpec()

@@ -16,13 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The volumes that a node's runner pod needs for the storage tests that it may take part in. */
 final class StorageVolumes {
-  private final List<Volume> volumes = new ArrayList<>();
-  private final List<VolumeMount> mounts = new ArrayList<>();
+  final List<Volume> volumes = new ArrayList<>();
+  final List<VolumeMount> mounts = new ArrayList<>();
 
-  /**
-   * A cleanup pod needs no volume of a storage class, since the lost runner's is deleted with its
-   * pod.
-   */
+  /** A clean-up pod gets no storage class's volume: the lost runner's is deleted with its pod. */
   StorageVolumes(Plan plan, String node, boolean forCleanUp) {
     List<StorageWork> tests =
         plan.storageTests().stream()
@@ -30,10 +27,8 @@ final class StorageVolumes {
             .map(StoragePlan::work)
             .toList();
     if (!tests.isEmpty()) {
-      add(
-          hostPath("records", StorageWork.STATE_DIRECTORY, "DirectoryOrCreate"),
-          StorageWork.STATE_DIRECTORY,
-          null);
+      String path = StorageWork.STATE_DIRECTORY;
+      add(hostPath("records", path, "DirectoryOrCreate"), path, null);
     }
     if (tests.stream().anyMatch(work -> work.target() instanceof TargetSpec.Block)) {
       add(hostPath("node", "/", "Directory"), StorageWork.NODE_ROOT, "HostToContainer");
@@ -44,14 +39,6 @@ final class StorageVolumes {
         add(volume, StorageWork.VOLUMES + "/" + work.test(), null);
       }
     }
-  }
-
-  List<Volume> volumes() {
-    return volumes;
-  }
-
-  List<VolumeMount> volumeMounts() {
-    return mounts;
   }
 
   private void add(Volume volume, String path, @Nullable String propagation) {

@@ -8,7 +8,6 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.operator.nodes.ClusterNodes;
-import io.rdmabench.operator.nodes.DevicePodIndex;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Duration;
@@ -26,21 +25,15 @@ public final class QueueWait {
 
   private final RunQueue queue;
   private final ClusterNodes nodes;
-  private final DevicePodIndex devicePods;
   private final ChartNamespace namespace;
   private final InstantSource clock;
   private @Nullable Selection selection;
   private Instant selectedAt = Instant.EPOCH;
 
   public QueueWait(
-      RunQueue queue,
-      ClusterNodes nodes,
-      DevicePodIndex devicePods,
-      ChartNamespace namespace,
-      InstantSource clock) {
+      RunQueue queue, ClusterNodes nodes, ChartNamespace namespace, InstantSource clock) {
     this.queue = queue;
     this.nodes = nodes;
-    this.devicePods = devicePods;
     this.namespace = namespace;
     this.clock = clock;
   }
@@ -86,7 +79,7 @@ public final class QueueWait {
     if (plan.whenBusy() == NodesSpec.WhenBusy.Wait) {
       Set<String> resources = plan.resources().keySet();
       for (String node : wantedNodes()) {
-        Optional<String> pod = devicePods.busyPodOn(node, resources);
+        Optional<String> pod = nodes.devicePods().busyPodOn(node, resources);
         if (pod.isPresent()) {
           return Optional.of("Waiting for the pod %s to leave %s.".formatted(pod.get(), node));
         }

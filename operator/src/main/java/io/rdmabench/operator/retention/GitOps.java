@@ -3,6 +3,7 @@ package io.rdmabench.operator.retention;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -20,10 +21,7 @@ public final class GitOps {
           "helm.toolkit.fluxcd.io/name",
           "helm.toolkit.fluxcd.io/namespace");
 
-  /**
-   * Argo CD's default tracking label before version 3. Helm charts set it too, so alone it proves
-   * nothing.
-   */
+  /** Argo CD's default label before version 3. Helm charts set it too, so it is no proof. */
   private static final String INSTANCE_LABEL = "app.kubernetes.io/instance";
 
   private static final String ARGO_MANAGER = "argocd-controller";
@@ -41,17 +39,11 @@ public final class GitOps {
     return kept;
   }
 
-  /**
-   * Whether the object would be created again once deleted. An Argo CD hook is created only by a
-   * sync.
-   */
+  /** Whether it would be created again once deleted. Only a sync creates an Argo CD hook. */
   static boolean wouldRestore(ObjectMeta object) {
     boolean tracked =
-        TRACKING_KEYS.stream()
-            .anyMatch(
-                key ->
-                    object.getLabels().containsKey(key)
-                        || object.getAnnotations().containsKey(key));
+        !Collections.disjoint(TRACKING_KEYS, object.getLabels().keySet())
+            || !Collections.disjoint(TRACKING_KEYS, object.getAnnotations().keySet());
     boolean trackedByOldArgo =
         object.getLabels().containsKey(INSTANCE_LABEL)
             && object.getManagedFields().stream()

@@ -34,9 +34,7 @@ public record Retention(
         .anyMatch(spec -> spec.baseline() != null && name.equals(spec.baseline().name()));
   }
 
-  /**
-   * Deletes this version only: not a new benchmark of its name, nor one whose TTL was just raised.
-   */
+  /** Deletes this version only: not a new benchmark of its name, nor one whose TTL was raised. */
   public void delete(RdmaBenchmark ended) {
     ApiCalls.ignoring(
         HttpURLConnection.HTTP_CONFLICT,

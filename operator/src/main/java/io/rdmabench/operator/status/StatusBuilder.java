@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,10 +53,7 @@ public record StatusBuilder(
   public BenchmarkStatus build(String progress, BenchmarkStatus.ResultsRef resultsRef) {
     Phase phase = verdict != null ? verdict.phase() : openPhase();
     String whole = verdict != null ? verdict.message() : progress;
-    String message =
-        whole.length() > MAX_MESSAGE_CHARACTERS
-            ? whole.substring(0, MAX_MESSAGE_CHARACTERS) + "…"
-            : whole;
+    String message = StringUtils.abbreviate(whole, "…", MAX_MESSAGE_CHARACTERS);
     List<Finding> findings = verdict == null ? List.of() : verdict.findings();
     List<Finding> shownFindings = firstWithin(findings, FINDINGS_BYTES);
     List<String> shownNodes = firstWithin(nodes, NODES_BYTES);
@@ -86,10 +84,10 @@ public record StatusBuilder(
 
   private List<Condition> conditions(Phase phase, String message) {
     String passed = phase == Phase.Passed ? "True" : phase == Phase.Failed ? "False" : "Unknown";
-    String said = phase.isFinal() ? message : "The run has not ended.";
+    String detail = phase.isFinal() ? message : "The run has not ended.";
     return List.of(
-        condition("Complete", phase.isFinal() ? "True" : "False", phase, said),
-        condition("Passed", passed, phase, said));
+        condition("Complete", phase.isFinal() ? "True" : "False", phase, detail),
+        condition("Passed", passed, phase, detail));
   }
 
   private Condition condition(String type, String value, Phase phase, String message) {
@@ -105,6 +103,8 @@ public record StatusBuilder(
   private BenchmarkStatus.Summary summary() {
     List<TestSummary> tests = verdict == null ? List.of() : verdict.tests();
     List<String> suspects = verdict == null ? List.of() : verdict.suspects();
+    Optional<TestSummary.Spread> bandwidth =
+        tests.stream().flatMap(test -> Stream.ofNullable(test.bandwidthGbps())).findFirst();
     // A batch test has a latency too, but it is not the fabric's latency.
     Optional<TestSummary.Spread> latency =
         tests.stream()
@@ -115,11 +115,7 @@ public record StatusBuilder(
         plan == null ? null : plan.patternNames(),
         nodes.size(),
         percentDone() + "%",
-        tests.stream()
-            .flatMap(test -> Stream.ofNullable(test.bandwidthGbps()))
-            .findFirst()
-            .map(spread -> Figures.gbps(spread.median()))
-            .orElse(null),
+        bandwidth.map(spread -> Figures.gbps(spread.median())).orElse(null),
         latency.map(spread -> Figures.micros(spread.median())).orElse(null),
         suspects.isEmpty() ? null : Words.list(suspects, SUSPECTS_SHOWN));
   }

@@ -37,23 +37,14 @@ public final class ConfigMapRunStore implements RunStore {
     this.operatorVersion = operatorVersion;
   }
 
-  public RunObjects objects() {
-    return objects;
-  }
-
   public String operatorVersion() {
     return operatorVersion;
   }
 
   public void read() {
     RunRef run = objects.run();
-    stored =
-        objects
-            .client()
-            .configMaps()
-            .inNamespace(run.namespace())
-            .withName(run.name(Role.LEDGER))
-            .get();
+    var configMaps = objects.client().configMaps().inNamespace(run.namespace());
+    stored = configMaps.withName(run.name(Role.LEDGER)).get();
     checkpoint = stored == null ? null : Chunk.in(stored).read(RunCheckpoint.class).getFirst();
     stale = false;
   }

@@ -85,9 +85,10 @@ class TtlCleanerTest {
         "\"annotations\": {\"argocd.argoproj.io/tracking-id\": \"fleet\"}",
         "\"labels\": {\"kustomize.toolkit.fluxcd.io/name\": \"fleet\"}"
       })
-  void aTtlIsIgnoredWhereGitWouldBringTheBenchmarkBack(String mark) {
+  void aTtlIsIgnoredWhereGitWouldBringTheBenchmarkBack(String tracking) {
     ManualRun tracked = ended("");
-    tracked.patch("{\"metadata\": {%s}, \"spec\": {\"ttlAfterFinished\": \"0s\"}}".formatted(mark));
+    tracked.patch(
+        "{\"metadata\": {%s}, \"spec\": {\"ttlAfterFinished\": \"0s\"}}".formatted(tracking));
 
     cluster.runFor(ofMinutes(1));
 

@@ -64,13 +64,13 @@ class StatusWriterTest {
   @Test
   void eachPhaseHasOneEventAndAFailureWarns() {
     List<ManualNode> nodes = cluster.join(4);
-    ManualRun sound = cluster.submit("sound", "");
-    sound.reaches(Phase.Passed);
+    ManualRun healthy = cluster.submit("healthy", "");
+    healthy.reaches(Phase.Passed);
     nodes.getLast().share = 0.5;
     ManualRun slow = cluster.submit("slow", "");
     slow.reaches(Phase.Failed);
 
-    assertThat(sound.events())
+    assertThat(healthy.events())
         .containsExactly("Normal Queued", "Normal Starting", "Normal Running", "Normal Passed");
     assertThat(slow.events()).endsWith("Warning Failed");
   }
