@@ -15,7 +15,6 @@ import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
@@ -27,47 +26,7 @@ import java.util.function.BiFunction;
  * @param calendars a time counts if any of them has it
  */
 record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence {
-  private static final CronParser PARSER =
-      new CronParser(
-          CronDefinitionBuilder.defineCron()
-              .withMinutes()
-              .withValidRange(0, 59)
-              .withStrictRange()
-              .and()
-              .withHours()
-              .withValidRange(0, 23)
-              .withStrictRange()
-              .and()
-              .withDayOfMonth()
-              .withValidRange(1, 31)
-              .withStrictRange()
-              .and()
-              .withMonth()
-              .withValidRange(1, 12)
-              .withStrictRange()
-              .and()
-              .withDayOfWeek()
-              .withValidRange(0, 6)
-              .withMondayDoWValue(1)
-              .withStrictRange()
-              .and()
-              .instance());
-  private static final Map<String, String> MACROS =
-      Map.of(
-          "@yearly",
-          "0 0 1 1 *",
-          "@annually",
-          "0 0 1 1 *",
-          "@monthly",
-          "0 0 1 * *",
-          "@weekly",
-          "0 0 * * 0",
-          "@daily",
-          "0 0 * * *",
-          "@midnight",
-          "0 0 * * *",
-          "@hourly",
-          "0 * * * *");
+  private static final CronParser PARSER = parser();
   private static final String SYNTAX_HINT =
       "Write minute, hour, day of month, month and day of week (0 to 6), like \"0 2 * * *\", or"
           + " @daily, or @every 6h.";
@@ -77,8 +36,7 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
       throw new IllegalArgumentException(
           "\"%s\" names a time zone. Put that in spec.timeZone.".formatted(text));
     }
-    List<String> fields =
-        List.of(MACROS.getOrDefault(text, text).replace('?', '*').split("\\s+", -1));
+    List<String> fields = List.of(expandMacro(text).replace('?', '*').split("\\s+", -1));
     if (fields.size() != 5) {
       throw new IllegalArgumentException(
           "\"%s\" has %s, not 5. %s"
@@ -146,6 +104,28 @@ record Cron(List<ExecutionTime> calendars, ZoneRules zone) implements Recurrence
     return isAny(day) || isAny(weekday)
         ? List.of(on.apply(isAny(day) ? "*" : day, isAny(weekday) ? "*" : weekday))
         : List.of(on.apply(day, "*"), on.apply("*", weekday));
+  }
+
+  private static String expandMacro(String text) {
+    return switch (text) {
+      case "@yearly", "@annually" -> "0 0 1 1 *";
+      case "@monthly" -> "0 0 1 * *";
+      case "@weekly" -> "0 0 * * 0";
+      case "@daily", "@midnight" -> "0 0 * * *";
+      case "@hourly" -> "0 * * * *";
+      default -> text;
+    };
+  }
+
+  /** The library's Unix definition takes 7 for Sunday, which a CronJob does not. */
+  private static CronParser parser() {
+    var fields = CronDefinitionBuilder.defineCron();
+    fields.withMinutes().withValidRange(0, 59).withStrictRange().and();
+    fields.withHours().withValidRange(0, 23).withStrictRange().and();
+    fields.withDayOfMonth().withValidRange(1, 31).withStrictRange().and();
+    fields.withMonth().withValidRange(1, 12).withStrictRange().and();
+    fields.withDayOfWeek().withValidRange(0, 6).withMondayDoWValue(1).withStrictRange().and();
+    return new CronParser(fields.instance());
   }
 
   private static boolean isAny(String field) {

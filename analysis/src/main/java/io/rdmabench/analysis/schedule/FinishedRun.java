@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.schedule;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,9 +11,11 @@ import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -54,20 +55,17 @@ public record FinishedRun(
       if (seen != null && was != null && was.leftAt() == null) {
         records.put(found.node(), was.after(this, found, uids));
       } else if (seen != null && (was != null || found.verdict() == NodeVerdict.Failed)) {
-        records.put(
-            found.node(),
-            (was == null ? KnownNode.of(seen) : was).deselected(endedAt).after(this, found, uids));
+        KnownNode deselected = (was == null ? KnownNode.of(seen) : was).deselected(endedAt);
+        records.put(found.node(), deselected.after(this, found, uids));
       }
     }
     // A node without RDMA needs no check, unless it had a card before.
-    findings.stream()
-        .filter(finding -> Reason.of(finding) == Reason.NodeWithoutRdma)
-        .flatMap(finding -> Stream.ofNullable(finding.node()))
-        .filter(same::containsKey)
-        .forEach(
-            node ->
-                records.computeIfPresent(
-                    node, (_, was) -> was.hasShownRdma() ? was : was.checkedBy(this)));
+    for (Finding finding : findings) {
+      String node = finding.node();
+      if (node != null && Reason.of(finding) == Reason.NodeWithoutRdma && same.containsKey(node)) {
+        records.computeIfPresent(node, (_, was) -> was.hasShownRdma() ? was : was.checkedBy(this));
+      }
+    }
     return List.copyOf(records.values());
   }
 
@@ -83,13 +81,14 @@ public record FinishedRun(
   /** The cluster's nodes that have not been replaced since this run, by name. */
   public Map<String, ObservedNode> sameNodes(List<ObservedNode> cluster) {
     Map<String, String> uids = selection.uids();
-    return cluster.stream()
-        .filter(
-            seen ->
-                uids.containsKey(seen.node().name())
-                    ? seen.uid().equals(uids.get(seen.node().name()))
-                    : !seen.createdAt().isAfter(startedAt))
-        .collect(toMap(seen -> seen.node().name(), seen -> seen));
+    var same = new HashMap<String, ObservedNode>();
+    for (ObservedNode seen : cluster) {
+      String uid = uids.get(seen.name());
+      if (uid == null ? !seen.createdAt().isAfter(startedAt) : uid.equals(seen.uid())) {
+        same.put(seen.name(), seen);
+      }
+    }
+    return same;
   }
 
   boolean hasJudged(NodeSummary found) {
@@ -109,11 +108,8 @@ public record FinishedRun(
   boolean couldDetect(String node, Reason reason, @Nullable String test) {
     return (trigger == Trigger.Time || reason != Reason.BelowBaseline)
         && skipped.stream()
-            .noneMatch(
-                one ->
-                    one.node().equals(node)
-                        && one.reason() == reason
-                        && (test == null || test.equals(one.test())));
+            .filter(one -> one.node().equals(node) && one.reason() == reason)
+            .noneMatch(one -> test == null || test.equals(one.test()));
   }
 
   /**
@@ -124,11 +120,8 @@ public record FinishedRun(
     if (trigger != Trigger.Time || found.verdict() == NodeVerdict.Failed) {
       return false;
     }
-    Set<String> peers =
-        suspicion.peerUids().entrySet().stream()
-            .filter(peer -> peer.getValue().equals(uids.get(peer.getKey())))
-            .map(Map.Entry::getKey)
-            .collect(toSet());
+    var peers = new HashSet<>(suspicion.peerUids().keySet());
+    peers.removeIf(peer -> !Objects.equals(suspicion.peerUids().get(peer), uids.get(peer)));
     if (peers.isEmpty() && !suspicion.peerUids().isEmpty()) {
       return true;
     }
@@ -139,9 +132,9 @@ public record FinishedRun(
   }
 
   /** The failures of a timed run that involve a node without blaming it. */
-  Optional<Suspicion> suspicionOf(NodeSummary found, Map<String, String> uids) {
+  @Nullable Suspicion suspicionOf(NodeSummary found, Map<String, String> uids) {
     if (trigger != Trigger.Time || found.verdict() != NodeVerdict.Unknown) {
-      return Optional.empty();
+      return null;
     }
     List<Finding> failures =
         findingsAbout(found.node())
@@ -149,23 +142,20 @@ public record FinishedRun(
             // The peers of a slow node miss an expectation with it.
             .filter(finding -> Reason.of(finding) != Reason.BelowExpectation || !blamesANode())
             .toList();
-    Map<String, String> peers =
-        failures.stream()
-            .flatMap(
-                finding ->
-                    Stream.concat(
-                        Stream.ofNullable(finding.node()), Stream.ofNullable(finding.peer())))
-            .filter(end -> !end.equals(found.node()) && uids.containsKey(end))
-            .distinct()
-            .collect(toMap(end -> end, end -> requireNonNull(uids.get(end))));
-    Set<String> dropped =
-        failures.stream()
-            .filter(finding -> Reason.of(finding) == Reason.BelowBaseline)
-            .flatMap(finding -> Stream.ofNullable(finding.test()))
-            .collect(toSet());
-    return failures.stream()
-        .findFirst()
-        .map(worst -> new Suspicion(name, worst.reason(), peers, dropped));
+    var peers = new HashMap<String, String>();
+    var dropped = new HashSet<String>();
+    for (Finding failure : failures) {
+      String peer = found.node().equals(failure.node()) ? failure.peer() : failure.node();
+      if (peer != null && !peer.equals(found.node()) && uids.containsKey(peer)) {
+        peers.put(peer, uids.get(peer));
+      }
+      if (Reason.of(failure) == Reason.BelowBaseline && failure.test() != null) {
+        dropped.add(failure.test());
+      }
+    }
+    return failures.isEmpty()
+        ? null
+        : new Suspicion(name, failures.getFirst().reason(), peers, dropped);
   }
 
   private boolean blamesANode() {

@@ -54,17 +54,15 @@ public record KnownNode(
   /** A new record, with no verdict and no pending check. */
   public static KnownNode of(ObservedNode seen) {
     return new KnownNode(
-        seen.node().name(),
-        seen.uid(),
-        seen.bootId(),
-        null,
-        false,
-        null,
-        null,
-        null,
-        null,
-        null,
-        null);
+        seen.name(), seen.uid(), seen.bootId(), null, false, null, null, null, null, null, null);
+  }
+
+  /** The names of the nodes that have failed or are suspects. */
+  public static List<String> namesOfUncleared(List<KnownNode> nodes) {
+    return nodes.stream()
+        .filter(node -> node.failedRun().isPresent())
+        .map(KnownNode::name)
+        .toList();
   }
 
   public boolean hasFailed() {
@@ -73,12 +71,7 @@ public record KnownNode(
 
   /** The last run with a failure that involved this node, unless it was cleared since. */
   public Optional<String> failedRun() {
-    return Optional.ofNullable(verdict)
-        .flatMap(
-            last ->
-                hasFailed()
-                    ? Optional.of(last.run())
-                    : Optional.ofNullable(last.suspicion()).map(LastVerdict.Suspicion::run));
+    return Optional.ofNullable(verdict).flatMap(LastVerdict::failedRun);
   }
 
   public boolean hasShownRdma() {
@@ -115,21 +108,14 @@ public record KnownNode(
       return this;
     }
     boolean failed = found.verdict() == NodeVerdict.Failed;
+    LastVerdict latest = LastVerdict.after(verdict, run, found, uids);
+    LastFigures ports =
+        failed || !found.ports().isEmpty()
+            ? new LastFigures(run.trigger(), found.ports())
+            : figures;
     var newer =
         new KnownNode(
-            name,
-            uid,
-            bootId,
-            changedAt,
-            unchecked,
-            upSince,
-            check,
-            retry,
-            leftAt,
-            LastVerdict.after(verdict, run, found, uids),
-            failed || !found.ports().isEmpty()
-                ? new LastFigures(run.trigger(), found.ports())
-                : figures);
+            name, uid, bootId, changedAt, unchecked, upSince, check, retry, leftAt, latest, ports);
     if (!failed) {
       return run.hasJudged(found) ? newer.checkedBy(run) : newer;
     } else if (!run.name().equals(check)) {
@@ -169,27 +155,14 @@ public record KnownNode(
   }
 
   KnownNode withReadiness(boolean isUp, Instant now) {
-    return withCheckState(
-        changedAt,
-        unchecked,
-        unchecked && isUp ? requireNonNullElse(upSince, now) : null,
-        check,
-        retry);
+    Instant since = unchecked && isUp ? requireNonNullElse(upSince, now) : null;
+    return withCheckState(changedAt, unchecked, since, check, retry);
   }
 
   KnownNode selectedAs(ObservedNode seen) {
+    String boot = seen.bootId().isEmpty() ? bootId : seen.bootId();
     return new KnownNode(
-        name,
-        uid,
-        seen.bootId().isEmpty() ? bootId : seen.bootId(),
-        changedAt,
-        unchecked,
-        upSince,
-        check,
-        retry,
-        null,
-        verdict,
-        figures);
+        name, uid, boot, changedAt, unchecked, upSince, check, retry, null, verdict, figures);
   }
 
   KnownNode deselected(Instant at) {

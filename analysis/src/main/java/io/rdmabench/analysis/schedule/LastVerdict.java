@@ -6,13 +6,14 @@ import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.Fault;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +61,12 @@ public record LastVerdict(
     return result == NodeVerdict.Passed && suspicion != null ? NodeVerdict.Unknown : result;
   }
 
+  Optional<String> failedRun() {
+    return result == NodeVerdict.Failed
+        ? Optional.of(run)
+        : Optional.ofNullable(suspicion).map(Suspicion::run);
+  }
+
   /**
    * The verdict after a run that had this node.
    *
@@ -67,41 +74,36 @@ public record LastVerdict(
    */
   static LastVerdict after(
       @Nullable LastVerdict earlier, FinishedRun run, NodeSummary found, Map<String, String> uids) {
-    var latest =
-        new LastVerdict(
-            run.name(),
-            run.trigger(),
-            run.startedAt(),
-            run.endedAt(),
-            found.verdict(),
-            found.faults(),
-            run.suspicionOf(found, uids).orElse(null),
-            run.hasMeasured(found)
-                || !found.ports().isEmpty()
-                || found.faults().stream().anyMatch(fault -> fault.device() != null)
-                || (earlier != null && earlier.hadRdma));
-    if (earlier == null) {
-      return latest;
-    } else if (!run.hasJudged(found)) {
-      return earlier.with(
-          earlier.result,
-          earlier.faults,
-          latest.suspicion == null ? earlier.suspicion : latest.suspicion.and(earlier.suspicion),
-          latest.hadRdma);
+    boolean hadRdma =
+        run.hasMeasured(found)
+            || !found.ports().isEmpty()
+            || found.faults().stream().anyMatch(fault -> fault.device() != null)
+            || (earlier != null && earlier.hadRdma);
+    Suspicion suspicion = run.suspicionOf(found, uids);
+    var faults = new ArrayList<>(found.faults());
+    if (earlier != null) {
+      if (!run.hasJudged(found)) {
+        suspicion = suspicion == null ? earlier.suspicion : suspicion.and(earlier.suspicion);
+        return earlier.with(earlier.result, earlier.faults, suspicion, hadRdma);
+      }
+      boolean cleared = earlier.suspicion != null && run.clears(found, earlier.suspicion, uids);
+      suspicion = cleared ? null : earlier.suspicion;
+      List<Fault> remaining =
+          earlier.faults.stream().filter(fault -> remains(fault, run, found)).toList();
+      if (!remaining.isEmpty() && found.verdict() != NodeVerdict.Failed) {
+        return earlier.with(NodeVerdict.Failed, remaining, suspicion, hadRdma);
+      }
+      faults.addAll(remaining);
     }
-    Suspicion suspicion =
-        earlier.suspicion == null || run.clears(found, earlier.suspicion, uids)
-            ? null
-            : earlier.suspicion;
-    List<Fault> remaining =
-        earlier.faults.stream().filter(fault -> remains(fault, run, found)).toList();
-    return remaining.isEmpty() || latest.result == NodeVerdict.Failed
-        ? latest.with(
-            latest.result,
-            Stream.concat(latest.faults.stream(), remaining.stream()).toList(),
-            suspicion,
-            latest.hadRdma)
-        : earlier.with(NodeVerdict.Failed, remaining, suspicion, latest.hadRdma);
+    return new LastVerdict(
+        run.name(),
+        run.trigger(),
+        run.startedAt(),
+        run.endedAt(),
+        found.verdict(),
+        faults,
+        suspicion,
+        hadRdma);
   }
 
   /**
@@ -109,14 +111,14 @@ public record LastVerdict(
    * A run that fails the node for another reason may not have reached that comparison.
    */
   private static boolean remains(Fault fault, FinishedRun run, NodeSummary found) {
-    return FOUND_BY_COMPARISON.contains(fault.reason())
-        && (found.verdict() == NodeVerdict.Failed
-            ? found.faults().stream()
-                .noneMatch(
-                    newer ->
-                        newer.reason().equals(fault.reason())
-                            && Objects.equals(newer.test(), fault.test()))
-            : !run.couldDetect(found.node(), Reason.valueOf(fault.reason()), fault.test()));
+    if (!FOUND_BY_COMPARISON.contains(fault.reason())) {
+      return false;
+    } else if (found.verdict() != NodeVerdict.Failed) {
+      return !run.couldDetect(found.node(), Reason.valueOf(fault.reason()), fault.test());
+    }
+    return found.faults().stream()
+        .filter(newer -> newer.reason().equals(fault.reason()))
+        .noneMatch(newer -> Objects.equals(newer.test(), fault.test()));
   }
 
   private LastVerdict with(

@@ -3,7 +3,6 @@ package io.rdmabench.analysis.schedule;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -59,30 +58,26 @@ public final class NodeChanges {
   public List<KnownNode> initialNodes(List<ObservedNode> nodes) {
     Set<String> included = included(nodes, List.of());
     return inOrder(
-        nodes.stream().filter(seen -> included.contains(seen.node().name())).map(KnownNode::of));
+        nodes.stream().filter(seen -> included.contains(seen.name())).map(KnownNode::of));
   }
 
   /** Brings the records up to date. A node that has left the cluster is forgotten. */
   public List<KnownNode> update(List<KnownNode> known, List<ObservedNode> nodes, Instant now) {
     Map<String, KnownNode> before = known.stream().collect(toMap(KnownNode::name, node -> node));
     Set<String> included = included(nodes, known);
-    return inOrder(
-        nodes.stream()
-            .flatMap(
-                seen -> {
-                  KnownNode was = before.get(seen.node().name());
-                  return included.contains(seen.node().name())
-                      ? Stream.of(
-                          update(was, seen, now).withReadiness(scope.isUp(seen.node()), now))
-                      : Stream.ofNullable(was)
-                          .filter(node -> node.uid().equals(seen.uid()))
-                          .map(node -> node.deselected(requireNonNullElse(node.leftAt(), now)))
-                          .filter(
-                              node ->
-                                  now.isBefore(
-                                      requireNonNull(node.leftAt()).plus(DESELECTED_RETENTION)));
-                })
-            .map(node -> trigger == null ? node.checked() : node));
+    var records = new ArrayList<KnownNode>();
+    for (ObservedNode seen : nodes) {
+      KnownNode was = before.get(seen.name());
+      if (included.contains(seen.name())) {
+        records.add(update(was, seen, now).withReadiness(scope.isUp(seen.node()), now));
+      } else if (was != null && was.uid().equals(seen.uid())) {
+        Instant leftAt = requireNonNullElse(was.leftAt(), now);
+        if (now.isBefore(leftAt.plus(DESELECTED_RETENTION))) {
+          records.add(was.deselected(leftAt));
+        }
+      }
+    }
+    return inOrder(records.stream().map(node -> trigger == null ? node.checked() : node));
   }
 
   /** The unchecked nodes that could be checked now, if they had peers. */
@@ -91,13 +86,7 @@ public final class NodeChanges {
     return known.stream()
         .filter(node -> node.awaitsCheck() && !node.isBackingOff(now))
         .filter(node -> node.upSince() != null || !node.hasFailedSinceChange())
-        .filter(
-            node ->
-                !now.isBefore(
-                    requireNonNullElseGet(
-                            node.upSince(),
-                            () -> requireNonNull(node.changedAt()).plus(NODE_UP_TIMEOUT))
-                        .plus(requireNonNull(trigger).delay())))
+        .filter(node -> !now.isBefore(dueAt(node)))
         .map(node -> requireNonNull(nodes.get(node.name())))
         .filter(this::isFree)
         .toList();
@@ -116,34 +105,36 @@ public final class NodeChanges {
       Map<String, Instant> passedAt) {
     List<NodeInfo> healthy =
         known.stream()
-            .filter(
-                node ->
-                    !node.unchecked()
-                        && node.leftAt() == null
-                        && passedAt.containsKey(node.name())
-                        && !passedAt
-                            .get(node.name())
-                            .isBefore(requireNonNullElse(node.changedAt(), Instant.EPOCH)))
+            .filter(node -> !node.unchecked() && node.leftAt() == null)
+            .filter(node -> isSinceChange(passedAt.get(node.name()), node))
             .map(node -> requireNonNull(nodes.get(node.name())))
             .filter(node -> scope.isUp(node) && !node.cordoned() && isFree(node))
             .toList();
     boolean needsPeers =
         plan.tests().stream().anyMatch(test -> test.pattern().type() != PatternSpec.Type.Loopback);
-    return due.stream()
-        .map(this::groupOf)
-        .distinct()
-        .map(
-            group -> {
-              List<String> checked = within(group, due).limit(MAX_NODES_PER_CHECK).toList();
-              int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
-              var peers = new ArrayList<>(within(group, healthy).toList());
-              // Each retry gets other peers, since a peer may have caused the last one to give no
-              // verdict.
-              Collections.rotate(peers, -wanted * triesOf(checked, known));
-              return new NodeCheck(checked, peers.stream().limit(wanted).toList());
-            })
-        .filter(check -> !needsPeers || check.all().size() > 1)
-        .findFirst();
+    for (String group : due.stream().map(this::groupOf).distinct().toList()) {
+      List<String> checked = within(group, due).limit(MAX_NODES_PER_CHECK).toList();
+      int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
+      var peers = new ArrayList<>(within(group, healthy).toList());
+      // Each retry gets other peers, since a peer may be why the last one gave no verdict.
+      Collections.rotate(peers, -wanted * triesOf(checked, known));
+      if (!needsPeers || checked.size() + peers.size() > 1) {
+        return Optional.of(new NodeCheck(checked, peers.stream().limit(wanted).toList()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Instant dueAt(KnownNode node) {
+    Instant up =
+        node.upSince() != null
+            ? node.upSince()
+            : requireNonNull(node.changedAt()).plus(NODE_UP_TIMEOUT);
+    return up.plus(requireNonNull(trigger).delay());
+  }
+
+  private static boolean isSinceChange(@Nullable Instant time, KnownNode node) {
+    return time != null && (node.changedAt() == null || !time.isBefore(node.changedAt()));
   }
 
   private Set<String> included(List<ObservedNode> nodes, List<KnownNode> known) {
@@ -160,13 +151,9 @@ public final class NodeChanges {
     boolean joined = replaced || was.leftAt() != null;
     boolean rebooted = hasRebooted(was, seen);
     KnownNode is = replaced ? KnownNode.of(seen) : was.selectedAs(seen);
-    return joined || rebooted
-        ? is.changed(
-            now,
-            was.unchecked()
-                || (joined && callsForCheck(Event.Join))
-                || (rebooted && callsForCheck(Event.Reboot)))
-        : is;
+    boolean needsCheck =
+        (joined && callsForCheck(Event.Join)) || (rebooted && callsForCheck(Event.Reboot));
+    return joined || rebooted ? is.changed(now, was.unchecked() || needsCheck) : is;
   }
 
   private boolean callsForCheck(Event event) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Nodes that have joined or rebooted, and the peers that they are measured against. */
 public record NodeCheck(List<String> nodes, List<String> peers) {
-  List<String> all() {
+  private List<String> all() {
     return Stream.concat(nodes.stream(), peers.stream()).toList();
   }
 
@@ -35,14 +35,12 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
     }
     for (JsonNode test : spec.path("tests")) {
       if (test.has("pattern")) {
-        ((ObjectNode) test)
-            .set(
-                "pattern",
-                inPairs(Json.MAPPER.convertValue(test.get("pattern"), PatternSpec.class)));
+        PatternSpec own = Json.MAPPER.convertValue(test.get("pattern"), PatternSpec.class);
+        ((ObjectNode) test).set("pattern", inPairs(own));
       }
     }
     if (spec.get("storageTests") instanceof ArrayNode tests) {
-      tests.removeIf(test -> !narrow((ObjectNode) test));
+      tests.removeIf(test -> !narrowClients((ObjectNode) test));
       if (tests.isEmpty()) {
         spec.remove("storageTests");
       }
@@ -54,7 +52,7 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
    * Takes the nodes that are not in this check out of a storage test, and says if any client is
    * left.
    */
-  private boolean narrow(ObjectNode test) {
+  private boolean narrowClients(ObjectNode test) {
     if (!all().contains(test.path("serverNode").asText())) {
       test.remove("serverNode");
     }
@@ -64,18 +62,13 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
 
   private JsonNode inPairs(PatternSpec pattern) {
     List<Pair> pairs = pairs();
+    if (pattern.type() == PatternSpec.Type.Loopback || pairs.isEmpty()) {
+      return Json.MAPPER.valueToTree(PatternSpec.LOOPBACK);
+    }
+    Integer limit = pattern.maxConcurrentPairs();
     return Json.MAPPER.valueToTree(
-        pattern.type() == PatternSpec.Type.Loopback || pairs.isEmpty()
-            ? PatternSpec.LOOPBACK
-            : new PatternSpec(
-                PatternSpec.Type.Pairs,
-                pairs,
-                null,
-                null,
-                null,
-                pattern.crossRail(),
-                pattern.maxConcurrentPairs(),
-                null));
+        new PatternSpec(
+            PatternSpec.Type.Pairs, pairs, null, null, null, pattern.crossRail(), limit, null));
   }
 
   /**

@@ -9,6 +9,10 @@ import java.time.Instant;
  * @param bootId changes when it reboots; empty until its kubelet has reported one
  */
 public record ObservedNode(NodeInfo node, String bootId, Instant createdAt) {
+  public String name() {
+    return node.name();
+  }
+
   /** The UID, which changes when the node is registered again. */
   public String uid() {
     return node.uid();

@@ -3,6 +3,7 @@ package io.rdmabench.analysis.schedule;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.schedule.ScheduleSpec;
+import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.Spelling;
 import java.time.Instant;
@@ -30,8 +31,8 @@ public interface Recurrence {
     }
     String text = spec.schedule().strip();
     try {
-      return text.startsWith(FixedInterval.PREFIX)
-          ? FixedInterval.parse(text, createdAt)
+      return text.startsWith("@every ")
+          ? every(text, createdAt.getEpochSecond())
           : Cron.parse(text, zone);
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("spec.schedule", String.valueOf(e.getMessage()));
@@ -59,15 +60,26 @@ public interface Recurrence {
     return last;
   }
 
+  /** Reads a schedule such as {@code @every 6h}. */
+  private static Recurrence every(String text, long startSecond) {
+    long seconds = Times.parse(text.substring("@every ".length())).toSeconds();
+    if (seconds < 1) {
+      throw new IllegalArgumentException(
+          "\"%s\" is too often. Use an interval of 1s or more.".formatted(text));
+    }
+    return after -> {
+      long passed = Math.max(0, after.getEpochSecond() - startSecond) / seconds;
+      return Optional.of(Instant.ofEpochSecond(startSecond + (passed + 1) * seconds));
+    };
+  }
+
   private static ZoneId zoneOf(String name) {
     if (!ZoneId.getAvailableZoneIds().contains(name)) {
+      String hint =
+          Spelling.guess(name, ZoneId.getAvailableZoneIds())
+              .orElse("Use a name of the tz database, like Europe/Berlin or UTC.");
       throw new InvalidInputException(
-          "spec.timeZone",
-          "\"%s\" is not a time zone. %s"
-              .formatted(
-                  name,
-                  Spelling.guess(name, ZoneId.getAvailableZoneIds())
-                      .orElse("Use a name of the tz database, like Europe/Berlin or UTC.")));
+          "spec.timeZone", "\"%s\" is not a time zone. %s".formatted(name, hint));
     }
     return ZoneId.of(name);
   }

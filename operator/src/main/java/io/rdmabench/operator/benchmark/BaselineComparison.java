@@ -59,13 +59,13 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
       return schedule().isEmpty() ? Optional.of(noSchedule()) : Optional.empty();
     }
     String name = wanted.name();
-    Optional<String> flaw =
-        name.equals(BenchmarkCache.nameOf(benchmark))
-            ? Optional.of("is this benchmark itself")
-            : find(name)
-                .map(found -> flawOf(found).filter(_ -> !BenchmarkCache.isOpen(found)))
-                .orElse(Optional.of("does not exist"));
-    return flaw.map(cause -> BaselineRule.unusable(name, cause));
+    if (name.equals(BenchmarkCache.nameOf(benchmark))) {
+      return Optional.of(BaselineRule.unusable(name, "is this benchmark itself"));
+    }
+    return find(name)
+        .map(found -> whyUnusable(found).filter(_ -> !BenchmarkCache.isOpen(found)))
+        .orElse(Optional.of("does not exist"))
+        .map(cause -> BaselineRule.unusable(name, cause));
   }
 
   /** Applies the baseline to a verdict, unless the run was cancelled or measured nothing. */
@@ -93,10 +93,12 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
 
   private Verdict applyNamed(Verdict verdict, String name, ComparedRun run, Tolerance tolerance) {
     Optional<RdmaBenchmark> found = find(name);
-    Optional<String> flaw =
-        found.map(BaselineComparison::flawOf).orElse(Optional.of("was deleted during the run"));
-    return flaw.isPresent()
-        ? verdict.with(List.of(BaselineRule.unusable(name, flaw.get())))
+    Optional<String> cause =
+        found
+            .map(BaselineComparison::whyUnusable)
+            .orElse(Optional.of("was deleted during the run"));
+    return cause.isPresent()
+        ? verdict.with(List.of(BaselineRule.unusable(name, cause.get())))
         : BaselineRule.applyNamed(
             verdict,
             new RunComparison(readResults(namespace, found.orElseThrow()), run, tolerance));
@@ -118,12 +120,10 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
   /** The schedule that owns the benchmark, or that owned the run which it repeats. */
   private Optional<OwnerReference> schedule() {
     var schedules = namespace.client().resources(RdmaBenchmarkSchedule.class);
-    return BenchmarkCache.scheduleOf(benchmark)
-        .or(
-            () ->
-                scheduleName()
-                    .map(name -> schedules.withName(name).get())
-                    .map(BenchmarkCache::asOwner));
+    Optional<OwnerReference> owner = BenchmarkCache.scheduleOf(benchmark);
+    return owner.isPresent()
+        ? owner
+        : scheduleName().map(name -> schedules.withName(name).get()).map(BenchmarkCache::asOwner);
   }
 
   private Optional<String> scheduleName() {
@@ -135,7 +135,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
     return BaselineRule.unusable(
         "lastPassed",
         scheduleName()
-            .map("went with the schedule %s"::formatted)
+            .map("was deleted with the schedule %s"::formatted)
             .orElse("works only in a schedule's template"));
   }
 
@@ -151,7 +151,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
   }
 
   /** Why a benchmark cannot be a baseline, as the end of a sentence. */
-  private static Optional<String> flawOf(RdmaBenchmark baseline) {
+  private static Optional<String> whyUnusable(RdmaBenchmark baseline) {
     Phase phase = BenchmarkCache.phaseOf(baseline);
     if (baseline.isMarkedForDeletion()) {
       return Optional.of("is being deleted");

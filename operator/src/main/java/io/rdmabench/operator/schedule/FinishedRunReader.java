@@ -11,6 +11,7 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.spec.BaselineSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.benchmark.BaselineComparison;
@@ -21,7 +22,6 @@ import io.rdmabench.operator.store.RunSummary;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -39,31 +39,29 @@ final class FinishedRunReader {
     this.run = run;
   }
 
-  /** Empty for a run that never left the queue. */
-  Optional<FinishedRun> read(RunSummary summary, List<KnownNode> known) {
+  /** Null for a run that never left the queue. */
+  @Nullable FinishedRun read(RunSummary summary, List<KnownNode> known) {
     StoredRun stored = namespace.objectsOf(run).stored();
+    RunCheckpoint checkpoint = stored.checkpoint().orElse(null);
+    if (checkpoint == null) {
+      return null;
+    }
     List<String> passedAfterFailure =
-        known.stream()
-            .filter(node -> node.failedRun().isPresent())
-            .map(KnownNode::name)
+        KnownNode.namesOfUncleared(known).stream()
             .filter(node -> summary.verdicts().get(node) == NodeVerdict.Passed)
             .toList();
-    return stored
-        .checkpoint()
-        .map(
-            checkpoint ->
-                new FinishedRun(
-                    BenchmarkCache.nameOf(run),
-                    BenchmarkCache.triggerOf(run),
-                    checkpoint.startedAt(),
-                    BenchmarkCache.endOf(run),
-                    checkpoint.selection(),
-                    summary.nodes().toList(),
-                    stored.findings(),
-                    run.specOrEmpty().mode() == Mode.Inspect,
-                    passedAfterFailure.isEmpty()
-                        ? Set.of()
-                        : skippedComparisons(passedAfterFailure, checkpoint.selection().uids())));
+    return new FinishedRun(
+        BenchmarkCache.nameOf(run),
+        BenchmarkCache.triggerOf(run),
+        checkpoint.startedAt(),
+        BenchmarkCache.endOf(run),
+        checkpoint.selection(),
+        summary.nodes().toList(),
+        stored.findings(),
+        run.specOrEmpty().mode() == Mode.Inspect,
+        passedAfterFailure.isEmpty()
+            ? Set.of()
+            : skippedComparisons(passedAfterFailure, checkpoint.selection().uids()));
   }
 
   /** All the run's results. They are large, so they are read only when needed, and once. */

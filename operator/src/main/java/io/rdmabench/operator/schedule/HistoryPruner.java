@@ -26,8 +26,6 @@ record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore sto
   private static final int MAX_KEPT_FOR_FAULTS = 10;
 
   void prune(ScheduleSpec spec, Instant now) {
-    Set<String> needed = needed();
-
     var surplus = new LinkedHashSet<RdmaBenchmark>();
     for (Trigger trigger : Trigger.values()) {
       for (boolean passed : List.of(true, false)) {
@@ -39,29 +37,25 @@ record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore sto
       runs.ended(trigger)
           .filter(run -> Retention.expiryOf(run).filter(now::isAfter).isPresent())
           .forEach(surplus::add);
+      // The metrics are read from this one.
+      runs.lastWithVerdict(trigger).ifPresent(surplus::remove);
     }
-    surplus.stream()
-        .filter(run -> store.recorded().verdicts().contains(run.getMetadata().getUid()))
-        .filter(run -> !needed.contains(BenchmarkCache.nameOf(run)) && !retention.isBaseline(run))
-        .forEach(retention::delete);
+    explainingFaults().forEach(surplus::remove);
+    for (RdmaBenchmark run : surplus) {
+      boolean recorded = store.recorded().verdicts().contains(run.getMetadata().getUid());
+      if (recorded && !retention.isBaseline(run)) {
+        retention.delete(run);
+      }
+    }
   }
 
-  /**
-   * The runs to keep: the last with a verdict of each trigger, from which the metrics are read, and
-   * those that explain why a node is faulty.
-   */
-  private Set<String> needed() {
+  /** The last runs that explain why a node has failed or is a suspect. */
+  private Stream<RdmaBenchmark> explainingFaults() {
     Set<String> failed =
         store.nodes().stream().flatMap(node -> node.failedRun().stream()).collect(toSet());
-    return Stream.concat(
-            Stream.of(Trigger.values())
-                .flatMap(trigger -> runs.ended(trigger).filter(BenchmarkCache::hasVerdict).limit(1))
-                .map(BenchmarkCache::nameOf),
-            runs.all()
-                .sorted(BenchmarkCache.LAST_ENDED_FIRST)
-                .map(BenchmarkCache::nameOf)
-                .filter(failed::contains)
-                .limit(MAX_KEPT_FOR_FAULTS))
-        .collect(toSet());
+    return runs.all()
+        .filter(run -> failed.contains(BenchmarkCache.nameOf(run)))
+        .sorted(BenchmarkCache.LAST_ENDED_FIRST)
+        .limit(MAX_KEPT_FOR_FAULTS);
   }
 }

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.schedule.KnownNode;
+import io.rdmabench.analysis.schedule.KnownNode.Retry;
+import io.rdmabench.analysis.schedule.LastVerdict;
 import io.rdmabench.analysis.schedule.NodeChanges;
 import io.rdmabench.analysis.schedule.NodeCheck;
 import io.rdmabench.analysis.schedule.ObservedNode;
@@ -23,12 +25,12 @@ import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /** Starts the checks of a schedule's nodes that have joined or rebooted, one check at a time. */
 record NodeChangeTrigger(
@@ -60,23 +62,19 @@ record NodeChangeTrigger(
       String when = due.isEmpty() ? "up and free" : "a peer that has passed a benchmark is free";
       sentences.add("To be checked when %s: %s.".formatted(when, namesOf(waiting)));
     }
-    backoff(unchecked.stream().filter(node -> node.isBackingOff(now)).toList())
-        .ifPresent(sentences::add);
+    List<KnownNode> retried = unchecked.stream().filter(node -> node.isBackingOff(now)).toList();
+    if (!retried.isEmpty()) {
+      sentences.add(describeBackoff(retried));
+    }
     return String.join(" ", sentences);
   }
 
-  private static Optional<String> backoff(List<KnownNode> nodes) {
-    return nodes.stream()
-        .map(node -> requireNonNull(node.retry()))
-        .min(comparing(KnownNode.Retry::at))
-        .map(
-            next ->
-                "Still to be checked, after %s with no verdict: %s. The last was %s, and the next is at %s."
-                    .formatted(
-                        Figures.count(next.tries(), "check"),
-                        namesOf(nodes),
-                        next.lastCheck(),
-                        next.at()));
+  private static String describeBackoff(List<KnownNode> nodes) {
+    List<Retry> retries = nodes.stream().map(node -> requireNonNull(node.retry())).toList();
+    Retry next = Collections.min(retries, comparing(Retry::at));
+    return "Still to be checked, after %s with no verdict: %s. The last was %s, and the next is at %s."
+        .formatted(
+            Figures.count(next.tries(), "check"), namesOf(nodes), next.lastCheck(), next.at());
   }
 
   private static String namesOf(List<KnownNode> nodes) {
@@ -89,24 +87,20 @@ record NodeChangeTrigger(
         suffix,
         Trigger.NodeChange,
         check.spec(spec.template().specOrEmpty(), plan),
-        presumed(check, plan),
+        mayLackRdmaAnnotation(check, plan),
         "to check " + Words.list(check.nodes()));
-    store.set(
-        store.nodes().stream()
-            .map(
-                node ->
-                    check.nodes().contains(node.name())
-                        ? node.withCheck(runs.nameWith(suffix))
-                        : node)
-            .toList());
-    return "Nodes are being checked by %s.".formatted(runs.nameWith(suffix));
+    String name = runs.nameWith(suffix);
+    var nodes = new ArrayList<>(store.nodes());
+    nodes.replaceAll(node -> check.nodes().contains(node.name()) ? node.withCheck(name) : node);
+    store.set(nodes, store.recorded());
+    return "Nodes are being checked by %s.".formatted(name);
   }
 
   /**
    * The annotation that lists the nodes which may have no RDMA. A check names its nodes, which
    * would otherwise fail a node that a timed run merely leaves out.
    */
-  private Map<String, String> presumed(NodeCheck check, Plan plan) {
+  private Map<String, String> mayLackRdmaAnnotation(NodeCheck check, Plan plan) {
     List<String> names =
         store.nodes().stream()
             .filter(node -> !node.hasShownRdma())
@@ -124,45 +118,36 @@ record NodeChangeTrigger(
    * record shows the node as failed.
    */
   private Map<String, Instant> passedAt() {
+    var outcomes = new ArrayList<NodeOutcome>();
+    for (KnownNode node : store.nodes()) {
+      LastVerdict last = node.verdict();
+      if (last != null && last.result() == NodeVerdict.Passed && node.figures() != null) {
+        outcomes.add(new NodeOutcome(node.name(), last.startedAt(), last.endedAt(), true));
+      }
+    }
+    benchmarks
+        .all()
+        .filter(run -> BenchmarkCache.hasVerdict(run) && !runs.owns(run))
+        .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
+        .forEach(run -> addOutcomes(run, outcomes));
+    outcomes.sort(comparing(NodeOutcome::endedAt));
     var passed = new HashMap<String, Instant>();
-    Stream.concat(
-            store.nodes().stream().flatMap(NodeChangeTrigger::resultOf),
-            benchmarks
-                .all()
-                .filter(run -> BenchmarkCache.hasVerdict(run) && !runs.owns(run))
-                .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
-                .flatMap(this::resultsOf))
-        .sorted(comparing(NodeOutcome::endedAt))
-        .forEach(
-            found ->
-                passed.compute(found.node(), (_, _) -> found.passed() ? found.startedAt() : null));
-    store.nodes().stream()
-        .filter(KnownNode::hasFailed)
-        .map(KnownNode::name)
-        .forEach(passed::remove);
+    for (NodeOutcome outcome : outcomes) {
+      passed.compute(outcome.node(), (_, _) -> outcome.passed() ? outcome.startedAt() : null);
+    }
+    store.nodes().stream().filter(KnownNode::hasFailed).forEach(node -> passed.remove(node.name()));
     return passed;
   }
 
-  private static Stream<NodeOutcome> resultOf(KnownNode node) {
-    return Stream.ofNullable(node.verdict())
-        .filter(verdict -> verdict.result() == NodeVerdict.Passed && node.figures() != null)
-        .map(verdict -> new NodeOutcome(node.name(), verdict.startedAt(), verdict.endedAt(), true));
-  }
-
-  private Stream<NodeOutcome> resultsOf(RdmaBenchmark run) {
+  private void addOutcomes(RdmaBenchmark run, List<NodeOutcome> outcomes) {
     RunSummary summary = summaries.of(run);
-    return summary.verdicts().entrySet().stream()
-        .filter(
-            node ->
-                node.getValue() == NodeVerdict.Failed
-                    || (node.getValue() == NodeVerdict.Passed
-                        && summary.measuredNodes().contains(node.getKey())))
-        .map(
-            node ->
-                new NodeOutcome(
-                    node.getKey(),
-                    Instant.parse(requireNonNull(run.statusOrEmpty().startTime())),
-                    BenchmarkCache.endOf(run),
-                    node.getValue() == NodeVerdict.Passed));
+    for (String node : summary.verdicts().keySet()) {
+      NodeVerdict verdict = summary.verdicts().get(node);
+      boolean passed = verdict == NodeVerdict.Passed && summary.measuredNodes().contains(node);
+      if (passed || verdict == NodeVerdict.Failed) {
+        Instant startedAt = Instant.parse(requireNonNull(run.statusOrEmpty().startTime()));
+        outcomes.add(new NodeOutcome(node, startedAt, BenchmarkCache.endOf(run), passed));
+      }
+    }
   }
 }

@@ -1,7 +1,5 @@
 package io.rdmabench.operator.schedule;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -11,6 +9,7 @@ import io.rdmabench.analysis.schedule.ObservedNode;
 import io.rdmabench.operator.kube.TrimmingStore;
 import io.rdmabench.operator.nodes.ClusterNodes;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,17 +28,15 @@ final class NodeInformer {
   /** Empty until all are listed and watched, since the missing ones would seem to have left. */
   Optional<List<ObservedNode>> observe(Plan plan) {
     SharedIndexInformer<Node> nodes = started();
-    return !nodes.hasSynced() || !nodes.isWatching()
-        ? Optional.empty()
-        : Optional.of(
-            nodes.getStore().list().stream()
-                .map(
-                    node ->
-                        new ObservedNode(
-                            clusterNodes.describe(node, plan),
-                            bootIdOf(node),
-                            Instant.parse(node.getMetadata().getCreationTimestamp())))
-                .toList());
+    if (!nodes.hasSynced() || !nodes.isWatching()) {
+      return Optional.empty();
+    }
+    return Optional.of(nodes.getStore().list().stream().map(node -> observe(node, plan)).toList());
+  }
+
+  private ObservedNode observe(Node node, Plan plan) {
+    Instant createdAt = Instant.parse(node.getMetadata().getCreationTimestamp());
+    return new ObservedNode(clusterNodes.describe(node, plan), bootIdOf(node), createdAt);
   }
 
   private synchronized SharedIndexInformer<Node> started() {
@@ -65,17 +62,16 @@ final class NodeInformer {
 
   private static Node trimmed(Node node) {
     ObjectMeta metadata = node.getMetadata();
+    // A GPU node has a hundred labels, and nearly all are the same on each.
+    var labels = new HashMap<String, String>();
+    metadata.getLabels().forEach((key, value) -> labels.put(key.intern(), value.intern()));
     return new NodeBuilder()
         .withNewMetadata()
         .withName(metadata.getName())
         .withUid(metadata.getUid())
         .withCreationTimestamp(metadata.getCreationTimestamp())
         .withResourceVersion(metadata.getResourceVersion())
-        // A GPU node has a hundred labels, and nearly all are the same on each.
-        .withLabels(
-            metadata.getLabels().entrySet().stream()
-                .collect(
-                    toMap(label -> label.getKey().intern(), label -> label.getValue().intern())))
+        .withLabels(labels)
         .endMetadata()
         .withNewSpec()
         .withUnschedulable(node.getSpec().getUnschedulable())

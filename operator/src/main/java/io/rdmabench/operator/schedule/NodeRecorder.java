@@ -36,7 +36,7 @@ record NodeRecorder(
             .map(known -> changes.update(known, seen, now))
             .orElseGet(() -> changes.initialNodes(seen));
     var baselines = new BaselineStore(namespace, runs.asOwner());
-    baselines.delete(gone(nodes));
+    baselines.delete(removedOrReplaced(nodes));
     List<RdmaBenchmark> ended =
         runs.all()
             .filter(BenchmarkCache::hasEnded)
@@ -50,45 +50,37 @@ record NodeRecorder(
       var reader = new FinishedRunReader(namespace, baselines, run);
       FinishedRun finished =
           (forRecords || forBaselines) && BenchmarkCache.hasVerdict(run)
-              ? reader.read(summaries.of(run), nodes).orElse(null)
+              ? reader.read(summaries.of(run), nodes)
               : null;
       if (finished == null) {
         continue;
       }
       nodes = forRecords ? finished.update(nodes, seen) : nodes;
-      Set<String> passed = cleared(finished, nodes, seen);
+      // A node that passed but still has an earlier failure may be slow, so it gets no baseline.
+      var passed = new HashSet<>(finished.passed(seen));
+      KnownNode.namesOfUncleared(nodes).forEach(passed::remove);
       if (forBaselines && isTimedRunOf(template, run) && !passed.isEmpty()) {
         baselines.add(
             new NodeBaselines(reader.results(), uids(finished, seen)), finished.endedAt(), passed);
       }
     }
     Set<String> all = ended.stream().map(NodeRecorder::uidOf).collect(toSet());
-    Set<String> checking =
-        runs.open(Trigger.NodeChange).map(BenchmarkCache::nameOf).collect(toSet());
     store.set(
-        nodes.stream()
-            .map(
-                node ->
-                    node.check() == null || checking.contains(node.check())
-                        ? node
-                        : node.afterInconclusiveCheck(node.check(), now))
-            .toList(),
+        nodes.stream().map(node -> retriedIfCheckEnded(node, now)).toList(),
         new Recorded(all, keepsBaselines ? all : before.baselines()));
   }
 
-  /** The nodes that passed and have no earlier failure left. Any other may still be slow. */
-  private static Set<String> cleared(
-      FinishedRun run, List<KnownNode> nodes, List<ObservedNode> seen) {
-    var passed = new HashSet<>(run.passed(seen));
-    nodes.stream()
-        .filter(node -> node.failedRun().isPresent())
-        .map(KnownNode::name)
-        .forEach(passed::remove);
-    return passed;
+  /** A verdict removes the check from the record, so one that has ended and is left gave none. */
+  private KnownNode retriedIfCheckEnded(KnownNode node, Instant now) {
+    String check = node.check();
+    return check == null
+            || runs.open(Trigger.NodeChange).map(BenchmarkCache::nameOf).anyMatch(check::equals)
+        ? node
+        : node.afterInconclusiveCheck(check, now);
   }
 
   /** The nodes that may have a baseline, and have left or were replaced. */
-  private List<String> gone(List<KnownNode> nodes) {
+  private List<String> removedOrReplaced(List<KnownNode> nodes) {
     Set<String> uids = nodes.stream().map(KnownNode::uid).collect(toSet());
     return store.nodes().stream()
         .filter(node -> node.verdict() != null && !uids.contains(node.uid()))

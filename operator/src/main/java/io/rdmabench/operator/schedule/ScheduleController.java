@@ -53,7 +53,7 @@ final class ScheduleController {
     recorder = new NodeRecorder(namespace, summaries, runs, store);
     checks = new NodeChangeTrigger(benchmarks, summaries, runs, store);
     pruner = new HistoryPruner(retention, runs, store);
-    status = new ScheduleStatusWriter(namespace.client(), schedule);
+    status = new ScheduleStatusWriter(namespace.client(), runs, store, schedule);
   }
 
   /** The records of its nodes. Any thread may call it. */
@@ -69,7 +69,7 @@ final class ScheduleController {
     runs.refresh(schedule);
     store.load();
     ScheduleState state = start(schedule, now);
-    status.write(schedule, state, runs, timed.lastStarted(), store.get(), now);
+    status.write(schedule, state, timed.lastStarted(), now);
     if (state.reason().isReady()) {
       pruner.prune(schedule.getSpec(), now);
     }
@@ -95,11 +95,7 @@ final class ScheduleController {
                 .orElse("Listing the nodes."));
       }
       timed.advance(spec, times, now).ifPresent(sentences::addFirst);
-      List<String> failed =
-          known().stream()
-              .filter(node -> node.failedRun().isPresent())
-              .map(KnownNode::name)
-              .toList();
+      List<String> failed = KnownNode.namesOfUncleared(known());
       if (!failed.isEmpty()) {
         sentences.add("Not passed since a failure: %s.".formatted(Words.list(failed)));
       }
@@ -109,11 +105,8 @@ final class ScheduleController {
       return new ScheduleState(
           ConditionReason.InvalidSpec, String.join(" ", invalid.messages()), null);
     } catch (KubernetesClientException e) {
-
-      return new ScheduleState(
-          ConditionReason.RunRefused,
-          "The API server refused: " + ApiCalls.refusalOrThrow(e),
-          null);
+      String message = "The API server refused: " + ApiCalls.refusalOrThrow(e);
+      return new ScheduleState(ConditionReason.RunRefused, message, null);
     }
   }
 

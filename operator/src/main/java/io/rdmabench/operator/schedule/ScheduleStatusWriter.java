@@ -12,14 +12,16 @@ import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleStatus;
+import io.rdmabench.crds.schedule.ScheduleStatus.LastRun;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a schedule's status, and writes it when it has changed. It has the Ready and Stalled
@@ -30,19 +32,25 @@ final class ScheduleStatusWriter {
   private static final int MAX_MESSAGE_CHARACTERS = 2000;
 
   private final KubernetesClient client;
+  private final ScheduledRuns runs;
+  private final KnownNodeStore store;
   private ScheduleStatus written;
 
-  ScheduleStatusWriter(KubernetesClient client, RdmaBenchmarkSchedule schedule) {
+  ScheduleStatusWriter(
+      KubernetesClient client,
+      ScheduledRuns runs,
+      KnownNodeStore store,
+      RdmaBenchmarkSchedule schedule) {
     this.client = client;
+    this.runs = runs;
+    this.store = store;
     written = schedule.statusOrEmpty();
   }
 
   void write(
       RdmaBenchmarkSchedule schedule,
       ScheduleState state,
-      ScheduledRuns runs,
       Optional<Instant> lastStarted,
-      Optional<List<KnownNode>> nodes,
       Instant now) {
     Long generation = schedule.getMetadata().getGeneration();
     String message =
@@ -61,6 +69,8 @@ final class ScheduleStatusWriter {
             .sorted()
             .limit(MAX_ACTIVE)
             .toList();
+    int unchecked = (int) store.nodes().stream().filter(KnownNode::awaitsCheck).count();
+    int failed = KnownNode.namesOfUncleared(store.nodes()).size();
     var status =
         new ScheduleStatus(
             generation,
@@ -70,29 +80,12 @@ final class ScheduleStatusWriter {
             active.isEmpty() ? null : active,
             lastStarted.map(Instant::toString).orElse(null),
             state.next() == null ? null : state.next().toString(),
-            Stream.concat(
-                    runs.ended(Trigger.Time)
-                        .filter(run -> BenchmarkCache.phaseOf(run) == Phase.Passed)
-                        .map(run -> BenchmarkCache.endOf(run).toString()),
-                    Stream.ofNullable(written.lastSuccessfulTime()))
-                .max(naturalOrder())
-                .orElse(null),
-            runs.ended(Trigger.Time)
-                .filter(BenchmarkCache::hasVerdict)
-                .findFirst()
-                .map(
-                    run ->
-                        new ScheduleStatus.LastRun(
-                            BenchmarkCache.nameOf(run), BenchmarkCache.phaseOf(run)))
+            lastSuccessfulTime(),
+            runs.lastWithVerdict(Trigger.Time)
+                .map(run -> new LastRun(BenchmarkCache.nameOf(run), BenchmarkCache.phaseOf(run)))
                 .orElse(written.lastRun()),
-            nodes
-                .filter(_ -> schedule.getSpec().onNodeChange() != null)
-                .map(known -> count(known, KnownNode::awaitsCheck))
-                .orElse(null),
-            nodes
-                .map(known -> count(known, node -> node.failedRun().isPresent()))
-                .filter(count -> count > 0)
-                .orElse(null));
+            schedule.getSpec().onNodeChange() != null && store.get().isPresent() ? unchecked : null,
+            failed > 0 ? failed : null);
     if (status.equals(written)) {
       return;
     }
@@ -117,8 +110,15 @@ final class ScheduleStatusWriter {
     written = status;
   }
 
-  private static int count(List<KnownNode> nodes, Predicate<KnownNode> which) {
-    return (int) nodes.stream().filter(which).count();
+  /** The status keeps it after that run was pruned. */
+  private @Nullable String lastSuccessfulTime() {
+    Stream<String> times =
+        runs.ended(Trigger.Time)
+            .filter(run -> BenchmarkCache.phaseOf(run) == Phase.Passed)
+            .map(run -> BenchmarkCache.endOf(run).toString());
+    return Stream.concat(times, Stream.ofNullable(written.lastSuccessfulTime()))
+        .max(naturalOrder())
+        .orElse(null);
   }
 
   private Condition condition(Condition common, String type, boolean isTrue, Instant now) {

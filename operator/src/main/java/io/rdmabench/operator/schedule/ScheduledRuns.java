@@ -70,6 +70,10 @@ final class ScheduledRuns {
         .sorted(BenchmarkCache.LAST_ENDED_FIRST);
   }
 
+  Optional<RdmaBenchmark> lastWithVerdict(Trigger trigger) {
+    return ended(trigger).filter(BenchmarkCache::hasVerdict).findFirst();
+  }
+
   boolean owns(RdmaBenchmark run) {
     return run.hasOwnerReferenceFor(schedule);
   }

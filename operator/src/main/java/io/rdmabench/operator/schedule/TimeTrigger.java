@@ -30,10 +30,8 @@ final class TimeTrigger {
   TimeTrigger(ScheduledRuns runs, RdmaBenchmarkSchedule schedule) {
     this.runs = runs;
     createdAt = Instant.parse(schedule.getMetadata().getCreationTimestamp());
-    lastStarted =
-        Optional.ofNullable(schedule.statusOrEmpty().lastScheduleTime())
-            .map(Instant::parse)
-            .orElse(null);
+    String last = schedule.statusOrEmpty().lastScheduleTime();
+    lastStarted = last == null ? null : Instant.parse(last);
   }
 
   Optional<Instant> lastStarted() {

@@ -102,10 +102,6 @@ public final class KnownNodeStore {
     loaded = true;
   }
 
-  public void set(List<KnownNode> newer) {
-    set(newer, recorded);
-  }
-
   /**
    * Writes the shards that changed. The first lists the applied runs and goes last, so that a run
    * is applied again after an interruption.

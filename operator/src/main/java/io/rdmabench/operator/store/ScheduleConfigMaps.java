@@ -16,14 +16,10 @@ import java.util.Map;
 record ScheduleConfigMaps(ChartNamespace namespace, OwnerReference schedule, String role) {
   /** By the suffix of each name. An earlier schedule of the same name has another prefix. */
   Map<String, ConfigMap> read() {
-    return Paged.<ConfigMap>list(
-            namespace.client().configMaps().inNamespace(namespace.name()).withLabels(labels())
-                ::list)
+    var all = namespace.client().configMaps().inNamespace(namespace.name());
+    return Paged.<ConfigMap>list(all.withLabels(labels())::list)
         .filter(stored -> stored.getMetadata().getName().startsWith(prefix()))
-        .collect(
-            toMap(
-                stored -> stored.getMetadata().getName().substring(prefix().length()),
-                stored -> stored));
+        .collect(toMap(this::suffixOf, stored -> stored));
   }
 
   void write(
@@ -43,12 +39,12 @@ record ScheduleConfigMaps(ChartNamespace namespace, OwnerReference schedule, Str
   }
 
   void delete(String suffix) {
-    namespace
-        .client()
-        .configMaps()
-        .inNamespace(namespace.name())
-        .withName(prefix() + suffix)
-        .delete();
+    var all = namespace.client().configMaps().inNamespace(namespace.name());
+    all.withName(prefix() + suffix).delete();
+  }
+
+  private String suffixOf(ConfigMap stored) {
+    return stored.getMetadata().getName().substring(prefix().length());
   }
 
   private Map<String, String> labels() {
