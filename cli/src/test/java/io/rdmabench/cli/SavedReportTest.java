@@ -225,7 +225,7 @@ class SavedReportTest {
 
     assertThat(compared.out())
         .contains("Failed earlier and not tested again:\n  c/mlx5_1 (PortDown)\n")
-        .endsWith("Nothing got slower. Failed earlier and not tested again: c/mlx5_1.\n");
+        .endsWith("\nFailed earlier and not tested again: c/mlx5_1. Nothing got slower.\n");
     assertThat(compared.exitCode()).isZero();
   }
 

@@ -21,12 +21,8 @@ public record BaselineHistory(
     if (!run.isOfSameNode(first)) {
       return run.canUse(last) ? new BaselineHistory(last, null, newest) : of(newest);
     }
-    return new BaselineHistory(
-        first,
-        run.canUse(first)
-            ? firstWithNewPeers
-            : all().filter(run::canUse).findFirst().orElse(newest),
-        newest);
+    NodeBaseline earliest = all().filter(run::canUse).findFirst().orElse(newest);
+    return new BaselineHistory(first, run.canUse(first) ? firstWithNewPeers : earliest, newest);
   }
 
   /** The earliest pass that a run can be compared with, or else the last. */

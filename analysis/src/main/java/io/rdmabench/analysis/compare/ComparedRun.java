@@ -10,7 +10,6 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.StoragePlan;
-import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.BestByPort;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
@@ -42,7 +41,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** One side of a comparison: the table of a run, or the baselines of a schedule's nodes. */
 public final class ComparedRun {
@@ -52,8 +50,11 @@ public final class ComparedRun {
   final List<StorageMeasurement> storage;
   final List<Finding> findings;
 
-  /** Empty for a spec that was refused, which has no results either. */
-  final Optional<Plan> plan;
+  /** What the spec asks for. The maps are by test. */
+  final Map<String, StoragePlan> storagePlans = new HashMap<>();
+
+  private final Map<String, PatternSpec> patterns = new HashMap<>();
+  private final Set<WorkloadId> plannedWorkloads = new HashSet<>();
 
   /** By node, without the nodes that were left out for being busy. */
   final Map<String, Host> hosts = new TreeMap<>(Words.NATURAL_ORDER);
@@ -66,8 +67,11 @@ public final class ComparedRun {
   /** For baselines, the run that each node's is from. */
   final Map<String, String> runOfNode = new HashMap<>();
 
-  private final Map<WorkloadId, Map<Settings, WorkloadKey>> verbsKeys = new HashMap<>();
-  private final Map<WorkloadId, Map<String, WorkloadKey>> storageKeys = new HashMap<>();
+  /** By workload and settings. */
+  private final Map<List<Object>, WorkloadKey> verbsKeys = new HashMap<>();
+
+  /** By workload and client. */
+  private final Map<List<Object>, WorkloadKey> storageKeys = new HashMap<>();
 
   /** The name is what messages call the run. */
   public ComparedRun(
@@ -82,13 +86,11 @@ public final class ComparedRun {
     this.results = results;
     this.storage = storage;
     this.findings = findings;
-    plan = planOf(spec);
+    readPlan();
     hosts.forEach(host -> this.hosts.put(host.node(), host));
     TableReader.busyNodesIn(findings).forEach(this.hosts::remove);
     for (StorageMeasurement measured : storage) {
-      storageKeys
-          .computeIfAbsent(WorkloadId.of(measured), _ -> new HashMap<>())
-          .put(measured.node(), WorkloadKey.of(measured));
+      storageKeys.put(List.of(WorkloadId.of(measured), measured.node()), WorkloadKey.of(measured));
     }
     results.series().forEach(this::add);
   }
@@ -137,22 +139,20 @@ public final class ComparedRun {
   public Set<String> testsWithOtherClientCount(String node, List<StorageMeasurement> earlier) {
     Map<String, Set<Integer>> before = clientCounts(node, earlier);
     Map<String, Set<Integer>> now = clientCounts(node, storage);
-    return now.keySet().stream()
-        .filter(
-            test ->
-                before.containsKey(test) && Collections.disjoint(before.get(test), now.get(test)))
-        .collect(toSet());
+    now.keySet().retainAll(before.keySet());
+    now.keySet().removeIf(test -> !Collections.disjoint(before.get(test), now.get(test)));
+    return now.keySet();
   }
 
   /** Whether the spec allows a storage test only one client. */
   public boolean namesOneClient(String test) {
-    return storagePlan(test).filter(planned -> planned.clients().size() == 1).isPresent();
+    return storagePlans.containsKey(test) && storagePlans.get(test).clients().size() == 1;
   }
 
   /** The rows behind one of this run's workloads. */
-  Stream<PairResult> rowsOf(WorkloadValues workload) {
-    return results.series(workload.id()).orElseThrow().rows().stream()
-        .filter(row -> belongsTo(row, workload.key()));
+  Iterable<PairResult> rowsOf(WorkloadValues workload) {
+    List<PairResult> rows = results.series(workload.id()).orElseThrow().rows();
+    return () -> rows.stream().filter(row -> belongsTo(row, workload.key())).iterator();
   }
 
   boolean belongsTo(PairResult row, WorkloadKey key) {
@@ -161,20 +161,21 @@ public final class ComparedRun {
 
   /** Whether the spec asks for a workload. */
   boolean plans(WorkloadId workload) {
+    StoragePlan test = storagePlans.get(workload.test());
     return workload.profile() == null
-        ? plan.stream()
-            .flatMap(whole -> whole.workloads().stream())
-            .anyMatch(planned -> WorkloadId.of(planned).equals(workload))
-        : storagePlan(workload.test())
-            .filter(test -> test.work().profiles().contains(workload.profile()))
-            .isPresent();
+        ? plannedWorkloads.contains(workload)
+        : test != null && test.work().profiles().contains(workload.profile());
   }
 
-  Optional<StoragePlan> storagePlan(String test) {
-    return plan.stream()
-        .flatMap(whole -> whole.storageTests().stream())
-        .filter(planned -> planned.name().equals(test))
-        .findFirst();
+  private void readPlan() {
+    try {
+      Plan plan = Planner.plan(spec, Policy.DEFAULT);
+      plan.storageTests().forEach(test -> storagePlans.put(test.name(), test));
+      plan.tests().forEach(test -> patterns.put(test.name(), test.pattern()));
+      plan.workloads().forEach(workload -> plannedWorkloads.add(WorkloadId.of(workload)));
+    } catch (InvalidInputException refused) {
+      // A spec that was refused has no results either.
+    }
   }
 
   private void add(ResultSeries series) {
@@ -199,20 +200,12 @@ public final class ComparedRun {
   private WorkloadKey keyOf(PairResult row) {
     WorkloadId id = row.workload();
     Settings inForce = row.sample().settings();
-    return inForce == null
-        ? requireNonNull(storageKeys.getOrDefault(id, Map.of()).get(row.client().node()))
-        : verbsKeys
-            .computeIfAbsent(id, _ -> new HashMap<>())
-            .computeIfAbsent(inForce, _ -> WorkloadKey.of(id, inForce, patternOf(id.test())));
-  }
-
-  private PatternSpec patternOf(String test) {
-    return plan.stream()
-        .flatMap(whole -> whole.tests().stream())
-        .filter(planned -> planned.name().equals(test))
-        .map(TestPlan::pattern)
-        .findFirst()
-        .orElse(PatternSpec.RING);
+    if (inForce == null) {
+      return requireNonNull(storageKeys.get(List.of(id, row.client().node())));
+    }
+    PatternSpec pattern = patterns.getOrDefault(id.test(), PatternSpec.RING);
+    return verbsKeys.computeIfAbsent(
+        List.of(id, inForce), _ -> WorkloadKey.of(id, inForce, pattern));
   }
 
   private Optional<String> judgedTolerance(boolean ofLatency) {
@@ -229,13 +222,5 @@ public final class ComparedRun {
         .collect(
             groupingBy(
                 StorageMeasurement::test, mapping(StorageMeasurement::clientsAtOnce, toSet())));
-  }
-
-  private static Optional<Plan> planOf(BenchmarkSpec spec) {
-    try {
-      return Optional.of(Planner.plan(spec, Policy.DEFAULT));
-    } catch (InvalidInputException refused) {
-      return Optional.empty();
-    }
   }
 }

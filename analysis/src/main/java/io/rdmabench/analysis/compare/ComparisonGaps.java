@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.comparison.Uncompared.GapKind;
 import io.rdmabench.model.finding.Words;
@@ -71,12 +72,12 @@ final class ComparisonGaps {
   private void addMissingPorts(WorkloadValues was, Set<PortId> measured) {
     for (PortId port : was.best().ports()) {
       if (!measured.contains(port) && !deadPorts.contains(port)) {
-        boolean expected =
-            later.hosts.containsKey(port.node())
-                && (was.isStorage()
-                    ? later.storagePlan(was.id().test()).stream()
-                        .allMatch(test -> test.mayRunOn(port.node()))
-                    : laterRails.contains(port.rail()));
+        StoragePlan test = later.storagePlans.get(was.id().test());
+        boolean covered =
+            was.isStorage()
+                ? test == null || test.mayRunOn(port.node())
+                : laterRails.contains(port.rail());
+        boolean expected = covered && later.hosts.containsKey(port.node());
         addPort(expected ? GapKind.Lost : GapKind.OnlyEarlier, port, was);
       }
     }
@@ -162,20 +163,15 @@ final class ComparisonGaps {
    * all nodes, the later run renumbers the others, so the rails' names do not show which is gone.
    */
   private Set<PortId> findDeadPorts() {
-    Map<String, List<Endpoint>> laterPorts = rdmaPortsByNode(later);
+    Map<String, List<Endpoint>> before = rdmaPortsByNode(earlier);
+    Map<String, List<Endpoint>> after = rdmaPortsByNode(later);
     var dead = new HashSet<PortId>();
-    rdmaPortsByNode(earlier)
-        .forEach(
-            (node, ports) -> {
-              Host host = later.hosts.get(node);
-              if (host != null
-                  && !host.isOpaque()
-                  && ports.size() > laterPorts.getOrDefault(node, List.of()).size()) {
-                ports.stream()
-                    .filter(end -> !isActive(end, host))
-                    .forEach(end -> dead.add(end.id()));
-              }
-            });
+    for (Host host : later.hosts.values()) {
+      List<Endpoint> ports = before.getOrDefault(host.node(), List.of());
+      if (!host.isOpaque() && ports.size() > after.getOrDefault(host.node(), List.of()).size()) {
+        ports.stream().filter(end -> !isActive(end, host)).forEach(end -> dead.add(end.id()));
+      }
+    }
     return dead;
   }
 

@@ -14,8 +14,10 @@ import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.comparison.Uncompared.GapKind;
 import io.rdmabench.model.finding.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 
 /** Gives a comparison its verdict, for {@code rdmabench compare}. */
@@ -24,26 +26,28 @@ public final class ComparisonReports {
 
   private ComparisonReports() {}
 
-  /** The phase says only whether something got slower. The message also lists earlier failures. */
+  /**
+   * The phase says only whether something got slower, so a retry may pass although a part still
+   * fails. The message therefore starts with whatever is wrong.
+   */
   public static ComparisonReport of(RunHeader earlier, RunHeader later, RunComparison comparison) {
     List<Slowdown> slower = comparison.slower();
     List<Uncompared> gaps = comparison.uncompared();
     List<EarlierFailure> failures = FailureRecheck.of(comparison);
     Conclusion conclusion = conclude(later, comparison.compared(), slower, gaps);
-    String stillFailing = sentence("Still failing", failures, FailureStatus.StillFailing);
-    boolean failedOtherwise =
-        conclusion.phase() == Phase.Passed
-            && later.phase() == Phase.Failed
-            && stillFailing.isEmpty();
+    var sentences = new ArrayList<String>();
+    partsWith(FailureStatus.StillFailing, failures).ifPresent(sentences::add);
+    partsWith(FailureStatus.NotTested, failures).ifPresent(sentences::add);
+    if (conclusion.phase() == Phase.Passed && later.phase() != Phase.Passed) {
+      sentences.add("%s did not pass: see its report.".formatted(later.name()));
+    }
+    sentences.add(slower.isEmpty() ? sentences.size() : 0, conclusion.message());
+    partsWith(FailureStatus.Fixed, failures).ifPresent(sentences::add);
     return new ComparisonReport(
         RdmaBenchmark.API_VERSION,
         ComparisonReport.KIND,
         conclusion.phase(),
-        conclusion.message()
-            + sentence("Fixed", failures, FailureStatus.Fixed)
-            + stillFailing
-            + sentence("Failed earlier and not tested again", failures, FailureStatus.NotTested)
-            + (failedOtherwise ? " But %s failed: see its report.".formatted(later.name()) : ""),
+        String.join(" ", sentences),
         earlier,
         later,
         new TolerancePercent(
@@ -51,7 +55,7 @@ public final class ComparisonReports {
             Figures.rounded(100 * comparison.tolerance.latency())),
         comparison.trends(),
         slower,
-        comparison.omittedSlower(),
+        comparison.omittedSlower,
         failures,
         gaps,
         comparison.hostChanges());
@@ -69,7 +73,7 @@ public final class ComparisonReports {
     } else if (!later.phase().isFinal()) {
       return new Conclusion(
           Phase.Error, "Nothing is slower so far, but %s has not ended.".formatted(later.name()));
-    } else if (gaps.stream().anyMatch(gap -> isUnexcused(gap, later))) {
+    } else if (gaps.stream().anyMatch(gap -> isUnexpected(gap, later))) {
       return new Conclusion(
           Phase.Error,
           "Nothing got slower, but some figures are missing this time. See the report of %s."
@@ -81,19 +85,20 @@ public final class ComparisonReports {
   }
 
   /** A run that passed left a node out on purpose. Any other may have found that node dead. */
-  private static boolean isUnexcused(Uncompared gap, RunHeader later) {
+  private static boolean isUnexpected(Uncompared gap, RunHeader later) {
     return gap.kind() == GapKind.Lost
         || (gap.kind() == GapKind.OnlyEarlier
             && gap.node() != null
             && later.phase() != Phase.Passed);
   }
 
-  /** Lists the parts whose worst status is this one. Empty if there are none. */
-  private static String sentence(String heading, List<EarlierFailure> all, FailureStatus status) {
+  /** A sentence that lists the parts whose worst status is this one. */
+  private static Optional<String> partsWith(FailureStatus status, List<EarlierFailure> all) {
     var worst = new LinkedHashMap<String, FailureStatus>();
     all.forEach(
         each -> worst.merge(each.label(), each.status(), BinaryOperator.maxBy(naturalOrder())));
     worst.values().removeIf(other -> other != status);
-    return worst.isEmpty() ? "" : " %s: %s.".formatted(heading, Words.list(worst.keySet(), 3));
+    String sentence = "%s: %s.".formatted(status.heading, Words.list(worst.keySet(), 3));
+    return worst.isEmpty() ? Optional.empty() : Optional.of(sentence);
   }
 }

@@ -14,18 +14,19 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.PeerGroup;
+import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what the later run shows about one failure of the earlier run. The later verdict is not
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * look slow. So what failed must be measured again, and come up to the earlier run's reference.
  */
 final class FailureRecheck {
-  /** Bounds the memory for a failure of millions of pairs. The later verdict covers the rest. */
+  /** Bounds the memory for a failure of millions of pairs. Only a full retry clears the rest. */
   private static final int MAX_PATHS = 100_000;
 
   /** Findings that come from comparing hosts, which a retry on fewer hosts may not repeat. */
@@ -62,46 +63,43 @@ final class FailureRecheck {
         failuresOf(comparison.earlier).map(each -> new FailureRecheck(comparison, each)).toList();
     Map<String, List<FailureRecheck>> byNode =
         all.stream().collect(groupingBy(each -> requireNonNullElse(each.subject.node(), "")));
-    Function<PairResult, Stream<FailureRecheck>> concerned =
-        row ->
-            Stream.of("", row.client().node(), row.server().node())
-                .distinct()
-                .flatMap(node -> byNode.getOrDefault(node, List.of()).stream());
     var earlierIds = new HashMap<WorkloadId, WorkloadId>();
     comparison.workloads.forEach(match -> earlierIds.put(match.after().id(), match.before().id()));
     if (!all.isEmpty()) {
-      rowsOf(comparison.earlier)
-          .filter(row -> row.grade().fails())
-          .forEach(row -> concerned.apply(row).forEach(each -> each.addEarlier(row)));
-      rowsOf(comparison.later)
-          .forEach(
-              row ->
-                  concerned
-                      .apply(row)
-                      .forEach(each -> each.addLater(row, earlierIds.get(row.workload()))));
+      visitRows(comparison.earlier, byNode, FailureRecheck::addEarlier);
+      visitRows(comparison.later, byNode, (each, row) -> each.addLater(row, earlierIds));
     }
     Set<List<String>> failedAgain =
         failuresOf(comparison.later).map(FailureRecheck::identityOf).collect(toSet());
     return all.stream()
-        .map(
-            each ->
-                new EarlierFailure(
-                    failedAgain.contains(identityOf(each.failure))
-                        ? FailureStatus.StillFailing
-                        : each.status(),
-                    each.failure))
+        .map(each -> new EarlierFailure(each.status(failedAgain), each.failure))
         .toList();
   }
 
+  /** Gives each row to the failures of its two nodes, and to those that name no node. */
+  private static void visitRows(
+      ComparedRun run,
+      Map<String, List<FailureRecheck>> byNode,
+      BiConsumer<FailureRecheck, PairResult> action) {
+    for (ResultSeries series : run.results.series()) {
+      for (PairResult row : series.rows()) {
+        for (String node : Set.copyOf(List.of("", row.client().node(), row.server().node()))) {
+          byNode.getOrDefault(node, List.of()).forEach(each -> action.accept(each, row));
+        }
+      }
+    }
+  }
+
   private void addEarlier(PairResult row) {
-    if (failedRows.size() < MAX_PATHS) {
+    if (row.grade().fails() && failedRows.size() < MAX_PATHS) {
       pathsOf(row, row.workload()).forEach(path -> failedRows.putIfAbsent(path, row));
     }
   }
 
-  /** The match is the earlier run's workload with the same settings, if there is one. */
-  private void addLater(PairResult row, @Nullable WorkloadId match) {
-    boolean passes = row.hasValue() && !row.grade().isAbnormal() && row.grade() != Grade.Ungraded;
+  /** The map gives the earlier run's workload with the same settings, if there is one. */
+  private void addLater(PairResult row, Map<WorkloadId, WorkloadId> earlierIds) {
+    WorkloadId match = earlierIds.get(row.workload());
+    boolean passes = passes(row);
     for (FailedPath path : pathsOf(row, requireNonNullElse(match, row.workload()))) {
       hasPassingRow |= passes && (subject.test() == null || row.grade() != Grade.NotCompared);
       PairResult was = failedRows.get(path);
@@ -114,6 +112,17 @@ final class FailureRecheck {
             BinaryOperator.minBy(naturalOrder()));
       }
     }
+  }
+
+  /** A test that does not verify its payload says nothing about an earlier corruption. */
+  private boolean passes(PairResult row) {
+    Settings settings = row.sample().settings();
+    if (settings != null
+        && !settings.verify()
+        && Reason.PayloadCorrupt.name().equals(failure.reason())) {
+      return false;
+    }
+    return row.hasValue() && !row.grade().isAbnormal() && row.grade() != Grade.Ungraded;
   }
 
   /**
@@ -134,7 +143,10 @@ final class FailureRecheck {
                 || row.metric().score(row.value(), group.threshold()) >= 1));
   }
 
-  private FailureStatus status() {
+  private FailureStatus status(Set<List<String>> failedAgain) {
+    if (failedAgain.contains(identityOf(failure))) {
+      return FailureStatus.StillFailing;
+    }
     // A failure such as a port that was down has no rows.
     FailureStatus ofRows =
         failedRows.keySet().stream()
@@ -146,6 +158,8 @@ final class FailureRecheck {
       return ofRows;
     } else if (reason.equals(Reason.BelowBaseline.name())
         && comparison.later.spec.baseline() == null) {
+      return FailureStatus.NotTested;
+    } else if (failedRows.size() >= MAX_PATHS && !comparison.uncompared().isEmpty()) {
       return FailureStatus.NotTested;
     }
     return RELATIVE_TO_OTHER_HOSTS.contains(reason)
@@ -191,9 +205,5 @@ final class FailureRecheck {
 
   private static Stream<Finding> failuresOf(ComparedRun run) {
     return run.findings.stream().filter(each -> each.severity() == Finding.Severity.Failure);
-  }
-
-  private static Stream<PairResult> rowsOf(ComparedRun run) {
-    return run.results.series().stream().flatMap(series -> series.rows().stream());
   }
 }

@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.compare;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,16 +10,13 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.StorageMeasurement;
-import io.rdmabench.model.workload.Endpoint;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,113 +27,103 @@ final class HostDiff {
   private static final Set<String> EVER_CHANGING =
       Set.of("counters", "census", "kernelLog", "lid", "gids", "addresses", "grantedFunctions");
 
-  private final String node;
-  private final @Nullable String device;
+  private final Set<HostChange> changes = new LinkedHashSet<>();
 
-  private HostDiff(String node, @Nullable String device) {
-    this.node = node;
-    this.device = device;
-  }
+  /** By the label of each port. */
+  private final Map<String, String> railsBefore = new HashMap<>();
+
+  private final Map<String, String> railsAfter = new HashMap<>();
+
+  private HostDiff() {}
 
   /** The changes on the hosts that both runs have. A mount that fell back to TCP comes first. */
-  static Stream<HostChange> between(ComparedRun earlier, ComparedRun later) {
-    var changes = new LinkedHashSet<HostChange>();
+  static Set<HostChange> between(ComparedRun earlier, ComparedRun later) {
+    var diff = new HostDiff();
+    earlier.ports.values().forEach(end -> diff.railsBefore.putIfAbsent(end.label(), end.rail()));
+    later.ports.values().forEach(end -> diff.railsAfter.putIfAbsent(end.label(), end.rail()));
+    diff.compareTransports(earlier.storage, later.storage);
+    for (Host after : later.hosts.values()) {
+      Host before = earlier.hosts.get(after.node());
+      if (before != null && !before.isOpaque() && !after.isOpaque()) {
+        diff.compare(after.node(), null, "", withoutPorts(before), withoutPorts(after));
+        diff.comparePorts(after.node(), before.ports(), after.ports());
+      }
+    }
+    return diff.changes;
+  }
+
+  private void compareTransports(List<StorageMeasurement> before, List<StorageMeasurement> after) {
     var transports = new HashMap<List<String>, String>();
-    earlier.storage.forEach(was -> transports.put(List.of(was.node(), was.test()), transport(was)));
-    for (StorageMeasurement is : later.storage) {
-      String was = transports.getOrDefault(List.of(is.node(), is.test()), transport(is));
-      if (!was.equals(transport(is))) {
+    before.forEach(was -> transports.put(List.of(was.node(), was.test()), transport(was)));
+    for (StorageMeasurement is : after) {
+      String was = transports.get(List.of(is.node(), is.test()));
+      if (was != null && !was.equals(transport(is))) {
         changes.add(
             new HostChange(is.node(), null, "transport of " + is.test(), was, transport(is)));
       }
     }
-    Map<String, String> railsBefore = railsByLabel(earlier);
-    Map<String, String> railsAfter = railsByLabel(later);
-    for (Host after : later.hosts.values()) {
-      Host before = earlier.hosts.get(after.node());
-      if (before != null && !before.isOpaque() && !after.isOpaque()) {
-        new HostDiff(after.node(), null)
-            .of("", withoutPorts(before), withoutPorts(after))
-            .forEach(changes::add);
-        changes.addAll(ofPorts(before, after, railsBefore, railsAfter));
-      }
-    }
-    return changes.stream();
   }
 
   /** Ports are matched by rail first, so that one whose device has a new name is recognized. */
-  private static List<HostChange> ofPorts(
-      Host before, Host after, Map<String, String> railsBefore, Map<String, String> railsAfter) {
-    String node = after.node();
-    var changes = new ArrayList<HostChange>();
-    var unmatched = new ArrayList<>(before.ports());
-    var railless = new ArrayList<Port>();
-    for (Port port : after.ports()) {
-      String rail = railsAfter.get(node + "/" + port.label());
-      take(unmatched, old -> rail != null && rail.equals(railsBefore.get(node + "/" + old.label())))
-          .ifPresentOrElse(
-              old -> changes.addAll(ofPort(node, old, port)), () -> railless.add(port));
+  private void comparePorts(String node, List<Port> before, List<Port> after) {
+    var gone = new ArrayList<>(before);
+    var added = new ArrayList<>(after);
+    BiPredicate<Port, Port> sameRail =
+        (was, is) -> {
+          String rail = railsAfter.get(node + "/" + is.label());
+          return rail != null && rail.equals(railsBefore.get(node + "/" + was.label()));
+        };
+    compareMatches(node, gone, added, sameRail);
+    compareMatches(node, gone, added, (was, is) -> was.label().equals(is.label()));
+    for (Port port : added) {
+      changes.add(new HostChange(node, port.label(), "state", null, port.state().name()));
     }
-    for (Port port : railless) {
-      changes.addAll(
-          take(unmatched, old -> old.label().equals(port.label()))
-              .map(old -> ofPort(node, old, port))
-              .orElse(
-                  List.of(new HostChange(node, port.label(), "state", null, port.state().name()))));
+    for (Port port : gone) {
+      changes.add(new HostChange(node, port.label(), "state", port.state().name(), null));
     }
-    for (Port gone : unmatched) {
-      changes.add(new HostChange(node, gone.label(), "state", gone.state().name(), null));
-    }
-    return changes;
   }
 
-  private static Map<String, String> railsByLabel(ComparedRun run) {
-    return run.ports.values().stream()
-        .collect(toMap(Endpoint::label, Endpoint::rail, (first, _) -> first));
+  /** Compares the ports that match, and removes them from both lists. */
+  private void compareMatches(
+      String node, List<Port> before, List<Port> after, BiPredicate<Port, Port> matches) {
+    for (Port is : List.copyOf(after)) {
+      Port was = before.stream().filter(old -> matches.test(old, is)).findFirst().orElse(null);
+      if (was != null) {
+        before.remove(was);
+        after.remove(is);
+        compare(node, is.label(), "", Json.MAPPER.valueToTree(was), Json.MAPPER.valueToTree(is));
+      }
+    }
+  }
+
+  private void compare(
+      String node, @Nullable String device, String path, JsonNode before, JsonNode after) {
+    if (before.isObject() || after.isObject()) {
+      var fields = new LinkedHashSet<String>();
+      before.fieldNames().forEachRemaining(fields::add);
+      after.fieldNames().forEachRemaining(fields::add);
+      fields.removeAll(EVER_CHANGING);
+      for (String field : fields) {
+        String inner = path.isEmpty() ? field : path + "." + field;
+        compare(node, device, inner, before.path(field), after.path(field));
+      }
+    } else if (before.path(0).isObject() || after.path(0).isObject()) {
+      compare(node, device, path, byFirstField(before), byFirstField(after));
+    } else if (!before.equals(after)) {
+      var change = new HostChange(node, device, path, onlyIn(before, after), onlyIn(after, before));
+      // A list that only changed its order has neither.
+      if (change.before() != null || change.after() != null) {
+        changes.add(change);
+      }
+    }
   }
 
   private static String transport(StorageMeasurement measured) {
     return measured.proof().kernel().transport().name();
   }
 
-  private static Optional<Port> take(List<Port> ports, Predicate<Port> wanted) {
-    Optional<Port> found = ports.stream().filter(wanted).findFirst();
-    found.ifPresent(ports::remove);
-    return found;
-  }
-
-  private static List<HostChange> ofPort(String node, Port before, Port after) {
-    return new HostDiff(node, after.label())
-        .of("", Json.MAPPER.valueToTree(before), Json.MAPPER.valueToTree(after))
-        .toList();
-  }
-
   private static JsonNode withoutPorts(Host host) {
     return Json.MAPPER.<ObjectNode>valueToTree(host).without("ports");
-  }
-
-  private Stream<HostChange> of(String path, JsonNode before, JsonNode after) {
-    if (before.equals(after)) {
-      return Stream.empty();
-    } else if (before.isObject() || after.isObject()) {
-      return Stream.concat(before.propertyStream(), after.propertyStream())
-          .map(Map.Entry::getKey)
-          .distinct()
-          .filter(field -> !EVER_CHANGING.contains(field))
-          .flatMap(
-              field ->
-                  of(
-                      path.isEmpty() ? field : path + "." + field,
-                      before.path(field),
-                      after.path(field)));
-    } else if (before.path(0).isObject() || after.path(0).isObject()) {
-      return of(path, byFirstField(before), byFirstField(after));
-    }
-    String went = onlyIn(before, after);
-    String came = onlyIn(after, before);
-    return went == null && came == null
-        ? Stream.empty()
-        : Stream.of(new HostChange(node, device, path, went, came));
   }
 
   /**
@@ -145,9 +131,9 @@ final class HostDiff {
    */
   private static JsonNode byFirstField(JsonNode list) {
     ObjectNode named = Json.MAPPER.createObjectNode();
-    list.forEach(
-        entry ->
-            named.set(entry.valueStream().findFirst().map(JsonNode::asText).orElse(""), entry));
+    for (JsonNode entry : list) {
+      named.set(entry.valueStream().findFirst().map(JsonNode::asText).orElse(""), entry);
+    }
     return named;
   }
 

@@ -6,12 +6,14 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.compare.NodeBaseline.BaselineWorkload;
 import io.rdmabench.analysis.compare.NodeBaseline.PairValue;
 import io.rdmabench.analysis.compare.NodeBaseline.PortValue;
 import io.rdmabench.analysis.results.BestByPort;
+import io.rdmabench.analysis.results.BestByPort.Best;
 import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.units.Figures;
@@ -19,6 +21,7 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
@@ -34,7 +37,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,7 @@ public final class NodeBaselines {
   private final Map<String, String> uids;
   private final Map<String, List<Endpoint>> portsOfNode;
   private final List<PortId> allPorts;
+  private final Map<PortId, Integer> indexes = new HashMap<>();
 
   /** Each port's peers, as indexes into allPorts, since a run may have millions of pairs. */
   private final Map<PortId, BitSet> peerPorts = new HashMap<>();
@@ -63,21 +66,17 @@ public final class NodeBaselines {
     specHash = specHashOf(run.spec);
     portsOfNode = run.ports.values().stream().collect(groupingBy(Endpoint::node));
     allPorts = List.copyOf(run.ports.keySet());
-    var indexes = new HashMap<PortId, Integer>();
     allPorts.forEach(port -> indexes.put(port, indexes.size()));
-    BiConsumer<PortId, PortId> addPeer =
-        (port, peer) ->
-            peerPorts
-                .computeIfAbsent(port, _ -> new BitSet())
-                .set(requireNonNull(indexes.get(peer)));
-    run.workloads.stream()
-        .flatMap(run::rowsOf)
-        .map(PairResult::pair)
-        .forEach(
-            pair -> {
-              addPeer.accept(pair.client(), pair.server());
-              addPeer.accept(pair.server(), pair.client());
-            });
+    for (WorkloadValues workload : run.workloads) {
+      for (PairResult row : run.rowsOf(workload)) {
+        addPeer(row.client().id(), row.server().id());
+        addPeer(row.server().id(), row.client().id());
+      }
+    }
+  }
+
+  private void addPeer(PortId port, PortId peer) {
+    peerPorts.computeIfAbsent(port, _ -> new BitSet()).set(requireNonNull(indexes.get(peer)));
   }
 
   /** Equal for two specs that measure the same things, on whichever nodes. */
@@ -85,12 +84,8 @@ public final class NodeBaselines {
     ObjectNode measured = Json.MAPPER.<ObjectNode>valueToTree(spec).remove(IGNORED_FIELDS);
     try {
       // Sorted, so that the order in which a release writes the fields does not count.
-      byte[] json =
-          Json.MAPPER
-              .writer()
-              .with(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
-              .writeValueAsBytes(measured);
-      return UUID.nameUUIDFromBytes(json).toString();
+      ObjectWriter sorted = Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
+      return UUID.nameUUIDFromBytes(sorted.writeValueAsBytes(measured)).toString();
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
@@ -123,22 +118,19 @@ public final class NodeBaselines {
             run.storage.stream().filter(measured -> measured.node().equals(node)).toList()));
   }
 
-  /** Compares the run with those of the baselines that apply to it. */
+  /** Compares the run with those of the baselines that apply to it. Only their values are kept. */
   public RunComparison compareWith(Stream<NodeBaseline> baselines, Tolerance tolerance) {
-    List<NodeBaseline> usable = baselines.filter(this::canUse).toList();
-    List<String> runs = usable.stream().map(NodeBaseline::run).distinct().toList();
-    var earlier =
-        new ComparedRun(
-            runs.size() == 1 ? runs.getFirst() : "the nodes' earlier passes",
-            run.spec,
-            usable.stream().map(NodeBaseline::host).toList(),
-            ResultTable.EMPTY,
-            usable.stream().flatMap(baseline -> baseline.storage().stream()).toList(),
-            List.of());
+    var hosts = new ArrayList<Host>();
+    var ports = new ArrayList<Endpoint>();
+    var storage = new ArrayList<StorageMeasurement>();
+    var runOfNode = new HashMap<String, String>();
     var merged = new LinkedHashMap<List<Object>, MergedValues>();
-    for (NodeBaseline baseline : usable) {
-      earlier.runOfNode.put(baseline.host().node(), baseline.run());
-      baseline.ports().forEach(end -> earlier.ports.put(end.id(), end));
+    for (var usable = baselines.filter(this::canUse).iterator(); usable.hasNext(); ) {
+      NodeBaseline baseline = usable.next();
+      hosts.add(baseline.host());
+      ports.addAll(baseline.ports());
+      storage.addAll(baseline.storage());
+      runOfNode.put(baseline.host().node(), baseline.run());
       Set<String> peers = unchangedPeersOf(baseline);
       for (BaselineWorkload stored : baseline.workloads()) {
         merged
@@ -146,12 +138,17 @@ public final class NodeBaselines {
             .add(stored, peers);
       }
     }
+    Set<String> runs = Set.copyOf(runOfNode.values());
+    String name = runs.size() == 1 ? runs.iterator().next() : "the nodes' earlier passes";
+    var earlier = new ComparedRun(name, run.spec, hosts, ResultTable.EMPTY, storage, List.of());
+    earlier.runOfNode.putAll(runOfNode);
+    ports.forEach(end -> earlier.ports.put(end.id(), end));
     merged.values().forEach(each -> earlier.workloads.add(each.values));
     return new RunComparison(earlier, run, tolerance);
   }
 
   /** One workload's values from the baselines of many nodes. */
-  private static final class MergedValues {
+  private final class MergedValues {
     final Map<PortPair, Double> pairs = new HashMap<>();
     final WorkloadValues values;
 
@@ -165,10 +162,11 @@ public final class NodeBaselines {
     /** Latency depends on how far the peer is, so only pairs that met again count for it. */
     void add(BaselineWorkload stored, Set<String> peers) {
       for (PairValue value : stored.pairs()) {
-        if (peers.contains(value.pair().server().node())) {
-          pairs.put(value.pair(), value.value());
+        var pair = new PortPair(shared(value.pair().client()), shared(value.pair().server()));
+        if (peers.contains(pair.server().node())) {
+          pairs.put(pair, value.value());
           if (stored.metric().isLatency()) {
-            values.best().add(value.pair(), value.value());
+            values.best().add(pair, value.value());
           }
         }
       }
@@ -176,6 +174,11 @@ public final class NodeBaselines {
         stored.ports().forEach(port -> values.best().put(port.role(), port.value()));
       }
     }
+  }
+
+  /** This run's instance of an ID, so that millions of stored pairs do not each hold a copy. */
+  private PortId shared(PortId port) {
+    return indexes.containsKey(port) ? allPorts.get(indexes.get(port)) : port;
   }
 
   /** The tests in which a node has baselines, but none that this run can be compared with. */
@@ -214,19 +217,19 @@ public final class NodeBaselines {
   }
 
   private boolean canCompare(BaselineWorkload stored, Set<String> peers) {
-    // The latency of a node that was only a server is in its clients' baselines.
-    boolean byPair = stored.metric().isLatency() && !stored.pairs().isEmpty();
-    return run.workloads.stream()
-        .filter(is -> is.id().equals(stored.id()) && is.key().equals(stored.key()))
-        .anyMatch(
-            is ->
-                byPair
-                    ? stored.pairs().stream()
-                        .map(PairValue::pair)
-                        .filter(pair -> peers.contains(pair.server().node()))
-                        .anyMatch(pair -> is.pairs().apply(pair).isPresent())
-                    : stored.ports().stream()
-                        .anyMatch(port -> is.best().get(port.role()).isPresent()));
+    for (WorkloadValues is : run.workloads) {
+      if (is.id().equals(stored.id()) && is.key().equals(stored.key())) {
+        // The latency of a node that was only a server is in its clients' baselines.
+        boolean byPair = stored.metric().isLatency() && !stored.pairs().isEmpty();
+        return byPair
+            ? stored.pairs().stream()
+                .map(PairValue::pair)
+                .anyMatch(
+                    pair -> peers.contains(pair.server().node()) && is.valueOf(pair).isPresent())
+            : stored.ports().stream().anyMatch(port -> is.best().get(port.role()).isPresent());
+      }
+    }
+    return false;
   }
 
   private BaselineWorkload extract(WorkloadValues workload, List<Endpoint> own) {
@@ -234,21 +237,14 @@ public final class NodeBaselines {
     var pairs = new ArrayList<PairValue>();
     for (Endpoint end : own) {
       for (PortRole role : PortRole.endsOf(new PortPair(end.id(), end.id()))) {
-        workload
-            .best()
-            .get(role)
-            .ifPresent(best -> ports.add(new PortValue(role, Figures.rounded(best.value()))));
+        Optional<Best> best = workload.best().get(role);
+        best.ifPresent(found -> ports.add(new PortValue(role, Figures.rounded(found.value()))));
       }
       peerPortsOf(end)
           .map(server -> new PortPair(end.id(), server))
-          .flatMap(
-              pair ->
-                  workload
-                      .pairs()
-                      .apply(pair)
-                      .map(value -> new PairValue(pair, Figures.rounded(value)))
-                      .stream())
+          .filter(pair -> workload.valueOf(pair).isPresent())
           .limit(Math.max(1, MAX_PAIRS / (own.size() * run.workloads.size())))
+          .map(pair -> new PairValue(pair, Figures.rounded(workload.valueOf(pair).orElseThrow())))
           .forEach(pairs::add);
     }
     return new BaselineWorkload(
@@ -274,9 +270,10 @@ public final class NodeBaselines {
   /** The node itself, and its peers in this run that were not replaced since its baseline. */
   private Set<String> unchangedPeersOf(NodeBaseline baseline) {
     String node = baseline.host().node();
-    return Stream.concat(
-            Stream.of(node), peersOf(node).stream().filter(peer -> !isNewPeer(peer, baseline)))
-        .collect(toSet());
+    var peers = new HashSet<>(peersOf(node));
+    peers.removeIf(peer -> isNewPeer(peer, baseline));
+    peers.add(node);
+    return peers;
   }
 
   private boolean isNewPeer(String peer, NodeBaseline baseline) {

@@ -1,8 +1,6 @@
 package io.rdmabench.analysis.compare;
 
 import static java.util.Comparator.comparingDouble;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.model.comparison.HostChange;
 import io.rdmabench.model.comparison.Slowdown;
@@ -34,13 +32,13 @@ public final class RunComparison {
   final List<WorkloadComparison> workloads;
 
   private final List<Trend> trends;
-  private final Map<String, List<HostChange>> hostChanges;
+  private final Map<String, List<HostChange>> hostChanges = new LinkedHashMap<>();
 
   /** One entry for each port or pair, however many workloads show it. */
   private final Map<SlowPart, Slowdown> slower = new HashMap<>();
 
   private int slowPairs;
-  private long omittedSlower;
+  long omittedSlower;
 
   private record SlowPart(String node, @Nullable String rail, @Nullable String peer) {}
 
@@ -50,9 +48,9 @@ public final class RunComparison {
     this.tolerance = tolerance;
     workloads = matchWorkloads();
     trends = workloads.stream().flatMap(workload -> workload.trend().stream()).toList();
-    hostChanges =
-        HostDiff.between(earlier, later)
-            .collect(groupingBy(HostChange::node, LinkedHashMap::new, toList()));
+    for (HostChange change : HostDiff.between(earlier, later)) {
+      hostChanges.computeIfAbsent(change.node(), _ -> new ArrayList<>()).add(change);
+    }
     workloads.forEach(workload -> workload.findSlowdowns(this::add));
   }
 
@@ -79,15 +77,11 @@ public final class RunComparison {
         .toList();
   }
 
-  long omittedSlower() {
-    return omittedSlower;
-  }
-
   public List<Uncompared> uncompared() {
     return new ComparisonGaps(this).list();
   }
 
-  public List<HostChange> hostChanges() {
+  List<HostChange> hostChanges() {
     return hostChanges.values().stream().flatMap(List::stream).toList();
   }
 

@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.results.BestByPort.Best;
 import io.rdmabench.analysis.results.BestByPort.PortRole;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.Slowdown;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -51,25 +49,24 @@ record WorkloadComparison(
           .map(change -> slowdown(requireNonNull(later.ports.get(role.port())), null, change))
           .ifPresent(found);
     }
-    later
-        .rowsOf(after)
-        .filter(row -> mayBeSlower(row) && !hasSlowerEnd(row))
-        .forEach(
-            row ->
-                slowdownOf(row)
-                    .map(change -> slowdown(row.client(), row.server().node(), change))
-                    .ifPresent(found));
+    for (PairResult row : later.rowsOf(after)) {
+      if (mayBeSlower(row) && !hasSlowerEnd(row)) {
+        slowdownOf(row)
+            .ifPresent(change -> found.accept(slowdown(row.client(), row.server().node(), change)));
+      }
+    }
   }
 
   /** Regrades the later run's rows that got slower. */
   void gradeSlowerRows(UnaryOperator<PairResult> rule) {
-    Predicate<PairResult> isSlower =
-        row ->
-            later.belongsTo(row, after.key())
-                && mayBeSlower(row)
-                && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
     ResultSeries series = later.results.series(after.id()).orElseThrow();
-    series.grade(row -> isSlower.test(row) ? rule.apply(row) : row);
+    series.grade(row -> isSlower(row) ? rule.apply(row) : row);
+  }
+
+  private boolean isSlower(PairResult row) {
+    return later.belongsTo(row, after.key())
+        && mayBeSlower(row)
+        && (hasSlowerEnd(row) || slowdownOf(row).isPresent());
   }
 
   private boolean hasSlowerEnd(PairResult row) {
@@ -82,30 +79,24 @@ record WorkloadComparison(
 
   /** A pair that the earlier run lacks is compared by an end that has no other peer. */
   private Optional<Change> slowdownOf(PairResult row) {
-
-    return before
-        .pairs()
-        .apply(row.pair())
-        .map(was -> new Change(row.metric(), was, row.value()))
-        .or(
-            () ->
-                PortRole.endsOf(row.pair()).stream()
-                    .filter(this::hasOnePeer)
-                    .flatMap(role -> changeOf(role).stream())
-                    .min(comparingDouble(Change::speedRatio)))
+    Optional<Double> was = before.valueOf(row.pair());
+    if (was.isPresent()) {
+      return Optional.of(new Change(row.metric(), was.get(), row.value()))
+          .filter(tolerance::isExceededBy);
+    }
+    return PortRole.endsOf(row.pair()).stream()
+        .filter(this::hasOnePeer)
+        .flatMap(role -> changeOf(role).stream())
+        .min(comparingDouble(Change::speedRatio))
         .filter(tolerance::isExceededBy);
   }
 
   /** A quick test against the earlier best of both ends, which rules out nearly all pairs. */
   private boolean mayBeSlower(PairResult row) {
-    for (PortRole role : PortRole.endsOf(row.pair())) {
-      Best was = before.best().get(role).orElse(null);
-      if (was != null
-          && tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value()))) {
-        return true;
-      }
-    }
-    return false;
+    return PortRole.endsOf(row.pair()).stream()
+        .flatMap(role -> before.best().get(role).stream())
+        .anyMatch(
+            was -> tolerance.isExceededBy(new Change(row.metric(), was.value(), row.value())));
   }
 
   private boolean hasOnePeer(PortRole role) {
@@ -118,16 +109,12 @@ record WorkloadComparison(
   }
 
   private Slowdown slowdown(Endpoint end, @Nullable String peer, Change change) {
+    String rail = after.isStorage() ? null : end.rail();
+    String device = end.isOpaque() ? null : end.device();
+    Integer port = end.isOpaque() ? null : end.port();
     WorkloadId id = after.id();
+    List<String> tests = List.of(id.test());
     return new Slowdown(
-        end.node(),
-        after.isStorage() ? null : end.rail(),
-        end.isOpaque() ? null : end.device(),
-        end.isOpaque() ? null : end.port(),
-        peer,
-        id.test(),
-        id.label(),
-        change.rounded(),
-        List.of(id.test()));
+        end.node(), rail, device, port, peer, id.test(), id.label(), change.rounded(), tests);
   }
 }

@@ -14,6 +14,10 @@ import java.util.function.Function;
  */
 record WorkloadValues(
     WorkloadId id, WorkloadKey key, BestByPort best, Function<PortPair, Optional<Double>> pairs) {
+  Optional<Double> valueOf(PortPair pair) {
+    return pairs.apply(pair);
+  }
+
   boolean isStorage() {
     return id.profile() != null;
   }

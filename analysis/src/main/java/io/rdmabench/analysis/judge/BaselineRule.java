@@ -1,6 +1,5 @@
 package io.rdmabench.analysis.judge;
 
-import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,7 +7,6 @@ import io.rdmabench.analysis.compare.RunComparison;
 import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.model.comparison.HostChange;
 import io.rdmabench.model.comparison.Slowdown;
 import io.rdmabench.model.comparison.Trend;
 import io.rdmabench.model.comparison.Uncompared;
@@ -17,6 +15,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -50,28 +49,20 @@ public final class BaselineRule {
   /** The finding for a baseline that cannot be used. The cause continues a sentence about it. */
   public static Finding unusable(String baseline, String cause) {
     return Reason.BaselineUnusable.about(
-        Subject.RUN,
-        "The baseline %s %s.".formatted(baseline, cause),
-        "Name a finished benchmark that ran the same tests on these nodes (kubectl get"
-            + " rdmabenchmarks), or remove spec.baseline.");
+        Subject.RUN, "The baseline %s %s.".formatted(baseline, cause));
   }
 
   /** Applies the comparison with a benchmark that the spec names. */
   public static Verdict applyNamed(Verdict verdict, RunComparison comparison) {
     if (comparison.compared() == 0) {
-      String why =
-          notInBaseline(comparison.uncompared()).stream()
-              .findFirst()
-              .map(gap -> ": " + gap.replaceFirst("\\.$", ""))
-              .orElse("");
-      return verdict.with(
-          List.of(
-              unusable(comparison.earlier().name(), "shares no measurement with this run" + why)));
+      List<String> gaps = notInBaseline(comparison.uncompared());
+      String why = gaps.isEmpty() ? "" : ": " + gaps.getFirst().replaceFirst("\\.$", "");
+      String cause = "shares no measurement with this run" + why;
+      return verdict.with(List.of(unusable(comparison.earlier().name(), cause)));
     }
     var rule = new BaselineRule(verdict, "name a newer baseline.");
     rule.addSlowdowns(comparison);
-    rule.addGaps(
-        comparison, "Use a newer baseline. rdmabench compare lists what the two do not share.");
+    rule.addGaps(comparison, Reason.NotInBaseline.remedy());
     return verdict.with(rule.findings);
   }
 
@@ -102,14 +93,7 @@ public final class BaselineRule {
 
   /** A node that an earlier comparison has named gets no second finding. */
   private void addSlowdowns(RunComparison comparison) {
-    comparison.gradeSlowerRows(
-        row -> {
-          Grade grade =
-              isDisturbed(row.client().node(), row.server().node())
-                  ? Grade.Disturbed
-                  : Grade.BelowBaseline;
-          return grade.compareTo(row.grade()) > 0 ? row.with(grade) : row;
-        });
+    comparison.gradeSlowerRows(this::gradeAsSlower);
     Set<String> named = findings.stream().map(BaselineRule::nodeOf).collect(toSet());
     for (Finding found : slowdownFindings(comparison)) {
       if (!named.contains("") && !named.contains(nodeOf(found))) {
@@ -121,13 +105,17 @@ public final class BaselineRule {
     }
   }
 
+  private PairResult gradeAsSlower(PairResult row) {
+    boolean disturbed = isDisturbed(row.client().node(), row.server().node());
+    Grade grade = disturbed ? Grade.Disturbed : Grade.BelowBaseline;
+    return grade.compareTo(row.grade()) > 0 ? row.with(grade) : row;
+  }
+
   private List<Finding> slowdownFindings(RunComparison comparison) {
     var found = new ArrayList<Finding>();
     var slowEverywhere = new HashSet<String>();
     List<Slowdown> slower = comparison.slower();
-    var worstFirst = new ArrayList<>(comparison.trends());
-    worstFirst.sort(comparingDouble(trend -> trend.median().speedRatio()));
-    for (Trend trend : worstFirst) {
+    for (Trend trend : comparison.trends().stream().sorted(Trend.WORST_FIRST).toList()) {
       if (isSlowEverywhere(trend, slower) && slowEverywhere.add(trend.test())) {
         found.add(
             belowBaseline(
@@ -148,11 +136,10 @@ public final class BaselineRule {
   }
 
   private Finding findingOf(Slowdown slower, RunComparison comparison) {
-    List<String> changes =
-        slower.nodes().stream()
-            .flatMap(node -> comparison.changesOn(node).stream())
-            .map(HostChange::describe)
-            .toList();
+    var changes = new ArrayList<String>();
+    for (String node : slower.nodes()) {
+      comparison.changesOn(node).forEach(change -> changes.add(change.describe()));
+    }
     return belowBaseline(
         slower.subject(),
         "Slower than in %s: %s."
@@ -189,12 +176,9 @@ public final class BaselineRule {
             findings.add(Reason.NotMeasured.about(subject, firstOf(messages), remedy)));
     List<String> added = notInBaseline(gaps);
     if (!added.isEmpty()) {
-      String message =
-          "%s could be compared with %s. %s"
-              .formatted(
-                  comparison.compared() == 0 ? "Nothing" : "Not everything",
-                  comparison.earlier().name(),
-                  firstOf(added));
+      String scope = comparison.compared() == 0 ? "Nothing" : "Not everything";
+      String name = comparison.earlier().name();
+      String message = "%s could be compared with %s. %s".formatted(scope, name, firstOf(added));
       findings.add(Reason.NotInBaseline.about(Subject.RUN, message, notInBaselineRemedy));
     }
   }

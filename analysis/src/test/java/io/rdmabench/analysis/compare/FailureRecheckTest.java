@@ -6,11 +6,14 @@ import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.comparison.ComparisonReport;
 import io.rdmabench.model.comparison.ComparisonReport.RunHeader;
 import io.rdmabench.model.comparison.EarlierFailure;
 import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
@@ -18,6 +21,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares a simulated run that failed with a retry. */
@@ -39,9 +44,8 @@ class FailureRecheckTest {
         .containsExactlyInAnyOrder(
             "n1/mlx5_0 Fixed", "n5/mlx5_1 StillFailing", "n9/mlx5_0 NotTested");
     assertThat(report.message())
-        .endsWith(
-            "Fixed: n1/mlx5_0. Still failing: n5/mlx5_1. Failed earlier and not tested again:"
-                + " n9/mlx5_0.");
+        .startsWith("Still failing: n5/mlx5_1. Failed earlier and not tested again: n9/mlx5_0.")
+        .endsWith("Fixed: n1/mlx5_0.");
   }
 
   @Test
@@ -50,7 +54,7 @@ class FailureRecheckTest {
         compare(run(cluster, 0.5, "n9/mlx5_0"), run(cluster.subList(0, 4), 1));
 
     assertThat(report.phase()).isEqualTo(Phase.Passed);
-    assertThat(report.message()).endsWith("Failed earlier and not tested again: n9/mlx5_0.");
+    assertThat(report.message()).startsWith("Failed earlier and not tested again: n9/mlx5_0.");
   }
 
   @Test
@@ -106,7 +110,33 @@ class FailureRecheckTest {
     ComparisonReport report =
         compare(run(cluster.subList(0, 4), 1), run(cluster, 0.5, "n7/mlx5_0"));
 
-    assertThat(report.message()).endsWith("But retry failed: see its report.");
+    assertThat(report.message()).startsWith("retry did not pass: see its report.");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"Error", "Cancelled"})
+  void aRetryWithoutAVerdictIsMentionedFirst(Phase phase) {
+    Simulated healthy = run(cluster, 1);
+    ComparisonReport report =
+        ComparisonReports.of(
+            new RunHeader("first", Phase.Passed, null),
+            new RunHeader("retry", phase, null),
+            new RunComparison(
+                side("first", healthy), side("retry", healthy), new Tolerance(0.1, 1)));
+
+    assertThat(report.message())
+        .isEqualTo("retry did not pass: see its report. Nothing got slower.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, Fixed", "false, NotTested"})
+  void corruptionIsFixedOnlyByARetryThatVerifies(boolean verify, String status) {
+    Finding corrupt = Reason.PayloadCorrupt.about(Subject.card("n1", "mlx5_0"), "");
+    var failed = new Simulated(cluster, run(cluster, 1).verdict().with(List.of(corrupt)));
+    String spec = "tests: [{name: bw, verify: %s}]".formatted(verify);
+    var retry = new Simulated(cluster, new Simulation(spec, cluster).run());
+
+    assertThat(statuses(compare(failed, retry))).containsExactly("n1/mlx5_0 " + status);
   }
 
   private static Simulated run(List<Host> hosts, double share, String... slowPorts) {

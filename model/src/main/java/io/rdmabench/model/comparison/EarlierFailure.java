@@ -7,10 +7,16 @@ import io.rdmabench.model.finding.Subject;
 public record EarlierFailure(FailureStatus status, Finding finding) {
   /** From best to worst. */
   public enum FailureStatus {
-    Fixed,
+    Fixed("Fixed"),
     /** The later run did not repeat all that had failed, or its readings prove nothing. */
-    NotTested,
-    StillFailing
+    NotTested("Failed earlier and not tested again"),
+    StillFailing("Still failing");
+
+    public final String heading;
+
+    FailureStatus(String heading) {
+      this.heading = heading;
+    }
   }
 
   /** The part that failed, or the reason if the finding names none. */

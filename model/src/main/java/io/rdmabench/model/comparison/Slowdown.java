@@ -50,15 +50,8 @@ public record Slowdown(
   /** The worse of two slowdowns of the same port or pair, with the tests of both. */
   public Slowdown merge(Slowdown other) {
     Slowdown worst = other.change.speedRatio() < change.speedRatio() ? other : this;
+    List<String> all = Stream.concat(tests.stream(), other.tests.stream()).distinct().toList();
     return new Slowdown(
-        node,
-        rail,
-        device,
-        port,
-        peer,
-        worst.test,
-        worst.workload,
-        worst.change,
-        Stream.concat(tests.stream(), other.tests.stream()).distinct().toList());
+        node, rail, device, port, peer, worst.test, worst.workload, worst.change, all);
   }
 }
