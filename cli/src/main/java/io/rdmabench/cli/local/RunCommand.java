@@ -29,7 +29,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -96,12 +95,7 @@ public final class RunCommand extends Subcommand {
 
   @Mixin private final PeerOptions peerOptions = new PeerOptions();
 
-  @ArgGroup(
-      validate = false,
-      heading =
-          "%nSettings of a TEST, as in perftest. Each names the field that does the same in a"
-              + " file:%n")
-  private PerftestFlags perftestFlags = new PerftestFlags();
+  @Mixin private final PerftestFlags perftestFlags = new PerftestFlags();
 
   /** The name that the file gives its resource. */
   private @Nullable String name;
