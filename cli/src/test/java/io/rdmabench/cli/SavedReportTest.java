@@ -157,6 +157,8 @@ class SavedReportTest {
           390.9               | "fast"         | damaged in line 6, at measurements[0].bandwidthGbps.mean
           "findings": []}     | "findings": []}{} | goes on after the report
           "findings": []}     | "findings": [],} | damaged in line 12
+          {"apiVersion"       | {"tests": 3, "kind": "Suite", "apiVersion" | is of kind "Suite"
+          {"apiVersion"       | {"tests": 3, "apiVersion" | damaged in line 1, at tests
           {"apiVersion"       | Passed {"a"    | not a report in JSON
           """)
   void aFaultyOneIsRefused(String good, String bad, String words) throws IOException {
@@ -181,6 +183,12 @@ class SavedReportTest {
             "-f",
             save("report.json", REPORT.substring(0, REPORT.indexOf(end) + end.length())))
         .isRefused("is cut short");
+  }
+
+  @Test
+  void oneBeyondALimitIsToldWhichLimit() throws IOException {
+    Invocation.of("report", "-f", save("report.json", "{\"a\": " + "[".repeat(1001)))
+        .isRefused("beyond a limit in line 1", "nesting depth (1001)", "allowed (1000).");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
@@ -12,6 +13,7 @@ import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.input.InvalidInputException;
@@ -19,6 +21,7 @@ import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.results.Report;
 import java.io.IOException;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a saved report as a stream, since it may take gigabytes. It wraps the JSON parser to see
@@ -29,6 +32,7 @@ final class ReportFile extends JsonParserDelegate {
   private static final long MAX_BYTES = 32 * Sizes.GIB;
 
   private final String name;
+  private boolean sawKind;
 
   private ReportFile(String name, JsonParser parser) {
     super(parser);
@@ -64,7 +68,11 @@ final class ReportFile extends JsonParserDelegate {
       }
     } catch (JsonProcessingException e) {
       if (started && report == null) {
-        throw explain(e);
+        InvalidInputException error = explain(e);
+        if (e instanceof MismatchedInputException) {
+          readOnToKind();
+        }
+        throw error;
       }
     }
     throw invalid(
@@ -76,9 +84,17 @@ final class ReportFile extends JsonParserDelegate {
 
   /** Checks kind and apiVersion as they are read, since a wrong one explains any later error. */
   @Override
-  public String getText() throws IOException {
-    String value = super.getText();
-    String field = getParsingContext().getNestingDepth() == 1 ? currentName() : "";
+  public @Nullable JsonToken nextToken() throws IOException {
+    JsonToken token = super.nextToken();
+    JsonStreamContext where = getParsingContext();
+    if (token == JsonToken.VALUE_STRING && where.inObject() && where.getNestingDepth() == 1) {
+      checkType(currentName(), getText());
+    }
+    return token;
+  }
+
+  private void checkType(String field, String value) {
+    sawKind |= field.equals("kind");
     if (field.equals("kind") && !value.equals(Report.KIND)) {
       throw invalid(
           "is of kind \"%s\", and a report is an %s. Save one with: kubectl rdmabench report NAME -o json"
@@ -90,7 +106,17 @@ final class ReportFile extends JsonParserDelegate {
           "is from a newer version: its apiVersion is %s, and this rdmabench reads %s. Upgrade rdmabench."
               .formatted(value, RdmaBenchmark.API_VERSION));
     }
-    return value;
+  }
+
+  /** Another kind of JSON may fail at a field that comes before its kind. */
+  private void readOnToKind() throws IOException {
+    try {
+      while (!sawKind && nextToken() != null) {
+        // nextToken checks the kind.
+      }
+    } catch (JsonProcessingException e) {
+      // The first error is the one to report.
+    }
   }
 
   private InvalidInputException explain(JsonProcessingException error) throws IOException {
@@ -102,11 +128,10 @@ final class ReportFile extends JsonParserDelegate {
     String path = error instanceof JsonMappingException mapping ? path(mapping) : "";
     return switch (requireNonNullElse(error.getCause(), error)) {
       case InvalidInputException invalid -> invalid;
-      case StreamConstraintsException _ ->
+      case StreamConstraintsException limit ->
           invalid(
-              "is beyond a limit in line %d: it nests more than %d deep, holds too long a value, or is larger than %s."
-                  .formatted(
-                      line, StreamReadConstraints.DEFAULT_MAX_DEPTH, Sizes.format(MAX_BYTES)));
+              "is beyond a limit in line %d: %s."
+                  .formatted(line, limit.getOriginalMessage().replaceFirst(", from `.*", ")")));
       // Only some truncations give a JsonEOFException. At the end of input, the source is null.
       case Throwable _ when getInputSource() == null ->
           invalid(

@@ -19,8 +19,11 @@ public final class QuantityDeserializer extends JsonDeserializer<IntOrString> {
   public IntOrString deserialize(JsonParser parser, DeserializationContext context)
       throws IOException {
     JsonNode given = context.readTree(parser);
-    return given.isIntegralNumber() && given.canConvertToInt()
+    if (!given.canConvertToExactIntegral()) {
+      return new IntOrString(given.asText());
+    }
+    return given.canConvertToInt()
         ? new IntOrString(given.asInt())
-        : new IntOrString(given.asText());
+        : new IntOrString(given.bigIntegerValue().toString());
   }
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.model.input;
 
+import java.util.function.UnaryOperator;
+
 /**
  * One thing that is wrong with a user's input.
  *
@@ -8,6 +10,10 @@ package io.rdmabench.model.input;
  * @param message names the value and the remedy
  */
 public record FieldError(String path, String message) {
+  FieldError mapPath(UnaryOperator<String> rename) {
+    return path.isEmpty() ? this : new FieldError(rename.apply(path), message);
+  }
+
   /** A message that starts with "is" or "has" continues the sentence that the path begins. */
   @Override
   public String toString() {

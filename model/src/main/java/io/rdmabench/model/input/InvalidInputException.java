@@ -31,13 +31,6 @@ public final class InvalidInputException extends RuntimeException {
 
   /** Returns the same errors, with each field named as the user knows it: by its flag, say. */
   public InvalidInputException mapPaths(UnaryOperator<String> rename) {
-    return new InvalidInputException(
-        errors.stream()
-            .map(
-                error ->
-                    error.path().isEmpty()
-                        ? error
-                        : new FieldError(rename.apply(error.path()), error.message()))
-            .toList());
+    return new InvalidInputException(errors.stream().map(error -> error.mapPath(rename)).toList());
   }
 }

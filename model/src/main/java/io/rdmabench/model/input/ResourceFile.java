@@ -9,7 +9,6 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.json.Json;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -56,10 +55,7 @@ public final class ResourceFile {
     if (ours.isEmpty()) {
       throw new InvalidInputException(
           "%s Start it with \"apiVersion: %s\" and \"kind: %s\"."
-              .formatted(
-                  describeOthers(all.stream().map(YamlDocument::tree).toList()),
-                  RdmaBenchmark.API_VERSION,
-                  RdmaBenchmark.KIND));
+              .formatted(describeOthers(all), RdmaBenchmark.API_VERSION, RdmaBenchmark.KIND));
     }
     return ours;
   }
@@ -91,7 +87,7 @@ public final class ResourceFile {
    * A misspelling of one of our kinds is an error, so that the document is not silently skipped.
    */
   private static boolean isOurs(YamlDocument document) {
-    for (Map.Entry<String, JsonNode> field : document.tree().properties()) {
+    for (var field : document.tree().properties()) {
       String kind = field.getValue().asText();
       if (field.getKey().equalsIgnoreCase("kind") && Spelling.guess(kind, KINDS).isPresent()) {
         if (!KINDS.contains(kind)) {
@@ -105,17 +101,18 @@ public final class ResourceFile {
     return false;
   }
 
-  private static String describeOthers(List<JsonNode> documents) {
-    String kinds =
-        documents.stream()
-            .filter(document -> document.hasNonNull("kind"))
-            .map(document -> document.get("kind").toString())
-            .distinct()
-            .limit(5)
-            .collect(joining(", "));
+  private static String describeOthers(List<YamlDocument> documents) {
     if (documents.isEmpty()) {
       return "The file is empty.";
     }
+    String kinds =
+        documents.stream()
+            .map(YamlDocument::tree)
+            .filter(tree -> tree.hasNonNull("kind"))
+            .map(tree -> tree.get("kind").toString())
+            .distinct()
+            .limit(5)
+            .collect(joining(", "));
     return kinds.isEmpty()
         ? "The file names no kind."
         : "The file holds only the kind %s.".formatted(kinds);

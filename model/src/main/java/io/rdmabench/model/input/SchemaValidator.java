@@ -124,8 +124,9 @@ public final class SchemaValidator {
           value.isTextual()
               ? stringError(value.asText(), schema)
               : typeError(value, value.isValueNode() ? "it in quotes" : "a single value");
+      // kubectl sends a whole number such as 2.5e7 as an integer.
       case "integer" ->
-          value.isIntegralNumber()
+          value.canConvertToExactIntegral()
               ? rangeError(value, schema)
               : typeError(value, "a whole number, without quotes");
       case "boolean" ->
@@ -141,7 +142,7 @@ public final class SchemaValidator {
 
   /** An int-or-string is the only kind of field that has no type. */
   private static @Nullable String quantityError(JsonNode value, JsonNode schema) {
-    if (!value.isTextual() && !value.isIntegralNumber()) {
+    if (!value.isTextual() && !value.canConvertToExactIntegral()) {
       return typeError(value, "a whole number, or a number with its unit");
     }
     String text = value.asText();

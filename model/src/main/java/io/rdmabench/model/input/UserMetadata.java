@@ -49,16 +49,14 @@ final class UserMetadata {
     }
     SchemaValidator.check("metadata", given, Json.read(SCHEMA, JsonNode.class));
     var metadata = new ObjectMeta();
-    if (given.hasNonNull("name")) {
-      metadata.setName(given.get("name").asText());
+    metadata.setName(given.path("name").textValue());
+    if (metadata.getName() != null) {
       require(StringFormat.NAME, "metadata.name", metadata.getName());
     }
-    if (given.hasNonNull("generateName")) {
-      metadata.setGenerateName(given.get("generateName").asText());
-      require(
-          StringFormat.NAME,
-          "metadata.generateName",
-          metadata.getGenerateName().replaceFirst("-$", "x"));
+    String prefix = given.path("generateName").textValue();
+    metadata.setGenerateName(prefix);
+    if (prefix != null) {
+      require(StringFormat.NAME, "metadata.generateName", prefix.replaceFirst("-$", "x"));
     }
     Map<String, String> labels = metadata.getLabels();
     given.path("labels").forEachEntry((key, value) -> labels.put(key, value.asText("")));
@@ -70,10 +68,8 @@ final class UserMetadata {
     Map<String, String> annotations = metadata.getAnnotations();
     given.path("annotations").forEachEntry((key, value) -> annotations.put(key, value.asText("")));
     annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
-    if (annotations.entrySet().stream()
-            .mapToLong(entry -> (entry.getKey() + entry.getValue()).getBytes(UTF_8).length)
-            .sum()
-        > MAX_ANNOTATION_BYTES) {
+    String allText = String.join("", annotations.keySet()) + String.join("", annotations.values());
+    if (allText.getBytes(UTF_8).length > MAX_ANNOTATION_BYTES) {
       throw new InvalidInputException(
           "metadata.annotations",
           "together they are larger than the limit of %s."

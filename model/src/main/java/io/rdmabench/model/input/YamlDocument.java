@@ -1,16 +1,12 @@
 package io.rdmabench.model.input;
 
-import static java.util.Comparator.comparingInt;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -49,26 +45,44 @@ record YamlDocument(JsonNode tree, Node source) {
     options.setMaxAliasesForCollections(MAX_VALUES);
     var constructor = new KubectlConstructor(options);
     var documents = new ArrayList<YamlDocument>();
+    String text = decode(content);
     try {
       int values = 0;
-      for (Node root : new Yaml(options).composeAll(new StringReader(asYaml(content)))) {
+      for (Node root : new Yaml(options).composeAll(new StringReader(asYaml(text)))) {
         values = countValues(root, 0, values);
         for (Node node : itemsOrSelf(root)) {
-          constructor
-              .construct(node)
-              .ifPresent(value -> documents.add(new YamlDocument(TREES.valueToTree(value), node)));
+          Object value = constructor.construct(node);
+          if (value != null) {
+            documents.add(new YamlDocument(TREES.valueToTree(value), node));
+          }
         }
       }
-    } catch (CharacterCodingException e) {
-      throw new InvalidInputException(
-          "The file is not text in UTF-8, nor in UTF-16 with a byte order mark. Save it as UTF-8.");
-    } catch (IOException | YAMLException | IllegalArgumentException e) {
+    } catch (YAMLException | IllegalArgumentException e) {
       throw new InvalidInputException(
           "The file is not valid YAML: "
               + String.valueOf(e.getMessage()).replace("in 'reader', ", "").strip()
-              + "\nIf it was pasted, remove any no-break spaces, ``` lines and // comments.");
+              + pastingHint(text));
     }
     return documents;
+  }
+
+  private static String decode(byte[] content) {
+    try {
+      return new UnicodeReader(new ByteArrayInputStream(content)).readAllAsString();
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          "The file is not text in UTF-8, nor in UTF-16 with a byte order mark. Save it as UTF-8.");
+    }
+  }
+
+  /** Names what pasting from a web page may have left, since the parser's message hides it. */
+  private static String pastingHint(String text) {
+    if (text.contains("\u00a0")) {
+      return "\nIt holds no-break spaces (U+00A0). Replace them with plain ones.";
+    } else if (text.lines().anyMatch(line -> line.strip().startsWith("//"))) {
+      return "\nRemove the lines that start with //. JSON has no comments, and YAML's use #.";
+    }
+    return text.contains("```") ? "\nRemove the ``` lines around it." : "";
   }
 
   /** Prefixes a field's path with its line. A field that is missing gets its parent's line. */
@@ -87,19 +101,20 @@ record YamlDocument(JsonNode tree, Node source) {
       }
     }
     // A label's key may hold dots, so the longest key that fits is the one meant.
-    return fields(node).stream()
-        .filter(
-            field ->
-                (path + ".").startsWith("." + key(field) + ".")
-                    || path.startsWith("." + key(field) + "["))
-        .max(comparingInt(field -> key(field).length()))
-        .map(
-            field ->
-                find(
-                    path.substring(1 + key(field).length()),
-                    field.getValueNode(),
-                    field.getKeyNode()))
-        .orElse(fallback);
+    NodeTuple longest = null;
+    for (NodeTuple field : fields(node)) {
+      String step = "." + key(field);
+      boolean fits = (path + ".").startsWith(step + ".") || path.startsWith(step + "[");
+      if (fits && (longest == null || key(field).length() > key(longest).length())) {
+        longest = field;
+      }
+    }
+    return longest == null
+        ? fallback
+        : find(
+            path.substring(1 + key(longest).length()),
+            longest.getValueNode(),
+            longest.getKeyNode());
   }
 
   /**
@@ -107,13 +122,13 @@ record YamlDocument(JsonNode tree, Node source) {
    * snakeyaml-engine takes both, but it has no limit on nesting, and it reads YAML 1.2, where
    * kubectl reads 1.1.
    */
-  private static String asYaml(byte[] content) throws IOException {
-    String text = new UnicodeReader(new ByteArrayInputStream(content)).readAllAsString();
-    return !text.stripLeading().startsWith("{")
-        ? text
-        : ESCAPE
-            .matcher(text.replace('\t', ' '))
-            .replaceAll(escape -> escape.group().equals("\\/") ? "/" : "$0");
+  private static String asYaml(String text) {
+    if (!text.stripLeading().startsWith("{")) {
+      return text;
+    }
+    return ESCAPE
+        .matcher(text.replace('\t', ' '))
+        .replaceAll(escape -> escape.group().equals("\\/") ? "/" : "$0");
   }
 
   /** Adds a node's keys and values to the count, as if its aliases were expanded. */
@@ -162,8 +177,8 @@ record YamlDocument(JsonNode tree, Node source) {
       setAllowDuplicateKeys(options.isAllowDuplicateKeys());
     }
 
-    Optional<Object> construct(Node document) {
-      return Optional.ofNullable(constructDocument(document));
+    @Nullable Object construct(Node document) {
+      return constructDocument(document);
     }
 
     @Override
@@ -177,11 +192,7 @@ record YamlDocument(JsonNode tree, Node source) {
           return text.equalsIgnoreCase("y");
         }
       }
-      Object value = super.constructObject(node);
-      // kubectl sends a whole number such as 2.5e7 as an integer.
-      return value instanceof Double number && number == number.longValue()
-          ? (Object) number.longValue()
-          : value;
+      return super.constructObject(node);
     }
   }
 }

@@ -10,8 +10,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.model.json.Json;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -100,6 +102,7 @@ class ResourceFileTest {
           {tests: [{queuePairs: 8}]}        | spec.tests[0].queuePairs: 8 does not fit here. Write a list, like [a, b].
           {tests: {name: a}}                | spec.tests: an object does not fit here. Write a list, like [a, b].
           {pattern: Ring}                   | spec.pattern: "Ring" does not fit here. Write an object, like {field: value}.
+          {storageTests: [{nfs: {server: a, path: /, version: 4.0}}]} | spec.storageTests[0].nfs.version: 4.0 does not fit here. Write it in quotes.
           {tests: [{threads: 1.5}]}         | spec.tests[0].threads: 1.5 does not fit here. Write a whole number, without quotes.
           {tests: [{threads: ""}]}          | spec.tests[0].threads: "" does not fit here. Write a whole number, without quotes.
           {tests: [{verify: 0}]}            | spec.tests[0].verify: 0 does not fit here. Write true or false, without quotes.
@@ -125,7 +128,7 @@ class ResourceFileTest {
         arguments(HEAD + "metadata: {name: <changeme>}", "metadata.name: \"<changeme>\""),
         arguments(PLAIN + "spec: {}", "duplicate key spec"),
         arguments(PLAIN.replace("  tests", "\ttests"), "line 4"),
-        arguments("// exported\n" + PLAIN, "// comments"),
+        arguments("// exported\n" + PLAIN, "lines that start with //"),
         arguments("```yaml\n" + PLAIN + "```\n", "``` lines"),
         arguments(PLAIN.replace("kind: ", "kind:\u00a0"), "no-break spaces"),
         arguments(HEAD + "spec: &loop {tests: [*loop]}", "nests more than 50 deep"),
@@ -143,6 +146,23 @@ class ResourceFileTest {
     assertThatThrownBy(() -> read(text))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(why);
+  }
+
+  @Test
+  void aSyntaxErrorGetsNoHintAboutWhatTheFileDoesNotHold() {
+    assertThatThrownBy(() -> read(PLAIN + "spec: {}"))
+        .hasMessageNotContainingAny("no-break", "```", "//");
+  }
+
+  @Test
+  void aClustersClientOmitsUnsetFieldsAsWeDo() {
+    RdmaBenchmark benchmark =
+        read(HEAD + "spec: {rails: [{match: {port: 1}}], tests: [{memory: {}}]}");
+    benchmark.setStatus(BenchmarkStatus.EMPTY);
+
+    assertThat(new KubernetesSerialization().asJson(benchmark))
+        .doesNotContain("null")
+        .isEqualTo(Json.write(benchmark));
   }
 
   @Test
