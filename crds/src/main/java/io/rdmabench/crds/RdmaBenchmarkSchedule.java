@@ -52,7 +52,7 @@ public final class RdmaBenchmarkSchedule extends CustomResource<ScheduleSpec, Sc
   /** The annotation on a rerun that names the schedule whose baselines it is compared with. */
   public static final String BASELINES_ANNOTATION = "rdmabench.io/baselines-of";
 
-  /** The annotation on a node check that lists, with commas, its nodes that may have no RDMA. */
+  /** The annotation on a node check with a comma-separated list of nodes that may lack RDMA. */
   public static final String PRESUMED_ANNOTATION = "rdmabench.io/presumed-nodes";
 
   private static final long serialVersionUID = 1;

@@ -1,4 +1,7 @@
-/** The custom resources, from which the CRDs are generated. */
+/**
+ * The custom resources, from which the CRDs are generated. Their records need no JsonInclude, since
+ * Fabric8's mapper and ours both omit null fields.
+ */
 @NullMarked
 package io.rdmabench.crds;
 

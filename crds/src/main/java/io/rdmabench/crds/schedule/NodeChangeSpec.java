@@ -1,9 +1,7 @@
 package io.rdmabench.crds.schedule;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -13,7 +11,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** When a schedule checks single nodes. */
-@JsonInclude(NON_NULL)
 public record NodeChangeSpec(
     @JsonPropertyDescription(
             "Join: a node starts to match the template's nodes, or is registered anew. Reboot: its"

@@ -1,9 +1,7 @@
 package io.rdmabench.crds.schedule;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -15,7 +13,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code spec} of an RdmaBenchmarkSchedule. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value = "has(self.schedule) || has(self.onNodeChange)",
     message = "give schedule, onNodeChange or both")
@@ -71,7 +68,6 @@ public record ScheduleSpec(
   }
 
   /** What each run is made from. */
-  @JsonInclude(NON_NULL)
   public record Template(
       @JsonPropertyDescription("Labels and annotations for each run.") @Nullable Metadata metadata,
       @JsonPropertyDescription("The spec of each run, as in an RdmaBenchmark.")
@@ -82,7 +78,6 @@ public record ScheduleSpec(
   }
 
   /** The part of a run's metadata that a user chooses. */
-  @JsonInclude(NON_NULL)
   public record Metadata(
       @JsonPropertyDescription(
               "Labels for each run. The tracking labels of Argo CD and Flux are left out.")

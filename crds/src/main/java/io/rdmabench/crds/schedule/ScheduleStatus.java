@@ -1,8 +1,5 @@
 package io.rdmabench.crds.schedule;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.kubernetes.api.model.Condition;
 import io.rdmabench.crds.status.Phase;
@@ -10,7 +7,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code status} of an RdmaBenchmarkSchedule. */
-@JsonInclude(NON_NULL)
 public record ScheduleStatus(
     @JsonPropertyDescription(
             "The generation of the spec that this status is for; -1 until the operator has seen"

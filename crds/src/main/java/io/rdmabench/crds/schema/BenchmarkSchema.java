@@ -20,7 +20,7 @@ final class BenchmarkSchema {
   private static final Set<String> MUTABLE_FIELDS = Set.of("cancel", "ttlAfterFinished");
   private static final long MAX_NAME_LENGTH = StringFormat.NAME.maxLength();
 
-  /** The characters of a quantity, such as 64Ki. */
+  /** The most characters in a quantity, such as 64Ki. */
   private static final long MAX_QUANTITY_LENGTH = 32;
 
   private BenchmarkSchema() {}

@@ -1,15 +1,11 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 /** The earlier benchmark that a run is compared with. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value = "has(self.name) != (has(self.lastPassed) && self.lastPassed)",
     message = "give either name or lastPassed: true")

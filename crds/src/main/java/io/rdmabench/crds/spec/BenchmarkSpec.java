@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
@@ -11,7 +8,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code spec} of an RdmaBenchmark. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value =
         "!has(self.mode) || self.mode != 'Inspect' || !(has(self.tests) || has(self.storageTests)"

@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
@@ -13,7 +10,6 @@ import io.rdmabench.crds.units.QuantityDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** A set of thresholds. Every measurement that it covers must meet all of them. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value =
         "has(self.minBandwidth) || has(self.minMessageRate) || has(self.maxMeanLatency) ||"

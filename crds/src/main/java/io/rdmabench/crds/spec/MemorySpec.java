@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -10,7 +7,6 @@ import io.fabric8.generator.annotation.Size;
 import org.jspecify.annotations.Nullable;
 
 /** Where a test's buffers live. */
-@JsonInclude(NON_NULL)
 public record MemorySpec(
     @JsonPropertyDescription(
             "Host: the node's own memory. Cuda or Rocm: that of an NVIDIA or an AMD GPU, on both"
@@ -46,7 +42,6 @@ public record MemorySpec(
   }
 
   /** Selects a GPU by its index or by its PCI address. */
-  @JsonInclude(NON_NULL)
   public record Gpu(
       @JsonPropertyDescription(
               "The driver's number for the GPU, from 0, as in perftest's --use_cuda and"

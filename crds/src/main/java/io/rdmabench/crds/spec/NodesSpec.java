@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -14,7 +11,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the nodes of a run. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value = "!(has(self.names) && has(self.selector))",
     message = "give names or selector, not both")

@@ -1,9 +1,7 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -15,7 +13,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which nodes are paired with which. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value = "has(self.pairs) == (self.type == 'Pairs')",
     message = "type Pairs needs pairs, and no other type takes them")

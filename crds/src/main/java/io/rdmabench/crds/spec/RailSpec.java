@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -13,7 +10,6 @@ import io.fabric8.kubernetes.api.model.IntOrString;
 import org.jspecify.annotations.Nullable;
 
 /** A rail: one port on every node, and the settings for sending on it. */
-@JsonInclude(NON_NULL)
 public record RailSpec(
     @JsonPropertyDescription(
             "Names the rail in results: lower-case letters, digits and hyphens. Default: rail0,"
@@ -82,7 +78,6 @@ public record RailSpec(
   public static final int MAX_RAILS = 32;
 
   /** Selects one of a node's ports. */
-  @JsonInclude(NON_NULL)
   public record Match(
       @JsonPropertyDescription("The device's name, as ibv_devices prints it, such as mlx5_0.")
           @Size(min = 1, max = 64)

@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
@@ -19,7 +16,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One storage target, measured with fio in each of its profiles. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value =
         "[has(self.claim), has(self.storageClass), has(self.nfs), has(self.smb), has(self.nvme),"
@@ -125,7 +121,6 @@ public record StorageTestSpec(
   }
 
   /** The settings of a fio job. All I/O is direct, and bypasses the client's page cache. */
-  @JsonInclude(NON_NULL)
   public record Profile(
       @JsonPropertyDescription(
               "Names the profile in results and expectations. Default: from its settings, such as"
@@ -152,7 +147,6 @@ public record StorageTestSpec(
           @Nullable Integer jobs) {}
 
   /** The layers that are measured on request. */
-  @JsonInclude(NON_NULL)
   public record Compare(
       @JsonPropertyDescription(
               "Measures the same target over TCP too. For nfs, smb, nvme and iser. Default: false.")
@@ -165,7 +159,6 @@ public record StorageTestSpec(
           @Nullable String serverDirectory) {}
 
   /** A set of thresholds. Every measurement over RDMA that it covers must meet all of them. */
-  @JsonInclude(NON_NULL)
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
           @Pattern(StringFormat.SHORT_NAME_PATTERN)

@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -21,7 +18,7 @@ public sealed interface TargetSpec {
   String PATH = "^/[^,\\x00-\\x1f]*$";
   String OBJECT_NAME = "^[a-z0-9][-a-z0-9.]*$";
 
-  /** The label, with the value "true", by which a claim or a Secret is offered to benchmarks. */
+  /** The label, with the value "true", that lets benchmarks use a claim or a Secret. */
   String OFFER_LABEL = "rdmabench.io/storage-test";
 
   /** The kinds of target, as the report names them. */
@@ -45,7 +42,18 @@ public sealed interface TargetSpec {
   }
 
   /** The name that people use, such as {@code 192.0.2.7:/export}. */
-  String label();
+  default String label() {
+    return switch (this) {
+      case Claim claim -> "claim " + claim.name();
+      case StorageClass storageClass -> "storage class " + storageClass.name();
+      case Nfs nfs when nfs.server().contains(":") -> "[" + nfs.server() + "]:" + nfs.path();
+      case Nfs nfs -> nfs.server() + ":" + nfs.path();
+      case Smb smb -> "//" + smb.server() + "/" + smb.share();
+      case Nvme nvme -> nvme.subsystem() + " at " + nvme.server();
+      case Iser iser -> iser.target() + " at " + iser.server();
+      case Directory directory -> directory.path();
+    };
+  }
 
   /** A target that the runner itself mounts or connects to. */
   sealed interface Remote extends TargetSpec {
@@ -66,12 +74,7 @@ public sealed interface TargetSpec {
           @Pattern(OBJECT_NAME)
           @Size(max = 253)
           String name)
-      implements TargetSpec {
-    @Override
-    public String label() {
-      return "claim " + name;
-    }
-  }
+      implements TargetSpec {}
 
   /** A storage class, from which each runner gets a new volume. */
   record StorageClass(
@@ -80,15 +83,9 @@ public sealed interface TargetSpec {
           @Pattern(OBJECT_NAME)
           @Size(max = 253)
           String name)
-      implements TargetSpec {
-    @Override
-    public String label() {
-      return "storage class " + name;
-    }
-  }
+      implements TargetSpec {}
 
   /** An NFS export. */
-  @JsonInclude(NON_NULL)
   record Nfs(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
@@ -114,15 +111,9 @@ public sealed interface TargetSpec {
           @Nullable Integer connections)
       implements Remote {
     public static final int RDMA_PORT = 20049;
-
-    @Override
-    public String label() {
-      return (server.contains(":") ? "[" + server + "]" : server) + ":" + path;
-    }
   }
 
   /** An SMB share. */
-  @JsonInclude(NON_NULL)
   record Smb(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
@@ -138,12 +129,7 @@ public sealed interface TargetSpec {
               "The Secret to log in with. The command line reads RDMABENCH_SMB_USERNAME and"
                   + " RDMABENCH_SMB_PASSWORD instead. Default: as a guest.")
           @Nullable Secret secret)
-      implements Remote {
-    @Override
-    public String label() {
-      return "//" + server + "/" + share;
-    }
-  }
+      implements Remote {}
 
   /** A Secret in the chart's namespace. */
   record Secret(
@@ -156,7 +142,6 @@ public sealed interface TargetSpec {
           String name) {}
 
   /** An NVMe-oF namespace. */
-  @JsonInclude(NON_NULL)
   record Nvme(
       @JsonPropertyDescription("The target's address on the RDMA network, or a name for it.")
           @Required
@@ -174,15 +159,9 @@ public sealed interface TargetSpec {
           @Nullable Integer namespaceId,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
-      implements Block {
-    @Override
-    public String label() {
-      return subsystem + " at " + server;
-    }
-  }
+      implements Block {}
 
   /** An iSCSI logical unit. */
-  @JsonInclude(NON_NULL)
   record Iser(
       @JsonPropertyDescription("The portal's address on the RDMA network, or a name for it.")
           @Required
@@ -200,12 +179,7 @@ public sealed interface TargetSpec {
           @Nullable Integer lun,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
-      implements Block {
-    @Override
-    public String label() {
-      return target + " at " + server;
-    }
-  }
+      implements Block {}
 
   /** Names the one device that may be written to. */
   record Overwrite(
@@ -223,10 +197,5 @@ public sealed interface TargetSpec {
           @Pattern("^/[^\\x00-\\x1f]*$")
           @Size(max = 1024)
           String path)
-      implements TargetSpec {
-    @Override
-    public String label() {
-      return path;
-    }
-  }
+      implements TargetSpec {}
 }

@@ -1,8 +1,5 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
@@ -19,7 +16,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One operation, measured at each of its sizes and queue-pair counts. */
-@JsonInclude(NON_NULL)
 @ValidationRule(
     value = "!(has(self.messageSizes) && has(self.sweep))",
     message = "give messageSizes or sweep, not both")

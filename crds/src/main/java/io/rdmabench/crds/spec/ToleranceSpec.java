@@ -1,15 +1,11 @@
 package io.rdmabench.crds.spec;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import org.jspecify.annotations.Nullable;
 
 /** How far a result may be from those with the same test, settings, link rate and distance. */
-@JsonInclude(NON_NULL)
 public record ToleranceSpec(
     @JsonPropertyDescription("How much lower a bandwidth may be, such as 10%.")
         @Size(max = 16)

@@ -1,8 +1,5 @@
 package io.rdmabench.crds.status;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.kubernetes.api.model.Condition;
 import java.util.List;
@@ -12,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * The {@code status} of an RdmaBenchmark. Runners own their entries of {@code runners}; the
  * operator owns the rest.
  */
-@JsonInclude(NON_NULL)
 public record BenchmarkStatus(
     @JsonPropertyDescription(
             "Queued, Starting, Running, and then Passed (all was measured and met its"
@@ -57,7 +53,6 @@ public record BenchmarkStatus(
   }
 
   /** The printer columns. */
-  @JsonInclude(NON_NULL)
   public record Summary(
       @JsonPropertyDescription("The patterns in use.") @Nullable String pattern,
       @JsonPropertyDescription("How many nodes take part.") int nodes,
@@ -73,7 +68,7 @@ public record BenchmarkStatus(
               "The nodes and ports that a Failure is about. A slow pair names neither end.")
           @Nullable String suspects) {}
 
-  /** Finds the ConfigMaps that hold a run's results. */
+  /** The location of the ConfigMaps that hold a run's results. */
   public record ResultsRef(
       @JsonPropertyDescription("The namespace of the ConfigMaps.") String namespace,
       @JsonPropertyDescription(

@@ -1,14 +1,10 @@
 package io.rdmabench.crds.status;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A failure, warning or note from a run, and what to do about it. */
-@JsonInclude(NON_NULL)
 public record Finding(
     @JsonPropertyDescription("Only a Failure fails the run.") Severity severity,
     @JsonPropertyDescription("A constant that names the kind of finding, such as BelowExpectation.")
@@ -33,7 +29,6 @@ public record Finding(
                 + " the likeliest first. Empty if nothing does.")
         @Nullable List<LikelyCause> likelyCauses) {
   /** Another finding, which may be the cause of this one. */
-  @JsonInclude(NON_NULL)
   public record LikelyCause(
       @JsonPropertyDescription("That finding's reason.") String reason,
       @JsonPropertyDescription("The node where it was found.") @Nullable String node,

@@ -1,15 +1,11 @@
 package io.rdmabench.crds.status;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One runner's entry in the status. */
-@JsonInclude(NON_NULL)
 public record RunnerStatus(
     @JsonPropertyDescription("The runner's node.") @Required String node,
     @JsonPropertyDescription(
@@ -21,7 +17,6 @@ public record RunnerStatus(
         @Nullable Integer omittedResults) {
 
   /** The main figures of a measurement. */
-  @JsonInclude(NON_NULL)
   public record Result(
       @JsonPropertyDescription("The test's name.") String test,
       @JsonPropertyDescription("The device on this node.") String device,

@@ -1,17 +1,14 @@
 package io.rdmabench.crds.status;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static io.rdmabench.crds.units.Figures.rounded;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import io.rdmabench.crds.units.Figures;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** The summary of one test over all pairs, at one message size and queue-pair count. */
-@JsonInclude(NON_NULL)
 public record TestSummary(
     @JsonPropertyDescription("The test's name.") String name,
     @JsonPropertyDescription("Passed, Failed, or Error when a part of it went unmeasured.")
@@ -36,10 +33,10 @@ public record TestSummary(
                 + " first profile that reads.")
         @Nullable List<ProfileSummary> profiles) {
 
-  public TestSummary withPhase(Phase newer) {
+  public TestSummary withPhase(Phase phase) {
     return new TestSummary(
         name,
-        newer,
+        phase,
         measurements,
         messageSizeBytes,
         queuePairs,
@@ -54,17 +51,16 @@ public record TestSummary(
       @JsonPropertyDescription("The median over the pairs.") double median,
       @JsonPropertyDescription("The highest value of any pair.") double max) {
 
-    /** Absent if there are no figures. */
+    /** Returns the spread of some values, or nothing if there are none. */
     public static Optional<Spread> of(DoubleStream figures) {
       double[] sorted = figures.sorted().toArray();
       int count = sorted.length;
-      return count == 0
-          ? Optional.empty()
-          : Optional.of(
-              new Spread(
-                  Figures.rounded(sorted[0]),
-                  Figures.rounded((sorted[(count - 1) / 2] + sorted[count / 2]) / 2),
-                  Figures.rounded(sorted[count - 1])));
+      if (count == 0) {
+        return Optional.empty();
+      }
+      double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+      return Optional.of(
+          new Spread(rounded(sorted[0]), rounded(median), rounded(sorted[count - 1])));
     }
   }
 }

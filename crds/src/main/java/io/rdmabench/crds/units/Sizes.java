@@ -17,7 +17,8 @@ public final class Sizes {
 
   private static final Pattern SIZE =
       Pattern.compile("(?i)([0-9]{1,18}(?:\\.[0-9]{1,9})?) ?(?:([kmg])i?)?b?");
-  private static final List<String> SUFFIXES = List.of("", "K", "M", "G");
+  private static final List<String> PREFIXES = List.of("", "K", "M", "G");
+  private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB");
 
   private Sizes() {}
 
@@ -28,7 +29,7 @@ public final class Sizes {
       throw new IllegalArgumentException(
           "\"%s\" is not a size. Write it like 4096, 64Ki or 4Mi.".formatted(text));
     }
-    int power = SUFFIXES.indexOf(requireNonNullElse(match.group(2), "").toUpperCase(Locale.ROOT));
+    int power = PREFIXES.indexOf(requireNonNullElse(match.group(2), "").toUpperCase(Locale.ROOT));
     try {
       return new BigDecimal(match.group(1))
           .multiply(BigDecimal.valueOf(KIB).pow(power))
@@ -45,11 +46,11 @@ public final class Sizes {
   public static String format(long bytes) {
     int power = 0;
     long count = bytes;
-    while (power < SUFFIXES.size() - 1 && count != 0 && count % KIB == 0) {
+    while (power < UNITS.size() - 1 && count != 0 && count % KIB == 0) {
       count /= KIB;
       power++;
     }
-    return count + " " + SUFFIXES.get(power) + (power == 0 ? "B" : "iB");
+    return count + " " + UNITS.get(power);
   }
 
   /** Writes a size as a user would in a spec, such as {@code 64Ki} or {@code 1000}. */
@@ -65,13 +66,10 @@ public final class Sizes {
 
   /** Prints a measured size to four digits, such as {@code 1.5 GiB}. */
   public static String formatRounded(long bytes) {
-    int power =
-        Math.min(
-            SUFFIXES.size() - 1,
-            (Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10);
-    return Figures.number(bytes / Math.pow(KIB, power))
-        + " "
-        + SUFFIXES.get(power)
-        + (power == 0 ? "B" : "iB");
+    int power = 0;
+    while (power < UNITS.size() - 1 && bytes >= Math.pow(KIB, power + 1)) {
+      power++;
+    }
+    return Figures.number(bytes / Math.pow(KIB, power)) + " " + UNITS.get(power);
   }
 }
