@@ -147,8 +147,7 @@ final class Preflight {
     int reads = requireNonNullElse(settings.outstandingReads(), 0);
     if (workload.messageSizeBytes() > limits.messageBytes()) {
       return "its largest message is " + Sizes.format(limits.messageBytes());
-    } else if (settings.transport() == Transport.UD
-        && workload.messageSizeBytes() > port.mtuBytes()) {
+    } else if (!settings.transport().connected() && workload.messageSizeBytes() > port.mtuBytes()) {
       return "a UD message must fit its MTU of " + port.mtuBytes();
     } else if (workload.queuePairs() > limits.queuePairs()) {
       return "it has only %d queue pairs".formatted(limits.queuePairs());

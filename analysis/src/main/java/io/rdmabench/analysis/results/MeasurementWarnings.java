@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.analysis.fabric.Ceiling;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
@@ -93,7 +92,7 @@ final class MeasurementWarnings {
               "lost %d of %d messages. Only those that arrived are counted."
                   .formatted(lost, lost + measured.messages()));
     }
-    if (settings.transport() == Transport.UC
+    if (!settings.transport().reliable()
         && settings.operation() == Operation.Write
         && !settings.pingPongs()) {
       warn(

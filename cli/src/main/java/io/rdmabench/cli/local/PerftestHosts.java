@@ -5,7 +5,6 @@ import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.measurement.Outcome;
@@ -53,7 +52,7 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
             || !Set.of(Operation.Write, Operation.Read).contains(settings.operation()),
         "runs write-bw and read-bw, not %s. Use one of those".formatted(first.test()));
     refuseIf(
-        settings.transport() != Transport.RC,
+        !settings.transport().reliable(),
         "needs transport RC: on %s nothing would show that the server took the data. Leave -c out"
             .formatted(settings.transport()));
     refuseIf(

@@ -3,7 +3,6 @@ package io.rdmabench.model.workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
@@ -36,7 +35,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   }
 
   public int headerBytes() {
-    return settings.transport() == Transport.UD ? DATAGRAM_HEADER_BYTES : 0;
+    return settings.transport().connected() ? 0 : DATAGRAM_HEADER_BYTES;
   }
 
   public long slotBytes() {
