@@ -48,21 +48,19 @@ final class ExpectationResolver {
   static List<SpecThreshold> parse(ExpectationSpec spec, String rateField, FieldErrors errors) {
     int before = errors.count();
     Long bytes =
-        errors.in("messageSize").parse(spec.messageSize(), TestResolver::parseSize).orElse(null);
+        errors.parse("messageSize", spec.messageSize(), TestResolver::parseSize).orElse(null);
     var thresholds = new ArrayList<SpecThreshold>();
     BiConsumer<Kind, Double> add =
         (kind, value) -> thresholds.add(new SpecThreshold(kind, value, bytes, spec.queuePairs()));
     errors
-        .in("minBandwidth")
-        .parse(spec.minBandwidth(), Rate::parseBandwidth)
+        .parse("minBandwidth", spec.minBandwidth(), Rate::parseBandwidth)
         .ifPresent(
             rate ->
                 add.accept(
                     rate instanceof Rate.Gbps ? Kind.MIN_GBPS : Kind.MIN_PERCENT_OF_CEILING,
                     rate.value()));
     errors
-        .in(rateField)
-        .parse(spec.minMessageRate(), Rate::parseMessageRate)
+        .parse(rateField, spec.minMessageRate(), Rate::parseMessageRate)
         .ifPresent(rate -> add.accept(Kind.MIN_MESSAGES_PER_SECOND, rate.value()));
     parseLatency(Kind.MAX_MEAN_MICROS, spec.maxMeanLatency(), errors, add);
     parseLatency(Kind.MAX_P50_MICROS, spec.maxP50Latency(), errors, add);
@@ -77,8 +75,7 @@ final class ExpectationResolver {
   private static void parseLatency(
       Kind kind, @Nullable IntOrString max, FieldErrors errors, BiConsumer<Kind, Double> add) {
     errors
-        .in(kind.field())
-        .parse(max, Times::parse)
+        .parse(kind.field(), max, Times::parse)
         .ifPresent(time -> add.accept(kind, time.toNanos() / 1e3));
   }
 

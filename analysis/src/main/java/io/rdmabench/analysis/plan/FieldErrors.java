@@ -45,34 +45,38 @@ public final class FieldErrors {
     }
   }
 
-  /**
-   * Parses a quantity. The result is empty if it is absent, or if it is invalid, which adds an
-   * error.
-   */
-  <T> Optional<T> parse(@Nullable IntOrString quantity, Function<String, T> parser) {
-    return parse(quantity == null ? null : String.valueOf(quantity.getValue()), parser);
+  /** Parses a field. Returns nothing if it is absent, or if it is invalid, which adds an error. */
+  <T> Optional<T> parse(String field, @Nullable IntOrString quantity, Function<String, T> parser) {
+    return parse(field, quantity == null ? null : String.valueOf(quantity.getValue()), parser);
   }
 
-  <T> Optional<T> parse(@Nullable String text, Function<String, T> parser) {
+  <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
     try {
       return Optional.ofNullable(text).map(parser);
     } catch (IllegalArgumentException e) {
-      add(String.valueOf(e.getMessage()));
+      in(field).add(String.valueOf(e.getMessage()));
       return Optional.empty();
     }
   }
 
-  Optional<Duration> parseTime(@Nullable IntOrString quantity, Duration min, Duration max) {
-    return parse(
-        quantity,
-        text -> {
-          Duration time = Times.parse(text);
-          addIf(
-              time.compareTo(min) < 0 || time.compareTo(max) > 0,
-              "%s is out of range. Use %s to %s."
-                  .formatted(text, Times.format(min), Times.format(max)));
-          return time;
-        });
+  /** Returns a parser of times in a range. */
+  static Function<String, Duration> timeBetween(Duration min, Duration max) {
+    return text -> {
+      Duration time = Times.parse(text);
+      if (time.compareTo(min) < 0 || time.compareTo(max) > 0) {
+        throw new IllegalArgumentException(
+            "%s is out of range. Use %s to %s."
+                .formatted(text, Times.format(min), Times.format(max)));
+      }
+      return time;
+    };
+  }
+
+  /** Adds a test's or a rail's name to those that are taken. A duplicate is an error. */
+  void claimName(String name, Set<String> taken, String things) {
+    addIf(
+        !taken.add(name),
+        "two %s are called %s. Give each a name of its own.".formatted(things, name));
   }
 
   int count() {

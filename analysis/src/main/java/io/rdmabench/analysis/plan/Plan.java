@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A spec that has been validated, with its defaults filled in.
  *
  * @param rails the declared rails; empty if they are to be discovered
- * @param workloads those of all tests, in order. Steps refer to them by index.
+ * @param workloads the workloads of all tests, in order. Steps refer to them by index.
  * @param bandwidthTolerance a fraction, as is latencyTolerance
  */
 public record Plan(
@@ -46,19 +45,14 @@ public record Plan(
 
   /** The device plugins' resources that a runner requests, with a count for each. */
   public SortedMap<String, Long> resources() {
-    Stream<String> names =
-        rails.isEmpty()
-            ? Stream.ofNullable(policy.resourceName())
-            : rails.stream().flatMap(rail -> Stream.ofNullable(rail.resourceName()));
     SortedMap<String, Long> counts = new TreeMap<>();
-    for (String name : names.toList()) {
-      // Each network attachment takes a unit of its own.
-      long attachments =
-          rails.stream()
-              .filter(rail -> name.equals(rail.resourceName()) && rail.spec().attachment() != null)
-              .count();
-      counts.put(name, Math.max(1, attachments));
+    for (Rail rail : rails.isEmpty() ? List.of(Rail.undeclared(policy.resourceName())) : rails) {
+      if (rail.resourceName() != null) {
+        // Each network attachment takes a unit of its own, and other rails share one.
+        counts.merge(rail.resourceName(), rail.spec().attachment() == null ? 0L : 1L, Long::sum);
+      }
     }
+    counts.replaceAll((_, attachments) -> Math.max(1, attachments));
     return counts;
   }
 
@@ -118,14 +112,14 @@ public record Plan(
 
   /** The huge pages that one port's measurements need at once. */
   public long hugePageBytesPerPort(int nodeCount) {
-    return IntStream.range(0, workloads.size())
-        .filter(position -> workloads.get(position).settings().memory().usesHugePages())
-        .mapToLong(
-            position ->
-                workloads.get(position).bufferBytes()
-                    * testOf(position).maxEndpointsPerPort(nodeCount))
-        .max()
-        .orElse(0);
+    long most = 0;
+    for (int i = 0; i < workloads.size(); i++) {
+      Workload workload = workloads.get(i);
+      if (workload.settings().memory().usesHugePages()) {
+        most = Math.max(most, workload.bufferBytes() * testOf(i).maxEndpointsPerPort(nodeCount));
+      }
+    }
+    return most;
   }
 
   /** Whether the run only reads its hosts, and sends no traffic. */

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.plan;
 
+import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,18 +17,17 @@ import io.rdmabench.model.json.Json;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * Validates a spec and turns it into a plan. It repeats every check of the API server, since the
  * command line has none.
  */
 public final class Planner {
-  /** Sizes times queue-pair counts, over all tests. */
+  /** The most combinations of size and queue-pair count, over all tests. */
   public static final int MAX_WORKLOADS = 1024;
 
   private static final String DEFAULT_TESTS =
@@ -52,20 +52,20 @@ public final class Planner {
 
     var tests = new ArrayList<TestPlan>();
     var workloads = new ArrayList<Workload>();
+    var names = new HashSet<String>();
     List<TestSpec> specs = testsOf(spec);
     for (int i = 0; i < specs.size(); i++) {
       TestSpec test = specs.get(i);
       FieldErrors here = errors.in("tests", i);
-      String name = requireNonNullElse(test.name(), TestResolver.defaultName(test));
-      here.addIf(
-          tests.stream().anyMatch(earlier -> earlier.name().equals(name)),
-          "two tests are called %s. Give each a name of its own.".formatted(name));
+      var resolver = new TestResolver(test, here);
+      String name = requireNonNullElse(test.name(), resolver.defaultName());
+      here.claimName(name, names, "tests");
       if (test.pattern() != null) {
         NodesValidator.check(test.pattern(), nodes, here.in("pattern"));
       }
       PatternSpec testPattern = requireNonNullElse(test.pattern(), pattern);
       int before = errors.count();
-      List<Workload> resolved = new TestResolver(test, name, here).workloads();
+      List<Workload> resolved = resolver.workloads(name);
       // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
       List<SpecThreshold> thresholds =
@@ -74,7 +74,7 @@ public final class Planner {
               : List.of();
       if (fits) {
         resolved.forEach(
-            workload -> WorkloadValidator.check(test, workload, testPattern, rails, here));
+            workload -> new WorkloadValidator(test, workload, here).check(testPattern, rails));
       }
       List<Integer> indexes =
           IntStream.range(workloads.size(), workloads.size() + resolved.size()).boxed().toList();
@@ -82,16 +82,15 @@ public final class Planner {
       workloads.addAll(resolved);
     }
     checkAllWorkloads(workloads, errors.in("tests"));
-    List<StoragePlan> storageTests =
-        StorageResolver.resolve(spec, tests.stream().map(TestPlan::name), errors);
+    List<StoragePlan> storageTests = StorageResolver.resolve(spec, names, errors);
     ToleranceSpec defaults = policy.tolerance();
     ToleranceSpec given = requireNonNullElse(spec.tolerance(), defaults);
     String bandwidth = requireNonNullElse(given.bandwidth(), requireNonNull(defaults.bandwidth()));
     String latency = requireNonNullElse(given.latency(), requireNonNull(defaults.latency()));
     double bandwidthTolerance = parseTolerance(bandwidth, 100, errors.in("tolerance.bandwidth"));
     double latencyTolerance = parseTolerance(latency, 100_000, errors.in("tolerance.latency"));
-    Optional<Duration> timeout =
-        errors.in("timeout").parseTime(spec.timeout(), Duration.ofSeconds(1), Duration.ofDays(7));
+    var inRange = timeBetween(Duration.ofSeconds(1), Duration.ofDays(7));
+    Duration timeout = errors.parse("timeout", spec.timeout(), inRange).orElse(null);
     checkTopLevel(spec, errors);
     errors.throwIfAny();
     return new Plan(
@@ -103,7 +102,7 @@ public final class Planner {
         storageTests,
         bandwidthTolerance,
         latencyTolerance,
-        timeout.orElse(null),
+        timeout,
         policy);
   }
 
@@ -118,21 +117,16 @@ public final class Planner {
   }
 
   private static void checkTopLevel(BenchmarkSpec spec, FieldErrors errors) {
-    errors
-        .in("ttlAfterFinished")
-        .parseTime(spec.ttlAfterFinished(), Duration.ZERO, Duration.ofDays(3650));
-    errors
-        .in("baseline")
-        .addIf(
-            spec.baseline() != null && !spec.baseline().hasOneSource(),
-            "give either name or lastPassed: true.");
-    errors
-        .in("mode")
-        .addIf(
-            spec.mode() == Mode.Inspect
-                && Stream.of(spec.tests(), spec.storageTests(), spec.pattern(), spec.baseline())
-                    .anyMatch(Objects::nonNull),
-            BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC + ".");
+    var inRange = timeBetween(Duration.ZERO, Duration.ofDays(3650));
+    errors.parse("ttlAfterFinished", spec.ttlAfterFinished(), inRange);
+    if (spec.baseline() != null && !spec.baseline().hasOneSource()) {
+      errors.in("baseline").add("give either name or lastPassed: true.");
+    }
+    if (spec.mode() == Mode.Inspect
+        && ObjectUtils.anyNotNull(
+            spec.tests(), spec.storageTests(), spec.pattern(), spec.baseline())) {
+      errors.in("mode").add(BenchmarkSpec.INSPECT_SENDS_NO_TRAFFIC + ".");
+    }
   }
 
   private static void checkAllWorkloads(List<Workload> workloads, FieldErrors errors) {
@@ -140,7 +134,6 @@ public final class Planner {
         workloads.size() > MAX_WORKLOADS,
         "they come to %d combinations of size and queue pairs, and the limit is %d. Split them over several benchmarks."
             .formatted(workloads.size(), MAX_WORKLOADS));
-
     errors.addIf(
         Plan.gpuTypes(workloads).count() > 1,
         "a runner pod gets one vendor's GPUs, so Cuda and Rocm cannot be mixed. Give each a"

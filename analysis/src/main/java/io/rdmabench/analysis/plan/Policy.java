@@ -29,36 +29,13 @@ public record Policy(
     Map<MemorySpec.Type, String> gpuResources,
     NodeConstraints placement) {
 
-  /** A stored policy may lack the placement. Its run has already chosen its nodes. */
+  /** The chart's defaults, without its device plugin resources. */
+  public static final Policy DEFAULT = of(Duration.ofMinutes(1), new ToleranceSpec("10%", "100%"));
+
+  /** A policy that version 0.1.0 stored has no placement. Its run has already chosen its nodes. */
   public Policy {
     placement = requireNonNullElse(placement, NodeConstraints.ANYWHERE);
   }
-
-  /** A policy with no GPU resources and no constraints on nodes. */
-  public Policy(
-      Duration startTimeout,
-      Duration peerTimeout,
-      @Nullable String resourceName,
-      List<RailSpec> rails,
-      ToleranceSpec tolerance) {
-    this(
-        startTimeout,
-        peerTimeout,
-        resourceName,
-        rails,
-        tolerance,
-        Map.of(),
-        NodeConstraints.ANYWHERE);
-  }
-
-  /** The chart's defaults, without its device plugin resources. */
-  public static final Policy DEFAULT =
-      new Policy(
-          Duration.ofMinutes(5),
-          Duration.ofMinutes(1),
-          null,
-          List.of(),
-          new ToleranceSpec("10%", "100%"));
 
   /**
    * The policy of the command line. Software devices get wider tolerances, since their results
@@ -69,11 +46,12 @@ public record Policy(
         hosts.stream()
             .flatMap(host -> host.ports().stream())
             .allMatch(port -> port.card().software());
+    return of(peerTimeout, emulated ? new ToleranceSpec("65%", "10000%") : DEFAULT.tolerance);
+  }
+
+  private static Policy of(Duration peerTimeout, ToleranceSpec tolerance) {
+    Duration startTimeout = Duration.ofMinutes(5);
     return new Policy(
-        DEFAULT.startTimeout,
-        peerTimeout,
-        null,
-        List.of(),
-        emulated ? new ToleranceSpec("65%", "10000%") : DEFAULT.tolerance);
+        startTimeout, peerTimeout, null, List.of(), tolerance, Map.of(), NodeConstraints.ANYWHERE);
   }
 }

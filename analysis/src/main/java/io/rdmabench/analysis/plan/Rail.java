@@ -36,13 +36,8 @@ public record Rail(
 
   /** One of the rails that were discovered among the ports that this rail grants. */
   public Rail subRail(int number, boolean isOnlyRail) {
-    return new Rail(
-        position,
-        isOnlyRail && spec.name() == null ? defaultName(number) : name + "-" + number,
-        spec,
-        resourceName,
-        subnet,
-        linkRateGbps);
+    String subName = isOnlyRail && spec.name() == null ? defaultName(number) : name + "-" + number;
+    return new Rail(position, subName, spec, resourceName, subnet, linkRateGbps);
   }
 
   public static String defaultName(int position) {

@@ -27,9 +27,7 @@ final class RailResolver {
     for (int position = 0; position < specs.size(); position++) {
       FieldErrors here = errors.in("rails", position);
       Rail rail = resolve(position, specs.get(position), policy, here);
-      here.addIf(
-          !names.add(rail.name()),
-          "two rails are called %s. Give each a name of its own.".formatted(rail.name()));
+      here.claimName(rail.name(), names, "rails");
       rails.add(rail);
     }
     return List.copyOf(rails);
@@ -44,14 +42,15 @@ final class RailResolver {
                   .formatted(spec.mtu()));
     }
     checkNames(spec, errors);
+    String subnet = spec.match() == null ? null : spec.match().subnet();
     boolean namesSource = spec.resourceName() != null || spec.claimTemplate() != null;
     return new Rail(
         position,
         requireNonNullElse(spec.name(), Rail.defaultName(position)),
         spec,
         namesSource ? spec.resourceName() : policy.resourceName(),
-        spec.match() == null ? null : subnet(spec.match().subnet(), errors.in("match.subnet")),
-        errors.in("linkRate").parse(spec.linkRate(), RailResolver::linkRateGbps).orElse(null));
+        errors.parse("match.subnet", subnet, RailResolver::parseSubnet).orElse(null),
+        errors.parse("linkRate", spec.linkRate(), RailResolver::linkRateGbps).orElse(null));
   }
 
   private static void checkNames(RailSpec spec, FieldErrors errors) {
@@ -88,10 +87,7 @@ final class RailResolver {
         "\"%s\" is not a link's rate. Write it like 400Gb/s.".formatted(text));
   }
 
-  private static @Nullable IpAddress subnet(@Nullable String text, FieldErrors errors) {
-    if (text == null) {
-      return null;
-    }
+  private static IpAddress parseSubnet(String text) {
     String[] parts = text.strip().split("/", 2);
     try {
       byte[] address = InetAddress.ofLiteral(parts[0]).getAddress();
@@ -102,7 +98,7 @@ final class RailResolver {
     } catch (IllegalArgumentException malformed) {
       // The error below covers this too.
     }
-    errors.add("\"%s\" is not a subnet. Write it like 10.1.0.0/16 or fd00:1::/48.".formatted(text));
-    return null;
+    throw new IllegalArgumentException(
+        "\"%s\" is not a subnet. Write it like 10.1.0.0/16 or fd00:1::/48.".formatted(text));
   }
 }

@@ -36,10 +36,8 @@ public record StoragePlan(
   /** The layers that fio measures, in order. */
   public List<StorageLayer> layers() {
     return Stream.of(StorageLayer.Rdma, StorageLayer.Tcp, StorageLayer.ServerDisk)
-        .filter(
-            layer ->
-                layer == StorageLayer.Rdma
-                    || (layer == StorageLayer.Tcp ? comparesTcp : work.serverDirectory() != null))
+        .filter(layer -> layer != StorageLayer.Tcp || comparesTcp)
+        .filter(layer -> layer != StorageLayer.ServerDisk || work.serverDirectory() != null)
         .toList();
   }
 

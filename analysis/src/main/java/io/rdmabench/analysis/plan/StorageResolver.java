@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.plan;
 
+import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -16,19 +17,17 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Checks one storage test, and fills in its defaults. */
+/** Validates one storage test, and fills in its defaults. */
 final class StorageResolver {
   private static final List<StorageTestSpec.Profile> DEFAULT_PROFILES =
       List.of(
@@ -36,6 +35,8 @@ final class StorageResolver {
           new StorageTestSpec.Profile(null, Access.Sequential, null, 1, null),
           new StorageTestSpec.Profile(null, Access.Random, null, 32, null),
           new StorageTestSpec.Profile(null, Access.Random, null, 1, null));
+  private static final Duration DEFAULT_DURATION = Duration.ofSeconds(5);
+  private static final Duration DEFAULT_STALL_TIMEOUT = Duration.ofMinutes(1);
   private static final long SECTOR_BYTES = 512;
 
   private final StorageTestSpec spec;
@@ -48,12 +49,9 @@ final class StorageResolver {
     target = spec.targets().getFirst();
   }
 
-  /**
-   * Resolves all storage tests. The given names are those of the verbs tests, which none may share.
-   */
-  static List<StoragePlan> resolve(BenchmarkSpec spec, Stream<String> names, FieldErrors errors) {
+  /** Resolves all storage tests, and adds their names to those that other tests have taken. */
+  static List<StoragePlan> resolve(BenchmarkSpec spec, Set<String> names, FieldErrors errors) {
     List<StorageTestSpec> asked = requireNonNullElse(spec.storageTests(), List.of());
-    Set<String> taken = names.collect(Collectors.toCollection(HashSet::new));
     var plans = new ArrayList<StoragePlan>();
     for (int i = 0; i < asked.size(); i++) {
       FieldErrors here = errors.in("storageTests", i);
@@ -62,9 +60,7 @@ final class StorageResolver {
         continue;
       }
       StoragePlan plan = new StorageResolver(asked.get(i), here).resolve();
-      here.addIf(
-          !taken.add(plan.name()),
-          "two tests are called %s. Give each a name of its own.".formatted(plan.name()));
+      here.claimName(plan.name(), names, "tests");
       checkNodes(plan, requireNonNullElse(spec.nodes(), NodesSpec.EMPTY), here);
       plans.add(plan);
     }
@@ -78,17 +74,15 @@ final class StorageResolver {
           names != null && !names.contains(node),
           "it names the node %s, which is not in nodes.names. Add it there.".formatted(node));
     }
-    errors
-        .in("clients")
-        .addIf(
-            plan.namedNodes().distinct().count() < plan.namedNodes().count(),
-            "a node is named twice, or is the serverNode too. Name each once.");
+    if (plan.namedNodes().distinct().count() < plan.namedNodes().count()) {
+      errors.in("clients").add("a node is named twice, or is the serverNode too. Name each once.");
+    }
   }
 
   private StoragePlan resolve() {
     String name = requireNonNullElse(spec.name(), target.kind().field().replace("Class", "-class"));
     long sizeBytes =
-        errors.in("size").parse(spec.size(), StorageResolver::parseSize).orElse(Sizes.GIB);
+        errors.parse("size", spec.size(), StorageResolver::parseSize).orElse(Sizes.GIB);
     var compare = requireNonNullElse(spec.compare(), new StorageTestSpec.Compare(null, null));
     boolean comparesTcp = Boolean.TRUE.equals(compare.tcp());
     errors
@@ -98,25 +92,17 @@ final class StorageResolver {
             "someone else mounts a %s, so its transport cannot be chosen. Remove it, or name the export or share itself."
                 .formatted(target.kind().field()));
     List<FioProfile> profiles = profiles(sizeBytes);
-    var work =
-        new StorageWork(
-            name,
-            target,
-            profiles,
-            sizeBytes,
-            errors
-                .in("duration")
-                .parseTime(spec.duration(), Duration.ofSeconds(1), TestSpec.MAX_DURATION)
-                .orElse(Duration.ofSeconds(5)),
-            errors
-                .in("stallTimeout")
-                .parseTime(
-                    spec.stallTimeout(), Duration.ofSeconds(2), StorageTestSpec.MAX_STALL_TIMEOUT)
-                .orElse(Duration.ofMinutes(1)),
-            compare.serverDirectory());
-
+    var durations = timeBetween(Duration.ofSeconds(1), TestSpec.MAX_DURATION);
+    var stallTimeouts = timeBetween(Duration.ofSeconds(2), StorageTestSpec.MAX_STALL_TIMEOUT);
+    Duration duration =
+        errors.parse("duration", spec.duration(), durations).orElse(DEFAULT_DURATION);
+    Duration stallTimeout =
+        errors
+            .parse("stallTimeout", spec.stallTimeout(), stallTimeouts)
+            .orElse(DEFAULT_STALL_TIMEOUT);
     return new StoragePlan(
-        work,
+        new StorageWork(
+            name, target, profiles, sizeBytes, duration, stallTimeout, compare.serverDirectory()),
         requireNonNullElse(spec.clients(), List.of()),
         spec.serverNode(),
         spec.concurrency() == StorageTestSpec.Concurrency.AllAtOnce,
@@ -124,18 +110,17 @@ final class StorageResolver {
         profiles.stream()
             .map(FioProfile::operation)
             .distinct()
-            .flatMap(
-                operation ->
-                    new TestResolver(verbsTest(operation), name, errors).workloads().stream())
+            .map(operation -> verbsWorkload(name, operation))
             .toList(),
         thresholds(profiles));
   }
 
-  /** The settings of the default bandwidth tests, so that the figures are comparable. */
-  private static TestSpec verbsTest(Operation operation) {
-    return Json.MAPPER.convertValue(
-        Map.of("operation", operation, "messageSizes", List.of("1Mi"), "queuePairs", List.of(4)),
-        TestSpec.class);
+  /** Plain RDMA with the settings of the default tests, so that the figures are comparable. */
+  private Workload verbsWorkload(String name, Operation operation) {
+    var fields =
+        Map.of("operation", operation, "messageSizes", List.of("1Mi"), "queuePairs", List.of(4));
+    TestSpec test = Json.MAPPER.convertValue(fields, TestSpec.class);
+    return new TestResolver(test, errors).workloads(name).getFirst();
   }
 
   /**
@@ -160,11 +145,9 @@ final class StorageResolver {
         profiles.add(profile(asked.get(i), operation, sizeBytes, errors.in("profiles", i)));
       }
     }
-    errors
-        .in("profiles")
-        .addIf(
-            profiles.stream().map(FioProfile::label).distinct().count() < profiles.size(),
-            "two have the same name. Give each a name of its own.");
+    if (profiles.stream().map(FioProfile::label).distinct().count() < profiles.size()) {
+      errors.in("profiles").add("two have the same name. Give each a name of its own.");
+    }
     return List.copyOf(profiles);
   }
 
@@ -174,8 +157,7 @@ final class StorageResolver {
     boolean random = access == Access.Random;
     long blockBytes =
         errors
-            .in("blockSize")
-            .parse(asked.blockSize(), StorageResolver::parseBlockSize)
+            .parse("blockSize", asked.blockSize(), StorageResolver::parseBlockSize)
             .orElse(random ? 4 * Sizes.KIB : Sizes.MIB);
     int depth = requireNonNullElse(asked.depth(), 1);
     int jobs = requireNonNullElse(asked.jobs(), 1);

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.plan;
 
+import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -11,8 +12,6 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.measurement.Bandwidth;
-import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
@@ -36,16 +35,14 @@ final class TestResolver {
   private static final long MAX_UNSIGNALLED_BYTES = 8 * Sizes.KIB;
 
   private final TestSpec test;
-  private final String name;
   private final FieldErrors errors;
   private final Operation operation;
   private final Measure measure;
   private final Transport transport;
   private final int threads;
 
-  TestResolver(TestSpec test, String name, FieldErrors errors) {
+  TestResolver(TestSpec test, FieldErrors errors) {
     this.test = test;
-    this.name = name;
     this.errors = errors;
     operation = requireNonNullElse(test.operation(), Operation.Write);
     measure = requireNonNullElse(test.measure(), Measure.Bandwidth);
@@ -53,42 +50,35 @@ final class TestResolver {
     threads = requireNonNullElse(test.threads(), 1);
   }
 
-  static String defaultName(TestSpec test) {
-    String verb =
-        requireNonNullElse(test.operation(), Operation.Write)
-            .name()
-            .replaceAll("(?<=.)([A-Z])", "-$1")
-            .toLowerCase(Locale.ROOT);
+  /** Returns a name such as write-bw. */
+  String defaultName() {
+    String verb = operation.name().replaceAll("(?<=.)([A-Z])", "-$1").toLowerCase(Locale.ROOT);
     return verb
-        + switch (requireNonNullElse(test.measure(), Measure.Bandwidth)) {
+        + switch (measure) {
           case Bandwidth -> "-bw";
           case Latency -> "-lat";
           case Batch -> "-batch";
         };
   }
 
-  List<Workload> workloads() {
+  List<Workload> workloads(String name) {
     errors.addIf(
         test.messageSizes() != null && test.sweep() != null,
         "give messageSizes or sweep, not both.");
     errors.addIf(
         test.duration() != null && test.iterations() != null,
         "give duration or iterations, not both.");
-    Duration duration =
-        errors
-            .in("duration")
-            .parseTime(test.duration(), Duration.ofMillis(10), TestSpec.MAX_DURATION)
-            .orElse(DEFAULT_DURATION);
+    var inRange = timeBetween(Duration.ofMillis(10), TestSpec.MAX_DURATION);
+    Duration duration = errors.parse("duration", test.duration(), inRange).orElse(DEFAULT_DURATION);
     Optional<Rate> rateLimit =
-        errors.in("rateLimit").parse(test.rateLimit(), TestResolver::parseRateLimit);
+        errors.parse("rateLimit", test.rateLimit(), TestResolver::parseRateLimit);
     List<Long> sizes = sizes();
     var workloads = new ArrayList<Workload>();
     for (int queuePairs : queuePairCounts()) {
       for (long bytes : sizes) {
         Double perSecond = rateLimit.map(rate -> perSecond(rate, bytes)).orElse(null);
-        workloads.add(
-            new Workload(
-                name, bytes, queuePairs, settings(bytes, queuePairs, duration, perSecond)));
+        Settings settings = settings(bytes, queuePairs, duration, perSecond);
+        workloads.add(new Workload(name, bytes, queuePairs, settings));
       }
     }
     return workloads;
@@ -136,20 +126,15 @@ final class TestResolver {
 
   private MemorySpec memory() {
     MemorySpec given = requireNonNullElse(test.memory(), MemorySpec.HOST);
-    return new MemorySpec(
-        requireNonNullElse(given.type(), MemorySpec.Type.Host),
-        given.hugePages(),
-        given.gpu(),
-        given.registration());
+    MemorySpec.Type type = requireNonNullElse(given.type(), MemorySpec.Type.Host);
+    return new MemorySpec(type, given.hugePages(), given.gpu(), given.registration());
   }
 
   private List<Integer> queuePairCounts() {
     List<Integer> counts = requireNonNullElse(test.queuePairs(), List.of(threads));
-    errors
-        .in("queuePairs")
-        .addIf(
-            Set.copyOf(counts).size() < counts.size(),
-            "%s lists a count twice. List it once.".formatted(counts));
+    if (Set.copyOf(counts).size() < counts.size()) {
+      errors.in("queuePairs").add(counts + " lists a count twice. List it once.");
+    }
     return counts;
   }
 
@@ -164,8 +149,7 @@ final class TestResolver {
     var sizes = new ArrayList<Long>();
     for (int i = 0; i < listed.size(); i++) {
       errors
-          .in("messageSizes", i)
-          .parse(listed.get(i), TestResolver::parseSize)
+          .parse("messageSizes[" + i + "]", listed.get(i), TestResolver::parseSize)
           .ifPresent(sizes::add);
     }
     errors
@@ -184,8 +168,8 @@ final class TestResolver {
   }
 
   private List<Long> sweep(TestSpec.Sweep sweep) {
-    Optional<Long> from = errors.in("sweep.from").parse(sweep.from(), TestResolver::parseSize);
-    Optional<Long> to = errors.in("sweep.to").parse(sweep.to(), TestResolver::parseSize);
+    Optional<Long> from = errors.parse("sweep.from", sweep.from(), TestResolver::parseSize);
+    Optional<Long> to = errors.parse("sweep.to", sweep.to(), TestResolver::parseSize);
     if (from.isEmpty() || to.isEmpty()) {
       return List.of();
     }

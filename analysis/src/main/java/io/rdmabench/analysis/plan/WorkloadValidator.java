@@ -14,8 +14,6 @@ import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.measurement.Bandwidth;
-import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.util.List;
@@ -25,14 +23,13 @@ import java.util.List;
  * adjusts one to fit.
  */
 final class WorkloadValidator {
-
   private final TestSpec spec;
   private final Workload workload;
   private final Settings settings;
   private final Operation operation;
   private final FieldErrors errors;
 
-  private WorkloadValidator(TestSpec spec, Workload workload, FieldErrors errors) {
+  WorkloadValidator(TestSpec spec, Workload workload, FieldErrors errors) {
     this.spec = spec;
     this.workload = workload;
     this.errors = errors;
@@ -40,25 +37,23 @@ final class WorkloadValidator {
     operation = settings.operation();
   }
 
-  static void check(
-      TestSpec spec, Workload workload, PatternSpec pattern, List<Rail> rails, FieldErrors errors) {
-    var rules = new WorkloadValidator(spec, workload, errors);
-    rules.checkTransport();
-    rules.checkOperation();
-    rules.checkCombinations();
-    rules.checkMemory();
-    switch (workload.settings().measure()) {
-      case Bandwidth -> rules.checkQueueing();
-      case Latency -> rules.checkLatency();
-      case Batch -> rules.checkBatch();
+  void check(PatternSpec pattern, List<Rail> rails) {
+    checkTransport();
+    checkOperation();
+    checkCombinations();
+    checkMemory();
+    switch (settings.measure()) {
+      case Bandwidth -> checkQueueing();
+      case Latency -> checkLatency();
+      case Batch -> checkBatch();
     }
-    if (workload.settings().rateLimitPerSecond() != null) {
-      rules.checkRateLimit(workload.settings().rateLimitPerSecond());
+    if (settings.rateLimitPerSecond() != null) {
+      checkRateLimit(settings.rateLimitPerSecond());
     }
     if (pattern.type() == PatternSpec.Type.Incast) {
-      rules.checkIncast();
+      checkIncast();
     }
-    rails.forEach(rules::checkRail);
+    rails.forEach(this::checkRail);
   }
 
   private void checkTransport() {

@@ -278,7 +278,9 @@ public class FabricTest {
             Duration.ofMinutes(1),
             "nvidia.com/rail-0",
             List.of(),
-            Policy.DEFAULT.tolerance());
+            Policy.DEFAULT.tolerance(),
+            Policy.DEFAULT.gpuResources(),
+            Policy.DEFAULT.placement());
     assertThat(
             Fabric.of(
                     MadeUp.plan("{}", policy), List.of(granted), MadeUp.selection(List.of(granted)))

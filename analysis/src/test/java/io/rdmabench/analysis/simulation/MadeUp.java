@@ -47,7 +47,9 @@ public final class MadeUp {
         Policy.DEFAULT.peerTimeout(),
         resourceName,
         List.of(),
-        Policy.DEFAULT.tolerance());
+        Policy.DEFAULT.tolerance(),
+        Policy.DEFAULT.gpuResources(),
+        Policy.DEFAULT.placement());
   }
 
   public static Selection selection(List<Host> hosts) {

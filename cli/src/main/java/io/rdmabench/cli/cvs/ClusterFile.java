@@ -9,7 +9,6 @@ import io.rdmabench.model.input.InvalidInputException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /**
  * Reads the nodes of a cluster file. It prints none of the file's values, since they may be
@@ -52,12 +51,7 @@ final class ClusterFile {
           "The cluster file names one node, and a pair takes two. Add another to"
               + " spec.nodes.names.");
     }
-    List<String> rest =
-        file.root()
-            .propertyStream()
-            .map(Map.Entry::getKey)
-            .filter(key -> !key.equals(NODES))
-            .toList();
+    List<String> rest = file.keys().stream().filter(key -> !key.equals(NODES)).toList();
     if (!rest.isEmpty()) {
       notes.notCarried(
           String.join(", ", rest) + " in " + file.name(), "runners are pods, and need no login.");

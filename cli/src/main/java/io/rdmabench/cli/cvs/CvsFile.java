@@ -86,6 +86,11 @@ record CvsFile(String name, JsonNode root, Map<String, Integer> keyLines, int du
     }
   }
 
+  /** The keys at the top level. */
+  List<String> keys() {
+    return root.propertyStream().map(Map.Entry::getKey).toList();
+  }
+
   /** The paths of the keys and values that are still {@code <changeme>}. */
   List<String> placeholders() {
     var paths = new ArrayList<String>();

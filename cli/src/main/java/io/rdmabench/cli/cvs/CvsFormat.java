@@ -20,7 +20,10 @@ enum CvsFormat {
   static final List<Integer> QUEUE_PAIRS = List.of(1, 8);
   static final long MIN_BYTES = 8;
 
-  /** A case of CVS: batched reads and writes at sizes that double, on each count of queue pairs. */
+  /**
+   * A test case of CVS: batched reads and writes at sizes that double, on each count of queue
+   * pairs.
+   */
   record Sweep(int batchSize, long maxBytes) {
     boolean covers(CvsThreshold threshold) {
       return threshold.batchSize() == batchSize
@@ -36,6 +39,10 @@ enum CvsFormat {
 
   CvsFormat(List<Sweep> sweeps) {
     this.sweeps = sweeps;
+  }
+
+  boolean covers(CvsThreshold threshold) {
+    return sweeps.stream().anyMatch(sweep -> sweep.covers(threshold));
   }
 
   static CvsFormat of(CvsFile config) {

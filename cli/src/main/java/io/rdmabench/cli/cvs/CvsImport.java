@@ -10,14 +10,13 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** The spec that the files of CVS translate to, with notes on all that was left out. */
 record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
-
+  /** The keys that only set up the containers and the launcher of CVS. */
   private static final Set<String> SETUP_KEYS =
       Set.of(
           "container",
@@ -61,26 +60,20 @@ record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
     if (!rails.isEmpty()) {
       spec.putArray("rails").addAll(rails);
     }
-    spec.putArray("tests")
-        .addAll(
-            new CvsTestCases(format, memory, notes).of(ExpectedResults.of(config.root(), notes)));
-    noteIgnoredKeys(config.root(), format, notes);
+    List<CvsThreshold> thresholds = ExpectedResults.of(config.root(), notes);
+    spec.putArray("tests").addAll(new CvsTestCases(format, memory, notes).of(thresholds));
+    noteIgnoredKeys(config, format, notes);
     return new CvsImport(checked(config, spec), notes);
   }
 
-  private static void noteIgnoredKeys(JsonNode config, CvsFormat format, ImportNotes notes) {
+  private static void noteIgnoredKeys(CvsFile config, CvsFormat format, ImportNotes notes) {
     if (format == CvsFormat.FLAT) {
       notes.notCarried(
           "the suite's shmem, concurrent_put and IBGDA tests", "the GPU starts their transfers.");
     }
     Set<String> carried =
         Set.of(format == CvsFormat.FLAT ? "mori_device_list" : "env", "expected_results");
-    List<String> keys =
-        config
-            .propertyStream()
-            .map(Map.Entry::getKey)
-            .filter(key -> !carried.contains(key))
-            .toList();
+    List<String> keys = config.keys().stream().filter(key -> !carried.contains(key)).toList();
     List<String> setup = keys.stream().filter(SETUP_KEYS::contains).toList();
     if (!setup.isEmpty()) {
       notes.notCarried(
@@ -97,7 +90,7 @@ record CvsImport(BenchmarkSpec spec, ImportNotes notes) {
             });
       }
     }
-    if (config.toString().contains("-rdmav")) {
+    if (config.root().toString().contains("-rdmav")) {
       notes.remark(
           "The container mounts the node's own verbs provider. If the cards need it, list it in the"
               + " chart's runner.hostVerbs.");

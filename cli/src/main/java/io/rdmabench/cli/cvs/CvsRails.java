@@ -14,19 +14,14 @@ import java.util.stream.Stream;
 final class CvsRails {
   static final String DEVICES = "MORI_RDMA_DEVICES";
 
-  private static final String DSCP = "dscp";
+  /** The field of a rail that each variable sets. */
   private static final Map<String, String> FIELDS =
-      Map.of(
-          "MORI_RDMA_TC",
-          DSCP,
-          "MORI_IO_TC",
-          DSCP,
-          "MORI_IO_SL",
-          "serviceLevel",
-          "MORI_RDMA_SL",
-          "serviceLevel",
-          "MORI_IB_GID_INDEX",
-          "gidIndex");
+      Map.ofEntries(
+          Map.entry("MORI_RDMA_TC", "dscp"),
+          Map.entry("MORI_IO_TC", "dscp"),
+          Map.entry("MORI_IO_SL", "serviceLevel"),
+          Map.entry("MORI_RDMA_SL", "serviceLevel"),
+          Map.entry("MORI_IB_GID_INDEX", "gidIndex"));
 
   private CvsRails() {}
 
@@ -54,7 +49,7 @@ final class CvsRails {
         notes.notCarried(path, "it needs a value, and the devices that it is for.");
       } else {
         // The DSCP is the traffic class without its two ECN bits.
-        int number = number(path, variable.getValue()) / (field.equals(DSCP) ? 4 : 1);
+        int number = number(path, variable.getValue()) / (field.equals("dscp") ? 4 : 1);
         if (shared.path(field).asInt(number) == number) {
           shared.put(field, number);
         } else {

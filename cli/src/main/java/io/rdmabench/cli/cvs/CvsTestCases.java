@@ -1,5 +1,7 @@
 package io.rdmabench.cli.cvs;
 
+import static java.util.function.Predicate.not;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
@@ -8,10 +10,11 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.report.view.Groups;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Turns the cases of CVS into tests, and puts each threshold into a test that it applies to. */
 record CvsTestCases(CvsFormat format, MemorySpec.Type memory, ImportNotes notes) {
@@ -23,27 +26,16 @@ record CvsTestCases(CvsFormat format, MemorySpec.Type memory, ImportNotes notes)
       List<CvsThreshold> ofOperation =
           thresholds.stream().filter(threshold -> threshold.operation() == operation).toList();
       for (CvsFormat.Sweep sweep : format.sweeps) {
-        ObjectNode test =
-            test(
-                operation,
-                sweep.batchSize(),
-                "",
-                CvsFormat.QUEUE_PAIRS,
-                ofOperation.stream().filter(sweep::covers).toList());
-        test.putPOJO(
-            "sweep",
+        List<CvsThreshold> covered = ofOperation.stream().filter(sweep::covers).toList();
+        var sizes =
             new TestSpec.Sweep(
-                Sizes.quantity(CvsFormat.MIN_BYTES), Sizes.quantity(sweep.maxBytes())));
-        tests.add(test);
+                Sizes.quantity(CvsFormat.MIN_BYTES), Sizes.quantity(sweep.maxBytes()));
+        ObjectNode test = test(operation, sweep.batchSize(), "", CvsFormat.QUEUE_PAIRS, covered);
+        tests.add(test.putPOJO("sweep", sizes));
       }
-      var unmatched = new LinkedHashMap<String, List<CvsThreshold>>();
-      for (CvsThreshold threshold : ofOperation) {
-        if (format.sweeps.stream().noneMatch(sweep -> sweep.covers(threshold))) {
-          String key = threshold.batchSize() + " " + threshold.queuePairs();
-          unmatched.computeIfAbsent(key, _ -> new ArrayList<>()).add(threshold);
-        }
-      }
-      unmatched.values().forEach(group -> tests.add(extraTest(group)));
+      Stream<CvsThreshold> unmatched = ofOperation.stream().filter(not(format::covers));
+      Groups.by(unmatched, threshold -> threshold.batchSize() + " " + threshold.queuePairs())
+          .forEach(group -> tests.add(extraTest(group)));
     }
     return tests;
   }
@@ -59,14 +51,8 @@ record CvsTestCases(CvsFormat format, MemorySpec.Type memory, ImportNotes notes)
             queuePairs == null ? "-marks" : "-qp" + queuePairs,
             queuePairs == null ? CvsFormat.QUEUE_PAIRS : List.of(queuePairs),
             thresholds);
-    test.putPOJO(
-        "messageSizes",
-        thresholds.stream()
-            .map(CvsThreshold::messageSizeBytes)
-            .distinct()
-            .sorted()
-            .map(Sizes::quantity)
-            .toList());
+    Stream<Long> sizes = thresholds.stream().map(CvsThreshold::messageSizeBytes).distinct();
+    test.putPOJO("messageSizes", sizes.sorted().map(Sizes::quantity).toList());
     notes.remark(
         "%s is added for %s that none of the suite's own cases runs, and that CVS therefore never checks."
             .formatted(test.get("name").asText(), Figures.count(thresholds.size(), "threshold")));

@@ -3,7 +3,6 @@ package io.rdmabench.cli.cvs;
 import static io.rdmabench.crds.spec.Operation.Read;
 import static io.rdmabench.crds.spec.Operation.Write;
 import static io.rdmabench.model.input.SchemaValidator.isPlaceholder;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.crds.spec.Operation;
@@ -53,7 +52,7 @@ final class ExpectedResults {
     return reader.thresholds;
   }
 
-  static boolean isCarried(String test) {
+  static boolean isImported(String test) {
     return OPERATIONS.containsKey(test);
   }
 
@@ -89,14 +88,13 @@ final class ExpectedResults {
       for (Map.Entry<String, JsonNode> size : entries(here, entry.getValue())) {
         String sizePath = here + "." + size.getKey();
         int bytes = count(here, size.getKey());
-        noteUnknownKeys(sizePath, size.getValue());
-        BigDecimal minGigabytes =
-            limit(sizePath + ".max_bw", size.getValue().path("max_bw"), "GB/s");
-        BigDecimal maxMicros =
-            limit(sizePath + ".avg_lat", size.getValue().path("avg_lat"), "microseconds");
+        JsonNode limits = size.getValue();
+        noteUnknownKeys(sizePath, limits);
+        BigDecimal bandwidth = limit(sizePath + ".max_bw", limits.path("max_bw"), "GB/s");
+        BigDecimal latency = limit(sizePath + ".avg_lat", limits.path("avg_lat"), "microseconds");
         add(
             sizePath,
-            new CvsThreshold(operation, batchSize, queuePairs, bytes, minGigabytes, maxMicros));
+            new CvsThreshold(operation, batchSize, queuePairs, bytes, bandwidth, latency));
       }
     }
   }
@@ -145,14 +143,12 @@ final class ExpectedResults {
         default -> Map.of();
       };
     }
-    return parts.stream()
-        .map(part -> part.split(":", 2))
-        .collect(
-            toMap(
-                pair -> pair[0].strip().toUpperCase(Locale.ROOT),
-                pair -> pair.length == 2 ? pair[1] : "",
-                (_, last) -> last,
-                LinkedHashMap::new));
+    var parameters = new LinkedHashMap<String, String>();
+    for (String part : parts) {
+      String[] pair = part.split(":", 2);
+      parameters.put(pair[0].strip().toUpperCase(Locale.ROOT), pair.length == 2 ? pair[1] : "");
+    }
+    return parameters;
   }
 
   /** Returns the fields of an object, except placeholders, which get their own notes. */
@@ -166,15 +162,14 @@ final class ExpectedResults {
   }
 
   private static int count(String path, String text) {
-    if (!text.strip().matches("[0-9]{1,10}")
-        || Long.parseLong(text.strip()) > Sizes.GIB
-        || Long.parseLong(text.strip()) == 0) {
+    long count = text.strip().matches("[0-9]{1,10}") ? Long.parseLong(text.strip()) : 0;
+    if (count == 0 || count > Sizes.GIB) {
       throw new InvalidInputException(
           path,
           "\"%s\" is not a count or a size. Write a whole number from 1 to %d."
               .formatted(text, Sizes.GIB));
     }
-    return Integer.parseInt(text.strip());
+    return (int) count;
   }
 
   private static @Nullable BigDecimal limit(String path, JsonNode value, String unit) {

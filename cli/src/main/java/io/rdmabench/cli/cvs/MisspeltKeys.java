@@ -30,7 +30,7 @@ final class MisspeltKeys {
     search.checkKeys(tests, "io_read", "io_write", "read", "write");
     tests.forEachEntry(
         (test, cases) -> {
-          if (ExpectedResults.isCarried(test)) {
+          if (ExpectedResults.isImported(test)) {
             cases.forEachEntry(search::checkCase);
           }
         });

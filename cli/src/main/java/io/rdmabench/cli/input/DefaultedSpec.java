@@ -2,6 +2,7 @@ package io.rdmabench.cli.input;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -22,6 +23,7 @@ import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Writes out a spec's defaults. The result gives the same plan as the original. */
 final class DefaultedSpec {
@@ -66,19 +68,14 @@ final class DefaultedSpec {
 
   private static ObjectNode test(TestSpec given, List<Workload> workloads) {
     Settings first = workloads.getFirst().settings();
-    ObjectNode test = Json.MAPPER.createObjectNode().put("name", workloads.getFirst().test());
-    test.setAll(Json.MAPPER.<ObjectNode>valueToTree(first));
+    ObjectNode common = Json.MAPPER.valueToTree(first);
     for (Workload workload : workloads) {
       // A default that differs from size to size has no one value to write.
-      Json.MAPPER
-          .valueToTree(workload.settings())
-          .forEachEntry(
-              (field, value) -> {
-                if (!value.equals(test.get(field))) {
-                  test.remove(field);
-                }
-              });
+      JsonNode settings = Json.MAPPER.valueToTree(workload.settings());
+      common.properties().removeIf(field -> !field.getValue().equals(settings.get(field.getKey())));
     }
+    ObjectNode test = Json.MAPPER.createObjectNode().put("name", workloads.getFirst().test());
+    test.setAll(common);
     test.remove(List.of("durationMillis", "rateLimitPerSecond"));
     if (first.measure() == Measure.Batch) {
       test.remove(List.of("txDepth", "postList", "signalEvery"));
@@ -86,13 +83,8 @@ final class DefaultedSpec {
     if (first.durationMillis() != null) {
       test.put("duration", Times.format(Duration.ofMillis(first.durationMillis())));
     }
-    test.putPOJO(
-        "messageSizes",
-        workloads.stream()
-            .map(Workload::messageSizeBytes)
-            .distinct()
-            .map(Sizes::quantity)
-            .toList());
+    Stream<Long> sizes = workloads.stream().map(Workload::messageSizeBytes).distinct();
+    test.putPOJO("messageSizes", sizes.map(Sizes::quantity).toList());
     test.putPOJO("queuePairs", workloads.stream().map(Workload::queuePairs).distinct().toList());
     Json.MAPPER.valueToTree(given).forEachEntry(test::putIfAbsent);
     test.remove("sweep");

@@ -8,16 +8,17 @@ import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.rounds.RunSizeLimit;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.analysis.select.NodeSelection;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.Selection;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Estimates the size and the duration of a run whose nodes are not yet known. */
 final class RunEstimate {
@@ -35,11 +36,10 @@ final class RunEstimate {
     Map<String, String> groups =
         IntStream.range(0, nodes.size()).boxed().collect(toMap(nodes::get, i -> "group" + i % 2));
     PlannedRounds rounds = NodeSelection.outline(plan, new Selection(nodes, groups, List.of()), 1);
-    RunSizeLimit.refusal(rounds)
-        .ifPresent(
-            refusal -> {
-              throw new InvalidInputException(refusal.message() + " " + refusal.remedy());
-            });
+    Finding refusal = RunSizeLimit.refusal(rounds).orElse(null);
+    if (refusal != null) {
+      throw new InvalidInputException(refusal.message() + " " + refusal.remedy());
+    }
     PlannedRounds.RunTotals totals = rounds.totals();
     if (totals.measurements() == 0 && !plan.tests().isEmpty()) {
       throw new InvalidInputException(
@@ -47,7 +47,6 @@ final class RunEstimate {
           "the pattern %s has no pair among %s. Name more nodes, or use pattern Loopback."
               .formatted(plan.patternNames(), Words.list(nodes)));
     }
-
     return ofVerbs(plan, rounds, totals) + ofStorage(plan, nodes.size());
   }
 
@@ -79,15 +78,12 @@ final class RunEstimate {
     if (plan.nodes().names() != null) {
       return plan.nodes().names();
     }
-    List<String> named = plan.nodesInPatterns();
-    int count =
-        plan.namesAllNodes()
-            ? named.size()
-            : Math.max(
-                named.size(),
-                Math.max(ASSUMED_NODES, requireNonNullElse(plan.nodes().minCount(), 0)));
-    return Stream.concat(
-            named.stream(), IntStream.range(named.size(), count).mapToObj(i -> "#" + i))
-        .toList();
+    var nodes = new ArrayList<>(plan.nodesInPatterns());
+    int wanted = Math.max(ASSUMED_NODES, requireNonNullElse(plan.nodes().minCount(), 0));
+    int count = plan.namesAllNodes() ? nodes.size() : wanted;
+    while (nodes.size() < count) {
+      nodes.add("#" + nodes.size());
+    }
+    return nodes;
   }
 }

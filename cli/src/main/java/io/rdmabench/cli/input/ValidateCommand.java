@@ -50,10 +50,8 @@ public final class ValidateCommand extends Subcommand {
   public Integer call() {
     List<Checked> all = check(InputFiles.resourceBytes(file));
     List<ObjectNode> items = all.stream().map(Checked::filled).toList();
-    out()
-        .print(
-            format.ofResource(
-                items.size() == 1 ? items.getFirst() : new ResourceList("v1", "List", items)));
+    Object resource = items.size() == 1 ? items.getFirst() : new ResourceList("v1", "List", items);
+    out().print(format.ofResource(resource));
     out().flush();
     all.forEach(checked -> err().println("Valid." + checked.remarks()));
     return 0;
@@ -73,12 +71,11 @@ public final class ValidateCommand extends Subcommand {
 
   private static Checked check(RdmaBenchmark benchmark) {
     ObjectNode document = Json.MAPPER.valueToTree(benchmark);
-    String estimate = fill(document, benchmark.specOrEmpty());
-    return new Checked(
-        document,
-        benchmark.getMetadata().getName() == null
-            ? estimate + " It has no metadata.name, which submit makes up and kubectl apply needs."
-            : estimate);
+    String remarks = fill(document, benchmark.specOrEmpty());
+    if (benchmark.getMetadata().getName() == null) {
+      remarks += " It has no metadata.name, which submit makes up and kubectl apply needs.";
+    }
+    return new Checked(document, remarks);
   }
 
   private static Checked check(RdmaBenchmarkSchedule schedule) {
@@ -91,9 +88,8 @@ public final class ValidateCommand extends Subcommand {
             .orElse("");
     ObjectNode document = Json.MAPPER.valueToTree(schedule);
     try {
-      return new Checked(
-          document,
-          fill(document.withObject("/spec/template"), spec.template().specOrEmpty()) + next);
+      String estimate = fill(document.withObject("/spec/template"), spec.template().specOrEmpty());
+      return new Checked(document, estimate + next);
     } catch (InvalidInputException e) {
       throw e.mapPaths("spec.template."::concat);
     }
