@@ -166,6 +166,31 @@ class GradesTest {
   }
 
   @Test
+  void aSlowReadingThatWasStoredAfterTheVerdictIsNotGradedOk() {
+    Simulation cancelled = ring(6);
+    cancelled.afterEachRound = () -> cancelled.cancelled = true;
+    Verdict verdict = cancelled.run();
+    Simulation late = ring(6).slowing(flow -> flow.turn().round() > 1, 0.5);
+    late.run();
+
+    assertThat(rows(ResultTable.of(Json.read(json(late, verdict).toString(), Report.class))))
+        .extracting(PairResult::grade, PairResult::value)
+        .containsOnly(tuple(Grade.Ok, HEALTHY_GBPS), tuple(Grade.Ungraded, HEALTHY_GBPS / 2));
+  }
+
+  @Test
+  void aSlowPairWhoseEntryWasLostIsNotGradedOk() {
+    Simulation run = ring(6).slowing(flow -> isFromTo(flow, "n1", "n2"), 0.5);
+    ObjectNode report = json(run, run.run());
+    report.withArray("grades").remove(1);
+
+    assertThat(rows(ResultTable.of(Json.read(report.toString(), Report.class))))
+        .filteredOn(row -> row.grade() != Grade.Ok)
+        .extracting(PairResult::label, PairResult::grade)
+        .containsExactly(tuple("n1/mlx5_0 → n2/mlx5_0", Grade.Ungraded));
+  }
+
+  @Test
   void moreListedPairsThanOneEntryHoldsAreRestored() {
     var run = new Simulation(PLAIN + "pattern: {type: AllPairs}", MadeUp.cluster(48, 1));
 

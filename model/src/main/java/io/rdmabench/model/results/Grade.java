@@ -10,7 +10,7 @@ public enum Grade {
   Recovered,
   /** Measured, but it has nothing to be compared with. */
   NotCompared,
-  /** The run has not been judged. */
+  /** The judge has not seen it, as in a run that is under way. */
   Ungraded,
   /** A job started on one of its nodes, so the value is ignored. */
   Busy,

@@ -1,95 +1,117 @@
 package io.rdmabench.model.results;
 
-import static java.util.stream.Collectors.counting;
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summarizingDouble;
 
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Gatherers;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of grades: pairs of one workload that have the same grade and peer group. The
  * values are not repeated here, since the measurements hold them.
  *
- * @param pairs absent in a workload's largest entry, which stands for all pairs not listed
+ * @param pairs absent in a workload's largest entry, which stands for the pairs that are not listed
+ * @param range present only in that entry: the lowest and the highest value that it stands for
  */
 public record GradedPairs(
     WorkloadId workload,
     Metric metric,
     Grade grade,
     @Nullable PeerGroup group,
-    @Nullable List<ListedPair> pairs) {
+    @Nullable List<ListedPair> pairs,
+    @Nullable ValueRange range) {
 
   /** Keeps an entry within one chunk of a stored run. */
   private static final int MAX_PAIRS = 1000;
 
-  /**
-   * A pair in an entry.
-   *
-   * @param round that of the graded reading, if the pair was measured more than once
-   */
-  public record ListedPair(PortId client, PortId server, @Nullable Integer round) {}
+  /** A pair in an entry, and the round of the reading that was graded. */
+  public record ListedPair(PortId client, PortId server, int round) {}
+
+  /** In the unit of the metric. Both ends are included. */
+  public record ValueRange(double min, double max) {
+    boolean contains(double value) {
+      return min <= value && value <= max;
+    }
+  }
+
+  private record EntryKey(Grade grade, @Nullable PeerGroup group) {
+    static EntryKey of(PairResult row) {
+      return new EntryKey(row.grade(), row.group());
+    }
+
+    GradedPairs entry(
+        ResultSeries series, @Nullable List<ListedPair> pairs, @Nullable ValueRange range) {
+      return new GradedPairs(series.workload(), series.metric(), grade, group, pairs, range);
+    }
+  }
 
   static List<GradedPairs> of(ResultSeries series) {
-    Function<PairResult, GradedPairs> entryOf =
-        row -> new GradedPairs(row.workload(), row.metric(), row.grade(), row.group(), null);
-
-    GradedPairs largest =
+    Map<EntryKey, DoubleSummaryStatistics> values =
         series.rows().stream()
             .filter(PairResult::isSingleValue)
-            .collect(groupingBy(entryOf, LinkedHashMap::new, counting()))
-            .entrySet()
-            .stream()
-            .max(Map.Entry.comparingByValue())
-            .map(Map.Entry::getKey)
-            .orElse(null);
-    Map<GradedPairs, List<ListedPair>> listed = new LinkedHashMap<>();
+            .collect(
+                groupingBy(EntryKey::of, LinkedHashMap::new, summarizingDouble(PairResult::value)));
+    var entries = new ArrayList<GradedPairs>();
+    EntryKey unlisted = null;
+    if (!values.isEmpty()) {
+      var largest =
+          Collections.max(values.entrySet(), comparingLong(each -> each.getValue().getCount()));
+      unlisted = largest.getKey();
+      var range = new ValueRange(largest.getValue().getMin(), largest.getValue().getMax());
+      entries.add(unlisted.entry(series, null, range));
+    }
+
+    Map<EntryKey, List<ListedPair>> listed = new LinkedHashMap<>();
     for (PairResult row : series.rows()) {
-      GradedPairs entry = entryOf.apply(row);
-      if (!row.isSingleValue() || !entry.equals(largest)) {
-        Integer round = row.samples().size() > 1 ? row.sample().round() : null;
+      if (!row.isSingleValue() || !EntryKey.of(row).equals(unlisted)) {
         listed
-            .computeIfAbsent(entry, _ -> new ArrayList<>())
-            .add(new ListedPair(row.client().id(), row.server().id(), round));
+            .computeIfAbsent(EntryKey.of(row), _ -> new ArrayList<>())
+            .add(new ListedPair(row.client().id(), row.server().id(), row.sample().round()));
       }
     }
-    var entries = new ArrayList<>(Stream.ofNullable(largest).toList());
     listed.forEach(
-        (entry, pairs) ->
+        (key, pairs) ->
             pairs.stream()
                 .gather(Gatherers.windowFixed(MAX_PAIRS))
-                .forEach(some -> entries.add(entry.listing(some))));
+                .forEach(some -> entries.add(key.entry(series, some, null))));
     return entries;
   }
 
-  /** Restores these grades. The entries of a workload may be applied in any order. */
+  /**
+   * Restores these grades. The entries of a workload may be applied in any order. A runner may
+   * store a reading after the verdict, and an entry may be lost with its ConfigMap, so an unlisted
+   * pair stays ungraded if its value is outside the range.
+   */
   void applyTo(ResultSeries series) {
-    if (pairs == null) {
-      series.grade(row -> row.grade() == Grade.Ungraded ? row.with(grade, group) : row);
-      return;
-    }
-    for (ListedPair listed : pairs) {
+    if (range != null) {
       series.grade(
-          new PortPair(listed.client(), listed.server()),
           row ->
-              row.samples().stream()
-                  .filter(sample -> Objects.equals(listed.round(), sample.round()))
-                  .findFirst()
-                  .map(row::showing)
-                  .orElse(row)
-                  .with(grade, group));
+              row.grade() == Grade.Ungraded && range.contains(row.value())
+                  ? row.with(grade, group)
+                  : row);
+    } else if (pairs != null) {
+      for (ListedPair listed : pairs) {
+        series.grade(
+            new PortPair(listed.client(), listed.server()), row -> restore(row, listed.round()));
+      }
     }
   }
 
-  private GradedPairs listing(List<ListedPair> some) {
-    return new GradedPairs(workload, metric, grade, group, some);
+  private PairResult restore(PairResult row, int round) {
+    for (Sample sample : row.samples()) {
+      if (sample.round() == round) {
+        return row.showing(sample).with(grade, group);
+      }
+    }
+    return row;
   }
 }
