@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.summarizingDouble;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.StoragePlan;
@@ -90,14 +89,10 @@ final class ClientComparison {
     readings.sort(comparingDouble(reading -> gbps(reading.own()) / gbps(reading.reference())));
     for (ComparedReading reading : readings) {
       StorageMeasurement own = reading.own();
+      double reference = capped(gbps(reading.reference()), own);
       var group =
           new PeerGroup(
-              capped(gbps(reading.reference()), own),
-              reading.clients(),
-              own.layers().ceilingGbps(),
-              null,
-              false,
-              false);
+              reference, reading.clients(), own.layers().ceilingGbps(), null, false, false);
       PairResult row = table.rowOf(own).with(Grade.Ok, group);
       Grade grade = row.gradeWithin(tolerance);
       if (isSlow(own, reading.reference())) {
@@ -128,13 +123,7 @@ final class ClientComparison {
     StorageMeasurement fastest = Collections.max(clients, comparingDouble(ClientComparison::gbps));
     Optional<StorageMeasurement> quartile =
         clients.stream()
-            .filter(each -> each.node().equals(quartileClient))
-            .filter(
-                each ->
-                    clients.stream()
-                            .filter(any -> gbps(any) >= (1 - tolerance) * gbps(each))
-                            .count()
-                        > 1)
+            .filter(each -> each.node().equals(quartileClient) && hasEqual(each, clients))
             .findFirst();
     for (StorageMeasurement own : clients) {
       boolean isSuspect = isSlow(own, fastest);
@@ -149,19 +138,21 @@ final class ClientComparison {
     }
   }
 
+  /** Whether another client is near or above this one's speed. */
+  private boolean hasEqual(StorageMeasurement client, List<StorageMeasurement> all) {
+    return all.stream().filter(any -> gbps(any) >= (1 - tolerance) * gbps(client)).count() > 1;
+  }
+
   /** Ranks the clients that have every profile by their worst one. The fastest is never chosen. */
   private static @Nullable String upperQuartileClient(List<StorageMeasurement> measured) {
     Map<FioProfile, Double> bestGbps =
         measured.stream()
             .collect(toMap(StorageMeasurement::profile, ClientComparison::gbps, Math::max));
-    Map<String, DoubleSummaryStatistics> shares =
-        measured.stream()
-            .collect(
-                groupingBy(
-                    StorageMeasurement::node,
-                    TreeMap::new,
-                    summarizingDouble(
-                        each -> gbps(each) / requireNonNull(bestGbps.get(each.profile())))));
+    Map<String, DoubleSummaryStatistics> shares = new TreeMap<>();
+    for (StorageMeasurement each : measured) {
+      double share = gbps(each) / requireNonNull(bestGbps.get(each.profile()));
+      shares.computeIfAbsent(each.node(), _ -> new DoubleSummaryStatistics()).accept(share);
+    }
     List<String> ranked =
         shares.entrySet().stream()
             .filter(client -> client.getValue().getCount() == bestGbps.size())
@@ -177,7 +168,7 @@ final class ClientComparison {
     FioResult own = slow.own().retest();
     FioResult reference = slow.reference().retest();
     if (own == null || reference == null) {
-      return finding(Reason.NotRetested, slow, "The two could not be measured again.");
+      return finding(Reason.NotRetested, slow, "The two could not be measured again over RDMA.");
     }
     String retest =
         "Measured again, each alone, they reached %s and %s."

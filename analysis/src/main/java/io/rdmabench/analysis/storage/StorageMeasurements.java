@@ -55,6 +55,8 @@ public final class StorageMeasurements {
         case Io io
             when io.layer() == StorageLayer.Tcp
                 && io.proof().kernel().transport() != TransportType.Tcp -> {}
+        // A retest attaches the target again, and so needs its own proof of RDMA.
+        case Io io when io.layer() == StorageLayer.Retest && !Boolean.TRUE.equals(onRdma(io)) -> {}
         case Io io ->
             layers.fio.put(
                 new FioKey(io.test(), io.node(), io.profile(), io.layer()), io.figures());

@@ -144,6 +144,23 @@ class SlowStorageClientTest {
   }
 
   @Test
+  void aRetestOverTcpNeitherClearsAClientNorGivesItsFigure() {
+    var run = new StorageSimulation(READ, MadeUp.cluster(4, 1));
+    run.share = step -> step.node().equals("n3") && step.layer() == StorageLayer.Rdma ? 0.01 : 1;
+    run.afterEachRound =
+        () -> {
+          if (!retested(run).isEmpty()) {
+            run.kernelSays = StorageTransport.TransportType.Tcp;
+          }
+        };
+    Verdict verdict = run.run();
+
+    assertThat(verdict.phase()).isEqualTo(Phase.Error);
+    assertThat(rowOf(verdict, "n3").grade()).isEqualTo(Grade.Unconfirmed);
+    assertThat(rowOf(verdict, "n3").value()).isEqualTo(0.4);
+  }
+
+  @Test
   void aClientWithAVolumeOfItsOwnIsNamedBesideIt() {
     var run = sixteen("storageClass: {name: fast}");
     String slow = MadeUp.names(16).get(7);
