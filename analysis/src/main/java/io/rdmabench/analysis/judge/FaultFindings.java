@@ -2,7 +2,6 @@ package io.rdmabench.analysis.judge;
 
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
-import static java.util.function.Function.identity;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -19,13 +18,13 @@ import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,16 +36,26 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
   private static final int MAX_PATHS = 1000;
   private static final int MAX_DISTURBED = 100;
 
-  Stream<Finding> findings() {
-    return Stream.of(
-            components().stream(),
-            paths().stream(),
-            notRetested().stream(),
-            graders.stream().flatMap(WorkloadGrader::slowFabricFindings),
-            recovered().stream(),
-            disturbed(),
-            unknownCeiling().stream())
-        .flatMap(identity());
+  List<Finding> findings() {
+    var findings = new ArrayList<>(components());
+    findings.addAll(paths());
+    List<SlowPair> unconfirmed = localizer.unconfirmed();
+    if (!unconfirmed.isEmpty()) {
+      findings.add(notRetested(unconfirmed));
+    }
+    graders.forEach(grader -> findings.addAll(grader.slowFabricFindings()));
+    List<SlowPair> recovered = inconclusive(Grade.Recovered).toList();
+    if (!recovered.isEmpty()) {
+      findings.add(recovered(recovered));
+    }
+    for (SlowPair slow : inconclusive(Grade.Disturbed).limit(MAX_DISTURBED).toList()) {
+      findings.add(Expectations.besideForeignTraffic(slow.row().subject(), slow.describe()));
+    }
+    inconclusive(Grade.Unconfirmed)
+        .findFirst()
+        .map(FaultFindings::unknownCeiling)
+        .ifPresent(findings::add);
+    return findings;
   }
 
   private List<Finding> components() {
@@ -87,8 +96,8 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
     return findings;
   }
 
-  private static <K> void append(Map<K, List<Component>> lists, K key, Component component) {
-    lists.computeIfAbsent(key, _ -> new ArrayList<>()).add(component);
+  private static <K, V> void append(Map<K, List<V>> lists, K key, V value) {
+    lists.computeIfAbsent(key, _ -> new ArrayList<>()).add(value);
   }
 
   private Finding ofGroup(String group, List<Component> faulty) {
@@ -114,22 +123,19 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
     Finding.Direction direction =
         directions.size() == 1 ? directions.getFirst().orElse(null) : null;
     Subject about = subject.inDirection(direction).inTest(typical.row().workload().test());
-    boolean oneRail = faulty.stream().map(Component::rail).distinct().count() == 1;
+    if (faulty.stream().map(Component::rail).distinct().count() == 1) {
+      about = about.onRail(faulty.getFirst().rail());
+    }
     long pairs = slow.stream().map(SlowPair::pair).distinct().count();
+    boolean hasOtherEnds = pairs > 1 && reason != Reason.SlowRail && reason != Reason.SlowGroup;
+    String extent =
+        Figures.count(pairs, "pair") + (hasOtherEnds ? " whose other ends do well elsewhere" : "");
+    String message =
+        "%s %s, in %s. %s".formatted(name, symptom(typical, direction), extent, typical.describe());
     Problem problem = typical.problem();
-    return (problem == null ? reason : problem.reason())
-        .about(
-            oneRail ? about.onRail(faulty.getFirst().rail()) : about,
-            "%s %s, in %s%s. %s"
-                .formatted(
-                    name,
-                    symptom(typical, direction),
-                    Figures.count(pairs, "pair"),
-                    pairs == 1 || reason == Reason.SlowRail || reason == Reason.SlowGroup
-                        ? ""
-                        : " whose other ends do well elsewhere",
-                    typical.describe()),
-            problem == null ? reason.remedy() : problem.remedy());
+    return problem == null
+        ? reason.about(about, message)
+        : problem.reason().about(about, message, problem.remedy());
   }
 
   private static String symptom(SlowPair typical, Finding.@Nullable Direction direction) {
@@ -164,15 +170,12 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
 
   /** The confirmed pairs that no component explains. Each names both ends, and blames neither. */
   private List<Finding> paths() {
-    Map<Set<PortId>, List<SlowPair>> byEnds =
-        localizer
-            .unexplained()
-            .filter(slow -> slow.isConfirmed() && !slow.missedExpectation())
-            .collect(
-                groupingBy(
-                    slow -> Set.copyOf(List.of(slow.pair().client(), slow.pair().server())),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
+    var byEnds = new LinkedHashMap<Set<PortId>, List<SlowPair>>();
+    for (SlowPair slow : localizer.unexplained()) {
+      if (slow.isConfirmed() && !slow.missedExpectation()) {
+        append(byEnds, Set.copyOf(List.of(slow.pair().client(), slow.pair().server())), slow);
+      }
+    }
     var findings = new ArrayList<Finding>();
     byEnds.values().stream().limit(MAX_PATHS).forEach(slow -> findings.add(ofPath(typical(slow))));
     if (byEnds.size() > MAX_PATHS) {
@@ -195,50 +198,26 @@ record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fab
             slow.describe() + " A retest agreed. No other pair shows either end to be at fault.");
   }
 
-  private Optional<Finding> notRetested() {
-    List<SlowPair> all = localizer.unconfirmed();
-    return all.stream()
-        .findFirst()
-        .map(
-            first ->
-                Reason.NotRetested.about(
-                    Subject.RUN.inTest(first.row().workload().test()),
-                    "%s could not be measured again, and so neither pass nor fail. %s"
-                        .formatted(Figures.count(all.size(), "low reading"), first.describe())));
+  private static Finding notRetested(List<SlowPair> all) {
+    return Reason.NotRetested.about(
+        Subject.RUN.inTest(all.getFirst().row().workload().test()),
+        "%s could not be measured again, and so neither pass nor fail. %s"
+            .formatted(Figures.count(all.size(), "low reading"), all.getFirst().describe()));
   }
 
-  private Optional<Finding> recovered() {
-    List<SlowPair> all = inconclusive(Grade.Recovered).toList();
-    return all.stream()
-        .min(comparingDouble(slow -> slow.row().score()))
-        .map(
-            worst ->
-                Reason.LowOnce.about(
-                    Subject.RUN,
-                    "%s %s low at first, and fine when measured again. The lowest: %s"
-                        .formatted(
-                            Figures.count(all.size(), "reading"),
-                            all.size() == 1 ? "was" : "were",
-                            worst.describe())));
+  private static Finding recovered(List<SlowPair> all) {
+    SlowPair worst = Collections.min(all, comparingDouble(slow -> slow.row().score()));
+    String were = Figures.count(all.size(), "reading") + (all.size() == 1 ? " was" : " were");
+    return Reason.LowOnce.about(
+        Subject.RUN,
+        were + " low at first, and fine when measured again. The lowest: " + worst.describe());
   }
 
-  private Stream<Finding> disturbed() {
-    return inconclusive(Grade.Disturbed)
-        .limit(MAX_DISTURBED)
-        .map(slow -> Expectations.besideForeignTraffic(slow.row().subject(), slow.describe()));
-  }
-
-  private Optional<Finding> unknownCeiling() {
-    return inconclusive(Grade.Unconfirmed)
-        .findFirst()
-        .map(
-            slow ->
-                Reason.NoCeiling.about(
-                    slow.row().subject(),
-                    slow.describe()
-                        + " That ceiling is this host's, and the server's link is unknown.",
-                    "Say what the two should reach with --min-bandwidth, or run rdmabench serve"
-                        + " there."));
+  private static Finding unknownCeiling(SlowPair slow) {
+    return Reason.NoCeiling.about(
+        slow.row().subject(),
+        slow.describe() + " That ceiling is this host's, and the server's link is unknown.",
+        "Say what the two should reach with --min-bandwidth, or run rdmabench serve there.");
   }
 
   private Stream<SlowPair> inconclusive(Grade grade) {

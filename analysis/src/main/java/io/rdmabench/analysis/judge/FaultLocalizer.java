@@ -2,7 +2,6 @@ package io.rdmabench.analysis.judge;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
@@ -13,8 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Finds the components that explain the slow pairs: whole rails first, then the uplinks of topology
@@ -62,15 +59,18 @@ final class FaultLocalizer {
   }
 
   /** The slow pairs that no faulty component explains. */
-  Stream<SlowPair> unexplained() {
+  List<SlowPair> unexplained() {
     return graders.stream()
         .flatMap(grader -> grader.slowPairs().stream())
-        .filter(not(faults::explains));
+        .filter(not(faults::explains))
+        .toList();
   }
 
   /** The unexplained pairs that were slow once, and have not been retested. */
   List<SlowPair> unconfirmed() {
-    return unexplained().filter(slow -> !slow.isConfirmed() && !slow.missedExpectation()).toList();
+    return unexplained().stream()
+        .filter(slow -> !slow.isConfirmed() && !slow.missedExpectation())
+        .toList();
   }
 
   /** Whether this many ports are three quarters of a topology group's on its rail. */
@@ -175,15 +175,13 @@ final class FaultLocalizer {
    * they share is the switch.
    */
   private void findSlowSwitches() {
-    Map<Component, List<SlowPair>> withinGroups =
-        unexplained()
-            .filter(
-                slow -> slow.isConfirmed() && !slow.grader().groupKey(slow.pair()).acrossGroups())
-            .collect(
-                groupingBy(
-                    slow -> Component.groupOf(slow.pair().client(), fabric),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
+    Map<Component, List<SlowPair>> withinGroups = new LinkedHashMap<>();
+    for (SlowPair slow : unexplained()) {
+      if (slow.isConfirmed() && !slow.grader().groupKey(slow.pair()).acrossGroups()) {
+        Component group = Component.groupOf(slow.pair().client(), fabric);
+        withinGroups.computeIfAbsent(group, _ -> new ArrayList<>()).add(slow);
+      }
+    }
     withinGroups.forEach(
         (group, slow) -> {
           Set<DirectedComponent> ports =

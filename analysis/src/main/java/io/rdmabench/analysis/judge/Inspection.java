@@ -6,10 +6,13 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.results.ResultTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The verdict of an inspection, which reads hosts and sends no traffic. */
@@ -43,14 +46,20 @@ public final class Inspection {
     long ports = hosts.stream().mapToLong(host -> host.ports().size()).sum();
     long warnings =
         findings.stream().filter(finding -> finding.severity() == Severity.Warning).count();
-    return Verdict.ofInspection(
-        Stream.concat(findings.stream(), coverage.gaps().stream()).toList(),
-        ports,
+    findings.addAll(coverage.gaps());
+    Verdict judged = Verdict.unmeasured(findings, false);
+    if (ports == 0 || findings.stream().anyMatch(Verdict::preventsPass)) {
+      return judged;
+    }
+    String message =
         "%s on %s inspected, with no failure and %s%s. No traffic was sent."
             .formatted(
                 Figures.count(ports, "port"),
                 Figures.count(hosts.size(), "node"),
                 warnings == 0 ? "no warning" : Figures.count(warnings, "warning"),
-                coverage.leftOut()));
+                coverage.leftOut());
+    // An inspection sends no traffic, and so clears no node.
+    return new Verdict(
+        Phase.Passed, message, List.of(), judged.findings(), Set.of(), ResultTable.EMPTY);
   }
 }

@@ -56,11 +56,12 @@ public final class Judge {
 
   /** What must be measured again before the slow pairs can be judged. */
   public List<FlowGroup> retests() {
-    return RetestPlanner.plan(outcomes, graders, localizer.faults(), checkpoint.excludedNodes());
+    return new RetestPlanner(outcomes, graders, localizer.faults(), checkpoint.excludedNodes())
+        .plan();
   }
 
   /**
-   * Call it once.
+   * Finishes the grading, and so may be called only once.
    *
    * @param given the findings that need no measurement, such as those about excluded nodes
    */
@@ -85,7 +86,7 @@ public final class Judge {
     var findings = new ArrayList<>(given);
     findings.addAll(fabric.findings());
     expectations.findings().forEach(findings::add);
-    new FaultFindings(graders, localizer, fabric).findings().forEach(findings::add);
+    findings.addAll(new FaultFindings(graders, localizer, fabric).findings());
     outcomes.findings().forEach(findings::add);
     findings.addAll(diagnosis.findings());
     Coverage.tooFewNodes(plan, measuredNodes.size(), "measured").ifPresent(findings::add);
@@ -106,20 +107,19 @@ public final class Judge {
     Verdict.removeAffected(cleared, findings, fabric.groups());
 
     findings.addAll(coverage.gaps());
+    long measurements = tests.stream().mapToLong(TestSummary::measurements).sum();
+    String scope =
+        Figures.count(measuredNodes.size(), "node")
+            + (plan.tests().isEmpty()
+                ? ""
+                : " and " + Figures.count(fabric.rails().size(), "rail"));
     return Verdict.of(
         diagnosis.explain(findings, outcomes.hostIssues(), expectations.unclearedNodes()),
         checkpoint.stop() == RunCheckpoint.Stop.Cancelled,
         tests,
         cleared,
-        "%s on %s%s passed%s."
-            .formatted(
-                Figures.count(
-                    tests.stream().mapToLong(TestSummary::measurements).sum(), "measurement"),
-                Figures.count(measuredNodes.size(), "node"),
-                plan.tests().isEmpty()
-                    ? ""
-                    : " and " + Figures.count(fabric.rails().size(), "rail"),
-                coverage.leftOut()),
+        "%s on %s passed%s."
+            .formatted(Figures.count(measurements, "measurement"), scope, coverage.leftOut()),
         table.plus(storage.results()));
   }
 
@@ -141,11 +141,14 @@ public final class Judge {
               .flatMap(series -> series.rows().stream())
               .map(PairResult::grade)
               .collect(toSet());
+      boolean undecided =
+          hasGap || grades.contains(Grade.Unconfirmed) || grades.contains(Grade.Disturbed);
       Phase phase =
           grades.stream().anyMatch(Grade::fails)
               ? Phase.Failed
-              : hasGap || grades.contains(Grade.Unconfirmed) ? Phase.Error : Phase.Passed;
-      summaries.add(Verdict.applyFindings(test.summary(phase, outcomes.table()), findings));
+              : undecided ? Phase.Error : Phase.Passed;
+      TestSummary summary = outcomes.table().summary(test.name(), phase, test.measured(), null);
+      summaries.add(Verdict.applyFindings(summary, findings));
     }
     return summaries;
   }

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RetestPlanner {
   private final OutcomeReader outcomes;
+  private final List<WorkloadGrader> graders;
   private final FaultSet faults;
   private final Set<String> excludedNodes;
   private final Map<Retest, SortedSet<Integer>> workloadsOf = new LinkedHashMap<>();
@@ -43,12 +44,13 @@ final class RetestPlanner {
    */
   private record Retest(List<PortPair> pairs, @Nullable Integer incastWorkload) {}
 
-  private RetestPlanner(
+  RetestPlanner(
       OutcomeReader outcomes,
       List<WorkloadGrader> graders,
       FaultSet faults,
       Set<String> excludedNodes) {
     this.outcomes = outcomes;
+    this.graders = graders;
     this.faults = faults;
     this.excludedNodes = excludedNodes;
     Set<Component> suspects =
@@ -64,18 +66,13 @@ final class RetestPlanner {
             .collect(groupingBy(PortId::rail, toCollection(ArrayDeque::new)));
   }
 
-  static List<FlowGroup> plan(
-      OutcomeReader outcomes,
-      List<WorkloadGrader> graders,
-      FaultSet faults,
-      Set<String> excludedNodes) {
-    var planner = new RetestPlanner(outcomes, graders, faults, excludedNodes);
-    // The first pass retests a port in one workload only. If that proves it, the rest is saved.
+  List<FlowGroup> plan() {
+    // The first pass retests a port in one workload only. That may be enough to prove its fault.
     var underTest = new FaultSet();
     for (WorkloadGrader grader : graders) {
-      planner.plan(grader, outcomes.hasRetests() ? new FaultSet() : underTest);
+      plan(grader, outcomes.hasRetests() ? new FaultSet() : underTest);
     }
-    return planner.workloadsOf.entrySet().stream()
+    return workloadsOf.entrySet().stream()
         .map(retest -> new FlowGroup(retest.getKey().pairs(), List.copyOf(retest.getValue())))
         .toList();
   }

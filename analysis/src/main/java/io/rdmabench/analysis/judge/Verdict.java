@@ -34,17 +34,7 @@ public record Verdict(
     return of(findings, cancelled, List.of(), Set.of(), "", ResultTable.EMPTY);
   }
 
-  /** An inspection sends no traffic, and so clears no node. */
-  public static Verdict ofInspection(List<Finding> findings, long ports, String passMessage) {
-    Verdict judged = unmeasured(findings, false);
-    return ports > 0 && findings.stream().noneMatch(Verdict::preventsPass)
-        ? new Verdict(
-            Phase.Passed, passMessage, List.of(), judged.findings(), Set.of(), ResultTable.EMPTY)
-        : judged;
-  }
-
   public static Verdict invalid(InvalidInputException mistakes) {
-
     return unmeasured(
         String.valueOf(mistakes.getMessage())
             .lines()

@@ -82,7 +82,7 @@ final class WorkloadGrader {
     return inconclusive.stream().filter(slow -> slow.row().grade() == grade);
   }
 
-  /** Only for the components that a slow pair crosses. */
+  /** The counts of each component that a slow pair crosses. */
   Map<DirectedComponent, PairCounts> counts() {
     return counts;
   }
@@ -130,10 +130,11 @@ final class WorkloadGrader {
   }
 
   /** SlowFabric, for each peer group whose reference misses the default threshold. */
-  Stream<Finding> slowFabricFindings() {
+  List<Finding> slowFabricFindings() {
     return groups.values().stream()
         .filter(group -> isSlowAsAWhole(group) && criteria.expectations().isEmpty())
-        .map(this::slowFabric);
+        .map(this::slowFabric)
+        .toList();
   }
 
   private Finding slowFabric(PeerGroup group) {
@@ -195,7 +196,7 @@ final class WorkloadGrader {
   /** Present if the row's reading sets it apart from the other pairs. */
   private Optional<SlowPair> shortfall(PairResult row) {
     PeerGroup group = row.group();
-    // Two hosts may differ in what the CPU limits, and two readings cannot tell the odd one.
+    // Two hosts may differ in what the CPU limits, and two readings cannot show which one is wrong.
     boolean comparable =
         criteria.canFillLink() || (group != null && group.pairs() >= MIN_PAIRS_FOR_REFERENCE);
     if (comparable && row.score() < metric.minScore(criteria.tolerance())) {

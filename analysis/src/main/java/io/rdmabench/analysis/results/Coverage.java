@@ -1,8 +1,5 @@
 package io.rdmabench.analysis.results;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.partitioningBy;
-
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.UntestedPort;
 import io.rdmabench.analysis.fabric.UntestedPort.Cause;
@@ -17,12 +14,8 @@ import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -40,13 +33,11 @@ public final class Coverage {
     Set<String> named = new HashSet<>(plan.namedNodes());
     named.addAll(plan.nodesInPatterns());
     List<String> busy = nodesWith(Reason.NodeBusy, exclusions);
-    Map<Boolean, List<String>> busyByExcuse =
-        busy.stream()
-            .collect(
-                partitioningBy(
-                    node -> plan.whenBusy() == NodesSpec.WhenBusy.Skip && !named.contains(node)));
-    addBusy(busyByExcuse.getOrDefault(false, List.of()));
-    excuse(busyByExcuse.getOrDefault(true, List.of()).size(), "busy node", "");
+    boolean skipsBusy = plan.whenBusy() == NodesSpec.WhenBusy.Skip;
+    List<String> required =
+        busy.stream().filter(node -> !skipsBusy || named.contains(node)).toList();
+    addBusy(required);
+    excuse(busy.size() - required.size(), "busy node", "");
     excuse(nodesWith(Reason.NodeCordoned, exclusions).size(), "cordoned node", "");
     excuse(
         nodesWith(Reason.NodeWithoutResource, exclusions).size(), "node", " without the resource");
@@ -78,12 +69,11 @@ public final class Coverage {
     if (minCount == null || nodes >= minCount) {
       return Optional.empty();
     }
+    String were = Figures.count(nodes, "node") + (nodes == 1 ? " was" : " were");
     return Optional.of(
         Reason.TooFewNodes.about(
             Subject.RUN,
-            "%s %s %s, and minCount is %d."
-                .formatted(
-                    Figures.count(nodes, "node"), nodes == 1 ? "was" : "were", verb, minCount),
+            "%s %s, and minCount is %d.".formatted(were, verb, minCount),
             "Check the selector and the nodes that were left out, or lower minCount."));
   }
 
@@ -126,72 +116,66 @@ public final class Coverage {
 
   private void addBusy(List<String> nodes) {
     if (!nodes.isEmpty()) {
-      gaps.add(
-          Reason.NotCovered.about(
-              nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN,
-              "%s %s busy, and so not measured."
-                  .formatted(Words.list(nodes), nodes.size() == 1 ? "was" : "were"),
-              "A node that is named or waited for is never skipped. Run again when it is free, or"
-                  + " set nodes.whenBusy to Run."));
+      addGap(
+          nodes,
+          "%s %s busy, and so not measured."
+              .formatted(Words.list(nodes), nodes.size() == 1 ? "was" : "were"),
+          "A node that is named or waited for is never skipped. Run again when it is free, or"
+              + " set nodes.whenBusy to Run.");
     }
   }
 
   private void addPorts(List<UntestedPort> untested) {
-    untested.stream()
-        .collect(groupingBy(UntestedPort::cause, TreeMap::new, Collectors.toList()))
-        .forEach(
-            (cause, ports) -> {
-              if (cause == Cause.ON_NO_RAIL) {
-                excuse(ports.size(), "port", " on no rail");
-              } else {
-                ports.forEach(port -> uncoveredNodes.add(port.node()));
-                gaps.add(gap(cause, ports));
-              }
-            });
+    for (Cause cause : Cause.values()) {
+      List<UntestedPort> ports = untested.stream().filter(port -> port.cause() == cause).toList();
+      switch (cause) {
+        case ON_NO_RAIL -> excuse(ports.size(), "port", " on no rail");
+        case CANNOT_BE_OPENED ->
+            addUncovered(
+                ports,
+                "verbs cannot open them",
+                "The other findings say what is missing. If other ports are meant, declare the"
+                    + " rails.");
+        case WITHHELD ->
+            addUncovered(
+                ports,
+                "other pods hold them or they are unhealthy",
+                "Run again when the whole pool is free.");
+        case NOT_GRANTED ->
+            addUncovered(
+                ports,
+                "the resource that runners request does not grant them",
+                "Declare a rail for each resource, or only the rails that you mean.");
+        case CARD_WITHOUT_LINK ->
+            addUncovered(
+                ports,
+                "their cards have no link",
+                "If a whole rail is down, check its switch. If they are spares, declare a rail with"
+                    + " a match for each card that you mean (-d on the command line).");
+        case BOND_MEMBER_DOWN ->
+            addUncovered(
+                ports,
+                "these members of bonds have no link",
+                Reason.BondMemberDown.remedy()
+                    + " If that is meant, declare the rail with a match.");
+      }
+    }
   }
 
-  private static Finding gap(Cause cause, List<UntestedPort> ports) {
-    List<String> nodes = ports.stream().map(UntestedPort::node).distinct().toList();
-    BiFunction<String, String, Finding> finding =
-        (why, remedy) ->
-            Reason.NotCovered.about(
-                nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN,
-                "Not covered, since %s: %s on %s."
-                    .formatted(
-                        why,
-                        Words.list(
-                            ports.stream()
-                                .map(UntestedPort::label)
-                                .distinct()
-                                .sorted(Words.NATURAL_ORDER)
-                                .toList()),
-                        Words.list(nodes, 4)),
-                remedy);
-    return switch (cause) {
-      case CANNOT_BE_OPENED ->
-          finding.apply(
-              "verbs cannot open them",
-              "The other findings say what is missing. If other ports are meant, declare the"
-                  + " rails.");
-      case WITHHELD ->
-          finding.apply(
-              "other pods hold them or they are unhealthy",
-              "Run again when the whole pool is free.");
-      case NOT_GRANTED ->
-          finding.apply(
-              "the resource that runners request does not grant them",
-              "Declare a rail for each resource, or only the rails that you mean.");
-      case CARD_WITHOUT_LINK ->
-          finding.apply(
-              "their cards have no link",
-              "If a whole rail is down, check its switch. If they are spares, declare a rail with a"
-                  + " match for each card that you mean (-d on the command line).");
-      case BOND_MEMBER_DOWN ->
-          finding.apply(
-              "these members of bonds have no link",
-              Reason.BondMemberDown.remedy() + " If that is meant, declare the rail with a match.");
-      case ON_NO_RAIL -> throw new IllegalArgumentException("A port on no rail is no gap.");
-    };
+  private void addUncovered(List<UntestedPort> ports, String why, String remedy) {
+    if (!ports.isEmpty()) {
+      List<String> nodes = ports.stream().map(UntestedPort::node).distinct().toList();
+      List<String> labels =
+          ports.stream().map(UntestedPort::label).distinct().sorted(Words.NATURAL_ORDER).toList();
+      uncoveredNodes.addAll(nodes);
+      String which = Words.list(labels) + " on " + Words.list(nodes, 4);
+      addGap(nodes, "Not covered, since %s: %s.".formatted(why, which), remedy);
+    }
+  }
+
+  private void addGap(List<String> nodes, String message, String remedy) {
+    Subject subject = nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN;
+    gaps.add(Reason.NotCovered.about(subject, message, remedy));
   }
 
   private void excuse(long count, String noun, String qualifier) {

@@ -13,6 +13,7 @@ import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.Sample;
+import io.rdmabench.model.results.WorkloadId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -36,9 +37,11 @@ public final class Expectations {
   private final List<Finding> missed = new ArrayList<>();
   private final Set<String> unclearedNodes = new HashSet<>();
 
-  private record Miss(PairResult row, ThresholdCheck check) {}
+  private record Miss(PairResult row, double value, double threshold) {}
 
-  /** A value that is low beside foreign traffic. The description is a whole sentence. */
+  /**
+   * The finding for a slow reading that met foreign traffic. The description is a whole sentence.
+   */
   public static Finding besideForeignTraffic(Subject subject, String description) {
     return Reason.LowBesideForeignTraffic.about(
         subject,
@@ -63,10 +66,29 @@ public final class Expectations {
     return Stream.concat(unjudged.values().stream(), missed.stream());
   }
 
+  /** In the unit of its metric. Null if it is a percentage of the ceiling, and there is none. */
+  static @Nullable Double thresholdOf(SpecThreshold expected, @Nullable Double ceilingGbps) {
+    if (expected.kind() != SpecThreshold.Kind.MIN_PERCENT_OF_CEILING) {
+      return expected.value();
+    }
+    return ceilingGbps == null ? null : ceilingGbps * expected.value() / 100;
+  }
+
+  private static Metric metricOf(SpecThreshold expected, WorkloadId workload) {
+    return switch (expected.kind()) {
+      case MIN_GBPS, MIN_PERCENT_OF_CEILING -> Metric.BandwidthGbps;
+      case MIN_MESSAGES_PER_SECOND -> workload.isStorage() ? Metric.Iops : Metric.MessagesPerSecond;
+      case MAX_MEAN_MICROS -> Metric.MeanLatencyMicros;
+      case MAX_P50_MICROS -> Metric.P50LatencyMicros;
+      case MAX_P99_MICROS -> Metric.P99LatencyMicros;
+    };
+  }
+
   private void checkOne(
       ResultSeries series,
       SpecThreshold expected,
       Function<PairResult, @Nullable Double> ceilingGbps) {
+    Metric metric = metricOf(expected, series.workload());
     var worst = new ArrayList<Miss>();
     int checked = 0;
     int misses = 0;
@@ -74,16 +96,14 @@ public final class Expectations {
       if (!row.hasPlannedValue()) {
         continue;
       }
-
-      ThresholdCheck check =
-          ThresholdCheck.of(expected.kind(), expected.value(), ceilingGbps.apply(row), row.first())
-              .orElse(null);
-      if (check == null) {
+      Double threshold = thresholdOf(expected, ceilingGbps.apply(row));
+      if (threshold == null) {
         unjudged.computeIfAbsent(row.workload().test(), _ -> noCeiling(row, expected));
         continue;
       }
       checked++;
-      if (!check.isMissed()) {
+      double value = row.first().value(metric);
+      if (metric.score(value, threshold) >= 1) {
         continue;
       }
       boolean disturbed = row.first().validity() == Sample.Validity.DISTURBED;
@@ -92,13 +112,14 @@ public final class Expectations {
         series.grade(row.pair(), _ -> row.showing(row.first()).with(grade));
       }
       if (disturbed) {
-        unjudged.computeIfAbsent(row.workload().test(), _ -> disturbed(row, expected, check));
+        unjudged.computeIfAbsent(
+            row.workload().test(), _ -> disturbed(row, expected, metric.format(value)));
         continue;
       }
       misses++;
       unclearedNodes.addAll(row.pair().nodes());
-      worst.add(new Miss(row, check));
-      worst.sort(comparingDouble(miss -> miss.check().score()));
+      worst.add(new Miss(row, value, threshold));
+      worst.sort(comparingDouble(miss -> metric.score(miss.value(), miss.threshold())));
       if (worst.size() > MAX_EXAMPLES) {
         worst.removeLast();
       }
@@ -122,21 +143,17 @@ public final class Expectations {
                     : "it is a software device, or its link's rate is unknown"));
   }
 
-  private static Finding disturbed(PairResult row, SpecThreshold expected, ThresholdCheck check) {
+  private static Finding disturbed(PairResult row, SpecThreshold expected, String value) {
     return besideForeignTraffic(
         Subject.RUN.inTest(row.workload().test()),
         "%s missed its %s on %s, with %s."
-            .formatted(
-                row.workload().label(),
-                expected.kind().field(),
-                row.label(),
-                check.metric().format(check.value())));
+            .formatted(row.workload().label(), expected.kind().field(), row.label(), value));
   }
 
   private static Finding finding(
       SpecThreshold expected, List<Miss> worst, int misses, int checked) {
     PairResult row = worst.getFirst().row();
-    Metric metric = worst.getFirst().check().metric();
+    Metric metric = metricOf(expected, row.workload());
     // The storage itself may be at fault, so a miss there names no client.
     boolean storage = row.workload().isStorage();
     return Reason.BelowExpectation.about(
@@ -145,14 +162,14 @@ public final class Expectations {
             .formatted(
                 row.workload().label(),
                 metric == Metric.Iops ? "minIops" : expected.kind().field(),
-                metric.format(worst.getFirst().check().threshold()),
+                metric.format(worst.getFirst().threshold()),
                 expected.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
                     ? " (%s%% of the ceiling)".formatted(Figures.number(expected.value()))
                     : "",
                 checked == 1 ? "" : " in %d of %d measurements".formatted(misses, checked),
                 misses > MAX_EXAMPLES ? "at worst " : "",
                 worst.stream()
-                    .map(miss -> metric.format(miss.check().value()) + " on " + miss.row().label())
+                    .map(miss -> metric.format(miss.value()) + " on " + miss.row().label())
                     .collect(joining(", "))),
         remedy(storage, misses == checked));
   }

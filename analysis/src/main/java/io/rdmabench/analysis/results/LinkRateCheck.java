@@ -58,18 +58,17 @@ final class LinkRateCheck {
     }
     unclearedNodes.addAll(sample.pair().nodes());
     String test = criteria.workload().test();
+    Subject subject = Subject.pair(sample.client(), sample.server()).inTest(test);
+    String message =
+        "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link."
+            .formatted(
+                criteria.workload().label(),
+                sample.label(),
+                Figures.gbps(oneWayGbps),
+                Figures.gbps(linkGbps));
     byTest.add(
         test,
-        count ->
-            Reason.AboveLinkRate.about(
-                Subject.pair(sample.client(), sample.server()).inTest(test),
-                "%s on %s moved %s one way, and its link carries %s: the traffic cannot have crossed that link.%s"
-                    .formatted(
-                        criteria.workload().label(),
-                        sample.label(),
-                        Figures.gbps(oneWayGbps),
-                        Figures.gbps(linkGbps),
-                        RepeatedFindings.timesSeen(count))));
+        count -> Reason.AboveLinkRate.about(subject, message + RepeatedFindings.timesSeen(count)));
     return false;
   }
 }

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Warns of conditions that may distort a measurement, once each, with an example and a count. */
@@ -43,17 +42,14 @@ final class MeasurementWarnings {
 
     Ceiling ceiling = criteria.ceilingOf(measured.pair());
     Double offered = measured.settings().rateLimitPerSecond();
-    if (offered != null
-        && measured.messagesPerSecond()
-            < 0.98 * offered * (measured.settings().bidirectional() ? 2 : 1)) {
+    int directions = measured.settings().bidirectional() ? 2 : 1;
+    if (offered != null && measured.messagesPerSecond() < 0.98 * offered * directions) {
       warn(
           Reason.RateNotReached,
           measured,
-          () ->
-              "reached %s of the %s offered, so its latency includes time spent waiting in line."
-                  .formatted(
-                      Figures.messageRate(measured.messagesPerSecond()),
-                      Figures.messageRate(offered)));
+          "reached %s of the %s offered, so its latency includes time spent waiting in line."
+              .formatted(
+                  Figures.messageRate(measured.messagesPerSecond()), Figures.messageRate(offered)));
     }
     if (measured.bandwidthGbps() == null || ceiling == null) {
       return;
@@ -66,9 +62,8 @@ final class MeasurementWarnings {
       warn(
           Reason.CannotFillLink,
           measured,
-          () ->
-              "reached %s of the ceiling. These settings may not be able to fill the link, so that is no failure."
-                  .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())));
+          "reached %s of the ceiling. These settings may not be able to fill the link, so that is no failure."
+              .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())));
     }
   }
 
@@ -88,9 +83,8 @@ final class MeasurementWarnings {
       warn(
           Reason.MessagesLost,
           measured,
-          () ->
-              "lost %d of %d messages. Only those that arrived are counted."
-                  .formatted(lost, lost + measured.messages()));
+          "lost %d of %d messages. Only those that arrived are counted."
+              .formatted(lost, lost + measured.messages()));
     }
     if (!settings.transport().reliable()
         && settings.operation() == Operation.Write
@@ -98,7 +92,7 @@ final class MeasurementWarnings {
       warn(
           Reason.LossUnseen,
           measured,
-          () -> "counts writes as they leave: on UC nothing tells how many arrived.");
+          "counts writes as they leave: on UC nothing tells how many arrived.");
     }
   }
 
@@ -112,17 +106,15 @@ final class MeasurementWarnings {
           Reason.RunnerThrottled,
           measured,
           end,
-          () ->
-              "may read low: the CPU limit held the runner on %s back for %d ms."
-                  .formatted(end.node(), throttled / 1000));
+          "may read low: the CPU limit held the runner on %s back for %d ms."
+              .formatted(end.node(), throttled / 1000));
     } else if (pause > notableMicros) {
       warn(
           Reason.RunnerPaused,
           measured,
           end,
-          () ->
-              "may read low: a thread on %s stood still for %d ms."
-                  .formatted(end.node(), Math.round(pause / 1000)));
+          "may read low: a thread on %s stood still for %d ms."
+              .formatted(end.node(), Math.round(pause / 1000)));
     }
     GpuMemory gpu = conditions.gpu();
     if (gpu != null && gpu.distance() == GpuMemory.Distance.OtherNumaNode) {
@@ -130,39 +122,33 @@ final class MeasurementWarnings {
           Reason.GpuFarFromCard,
           measured,
           end,
-          () ->
-              "may read low: the GPU %s is on another NUMA node than %s."
-                  .formatted(gpu.pciAddress(), end.label()));
+          "may read low: the GPU %s is on another NUMA node than %s."
+              .formatted(gpu.pciAddress(), end.label()));
     }
     if (conditions.warmUp() != null && !conditions.warmUp().steady()) {
-      warn(Reason.NoSteadyRate, measured, () -> "did not settle to a steady rate in its warm-up.");
+      warn(Reason.NoSteadyRate, measured, "did not settle to a steady rate in its warm-up.");
     }
   }
 
-  private void warn(Reason reason, Measurement measured, Endpoint end, Supplier<String> what) {
+  private void warn(Reason reason, Measurement measured, Endpoint end, String what) {
     hostIssues.computeIfAbsent(
-        List.of(reason, end.id()), _ -> HostIssue.onPort(reason, end, what.get(), reason.remedy()));
+        List.of(reason, end.id()), _ -> HostIssue.onPort(reason, end, what, reason.remedy()));
     warn(reason, measured, what);
   }
 
-  /** The supplied text continues a sentence that starts with the workload and the pair. */
-  private void warn(Reason reason, Measurement measured, Supplier<String> what) {
+  /** The text continues a sentence that starts with the workload and the pair. */
+  private void warn(Reason reason, Measurement measured, String what) {
     Subject all =
         REPORTED_ONCE_FOR_ALL_TESTS.contains(reason)
             ? Subject.RUN
             : Subject.RUN.inTest(measured.test());
     warnings.add(
         List.of(reason, all),
-        count ->
-            reason.about(
-                count == 1
-                    ? Subject.pair(measured.client(), measured.server()).inTest(measured.test())
-                    : all,
-                "%s on %s %s%s"
-                    .formatted(
-                        measured.workloadLabel(),
-                        measured.pairLabel(),
-                        what.get(),
-                        RepeatedFindings.timesSeen(count))));
+        count -> {
+          Subject pair = Subject.pair(measured.client(), measured.server()).inTest(measured.test());
+          String where = measured.workloadLabel() + " on " + measured.pairLabel();
+          return reason.about(
+              count == 1 ? pair : all, where + " " + what + RepeatedFindings.timesSeen(count));
+        });
   }
 }

@@ -161,17 +161,12 @@ public final class OutcomeReader {
 
   /** The finding for problems that are no fault of the fabric, such as a refused setting. */
   private static Finding notMeasured(Problem first, int count) {
-    return first
-        .reason()
-        .about(
-            Subject.pair(first.client(), first.server()).inTest(first.test()),
-            "%s on %s was not measured%s. %s"
-                .formatted(
-                    first.workloadLabel(),
-                    first.pairLabel(),
-                    count == 1 ? "" : ", nor %d more".formatted(count - 1),
-                    first.message()),
-            first.remedy());
+    String more = count == 1 ? "" : ", nor %d more".formatted(count - 1);
+    String message =
+        "%s on %s was not measured%s. %s"
+            .formatted(first.workloadLabel(), first.pairLabel(), more, first.message());
+    Subject subject = Subject.pair(first.client(), first.server()).inTest(first.test());
+    return first.reason().about(subject, message, first.remedy());
   }
 
   /** Invalidates each sum that lacks a flow, and notes the targets that have no complete sum. */
@@ -207,14 +202,15 @@ public final class OutcomeReader {
       rounds
           .roundsFrom(0)
           .flatMap(List::stream)
-          .filter(group -> plan.testOf(group.workloads().getFirst()).isIncast())
           .forEach(
-              group ->
-                  flows.put(
-                      new IncastTarget(
-                          WorkloadId.of(plan.workloads().get(group.workloads().getFirst())),
-                          group.links().getFirst().server()),
-                      group.links().size()));
+              group -> {
+                int position = group.workloads().getFirst();
+                if (plan.testOf(position).isIncast()) {
+                  WorkloadId workload = WorkloadId.of(plan.workloads().get(position));
+                  PortId target = group.links().getFirst().server();
+                  flows.put(new IncastTarget(workload, target), group.links().size());
+                }
+              });
     }
     return flows;
   }

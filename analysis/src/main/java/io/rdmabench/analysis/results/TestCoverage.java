@@ -3,14 +3,9 @@ package io.rdmabench.analysis.results;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.crds.status.Phase;
-import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.results.Metric;
-import io.rdmabench.model.results.ResultSeries;
-import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.Collection;
@@ -37,18 +32,9 @@ public final class TestCoverage {
     return test.name();
   }
 
-  /** The test's entry in the status, with the figures of its headline workload. */
-  public TestSummary summary(Phase phase, ResultTable table) {
-    Optional<ResultSeries> headline = table.headline(name());
-    return new TestSummary(
-        name(),
-        phase,
-        measured,
-        headline.map(series -> series.workload().messageSizeBytes()).orElse(null),
-        headline.map(series -> series.workload().queuePairs()).orElse(null),
-        headline.flatMap(series -> series.spread(Metric.BandwidthGbps)).orElse(null),
-        headline.flatMap(series -> series.spread(Metric.P50LatencyMicros)).orElse(null),
-        null);
+  /** How many first readings the test gave. */
+  public long measured() {
+    return measured;
   }
 
   boolean isIncast() {

@@ -12,6 +12,7 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.Workload;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -44,19 +45,13 @@ final class ThresholdListing {
     for (List<PortId> rail : grouped(fabric.ports().keySet(), PortId::rail)) {
       typical.addAll(Collections.max(grouped(rail, ceilingOf), comparingInt(List::size)));
     }
-    List<SameCeiling> ceilings =
-        grouped(fabric.ports().keySet(), ceilingOf).stream()
-            .map(
-                ports ->
-                    new SameCeiling(
-                        fabric.port(ports.getFirst()).ceiling(),
-                        ports.stream()
-                            .filter(typical::contains)
-                            .map(PortId::rail)
-                            .distinct()
-                            .toList(),
-                        ports.stream().filter(not(typical::contains)).toList()))
-            .toList();
+    var ceilings = new ArrayList<SameCeiling>();
+    for (List<PortId> ports : grouped(fabric.ports().keySet(), ceilingOf)) {
+      List<String> rails =
+          ports.stream().filter(typical::contains).map(PortId::rail).distinct().toList();
+      List<PortId> others = ports.stream().filter(not(typical::contains)).toList();
+      ceilings.add(new SameCeiling(fabric.port(ports.getFirst()).ceiling(), rails, others));
+    }
     return workloads.stream()
         .flatMap(criteria -> ceilings.stream().map(ports -> of(criteria, ports)))
         .toList();
@@ -71,7 +66,7 @@ final class ThresholdListing {
 
   private static Thresholds of(WorkloadCriteria criteria, SameCeiling ports) {
     Workload workload = criteria.workload();
-
+    Double ceilingGbps = criteria.ceilingGbps(ports.ceiling());
     Optional<Double> minGbps =
         criteria.threshold(ports.ceiling()).filter(_ -> !criteria.isLatency());
     return new Thresholds(
@@ -81,9 +76,7 @@ final class ThresholdListing {
         criteria.test().pattern().type(),
         ports.rails(),
         ports.otherPorts(),
-        Optional.ofNullable(criteria.ceilingGbps(ports.ceiling()))
-            .map(Figures::rounded)
-            .orElse(null),
+        ceilingGbps == null ? null : Figures.rounded(ceilingGbps),
         minGbps.map(Figures::rounded).orElse(null),
         lowest(criteria, SpecThreshold.Kind.MAX_MEAN_MICROS),
         lowest(criteria, SpecThreshold.Kind.MAX_P50_MICROS),

@@ -119,7 +119,7 @@ public record WorkloadCriteria(
   /** What an expectation implies for the workload's metric. */
   private Optional<Double> implied(SpecThreshold expected, @Nullable Ceiling ceiling) {
     Optional<Double> value =
-        ThresholdCheck.resolve(expected.kind(), expected.value(), ceilingGbps(ceiling));
+        Optional.ofNullable(Expectations.thresholdOf(expected, ceilingGbps(ceiling)));
     return switch (expected.kind()) {
       case MIN_GBPS, MIN_PERCENT_OF_CEILING -> value.filter(_ -> !isLatency());
       case MIN_MESSAGES_PER_SECOND ->

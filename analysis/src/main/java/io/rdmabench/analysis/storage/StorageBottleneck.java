@@ -59,14 +59,11 @@ record StorageBottleneck(StorageMeasurement measured, DoubleSummaryStatistics co
       StorageMeasurement median =
           fastest.values().stream().sorted(bySpeed).toList().get(fastest.size() / 2);
       DoubleSummaryStatistics concurrent =
-          proved.stream()
-              .filter(
-                  each ->
-                      test.allAtOnce()
-                          ? each.profile().equals(median.profile())
-                          : each.equals(median))
-              .mapToDouble(each -> each.figures().bandwidthGbps())
-              .summaryStatistics();
+          (test.allAtOnce() ? proved : List.of(median))
+              .stream()
+                  .filter(each -> each.profile().equals(median.profile()))
+                  .mapToDouble(each -> each.figures().bandwidthGbps())
+                  .summaryStatistics();
       findings.add(new StorageBottleneck(median, concurrent).identify());
     }
     return findings;

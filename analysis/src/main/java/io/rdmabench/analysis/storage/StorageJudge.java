@@ -14,7 +14,7 @@ import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.ProfileSummary;
-import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
@@ -34,7 +34,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -95,6 +94,11 @@ public final class StorageJudge {
     ResultTable table = builder.build();
     List<StorageMeasurement> measured = withoutBusyNodes(all);
 
+    String server = rounds.serverOf(test).orElseGet(() -> serverName(test));
+    outcomes.stream()
+        .filter(outcome -> !busyNodes.contains(outcome.node()))
+        .forEach(outcome -> addObservations(outcome, server, verdict.observations()));
+
     var findings = new ArrayList<Finding>();
     for (StorageOutcome outcome : outcomes) {
       if (outcome instanceof Failure failure
@@ -103,10 +107,6 @@ public final class StorageJudge {
         findings.add(failureFinding(failure, test));
       }
     }
-    String server = rounds.serverOf(test).orElseGet(() -> serverName(test));
-    outcomes.stream()
-        .filter(outcome -> !busyNodes.contains(outcome.node()))
-        .forEach(outcome -> addObservations(outcome, server, verdict.observations()));
     findings.addAll(RdmaProofFindings.of(measured));
     findings.addAll(compare(test, measured).grade(table));
     findings.addAll(checkExpectations(test, measured, table));
@@ -128,7 +128,7 @@ public final class StorageJudge {
     }
     Phase phase = failed ? Phase.Failed : blocked || hasGap ? Phase.Error : Phase.Passed;
     verdict.findings().addAll(findings);
-    verdict.summaries().add(summary(test, phase, measured.size(), table));
+    verdict.summaries().add(table.summary(test.name(), phase, measured.size(), profiles(table)));
     verdict.results().addAll(table.series());
     verdict.incompleteNodes().addAll(incomplete);
   }
@@ -233,32 +233,17 @@ public final class StorageJudge {
         failure.remedy());
   }
 
-  private static TestSummary summary(
-      StoragePlan test, Phase phase, int measurements, ResultTable table) {
+  private static List<ProfileSummary> profiles(ResultTable table) {
     var profiles = new ArrayList<ProfileSummary>();
     for (ResultSeries series : table.series()) {
       FioProfile profile = requireNonNull(series.workload().profile());
-      series
-          .spread(Metric.BandwidthGbps)
-          .ifPresent(
-              gbps ->
-                  profiles.add(
-                      new ProfileSummary(
-                          profile.name(),
-                          profile.operation(),
-                          gbps,
-                          series.spread(Metric.Iops).orElseThrow(),
-                          series.spread(Metric.P50LatencyMicros).orElseThrow())));
+      Spread gbps = series.spread(Metric.BandwidthGbps).orElse(null);
+      if (gbps != null) {
+        Spread iops = series.spread(Metric.Iops).orElseThrow();
+        Spread micros = series.spread(Metric.P50LatencyMicros).orElseThrow();
+        profiles.add(new ProfileSummary(profile.name(), profile.operation(), gbps, iops, micros));
+      }
     }
-    Optional<ResultSeries> headline = table.headline(test.name());
-    return new TestSummary(
-        test.name(),
-        phase,
-        measurements,
-        headline.map(series -> series.workload().messageSizeBytes()).orElse(null),
-        null,
-        headline.flatMap(series -> series.spread(Metric.BandwidthGbps)).orElse(null),
-        headline.flatMap(series -> series.spread(Metric.P50LatencyMicros)).orElse(null),
-        profiles);
+    return profiles;
   }
 }

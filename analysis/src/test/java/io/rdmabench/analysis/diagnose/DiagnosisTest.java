@@ -9,6 +9,7 @@ import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.analysis.simulation.Verdicts;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
@@ -227,6 +228,20 @@ class DiagnosisTest {
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
     assertThat(reasons(verdict)).containsOnly("LowBesideForeignTraffic", "ForeignTraffic");
     assertThat(verdict.clearedNodes()).doesNotContain("n1", "n2", "n3");
+  }
+
+  @Test
+  void aTestDoesNotPassBecauseAnotherHasUsedUpTheFindingsAboutForeignTraffic() {
+    String test = "{name: %s, operation: Write, measure: Bandwidth, queuePairs: [4]}";
+    String spec =
+        "pattern: {type: AllPairs}\ntests: [%s, %s]"
+            .formatted(test.formatted("a"), test.formatted("b"));
+    var simulation = new Simulation(spec, MadeUp.cluster(52, 1));
+    simulation.observations = end -> end.node().equals("n2") ? carried(395) : null;
+
+    assertThat(simulation.slowing(flow -> flow.touches("n2/"), 0.5).run().tests())
+        .extracting(TestSummary::phase)
+        .containsExactly(Phase.Error, Phase.Error);
   }
 
   @Test

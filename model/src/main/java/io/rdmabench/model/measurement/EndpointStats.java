@@ -30,7 +30,7 @@ public record EndpointStats(
    * The untimed run before the timed one.
    *
    * @param steady whether the rate had settled
-   * @param maxMessagesInFlight the bound that it found, over all queue pairs
+   * @param maxMessagesInFlight the limit that the warm-up chose, over all queue pairs
    */
   public record WarmUp(long messages, double seconds, boolean steady, long maxMessagesInFlight) {}
 }

@@ -40,7 +40,7 @@ public record Problem(
     PortDown,
     /** The device failed a work request for some other reason. */
     CompletionError,
-    /** A resource could not be had, or a setting was refused. */
+    /** A resource could not be allocated, or a setting was refused. */
     SetupFailed,
     /** The peer's runner did not answer over TCP, or went away. */
     PeerLost,

@@ -7,6 +7,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortId;
 import java.util.HashMap;
 import java.util.List;
@@ -35,9 +36,11 @@ final class GradeMigration {
   static void apply(ResultTable table, List<TestSummary> tests, List<Finding> findings) {
     List<Finding> culprits = findings.stream().filter(Subject::isCulprit).toList();
     for (TestSummary test : tests) {
-      table.series(test.name()).stream()
-          .filter(series -> !series.thresholds().isEmpty())
-          .forEach(series -> new GradeMigration(series, test.phase(), culprits).grade());
+      for (ResultSeries series : table.series(test.name())) {
+        if (!series.thresholds().isEmpty()) {
+          new GradeMigration(series, test.phase(), culprits).grade();
+        }
+      }
     }
   }
 
@@ -67,10 +70,11 @@ final class GradeMigration {
     Thresholds thresholds = thresholdsOf(row);
     double tolerance = thresholds.tolerancePercent() / 100;
     Predicate<PairResult> isSlow = each -> each.score() < each.metric().minScore(tolerance);
-    Predicate<PairResult> isLow = isSlow.or(each -> thresholds.areMissedBy(each.sample()));
+    Predicate<PairResult> fallsShort = isSlow.or(each -> thresholds.areMissedBy(each.sample()));
     PairResult first = row.hasPlannedValue() ? row.showing(row.first()) : row;
     if (phase == Phase.Failed) {
-      if (isSlow.test(row) && (row.isRetested() || isBlamed(row))) {
+      if (isSlow.test(row)
+          && (row.isRetested() || isBlamed(row.client()) || isBlamed(row.server()))) {
         return row.with(Grade.Slow);
       } else if (thresholds.areMissedBy(row.sample())) {
         return row.with(Grade.BelowThreshold);
@@ -79,21 +83,17 @@ final class GradeMigration {
         return first.with(Grade.BelowThreshold);
       }
     }
-    if (isLow.test(row)) {
+    if (fallsShort.test(row)) {
       return row.with(phase == Phase.Error ? Grade.Unconfirmed : Grade.Tolerated);
     }
-    return row.with(isLow.test(first) ? Grade.Recovered : row.gradeWithin(tolerance));
+    return row.with(fallsShort.test(first) ? Grade.Recovered : row.gradeWithin(tolerance));
   }
 
-  /** Whether a finding blames a port, a node or a rail of the pair, or any topology group. */
-  private boolean isBlamed(PairResult row) {
-    return Stream.of(row.client(), row.server())
-        .anyMatch(
-            end ->
-                culprits.stream()
-                    .filter(culprit -> culprit.node() == null || culprit.node().equals(end.node()))
-                    .anyMatch(
-                        culprit -> culprit.rail() == null || culprit.rail().equals(end.rail())));
+  /** Whether a finding blames this port, its node, its rail, or any topology group. */
+  private boolean isBlamed(Endpoint end) {
+    return culprits.stream()
+        .filter(culprit -> culprit.node() == null || culprit.node().equals(end.node()))
+        .anyMatch(culprit -> culprit.rail() == null || culprit.rail().equals(end.rail()));
   }
 
   private GroupKey keyOf(PairResult row) {
@@ -101,7 +101,7 @@ final class GradeMigration {
         thresholdsOf(row).ceilingGbps(), !row.client().rail().equals(row.server().rail()));
   }
 
-  /** Those of the end with the lower ceiling. */
+  /** The thresholds of the end with the lower ceiling. */
   private Thresholds thresholdsOf(PairResult row) {
     return Stream.of(row.client(), row.server())
         .flatMap(end -> Stream.ofNullable(byPort.getOrDefault(end.id(), byRail.get(end.rail()))))

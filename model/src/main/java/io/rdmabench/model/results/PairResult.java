@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of the table: the result of one pair in one workload, with one value and one grade.
  *
- * @param metric the one that the workload is graded on
+ * @param metric the metric that the workload is graded on
  * @param samples all readings of the pair, the earliest first
  * @param sample the reading that is graded and shown
  * @param group absent if the pair has no reference
@@ -101,7 +101,7 @@ public record PairResult(
     return samples.stream().anyMatch(each -> each.validity() == Sample.Validity.DISTURBED);
   }
 
-  /** Whether a retest gave a usable reading, be it the one that is shown or not. */
+  /** Whether a retest gave a usable reading, even if another reading is shown. */
   public boolean isRetested() {
     return samples.stream().anyMatch(each -> each.retest() && each.isEvidence());
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
  * @param marks the thresholds of each workload
- * @param grades those of every pair; read them through {@link ResultTable#of}
+ * @param grades the grades of all pairs; read them through {@link ResultTable#of}
  * @param problems the workloads that gave no measurement on a pair, and why
  */
 public record Report(

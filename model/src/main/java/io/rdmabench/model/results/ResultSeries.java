@@ -44,7 +44,7 @@ public final class ResultSeries {
     return incast;
   }
 
-  /** One for each ceiling. Empty for storage, and for a run that has not been judged. */
+  /** One entry for each ceiling. Empty for storage, and for a run that has not been judged. */
   public List<Thresholds> thresholds() {
     return thresholds;
   }
@@ -55,7 +55,8 @@ public final class ResultSeries {
   }
 
   public Optional<PairResult> row(PortPair pair) {
-    return Optional.of(rows.find(pair)).filter(index -> index >= 0).map(rows::get);
+    int index = rows.find(pair);
+    return index < 0 ? Optional.empty() : Optional.of(rows.get(index));
   }
 
   public Optional<Spread> spread(Metric of) {
@@ -67,13 +68,9 @@ public final class ResultSeries {
    * planned pairs, because the others were chosen for being suspect.
    */
   public Optional<Spread> spread(Function<PairResult, @Nullable Double> figure) {
+    Optional<Spread> planned = Spread.of(figures(figure, PairResult::isPlanned));
     return Spread.of(figures(figure, _ -> true))
-        .map(
-            all ->
-                new Spread(
-                    all.min(),
-                    Spread.of(figures(figure, PairResult::isPlanned)).orElse(all).median(),
-                    all.max()));
+        .map(all -> new Spread(all.min(), planned.orElse(all).median(), all.max()));
   }
 
   /** The values that references are chosen from, by a key: the undisturbed first readings. */
@@ -91,7 +88,7 @@ public final class ResultSeries {
     return values;
   }
 
-  /** Replaces each row by its graded form. Only the judge's rules call this. */
+  /** Replaces each row by its graded form. Outputs must not call this. */
   public void grade(UnaryOperator<PairResult> rule) {
     for (int index = 0; index < rows.size(); index++) {
       rows.update(index, rule.apply(rows.get(index)));

@@ -2,6 +2,9 @@ package io.rdmabench.model.results;
 
 import static java.util.Comparator.comparing;
 
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.ProfileSummary;
+import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
@@ -14,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run's results: a series for each workload that has an outcome, with a row for each pair. The
@@ -23,7 +27,7 @@ public final class ResultTable {
   public static final ResultTable EMPTY = new ResultTable(List.of(), List.of());
 
   /**
-   * The workloads that say most come first: bandwidth with the largest messages and the most queue
+   * The most telling workloads come first: bandwidth with the largest messages and the most queue
    * pairs, and then latency with the smallest and the fewest.
    */
   public static final Comparator<ResultSeries> HEADLINE_FIRST =
@@ -75,6 +79,22 @@ public final class ResultTable {
         .min(HEADLINE_FIRST);
   }
 
+  /** A test's entry in the status, with the figures of its headline workload. */
+  public TestSummary summary(
+      String test, Phase phase, long measurements, @Nullable List<ProfileSummary> profiles) {
+    Optional<ResultSeries> headline = headline(test);
+    WorkloadId workload = headline.map(ResultSeries::workload).orElse(null);
+    return new TestSummary(
+        test,
+        phase,
+        measurements,
+        workload == null ? null : workload.messageSizeBytes(),
+        workload == null || workload.isStorage() ? null : workload.queuePairs(),
+        headline.flatMap(series -> series.spread(Metric.BandwidthGbps)).orElse(null),
+        headline.flatMap(series -> series.spread(Metric.P50LatencyMicros)).orElse(null),
+        profiles);
+  }
+
   /** The row that an outcome of this run belongs to. For a flow of an incast, it is the sum's. */
   public PairResult rowOf(Outcome outcome) {
     ResultSeries series = series(WorkloadId.of(outcome)).orElseThrow();
@@ -88,7 +108,7 @@ public final class ResultTable {
     return series(WorkloadId.of(measured)).orElseThrow().row(client).orElseThrow();
   }
 
-  /** Those of every planned workload, measured or not. */
+  /** The thresholds of every planned workload, measured or not. */
   public List<Thresholds> thresholds() {
     return thresholds;
   }

@@ -2,7 +2,6 @@ package io.rdmabench.model.results;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Collects samples, in any order, into an ungraded table. It sums the flows of each incast. */
@@ -81,19 +79,17 @@ public final class TableBuilder {
   /** Call it once. */
   public ResultTable build() {
     sums.values().forEach(sum -> add(sum.workload(), sum.sample()));
-    Map<WorkloadId, List<Thresholds>> byWorkload =
-        thresholds.stream()
-            .collect(groupingBy(Thresholds::workload, LinkedHashMap::new, Collectors.toList()));
+    // The thresholds are in the order of the plan.
     List<ResultSeries> series =
-        Stream.concat(byWorkload.keySet().stream(), rows.keySet().stream())
+        Stream.concat(thresholds.stream().map(Thresholds::workload), rows.keySet().stream())
             .distinct()
             .filter(rows::containsKey)
-            .map(workload -> seriesOf(workload, byWorkload.getOrDefault(workload, List.of())))
+            .map(this::seriesOf)
             .toList();
     return new ResultTable(series, thresholds);
   }
 
-  private ResultSeries seriesOf(WorkloadId workload, List<Thresholds> own) {
+  private ResultSeries seriesOf(WorkloadId workload) {
     PackedRows series = requireNonNull(rows.get(workload));
     Map<PortPair, List<Sample>> later = deferred.getOrDefault(workload, Map.of());
     for (int index = 0; index < series.size() && !later.isEmpty(); index++) {
@@ -106,7 +102,9 @@ public final class TableBuilder {
     }
     later.values().forEach(samples -> series.add(rowOf(workload, samples)));
     return new ResultSeries(
-        series, !workload.isStorage() && isIncastTest.test(workload.test()), own);
+        series,
+        !workload.isStorage() && isIncastTest.test(workload.test()),
+        thresholds.stream().filter(own -> own.workload().equals(workload)).toList());
   }
 
   private PairResult rowOf(WorkloadId workload, List<Sample> samples) {

@@ -12,7 +12,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,15 +50,11 @@ public record TableReader(
     outcomes.forEach(outcome -> builder.add(outcome, Sample.of(outcome, busyNodes)));
     storage.forEach(measured -> builder.add(measured, busyNodes));
     ResultTable table = builder.build();
-    Set<WorkloadId> graded = new HashSet<>();
-    grades.forEach(
-        entry -> {
-          graded.add(entry.workload());
-          table.series(entry.workload()).ifPresent(entry::applyTo);
-        });
-    if (graded.isEmpty()) {
+    Iterator<GradedPairs> stored = grades.iterator();
+    if (!stored.hasNext()) {
       GradeMigration.apply(table, tests, findings);
     }
+    stored.forEachRemaining(entry -> table.series(entry.workload()).ifPresent(entry::applyTo));
     return table;
   }
 

@@ -53,12 +53,13 @@ public record Thresholds(
   }
 
   public boolean areMissedBy(Sample sample) {
-    return sample.values().entrySet().stream()
-        .anyMatch(
-            value -> {
-              Double threshold = of(value.getKey());
-              return threshold != null && value.getKey().score(value.getValue(), threshold) < 1;
-            });
+    for (var value : sample.values().entrySet()) {
+      Double threshold = of(value.getKey());
+      if (threshold != null && value.getKey().score(value.getValue(), threshold) < 1) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Where the thresholds come from. */

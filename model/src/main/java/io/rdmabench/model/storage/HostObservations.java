@@ -1,11 +1,12 @@
 package io.rdmabench.model.storage;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.workload.Endpoint;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +25,15 @@ public record HostObservations(
   /** The observations of one end of a plain RDMA measurement, if it has any. */
   public static Stream<HostObservations> at(
       Endpoint end, double seconds, @Nullable Observations observations) {
-    return Optional.ofNullable(observations).stream()
-        .map(
-            seen ->
-                new HostObservations(
-                    end.node(),
-                    seconds,
-                    Optional.ofNullable(seen.counters()).stream()
-                        .map(counters -> new PortCounterDeltas(end.device(), end.port(), counters))
-                        .toList(),
-                    Optional.ofNullable(seen.kernelLog()).orElse(List.of())));
+    if (observations == null) {
+      return Stream.empty();
+    }
+    Counters counters = observations.counters();
+    List<PortCounterDeltas> ports =
+        counters == null
+            ? List.of()
+            : List.of(new PortCounterDeltas(end.device(), end.port(), counters));
+    List<KernelLine> log = requireNonNullElse(observations.kernelLog(), List.of());
+    return Stream.of(new HostObservations(end.node(), seconds, ports, log));
   }
 }

@@ -1,7 +1,7 @@
 package io.rdmabench.model.workload;
 
 /**
- * Where a step stands in its run.
+ * The round that a step belongs to, and how it shares its server.
  *
  * @param flowsAtServer how many steps share the server's port, and so must start together
  */

@@ -12,7 +12,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   /**
    * The space that a UD receive reserves for the global routing header (GRH), before the payload.
    */
-  public static final int DATAGRAM_HEADER_BYTES = 40;
+  private static final int DATAGRAM_HEADER_BYTES = 40;
 
   public static final long HUGE_PAGE_BYTES = 2 * Sizes.MIB;
 
