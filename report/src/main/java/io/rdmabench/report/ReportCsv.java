@@ -21,11 +21,11 @@ import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
-import io.rdmabench.report.view.Table;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -86,19 +86,15 @@ final class ReportCsv {
           storage("onRdma", StorageMeasurement::onRdma),
           storage("iops", io -> io.figures().iops()),
           storage("verbsGbps", io -> io.layers().verbsGbps()),
-          storage("tcpGbps", Table.optional(io -> io.layers().tcp(), FioResult::bandwidthGbps)),
-          storage(
-              "serverDiskGbps",
-              Table.optional(io -> io.layers().serverDisk(), FioResult::bandwidthGbps)),
+          storage("tcpGbps", io -> bandwidthOf(io.layers().tcp())),
+          storage("serverDiskGbps", io -> bandwidthOf(io.layers().serverDisk())),
           pair("pairGrade", PairResult::grade),
           pair("pairBandwidthGbps", row -> PairCells.value(row, Metric.BandwidthGbps)),
           pair("pairLatencyP50Micros", row -> PairCells.value(row, Metric.P50LatencyMicros)),
           pair("pairOfReference", PairCells::percentOfReference),
           pair("pairFromRetest", row -> row.sample().retest()));
 
-  /**
-   * A raw reading, which is an outcome or a storage measurement, and its pair's row of the table.
-   */
+  /** An outcome or a storage measurement, and its pair's row of the table. */
   private record Line(
       @Nullable Outcome outcome, @Nullable StorageMeasurement storage, PairResult pair) {}
 
@@ -147,21 +143,25 @@ final class ReportCsv {
     return end.isOpaque() ? null : end.port();
   }
 
+  private static @Nullable Double bandwidthOf(@Nullable FioResult layer) {
+    return layer == null ? null : layer.bandwidthGbps();
+  }
+
   private static Column latency(String name, Function<Latency, @Nullable Object> value) {
     return part(name, Measurement::latencyMicros, value)
         .orStorage(io -> value.apply(io.figures().latencyMicros()));
   }
 
   private static Column pair(String name, Function<PairResult, @Nullable Object> value) {
-    return new Column(name, Table.optional(Line::pair, value));
+    return new Column(name, line -> value.apply(line.pair()));
   }
 
   private static Column outcome(String name, Function<Outcome, @Nullable Object> value) {
-    return new Column(name, Table.optional(Line::outcome, value));
+    return new Column(name, line -> line.outcome() == null ? null : value.apply(line.outcome()));
   }
 
   private static Column storage(String name, Function<StorageMeasurement, @Nullable Object> value) {
-    return new Column(name, Table.optional(Line::storage, value));
+    return new Column(name, _ -> null).orStorage(value);
   }
 
   private static Column measured(String name, Function<Measurement, @Nullable Object> value) {
@@ -171,6 +171,6 @@ final class ReportCsv {
 
   private static <T> Column part(
       String name, Function<Measurement, @Nullable T> part, Function<T, @Nullable Object> value) {
-    return measured(name, Table.optional(part, value));
+    return measured(name, each -> Optional.ofNullable(part.apply(each)).map(value).orElse(null));
   }
 }

@@ -1,7 +1,5 @@
 package io.rdmabench.report;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
@@ -22,9 +20,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
@@ -40,6 +38,10 @@ final class ReportJunit {
 
   private record TestCase(
       String group, String name, Phase phase, String type, String message, String details) {
+    TestCase(String group, String name, Phase phase, String message, String details) {
+      this(group, name, phase, phase.name(), message, details);
+    }
+
     /** The element that holds its result. */
     String result() {
       return phase == Phase.Passed ? "system-out" : phase == Phase.Failed ? "failure" : "error";
@@ -48,16 +50,12 @@ final class ReportJunit {
 
   static void write(Report report, Writer out) throws IOException {
     var view = new ReportView(report);
-    Map<Boolean, List<Finding>> byFailure =
-        report.findings().stream()
-            .collect(groupingBy(each -> each.severity() == Finding.Severity.Failure));
+    Predicate<Finding> isFailure = each -> each.severity() == Finding.Severity.Failure;
+    String warnings = describe(report.findings().stream().filter(isFailure.negate()).toList());
     var cases = new ArrayList<TestCase>();
-    String warnings = describe(byFailure.getOrDefault(false, List.of()));
-    cases.add(
-        new TestCase(
-            "run", "verdict", report.phase(), report.phase().name(), report.message(), warnings));
+    cases.add(new TestCase("run", "verdict", report.phase(), report.message(), warnings));
     report.tests().forEach(test -> cases.add(testCase(test, view)));
-    Groups.by(byFailure.getOrDefault(true, List.of()).stream(), ReportJunit::caseName)
+    Groups.by(report.findings().stream().filter(isFailure), ReportJunit::caseName)
         .forEach(same -> cases.add(faultCase(same)));
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);
@@ -81,16 +79,13 @@ final class ReportJunit {
   }
 
   private static TestCase testCase(TestSummary summary, ReportView view) {
-    Optional<TestView> test = view.test(summary.name());
+    String name = summary.name();
+    Optional<TestView> test = view.test(name);
     Headline headline = Headline.of(summary, test);
-    String message =
-        "%s: %s%s."
-            .formatted(
-                summary.phase(),
-                Figures.count(summary.measurements(), "measurement"),
-                headline.median().isEmpty()
-                    ? ""
-                    : ", median " + headline.median() + " " + headline.unit());
+    String count = Figures.count(summary.measurements(), "measurement");
+    String median =
+        headline.median().isEmpty() ? "" : ", median " + headline.median() + " " + headline.unit();
+    String message = "%s: %s%s.".formatted(summary.phase(), count, median);
     var details = new ArrayList<>(headline.lines());
     List<PairResult> notable =
         test.stream().flatMap(each -> each.pairs().stream()).filter(PairCells::isNotable).toList();
@@ -100,29 +95,16 @@ final class ReportJunit {
     if (notable.size() > MAX_PAIRS) {
       details.add("%d more are in -o csv.".formatted(notable.size() - MAX_PAIRS));
     }
-    details.add(
-        describe(
-            view.report().findings().stream()
-                .filter(each -> summary.name().equals(each.test()))
-                .toList()));
-    return new TestCase(
-        "tests",
-        summary.name(),
-        summary.phase(),
-        summary.phase().name(),
-        message,
-        String.join("\n", details));
+    List<Finding> findings = view.report().findings();
+    details.add(describe(findings.stream().filter(each -> name.equals(each.test())).toList()));
+    return new TestCase("tests", name, summary.phase(), message, String.join("\n", details));
   }
 
   private static TestCase faultCase(List<Finding> findings) {
     Finding first = findings.getFirst();
+    String details = describe(findings);
     return new TestCase(
-        "findings",
-        caseName(first),
-        Phase.Failed,
-        first.reason(),
-        first.message(),
-        describe(findings));
+        "findings", caseName(first), Phase.Failed, first.reason(), first.message(), details);
   }
 
   /** The reason and the part, so that a CI server can follow one fault from run to run. */

@@ -6,11 +6,12 @@ import static java.util.stream.Collectors.toSet;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
-import io.rdmabench.model.host.Host;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.report.view.ReportView;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,14 +32,11 @@ final class HeatMapAxis {
 
   HeatMapAxis(ReportView view) {
     culprits = view.report().findings().stream().filter(Subject::isCulprit).toList();
-    nodes =
-        Stream.concat(
-                view.report().hosts().stream().map(Host::node),
-                view.outcomes()
-                    .flatMap(each -> Stream.of(each.client().node(), each.server().node())))
-            .distinct()
-            .sorted(Words.NATURAL_ORDER)
-            .toList();
+    Set<String> names = new HashSet<>();
+    view.report().hosts().forEach(host -> names.add(host.node()));
+    view.outcomes()
+        .forEach(each -> Collections.addAll(names, each.client().node(), each.server().node()));
+    nodes = names.stream().sorted(Words.NATURAL_ORDER).toList();
     nodes.forEach(node -> indexes.put(node, indexes.size()));
   }
 

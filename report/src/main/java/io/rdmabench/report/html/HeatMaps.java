@@ -77,7 +77,7 @@ record HeatMaps(
           "The tolerance is %s%% of the reference."
               .formatted(Figures.number(headline.thresholds().getFirst().tolerancePercent())));
     }
-    if (pairs.stream().anyMatch(pair -> pair.hasValue() && pair.sample().retest())) {
+    if (pairs.stream().anyMatch(PairCells::isFromRetest)) {
       note.add("A figure with * is from a retest.");
     }
     return note.toString();

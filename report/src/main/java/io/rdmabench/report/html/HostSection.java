@@ -8,17 +8,22 @@ import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,29 +36,30 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
   private static final int MAX_NODES = 32;
   private static final int MAX_ROWS = 25;
 
+  private static final BinaryOperator<CounterDelta> LARGER =
+      BinaryOperator.maxBy(comparingLong(CounterDelta::count));
+
   record Subsection(String title, String note, Table<?> table) {}
 
   record NodeDetails(String name, boolean open, List<Table<?>> tables) {}
 
   private record CounterDelta(String port, String counter, long count) {
-    Optional<Counter.Kind> kind() {
-      return Counter.named(counter).map(Counter::kind);
+    Counter.@Nullable Kind kind() {
+      return Counter.named(counter).map(Counter::kind).orElse(null);
     }
 
     /** These rise by millions on a healthy fabric, and would crowd out a few errors on a cable. */
     boolean isRoutine() {
-      return kind()
-          .filter(kind -> kind == Counter.Kind.Congestion || kind == Counter.Kind.ReceiverNotReady)
-          .isPresent();
+      return kind() == Counter.Kind.Congestion || kind() == Counter.Kind.ReceiverNotReady;
     }
   }
 
   private record LogLine(String node, String when, KernelLine line) {}
 
-  static Optional<HostSection> of(ReportView view) {
+  static @Nullable HostSection of(ReportView view) {
     List<Host> hosts = view.report().hosts().stream().filter(host -> !host.isOpaque()).toList();
     if (hosts.isEmpty()) {
-      return Optional.empty();
+      return null;
     }
     var subsections = new ArrayList<Subsection>();
     if (hosts.size() > 1) {
@@ -65,19 +71,13 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
     subsections.removeIf(subsection -> subsection.table().isEmpty());
     subsections.add(kernelLog(view, hosts));
     boolean all = hosts.size() <= MAX_NODES;
-    return Optional.of(
-        new HostSection(
-            subsections,
-            all
-                ? ""
-                : "The nodes of the most severe findings. The JSON report has all %d."
-                    .formatted(hosts.size()),
-            (all ? hosts.stream() : namedInFindings(view.report(), hosts))
-                .map(
-                    host ->
-                        new NodeDetails(host.node(), hosts.size() == 1, HostTables.details(host)))
-                .filter(node -> !node.tables().isEmpty())
-                .toList()));
+    List<NodeDetails> nodes =
+        (all ? hosts.stream() : namedInFindings(view.report(), hosts))
+            .map(host -> new NodeDetails(host.node(), hosts.size() == 1, HostTables.details(host)))
+            .filter(node -> !node.tables().isEmpty())
+            .toList();
+    String note = "The nodes of the most severe findings. The JSON report has all " + hosts.size();
+    return new HostSection(subsections, all ? "" : note + ".", nodes);
   }
 
   private static Stream<Host> namedInFindings(Report report, List<Host> hosts) {
@@ -88,31 +88,31 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
         .limit(MAX_NODES);
   }
 
-  /** What each end observed during each measurement. */
-  private static <T> Stream<T> observed(
-      ReportView view, BiFunction<Endpoint, Observations, Stream<T>> read) {
-    return view.outcomes()
-        .flatMap(
-            each ->
-                Stream.concat(
-                    Stream.ofNullable(each.clientObservations())
-                        .flatMap(seen -> read.apply(each.client(), seen)),
-                    Stream.ofNullable(each.serverObservations())
-                        .flatMap(seen -> read.apply(each.server(), seen))));
+  /** Visits what each end observed during each measurement. */
+  private static void forEachEnd(ReportView view, BiConsumer<Endpoint, Observations> visitor) {
+    for (Outcome each : view.outcomes().toList()) {
+      Optional.ofNullable(each.clientObservations())
+          .ifPresent(seen -> visitor.accept(each.client(), seen));
+      Optional.ofNullable(each.serverObservations())
+          .ifPresent(seen -> visitor.accept(each.server(), seen));
+    }
   }
 
   /** Shows the largest increase and not the sum, since flows that share a port see the same one. */
   private static Subsection counters(ReportView view) {
-    Stream<CounterDelta> all =
-        observed(
-            view,
-            (end, seen) ->
-                Stream.ofNullable(seen.counters())
-                    .flatMap(counters -> counters.withoutZeros().events().entrySet().stream())
-                    .map(event -> new CounterDelta(end.label(), event.getKey(), event.getValue())));
+    Map<List<String>, CounterDelta> byPortAndCounter = new LinkedHashMap<>();
+    forEachEnd(
+        view,
+        (end, seen) -> {
+          if (seen.counters() != null) {
+            for (var event : seen.counters().withoutZeros().events().entrySet()) {
+              var delta = new CounterDelta(end.label(), event.getKey(), event.getValue());
+              byPortAndCounter.merge(List.of(delta.port(), delta.counter()), delta, LARGER);
+            }
+          }
+        });
     List<CounterDelta> largest =
-        Groups.by(all, delta -> List.of(delta.port(), delta.counter()))
-            .map(same -> Collections.max(same, comparingLong(CounterDelta::count)))
+        byPortAndCounter.values().stream()
             .sorted(comparing(CounterDelta::isRoutine).thenComparingLong(delta -> -delta.count()))
             .toList();
     return new Subsection(
@@ -122,17 +122,14 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
             .text("Port", CounterDelta::port)
             .text("Counter", CounterDelta::counter)
             .number("Rise", CounterDelta::count)
-            .text("Kind", delta -> delta.kind().orElse(null)));
+            .text("Kind", CounterDelta::kind));
   }
 
   private static Subsection kernelLog(ReportView view, List<Host> hosts) {
-    List<LogLine> lines =
-        Stream.concat(
-                observed(
-                    view, (end, seen) -> logLines(end.node(), "during the run", seen.kernelLog())),
-                hosts.stream().flatMap(host -> logLines(host.node(), "earlier", host.kernelLog())))
-            .distinct()
-            .toList();
+    Set<LogLine> lines = new LinkedHashSet<>();
+    forEachEnd(
+        view, (end, seen) -> addLines(lines, end.node(), "during the run", seen.kernelLog()));
+    hosts.forEach(host -> addLines(lines, host.node(), "earlier", host.kernelLog()));
     List<String> unread =
         hosts.stream().filter(host -> host.kernelLog() == null).map(Host::node).toList();
     String note =
@@ -149,12 +146,14 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
             .text("Line", each -> each.line().text()));
   }
 
-  private static Stream<LogLine> logLines(
-      String node, String when, @Nullable List<KernelLine> log) {
-    return log == null ? Stream.empty() : log.stream().map(line -> new LogLine(node, when, line));
+  private static void addLines(
+      Set<LogLine> lines, String node, String when, @Nullable List<KernelLine> log) {
+    if (log != null) {
+      log.forEach(line -> lines.add(new LogLine(node, when, line)));
+    }
   }
 
-  private static String truncationNote(List<?> rows) {
+  private static String truncationNote(Collection<?> rows) {
     return rows.size() <= MAX_ROWS
         ? ""
         : " These are the first %d of %d.".formatted(MAX_ROWS, rows.size());

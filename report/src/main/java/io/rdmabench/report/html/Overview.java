@@ -1,8 +1,6 @@
 package io.rdmabench.report.html;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -15,11 +13,10 @@ import io.rdmabench.report.view.ReportView;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param message empty if the first finding says the same
  * @param first the most severe failure or warning, if there is one
  */
-public record Overview(
+record Overview(
     String name,
     Phase phase,
     String meaning,
@@ -44,10 +41,11 @@ public record Overview(
 
   static Overview of(ReportView view) {
     Report report = view.report();
-    Optional<Finding> first =
+    Finding first =
         report.findings().stream()
             .filter(finding -> finding.severity() != Finding.Severity.Info)
-            .min(comparing(Finding::severity));
+            .min(comparing(Finding::severity))
+            .orElse(null);
     List<String> suspects =
         report.findings().stream()
             .filter(Subject::isCulprit)
@@ -59,10 +57,8 @@ public record Overview(
         view.name(),
         report.phase(),
         meaningOf(report.phase()),
-        first.filter(finding -> report.message().startsWith(finding.message())).isPresent()
-            ? ""
-            : report.message(),
-        first.map(FindingCards.FindingCard::of).orElse(null),
+        first != null && report.message().startsWith(first.message()) ? "" : report.message(),
+        first == null ? null : FindingCards.FindingCard.of(first),
         report.phase() == Phase.Passed ? "Worth a look" : "Do this first",
         suspects.size() < 2 ? "" : Words.list(suspects, 12),
         facts(view));
@@ -82,25 +78,25 @@ public record Overview(
     Report report = view.report();
     List<Measurement> measured = report.measurements();
     long retests = measured.stream().filter(Measurement::retest).count();
-    Map<Finding.Severity, Long> findings =
-        report.findings().stream().collect(groupingBy(Finding::severity, counting()));
-    return Stream.of(
-            count("Nodes", report.hosts().size()),
-            count("Rails", measured.stream().map(each -> each.client().rail()).distinct().count()),
-            count("Measurements", measured.size() - retests + report.storageMeasurements().size()),
-            count("Retests", retests),
-            count("Failures", findings.getOrDefault(Finding.Severity.Failure, 0L)),
-            count("Warnings", findings.getOrDefault(Finding.Severity.Warning, 0L)),
-            view.startTime().map(start -> new Fact("Started", TIME.format(start))),
-            view.duration()
-                .map(took -> Duration.ofSeconds(Math.max(1, took.toSeconds())))
-                .map(took -> new Fact("Took", Times.format(took))))
-        .flatMap(Optional::stream)
-        .toList();
+    long rails = measured.stream().map(each -> each.client().rail()).distinct().count();
+    var severities = report.findings().stream().map(Finding::severity).toList();
+    var facts = new ArrayList<Fact>();
+    facts.add(count("Nodes", report.hosts().size()));
+    facts.add(count("Rails", rails));
+    facts.add(
+        count("Measurements", measured.size() - retests + report.storageMeasurements().size()));
+    facts.add(count("Retests", retests));
+    facts.add(count("Failures", Collections.frequency(severities, Finding.Severity.Failure)));
+    facts.add(count("Warnings", Collections.frequency(severities, Finding.Severity.Warning)));
+    facts.removeIf(fact -> fact.value().equals("0"));
+    view.startTime().ifPresent(start -> facts.add(new Fact("Started", TIME.format(start))));
+    view.duration()
+        .map(took -> Duration.ofSeconds(Math.max(1, took.toSeconds())))
+        .ifPresent(took -> facts.add(new Fact("Took", Times.format(took))));
+    return facts;
   }
 
-  private static Optional<Fact> count(String name, long count) {
-    return Optional.of(new Fact(name, String.format(Locale.ROOT, "%,d", count)))
-        .filter(_ -> count > 0);
+  private static Fact count(String name, long count) {
+    return new Fact(name, String.format(Locale.ROOT, "%,d", count));
   }
 }

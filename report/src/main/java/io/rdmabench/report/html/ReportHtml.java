@@ -21,8 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +62,7 @@ public record ReportHtml(
         tests.stream().map(TestCharts::new).toList(),
         tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
         view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
-        HostSection.of(view).orElse(null),
+        HostSection.of(view),
         settings(tests),
         report.benchmark() == null
             ? ""
@@ -86,35 +86,32 @@ public record ReportHtml(
   private static Table<?> settings(List<TestView> tests) {
     Map<String, Map<String, Set<String>>> byPathAndTest = new LinkedHashMap<>();
     for (TestView test : tests) {
+      BiConsumer<String, String> add =
+          (path, value) ->
+              byPathAndTest
+                  .computeIfAbsent(path, _ -> new HashMap<>())
+                  .computeIfAbsent(test.name(), _ -> new LinkedHashSet<>())
+                  .add(value);
       test.measurements()
           .<Object>flatMap(measured -> Stream.of(measured.settings(), measured.route()))
           .distinct()
-          .flatMap(part -> leaves("", Json.MAPPER.valueToTree(part)))
-          .forEach(
-              leaf ->
-                  byPathAndTest
-                      .computeIfAbsent(leaf.getKey(), _ -> new HashMap<>())
-                      .computeIfAbsent(test.name(), _ -> new LinkedHashSet<>())
-                      .add(leaf.getValue()));
+          .forEach(part -> forEachLeaf("", Json.MAPPER.valueToTree(part), add));
     }
-    var table =
-        new Table<>(List.copyOf(byPathAndTest.entrySet())).text("Setting", Map.Entry::getKey);
+    var table = new Table<>(List.copyOf(byPathAndTest.entrySet()));
+    table.text("Setting", Map.Entry::getKey);
     for (TestView test : tests) {
-      table.text(
-          test.name(),
-          row -> Optional.ofNullable(row.getValue().get(test.name())).map(Words::list).orElse(""));
+      table.part(row -> row.getValue().get(test.name())).text(test.name(), Words::list);
     }
     return table;
   }
 
-  /** Each value that is no object, with its dotted path. */
-  private static Stream<Map.Entry<String, String>> leaves(String path, JsonNode value) {
-    return value.isObject()
-        ? value
-            .propertyStream()
-            .flatMap(
-                field ->
-                    leaves((path.isEmpty() ? "" : path + ".") + field.getKey(), field.getValue()))
-        : Stream.of(Map.entry(path, value.isValueNode() ? value.asText() : value.toString()));
+  /** Visits each value that is no object, with its dotted path. */
+  private static void forEachLeaf(String path, JsonNode value, BiConsumer<String, String> visitor) {
+    if (value.isObject()) {
+      String prefix = path.isEmpty() ? "" : path + ".";
+      value.forEachEntry((name, field) -> forEachLeaf(prefix + name, field, visitor));
+    } else {
+      visitor.accept(path, value.isValueNode() ? value.asText() : value.toString());
+    }
   }
 }

@@ -17,9 +17,8 @@ import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -41,6 +40,8 @@ record StorageSection(
   private static final long LARGE_BLOCK_BYTES = 64 * Sizes.KIB;
 
   private static final int MAX_SLOWEST_CLIENTS = 12;
+  private static final Comparator<PairResult> SLOWEST_FIRST =
+      PairResult.WORST_FIRST.thenComparingDouble(row -> row.sample().value(Metric.Iops));
 
   /** The results of one profile's clients on one layer. */
   private record LayerResults(FioProfile profile, String name, List<FioResult> results) {
@@ -74,39 +75,24 @@ record StorageSection(
             .number("P50 µs", layer -> layer.median(fio -> fio.latencyMicros().p50()))
             .number("P99 µs", layer -> layer.median(fio -> fio.latencyMicros().p99()))
             .number("Host CPU %", layer -> layer.median(FioResult::cpuPercent)),
-        test.pairTable(
-            test.rows()
-                .sorted(
-                    PairResult.WORST_FIRST.thenComparingDouble(
-                        row -> row.sample().value(Metric.Iops)))
-                .limit(MAX_SLOWEST_CLIENTS)));
+        test.pairTable(test.rows().sorted(SLOWEST_FIRST).limit(MAX_SLOWEST_CLIENTS)));
   }
 
   /** Clients that RDMA did not carry are a layer of their own, so that none is taken for RDMA. */
   private static List<LayerResults> layers(List<StorageMeasurement> clients, ReportView view) {
-    Map<String, List<FioResult>> byName = new LinkedHashMap<>();
-    for (StorageMeasurement client : clients) {
-      if (view.table().rowOf(client).hasValue()) {
-        byName
-            .computeIfAbsent("Storage " + transport(client), _ -> new ArrayList<>())
-            .add(view.gradedResult(client));
-      }
+    FioProfile profile = clients.getFirst().profile();
+    var layers = new ArrayList<LayerResults>();
+    var counted = clients.stream().filter(each -> view.table().rowOf(each).hasValue());
+    for (List<StorageMeasurement> same : Groups.by(counted, StorageSection::transport).toList()) {
+      List<FioResult> results = same.stream().map(view::gradedResult).toList();
+      layers.add(new LayerResults(profile, "Storage " + transport(same.getFirst()), results));
     }
-    byName.put(
-        "The same over TCP",
-        clients.stream().flatMap(each -> Stream.ofNullable(each.layers().tcp())).toList());
-    byName.put(
-        "The server's own disk",
-        clients.stream()
-            .flatMap(each -> Stream.ofNullable(each.layers().serverDisk()))
-            .distinct()
-            .toList());
-    return byName.entrySet().stream()
-        .filter(layer -> !layer.getValue().isEmpty())
-        .map(
-            layer ->
-                new LayerResults(clients.getFirst().profile(), layer.getKey(), layer.getValue()))
-        .toList();
+    var tcp = clients.stream().flatMap(each -> Stream.ofNullable(each.layers().tcp()));
+    var disk = clients.stream().flatMap(each -> Stream.ofNullable(each.layers().serverDisk()));
+    layers.add(new LayerResults(profile, "The same over TCP", tcp.toList()));
+    layers.add(new LayerResults(profile, "The server's own disk", disk.distinct().toList()));
+    layers.removeIf(layer -> layer.results().isEmpty());
+    return layers;
   }
 
   private static String transport(StorageMeasurement measured) {
@@ -148,16 +134,10 @@ record StorageSection(
 
   /** Clients with the same kind of evidence share a row, and the rarest kind comes first. */
   private static Table<?> proof(List<StorageMeasurement> measured) {
-    return new Table<>(
-            Groups.by(
-                    measured.stream(),
-                    each ->
-                        List.of(
-                            transport(each),
-                            each.proof().kernel().transport(),
-                            each.proof().fromPackets()))
-                .sorted(comparingInt(List::size))
-                .toList())
+    Function<StorageMeasurement, List<?>> kind =
+        each ->
+            List.of(transport(each), each.proof().kernel().transport(), each.proof().fromPackets());
+    return new Table<>(Groups.by(measured.stream(), kind).sorted(comparingInt(List::size)).toList())
         .text("Carried", same -> transport(same.getFirst()))
         .text(
             "Clients",
@@ -168,29 +148,21 @@ record StorageSection(
 
   /** The bytes that the RDMA ports counted, relative to those that fio moved. */
   private static String countedShare(List<StorageMeasurement> clients) {
-    return medianOf(
-            clients,
-            each ->
-                each.proof().rdmaBytes() == null || each.figures().bytes() == 0
-                    ? null
-                    : (double) each.proof().rdmaBytes() / each.figures().bytes())
-        .map(
-            share ->
-                (clients.getFirst().proof().fromPackets() ? "at most " : "")
-                    + Words.percent(share)
-                    + " of the data")
+    Function<StorageMeasurement, @Nullable Double> shareOf =
+        each ->
+            each.proof().rdmaBytes() == null || each.figures().bytes() == 0
+                ? null
+                : (double) each.proof().rdmaBytes() / each.figures().bytes();
+    String bound = clients.getFirst().proof().fromPackets() ? "at most " : "";
+    return medianOf(clients, shareOf)
+        .map(share -> bound + Words.percent(share) + " of the data")
         .orElse("unknown");
   }
 
-  /**
-   * The layers beside a storage test are not graded, so the table of results lacks their medians.
-   */
+  /** The other layers are not graded, so the table of results lacks their medians. */
   private static <T> Optional<Double> medianOf(
       List<T> items, Function<T, @Nullable Double> figure) {
-    return Spread.of(
-            items.stream()
-                .flatMap(item -> Stream.ofNullable(figure.apply(item)))
-                .mapToDouble(each -> each))
-        .map(Spread::median);
+    Stream<Double> figures = items.stream().flatMap(item -> Stream.ofNullable(figure.apply(item)));
+    return Spread.of(figures.mapToDouble(Double::doubleValue)).map(Spread::median);
   }
 }

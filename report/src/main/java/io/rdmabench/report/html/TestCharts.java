@@ -29,9 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The charts of one test: curves over message size, latency percentiles, and each pair's figure.
- */
+/** One test's charts: curves over message size, latency percentiles, and each pair's figure. */
 final class TestCharts {
   /** With more planned pairs than this, a histogram replaces the bars. */
   private static final int MAX_BARS = 12;
@@ -95,13 +93,8 @@ final class TestCharts {
         sizes.stream().map(bytes -> new Curve.Tick(log2(bytes), Sizes.format(bytes))).toList();
     var charts = new ArrayList<ChartCard>();
     if (sweep && headline.spread(Metric.BandwidthGbps).isPresent()) {
-      var curve =
-          new Curve(
-              "Gb/s",
-              false,
-              ticks,
-              lines("", Metric.BandwidthGbps),
-              segments(CEILING, MIN_BANDWIDTH));
+      List<Curve.Series> lines = lines("", Metric.BandwidthGbps);
+      var curve = new Curve("Gb/s", false, ticks, lines, segments(CEILING, MIN_BANDWIDTH));
       charts.add(new ChartCard("Bandwidth over message size", band, curve));
     }
     if (sweep && hasLatency) {
@@ -132,12 +125,8 @@ final class TestCharts {
             .ifPresent(spread -> points.add(point(log2(sizeOf(series)), spread, what, metric)));
       }
       String queuePairs = Figures.count(sweep.getFirst().workload().queuePairs(), "queue pair");
-      lines.add(
-          new Curve.Series(
-              name.isEmpty()
-                  ? queuePairs
-                  : byQueuePairs.size() == 1 ? name : name + ", " + queuePairs,
-              points));
+      String label = byQueuePairs.size() == 1 ? name : name + ", " + queuePairs;
+      lines.add(new Curve.Series(name.isEmpty() ? queuePairs : label, points));
     }
     return lines;
   }
@@ -173,15 +162,13 @@ final class TestCharts {
     List<ResultSeries> atSize =
         test.series().stream().filter(series -> sizeOf(series) == bytes).toList();
     return Groups.by(atSize.stream(), series -> TestView.thresholds(series, kind.value()))
-        .flatMap(
-            same ->
-                kind.rules(
-                    same.getFirst(),
-                    same.size() == atSize.size()
-                        ? ""
-                        : same.stream()
-                            .map(series -> String.valueOf(series.workload().queuePairs()))
-                            .collect(joining(", ", " (", " QP)"))));
+        .flatMap(same -> kind.rules(same.getFirst(), same.equals(atSize) ? "" : queuePairs(same)));
+  }
+
+  private static String queuePairs(List<ResultSeries> some) {
+    return some.stream()
+        .map(series -> String.valueOf(series.workload().queuePairs()))
+        .collect(joining(", ", " (", " QP)"));
   }
 
   /** The table holds only some percentiles, so these come from each row's graded measurement. */
@@ -196,12 +183,11 @@ final class TestCharts {
     for (Percentile percentile : PERCENTILES) {
       int x = ticks.size();
       ticks.add(new Curve.Tick(x, percentile.name()));
+      Function<PairResult, @Nullable Double> micros =
+          row ->
+              Optional.ofNullable(latencies.get(row.pair())).map(percentile.micros()).orElse(null);
       headline
-          .spread(
-              row ->
-                  Optional.ofNullable(latencies.get(row.pair()))
-                      .map(percentile.micros())
-                      .orElse(null))
+          .spread(micros)
           .ifPresent(
               spread -> points.add(point(x, spread, percentile.name(), Metric.P50LatencyMicros)));
       for (Rule rule : headlineRules(percentile.limits())) {
@@ -218,25 +204,18 @@ final class TestCharts {
         headlineRules(metric.isLatency() ? List.of(MAX_P50) : List.of(CEILING, MIN_BANDWIDTH));
     List<PairResult> measured = headline.rows().stream().filter(PairResult::hasValue).toList();
     String noun = headline.isIncast() ? "target" : "pair";
+    String figure = metric.isLatency() ? "Median latency" : "Bandwidth";
     String title =
-        "%s of each %s at %s"
-            .formatted(
-                metric.isLatency() ? "Median latency" : "Bandwidth",
-                noun,
-                TestView.label(headline.workload()));
+        "%s of each %s at %s".formatted(figure, noun, TestView.label(headline.workload()));
     String caption =
         "%s: %s.".formatted(Figures.count(measured.size(), noun), describe(spread, metric));
     List<PairResult> pairs = test.pairs();
     if (pairs.stream().filter(PairResult::isPlanned).count() <= MAX_BARS) {
       // A pair that failed in an earlier workload has no row in the headline.
+      Stream<PairResult> missing =
+          pairs.stream().filter(row -> !row.hasValue() && headline.row(row.pair()).isEmpty());
       List<Chart.Bars.Bar> bars =
-          pairs.stream()
-              .flatMap(
-                  pair ->
-                      headline
-                          .row(pair.pair())
-                          .or(() -> Optional.of(pair).filter(other -> !other.hasValue()))
-                          .stream())
+          Stream.concat(headline.rows().stream(), missing)
               .sorted(comparing(PairResult::label, Words.NATURAL_ORDER))
               .map(TestCharts::bar)
               .toList();

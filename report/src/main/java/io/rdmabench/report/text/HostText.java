@@ -9,14 +9,14 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
-import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** The hosts and their ports as text, for a report without tests. */
@@ -33,7 +33,7 @@ final class HostText {
       lines.add(host.node() + (host.platform() == null ? "" : describe(host.platform())));
       if (!host.ports().isEmpty()) {
         ports(host).lines().forEach(line -> lines.add("  " + line));
-        List<String> unknown = unknownFacts(host);
+        Set<String> unknown = unknownFacts(host);
         if (!unknown.isEmpty()) {
           lines.add("  Unknown: " + String.join(", ", unknown) + ".");
         }
@@ -64,9 +64,10 @@ final class HostText {
     return facts.toString();
   }
 
-  private static Table<Port> ports(Host host) {
-    return new Table<>(
-            host.ports().stream().sorted(comparing(Port::label, Words.NATURAL_ORDER)).toList())
+  private static Table<?> ports(Host host) {
+    var ports = host.ports().stream().sorted(comparing(Port::label, Words.NATURAL_ORDER)).toList();
+    var table = new Table<>(ports);
+    table
         .text("PORT", Port::label)
         .text("STATE", Port::stateLabel)
         .text("LINK", Port::linkLayer)
@@ -74,53 +75,48 @@ final class HostText {
         .number("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes())
         .text("CARD", port -> port.card().software() ? "software" : port.card().model())
         .text("FIRMWARE", port -> port.card().software() ? null : port.card().firmware())
-        .text("PCI", HostTables.pci(Pci::address))
-        .text("PCIE", HostTables.pci(pci -> pci.currentLink().map(Pci.Link::label).orElse(null)))
-        .number("NUMA", HostTables.pci(Pci::numaNode))
-        .text("INTERFACE", Table.optional(Port::link, PortLink::networkInterface))
-        .number(
-            "QPS",
-            port ->
-                host.resourceUsageOf(port.device())
-                    .map(usage -> usage.inUse().queuePairs())
-                    .orElse(null));
+        .part(port -> port.card().pci())
+        .text("PCI", Pci::address)
+        .text("PCIE", pci -> pci.currentLink().map(Pci.Link::label).orElse(null))
+        .number("NUMA", Pci::numaNode);
+    table.part(Port::link).text("INTERFACE", PortLink::networkInterface);
+    return table
+        .part(port -> host.resourceUsageOf(port.device()).orElse(null))
+        .number("QPS", usage -> usage.inUse().queuePairs());
   }
 
   /** What could not be read. It is listed so that the lack of a finding is not taken for health. */
-  private static List<String> unknownFacts(Host host) {
-    List<Port> cards = host.ports().stream().filter(port -> !port.card().software()).toList();
-    List<Optional<Pci>> pci =
-        cards.stream().map(port -> Optional.ofNullable(port.card().pci())).toList();
-    List<Optional<PortLink>> roce =
-        cards.stream()
-            .filter(Port::usesRoce)
-            .map(port -> Optional.ofNullable(port.link()))
-            .toList();
+  private static Set<String> unknownFacts(Host host) {
+    Map<String, Boolean> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    BiConsumer<String, Boolean> check =
+        (fact, read) -> known.merge(fact, read, Boolean::logicalAnd);
+    for (Port port : host.ports()) {
+      Pci pci = port.card().pci();
+      PortLink link = port.link();
+      check.accept("counters", port.counters() != null);
+      check.accept("MTU", port.mtuBytes() != 0);
+      if (!port.card().software()) {
+        check.accept("ACS", pci != null && knowsAcs(pci.path()));
+        check.accept("IOMMU", pci != null && pci.iommu() != null);
+        check.accept("PCIe links", pci != null && pci.currentLink().isPresent());
+        check.accept("pause", !port.usesRoce() || (link != null && link.pause() != null));
+        check.accept("PFC", !port.usesRoce() || (link != null && link.pfcPriorities() != null));
+      }
+    }
     Platform platform = host.platform();
-    Map<String, Boolean> known = new LinkedHashMap<>();
-    known.put("ACS", pci.stream().allMatch(each -> each.filter(HostText::knowsAcs).isPresent()));
-    known.put("counters", host.ports().stream().allMatch(port -> port.counters() != null));
-    known.put("IOMMU", pci.stream().allMatch(each -> each.map(Pci::iommu).isPresent()));
-    known.put("kernel log", host.kernelLog() != null);
-    known.put("MTU", host.ports().stream().allMatch(port -> port.mtuBytes() != 0));
-    known.put("pause", roce.stream().allMatch(link -> link.map(PortLink::pause).isPresent()));
-    known.put(
-        "PCIe links", pci.stream().allMatch(each -> each.flatMap(Pci::currentLink).isPresent()));
-    known.put("PFC", roce.stream().allMatch(link -> link.map(PortLink::pfcPriorities).isPresent()));
-    known.put(
+    check.accept(
         "power settings",
         platform != null
             && (!platform.governors().isEmpty() || platform.deepestIdleState() != null));
-    known.put("queue pairs in use", host.census() != null);
+    check.accept("kernel log", host.kernelLog() != null);
+    check.accept("queue pairs in use", host.census() != null);
     known.values().removeIf(isKnown -> isKnown);
-    return List.copyOf(known.keySet());
+    return known.keySet();
   }
 
-  private static boolean knowsAcs(Pci pci) {
-    List<Pci.Hop> path = pci.path();
+  private static boolean knowsAcs(List<Pci.Hop> path) {
     return IntStream.range(0, path.size())
-        .noneMatch(
-            hop ->
-                Pci.isSwitchPort(hop, path.size()) && path.get(hop).redirectsPeerTraffic() == null);
+        .filter(hop -> Pci.isSwitchPort(hop, path.size()))
+        .allMatch(hop -> path.get(hop).redirectsPeerTraffic() != null);
   }
 }

@@ -10,6 +10,7 @@ import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
+import io.rdmabench.model.measurement.GpuMemory;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -17,6 +18,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.HostTables;
@@ -28,8 +30,7 @@ import io.rdmabench.report.view.TestView;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +69,10 @@ public final class ReportText {
     if (report.tests().isEmpty()) {
       lines.addAll(HostText.lines(report.hosts()));
     }
-    FindingGroup.of(report).forEach(group -> lines.addAll(findings(group)));
+    FindingGroup.of(report).forEach(group -> addFindings(lines, group));
     lines.add("");
     boolean saidAbove =
-        report.findings().stream()
-            .anyMatch(finding -> report.message().startsWith(finding.message()));
+        report.findings().stream().map(Finding::message).anyMatch(report.message()::startsWith);
     lines.add(report.phase() + (saidAbove ? "." : ": " + report.message()));
     return lines.stream().map(PlainText::escape).collect(joining("\n"));
   }
@@ -100,7 +100,7 @@ public final class ReportText {
     } else {
       Table<Outcome> table = measurements(test, graded);
       if (test.rows().anyMatch(PairCells::isNotable)) {
-        PairCells.addGrades(table, test.table()::rowOf);
+        PairCells.addGrades(table.part(test.table()::rowOf));
       }
       lines.addAll(table.lines());
     }
@@ -109,39 +109,37 @@ public final class ReportText {
 
   /** A row for each outcome. One whose value does not count has no figures. */
   private static Table<Outcome> measurements(TestView test, List<Outcome> outcomes) {
-    Function<Outcome, @Nullable Measurement> measured =
-        outcome ->
-            outcome instanceof Measurement each && test.table().rowOf(each).hasValue()
-                ? each
-                : null;
-    Function<Outcome, @Nullable Bandwidth> gbps =
-        Table.optional(measured, Measurement::bandwidthGbps);
-    Function<Outcome, @Nullable Latency> micros =
-        Table.optional(measured, Measurement::latencyMicros);
-    Function<Outcome, Measurement.@Nullable Directions> directions =
-        Table.optional(measured, Measurement::directions);
-    return new Table<>(outcomes)
-        .text("PAIR", outcome -> outcome.pairLabel() + (outcome.retest() ? " (retest)" : ""))
-        .number("SIZE", outcome -> Sizes.format(outcome.messageSizeBytes()))
-        .number("QPS", Outcome::queuePairs)
-        .number("Gb/s", Table.optional(gbps, Bandwidth::mean))
-        .number("WORST", Table.optional(gbps, Bandwidth::min))
-        .number("BEST", Table.optional(gbps, Bandwidth::max))
-        .number(
-            "Gb/s →",
-            Table.optional(directions, both -> both.clientToServer().bandwidthGbps().mean()))
-        .number(
-            "Gb/s ←",
-            Table.optional(directions, both -> both.serverToClient().bandwidthGbps().mean()))
-        .number("MESSAGES", Table.optional(measured, ReportText::messageRate))
-        .number("LOST", Table.optional(measured, Measurement::lostMessages))
-        .number("MIN µs", Table.optional(micros, Latency::min))
-        .number("P50 µs", Table.optional(micros, Latency::p50))
-        .number("MEAN µs", Table.optional(micros, Latency::mean))
-        .number("P99 µs", Table.optional(micros, Latency::p99))
-        .number("P99.9 µs", Table.optional(micros, Latency::p999))
-        .number("MAX µs", Table.optional(micros, Latency::max))
-        .number("CPU", Table.optional(measured, ReportText::cpu));
+    var table =
+        new Table<>(outcomes)
+            .text("PAIR", each -> PairCells.markRetest(each.pairLabel(), each.retest()))
+            .number("SIZE", each -> Sizes.format(each.messageSizeBytes()))
+            .number("QPS", Outcome::queuePairs);
+    Table<Measurement> measured =
+        table.part(
+            each ->
+                test.table().rowOf(each).hasValue() && each instanceof Measurement one
+                    ? one
+                    : null);
+    measured
+        .part(Measurement::bandwidthGbps)
+        .number("Gb/s", Bandwidth::mean)
+        .number("WORST", Bandwidth::min)
+        .number("BEST", Bandwidth::max);
+    measured
+        .part(Measurement::directions)
+        .number("Gb/s →", both -> both.clientToServer().bandwidthGbps().mean())
+        .number("Gb/s ←", both -> both.serverToClient().bandwidthGbps().mean());
+    measured.number("MESSAGES", ReportText::messageRate).number("LOST", Measurement::lostMessages);
+    measured
+        .part(Measurement::latencyMicros)
+        .number("MIN µs", Latency::min)
+        .number("P50 µs", Latency::p50)
+        .number("MEAN µs", Latency::mean)
+        .number("P99 µs", Latency::p99)
+        .number("P99.9 µs", Latency::p999)
+        .number("MAX µs", Latency::max);
+    measured.number("CPU", ReportText::cpu);
+    return table;
   }
 
   private static String messageRate(Measurement measured) {
@@ -159,11 +157,9 @@ public final class ReportText {
   /** A line for each port and GPU that was measured, or for many ports a table of their kinds. */
   private static List<String> ports(Report report) {
     List<Measurement> all = report.measurements();
-    if (all.stream()
-            .flatMap(each -> Stream.of(each.client().id(), each.server().id()))
-            .distinct()
-            .count()
-        > MAX_PORTS) {
+    Stream<PortId> ports =
+        all.stream().flatMap(each -> Stream.of(each.client().id(), each.server().id()));
+    if (ports.distinct().count() > MAX_PORTS) {
       return HostTables.portKinds(report.hosts()).lines();
     }
     var lines = new LinkedHashSet<String>();
@@ -173,8 +169,8 @@ public final class ReportText {
           .forEach(end -> lines.add(describePort(end, measured.route(), report.hosts())));
     }
     for (Measurement measured : all) {
-      describeGpu(measured.client(), measured.clientConditions()).ifPresent(lines::add);
-      describeGpu(measured.server(), measured.serverConditions()).ifPresent(lines::add);
+      addGpu(lines, measured.client(), measured.clientConditions());
+      addGpu(lines, measured.server(), measured.serverConditions());
     }
     lines.add(
         "CPU is that of the client%s; 100%% is one core, which polling fills at any rate."
@@ -198,24 +194,17 @@ public final class ReportText {
             : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
   }
 
-  private static Optional<String> describeGpu(Endpoint end, @Nullable EndpointStats stats) {
-    return Optional.ofNullable(stats)
-        .map(EndpointStats::gpu)
-        .map(
-            gpu ->
-                "%s: GPU %d (%s at %s), distance %s, registered as %s"
-                    .formatted(
-                        end.label(),
-                        gpu.index(),
-                        gpu.name(),
-                        gpu.pciAddress(),
-                        gpu.distance(),
-                        gpu.registration()));
+  private static void addGpu(Set<String> lines, Endpoint end, @Nullable EndpointStats stats) {
+    GpuMemory gpu = stats == null ? null : stats.gpu();
+    if (gpu != null) {
+      lines.add(
+          "%s: GPU %d (%s at %s)".formatted(end.label(), gpu.index(), gpu.name(), gpu.pciAddress())
+              + ", distance %s, registered as %s".formatted(gpu.distance(), gpu.registration()));
+    }
   }
 
-  private static List<String> findings(FindingGroup group) {
+  private static void addFindings(List<String> lines, FindingGroup group) {
     String prefix = "%s (%s): ".formatted(group.severity(), group.reason());
-    var lines = new ArrayList<String>();
     for (Finding finding : group.findings().stream().limit(MAX_FINDINGS_PER_REASON).toList()) {
       lines.add("");
       lines.addAll(wrap(prefix + finding.message()));
@@ -229,7 +218,6 @@ public final class ReportText {
       lines.add("");
       lines.addAll(wrap(prefix + rest + " more" + where + ". -o json has them all."));
     }
-    return lines;
   }
 
   private static List<String> wrap(String text) {

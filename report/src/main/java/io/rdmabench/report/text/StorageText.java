@@ -11,7 +11,6 @@ import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The storage tests of a report as text. */
@@ -26,16 +25,11 @@ final class StorageText {
       StorageMeasurement first = test.getFirst();
       AttachedTarget target = first.target();
       lines.add("");
+      int clients = first.clientsAtOnce();
       lines.add(
-          "%s: %s, %s%s%s"
-              .formatted(
-                  first.test(),
-                  target.name(),
-                  Sizes.format(target.sizeBytes()),
-                  first.clientsAtOnce() == 1
-                      ? ""
-                      : ", %d clients at once".formatted(first.clientsAtOnce()),
-                  target.wwid() == null ? "" : ", wwid " + target.wwid()));
+          "%s: %s, %s".formatted(first.test(), target.name(), Sizes.format(target.sizeBytes()))
+              + (clients == 1 ? "" : ", " + clients + " clients at once")
+              + (target.wwid() == null ? "" : ", wwid " + target.wwid()));
       lines.addAll(table(test, view).lines());
       test.stream()
           .map(each -> each.proof().kernel().evidence())
@@ -54,35 +48,30 @@ final class StorageText {
   }
 
   private static Table<?> table(List<StorageMeasurement> test, ReportView view) {
-    Function<StorageMeasurement, PairResult> row = view.table()::rowOf;
-    Function<StorageMeasurement, @Nullable FioResult> fio =
-        each -> row.apply(each).hasValue() ? view.gradedResult(each) : null;
-    var table =
-        new Table<>(test)
-            .text("CLIENT", each -> PairCells.label(row.apply(each)))
-            .text("PROFILE", each -> each.profile().label())
-            .number("Gb/s", Table.optional(fio, FioResult::bandwidthGbps))
-            .number(
-                "MB/s", Table.optional(fio, each -> each.bandwidthGbps() * MEGABYTES_PER_GIGABIT))
-            .number("IOPS", Table.optional(fio, FioResult::iops))
-            .number("P50 µs", Table.optional(fio, each -> each.latencyMicros().p50()))
-            .number("P99 µs", Table.optional(fio, each -> each.latencyMicros().p99()))
-            .number("CPU", Table.optional(fio, StorageText::cpu))
-            .text("RDMA", each -> each.onRdma() == null ? "unproved" : each.onRdma() ? "yes" : "no")
-            .text("CACHED", each -> each.mayBeCached() ? "maybe" : "no")
-            .number("LINK", each -> each.layers().ceilingGbps())
-            .number("VERBS", each -> each.layers().verbsGbps())
-            .number("TCP (CPU)", each -> bandwidthAndCpu(each.layers().tcp()))
-            .number("DISK (CPU)", each -> bandwidthAndCpu(each.layers().serverDisk()));
-    return test.stream().map(row).anyMatch(PairCells::isNotable)
-        ? PairCells.addGrades(table, row)
-        : table;
+    var table = new Table<>(test);
+    Table<PairResult> rows = table.part(view.table()::rowOf).text("CLIENT", PairCells::label);
+    table
+        .text("PROFILE", each -> each.profile().label())
+        .part(each -> view.table().rowOf(each).hasValue() ? view.gradedResult(each) : null)
+        .number("Gb/s", FioResult::bandwidthGbps)
+        .number("MB/s", fio -> fio.bandwidthGbps() * MEGABYTES_PER_GIGABIT)
+        .number("IOPS", FioResult::iops)
+        .number("P50 µs", fio -> fio.latencyMicros().p50())
+        .number("P99 µs", fio -> fio.latencyMicros().p99())
+        .number("CPU", StorageText::cpu);
+    table
+        .text("RDMA", each -> each.onRdma() == null ? "unproved" : each.onRdma() ? "yes" : "no")
+        .text("CACHED", each -> each.mayBeCached() ? "maybe" : "no")
+        .number("LINK", each -> each.layers().ceilingGbps())
+        .number("VERBS", each -> each.layers().verbsGbps())
+        .number("TCP (CPU)", each -> bandwidthAndCpu(each.layers().tcp()))
+        .number("DISK (CPU)", each -> bandwidthAndCpu(each.layers().serverDisk()));
+    boolean notable = test.stream().map(view.table()::rowOf).anyMatch(PairCells::isNotable);
+    return notable ? PairCells.addGrades(rows) : table;
   }
 
   private static String bandwidthAndCpu(@Nullable FioResult layer) {
-    return layer == null
-        ? ""
-        : "%s (%s)".formatted(Figures.number(layer.bandwidthGbps()), cpu(layer));
+    return layer == null ? "" : Figures.number(layer.bandwidthGbps()) + " (" + cpu(layer) + ")";
   }
 
   private static String cpu(FioResult result) {

@@ -16,11 +16,8 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
 
   /** The most severe first. */
   public static List<FindingGroup> of(Report report) {
-    return Groups.by(
-            report.findings().stream(), finding -> List.of(finding.severity(), finding.reason()))
-        .map(
-            alike ->
-                new FindingGroup(alike.getFirst().severity(), alike.getFirst().reason(), alike))
+    return Groups.by(report.findings().stream(), each -> List.of(each.severity(), each.reason()))
+        .map(same -> new FindingGroup(same.getFirst().severity(), same.getFirst().reason(), same))
         .sorted(comparing(FindingGroup::severity))
         .toList();
   }

@@ -24,52 +24,38 @@ public record Headline(String name, Phase phase, String median, String unit, Lis
    * stored leaves out retests.
    */
   public static Headline of(TestSummary summary, Optional<TestView> test) {
-    Optional<ResultSeries> series = test.filter(each -> !each.isStorage()).map(TestView::headline);
     Metric metric =
-        series
-            .map(ResultSeries::metric)
-            .orElse(
-                summary.bandwidthGbps() == null ? Metric.P50LatencyMicros : Metric.BandwidthGbps);
-    boolean latency = metric.isLatency();
-    Spread spread =
-        series.isPresent()
-            ? series.get().spread(metric).orElse(null)
-            : latency ? summary.latencyMicros() : summary.bandwidthGbps();
-    var lines = new ArrayList<>(test.map(TestView::notes).orElse(List.of()));
+        summary.bandwidthGbps() == null ? Metric.P50LatencyMicros : Metric.BandwidthGbps;
+    Spread spread = metric.isLatency() ? summary.latencyMicros() : summary.bandwidthGbps();
+    List<Double> ceilings = List.of();
+    var lines = new ArrayList<String>();
+    if (test.isPresent() && !test.get().isStorage()) {
+      ResultSeries series = test.get().headline();
+      metric = series.metric();
+      spread = series.spread(metric).orElse(null);
+      ceilings = TestView.thresholds(series, Thresholds::ceilingGbps);
+      lines.add(
+          (series.rows().size() > 1 ? "Median at " : "At ") + TestView.label(series.workload()));
+    } else if (summary.profiles() != null && summary.messageSizeBytes() != null) {
+      lines.add("Median of the clients, at " + Sizes.format(summary.messageSizeBytes()));
+    }
+    List<String> notes = test.map(TestView::notes).orElse(List.of());
     if (spread == null) {
+      lines = new ArrayList<>(notes);
       lines.add("Nothing was measured.");
       return new Headline(summary.name(), summary.phase(), "", "", lines);
     }
-    var figures = new ArrayList<String>();
-    if (series.isPresent()) {
-      figures.add(
-          (series.get().rows().size() > 1 ? "Median at " : "At ")
-              + TestView.label(series.get().workload()));
-    } else if (summary.profiles() != null && summary.messageSizeBytes() != null) {
-      figures.add("Median of the clients, at " + Sizes.format(summary.messageSizeBytes()));
-    }
     if (spread.min() < spread.max()) {
-      figures.add(
-          "Worst %s, best %s"
-              .formatted(
-                  Figures.number(latency ? spread.max() : spread.min()),
-                  Figures.number(latency ? spread.min() : spread.max())));
+      String worst = Figures.number(metric.isLatency() ? spread.max() : spread.min());
+      String best = Figures.number(metric.isLatency() ? spread.min() : spread.max());
+      lines.add("Worst %s, best %s".formatted(worst, best));
     }
-    List<Double> ceilings =
-        series.map(each -> TestView.thresholds(each, Thresholds::ceilingGbps)).orElse(List.of());
-    if (!latency && ceilings.size() == 1) {
-      figures.add(
-          "%s of the ceiling of %s"
-              .formatted(
-                  Words.percent(spread.median() / ceilings.getFirst()),
-                  Figures.number(ceilings.getFirst())));
+    if (!metric.isLatency() && ceilings.size() == 1) {
+      String share = Words.percent(spread.median() / ceilings.getFirst());
+      lines.add(share + " of the ceiling of " + Figures.number(ceilings.getFirst()));
     }
-    lines.addAll(0, figures);
-    return new Headline(
-        summary.name(),
-        summary.phase(),
-        Figures.number(spread.median()),
-        TestView.unit(metric),
-        lines);
+    lines.addAll(notes);
+    String median = Figures.number(spread.median());
+    return new Headline(summary.name(), summary.phase(), median, TestView.unit(metric), lines);
   }
 }

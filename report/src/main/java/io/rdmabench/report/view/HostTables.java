@@ -13,14 +13,12 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.model.host.ResourceUsage;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,49 +34,29 @@ public final class HostTables {
   /** A row for each kind of port. */
   public static Table<?> portKinds(List<Host> hosts) {
     Map<String, Port> ports = new LinkedHashMap<>();
-    hosts.forEach(
-        host -> host.ports().forEach(port -> ports.put(host.node() + "/" + port.label(), port)));
-    return kinds("Ports", ports, portColumns());
+    hosts.forEach(host -> host.ports().forEach(port -> ports.put(host.labelOf(port), port)));
+    return kinds("Ports", ports, HostTables::addPortColumns);
   }
 
   /** A row for each kind of machine. */
   public static Table<?> machineKinds(List<Host> hosts) {
     Map<String, Platform> machines = new LinkedHashMap<>();
-    hosts.forEach(
-        host ->
-            Optional.ofNullable(host.platform())
-                .ifPresent(each -> machines.put(host.node(), each)));
-    return kinds(
-        "Nodes",
-        machines,
-        List.of(
-            new Column<>("Kernel", Platform::kernel),
-            new Column<>("Hypervisor", Platform::hypervisor),
-            new Column<>(
-                "NUMA nodes", each -> each.numaNodes().isEmpty() ? null : each.numaNodes().size()),
-            new Column<>("Governor", each -> String.join(", ", each.governors())),
-            new Column<>(
-                "Deepest sleep",
-                Table.optional(
-                    Platform::deepestIdleState,
-                    idle -> "%s, %d µs".formatted(idle.name(), idle.wakeMicros()))),
-            new Column<>(
-                "CPU limit",
-                Table.optional(
-                    Platform::cpuLimitCores, cores -> Figures.number(cores) + " cores"))));
+    for (Host host : hosts) {
+      if (host.platform() != null) {
+        machines.put(host.node(), host.platform());
+      }
+    }
+    return kinds("Nodes", machines, HostTables::addMachineColumns);
   }
 
   /** One host's ports, and the resources in use on its devices, as far as it has any. */
   public static List<Table<?>> details(Host host) {
-    var ports = new Table<>(host.ports()).text("Port", Port::label);
-    portColumns().forEach(column -> ports.text(column.heading(), column.value()));
-    ports
-        .text("Address", pci(Pci::address))
-        .text("NUMA", pci(Pci::numaNode))
-        .text("IOMMU", pci(Pci::iommu))
-        .text("Interface", Table.optional(Port::link, PortLink::networkInterface))
-        .text("PFC", Table.optional(Port::link, PortLink::pfcPriorities))
-        .text("Counters above zero", port -> counters(port.counters()));
+    Table<Port> ports = addPortColumns(new Table<>(host.ports()).text("Port", Port::label));
+    Table<Pci> pci = ports.part(port -> port.card().pci());
+    pci.text("Address", Pci::address).text("NUMA", Pci::numaNode).text("IOMMU", Pci::iommu);
+    Table<PortLink> links = ports.part(Port::link);
+    links.text("Interface", PortLink::networkInterface).text("PFC", PortLink::pfcPriorities);
+    ports.text("Counters above zero", port -> counters(port.counters()));
     var usage =
         new Table<>(requireNonNullElse(host.census(), List.<ResourceUsage>of()))
             .text("Device", ResourceUsage::device);
@@ -89,13 +67,7 @@ public final class HostTables {
               device.inUse().count(kind)
                   + (device.limits() == null ? "" : " of " + device.limits().count(kind)));
     }
-    usage.text(
-        "Held by",
-        device ->
-            device.owners() == null
-                ? "unknown"
-                : Words.list(
-                    device.owners().stream().map(ResourceUsage.Owner::label).toList(), MAX_NAMES));
+    usage.text("Held by", device -> owners(device.owners()));
     return Stream.<Table<?>>of(ports, usage).filter(table -> !table.isEmpty()).toList();
   }
 
@@ -109,48 +81,50 @@ public final class HostTables {
             : " at " + Figures.gbps(port.dataRateGbps()));
   }
 
-  /** A column of one fact about a port's PCI device, which is blank if it has none. */
-  public static Function<Port, @Nullable Object> pci(Function<Pci, @Nullable Object> fact) {
-    return Table.optional(port -> port.card().pci(), fact);
+  private static Table<Port> addPortColumns(Table<Port> table) {
+    return table
+        .text("State", Port::stateLabel)
+        .text("Link", port -> link(port) + lanes(port.link()))
+        .text("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes())
+        .text("Card", port -> port.card().software() ? "software" : port.card().model())
+        .text("Firmware", port -> port.card().software() ? null : port.card().firmware())
+        .text("PCIe", HostTables::pcie);
   }
 
-  private record Column<T>(String heading, Function<T, @Nullable Object> value) {}
-
-  private static List<Column<Port>> portColumns() {
-    return List.of(
-        new Column<>("State", Port::stateLabel),
-        new Column<>("Link", port -> link(port) + lanes(port.link())),
-        new Column<>("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes()),
-        new Column<>("Card", port -> port.card().software() ? "software" : port.card().model()),
-        new Column<>("Firmware", port -> port.card().software() ? null : port.card().firmware()),
-        new Column<>("PCIe", HostTables::pcie));
+  private static Table<Platform> addMachineColumns(Table<Platform> table) {
+    table
+        .text("Kernel", Platform::kernel)
+        .text("Hypervisor", Platform::hypervisor)
+        .text("NUMA nodes", each -> each.numaNodes().isEmpty() ? null : each.numaNodes().size())
+        .text("Governor", each -> String.join(", ", each.governors()))
+        .part(Platform::deepestIdleState)
+        .text("Deepest sleep", idle -> "%s, %d µs".formatted(idle.name(), idle.wakeMicros()));
+    table.part(Platform::cpuLimitCores).text("CPU limit", each -> Figures.number(each) + " cores");
+    return table;
   }
 
   /**
    * Gives one row to all items that are equal in every column, with the rarest kind first. An item
    * of which nothing is known is left out.
    */
-  private static <T> Table<?> kinds(String noun, Map<String, T> byName, List<Column<T>> columns) {
-    Map<List<String>, List<String>> namesByCells = new LinkedHashMap<>();
-    byName.forEach(
-        (name, item) ->
-            namesByCells
-                .computeIfAbsent(
-                    columns.stream()
-                        .map(column -> Objects.toString(column.value().apply(item), ""))
-                        .toList(),
-                    _ -> new ArrayList<>())
-                .add(name));
-    namesByCells.remove(Collections.nCopies(columns.size(), ""));
-    var table =
-        new Table<>(
-                namesByCells.entrySet().stream()
-                    .sorted(comparingInt(kind -> kind.getValue().size()))
-                    .toList())
-            .number(noun, kind -> kind.getValue().size());
-    columns.forEach(
-        column -> table.text(column.heading(), kind -> kind.getKey().get(columns.indexOf(column))));
-    return table.text("Which", kind -> Words.list(kind.getValue(), MAX_NAMES));
+  private static <T> Table<?> kinds(
+      String noun, Map<String, T> byName, UnaryOperator<Table<T>> addColumns) {
+    Map<List<Table.Cell>, List<String>> namesByRow = new LinkedHashMap<>();
+    Iterator<String> names = byName.keySet().iterator();
+    for (var row : addColumns.apply(new Table<>(List.copyOf(byName.values()))).rows()) {
+      namesByRow.computeIfAbsent(row, _ -> new ArrayList<>()).add(names.next());
+    }
+    namesByRow.keySet().removeIf(row -> row.stream().allMatch(cell -> cell.text().isEmpty()));
+    var table = new Table<>(namesByRow.values().stream().sorted(comparingInt(List::size)).toList());
+    var _ =
+        addColumns.apply(table.number(noun, List::size).part(same -> byName.get(same.getFirst())));
+    return table.text("Which", same -> Words.list(same, MAX_NAMES));
+  }
+
+  private static String owners(@Nullable List<ResourceUsage.Owner> owners) {
+    return owners == null
+        ? "unknown"
+        : Words.list(owners.stream().map(ResourceUsage.Owner::label).toList(), MAX_NAMES);
   }
 
   private static String lanes(@Nullable PortLink link) {
@@ -164,12 +138,9 @@ public final class HostTables {
     if (pci == null) {
       return port.card().software() ? "" : "unknown";
     }
-    Optional<Pci.Link> trained = pci.currentLink();
-    return trained.map(Pci.Link::label).orElse("unknown")
-        + pci.maxLink()
-            .filter(able -> !trained.equals(Optional.of(able)))
-            .map(able -> ", can do " + able.label())
-            .orElse("");
+    String current = pci.currentLink().map(Pci.Link::label).orElse("unknown");
+    String max = pci.maxLink().map(Pci.Link::label).orElse(current);
+    return max.equals(current) ? current : current + ", can do " + max;
   }
 
   private static String counters(@Nullable Counters counters) {

@@ -10,7 +10,6 @@ import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.PeerGroup;
 import java.util.EnumSet;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** How a row of the table of results is put into words. Every format uses these. */
@@ -37,7 +36,7 @@ public final class PairCells {
   }
 
   /** The grade, and the cause if the pair gave no measurement: {@code failed: Unreachable}. */
-  public static String grade(PairResult row) {
+  private static String grade(PairResult row) {
     Problem problem = row.sample().problem();
     return words(row.grade()) + (problem == null ? "" : ": " + problem.cause());
   }
@@ -48,9 +47,18 @@ public final class PairCells {
         || !EnumSet.of(Grade.Ok, Grade.NotCompared, Grade.Ungraded).contains(row.grade());
   }
 
+  /** Whether it has a figure, and that is from a retest. */
+  public static boolean isFromRetest(PairResult row) {
+    return row.hasValue() && row.sample().retest();
+  }
+
   /** The pair's name, which also says if its figure is from a retest. */
   public static String label(PairResult row) {
-    return row.label() + (row.sample().retest() ? " (retest)" : "");
+    return markRetest(row.label(), row.sample().retest());
+  }
+
+  public static String markRetest(String text, boolean retest) {
+    return retest ? text + " (retest)" : text;
   }
 
   public static @Nullable Double value(PairResult row, Metric metric) {
@@ -68,11 +76,11 @@ public final class PairCells {
   }
 
   /** Adds the columns that follow a pair's figures. */
-  public static <T> Table<T> addGrades(Table<T> table, Function<T, PairResult> row) {
+  public static Table<?> addGrades(Table<PairResult> table) {
     return table
-        .number("Of reference", item -> percentOfReference(row.apply(item)))
-        .text("Grade", item -> grade(row.apply(item)))
-        .text("Other readings", item -> otherReadings(row.apply(item)));
+        .number("Of reference", PairCells::percentOfReference)
+        .text("Grade", PairCells::grade)
+        .text("Other readings", PairCells::otherReadings);
   }
 
   /** The readings that do not count, such as the first one of a pair that was retested. */
@@ -80,9 +88,7 @@ public final class PairCells {
     return row.samples().stream()
         .filter(sample -> sample.problem() == null)
         .filter(sample -> !row.hasValue() || !sample.equals(row.sample()))
-        .map(
-            sample ->
-                Figures.number(sample.value(row.metric())) + (sample.retest() ? " (retest)" : ""))
+        .map(sample -> markRetest(Figures.number(sample.value(row.metric())), sample.retest()))
         .collect(joining(", "));
   }
 }

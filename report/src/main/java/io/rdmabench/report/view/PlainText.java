@@ -2,10 +2,16 @@ package io.rdmabench.report.view;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Escapes control characters in text that comes from users and hosts. */
 public final class PlainText {
+  /** Control and format characters, lone surrogates, line breaks, and what else XML forbids. */
+  private static final Pattern UNSAFE =
+      Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\x{fffe}\\x{ffff}]");
+
   private PlainText() {}
 
   /**
@@ -14,12 +20,9 @@ public final class PlainText {
    * more.
    */
   public static String escape(String text) {
-    if (text.codePoints().noneMatch(PlainText::isUnsafe)) {
-      return text;
-    }
-    return text.codePoints()
-        .mapToObj(point -> isUnsafe(point) ? escaped(point) : Character.toString(point))
-        .collect(joining());
+    return UNSAFE
+        .matcher(text)
+        .replaceAll(match -> Matcher.quoteReplacement(escaped(match.group())));
   }
 
   /** The same for text of several lines, whose line feeds stay. */
@@ -27,19 +30,8 @@ public final class PlainText {
     return Stream.of(text.split("\r?\n", -1)).map(PlainText::escape).collect(joining("\n"));
   }
 
-  private static String escaped(int point) {
+  private static String escaped(String character) {
+    int point = character.codePointAt(0);
     return (point <= 0xff ? "\\x%02x" : "\\u{%x}").formatted(point);
-  }
-
-  private static boolean isUnsafe(int point) {
-    return switch (Character.getType(point)) {
-      case Character.CONTROL,
-          Character.FORMAT,
-          Character.SURROGATE,
-          Character.LINE_SEPARATOR,
-          Character.PARAGRAPH_SEPARATOR ->
-          true;
-      default -> point == 0xfffe || point == 0xffff;
-    };
   }
 }

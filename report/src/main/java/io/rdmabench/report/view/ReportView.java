@@ -40,7 +40,7 @@ public record ReportView(Report report, ResultTable table) {
   /** The verbs tests that have a result, in the order of the spec. */
   public List<TestView> verbsTests() {
     return table.series().stream()
-        .filter(series -> series.workload().profile() == null)
+        .filter(series -> !series.workload().isStorage())
         .map(series -> series.workload().test())
         .distinct()
         .flatMap(name -> test(name).stream())

@@ -6,7 +6,6 @@ import io.rdmabench.crds.units.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -18,16 +17,21 @@ import org.jspecify.annotations.Nullable;
  * empty in every row is left out.
  */
 public final class Table<T> {
-  private final List<T> items;
+  private final List<Optional<T>> items;
 
   /** The first cell of each column is its heading. */
-  private final List<List<Cell>> columns = new ArrayList<>();
+  private final List<List<Cell>> columns;
 
   /** A numeric cell is aligned to the right. */
   public record Cell(String text, boolean numeric) {}
 
   public Table(List<T> items) {
+    this(items.stream().map(Optional::of).toList(), new ArrayList<>());
+  }
+
+  private Table(List<Optional<T>> items, List<List<Cell>> columns) {
     this.items = items;
+    this.columns = columns;
   }
 
   public Table<T> text(String heading, Function<T, @Nullable Object> value) {
@@ -39,10 +43,9 @@ public final class Table<T> {
     return column(heading, value, true);
   }
 
-  /** The value of a column that is read from a part that an item may lack. */
-  public static <T, P, V> Function<T, @Nullable V> optional(
-      Function<T, @Nullable P> part, Function<P, @Nullable V> value) {
-    return item -> Optional.ofNullable(part.apply(item)).map(value).orElse(null);
+  /** A view that adds columns to this table from a part of each item, blank where it has none. */
+  public <P> Table<P> part(Function<T, @Nullable P> part) {
+    return new Table<>(items.stream().map(item -> item.<P>map(part)).toList(), columns);
   }
 
   public boolean isEmpty() {
@@ -81,7 +84,8 @@ public final class Table<T> {
   }
 
   private Table<T> column(String heading, Function<T, @Nullable Object> value, boolean numeric) {
-    List<String> texts = items.stream().map(item -> textOf(value.apply(item))).toList();
+    List<String> texts =
+        items.stream().map(item -> item.map(value).map(Table::textOf).orElse("")).toList();
     if (!texts.stream().allMatch(String::isEmpty)) {
       columns.add(
           Stream.concat(Stream.of(heading), texts.stream())
@@ -91,8 +95,8 @@ public final class Table<T> {
     return this;
   }
 
-  private static String textOf(@Nullable Object value) {
-    return value instanceof Double number ? Figures.number(number) : Objects.toString(value, "");
+  private static String textOf(Object value) {
+    return value instanceof Double number ? Figures.number(number) : value.toString();
   }
 
   /** Units keep their case, since GB/S would be another unit. */

@@ -3,7 +3,6 @@ package io.rdmabench.report.view;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
@@ -19,6 +18,7 @@ import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.workload.Settings;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -96,11 +96,10 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
 
   /** What a median does not show, such as {@code 2 pairs failed.} */
   public List<String> notes() {
-    return Stream.of(
-            note(row -> row.grade() == Grade.Failed, "%s failed."),
-            note(row -> row.hasValue() && row.sample().retest(), "%s measured in a retest."))
-        .flatMap(Optional::stream)
-        .toList();
+    var notes = new ArrayList<String>();
+    addNote(notes, row -> row.grade() == Grade.Failed, "failed.");
+    addNote(notes, PairCells::isFromRetest, "measured in a retest.");
+    return notes;
   }
 
   /** A row for each workload: the median, lowest and highest of its pairs, and its thresholds. */
@@ -112,20 +111,13 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
         .number(headline().isIncast() ? "Targets" : "Pairs", count(PairResult::hasValue))
         .number("Failed", count(row -> row.grade() == Grade.Failed))
         .number("No figure", count(row -> !row.hasValue() && row.grade() != Grade.Failed))
-        .number("Retests", count(row -> row.hasValue() && row.sample().retest()))
+        .number("Retests", count(PairCells::isFromRetest))
         .number("Median Gb/s", statistic(Metric.BandwidthGbps, Spread::median))
         .number("Lowest", statistic(Metric.BandwidthGbps, Spread::min))
         .number("Highest", statistic(Metric.BandwidthGbps, Spread::max))
         .number("Ceiling", latency ? _ -> null : range(Thresholds::ceilingGbps))
         .number("Threshold", range(Thresholds::minBandwidthGbps))
-        .number(
-            "Messages",
-            series ->
-                series
-                    .spread(Metric.MessagesPerSecond)
-                    .filter(_ -> !latency)
-                    .map(rate -> Figures.messageRate(rate.median()))
-                    .orElse(null))
+        .number("Messages", latency ? _ -> null : TestView::messageRate)
         .number("P50 µs", statistic(Metric.P50LatencyMicros, Spread::median))
         .number("Worst P50", statistic(Metric.P50LatencyMicros, Spread::max))
         .number("P50 limit", range(Thresholds::maxP50LatencyMicros))
@@ -152,7 +144,7 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
           .number("QPs", row -> row.workload().queuePairs())
           .number(headline().metric().isLatency() ? "P50 µs" : "Gb/s", PairCells::figure);
     }
-    return PairCells.addGrades(pairs, row -> row);
+    return PairCells.addGrades(pairs);
   }
 
   /** The rows of all its workloads. */
@@ -202,10 +194,16 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
             latency);
   }
 
-  private Optional<String> note(Predicate<PairResult> which, String format) {
+  private void addNote(List<String> notes, Predicate<PairResult> which, String text) {
     long count = rows().filter(which).map(PairResult::pair).distinct().count();
-    return Optional.of(format.formatted(Figures.count(count, isStorage() ? "client" : "pair")))
-        .filter(_ -> count > 0);
+    if (count > 0) {
+      notes.add(Figures.count(count, isStorage() ? "client" : "pair") + " " + text);
+    }
+  }
+
+  private static String messageRate(ResultSeries series) {
+    Optional<Spread> rate = series.spread(Metric.MessagesPerSecond);
+    return rate.map(Spread::median).map(Figures::messageRate).orElse("");
   }
 
   private static Function<ResultSeries, @Nullable Object> count(Predicate<PairResult> which) {
@@ -224,13 +222,11 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
   private static Function<ResultSeries, @Nullable Object> range(
       Function<Thresholds, @Nullable Double> threshold) {
     return series -> {
-      List<Double> values = thresholds(series, threshold);
-      return values.isEmpty()
-          ? null
-          : Stream.of(values.getFirst(), values.getLast())
-              .map(Figures::number)
-              .distinct()
-              .collect(joining("–"));
+      List<String> values =
+          thresholds(series, threshold).stream().map(Figures::number).distinct().toList();
+      return values.size() < 2
+          ? String.join("", values)
+          : values.getFirst() + "–" + values.getLast();
     };
   }
 }
