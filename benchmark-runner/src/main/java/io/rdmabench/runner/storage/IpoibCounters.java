@@ -20,17 +20,12 @@ record IpoibCounters(SystemFiles files) {
    */
   long bytes(boolean sent) {
     String directory = files.list(NODES_INTERFACES).isEmpty() ? OWN_INTERFACES : NODES_INTERFACES;
+    String counter = sent ? "/statistics/tx_bytes" : "/statistics/rx_bytes";
     return files.list(directory).stream()
         .map(directory::concat)
-        .filter(
-            netdev ->
-                files.count(netdev + "/type").equals(Optional.of(ARPHRD_INFINIBAND))
-                    && files.list(netdev + "/bonding").isEmpty())
-        .mapToLong(
-            netdev ->
-                files
-                    .count(netdev + (sent ? "/statistics/tx_bytes" : "/statistics/rx_bytes"))
-                    .orElse(0L))
+        .filter(netdev -> files.count(netdev + "/type").equals(Optional.of(ARPHRD_INFINIBAND)))
+        .filter(netdev -> files.list(netdev + "/bonding").isEmpty())
+        .mapToLong(netdev -> files.count(netdev + counter).orElse(0L))
         .sum();
   }
 }

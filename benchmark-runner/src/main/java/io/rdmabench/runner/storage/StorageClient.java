@@ -176,14 +176,12 @@ public final class StorageClient implements AutoCloseable {
 
   private static List<HostObservations> observations(
       StorageStep step, TrafficCounters counters, double seconds) {
-    return step.layer().isOverRdma()
-        ? List.of(
-            new HostObservations(
-                step.node(),
-                seconds,
-                counters.counterDeltas(),
-                KernelLog.newLines().orElse(List.of())))
-        : List.of();
+    if (!step.layer().isOverRdma()) {
+      return List.of();
+    }
+    var deltas = counters.counterDeltas();
+    var kernelLog = KernelLog.newLines().orElse(List.of());
+    return List.of(new HostObservations(step.node(), seconds, deltas, kernelLog));
   }
 
   /** Detaches the target. If that fails, its record is kept for the next test of that target. */
@@ -197,9 +195,8 @@ public final class StorageClient implements AutoCloseable {
       ending.target().detach();
     } catch (RuntimeException e) {
       String reason = StorageException.from(e).getMessage();
-      ending
-          .outcomes()
-          .accept(leftBehind(ending.recordFile().record().work(), reason).toOutcome(ending.step()));
+      StorageWork work = ending.recordFile().record().work();
+      ending.outcomes().accept(leftBehind(work, reason).toOutcome(ending.step()));
     }
   }
 

@@ -32,13 +32,10 @@ record Disks(SystemFiles files, Path devices, DiskUsers users, ExclusiveDisks ex
   /** Opens the disk exclusively if it can, and describes any other use of it. */
   Optional<String> holdAndFindUse(String disk) {
     boolean held = exclusive.hold(disk);
-    return users
-        .of(disk)
-        .or(
-            () ->
-                held
-                    ? Optional.empty()
-                    : Optional.of(disk + " is open exclusively, as in a ZFS pool"));
+    Optional<String> use = users.of(disk);
+    return use.isPresent() || held
+        ? use
+        : Optional.of(disk + " is open exclusively, as in a ZFS pool");
   }
 
   /** The disk, and the other paths to the same WWID. */

@@ -64,12 +64,8 @@ record IscsiInitiator(
               + " is.");
     }
     boolean overRdma = recordFile.record().overRdma();
-    BlockTarget.loadModule(
-        overRdma ? "ib_iser" : "iscsi_tcp",
-        "iser-dkms or kmod-iser",
-        overRdma,
-        environment,
-        commands);
+    String module = overRdma ? "ib_iser" : "iscsi_tcp";
+    BlockTarget.loadModule(module, "iser-dkms or kmod-iser", overRdma, environment, commands);
     String address = BlockTarget.resolve(spec.server());
     String portal =
         "%s:%d".formatted(address.contains(":") ? "[" + address + "]" : address, port());
@@ -86,25 +82,15 @@ record IscsiInitiator(
         "KERNELS==\"session*\", PROGRAM==\"/bin/sh -c 'read -r name </%s$id/ifacename && test $$name = %s'\""
             .formatted(SESSIONS, recordFile.record().name()));
     check(iface(commands, "-o", "new"));
-    check(
-        iface(
-            commands,
-            "-o",
-            "update",
-            "-n",
-            "iface.transport_name",
-            "-v",
-            overRdma ? "iser" : "tcp"));
+    String transport = overRdma ? "iser" : "tcp";
+    check(iface(commands, "-o", "update", "-n", "iface.transport_name", "-v", transport));
     check(node(commands, "-p", portal + ",1", "-o", "new"));
     check(node(commands, NODE_SETTINGS.split(" ")));
     // The login is not cancelled: iscsid would continue without iscsiadm, and its session
     // could appear after the cleanup.
-    CommandRunner loginRunner =
-        commands
-            .uncancellable()
-            .withTimeout(Collections.max(List.of(commands.timeout(), LOGIN_TIMEOUT)));
+    Duration timeout = Collections.max(List.of(commands.timeout(), LOGIN_TIMEOUT));
     recordFile.setController(PENDING);
-    CommandResult login = node(loginRunner, "--login");
+    CommandResult login = node(commands.uncancellable().withTimeout(timeout), "--login");
     recordFile.setController(recordFile.record().name());
     check(login);
   }
@@ -162,11 +148,8 @@ record IscsiInitiator(
 
   /** The address or port that was requested, even if the target then redirected the session. */
   private static String portalAttribute(String session, String part) {
-    return FILES
-        .text(
-            "sys/class/iscsi_connection/%s:0/persistent_%s"
-                .formatted(session.replace("session", "connection"), part))
-        .orElse("unknown");
+    String connection = "sys/class/iscsi_connection/" + session.replace("session", "connection");
+    return FILES.text(connection + ":0/persistent_" + part).orElse("unknown");
   }
 
   private int port() {
@@ -219,13 +202,9 @@ record IscsiInitiator(
   }
 
   private StorageException describeFailure(CommandResult failure) {
-    String error =
-        failure
-            .output()
-            .lines()
-            .filter(line -> line.contains("reported error"))
-            .findFirst()
-            .orElse(failure.output());
+    Stream<String> errors =
+        failure.output().lines().filter(line -> line.contains("reported error"));
+    String error = errors.findFirst().orElse(failure.output());
     String reason = new CommandResult(failure.exitCode(), error).summary();
     if (UNREACHABLE.contains(failure.exitCode())) {
       return new StorageException(

@@ -14,6 +14,7 @@ import io.rdmabench.runner.storage.common.StorageEnvironment;
 import io.rdmabench.runner.storage.common.StorageException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -57,12 +58,9 @@ record NvmeInitiator(
               .formatted(spec.subsystem(), existing.getFirst()),
           "Name that address as the server, and the connection is measured as it is.");
     }
-    BlockTarget.loadModule(
-        "nvme-" + transport(),
-        "mlnx-nvme-dkms or kmod-mlnx-nvme",
-        recordFile.record().overRdma(),
-        environment,
-        commands);
+    boolean overRdma = recordFile.record().overRdma();
+    String packages = "mlnx-nvme-dkms or kmod-mlnx-nvme";
+    BlockTarget.loadModule("nvme-" + transport(), packages, overRdma, environment, commands);
     udev.install(udevMatchSubsystem());
     recordFile.setController(PENDING);
     CommandResult result =
@@ -129,13 +127,9 @@ record NvmeInitiator(
       throw keepAndReport(ambiguous.get());
     }
     for (String controller : ownControllers().toList()) {
+      Path delete = files.path(CONTROLLERS + controller + "/delete_controller");
       CommandResult result =
-          commands
-              .uncancellable()
-              .shell(
-                  "Disconnecting " + controller,
-                  "echo 1 >\"$1\"",
-                  files.path(CONTROLLERS + controller + "/delete_controller"));
+          commands.uncancellable().shell("Disconnecting " + controller, "echo 1 >\"$1\"", delete);
       if (result.failed()) {
         throw StorageException.cleanup(
             "%s could not be disconnected: %s".formatted(controller, result.summary()));
@@ -227,9 +221,8 @@ record NvmeInitiator(
   /** A controller's name with the inode of its sysfs directory, since names alone are reused. */
   private String fingerprint(String controller) {
     try {
-      return controller
-          + "#"
-          + Files.getAttribute(files.path(CONTROLLERS + controller), "unix:ino");
+      Object inode = Files.getAttribute(files.path(CONTROLLERS + controller), "unix:ino");
+      return controller + "#" + inode;
     } catch (IOException gone) {
       return "";
     }

@@ -26,13 +26,8 @@ public record CleanupRecord(
     @Nullable String controller) {
 
   public static CleanupRecord of(String owner, StorageWork work, boolean overRdma) {
-    return new CleanupRecord(
-        owner,
-        "rdmabench-" + UUID.randomUUID().toString().substring(24),
-        work,
-        overRdma,
-        thisBoot(),
-        null);
+    String name = "rdmabench-" + UUID.randomUUID().toString().substring(24);
+    return new CleanupRecord(owner, name, work, overRdma, thisBoot(), null);
   }
 
   public CleanupRecord withController(String controller) {

@@ -38,12 +38,9 @@ public final class CleanupRecordFile implements AutoCloseable {
   public static CleanupRecordFile create(Path directory, CleanupRecord record) {
     try {
       Path path = Files.createDirectories(directory).resolve(record.name() + SUFFIX);
-      var file =
-          new CleanupRecordFile(
-              path,
-              FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-              record);
-      file.channel.lock();
+      var channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      channel.lock();
+      var file = new CleanupRecordFile(path, channel, record);
       file.append(record);
       return file;
     } catch (IOException e) {
@@ -63,13 +60,8 @@ public final class CleanupRecordFile implements AutoCloseable {
     var records = new ArrayList<CleanupRecord>();
     for (String name : files.list("")) {
       if (name.endsWith(SUFFIX)) {
-        files
-            .text(name)
-            .orElse("")
-            .lines()
-            .flatMap(CleanupRecordFile::parse)
-            .reduce((_, later) -> later)
-            .ifPresent(records::add);
+        Stream<String> lines = files.text(name).orElse("").lines();
+        lines.flatMap(CleanupRecordFile::parse).reduce((_, last) -> last).ifPresent(records::add);
       }
     }
     return records;
@@ -101,9 +93,7 @@ public final class CleanupRecordFile implements AutoCloseable {
     append(record.withController(controller));
   }
 
-  /**
-   * Appends the record as a new line, so that a crash during the write leaves the last one intact.
-   */
+  /** Appends a line, so that a crash during the write leaves the previous record intact. */
   private void append(CleanupRecord newer) {
     record = newer;
     try {

@@ -8,6 +8,7 @@ import io.rdmabench.model.storage.StorageOutcome.Cause;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -88,20 +89,13 @@ public record CommandRunner(Duration timeout, BooleanSupplier stopped) {
    * which callers match on, and it inherits no secrets.
    */
   public Process start(List<String> arguments, Map<String, String> variables) {
-    // sh searches the PATH below, which includes sbin, and reports a missing program with
-    // exit code 127.
-    var builder =
-        new ProcessBuilder(
-                Stream.concat(Stream.of("/bin/sh", "-c", "exec \"$@\"", "sh"), arguments.stream())
-                    .toList())
-            .redirectErrorStream(true);
+    // sh searches this PATH, which includes sbin, and exits with 127 if a program is missing.
+    String path = requireNonNullElse(System.getenv("PATH"), "/usr/bin");
+    var command = new ArrayList<>(List.of("/bin/sh", "-c", "exec \"$@\"", "sh"));
+    command.addAll(arguments);
+    var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
-    builder
-        .environment()
-        .put(
-            "PATH",
-            requireNonNullElse(System.getenv("PATH"), "/usr/bin")
-                + ":/usr/sbin:/sbin:/usr/bin:/bin");
+    builder.environment().put("PATH", path + ":/usr/sbin:/sbin:/usr/bin:/bin");
     builder.environment().putAll(variables);
     try {
       return builder.start();

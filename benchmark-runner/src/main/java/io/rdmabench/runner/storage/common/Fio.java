@@ -4,7 +4,8 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.rdmabench.crds.spec.StorageTestSpec;
+import io.rdmabench.crds.spec.StorageTestSpec.Access;
+import io.rdmabench.crds.spec.StorageTestSpec.Operation;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Latency;
@@ -26,26 +27,15 @@ public record Fio(CommandRunner commands, StorageWork work, FioFile file) {
   private static final Duration FILL_INTERVAL = Duration.ofSeconds(10);
 
   private static final FioProfile FILL =
-      new FioProfile(
-          "fill",
-          StorageTestSpec.Operation.Write,
-          StorageTestSpec.Access.Sequential,
-          Sizes.MIB,
-          8,
-          1);
+      new FioProfile("fill", Operation.Write, Access.Sequential, Sizes.MIB, 8, 1);
 
   /** Writes the whole file once. A read of a hole would never reach the server's disk. */
   public void fill() {
     for (long done = 0; done < file.sizeBytes(); ) {
-      done +=
-          run(
-                  "Writing the test's file",
-                  FILL,
-                  FILL_INTERVAL,
-                  "--offset=" + done,
-                  "--size=" + (file.sizeBytes() - done),
-                  "--end_fsync=1")
-              .bytes();
+      String[] options = {
+        "--offset=" + done, "--size=" + (file.sizeBytes() - done), "--end_fsync=1"
+      };
+      done += run("Writing the test's file", FILL, FILL_INTERVAL, options).bytes();
     }
   }
 
@@ -83,7 +73,7 @@ public record Fio(CommandRunner commands, StorageWork work, FioFile file) {
                 "--norandommap",
                 "--randrepeat=0",
                 "--rw="
-                    + (profile.access() == StorageTestSpec.Access.Random ? "rand" : "")
+                    + (profile.access() == Access.Random ? "rand" : "")
                     + (profile.writes() ? "write" : "read"),
                 "--bs=" + profile.blockSizeBytes(),
                 "--iodepth=" + profile.depth(),

@@ -42,13 +42,10 @@ public record StorageEnvironment(
    */
   public static StorageEnvironment ofCommandLine() {
     Path shared = Path.of(StorageWork.STATE_DIRECTORY);
-    Path records =
-        Optional.ofNullable(System.getenv("RDMABENCH_STATE_DIRECTORY"))
-            .map(Path::of)
-            .orElse(
-                Files.isWritable(requireNonNull(shared.getParent()))
-                    ? shared
-                    : Path.of(System.getProperty("user.home"), ".local/state/rdmabench"));
+    Path home = Path.of(System.getProperty("user.home"), ".local/state/rdmabench");
+    Path usual = Files.isWritable(requireNonNull(shared.getParent())) ? shared : home;
+    String chosen = System.getenv("RDMABENCH_STATE_DIRECTORY");
+    Path records = chosen == null ? usual : Path.of(chosen);
     return new StorageEnvironment(
         "command line " + UUID.randomUUID(),
         records.toAbsolutePath(),

@@ -2,6 +2,7 @@ package io.rdmabench.runner.storage.file;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.storage.StorageOutcome.Cause;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -17,6 +18,7 @@ import io.rdmabench.runner.storage.common.StorageTarget;
 import io.rdmabench.runner.storage.transport.MountTransports;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,18 +78,12 @@ public final class FileTarget implements StorageTarget {
           "Name a directory that this user may write to. An NFS server maps root to nobody,"
               + " unless it exports with no_root_squash.");
     }
-    PrivateMount mounted = mount;
-    var file =
-        new FioFile(
-            directory,
-            FILE,
-            work.sizeBytes(),
-            null,
-            mounted != null
-                ? mounted::transport
-                : () ->
-                    new MountTransports(SystemFiles.LIVE, "self")
-                        .ofDirectory(lines.get(2), Long.parseLong(lines.getFirst())));
+    var ownMounts = new MountTransports(SystemFiles.LIVE, "self");
+    Supplier<StorageTransport> transport =
+        mount != null
+            ? mount::transport
+            : () -> ownMounts.ofDirectory(lines.get(2), Long.parseLong(lines.getFirst()));
+    var file = new FioFile(directory, FILE, work.sizeBytes(), null, transport);
     new Fio(commands, work, file).fill();
     return file;
   }
@@ -113,7 +109,7 @@ public final class FileTarget implements StorageTarget {
 
   private Path baseDirectory(CommandRunner runner) {
     if (work.target() instanceof TargetSpec.Remote) {
-      mount = NetworkMounts.mount(record, environment, runner);
+      mount = new NetworkMounts(record, environment, runner).mount();
       return mount.path();
     }
     return work.target() instanceof TargetSpec.Directory directory

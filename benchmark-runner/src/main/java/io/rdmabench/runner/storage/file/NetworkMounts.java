@@ -1,8 +1,6 @@
 package io.rdmabench.runner.storage.file;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.model.host.StorageServices;
@@ -21,14 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /** Mounts NFS exports and SMB shares, and explains why a mount failed. */
-final class NetworkMounts {
-  private NetworkMounts() {}
+record NetworkMounts(CleanupRecord record, StorageEnvironment environment, CommandRunner commands) {
 
-  static PrivateMount mount(
-      CleanupRecord record, StorageEnvironment environment, CommandRunner commands) {
+  PrivateMount mount() {
     Path mountPoint;
     try {
       mountPoint =
@@ -37,71 +33,53 @@ final class NetworkMounts {
       throw new UncheckedIOException(e);
     }
     return switch (record.work().target()) {
-      case TargetSpec.Nfs nfs ->
-          PrivateMount.of(
-              "mount.nfs",
-              nfs.label(),
-              mountPoint,
-              options(nfs, record),
-              "",
-              commands,
-              failure -> describeFailure(nfs, record.overRdma(), failure));
-      case TargetSpec.Smb smb ->
-          mount(smb, record.overRdma(), mountPoint, credentials(record, environment), commands);
+      case TargetSpec.Nfs nfs -> mount(nfs, mountPoint);
+      case TargetSpec.Smb smb -> mount(smb, record.overRdma(), mountPoint, credentials());
       default -> throw new IllegalArgumentException(record.work().target().label());
     };
   }
 
-  /** The credentials in the format of mount.cifs's credentials file. */
-  private static String credentials(CleanupRecord record, StorageEnvironment environment) {
-    var text = new StringBuilder();
-    for (String key : List.of("username", "password", "domain")) {
-      environment
-          .smbCredential()
-          .apply(record.work(), key)
-          .ifPresent(value -> text.append(key + "=" + value + "\n"));
-    }
-    return text.toString();
-  }
-
-  private static PrivateMount mount(
-      TargetSpec.Smb smb, boolean overRdma, Path mountPoint, String login, CommandRunner commands) {
+  private PrivateMount mount(TargetSpec.Smb smb, boolean overRdma, Path mountPoint, String login) {
     // Without guest or a password, the helper would ask the terminal for one.
     String options =
         "vers=3.1.1,nosharesock,nosuid,nodev,noexec,"
             + (login.contains("password=") ? "credentials=/dev/stdin" : "guest")
             + (overRdma ? ",rdma" : "");
+    Runnable tryOverTcp = () -> mount(smb, false, mountPoint, login).close();
+    Function<CommandResult, StorageException> describe =
+        failure -> describeFailure(smb, overRdma, failure, tryOverTcp);
     return PrivateMount.of(
-        "mount.cifs",
-        smb.label(),
-        mountPoint,
-        options,
-        login,
-        commands,
-        failure ->
-            describeFailure(
-                smb,
-                overRdma,
-                failure,
-                () -> mount(smb, false, mountPoint, login, commands).close()));
+        "mount.cifs", smb.label(), mountPoint, options, login, commands, describe);
   }
 
   /**
    * The mount is soft, so that I/O to a dead server fails and the mount can be removed. That risks
    * no data, since only the test's own file is written.
    */
-  private static String options(TargetSpec.Nfs nfs, CleanupRecord record) {
+  private PrivateMount mount(TargetSpec.Nfs nfs, Path mountPoint) {
     String family = nfs.server().contains(":") ? "6" : "";
-    return Stream.of(
-            record.overRdma()
+    String options =
+        (record.overRdma()
                 ? "proto=rdma%s,port=%d".formatted(family, portOf(nfs))
-                : "proto=tcp" + family,
-            "soft,retry=0,retrans=1,timeo=" + record.work().stallTimeout().toMillis() / 100,
-            "nolock,nosharecache,nosuid,nodev,noexec",
-            nfs.version() == null ? "" : "vers=" + nfs.version(),
-            nfs.connections() == null ? "" : "nconnect=" + nfs.connections())
-        .filter(not(String::isEmpty))
-        .collect(joining(","));
+                : "proto=tcp" + family)
+            + ",soft,retry=0,retrans=1,timeo="
+            + record.work().stallTimeout().toMillis() / 100
+            + ",nolock,nosharecache,nosuid,nodev,noexec"
+            + (nfs.version() == null ? "" : ",vers=" + nfs.version())
+            + (nfs.connections() == null ? "" : ",nconnect=" + nfs.connections());
+    Function<CommandResult, StorageException> describe =
+        failure -> describeFailure(nfs, record.overRdma(), failure);
+    return PrivateMount.of("mount.nfs", nfs.label(), mountPoint, options, "", commands, describe);
+  }
+
+  /** The credentials in the format of mount.cifs's credentials file. */
+  private String credentials() {
+    var text = new StringBuilder();
+    for (String key : List.of("username", "password", "domain")) {
+      Optional<String> credential = environment.smbCredential().apply(record.work(), key);
+      credential.ifPresent(value -> text.append(key + "=" + value + "\n"));
+    }
+    return text.toString();
   }
 
   private static int portOf(TargetSpec.Nfs nfs) {

@@ -11,6 +11,8 @@ import io.rdmabench.runner.storage.transport.MountTransports;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,23 +46,10 @@ record PrivateMount(Process holder, Path mountPoint, CommandRunner commands)
       String login,
       CommandRunner commands,
       Function<CommandResult, StorageException> describeFailure) {
-    Process holder =
-        commands.start(
-            List.of(
-                "unshare",
-                "--mount",
-                "--propagation",
-                "slave",
-                "sh",
-                "-c",
-                HOLDER,
-                "sh",
-                helper,
-                source,
-                mountPoint.toString(),
-                "-o",
-                options),
-            Map.of("LOGIN", login));
+    var command = new ArrayList<>(List.of("unshare", "--mount", "--propagation", "slave"));
+    Collections.addAll(command, "sh", "-c", HOLDER, "sh");
+    Collections.addAll(command, helper, source, mountPoint.toString(), "-o", options);
+    Process holder = commands.start(command, Map.of("LOGIN", login));
     Optional<CommandResult> failure =
         commands.await("Mounting " + source, holder, () -> readFailure(holder));
     if (failure.isEmpty()) {

@@ -7,7 +7,9 @@ import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.host.StorageTransport.TransportType;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -19,6 +21,8 @@ import java.util.stream.Stream;
  */
 public record DiskTransports(SystemFiles files) {
   private static final Pattern SCSI_HOST = Pattern.compile("/(host\\d+)/");
+  private static final Map<String, TransportType> NVME_TRANSPORTS =
+      Map.of("rdma", TransportType.Rdma, "tcp", TransportType.Tcp);
   private static final List<TransportType> BEST_TO_WORST =
       List.of(TransportType.Rdma, TransportType.Unknown, TransportType.Local, TransportType.Tcp);
 
@@ -30,16 +34,14 @@ public record DiskTransports(SystemFiles files) {
   /** The transport of a device, by its name in /sys/class/block. */
   public StorageTransport of(String device) {
     List<StorageTransport> paths = paths(device).distinct().toList();
+    if (paths.isEmpty()) {
+      return unknown(device);
+    }
     // A device is on RDMA only if all its paths are.
-    return paths.stream()
-        .max(comparingInt(path -> BEST_TO_WORST.indexOf(path.transport())))
-        .map(
-            worst ->
-                new StorageTransport(
-                    worst.protocol(),
-                    worst.transport(),
-                    paths.stream().map(StorageTransport::evidence).limit(8).collect(joining(" "))))
-        .orElse(unknown(device));
+    var worst =
+        Collections.max(paths, comparingInt(path -> BEST_TO_WORST.indexOf(path.transport())));
+    String evidence = paths.stream().map(StorageTransport::evidence).limit(8).collect(joining(" "));
+    return new StorageTransport(worst.protocol(), worst.transport(), evidence);
   }
 
   private static StorageTransport unknown(String device) {
@@ -67,18 +69,15 @@ public record DiskTransports(SystemFiles files) {
                   .filter(name -> name.matches("nvme\\d+"))
                   .map(name -> directory + "/device/" + name))
           .flatMap(controller -> files.text(controller + "/transport").stream())
-          .map(
-              transport ->
-                  new StorageTransport(
-                      "nvme",
-                      switch (transport) {
-                        case "rdma" -> TransportType.Rdma;
-                        case "tcp" -> TransportType.Tcp;
-                        default -> TransportType.Local;
-                      },
-                      "%s has a controller with the transport %s.".formatted(device, transport)));
+          .map(transport -> ofNvme(device, transport));
     }
     return Stream.of(ofDriver(device, real.get().toString()));
+  }
+
+  private static StorageTransport ofNvme(String device, String transport) {
+    String evidence = "%s has a controller with the transport %s.".formatted(device, transport);
+    return new StorageTransport(
+        "nvme", NVME_TRANSPORTS.getOrDefault(transport, TransportType.Local), evidence);
   }
 
   private StorageTransport ofDriver(String device, String path) {

@@ -49,13 +49,11 @@ record LustreNetworks(SystemFiles files) {
                 networks.isEmpty() ? "no named network" : String.join(" and ", networks));
     if (!networks.isEmpty() && RDMA_NETWORKS.containsAll(networks)) {
       return new StorageTransport("lustre", TransportType.Rdma, evidence);
+    } else if (networks.contains("tcp")
+        && RDMA_DRIVERS.stream().noneMatch(driver -> files.exists("sys/module/" + driver))) {
+      return new StorageTransport("lustre", TransportType.Tcp, evidence);
     }
-    return networks.contains("tcp")
-            && RDMA_DRIVERS.stream().allMatch(driver -> !files.exists("sys/module/" + driver))
-        ? new StorageTransport("lustre", TransportType.Tcp, evidence)
-        : new StorageTransport(
-            "lustre",
-            TransportType.Unknown,
-            evidence + " With Multi-Rail the data may take another network.");
+    String doubt = " With Multi-Rail the data may take another network.";
+    return new StorageTransport("lustre", TransportType.Unknown, evidence + doubt);
   }
 }

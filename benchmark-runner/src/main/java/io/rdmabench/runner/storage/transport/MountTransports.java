@@ -38,18 +38,15 @@ public record MountTransports(SystemFiles files, String process) {
   /** The transport of a directory, given its real path and its st_dev. */
   public StorageTransport ofDirectory(String path, long deviceNumber) {
     // The mount with the longest path counts, and of several on one mount point, the last.
-    return entries().stream()
-        .filter(entry -> Path.of(path).startsWith(entry.path()))
-        .reduce(
-            (earlier, later) -> later.path().length() >= earlier.path().length() ? later : earlier)
-        .map(
-            entry ->
-                NETWORKED.contains(entry.type())
-                    ? ofNetworked(entry)
-                    : ofOther(entry, deviceNumber))
-        .orElse(
-            new StorageTransport(
-                "unknown", TransportType.Unknown, "The kernel lists no mount for it."));
+    MountEntry entry =
+        entries().stream()
+            .filter(each -> Path.of(path).startsWith(each.path()))
+            .reduce((best, next) -> next.path().length() >= best.path().length() ? next : best)
+            .orElse(null);
+    if (entry == null) {
+      return unknown("unknown", "The kernel lists no mount for it.");
+    }
+    return NETWORKED.contains(entry.type()) ? ofNetworked(entry) : ofOther(entry, deviceNumber);
   }
 
   /** The network file systems, one for each mount point. */
@@ -110,10 +107,7 @@ public record MountTransports(SystemFiles files, String process) {
             : "Its mountstats list %s of %s."
                 .formatted(Figures.count(live.size(), "transport"), String.join(" and ", kinds));
     if (kinds.isEmpty() || entry.details().contains("pnfs=LAYOUT")) {
-      return new StorageTransport(
-          entry.type(),
-          TransportType.Unknown,
-          evidence + " With pNFS the data may take other ways.");
+      return unknown(entry.type(), evidence + " With pNFS the data may take other ways.");
     }
     return new StorageTransport(
         entry.type(),
@@ -126,15 +120,16 @@ public record MountTransports(SystemFiles files, String process) {
       return new StorageTransport(
           entry.type(), TransportType.Local, "It is this host's own memory.");
     }
+    String doubt =
+        "The kernel does not say how a file system of type " + entry.type() + " is reached.";
     return files
         .resolved("sys/dev/block/" + DiskTransports.majorAndMinor(deviceNumber))
         .map(device -> new DiskTransports(files).of(device.getFileName().toString()))
-        .orElse(
-            new StorageTransport(
-                entry.type(),
-                TransportType.Unknown,
-                "The kernel does not say how a file system of type %s is reached."
-                    .formatted(entry.type())));
+        .orElse(unknown(entry.type(), doubt));
+  }
+
+  private static StorageTransport unknown(String type, String evidence) {
+    return new StorageTransport(type, TransportType.Unknown, evidence);
   }
 
   private static String unescaped(String field) {
