@@ -1,5 +1,5 @@
 # Every node that has the chart's RDMA resource, each with its two neighbours, on all its rails.
-# With no `expect`, a result must reach 85% of its link's ceiling and lie close to its like.
+# With no `expect`, a result must reach 85% of its link's ceiling and lie close to those of comparable pairs.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark
 metadata:

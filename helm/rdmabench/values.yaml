@@ -12,7 +12,7 @@ image:
 # The rails of a benchmark that declares none, written as in spec.rails. If there are none, they are found.
 rails: []
 
-# How far a result may lie from the median of its like, unless a benchmark says otherwise.
+# How far a result may lie from the reference of comparable pairs, unless a benchmark says otherwise.
 tolerance:
   bandwidth: 10%
   latency: 100%

@@ -1,4 +1,4 @@
-# The rules on results look ten minutes back and drop the scrape's own labels, so that an alert outlasts a restart
+# The rules on results look ten minutes back and drop the scrape's own labels, so that an alert survives a restart
 # of the operator.
 groups:
   - name: rdmabench-results

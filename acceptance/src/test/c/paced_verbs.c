@@ -3,7 +3,7 @@
  *
  * It is a ruler, not a network, and has no peer. It completes RC writes, reads
  * and atomics when a wire of the given rate and round trip would, so a
- * benchmark's figures can be held against the truth. With no rate it completes
+ * benchmark's figures can be checked against the truth. With no rate it completes
  * them at once, which leaves only the benchmark's own cost. Its port always
  * claims 400 Gb/s. A completion queue and its queue pairs belong to one thread.
  *

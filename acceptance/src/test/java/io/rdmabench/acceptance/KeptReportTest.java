@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A report outlasts a signal, a full disk and a missing locale. These run the real launcher. */
+/** A report survives a signal, a full disk and a missing locale. These run the real launcher. */
 @Tag("programs")
 class KeptReportTest {
   private static final Duration TIMEOUT = Duration.ofMinutes(2);

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.BenchmarkStatus;
+import io.rdmabench.crds.status.Phase;
 
 /** One run of a benchmark. It is cluster-scoped, like the nodes that it tests. */
 @Group(RdmaBenchmark.GROUP)
@@ -50,5 +51,14 @@ public final class RdmaBenchmark extends CustomResource<BenchmarkSpec, Benchmark
 
   public BenchmarkStatus statusOrEmpty() {
     return requireNonNullElse(getStatus(), BenchmarkStatus.EMPTY);
+  }
+
+  public String name() {
+    return getMetadata().getName();
+  }
+
+  /** A benchmark that the operator has not seen yet counts as queued. */
+  public Phase phase() {
+    return requireNonNullElse(statusOrEmpty().phase(), Phase.Queued);
   }
 }

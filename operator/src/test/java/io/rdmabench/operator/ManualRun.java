@@ -126,7 +126,7 @@ public record ManualRun(ManualCluster cluster, String name) {
 
   private Optional<RdmaBenchmark> find() {
     return cluster.api.all(RdmaBenchmark.class).stream()
-        .filter(benchmark -> BenchmarkCache.nameOf(benchmark).equals(name))
+        .filter(benchmark -> benchmark.name().equals(name))
         .findFirst();
   }
 

@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs either tool on the paced device with the given settings, and holds every run of ours against
- * the device's audit.
+ * Runs either tool on the paced device with the given settings, and checks every run of ours
+ * against the device's audit.
  */
 record Contenders(Map<String, Object> device, List<Run> runs) {
   /** One process of ours. */

@@ -132,7 +132,7 @@ class OutageTest extends Cases {
 
   @Test
   @Order(1)
-  void aWebhookThatIsDownIsNamedAndOutlasted() {
+  void aWebhookThatIsDownIsNamedAndSurvived() {
     nodes(2);
     Submission run;
     try (var _ =
@@ -148,19 +148,19 @@ class OutageTest extends Cases {
 
   @Test
   @Order(2)
-  void aRunOutlastsARestartOfTheApiServer() throws InterruptedException {
-    outlastTheApiServersAbsence(Duration.ZERO);
+  void aRunSurvivesARestartOfTheApiServer() throws InterruptedException {
+    runWithoutTheApiServerFor(Duration.ZERO);
   }
 
   /** The libraries' watches and retries have clocks of their own. */
   @Test
   @LongTest
   @Order(2)
-  void aRunOutlastsAMinuteWithoutTheApiServer() throws InterruptedException {
-    outlastTheApiServersAbsence(Duration.ofMinutes(1));
+  void aRunSurvivesAMinuteWithoutTheApiServer() throws InterruptedException {
+    runWithoutTheApiServerFor(Duration.ofMinutes(1));
   }
 
-  private void outlastTheApiServersAbsence(Duration time) throws InterruptedException {
+  private void runWithoutTheApiServerFor(Duration time) throws InterruptedException {
     List<Machine> nodes = nodes(4, node -> node.stalls = true);
     Submission run = submit(ONE_TEST);
     nodes.getFirst().awaitStall();
@@ -182,7 +182,7 @@ class OutageTest extends Cases {
 
   @Test
   @Order(3)
-  void aRunKeepsItsValuesThroughAnUpgradeAndOutlastsItsLeaders() {
+  void aRunKeepsItsValuesThroughAnUpgradeAndSurvivesItsLeaders() {
     List<Machine> nodes = nodes(4, node -> node.stalls = true);
     nodes.getLast().slowDevices.put("mlx5_1", 0.5);
     Submission run = submit(ONE_TEST);

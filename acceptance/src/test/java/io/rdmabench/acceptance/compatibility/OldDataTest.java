@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What each release stored or saved still opens whole. */
 class OldDataTest {
-  /** The roles that outlast a run. */
+  /** The roles that are kept after a run. */
   private static final Map<Role, Class<?>> STORED =
       Map.of(
           Role.LEDGER,

@@ -12,6 +12,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Thresholds;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a report, in the same way with a cluster and without. */
 public final class Reports {
@@ -19,13 +20,16 @@ public final class Reports {
 
   /** With the thresholds and grades of the verdict's own table. */
   public static Report of(
-      Report.Benchmark benchmark, Verdict verdict, List<Outcome> outcomes, List<Host> hosts) {
+      Report.@Nullable Benchmark benchmark,
+      Verdict verdict,
+      List<Outcome> outcomes,
+      List<Host> hosts) {
     ResultTable table = verdict.results();
     return of(benchmark, verdict, table.thresholds(), table.grades().toList(), outcomes, hosts);
   }
 
   public static Report of(
-      Report.Benchmark benchmark,
+      Report.@Nullable Benchmark benchmark,
       Verdict verdict,
       List<Thresholds> thresholds,
       List<GradedPairs> grades,

@@ -81,8 +81,8 @@ class SimulationBench {
             .roundsFrom(0)
             .flatMap(List::stream)
             .flatMap(
-                bout -> {
-                  PortPair link = bout.links().getFirst();
+                group -> {
+                  PortPair link = group.links().getFirst();
                   var step =
                       new Step(
                           fabric.port(link.client()).endpoint(),
@@ -90,7 +90,7 @@ class SimulationBench {
                           new PathAttributes(4096, 0, 0, null),
                           new StepContext(1, false, 1),
                           null,
-                          bout.workloads());
+                          group.workloads());
                   return plan.workloads().stream().map(workload -> wire.measure(step, workload));
                 });
     var judge =

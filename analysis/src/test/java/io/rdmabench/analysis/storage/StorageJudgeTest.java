@@ -268,7 +268,7 @@ class StorageJudgeTest {
     var run = new StorageSimulation("nfs: {server: filer, path: /x}");
     run.afterEachRound =
         () ->
-            run.troubles.add(
+            run.problems.add(
                 new RunnerProblem(
                     new ExcludedNode("n0", ExcludedNode.Kind.Lost, "It was killed."), true));
     if (cleaned) {
@@ -316,7 +316,7 @@ class StorageJudgeTest {
         () ->
             MadeUp.names(3).stream()
                 .map(node -> new ExcludedNode(node, ExcludedNode.Kind.Busy, "A job started."))
-                .forEach(dropout -> run.troubles.add(new RunnerProblem(dropout, true)));
+                .forEach(excluded -> run.problems.add(new RunnerProblem(excluded, true)));
 
     assertThat(run.run().findings())
         .filteredOn(finding -> finding.reason().equals("StorageLeftBehind"))

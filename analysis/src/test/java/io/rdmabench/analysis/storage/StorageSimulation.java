@@ -42,13 +42,13 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * Drives the real conductor and judge through storage tests whose figures are made up. Of the usual
- * three nodes, the last, n2, is the server.
+ * Drives the real state machine and judge through storage tests whose figures are made up. Of the
+ * usual three nodes, the last, n2, is the server.
  */
 public final class StorageSimulation implements Runners, RunStore {
   final List<List<StorageStep>> rounds = new ArrayList<>();
   public final List<StorageOutcome> outcomes = new ArrayList<>();
-  final List<RunnerProblem> troubles = new ArrayList<>();
+  final List<RunnerProblem> problems = new ArrayList<>();
   final Map<String, CleanUpResult> cleanUps = new HashMap<>();
   final List<String> waits = new ArrayList<>();
   final Map<StorageLayer, Double> gbps =
@@ -122,7 +122,7 @@ public final class StorageSimulation implements Runners, RunStore {
           host.node(),
           new RunnerState(host, new ControlAddress(host.node(), 1), finishedRound, 0, 0));
     }
-    return new RunnerSnapshot(now, states, troubles, Simulation.START, Map.of(), cleanUps);
+    return new RunnerSnapshot(now, states, problems, Simulation.START, Map.of(), cleanUps);
   }
 
   @Override

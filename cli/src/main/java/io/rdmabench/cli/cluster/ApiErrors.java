@@ -1,5 +1,6 @@
 package io.rdmabench.cli.cluster;
 
+import com.fasterxml.jackson.databind.JsonMappingException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.util.List;
 import java.util.Objects;
@@ -41,8 +42,7 @@ public final class ApiErrors {
   private static String explainNoAnswer(KubernetesClientException failure) {
     List<Throwable> causes =
         Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause).toList();
-    if (causes.stream()
-        .anyMatch(com.fasterxml.jackson.databind.JsonMappingException.class::isInstance)) {
+    if (causes.stream().anyMatch(JsonMappingException.class::isInstance)) {
       return "The cluster's answer holds a value that this rdmabench does not know. If the chart is"
           + " of a newer version, upgrade rdmabench.";
     }

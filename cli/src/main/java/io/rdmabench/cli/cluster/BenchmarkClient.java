@@ -10,9 +10,11 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.dsl.FieldValidateable;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.spec.StringFormat;
@@ -55,8 +57,7 @@ public record BenchmarkClient(KubernetesClient client) {
   public List<String> names() {
     return Paged.<GenericKubernetesResource>list(
             client.genericKubernetesResources(
-                    io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext
-                        .fromResourceType(RdmaBenchmark.class))
+                    ResourceDefinitionContext.fromResourceType(RdmaBenchmark.class))
                 ::list)
         .map(GenericKubernetesResource::getMetadata)
         .sorted(comparing(ObjectMeta::getCreationTimestamp).reversed())
@@ -68,7 +69,7 @@ public record BenchmarkClient(KubernetesClient client) {
    * The same benchmark as it is now; absent if it was deleted, or replaced by another of its name.
    */
   public Optional<RdmaBenchmark> refresh(RdmaBenchmark benchmark) {
-    return Optional.ofNullable(named(benchmark.getMetadata().getName()).get())
+    return Optional.ofNullable(named(benchmark.name()).get())
         .filter(now -> now.getMetadata().getUid().equals(benchmark.getMetadata().getUid()));
   }
 
@@ -78,7 +79,7 @@ public record BenchmarkClient(KubernetesClient client) {
             () ->
                 new InvalidInputException(
                     "There is already a benchmark called %1$s, and a benchmark runs once. Give another name with --name, repeat it with kubectl rdmabench rerun %1$s, or delete it first."
-                        .formatted(benchmark.getMetadata().getName())));
+                        .formatted(benchmark.name())));
   }
 
   /**
@@ -86,16 +87,11 @@ public record BenchmarkClient(KubernetesClient client) {
    * annotations are not copied, or a schedule or a GitOps tool would adopt the copy.
    */
   public RdmaBenchmark repeat(RdmaBenchmark original, @Nullable String name) {
-    String first =
-        original
-            .getMetadata()
-            .getAnnotations()
-            .getOrDefault(RERUN_OF, original.getMetadata().getName());
+    String first = original.getMetadata().getAnnotations().getOrDefault(RERUN_OF, original.name());
     // The spec is read as raw JSON, so that a field of a newer chart is refused and not dropped.
     ObjectNode spec =
         (ObjectNode)
-            Json.read(client.raw(path() + "/" + original.getMetadata().getName()), JsonNode.class)
-                .required("spec");
+            Json.read(client.raw(path() + "/" + original.name()), JsonNode.class).required("spec");
     spec.remove("cancel");
     var copy = new RdmaBenchmark();
     copy.setSpec(ResourceFile.spec(spec));
@@ -140,10 +136,7 @@ public record BenchmarkClient(KubernetesClient client) {
     try {
       // Without strict validation, an older CRD would silently drop the fields that it lacks.
       return Optional.of(
-          client
-              .resource(benchmark)
-              .fieldValidation(io.fabric8.kubernetes.client.dsl.FieldValidateable.Validation.STRICT)
-              .create());
+          client.resource(benchmark).fieldValidation(FieldValidateable.Validation.STRICT).create());
     } catch (KubernetesClientException e) {
       return switch (e.getCode()) {
         case HttpURLConnection.HTTP_CONFLICT -> Optional.empty();

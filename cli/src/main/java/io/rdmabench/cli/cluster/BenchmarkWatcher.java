@@ -26,7 +26,7 @@ public record BenchmarkWatcher(
   /** Returns the benchmark in its final phase. */
   public RdmaBenchmark awaitEnd(RdmaBenchmark benchmark, Optional<Duration> timeout)
       throws InterruptedException {
-    String name = benchmark.getMetadata().getName();
+    String name = benchmark.name();
     var onSignal = new Thread(() -> progress.note(stillRunning(name)));
     Runtime.getRuntime().addShutdownHook(onSignal);
     try {
@@ -39,12 +39,12 @@ public record BenchmarkWatcher(
 
   private RdmaBenchmark follow(RdmaBenchmark benchmark, Optional<Duration> timeout)
       throws InterruptedException {
-    String name = benchmark.getMetadata().getName();
+    String name = benchmark.name();
     Instant start = clock.instant();
     Instant answered = start;
     boolean warned = false;
     RdmaBenchmark seen = benchmark;
-    while (!ReportFetcher.phaseOf(seen).isFinal()) {
+    while (!seen.phase().isFinal()) {
       Duration elapsed = Duration.between(start, clock.instant());
       progress.show(seen.statusOrEmpty(), elapsed);
       if (timeout.filter(limit -> elapsed.compareTo(limit) >= 0).isPresent()) {

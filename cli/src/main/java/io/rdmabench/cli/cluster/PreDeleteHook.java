@@ -52,21 +52,19 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
   private boolean cancelOpenBenchmarks() {
     List<RdmaBenchmark> open =
         Paged.<RdmaBenchmark>list(client.resources(RdmaBenchmark.class)::list)
-            .filter(
-                benchmark ->
-                    !benchmark.isMarkedForDeletion() && !ReportFetcher.phaseOf(benchmark).isFinal())
+            .filter(benchmark -> !benchmark.isMarkedForDeletion() && !benchmark.phase().isFinal())
             .toList();
     open.stream()
         .filter(benchmark -> !Boolean.TRUE.equals(benchmark.specOrEmpty().cancel()))
         // Queued benchmarks are cancelled first, or they would start on the nodes that the others
         // leave.
-        .sorted(comparing(ReportFetcher::phaseOf))
+        .sorted(comparing(RdmaBenchmark::phase))
         .forEach(this::cancel);
     return open.isEmpty();
   }
 
   private void cancel(RdmaBenchmark benchmark) {
-    String name = benchmark.getMetadata().getName();
+    String name = benchmark.name();
     try {
       new BenchmarkClient(client).cancel(benchmark);
       log.accept("Cancelling %s.".formatted(name));

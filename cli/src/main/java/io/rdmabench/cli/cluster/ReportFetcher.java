@@ -3,6 +3,7 @@ package io.rdmabench.cli.cluster;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.analysis.compare.ComparedRun;
@@ -13,7 +14,6 @@ import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
@@ -39,7 +39,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a benchmark has stored so far. Until its first round it has only its status. */
+/**
+ * Builds a benchmark's report from its status and its ConfigMaps. Until its first round it has only
+ * its status.
+ */
 public final class ReportFetcher {
   private final RdmaBenchmark benchmark;
   private final BenchmarkStatus status;
@@ -53,29 +56,26 @@ public final class ReportFetcher {
             .map(
                 where ->
                     new StoredRun(
-                        new RunRef(name(), benchmark.getMetadata().getUid(), where.namespace()),
+                        new RunRef(
+                            benchmark.name(), benchmark.getMetadata().getUid(), where.namespace()),
                         client.configMaps().inNamespace(where.namespace())::list));
   }
 
-  public static Phase phaseOf(RdmaBenchmark benchmark) {
-    return requireNonNullElse(benchmark.statusOrEmpty().phase(), Phase.Queued);
-  }
-
   public Report report() {
-    return readably(
+    return explainingErrors(
         () -> {
           List<Host> hosts = hosts();
-          ObjectMapper sparing = MeasurementMapper.create();
+          ObjectMapper mapper = MeasurementMapper.create();
           List<Outcome> outcomes =
               stored.stream()
                   .flatMap(run -> run.configMaps(Role.RESULTS))
-                  .flatMap(chunk -> Chunk.in(chunk).read(Outcome.class, sparing).stream())
+                  .flatMap(chunk -> Chunk.in(chunk).read(Outcome.class, mapper).stream())
                   .toList();
           Report report =
               Reports.of(
                       header(),
                       verdict(),
-                      marks(),
+                      thresholds(),
                       documents(Role.GRADES, GradedPairs.class).toList(),
                       outcomes,
                       hosts)
@@ -90,38 +90,39 @@ public final class ReportFetcher {
     return Reports.of(header(), verdict(statusFindings()), List.of(), List.of());
   }
 
-  public List<Thresholds> marks() {
-    return readably(() -> documents(Role.MARKS, Thresholds.class).toList());
+  public List<Thresholds> thresholds() {
+    return explainingErrors(() -> documents(Role.MARKS, Thresholds.class).toList());
   }
 
   public List<RunnerLog> logs() {
-    return readably(() -> documents(Role.LOGS, RunnerLog.class).toList());
+    return explainingErrors(() -> documents(Role.LOGS, RunnerLog.class).toList());
   }
 
   /** The run as one side of a comparison. Only its table is kept, not its measurements. */
   public ComparedRun run() {
-    return readably(
+    return explainingErrors(
         () -> {
           List<Host> hosts = hosts();
           List<StorageMeasurement> storage = storage(hosts);
           ResultTable table =
               stored.map(run -> run.results(benchmark, storage)).orElse(ResultTable.EMPTY);
           return new ComparedRun(
-              name(), benchmark.specOrEmpty(), hosts, table, storage, verdict().findings());
+              benchmark.name(),
+              benchmark.specOrEmpty(),
+              hosts,
+              table,
+              storage,
+              verdict().findings());
         });
   }
 
   public Report.Benchmark header() {
     return new Report.Benchmark(
-        name(),
+        benchmark.name(),
         benchmark.getMetadata().getUid(),
         instant(status.startTime()),
         instant(status.completionTime()),
         benchmark.specOrEmpty());
-  }
-
-  private String name() {
-    return benchmark.getMetadata().getName();
   }
 
   private Verdict verdict() {
@@ -133,7 +134,7 @@ public final class ReportFetcher {
 
   private Verdict verdict(List<Finding> findings) {
     return new Verdict(
-        phaseOf(benchmark),
+        benchmark.phase(),
         requireNonNullElse(status.message(), "The operator has not yet taken it up."),
         requireNonNullElse(status.tests(), List.of()),
         findings,
@@ -159,7 +160,7 @@ public final class ReportFetcher {
     return stored.stream().flatMap(run -> run.documents(role, type));
   }
 
-  /** A report that lacked the slow pair would contradict its own verdict. */
+  /** Refuses a report with missing measurements, which could contradict its own verdict. */
   private void checkWhole(Report report) {
     long judged = report.tests().stream().mapToLong(TestSummary::measurements).sum();
     long found =
@@ -168,22 +169,22 @@ public final class ReportFetcher {
     if (found < judged) {
       throw new CommandException(
           "The stored results of %s are cut short: %d of its %d measurements are left. Some of its ConfigMaps were deleted. Its verdict is still in: kubectl get rdmabenchmark %1$s -o yaml"
-              .formatted(name(), found, judged));
+              .formatted(benchmark.name(), found, judged));
     }
   }
 
-  private <T> T readably(Supplier<T> reading) {
+  private <T> T explainingErrors(Supplier<T> reading) {
     try {
       return reading.get();
     } catch (UncheckedIOException e) {
-      throw unreadable(name(), e);
+      throw unreadable(benchmark.name(), e);
     }
   }
 
-  /** For stored results that cannot be unpacked, or not understood. */
+  /** The error for stored results that cannot be unpacked or parsed. */
   public static CommandException unreadable(String name, UncheckedIOException failure) {
     return new CommandException(
-        failure.getCause() instanceof com.fasterxml.jackson.databind.JsonMappingException
+        failure.getCause() instanceof JsonMappingException
             ? "The stored results of %s hold a value that this rdmabench does not know. If the chart is of a newer version, upgrade rdmabench."
                 .formatted(name)
             : "The stored results of %s are damaged: a ConfigMap cannot be unpacked. Run it again with kubectl rdmabench rerun."

@@ -1,12 +1,12 @@
 package io.rdmabench.cli.host;
 
 import io.rdmabench.analysis.judge.Inspection;
+import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.output.Recordings;
 import io.rdmabench.cli.output.ReportOutput;
-import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.PlainText;
@@ -60,21 +60,7 @@ public final class InspectCommand extends Subcommand {
                 .hostname()
                 .orElse(files.isLive() ? "localhost" : String.valueOf(files.root().getFileName())));
     Verdict verdict = Inspection.of(host);
-    var report =
-        new Report(
-            RdmaBenchmark.API_VERSION,
-            Report.KIND,
-            null,
-            verdict.phase(),
-            verdict.message(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(host),
-            verdict.findings());
+    Report report = Reports.of(null, verdict, List.of(), List.of(host));
     if (recording != null) {
       err().println(PlainText.escapeLines(Recordings.save(files, report, recording)));
     }

@@ -72,7 +72,7 @@ public final class ValidateCommand extends Subcommand {
   private static Checked check(RdmaBenchmark benchmark) {
     ObjectNode document = Json.MAPPER.valueToTree(benchmark);
     String remarks = fill(document, benchmark.specOrEmpty());
-    if (benchmark.getMetadata().getName() == null) {
+    if (benchmark.name() == null) {
       remarks += " It has no metadata.name, which submit makes up and kubectl apply needs.";
     }
     return new Checked(document, remarks);

@@ -1,6 +1,5 @@
 package io.rdmabench.cli.plugin;
 
-import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.report.view.PlainText;
 import java.time.Duration;
@@ -33,9 +32,9 @@ public final class CancelCommand extends ClusterCommand {
   @Override
   int execute() throws InterruptedException {
     RdmaBenchmark benchmark = benchmarks().require(name);
-    String called = benchmark.getMetadata().getName();
-    if (ReportFetcher.phaseOf(benchmark).isFinal()) {
-      out().printf("%s had already ended: %s.%n", called, ReportFetcher.phaseOf(benchmark));
+
+    if (benchmark.phase().isFinal()) {
+      out().printf("%s had already ended: %s.%n", benchmark.name(), benchmark.phase());
       return 0;
     }
     benchmarks().cancel(benchmark);
@@ -43,8 +42,10 @@ public final class CancelCommand extends ClusterCommand {
         .println(
             waits
                 ? PlainText.escape(
-                    called + ": " + awaitEnd(benchmark, timeout).statusOrEmpty().message())
-                : called + " was told to stop.");
+                    benchmark.name()
+                        + ": "
+                        + awaitEnd(benchmark, timeout).statusOrEmpty().message())
+                : benchmark.name() + " was told to stop.");
     return 0;
   }
 }

@@ -42,7 +42,7 @@ abstract class StartingCommand extends ClusterCommand {
   final int execute() throws InterruptedException {
     output.check();
     RdmaBenchmark created = create();
-    String name = created.getMetadata().getName();
+    String name = created.name();
     if (!waits) {
       out().println(name);
       return 0;

@@ -35,7 +35,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
     List<Host> hosts = stored.hosts();
     List<StorageMeasurement> storage = storageOf(stored, hosts);
     return new ComparedRun(
-        BenchmarkCache.nameOf(finished),
+        finished.name(),
         finished.specOrEmpty(),
         hosts,
         stored.results(finished, storage),
@@ -59,7 +59,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
       return schedule().isEmpty() ? Optional.of(noSchedule()) : Optional.empty();
     }
     String name = wanted.name();
-    if (name.equals(BenchmarkCache.nameOf(benchmark))) {
+    if (name.equals(benchmark.name())) {
       return Optional.of(BaselineRule.unusable(name, "is this benchmark itself"));
     }
     return find(name)
@@ -78,7 +78,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
     }
     var run =
         new ComparedRun(
-            BenchmarkCache.nameOf(benchmark),
+            benchmark.name(),
             benchmark.specOrEmpty(),
             state.hosts(),
             verdict.results(),
@@ -152,7 +152,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
 
   /** Why a benchmark cannot be a baseline, as the end of a sentence. */
   private static Optional<String> whyUnusable(RdmaBenchmark baseline) {
-    Phase phase = BenchmarkCache.phaseOf(baseline);
+    Phase phase = baseline.phase();
     if (baseline.isMarkedForDeletion()) {
       return Optional.of("is being deleted");
     } else if (!phase.isFinal()) {

@@ -61,8 +61,7 @@ record RunLoader(OperatorConfig config, ChartNamespace namespace, RunQueue queue
             Subject.RUN,
             "The operator changed to version %s during the run, and cannot finish what another began."
                 .formatted(store.operatorVersion()),
-            "What was measured is kept. Run it again: kubectl rdmabench rerun "
-                + BenchmarkCache.nameOf(benchmark));
+            "What was measured is kept. Run it again: kubectl rdmabench rerun " + benchmark.name());
     return new Loaded(
         null, Verdict.unmeasured(List.of(upgraded), BenchmarkCache.isCancelled(benchmark)));
   }

@@ -23,12 +23,12 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
   public static final Comparator<RdmaBenchmark> LAST_ENDED_FIRST =
       comparing(BenchmarkCache::endOf)
           .thenComparing(benchmark -> benchmark.getMetadata().getCreationTimestamp())
-          .thenComparing(BenchmarkCache::nameOf)
+          .thenComparing(RdmaBenchmark::name)
           .reversed();
 
   /** Whether it is queued or running. */
   public static boolean isOpen(RdmaBenchmark benchmark) {
-    return !benchmark.isMarkedForDeletion() && !phaseOf(benchmark).isFinal();
+    return !benchmark.isMarkedForDeletion() && !benchmark.phase().isFinal();
   }
 
   public static boolean isCancelled(RdmaBenchmark benchmark) {
@@ -36,20 +36,12 @@ public final class BenchmarkCache extends ResourceCache<RdmaBenchmark> {
   }
 
   public static boolean hasEnded(RdmaBenchmark benchmark) {
-    return !benchmark.isMarkedForDeletion() && phaseOf(benchmark).isFinal();
+    return !benchmark.isMarkedForDeletion() && benchmark.phase().isFinal();
   }
 
   /** Whether it has ended, and not by being cancelled. */
   public static boolean hasVerdict(RdmaBenchmark benchmark) {
-    return hasEnded(benchmark) && phaseOf(benchmark) != Phase.Cancelled;
-  }
-
-  public static Phase phaseOf(RdmaBenchmark benchmark) {
-    return requireNonNullElse(benchmark.statusOrEmpty().phase(), Phase.Queued);
-  }
-
-  public static String nameOf(RdmaBenchmark benchmark) {
-    return benchmark.getMetadata().getName();
+    return hasEnded(benchmark) && benchmark.phase() != Phase.Cancelled;
   }
 
   /** When a finished benchmark ended. */

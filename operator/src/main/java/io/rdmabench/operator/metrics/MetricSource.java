@@ -28,9 +28,7 @@ record MetricSource(String name, List<RdmaBenchmark> runs) {
                 .map(schedule -> of(schedule, benchmarks))
                 .sorted(comparing(MetricSource::name)),
             singleBenchmarks(benchmarks)
-                .map(
-                    benchmark ->
-                        new MetricSource(BenchmarkCache.nameOf(benchmark), List.of(benchmark))))
+                .map(benchmark -> new MetricSource(benchmark.name(), List.of(benchmark))))
         .toList();
   }
 

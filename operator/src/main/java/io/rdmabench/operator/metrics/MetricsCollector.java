@@ -78,13 +78,13 @@ final class MetricsCollector extends Collector {
     List<RdmaBenchmark> benchmarks = benchmarkCache.all().toList();
 
     for (Phase phase : Phase.values()) {
-      long count = benchmarks.stream().map(BenchmarkCache::phaseOf).filter(phase::equals).count();
+      long count = benchmarks.stream().map(RdmaBenchmark::phase).filter(phase::equals).count();
       gauges.set(OperatorMetric.OPERATOR_BENCHMARKS, count, phase.name());
     }
     Instant now = clock.instant();
     Instant oldestQueued =
         benchmarks.stream()
-            .filter(benchmark -> BenchmarkCache.phaseOf(benchmark) == Phase.Queued)
+            .filter(benchmark -> benchmark.phase() == Phase.Queued)
             .map(queued -> Instant.parse(queued.getMetadata().getCreationTimestamp()))
             .min(naturalOrder())
             .orElse(now);
@@ -100,9 +100,7 @@ final class MetricsCollector extends Collector {
         .forEach(source -> RunMetrics.add(source, summaries, gauges));
     var singleRuns = new LinkedHashMap<String, RunSummary>();
     for (RdmaBenchmark run : MetricSource.singleBenchmarks(benchmarkCache).toList()) {
-      summaries
-          .ifCached(run)
-          .ifPresent(summary -> singleRuns.put(BenchmarkCache.nameOf(run), summary));
+      summaries.ifCached(run).ifPresent(summary -> singleRuns.put(run.name(), summary));
     }
     new NodeMetrics(gauges).add(nodesOfSchedule, singleRuns);
   }

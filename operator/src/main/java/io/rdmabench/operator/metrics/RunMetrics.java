@@ -8,7 +8,6 @@ import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.ProfileSummary;
 import io.rdmabench.crds.status.TestSummary;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.RunSummaries;
 import io.rdmabench.operator.store.RunSummary;
 import java.util.List;
@@ -29,10 +28,7 @@ final class RunMetrics {
   private static void add(RdmaBenchmark run, RunSummaries summaries, Gauges gauges) {
     BenchmarkStatus status = run.statusOrEmpty();
     for (Phase phase : Phase.values()) {
-      gauges.set(
-          OperatorMetric.BENCHMARK_PHASE,
-          phase == BenchmarkCache.phaseOf(run) ? 1 : 0,
-          phase.name());
+      gauges.set(OperatorMetric.BENCHMARK_PHASE, phase == run.phase() ? 1 : 0, phase.name());
     }
     gauges.setTime(OperatorMetric.BENCHMARK_COMPLETION_TIMESTAMP_SECONDS, status.completionTime());
     summaries

@@ -64,8 +64,7 @@ public final class RunQueue {
     for (RdmaBenchmark other : open.reversed()) {
       if (!uidOf(other).equals(uid) && isAhead(other, benchmark, ours)) {
         String why = claims.containsKey(uidOf(other)) ? "" : " to choose its nodes";
-        return Optional.of(
-            "Waiting for the benchmark %s%s.".formatted(BenchmarkCache.nameOf(other), why));
+        return Optional.of("Waiting for the benchmark %s%s.".formatted(other.name(), why));
       }
     }
     return Optional.empty();
@@ -95,14 +94,14 @@ public final class RunQueue {
     Claim theirs = claims.get(uidOf(other));
     boolean earlier = arrival(other).compareTo(arrival(benchmark)) < 0;
     if (theirs == null) {
-      return earlier || BenchmarkCache.phaseOf(other) != Phase.Queued;
+      return earlier || other.phase() != Phase.Queued;
     }
     return (earlier || theirs.admitted()) && !Collections.disjoint(theirs.nodes(), ours.nodes());
   }
 
   /** The sort key of the queue. Timestamps have whole seconds, so the name breaks ties. */
   private static String arrival(RdmaBenchmark benchmark) {
-    return benchmark.getMetadata().getCreationTimestamp() + " " + benchmark.getMetadata().getName();
+    return benchmark.getMetadata().getCreationTimestamp() + " " + benchmark.name();
   }
 
   private static String uidOf(RdmaBenchmark benchmark) {

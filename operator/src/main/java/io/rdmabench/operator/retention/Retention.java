@@ -27,7 +27,7 @@ public record Retention(
    * not count, or each run of a schedule would keep all earlier ones.
    */
   public boolean isBaseline(RdmaBenchmark ended) {
-    String name = BenchmarkCache.nameOf(ended);
+    String name = ended.name();
     return Stream.concat(
             benchmarks.all().filter(BenchmarkCache::isOpen).map(RdmaBenchmark::specOrEmpty),
             schedules.all().map(schedule -> schedule.getSpec().template().specOrEmpty()))

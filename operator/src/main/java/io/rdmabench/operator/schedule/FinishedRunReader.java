@@ -51,7 +51,7 @@ final class FinishedRunReader {
             .filter(node -> summary.verdicts().get(node) == NodeVerdict.Passed)
             .toList();
     return new FinishedRun(
-        BenchmarkCache.nameOf(run),
+        run.name(),
         BenchmarkCache.triggerOf(run),
         checkpoint.startedAt(),
         BenchmarkCache.endOf(run),

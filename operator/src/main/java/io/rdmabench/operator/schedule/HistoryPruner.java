@@ -30,7 +30,7 @@ record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore sto
     for (Trigger trigger : Trigger.values()) {
       for (boolean passed : List.of(true, false)) {
         runs.ended(trigger)
-            .filter(run -> (BenchmarkCache.phaseOf(run) == Phase.Passed) == passed)
+            .filter(run -> (run.phase() == Phase.Passed) == passed)
             .skip(spec.historyLimit(passed))
             .forEach(surplus::add);
       }
@@ -54,7 +54,7 @@ record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore sto
     Set<String> failed =
         store.nodes().stream().flatMap(node -> node.failedRun().stream()).collect(toSet());
     return runs.all()
-        .filter(run -> failed.contains(BenchmarkCache.nameOf(run)))
+        .filter(run -> failed.contains(run.name()))
         .sorted(BenchmarkCache.LAST_ENDED_FIRST)
         .limit(MAX_KEPT_FOR_FAULTS);
   }

@@ -46,7 +46,7 @@ record NodeChangeTrigger(
     if (unchecked.isEmpty()) {
       return "No node is waiting for a check.";
     } else if (underWay.isPresent()) {
-      return "Nodes are being checked by %s.".formatted(BenchmarkCache.nameOf(underWay.get()));
+      return "Nodes are being checked by %s.".formatted(underWay.get().name());
     }
     Map<String, NodeInfo> nodes =
         seen.stream().map(ObservedNode::node).collect(toMap(NodeInfo::name, node -> node));

@@ -74,7 +74,7 @@ record NodeRecorder(
   private KnownNode retriedIfCheckEnded(KnownNode node, Instant now) {
     String check = node.check();
     return check == null
-            || runs.open(Trigger.NodeChange).map(BenchmarkCache::nameOf).anyMatch(check::equals)
+            || runs.open(Trigger.NodeChange).map(RdmaBenchmark::name).anyMatch(check::equals)
         ? node
         : node.afterInconclusiveCheck(check, now);
   }

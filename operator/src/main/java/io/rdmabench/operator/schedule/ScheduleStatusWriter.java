@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.schedule.KnownNode;
+import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleStatus;
@@ -65,7 +66,7 @@ final class ScheduleStatusWriter {
     List<String> active =
         runs.all()
             .filter(BenchmarkCache::isOpen)
-            .map(BenchmarkCache::nameOf)
+            .map(RdmaBenchmark::name)
             .sorted()
             .limit(MAX_ACTIVE)
             .toList();
@@ -82,7 +83,7 @@ final class ScheduleStatusWriter {
             state.next() == null ? null : state.next().toString(),
             lastSuccessfulTime(),
             runs.lastWithVerdict(Trigger.Time)
-                .map(run -> new LastRun(BenchmarkCache.nameOf(run), BenchmarkCache.phaseOf(run)))
+                .map(run -> new LastRun(run.name(), run.phase()))
                 .orElse(written.lastRun()),
             schedule.getSpec().onNodeChange() != null && store.get().isPresent() ? unchecked : null,
             failed > 0 ? failed : null);
@@ -114,7 +115,7 @@ final class ScheduleStatusWriter {
   private @Nullable String lastSuccessfulTime() {
     Stream<String> times =
         runs.ended(Trigger.Time)
-            .filter(run -> BenchmarkCache.phaseOf(run) == Phase.Passed)
+            .filter(run -> run.phase() == Phase.Passed)
             .map(run -> BenchmarkCache.endOf(run).toString());
     return Stream.concat(times, Stream.ofNullable(written.lastSuccessfulTime()))
         .max(naturalOrder())

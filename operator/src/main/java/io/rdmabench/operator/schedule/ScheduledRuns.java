@@ -47,7 +47,7 @@ final class ScheduledRuns {
     schedule = newer;
     runs.clear();
     benchmarks.of(schedule).forEach(runs::add);
-    runs.forEach(run -> notYetCached.remove(BenchmarkCache.nameOf(run)));
+    runs.forEach(run -> notYetCached.remove(run.name()));
     for (String name : List.copyOf(notYetCached)) {
       Optional.ofNullable(client.resources(RdmaBenchmark.class).withName(name).get())
           .ifPresentOrElse(runs::add, () -> notYetCached.remove(name));
@@ -118,7 +118,7 @@ final class ScheduledRuns {
     events.normal(
         schedule,
         "RunReplaced",
-        "Deleted %s, which had not ended by the next time.".formatted(BenchmarkCache.nameOf(run)));
+        "Deleted %s, which had not ended by the next time.".formatted(run.name()));
   }
 
   String nameWith(String suffix) {

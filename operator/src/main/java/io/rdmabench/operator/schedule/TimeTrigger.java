@@ -6,7 +6,6 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.schedule.ScheduleSpec.ConcurrencyPolicy;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -59,13 +58,10 @@ final class TimeTrigger {
     }
     String suffix = IN_NAME.format(due);
     List<RdmaBenchmark> others =
-        runs.open(Trigger.Time)
-            .filter(run -> !BenchmarkCache.nameOf(run).equals(runs.nameWith(suffix)))
-            .toList();
+        runs.open(Trigger.Time).filter(run -> !run.name().equals(runs.nameWith(suffix))).toList();
     if (spec.policyOrForbid() == ConcurrencyPolicy.Forbid && !others.isEmpty()) {
       return Optional.of(
-          "The run of %s is waiting for %s to end."
-              .formatted(due, BenchmarkCache.nameOf(others.getFirst())));
+          "The run of %s is waiting for %s to end.".formatted(due, others.getFirst().name()));
     } else if (spec.policyOrForbid() == ConcurrencyPolicy.Replace) {
       others.forEach(runs::replace);
     }

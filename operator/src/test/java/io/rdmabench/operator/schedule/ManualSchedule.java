@@ -11,7 +11,6 @@ import io.rdmabench.crds.schedule.ScheduleStatus;
 import io.rdmabench.operator.ManualCluster;
 import io.rdmabench.operator.ManualNode;
 import io.rdmabench.operator.ManualRun;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.metrics.Scraped;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -98,7 +97,7 @@ final class ManualSchedule {
   List<String> runs() {
     return cluster.api.all(RdmaBenchmark.class).stream()
         .filter(run -> run.hasOwnerReferenceFor(resource()))
-        .map(BenchmarkCache::nameOf)
+        .map(RdmaBenchmark::name)
         .toList();
   }
 
