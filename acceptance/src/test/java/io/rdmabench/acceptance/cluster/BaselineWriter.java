@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.acceptance.InProcess;
-import io.rdmabench.acceptance.compatibility.Baseline;
+import io.rdmabench.acceptance.compatibility.ReleaseBaseline;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
@@ -30,7 +30,7 @@ class BaselineWriter {
       storageTests: [{nfs: {server: 192.0.2.7, path: /export}, clients: [gpu-1], profiles: [{depth: 8}], operations: [Read]}]
       """;
 
-  private final Baseline baseline = Baseline.current();
+  private final ReleaseBaseline baseline = ReleaseBaseline.current();
 
   @Test
   void schemasAndNames() throws IOException {

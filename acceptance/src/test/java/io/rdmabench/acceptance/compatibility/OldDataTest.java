@@ -60,8 +60,8 @@ class OldDataTest {
           Role.LOGS,
           RunnerLog.class);
 
-  static Stream<Baseline> baselines() {
-    return Baseline.all();
+  static Stream<ReleaseBaseline> baselines() {
+    return ReleaseBaseline.all();
   }
 
   /** The paths at which the newer tree lacks what the older held. */
@@ -90,8 +90,8 @@ class OldDataTest {
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void theResourceIsReadWholeAndIsStillValid(Baseline baseline) {
-    JsonNode resource = Baseline.read(baseline.storedRun()).at("/items/0");
+  void theResourceIsReadWholeAndIsStillValid(ReleaseBaseline baseline) {
+    JsonNode resource = ReleaseBaseline.read(baseline.storedRun()).at("/items/0");
 
     assertThat(lostOnReading(resource, RdmaBenchmark.class)).isEmpty();
     InProcess.run("validate", "-f", baseline.storedRun()).ok();
@@ -99,9 +99,9 @@ class OldDataTest {
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void everyStoredDocumentIsReadWhole(Baseline baseline) {
+  void everyStoredDocumentIsReadWhole(ReleaseBaseline baseline) {
     var roles = new HashSet<Role>();
-    Baseline.read(baseline.storedRun())
+    ReleaseBaseline.read(baseline.storedRun())
         .get("items")
         .valueStream()
         .skip(1)
@@ -136,9 +136,9 @@ class OldDataTest {
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void theStoredRunGivesTheReportThatItGaveThen(Baseline baseline, @TempDir Path folder)
+  void theStoredRunGivesTheReportThatItGaveThen(ReleaseBaseline baseline, @TempDir Path folder)
       throws IOException {
-    JsonNode stored = Baseline.read(baseline.storedRun());
+    JsonNode stored = ReleaseBaseline.read(baseline.storedRun());
     try (var cluster = new ReplayedCluster(stored)) {
       String now =
           InProcess.run(
@@ -150,17 +150,17 @@ class OldDataTest {
                   cluster.kubeconfigIn(folder))
               .ok();
 
-      assertThat(lost("", Baseline.read(baseline.report()), Json.read(now, JsonNode.class)))
+      assertThat(lost("", ReleaseBaseline.read(baseline.report()), Json.read(now, JsonNode.class)))
           .isEmpty();
     }
   }
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void theSavedReportIsReadWholePrintedAndCompared(Baseline baseline, @TempDir Path folder) {
+  void theSavedReportIsReadWholePrintedAndCompared(ReleaseBaseline baseline, @TempDir Path folder) {
     Path zip = folder.resolve("every-format.zip");
     InProcess.run("report", "-f", baseline.report(), "-o", "zip", "--output-file", zip).ok();
-    JsonNode old = Baseline.read(baseline.report());
+    JsonNode old = ReleaseBaseline.read(baseline.report());
 
     assertThat(
             List.of(old.get("measurements"), old.get("storageMeasurements"), old.get("findings")))
@@ -177,8 +177,8 @@ class OldDataTest {
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void theSavedReportsGradesAgreeWithItsFindings(Baseline baseline) {
-    Report report = Json.read(Baseline.read(baseline.report()).toString(), Report.class);
+  void theSavedReportsGradesAgreeWithItsFindings(ReleaseBaseline baseline) {
+    Report report = Json.read(ReleaseBaseline.read(baseline.report()).toString(), Report.class);
     Finding slowPort = report.findings().getFirst();
 
     assertThat(ResultTable.of(report).headline(slowPort.test()).orElseThrow().rows())

@@ -19,29 +19,30 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Nothing that a release offered has gone, changed its type or become narrower. */
 class PromisesTest {
   private static final String SPEC = "/spec/versions/0/schema/openAPIV3Schema/properties/spec";
-  private static final Path CRD = Baseline.CHART.resolve("crds/rdmabenchmarks.rdmabench.io-v1.yml");
+  private static final Path CRD =
+      ReleaseBaseline.CHART.resolve("crds/rdmabenchmarks.rdmabench.io-v1.yml");
 
-  static Stream<Baseline> baselines() {
-    return Baseline.all();
+  static Stream<ReleaseBaseline> baselines() {
+    return ReleaseBaseline.all();
   }
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void theCrdsAndTheChartTakeAllThatTheyTook(Baseline baseline) {
-    assertThat(Baseline.schemasIn(baseline.folder()))
+  void theCrdsAndTheChartTakeAllThatTheyTook(ReleaseBaseline baseline) {
+    assertThat(ReleaseBaseline.schemasIn(baseline.folder()))
         .hasSizeGreaterThan(2)
         .allSatisfy(
             schema ->
                 assertThat(
                         SchemaChanges.breaking(
-                            Baseline.read(baseline.folder().resolve(schema)),
-                            Baseline.read(Baseline.CHART.resolve(schema))))
+                            ReleaseBaseline.read(baseline.folder().resolve(schema)),
+                            ReleaseBaseline.read(ReleaseBaseline.CHART.resolve(schema))))
                     .isEmpty());
   }
 
   @ParameterizedTest
   @MethodSource("baselines")
-  void everyNameIsStillThere(Baseline baseline) throws IOException {
+  void everyNameIsStillThere(ReleaseBaseline baseline) throws IOException {
     List<String> promised = Files.readAllLines(baseline.names());
     Set<String> offered = PublicNames.all();
 
@@ -85,7 +86,7 @@ class PromisesTest {
           """)
   void aBreakingChangeIsNoticedAndAnAdditionIsNot(
       String place, String keyword, String value, String change) {
-    JsonNode old = Baseline.read(CRD);
+    JsonNode old = ReleaseBaseline.read(CRD);
     JsonNode changed = old.deepCopy();
     var schema = (ObjectNode) changed.at(SPEC + place);
     if (value == null) {
@@ -100,7 +101,7 @@ class PromisesTest {
 
   @Test
   void aChartValueThatGoesIsNoticed() {
-    JsonNode old = Baseline.read(Baseline.CHART.resolve("values.schema.json"));
+    JsonNode old = ReleaseBaseline.read(ReleaseBaseline.CHART.resolve("values.schema.json"));
     JsonNode changed = old.deepCopy();
     changed.withObject("/properties/image/properties").remove("tag");
 

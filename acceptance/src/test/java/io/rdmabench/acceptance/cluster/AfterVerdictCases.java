@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is left of a benchmark that has ended, for how long, and for whom. */
-class AftermathCases extends Cases {
+class AfterVerdictCases extends Cases {
   /** It ends at once. */
   private static final String NO_NODES = "nodes: {names: [nowhere]}\n";
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Runners that do not start or do not last. */
-class TroubleCases extends Cases {
+class RunnerFailureCases extends Cases {
   @Test
   void anUnschedulablePodIsExplainedInTheSchedulersWords() {
     Machine full = nodes(1, node -> node.resources.put("memory", new Quantity("1Mi"))).getFirst();

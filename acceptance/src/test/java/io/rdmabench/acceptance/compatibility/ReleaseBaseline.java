@@ -13,20 +13,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What one release promised and wrote. docs/development/releasing.md lists its files. */
-public record Baseline(Path folder) {
+public record ReleaseBaseline(Path folder) {
   static final Path CHART = Command.ROOT.resolve("helm/rdmabench");
 
   private static final Path ALL = Command.ROOT.resolve("acceptance/src/test/baselines");
 
-  public static Stream<Baseline> all() {
+  public static Stream<ReleaseBaseline> all() {
     return Stream.of(ALL.toFile().listFiles())
         .sorted()
-        .map(release -> new Baseline(release.toPath()));
+        .map(release -> new ReleaseBaseline(release.toPath()));
   }
 
   /** That of the release in this tree, which need not exist yet. */
-  public static Baseline current() {
-    return new Baseline(ALL.resolve(read(CHART.resolve("Chart.yaml")).get("appVersion").asText()));
+  public static ReleaseBaseline current() {
+    return new ReleaseBaseline(
+        ALL.resolve(read(CHART.resolve("Chart.yaml")).get("appVersion").asText()));
   }
 
   /** The benchmark and its ConfigMaps, as a list from kubectl get. */

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** The command line against storage servers that are there already, or stop answering. */
 @Tag("lab")
 @Order(StorageServer.LAST)
-class StorageTroublesTest {
+class StorageFailuresTest {
   private static final String KERNEL_LINE = "mlx5_core 0000:1a:00.0: health compromised";
   private static final String FOUR_KIB =
       "size: 1Mi, operations: [Read], profiles: [{blockSize: 4Ki}]";
