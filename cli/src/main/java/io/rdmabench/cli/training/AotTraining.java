@@ -3,14 +3,12 @@ package io.rdmabench.cli.training;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.rdmabench.model.results.Report;
-import io.rdmabench.report.text.ReportText;
-
 import io.rdmabench.analysis.run.RunStateMachine;
 import io.rdmabench.cli.Main;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.runner.engine.MeasurementSession;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.text.ReportText;
 import io.rdmabench.runner.pod.RunnerMain;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,7 +22,8 @@ import java.util.jar.JarFile;
 import org.HdrHistogram.Histogram;
 
 /**
- * The build runs this once, so that the JVM can cache the classes that a start needs. It uses no device, and ends with a call to an API server that does not exist.
+ * The build runs this once, so that the JVM can cache the classes that a start needs. It uses no
+ * device, and ends with a call to an API server that does not exist.
  */
 public final class AotTraining {
   private AotTraining() {}
@@ -49,17 +48,22 @@ public final class AotTraining {
     TrainingRun.run();
     loadOwnClasses();
     try (KubernetesClient client = RunnerMain.connect(Config.autoConfigure(null))) {
-var serialization = client.getKubernetesSerialization();
-for (Object resource : List.of(new ConfigMap(), new RdmaBenchmark())) { var _ = serialization.clone(resource); }
-client.configMaps().inNamespace("training").list();
-}
+      var serialization = client.getKubernetesSerialization();
+      for (Object resource : List.of(new ConfigMap(), new RdmaBenchmark())) {
+        var _ = serialization.clone(resource);
+      }
+      client.configMaps().inNamespace("training").list();
+    }
   }
 
   /** Loads the classes that only a run on a real device would load. */
   private static void loadOwnClasses() throws IOException {
     for (Class<?> inJar :
         List.of(
-            Main.class, Report.class, ReportText.class, RunnerMain.class,
+            Main.class,
+            Report.class,
+            ReportText.class,
+            RunnerMain.class,
             RunStateMachine.class,
             RdmaBenchmark.class,
             Histogram.class)) {

@@ -70,7 +70,9 @@ final class TrainingRun {
     @Override
     public void run(Assignment assignment, Consumer<Outcome> outcomes) {
       for (Step step : assignment.steps()) {
-        assignment.workloadsOf(step).forEach(workload -> outcomes.accept(fakeMeasurement(step, workload)));
+        assignment
+            .workloadsOf(step)
+            .forEach(workload -> outcomes.accept(fakeMeasurement(step, workload)));
       }
     }
 

@@ -15,14 +15,11 @@ public record NodeChangeSpec(
     @JsonPropertyDescription(
             "Join: a node starts to match the template's nodes, or is registered anew. Reboot: its"
                 + " boot ID changes. Default: both.")
-        @Size(min = 1, max = 2)
-        @Nullable List<Event> events,
+        @Size(min = 1, max = 2) @Nullable List<Event> events,
     @JsonPropertyDescription(
             "How long the node must have been ready with its RDMA resource, so that its links are"
                 + " up. Default: 120.")
-        @Min(0)
-        @Max(86_400)
-        @Nullable Integer delaySeconds) {
+        @Min(0) @Max(86_400) @Nullable Integer delaySeconds) {
 
   /** What can happen to a node. */
   public enum Event {

@@ -20,12 +20,10 @@ public record ScheduleSpec(
     @JsonPropertyDescription(
             "When to run, as for a CronJob: five fields such as \"0 2 * * *\", a name such as"
                 + " @daily, or an interval such as @every 6h. Default: only on a node's change.")
-        @Size(min = 1, max = 256)
-        @Nullable String schedule,
+        @Size(min = 1, max = 256) @Nullable String schedule,
     @JsonPropertyDescription(
             "The zone of the schedule's times, such as Europe/Berlin. Default: UTC.")
-        @Size(min = 1, max = 64)
-        @Nullable String timeZone,
+        @Size(min = 1, max = 64) @Nullable String timeZone,
     @JsonPropertyDescription(
             "Starts no new run while true. A run in progress continues, and a run that was missed"
                 + " meanwhile starts afterwards. Default: false.")
@@ -33,9 +31,7 @@ public record ScheduleSpec(
     @JsonPropertyDescription(
             "How late a run may still be started. Of several missed times, only the last counts."
                 + " Default: no limit.")
-        @Min(10)
-        @Max(31_536_000)
-        @Nullable Integer startingDeadlineSeconds,
+        @Min(10) @Max(31_536_000) @Nullable Integer startingDeadlineSeconds,
     @JsonPropertyDescription(
             "What to do when a run should start and the previous one has not ended. Forbid starts"
                 + " the new one when it has, Allow queues the new one at once, and Replace deletes"
@@ -44,15 +40,11 @@ public record ScheduleSpec(
     @JsonPropertyDescription(
             "How many runs that passed are kept. Runs started by onNodeChange are counted"
                 + " separately. Default: 3.")
-        @Min(0)
-        @Max(100)
-        @Nullable Integer successfulHistoryLimit,
+        @Min(0) @Max(100) @Nullable Integer successfulHistoryLimit,
     @JsonPropertyDescription(
             "How many runs that did not pass are kept. Runs started by onNodeChange are counted"
                 + " separately. Default: 1.")
-        @Min(0)
-        @Max(100)
-        @Nullable Integer failedHistoryLimit,
+        @Min(0) @Max(100) @Nullable Integer failedHistoryLimit,
     @JsonPropertyDescription(
             "Checks each of the template's nodes when it joins or reboots, against peers that"
                 + " passed. Default: never.")

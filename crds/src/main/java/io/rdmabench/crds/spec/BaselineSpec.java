@@ -13,8 +13,7 @@ public record BaselineSpec(
     @JsonPropertyDescription(
             "The name of a finished benchmark. While a schedule or an unfinished benchmark names"
                 + " it, neither a history limit nor ttlAfterFinished deletes it.")
-        @Size(min = 1, max = 253)
-        @Nullable String name,
+        @Size(min = 1, max = 253) @Nullable String name,
     @JsonPropertyDescription(
             "In a schedule's template: compares each node with its own first and last pass in the"
                 + " timed runs that measured the same things. Default: false.")

@@ -23,9 +23,7 @@ public record ExpectationSpec(
         @Nullable IntOrString messageSize,
     @JsonPropertyDescription(
             "Covers only this count of queue pairs, which the test must run. Default: every count.")
-        @Min(1)
-        @Max(TestSpec.MAX_QUEUE_PAIRS)
-        @Nullable Integer queuePairs,
+        @Min(1) @Max(TestSpec.MAX_QUEUE_PAIRS) @Nullable Integer queuePairs,
     @JsonPropertyDescription(
             "The lowest mean payload bandwidth: 360Gb/s, 45GB/s, or 90% of the link's ceiling. In a"
                 + " bidirectional test, of both directions summed.")

@@ -46,12 +46,9 @@ public record MemorySpec(
       @JsonPropertyDescription(
               "The driver's number for the GPU, from 0, as in perftest's --use_cuda and"
                   + " --use_rocm.")
-          @Min(0)
-          @Max(255)
-          @Nullable Integer index,
+          @Min(0) @Max(255) @Nullable Integer index,
       @JsonPropertyDescription("The GPU's PCI address, such as 0000:1b:00.0.")
-          @Size(min = 1, max = 16)
-          @Nullable String pciAddress) {}
+          @Size(min = 1, max = 16) @Nullable String pciAddress) {}
 
   public boolean usesHugePages() {
     return Boolean.TRUE.equals(hugePages);

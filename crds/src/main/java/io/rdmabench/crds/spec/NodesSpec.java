@@ -20,15 +20,12 @@ public record NodesSpec(
                 + " fails the run; one that is cordoned is left out with a warning.")
         @Nullable LabelSelector selector,
     @JsonPropertyDescription("Tests these nodes, in this order, even if they are cordoned.")
-        @Size(min = 1, max = 4096)
-        @Nullable List<String> names,
-    @JsonPropertyDescription("A run with fewer nodes than this cannot pass.") @Min(1) @Max(4096)
-        @Nullable Integer minCount,
+        @Size(min = 1, max = 4096) @Nullable List<String> names,
+    @JsonPropertyDescription("A run with fewer nodes than this cannot pass.") @Min(1) @Max(4096) @Nullable Integer minCount,
     @JsonPropertyDescription(
             "Tolerations for the runner pods, added to the chart's, which cover the usual GPU"
                 + " taints.")
-        @Size(max = 64)
-        @Nullable List<Toleration> tolerations,
+        @Size(max = 64) @Nullable List<Toleration> tolerations,
     @JsonPropertyDescription(
             "What to do about a node where other pods hold GPUs or RDMA. Skip leaves it out with a"
                 + " warning, Wait stays in the queue until it is free, and Run tests it all the"
@@ -40,8 +37,7 @@ public record NodesSpec(
             "A node label whose value names the node's leaf switch or rack. Results are then"
                 + " compared at the same distance, a pattern may have a scope, and a whole group"
                 + " can be blamed.")
-        @Size(min = 1, max = 317)
-        @Nullable String topologyLabel,
+        @Size(min = 1, max = 317) @Nullable String topologyLabel,
     @JsonPropertyDescription(
             "Sets the label rdmabench.io/verdict on each node when the run ends: Passed, Failed or"
                 + " Unknown. A node that was not measured keeps its label. The chart must allow it."

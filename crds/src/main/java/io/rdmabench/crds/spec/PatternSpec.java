@@ -30,18 +30,14 @@ public record PatternSpec(
     @JsonPropertyDescription(
             "For type Pairs. Each is measured in the direction given; list it both ways to measure"
                 + " both.")
-        @Size(min = 1, max = 4096)
-        @Nullable List<Pair> pairs,
+        @Size(min = 1, max = 4096) @Nullable List<Pair> pairs,
     @JsonPropertyDescription(
             "For type Incast, the one node that is the server. Default: each in turn.")
-        @Size(min = 1, max = 253)
-        @Nullable String target,
+        @Size(min = 1, max = 253) @Nullable String target,
     @JsonPropertyDescription(
             "For type Incast, how many nodes send at once. Default: 8, or all the others if they"
                 + " are fewer.")
-        @Min(2)
-        @Max(64)
-        @Nullable Integer senders,
+        @Min(2) @Max(64) @Nullable Integer senders,
     @JsonPropertyDescription(
             "WithinGroup keeps pairs inside a group of nodes.topologyLabel, and AcrossGroups forces"
                 + " them across the spine. Default: Any.")
@@ -53,15 +49,11 @@ public record PatternSpec(
     @JsonPropertyDescription(
             "The most pairs of nodes that send at once, for a fabric that is in use. Default: no"
                 + " limit.")
-        @Min(1)
-        @Max(4096)
-        @Nullable Integer maxConcurrentPairs,
+        @Min(1) @Max(4096) @Nullable Integer maxConcurrentPairs,
     @JsonPropertyDescription(
             "Shuffles the order of the nodes; the same seed gives the same order. Default: the"
                 + " order of nodes.names, else by name.")
-        @Min(0)
-        @Max(1e15)
-        @Nullable Long seed) {
+        @Min(0) @Max(1e15) @Nullable Long seed) {
   public static final PatternSpec RING = of(Type.Ring);
   public static final PatternSpec LOOPBACK = of(Type.Loopback);
   public static final int DEFAULT_SENDERS = 8;
@@ -86,12 +78,10 @@ public record PatternSpec(
   public record Pair(
       @JsonPropertyDescription("The node that posts the operations.")
           @Required
-          @Size(min = 1, max = 253)
-          String client,
+          @Size(min = 1, max = 253) String client,
       @JsonPropertyDescription("The node that is the target of the operations.")
           @Required
-          @Size(min = 1, max = 253)
-          String server) {
+          @Size(min = 1, max = 253) String server) {
     public Pair reversed() {
       return new Pair(/* client= */ server, /* server= */ client);
     }

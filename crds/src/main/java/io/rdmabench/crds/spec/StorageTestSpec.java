@@ -25,9 +25,7 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: the kind"
                 + " of its target, such as nfs.")
-        @Pattern(StringFormat.SHORT_NAME_PATTERN)
-        @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
-        @Nullable String name,
+        @Pattern(StringFormat.SHORT_NAME_PATTERN) @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH) @Nullable String name,
     @JsonPropertyDescription("A PersistentVolumeClaim in the chart's namespace.")
         TargetSpec.@Nullable Claim claim,
     @JsonPropertyDescription(
@@ -51,14 +49,12 @@ public record StorageTestSpec(
         TargetSpec.@Nullable Directory directory,
     @JsonPropertyDescription(
             "The nodes that run fio. Default: all the nodes of the run but the server.")
-        @Size(min = 1, max = 4096)
-        @Nullable List<String> clients,
+        @Size(min = 1, max = 4096) @Nullable List<String> clients,
     @JsonPropertyDescription(
             "The node that serves the target. Verbs are measured against it, to tell the fabric"
                 + " from the storage. Default: the node of the run that has the server's name or"
                 + " address, if any.")
-        @Size(min = 1, max = 253)
-        @Nullable String serverNode,
+        @Size(min = 1, max = 253) @Nullable String serverNode,
     @JsonPropertyDescription(
             "OneAtATime shows what each client can get. AllAtOnce shows what the storage can give."
                 + " Default: OneAtATime.")
@@ -66,13 +62,11 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "What to measure. Default: seq-1m-q8, seq-1m-q1, rand-4k-q32 and rand-4k-q1, which are"
                 + " 1 MiB sequential at depth 8 and 1, and 4 KiB random at depth 32 and 1.")
-        @Size(min = 1, max = MAX_PROFILES)
-        @Nullable List<Profile> profiles,
+        @Size(min = 1, max = MAX_PROFILES) @Nullable List<Profile> profiles,
     @JsonPropertyDescription(
             "Read, Write or both, for each profile. Default: both; on a block target without"
                 + " overwrite, Read.")
-        @Size(min = 1, max = 2)
-        @Nullable List<Operation> operations,
+        @Size(min = 1, max = 2) @Nullable List<Operation> operations,
     @JsonPropertyDescription(
             "The size of each client's file, or of the part of a block device that is used, from"
                 + " 1Mi to 1024Gi. The jobs share it out. Default: 1Gi.")
@@ -92,8 +86,7 @@ public record StorageTestSpec(
     @JsonPropertyDescription(
             "Thresholds that each client must meet. An entry that matches no measurement is"
                 + " refused.")
-        @Size(max = 32)
-        @Nullable List<Expectation> expect) {
+        @Size(max = 32) @Nullable List<Expectation> expect) {
   public static final int MAX_TESTS = 12;
   public static final int MAX_PROFILES = 8;
   public static final int MAX_DEPTH = 1024;
@@ -125,9 +118,7 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "Names the profile in results and expectations. Default: from its settings, such as"
                   + " seq-1m-q8 or rand-4k-q32-j4.")
-          @Pattern(StringFormat.SHORT_NAME_PATTERN)
-          @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
-          @Nullable String name,
+          @Pattern(StringFormat.SHORT_NAME_PATTERN) @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH) @Nullable String name,
       @JsonPropertyDescription("Sequential or Random. Default: Sequential.")
           @Nullable Access access,
       @JsonPropertyDescription(
@@ -137,14 +128,10 @@ public record StorageTestSpec(
           @Nullable IntOrString blockSize,
       @JsonPropertyDescription(
               "Reads or writes that each job keeps in flight (fio's iodepth). Default: 1.")
-          @Min(1)
-          @Max(MAX_DEPTH)
-          @Nullable Integer depth,
+          @Min(1) @Max(MAX_DEPTH) @Nullable Integer depth,
       @JsonPropertyDescription(
               "Threads, each on its own part of the file (fio's numjobs). Default: 1.")
-          @Min(1)
-          @Max(MAX_JOBS)
-          @Nullable Integer jobs) {}
+          @Min(1) @Max(MAX_JOBS) @Nullable Integer jobs) {}
 
   /** The layers that are measured on request. */
   public record Compare(
@@ -154,16 +141,12 @@ public record StorageTestSpec(
       @JsonPropertyDescription(
               "A directory on the server's own disk, which the peer measures. For rdmabench run"
                   + " --peer alone.")
-          @Pattern(TargetSpec.PATH)
-          @Size(max = 1024)
-          @Nullable String serverDirectory) {}
+          @Pattern(TargetSpec.PATH) @Size(max = 1024) @Nullable String serverDirectory) {}
 
   /** A set of thresholds. Every measurement over RDMA that it covers must meet all of them. */
   public record Expectation(
       @JsonPropertyDescription("Covers only the profile of this name. Default: every profile.")
-          @Pattern(StringFormat.SHORT_NAME_PATTERN)
-          @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
-          @Nullable String profile,
+          @Pattern(StringFormat.SHORT_NAME_PATTERN) @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH) @Nullable String profile,
       @JsonPropertyDescription("Covers only Read or only Write. Default: both.")
           @Nullable Operation operation,
       @JsonPropertyDescription(

@@ -71,44 +71,31 @@ public sealed interface TargetSpec {
               "The claim's name. It must have the label rdmabench.io/storage-test=true, and be"
                   + " ReadWriteMany unless the test has one client.")
           @Required
-          @Pattern(OBJECT_NAME)
-          @Size(max = 253)
-          String name)
+          @Pattern(OBJECT_NAME) @Size(max = 253) String name)
       implements TargetSpec {}
 
   /** A storage class, from which each runner gets a new volume. */
   record StorageClass(
       @JsonPropertyDescription("The storage class's name.")
           @Required
-          @Pattern(OBJECT_NAME)
-          @Size(max = 253)
-          String name)
+          @Pattern(OBJECT_NAME) @Size(max = 253) String name)
       implements TargetSpec {}
 
   /** An NFS export. */
   record Nfs(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST)
-          @Size(max = 253)
-          String server,
+          @Pattern(HOST) @Size(max = 253) String server,
       @JsonPropertyDescription(
               "The exported directory, or one under it. The runner must be able to write there.")
           @Required
-          @Pattern(PATH)
-          @Size(max = 1024)
-          String path,
-      @JsonPropertyDescription("The server's RDMA port. Default: 20049.") @Min(1) @Max(65535)
-          @Nullable Integer port,
+          @Pattern(PATH) @Size(max = 1024) String path,
+      @JsonPropertyDescription("The server's RDMA port. Default: 20049.") @Min(1) @Max(65535) @Nullable Integer port,
       @JsonPropertyDescription(
               "\"3\", \"4.0\", \"4.1\" or \"4.2\". Default: the highest that both ends know.")
-          @Pattern("^(3|4\\.[012])$")
-          @Size(max = 3)
-          @Nullable String version,
+          @Pattern("^(3|4\\.[012])$") @Size(max = 3) @Nullable String version,
       @JsonPropertyDescription("Connections to the server, as in nconnect. Default: 1.")
-          @Min(1)
-          @Max(16)
-          @Nullable Integer connections)
+          @Min(1) @Max(16) @Nullable Integer connections)
       implements Remote {
     public static final int RDMA_PORT = 20049;
   }
@@ -117,14 +104,10 @@ public sealed interface TargetSpec {
   record Smb(
       @JsonPropertyDescription("The server's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST)
-          @Size(max = 253)
-          String server,
+          @Pattern(HOST) @Size(max = 253) String server,
       @JsonPropertyDescription("The share's name.")
           @Required
-          @Pattern("^[^-,/\\\\\\x00-\\x1f][^,/\\\\\\x00-\\x1f]*$")
-          @Size(max = 80)
-          String share,
+          @Pattern("^[^-,/\\\\\\x00-\\x1f][^,/\\\\\\x00-\\x1f]*$") @Size(max = 80) String share,
       @JsonPropertyDescription(
               "The Secret to log in with. The command line reads RDMABENCH_SMB_USERNAME and"
                   + " RDMABENCH_SMB_PASSWORD instead. Default: as a guest.")
@@ -137,26 +120,18 @@ public sealed interface TargetSpec {
               "Its name. It must have the label rdmabench.io/storage-test=true and the keys"
                   + " username and password, and may have domain.")
           @Required
-          @Pattern(OBJECT_NAME)
-          @Size(max = 253)
-          String name) {}
+          @Pattern(OBJECT_NAME) @Size(max = 253) String name) {}
 
   /** An NVMe-oF namespace. */
   record Nvme(
       @JsonPropertyDescription("The target's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST)
-          @Size(max = 253)
-          String server,
+          @Pattern(HOST) @Size(max = 253) String server,
       @JsonPropertyDescription("The subsystem's NQN.")
           @Required
-          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$")
-          @Size(max = 223)
-          String subsystem,
-      @JsonPropertyDescription("The target's port. Default: 4420.") @Min(1) @Max(65535)
-          @Nullable Integer port,
-      @JsonPropertyDescription("The namespace's ID. Default: 1.") @Min(1) @Max(Integer.MAX_VALUE)
-          @Nullable Integer namespaceId,
+          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$") @Size(max = 223) String subsystem,
+      @JsonPropertyDescription("The target's port. Default: 4420.") @Min(1) @Max(65535) @Nullable Integer port,
+      @JsonPropertyDescription("The namespace's ID. Default: 1.") @Min(1) @Max(Integer.MAX_VALUE) @Nullable Integer namespaceId,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
       implements Block {}
@@ -165,18 +140,12 @@ public sealed interface TargetSpec {
   record Iser(
       @JsonPropertyDescription("The portal's address on the RDMA network, or a name for it.")
           @Required
-          @Pattern(HOST)
-          @Size(max = 253)
-          String server,
+          @Pattern(HOST) @Size(max = 253) String server,
       @JsonPropertyDescription("The target's IQN.")
           @Required
-          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$")
-          @Size(max = 223)
-          String target,
-      @JsonPropertyDescription("The portal's port. Default: 3260.") @Min(1) @Max(65535)
-          @Nullable Integer port,
-      @JsonPropertyDescription("The logical unit's number. Default: 0.") @Min(0) @Max(16383)
-          @Nullable Integer lun,
+          @Pattern("^[A-Za-z0-9][-A-Za-z0-9.:_]*$") @Size(max = 223) String target,
+      @JsonPropertyDescription("The portal's port. Default: 3260.") @Min(1) @Max(65535) @Nullable Integer port,
+      @JsonPropertyDescription("The logical unit's number. Default: 0.") @Min(0) @Max(16383) @Nullable Integer lun,
       @JsonPropertyDescription("Allows writes, which destroy what the device holds.")
           @Nullable Overwrite overwrite)
       implements Block {}
@@ -187,15 +156,12 @@ public sealed interface TargetSpec {
               "The device's world-wide ID, as a run that only reads reports it. A device that holds"
                   + " a file system or a partition table, or is in use, is refused all the same.")
           @Required
-          @Size(min = 1, max = 512)
-          String wwid) {}
+          @Size(min = 1, max = 512) String wwid) {}
 
   /** A directory of the host that runs the command line. */
   record Directory(
       @JsonPropertyDescription("Its absolute path.")
           @Required
-          @Pattern("^/[^\\x00-\\x1f]*$")
-          @Size(max = 1024)
-          String path)
+          @Pattern("^/[^\\x00-\\x1f]*$") @Size(max = 1024) String path)
       implements TargetSpec {}
 }

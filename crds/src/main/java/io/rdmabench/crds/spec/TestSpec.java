@@ -26,9 +26,7 @@ public record TestSpec(
     @JsonPropertyDescription(
             "Names the test in results: lower-case letters, digits and hyphens. Default: from the"
                 + " operation and measure, such as write-bw.")
-        @Pattern(StringFormat.SHORT_NAME_PATTERN)
-        @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH)
-        @Nullable String name,
+        @Pattern(StringFormat.SHORT_NAME_PATTERN) @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH) @Nullable String name,
     @JsonPropertyDescription(
             "The verb that the client posts. FetchAdd and CompareSwap work on 8 bytes. Default:"
                 + " Write.")
@@ -51,61 +49,44 @@ public record TestSpec(
     @JsonPropertyDescription(
             "Message sizes from 1 byte to 1Gi, such as 4096, 64Ki or 4Mi; K, M and G are powers of"
                 + " two. Default: 64Ki; 2 for latency, 8 for atomics, 1Ki for UD.")
-        @Size(min = 1, max = 64)
-        @JsonDeserialize(contentUsing = QuantityDeserializer.class)
+        @Size(min = 1, max = 64) @JsonDeserialize(contentUsing = QuantityDeserializer.class)
         @Nullable List<IntOrString> messageSizes,
     @JsonPropertyDescription("Sizes that double, in place of messageSizes.") @Nullable Sweep sweep,
     @JsonPropertyDescription(
             "Counts of queue pairs, each from 1 to 4096. Default: one for each thread.")
-        @Size(min = 1, max = 16)
-        @Nullable List<Integer> queuePairs,
+        @Size(min = 1, max = 16) @Nullable List<Integer> queuePairs,
     @JsonPropertyDescription(
             "How long to time each size and queue-pair count, from 10ms to 1h. Default: 2s.")
         @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
         @Nullable IntOrString duration,
     @JsonPropertyDescription(
             "Messages to time on each queue pair (for Batch, batches), in place of duration.")
-        @Min(1)
-        @Max(MAX_ITERATIONS)
-        @Nullable Integer iterations,
+        @Min(1) @Max(MAX_ITERATIONS) @Nullable Integer iterations,
     @JsonPropertyDescription(
             "Threads that share out the queue pairs; each fills a core while it polls. Default: 1.")
-        @Min(1)
-        @Max(MAX_THREADS)
-        @Nullable Integer threads,
+        @Min(1) @Max(MAX_THREADS) @Nullable Integer threads,
     @JsonPropertyDescription(
             "The most messages outstanding on one queue pair. On a slow link fewer are, so that the"
                 + " test ends on time. Default: 128.")
-        @Min(1)
-        @Max(MAX_DEPTH)
-        @Nullable Integer txDepth,
-    @JsonPropertyDescription("Messages posted in one call. Default: 1.") @Min(1) @Max(1024)
-        @Nullable Integer postList,
+        @Min(1) @Max(MAX_DEPTH) @Nullable Integer txDepth,
+    @JsonPropertyDescription("Messages posted in one call. Default: 1.") @Min(1) @Max(1024) @Nullable Integer postList,
     @JsonPropertyDescription(
             "Asks for a completion for one message in this many (perftest's --cq-mod); a multiple"
                 + " or a divisor of postList. Default: one for each post list, or for each quarter"
                 + " of txDepth when single messages of 8Ki or less are posted.")
-        @Min(1)
-        @Max(MAX_DEPTH)
-        @Nullable Integer signalEvery,
+        @Min(1) @Max(MAX_DEPTH) @Nullable Integer signalEvery,
     @JsonPropertyDescription(
             "Writes and sends of up to this many bytes are copied into the work request. Default:"
                 + " 220 for latency where the card allows it, else 0.")
-        @Min(0)
-        @Max(4096)
-        @Nullable Integer inlineBytes,
+        @Min(0) @Max(4096) @Nullable Integer inlineBytes,
     @JsonPropertyDescription(
             "Reads or atomics that one queue pair may have on the wire. Default: the most that both"
                 + " cards allow.")
-        @Min(1)
-        @Max(255)
-        @Nullable Integer outstandingReads,
+        @Min(1) @Max(255) @Nullable Integer outstandingReads,
     @JsonPropertyDescription(
             "Transfers in a batch, spread over the queue pairs, each with a buffer of its own."
                 + " Default: 128.")
-        @Min(1)
-        @Max(MAX_DEPTH)
-        @Nullable Integer batchSize,
+        @Min(1) @Max(MAX_DEPTH) @Nullable Integer batchSize,
     @JsonPropertyDescription(
             "Both ends post at once. The result gives each direction and their sum. Default:"
                 + " false.")
@@ -121,8 +102,7 @@ public record TestSpec(
             "Offers this load, such as 100Gb/s or 50k/s (messages), at fixed intervals. Latency is"
                 + " then the round trip from the moment when a message should have been posted."
                 + " Default: no limit.")
-        @Size(max = 32)
-        @Nullable String rateLimit,
+        @Size(max = 32) @Nullable String rateLimit,
     @JsonPropertyDescription(
             "Checks, after the timing, that the last message on each queue pair arrived intact."
                 + " Default: true.")
@@ -132,12 +112,9 @@ public record TestSpec(
     @JsonPropertyDescription(
             "The NUMA node for threads and host buffers. Default: the card's, if the runner may use"
                 + " its CPUs.")
-        @Min(0)
-        @Max(1023)
-        @Nullable Integer numaNode,
+        @Min(0) @Max(1023) @Nullable Integer numaNode,
     @JsonPropertyDescription("Thresholds. An entry that matches no measurement is refused.")
-        @Size(max = 64)
-        @Nullable List<ExpectationSpec> expect) {
+        @Size(max = 64) @Nullable List<ExpectationSpec> expect) {
 
   public static final int MAX_QUEUE_PAIRS = 4096;
   public static final int MAX_THREADS = 64;

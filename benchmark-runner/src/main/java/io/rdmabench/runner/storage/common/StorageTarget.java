@@ -1,6 +1,5 @@
 package io.rdmabench.runner.storage.common;
 
-
 /** A file system or a remote disk that a test attaches, measures and detaches. */
 public interface StorageTarget {
 
