@@ -115,7 +115,7 @@ public final class SampleReports {
             flow ->
                 (flow.from().rail().equals("rail0") && flow.to().rail().equals("rail0") ? 1 : 0.58)
                     * (flow.workload().settings().bidirectional() ? 2 : 1)
-                    / flow.turn().flowsAtServer()));
+                    / flow.context().flowsAtServer()));
   }
 
   /** Eight nodes on one rail, of which gpu-1 has a card in a slower slot and gpu-5 is slow. */
@@ -146,7 +146,7 @@ public final class SampleReports {
                     new Flow(
                         flow.from().node(),
                         flow.workload().messageSizeBytes(),
-                        flow.turn().retest())));
+                        flow.context().retest())));
   }
 
   /** One of four nodes is slow. It has an awkward name, and so has the benchmark. */

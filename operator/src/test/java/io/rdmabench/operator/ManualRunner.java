@@ -111,8 +111,8 @@ final class ManualRunner {
         workload.queuePairs(),
         step.client(),
         step.server(),
-        step.turn().round(),
-        step.turn().retest(),
+        step.context().round(),
+        step.context().retest(),
         messages,
         1,
         messages,
@@ -122,7 +122,7 @@ final class ManualRunner {
         null,
         true,
         workload.settings().withEffectiveValues(Connection.Direct, 0, 16),
-        step.route(),
+        step.path(),
         conditions,
         conditions);
   }

@@ -197,7 +197,7 @@ class RunOutagesTest {
             .client
             .configMaps()
             .inNamespace(ManualCluster.NAMESPACE)
-            .withName(run.ref().name(Role.LEDGER))
+            .withName(run.ref().name(Role.CHECKPOINT))
             .require();
     cluster.patch(checkpoint, "{\"data\": {\"operator-version\": null, \"policy.json\": \"[]\"}}");
 

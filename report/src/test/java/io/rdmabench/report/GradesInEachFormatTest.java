@@ -63,7 +63,7 @@ class GradesInEachFormatTest {
             flow ->
                 !flow.from().node().equals("gpu-1") || !flow.to().node().equals("gpu-2")
                     ? 380
-                    : flow.turn().retest() ? 390 : 190);
+                    : flow.context().retest() ? 390 : 190);
     String pair = "gpu-1/mlx5_0 → gpu-2/mlx5_0";
 
     for (Format format : List.of(Format.TEXT, Format.JUNIT)) {

@@ -66,8 +66,8 @@ class GuardCases extends Cases {
         List.of(
             ours.metadata(Role.RESULTS, ours.name(Role.RESULTS, peer, 99)),
             ours.metadata(Role.STATE, ours.name(Role.STATE, peer)),
-            ours.metadata(Role.STATE, ours.name(Role.LEDGER)),
-            ours.metadata(Role.LEDGER, ours.name(Role.LEDGER)),
+            ours.metadata(Role.STATE, ours.name(Role.CHECKPOINT)),
+            ours.metadata(Role.CHECKPOINT, ours.name(Role.CHECKPOINT)),
             ours.metadata(Role.ASSIGNMENT, ours.name(Role.ASSIGNMENT, 0)),
             ours.metadata(Role.FINDINGS, results.getName()),
             ours.metadata(Role.RESULTS, id),

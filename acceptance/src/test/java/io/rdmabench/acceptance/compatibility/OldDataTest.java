@@ -27,7 +27,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,7 +40,7 @@ class OldDataTest {
   /** The roles that are kept after a run. */
   private static final Map<Role, Class<?>> STORED =
       Map.of(
-          Role.LEDGER,
+          Role.CHECKPOINT,
           RunCheckpoint.class,
           Role.STATE,
           RunnerState.class,
@@ -49,11 +48,11 @@ class OldDataTest {
           Outcome.class,
           Role.STORAGE,
           StorageOutcome.class,
-          Role.MARKS,
+          Role.THRESHOLDS,
           Thresholds.class,
           Role.GRADES,
           GradedPairs.class,
-          Role.DIGEST,
+          Role.NODE_SUMMARIES,
           NodeSummary.class,
           Role.FINDINGS,
           Finding.class,
@@ -108,13 +107,12 @@ class OldDataTest {
         .map(item -> Json.MAPPER.convertValue(item, ConfigMap.class))
         .forEach(
             stored -> {
+              String label = stored.getMetadata().getLabels().get(RunRef.ROLE_LABEL);
               Role role =
-                  Role.valueOf(
-                      stored
-                          .getMetadata()
-                          .getLabels()
-                          .get(RunRef.ROLE_LABEL)
-                          .toUpperCase(Locale.ROOT));
+                  Stream.of(Role.values())
+                      .filter(each -> each.label().equals(label))
+                      .findAny()
+                      .orElseThrow();
               List<JsonNode> documents = Chunk.in(stored).read(JsonNode.class);
               assertThat(documents)
                   .isNotEmpty()
@@ -125,12 +123,12 @@ class OldDataTest {
 
     assertThat(roles)
         .contains(
-            Role.LEDGER,
+            Role.CHECKPOINT,
             Role.STATE,
             Role.RESULTS,
             Role.STORAGE,
-            Role.MARKS,
-            Role.DIGEST,
+            Role.THRESHOLDS,
+            Role.NODE_SUMMARIES,
             Role.FINDINGS);
   }
 

@@ -92,7 +92,7 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
   private static double healthyGbps(Simulation.Flow flow) {
     return Simulation.HEALTHY_GBPS
         * (flow.workload().settings().bidirectional() ? 2 : 1)
-        / flow.turn().flowsAtServer();
+        / flow.context().flowsAtServer();
   }
 
   private static FabricFault fault(SplittableRandom random, int nodes, int rails) {
@@ -103,7 +103,7 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
       case 0 -> flow -> flow.touches(node) ? share : 1;
       case 1 -> flow -> flow.from().label().equals(port) ? share : 1;
       case 2 -> flow -> flow.to().label().equals(port) ? 0 : 1;
-      case 3 -> flow -> flow.touches(port) && !flow.turn().retest() ? share : 1;
+      case 3 -> flow -> flow.touches(port) && !flow.context().retest() ? share : 1;
       case 4 -> flow -> flow.touches(port) && random.nextBoolean() ? share : 1;
       case 5 -> flow -> flow.touches(port) && random.nextInt(4) == 0 ? 0 : 1;
       case 6 ->

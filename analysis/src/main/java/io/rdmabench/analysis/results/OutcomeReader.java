@@ -207,8 +207,8 @@ public final class OutcomeReader {
                 int position = group.workloads().getFirst();
                 if (plan.testOf(position).isIncast()) {
                   WorkloadId workload = WorkloadId.of(plan.workloads().get(position));
-                  PortId target = group.links().getFirst().server();
-                  flows.put(new IncastTarget(workload, target), group.links().size());
+                  PortId target = group.pairs().getFirst().server();
+                  flows.put(new IncastTarget(workload, target), group.pairs().size());
                 }
               });
     }

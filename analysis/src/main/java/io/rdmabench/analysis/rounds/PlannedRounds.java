@@ -61,7 +61,7 @@ public record PlannedRounds(
       long pairs =
           nodeRounds(stage)
               .flatMap(round -> spreadOverRails(round).stream())
-              .mapToLong(group -> group.links().stream().filter(counts).count())
+              .mapToLong(group -> group.pairs().stream().filter(counts).count())
               .sum();
       stage.workloads().forEach(workload -> planned[workload] += pairs);
     }

@@ -101,7 +101,7 @@ final class RoundPlanner {
             .min()
             .orElseThrow();
     return RoundPacker.firstFit(
-        retests, RoundPlanner::portsOf, group -> group.links().size(), pairsAtOnce);
+        retests, RoundPlanner::portsOf, group -> group.pairs().size(), pairsAtOnce);
   }
 
   /** The first of these rounds of retests that still has a pair to measure. */
@@ -133,7 +133,7 @@ final class RoundPlanner {
     Map<String, List<Step>> byClient =
         steps.stream().collect(groupingBy(step -> step.client().node()));
     List<String> nodes = checkpoint.selection().nodes();
-    List<String> dropped = checkpoint.dropouts().stream().map(ExcludedNode::node).toList();
+    List<String> dropped = checkpoint.exclusions().stream().map(ExcludedNode::node).toList();
     boolean stop = checkpoint.stop() != null;
     var shards = new ArrayList<Assignment>();
     for (var shard : nodes.stream().gather(windowFixed(Assignment.NODES_PER_SHARD)).toList()) {
@@ -153,9 +153,9 @@ final class RoundPlanner {
   private List<Step> steps(List<FlowGroup> groups, int roundNumber, boolean retest) {
     var steps = new ArrayList<Step>();
     for (FlowGroup group : groups) {
-      int flows = (int) group.links().stream().filter(this::isMeasurable).count();
+      int flows = (int) group.pairs().stream().filter(this::isMeasurable).count();
       var context = new StepContext(roundNumber, retest, flows);
-      for (PortPair pair : group.links().stream().filter(fabric::has).toList()) {
+      for (PortPair pair : group.pairs().stream().filter(fabric::has).toList()) {
         FabricPort client = fabric.port(pair.client());
         FabricPort server = fabric.port(pair.server());
         PathAttributes path =
@@ -179,7 +179,7 @@ final class RoundPlanner {
             .orElseThrow();
     List<String> clients =
         groups.stream()
-            .flatMap(group -> group.links().stream())
+            .flatMap(group -> group.pairs().stream())
             .map(pair -> pair.client().node())
             .distinct()
             .toList();
@@ -190,7 +190,7 @@ final class RoundPlanner {
   private List<FlowGroup> measurable(List<FlowGroup> groups) {
     var kept = new ArrayList<FlowGroup>();
     for (FlowGroup group : groups) {
-      List<PortPair> pairs = group.links().stream().filter(this::isMeasurable).toList();
+      List<PortPair> pairs = group.pairs().stream().filter(this::isMeasurable).toList();
       if (!pairs.isEmpty()) {
         kept.add(new FlowGroup(pairs, group.workloads()));
       }
@@ -204,7 +204,7 @@ final class RoundPlanner {
   }
 
   private static Set<PortId> portsOf(FlowGroup group) {
-    return group.links().stream()
+    return group.pairs().stream()
         .flatMap(pair -> Stream.of(pair.client(), pair.server()))
         .collect(toSet());
   }

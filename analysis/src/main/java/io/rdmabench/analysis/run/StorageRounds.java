@@ -112,7 +112,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
 
   /** Waits for the first clean-up that has neither ended nor timed out. */
   Optional<Action> awaitCleanUp() {
-    for (ExcludedNode node : state.checkpoint().dropouts()) {
+    for (ExcludedNode node : state.checkpoint().exclusions()) {
       Instant deadline = node.cleanUpBy();
       if (deadline != null && cleanUpResult(node).isEmpty()) {
         if (state.checkpoint().stop() != null) {
@@ -130,7 +130,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
   List<Finding> failedCleanUps() {
     var timedOut = new CleanUpResult(false, "Its pod did not finish in time.");
     var findings = new ArrayList<Finding>();
-    for (ExcludedNode node : state.checkpoint().dropouts()) {
+    for (ExcludedNode node : state.checkpoint().exclusions()) {
       CleanUpResult result =
           node.cleanUpBy() == null ? CleanUpResult.SUCCEEDED : cleanUpResult(node).orElse(timedOut);
       if (!result.succeeded()) {

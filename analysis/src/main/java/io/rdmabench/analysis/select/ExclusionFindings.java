@@ -18,7 +18,7 @@ public final class ExclusionFindings {
 
   public static List<Finding> of(RunCheckpoint checkpoint) {
     var findings = new ArrayList<>(checkpoint.selection().findings());
-    checkpoint.dropouts().forEach(excluded -> findings.add(of(excluded)));
+    checkpoint.exclusions().forEach(excluded -> findings.add(of(excluded)));
     if (checkpoint.stop() == RunCheckpoint.Stop.TimedOut) {
       Duration timeout = Duration.between(checkpoint.startedAt(), checkpoint.deadline());
       String message =

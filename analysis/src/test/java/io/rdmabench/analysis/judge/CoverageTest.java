@@ -250,7 +250,7 @@ class CoverageTest {
             new Simulation(WRITES, MadeUp.cluster(4, 1))
                 .over(
                     flow ->
-                        flow.turn().retest()
+                        flow.context().retest()
                             ? 900
                             : flow.touches("n1") ? 200 : Simulation.HEALTHY_GBPS)
                 .run()
@@ -296,7 +296,7 @@ class CoverageTest {
 
   private static Simulation incast(String sizes) {
     return new Simulation(INCAST.formatted(sizes), MadeUp.cluster(6, 1))
-        .over(flow -> Simulation.HEALTHY_GBPS / flow.turn().flowsAtServer());
+        .over(flow -> Simulation.HEALTHY_GBPS / flow.context().flowsAtServer());
   }
 
   @Test
@@ -329,12 +329,12 @@ class CoverageTest {
             .over(
                 flow ->
                     Simulation.HEALTHY_GBPS
-                        / flow.turn().flowsAtServer()
+                        / flow.context().flowsAtServer()
                         * (flow.to().node().equals("n2") ? 0.5 : 1));
 
     assertThat(run.run().phase()).isEqualTo(Phase.Failed);
     List<Step> retests =
-        run.rounds.stream().flatMap(List::stream).filter(step -> step.turn().retest()).toList();
+        run.rounds.stream().flatMap(List::stream).filter(step -> step.context().retest()).toList();
     assertThat(retests)
         .allMatch(step -> step.workloads().size() == 1)
         .flatMap(Step::workloads)

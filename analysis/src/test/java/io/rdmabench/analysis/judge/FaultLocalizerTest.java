@@ -253,7 +253,7 @@ class FaultLocalizerTest {
   void oneLowReadingThatItsRetestClearsIsOnlyAWarning() {
     Verdict verdict =
         new Simulation("{}", cluster(6, 1))
-            .slowing(flow -> flow.turn().round() == 1 && flow.touches("n0"), 0.5)
+            .slowing(flow -> flow.context().round() == 1 && flow.touches("n0"), 0.5)
             .run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
@@ -286,7 +286,7 @@ class FaultLocalizerTest {
   @Test
   void anIncastIsJudgedOnItsSum() {
     String spec = "pattern: {type: Incast}\ntests: [{messageSizes: [1Mi], queuePairs: [4]}]";
-    Simulation.Wire fair = flow -> Simulation.HEALTHY_GBPS / flow.turn().flowsAtServer();
+    Simulation.Wire fair = flow -> Simulation.HEALTHY_GBPS / flow.context().flowsAtServer();
     Verdict healthy = new Simulation(spec, cluster(5, 1)).over(fair).run();
 
     assertThat(healthy.phase()).isEqualTo(Phase.Passed);

@@ -170,7 +170,7 @@ class GradesTest {
     Simulation cancelled = ring(6);
     cancelled.afterEachRound = () -> cancelled.cancelled = true;
     Verdict verdict = cancelled.run();
-    Simulation late = ring(6).slowing(flow -> flow.turn().round() > 1, 0.5);
+    Simulation late = ring(6).slowing(flow -> flow.context().round() > 1, 0.5);
     late.run();
 
     assertThat(rows(ResultTable.of(Json.read(json(late, verdict).toString(), Report.class))))
@@ -275,7 +275,7 @@ class GradesTest {
 
   private static Simulation slowAtFirst(String spec) {
     return new Simulation(spec, MadeUp.cluster(6, 1))
-        .slowing(flow -> isFromTo(flow, "n1", "n2") && !flow.turn().retest(), 0.5);
+        .slowing(flow -> isFromTo(flow, "n1", "n2") && !flow.context().retest(), 0.5);
   }
 
   private static boolean isFromTo(Simulation.Flow flow, String from, String to) {

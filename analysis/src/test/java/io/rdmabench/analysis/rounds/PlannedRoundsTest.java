@@ -32,7 +32,7 @@ class PlannedRoundsTest {
       List<List<PortPair>> rounds =
           planned
               .roundsFrom(0)
-              .map(groups -> groups.stream().flatMap(group -> group.links().stream()).toList())
+              .map(groups -> groups.stream().flatMap(group -> group.pairs().stream()).toList())
               .toList();
       assertThat(planned.totals().measurements())
           .isEqualTo(rounds.stream().mapToLong(List::size).sum());

@@ -42,7 +42,7 @@ class NodeSummariesTest {
         run(
             "{pattern: {type: AllPairs}, %s}".formatted(SPEC),
             6,
-            flow -> flow.touches("n2/") && flow.turn().round() > 4,
+            flow -> flow.touches("n2/") && flow.context().round() > 4,
             0);
 
     assertThat(nodes.of("n2").verdict()).isEqualTo(NodeVerdict.Failed);

@@ -111,7 +111,7 @@ class RunStateMachineTest {
                     flow.touches("n2")
                         || (flow.from().node().equals("n0")
                             && flow.to().node().equals("n1")
-                            && !flow.turn().retest()),
+                            && !flow.context().retest()),
                 0.25)
             .run();
 

@@ -80,7 +80,7 @@ public final class Simulation {
   private BiFunction<Host, Map<String, Long>, Host> plugin = (host, _) -> host;
 
   /** Data on its way from one port to another. */
-  public record Flow(Endpoint from, Endpoint to, Workload workload, StepContext turn) {
+  public record Flow(Endpoint from, Endpoint to, Workload workload, StepContext context) {
     public boolean touches(String label) {
       return from.label().startsWith(label) || to.label().startsWith(label);
     }
@@ -238,12 +238,12 @@ public final class Simulation {
 
   Outcome measure(Step step, Workload workload) {
     Settings settings = workload.settings();
-    StepContext turn = step.turn();
+    StepContext context = step.context();
     double gbps =
         wire.gbps(
             settings.operation() == Operation.Read
-                ? new Flow(step.server(), step.client(), workload, turn)
-                : new Flow(step.client(), step.server(), workload, turn));
+                ? new Flow(step.server(), step.client(), workload, context)
+                : new Flow(step.client(), step.server(), workload, context));
     if (gbps == 0) {
       return new Problem(
           workload.test(),
@@ -251,8 +251,8 @@ public final class Simulation {
           workload.queuePairs(),
           step.client(),
           step.server(),
-          turn.round(),
-          turn.retest(),
+          context.round(),
+          context.retest(),
           Cause.Unreachable,
           "The peer never acknowledged.",
           "Check UDP port 4791.",
@@ -268,8 +268,8 @@ public final class Simulation {
         workload.queuePairs(),
         step.client(),
         step.server(),
-        turn.round(),
-        turn.retest(),
+        context.round(),
+        context.retest(),
         Math.round(2 * perSecond),
         2,
         perSecond,
@@ -288,7 +288,7 @@ public final class Simulation {
         null,
         true,
         settings,
-        step.route(),
+        step.path(),
         conditionsAt(step.client()),
         conditionsAt(step.server()));
   }

@@ -82,7 +82,7 @@ class SimulationBench {
             .flatMap(List::stream)
             .flatMap(
                 group -> {
-                  PortPair link = group.links().getFirst();
+                  PortPair link = group.pairs().getFirst();
                   var step =
                       new Step(
                           fabric.port(link.client()).endpoint(),

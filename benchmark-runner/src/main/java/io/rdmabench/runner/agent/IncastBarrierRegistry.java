@@ -15,11 +15,11 @@ final class IncastBarrierRegistry {
   private record PortRound(int round, String rail) {}
 
   synchronized IncastBarrier.Participant join(EndpointTask task, ControlChannel channel) {
-    int flows = task.turn().flowsAtServer();
+    int flows = task.context().flowsAtServer();
     if (flows == 1) {
       return new IncastBarrier(1, () -> false).join(channel);
     }
-    var key = new PortRound(task.turn().round(), task.self().rail());
+    var key = new PortRound(task.context().round(), task.self().rail());
     barriers.keySet().removeIf(old -> old.round() < key.round());
     Map<Workload, IncastBarrier> ofPort =
         barriers.computeIfAbsent(key, _ -> new ConcurrentHashMap<>());

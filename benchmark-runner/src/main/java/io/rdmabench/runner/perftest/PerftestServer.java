@@ -22,7 +22,7 @@ import io.rdmabench.runner.ffm.verbs.AddressVector;
 record PerftestServer(ControlAddress address, EndpointTask task) {
   String commandLine() {
     Workload workload = task.workload();
-    PathAttributes route = task.route();
+    PathAttributes route = task.path();
     Gid gid = task.self().gid();
     Integer reads = workload.settings().outstandingReads();
     return (workload.settings().operation() == Operation.Read ? "ib_read_bw" : "ib_write_bw")

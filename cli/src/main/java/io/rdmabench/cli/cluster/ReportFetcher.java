@@ -91,7 +91,7 @@ public final class ReportFetcher {
   }
 
   public List<Thresholds> thresholds() {
-    return explainingErrors(() -> documents(Role.MARKS, Thresholds.class).toList());
+    return explainingErrors(() -> documents(Role.THRESHOLDS, Thresholds.class).toList());
   }
 
   public List<RunnerLog> logs() {

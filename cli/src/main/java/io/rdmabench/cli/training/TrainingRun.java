@@ -84,7 +84,7 @@ final class TrainingRun {
 
     private static Measurement fakeMeasurement(Step step, Workload workload) {
       ObjectNode tree = Json.read(FIGURES, ObjectNode.class);
-      for (Object part : List.of(step, step.turn(), workload)) {
+      for (Object part : List.of(step, step.context(), workload)) {
         tree.setAll(Json.MAPPER.<ObjectNode>valueToTree(part));
       }
       return Json.MAPPER.convertValue(tree, Measurement.class);

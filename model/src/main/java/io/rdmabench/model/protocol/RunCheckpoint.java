@@ -3,6 +3,7 @@ package io.rdmabench.model.protocol;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * restart.
  *
  * @param roster the nodes whose runners were ready when the first round started
- * @param dropouts the nodes that have been excluded from the run
+ * @param exclusions the nodes that have been excluded from the run
  * @param plannedOutcomes how many measurements the plan calls for, once the roster is known
  * @param round the current round; absent while the runners start
  * @param stop set once the runners have been told to stop and store their results
@@ -25,7 +26,7 @@ public record RunCheckpoint(
     Instant deadline,
     Selection selection,
     List<String> roster,
-    List<ExcludedNode> dropouts,
+    @JsonProperty("dropouts") List<ExcludedNode> exclusions,
     long plannedOutcomes,
     @Nullable Round round,
     @Nullable Stop stop) {
@@ -41,7 +42,7 @@ public record RunCheckpoint(
   }
 
   public Set<String> excludedNodes() {
-    return dropouts.stream().map(ExcludedNode::node).collect(toSet());
+    return exclusions.stream().map(ExcludedNode::node).collect(toSet());
   }
 
   /** The nodes that were excluded because someone's job started on them. */
@@ -50,7 +51,7 @@ public record RunCheckpoint(
   }
 
   public Set<String> excludedAs(ExcludedNode.Kind kind) {
-    return dropouts.stream()
+    return exclusions.stream()
         .filter(excluded -> excluded.kind() == kind)
         .map(ExcludedNode::node)
         .collect(toSet());
@@ -67,32 +68,32 @@ public record RunCheckpoint(
 
   public RunCheckpoint with(Selection newer) {
     return new RunCheckpoint(
-        startedAt, deadline, newer, roster, dropouts, plannedOutcomes, round, stop);
+        startedAt, deadline, newer, roster, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint withDeadline(Instant newer) {
     return new RunCheckpoint(
-        startedAt, newer, selection, roster, dropouts, plannedOutcomes, round, stop);
+        startedAt, newer, selection, roster, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint withRoster(List<String> roster, long plannedOutcomes) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint excluding(List<ExcludedNode> more) {
-    List<ExcludedNode> all = Stream.concat(dropouts.stream(), more.stream()).toList();
+    List<ExcludedNode> all = Stream.concat(exclusions.stream(), more.stream()).toList();
     return new RunCheckpoint(
         startedAt, deadline, selection, roster, all, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint with(Round round) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint stopped(Stop stop) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, dropouts, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
   }
 }

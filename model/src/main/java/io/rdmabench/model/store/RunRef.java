@@ -20,26 +20,29 @@ public record RunRef(String benchmark, String uid, String namespace) {
   public static final String RUN_LABEL = "rdmabench.io/run";
   public static final String ROLE_LABEL = "rdmabench.io/role";
 
-  /**
-   * What an object holds, as the value of {@link #ROLE_LABEL}. LEDGER is the checkpoint, MARKS the
-   * thresholds, and DIGEST the summary of each node.
-   */
+  /** What an object holds. */
   public enum Role {
     RUNNER,
     TOKEN,
-    LEDGER,
+    CHECKPOINT,
     ASSIGNMENT,
     STATE,
     RESULTS,
     STORAGE,
-    MARKS,
+    THRESHOLDS,
     GRADES,
-    DIGEST,
+    NODE_SUMMARIES,
     FINDINGS,
     LOGS;
 
+    /** The value of {@link #ROLE_LABEL}. Stored runs have it, so it never changes. */
     public String label() {
-      return name().toLowerCase(Locale.ROOT);
+      return switch (this) {
+        case CHECKPOINT -> "ledger";
+        case THRESHOLDS -> "marks";
+        case NODE_SUMMARIES -> "digest";
+        default -> name().toLowerCase(Locale.ROOT);
+      };
     }
   }
 

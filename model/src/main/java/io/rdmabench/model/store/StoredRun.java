@@ -34,8 +34,8 @@ public record StoredRun(
     RunRef run, Function<ListOptions, KubernetesResourceList<ConfigMap>> lister) {
   /** Absent until the run leaves the queue. */
   public Optional<RunCheckpoint> checkpoint() {
-    return configMaps(Role.LEDGER)
-        .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.LEDGER)))
+    return configMaps(Role.CHECKPOINT)
+        .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.CHECKPOINT)))
         .map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst())
         .findFirst();
   }
@@ -68,7 +68,7 @@ public record StoredRun(
             benchmark.specOrEmpty(),
             requireNonNullElse(benchmark.statusOrEmpty().tests(), List.of()),
             findings(),
-            documents(Role.MARKS, Thresholds.class).toList(),
+            documents(Role.THRESHOLDS, Thresholds.class).toList(),
             checkpoint().map(RunCheckpoint::busyNodes).orElse(Set.of()))
         .read(outcomes(), storage, documents(Role.GRADES, GradedPairs.class));
   }

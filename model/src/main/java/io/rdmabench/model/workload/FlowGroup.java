@@ -1,5 +1,6 @@
 package io.rdmabench.model.workload;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -8,4 +9,4 @@ import java.util.List;
  *
  * @param workloads positions in the plan's list of workloads
  */
-public record FlowGroup(List<PortPair> links, List<Integer> workloads) {}
+public record FlowGroup(@JsonProperty("links") List<PortPair> pairs, List<Integer> workloads) {}

@@ -1,5 +1,6 @@
 package io.rdmabench.model.workload;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -11,7 +12,7 @@ import java.util.List;
 public record Step(
     Endpoint client,
     Endpoint server,
-    PathAttributes route,
-    StepContext turn,
+    @JsonProperty("route") PathAttributes path,
+    @JsonProperty("turn") StepContext context,
     ControlAddress serverAddress,
     List<Integer> workloads) {}

@@ -31,9 +31,9 @@ record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
       verdict = label(objects.run(), nodes, state.checkpoint().excludedNodes(), verdict);
     }
     objects.storeAll(Role.FINDINGS, verdict.findings());
-    objects.storeAll(Role.MARKS, verdict.results().thresholds());
+    objects.storeAll(Role.THRESHOLDS, verdict.results().thresholds());
     objects.storeAll(Role.GRADES, verdict.results().grades().toList());
-    objects.storeAll(Role.DIGEST, nodes);
+    objects.storeAll(Role.NODE_SUMMARIES, nodes);
     return verdict.withoutResults();
   }
 

@@ -36,7 +36,7 @@ final class CleanUpPods {
   /** Starts the clean-ups that the checkpoint calls for, and returns those that have ended. */
   Map<String, CleanUpResult> sync(
       Plan plan, RunCheckpoint checkpoint, List<Pod> pods, Instant now) {
-    for (ExcludedNode lost : checkpoint.dropouts()) {
+    for (ExcludedNode lost : checkpoint.exclusions()) {
       if (lost.needsCleanUpPod() && !started.contains(lost.node())) {
         killRunner(lost.node(), pods);
         create(new RunnerPods(chart, objects.run(), plan, checkpoint).cleanUpPod(lost.node()));

@@ -44,7 +44,7 @@ public final class ConfigMapRunStore implements RunStore {
   public void read() {
     RunRef run = objects.run();
     var configMaps = objects.client().configMaps().inNamespace(run.namespace());
-    stored = configMaps.withName(run.name(Role.LEDGER)).get();
+    stored = configMaps.withName(run.name(Role.CHECKPOINT)).get();
     checkpoint = stored == null ? null : Chunk.in(stored).read(RunCheckpoint.class).getFirst();
     stale = false;
   }
@@ -97,7 +97,7 @@ public final class ConfigMapRunStore implements RunStore {
   private void write(RunCheckpoint newer, Map<String, String> data) {
     RunRef run = objects.run();
     ConfigMap configMap =
-        Chunk.of(newer).toConfigMap(run.metadata(Role.LEDGER, run.name(Role.LEDGER)));
+        Chunk.of(newer).toConfigMap(run.metadata(Role.CHECKPOINT, run.name(Role.CHECKPOINT)));
     configMap.setData(data);
     stale = true;
     if (stored == null) {

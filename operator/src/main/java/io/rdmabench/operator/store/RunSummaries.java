@@ -41,7 +41,7 @@ public final class RunSummaries {
     RunObjects objects = namespace.objectsOf(ended);
     BenchmarkStatus status = ended.statusOrEmpty();
     return RunSummary.of(
-        objects.chunks(Role.DIGEST),
+        objects.chunks(Role.NODE_SUMMARIES),
         status.omittedFindings() == null
             ? requireNonNullElse(status.findings(), List.of())
             : objects.stored().findings());

@@ -131,7 +131,7 @@ class PageInBrowserTest {
                 flow.to().node().equals("gpu-4")
                     ? 0
                     : flow.from().node().equals("gpu-1") && flow.to().node().equals("gpu-2")
-                        ? flow.turn().retest() ? 390 : 190
+                        ? flow.context().retest() ? 390 : 190
                         : 380));
 
     assertThat(browser.texts(".maps .value")).containsOnlyOnce("390*").doesNotContain("190");

@@ -1,5 +1,7 @@
 package io.rdmabench.runner.engine.setup;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
@@ -17,15 +19,15 @@ public record EndpointTask(
     boolean client,
     Endpoint self,
     Endpoint peer,
-    PathAttributes route,
-    StepContext turn) {
+    @JsonProperty("route") PathAttributes path,
+    @JsonProperty("turn") StepContext context) {
   public static EndpointTask forClient(Step step, Workload workload) {
     return new EndpointTask(
-        workload, true, step.client(), step.server(), step.route(), step.turn());
+        workload, true, step.client(), step.server(), step.path(), step.context());
   }
 
   public EndpointTask forPeer() {
-    return new EndpointTask(workload, !client, /* self= */ peer, /* peer= */ self, route, turn);
+    return new EndpointTask(workload, !client, /* self= */ peer, /* peer= */ self, path, context);
   }
 
   public Settings settings() {

@@ -64,7 +64,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     long nonce = (task.client() ? ours : theirs).nonce();
     int reads =
         outstandingReads(Math.min(ours.maxOutstandingReads(), theirs.maxOutstandingReads()));
-    int mtuBytes = task.route().mtuBytes();
+    int mtuBytes = task.path().mtuBytes();
     long ah = 0;
     List<ConnectedQp> qps;
     if (local.connection() == Connection.RdmaCm) {
@@ -92,7 +92,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     List<QueuePair> created = createQps();
     int psn = randomPsn();
     List<QpAddress> ours = created.stream().map(qp -> new QpAddress(qp.qpNum(), psn)).toList();
-    int mtuBytes = task.route().mtuBytes();
+    int mtuBytes = task.path().mtuBytes();
     int reads = outstandingReads(maxOutstandingReads());
     // The server is not authenticated, so it gets neither our address nor our rkey.
     ConnectionInfo theirs =
@@ -130,7 +130,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
 
   private List<ConnectedQp> connectWithRdmaCm(ControlChannel channel, long nonce, int reads) {
     InetAddress self = InetAddress.ofLiteral(requireNonNull(task.self().address()));
-    var options = new CmOptions(self, nonce, reads, task.route().dscp(), ACK_TIMEOUT_EXPONENT);
+    var options = new CmOptions(self, nonce, reads, task.path().dscp(), ACK_TIMEOUT_EXPONENT);
     var manager = new ConnectionManager(local.scope(), local.pd(), options, channel::check);
     List<QueuePair> qps;
     if (task.client()) {
@@ -173,7 +173,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
   }
 
   private QpAttr qpAttr(@Nullable Gid dgid, int dlid, int mtuBytes, int reads) {
-    PathAttributes path = task.route();
+    PathAttributes path = task.path();
     return new QpAttr(
         task.settings().transport(),
         new AddressVector(
@@ -204,7 +204,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
   }
 
   private int pkeyIndex() {
-    Integer pkey = task.route().partitionKey();
+    Integer pkey = task.path().partitionKey();
     if (pkey == null) {
       return 0;
     }

@@ -64,15 +64,15 @@ public final class MeasurementBuilder {
 
     boolean oneAtATime =
         settings.measure() == Measure.Latency && settings.rateLimitPerSecond() == null;
-    PathAttributes route = task.route();
+    PathAttributes route = task.path();
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),
         workload.queuePairs(),
         task.self(),
         task.peer(),
-        task.turn().round(),
-        task.turn().retest(),
+        task.context().round(),
+        task.context().retest(),
         messages,
         seconds,
         bandwidth.mean() / gigabitsPerMessage,
