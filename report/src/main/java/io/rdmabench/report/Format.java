@@ -12,28 +12,41 @@ import java.io.Writer;
 import java.util.List;
 import java.util.Locale;
 
-/** The output formats. */
+/** The output formats, each with the name of its usual file. */
 public enum Format {
-  TEXT,
-  JSON,
-  HTML,
-  CSV,
-  JUNIT,
-  ZIP;
+  TEXT("report.txt"),
+  JSON("report.json"),
+  HTML("report.html"),
+  CSV("report.csv"),
+  JUNIT("junit.xml"),
+  ZIP("report.zip");
 
   /** The formats that every command has. */
   public static final List<Format> PLAIN = List.of(TEXT, JSON);
 
-  /** The format that a file name's extension stands for. The name must be in lower case. */
+  private final String fileName;
+
+  Format(String fileName) {
+    this.fileName = fileName;
+  }
+
+  /**
+   * The format that a file name's extension stands for, else text. The name must be in lower case.
+   */
   public static Format ofFileName(String name) {
-    return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
-      case ".json" -> JSON;
-      case ".html", ".htm" -> HTML;
-      case ".csv" -> CSV;
-      case ".xml", ".junit" -> JUNIT;
-      case ".zip" -> ZIP;
-      default -> TEXT;
-    };
+    String extension = name.substring(name.lastIndexOf('.') + 1).replaceFirst("^htm$", "html");
+    for (Format format : values()) {
+      if (name.contains(".")
+          && (extension.equals(format.label()) || format.fileName.endsWith("." + extension))) {
+        return format;
+      }
+    }
+    return TEXT;
+  }
+
+  /** Its name in a zip. */
+  public String fileName() {
+    return fileName;
   }
 
   /** Writes any format but ZIP, and leaves the writer open. The writer must encode UTF-8. */

@@ -12,21 +12,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /** A report in every other format, with its resource and the runners' logs, as one zip file. */
 public final class ReportZip {
-  public static final String JSON_ENTRY = "report.json";
-  private static final List<Map.Entry<String, Format>> REPORTS =
-      List.of(
-          Map.entry(JSON_ENTRY, Format.JSON),
-          Map.entry("report.html", Format.HTML),
-          Map.entry("report.txt", Format.TEXT),
-          Map.entry("report.csv", Format.CSV),
-          Map.entry("junit.xml", Format.JUNIT));
 
   private ReportZip() {}
 
@@ -35,9 +27,13 @@ public final class ReportZip {
       throws IOException {
     var zip = new ZipOutputStream(out);
     Writer text = new OutputStreamWriter(zip, UTF_8);
-    for (Map.Entry<String, Format> entry : REPORTS) {
-      zip.putNextEntry(new ZipEntry(entry.getKey()));
-      entry.getValue().write(report, text);
+    // JSON comes first, so that a reader of the stream need not unpack the others.
+    var formats = new LinkedHashSet<>(List.of(Format.values()));
+    formats.addFirst(Format.JSON);
+    formats.remove(Format.ZIP);
+    for (Format format : formats) {
+      zip.putNextEntry(new ZipEntry(format.fileName()));
+      format.write(report, text);
     }
     if (report.benchmark() != null) {
       var resource = new RdmaBenchmark();

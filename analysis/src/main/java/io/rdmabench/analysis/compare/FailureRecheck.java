@@ -37,9 +37,12 @@ final class FailureRecheck {
   /** Bounds the memory for a failure of millions of pairs. Only a full retry clears the rest. */
   private static final int MAX_PATHS = 100_000;
 
-  /** Findings that come from comparing hosts, which a retry on fewer hosts may not repeat. */
+  /**
+   * They are matched by name, since a report of a newer release may have reasons that this one
+   * lacks.
+   */
   private static final Set<String> RELATIVE_TO_OTHER_HOSTS =
-      Set.of(Reason.LinkRateLow.name(), Reason.MtuTooSmall.name(), Reason.RailMissing.name());
+      Stream.of(Reason.values()).filter(Reason::comparesHosts).map(Reason::name).collect(toSet());
 
   private final RunComparison comparison;
   private final Finding failure;

@@ -22,8 +22,9 @@ import java.util.stream.Stream;
  * All the issues on a run's hosts: those that the checks find before any traffic, and those that
  * {@link CounterAnalysis} saw during it.
  *
- * <p>To add a check, add a method to {@link HostChecks}, {@link CardChecks} or {@link PortChecks},
- * and call it from that class's {@code run}. Both inspections and benchmarks then run it.
+ * <p>To add a check, add a method to {@link HostChecks}, {@link CardChecks}, {@link PcieChecks} or
+ * {@link PortChecks}, or to {@link PeerChecks} if it compares hosts, and call it from that class's
+ * {@code run}. Both inspections and benchmarks then run it.
  */
 public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   public static Diagnosis of(Plan plan, Fabric fabric, Stream<HostIssue> seenDuringTraffic) {

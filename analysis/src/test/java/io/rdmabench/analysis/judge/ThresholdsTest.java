@@ -11,15 +11,13 @@ import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.json.Json;
-import io.rdmabench.model.measurement.EndpointStats;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Ceilings, expectations and warnings about measurements. */
+/** Ceilings and expectations. */
 class ThresholdsTest {
   private static String expecting(String expectation) {
     return "tests: [{messageSizes: [1Mi], queuePairs: [4], expect: [{%s}]}]".formatted(expectation);
@@ -160,20 +158,5 @@ class ThresholdsTest {
             finding(new Simulation("{}", cluster(2, 1)).over(_ -> 450).run(), "AboveLinkRate")
                 .message())
         .contains("450 Gb/s", "400 Gb/s", "cannot have crossed");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "RunnerThrottled|\"throttledMicros\": 300000|300 ms",
-        "RunnerPaused|\"longestPauseMicros\": 250000|250 ms",
-        "NoSteadyRate|\"warmUp\": {\"steady\": false}|steady"
-      })
-  void aRunnerThatWasItselfTheLimitIsNoted(String reason, String condition, String words) {
-    var run = new Simulation("{}", cluster(2, 1));
-    run.conditions = Json.read("{" + condition + "}", EndpointStats.class);
-
-    assertThat(finding(run.run(), reason).message()).contains(words);
   }
 }

@@ -65,6 +65,7 @@ public final class Simulation {
   public Instant now = START;
   public boolean cancelled;
   public EndpointStats conditions = CALM;
+  public Long lostMessages;
   public Function<Endpoint, Observations> observations = _ -> null;
   public Runnable afterEachRound = () -> {};
   public final Map<String, Instant> podsCreatedAt = new HashMap<>();
@@ -273,7 +274,7 @@ public final class Simulation {
         Math.round(2 * perSecond),
         2,
         perSecond,
-        null,
+        lostMessages,
         timesLatency ? null : new Bandwidth(gbps, gbps, gbps, 0.1),
         timesLatency
             ? new Latency(

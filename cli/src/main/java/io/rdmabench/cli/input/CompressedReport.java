@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.ReportZip;
+import io.rdmabench.report.Format;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,9 +71,9 @@ final class CompressedReport {
     var reports = new LinkedHashMap<String, Report>();
     var noReport =
         new InvalidInputException(
-            "%s holds no %s. Save a report with -o zip.".formatted(name, ReportZip.JSON_ENTRY));
+            "%s holds no %s. Save a report with -o zip.".formatted(name, Format.JSON.fileName()));
     for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-      if (entry.getName().equals(ReportZip.JSON_ENTRY)) {
+      if (entry.getName().equals(Format.JSON.fileName())) {
         return ReportFile.read(name, content);
       } else if (entry.getName().matches("(?is).*\\.json")) {
         try {

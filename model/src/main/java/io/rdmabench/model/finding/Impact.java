@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  * @param caused the symptom that it may cause
  * @param causeRank orders likely causes, the likeliest first: events that were observed, then hard
  *     limits, then settings that only may cost something
+ * @param comparesHosts whether it is found by comparing hosts, so that a retry on fewer may miss it
  */
 record Impact(
-    Effect effect, int rank, @Nullable Symptom reported, @Nullable Symptom caused, int causeRank) {
+    Effect effect,
+    int rank,
+    @Nullable Symptom reported,
+    @Nullable Symptom caused,
+    int causeRank,
+    boolean comparesHosts) {
   /** The effect on the verdict, the most severe first. */
   enum Effect {
     FAILS(Severity.Failure),
@@ -31,28 +37,32 @@ record Impact(
 
   /** A fault in the fabric or in a host. The run ends in Failed. */
   static Impact failure(int rank) {
-    return new Impact(Effect.FAILS, rank, null, null, 0);
+    return new Impact(Effect.FAILS, rank, null, null, 0, false);
   }
 
   /** Something that was asked for was not measured or judged. The run ends in Error. */
   static Impact error(int rank) {
-    return new Impact(Effect.BLOCKS_PASS, rank, null, null, 0);
+    return new Impact(Effect.BLOCKS_PASS, rank, null, null, 0, false);
   }
 
   static Impact warning(int rank) {
-    return new Impact(Effect.WARNS, rank, null, null, 0);
+    return new Impact(Effect.WARNS, rank, null, null, 0, false);
   }
 
   static Impact info(int rank) {
-    return new Impact(Effect.INFORMS, rank, null, null, 0);
+    return new Impact(Effect.INFORMS, rank, null, null, 0, false);
   }
 
   /** The symptom is {@link Symptom#SLOWNESS} or {@link Symptom#FAILED_TRANSFER}. */
   Impact reports(Symptom symptom) {
-    return new Impact(effect, rank, symptom, caused, causeRank);
+    return new Impact(effect, rank, symptom, caused, causeRank, comparesHosts);
   }
 
   Impact mayCause(Symptom symptom, int causeRank) {
-    return new Impact(effect, rank, reported, symptom, causeRank);
+    return new Impact(effect, rank, reported, symptom, causeRank, comparesHosts);
+  }
+
+  Impact comparingHosts() {
+    return new Impact(effect, rank, reported, caused, causeRank, true);
   }
 }

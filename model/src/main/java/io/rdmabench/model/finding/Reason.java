@@ -49,7 +49,7 @@ public enum Reason {
       "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
           + " port."),
   RailMissing(
-      failure(60),
+      failure(60).comparingHosts(),
       "A node has no port for a rail that others have.",
       "Check `lspci` and the kernel log for a card that has gone. If the nodes are meant to differ,"
           + " declare the rails or test them apart."),
@@ -58,12 +58,12 @@ public enum Reason {
       "A RoCE port lacks the kind of address that its peers have.",
       "Give its interface an address like theirs."),
   LinkRateLow(
-      failure(80).mayCause(LOW_BANDWIDTH, 20),
+      failure(80).comparingHosts().mayCause(LOW_BANDWIDTH, 20),
       "A link is slower or narrower than its rail declares or than comparable ports are, or a bond"
           + " has fewer working members than comparable bonds.",
       "Reseat or replace its cable, and check the speed of its switch port."),
   MtuTooSmall(
-      failure(90),
+      failure(90).comparingHosts(),
       "A port's MTU is below the one that its rail declares.",
       "Raise the MTU of its interface and its switch port."),
   PartitionMissing(
@@ -598,6 +598,11 @@ public enum Reason {
 
   public boolean blocksPass() {
     return impact.effect() == Impact.Effect.BLOCKS_PASS;
+  }
+
+  /** Whether it is found by comparing hosts, so that a retry on fewer hosts may miss it. */
+  public boolean comparesHosts() {
+    return impact.comparesHosts();
   }
 
   public Severity severity() {

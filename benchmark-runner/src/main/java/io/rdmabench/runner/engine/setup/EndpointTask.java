@@ -1,7 +1,6 @@
 package io.rdmabench.runner.engine.setup;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
