@@ -8,7 +8,8 @@ import java.lang.classfile.CodeTransform;
 
 /**
  * Rewrites a jar of Java 5 classes, in place, as the same code in Java 8's format with stack maps.
- * The AOT cache takes no older class, nor any class or lambda that depends on one.
+ * The AOT cache takes no older class, nor any class or lambda that depends on one. With picocli
+ * left as it is, each command takes about 0.1 s longer to start, which is over a tenth.
  */
 void main(String[] arguments) throws IOException {
   try (FileSystem jar = FileSystems.newFileSystem(Path.of(arguments[0]));
