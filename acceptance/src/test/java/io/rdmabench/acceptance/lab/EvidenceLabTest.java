@@ -75,12 +75,7 @@ class EvidenceLabTest {
 
         assertThat(added)
             .containsOnlyKeys(
-                "PacketLoss",
-                "MtuDiffers",
-                "PortDown",
-                "PortsLeftOut",
-                "ModuleMissing",
-                "KernelError");
+                "PacketLoss", "MtuDiffers", "PortDown", "ModuleMissing", "KernelError");
         assertThat(added.get("PacketLoss"))
             .contains("node2/rxe0", "out_of_seq_request +", "node1/rxe0", "rcvd_seq_err +");
         assertThat(added.get("MtuDiffers")).contains("node2/rxe0 has an MTU of 1024");
