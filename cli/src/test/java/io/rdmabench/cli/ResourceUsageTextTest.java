@@ -35,11 +35,11 @@ class ResourceUsageTextTest {
                   "ib_core", null, true, null, new ResourceUsage.ResourceCounts(1, 1, 0, 1))),
           0);
 
-  private static String scrape(Path root, Supplier<List<ResourceUsage>> census) throws IOException {
+  private static String scrape(Path root, Supplier<List<ResourceUsage>> usage) throws IOException {
     var text = new StringWriter();
     io.prometheus.client.exporter.common.TextFormat.write004(
         text,
-        Collections.enumeration(new HostMetrics(new SystemFiles(root), "n", census).collect()));
+        Collections.enumeration(new HostMetrics(new SystemFiles(root), "n", usage).collect()));
     return text.toString().replace("node=\"n\",device=\"mlx5_0\",", "");
   }
 
@@ -71,7 +71,7 @@ class ResourceUsageTextTest {
   }
 
   @Test
-  void countersAreServedWhereTheCensusFails(@TempDir Path root) throws IOException {
+  void countersAreServedWhereTheKernelListsNoResources(@TempDir Path root) throws IOException {
     HostTree.of(root, 1);
     assertThat(
             scrape(

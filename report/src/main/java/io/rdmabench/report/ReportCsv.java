@@ -140,7 +140,7 @@ final class ReportCsv {
   }
 
   private static @Nullable Integer portOf(Endpoint end) {
-    return end.isOpaque() ? null : end.port();
+    return end.hasDevice() ? end.port() : null;
   }
 
   private static @Nullable Double bandwidthOf(@Nullable FioResult layer) {

@@ -41,7 +41,7 @@ final class PublicNames {
           "compare",
           ComparisonReport.class,
           "resources",
-          ResourcesCommand.CensusDocument.class,
+          ResourcesCommand.ResourcesDocument.class,
           "doctor",
           DoctorCommand.DoctorReport.class);
 

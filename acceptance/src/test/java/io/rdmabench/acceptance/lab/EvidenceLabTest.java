@@ -116,7 +116,7 @@ class EvidenceLabTest {
   }
 
   @Test
-  void theCensusAgreesWithRdmaResourceAndNamesPerftestAndItsPod() {
+  void theResourceListAgreesWithRdmaResourceAndNamesPerftestAndItsPod() {
     String perftest =
         "setsid ib_write_bw -d rxe0 -x 1 -q 37 -s 64 -t 2 -p 18600 %s >/dev/null 2>&1 </dev/null &"
             + " echo $! >/tmp/holder.pid";
@@ -136,7 +136,7 @@ class EvidenceLabTest {
                     + "; until [ $(rdma resource show qp | grep -c 'RC state RTS') = 37 ]; do sleep"
                     + " 0.2; done; kill -STOP $!",
                 "kill -9 $(cat /tmp/holder.pid)")) {
-      ResourceUsage census =
+      ResourceUsage usage =
           Json.MAPPER.convertValue(
               Json.read(Lab.sh("node3", "rdmabench resources -o json"), JsonNode.class)
                   .at("/devices/0"),
@@ -145,7 +145,7 @@ class EvidenceLabTest {
           Json.read(Lab.sh("node3", "rdma -j resource show rxe0"), JsonNode.class).get(0);
       int pid = Integer.parseInt(Lab.sh("node3", "cat /tmp/holder.pid"));
 
-      assertThat(census.inUse())
+      assertThat(usage.inUse())
           .isEqualTo(
               new ResourceUsage.ResourceCounts(
                   theirs.get("qp").asLong(),
@@ -153,14 +153,14 @@ class EvidenceLabTest {
                   theirs.get("mr").asLong(),
                   theirs.get("pd").asLong()));
       assertThat(Lab.sh("node3", "ibv_devinfo -v -d rxe0"))
-          .containsPattern("max_qp:\\s+" + census.limits().queuePairs() + "\n");
+          .containsPattern("max_qp:\\s+" + usage.limits().queuePairs() + "\n");
       assertThat(
-              census.queuePairs().stream()
+              usage.queuePairs().stream()
                   .filter(alike -> alike.type().equals("RC"))
                   .mapToLong(ResourceUsage.QueuePairs::count)
                   .sum())
           .isEqualTo(37);
-      assertThat(census.owners())
+      assertThat(usage.owners())
           .map(ResourceUsage.Owner::label, owner -> owner.holds().queuePairs())
           .startsWith(tuple("ib_write_bw (pid %d)".formatted(pid), 37L));
 

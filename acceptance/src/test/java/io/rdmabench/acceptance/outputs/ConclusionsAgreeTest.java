@@ -116,7 +116,7 @@ class ConclusionsAgreeTest {
                 end ->
                     (failure.node() == null || failure.node().equals(end.node()))
                         && (failure.rail() == null
-                            || end.isOpaque()
+                            || !end.hasDevice()
                             || failure.rail().equals(end.rail())));
   }
 

@@ -183,7 +183,7 @@ final class ComparisonGaps {
 
   private static Map<String, List<Endpoint>> rdmaPortsByNode(ComparedRun run) {
     return run.ports.values().stream()
-        .filter(end -> !end.isOpaque())
+        .filter(Endpoint::hasDevice)
         .collect(groupingBy(Endpoint::node));
   }
 

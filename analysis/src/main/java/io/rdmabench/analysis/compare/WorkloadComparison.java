@@ -110,8 +110,8 @@ record WorkloadComparison(
 
   private Slowdown slowdown(Endpoint end, @Nullable String peer, Change change) {
     String rail = after.isStorage() ? null : end.rail();
-    String device = end.isOpaque() ? null : end.device();
-    Integer port = end.isOpaque() ? null : end.port();
+    String device = end.hasDevice() ? end.device() : null;
+    Integer port = end.hasDevice() ? end.port() : null;
     WorkloadId id = after.id();
     List<String> tests = List.of(id.test());
     return new Slowdown(

@@ -32,7 +32,7 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
     var rails = new LinkedHashMap<String, SequencedMap<Endpoint, HostPort>>();
     for (FabricPort port : fabric.ports().values()) {
       Endpoint end = port.endpoint();
-      if (!end.isOpaque()) {
+      if (end.hasDevice()) {
         var located = new HostPort(requireNonNull(hosts.get(end.node())), port.port());
         rails.computeIfAbsent(end.rail(), _ -> new LinkedHashMap<>()).put(end, located);
       }

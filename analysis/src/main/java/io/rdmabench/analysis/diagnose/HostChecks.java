@@ -32,7 +32,8 @@ record HostChecks(Host host, List<HostIssue> issues) {
   /** Runs in benchmarks and inspections. The busy cores are those that the tests would poll on. */
   void run(int busyCores) {
     issues.addAll(KernelLogChecks.beforeRun(host));
-    requireNonNullElse(host.census(), List.<ResourceUsage>of()).forEach(this::resourcesNearLimit);
+    requireNonNullElse(host.resourceUsage(), List.<ResourceUsage>of())
+        .forEach(this::resourcesNearLimit);
     Platform platform = host.platform();
     if (platform != null) {
       platform.idleAdapters().forEach(this::adapterWithoutDevice);

@@ -135,7 +135,7 @@ public record Fabric(
   /** Gives a perftest server one port opposite each of ours, with the same ceiling. */
   private static Finding addOpaquePeer(String node, Map<PortId, FabricPort> ports) {
     for (FabricPort ours : List.copyOf(ports.values())) {
-      Endpoint end = Endpoint.opaque(node, ours.rail().name());
+      Endpoint end = Endpoint.withoutDevice(node, ours.rail().name());
       ports.put(end.id(), new FabricPort(end, ours.rail(), ours.port(), ours.ceiling()));
     }
     return Reason.OpaquePeer.about(

@@ -73,7 +73,7 @@ record SlowPair(WorkloadGrader grader, PairResult row, @Nullable Double missedTh
     return problem.cause() != Problem.Cause.Unreachable
         ? ""
         : Stream.of(problem.client(), problem.server())
-            .filter(end -> !end.isOpaque())
+            .filter(Endpoint::hasDevice)
             .map(this::address)
             .collect(joining("; ", " ", "."));
   }

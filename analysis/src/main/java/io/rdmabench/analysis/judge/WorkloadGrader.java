@@ -222,7 +222,7 @@ final class WorkloadGrader {
 
   /** A perftest server is given our own port's ceiling, and its link may simply be slower. */
   private boolean hasUnknownCeiling(PairResult row) {
-    return criteria.expectations().isEmpty() && row.server().isOpaque();
+    return criteria.expectations().isEmpty() && !row.server().hasDevice();
   }
 
   private void countPairs() {

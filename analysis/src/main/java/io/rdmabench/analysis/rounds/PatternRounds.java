@@ -26,10 +26,10 @@ final class PatternRounds {
   private final List<String> nodes;
   private final Map<String, String> groups;
 
-  PatternRounds(PatternSpec pattern, List<String> roster, Map<String, String> groups) {
+  PatternRounds(PatternSpec pattern, List<String> participants, Map<String, String> groups) {
     this.pattern = pattern;
     this.groups = groups;
-    nodes = new ArrayList<>(roster);
+    nodes = new ArrayList<>(participants);
     if (pattern.seed() != null) {
       Collections.shuffle(nodes, new Random(pattern.seed()));
     }

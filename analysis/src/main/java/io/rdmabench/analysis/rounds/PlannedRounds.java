@@ -21,11 +21,11 @@ import java.util.stream.Stream;
  * The rounds that a plan's patterns call for. Consecutive tests with the same pattern share their
  * rounds, and all rails run at once. Rounds are generated lazily, since there may be very many.
  *
- * @param roster the nodes, in the order of the selection
+ * @param participants the nodes that take part, in the order of the selection
  * @param groups each node's topology group, where it has one
  */
 public record PlannedRounds(
-    Plan plan, List<String> roster, Map<String, String> groups, List<String> rails) {
+    Plan plan, List<String> participants, Map<String, String> groups, List<String> rails) {
   /** What a measurement usually takes beyond its duration: to connect, warm up and verify. */
   private static final Duration USUAL_OVERHEAD = Duration.ofMillis(500);
 
@@ -132,7 +132,7 @@ public record PlannedRounds(
 
   private Stream<NodeRound> nodeRounds(Stage stage) {
     int shifts = stage.pattern().crossesRails() ? rails.size() : 1;
-    return new PatternRounds(stage.pattern(), roster, groups)
+    return new PatternRounds(stage.pattern(), participants, groups)
         .rounds()
         .flatMap(
             pairings ->

@@ -24,7 +24,7 @@ public final class RunSizeLimit {
     if (measurements <= MAX_MEASUREMENTS) {
       return Optional.empty();
     }
-    long ring = 2L * rounds.roster().size() * rounds.rails().size() * plan.workloads().size();
+    long ring = 2L * rounds.participants().size() * rounds.rails().size() * plan.workloads().size();
     String smaller =
         ring <= MAX_MEASUREMENTS
             ? "A plain Ring over the same nodes and tests makes %,d.".formatted(ring)

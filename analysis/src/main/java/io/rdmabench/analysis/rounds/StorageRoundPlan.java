@@ -32,10 +32,10 @@ import java.util.stream.Stream;
 /**
  * The rounds of a run's storage tests. They follow all verbs tests, and never overlap.
  *
- * @param runners the state of each node of the roster
+ * @param runners the state of each participant
  */
 public record StorageRoundPlan(
-    Plan plan, List<String> roster, Map<String, RunnerState> runners, Fabric fabric) {
+    Plan plan, List<String> participants, Map<String, RunnerState> runners, Fabric fabric) {
   /** The time allowed to attach a target, and again to detach it, in stall timeouts. */
   private static final int STALL_TIMEOUTS_PER_ATTACH = 8;
 
@@ -69,8 +69,8 @@ public record StorageRoundPlan(
 
   /** The test's clients. By default the server is left out: its traffic would stay local. */
   public List<String> clientsOf(StoragePlan test) {
-    var clients = new ArrayList<>(roster.stream().filter(test::mayRunOn).toList());
-    if (test.clients().isEmpty() && roster.size() > 1) {
+    var clients = new ArrayList<>(participants.stream().filter(test::mayRunOn).toList());
+    if (test.clients().isEmpty() && participants.size() > 1) {
       serverOf(test).ifPresent(clients::remove);
     }
     return clients;
@@ -122,7 +122,7 @@ public record StorageRoundPlan(
 
   /** The node of the run that serves a test's target, if one does. */
   public Optional<String> serverOf(StoragePlan test) {
-    return roster.stream().filter(node -> isServer(node, test)).findFirst();
+    return participants.stream().filter(node -> isServer(node, test)).findFirst();
   }
 
   private boolean isServer(String node, StoragePlan test) {

@@ -37,7 +37,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Builds the rounds of a run whose roster is known, and the assignments of each round. */
+/** Builds the rounds of a run whose participants are known, and the assignments of each round. */
 final class RoundPlanner {
   private final RunState state;
   private final Plan plan;
@@ -54,7 +54,7 @@ final class RoundPlanner {
     fabric = Fabric.of(plan, state.hosts(), checkpoint.selection());
     // A node with no usable port is left out of the pattern, so that its neighbours are paired.
     Set<String> usable = fabric.ports().keySet().stream().map(PortId::node).collect(toSet());
-    List<String> nodes = checkpoint.roster().stream().filter(usable::contains).toList();
+    List<String> nodes = checkpoint.participants().stream().filter(usable::contains).toList();
     plannedRounds = new PlannedRounds(plan, nodes, checkpoint.selection().groups(), fabric.rails());
   }
 
@@ -64,7 +64,8 @@ final class RoundPlanner {
 
   StorageRounds storageRounds() {
     return new StorageRounds(
-        state, new StorageRoundPlan(plan, checkpoint.roster(), state.runners().states(), fabric));
+        state,
+        new StorageRoundPlan(plan, checkpoint.participants(), state.runners().states(), fabric));
   }
 
   /** Reads all outcomes, which is slow. */

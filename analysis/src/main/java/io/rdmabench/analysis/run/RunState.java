@@ -21,9 +21,9 @@ public record RunState(
     Supplier<Stream<Outcome>> outcomes,
     Supplier<Stream<StorageOutcome>> storageOutcomes) {
 
-  /** The hosts on the roster. */
+  /** The hosts of the participants. */
   public List<Host> hosts() {
-    return checkpoint.roster().stream().map(node -> runners.stateOf(node).host()).toList();
+    return checkpoint.participants().stream().map(node -> runners.stateOf(node).host()).toList();
   }
 
   RunState with(RunCheckpoint newer) {

@@ -102,7 +102,7 @@ public final class RunStateMachine {
     }
     List<ExcludedNode> withoutRdma = NonRdmaNodes.among(ready, selection);
     return withoutRdma.isEmpty()
-        ? with(extendedAfterSlowStart().withRoster(expected, 0)).firstRound()
+        ? with(extendedAfterSlowStart().withParticipants(expected, 0)).firstRound()
         : new Action.Save(checkpoint.excluding(withoutRdma));
   }
 
@@ -158,7 +158,7 @@ public final class RunStateMachine {
       return new Action.Finish(Verdict.unmeasured(List.of(tooLarge.get()), false));
     }
     RunStateMachine counted =
-        with(checkpoint.withRoster(checkpoint.roster(), planner.plannedOutcomes()));
+        with(checkpoint.withParticipants(checkpoint.participants(), planner.plannedOutcomes()));
     return counted
         .start(planner, planner.nextPlanned(0))
         .orElseGet(() -> counted.storageOrVerdict(planner, planner::judge));

@@ -38,7 +38,7 @@ public record RunnerSnapshot(
     public static final CleanUpResult SUCCEEDED = new CleanUpResult(true, "");
   }
 
-  /** The state of a runner that has reported, as all on the roster have. */
+  /** The state of a runner that has reported, as every participant has. */
   RunnerState stateOf(String node) {
     return requireNonNull(states.get(node), node);
   }

@@ -22,7 +22,7 @@ public final class MemoryBudget {
   synchronized Reservation reserve(long bytes, String purpose) {
     if (bytes > maxBytes - reservedBytes) {
       throw MeasurementException.setup(
-          "%s needs %s on the server, which has %s of its %s left to lend."
+          "%s needs %s on the server, which has %s of its %s left."
               .formatted(
                   purpose,
                   Sizes.formatRounded(bytes),

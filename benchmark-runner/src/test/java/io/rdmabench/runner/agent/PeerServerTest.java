@@ -115,7 +115,7 @@ class PeerServerTest {
                           ? "" + odd.get(random.nextInt(odd.size()))
                           : number.group());
 
-      assertThat(refusalOf(request)).as(request).containsAnyOf("left to lend", "the limit is");
+      assertThat(refusalOf(request)).as(request).containsAnyOf(" left.", "the limit is");
     }
   }
 

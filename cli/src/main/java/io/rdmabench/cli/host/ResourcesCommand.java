@@ -57,7 +57,7 @@ public final class ResourcesCommand extends Subcommand {
   private Format format = Format.TEXT;
 
   /** What -o json prints. */
-  public record CensusDocument(
+  public record ResourcesDocument(
       String apiVersion, String kind, String node, Instant time, List<ResourceUsage> devices) {}
 
   @Override
@@ -95,7 +95,7 @@ public final class ResourcesCommand extends Subcommand {
 
   private void show(List<ResourceUsage> devices) {
     var document =
-        new CensusDocument(
+        new ResourcesDocument(
             RdmaBenchmark.API_VERSION,
             KIND,
             ThisHost.name(),

@@ -57,7 +57,7 @@ final class RunEstimate {
         ? ""
         : " On %s and %s it makes %s in %s, and takes about %s%s."
             .formatted(
-                Figures.count(rounds.roster().size(), "node"),
+                Figures.count(rounds.participants().size(), "node"),
                 Figures.count(rounds.rails().size(), "rail"),
                 Figures.count(totals.measurements(), "measurement"),
                 Figures.count(totals.rounds(), "round"),

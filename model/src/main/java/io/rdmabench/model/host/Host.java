@@ -3,6 +3,7 @@ package io.rdmabench.model.host;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param lockableBytes how much memory the runner may pin; absent when there is no limit
  * @param grantedFunctions PCI addresses, by the variable in which a device plugin named them
  * @param unreadable the errors that kept one device, or all, from being read
- * @param census the resources in use on each device
+ * @param resourceUsage the resources in use on each device
  * @param kernelLog the matching lines from the day before the run
  */
 public record Host(
@@ -26,7 +27,7 @@ public record Host(
     Map<String, List<String>> grantedFunctions,
     List<String> unreadable,
     @Nullable Platform platform,
-    @Nullable List<ResourceUsage> census,
+    @JsonProperty("census") @Nullable List<ResourceUsage> resourceUsage,
     @Nullable List<KernelLine> kernelLog,
     @Nullable StorageServices storage) {
   /** How the SR-IOV device plugin starts the name of each variable that lists a grant. */
@@ -93,13 +94,13 @@ public record Host(
   }
 
   public Optional<ResourceUsage> resourceUsageOf(String device) {
-    return requireNonNullElse(census, List.<ResourceUsage>of()).stream()
+    return requireNonNullElse(resourceUsage, List.<ResourceUsage>of()).stream()
         .filter(usage -> usage.device().equals(device))
         .findFirst();
   }
 
   private Host with(String name, List<Port> kept, Map<String, List<String>> grants) {
     return new Host(
-        name, kept, lockableBytes, grants, unreadable, platform, census, kernelLog, storage);
+        name, kept, lockableBytes, grants, unreadable, platform, resourceUsage, kernelLog, storage);
   }
 }

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * All that a run has decided so far. With it and the runners' states, a driver can go on after a
  * restart.
  *
- * @param roster the nodes whose runners were ready when the first round started
+ * @param participants the nodes whose runners were ready when the first round started
  * @param exclusions the nodes that have been excluded from the run
- * @param plannedOutcomes how many measurements the plan calls for, once the roster is known
+ * @param plannedOutcomes how many measurements the plan calls for, once the participants are known
  * @param round the current round; absent while the runners start
  * @param stop set once the runners have been told to stop and store their results
  */
@@ -25,7 +25,7 @@ public record RunCheckpoint(
     Instant startedAt,
     Instant deadline,
     Selection selection,
-    List<String> roster,
+    @JsonProperty("roster") List<String> participants,
     @JsonProperty("dropouts") List<ExcludedNode> exclusions,
     long plannedOutcomes,
     @Nullable Round round,
@@ -68,32 +68,32 @@ public record RunCheckpoint(
 
   public RunCheckpoint with(Selection newer) {
     return new RunCheckpoint(
-        startedAt, deadline, newer, roster, exclusions, plannedOutcomes, round, stop);
+        startedAt, deadline, newer, participants, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint withDeadline(Instant newer) {
     return new RunCheckpoint(
-        startedAt, newer, selection, roster, exclusions, plannedOutcomes, round, stop);
+        startedAt, newer, selection, participants, exclusions, plannedOutcomes, round, stop);
   }
 
-  public RunCheckpoint withRoster(List<String> roster, long plannedOutcomes) {
+  public RunCheckpoint withParticipants(List<String> participants, long plannedOutcomes) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, participants, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint excluding(List<ExcludedNode> more) {
     List<ExcludedNode> all = Stream.concat(exclusions.stream(), more.stream()).toList();
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, all, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, participants, all, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint with(Round round) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, participants, exclusions, plannedOutcomes, round, stop);
   }
 
   public RunCheckpoint stopped(Stop stop) {
     return new RunCheckpoint(
-        startedAt, deadline, selection, roster, exclusions, plannedOutcomes, round, stop);
+        startedAt, deadline, selection, participants, exclusions, plannedOutcomes, round, stop);
   }
 }

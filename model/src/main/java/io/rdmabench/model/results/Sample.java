@@ -69,7 +69,7 @@ public record Sample(
 
   /** The samples of one storage client in one profile, the first reading first. */
   static List<Sample> of(StorageMeasurement measured, Set<String> busyNodes) {
-    Endpoint client = Endpoint.opaque(measured.node(), "");
+    Endpoint client = Endpoint.withoutDevice(measured.node(), "");
     Validity validity = busyNodes.contains(measured.node()) ? Validity.BUSY : Validity.VALID;
     var first =
         new Sample(client, client, 0, false, validity, valuesOf(measured.figures()), null, null);

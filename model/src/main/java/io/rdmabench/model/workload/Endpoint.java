@@ -1,6 +1,5 @@
 package io.rdmabench.model.workload;
 
-import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -22,20 +21,19 @@ public record Endpoint(
     @Nullable Gid gid,
     @Nullable String address) {
   /**
-   * The endpoint of a perftest server. Its device and port are unknown, and so absent from JSON.
+   * A perftest server or a storage client. Its device and port are unknown, and absent from JSON.
    */
-  public static Endpoint opaque(String node, String rail) {
+  public static Endpoint withoutDevice(String node, String rail) {
     return new Endpoint(node, rail, "", 0, null, null);
   }
 
-  @JsonIgnore
-  public boolean isOpaque() {
-    return device.isEmpty();
+  public boolean hasDevice() {
+    return !device.isEmpty();
   }
 
   /** The name that people use, such as {@code gpu-17/mlx5_3}. */
   public String label() {
-    return isOpaque() ? node : node + "/" + Port.label(device, port);
+    return hasDevice() ? node + "/" + Port.label(device, port) : node;
   }
 
   public PortId id() {

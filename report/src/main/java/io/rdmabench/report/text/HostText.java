@@ -109,7 +109,7 @@ final class HostText {
         platform != null
             && (!platform.governors().isEmpty() || platform.deepestIdleState() != null));
     check.accept("kernel log", host.kernelLog() != null);
-    check.accept("queue pairs in use", host.census() != null);
+    check.accept("queue pairs in use", host.resourceUsage() != null);
     known.values().removeIf(isKnown -> isKnown);
     return known.keySet();
   }

@@ -165,7 +165,7 @@ public final class ReportText {
     var lines = new LinkedHashSet<String>();
     for (Measurement measured : all) {
       Stream.of(measured.client(), measured.server())
-          .filter(end -> !end.isOpaque())
+          .filter(Endpoint::hasDevice)
           .forEach(end -> lines.add(describePort(end, measured.route(), report.hosts())));
     }
     for (Measurement measured : all) {

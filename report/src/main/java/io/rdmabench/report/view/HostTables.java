@@ -58,7 +58,7 @@ public final class HostTables {
     links.text("Interface", PortLink::networkInterface).text("PFC", PortLink::pfcPriorities);
     ports.text("Counters above zero", port -> counters(port.counters()));
     var usage =
-        new Table<>(requireNonNullElse(host.census(), List.<ResourceUsage>of()))
+        new Table<>(requireNonNullElse(host.resourceUsage(), List.<ResourceUsage>of()))
             .text("Device", ResourceUsage::device);
     for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
       usage.number(
