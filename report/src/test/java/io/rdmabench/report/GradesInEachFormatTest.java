@@ -8,6 +8,8 @@ import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.results.GradedPairs;
+import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.ReportView;
 import java.io.IOException;
@@ -17,6 +19,8 @@ import java.util.stream.Stream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs in which a format could contradict the verdict or another format. */
 class GradesInEachFormatTest {
@@ -119,6 +123,20 @@ class GradesInEachFormatTest {
         .isNotEmpty()
         .allMatch(
             row -> row.get("pairGrade").equals("Failed") && row.get("pairBandwidthGbps").isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tests: [{measure: Latency}]", "tests: [{name: bw, measure: Latency}]"})
+  void aLatencyTestInWhichEveryPairFailedIsNotShownAsBandwidth(String spec) throws IOException {
+    Report report = SampleReports.of(spec, SampleReports.hosts(2, 1), _ -> 0);
+
+    assertThat(report.measurements()).isEmpty();
+    assertThat(report.grades())
+        .extracting(GradedPairs::metric)
+        .containsOnly(Metric.P50LatencyMicros);
+    assertThat(Jsoup.parse(Rendered.html(report)).select("#pairs").text())
+        .contains("latency in µs")
+        .doesNotContain("Gb/s");
   }
 
   @Test

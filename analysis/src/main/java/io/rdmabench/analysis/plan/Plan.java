@@ -9,6 +9,7 @@ import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
@@ -139,5 +140,10 @@ public record Plan(
         .map(test -> test.work().stallTimeout().multipliedBy(3))
         .max(naturalOrder())
         .orElse(Duration.ZERO);
+  }
+
+  /** The metric that a test is graded on. */
+  public Metric metricOf(TestPlan test) {
+    return Metric.of(workloads.get(test.workloads().getFirst()).settings().measure());
   }
 }

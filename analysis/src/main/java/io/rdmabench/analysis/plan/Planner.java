@@ -14,6 +14,7 @@ import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.SchemaValidator;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,13 +30,6 @@ import org.apache.commons.lang3.ObjectUtils;
 public final class Planner {
   /** The most combinations of size and queue-pair count, over all tests. */
   public static final int MAX_WORKLOADS = 1024;
-
-  private static final String DEFAULT_TESTS =
-      """
-      [{"operation": "Write", "messageSizes": ["1Mi"], "queuePairs": [4]},
-       {"operation": "Read", "messageSizes": ["1Mi"], "queuePairs": [4]},
-       {"operation": "Write", "measure": "Latency"}]
-      """;
 
   private Planner() {}
 
@@ -53,19 +47,18 @@ public final class Planner {
     var tests = new ArrayList<TestPlan>();
     var workloads = new ArrayList<Workload>();
     var names = new HashSet<String>();
-    List<TestSpec> specs = testsOf(spec);
+    List<TestSpec> specs = SpecTests.of(spec);
     for (int i = 0; i < specs.size(); i++) {
       TestSpec test = specs.get(i);
       FieldErrors here = errors.in("tests", i);
-      var resolver = new TestResolver(test, here);
-      String name = requireNonNullElse(test.name(), resolver.defaultName());
+      String name = SpecTests.nameOf(test);
       here.claimName(name, names, "tests");
       if (test.pattern() != null) {
         NodesValidator.check(test.pattern(), nodes, here.in("pattern"));
       }
       PatternSpec testPattern = requireNonNullElse(test.pattern(), pattern);
       int before = errors.count();
-      List<Workload> resolved = resolver.workloads(name);
+      List<Workload> resolved = new TestResolver(test, here).workloads(name);
       // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
       List<SpecThreshold> thresholds =
@@ -104,16 +97,6 @@ public final class Planner {
         latencyTolerance,
         timeout,
         policy);
-  }
-
-  /** Returns the spec's tests, or else the default tests if it has nothing else to do. */
-  public static List<TestSpec> testsOf(BenchmarkSpec spec) {
-    if (spec.tests() != null) {
-      return spec.tests();
-    }
-    return spec.storageTests() != null || spec.mode() == Mode.Inspect
-        ? List.of()
-        : List.of(Json.read(DEFAULT_TESTS, TestSpec[].class));
   }
 
   private static void checkTopLevel(BenchmarkSpec spec, FieldErrors errors) {

@@ -13,11 +13,11 @@ import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -44,21 +44,10 @@ final class TestResolver {
   TestResolver(TestSpec test, FieldErrors errors) {
     this.test = test;
     this.errors = errors;
-    operation = requireNonNullElse(test.operation(), Operation.Write);
-    measure = requireNonNullElse(test.measure(), Measure.Bandwidth);
+    operation = SpecTests.operationOf(test);
+    measure = SpecTests.measureOf(test);
     transport = requireNonNullElse(test.transport(), Transport.RC);
     threads = requireNonNullElse(test.threads(), 1);
-  }
-
-  /** Returns a name such as write-bw. */
-  String defaultName() {
-    String verb = operation.name().replaceAll("(?<=.)([A-Z])", "-$1").toLowerCase(Locale.ROOT);
-    return verb
-        + switch (measure) {
-          case Bandwidth -> "-bw";
-          case Latency -> "-lat";
-          case Batch -> "-batch";
-        };
   }
 
   List<Workload> workloads(String name) {

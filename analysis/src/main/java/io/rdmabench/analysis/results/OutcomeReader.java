@@ -70,8 +70,9 @@ public final class OutcomeReader {
     List<WorkloadCriteria> all = WorkloadCriteria.of(plan, fabric);
     all.forEach(each -> criteria.put(WorkloadId.of(each.workload()), each));
 
-    var builder =
-        new TableBuilder(ThresholdListing.of(all, fabric), test -> testOf(test).isIncast());
+    var builder = new TableBuilder(ThresholdListing.of(all, fabric));
+    plan.tests()
+        .forEach(test -> builder.describe(test.name(), plan.metricOf(test), test.isIncast()));
     outcomes.forEach(outcome -> builder.add(outcome, check(outcome)));
     checkIncasts(rounds, fabric, builder.incastSums());
     table = builder.build();

@@ -37,10 +37,6 @@ public final class TestCoverage {
     return measured;
   }
 
-  boolean isIncast() {
-    return test.isIncast();
-  }
-
   void count(PortPair pair) {
     measured++;
     measuredPorts.add(pair.client());

@@ -56,7 +56,7 @@ public record WorkloadCriteria(
               workload,
               test,
               test.thresholds().stream().filter(each -> each.covers(workload)).toList(),
-              Metric.of(workload.settings()).isLatency()
+              Metric.of(workload.settings().measure()).isLatency()
                   ? plan.latencyTolerance()
                   : plan.bandwidthTolerance(),
               fabric));
@@ -65,7 +65,7 @@ public record WorkloadCriteria(
   }
 
   public boolean isLatency() {
-    return Metric.of(workload.settings()).isLatency();
+    return Metric.of(workload.settings().measure()).isLatency();
   }
 
   public @Nullable Ceiling ceilingOf(PortPair pair) {

@@ -59,8 +59,7 @@ public final class NodeSummaries {
     for (TestPlan test : plan.tests()) {
       // An incast shows only what its target can take in.
       if (!test.isIncast()) {
-        addPorts(
-            test.name(), Metric.of(plan.workloads().get(test.workloads().getFirst()).settings()));
+        addPorts(test.name(), plan.metricOf(test));
       }
     }
   }

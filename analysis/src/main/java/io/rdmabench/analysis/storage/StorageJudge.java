@@ -89,7 +89,7 @@ public final class StorageJudge {
   private void judge(StoragePlan test, StorageVerdict verdict) {
     List<StorageOutcome> outcomes = outcomesOf(test);
     List<StorageMeasurement> all = StorageMeasurements.of(outcomes, hosts);
-    var builder = new TableBuilder(List.of(), _ -> false);
+    var builder = new TableBuilder(List.of());
     all.forEach(each -> builder.add(each, busyNodes));
     ResultTable table = builder.build();
     List<StorageMeasurement> measured = withoutBusyNodes(all);

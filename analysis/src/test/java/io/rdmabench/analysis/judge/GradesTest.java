@@ -17,6 +17,7 @@ import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.ResultTable;
 import java.util.List;
 import java.util.Map;
@@ -200,19 +201,25 @@ class GradesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "{'pattern': {'type': 'Incast'}}",
-        "{'tests': [{'pattern': {'type': 'Incast'}}]}",
-        "{'tests': [{}, {'name': 'bw', 'pattern': {'type': 'Incast'}}]}"
+        "{'pattern': {'type': 'Incast'}, 'tests': [{}]}",
+        "{'tests': [{'operation': 'Read'}, {'pattern': {'type': 'Incast'}}]}",
+        "{'tests': [{'name': 'ring'}, {'name': 'write-bw', 'pattern': {'type': 'Incast'}}]}"
       })
   void aRunThatHasNotBeenJudgedHasItsSumsAndNoGrades(String spec) {
-    var run = new Simulation(INCAST, MadeUp.cluster(4, 1)).slowing(_ -> true, 1.0 / 3);
+    var run = new Simulation(spec, MadeUp.cluster(4, 1)).slowing(_ -> true, 1.0 / 3);
     run.run();
     var header =
         new Report.Benchmark(
             null, null, null, null, Json.read(spec.replace('\'', '"'), BenchmarkSpec.class));
     Verdict none = Verdict.unmeasured(List.of(), false);
+    ResultTable table = ResultTable.of(Reports.of(header, none, run.outcomes, List.of()));
 
-    assertThat(grades(ResultTable.of(Reports.of(header, none, run.outcomes, List.of()))))
+    assertThat(table.series())
+        .filteredOn(ResultSeries::isIncast)
+        .extracting(series -> series.workload().test())
+        .containsExactly("write-bw");
+    assertThat(table.series("write-bw").getFirst().rows())
+        .extracting(PairResult::grade)
         .hasSize(4)
         .containsOnly(Grade.Ungraded);
   }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
@@ -20,6 +19,7 @@ import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +31,7 @@ final class DefaultedSpec {
 
   static ObjectNode of(BenchmarkSpec spec, Plan plan) {
     ObjectNode filled = Json.MAPPER.valueToTree(spec);
-    List<TestSpec> tests = Planner.testsOf(spec);
+    List<TestSpec> tests = SpecTests.of(spec);
     if (tests.isEmpty()) {
       filled.remove("pattern");
     } else {

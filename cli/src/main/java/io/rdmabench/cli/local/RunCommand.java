@@ -21,6 +21,7 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.perftest.PerftestClient;
@@ -116,7 +117,7 @@ public final class RunCommand extends Subcommand {
   private int measure() {
     BenchmarkSpec spec = spec();
     // Storage tests need neither flag, since they are measured against their own server.
-    if (peer != null ? loopback : !loopback && !Planner.testsOf(spec).isEmpty()) {
+    if (peer != null ? loopback : !loopback && !SpecTests.of(spec).isEmpty()) {
       throw new InvalidInputException(
           "Say what to measure against: either --peer HOST or --loopback.");
     }

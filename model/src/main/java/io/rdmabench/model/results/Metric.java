@@ -2,7 +2,6 @@ package io.rdmabench.model.results;
 
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.model.workload.Settings;
 import java.util.function.DoubleFunction;
 
 /** A quantity that a sample holds. The constants' names are stored and printed. */
@@ -21,9 +20,9 @@ public enum Metric {
     this.format = format;
   }
 
-  /** The metric that a workload with these settings is graded on. */
-  public static Metric of(Settings settings) {
-    return settings.measure() == Measure.Latency ? P50LatencyMicros : BandwidthGbps;
+  /** The metric that a test is graded on. */
+  public static Metric of(Measure measure) {
+    return measure == Measure.Latency ? P50LatencyMicros : BandwidthGbps;
   }
 
   public boolean isLatency() {

@@ -3,6 +3,7 @@ package io.rdmabench.model.results;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
@@ -12,17 +13,17 @@ import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Collects samples, in any order, into an ungraded table. It sums the flows of each incast. */
 public final class TableBuilder {
   private final List<Thresholds> thresholds;
-  private final Predicate<String> isIncastTest;
+  private final Set<String> incastTests = new HashSet<>();
   private final Map<WorkloadId, PackedRows> rows = new LinkedHashMap<>();
   private final Map<Endpoint, Endpoint> endpoints = new HashMap<>();
   private final Map<String, Metric> metricOfTest = new HashMap<>();
@@ -34,17 +35,27 @@ public final class TableBuilder {
 
   private record IncastKey(WorkloadId workload, PortId target, int round) {}
 
-  public TableBuilder(List<Thresholds> thresholds, Predicate<String> isIncastTest) {
+  public TableBuilder(List<Thresholds> thresholds) {
     this.thresholds = thresholds;
-    this.isIncastTest = isIncastTest;
+    thresholds.stream()
+        .filter(own -> own.pattern() == PatternSpec.Type.Incast)
+        .forEach(own -> incastTests.add(own.test()));
+  }
+
+  /** Says what a test is, before its outcomes are added. A failed pair does not show its metric. */
+  public void describe(String test, Metric metric, boolean incast) {
+    metricOfTest.put(test, metric);
+    if (incast) {
+      incastTests.add(test);
+    }
   }
 
   /** Adds an outcome as the given sample. */
   public void add(Outcome outcome, Sample sample) {
     WorkloadId workload = WorkloadId.of(outcome);
     if (outcome instanceof Measurement measured) {
-      metricOfTest.put(outcome.test(), Metric.of(measured.settings()));
-      if (isIncastTest.test(outcome.test())) {
+      metricOfTest.put(outcome.test(), Metric.of(measured.settings().measure()));
+      if (incastTests.contains(outcome.test())) {
         sums.computeIfAbsent(
                 new IncastKey(workload, outcome.server().id(), outcome.round()),
                 _ -> new IncastSum(workload, sample))
@@ -103,7 +114,7 @@ public final class TableBuilder {
     later.values().forEach(samples -> series.add(rowOf(workload, samples)));
     return new ResultSeries(
         series,
-        !workload.isStorage() && isIncastTest.test(workload.test()),
+        !workload.isStorage() && incastTests.contains(workload.test()),
         thresholds.stream().filter(own -> own.workload().equals(workload)).toList());
   }
 

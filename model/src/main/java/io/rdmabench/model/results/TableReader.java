@@ -1,6 +1,5 @@
 package io.rdmabench.model.results;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -11,12 +10,10 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
-import java.util.HashMap;
+import io.rdmabench.model.workload.SpecTests;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,9 +41,16 @@ public record TableReader(
   /** Reads each stream once. */
   public ResultTable read(
       Stream<Outcome> outcomes, List<StorageMeasurement> storage, Stream<GradedPairs> grades) {
-    Map<String, Boolean> incasts = new HashMap<>();
-    var builder =
-        new TableBuilder(thresholds, test -> incasts.computeIfAbsent(test, this::isIncast));
+    var builder = new TableBuilder(thresholds);
+    if (spec != null) {
+      for (TestSpec test : SpecTests.of(spec)) {
+        PatternSpec pattern = test.pattern() != null ? test.pattern() : spec.pattern();
+        builder.describe(
+            SpecTests.nameOf(test),
+            Metric.of(SpecTests.measureOf(test)),
+            pattern != null && pattern.type() == PatternSpec.Type.Incast);
+      }
+    }
     outcomes.forEach(outcome -> builder.add(outcome, Sample.of(outcome, busyNodes)));
     storage.forEach(measured -> builder.add(measured, busyNodes));
     ResultTable table = builder.build();
@@ -56,23 +60,5 @@ public record TableReader(
     }
     stored.forEachRemaining(entry -> table.series(entry.workload()).ifPresent(entry::applyTo));
     return table;
-  }
-
-  /** Until a run has been judged, only its spec tells. A test may have no name there. */
-  private boolean isIncast(String test) {
-    if (!thresholds.isEmpty() || spec == null) {
-      return thresholds.stream()
-          .anyMatch(own -> own.test().equals(test) && own.pattern() == PatternSpec.Type.Incast);
-    }
-    List<TestSpec> written = requireNonNullElse(spec.tests(), List.of());
-    boolean named = written.stream().anyMatch(each -> test.equals(each.name()));
-    Predicate<@Nullable PatternSpec> isIncast =
-        pattern -> pattern != null && pattern.type() == PatternSpec.Type.Incast;
-    return written.isEmpty()
-        ? isIncast.test(spec.pattern())
-        : written.stream()
-            .filter(each -> named ? test.equals(each.name()) : each.name() == null)
-            .allMatch(
-                each -> isIncast.test(each.pattern() != null ? each.pattern() : spec.pattern()));
   }
 }

@@ -1,0 +1,54 @@
+package io.rdmabench.model.workload;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.Mode;
+import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.model.json.Json;
+import java.util.List;
+import java.util.Locale;
+
+/** The tests that a spec asks for, and the names that their results carry. */
+public final class SpecTests {
+  private static final String DEFAULT_TESTS =
+      """
+      [{"operation": "Write", "messageSizes": ["1Mi"], "queuePairs": [4]},
+       {"operation": "Read", "messageSizes": ["1Mi"], "queuePairs": [4]},
+       {"operation": "Write", "measure": "Latency"}]
+      """;
+
+  private SpecTests() {}
+
+  /** Returns the spec's tests, or else the default tests if it has nothing else to do. */
+  public static List<TestSpec> of(BenchmarkSpec spec) {
+    if (spec.tests() != null) {
+      return spec.tests();
+    }
+    return spec.storageTests() != null || spec.mode() == Mode.Inspect
+        ? List.of()
+        : List.of(Json.read(DEFAULT_TESTS, TestSpec[].class));
+  }
+
+  public static Operation operationOf(TestSpec test) {
+    return requireNonNullElse(test.operation(), Operation.Write);
+  }
+
+  public static Measure measureOf(TestSpec test) {
+    return requireNonNullElse(test.measure(), Measure.Bandwidth);
+  }
+
+  /** The test's own name, or else one such as write-bw. */
+  public static String nameOf(TestSpec test) {
+    String verb = operationOf(test).name().replaceAll("(?<=.)([A-Z])", "-$1");
+    String suffix =
+        switch (measureOf(test)) {
+          case Bandwidth -> "-bw";
+          case Latency -> "-lat";
+          case Batch -> "-batch";
+        };
+    return requireNonNullElse(test.name(), verb.toLowerCase(Locale.ROOT) + suffix);
+  }
+}
