@@ -1,15 +1,22 @@
 package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PairResult;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -100,6 +107,29 @@ class PluginCases extends Cases {
     node.stalls = false;
     assertThat(plugin("rerun", id, "--name", id + "-again", "-o", "junit").ok())
         .contains("<testsuites", "failures=\"0\"");
+  }
+
+  @Test
+  void theReportOfARunUnderWayLeavesOutANodeThatBecameBusy() {
+    List<Machine> nodes = nodes(4);
+    Machine taken = nodes.getFirst();
+    nodes.forEach(node -> node.stalls = true);
+    Submission run = submit("");
+    taken.awaitStall();
+    startJob(taken, "nvidia.com/gpu");
+
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () -> {
+              Report report = plugin("report", run.name(), "-o", "json").report();
+              assertThat(report.phase()).isEqualTo(Phase.Running);
+              assertThat(ResultTable.of(report).series())
+                  .flatExtracting(ResultSeries::rows)
+                  .filteredOn(row -> row.client().node().equals(taken.name))
+                  .extracting(PairResult::grade)
+                  .containsOnly(Grade.Busy);
+            });
   }
 
   @Test

@@ -29,7 +29,7 @@ public final class ExclusionFindings {
     return findings;
   }
 
-  private static Finding of(ExcludedNode excluded) {
+  public static Finding of(ExcludedNode excluded) {
     return switch (excluded.kind()) {
       case ImageNotPulled -> ofRunner(excluded, Reason.ImageNotPulled, "could not get its image");
       case NotScheduled -> ofRunner(excluded, Reason.RunnerNotScheduled, "could not be scheduled");

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.select.ExclusionFindings;
 import io.rdmabench.analysis.storage.StorageMeasurements;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.crds.RdmaBenchmark;
@@ -19,10 +20,12 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.TableReader;
 import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
@@ -32,6 +35,7 @@ import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -125,11 +129,19 @@ public final class ReportFetcher {
         benchmark.specOrEmpty());
   }
 
+  /** A run that is under way or was aborted has no findings yet for the nodes that became busy. */
   private Verdict verdict() {
-    return verdict(
-        status.omittedFindings() == null
-            ? statusFindings()
-            : stored.map(StoredRun::findings).orElseGet(this::statusFindings));
+    var findings =
+        new ArrayList<>(
+            status.omittedFindings() == null
+                ? statusFindings()
+                : stored.map(StoredRun::findings).orElseGet(this::statusFindings));
+    Set<String> reported = TableReader.busyNodesIn(findings);
+    stored.flatMap(StoredRun::checkpoint).stream()
+        .flatMap(checkpoint -> checkpoint.exclusions().stream())
+        .filter(each -> each.kind() == ExcludedNode.Kind.Busy && !reported.contains(each.node()))
+        .forEach(each -> findings.add(ExclusionFindings.of(each)));
+    return verdict(findings);
   }
 
   private Verdict verdict(List<Finding> findings) {
