@@ -33,7 +33,7 @@ final class RetestPlanner {
   private final List<WorkloadGrader> graders;
   private final FaultSet faults;
   private final Set<String> excludedNodes;
-  private final Map<Retest, SortedSet<Integer>> workloadsOf = new LinkedHashMap<>();
+  private final Map<RetestGroup, SortedSet<Integer>> workloadsOf = new LinkedHashMap<>();
 
   /** The unsuspected ports of each rail. A chosen one goes to the back, which spreads the work. */
   private final Map<String, Deque<PortId>> goodPorts;
@@ -42,7 +42,7 @@ final class RetestPlanner {
    * The pairs of one flow group. Each workload of an incast needs a group of its own, since flows
    * start together only at the start of a round.
    */
-  private record Retest(List<PortPair> pairs, @Nullable Integer incastWorkload) {}
+  private record RetestGroup(List<PortPair> pairs, @Nullable Integer incastWorkload) {}
 
   RetestPlanner(
       OutcomeReader outcomes,
@@ -146,7 +146,8 @@ final class RetestPlanner {
       int workload = criteria.position();
       workloadsOf
           .computeIfAbsent(
-              new Retest(pairs, criteria.test().isIncast() ? workload : null), _ -> new TreeSet<>())
+              new RetestGroup(pairs, criteria.test().isIncast() ? workload : null),
+              _ -> new TreeSet<>())
           .add(workload);
     }
   }
