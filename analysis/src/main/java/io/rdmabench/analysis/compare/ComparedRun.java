@@ -24,6 +24,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.TableReader;
+import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
@@ -92,6 +93,7 @@ public final class ComparedRun {
     for (StorageMeasurement measured : storage) {
       storageKeys.put(List.of(WorkloadId.of(measured), measured.node()), WorkloadKey.of(measured));
     }
+    results.thresholds().forEach(this::usePatternOf);
     results.series().forEach(this::add);
   }
 
@@ -175,6 +177,14 @@ public final class ComparedRun {
       plan.workloads().forEach(workload -> plannedWorkloads.add(WorkloadId.of(workload)));
     } catch (InvalidInputException refused) {
       // A spec that was refused has no results either.
+    }
+  }
+
+  /** The command line may have replaced the spec's pattern with loopback, or with its one pair. */
+  private void usePatternOf(Thresholds judged) {
+    if (patterns.getOrDefault(judged.test(), PatternSpec.RING).type() != judged.pattern()) {
+      boolean loopback = judged.pattern() == PatternSpec.Type.Loopback;
+      patterns.put(judged.test(), loopback ? PatternSpec.LOOPBACK : PatternSpec.RING);
     }
   }
 

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.analysis.compare.ComparedRun;
+import io.rdmabench.analysis.compare.RunComparison;
+import io.rdmabench.analysis.compare.Tolerance;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.GradedPairs;
@@ -222,6 +226,37 @@ class GradesTest {
         .extracting(PairResult::grade)
         .hasSize(4)
         .containsOnly(Grade.Ungraded);
+  }
+
+  /** The report of {@code run --loopback} has the spec as it was written. */
+  @Test
+  void thePatternThatRanCountsAndNotTheOneInTheSpec() {
+    Report loopback = withSpec(PLAIN + "pattern: {type: Loopback}", "Incast");
+    Report ring = withSpec(PLAIN, "Incast");
+
+    assertThat(ResultTable.of(loopback).series()).noneMatch(ResultSeries::isIncast);
+    assertThat(compared(loopback, ring)).isZero();
+    assertThat(compared(loopback, loopback)).isPositive();
+    assertThat(compared(ring, withSpec(PLAIN, "Ring"))).isPositive();
+  }
+
+  private static Report withSpec(String ran, String writtenPattern) {
+    List<Host> hosts = MadeUp.cluster(2, 1);
+    var run = new Simulation(ran, hosts);
+    Verdict verdict = run.run();
+    String written = "{\"tests\": [{\"name\": \"%s\"}], \"pattern\": {\"type\": \"%s\"}}";
+    BenchmarkSpec spec =
+        Json.read(
+            written.formatted(verdict.tests().getFirst().name(), writtenPattern),
+            BenchmarkSpec.class);
+    return Reports.of(
+        new Report.Benchmark(null, null, null, null, spec), verdict, run.outcomes, hosts);
+  }
+
+  private static long compared(Report earlier, Report later) {
+    return new RunComparison(
+            ComparedRun.of("a", earlier), ComparedRun.of("b", later), new Tolerance(0.1, 1))
+        .compared();
   }
 
   static Stream<Named<Simulation>> runsWithoutTopologyGroups() {

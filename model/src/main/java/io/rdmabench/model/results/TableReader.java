@@ -45,10 +45,10 @@ public record TableReader(
     if (spec != null) {
       for (TestSpec test : SpecTests.of(spec)) {
         PatternSpec pattern = test.pattern() != null ? test.pattern() : spec.pattern();
-        builder.describe(
-            SpecTests.nameOf(test),
-            Metric.of(SpecTests.measureOf(test)),
-            pattern != null && pattern.type() == PatternSpec.Type.Incast);
+        // Once there are thresholds they give the pattern, which --loopback may have replaced.
+        boolean incast =
+            thresholds.isEmpty() && pattern != null && pattern.type() == PatternSpec.Type.Incast;
+        builder.describe(SpecTests.nameOf(test), Metric.of(SpecTests.measureOf(test)), incast);
       }
     }
     outcomes.forEach(outcome -> builder.add(outcome, Sample.of(outcome, busyNodes)));
