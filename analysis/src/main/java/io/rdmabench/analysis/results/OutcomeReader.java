@@ -71,8 +71,7 @@ public final class OutcomeReader {
     all.forEach(each -> criteria.put(WorkloadId.of(each.workload()), each));
 
     var builder = new TableBuilder(ThresholdListing.of(all, fabric));
-    plan.tests()
-        .forEach(test -> builder.describe(test.name(), plan.metricOf(test), test.isIncast()));
+    plan.tests().forEach(test -> builder.setMetric(test.name(), plan.metricOf(test)));
     outcomes.forEach(outcome -> builder.add(outcome, check(outcome)));
     checkIncasts(rounds, fabric, builder.incastSums());
     table = builder.build();

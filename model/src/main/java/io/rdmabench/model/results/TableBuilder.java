@@ -42,12 +42,14 @@ public final class TableBuilder {
         .forEach(own -> incastTests.add(own.test()));
   }
 
-  /** Says what a test is, before its outcomes are added. A failed pair does not show its metric. */
-  public void describe(String test, Metric metric, boolean incast) {
+  /** Call it before the test's outcomes are added. A failed pair does not show its metric. */
+  public void setMetric(String test, Metric metric) {
     metricOfTest.put(test, metric);
-    if (incast) {
-      incastTests.add(test);
-    }
+  }
+
+  /** Marks an incast in a run that has no thresholds yet to say so. */
+  void markIncast(String test) {
+    incastTests.add(test);
   }
 
   /** Adds an outcome as the given sample. */

@@ -44,11 +44,13 @@ public record TableReader(
     var builder = new TableBuilder(thresholds);
     if (spec != null) {
       for (TestSpec test : SpecTests.of(spec)) {
+        String name = SpecTests.nameOf(test);
+        builder.setMetric(name, Metric.of(SpecTests.measureOf(test)));
         PatternSpec pattern = test.pattern() != null ? test.pattern() : spec.pattern();
         // Once there are thresholds they give the pattern, which --loopback may have replaced.
-        boolean incast =
-            thresholds.isEmpty() && pattern != null && pattern.type() == PatternSpec.Type.Incast;
-        builder.describe(SpecTests.nameOf(test), Metric.of(SpecTests.measureOf(test)), incast);
+        if (thresholds.isEmpty() && pattern != null && pattern.type() == PatternSpec.Type.Incast) {
+          builder.markIncast(name);
+        }
       }
     }
     outcomes.forEach(outcome -> builder.add(outcome, Sample.of(outcome, busyNodes)));
