@@ -83,7 +83,7 @@ record SlowPair(WorkloadGrader grader, PairResult row, @Nullable Double missedTh
     Gid gid = end.gid();
     String address =
         gid != null
-            ? "GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index())
+            ? gid.label()
             : port.card().iwarp() ? "address " + end.address() : "LID " + port.lid();
     return "%s has %s and MTU %d".formatted(end.label(), address, port.mtuBytes());
   }

@@ -98,10 +98,10 @@ public record Verdict(
 
   /** The names of the components that are blamed. */
   public List<String> suspects() {
-    return culprits().stream().map(Subject::of).map(Subject::label).distinct().toList();
+    return Subject.suspectsIn(findings);
   }
 
-  static boolean preventsPass(Finding finding) {
+  public static boolean preventsPass(Finding finding) {
     return Reason.of(finding).fails() || Reason.of(finding).blocksPass();
   }
 
@@ -116,10 +116,7 @@ public record Verdict(
     return test.withPhase(phase);
   }
 
-  /**
-   * Removes the nodes that the findings keep from passing. One that names no node affects its
-   * topology group, or else all nodes.
-   */
+  /** Removes the nodes that the findings keep from passing. */
   static void removeAffected(
       Set<String> nodes, List<Finding> findings, Map<String, String> groupOfNode) {
     for (Finding finding : findings) {
@@ -128,11 +125,7 @@ public record Verdict(
       if (preventsPass(finding)
           && reason != Reason.BelowExpectation
           && reason != Reason.TooFewNodes) {
-        nodes.removeIf(
-            node ->
-                finding.node() != null
-                    ? node.equals(finding.node()) || node.equals(finding.peer())
-                    : finding.group() == null || finding.group().equals(groupOfNode.get(node)));
+        nodes.removeIf(node -> Subject.involves(finding, node, groupOfNode));
       }
     }
   }

@@ -34,7 +34,7 @@ final class LinkRateCheck {
   }
 
   boolean allowsSum(Sample sum, WorkloadCriteria criteria) {
-    int directions = criteria.workload().settings().bidirectional() ? 2 : 1;
+    int directions = criteria.workload().settings().summedDirections();
     return allows(sum, sum.value(Metric.BandwidthGbps) / directions, MAX_SHARE_FOR_SUM, criteria);
   }
 

@@ -42,7 +42,7 @@ final class MeasurementWarnings {
 
     Ceiling ceiling = criteria.ceilingOf(measured.pair());
     Double offered = measured.settings().rateLimitPerSecond();
-    int directions = measured.settings().bidirectional() ? 2 : 1;
+    int directions = measured.settings().summedDirections();
     if (offered != null && measured.messagesPerSecond() < 0.98 * offered * directions) {
       warn(
           Reason.RateNotReached,

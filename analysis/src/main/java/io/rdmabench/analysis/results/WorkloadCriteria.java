@@ -75,9 +75,7 @@ public record WorkloadCriteria(
 
   /** The ceiling for the workload's bandwidth, which in a bidirectional test is a sum. */
   public @Nullable Double ceilingGbps(@Nullable Ceiling ceiling) {
-    return ceiling == null
-        ? null
-        : ceiling.payloadGbps() * (workload.settings().bidirectional() ? 2 : 1);
+    return ceiling == null ? null : ceiling.payloadGbps() * workload.settings().summedDirections();
   }
 
   public boolean canFillLink() {

@@ -3,10 +3,12 @@ package io.rdmabench.analysis.schedule;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.schedule.LastVerdict.Suspicion;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
@@ -93,10 +95,7 @@ public record FinishedRun(
 
   boolean hasJudged(NodeSummary found) {
     return found.verdict() != NodeVerdict.Unknown
-        || (inspection
-            && findingsAbout(found.node())
-                .map(Reason::of)
-                .noneMatch(reason -> reason.fails() || reason.blocksPass()));
+        || (inspection && findingsAbout(found.node()).noneMatch(Verdict::preventsPass));
   }
 
   /** Whether the run judged a node on measurements. One that is not ready fails without any. */
@@ -163,12 +162,6 @@ public record FinishedRun(
   }
 
   private Stream<Finding> findingsAbout(String node) {
-    return findings.stream()
-        .filter(
-            finding ->
-                finding.node() != null
-                    ? node.equals(finding.node()) || node.equals(finding.peer())
-                    : finding.group() == null
-                        || finding.group().equals(selection.groups().get(node)));
+    return findings.stream().filter(finding -> Subject.involves(finding, node, selection.groups()));
   }
 }

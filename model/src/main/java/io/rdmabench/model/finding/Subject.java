@@ -4,6 +4,8 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Direction;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.workload.Endpoint;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +77,26 @@ public record Subject(
     return finding.severity() == Finding.Severity.Failure
         && finding.peer() == null
         && Stream.of(finding.node(), finding.group(), finding.rail()).anyMatch(Objects::nonNull);
+  }
+
+  /** The names of the parts that these findings blame. */
+  public static List<String> suspectsIn(List<Finding> findings) {
+    return findings.stream()
+        .filter(Subject::isCulprit)
+        .map(Subject::of)
+        .map(Subject::label)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Whether a finding involves a node. One that names none involves its topology group, or else
+   * all.
+   */
+  public static boolean involves(Finding finding, String node, Map<String, String> groupOfNode) {
+    return finding.node() != null
+        ? node.equals(finding.node()) || node.equals(finding.peer())
+        : finding.group() == null || finding.group().equals(groupOfNode.get(node));
   }
 
   /** A short name, such as {@code gpu-17/mlx5_3}. Empty for the run as a whole. */

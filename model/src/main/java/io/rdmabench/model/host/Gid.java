@@ -16,6 +16,11 @@ public record Gid(int index, Type type, String value) {
     RoceV2
   }
 
+  /** Such as {@code GID 10.0.0.1 (RoceV2, slot 3)}. */
+  public String label() {
+    return "GID %s (%s, slot %d)".formatted(value, type, index);
+  }
+
   public InetAddress address() {
     return InetAddress.ofLiteral(value);
   }

@@ -54,7 +54,7 @@ public record Measurement(
   /** The bandwidth of the faster direction. Throws if the test measures no bandwidth. */
   public double oneWayGbps() {
     return directions == null
-        ? requireNonNull(bandwidthGbps).mean() / (settings.bidirectional() ? 2 : 1)
+        ? requireNonNull(bandwidthGbps).mean() / settings.summedDirections()
         : Math.max(
             directions.clientToServer().bandwidthGbps().mean(),
             directions.serverToClient().bandwidthGbps().mean());

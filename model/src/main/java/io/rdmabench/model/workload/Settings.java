@@ -41,6 +41,11 @@ public record Settings(
     return measure == Measure.Latency && !operation.fetches() && rateLimitPerSecond == null;
   }
 
+  /** How many directions a bandwidth or a message rate is the sum of. */
+  public int summedDirections() {
+    return bidirectional ? 2 : 1;
+  }
+
   /** Whether payload flows from both ends. */
   public boolean flowsBothWays() {
     return bidirectional || pingPongs();

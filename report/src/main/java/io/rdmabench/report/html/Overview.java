@@ -46,13 +46,7 @@ record Overview(
             .filter(finding -> finding.severity() != Finding.Severity.Info)
             .min(comparing(Finding::severity))
             .orElse(null);
-    List<String> suspects =
-        report.findings().stream()
-            .filter(Subject::isCulprit)
-            .map(Subject::of)
-            .map(Subject::label)
-            .distinct()
-            .toList();
+    List<String> suspects = Subject.suspectsIn(report.findings());
     return new Overview(
         view.name(),
         report.phase(),

@@ -189,9 +189,7 @@ public final class ReportText {
             .orElse("");
     Gid gid = end.gid();
     return "%s: %sMTU %d".formatted(end.label(), link, path.mtuBytes())
-        + (gid == null
-            ? ""
-            : ", GID %s (%s, slot %d)".formatted(gid.value(), gid.type(), gid.index()));
+        + (gid == null ? "" : ", " + gid.label());
   }
 
   private static void addGpu(Set<String> lines, Endpoint end, @Nullable EndpointStats stats) {
