@@ -20,7 +20,7 @@ test-long: ## All other tests, most of them in the lab (needs root)
 generate: ## Write the chart's CRDs, docs/fields.md and docs/reasons.md anew
 	@scripts/mvn --quiet test -Drdmabench.generate=true -Dtest=FieldReferenceTest,ReasonReferenceTest -Dsurefire.failIfNoSpecifiedTests=false
 
-dist: ## Build the command line, the chart and both images into dist/
+dist: ## Build the release archives, the chart and both images into dist/
 	@scripts/dist
 
 push: ## Push both images: make push REGISTRY=registry.example.com/team
@@ -29,7 +29,7 @@ push: ## Push both images: make push REGISTRY=registry.example.com/team
 bench: ## Measure rdmabench beside perftest on the paced device
 	@scripts/bench
 
-bench-scale: ## Measure the judge and the operator on up to 1,024 simulated nodes
+bench-scale: ## Measure the judge, the command line and the operator on up to 1,024 simulated nodes
 	@scripts/bench-scale
 
 format: ## Format the Java sources

@@ -1,23 +1,27 @@
 # shellcheck shell=bash
-# The layers that no change to rdmabench touches. Each function prints a folder with layer.tar.
+# The layers that no change to rdmabench touches. Each function prints a folder with layer.tar, for $ARCHITECTURE.
 
-debian_layer() { cached debian-layer build_debian_layer; }
+debian_layer() { cached "debian-layer-$ARCHITECTURE" build_debian_layer; }
 
 java_layer() {
   local runtime
-  runtime=$(java_runtime)
-  cached java-layer build_java_layer "$runtime"
+  runtime=$(java_runtime "$ARCHITECTURE")
+  cached "java-layer-$ARCHITECTURE" build_java_layer "$runtime"
 }
 
 rdma_core_layer() {
-  use_rdma_core
-  cached rdma-core-layer build_rdma_core_layer "$(basename "$RDMA_CORE"/conda-meta/rdma-core-*.json .json)"
+  if [[ $ARCHITECTURE == x86_64 ]]; then
+    use_rdma_core
+    cached rdma-core-layer-x86_64 build_rdma_core_layer "$(basename "$RDMA_CORE"/conda-meta/rdma-core-*.json .json)"
+  else
+    cached "rdma-core-layer-$ARCHITECTURE" build_debian_rdma_core_layer
+  fi
 }
 
-# A C library, and a shell for looking around.
+# The C and C++ libraries, and a shell for looking around.
 build_debian_layer() {
   local tree=$1/tree
-  unpack_debian "$DEBIAN_13" "$tree" coreutils dash grep
+  unpack_debian "$DEBIAN_13" "$tree" coreutils dash grep libstdc++6 zlib1g
   # The first three describe the machine that builds.
   rm -rf --one-file-system "$tree"/etc/{apt,hostname,resolv.conf} "$tree"/usr/share/{info,locale,man} "${tree:?}"/dev/*
   printf '%s\n' root:x:0:0::/root:/bin/sh rdmabench:x:65532:65532::/tmp:/bin/sh >"$tree/etc/passwd"
@@ -28,6 +32,7 @@ build_debian_layer() {
 build_java_layer() {
   mkdir -p "$1/tree/opt/rdmabench"
   cp -a "$2" "$1/tree/opt/rdmabench/lib"
+  rm -rf "$1/tree/opt/rdmabench/lib/glibc"
   finish_layer "$1"
 }
 
@@ -42,6 +47,16 @@ build_rdma_core_layer() {
   cp -a "$prefix/etc/libibverbs.d" "$usr/etc/"
   cp -a "$prefix/lib/libibverbs" "$prefix"/lib/lib{ibverbs,rdmacm,nl-3,nl-route-3}.so.* \
     "$prefix"/lib/lib{efa,hns,ionic,mana,mlx4,mlx5}.so.* "$usr/lib/"
+  finish_layer "$1"
+}
+
+build_debian_rdma_core_layer() {
+  local debian=$1/debian tree=$1/tree libraries=usr/lib/$ARCHITECTURE-linux-gnu
+  unpack_debian "$DEBIAN_13" "$debian" ibverbs-providers ibverbs-utils librdmacm1t64
+  mkdir "$tree"
+  (cd "$debian" && cp -a --parents --target-directory "$tree" etc/libibverbs.d usr/bin/ibv_{devices,devinfo} usr/share/doc/*/copyright \
+    "$libraries/libibverbs" "$libraries"/lib{ibverbs,rdmacm,nl-3,nl-route-3,efa,hns,mana,mlx4,mlx5}.so.*)
+  rm -rf --one-file-system "$debian"
   finish_layer "$1"
 }
 

@@ -10,7 +10,7 @@ write_layer() {
   tar --create --file "$2" --directory "$1" --sort name --mtime "$FILE_TIME" --owner 0 --group 0 --numeric-owner .
 }
 
-# write_image ARCHIVE NAME:TAG CONFIG_JSON LAYER...
+# write_image ARCHIVE NAME:TAG CONFIG_JSON LAYER...: for x86_64, or for $ARCHITECTURE.
 write_image() {
   local archive=$1 name=$2 config=$3 parts=$1.parts layer sum sums=()
   shift 3
@@ -20,8 +20,9 @@ write_image() {
     sums+=("$sum")
     ln -s "$layer" "$parts/$sum.tar"
   done
-  jq --null-input --argjson config "$config" --arg created "$FILE_TIME" --args \
-    '{architecture: "amd64", os: "linux", $created, $config,
+  jq --null-input --argjson config "$config" --arg created "$FILE_TIME" \
+    --arg architecture "$(debian_architecture "${ARCHITECTURE:-x86_64}")" --args \
+    '{$architecture, os: "linux", $created, $config,
       rootfs: {type: "layers", diff_ids: ($ARGS.positional | map("sha256:" + .))}}' "${sums[@]}" >"$parts/config.json"
   jq --null-input --arg name "$name" --args \
     '[{Config: "config.json", RepoTags: [$name], Layers: ($ARGS.positional | map(. + ".tar"))}]' "${sums[@]}" \

@@ -7,6 +7,12 @@ jq() {
   "$prefix/bin/jq" "$@"
 }
 
+patchelf() {
+  local prefix
+  prefix=$(conda_env patchelf patchelf) || exit
+  "$prefix/bin/patchelf" "$@"
+}
+
 # Its policy is about the signatures of the images that it reads, and we read only our own.
 skopeo() {
   local prefix

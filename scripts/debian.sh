@@ -5,6 +5,15 @@ DEBIAN_12=bookworm
 DEBIAN_13=trixie
 export DEBIAN_12 DEBIAN_13
 
+# debian_architecture ARCHITECTURE: the name that Debian, images and Kubernetes have for what uname calls so.
+debian_architecture() {
+  case $1 in
+    x86_64) echo amd64 ;;
+    aarch64) echo arm64 ;;
+    *) fail "rdmabench builds for x86_64 and aarch64, not for '$1'." ;;
+  esac
+}
+
 # install_host_packages PACKAGE...: installs on this machine those that it lacks.
 install_host_packages() {
   local package missing=()
@@ -37,11 +46,13 @@ unpack_host_package() {
 }
 
 # unpack_debian RELEASE FOLDER PACKAGE...: the files of those packages and all they depend on. No script of theirs runs.
+# They are for x86_64, or for $ARCHITECTURE.
 unpack_debian() {
-  local release=$1 folder=$2 mode=chrootless
+  local release=$1 folder=$2 mode=chrootless architecture
   shift 2
   ((EUID)) || mode=root
-  bootstrap_debian --mode="$mode" --variant=extract --include="base-files $*" "$release" "$folder"
+  architecture=$(debian_architecture "${ARCHITECTURE:-x86_64}")
+  bootstrap_debian --mode="$mode" --variant=extract --architectures="$architecture" --include="base-files $*" "$release" "$folder"
 }
 
 # install_debian RELEASE FOLDER PACKAGE...: a configured system with those packages. Needs root.

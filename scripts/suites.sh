@@ -46,9 +46,9 @@ run_lab_suite() {
   run_built_suite "$1" test
 }
 
-# run_script SCRIPT: it counts as one test.
+# run_script SCRIPT ARGUMENT...: it counts as one test.
 run_script() {
-  "$RDMABENCH_ROOT/scripts/$1"
+  "$RDMABENCH_ROOT/scripts/$1" "${@:2}"
   ((++passed))
 }
 

@@ -7,7 +7,7 @@ image:
   # Names of Secrets in the chart's namespace.
   pullSecrets: []
   # The architectures that the images have, as in the node label kubernetes.io/arch. No pod goes to another kind of node.
-  architectures: [amd64]
+  architectures: [amd64, arm64]
 
 # The rails of a benchmark that declares none, written as in spec.rails. If there are none, they are found.
 rails: []

@@ -24,7 +24,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* An upgrade with --reuse-values lacks the values that are newer than its release, so those have defaults here too. */}}
 {{- define "rdmabench.architectures" -}}
-{{ default (list "amd64") .Values.image.architectures | toJson }}
+{{ default (list "amd64" "arm64") .Values.image.architectures | toJson }}
 {{- end }}
 
 {{/* Keeps a pod to the nodes that can run the images. */}}

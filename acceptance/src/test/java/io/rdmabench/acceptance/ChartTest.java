@@ -41,7 +41,7 @@ class ChartTest {
 
   @Test
   void everyPodHasTheRegistryAndSelectsTheImagesArchitectures() {
-    List<PodSpec> own = pods("--set=exporter.enabled=true,image.architectures={amd64,arm64}");
+    List<PodSpec> own = pods("--set=exporter.enabled=true");
     var arch = new NodeSelectorRequirement("kubernetes.io/arch", "In", List.of("amd64", "arm64"));
 
     assertThat(Stream.concat(own.stream(), Stream.of(runner(own).getSpec())))

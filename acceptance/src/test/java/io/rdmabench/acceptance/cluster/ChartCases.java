@@ -121,7 +121,7 @@ class ChartCases extends Cases {
 
   @Test
   void theOperatorsPodGoesOnlyToANodeThatCanRunItsImage() {
-    nodes(1, node -> node.labels.put("kubernetes.io/arch", "arm64"));
+    nodes(1, node -> node.labels.put("kubernetes.io/arch", "ppc64le"));
     nodes(1, node -> node.labels.put("kubernetes.io/os", "windows"));
     var pod =
         cluster

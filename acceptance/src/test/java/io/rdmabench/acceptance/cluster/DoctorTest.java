@@ -8,10 +8,10 @@ import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.cli.cluster.BenchmarkClient;
 import io.rdmabench.cli.cluster.BenchmarkWatcher;
-import io.rdmabench.cli.cluster.ProgressLine;
 import io.rdmabench.cli.cluster.ServerClock;
 import io.rdmabench.cli.doctor.Check;
 import io.rdmabench.cli.doctor.Doctor;
+import io.rdmabench.cli.output.ProgressLine;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -198,13 +198,13 @@ class DoctorTest {
 
   @Test
   void nodesThatCanTakeNoRunnerAreNamed() {
-    var arm = new Machine("n3", 2);
-    arm.labels.put("kubernetes.io/arch", "arm64");
-    admin.resource(arm.node(1)).create();
+    var power = new Machine("n3", 2);
+    power.labels.put("kubernetes.io/arch", "ppc64le");
+    admin.resource(power.node(1)).create();
     kubectl("taint", "node", "n2", "team=ml:NoSchedule");
     assertThat(doctor.ask().ok())
         .contains(
-            "Warning  Nodes", "1 of 3 nodes", "n2: it has the taint team=ml", "n3: it is arm64");
+            "Warning  Nodes", "1 of 3 nodes", "n2: it has the taint team=ml", "n3: it is ppc64le");
 
     kubectl("cordon", "n1");
     isNotReady("0 of 3 nodes", "n1 is cordoned");
