@@ -2,7 +2,7 @@
 # The slow part of a node, which no change to rdmabench touches: Debian, its kernel and the kubelet.
 
 NODE_PACKAGES=(
-  busybox-static dropbear-bin kmod mount procps
+  busybox-static kmod mount openssh-server procps
   containerd containernetworking-plugins
   iproute2 iptables iputils-ping nftables
   ibverbs-providers ibverbs-utils perftest rdmacm-utils
@@ -24,7 +24,7 @@ build_node_system() {
   ln -s /mnt/dist/rdmabench/bin/rdmabench "$folder/root/usr/bin/rdmabench"
   : >"$folder/root/etc/resolv.conf"
   # Each node makes up names of its own as it boots.
-  rm -f "$folder/root"/etc/{nvme/host{id,nqn},iscsi/initiatorname.iscsi}
+  rm -f "$folder/root"/etc/{nvme/host{id,nqn},iscsi/initiatorname.iscsi,ssh/ssh_host_*}
   mke2fs -q -t ext4 -O ^has_journal -d "$folder/root" "$folder/system.img" 8G >/dev/null
 }
 
