@@ -458,7 +458,7 @@ spec:
                       properties:
                         serverDirectory:
                           description: "A directory on the server's own disk, which\
-                            \ the peer measures. For rdmabench run --peer alone."
+                            \ the server measures. For rdmabench run alone."
                           maxLength: 1024
                           pattern: "^/[^,\\x00-\\x1f]*$"
                           type: "string"

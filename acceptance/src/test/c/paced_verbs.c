@@ -14,6 +14,7 @@
  *   PACED_MOVE_DATA    1 moves the data, which works in loopback alone
  *   PACED_CORRUPT_AT   then flips a bit in this byte of each message; not byte 0
  *   PACED_ROCE         1 makes the port RoCE v2 at 127.0.0.1, in place of InfiniBand
+ *   PACED_PORT_STATE   1 makes the port down, and 2 has it wait for a subnet manager
  *   PACED_AUDIT        a file that gets a line for each queue pair destroyed
  */
 #define _GNU_SOURCE
@@ -248,7 +249,8 @@ static int query_device_ex(struct ibv_context *context, const struct ibv_query_d
 static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr, size_t size)
 {
 	struct ibv_port_attr ndr_4x = {
-		.state = IBV_PORT_ACTIVE, .phys_state = 5, .link_layer = IBV_LINK_LAYER_INFINIBAND,
+		.state = (int)setting("PACED_PORT_STATE") ?: IBV_PORT_ACTIVE,
+		.phys_state = 5, .link_layer = IBV_LINK_LAYER_INFINIBAND,
 		.max_mtu = IBV_MTU_4096, .active_mtu = IBV_MTU_4096, .max_msg_sz = 1 << 30,
 		.gid_tbl_len = 1, .pkey_tbl_len = 3, .lid = 1, .sm_lid = 1,
 		.active_width = 2, .active_speed = 128,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.cvs.ImportCommand;
 import io.rdmabench.cli.host.ExporterCommand;
@@ -13,7 +14,6 @@ import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.cli.input.ValidateCommand;
 import io.rdmabench.cli.local.RunCommand;
 import io.rdmabench.cli.local.ServeCommand;
-import io.rdmabench.cli.local.Signals;
 import io.rdmabench.cli.output.FormatConverter;
 import io.rdmabench.cli.plugin.CancelCommand;
 import io.rdmabench.cli.plugin.CompareCommand;
@@ -26,6 +26,7 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.stdio.StdioRunner;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ public final class Main {
     commands.put("doctor", DoctorCommand::new);
     commands.put("run", () -> new RunCommand(signals));
     commands.put("serve", ServeCommand::new);
-    commands.put("inspect", InspectCommand::new);
+    commands.put("inspect", () -> new InspectCommand(signals));
     commands.put("resources", ResourcesCommand::new);
     commands.put("exporter", ExporterCommand::new);
     commands.put("validate", ValidateCommand::new);
@@ -75,7 +76,11 @@ public final class Main {
     commands.put("pre-delete", PreDeleteCommand::new);
   }
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws InterruptedException {
+    if (List.of(arguments).equals(List.of(StdioRunner.ARGUMENT))) {
+      StdioRunner.serve();
+      System.exit(ExitCode.OK);
+    }
     // Always UTF-8: under LANG=C the locale's encoding would turn µs into ?s.
     System.exit(
         execute(

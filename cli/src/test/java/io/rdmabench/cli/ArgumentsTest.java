@@ -42,7 +42,7 @@ class ArgumentsTest {
           validate                               | Missing                               | --file
           report                                 | Say which report                      | -f FILE
           report -f none.json                    | no file none.json                     | Check the path
-          report x -o pdf                        | "pdf" is not a format                 | html, csv, junit, zip
+          report x -o pdf                        | "pdf" is not a format                 | csv, junit, drain, zip
           report x --output-file none/x.html     | none/x.html cannot be written         | a folder that exists
           doctor -o html                         | "html" is not a format                | text, json
           doctor --kubeconfig /dev/null          | No cluster is chosen                  | --context

@@ -3,7 +3,10 @@ package io.rdmabench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.cli.host.HostMetrics;
+import io.rdmabench.cli.output.HostsUsageText;
 import io.rdmabench.cli.output.ResourceUsageText;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -11,6 +14,7 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -28,11 +32,21 @@ class ResourceUsageTextTest {
               new ResourceUsage.QueuePairs("RC", "RTS", 40)),
           List.of(
               new ResourceUsage.Owner(
-                  "a\"b\n\033", 70, false, POD, new ResourceUsage.ResourceCounts(30, 1, 1, 1)),
+                  "a\"b\n\033",
+                  70,
+                  false,
+                  POD,
+                  null,
+                  new ResourceUsage.ResourceCounts(30, 1, 1, 1)),
               new ResourceUsage.Owner(
-                  "a\"b\n\033", 71, false, POD, new ResourceUsage.ResourceCounts(10, 1, 1, 1)),
+                  "a\"b\n\033",
+                  71,
+                  false,
+                  POD,
+                  null,
+                  new ResourceUsage.ResourceCounts(10, 1, 1, 1)),
               new ResourceUsage.Owner(
-                  "ib_core", null, true, null, new ResourceUsage.ResourceCounts(1, 1, 0, 1))),
+                  "ib_core", null, true, null, null, new ResourceUsage.ResourceCounts(1, 1, 0, 1))),
           0);
 
   private static String scrape(Path root, Supplier<List<ResourceUsage>> usage) throws IOException {
@@ -82,5 +96,26 @@ class ResourceUsageTextTest {
         .contains(
             "rdmabench_host_census_success{node=\"n\",} 0.0",
             "rdmabench_host_port_active{port=\"1\",} 1.0");
+  }
+
+  @Test
+  void manyHostsAreSummedByHostAndByJob() {
+    var rank =
+        new ResourceUsage.Owner(
+            "train", 9, false, null, "47", new ResourceUsage.ResourceCounts(64, 2, 1, 1));
+    var inJob = new ResourceUsage("mlx5_1", rank.holds(), null, List.of(), List.of(rank), 0);
+    var byNode = new LinkedHashMap<String, List<ResourceUsage>>();
+    byNode.put("n1", List.of(USAGE, inJob));
+    byNode.put("n2", List.of(inJob));
+
+    assertThat(
+            HostsUsageText.of(
+                byNode,
+                List.of(Reason.HostUnreachable.about(Subject.node("n3"), "n3 is away.\033"))))
+        .containsPattern("n1 +2 +105 +5 +3 +4 +pod jobs/train-0, Slurm job 47\n")
+        .containsPattern(
+            "HOSTS\nSlurm job 47 +train +128 +4 +2 +2 +n1, n2\npod jobs/train-0 .* 40 ")
+        .contains("[ib_core]", "HostUnreachable: n3 is away.")
+        .doesNotContain("\033");
   }
 }

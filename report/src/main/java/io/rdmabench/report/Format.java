@@ -19,6 +19,7 @@ public enum Format {
   HTML("report.html"),
   CSV("report.csv"),
   JUNIT("junit.xml"),
+  DRAIN("report.drain"),
   ZIP("report.zip");
 
   /** The formats that every command has. */
@@ -58,6 +59,7 @@ public enum Format {
       case HTML -> ReportHtml.write(report, out);
       case CSV -> ReportCsv.write(report, out);
       case JUNIT -> ReportJunit.write(report, out);
+      case DRAIN -> DrainList.write(report, out);
       case ZIP -> throw new IllegalArgumentException("a zip is not text");
     }
     out.flush();

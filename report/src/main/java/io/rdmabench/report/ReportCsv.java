@@ -92,11 +92,15 @@ final class ReportCsv {
           pair("pairBandwidthGbps", row -> PairCells.value(row, Metric.BandwidthGbps)),
           pair("pairLatencyP50Micros", row -> PairCells.value(row, Metric.P50LatencyMicros)),
           pair("pairOfReference", PairCells::percentOfReference),
-          pair("pairFromRetest", row -> row.sample().retest()));
+          pair("pairFromRetest", row -> row.sample().retest()),
+          new Column("rdmabenchVersion", line -> line.report().rdmabenchVersion()));
 
   /** An outcome or a storage measurement, and its pair's row of the table. */
   private record Line(
-      @Nullable Outcome outcome, @Nullable StorageMeasurement storage, PairResult pair) {}
+      Report report,
+      @Nullable Outcome outcome,
+      @Nullable StorageMeasurement storage,
+      PairResult pair) {}
 
   private record Column(String name, Function<Line, @Nullable Object> value) {
     Column orStorage(Function<StorageMeasurement, @Nullable Object> other) {
@@ -118,10 +122,10 @@ final class ReportCsv {
             .writeValues(out)) {
       csv.write(COLUMNS.stream().map(Column::name).toList());
       for (Outcome outcome : view.outcomes().toList()) {
-        csv.write(cells(new Line(outcome, null, view.table().rowOf(outcome))));
+        csv.write(cells(new Line(report, outcome, null, view.table().rowOf(outcome))));
       }
       for (StorageMeasurement measured : report.storageMeasurements()) {
-        csv.write(cells(new Line(null, measured, view.table().rowOf(measured))));
+        csv.write(cells(new Line(report, null, measured, view.table().rowOf(measured))));
       }
     }
   }

@@ -66,6 +66,9 @@ final class ReportJunit {
         xml.writeAttribute(
             "timestamp", view.startTime().get().truncatedTo(ChronoUnit.SECONDS).toString());
       }
+      if (report.rdmabenchVersion() != null) {
+        writeProperty(xml, "rdmabenchVersion", report.rdmabenchVersion());
+      }
       for (TestCase each : cases) {
         write(xml, each, view.name());
       }
@@ -136,6 +139,16 @@ final class ReportJunit {
     if (view.duration().isPresent()) {
       xml.writeAttribute("time", String.valueOf(view.duration().get().toMillis() / 1e3));
     }
+  }
+
+  private static void writeProperty(XMLStreamWriter xml, String name, String value)
+      throws XMLStreamException {
+    xml.writeCharacters("\n  ");
+    xml.writeStartElement("properties");
+    xml.writeEmptyElement("property");
+    xml.writeAttribute("name", name);
+    xml.writeAttribute("value", PlainText.escape(value));
+    xml.writeEndElement();
   }
 
   private static void write(XMLStreamWriter xml, TestCase each, String suite)

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
-/** A report in every other format, with its resource and the runners' logs, as one zip file. */
+/**
+ * A report in every format that holds its figures, with its resource and the runners' logs, as one
+ * zip file.
+ */
 public final class ReportZip {
 
   private ReportZip() {}
@@ -30,7 +33,7 @@ public final class ReportZip {
     // JSON comes first, so that a reader of the stream need not unpack the others.
     var formats = new LinkedHashSet<>(List.of(Format.values()));
     formats.addFirst(Format.JSON);
-    formats.remove(Format.ZIP);
+    formats.removeAll(List.of(Format.ZIP, Format.DRAIN));
     for (Format format : formats) {
       zip.putNextEntry(new ZipEntry(format.fileName()));
       format.write(report, text);

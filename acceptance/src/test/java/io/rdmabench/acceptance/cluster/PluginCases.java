@@ -8,6 +8,7 @@ import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
@@ -70,6 +71,8 @@ class PluginCases extends Cases {
     assertThat(plugin("--as", "reader", "report", id, "-o", "zip", "--output-file", zip).ok())
         .startsWith("Passed: ");
     assertThat(plugin("report", "-f", zip, "-o", "json").ok()).isEqualTo(submitted);
+    assertThat(Json.read(submitted, Report.class).rdmabenchVersion())
+        .matches("[0-9]+\\.[0-9]+\\..+");
     try (var entries = new ZipFile(zip.toFile())) {
       assertThat(entries.stream().map(ZipEntry::getName))
           .contains("report.html", "benchmark.yaml", "logs/" + nodes.getFirst().name + ".log");

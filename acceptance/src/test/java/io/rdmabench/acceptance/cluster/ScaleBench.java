@@ -36,15 +36,12 @@ class ScaleBench {
   private static final long MAX_MEMORY_BYTES = 512 * Sizes.MIB;
   private static final long MAX_STATUS_BYTES = 256 * Sizes.KIB;
 
-  /** Between tenfold and a hundredfold, and much nearer to ten. */
-  private static final double MAX_GROWTH = 15;
-
   private static final int SCRAPES = 20;
 
   /** Prometheus's default. */
   private static final double SCRAPE_TIMEOUT_SECONDS = 10;
 
-  private final List<String> missed = new ArrayList<>();
+  private final Targets targets = new Targets();
   private int joined;
 
   private record Cost(
@@ -91,30 +88,32 @@ class ScaleBench {
       Cost small = costs.get(0);
       Cost large = costs.get(1);
       Cost largest = costs.get(2);
-      target("1,024 nodes, seconds from apply to verdict", largest.seconds(), MAX_SECONDS);
-      target("1,024 nodes, the operator's CPU seconds", largest.cpuSeconds(), MAX_SECONDS);
-      target(
+      targets.under("1,024 nodes, seconds from apply to verdict", largest.seconds(), MAX_SECONDS);
+      targets.under("1,024 nodes, the operator's CPU seconds", largest.cpuSeconds(), MAX_SECONDS);
+      targets.under(
           "1,024 nodes, KiB of status", largest.statusBytes() / 1024.0, MAX_STATUS_BYTES / 1024.0);
-      target(
+      targets.under(
           "1,024 nodes, bytes stored for a measurement",
           largest.bytesPerMeasurement(),
           RunSizeLimit.BYTES_PER_MEASUREMENT);
-      target(
+      targets.under(
           "the operator's peak resident MiB",
           (double) cluster.operator().peakResidentBytes() / Sizes.MIB,
           (double) MAX_MEMORY_BYTES / Sizes.MIB);
-      target(
-          "100 to 1,000 nodes, growth of the time", large.seconds() / small.seconds(), MAX_GROWTH);
-      target(
+      targets.under(
+          "100 to 1,000 nodes, growth of the time",
+          large.seconds() / small.seconds(),
+          Targets.MAX_GROWTH);
+      targets.under(
           "100 to 1,000 nodes, growth of the operator's CPU",
           large.cpuSeconds() / small.cpuSeconds(),
-          MAX_GROWTH);
-      target(
+          Targets.MAX_GROWTH);
+      targets.under(
           "100 to 1,000 nodes, growth of the API requests",
           (double) large.requests() / small.requests(),
-          MAX_GROWTH);
+          Targets.MAX_GROWTH);
     }
-    assertThat(missed).as("targets missed").isEmpty();
+    targets.assertMet();
   }
 
   /** The default benchmark on all nodes. One port is slow, so that the run has a retest. */
@@ -199,14 +198,7 @@ class ScaleBench {
         "a scrape has %d series in %s%n",
         scraped.lines().filter(line -> !line.startsWith("#")).count(),
         Figures.number(scraped.length() / 1e6) + " MB");
-    target("seconds for the slowest scrape", slowest.toMillis() / 1e3, SCRAPE_TIMEOUT_SECONDS);
-  }
-
-  private void target(String what, double figure, double limit) {
-    System.out.printf(
-        "%-6s %-52s %7.1f  (under %.0f)%n", figure < limit ? "met" : "MISSED", what, figure, limit);
-    if (figure >= limit) {
-      missed.add(what);
-    }
+    targets.under(
+        "seconds for the slowest scrape", slowest.toMillis() / 1e3, SCRAPE_TIMEOUT_SECONDS);
   }
 }

@@ -13,6 +13,7 @@ import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.RunnerClock;
+import io.rdmabench.runner.agent.StepRunner;
 import io.rdmabench.runner.pod.ResultPublisher;
 import io.rdmabench.runner.pod.RoundExecutor;
 import java.time.Duration;
@@ -22,7 +23,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Follows assignments and stores results with the runner's own code, and makes the figures up. */
-final class SimulatedRunner implements RoundExecutor.StepRunner {
+final class SimulatedRunner implements StepRunner {
   private final Function<String, Machine> machines;
   private final MadeUpFigures figures = new MadeUpFigures();
   private Assignment latest;

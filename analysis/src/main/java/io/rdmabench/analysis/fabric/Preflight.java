@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.RailSpec;
@@ -35,7 +36,7 @@ final class Preflight {
   private final int nodes;
   private final Consumer<Finding> findings;
   private final Map<String, Long> portsPerDevice;
-  private final Set<String> nodesShortOfMemory = new HashSet<>();
+  private final Set<String> unfitNodes = new HashSet<>();
 
   Preflight(Plan plan, List<Host> hosts, List<CandidatePort> ports, Consumer<Finding> findings) {
     this.plan = plan;
@@ -44,14 +45,18 @@ final class Preflight {
     portsPerDevice = ports.stream().collect(groupingBy(CandidatePort::deviceLabel, counting()));
     Map<String, Long> portsPerNode =
         ports.stream().collect(groupingBy(CandidatePort::node, counting()));
-    hosts.forEach(host -> checkLockedMemory(host, portsPerNode.getOrDefault(host.node(), 0L)));
+    for (Host host : hosts) {
+      long count = portsPerNode.getOrDefault(host.node(), 0L);
+      checkLockedMemory(host, count);
+      checkCpus(host, count);
+    }
   }
 
   /** Returns whether the port can run every workload, and reports why if it cannot. */
   boolean check(CandidatePort candidate, Endpoint end) {
     return supportsWorkloads(candidate, end)
         && hasResources(candidate)
-        && !nodesShortOfMemory.contains(candidate.node());
+        && !unfitNodes.contains(candidate.node());
   }
 
   private void checkLockedMemory(Host host, long ports) {
@@ -64,7 +69,7 @@ final class Preflight {
     }
     long needed = pinnedBytes(largest) * ports;
     if (needed > host.lockableBytes()) {
-      nodesShortOfMemory.add(host.node());
+      unfitNodes.add(host.node());
       long rounded = Sizes.roundUp(needed, needed > Sizes.MIB ? Sizes.MIB : Sizes.KIB);
       String message =
           "%s may lock %s of memory, and %s needs %s (%d bytes), its queues included."
@@ -75,6 +80,26 @@ final class Preflight {
                   Sizes.format(rounded),
                   needed);
       findings.accept(Reason.LockedMemoryTooLow.about(Subject.node(host.node()), message));
+    }
+  }
+
+  /** Threads that take turns on a CPU leave their ports idle, and the ports would get the blame. */
+  private void checkCpus(Host host, long ports) {
+    Integer cpus = host.platform() == null ? null : host.platform().confinedToCpus();
+    long threads =
+        ports
+            * plan.workloads().stream()
+                .map(Workload::settings)
+                .filter(settings -> settings.completion() == Completion.Poll)
+                .mapToInt(Settings::threads)
+                .max()
+                .orElse(0);
+    if (cpus != null && cpus < threads) {
+      unfitNodes.add(host.node());
+      String message =
+          "The runner on %s is confined to %s, and the tests poll on %d."
+              .formatted(host.node(), Figures.count(cpus, "CPU"), threads);
+      findings.accept(Reason.TooFewCpus.about(Subject.node(host.node()), message));
     }
   }
 

@@ -52,6 +52,12 @@ public final class BaselineRule {
         Subject.RUN, "The baseline %s %s.".formatted(baseline, cause));
   }
 
+  /** A run that was cancelled or measured nothing is not compared. */
+  public static boolean appliesTo(Verdict verdict) {
+    return verdict.phase() != Phase.Cancelled
+        && verdict.tests().stream().anyMatch(test -> test.measurements() > 0);
+  }
+
   /** Applies the comparison with a benchmark that the spec names. */
   public static Verdict applyNamed(Verdict verdict, RunComparison comparison) {
     if (comparison.compared() == 0) {

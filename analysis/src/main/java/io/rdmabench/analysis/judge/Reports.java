@@ -38,6 +38,7 @@ public final class Reports {
     return new Report(
         RdmaBenchmark.API_VERSION,
         Report.KIND,
+        null,
         benchmark,
         verdict.phase(),
         verdict.message(),

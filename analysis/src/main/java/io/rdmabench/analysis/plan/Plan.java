@@ -37,6 +37,20 @@ public record Plan(
     double latencyTolerance,
     @Nullable Duration timeout,
     Policy policy) {
+  public Plan withNodes(NodesSpec others) {
+    return new Plan(
+        mode,
+        others,
+        rails,
+        tests,
+        workloads,
+        storageTests,
+        bandwidthTolerance,
+        latencyTolerance,
+        timeout,
+        policy);
+  }
+
   public TestPlan testOf(int workload) {
     return tests.stream()
         .filter(test -> test.name().equals(workloads.get(workload).test()))

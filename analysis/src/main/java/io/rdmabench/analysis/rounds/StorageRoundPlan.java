@@ -158,7 +158,9 @@ public record StorageRoundPlan(
       }
     }
     for (StorageLayer layer : test.layers()) {
-      if (test.allAtOnce() && clients.size() > 1) {
+      // The server measures its own disk, where several clients' turns would only get in each
+      // other's way.
+      if (test.allAtOnce() && clients.size() > 1 && layer != StorageLayer.ServerDisk) {
         rounds.addAll(concurrentRounds(test, layer, clients));
       } else {
         clients.forEach(client -> rounds.add(List.of(singleStep(client, test, layer))));

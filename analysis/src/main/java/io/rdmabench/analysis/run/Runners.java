@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * How a run reaches its runners. The operator implements it with pods, and the command line with
- * its own process.
+ * its own process or with one on each host.
  */
 public interface Runners {
   /**

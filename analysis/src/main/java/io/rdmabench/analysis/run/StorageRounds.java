@@ -128,7 +128,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
   }
 
   List<Finding> failedCleanUps() {
-    var timedOut = new CleanUpResult(false, "Its pod did not finish in time.");
+    var timedOut = new CleanUpResult(false, "It did not finish in time.");
     var findings = new ArrayList<Finding>();
     for (ExcludedNode node : state.checkpoint().exclusions()) {
       CleanUpResult result =
@@ -151,7 +151,7 @@ record StorageRounds(RunState state, StorageRoundPlan roundPlan) {
    * itself, and has stored any failure by the time that it finishes the round.
    */
   private Optional<CleanUpResult> cleanUpResult(ExcludedNode node) {
-    if (node.needsCleanUpPod()) {
+    if (node.needsCleanUpRunner()) {
       return Optional.ofNullable(state.runners().cleanUps().get(node.node()));
     }
     return state.runners().stateOf(node.node()).finishedRound() < currentRound().number()

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.select;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Times;
@@ -33,6 +34,8 @@ public final class ExclusionFindings {
     return switch (excluded.kind()) {
       case ImageNotPulled -> ofRunner(excluded, Reason.ImageNotPulled, "could not get its image");
       case NotScheduled -> ofRunner(excluded, Reason.RunnerNotScheduled, "could not be scheduled");
+      case Unreachable ->
+          about(excluded, Reason.HostUnreachable, excluded.node() + " could not be reached.");
       case NotStarted -> ofRunner(excluded, Reason.RunnerNotStarted, "did not start");
       case Lost -> ofRunner(excluded, Reason.RunnerLost, "was lost");
       case Plain -> NonRdmaNodes.finding(excluded.node(), excluded.detail());
@@ -46,7 +49,13 @@ public final class ExclusionFindings {
   }
 
   private static Finding ofRunner(ExcludedNode excluded, Reason reason, String what) {
-    String message = "The runner on %s %s. %s".formatted(excluded.node(), what, excluded.detail());
-    return reason.about(Subject.node(excluded.node()), message);
+    return about(excluded, reason, "The runner on %s %s.".formatted(excluded.node(), what));
+  }
+
+  private static Finding about(ExcludedNode excluded, Reason reason, String what) {
+    return reason.about(
+        Subject.node(excluded.node()),
+        what + " " + excluded.detail(),
+        requireNonNullElse(excluded.remedy(), reason.remedy()));
   }
 }

@@ -40,6 +40,7 @@ class DiagnosisTest {
           List.of(0),
           null,
           null,
+          null,
           List.of(),
           new Platform.IdleState("C6", 170),
           new TreeMap<>(),
@@ -324,7 +325,7 @@ class DiagnosisTest {
   void aRunThatWouldRunOutOfQueuePairsIsRefusedBeforeAnyTraffic() {
     var owner =
         new ResourceUsage.Owner(
-            "mpirun", 70, false, null, new ResourceUsage.ResourceCounts(997, 0, 0, 0));
+            "mpirun", 70, false, null, null, new ResourceUsage.ResourceCounts(997, 0, 0, 0));
     var full =
         new ResourceUsage(
             "mlx5_0",

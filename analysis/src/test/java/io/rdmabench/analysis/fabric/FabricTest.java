@@ -17,11 +17,13 @@ import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.workload.Endpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -379,5 +381,44 @@ public class FabricTest {
 
     assertThat(fabric.ports()).isEmpty();
     assertThat(fabric.findings().getFirst().message()).contains(words);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, Poll, Error", "2, Poll, Passed", "1, Event, Passed"})
+  void portsAreNotMeasuredFromFewerCpusThanPollThem(int cpus, String completion, Phase phase) {
+    var platform =
+        new Platform(
+            null,
+            null,
+            List.of(),
+            null,
+            null,
+            cpus,
+            List.of(),
+            null,
+            new TreeMap<>(),
+            List.of(),
+            false);
+    var confined =
+        new Host(
+            "a",
+            host("a", cards(2)).ports(),
+            null,
+            Map.of(),
+            List.of(),
+            platform,
+            null,
+            null,
+            null);
+
+    Verdict verdict =
+        new Simulation(
+                "tests: [{completion: %s}]".formatted(completion),
+                List.of(confined, host("b", cards(2))))
+            .run();
+
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
+    assertThat(verdict.message().contains("confined to 1 CPU, and the tests poll on 2"))
+        .isEqualTo(phase == Phase.Error);
   }
 }

@@ -52,8 +52,13 @@ public final class PeerServer implements Consumer<ControlChannel> {
 
   /** Returns a server for one run, whose planner keeps clients apart and checks their memory. */
   public static PeerServer forOneRun(Host host, Consumer<String> log) {
+    return forOneRun(host, List.of(), log);
+  }
+
+  /** The same, for a run that may test this host's own disk in these directories. */
+  public static PeerServer forOneRun(Host host, List<Path> directories, Consumer<String> log) {
     return new PeerServer(
-        () -> host, /* exclusive= */ false, List.of(), new MemoryBudget(Long.MAX_VALUE), log);
+        () -> host, /* exclusive= */ false, directories, new MemoryBudget(Long.MAX_VALUE), log);
   }
 
   /**

@@ -37,7 +37,7 @@ public final class ControlDialer {
         config.peerTimeout(),
         config.clock(),
         stop,
-        "Check that its runner (rdmabench serve) is running, and that no firewall drops TCP port %d."
+        "Check that its runner or rdmabench serve is running, and that no firewall drops TCP port %d. With --hosts, --control-interface chooses another network."
             .formatted(address.port()),
         (socket, left) -> {
           new TokenHandshake(socket, config.token(), left).asClient();

@@ -22,6 +22,12 @@ public final class ControlListener implements AutoCloseable {
    */
   static final int MAX_HANDSHAKES = 256;
 
+  /**
+   * The control port outside a cluster. It is near perftest's 18515, so one firewall rule can cover
+   * both.
+   */
+  public static final int DEFAULT_PORT = 18520;
+
   private static final int BACKLOG = 1024;
   private static final Duration LOG_INTERVAL = Duration.ofSeconds(1);
 

@@ -34,6 +34,7 @@ record PlatformReader(SystemFiles files) {
         numa.nodes(),
         numa.usableNodes().orElse(null),
         new ProcessLimits(files).cpuLimitCores().orElse(null),
+        new ProcessLimits(files).confinedToCpus().orElse(null),
         cpus.stream()
             .flatMap(cpu -> files.head(cpu + "/cpufreq/scaling_governor", 64).stream())
             .distinct()

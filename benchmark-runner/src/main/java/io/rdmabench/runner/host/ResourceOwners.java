@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Maps the threads that created RDMA resources to their processes and pods. */
+/** Maps the threads that created RDMA resources to their processes, pods and Slurm jobs. */
 final class ResourceOwners {
   /**
    * Matches a pod UID in a cgroup path. The systemd cgroup driver writes its hyphens as
@@ -67,10 +67,16 @@ final class ResourceOwners {
     var holds = ResourceUsage.ResourceCounts.of(kind -> counts.getOrDefault(kind, 0L));
     Long process = key.process();
     if (process == null) {
-      return new Owner(key.kernelModule(), null, key.kernelModule() != null, null, holds);
+      return new Owner(key.kernelModule(), null, key.kernelModule() != null, null, null, holds);
     }
     String command = files.text("proc/" + process + "/comm").orElse(null);
-    return new Owner(command, process.intValue(), false, podOf(process), holds);
+    return new Owner(
+        command,
+        process.intValue(),
+        false,
+        podOf(process),
+        new SlurmJobs(files).of(process).orElse(null),
+        holds);
   }
 
   private ResourceUsage.@Nullable Pod podOf(long process) {

@@ -3,17 +3,12 @@ package io.rdmabench.runner.pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.measurement.Outcome;
-import io.rdmabench.model.protocol.Assignment;
-import io.rdmabench.model.storage.StorageOutcome;
-import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.model.workload.Step;
-import io.rdmabench.runner.agent.Outcomes;
+import io.rdmabench.runner.agent.HostStepRunner;
 import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.agent.StepExecutor;
-import io.rdmabench.runner.agent.StepExecutor.LocalStep;
+import io.rdmabench.runner.agent.StepRunner;
 import io.rdmabench.runner.agent.StorageStepExecutor;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
@@ -25,29 +20,27 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 
 /**
  * Publishes this node's ports, then serves its peers and executes its steps until the operator
  * deletes the pod.
  */
-final class PodRunner implements RoundExecutor.StepRunner {
+final class PodRunner {
   private static final long LAST_WRITE_SECONDS = 5;
 
   private final KubernetesClient client;
   private final RunnerOptions options;
   private final ControlConfig config;
-  private final StepExecutor verbs;
-  private final StorageStepExecutor storage;
+  private final StepRunner steps;
 
   PodRunner(KubernetesClient client, RunnerOptions options, ControlConfig config) {
     this.client = client;
     this.options = options;
     this.config = config;
-    verbs = new StepExecutor(config);
     var environment = StorageEnvironment.ofPod(options.run().uid());
     var storageClient = new StorageClient(environment, RunnerMain::log);
-    storage = new StorageStepExecutor(options.node(), config, storageClient);
+    var storage = new StorageStepExecutor(options.node(), config, storageClient);
+    steps = new HostStepRunner(new StepExecutor(config), storage, _ -> null, RunnerMain::log);
   }
 
   void serve(String podAddress) throws InterruptedException {
@@ -60,7 +53,7 @@ final class PodRunner implements RoundExecutor.StepRunner {
       var address = new ControlAddress(podAddress, listener.port());
       var publisher = new ResultPublisher(client, options, host, address, config.clock());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(publisher)));
-      new RoundExecutor(client, options, this).watchAssignments(publisher);
+      new RoundExecutor(client, options, steps).watchAssignments(publisher);
     }
   }
 
@@ -74,25 +67,5 @@ final class PodRunner implements RoundExecutor.StepRunner {
               return null;
             })
         .join();
-  }
-
-  @Override
-  public void run(Assignment assignment, List<Step> steps, Consumer<Outcome> outcomes) {
-    List<LocalStep> asClient =
-        steps.stream().map(step -> new LocalStep(step, true, step.serverAddress())).toList();
-    Consumer<Outcome> log = outcome -> RunnerMain.log(Outcomes.describe(outcome));
-    verbs.run(assignment, asClient, log.andThen(outcomes));
-  }
-
-  @Override
-  public void run(StorageStep step, Consumer<StorageOutcome> outcomes) {
-    Consumer<StorageOutcome> log = outcome -> RunnerMain.log(outcome.describe());
-    storage.run(step, null, log.andThen(outcomes));
-  }
-
-  @Override
-  public void applyCancellation(Assignment newer) {
-    verbs.applyCancellation(newer);
-    storage.applyCancellation(newer);
   }
 }

@@ -16,6 +16,7 @@ import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.RunnerClock;
+import io.rdmabench.runner.agent.RoundLoop;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
  * Writes a runner's results to the API server as it goes: the results, then its status entry, then
  * its state. The state comes last, so whatever it announces is already stored.
  */
-public final class ResultPublisher {
+public final class ResultPublisher implements RoundLoop.ResultSink {
   /** Batches writes, since a sweep produces a result about every second. */
   private static final Duration WRITE_INTERVAL = Duration.ofSeconds(5);
 
@@ -77,16 +78,19 @@ public final class ResultPublisher {
    * Sets how long one measurement of the coming round takes. A write would disturb a measurement,
    * so one that would fall due during it is made before it.
    */
-  synchronized void expectMeasuringTime(Duration measuringTime) {
+  @Override
+  public synchronized void expectMeasuringTime(Duration measuringTime) {
     this.measuringTime = measuringTime;
   }
 
+  @Override
   public synchronized void add(Outcome outcome) {
     verbsChunks.add(outcome);
     entry = StatusEntries.with(entry, outcome);
     writeIfDue();
   }
 
+  @Override
   public synchronized void add(StorageOutcome outcome) {
     storageChunks.add(outcome);
     entry =
@@ -103,6 +107,7 @@ public final class ResultPublisher {
   }
 
   /** Writes pending results, and tells the operator that this round is finished here. */
+  @Override
   public synchronized void finishRound(int round) {
     finishedRound = round;
     write(round == 0);

@@ -2,6 +2,7 @@ package io.rdmabench.cli.cluster;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.output.ProgressLine;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
 import java.time.Duration;

@@ -83,7 +83,8 @@ public final class ReportFetcher {
                       documents(Role.GRADES, GradedPairs.class).toList(),
                       outcomes,
                       hosts)
-                  .withStorage(storage(hosts));
+                  .withStorage(storage(hosts))
+                  .measuredBy(stored.flatMap(StoredRun::operatorVersion).orElse(null));
           checkWhole(report);
           return report;
         });

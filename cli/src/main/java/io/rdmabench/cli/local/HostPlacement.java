@@ -11,6 +11,7 @@ import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.storage.StorageWork;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Fits a plan to the one or two hosts of a run that has no cluster. */
 final class HostPlacement {
@@ -40,8 +41,12 @@ final class HostPlacement {
         plan.policy());
   }
 
-  /** Refuses the storage tests that need a cluster, or a peer that the run does not have. */
-  static void checkStorage(Plan plan, boolean hasPeer) {
+  /**
+   * Refuses the storage tests that need a cluster, or a server that the run does not have.
+   *
+   * @param hasServer whether a test's server runs rdmabench
+   */
+  static void checkStorage(Plan plan, Predicate<StoragePlan> hasServer) {
     var errors = new FieldErrors();
     for (int i = 0; i < plan.storageTests().size(); i++) {
       StorageWork work = plan.storageTests().get(i).work();
@@ -54,9 +59,9 @@ final class HostPlacement {
                   + " directory.path.");
       here.in("compare.serverDirectory")
           .addIf(
-              work.serverDirectory() != null && !hasPeer,
+              work.serverDirectory() != null && !hasServer.test(plan.storageTests().get(i)),
               "the server measures it. Run rdmabench serve --allow-directory there, and name it"
-                  + " with --peer.");
+                  + " with --peer. With --hosts, name it as serverNode.");
     }
     errors.throwIfAny();
   }
@@ -88,7 +93,7 @@ final class HostPlacement {
       throw new InvalidInputException(
           "spec.pattern",
           "between two hosts, use Ring, AllPairs or Pairs, with no scope. Loopback"
-              + " needs --loopback, and the rest a cluster.");
+              + " needs --loopback, and the rest --hosts.");
     } else if (!given.namedNodes().allMatch(hosts::contains)) {
       throw new InvalidInputException(
           "spec.pattern.pairs",

@@ -1,14 +1,13 @@
 package io.rdmabench.cli.local;
 
-import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.run.Action;
 import io.rdmabench.analysis.run.InMemoryRunStore;
 import io.rdmabench.analysis.run.RunDriver;
 import io.rdmabench.analysis.select.NodeSelection;
-import io.rdmabench.analysis.storage.StorageMeasurements;
-import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.cli.command.Signals;
+import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.results.Report;
@@ -19,12 +18,10 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Runs a benchmark from this process, and returns its report. */
 public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<String> progress) {
-  /** The name and the spec go into the report, as the user wrote them. */
-  public Report run(@Nullable String name, BenchmarkSpec asWritten) {
+  public Report run(RunRequest request) {
     var selection = new Selection(hosts.names(), Map.of(), List.of());
     Instant startedAt = Instant.now();
     Duration timeout = NodeSelection.timeout(plan, selection);
@@ -38,9 +35,7 @@ public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<St
     try (var _ = signals.whenReceived(this::cancel)) {
       while (true) {
         if (driver.advance(plan, signals::received) instanceof Action.Finish(Verdict verdict)) {
-          var benchmark = new Report.Benchmark(name, null, startedAt, Instant.now(), asWritten);
-          return Reports.of(benchmark, verdict, runners.outcomes, hosts.all())
-              .withStorage(StorageMeasurements.of(runners.storageOutcomes, hosts.all()));
+          return request.report(startedAt, verdict, driver.state(), hosts.all());
         }
       }
     }

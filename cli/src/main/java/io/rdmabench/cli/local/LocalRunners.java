@@ -4,6 +4,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.run.RunnerSnapshot;
 import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.run.Runners;
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;

@@ -1,19 +1,28 @@
 package io.rdmabench.cli.local;
 
-import io.rdmabench.analysis.judge.Reports;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.cli.input.InputFiles;
+import io.rdmabench.cli.input.PeerOptions;
 import io.rdmabench.cli.input.PerftestFlags;
+import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.cli.remote.HostOptions;
+import io.rdmabench.cli.remote.RemoteHosts;
+import io.rdmabench.cli.remote.RemoteRun;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Subject;
@@ -24,9 +33,9 @@ import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
+import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.perftest.PerftestClient;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,14 +44,17 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Measures this host against itself or against one other, with no cluster. */
+/** Measures many hosts, or this host against itself or against one other, with no cluster. */
 @Command(
     name = "run",
     abbreviateSynopsis = true,
     description =
-        "Measures this host against itself, or against one that runs rdmabench serve or perftest.",
+        "Measures many hosts over ssh or Slurm, or this host against itself, or against one that"
+            + " runs rdmabench serve or perftest.",
     footerHeading = "%nExamples:%n",
     footer = {
+      "  rdmabench run --hosts 'gpu-[01-64]'",
+      "  salloc -N 64 --exclusive rdmabench run --slurm -f spec.yaml --output-file fabric.html",
       "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
       "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8",
       "  rdmabench run read-bw --peer filer-1 --perftest -s 1M -q 4",
@@ -92,9 +104,31 @@ public final class RunCommand extends Subcommand {
               + " and with no token.")
   private boolean perftest;
 
+  @Option(
+      names = "--baseline",
+      paramLabel = "FILE",
+      description = "A saved report to compare with. A drop since then is a finding.")
+  private @Nullable String baseline;
+
+  @Option(
+      names = "--when-busy",
+      paramLabel = "ACTION",
+      description =
+          "With many hosts, what to do about one where another job holds queue pairs: Skip, Wait or"
+              + " Run. Default: it is left alone, and the run is no pass.")
+  private NodesSpec.@Nullable WhenBusy whenBusy;
+
+  @Option(
+      names = "--control-interface",
+      paramLabel = "NAME",
+      description =
+          "With many hosts, the network interface on which they call each other. Default: the one"
+              + " that ssh arrives on, or that has the host's name.")
+  private @Nullable String controlInterface;
+
   @Mixin private final ReportOutput output = new ReportOutput();
 
-  @Mixin private final PeerOptions peerOptions = new PeerOptions();
+  @Mixin private final HostOptions hostOptions = new HostOptions();
 
   @Mixin private final PerftestFlags perftestFlags = new PerftestFlags();
 
@@ -106,31 +140,82 @@ public final class RunCommand extends Subcommand {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws InterruptedException {
     try {
-      return measure();
+      return hostOptions.isGiven() ? measureHosts() : measure();
     } catch (InvalidInputException e) {
       throw test == null ? e : e.mapPaths(PerftestFlags::shortPath);
     }
   }
 
+  private int measureHosts() throws InterruptedException {
+    if (peer != null || perftest) {
+      throw new InvalidInputException(
+          "--peer and --perftest are for two hosts. With a list of hosts, leave them out.");
+    }
+    BenchmarkSpec spec =
+        withHostFlags(
+            test == null && file == null && directory == null && perftestFlags.isEmpty()
+                ? BenchmarkSpec.EMPTY
+                : spec());
+    HostPlacement.checkStorage(
+        Planner.plan(spec, Policy.DEFAULT), storage -> storage.serverNode() != null);
+    output.check();
+    if (spec.baseline() != null && baseline == null) {
+      throw new InvalidInputException(
+          "spec.baseline",
+          "it names a benchmark in a cluster. Name a saved report with --baseline FILE, or remove"
+              + " it.");
+    }
+    RunRequest request = request(spec);
+    RemoteHosts hosts = hostOptions.resolve();
+    Report report = new RemoteRun(hosts, request, signals, err()).run(controlInterface);
+    output.write(report, hosts.logs());
+    return ExitCode.of(report);
+  }
+
+  /** Puts --when-busy and --loopback into the spec, so that the report shows what was run. */
+  private BenchmarkSpec withHostFlags(BenchmarkSpec given) {
+    ObjectNode spec = Json.MAPPER.valueToTree(given);
+    if (whenBusy != null) {
+      spec.withObjectProperty("nodes").put("whenBusy", whenBusy.name());
+    }
+    if (loopback) {
+      spec.set("pattern", Json.MAPPER.valueToTree(PatternSpec.LOOPBACK));
+      spec.path("tests").forEach(each -> ((ObjectNode) each).remove("pattern"));
+    }
+    return Json.MAPPER.convertValue(spec, BenchmarkSpec.class);
+  }
+
+  private RunRequest request(BenchmarkSpec spec) {
+    return new RunRequest(
+        name,
+        spec,
+        baseline == null ? null : ComparedRun.of(baseline, InputFiles.report(baseline)));
+  }
+
   private int measure() {
+    if (whenBusy != null || controlInterface != null) {
+      throw new InvalidInputException(
+          "--when-busy and --control-interface need --hosts, --hostfile or --slurm.");
+    }
     BenchmarkSpec spec = spec();
     // Storage tests need neither flag, since they are measured against their own server.
     if (peer != null ? loopback : !loopback && !SpecTests.of(spec).isEmpty()) {
       throw new InvalidInputException(
-          "Say what to measure against: either --peer HOST or --loopback.");
+          "Say what to measure against: either --peer HOST or --loopback, or many hosts with"
+              + " --hosts.");
     }
 
     // The spec is validated before any wait for the peer.
-    Plan asked = Planner.plan(spec, Policy.withoutCluster(peerOptions.timeout(), List.of()));
+    Plan asked = Planner.plan(spec, Policy.withoutCluster(hostOptions.peerTimeout(), List.of()));
     output.check();
-    HostPlacement.checkStorage(asked, peer != null);
+    HostPlacement.checkStorage(asked, _ -> peer != null);
 
-    if (spec.baseline() != null || spec.ttlAfterFinished() != null) {
+    if ((spec.baseline() != null && baseline == null) || spec.ttlAfterFinished() != null) {
       log(
           "note: spec.baseline and spec.ttlAfterFinished are for a cluster, and this run ignores"
-              + " them. To compare two reports, use rdmabench compare.");
+              + " them. To compare with a saved report, use --baseline.");
     }
     if (asked.nodes().names() != null
         || asked.nodes().selector() != null
@@ -139,33 +224,29 @@ public final class RunCommand extends Subcommand {
           "note: spec.nodes is for a cluster. This run measures "
               + (peer == null ? "this host alone." : "this host and " + peer + "."));
     }
-    Report report = report(spec, asked);
+    Report report = report(request(spec), asked);
     output.write(report);
     return ExitCode.of(report);
   }
 
-  private Report report(BenchmarkSpec spec, Plan asked) {
+  private Report report(RunRequest request, Plan asked) {
     signals.intercept();
     try (LocalHosts hosts = hosts(asked)) {
-      Policy policy = Policy.withoutCluster(peerOptions.timeout(), hosts.all());
+      Policy policy = Policy.withoutCluster(hostOptions.peerTimeout(), hosts.all());
       Plan plan =
-          HostPlacement.on(hosts.names(), Planner.plan(spec, policy), /* oneWay= */ test != null);
-      return new LocalRun(plan, hosts, signals, this::log).run(name, spec);
+          HostPlacement.on(
+              hosts.names(), Planner.plan(request.spec(), policy), /* oneWay= */ test != null);
+      return new LocalRun(plan, hosts, signals, this::log).run(request);
     } catch (MeasurementException | IllegalStateException failure) {
       // A signal causes either: it closes the connection, and then the JVM refuses new hooks.
       if (signals.received()) {
-        return unmeasured(spec, Verdict.unmeasured(List.of(), /* cancelled= */ true));
+        return request.unmeasured(Verdict.unmeasured(List.of(), /* cancelled= */ true));
       }
       MeasurementException known = MeasurementException.from(failure);
       Finding finding =
           known.kind().reason().about(Subject.RUN, known.getMessage(), known.remedy());
-      return unmeasured(spec, Verdict.unmeasured(List.of(finding), /* cancelled= */ false));
+      return request.unmeasured(Verdict.unmeasured(List.of(finding), /* cancelled= */ false));
     }
-  }
-
-  private Report unmeasured(BenchmarkSpec spec, Verdict verdict) {
-    return Reports.of(
-        new Report.Benchmark(name, null, null, Instant.now(), spec), verdict, List.of(), List.of());
   }
 
   private LocalHosts hosts(Plan plan) {
@@ -176,7 +257,7 @@ public final class RunCommand extends Subcommand {
       return PerftestHosts.of(
           plan, FlagValues.address(peer, PerftestClient.DEFAULT_PORT), this::log);
     }
-    ControlAddress address = FlagValues.address(peer, PeerOptions.DEFAULT_PORT);
+    ControlAddress address = FlagValues.address(peer, ControlListener.DEFAULT_PORT);
     var control = new ControlConfig(PeerOptions.requiredToken(), plan.policy().peerTimeout());
     log("Calling %s, where rdmabench serve must be running.".formatted(address.label()));
     return RunnerHosts.withPeer(address, control, signals);

@@ -1,6 +1,8 @@
 package io.rdmabench.cli.local;
 
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.host.ThisHost;
+import io.rdmabench.cli.input.PeerOptions;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;

@@ -3,6 +3,7 @@ package io.rdmabench.cli.local;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.host.ThisHost;
 import io.rdmabench.cli.input.FlagValues;
+import io.rdmabench.cli.input.PeerOptions;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
@@ -39,7 +40,7 @@ public final class ServeCommand extends Subcommand {
       names = "--listen",
       paramLabel = "ADDRESS[:PORT]",
       description =
-          "Where to listen. Default: every address, port " + PeerOptions.DEFAULT_PORT + ".")
+          "Where to listen. Default: every address, port " + ControlListener.DEFAULT_PORT + ".")
   private @Nullable String listen;
 
   @Option(
@@ -62,8 +63,8 @@ public final class ServeCommand extends Subcommand {
   public Integer call() throws InterruptedException {
     InetSocketAddress socket =
         listen == null
-            ? new InetSocketAddress(PeerOptions.DEFAULT_PORT)
-            : FlagValues.listenAddress(listen, PeerOptions.DEFAULT_PORT);
+            ? new InetSocketAddress(ControlListener.DEFAULT_PORT)
+            : FlagValues.listenAddress(listen, ControlListener.DEFAULT_PORT);
     var memory = new MemoryBudget(maxMemoryBytes());
     Host host = ThisHost.read();
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
@@ -80,7 +81,7 @@ public final class ServeCommand extends Subcommand {
       String name = socket.getAddress().isAnyLocalAddress() ? host.node() : socket.getHostString();
       var self = new ControlAddress(name, listener.port());
       String shownToken = PeerOptions.givenToken().isPresent() ? "..." : token;
-      String address = self.port() == PeerOptions.DEFAULT_PORT ? self.host() : self.label();
+      String address = self.port() == ControlListener.DEFAULT_PORT ? self.host() : self.label();
       out().printf("RDMABENCH_TOKEN=%s rdmabench run write-bw --peer %s%n", shownToken, address);
       // No client could connect if the token was not printed. Main reports the failure.
       if (!out().checkError()) {

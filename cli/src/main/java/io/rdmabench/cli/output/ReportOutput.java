@@ -39,8 +39,9 @@ public final class ReportOutput {
       paramLabel = "FORMAT",
       converter = FormatConverter.class,
       description =
-          "text, json, html, csv, junit, or zip, which holds them all and the runners' logs."
-              + " Default: what the name of --output-file ends in, else text.")
+          "text, json, html, csv, junit, zip, which holds them all and the runners' logs, or drain,"
+              + " a line for each node with a proved fault. Default: what the name of --output-file"
+              + " ends in, else text.")
   private @Nullable Format asked;
 
   @Option(
@@ -98,7 +99,8 @@ public final class ReportOutput {
                   OutputFile.reason(e),
                   file.isPresent() ? printInstead(report, console.getOut()) : "\n" + verdict));
     } finally {
-      if (console.getOut().checkError()) {
+      // A list of nodes to drain is empty after an Error too.
+      if (console.getOut().checkError() || (format() == Format.DRAIN && file.isEmpty())) {
         console.getErr().println(verdict);
       }
     }

@@ -62,6 +62,7 @@ public final class ResourceUsageText {
             owner ->
                 owner.kernel() ? owner.label() : requireNonNullElse(owner.name(), "(out of sight)"))
         .number("PID", ResourceUsage.Owner::pid)
+        .text("SLURM JOB", ResourceUsage.Owner::slurmJob)
         .text("POD", owner -> owner.pod() == null ? "" : owner.pod().label())
         .number("QPS", owner -> owner.holds().queuePairs())
         .number("CQS", owner -> owner.holds().completionQueues())

@@ -4,10 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.cli.command.Signals;
+import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.cli.local.LocalHosts;
 import io.rdmabench.cli.local.LocalRun;
 import io.rdmabench.cli.local.RunnerHosts;
-import io.rdmabench.cli.local.Signals;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
@@ -59,7 +60,8 @@ final class TrainingRun {
         RunnerHosts.loopback(Json.read(HOST, Host.class), Policy.DEFAULT.peerTimeout())) {
       for (LocalHosts measured : List.of(hosts, new FakeHosts(hosts.all(), hosts.peerAddress()))) {
         Report report =
-            new LocalRun(plan, measured, new Signals(), _ -> {}).run(null, BenchmarkSpec.EMPTY);
+            new LocalRun(plan, measured, new Signals(), _ -> {})
+                .run(new RunRequest(null, BenchmarkSpec.EMPTY, null));
         var _ = List.of(ReportText.of(report), Json.MAPPER.valueToTree(report).toPrettyString());
       }
     }

@@ -139,8 +139,8 @@ public record StorageTestSpec(
               "Measures the same target over TCP too. For nfs, smb, nvme and iser. Default: false.")
           @Nullable Boolean tcp,
       @JsonPropertyDescription(
-              "A directory on the server's own disk, which the peer measures. For rdmabench run"
-                  + " --peer alone.")
+              "A directory on the server's own disk, which the server measures. For rdmabench run"
+                  + " alone.")
           @Pattern(TargetSpec.PATH) @Size(max = 1024) @Nullable String serverDirectory) {}
 
   /** A set of thresholds. Every measurement over RDMA that it covers must meet all of them. */

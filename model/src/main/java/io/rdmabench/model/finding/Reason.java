@@ -34,36 +34,36 @@ public enum Reason {
       "A chosen node's RDMA resource has unhealthy units or none at all, or it has no healthy GPU.",
       "Check its RDMA cards and its device plugin's pod."),
   PortDown(
-      failure(30),
+      failure(30).inNode(),
       "A rail's port is not active, or went down; a port waits for a subnet manager; or a host has"
           + " no active port of its main kind.",
       "Check its cable and its switch port, or choose an active port."),
   LinkFlap(
-      failure(40).mayCause(ANY, 10),
+      failure(40).inNode().mayCause(ANY, 10),
       "A port lost its link during the run.",
       "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
           + " port."),
   BadCable(
-      failure(50).mayCause(ANY, 40),
+      failure(50).inNode().mayCause(ANY, 40),
       "A port's own cable had ten or more errors, at over ten times the allowed bit error rate.",
       "Clean, reseat or replace its cable or transceiver. If the errors stay, try another switch"
           + " port."),
   RailMissing(
-      failure(60).comparingHosts(),
+      failure(60).inNode().comparingHosts(),
       "A node has no port for a rail that others have.",
       "Check `lspci` and the kernel log for a card that has gone. If the nodes are meant to differ,"
           + " declare the rails or test them apart."),
   AddressMissing(
-      failure(70),
+      failure(70).inNode(),
       "A RoCE port lacks the kind of address that its peers have.",
       "Give its interface an address like theirs."),
   LinkRateLow(
-      failure(80).comparingHosts().mayCause(LOW_BANDWIDTH, 20),
+      failure(80).inNode().comparingHosts().mayCause(LOW_BANDWIDTH, 20),
       "A link is slower or narrower than its rail declares or than comparable ports are, or a bond"
           + " has fewer working members than comparable bonds.",
       "Reseat or replace its cable, and check the speed of its switch port."),
   MtuTooSmall(
-      failure(90).comparingHosts(),
+      failure(90).inNode().comparingHosts(),
       "A port's MTU is below the one that its rail declares.",
       "Raise the MTU of its interface and its switch port."),
   PartitionMissing(
@@ -71,28 +71,28 @@ public enum Reason {
       "A port is not in its rail's partition.",
       "Add the port to the partition in the subnet manager, or correct `partitionKey`."),
   PayloadCorrupt(
-      failure(110).reports(FAILED_TRANSFER),
+      failure(110).inNode().reports(FAILED_TRANSFER),
       "The bytes that arrived were not the bytes sent.",
       "Take the hosts out of service, and check their memory, cards and PCIe links."),
   Unreachable(
-      failure(120).reports(FAILED_TRANSFER),
+      failure(120).inNode().reports(FAILED_TRANSFER),
       "RDMA packets got no answer, though the peer's runner was alive.",
       "Check GIDs, MTUs, routes, and filters on UDP port 4791."),
   Stalled(
-      failure(130).reports(FAILED_TRANSFER),
+      failure(130).inNode().reports(FAILED_TRANSFER),
       "A device neither completed nor failed its work.",
       "Read the kernel log, and look for a storm of pause frames."),
   CompletionError(
-      failure(140).reports(FAILED_TRANSFER),
+      failure(140).inNode().reports(FAILED_TRANSFER),
       "A device failed a work request.",
       "Read the kernel log, and look up the completion's status."),
   SlowNode(
-      failure(150).reports(SLOWNESS),
+      failure(150).inNode().reports(SLOWNESS),
       "All the ports of a node are slow.",
       "Look at the host, not its cables: BIOS power settings, IOMMU and PCIe settings, memory, and"
           + " other load."),
   SlowPort(
-      failure(160).reports(SLOWNESS),
+      failure(160).inNode().reports(SLOWNESS),
       "A port is slow with peers that are fast with others.",
       "Check its cable or transceiver, its switch port and its PCIe link. Swap the cable with a"
           + " good port's to see which of them the fault follows."),
@@ -117,7 +117,7 @@ public enum Reason {
       "Look at what all the pairs share: MTU, flow control and congestion settings, PCIe slots,"
           + " BIOS and firmware."),
   RdmaModuleMissing(
-      failure(210),
+      failure(210).inNode(),
       "A client's kernel lacks what a storage protocol needs for RDMA.",
       "Install the package or module that the finding names."),
   NotOnRdma(
@@ -137,7 +137,7 @@ public enum Reason {
       "A read or write of the storage failed.",
       "Read the kernel logs of client and server."),
   SlowStorageClient(
-      failure(260),
+      failure(260).inNode(),
       "A client gets under a quarter of what another does from the same storage, twice.",
       "Run a verbs test on it, and compare its CPU load and mount options with the other's."),
   BelowExpectation(
@@ -185,15 +185,19 @@ public enum Reason {
       "A runner's pod cannot go to its node.",
       "Free the resource that it lacks, or lower the chart's `runner.resources`. For a taint, add"
           + " it to `nodes.tolerations`."),
+  HostUnreachable(
+      error(85),
+      "`ssh` or `srun` could not run a command on a host. The finding quotes it.",
+      "Make `ssh HOST true` succeed without a question."),
   RunnerNotStarted(
       error(90),
-      "A runner did not become ready in time.",
+      "A runner could not be started, or did not become ready in time.",
       "Read the events in the chart's namespace. On a slow node, raise the chart's"
           + " `runner.startTimeout`."),
   RunnerLost(
       error(100),
       "A runner died or fell silent.",
-      "Check whether that node went down, ran out of memory or evicted the pod, and run again."),
+      "Check whether that node went down, ran out of memory or ended the runner, and run again."),
   NoDevice(
       error(110),
       "No RDMA device was found, or none can be opened.",
@@ -218,6 +222,12 @@ public enum Reason {
       "A test needs more locked memory than the runner may have.",
       "Raise the limit (`ulimit -l unlimited`, or `IPC_LOCK` in a pod), or use smaller messages or"
           + " fewer queue pairs."),
+  TooFewCpus(
+      error(155),
+      "A runner is confined to fewer CPUs than it has threads that poll, so its ports would read"
+          + " low.",
+      "Give it a CPU for each thread of each port. Under Slurm, allocate the nodes with"
+          + " `--exclusive`."),
   ResourcesExhausted(
       error(160),
       "A test needs more queue pairs, or other resources, than a device has left.",
@@ -292,8 +302,8 @@ public enum Reason {
   BaselineUnusable(
       error(350),
       "The baseline is missing or unfinished, or has nothing in common with the run.",
-      "Name a finished benchmark that ran the same tests on these nodes (`kubectl get"
-          + " rdmabenchmarks`), or remove `spec.baseline`."),
+      "Name a finished benchmark, or for `rdmabench run` a saved report, that has the same tests on"
+          + " these nodes. Or do without a baseline."),
 
   NodeBusy(
       warning(10),
@@ -556,6 +566,14 @@ public enum Reason {
       "No resource identifies the nodes that have RDMA, and this node has no RDMA.",
       "If it should be tested, choose the nodes with `nodes.selector`. The chart's"
           + " `runner.nodeSelector` keeps runners off it."),
+  NotRoot(
+      info(184),
+      "Runners were not root, so some evidence was not read. The measurements are the same.",
+      "To have the kernel log and ACS among the likely causes, run as root."),
+  LoginOutput(
+      info(186),
+      "A host's login prints to standard output. That text was skipped.",
+      "It does no harm here, but breaks `scp` and `rsync`. Print it only in interactive shells."),
   OpaquePeer(
       info(190),
       "The peer is a perftest server, of which little is known.",
@@ -603,6 +621,11 @@ public enum Reason {
   /** Whether it is found by comparing hosts, so that a retry on fewer hosts may miss it. */
   public boolean comparesHosts() {
     return impact.comparesHosts();
+  }
+
+  /** Whether a finding that names one node with it proves a fault in that node or in its cables. */
+  public boolean provesNodeFault() {
+    return impact.ofNode();
   }
 
   public Severity severity() {

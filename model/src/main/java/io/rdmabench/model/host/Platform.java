@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param numaNodes the NUMA nodes that have CPUs
  * @param usableNumaNodes the NUMA nodes whose CPUs and memory this process may use
  * @param cpuLimitCores the container's CPU quota, if it has one
+ * @param confinedToCpus how many CPUs this process may use, if a CPU set keeps it from others
  * @param governors the frequency governors in use
  * @param deepestIdleState the deepest C-state that any CPU may enter
  * @param modules whether each module that verbs need is loaded or built in
@@ -22,6 +23,7 @@ public record Platform(
     List<Integer> numaNodes,
     @Nullable List<Integer> usableNumaNodes,
     @Nullable Double cpuLimitCores,
+    @Nullable Integer confinedToCpus,
     List<String> governors,
     @Nullable IdleState deepestIdleState,
     SortedMap<String, Boolean> modules,

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,7 @@ public record ResourceUsage(
       @Nullable Integer pid,
       boolean kernel,
       @Nullable Pod pod,
+      @Nullable String slurmJob,
       ResourceCounts holds) {
     public String label() {
       String process =
@@ -79,7 +81,14 @@ public record ResourceUsage(
               ? "processes out of sight"
               : "%s (pid %d)".formatted(requireNonNullElse(name, "?"), pid);
       String who = kernel ? "[" + name + "]" : process;
-      return pod == null ? who : who + " in pod " + pod.label();
+      return who + job().map(job -> " in " + job).orElse("");
+    }
+
+    /** Such as {@code Slurm job 4711} or {@code pod ml/train-0}. Slurm itself may run in a pod. */
+    public Optional<String> job() {
+      return Optional.ofNullable(slurmJob)
+          .map(id -> "Slurm job " + id)
+          .or(() -> Optional.ofNullable(pod).map(known -> "pod " + known.label()));
     }
   }
 

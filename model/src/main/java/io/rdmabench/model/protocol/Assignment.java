@@ -28,6 +28,19 @@ public record Assignment(
     return position / NODES_PER_SHARD;
   }
 
+  /** The same, with only the steps of which this node is the client. */
+  public Assignment onlyFor(String node) {
+    List<Step> own = steps.stream().filter(step -> step.client().node().equals(node)).toList();
+    List<StorageStep> ownStorage =
+        storageSteps.stream().filter(step -> step.node().equals(node)).toList();
+    return new Assignment(
+        round, own.isEmpty() ? List.of() : workloads, own, ownStorage, dropped, stop);
+  }
+
+  public boolean hasSteps() {
+    return !steps.isEmpty() || !storageSteps.isEmpty();
+  }
+
   public List<Workload> workloadsOf(Step step) {
     return step.workloads().stream().map(workloads::get).toList();
   }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run's verdict and all its results, as {@code -o json} prints them.
  *
+ * @param rdmabenchVersion the release that measured it; absent if that was 0.1.0, or nothing ran
  * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
  * @param marks the thresholds of each workload
  * @param grades the grades of all pairs; read them through {@link ResultTable#of}
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record Report(
     String apiVersion,
     String kind,
+    @Nullable String rdmabenchVersion,
     @Nullable Benchmark benchmark,
     Phase phase,
     String message,
@@ -40,9 +42,18 @@ public record Report(
 
   /** The same, with the measurements of its storage tests. */
   public Report withStorage(List<StorageMeasurement> storage) {
+    return with(rdmabenchVersion, storage);
+  }
+
+  public Report measuredBy(@Nullable String version) {
+    return with(version, storageMeasurements);
+  }
+
+  private Report with(@Nullable String version, List<StorageMeasurement> storage) {
     return new Report(
         apiVersion,
         kind,
+        version,
         benchmark,
         phase,
         message,

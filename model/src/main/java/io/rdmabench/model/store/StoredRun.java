@@ -32,11 +32,22 @@ import java.util.stream.Stream;
  */
 public record StoredRun(
     RunRef run, Function<ListOptions, KubernetesResourceList<ConfigMap>> lister) {
+  /** A key of the checkpoint's ConfigMap. */
+  public static final String VERSION_KEY = "operator-version";
+
   /** Absent until the run leaves the queue. */
   public Optional<RunCheckpoint> checkpoint() {
+    return checkpointObject().map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst());
+  }
+
+  /** The release of the operator that began the run. Release 0.1.0 did not store it. */
+  public Optional<String> operatorVersion() {
+    return checkpointObject().map(stored -> stored.getData().get(VERSION_KEY));
+  }
+
+  private Optional<ConfigMap> checkpointObject() {
     return configMaps(Role.CHECKPOINT)
         .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.CHECKPOINT)))
-        .map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst())
         .findFirst();
   }
 

@@ -71,9 +71,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
   /** Applies the baseline to a verdict, unless the run was cancelled or measured nothing. */
   Verdict applyTo(Verdict verdict, RunState state) {
     BaselineSpec wanted = benchmark.specOrEmpty().baseline();
-    if (wanted == null
-        || verdict.phase() == Phase.Cancelled
-        || verdict.tests().stream().allMatch(test -> test.measurements() == 0)) {
+    if (wanted == null || !BaselineRule.appliesTo(verdict)) {
       return verdict;
     }
     var run =

@@ -63,7 +63,7 @@ public record OperatorConfig(
     if (work.target() instanceof TargetSpec.Directory) {
       errors.in(field).add("it is for rdmabench run. In a cluster, name a claim.");
     } else if (work.serverDirectory() != null) {
-      errors.in("compare.serverDirectory").add("it is for rdmabench run --peer. Remove it.");
+      errors.in("compare.serverDirectory").add("it is for rdmabench run. Remove it.");
     } else if (!storage.allowedTargets().contains(field)) {
       errors
           .in(field)

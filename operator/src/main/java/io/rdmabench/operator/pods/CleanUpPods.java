@@ -37,7 +37,7 @@ final class CleanUpPods {
   Map<String, CleanUpResult> sync(
       Plan plan, RunCheckpoint checkpoint, List<Pod> pods, Instant now) {
     for (ExcludedNode lost : checkpoint.exclusions()) {
-      if (lost.needsCleanUpPod() && !started.contains(lost.node())) {
+      if (lost.needsCleanUpRunner() && !started.contains(lost.node())) {
         killRunner(lost.node(), pods);
         create(new RunnerPods(chart, objects.run(), plan, checkpoint).cleanUpPod(lost.node()));
         started.add(lost.node());

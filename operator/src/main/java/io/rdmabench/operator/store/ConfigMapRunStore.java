@@ -12,6 +12,7 @@ import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.kube.ApiCalls;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConfigMapRunStore implements RunStore {
   private static final String POLICY_KEY = "policy.json";
-  private static final String VERSION_KEY = "operator-version";
 
   private final RunObjects objects;
   private final String operatorVersion;
@@ -61,7 +61,7 @@ public final class ConfigMapRunStore implements RunStore {
 
   /** Whether an operator of this version created the checkpoint. */
   public boolean isOfThisVersion() {
-    return operatorVersion.equals(requireNonNull(stored).getData().get(VERSION_KEY));
+    return operatorVersion.equals(requireNonNull(stored).getData().get(StoredRun.VERSION_KEY));
   }
 
   /** The chart's values from when the checkpoint was created, which hold until the run ends. */
@@ -71,7 +71,7 @@ public final class ConfigMapRunStore implements RunStore {
   }
 
   public void create(RunCheckpoint first, Policy policy) {
-    write(first, Map.of(POLICY_KEY, Json.write(policy), VERSION_KEY, operatorVersion));
+    write(first, Map.of(POLICY_KEY, Json.write(policy), StoredRun.VERSION_KEY, operatorVersion));
   }
 
   @Override

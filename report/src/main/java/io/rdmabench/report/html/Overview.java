@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +88,8 @@ record Overview(
     view.duration()
         .map(took -> Duration.ofSeconds(Math.max(1, took.toSeconds())))
         .ifPresent(took -> facts.add(new Fact("Took", Times.format(took))));
+    Optional.ofNullable(report.rdmabenchVersion())
+        .ifPresent(version -> facts.add(new Fact("rdmabench", version)));
     return facts;
   }
 

@@ -1,6 +1,7 @@
 package io.rdmabench.report.text;
 
 import static java.util.Comparator.comparing;
+import static java.util.function.Predicate.not;
 
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
@@ -9,6 +10,7 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,19 +18,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The hosts and their ports as text, for a report without tests. */
 final class HostText {
-  /** With more hosts, the findings say what differs, and the other formats have the rest. */
+  /** With more hosts there are only the kinds, and the other formats have each host. */
   private static final int MAX_HOSTS = 8;
 
   private HostText() {}
 
   static List<String> lines(List<Host> hosts) {
     var lines = new ArrayList<String>();
-    for (Host host : hosts.stream().filter(host -> !host.isOpaque()).limit(MAX_HOSTS).toList()) {
+    List<Host> known = hosts.stream().filter(not(Host::isOpaque)).toList();
+    for (Host host : known.size() > MAX_HOSTS ? List.<Host>of() : known) {
       lines.add("");
       lines.add(host.node() + (host.platform() == null ? "" : describe(host.platform())));
       if (!host.ports().isEmpty()) {
@@ -39,11 +44,28 @@ final class HostText {
         }
       }
     }
-    if (hosts.size() > MAX_HOSTS) {
-      lines.add("");
-      lines.add("%d more nodes are in -o json and -o html.".formatted(hosts.size() - MAX_HOSTS));
+    if (known.size() > 1) {
+      lines.addAll(kinds(known));
+    }
+    if (known.size() > MAX_HOSTS) {
+      var unknown = new TreeSet<String>(String.CASE_INSENSITIVE_ORDER);
+      known.forEach(host -> unknown.addAll(unknownFacts(host)));
+      if (!unknown.isEmpty()) {
+        lines.add("Unknown on some or all: " + String.join(", ", unknown) + ".");
+      }
+      lines.add("Each of the %d nodes is in -o json and -o html.".formatted(known.size()));
     }
     return lines;
+  }
+
+  /**
+   * What differs between the hosts: a row for each kind of machine and of port, the rarest first.
+   */
+  private static List<String> kinds(List<Host> hosts) {
+    return Stream.of(HostTables.machineKinds(hosts), HostTables.portKinds(hosts))
+        .filter(table -> !table.isEmpty())
+        .flatMap(table -> Stream.concat(Stream.of(""), table.lines().stream()))
+        .toList();
   }
 
   private static String describe(Platform platform) {

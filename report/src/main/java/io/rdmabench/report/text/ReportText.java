@@ -56,6 +56,9 @@ public final class ReportText {
   public static String of(Report report) {
     var view = new ReportView(report);
     var lines = new ArrayList<String>();
+    if (report.rdmabenchVersion() != null) {
+      lines.add("rdmabench " + report.rdmabenchVersion());
+    }
     for (TestView test : view.verbsTests()) {
       lines.add("");
       lines.add(test.name() + ": " + test.description());

@@ -46,6 +46,29 @@ public record ProcessLimits(SystemFiles files) {
     return period == 0 ? Optional.empty() : quota.map(micros -> (double) micros / period);
   }
 
+  /**
+   * Returns how many CPUs this process may run on, if they are fewer than process 1 has. Slurm
+   * confines a job so, unless it has the whole node.
+   */
+  public Optional<Integer> confinedToCpus() {
+    // With hidepid, only root sees process 1.
+    int all =
+        allowedCpus("1")
+            .or(() -> files.text("sys/devices/system/cpu/online").map(ProcessLimits::count))
+            .orElse(0);
+    return allowedCpus("self").filter(own -> own > 0 && own < all);
+  }
+
+  private Optional<Integer> allowedCpus(String process) {
+    return files
+        .field("proc/" + process + "/status", "Cpus_allowed_list:")
+        .map(ProcessLimits::count);
+  }
+
+  private static int count(String cpuList) {
+    return Numa.parseList(cpuList).cardinality();
+  }
+
   /** Returns the total time for which the CPU limit has throttled this container. */
   public Optional<Long> throttledMicros() {
     return files

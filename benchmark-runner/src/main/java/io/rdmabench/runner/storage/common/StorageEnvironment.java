@@ -41,13 +41,22 @@ public record StorageEnvironment(
    * their records in their home directory.
    */
   public static StorageEnvironment ofCommandLine() {
+    return outsidePod("command line " + UUID.randomUUID(), "");
+  }
+
+  /** For one of many hosts. They may share a home directory, where each has a folder of its own. */
+  public static StorageEnvironment ofHost(String runId, String node) {
+    return outsidePod(runId + " " + node, node);
+  }
+
+  private static StorageEnvironment outsidePod(String owner, String folder) {
     Path shared = Path.of(StorageWork.STATE_DIRECTORY);
-    Path home = Path.of(System.getProperty("user.home"), ".local/state/rdmabench");
+    Path home = Path.of(System.getProperty("user.home"), ".local/state/rdmabench", folder);
     Path usual = Files.isWritable(requireNonNull(shared.getParent())) ? shared : home;
     String chosen = System.getenv("RDMABENCH_STATE_DIRECTORY");
-    Path records = chosen == null ? usual : Path.of(chosen);
+    Path records = chosen == null ? usual : Path.of(chosen, folder);
     return new StorageEnvironment(
-        "command line " + UUID.randomUUID(),
+        owner,
         records.toAbsolutePath(),
         Path.of("/"),
         (_, key) ->

@@ -61,4 +61,17 @@ class ProcessLimitsTest {
         .with("sys/fs/cgroup/pod/cpu.stat", "throttled_usec 42");
     assertThat(limits.throttledMicros()).contains(42L);
   }
+
+  @ParameterizedTest
+  @CsvSource({"3, 0-63, 1", "'0-1,32-33', , 4", "0-63, 0-63,", "0-1, 0-1,", "0-63, 0-3,"})
+  void aProcessIsConfinedIfItHasFewerCpusThanTheHostsOthers(String own, String ofInit, Integer cpus)
+      throws IOException {
+    tree.with("proc/self/status", "Cpus_allowed_list:\t" + own)
+        .with("sys/devices/system/cpu/online", "0-63");
+    if (ofInit != null) {
+      tree.with("proc/1/status", "Cpus_allowed_list:\t" + ofInit);
+    }
+
+    assertThat(limits.confinedToCpus()).isEqualTo(Optional.ofNullable(cpus));
+  }
 }

@@ -1,6 +1,5 @@
-package io.rdmabench.cli.local;
+package io.rdmabench.cli.command;
 
-import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.runner.control.StopSignal;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -19,16 +18,16 @@ public final class Signals {
   private final Thread hook = new Thread(this::holdExit, "signal");
 
   /** Starts to handle signals. Until this call, a signal ends the process at once. */
-  void intercept() {
+  public void intercept() {
     Runtime.getRuntime().addShutdownHook(hook);
   }
 
-  StopSignal.Registration whenReceived(Runnable action) {
+  public StopSignal.Registration whenReceived(Runnable action) {
     return stop.whenRaised(action);
   }
 
   /** Whether a signal has arrived. It asks the JVM, since our hook may not have run yet. */
-  boolean received() {
+  public boolean received() {
     return !removeHook(new Thread(() -> {}));
   }
 

@@ -1,4 +1,4 @@
-package io.rdmabench.cli.cluster;
+package io.rdmabench.cli.output;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,14 +38,23 @@ public final class ProgressLine {
         status.summary() == null
             ? 0
             : Integer.parseInt(status.summary().progress().replace("%", ""));
-    String message =
-        PlainText.escape(requireNonNullElse(status.message(), "Waiting for the operator."));
+    show(
+        phase, percent, requireNonNullElse(status.message(), "Waiting for the operator."), elapsed);
+  }
+
+  public void show(Phase phase, int percent, String text, Duration elapsed) {
+    String message = PlainText.escape(text);
     String time =
         String.format(Locale.ROOT, "%d:%02d", elapsed.toMinutes(), elapsed.toSecondsPart());
+    // A log gets no line for each runner that becomes ready.
     String step =
-        phase == Phase.Running
-            ? phase + " " + percent / PERCENT_PER_LINE + message.replaceAll("[0-9]", "")
-            : phase + message;
+        switch (phase) {
+          case Running ->
+              phase + " " + percent / PERCENT_PER_LINE + message.replaceAll("[0-9]", "");
+          case Starting ->
+              phase + message.replaceAll("^[0-9]+ of [0-9]+ hosts? |(?<=aiting) for .*", "");
+          default -> phase + message;
+        };
     if (redraws) {
       int done = percent * BAR_CELLS / 100;
       err.print(

@@ -1,4 +1,4 @@
-package io.rdmabench.cli.local;
+package io.rdmabench.cli.input;
 
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.input.InvalidInputException;
@@ -9,19 +9,16 @@ import java.util.HexFormat;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** The options that {@code run --peer} and {@code serve} share. */
-final class PeerOptions {
-  /** The control port. It is close to perftest's 18515, so one firewall rule can cover both. */
-  static final int DEFAULT_PORT = 18520;
-
+/** The timeout and the token of the commands that talk to other hosts. */
+public final class PeerOptions {
   @Option(
       names = "--peer-timeout",
       paramLabel = "TIME",
       description =
-          "How long the other end may take to appear, or stay silent. Default: ${DEFAULT-VALUE}.")
+          "How long another host may take to appear, or stay silent. Default: ${DEFAULT-VALUE}.")
   private String timeout = "60s";
 
-  Duration timeout() {
+  public Duration timeout() {
     try {
       Duration parsed = Times.parse(timeout);
       if (parsed.toSeconds() < 2 || parsed.toHours() >= 24) {
@@ -34,13 +31,13 @@ final class PeerOptions {
   }
 
   /** Reads the token from the environment. Every user of the host could read a flag. */
-  static Optional<String> givenToken() {
+  public static Optional<String> givenToken() {
     return Optional.ofNullable(System.getenv(RunnerOptions.TOKEN_VARIABLE))
         .map(String::strip)
         .filter(token -> !token.isEmpty());
   }
 
-  static String requiredToken() {
+  public static String requiredToken() {
     Optional<String> token = givenToken();
     if (token.isEmpty()) {
       throw new InvalidInputException(
@@ -50,7 +47,7 @@ final class PeerOptions {
     return token.get();
   }
 
-  static String newToken() {
+  public static String newToken() {
     byte[] random = new byte[16];
     new SecureRandom().nextBytes(random);
     return HexFormat.of().formatHex(random);

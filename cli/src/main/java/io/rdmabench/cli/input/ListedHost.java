@@ -1,0 +1,12 @@
+package io.rdmabench.cli.input;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A host as a list names it.
+ *
+ * @param name without its user. Findings call the host so.
+ * @param labels the KEY=VALUE words of its line in a host file
+ */
+public record ListedHost(String name, @Nullable String user, Map<String, String> labels) {}
