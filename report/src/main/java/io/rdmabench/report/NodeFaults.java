@@ -1,0 +1,86 @@
+package io.rdmabench.report;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
+import io.rdmabench.model.results.Report;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the failures that a run has proved to lie in one node, or in its cables. */
+final class NodeFaults {
+  /** For so many nodes to fail alike on one rail, their switch is the likelier cause. */
+  private static final int MIN_NODES_OF_SHARED_FAULT = 4;
+
+  private final List<Host> hosts;
+
+  private record Kind(String reason, @Nullable String rail) {
+    static Kind of(Finding finding) {
+      return new Kind(finding.reason(), finding.rail());
+    }
+  }
+
+  private NodeFaults(List<Host> hosts) {
+    this.hosts = hosts;
+  }
+
+  static Stream<Finding> in(Report report) {
+    if (report.phase() != Phase.Failed) {
+      return Stream.empty();
+    }
+    List<Finding> blamed = report.findings().stream().filter(NodeFaults::blamesNode).toList();
+    Map<Kind, Set<String>> nodesByKind =
+        blamed.stream().collect(groupingBy(Kind::of, mapping(Finding::node, toSet())));
+    var faults = new NodeFaults(report.hosts());
+    return blamed.stream()
+        .filter(finding -> faults.standOut(nodesByKind.getOrDefault(Kind.of(finding), Set.of())))
+        .filter(finding -> !faults.awaitsSubnetManager(finding) && !faults.isOtherBuild(finding));
+  }
+
+  private static boolean blamesNode(Finding finding) {
+    return finding.node() != null
+        && Subject.isCulprit(finding)
+        // A report of a later release may have reasons that this one does not know.
+        && Stream.of(Reason.values())
+            .anyMatch(reason -> reason.provesNodeFault() && reason.name().equals(finding.reason()));
+  }
+
+  /** What many nodes have is more likely a switch, a spare port of the others, or a wrong spec. */
+  private boolean standOut(Set<String> nodes) {
+    return hosts.size() == 1
+        || (nodes.size() < MIN_NODES_OF_SHARED_FAULT && 2 * nodes.size() < hosts.size());
+  }
+
+  /** While the subnet manager is down no port becomes active, so even a spare is blamed. */
+  private boolean awaitsSubnetManager(Finding finding) {
+    return finding.reason().equals(Reason.PortDown.name())
+        && portsOn(finding).anyMatch(port -> port.hasLink() && !port.isActive());
+  }
+
+  /** A node that has lost a card has fewer ports than is usual, yet most of them. */
+  private boolean isOtherBuild(Finding finding) {
+    if (!finding.reason().equals(Reason.RailMissing.name()) || hosts.size() == 1) {
+      return false;
+    }
+    long own = portsOn(finding).count();
+    int usual =
+        hosts.stream().map(host -> host.ports().size()).sorted().toList().get(hosts.size() / 2);
+    return own >= usual || 2 * own <= usual;
+  }
+
+  private Stream<Port> portsOn(Finding finding) {
+    return hosts.stream()
+        .filter(host -> host.node().equals(finding.node()))
+        .flatMap(host -> host.ports().stream());
+  }
+}
