@@ -139,7 +139,8 @@ class HostsBench {
     try {
       while (true) {
         Socket connection = hosts.accept();
-        Thread.ofVirtual().start(() -> simulateHost(connection));
+        // A virtual thread now and then slept through the arrival of data on its socket.
+        Thread.ofPlatform().daemon().start(() -> simulateHost(connection));
       }
     } catch (IOException closed) {
       // The benchmark has ended.

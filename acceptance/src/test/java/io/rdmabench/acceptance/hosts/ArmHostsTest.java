@@ -56,7 +56,7 @@ class ArmHostsTest {
         .allSatisfy(each -> assertThat(each.bandwidthGbps().mean()).isBetween(0.1, 1.01));
 
     // With the data moved and checked, a write's ping-pong polls memory as it would for a card.
-    String program = "$HOME/.cache/rdmabench/releases/*/bin/rdmabench";
+    String program = "$HOME/.cache/rdmabench-releases/*/bin/rdmabench";
     Report latency =
         onArm(
                 "PACED_MOVE_DATA=1 PACED_RTT_NS=20000 %s run write-lat --loopback -n 200 -o json"

@@ -169,6 +169,16 @@ class SlurmHostsTest {
             () -> assertThat(drained()).startsWith("host3 rdmabench PortDown: host3/paced0"));
   }
 
+  @Test
+  void theHealthCheckDrainsANodeWhoseListedDeviceIsDownAndNoneForAMisspeltName() {
+    String check = "PACED_PORT_STATE=%d RDMABENCH_DEVICES='%s' /shared/examples/slurm/health-check";
+    Hosts.sh("host1", check.formatted(4, "paced0"));
+    Hosts.sh("host2", check.formatted(1, "paced0"));
+    Hosts.sh("host3", check.formatted(4, "paced0 pace1"));
+
+    assertThat(drained()).matches("host2 rdmabench PortDown: host2/paced0 [^\n]+");
+  }
+
   private static String submit(Command sbatch, Object... arguments) {
     return sbatch
         .with("--parsable", "--chdir", "/shared/scratch")

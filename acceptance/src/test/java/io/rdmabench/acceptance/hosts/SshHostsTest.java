@@ -153,6 +153,20 @@ class SshHostsTest {
   }
 
   @Test
+  void aListedHostThatTheSpecLeavesOutIsCountedInTheVerdict() {
+    Report report =
+        Hosts.run("mode: Inspect, nodes: {names: [host1, host2]}", "--hosts", "host[1-3]")
+            .run()
+            .report();
+
+    assertThat(report.phase()).isEqualTo(Phase.Passed);
+    assertThat(report.message()).contains("1 listed host was left out");
+    assertThat(Hosts.findings(report, Reason.HostNotSelected))
+        .map(Finding::node)
+        .containsExactly("host3");
+  }
+
+  @Test
   void aRunInWhichNoHostAnswersSaysOnlyThat() {
     Report report = Hosts.run(Hosts.VERBS, "--hosts", "nosuch[1-2]").run().report();
 
@@ -193,7 +207,13 @@ class SshHostsTest {
     change(
         "host3",
         "mkdir ~tester/.cache; mount -t tmpfs -o size=8m,uid=tester,mode=755 small ~tester/.cache");
+    change("host3", "sed -i '1i echo Quota: Connection refused to guests. >&2' ~tester/.bashrc");
     change("host4", "install -d -o tester -m 777 ~tester/.cache");
+    String cache = "/shared/home/rdmabench-releases";
+    Hosts.sh(
+        "host1",
+        "install -d -o tester %s; cd %1$s; touch -d '40 days ago' notes %s"
+            .formatted(cache, "0".repeat(64)));
     long before = megabytesReceived();
 
     Report report = inspect("host[1-4]");
@@ -205,15 +225,16 @@ class SshHostsTest {
             open ->
                 assertThat(open.message())
                     .contains("host4", "others can write to /home/tester/.cache"));
-    assertThat(Hosts.sh("host3", "find ~tester/.cache/rdmabench/releases -mindepth 1")).isEmpty();
-    assertThat(Hosts.sh("host1", "stat -c %a /shared/home/rdmabench/releases")).isEqualTo("700");
+    assertThat(Hosts.sh("host3", "find ~tester/.cache/rdmabench-releases -mindepth 1")).isEmpty();
+    assertThat(Hosts.sh("host1", "stat -c %a " + cache)).isEqualTo("700");
+    assertThat(Hosts.sh("host1", "ls " + cache)).contains("notes").doesNotContain("0".repeat(64));
     long oneCopy = megabytesReceived() - before;
     assertThat(oneCopy).isBetween(50L, 150L);
 
     assertThat(inspect("host[1-2]").phase()).isEqualTo(Phase.Passed);
     assertThat(megabytesReceived() - before).isCloseTo(oneCopy, within(5L));
 
-    Hosts.sh("host1", "echo 'exit 9' >$(echo /shared/home/rdmabench/releases/*/lib/release)");
+    Hosts.sh("host1", "echo 'exit 9' >$(echo /shared/home/rdmabench-releases/*/lib/release)");
     assertThat(inspect("host[1-2]").phase()).isEqualTo(Phase.Passed);
     assertThat(megabytesReceived() - before).isCloseTo(2 * oneCopy, within(5L));
   }
@@ -282,6 +303,21 @@ class SshHostsTest {
       assertThat(result.report().findings()).noneMatch(Verdict::preventsPass);
       assertThat(result.exitCode()).isEqualTo(3);
       assertThat(Hosts.ALL).allSatisfy(host -> assertThat(Hosts.processes(host)).isEmpty());
+    }
+  }
+
+  @Test
+  void aSignalWhileAHostHangsStillGivesAReport() {
+    try (Command.Running run = Hosts.run(Hosts.ENDLESS, "--hosts", "host[1-2]").start()) {
+      await().atMost(Hosts.TIMEOUT).until(() -> run.err().contains("Running 25%"));
+      List.of("host1", "host2").forEach(host -> change(host, "kill -STOP $(pgrep -u tester java)"));
+      Hosts.sh("login", "kill $(pgrep -u tester java)");
+      await().atMost(Hosts.TIMEOUT).until(() -> !run.out().isEmpty());
+      List.of("host1", "host2").forEach(host -> change(host, "kill -CONT $(pgrep -u tester java)"));
+
+      assertThat(run.finish(Hosts.TIMEOUT).report().measurements())
+          .map(Measurement::test)
+          .containsExactly("first");
     }
   }
 

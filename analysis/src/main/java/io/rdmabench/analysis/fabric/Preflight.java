@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, before any traffic, the workloads that a host or a card cannot run. */
@@ -88,12 +89,7 @@ final class Preflight {
     Integer cpus = host.platform() == null ? null : host.platform().confinedToCpus();
     long threads =
         ports
-            * plan.workloads().stream()
-                .map(Workload::settings)
-                .filter(settings -> settings.completion() == Completion.Poll)
-                .mapToInt(Settings::threads)
-                .max()
-                .orElse(0);
+            * IntStream.range(0, plan.workloads().size()).map(this::pollingThreads).max().orElse(0);
     if (cpus != null && cpus < threads) {
       unfitNodes.add(host.node());
       String message =
@@ -101,6 +97,14 @@ final class Preflight {
               .formatted(host.node(), Figures.count(cpus, "CPU"), threads);
       findings.accept(Reason.TooFewCpus.about(Subject.node(host.node()), message));
     }
+  }
+
+  /** On one port. The server's end of a one-sided operation needs no thread. */
+  private int pollingThreads(int workloadIndex) {
+    Settings settings = plan.workloads().get(workloadIndex).settings();
+    boolean serverPolls = settings.flowsBothWays() || settings.operation().consumesReceive();
+    int ends = serverPolls ? plan.testOf(workloadIndex).maxEndpointsPerPort(nodes) : 1;
+    return settings.completion() == Completion.Poll ? settings.threads() * ends : 0;
   }
 
   private long pinnedBytes(int workloadIndex) {

@@ -42,6 +42,7 @@ public final class Coverage {
     excuse(
         nodesWith(Reason.NodeWithoutResource, exclusions).size(), "node", " without the resource");
     excuse(nodesWith(Reason.NodeWithoutRdma, exclusions).size(), "node", " without RDMA");
+    excuse(nodesWith(Reason.HostNotSelected, exclusions).size(), "listed host", "");
     // Storage traffic chooses its own ports.
     if (plan.isInspectOnly() || !plan.tests().isEmpty()) {
       Set<String> skipped = Set.copyOf(busy);

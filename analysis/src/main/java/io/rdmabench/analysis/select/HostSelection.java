@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.select;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.plan.Plan;
@@ -8,6 +9,8 @@ import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.rounds.RunSizeLimit;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.Selection;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 
 /**
  * Applies a plan to the hosts that the user listed, as {@link NodeSelection} does to a cluster. A
@@ -39,7 +43,7 @@ public final class HostSelection {
         plan.nodes().names() != null || plan.namesAllNodes()
             ? plan.namedNodes()
             : matching(plan, hosts);
-    var selection = new Selection(nodes, groups(plan, nodes, hosts), List.of());
+    var selection = new Selection(nodes, groups(plan, nodes, hosts), unused(nodes, hosts.keySet()));
     PlannedRounds outline = NodeSelection.outline(plan, selection, 1);
     if (!plan.tests().isEmpty() && outline.roundsFrom(0).findAny().isEmpty()) {
       throw new InvalidInputException(
@@ -93,6 +97,16 @@ public final class HostSelection {
           "no host matches it. Write its labels after the names in the host file, or remove it.");
     }
     return nodes;
+  }
+
+  private static List<Finding> unused(List<String> nodes, Set<String> hosts) {
+    return hosts.stream()
+        .filter(not(Set.copyOf(nodes)::contains))
+        .map(
+            host ->
+                Reason.HostNotSelected.about(
+                    Subject.node(host), host + " is listed, and the spec leaves it out."))
+        .toList();
   }
 
   private static Map<String, String> groups(

@@ -384,8 +384,17 @@ public class FabricTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, Poll, Error", "2, Poll, Passed", "1, Event, Passed"})
-  void portsAreNotMeasuredFromFewerCpusThanPollThem(int cpus, String completion, Phase phase) {
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          1 | completion: Poll                           | Error
+          2 | completion: Poll                           | Passed
+          1 | completion: Event                          | Passed
+          2 | pattern: {type: Loopback}                  | Passed
+          3 | pattern: {type: Loopback}, operation: Send | Error
+          """)
+  void portsAreNotMeasuredFromFewerCpusThanPollThem(int cpus, String test, Phase phase) {
     var platform =
         new Platform(
             null,
@@ -412,13 +421,11 @@ public class FabricTest {
             null);
 
     Verdict verdict =
-        new Simulation(
-                "tests: [{completion: %s}]".formatted(completion),
-                List.of(confined, host("b", cards(2))))
+        new Simulation("tests: [{%s}]".formatted(test), List.of(confined, host("b", cards(2))))
             .run();
 
     assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
-    assertThat(verdict.message().contains("confined to 1 CPU, and the tests poll on 2"))
+    assertThat(verdict.message().contains("is confined to " + cpus))
         .isEqualTo(phase == Phase.Error);
   }
 }

@@ -80,11 +80,12 @@ public final class InspectCommand extends Subcommand {
           "--root and --record are for one host. Run them there, without a list of hosts.");
     }
     var spec = Json.MAPPER.convertValue(Map.of("mode", Mode.Inspect), BenchmarkSpec.class);
-    RemoteHosts hosts = hostOptions.resolve();
-    Report report =
-        new RemoteRun(hosts, new RunRequest(null, spec, null), signals, err()).run(null);
-    output.write(report, hosts.logs());
-    return ExitCode.of(report.phase());
+    try (RemoteHosts hosts = hostOptions.resolve()) {
+      Report report =
+          new RemoteRun(hosts, new RunRequest(null, spec, null), signals, err()).run(null);
+      output.write(report, hosts.logs());
+      return ExitCode.of(report.phase());
+    }
   }
 
   private int inspectOneHost() {

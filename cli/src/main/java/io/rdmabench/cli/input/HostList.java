@@ -43,41 +43,52 @@ public final class HostList {
   private static final Pattern IPV6 =
       Pattern.compile("\\[?(\\p{XDigit}*:\\p{XDigit}*:[\\p{XDigit}:.]*(?:%[\\w.-]+)?)]?");
   private static final Pattern SLOTS = Pattern.compile("(.+):([0-9]{1,9})");
-  private static final Pattern SLOT_KEYS =
-      Pattern.compile("slots|max[-_]slots|cpu|count|ifhn|binding");
+  private static final String SLOT_KEYS = "(max[-_])?(slots|cpu|count)([-_]max)?|ifhn";
+  private static final String USER_KEYS = "user([-_]?name)?";
 
   /** By name in lower case, since DNS ignores the case. */
   private final SequencedMap<String, ListedHost> hosts = new LinkedHashMap<>();
 
+  private final int maxHosts;
   private long expanded;
 
-  /** Adds the hosts of one line. The source, such as --hosts, starts an error's message. */
+  public HostList() {
+    this(MAX_HOSTS);
+  }
+
+  public HostList(int maxHosts) {
+    this.maxHosts = maxHosts;
+  }
+
+  /**
+   * Adds the hosts of one line. Labels belong to the names since the last label. The source, such
+   * as --hosts, starts an error's message.
+   */
   public HostList add(String source, String line) {
-    var words = new ArrayList<String>();
-    var labels = new HashMap<String, String>();
     String text =
         StringUtils.substringBefore(line, '#')
             .replaceAll("(?U)\\s+", " ")
             .replaceAll(" ?= ?", "=")
+            // The commas in MPICH's binding divide CPUs, not hosts.
+            .replaceAll(" binding=[^ ]*", "")
             // A number after a line's one name is LSF's count of slots.
             .replaceFirst("^ ?([^ ]*[^ ,]) [0-9]{1,4} ?$", "$1");
+    var words = new ArrayList<String>();
+    var labels = new HashMap<String, String>();
     for (String word : WORD.matcher(text).results().map(MatchResult::group).toList()) {
       if (word.matches("[A-Za-z][\\w./-]*=.*") && !words.isEmpty()) {
-        labels.put(StringUtils.substringBefore(word, '='), StringUtils.substringAfter(word, '='));
+        String key = StringUtils.substringBefore(word, '=');
+        labels.put(key.matches(USER_KEYS) ? "user" : key, StringUtils.substringAfter(word, '='));
       } else {
+        if (!labels.isEmpty()) {
+          addWords(source, words, labels);
+          words.clear();
+          labels.clear();
+        }
         words.add(word);
       }
     }
-    labels.keySet().removeIf(SLOT_KEYS.asMatchPredicate());
-    for (String word : words) {
-      try {
-        addWord(word, new HashMap<>(labels));
-      } catch (IllegalArgumentException e) {
-        throw new InvalidInputException(
-            source,
-            "\"%s\" %s".formatted(StringUtils.abbreviate(word, MAX_QUOTED_LENGTH), e.getMessage()));
-      }
-    }
+    addWords(source, words, labels);
     return this;
   }
 
@@ -111,6 +122,19 @@ public final class HostList {
     return List.copyOf(hosts.values());
   }
 
+  private void addWords(String source, List<String> words, Map<String, String> labels) {
+    labels.keySet().removeIf(key -> key.matches(SLOT_KEYS));
+    for (String word : words) {
+      try {
+        addWord(word, new HashMap<>(labels));
+      } catch (IllegalArgumentException e) {
+        throw new InvalidInputException(
+            source,
+            "\"%s\" %s".formatted(StringUtils.abbreviate(word, MAX_QUOTED_LENGTH), e.getMessage()));
+      }
+    }
+  }
+
   private void addWord(String word, Map<String, String> labels) {
     int at = word.lastIndexOf('@');
     String labelledUser = labels.remove("user");
@@ -129,10 +153,10 @@ public final class HostList {
           new ListedHost(name, user, Map.copyOf(labels)),
           HostList::merge);
     }
-    if (hosts.size() > MAX_HOSTS) {
+    if (hosts.size() > maxHosts) {
       throw new IllegalArgumentException(
           "takes the list past the limit of %,d hosts. Test them in several runs."
-              .formatted(MAX_HOSTS));
+              .formatted(maxHosts));
     }
   }
 
@@ -154,10 +178,10 @@ public final class HostList {
     }
     var range = new HostRange(expression);
     BigInteger count = range.count();
-    if (count.compareTo(BigInteger.valueOf(MAX_HOSTS)) > 0) {
+    if (count.compareTo(BigInteger.valueOf(maxHosts)) > 0) {
       throw new IllegalArgumentException(
           "stands for %,d hosts, and the limit is %,d. Correct the range, or test them in several runs."
-              .formatted(count, MAX_HOSTS));
+              .formatted(count, maxHosts));
     }
     expanded += count.longValueExact();
     if (expanded > MAX_EXPANDED) {

@@ -36,6 +36,7 @@ public final class Bootstrap {
   private final Release release;
   private final Duration peerTimeout;
   private final Semaphore connecting;
+  private final Semaphore copying;
   private final String script;
 
   /** For each architecture, it opens when the first copy has ended. */
@@ -62,36 +63,46 @@ public final class Bootstrap {
     this.release = release;
     this.peerTimeout = peerTimeout;
     connecting = new Semaphore(fanout, /* fair= */ true);
+    copying = new Semaphore(fanout, /* fair= */ true);
     script = script(variables);
   }
+
+  private record Connection(HostProcess process, String architecture) {}
 
   /** Returns the process of a runner whose Java is starting. An interrupt cancels it. */
   public HostProcess start(ListedHost host, Observer observer)
       throws HostFailure, InterruptedException {
+    Connection connection;
     connecting.acquire();
     try {
-      for (int attempt = 1; ; attempt++) {
-        HostProcess process = launch(host);
-        observer.launched(process);
-        process.send(script);
-        Optional<String> greeting = process.receive(peerTimeout, () -> {});
-        if (greeting.isPresent()) {
-          if (process.printedOtherLines()) {
-            observer.loginPrinted();
-          }
-          provide(buildFor(greeting.get().replaceFirst("^connected ", "")), process, observer);
-          return process;
-        }
-        HostFailure failure = failure(process, Kind.Unreachable, peerTimeout);
-        if (attempt == MAX_ATTEMPTS
-            || !FailureCause.of(process.logText()).equals(Optional.of(FailureCause.DROPPED))) {
-          throw failure;
-        }
-        process.close();
-        Thread.sleep(ThreadLocalRandom.current().nextLong(attempt * BACK_OFF_MILLIS));
-      }
+      connection = connect(host, observer);
     } finally {
       connecting.release();
+    }
+    provide(buildFor(connection.architecture()), connection.process(), observer);
+    return connection.process();
+  }
+
+  private Connection connect(ListedHost host, Observer observer)
+      throws HostFailure, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      HostProcess process = launch(host);
+      observer.launched(process);
+      process.send(script);
+      Optional<String> greeting = process.receive(peerTimeout, () -> {});
+      if (greeting.isPresent()) {
+        if (process.printedOtherLines()) {
+          observer.loginPrinted();
+        }
+        return new Connection(process, greeting.get().replaceFirst("^connected ", ""));
+      }
+      HostFailure failure = failure(process, Kind.Unreachable, peerTimeout);
+      if (attempt == MAX_ATTEMPTS
+          || !FailureCause.of(process.logText()).equals(Optional.of(FailureCause.DROPPED))) {
+        throw failure;
+      }
+      process.close();
+      Thread.sleep(ThreadLocalRandom.current().nextLong(attempt * BACK_OFF_MILLIS));
     }
   }
 
@@ -151,8 +162,8 @@ public final class Bootstrap {
   private void provide(Build build, HostProcess process, Observer observer)
       throws HostFailure, InterruptedException {
     var ownCopy = new CountDownLatch(1);
+    boolean mayCopy = false;
     try {
-      boolean mayCopy = false;
       while (awaitLine(process).equals("missing")) {
         CountDownLatch firstCopy = firstCopies.computeIfAbsent(build.architecture, _ -> ownCopy);
         if (mayCopy || firstCopy.equals(ownCopy)) {
@@ -160,11 +171,15 @@ public final class Bootstrap {
           copy(build, process);
           return;
         }
-        mayCopy = firstCopy.await(peerTimeout.toMillis(), TimeUnit.MILLISECONDS);
+        // The script ends if it hears nothing, so each wait is short.
+        mayCopy =
+            firstCopy.await(peerTimeout.toMillis(), TimeUnit.MILLISECONDS)
+                && copying.tryAcquire(peerTimeout.toMillis(), TimeUnit.MILLISECONDS);
         process.send("look");
       }
     } finally {
       ownCopy.countDown();
+      copying.release(mayCopy ? 1 : 0);
     }
   }
 
@@ -211,7 +226,7 @@ public final class Bootstrap {
             .map(build -> build.architecture + "=" + build.digest)
             .collect(joining(" "));
     text.append(assignment("shared", release.folder))
-        .append(assignment("shared_owner", release.ownerId))
+        .append(assignment("shared_owner", release.owner))
         .append(assignment("builds", builds))
         .append(assignment("wait_seconds", startTimeout().toSeconds()))
         .append(assignment("runner_argument", StdioRunner.ARGUMENT));

@@ -6,7 +6,7 @@ import java.util.stream.Stream;
 
 /**
  * The usual reasons why ssh, srun or the start of a runner fails, by what they print. The first
- * that fits counts.
+ * that fits counts. The patterns are narrow, since a banner may speak of passwords and timeouts.
  */
 enum FailureCause {
   CHANGED_KEY(
@@ -19,7 +19,7 @@ enum FailureCause {
       "Log in once with ssh, and check the key that it shows. Or add the cluster's keys to"
           + " known_hosts."),
   NO_JOB(
-      "pam_slurm_adopt|no active jobs",
+      "^Access denied.*no active jobs",
       "It admits only users who have a job on it.",
       "Allocate the nodes, and use --slurm."),
   PASSWORD(
@@ -32,7 +32,7 @@ enum FailureCause {
       "Check the user's name, and install your key there. If the key has a passphrase, add it to"
           + " ssh-agent."),
   EXPIRED(
-      "(?i)password (has )?expired|change your password",
+      "^(WARNING: Your password has expired|Password change required|You are required to change)",
       "It wants a new password.",
       "Log in with ssh, and set one."),
   UNKNOWN_NAME(
@@ -44,7 +44,7 @@ enum FailureCause {
       "Nothing listens on its ssh port.",
       "Check that sshd runs there, and the Port in ~/.ssh/config."),
   NO_ANSWER(
-      "timed out|No route to host|Network is unreachable",
+      "(Connection|Operation)( to .*)? timed out|No route to host|Network is unreachable",
       "It does not answer.",
       "Check that it is up, and that this machine can reach it."),
   DROPPED(

@@ -35,6 +35,7 @@ public final class HostProcess implements AutoCloseable {
   private static final int MAX_LOG_CHARS = 16 * 1024;
   private static final int MAX_QUOTED_CHARS = 300;
   private static final int WRITE_BYTES = 256 * 1024;
+  private static final String END_OF_LOGIN = FromRunner.PREFIX + "connected\n";
   private static final Executor WRITERS =
       Executors.newCachedThreadPool(Thread.ofPlatform().name("host input").daemon().factory());
 
@@ -228,6 +229,10 @@ public final class HostProcess implements AutoCloseable {
   private void addToLog(String text) {
     synchronized (log) {
       log.append(text);
+      int loginEnd = log.indexOf(END_OF_LOGIN);
+      if (loginEnd >= 0) {
+        log.delete(0, loginEnd + END_OF_LOGIN.length());
+      }
       if (log.length() > MAX_LOG_CHARS) {
         log.delete(0, log.length() - MAX_LOG_CHARS);
         truncated = true;

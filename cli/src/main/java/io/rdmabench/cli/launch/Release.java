@@ -5,7 +5,6 @@ import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.model.input.InvalidInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,22 +14,23 @@ import java.util.TreeMap;
 /** The release that this process runs from, with each build of it that is at hand. */
 public final class Release {
   final Path folder;
-  final Object ownerId;
+
+  /** As {@code stat -c %u:%U} prints it. */
+  final String owner;
+
   final Map<String, Build> builds = new TreeMap<>();
 
   private Release(Path folder) throws IOException {
     this.folder = folder;
-    ownerId = Files.getAttribute(folder, "unix:uid");
+    owner = Files.getAttribute(folder, "unix:uid") + ":" + Files.getOwner(folder).getName();
   }
 
   /**
    * Finds the builds: its own, the archives that the user named, and those in or beside its folder.
    */
   public static Release running(List<Path> namedArchives) {
-    Path jar =
-        Path.of(
-            URI.create(
-                Release.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+    // A class from the AOT cache gives the path that its jar had on the machine that built it.
+    Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
     Path folder = jar.resolve("../..").normalize();
     try {
       var release = new Release(folder);

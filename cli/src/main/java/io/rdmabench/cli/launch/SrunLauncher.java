@@ -21,13 +21,14 @@ public final class SrunLauncher implements Launcher {
       Pattern.compile(
           "SLURM_(JOB_.*|JOBID|NODELIST|NNODES|HET_SIZE|CONF.*|JWT|SACK_.*|CLUSTER.*|WORKING_CLUSTER)");
 
-  private final HostList nodes = new HostList();
+  private final HostList nodes;
 
   /** In a heterogeneous job, the component that each node is in. */
   private final Map<String, Integer> components = new HashMap<>();
 
   /** Reads the job from the environment. Outside a job it has no nodes. */
-  public SrunLauncher(Map<String, String> environment) {
+  public SrunLauncher(Map<String, String> environment, int maxNodes) {
+    nodes = new HostList(maxNodes);
     for (int component = 0;
         environment.containsKey(NODE_LIST + "_HET_GROUP_" + component);
         component++) {
@@ -75,7 +76,8 @@ public final class SrunLauncher implements Launcher {
 
   /**
    * srun takes options from the job's variables, such as its tasks and GPUs for all nodes together,
-   * which one node does not have. Where the user's own login arrived means nothing on a node.
+   * which one node does not have. Where the user's own login arrived means nothing on a node. Those
+   * of our variables that are meant for it travel in the script.
    */
   @Override
   public void prepare(Map<String, String> environment) {
@@ -83,7 +85,7 @@ public final class SrunLauncher implements Launcher {
         .keySet()
         .removeIf(
             name ->
-                name.equals("SSH_CONNECTION")
+                name.matches("SSH_CONNECTION|RDMABENCH_.*")
                     || (name.matches("(SLURM|SRUN)_.*") && !KEPT.matcher(name).matches()));
   }
 }

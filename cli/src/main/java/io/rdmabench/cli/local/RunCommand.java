@@ -168,10 +168,11 @@ public final class RunCommand extends Subcommand {
               + " it.");
     }
     RunRequest request = request(spec);
-    RemoteHosts hosts = hostOptions.resolve();
-    Report report = new RemoteRun(hosts, request, signals, err()).run(controlInterface);
-    output.write(report, hosts.logs());
-    return ExitCode.of(report);
+    try (RemoteHosts hosts = hostOptions.resolve()) {
+      Report report = new RemoteRun(hosts, request, signals, err()).run(controlInterface);
+      output.write(report, hosts.logs());
+      return ExitCode.of(report);
+    }
   }
 
   /** Puts --when-busy and --loopback into the spec, so that the report shows what was run. */

@@ -30,6 +30,9 @@ import picocli.CommandLine.Option;
 public final class HostOptions {
   private static final int MAX_FANOUT = 1024;
 
+  /** A job may be larger than a run, if only some of its nodes are listed. */
+  private static final int MAX_JOB_NODES = 200_000;
+
   /** These are for this process alone. All other variables of ours are set on each host too. */
   private static final Set<String> NOT_FORWARDED =
       Set.of(RunnerOptions.TOKEN_VARIABLE, "RDMABENCH_JAVA_OPTS");
@@ -82,13 +85,14 @@ public final class HostOptions {
       throw new InvalidInputException(
           "--fanout", "%d is out of range. Use 1 to %d.".formatted(fanout, MAX_FANOUT));
     }
-    var srun = new SrunLauncher(System.getenv());
+    boolean wholeJob = lists.isEmpty() && files.isEmpty();
+    var srun = new SrunLauncher(System.getenv(), wholeJob ? HostList.MAX_HOSTS : MAX_JOB_NODES);
     if (slurm && srun.nodes().isEmpty()) {
       throw new InvalidInputException(
           "--slurm works inside a job, and SLURM_JOB_NODELIST is not set. Start it like: salloc -N"
               + " 4 --exclusive rdmabench run --slurm");
     }
-    List<ListedHost> hosts = lists.isEmpty() && files.isEmpty() ? srun.nodes() : listed();
+    List<ListedHost> hosts = wholeJob ? srun.nodes() : listed();
     Set<String> allocated = srun.nodes().stream().map(ListedHost::name).collect(toSet());
     List<String> outside =
         hosts.stream()
@@ -100,7 +104,10 @@ public final class HostOptions {
           "This Slurm job has no node %s. List only its nodes, without a user, or leave --slurm out."
               .formatted(Words.list(outside)));
     }
-    Launcher launcher = outside.isEmpty() ? srun : new SshLauncher(peerTimeout());
+    Launcher launcher =
+        slurm || (outside.isEmpty() && isOnPath(srun.program()))
+            ? srun
+            : new SshLauncher(peerTimeout());
     Stream.of("setsid", launcher.program()).forEach(HostOptions::requireOnPath);
     var bootstrap =
         new Bootstrap(
@@ -128,10 +135,14 @@ public final class HostOptions {
     return variables;
   }
 
-  private static void requireOnPath(String program) {
+  private static boolean isOnPath(String program) {
     String path = requireNonNullElse(System.getenv("PATH"), "/usr/bin:/bin");
-    if (Stream.of(path.split(":", -1))
-        .noneMatch(folder -> Files.isExecutable(Path.of(folder, program)))) {
+    return Stream.of(path.split(":", -1))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+  }
+
+  private static void requireOnPath(String program) {
+    if (!isOnPath(program)) {
       throw new CommandException(
           "%s is not on the PATH, and is needed to reach the hosts. Install it, or add its folder."
               .formatted(program));

@@ -127,6 +127,10 @@ public final class RemoteHosts implements AutoCloseable {
     Stream.generate(storageOutcomes::poll).takeWhile(Objects::nonNull).forEach(storage::add);
   }
 
+  void dismissAll() {
+    started.forEach(RemoteRunner::dismiss);
+  }
+
   public List<RunnerLog> logs() {
     return started.stream().flatMap(runner -> runner.log().stream()).toList();
   }
@@ -137,10 +141,11 @@ public final class RemoteHosts implements AutoCloseable {
   @Override
   public void close() {
     try {
-      started.forEach(RemoteRunner::dismiss);
+      dismissAll();
       awaitEnds();
       started.forEach(RemoteRunner::disconnect);
       awaitEnds();
+      started.clear();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

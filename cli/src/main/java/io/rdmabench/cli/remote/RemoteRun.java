@@ -36,10 +36,10 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -63,40 +63,48 @@ public final class RemoteRun {
   }
 
   /**
-   * Returns when all runners have exited. Peers call each other on this interface, if one is named.
+   * Returns when the runners have been told to exit. Peers call each other on this interface, if
+   * one is named.
    */
   public Report run(@Nullable String controlInterface) throws InterruptedException {
     Plan asked = plan(List.of());
     Selection selection = HostSelection.select(asked, hosts.labels());
     noteWhatIsNotUsed(asked, selection);
-    signals.intercept();
-    try (hosts;
-        var _ = signals.whenReceived(hosts::changed)) {
+    var ended = new CompletableFuture<Boolean>();
+    // After a signal, each wait for a host has its own limit. The limit on writing starts after
+    // them.
+    try (var _ = signals.whenReceived(ended::join)) {
+      signals.intercept();
+      return measure(selection, task(asked, controlInterface));
+    } finally {
+      ended.complete(true);
+      hosts.dismissAll();
+      progress.clear();
+    }
+  }
+
+  private Report measure(Selection selection, ToRunner.Task task) throws InterruptedException {
+    while (true) {
       List<RemoteRunner> started =
           hosts.startAll(
-              selection.nodes(),
-              task(asked, controlInterface),
-              signals::received,
-              text -> show(Phase.Starting, 0, text));
+              selection.nodes(), task, signals::received, text -> show(Phase.Starting, 0, text));
       // The tolerances depend on the kind of devices.
       List<Host> ready = hostsOf(started.stream().filter(RemoteRunner::isUp));
       Plan plan = HostSelection.naming(plan(ready), selection);
       var busy = new BusyHosts(Fabric.of(plan, ready, selection));
-      if (plan.whenBusy() == NodesSpec.WhenBusy.Wait) {
-        awaitFree(started, busy);
+      if (plan.whenBusy() != NodesSpec.WhenBusy.Wait || !waitedUntilFree(started, busy)) {
+        var findings = new ArrayList<>(selection.findings());
+        findings.addAll(notesOn(started));
+        List<RemoteRunner> free = dismissBusy(started, busy, findings);
+        return drive(
+            plan,
+            new Selection(
+                free.stream().map(runner -> runner.node).toList(), selection.groups(), findings),
+            new RemoteRunners(hosts, free, busy),
+            hostsOf(free.stream().filter(RemoteRunner::isUp)));
       }
-      var findings = new ArrayList<>(notesOn(started));
-      List<RemoteRunner> free = dismissBusy(started, busy, findings);
-      var selected =
-          new Selection(
-              free.stream().map(runner -> runner.node).toList(), selection.groups(), findings);
-      return drive(
-          plan,
-          selected,
-          new RemoteRunners(hosts, free, busy),
-          hostsOf(free.stream().filter(RemoteRunner::isUp)));
-    } finally {
-      progress.clear();
+      // What the runners read of their hosts may be hours old, so new ones take their place.
+      hosts.close();
     }
   }
 
@@ -146,8 +154,7 @@ public final class RemoteRun {
   }
 
   private void noteWhatIsNotUsed(Plan plan, Selection selection) {
-    var unused = new LinkedHashSet<>(hosts.labels().keySet());
-    selection.nodes().forEach(unused::remove);
+    List<String> unused = selection.findings().stream().map(Finding::node).toList();
     if (!unused.isEmpty()) {
       progress.note("note: The spec leaves out %s.".formatted(Words.list(unused)));
     } else if (plan.nodes().selector() != null
@@ -157,8 +164,9 @@ public final class RemoteRun {
   }
 
   /** As in a cluster's queue, this wait has no limit, and does not count against the timeout. */
-  private void awaitFree(List<RemoteRunner> runners, BusyHosts busy) throws InterruptedException {
-    while (!signals.received()) {
+  private boolean waitedUntilFree(List<RemoteRunner> runners, BusyHosts busy)
+      throws InterruptedException {
+    for (boolean waited = false; !signals.received(); waited = true) {
       Optional<String> obstacle =
           runners.stream()
               .flatMap(
@@ -169,11 +177,12 @@ public final class RemoteRun {
                           .stream())
               .findFirst();
       if (obstacle.isEmpty()) {
-        return;
+        return waited;
       }
       show(Phase.Queued, 0, obstacle.get());
       hosts.awaitChange(PROGRESS_INTERVAL);
     }
+    return false;
   }
 
   /** Returns the others, and adds a finding for each that is busy. */

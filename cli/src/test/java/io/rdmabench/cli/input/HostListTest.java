@@ -35,6 +35,9 @@ class HostListTest {
           2001:db8::7,me@[fe80::1%ib0] | 2001:db8::7 me@fe80::1%ib0
           n1:8,n[2-3]:4                | n1 n2 n3
           n1 slots = 8 max_slots=8     | n1
+          n1 user=root,n2              | root@n1 n2
+          n1 username=bob slots_max=8  | bob@n1
+          n1:2 binding=user:0,1        | n1
           n1 16                        | n1
           n1 user=me # n2              | me@n1
           """)
@@ -94,6 +97,13 @@ class HostListTest {
             tuple("n2", Map.of("rack", "b")),
             tuple("n3", Map.of("rack", "b")),
             tuple("n4", Map.of()));
+  }
+
+  @Test
+  void aLabelBelongsToTheNamesBeforeIt() {
+    assertThat(new HostList().add("--hosts", "a,b leaf=1 slots_max=4,c leaf=2,d").hosts())
+        .map(ListedHost::labels)
+        .containsExactly(Map.of("leaf", "1"), Map.of("leaf", "1"), Map.of("leaf", "2"), Map.of());
   }
 
   @Test

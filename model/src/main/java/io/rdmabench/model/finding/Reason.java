@@ -566,6 +566,11 @@ public enum Reason {
       "No resource identifies the nodes that have RDMA, and this node has no RDMA.",
       "If it should be tested, choose the nodes with `nodes.selector`. The chart's"
           + " `runner.nodeSelector` keeps runners off it."),
+  HostNotSelected(
+      info(182),
+      "A host was listed, and the spec does not choose it.",
+      "If it should be tested, give it the selector's labels in the host file, or remove"
+          + " `spec.nodes`."),
   NotRoot(
       info(184),
       "Runners were not root, so some evidence was not read. The measurements are the same.",
