@@ -142,14 +142,15 @@ class SshLabTest {
     String served = StorageServer.contents();
     String profile =
         "size: 8Mi, duration: 1h, operations: [Read], profiles: [{}], clients: [node1]";
-    for (String target : List.of("nfs: $NFS", "nvme: {$NVME, namespace: 1}")) {
+    for (String target : List.of("nfs: $NFS", "nvme: {$NVME}")) {
       try (Command.Running run =
           run(StorageServer.fill("storageTests: [{%s, %s}]".formatted(target, profile)), "node1")
               .start()) {
         await()
             .atMost(Lab.TIMEOUT)
             .pollInterval(Duration.ofSeconds(3))
-            .failFast(() -> assertThat(run.process().isAlive()).as(run::out).isTrue())
+            .failFast(
+                () -> assertThat(run.process().isAlive()).as(() -> run.out() + run.err()).isTrue())
             .until(() -> Lab.sh("node1", "ps -eo args").contains("--time_based"));
         assertThat(StorageServer.tracesOn("node1")).isNotEmpty();
       }
