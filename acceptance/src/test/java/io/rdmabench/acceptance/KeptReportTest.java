@@ -40,13 +40,7 @@ class KeptReportTest {
 
   @BeforeAll
   static void install(@TempDir Path dist) throws IOException {
-    Path lib = Files.createDirectory(dist.resolve("lib"));
-    Files.createSymbolicLink(lib.resolve("jvm"), Path.of(System.getProperty("java.home")));
-    Files.createSymbolicLink(
-        lib.resolve("rdmabench.jar"), Command.ROOT.resolve("cli/target/rdmabench.jar"));
-    Files.copy(Command.ROOT.resolve("packaging/jvm.options"), lib.resolve("jvm.options"));
-    launcher = Files.createDirectory(dist.resolve("bin")).resolve("rdmabench");
-    Files.copy(Command.ROOT.resolve("packaging/launcher"), launcher);
+    launcher = InstalledLauncher.in(dist);
   }
 
   @ParameterizedTest

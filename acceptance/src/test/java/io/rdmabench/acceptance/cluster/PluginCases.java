@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.InProcess;
+import io.rdmabench.acceptance.InstalledLauncher;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
@@ -171,20 +172,9 @@ class PluginCases extends Cases {
   /** Through the real launcher, under the names that scripts/dist gives it. */
   @Test
   void kubectlFindsThePluginAndItsCompletion() throws IOException {
-    Path bin = Files.createDirectories(folder.resolve("bin"));
-    Path lib = Files.createDirectories(folder.resolve("lib"));
-    Files.copy(Command.ROOT.resolve("packaging/launcher"), bin.resolve("rdmabench"))
-        .toFile()
-        .setExecutable(true);
+    Path bin = InstalledLauncher.in(folder).getParent();
     Files.createSymbolicLink(bin.resolve("kubectl-rdmabench"), Path.of("rdmabench"));
     Files.createSymbolicLink(bin.resolve("kubectl_complete-rdmabench"), Path.of("rdmabench"));
-    Files.createSymbolicLink(lib.resolve("jvm"), Path.of(System.getProperty("java.home")));
-    Files.createSymbolicLink(
-        lib.resolve("rdmabench.jar"), Command.ROOT.resolve("cli/target/rdmabench.jar"));
-    Files.writeString(
-        lib.resolve("jvm.options"),
-        Files.readString(Command.ROOT.resolve("packaging/jvm.options"))
-            + "-XX:TieredStopAtLevel=1\n");
     String path = bin + ":" + System.getenv("PATH");
     String name = submitSpec("nodes: {names: [nowhere]}").name();
 
