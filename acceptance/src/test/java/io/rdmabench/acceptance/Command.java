@@ -82,12 +82,11 @@ public final class Command {
     return new Command(new ArrayList<>()).with(words);
   }
 
-  /** The command line as Maven last packaged it. */
+  /** The command line as Maven last packaged it, under the flags of a release. */
   public static Command rdmabench(Object... arguments) {
     return of(
             java(),
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+UseSerialGC",
+            "@" + ROOT.resolve("packaging/jvm.options"),
             "-XX:TieredStopAtLevel=1",
             "-jar",
             ROOT.resolve("cli/target/rdmabench.jar"))
