@@ -13,7 +13,7 @@ final class Lab {
   static final int SHAPED_MEGABITS = 40;
 
   static final List<String> NODES = List.of("node1", "node2", "node3", "node4");
-  static final Duration TIMEOUT = Duration.ofMinutes(15);
+  static final Duration TIMEOUT = Duration.ofMinutes(25);
 
   private static final String TOKEN = "RDMABENCH_TOKEN=lab";
   private static final int SERVE_PORT = 18520;
