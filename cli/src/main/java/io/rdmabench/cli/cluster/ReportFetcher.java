@@ -21,6 +21,7 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.MeasurementMapper;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.ExcludedNode;
+import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.GradedPairs;
 import io.rdmabench.model.results.Report;
@@ -33,6 +34,7 @@ import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
+import io.rdmabench.model.store.StoredRun.VersionedCheckpoint;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -75,16 +77,17 @@ public final class ReportFetcher {
                   .flatMap(run -> run.configMaps(Role.RESULTS))
                   .flatMap(chunk -> Chunk.in(chunk).read(Outcome.class, mapper).stream())
                   .toList();
+          Optional<VersionedCheckpoint> saved = stored.flatMap(StoredRun::versionedCheckpoint);
           Report report =
               Reports.of(
                       header(),
-                      verdict(),
+                      verdict(saved.map(VersionedCheckpoint::checkpoint)),
                       thresholds(),
                       documents(Role.GRADES, GradedPairs.class).toList(),
                       outcomes,
                       hosts)
                   .withStorage(storage(hosts))
-                  .measuredBy(stored.flatMap(StoredRun::operatorVersion).orElse(null));
+                  .measuredBy(saved.map(VersionedCheckpoint::operatorVersion).orElse(null));
           checkWhole(report);
           return report;
         });
@@ -117,7 +120,7 @@ public final class ReportFetcher {
               hosts,
               table,
               storage,
-              verdict().findings());
+              verdict(stored.flatMap(StoredRun::checkpoint)).findings());
         });
   }
 
@@ -131,14 +134,14 @@ public final class ReportFetcher {
   }
 
   /** A run that is under way or was aborted has no findings yet for the nodes that became busy. */
-  private Verdict verdict() {
+  private Verdict verdict(Optional<RunCheckpoint> saved) {
     var findings =
         new ArrayList<>(
             status.omittedFindings() == null
                 ? statusFindings()
                 : stored.map(StoredRun::findings).orElseGet(this::statusFindings));
     Set<String> reported = TableReader.busyNodesIn(findings);
-    stored.flatMap(StoredRun::checkpoint).stream()
+    saved.stream()
         .flatMap(checkpoint -> checkpoint.exclusions().stream())
         .filter(each -> each.kind() == ExcludedNode.Kind.Busy && !reported.contains(each.node()))
         .forEach(each -> findings.add(ExclusionFindings.of(each)));

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the documents in a run's ConfigMaps.
@@ -35,20 +36,27 @@ public record StoredRun(
   /** A key of the checkpoint's ConfigMap. */
   public static final String VERSION_KEY = "operator-version";
 
+  /**
+   * What the checkpoint's ConfigMap holds.
+   *
+   * @param operatorVersion the release that began the run. Release 0.1.0 did not store it.
+   */
+  public record VersionedCheckpoint(RunCheckpoint checkpoint, @Nullable String operatorVersion) {}
+
   /** Absent until the run leaves the queue. */
   public Optional<RunCheckpoint> checkpoint() {
-    return checkpointObject().map(stored -> Chunk.in(stored).read(RunCheckpoint.class).getFirst());
+    return versionedCheckpoint().map(VersionedCheckpoint::checkpoint);
   }
 
-  /** The release of the operator that began the run. Release 0.1.0 did not store it. */
-  public Optional<String> operatorVersion() {
-    return checkpointObject().map(stored -> stored.getData().get(VERSION_KEY));
-  }
-
-  private Optional<ConfigMap> checkpointObject() {
+  public Optional<VersionedCheckpoint> versionedCheckpoint() {
     return configMaps(Role.CHECKPOINT)
         .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.CHECKPOINT)))
-        .findFirst();
+        .findFirst()
+        .map(
+            stored ->
+                new VersionedCheckpoint(
+                    Chunk.in(stored).read(RunCheckpoint.class).getFirst(),
+                    stored.getData().get(VERSION_KEY)));
   }
 
   public Stream<Outcome> outcomes() {
