@@ -22,6 +22,10 @@ final class NodeFaults {
   /** For so many nodes to fail alike on one rail, their switch is the likelier cause. */
   private static final int MIN_NODES_OF_SHARED_FAULT = 4;
 
+  /** By name, since a report of a later release may have reasons that this one does not know. */
+  private static final Set<String> OF_ONE_NODE =
+      Stream.of(Reason.values()).filter(Reason::provesNodeFault).map(Reason::name).collect(toSet());
+
   private final List<Host> hosts;
 
   private record Kind(String reason, @Nullable String rail) {
@@ -50,9 +54,7 @@ final class NodeFaults {
   private static boolean blamesNode(Finding finding) {
     return finding.node() != null
         && Subject.isCulprit(finding)
-        // A report of a later release may have reasons that this one does not know.
-        && Stream.of(Reason.values())
-            .anyMatch(reason -> reason.provesNodeFault() && reason.name().equals(finding.reason()));
+        && OF_ONE_NODE.contains(finding.reason());
   }
 
   /** What many nodes have is more likely a switch, a spare port of the others, or a wrong spec. */

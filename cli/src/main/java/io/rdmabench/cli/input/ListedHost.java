@@ -9,4 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param name without its user. Findings call the host so.
  * @param labels the KEY=VALUE words of its line in a host file
  */
-public record ListedHost(String name, @Nullable String user, Map<String, String> labels) {}
+public record ListedHost(String name, @Nullable String user, Map<String, String> labels) {
+  /** As ssh takes it, such as {@code root@gpu-01}. */
+  public String destination() {
+    return user == null ? name : user + "@" + name;
+  }
+}

@@ -24,8 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Connects to hosts, a bounded number at a time, and leads the script start-runner on each. */
 public final class Bootstrap {
-  /** To check a copy or to start Java may take this many peer timeouts. */
-  public static final int TIMEOUTS_PER_START = 5;
+  private static final int TIMEOUTS_PER_START = 5;
 
   /** By default, sshd drops connections at random while more than ten have yet to log in. */
   private static final int MAX_ATTEMPTS = 12;
@@ -214,7 +213,8 @@ public final class Bootstrap {
     return line.get();
   }
 
-  private Duration startTimeout() {
+  /** How long a host may take to check a copy or to start Java. */
+  public Duration startTimeout() {
     return peerTimeout.multipliedBy(TIMEOUTS_PER_START);
   }
 

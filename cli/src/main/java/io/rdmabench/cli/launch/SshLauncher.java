@@ -32,11 +32,7 @@ public record SshLauncher(Duration peerTimeout) implements Launcher {
       Collections.addAll(arguments, "-o", option);
     }
     // The login shell may be csh or fish, which read this command as sh does.
-    Collections.addAll(
-        arguments,
-        "--",
-        host.user() == null ? host.name() : host.user() + "@" + host.name(),
-        "exec sh -s rdmabench");
+    Collections.addAll(arguments, "--", host.destination(), "exec sh -s rdmabench");
     return arguments;
   }
 

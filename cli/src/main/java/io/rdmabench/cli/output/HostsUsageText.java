@@ -59,11 +59,10 @@ public final class HostsUsageText {
     var table = new Table<>(List.copyOf(byNode.entrySet())).text("HOST", Map.Entry::getKey);
     Table<List<ResourceUsage>> devices =
         table.part(Map.Entry::getValue).number("DEVICES", List::size);
-    for (Kind kind : Kind.values()) {
-      devices.number(
-          heading(kind), all -> all.stream().mapToLong(device -> device.inUse().count(kind)).sum());
-    }
-    return devices.text("HELD BY", HostsUsageText::holders);
+    return ResourceUsageText.withCounts(
+            devices,
+            (all, kind) -> all.stream().mapToLong(device -> device.inUse().count(kind)).sum())
+        .text("HELD BY", HostsUsageText::holders);
   }
 
   private static String holders(List<ResourceUsage> devices) {
@@ -85,10 +84,8 @@ public final class HostsUsageText {
             job.getFirst().owner().job().isEmpty()
                 ? ""
                 : names(job, holding -> holding.owner().name()));
-    for (Kind kind : Kind.values()) {
-      table.number(heading(kind), job -> sum(job, kind));
-    }
-    return table.text("HOSTS", job -> names(job, Holding::node));
+    return ResourceUsageText.withCounts(table, HostsUsageText::sum)
+        .text("HOSTS", job -> names(job, Holding::node));
   }
 
   private static Stream<Owner> owners(List<ResourceUsage> devices) {
@@ -110,14 +107,5 @@ public final class HostsUsageText {
 
   private static long sum(List<Holding> job, Kind kind) {
     return job.stream().mapToLong(holding -> holding.owner().holds().count(kind)).sum();
-  }
-
-  private static String heading(Kind kind) {
-    return switch (kind) {
-      case QUEUE_PAIR -> "QPS";
-      case COMPLETION_QUEUE -> "CQS";
-      case MEMORY_REGION -> "MRS";
-      case PROTECTION_DOMAIN -> "PDS";
-    };
   }
 }

@@ -10,6 +10,7 @@ import io.rdmabench.report.view.Table;
 import io.rdmabench.runner.host.ResourceUsageReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToLongBiFunction;
 
 /** The text of {@code rdmabench resources}: what is in use on each device, and who holds it. */
 public final class ResourceUsageText {
@@ -56,17 +57,34 @@ public final class ResourceUsageText {
   }
 
   private static Table<ResourceUsage.Owner> owners(List<ResourceUsage.Owner> owners) {
-    return new Table<>(owners)
-        .text(
-            "OWNER",
-            owner ->
-                owner.kernel() ? owner.label() : requireNonNullElse(owner.name(), "(out of sight)"))
-        .number("PID", ResourceUsage.Owner::pid)
-        .text("SLURM JOB", ResourceUsage.Owner::slurmJob)
-        .text("POD", owner -> owner.pod() == null ? "" : owner.pod().label())
-        .number("QPS", owner -> owner.holds().queuePairs())
-        .number("CQS", owner -> owner.holds().completionQueues())
-        .number("MRS", owner -> owner.holds().memoryRegions())
-        .number("PDS", owner -> owner.holds().protectionDomains());
+    var table =
+        new Table<>(owners)
+            .text(
+                "OWNER",
+                owner ->
+                    owner.kernel()
+                        ? owner.label()
+                        : requireNonNullElse(owner.name(), "(out of sight)"))
+            .number("PID", ResourceUsage.Owner::pid)
+            .text("SLURM JOB", ResourceUsage.Owner::slurmJob)
+            .text("POD", owner -> owner.pod() == null ? "" : owner.pod().label());
+    return withCounts(table, (owner, kind) -> owner.holds().count(kind));
+  }
+
+  /** Adds a column for each kind of resource. */
+  static <T> Table<T> withCounts(Table<T> table, ToLongBiFunction<T, ResourceUsage.Kind> count) {
+    for (ResourceUsage.Kind kind : ResourceUsage.Kind.values()) {
+      table.number(heading(kind), row -> count.applyAsLong(row, kind));
+    }
+    return table;
+  }
+
+  private static String heading(ResourceUsage.Kind kind) {
+    return switch (kind) {
+      case QUEUE_PAIR -> "QPS";
+      case COMPLETION_QUEUE -> "CQS";
+      case MEMORY_REGION -> "MRS";
+      case PROTECTION_DOMAIN -> "PDS";
+    };
   }
 }

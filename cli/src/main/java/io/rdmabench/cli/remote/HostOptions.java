@@ -97,7 +97,7 @@ public final class HostOptions {
     List<String> outside =
         hosts.stream()
             .filter(host -> host.user() != null || !allocated.contains(host.name()))
-            .map(host -> host.user() == null ? host.name() : host.user() + "@" + host.name())
+            .map(ListedHost::destination)
             .toList();
     if (slurm && !outside.isEmpty()) {
       throw new InvalidInputException(

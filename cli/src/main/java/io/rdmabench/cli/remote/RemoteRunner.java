@@ -147,7 +147,7 @@ final class RemoteRunner implements Bootstrap.Observer {
   }
 
   private void follow(HostProcess started) throws HostFailure, InterruptedException {
-    Duration silence = group.peerTimeout.multipliedBy(Bootstrap.TIMEOUTS_PER_START);
+    Duration silence = group.bootstrap.startTimeout();
     Runnable heartbeat = () -> sendHeartbeatIfDue(started);
     for (var line = started.receive(silence, heartbeat);
         line.isPresent();

@@ -31,9 +31,12 @@ final class HostText {
   private HostText() {}
 
   static List<String> lines(List<Host> hosts) {
-    var lines = new ArrayList<String>();
     List<Host> known = hosts.stream().filter(not(Host::isOpaque)).toList();
-    for (Host host : known.size() > MAX_HOSTS ? List.<Host>of() : known) {
+    if (known.size() > MAX_HOSTS) {
+      return summary(known);
+    }
+    var lines = new ArrayList<String>();
+    for (Host host : known) {
       lines.add("");
       lines.add(host.node() + (host.platform() == null ? "" : describe(host.platform())));
       if (!host.ports().isEmpty()) {
@@ -47,14 +50,17 @@ final class HostText {
     if (known.size() > 1) {
       lines.addAll(kinds(known));
     }
-    if (known.size() > MAX_HOSTS) {
-      var unknown = new TreeSet<String>(String.CASE_INSENSITIVE_ORDER);
-      known.forEach(host -> unknown.addAll(unknownFacts(host)));
-      if (!unknown.isEmpty()) {
-        lines.add("Unknown on some or all: " + String.join(", ", unknown) + ".");
-      }
-      lines.add("Each of the %d nodes is in -o json and -o html.".formatted(known.size()));
+    return lines;
+  }
+
+  private static List<String> summary(List<Host> hosts) {
+    var lines = new ArrayList<>(kinds(hosts));
+    var unknown = new TreeSet<String>(String.CASE_INSENSITIVE_ORDER);
+    hosts.forEach(host -> unknown.addAll(unknownFacts(host)));
+    if (!unknown.isEmpty()) {
+      lines.add("Unknown on some or all: " + String.join(", ", unknown) + ".");
     }
+    lines.add("Each of the %d nodes is in -o json and -o html.".formatted(hosts.size()));
     return lines;
   }
 
