@@ -137,8 +137,7 @@ class KeptReportTest {
 
   /** A job in the background would inherit an ignored SIGINT. */
   private static Command rdmabench(Object... arguments) {
-    return PacedDevice.under(Command.of("env", "--default-signal", "sh", launcher).with(arguments))
-        .env("RDMABENCH_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+    return PacedDevice.under(Command.of("env", "--default-signal", "sh", launcher).with(arguments));
   }
 
   private static Command.Result shell(String script, Object... arguments) {

@@ -82,14 +82,7 @@ class SlurmHostsTest {
 
   @Test
   void scancelLeavesNothingAndDrainsNothing() {
-    String job =
-        submit(
-            Hosts.asUser("sbatch"),
-            "-w",
-            "host[1-2]",
-            BATCH_SCRIPT,
-            "-f",
-            Hosts.file(Hosts.ENDLESS_STORAGE));
+    String job = submit(Hosts.asUser(), "host[1-2]", Hosts.ENDLESS_STORAGE);
     Hosts.awaitProcess("host1", "--time_based");
     Hosts.awaitProcess("host2", "--time_based");
     assertThat(Hosts.testDirectories()).hasSize(2);
@@ -125,25 +118,11 @@ class SlurmHostsTest {
     Hosts.sh(
         "host3", "echo 'echo export RDMABENCH_JAVA_OPTS=-XX:NoSuchFlag' >>/etc/slurm/task-prolog");
 
-    String error =
-        submit(
-            Hosts.command("on", "login", "sbatch"),
-            "-w",
-            "host[1,3,4]",
-            BATCH_SCRIPT,
-            "-f",
-            Hosts.file(Hosts.VERBS));
+    String error = submit(Hosts.command("on", "login"), "host[1,3,4]", Hosts.VERBS);
     assertThat(report(error).phase()).isEqualTo(Phase.Error);
     assertThat(drained()).isEmpty();
 
-    String failed =
-        submit(
-            Hosts.command("on", "login", "sbatch"),
-            "-w",
-            "host[1-4]",
-            BATCH_SCRIPT,
-            "-f",
-            Hosts.file(Hosts.VERBS));
+    String failed = submit(Hosts.command("on", "login"), "host[1-4]", Hosts.VERBS);
     assertThat(report(failed).phase()).isEqualTo(Phase.Failed);
     assertThat(drained()).matches("host2 rdmabench PortDown: host2/paced0 [^\n]+");
   }
@@ -179,10 +158,11 @@ class SlurmHostsTest {
     assertThat(drained()).matches("host2 rdmabench PortDown: host2/paced0 [^\n]+");
   }
 
-  private static String submit(Command sbatch, Object... arguments) {
-    return sbatch
-        .with("--parsable", "--chdir", "/shared/scratch")
-        .with(arguments)
+  /** Submits the batch script as that user, and returns the job's ID. */
+  private static String submit(Command asUser, String nodes, String spec) {
+    return asUser
+        .with("sbatch", "--parsable", "--chdir", "/shared/scratch", "-w", nodes)
+        .with(BATCH_SCRIPT, "-f", Hosts.file(spec))
         .run()
         .ok()
         .strip();

@@ -18,14 +18,14 @@ class CulpritTest {
    * An emulated node may stand still for most of a second, which must be a small part of a
    * measurement.
    */
-  private static final String SPEC =
+  static final String SPEC =
       """
       pattern: {type: Ring, maxConcurrentPairs: 1}
       tolerance: {bandwidth: 40%}
       tests: [{messageSizes: [16Ki], duration: 4s}]
       """;
 
-  private static Lab.Change shapeAll(String slowNode) {
+  static Lab.Change shapeAll(String slowNode) {
     return Lab.NODES.stream()
         .map(node -> Lab.shape(node, node.equals(slowNode) ? MEGABITS / 4 : MEGABITS))
         .reduce(Lab.Change::and)

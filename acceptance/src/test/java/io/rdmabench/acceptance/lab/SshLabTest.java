@@ -1,5 +1,6 @@
 package io.rdmabench.acceptance.lab;
 
+import static io.rdmabench.acceptance.lab.CulpritTest.SPEC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
@@ -26,13 +27,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs over the nodes' sshd and Soft-RoCE, from this machine, which has no RDMA device. */
 @Tag("lab")
 class SshLabTest {
-  private static final int MEGABITS = 20;
-  private static final String SPEC =
-      """
-      pattern: {type: Ring, maxConcurrentPairs: 1}
-      tolerance: {bandwidth: 40%}
-      tests: [{messageSizes: [16Ki], duration: 4s}]
-      """;
   private static final Path DIST = Command.ROOT.resolve("dist");
   private static final String OURS = "__runner";
 
@@ -61,11 +55,7 @@ class SshLabTest {
 
   @Test
   void theSlowedNodeIsNamed() {
-    try (var _ =
-        Lab.NODES.stream()
-            .map(node -> Lab.shape(node, node.equals("node3") ? MEGABITS / 4 : MEGABITS))
-            .reduce(Lab.Change::and)
-            .orElseThrow()) {
+    try (var _ = CulpritTest.shapeAll("node3")) {
       Command.Result result = run(SPEC, "node[1-4]").run();
 
       assertThat(result.report().findings())
