@@ -80,7 +80,7 @@ public final class ManualNode {
             List.of(new Gid(0, Gid.Type.InfiniBand, "fe80::" + number)),
             List.of(),
             List.of(0xffff),
-            new Card("MT4129", null, "28.39", "mlx5_core", false, false, null, limits, null),
+            new Card("MT4129", null, null, "28.39", "mlx5_core", false, false, null, limits, null),
             null,
             null);
     return new Host(name, hasCard ? List.of(port) : List.of(), null, Map.of(), List.of());

@@ -145,6 +145,7 @@ public final class Machine {
         new Card(
             "MT4129",
             "MT_0000000838",
+            null,
             "28.39.1002",
             "mlx5_core",
             false,

@@ -19,8 +19,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Rails of bonds, whose ports stay active when a member is lost. */
 class BondTest {
   private static final String WRITES = "tests: [{messageSizes: [1Mi], queuePairs: [4]}]";
-  private static final PortLink.Bond WHOLE = new PortLink.Bond(List.of("eth0", "eth1"), List.of());
-  private static final PortLink.Bond HALF = new PortLink.Bond(List.of("eth0"), List.of("eth1"));
+  private static final PortLink.Bond WHOLE =
+      new PortLink.Bond(List.of("eth0", "eth1"), List.of(), List.of());
+  private static final PortLink.Bond HALF =
+      new PortLink.Bond(List.of("eth0"), List.of("eth1"), List.of());
 
   private static Verdict run(String spec, int nodes, int halved) {
     return new Simulation(

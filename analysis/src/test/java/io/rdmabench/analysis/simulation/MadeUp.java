@@ -102,6 +102,7 @@ public final class MadeUp {
     public String physicalFunction;
     public int port = 1;
     public String model = "2c9:1021";
+    public String systemImageGuid;
     public String driver = "mlx5_core";
     public Pci.Link uplink;
     public Card.Obstacle obstacle;
@@ -149,6 +150,7 @@ public final class MadeUp {
           new Card(
               model,
               null,
+              systemImageGuid,
               "28.39",
               driver,
               software,

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * The device behind a port.
  *
  * @param model such as MT4129, or else the vendor and part numbers in hexadecimal
+ * @param systemImageGuid the same on all devices of one card, even on the halves of Socket Direct
  * @param software whether the kernel emulates it, as Soft-RoCE does
  * @param limits absent where only sysfs was read
  * @param obstacle what keeps programs on this host from opening it
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Card(
     String model,
     @Nullable String boardId,
+    @Nullable String systemImageGuid,
     @Nullable String firmware,
     @Nullable String driver,
     boolean software,

@@ -1,5 +1,10 @@
 package io.rdmabench.model.host;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +60,15 @@ public record PortLink(
     }
   }
 
-  /** The network interfaces of a bond, by whether each has a link. */
-  public record Bond(List<String> membersUp, List<String> membersDown) {}
+  /**
+   * The network interfaces of a bond, by whether each has a link.
+   *
+   * @param membersOnStandby those of the members with a link that carry no traffic for now
+   */
+  public record Bond(
+      List<String> membersUp,
+      List<String> membersDown,
+      @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> membersOnStandby) {}
 
   /** Whether the port obeys global pause frames, and whether it sends them. */
   public record Pause(boolean receive, boolean transmit) {}

@@ -38,6 +38,7 @@ public record DeviceReader(SystemFiles files, String name) {
         new Card(
             mellanoxModel().orElse("%x:%x".formatted(attributes.vendorId(), attributes.partId())),
             text("board_id").orElse(null),
+            systemImageGuid().orElse(null),
             attributes.firmware().isBlank() ? null : attributes.firmware(),
             driver().orElse(null),
             SOFTWARE_VENDORS.contains(attributes.vendorId()) || isVirtual(),
@@ -81,6 +82,7 @@ public record DeviceReader(SystemFiles files, String name) {
         new Card(
             mellanoxModel().or(() -> bus.idOf(name)).or(() -> text("hca_type")).orElse(family()),
             text("board_id").orElse(null),
+            systemImageGuid().orElse(null),
             text("fw_ver").orElse(null),
             driver().orElse(null),
             isVirtual(),
@@ -157,6 +159,10 @@ public record DeviceReader(SystemFiles files, String name) {
         card,
         link,
         CounterTracker.beginRun(files, name, number).map(Counters::withoutZeros).orElse(null));
+  }
+
+  private Optional<String> systemImageGuid() {
+    return text("sys_image_guid").filter(guid -> !guid.matches("[0:]+"));
   }
 
   private Optional<String> driver() {

@@ -73,12 +73,18 @@ record PortInterfaces(SystemFiles files, String device, int port) {
   PortLink.@Nullable Bond bond() {
     var up = new ArrayList<String>();
     var down = new ArrayList<String>();
+    var standby = new ArrayList<String>();
     for (String folder : physicalInterfaces()) {
       if (files.exists(folder + MII_STATUS)) {
-        (isDown(folder) ? down : up).add(folder.substring(INTERFACES.length()));
+        String member = folder.substring(INTERFACES.length());
+        boolean isDown = isDown(folder);
+        (isDown ? down : up).add(member);
+        if (!isDown && files.text(folder + "/bonding_slave/state").orElse("").equals("backup")) {
+          standby.add(member);
+        }
       }
     }
-    return up.isEmpty() && down.isEmpty() ? null : new PortLink.Bond(up, down);
+    return up.isEmpty() && down.isEmpty() ? null : new PortLink.Bond(up, down, standby);
   }
 
   /**
