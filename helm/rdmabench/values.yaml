@@ -60,7 +60,7 @@ runner:
   #   - /usr/lib/x86_64-linux-gnu/libibverbs/libionic-rdmav34.so
   hostVerbs: []
   # More lines of the kernel's log that count as evidence, or with kind Ignore, that do not. For example:
-  #   - {kind: Rdma, pattern: "ionic .* fatal"}     # kind: Rdma, Pcie, Iommu, Gpu or Ignore
+  #   - {kind: Rdma, pattern: "ionic .* fatal"}     # kind: Rdma, Pcie, Iommu, Gpu, Storage or Ignore
   kernelLogPatterns: []
 
 storage:

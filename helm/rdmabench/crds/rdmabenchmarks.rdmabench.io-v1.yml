@@ -404,7 +404,8 @@ spec:
                       type: "string"
                     partitionKey:
                       description: "The partition key, such as 0x8001, with or without\
-                        \ its membership bit. Default: the first in the port's table."
+                        \ its membership bit. Default: the first in the ports' tables,\
+                        \ or if that does not let a pair talk, one that does."
                       maximum: 65535.0
                       minimum: 1.0
                       type: "integer"

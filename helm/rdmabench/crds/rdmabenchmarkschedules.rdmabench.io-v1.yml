@@ -505,7 +505,8 @@ spec:
                             partitionKey:
                               description: "The partition key, such as 0x8001, with\
                                 \ or without its membership bit. Default: the first\
-                                \ in the port's table."
+                                \ in the ports' tables, or if that does not let a\
+                                \ pair talk, one that does."
                               maximum: 65535.0
                               minimum: 1.0
                               type: "integer"

@@ -31,7 +31,7 @@ class PacedFaultsTest {
               assertThat(finding.reason()).isEqualTo("Unreachable");
               assertThat(finding.message())
                   .contains("The peer never acknowledged (completion status 12)");
-              assertThat(finding.remedy()).contains("UDP port 4791");
+              assertThat(finding.remedy()).contains("partition").doesNotContain("UDP port 4791");
             });
   }
 

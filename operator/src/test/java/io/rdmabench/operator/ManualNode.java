@@ -82,7 +82,10 @@ public final class ManualNode {
             List.of(0xffff),
             new Card("MT4129", null, null, "28.39", "mlx5_core", false, false, null, limits, null),
             null,
-            null);
+            null,
+            null,
+            false,
+            false);
     return new Host(name, hasCard ? List.of(port) : List.of(), null, Map.of(), List.of());
   }
 }

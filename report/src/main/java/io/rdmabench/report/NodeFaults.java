@@ -45,7 +45,7 @@ final class NodeFaults {
     List<Finding> blamed = report.findings().stream().filter(NodeFaults::blamesNode).toList();
     Map<Kind, Set<String>> nodesByKind =
         blamed.stream().collect(groupingBy(Kind::of, mapping(Finding::node, toSet())));
-    var faults = new NodeFaults(report.hosts());
+    var faults = new NodeFaults(report.hosts().stream().map(Host::carryingUserTraffic).toList());
     return blamed.stream()
         .filter(finding -> faults.standOut(nodesByKind.getOrDefault(Kind.of(finding), Set.of())))
         .filter(finding -> !faults.awaitsSubnetManager(finding) && !faults.isOtherBuild(finding));

@@ -37,7 +37,7 @@ class NodeFaultsTest {
           the switch is off                 | D D D D                       | ''
           one leaf is off                   | A A A A A A D D D D           | ''
           a few nodes have a spare cabled   | AA AA AD AD AD                | ''
-          a node has other cards            | AA AA OO                      | ''
+          a node has other cards            | AA AD AA OO                   | n1
           a node is built with one card     | AAAA AAAA A                   | ''
           no subnet manager, and a spare    | ID                            | ''
           a shared fault beside a lone one  | AD AD AD SA AA                | n3

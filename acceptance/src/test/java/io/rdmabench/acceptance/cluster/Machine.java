@@ -168,7 +168,10 @@ public final class Machine {
           List.of(0xffff),
           card,
           null,
-          null);
+          null,
+          null,
+          false,
+          false);
     }
     int id = Objects.hash(name, number);
     var gid =
@@ -186,7 +189,10 @@ public final class Machine {
         List.of(0xffff),
         card,
         new PortLink("LinkUp", 4, PortLink.Speed.NDR, PortLink.Speed.NDR, null, null, null, null),
-        null);
+        null,
+        null,
+        false,
+        false);
   }
 
   /** Behind a PCIe switch. */
@@ -206,6 +212,7 @@ public final class Machine {
                         null))
             .toList(),
         "identity",
-        new Pci.Interrupts(64, 56));
+        new Pci.Interrupts(64, 56),
+        null);
   }
 }

@@ -37,6 +37,13 @@ record CardChecks(HostPort at, List<HostIssue> issues) {
     }
     String detail = obstacle.detail();
     switch (obstacle.kind()) {
+      case Unsupported ->
+          report(
+              Reason.DeviceUnsupported,
+              "is of the kind %s, which rdmabench does not support, and is not tested."
+                  .formatted(detail));
+      case ProviderAbi ->
+          report(Reason.ProviderMismatch, "is not listed by libibverbs: %s.".formatted(detail));
       case Module -> {} // HostChecks reports a missing module, once for the node.
       case DeviceFile ->
           report(

@@ -9,8 +9,8 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Outcome;
@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -51,8 +50,9 @@ public final class CounterAnalysis {
 
   private final Fabric fabric;
   private final Map<String, Host> hosts;
+  private final Set<PortId> sharingPorts;
   private final Map<String, PortCounterTotals> totalsByPort = new LinkedHashMap<>();
-  private final Map<String, Map<KernelLine.Kind, KernelLine>> kernelLines = new LinkedHashMap<>();
+  private final Map<String, KernelLogChecks> kernelLogs = new LinkedHashMap<>();
   private final Map<PortId, HostIssue> foreignTraffic = new LinkedHashMap<>();
   private final Map<PortId, HostIssue> farFromCard = new LinkedHashMap<>();
   private final Set<IncastKey> countedIncasts = new HashSet<>();
@@ -60,6 +60,7 @@ public final class CounterAnalysis {
   public CounterAnalysis(Fabric fabric) {
     this.fabric = fabric;
     hosts = fabric.hostsByNode();
+    sharingPorts = ForeignTraffic.portsThatMayShare(fabric);
   }
 
   /** Adds an outcome of a verbs test, and returns whether either end carried foreign traffic. */
@@ -70,11 +71,11 @@ public final class CounterAnalysis {
 
   /** Adds what a host saw during a storage test, which has no ceiling to judge congestion by. */
   public void add(HostObservations seen, String peer) {
-    addKernelLog(seen.node(), seen.kernelLog());
     Host host = hosts.get(seen.node());
     if (host == null) {
       return;
     }
+    kernelLogOf(host).add(seen.kernelLog());
     for (HostObservations.PortCounterDeltas rises : seen.ports()) {
       Counters counters = rises.counters();
       for (Port port : host.ports()) {
@@ -90,9 +91,7 @@ public final class CounterAnalysis {
     var issues = new ArrayList<>(foreignTraffic.values());
     issues.addAll(farFromCard.values());
     totalsByPort.values().forEach(totals -> totals.addIssuesTo(issues));
-    kernelLines.forEach(
-        (node, lines) ->
-            lines.values().forEach(line -> issues.add(KernelLogChecks.duringRun(node, line))));
+    kernelLogs.values().forEach(log -> issues.addAll(log.duringRun()));
     return issues.stream();
   }
 
@@ -103,10 +102,14 @@ public final class CounterAnalysis {
       return false;
     }
     var at = new HostPort(requireNonNull(hosts.get(end.node())), fabric.port(end.id()).port());
-    addKernelLog(end.node(), requireNonNullElse(seen.kernelLog(), List.of()));
+    EndpointStats stats = null;
     if (outcome instanceof Measurement measured) {
       checkNumaNode(measured, at, end);
+      stats = isClient ? measured.clientConditions() : measured.serverConditions();
     }
+    KernelLogChecks log = kernelLogOf(at.host());
+    log.add(requireNonNullElse(seen.kernelLog(), List.of()));
+    log.addUse(end.device(), stats == null ? null : stats.gpu());
     Counters counters = seen.counters();
     if (counters == null || (!isClient && isAlreadyCounted(outcome, circumstances))) {
       return false;
@@ -134,17 +137,18 @@ public final class CounterAnalysis {
     return totalsByPort.computeIfAbsent(subject.label(), _ -> new PortCounterTotals(subject, at));
   }
 
-  private void addKernelLog(String node, List<KernelLine> lines) {
-    if (!lines.isEmpty()) {
-      KernelLogChecks.keepLatest(kernelLines.computeIfAbsent(node, _ -> new TreeMap<>()), lines);
-    }
+  private KernelLogChecks kernelLogOf(Host host) {
+    return kernelLogs.computeIfAbsent(host.node(), _ -> new KernelLogChecks(host));
   }
 
   private static boolean isSignificant(
       Counter.Kind kind, Counters counters, Outcome outcome, Circumstances circumstances) {
     if (!(outcome instanceof Measurement measured)) {
       // When nothing arrives at all, the timeouts only repeat that failure.
-      return kind != Counter.Kind.Loss && kind != Counter.Kind.Congestion;
+      return kind == Counter.Kind.Loss
+          ? counters.of(Counter.Kind.ReceiverNotReady).isEmpty()
+              && counters.events().keySet().stream().anyMatch(Counter::provesLoss)
+          : kind != Counter.Kind.Congestion;
     }
     return switch (kind) {
       case Loss ->
@@ -190,7 +194,8 @@ public final class CounterAnalysis {
 
   private boolean checkForeignTraffic(
       Measurement measured, HostPort at, Endpoint end, Counters counters) {
-    Optional<String> amount = ForeignTraffic.describe(measured, at.port(), counters);
+    Optional<String> amount =
+        ForeignTraffic.describe(measured, at.port(), counters, sharingPorts.contains(end.id()));
     if (amount.isPresent()) {
       String what =
           "carried %s that were not ours during %s, so its figures may read low."

@@ -53,11 +53,12 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   }
 
   /** Inspects a host that has no other nodes to be compared with. */
-  public static List<Finding> ofSingleHost(Host host) {
+  public static List<Finding> ofSingleHost(Host inspected) {
+    Host host = inspected.carryingUserTraffic();
     var issues = new ArrayList<HostIssue>();
     new SingleHostChecks(host, issues).run();
     inspect(List.of(host), issues);
-    return IssueSummary.of(issues);
+    return Remedies.fit(IssueSummary.of(issues), Fabric.ofSingleHost(host));
   }
 
   public List<Finding> findings() {
@@ -65,7 +66,8 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
   }
 
   /**
-   * Adds likely causes to the findings about slow or failed measurements.
+   * Adds likely causes to the findings about slow or failed measurements, and fits every remedy to
+   * its machine.
    *
    * @param hints further possible causes, which the judge reports in its own findings
    * @param doubtedNodes the ends of the pairs that missed an expectation
@@ -78,7 +80,7 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
         .filter(finding -> finding.node() != null)
         .forEach(finding -> candidates.add(HostIssue.of(finding)));
     var causes = new LikelyCauses(plan, fabric, candidates, doubtedNodes);
-    return findings.stream().map(causes::explain).toList();
+    return Remedies.fit(findings.stream().map(causes::explain).toList(), fabric);
   }
 
   /** An inspection has no tests to narrow it, so it checks every port, and runs further checks. */

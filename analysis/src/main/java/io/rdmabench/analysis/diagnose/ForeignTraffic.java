@@ -2,6 +2,7 @@ package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
@@ -9,8 +10,14 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.workload.PortId;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Detects traffic of other programs: more on a port's counters than our measurement explains. */
@@ -28,32 +35,116 @@ final class ForeignTraffic {
   /** The kernel caches the counters for this long, and reading them takes about as long. */
   private static final double USUAL_LAG_SECONDS = 0.01;
 
-  /** Broadcom's firmware updates its byte counts once a second. */
-  private static final double BROADCOM_LAG_SECONDS = 1;
+  /** Reading the thousands of ethtool counters of an mlx5 interface takes up to this long. */
+  private static final double ETHTOOL_LAG_SECONDS = 0.05;
+
+  /**
+   * Broadcom's firmware updates its byte counts once a second, as many drivers do an interface's.
+   */
+  private static final double POLLED_LAG_SECONDS = 1;
+
+  /** A physical port also counts each frame's checksum, which the RDMA counters may leave out. */
+  private static final double FRAMING_FACTOR = 1.05;
+
+  private static final Counters.Traffic NONE = new Counters.Traffic(0, 0);
 
   private ForeignTraffic() {}
 
-  /** Describes the amount of foreign traffic, if there was enough to lower a result. */
-  static Optional<String> describe(Measurement measured, Port port, Counters rises) {
-    // Retransmissions are our own traffic, and no counter says how many bytes they took.
-    if (retransmitted(measured.clientObservations())
-        || retransmitted(measured.serverObservations())) {
-      return Optional.empty();
+  /**
+   * The ports of a run that may be on one physical port with another: functions of one port, the
+   * halves of a Socket Direct or Multi-Host card, and partitions that some makes show as functions.
+   */
+  static Set<PortId> portsThatMayShare(Fabric fabric) {
+    var byPlace = new HashMap<String, List<PortId>>();
+    var slotsByCard = new HashMap<String, Set<String>>();
+    fabric
+        .ports()
+        .forEach(
+            (id, each) -> {
+              Port port = each.port();
+              if (each.endpoint().hasDevice()) {
+                String place = id.node() + "/" + (isMlx5(port) ? port.physicalPort() : port.slot());
+                byPlace.computeIfAbsent(place, _ -> new ArrayList<>()).add(id);
+                slotsByCard
+                    .computeIfAbsent(cardOf(id, port), _ -> new HashSet<>())
+                    .add(id.node() + "/" + port.slot());
+              }
+            });
+    var sharing = new HashSet<PortId>();
+    for (List<PortId> ids : byPlace.values()) {
+      String card = cardOf(ids.getFirst(), fabric.port(ids.getFirst()).port());
+      if (ids.size() > 1 || slotsByCard.getOrDefault(card, Set.of()).size() > 1) {
+        sharing.addAll(ids);
+      }
     }
+    return sharing;
+  }
+
+  private static String cardOf(PortId id, Port port) {
+    return requireNonNullElse(port.card().systemImageGuid(), id.node() + "/" + port.slot());
+  }
+
+  /**
+   * Describes the amount of foreign traffic, if there was enough to lower a result.
+   *
+   * @param mayShare whether the physical port may carry another measurement of ours
+   */
+  static Optional<String> describe(
+      Measurement measured, Port port, Counters rises, boolean mayShare) {
+    // Retransmissions are our own traffic, and no counter says how many bytes they took.
+    boolean retransmitted =
+        retransmitted(measured.clientObservations())
+            || retransmitted(measured.serverObservations());
     long messages = measured.messages() + requireNonNullElse(measured.lostMessages(), 0L);
-    if (rises.bytes() != null && port.hasHardwareRate()) {
+    if (port.hasHardwareRate() && rises.packets() == null) {
+      double ownBytes = maxBytes(measured, messages);
+      double foreignBytes =
+          onFunction(
+              rises,
+              retransmitted
+                  ? Double.POSITIVE_INFINITY
+                  : ownBytes + maxStaleBytes(measured, port, lagSeconds(port)));
+      Counters.Traffic physical = rises.physicalBytes();
+      if (physical != null && !mayShare) {
+        double rdmaBytes =
+            rises.bytes() == null
+                ? Double.POSITIVE_INFINITY
+                : FRAMING_FACTOR * rises.bytes().larger();
+        double staleBytes =
+            maxStaleBytes(measured, port, isMlx5(port) ? ETHTOOL_LAG_SECONDS : POLLED_LAG_SECONDS);
+        double oursBytes = Math.max(ownBytes, retransmitted ? rdmaBytes : 0) + staleBytes;
+        foreignBytes = Math.max(foreignBytes, physical.larger() - oursBytes);
+      }
       double linkGbps = port.rateOrZeroGbps();
-      double ownBytes = maxBytes(measured, messages) + maxStaleBytes(measured, port);
-      double gbps = (rises.bytes().larger() - ownBytes) * 8e-9 / measured.seconds();
+      double gbps = foreignBytes * 8e-9 / measured.seconds();
       return gbps > MIN_SHARE_OF_LINK * linkGbps
           ? Optional.of(Figures.gbps(Math.min(gbps, linkGbps)) + " or more")
           : Optional.empty();
     }
     double ownPackets = maxPackets(measured, messages);
-    double foreign = rises.packets() == null ? 0 : rises.packets().larger() - ownPackets;
+    double foreign =
+        rises.packets() == null || retransmitted ? 0 : rises.packets().larger() - ownPackets;
     return foreign > Math.max(MIN_PACKETS, MIN_SHARE_OF_OWN_PACKETS * ownPackets)
         ? Optional.of("%d packets or more".formatted((long) foreign))
         : Optional.empty();
+  }
+
+  /** The function's RDMA beyond ours, and its interface's traffic, in the busier direction. */
+  private static double onFunction(Counters rises, double ownBytes) {
+    Counters.Traffic rdma = requireNonNullElse(rises.bytes(), NONE);
+    Counters.Traffic other = requireNonNullElse(rises.interfaceBytes(), NONE);
+    return Math.max(
+        Math.max(0, rdma.sent() - ownBytes) + other.sent(),
+        Math.max(0, rdma.received() - ownBytes) + other.received());
+  }
+
+  private static double lagSeconds(Port port) {
+    boolean isBroadcom = requireNonNullElse(port.card().driver(), "").startsWith("bnxt");
+    return isBroadcom ? POLLED_LAG_SECONDS : USUAL_LAG_SECONDS;
+  }
+
+  private static boolean isMlx5(Port port) {
+    return "mlx5_core".equals(port.card().driver());
   }
 
   static long packetsPerMessage(Measurement measured) {
@@ -71,9 +162,7 @@ final class ForeignTraffic {
    * The most bytes that a stale first reading can add. They are those of our warm-up, and before it
    * of another measurement of ours, which may have filled the link.
    */
-  private static double maxStaleBytes(Measurement measured, Port port) {
-    boolean isBroadcom = requireNonNullElse(port.card().driver(), "").startsWith("bnxt");
-    double lagSeconds = isBroadcom ? BROADCOM_LAG_SECONDS : USUAL_LAG_SECONDS;
+  private static double maxStaleBytes(Measurement measured, Port port, double lagSeconds) {
     double warmUpSeconds = 0;
     long warmUpMessages = 0;
     for (EndpointStats end :

@@ -21,13 +21,6 @@ record HostChecks(Host host, List<HostIssue> issues) {
 
   private static final long MIN_LOCKABLE_BYTES = 256 * Sizes.MIB;
   private static final double NEAR_LIMIT_SHARE = 0.8;
-  private static final Map<String, String> RDMA_MODULE_OF_DRIVER =
-      Map.of(
-          "mlx5_core", "mlx5_ib",
-          "mlx4_core", "mlx4_ib",
-          "bnxt_en", "bnxt_re",
-          "ionic", "ionic_rdma",
-          "ice", "irdma");
 
   /** Runs in benchmarks and inspections. The busy cores are those that the tests would poll on. */
   void run(int busyCores) {
@@ -73,7 +66,7 @@ record HostChecks(Host host, List<HostIssue> issues) {
 
   private void adapterWithoutDevice(Platform.Adapter adapter) {
     String driver = adapter.driver();
-    String module = driver == null ? null : RDMA_MODULE_OF_DRIVER.get(driver);
+    String module = Platform.rdmaModuleOf(driver).orElse(null);
     String what =
         "has an adapter at PCI %s (%s, %s) with no RDMA device, so it carries no RDMA."
             .formatted(

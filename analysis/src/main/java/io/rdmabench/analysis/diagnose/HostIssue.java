@@ -29,7 +29,8 @@ public record HostIssue(
   enum Affects {
     ANY_MEMORY,
     HOST_MEMORY,
-    GPU_MEMORY
+    GPU_MEMORY,
+    NO_TEST
   }
 
   /** An issue with its reason's usual remedy, which can affect any test. */
@@ -62,7 +63,8 @@ public record HostIssue(
   }
 
   boolean canAffect(MemorySpec memory) {
-    return affects != (memory.usesGpu() ? Affects.HOST_MEMORY : Affects.GPU_MEMORY);
+    return affects != Affects.NO_TEST
+        && affects != (memory.usesGpu() ? Affects.HOST_MEMORY : Affects.GPU_MEMORY);
   }
 
   String node() {

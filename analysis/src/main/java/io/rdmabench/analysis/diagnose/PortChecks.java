@@ -4,16 +4,19 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** The checks of one port: its link, its GIDs and its counters. */
 record PortChecks(HostPort at, List<HostIssue> issues) {
@@ -22,6 +25,7 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
     linkBelowCard();
     bondMemberDown();
     onlyRoceV1();
+    sharedSubnet();
     Counters counters = at.port().counters();
     if (counters != null && !counters.unknown().isEmpty()) {
       issues.add(unknownCounters(at, counters.unknown()));
@@ -67,6 +71,34 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
     }
   }
 
+  private void sharedSubnet() {
+    if (!at.port().usesRoce()) {
+      return;
+    }
+    List<Port> sharing =
+        at.host()
+            .filterPorts(other -> other.usesRoce() && other.isActive() && sharesSubnet(other))
+            .ports();
+    if (sharing.stream().anyMatch(Port::unrestrictedArp)) {
+      var labels = new TreeSet<>(Words.NATURAL_ORDER);
+      labels.add(at.port().label());
+      sharing.forEach(port -> labels.add(port.label()));
+      String what =
+          "has %s in one subnet, with default ARP settings and no source routing. Any of them may answer for another's address, and then gets that one's packets."
+              .formatted(Words.list(labels));
+      issues.add(new HostIssue(Reason.SharedSubnet, Subject.node(at.host().node()), what));
+    }
+  }
+
+  /** Whether another port has an IPv4 address in this one's subnet, on another interface. */
+  private boolean sharesSubnet(Port other) {
+    return !other.label().equals(at.port().label())
+        && at.port().addresses().stream()
+            .filter(
+                own -> !own.value().contains(":") && !other.hasAddressOn(own.networkInterface()))
+            .anyMatch(own -> other.addresses().stream().anyMatch(own::sharesSubnetWith));
+  }
+
   /** Runs only in inspections, on every port. A benchmark watches the counters rise instead. */
   void pastErrors() {
     Counters counters = at.port().counters();
@@ -96,7 +128,8 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
         "has counters that tell nothing, so errors there would go unseen: %s.".formatted(counters);
     HostIssue issue = at.onPort(Reason.CounterUnknown, what);
     String clear =
-        "Note the saturated ones, which stand for many errors, and clear them with perfquery -R.";
+        "Note the saturated ones, which stand for many errors. On InfiniBand, clear them with"
+            + " perfquery -R.";
     return unknown.containsValue(Counters.UnknownCause.Saturated) ? issue.withRemedy(clear) : issue;
   }
 }

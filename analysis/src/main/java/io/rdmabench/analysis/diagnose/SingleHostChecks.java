@@ -6,7 +6,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.PortKinds;
-import io.rdmabench.analysis.fabric.PortRemedies;
+import io.rdmabench.model.finding.PortRemedies;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Pci;
@@ -37,19 +37,20 @@ record SingleHostChecks(Host host, List<HostIssue> issues) {
 
   /**
    * Many hosts have a port that was never cabled. So an inactive port is a failure only if it has a
-   * link, or if it is part of a fabric that is all down.
+   * link of its own, or if it is part of a fabric that is all down.
    */
   private void inactivePorts() {
     Set<String> activeKinds =
-        host.ports().stream().filter(Port::isActive).map(Port::kind).collect(toSet());
-    String bestKind = PortKinds.best(List.of(host.ports())).orElse("");
+        host.ports().stream().filter(Port::isActive).map(host::kindOf).collect(toSet());
+    String bestKind = PortKinds.best(List.of(host), Host::ports).orElse("");
     for (Port port : host.filterPorts(not(Port::isActive)).ports()) {
       boolean fabricIsDown =
           activeKinds.isEmpty()
-              || (port.kind().equals(bestKind) && !activeKinds.contains(bestKind));
-      Reason reason = fabricIsDown || port.hasLink() ? Reason.PortDown : Reason.PortInactive;
+              || (host.kindOf(port).equals(bestKind) && !activeKinds.contains(bestKind));
+      boolean isStuck = port.hasLink() && !PortRemedies.isDownAlone(host, port);
+      Reason reason = fabricIsDown || isStuck ? Reason.PortDown : Reason.PortInactive;
       String what = "is %s, and carries no traffic.".formatted(port.stateLabel());
-      report(port, reason, what, PortRemedies.forInactive(port));
+      report(port, reason, what, PortRemedies.forInactive(host, port));
     }
   }
 

@@ -2,6 +2,7 @@ package io.rdmabench.analysis.fabric;
 
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.PortRemedies;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
@@ -34,7 +35,7 @@ record CandidatePort(Host host, Rail rail, Port port) {
         subject(),
         "%s is %s, not Active. The node's active ports: %s."
             .formatted(label(), port.stateLabel(), activePorts(host)),
-        PortRemedies.forInactive(port));
+        PortRemedies.forInactive(host, port));
   }
 
   /** The finding for a node that has no candidate for a rail. */

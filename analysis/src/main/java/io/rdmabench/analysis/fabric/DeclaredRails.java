@@ -54,13 +54,11 @@ final class DeclaredRails {
       findings.accept(unknownDevice(rail, hosts.getFirst()));
       return;
     }
-    String bestKind = PortKinds.best(free).orElse("");
-    Comparator<Port> preference =
-        comparing((Port port) -> !port.kind().equals(bestKind))
-            .thenComparing(port -> !port.canBeOpened())
-            .thenComparing(port -> !port.isActive())
-            .thenComparing(port -> port.usesRoce() && port.addresses().isEmpty());
+    var kinds = new NodePools(hosts, host -> freePorts(host, rail));
     for (Host host : hosts) {
+      Comparator<Port> preference =
+          comparing((Port port) -> !host.kindOf(port).equals(kinds.kindOf(host)))
+              .thenComparing(PortKinds.MOST_USABLE_FIRST);
       Port port = freePorts(host, rail).stream().min(preference).orElse(null);
       if (port == null && pools.withheldUnits(host, rail) > 0) {
         untested.addWithheld(host, rail);

@@ -1,6 +1,8 @@
 package io.rdmabench.analysis.fabric;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
@@ -20,6 +22,7 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
@@ -30,12 +33,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ports of a run, by rail. It depends only on the plan and on the hosts as the runners first
  * reported them, so it is not stored: building it again gives the same result.
  *
- * @param hosts the hosts that run rdmabench, with all their ports
+ * @param hosts the hosts that run rdmabench, with all their ports that carry users' traffic
  * @param ports the ports that are measured
  * @param groups each node's topology group
  * @param untested the other ports, except those that a finding already blames
@@ -52,7 +56,8 @@ public record Fabric(
       comparingInt(Rail::position).thenComparing(Rail::name, Words.NATURAL_ORDER);
 
   public static Fabric of(Plan plan, List<Host> allHosts, Selection selection) {
-    List<Host> hosts = allHosts.stream().filter(not(Host::isOpaque)).toList();
+    List<Host> hosts =
+        allHosts.stream().filter(not(Host::isOpaque)).map(Host::carryingUserTraffic).toList();
     List<Finding> findings = unreadableDevices(hosts);
     var selected = new PortSelection(new DevicePools(plan, selection), hosts);
     findings.addAll(selected.findings);
@@ -64,10 +69,11 @@ public record Fabric(
     var preflight = new Preflight(plan, hosts, selected.candidates, findings::add);
     Map<String, Long> portsPerSlot =
         selected.candidates.stream().collect(groupingBy(Fabric::slotOf, counting()));
+    boolean crossesRails = plan.tests().stream().anyMatch(test -> test.pattern().crossesRails());
     SequencedMap<PortId, FabricPort> ports = new LinkedHashMap<>();
     for (List<CandidatePort> rail : byRail.values()) {
       var reference = new RailReference(rail, findings::add);
-      var gids = new GidSelection(rail, findings::add);
+      var gids = new GidSelection(rail, crossesRails ? selected.candidates : rail, findings::add);
       for (CandidatePort candidate : rail) {
         Endpoint end = reference.check(candidate) ? gids.endpointOf(candidate) : null;
         if (end != null && preflight.check(candidate, end)) {
@@ -94,14 +100,15 @@ public record Fabric(
   }
 
   /** Reports the rails that a run would find on one host, and the ports that it would leave out. */
-  public static Fabric ofSingleHost(Host host) {
+  public static Fabric ofSingleHost(Host inspected) {
+    Host host = inspected.carryingUserTraffic();
     List<Finding> findings = unreadableDevices(List.of(host));
     var untested = new ArrayList<UntestedPort>();
     // Inactive ports and bond members are left to the host checks, which report them.
     Host active = host.filterPorts(port -> port.isActive() || !port.canBeOpened());
-    Optional<String> best = PortKinds.best(List.of(host.usable().ports()));
+    Optional<String> best = PortKinds.best(List.of(host), each -> each.usable().ports());
     if (best.isEmpty()
-        || active.usable().ports().stream().map(Port::kind).anyMatch(best.get()::equals)) {
+        || active.usable().ports().stream().map(host::kindOf).anyMatch(best.get()::equals)) {
       Plan plan = Planner.plan(BenchmarkSpec.EMPTY, Policy.DEFAULT);
       var selection = new Selection(List.of(host.node()), Map.of(), List.of());
       var selected = new PortSelection(new DevicePools(plan, selection), List.of(active));
@@ -126,6 +133,44 @@ public record Fabric(
 
   public boolean has(PortPair pair) {
     return ports.containsKey(pair.client()) && ports.containsKey(pair.server());
+  }
+
+  /** The attributes of a pair's path: those of its rail, and else what suits both ends. */
+  public PathAttributes pathOf(PortPair pair) {
+    FabricPort client = port(pair.client());
+    FabricPort server = port(pair.server());
+    int mtuBytes = Math.min(client.port().mtuBytes(), server.port().mtuBytes());
+    // A perftest server's table is unknown.
+    boolean knowsTables = client.port().isInfiniBand() && server.endpoint().hasDevice();
+    return client
+        .rail()
+        .route(mtuBytes, knowsTables ? commonPartition(client.port(), server.port()) : null);
+  }
+
+  /**
+   * A key that lets two ports talk, which two limited members cannot: one of which both are full
+   * members, or else one is. Null if their first keys will do, and if none will.
+   */
+  private static @Nullable Integer commonPartition(Port one, Port other) {
+    List<Integer> ours = one.partitionKeys();
+    List<Integer> theirs = other.partitionKeys();
+    if (ours.isEmpty() || theirs.isEmpty() || canTalk(ours.getFirst(), theirs.getFirst())) {
+      return null;
+    }
+    return ours.stream()
+        .filter(key -> theirs.stream().anyMatch(each -> canTalk(key, each)))
+        .map(key -> key | Port.FULL_MEMBER)
+        .min(
+            comparing((Integer key) -> !ours.contains(key) || !theirs.contains(key))
+                .thenComparing(naturalOrder()))
+        .orElse(null);
+  }
+
+  private static boolean canTalk(int key, int other) {
+    int partition = key & Port.PARTITION_MASK;
+    return partition != 0
+        && partition == (other & Port.PARTITION_MASK)
+        && ((key | other) & Port.FULL_MEMBER) != 0;
   }
 
   public String groupOf(PortId port) {

@@ -52,9 +52,12 @@ final class GidSelection {
   private final Consumer<Finding> findings;
   private final Map<String, Long> portsPerSubnet;
   private final @Nullable Family family;
+  private final boolean needsGrh;
 
-  GidSelection(List<CandidatePort> rail, Consumer<Finding> findings) {
+  /** If one of the ports that the rail's may meet needs a GRH, then all must address by GID. */
+  GidSelection(List<CandidatePort> rail, List<CandidatePort> peers, Consumer<Finding> findings) {
     this.findings = findings;
+    needsGrh = peers.stream().anyMatch(peer -> peer.port().needsGrh());
     portsPerSubnet =
         rail.stream()
             .flatMap(each -> each.port().addresses().stream().map(IpAddress::subnet).distinct())
@@ -74,11 +77,21 @@ final class GidSelection {
   @Nullable Endpoint endpointOf(CandidatePort candidate) {
     Port port = candidate.port();
     Integer gidIndex = candidate.rail().spec().gidIndex();
+    if (gidIndex == null && needsGrh && port.isInfiniBand()) {
+      gidIndex = port.knownGids().map(Gid::index).min(naturalOrder()).orElse(null);
+      if (gidIndex == null) {
+        findings.accept(noGuid(candidate));
+        return null;
+      }
+    }
+    return endpointOf(candidate, gidIndex);
+  }
+
+  private @Nullable Endpoint endpointOf(CandidatePort candidate, @Nullable Integer gidIndex) {
+    Port port = candidate.port();
     Gid gid = null;
-    String address;
-    if (gidIndex == null && !port.usesRoce()) {
-      address = firstRoutable(ownAddresses(candidate)).map(IpAddress::value).orElse(null);
-    } else {
+    String address = firstRoutable(ownAddresses(candidate)).map(IpAddress::value).orElse(null);
+    if (gidIndex != null || port.usesRoce()) {
       Optional<Gid> best =
           gidIndex != null
               ? port.knownGids().filter(each -> each.index() == gidIndex).findFirst()
@@ -90,7 +103,9 @@ final class GidSelection {
         return null;
       }
       gid = best.get();
-      address = port.usesRoce() && !gid.address().isLinkLocalAddress() ? gid.value() : null;
+      if (port.usesRoce()) {
+        address = gid.address().isLinkLocalAddress() ? null : gid.value();
+      }
     }
     String rail = candidate.rail().name();
     return new Endpoint(candidate.node(), rail, port.device(), port.port(), gid, address);
@@ -135,6 +150,14 @@ final class GidSelection {
         .mapToLong(address -> portsPerSubnet.getOrDefault(address.subnet(), 0L))
         .max()
         .orElse(0);
+  }
+
+  private static Finding noGuid(CandidatePort candidate) {
+    return Reason.NoUsableGid.about(
+        candidate.subject(),
+        "%s has no GID, and packets on its rail need a global route header."
+            .formatted(candidate.label()),
+        "Give it a port GUID. That of a virtual function is set on its host, with ip link.");
   }
 
   private Finding noGid(CandidatePort candidate, @Nullable Integer gidIndex) {

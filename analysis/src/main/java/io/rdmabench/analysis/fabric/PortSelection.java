@@ -12,7 +12,9 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Assigns each node's ports to the declared rails, or to discovered ones if none is declared. */
 final class PortSelection {
@@ -23,7 +25,9 @@ final class PortSelection {
   PortSelection(DevicePools pools, List<Host> reported) {
     if (reported.stream().allMatch(host -> host.usable().ports().isEmpty())) {
       if (!reported.isEmpty()) {
-        findings.add(noDevice(reported));
+        findings.add(
+            unsupported(reported.stream().flatMap(host -> host.ports().stream()))
+                .orElseGet(() -> noDevice(reported)));
       }
       return;
     }
@@ -47,6 +51,7 @@ final class PortSelection {
     }
     candidates.addAll(assignOnePortEach(singlePortRails, pools, hosts, leftOut));
     untested.addAll(leftOut.list(candidates, findings));
+    unsupported(candidates.stream().map(CandidatePort::port)).ifPresent(findings::add);
     // A port that cannot be opened was given its rail, so that no lesser card took its place.
     candidates.removeIf(candidate -> !candidate.port().canBeOpened());
   }
@@ -89,8 +94,8 @@ final class PortSelection {
   }
 
   /**
-   * Drops the devices that cannot be opened on a card that can be, such as an smi device or a
-   * virtual function that the pod was not given.
+   * Drops the devices that cannot be opened on a card that can be, such as a virtual function that
+   * the pod was not given.
    */
   private static Host withoutAliases(Host host) {
     Set<String> usable =
@@ -100,6 +105,19 @@ final class PortSelection {
             port.canBeOpened()
                 || port.card().pci() == null
                 || !usable.contains(port.physicalFunction()));
+  }
+
+  private static Optional<Finding> unsupported(Stream<Port> meantAsRails) {
+    return meantAsRails
+        .filter(port -> !port.linkLayer().isSupported())
+        .findFirst()
+        .map(
+            port ->
+                Reason.NotSupported.about(
+                    Subject.RUN,
+                    "The fabric is made of %s devices, such as %s, which rdmabench does not support."
+                        .formatted(port.linkLayer(), port.device()),
+                    Reason.DeviceUnsupported.remedy()));
   }
 
   private static Finding noDevice(List<Host> hosts) {

@@ -150,8 +150,7 @@ final class Preflight {
         long needed = perEnd.count(kind) * plan.testOf(index).maxEndpointsPerPort(nodes) * ports;
         long inUse = usage.inUse().count(kind);
         long limit = usage.limits().count(kind);
-        // A driver that sets no limit leaves it at 0.
-        if (limit > 0 && inUse + needed > limit) {
+        if (exceeds(inUse + needed, limit)) {
           String message =
               "%s needs %s on %s, and %d of its %d are in use%s."
                   .formatted(
@@ -174,16 +173,16 @@ final class Preflight {
     Settings settings = workload.settings();
     Card.Limits limits = requireNonNull(port.card().limits());
     int reads = requireNonNullElse(settings.outstandingReads(), 0);
-    if (workload.messageSizeBytes() > limits.messageBytes()) {
+    if (exceeds(workload.messageSizeBytes(), limits.messageBytes())) {
       return "its largest message is " + Sizes.format(limits.messageBytes());
     } else if (!settings.transport().connected() && workload.messageSizeBytes() > port.mtuBytes()) {
       return "a UD message must fit its MTU of " + port.mtuBytes();
-    } else if (workload.queuePairs() > limits.queuePairs()) {
+    } else if (exceeds(workload.queuePairs(), limits.queuePairs())) {
       return "it has only %d queue pairs".formatted(limits.queuePairs());
-    } else if (settings.txDepth() > limits.queueDepth()) {
+    } else if (exceeds(settings.txDepth(), limits.queueDepth())) {
       return "its send queues hold %d requests, not %d"
           .formatted(limits.queueDepth(), settings.txDepth());
-    } else if (reads > limits.outstandingReads()) {
+    } else if (exceeds(reads, limits.outstandingReads())) {
       return "it allows %d outstanding reads, not %d".formatted(limits.outstandingReads(), reads);
     } else if (settings.operation().isAtomic() && !limits.atomics()) {
       return "it has no atomics";
@@ -191,6 +190,11 @@ final class Preflight {
       return "it has no shared receive queues";
     }
     return null;
+  }
+
+  /** A driver that does not say leaves a limit at 0. */
+  private static boolean exceeds(long needed, long limit) {
+    return limit > 0 && needed > limit;
   }
 
   private static @Nullable String unsupportedByIwarp(Settings settings, RailSpec rail) {

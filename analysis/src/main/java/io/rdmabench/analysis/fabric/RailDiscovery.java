@@ -1,115 +1,79 @@
 package io.rdmabench.analysis.fabric;
 
 import static java.util.Comparator.comparingInt;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.joining;
 
+import io.rdmabench.analysis.fabric.PoolRails.NodePorts;
+import io.rdmabench.analysis.fabric.PoolRails.PoolRail;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Discovers the rails among the ports that the runners were granted. It takes the ports of the best
- * kind of card, and matches them across the nodes.
+ * Discovers the rails among the ports that the runners were granted. It finds those of each pool of
+ * nodes, and joins the pools' rails.
  */
 final class RailDiscovery {
-  /**
-   * A node's granted ports of one kind, in bus order.
-   *
-   * @param withheldUnits how many more units its pool has, which the runner could not take
-   */
-  private record NodePorts(Host host, String kind, List<Port> ports, long withheldUnits) {
-    /** Where other pods hold a part of the pool, the position counts their cards too. */
-    int busPosition(Port port) {
-      if (withheldUnits == 0) {
-        return ports.indexOf(port);
-      }
-      return host.ports().stream()
-          .filter(other -> other.kind().equals(kind))
-          .sorted(DevicePools.BUS_ORDER)
-          .map(Port::physicalPort)
-          .distinct()
-          .toList()
-          .indexOf(port.physicalPort());
-    }
-
-    List<Port> linked() {
-      return ports.stream().filter(Port::hasLink).toList();
-    }
-  }
-
-  /** A property that the ports of one rail may have in common. It is empty where it is unknown. */
-  private record MatchKey(String name, BiFunction<NodePorts, Port, String> value) {}
-
-  /** The most reliable first. */
-  private static final List<MatchKey> KEYS =
-      List.of(
-          new MatchKey("subnet", (_, port) -> GidSelection.subnetOf(port)),
-          new MatchKey(
-              "PCI address", (_, port) -> port.card().pci() == null ? "" : port.physicalPort()),
-          new MatchKey("device name", (_, port) -> port.label()));
-
   private final Rail source;
-  private final String bestKind;
-  private final List<NodePorts> nodes = new ArrayList<>();
-  private final MatchKey key;
+  private final int nodeCount;
+  private final NodePools nodePools;
+  private final List<PoolRails> pools = new ArrayList<>();
 
-  /** For each rail, the port of each node. */
-  private final Map<String, Map<String, Port>> rails = new LinkedHashMap<>();
+  /** For each rail, its part in each pool that has it. */
+  private final List<List<PoolRail>> rails = new ArrayList<>();
 
   /** The source is the rail whose resource or claim grants the ports, or an undeclared one. */
-  RailDiscovery(DevicePools pools, Rail source, List<Host> hosts) {
+  RailDiscovery(DevicePools grants, Rail source, List<Host> hosts) {
     this.source = source;
-    bestKind =
-        PortKinds.best(hosts.stream().map(host -> grantedPorts(host, source)).toList()).orElse("");
-    for (Host host : hosts) {
-      List<Port> granted = grantedPorts(host, source);
-      // Two hosts may simply have different cards. In a larger cluster, a node that has only its
-      // management card has lost the others.
-      String kind = hosts.size() == 2 ? nearestKind(granted) : bestKind;
-      List<Port> ports = granted.stream().filter(port -> port.kind().equals(kind)).toList();
-      nodes.add(new NodePorts(host, kind, ports, pools.withheldUnits(host, source)));
-    }
-    key = bestKey();
-    for (NodePorts node :
-        nodes.stream().sorted(comparingInt(each -> -each.linked().size())).toList()) {
-      for (Port port : node.linked()) {
-        String value = key.value().apply(node, port);
-        rails.computeIfAbsent(value, _ -> new LinkedHashMap<>()).put(node.host().node(), port);
-      }
-    }
+    nodeCount = hosts.size();
+    nodePools = new NodePools(hosts, host -> grantedPorts(host, source));
+    Function<Host, NodePorts> portsOf =
+        host ->
+            new NodePorts(
+                host,
+                nodePools.kindOf(host),
+                nodePools.railPortsOf(host),
+                grants.withheldUnits(host, source));
+    nodePools
+        .pools()
+        .forEach(pool -> pools.add(new PoolRails(pool.stream().map(portsOf).toList())));
+    pools.stream().sorted(comparingInt(pool -> -pool.rails.size())).forEachOrdered(this::join);
   }
 
   /**
-   * Keeps one virtual function of each physical port. With a claim, it keeps only the RoCE ports
-   * whose interfaces were moved into the pod.
+   * One function of each physical port. With a claim, it keeps only the RoCE ports whose interfaces
+   * were moved into the pod.
    */
   static List<Port> grantedPorts(Host host, Rail source) {
-    boolean isPool = DevicePools.isNamedGrant(host, source);
     boolean isClaim = source.spec().claimTemplate() != null;
-    var physicalPorts = new HashSet<String>();
-    return DevicePools.grantedPorts(host, source).stream()
-        .filter(port -> !isPool || physicalPorts.add(port.physicalPort()))
-        .filter(
-            port -> !(isClaim && port.usesRoce() && port.hasLink() && port.addresses().isEmpty()))
-        .toList();
+    return PortKinds.onePerPhysicalPort(
+        DevicePools.grantedPorts(host, source).stream()
+            .filter(
+                port ->
+                    !(isClaim && port.usesRoce() && port.hasLink() && port.addresses().isEmpty()))
+            .toList());
   }
 
   boolean anyNodeHasSeveralPorts() {
-    return nodes.stream().anyMatch(node -> node.ports().size() > 1);
+    return pools.stream()
+        .flatMap(pool -> pool.nodes.stream())
+        .anyMatch(node -> node.ports().size() > 1);
   }
 
   /** Includes the rails that {@link #assign} will report as unclear. */
@@ -119,81 +83,106 @@ final class RailDiscovery {
 
   /** Assigns the ports to the rails, which the function gives by their index. */
   List<CandidatePort> assign(IntFunction<Rail> railAt, Consumer<Finding> findings) {
-    var assigned = new ArrayList<CandidatePort>();
-    for (NodePorts node : nodes) {
-      if (!node.kind().equals(bestKind)) {
-        findings.accept(differentCards(node));
-      }
-      if (rails.isEmpty()) {
-        findings.accept(
-            node.ports().isEmpty()
-                ? CandidatePort.railMissing(node.host(), source)
-                : new CandidatePort(node.host(), source, node.ports().getFirst()).portDown());
+    for (PoolRails pool : pools) {
+      if (pool.rails.isEmpty()) {
+        pool.nodes.forEach(node -> findings.accept(noLink(node)));
+      } else if (pool.nodes.size() == 1
+          && !pool.nodes.getFirst().kind().equals(nodePools.mainKind())) {
+        findings.accept(differentCards(pool.nodes.getFirst()));
       }
     }
+    var assigned = new ArrayList<CandidatePort>();
     var found = new ArrayList<String>();
-    for (Map<String, Port> portByNode : rails.values()) {
-      if (portByNode.size() == 1 && nodes.size() > 2) {
-        portByNode.forEach((node, port) -> findings.accept(onlyPortOfRail(node, port)));
+    for (List<PoolRail> parts : rails) {
+      PoolRail first = parts.getFirst();
+      // In a pool of two, the one that lacks a port has lost it.
+      if (parts.size() == 1
+          && first.portByNode().size() == 1
+          && nodeCount > 1
+          && first.pool().nodes.size() != 2) {
+        first.portByNode().forEach((node, port) -> findings.accept(onlyPortOfRail(node, port)));
         continue;
       }
       Rail rail = rails.size() == 1 ? source : railAt.apply(found.size());
-      Port example = portByNode.values().iterator().next();
-      found.add(rail.name() + " (" + example.label() + ")");
-      for (NodePorts node : nodes) {
-        Port port = portByNode.getOrDefault(node.host().node(), inactiveCounterpart(node, example));
-        if (port != null && port.isActive()) {
-          assigned.add(new CandidatePort(node.host(), rail, port));
-        } else if (port != null) {
-          findings.accept(new CandidatePort(node.host(), rail, port).portDown());
-        } else if (node.withheldUnits() == 0) { // A port that another pod holds is not missing.
-          findings.accept(CandidatePort.railMissing(node.host(), rail));
-        }
-      }
+      found.add(rail.name() + " (" + first.example().label() + ")");
+      parts.forEach(part -> assigned.addAll(candidates(part, rail, findings)));
     }
     if (found.size() > 1) {
       findings.accept(railsFound(found));
     }
+    if (pools.size() > 1 && nodeCount > 2) {
+      findings.accept(poolsFound());
+    }
     return assigned;
   }
 
-  /** The best kind if the node has it, or else the node's own best on the same link layer. */
-  private String nearestKind(List<Port> granted) {
-    if (granted.stream().anyMatch(port -> port.kind().equals(bestKind))) {
-      return bestKind;
+  /** Every node of a pool must have each of that pool's rails. */
+  private static List<CandidatePort> candidates(
+      PoolRail part, Rail rail, Consumer<Finding> findings) {
+    var assigned = new ArrayList<CandidatePort>();
+    for (NodePorts node : part.pool().nodes) {
+      Port port =
+          part.portByNode()
+              .getOrDefault(node.host().node(), inactiveCounterpart(node, part.example()));
+      if (port != null && port.isActive()) {
+        assigned.add(new CandidatePort(node.host(), rail, port));
+      } else if (port != null) {
+        findings.accept(new CandidatePort(node.host(), rail, port).portDown());
+      } else if (node.withheldUnits() == 0) { // A port that another pod holds is not missing.
+        findings.accept(CandidatePort.railMissing(node.host(), rail));
+      }
     }
-    List<Port> sameLayer =
-        granted.stream().filter(port -> bestKind.endsWith(port.linkLayer().name())).toList();
-    return PortKinds.best(List.of(sameLayer)).orElse(bestKind);
+    return assigned;
   }
 
-  /** The first key that tells each node's ports apart, and gives no more rails than ports. */
-  private MatchKey bestKey() {
-    long maxPorts =
-        nodes.stream()
-            .mapToLong(node -> node.linked().size() + node.withheldUnits())
-            .max()
-            .orElse(0);
-    for (MatchKey each : KEYS) {
-      var all = new HashSet<String>();
-      boolean distinct = true;
-      for (NodePorts node : nodes) {
-        Set<String> values =
-            node.linked().stream().map(port -> each.value().apply(node, port)).collect(toSet());
-        distinct &= values.size() == node.linked().size() && !values.contains("");
-        all.addAll(values);
-      }
-      if (distinct && all.size() <= maxPorts) {
-        return each;
+  /**
+   * Adds a pool's rails to those of the earlier pools: by subnet where one is shared, and the rest
+   * by the first of PCI address, device name and order that fits them all.
+   */
+  private void join(PoolRails pool) {
+    var left = new ArrayList<>(pool.rails);
+    var free = new ArrayList<>(rails);
+    free.removeIf(
+        rail ->
+            left.isEmpty()
+                || !NodePools.haveOneTransport(
+                    rail.getFirst().example(), left.getFirst().example()));
+    for (PoolRail own : pool.rails) {
+      Set<String> subnets = own.subnets();
+      List<List<PoolRail>> sharing =
+          free.stream()
+              .filter(
+                  rail ->
+                      rail.stream()
+                          .anyMatch(part -> !Collections.disjoint(part.subnets(), subnets)))
+              .toList();
+      if (sharing.size() == 1) {
+        free.remove(sharing.getFirst());
+        left.remove(own);
+        sharing.getFirst().add(own);
       }
     }
-    boolean allHaveEveryLink =
-        nodes.stream()
-            .allMatch(node -> node.linked().isEmpty() || node.linked().size() == maxPorts);
-    return new MatchKey(
-        "their order on the bus",
-        (node, port) ->
-            "#" + (allHaveEveryLink ? node.linked().indexOf(port) : node.busPosition(port)));
+    List<List<PoolRail>> places =
+        alike(left, free, Port::physicalPort).or(() -> alike(left, free, Port::label)).orElse(free);
+    for (int i = 0; i < left.size(); i++) {
+      if (i < places.size()) {
+        places.get(i).add(left.get(i));
+      } else {
+        rails.add(new ArrayList<>(List.of(left.get(i))));
+      }
+    }
+  }
+
+  /** For each part, a rail of its own with the same key, if all have one. */
+  private static Optional<List<List<PoolRail>>> alike(
+      List<PoolRail> parts, List<List<PoolRail>> free, Function<Port, String> key) {
+    var byKey = new HashMap<String, List<PoolRail>>();
+    free.forEach(rail -> byKey.putIfAbsent(key.apply(rail.getFirst().example()), rail));
+    List<List<PoolRail>> places =
+        parts.stream()
+            .flatMap(part -> Stream.ofNullable(byKey.remove(key.apply(part.example()))))
+            .toList();
+    return Optional.of(places).filter(_ -> places.size() == parts.size());
   }
 
   /** The node's inactive port with the same name or PCI address as another node's port. */
@@ -210,11 +199,21 @@ final class RailDiscovery {
     return null;
   }
 
+  private Finding noLink(NodePorts node) {
+    return node.ports().isEmpty()
+        ? CandidatePort.railMissing(node.host(), source)
+        : new CandidatePort(node.host(), source, node.ports().getFirst()).portDown();
+  }
+
   private Finding differentCards(NodePorts node) {
     return Reason.DifferentCards.about(
         Subject.node(node.host().node()),
-        "%s has a card of another model (%s) than its peer (%s), so the slower of the two sets the ceiling."
-            .formatted(node.host().node(), node.kind(), bestKind));
+        "%s has a card of another model (%s) than its %s (%s), so the slower of the two sets the ceiling."
+            .formatted(
+                node.host().node(),
+                node.kind(),
+                nodeCount == 2 ? "peer" : "peers",
+                nodePools.mainKind()));
   }
 
   /** Neither blames nor passes the other nodes, since nothing shows which side is right. */
@@ -227,8 +226,29 @@ final class RailDiscovery {
   }
 
   private Finding railsFound(List<String> found) {
-    String how = nodes.size() == 1 ? "" : ", matched across the nodes by " + key.name();
+    String keys =
+        pools.stream()
+            .filter(pool -> pool.nodes.size() > 1)
+            .flatMap(pool -> pool.keyNames.stream())
+            .distinct()
+            .collect(joining(" and "));
+    String how = keys.isEmpty() ? "" : ", matched across the nodes by " + keys;
     return Reason.RailsFound.about(
         Subject.RUN, "Found %d rails%s: %s.".formatted(found.size(), how, Words.list(found, 16)));
+  }
+
+  private Finding poolsFound() {
+    var described = new ArrayList<String>();
+    for (PoolRails pool : pools) {
+      described.add(
+          "%s of %s on %s"
+              .formatted(
+                  Figures.count(pool.rails.size(), "rail"),
+                  pool.nodes.getFirst().kind(),
+                  Words.list(pool.nodes.stream().map(node -> node.host().node()).toList(), 3)));
+    }
+    return Reason.PoolsFound.about(
+        Subject.RUN,
+        "The nodes form %d pools: %s.".formatted(pools.size(), String.join("; ", described)));
   }
 }

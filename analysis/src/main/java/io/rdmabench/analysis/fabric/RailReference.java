@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.PortRemedies;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;

@@ -42,17 +42,33 @@ final class UntestedPorts {
     Map<String, List<Port>> portsByNode =
         found.stream()
             .collect(groupingBy(CandidatePort::node, mapping(CandidatePort::port, toList())));
-    String bestKind = PortKinds.best(hosts.stream().map(Host::ports).toList()).orElse("");
-    long railCount = found.stream().map(CandidatePort::rail).distinct().count();
+    new NodePools(hosts, Host::ports)
+        .byKind()
+        .forEach((kind, pool) -> addMissedCards(source, kind, pool, portsByNode, found));
+  }
+
+  private void addMissedCards(
+      Rail source,
+      String kind,
+      List<Host> pool,
+      Map<String, List<Port>> portsByNode,
+      List<CandidatePort> found) {
+    Set<String> nodes = pool.stream().map(Host::node).collect(toSet());
+    long railCount =
+        found.stream()
+            .filter(each -> nodes.contains(each.node()))
+            .map(CandidatePort::rail)
+            .distinct()
+            .count();
     var nodeOfUnlinked = new HashMap<String, String>();
-    for (Host host : hosts) {
+    for (Host host : pool) {
       List<Port> onRails = portsByNode.getOrDefault(host.node(), List.of());
-      Set<String> covered = onRails.stream().map(Port::physicalPort).collect(toSet());
       List<Port> granted = RailDiscovery.grantedPorts(host, source);
+      Set<String> covered = granted.stream().map(Port::physicalPort).collect(toSet());
       List<Port> notGranted =
           host.ports().stream()
-              .filter(port -> port.kind().equals(bestKind) && port.isActive())
-              .filter(port -> !granted.contains(port) && covered.add(port.physicalPort()))
+              .filter(port -> host.kindOf(port).equals(kind) && port.isActive())
+              .filter(port -> covered.add(port.physicalPort()))
               .toList();
       if (pools.withheldUnits(host, source) > 0
           && (!notGranted.isEmpty()
@@ -65,8 +81,9 @@ final class UntestedPorts {
       unlinkedCards(host, granted, onRails)
           .forEach(port -> nodeOfUnlinked.put(host.labelOf(port), host.node()));
     }
-    // On a few nodes, a card with no link is a spare. On most, its rail's switch may be down.
-    if (2 * Set.copyOf(nodeOfUnlinked.values()).size() > hosts.size()) {
+    // On a few nodes of a pool, a card with no link is a spare. On most, its rail's switch may be
+    // down.
+    if (2 * Set.copyOf(nodeOfUnlinked.values()).size() > pool.size()) {
       nodeOfUnlinked.keySet().forEach(label -> causeByLabel.put(label, Cause.CARD_WITHOUT_LINK));
     }
   }
@@ -150,7 +167,7 @@ final class UntestedPorts {
             .filter(port -> !port.card().software() && !PortKinds.cardHasLink(port, host.ports()))
             .filter(port -> slots.add(port.slot()))
             .toList();
-    Set<String> kinds = onRails.stream().map(Port::kind).collect(toSet());
+    Set<String> kinds = onRails.stream().map(host::kindOf).collect(toSet());
     double infiniBandGbps =
         unlinked.stream()
             .filter(Port::isInfiniBand)
@@ -161,13 +178,14 @@ final class UntestedPorts {
             && onRails.stream().noneMatch(Port::isInfiniBand)
             && infiniBandGbps >= onRails.stream().mapToDouble(Port::rateOrZeroGbps).sum();
     return unlinked.stream()
-        .filter(port -> kinds.contains(port.kind()) || (infiniBandIsMeant && port.isInfiniBand()));
+        .filter(
+            port ->
+                kinds.contains(host.kindOf(port)) || (infiniBandIsMeant && port.isInfiniBand()));
   }
 
   /** One virtual function is enough to test its physical port, whoever holds the others. */
   private static boolean areVirtualFunctions(List<Port> ports) {
-    return !ports.isEmpty()
-        && ports.stream().noneMatch(port -> port.pciAddress().equals(port.physicalFunction()));
+    return !ports.isEmpty() && ports.stream().allMatch(Port::isVirtualFunction);
   }
 
   private static String describe(Port port) {

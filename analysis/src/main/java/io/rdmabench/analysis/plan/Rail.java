@@ -54,11 +54,12 @@ public record Rail(
     return spec.attachment() != null || spec.claimTemplate() != null;
   }
 
-  public PathAttributes route(int mtuBytes) {
+  /** The arguments hold for what the rail does not declare. */
+  public PathAttributes route(int mtuBytes, @Nullable Integer partitionKey) {
     return new PathAttributes(
         requireNonNullElse(spec.mtu(), mtuBytes),
         requireNonNullElse(spec.dscp(), 0),
         requireNonNullElse(spec.serviceLevel(), 0),
-        spec.partitionKey());
+        spec.partitionKey() != null ? spec.partitionKey() : partitionKey);
   }
 }

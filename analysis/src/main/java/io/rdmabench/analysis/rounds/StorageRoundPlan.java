@@ -210,8 +210,7 @@ public record StorageRoundPlan(
   private StorageStep verbsStep(StoragePlan test, PortPair pair) {
     FabricPort client = fabric.port(pair.client());
     FabricPort server = fabric.port(pair.server());
-    PathAttributes path =
-        client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
+    PathAttributes path = fabric.pathOf(pair);
     ControlAddress address = stateOf(pair.server().node()).address();
     var context = new StepContext(0, false, 1);
     var step = new Step(client.endpoint(), server.endpoint(), path, context, address, List.of());

@@ -159,8 +159,7 @@ final class RoundPlanner {
       for (PortPair pair : group.pairs().stream().filter(fabric::has).toList()) {
         FabricPort client = fabric.port(pair.client());
         FabricPort server = fabric.port(pair.server());
-        PathAttributes path =
-            client.rail().route(Math.min(client.port().mtuBytes(), server.port().mtuBytes()));
+        PathAttributes path = fabric.pathOf(pair);
         ControlAddress address = state.runners().stateOf(pair.server().node()).address();
         steps.add(
             new Step(

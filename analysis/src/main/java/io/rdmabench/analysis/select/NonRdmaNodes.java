@@ -23,13 +23,14 @@ public final class NonRdmaNodes {
   private NonRdmaNodes() {}
 
   /** Returns nothing if no host has an RDMA port, because that is reported as NoDevice. */
-  public static List<ExcludedNode> among(List<Host> hosts, Selection selection) {
-    String railKind = PortKinds.best(hosts.stream().map(Host::ports).toList()).orElse(null);
+  public static List<ExcludedNode> among(List<Host> reported, Selection selection) {
+    List<Host> hosts = reported.stream().map(Host::carryingUserTraffic).toList();
+    String railKind = PortKinds.best(hosts, Host::ports).orElse(null);
     var railPorts = new ArrayList<Port>();
     var machinesWithRails = new HashSet<Selection.MachineKind>();
     var withoutRails = new ArrayList<Host>();
     for (Host host : hosts) {
-      if (railPorts.addAll(host.filterPorts(port -> port.kind().equals(railKind)).ports())) {
+      if (railPorts.addAll(host.filterPorts(port -> host.kindOf(port).equals(railKind)).ports())) {
         selection.detailsOf(host.node()).ifPresent(node -> machinesWithRails.add(node.machine()));
       } else if (railKind != null && !hasIdleAdapters(host)) {
         withoutRails.add(host);

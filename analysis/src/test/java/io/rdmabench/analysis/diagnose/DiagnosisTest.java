@@ -18,6 +18,7 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.model.host.ResourceUsage;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Observations;
 import java.util.List;
 import java.util.Map;
@@ -34,18 +35,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DiagnosisTest {
   private static final String WRITES = "tests: [{messageSizes: [1Mi], queuePairs: [4]}]";
   private static final Platform SLEEPY =
-      new Platform(
-          null,
-          null,
-          List.of(0),
-          null,
-          null,
-          null,
-          List.of(),
-          new Platform.IdleState("C6", 170),
-          new TreeMap<>(),
-          List.of(),
-          false);
+      Json.read(
+          """
+          {"numaNodes": [0], "governors": [], "modules": {}, "idleAdapters": [],
+           "deepestIdleState": {"name": "C6", "wakeMicros": 170}}
+          """,
+          Platform.class);
 
   private static Observations rose(String counter, long by) {
     return new Observations(
@@ -206,7 +201,7 @@ class DiagnosisTest {
 
   @Test
   void aKernelLineExplainsAPairThatFailed() {
-    var line = new KernelLine(KernelLine.Kind.Rdma, "mlx5_core: health compromised", 1, null, 0);
+    var line = new KernelLine(KernelLine.Kind.Rdma, "mlx5_0: health compromised", 1, null, 0);
     Verdict verdict =
         seeing(
                 WRITES,
@@ -216,7 +211,7 @@ class DiagnosisTest {
             .run();
     assertThat(reasons(verdict)).containsExactly("Unreachable", "KernelError");
     assertThat(causes(Verdicts.onlyFailure(verdict))).containsExactly("KernelError n2");
-    assertThat(verdict.message()).contains("during the run: \"mlx5_core: health compromised\"");
+    assertThat(verdict.message()).contains("during the run: \"mlx5_0: health compromised\"");
   }
 
   @ParameterizedTest

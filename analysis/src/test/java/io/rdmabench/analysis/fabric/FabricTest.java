@@ -407,7 +407,9 @@ public class FabricTest {
             null,
             new TreeMap<>(),
             List.of(),
-            false);
+            false,
+            new TreeMap<>(),
+            null);
     var confined =
         new Host(
             "a",

@@ -116,6 +116,12 @@ public final class MadeUp {
     public int mtuBytes = 4096;
     public boolean software;
     public boolean iwarp;
+    public Port.Role role;
+    public boolean needsGrh;
+    public boolean unrestrictedArp;
+    public Pci.Transfers transfers;
+    public List<Integer> partitionKeys = List.of(0xffff);
+    public Card.Limits limits = new Card.Limits(Sizes.GIB, 131072, 32768, 16, true, true);
     public final List<Gid> gids = new ArrayList<>();
     public final List<IpAddress> addresses = new ArrayList<>();
 
@@ -155,8 +161,8 @@ public final class MadeUp {
               driver,
               software,
               iwarp,
-              new Pci(pciAddress, 0, path(), null, null),
-              new Card.Limits(Sizes.GIB, 131072, 32768, 16, true, true),
+              new Pci(pciAddress, 0, path(), null, null, transfers),
+              limits,
               obstacle);
       return new Port(
           device,
@@ -168,10 +174,13 @@ public final class MadeUp {
           1,
           gids,
           addresses,
-          List.of(0xffff),
+          partitionKeys,
           card,
           link,
-          counters);
+          counters,
+          role,
+          needsGrh,
+          unrestrictedArp);
     }
   }
 }

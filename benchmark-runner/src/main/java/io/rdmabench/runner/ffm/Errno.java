@@ -38,7 +38,7 @@ public final class Errno {
           Cause.Unreachable,
           message(function, errno),
           "The peer's address could not be resolved on this port. Check that the two addresses can"
-              + " ping each other, and the routes and VLANs between them.");
+              + " ping each other. On Ethernet, check the routes and VLANs between them.");
     }
     return MeasurementException.setup(
         message(function, errno),
@@ -57,10 +57,10 @@ public final class Errno {
   private static String registrationRemedy(int errno) {
     return switch (errno) {
       case ENOMEM, EPERM ->
-          "The memory could not be pinned. Raise the locked-memory limit (ulimit -l) or grant"
-              + " IPC_LOCK, or use smaller messages or fewer queue pairs.";
+          "The memory could not be pinned. Raise the locked-memory limit (ulimit -l), or use"
+              + " smaller messages or fewer queue pairs. In a pod, grant IPC_LOCK.";
       case EFAULT ->
-          "The card cannot reach this memory. For huge pages, check the pod's hugepages-2Mi limit.";
+          "The card cannot reach this memory. In a pod, huge pages need a hugepages-2Mi limit.";
       default -> remedy("", errno);
     };
   }
@@ -68,8 +68,8 @@ public final class Errno {
   private static String remedy(String function, int errno) {
     return switch (errno) {
       case EPERM, EACCES ->
-          "The process may not use the device. Check the permissions of /dev/infiniband, and in a"
-              + " pod, that a device plugin granted it.";
+          "The process may not use the device. Check the permissions of /dev/infiniband. In a pod,"
+              + " a device plugin must grant it.";
       case ENOENT, ENODEV, ENOSYS ->
           function.startsWith("rdma_")
               ? "Load the rdma_ucm module, and check that /dev/infiniband/rdma_cm exists and that"

@@ -9,8 +9,10 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.linux.StandardError;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import io.rdmabench.runner.host.port.DeviceReader;
+import io.rdmabench.runner.host.port.PortRoles;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -28,7 +30,12 @@ public record HostReader(SystemFiles files) {
   private static final int MAX_OWNERS = 8;
 
   public Host read(String node) {
-    Platform platform = new PlatformReader(files).read();
+    return read(node, files.isLive() ? System.getenv("KUBERNETES_SERVICE_HOST") != null : null);
+  }
+
+  /** Whether the process is in a pod is unknown for a recorded host. */
+  public Host read(String node, @Nullable Boolean inPod) {
+    Platform platform = new PlatformReader(files).read(inPod);
     var ports = new ArrayList<Port>();
     var unreadable = new ArrayList<String>();
     List<String> openable = List.of();
@@ -53,7 +60,7 @@ public record HostReader(SystemFiles files) {
     }
     return new Host(
         node,
-        List.copyOf(ports),
+        PortRoles.assign(files, ports),
         new ProcessLimits(files).lockableBytes().orElse(null),
         files.isLive() ? grants(System.getenv()) : Map.of(),
         List.copyOf(unreadable),
@@ -78,7 +85,8 @@ public record HostReader(SystemFiles files) {
         obstacle = new Card.Obstacle(Card.Obstacle.Kind.Refusal, e.getMessage() + " " + e.remedy());
       }
     } else if (obstacle == null && files.isLive()) {
-      obstacle = new Card.Obstacle(Card.Obstacle.Kind.Provider, device.provider());
+      // libibverbs warns anew each time about a device that it does not list.
+      obstacle = device.providerObstacle(StandardError.during(VerbsDevice::names));
     }
     return device.fromSysfs(device.kernelObstacle(platform.modules()).orElse(obstacle));
   }

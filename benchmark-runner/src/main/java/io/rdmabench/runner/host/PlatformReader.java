@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the host's kernel, hypervisor, CPU power settings, NUMA nodes and modules. */
 record PlatformReader(SystemFiles files) {
@@ -20,7 +22,16 @@ record PlatformReader(SystemFiles files) {
 
   private static final int FIRST_CPU_INFO_BYTES = 4096;
 
-  Platform read() {
+  /** These keep the runner's state small, since the operator watches it. */
+  private static final int MAX_MODULE_OPTIONS = 64;
+
+  private static final int MAX_OPTION_BYTES = 32;
+
+  /** Options that name a host's own devices or only change the log, and so may differ. */
+  private static final Pattern IGNORED_OPTION =
+      Pattern.compile(".*(guid|debug|num_vfs|probe_vf).*");
+
+  Platform read(@Nullable Boolean inPod) {
     var numa = new Numa(files);
     var bus = new PciBus(files);
     List<String> cpus =
@@ -43,7 +54,29 @@ record PlatformReader(SystemFiles files) {
         deepestIdleState(cpus).orElse(null),
         modules(),
         bus.adaptersWithoutDevice(),
-        bus.hasGpus());
+        bus.hasGpus(),
+        moduleOptions(bus),
+        inPod);
+  }
+
+  private SortedMap<String, String> moduleOptions(PciBus bus) {
+    List<String> modules =
+        files.list(SystemFiles.RDMA_DEVICES).stream()
+            .flatMap(device -> Platform.modulesOf(bus.driverOf(device).orElse(null)).stream())
+            .distinct()
+            .toList();
+    var options = new TreeMap<String, String>();
+    for (String module : modules) {
+      String folder = "sys/module/" + module + "/parameters/";
+      for (String name : files.list(folder)) {
+        if (options.size() < MAX_MODULE_OPTIONS && !IGNORED_OPTION.matcher(name).matches()) {
+          files
+              .head(folder + name, MAX_OPTION_BYTES)
+              .ifPresent(value -> options.put(module + "." + name, value));
+        }
+      }
+    }
+    return options;
   }
 
   private Optional<String> hypervisor() {

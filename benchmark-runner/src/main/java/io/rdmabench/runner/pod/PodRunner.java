@@ -44,7 +44,7 @@ final class PodRunner {
   }
 
   void serve(String podAddress) throws InterruptedException {
-    Host host = new HostReader(SystemFiles.LIVE).read(options.node());
+    Host host = new HostReader(SystemFiles.LIVE).read(options.node(), /* inPod= */ true);
     var server = PeerServer.forOneRun(host, RunnerMain::log);
     var socket = new InetSocketAddress(podAddress, options.controlPort());
     try (var listener = ControlListener.start(socket, config, server, RunnerMain::log)) {

@@ -26,6 +26,8 @@ class LayoutTest {
           "linux.BlockDevices",
           "linux.Netlink",
           "linux.RdmaNetlink",
+          "linux.Ethtool",
+          "linux.RoutingRules",
           "linux.FlowControl");
 
   private static final String HEADERS =
@@ -37,6 +39,7 @@ class LayoutTest {
       #include <net/if.h>
       #include <linux/dcbnl.h>
       #include <linux/ethtool.h>
+      #include <linux/fib_rules.h>
       #include <linux/loop.h>
       #include <linux/rtnetlink.h>
       #include <linux/sockios.h>

@@ -32,6 +32,7 @@ class HostReaderTest {
                 1,
                 List.of(new Pci.Hop("0000:1a:00.0", null, new Pci.Link(32, 16), null)),
                 null,
+                null,
                 null));
   }
 
@@ -51,6 +52,7 @@ class HostReaderTest {
                 "0000:1a:00.0",
                 null,
                 List.of(new Pci.Hop("0000:1a:00.0", null, null, null)),
+                null,
                 null,
                 null));
     assertThat(reader.pciOf("siw0")).isEmpty();

@@ -58,7 +58,8 @@ public record RailSpec(
     @JsonPropertyDescription("The InfiniBand service level, 0 to 15. Default: 0.") @Min(0) @Max(15) @Nullable Integer serviceLevel,
     @JsonPropertyDescription(
             "The partition key, such as 0x8001, with or without its membership bit. Default: the"
-                + " first in the port's table.")
+                + " first in the ports' tables, or if that does not let a pair talk, one that"
+                + " does.")
         @Min(1) @Max(0xffff) @Nullable Integer partitionKey) {
 
   public static final RailSpec EMPTY =

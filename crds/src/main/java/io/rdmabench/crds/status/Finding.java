@@ -41,6 +41,23 @@ public record Finding(
         causes);
   }
 
+  public Finding withRemedy(String remedy) {
+    return new Finding(
+        severity,
+        reason,
+        node,
+        device,
+        port,
+        rail,
+        peer,
+        group,
+        direction,
+        test,
+        message,
+        remedy,
+        likelyCauses);
+  }
+
   /** From the most severe to the least. */
   public enum Severity {
     Failure,

@@ -65,7 +65,9 @@ public enum Reason {
   MtuTooSmall(
       failure(90).inNode().comparingHosts(),
       "A port's MTU is below the one that its rail declares.",
-      "Raise the MTU of its interface and its switch port."),
+      "Raise the MTU along its way. On Ethernet, that is on its interface and its switch port. On"
+          + " InfiniBand, the subnet manager sets it. On a virtual function, raise that of its"
+          + " physical function first."),
   PartitionMissing(
       failure(100),
       "A port is not in its rail's partition.",
@@ -77,11 +79,15 @@ public enum Reason {
   Unreachable(
       failure(120).inNode().reports(FAILED_TRANSFER),
       "RDMA packets got no answer, though the peer's runner was alive.",
-      "Check GIDs, MTUs, routes, and filters on UDP port 4791."),
+      "Check that both links are up, and that no switch on the way has a smaller MTU. On RoCE,"
+          + " check the GIDs, the routes, and filters on UDP port 4791. On InfiniBand, check that"
+          + " both ports are in one subnet and one partition, and that one of them is a full"
+          + " member."),
   Stalled(
       failure(130).inNode().reports(FAILED_TRANSFER),
       "A device neither completed nor failed its work.",
-      "Read the kernel log, and look for a storm of pause frames."),
+      "Read the kernel log for driver or firmware errors. On Ethernet, look for a storm of pause"
+          + " frames. On InfiniBand, look for a switch port that gives no credits."),
   CompletionError(
       failure(140).inNode().reports(FAILED_TRANSFER),
       "A device failed a work request.",
@@ -214,20 +220,21 @@ public enum Reason {
           + " rate as its `linkRate`."),
   NoUsableGid(
       error(140),
-      "A RoCE port has no GID that the runner can send from.",
+      "A port has no GID that the runner can send from, and needs one.",
       "Give the interface an IP address. In a pod, use the host's network (`runner.hostNetwork` in"
           + " the chart), or give the rail an `attachment`."),
   LockedMemoryTooLow(
       error(150),
       "A test needs more locked memory than the runner may have.",
-      "Raise the limit (`ulimit -l unlimited`, or `IPC_LOCK` in a pod), or use smaller messages or"
-          + " fewer queue pairs."),
+      "Raise the limit, or use smaller messages or fewer queue pairs. Outside a pod, run `ulimit -l"
+          + " unlimited`, or set `memlock` in `/etc/security/limits.conf`. In a pod, grant"
+          + " `IPC_LOCK`."),
   TooFewCpus(
       error(155),
       "A runner is confined to fewer CPUs than it has threads that poll, so its ports would read"
           + " low.",
-      "Give it a CPU for each thread of each port. Under Slurm, allocate the nodes with"
-          + " `--exclusive`."),
+      "Give it a CPU for each thread of each port. Outside a pod, widen its CPU set, as Slurm's"
+          + " `--exclusive` does. In a pod, raise the CPUs of the chart's `runner.resources`."),
   ResourcesExhausted(
       error(160),
       "A test needs more queue pairs, or other resources, than a device has left.",
@@ -235,7 +242,7 @@ public enum Reason {
           + " holds them."),
   NotSupported(
       error(170),
-      "A card cannot do what a test asks.",
+      "A card cannot do what a test asks, or the fabric is of an unsupported kind.",
       "Change that in the test, or leave the test out."),
   SetupFailed(
       error(180),
@@ -329,13 +336,23 @@ public enum Reason {
   DeviceFileMissing(
       warning(60),
       "A device has no file in `/dev/infiniband`.",
-      "Check that udev or devtmpfs runs. In a container, pass `/dev/infiniband` in, or use a device"
-          + " plugin."),
+      "Check that udev or devtmpfs runs. Outside a pod, a container needs `/dev/infiniband` passed"
+          + " in. In a pod, a device plugin must grant the device."),
   ProviderMissing(
       warning(70),
       "libibverbs, or its provider for a device, is missing.",
-      "Install it (on Debian and Ubuntu: `ibverbs-providers`), or a newer rdma-core. For runner"
-          + " pods, see the chart's `runner.hostVerbs`."),
+      "Use an rdma-core that has it. Outside a pod, install a newer one, or on Debian and Ubuntu"
+          + " `ibverbs-providers`. In a pod, set the chart's `runner.hostVerbs`."),
+  ProviderMismatch(
+      warning(72),
+      "A device's provider is installed, and rejects the ABI version of the kernel's driver.",
+      "Use the provider that came with that driver. Outside a pod, install the card maker's"
+          + " library, or go back to the kernel's own driver. In a pod, set the chart's"
+          + " `runner.hostVerbs`, which brings in the host's libraries."),
+  DeviceUnsupported(
+      warning(74),
+      "A device is not InfiniBand, RoCE or iWARP, but EFA or usNIC for example.",
+      "Measure it with libfabric's `fabtests`. If other ports are meant, declare the rails."),
   AdapterWithoutDevice(
       warning(80),
       "An RDMA adapter, or one of the same model as one that has a device, is on the PCI bus with"
@@ -357,22 +374,23 @@ public enum Reason {
       "Reseat the card and any riser. The kernel log names the device that saw them."),
   KernelError(
       warning(120).mayCause(ANY, 70),
-      "An RDMA driver, PCIe, IOMMU or GPU error was logged during the run.",
+      "An error of an RDMA driver, PCIe, the IOMMU, a GPU or storage over RDMA was logged during"
+          + " the run.",
       "Read `dmesg` there."),
   LinkErrors(
       warning(130).mayCause(ANY, 170),
       "A port had a few errors on its cable, or received damaged packets.",
       "Check its own cable, then the error counters of the switches on the way."),
   PacketLoss(
-      warning(140).mayCause(SLOWNESS, 50),
-      "Packets were lost and sent again.",
-      "The fault is on what the lossy pairs share. Look for drops on its switch ports, and on RoCE"
+      warning(140).mayCause(ANY, 50),
+      "Packets were lost, in a measurement that sent them again or in one that failed.",
+      "The fault is on what the lossy pairs share, so look for drops on its switch ports. On RoCE,"
           + " check PFC and ECN from end to end."),
   ForeignTraffic(
       warning(150),
       "A port carried other programs' traffic during a measurement.",
-      "Stop that job or storage traffic, and run again. `rdmabench resources` shows who uses the"
-          + " card."),
+      "Stop that job, storage or TCP traffic, and run again. `rdmabench resources` shows who uses"
+          + " the card for RDMA. On a virtual function, the traffic may be another tenant's."),
   PortInactive(
       warning(160),
       "A port has no link, and may be a spare.",
@@ -403,6 +421,12 @@ public enum Reason {
       warning(220).mayCause(LOW_BANDWIDTH, 220),
       "Pause or PFC differs between ports of a rail.",
       "Give both ends and the switches the same setting."),
+  SharedSubnet(
+      warning(225).mayCause(ANY, 225),
+      "Several RoCE ports of a host are in one subnet, with default ARP settings and no source"
+          + " routing.",
+      "Give each port a subnet of its own. Or set `arp_ignore=1` and `arp_announce=2` on their"
+          + " interfaces, and give each address a routing table with `ip rule add from ADDRESS`."),
   OnLoadCard(
       warning(230).mayCause(SLOWNESS, 90),
       "The card (qib, hfi1) does verbs on the CPU.",
@@ -419,7 +443,7 @@ public enum Reason {
   FarFromCard(
       warning(260).mayCause(SLOWNESS, 200),
       "Threads and buffers are on another NUMA node than the card.",
-      "Widen the CPU set of the process or pod. The kubelet's topology manager can align it with"
+      "Widen the CPU set of the process. In a pod, the kubelet's topology manager can align it with"
           + " the card."),
   InterruptsFar(
       warning(270).mayCause(HIGH_EVENT_LATENCY, 260),
@@ -433,7 +457,8 @@ public enum Reason {
   LockedMemoryLimited(
       warning(290),
       "The process may lock less than 256 MiB.",
-      "Raise the limit (`ulimit -l unlimited`, or `IPC_LOCK` in a pod)."),
+      "Raise the limit. Outside a pod, run `ulimit -l unlimited`, or set `memlock` in"
+          + " `/etc/security/limits.conf`. In a pod, grant `IPC_LOCK`."),
   ResourcesNearLimit(
       warning(300),
       "80% or more of a device's queue pairs, or other resources, are in use.",
@@ -442,18 +467,36 @@ public enum Reason {
       warning(310).mayCause(SLOWNESS, 250),
       "A card's firmware is not that of the same board elsewhere.",
       "Bring all cards of that board to one release."),
+  FirmwareUnknown(
+      warning(312).mayCause(ANY, 245),
+      "A card that should have a firmware version reports only zeros.",
+      "Read the kernel log for why its driver got no answer. Cut the host's power once, and if the"
+          + " zeros stay, write the firmware again."),
+  PcieSettingsDiffer(
+      warning(314).mayCause(LOW_BANDWIDTH, 215),
+      "A card's PCIe MaxPayload or MaxReadReq is not that of like cards.",
+      "Compare `DevCtl` in `lspci -vv`. The BIOS and the kernel's `pci=pcie_bus_*` option set both,"
+          + " and a tuning script may set MaxReadReq with `setpci`."),
+  ModuleOptionsDiffer(
+      warning(316).mayCause(SLOWNESS, 255),
+      "A host loads its card's driver with other options than hosts with like cards do.",
+      "Compare `/etc/modprobe.d` and the kernel's command line with theirs, and load the driver"
+          + " again."),
   PastKernelError(
       warning(320),
-      "An RDMA driver, PCIe, IOMMU or GPU error was logged in the day before.",
+      "An error of an RDMA driver, PCIe, the IOMMU, a GPU or storage over RDMA was logged in the"
+          + " day before.",
       "Read `dmesg` there."),
   DifferentCards(
       warning(330),
-      "Two hosts have cards of different models.",
+      "One node's cards are of a model that no other node's rails have.",
       "If it should have the same, check `lspci` and the kernel log."),
   MtuDiffers(
       warning(340).mayCause(LOW_BANDWIDTH, 230),
       "A port's MTU is below its peers', and its pairs use the smaller.",
-      "Raise the MTU of its interface and its switch port."),
+      "Raise the MTU along its way. On Ethernet, that is on its interface and its switch port. On"
+          + " InfiniBand, the subnet manager sets it. On a virtual function, raise that of its"
+          + " physical function first."),
   MessagesLost(
       warning(350),
       "On UC or UD, messages did not arrive.",
@@ -536,7 +579,8 @@ public enum Reason {
   CounterUnknown(
       info(100),
       "A counter is saturated, unreadable, missing or was reset, so errors there would go unseen.",
-      "Read them on the switch's port, or in a virtual machine, on its host."),
+      "Read them on the switch. On a virtual function, read those of its physical function. In a"
+          + " virtual machine, they may be readable on its host."),
   PastErrors(
       info(110),
       "A port has error counts of unknown age.",
@@ -544,11 +588,12 @@ public enum Reason {
   DeepIdleStates(
       info(120).mayCause(SLOWNESS, 270),
       "CPUs may enter a C-state that takes over 10 µs to leave.",
-      "Run `tuned-adm profile latency-performance`, or `cpupower idle-set -D 11`."),
+      "Run `tuned-adm profile latency-performance`, or `cpupower idle-set -D 11`. In a pod, do that"
+          + " on its node."),
   CpuGovernor(
       info(130).mayCause(SLOWNESS, 280),
       "The CPU governor is not `performance`.",
-      "Run `cpupower frequency-set -g performance`."),
+      "Run `cpupower frequency-set -g performance`. In a pod, do that on its node."),
   VirtualMachine(
       info(140).mayCause(SLOWNESS, 290),
       "The host is a virtual machine, which hides its real PCIe links and power settings.",
@@ -559,6 +604,10 @@ public enum Reason {
       "Add a test with `memory.type`."),
   RailsFound(
       info(160), "These ports were taken as the rails.", "To choose otherwise, declare `rails`."),
+  PoolsFound(
+      info(165),
+      "The nodes form pools with different cards, which is no fault.",
+      "If they should all be alike, check `lspci` on the smaller pool."),
   PortsLeftOut(
       info(170), "These ports are on no rail.", "To test such a port, declare it in `rails`."),
   NodeWithoutRdma(

@@ -29,7 +29,7 @@ public record Card(
     return link.map(Pci.Link::payloadGbps).orElse(Double.POSITIVE_INFINITY);
   }
 
-  /** The device's limits, from ibv_query_device and ibv_query_port. */
+  /** The device's limits, from ibv_query_device and ibv_query_port. One of 0 is unknown. */
   public record Limits(
       long messageBytes,
       int queuePairs,
@@ -41,15 +41,19 @@ public record Card(
   /**
    * Why libibverbs cannot use a device that the kernel has.
    *
-   * @param detail the name of what is missing, or the error message
+   * @param detail the name of what is missing, the two ABI versions, or the error message
    */
   public record Obstacle(Kind kind, String detail) {
     /** What is missing, in the order in which these must be fixed. */
     public enum Kind {
+      /** It has none of the transports that are measured. */
+      Unsupported,
       Module,
       DeviceFile,
       Library,
       Provider,
+      /** Its provider is installed, and rejects the ABI of the kernel's driver. */
+      ProviderAbi,
       Refusal
     }
   }

@@ -53,6 +53,13 @@ public record Counter(String name, Kind kind) {
     return named(name).filter(counter -> counter.kind == kind).isPresent();
   }
 
+  /**
+   * Whether a loss counter shows packets missing among others that arrived, and not just silence.
+   */
+  public static boolean provesLoss(String name) {
+    return isOf(Kind.Loss, name) && name.matches(".*(seq|oos|dup|discards).*");
+  }
+
   /** The width at which it saturates, or 0. From the kernel's infiniband/core/sysfs.c. */
   public int bits() {
     return switch (name) {

@@ -14,22 +14,40 @@ import org.jspecify.annotations.Nullable;
  *
  * @param events by the name of each {@link Counter}
  * @param unknown the counters that have no usable value
+ * @param interfaceBytes the traffic of the port's own network interface, where that is known to
+ *     leave RDMA out
+ * @param physicalBytes the traffic of the physical port, of any function and any protocol
  */
 public record Counters(
     @Nullable Traffic bytes,
     @Nullable Traffic packets,
     @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) SortedMap<String, Long> events,
     @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
-        SortedMap<String, UnknownCause> unknown) {
-  /** All traffic on the port, from any program, headers included. */
+        SortedMap<String, UnknownCause> unknown,
+    @Nullable Traffic interfaceBytes,
+    @Nullable Traffic physicalBytes) {
+  /** The counters of the RDMA device alone. */
+  public Counters(
+      @Nullable Traffic bytes,
+      @Nullable Traffic packets,
+      SortedMap<String, Long> events,
+      SortedMap<String, UnknownCause> unknown) {
+    this(bytes, packets, events, unknown, null, null);
+  }
+
+  /** The traffic of any program, headers included. */
   public record Traffic(long sent, long received) {
     /** The count of the busier direction. */
     public long larger() {
       return Math.max(sent, received);
     }
 
+    public Traffic plus(Traffic other) {
+      return new Traffic(sent + other.sent, received + other.received);
+    }
+
     /** The rise between two readings. Null if either is unknown, or the counter was reset. */
-    static @Nullable Traffic between(@Nullable Traffic before, @Nullable Traffic after) {
+    public static @Nullable Traffic between(@Nullable Traffic before, @Nullable Traffic after) {
       if (before == null || after == null) {
         return null;
       }
@@ -65,7 +83,9 @@ public record Counters(
         Traffic.between(before.bytes, bytes),
         Traffic.between(before.packets, packets),
         rises,
-        unusable);
+        unusable,
+        Traffic.between(before.interfaceBytes, interfaceBytes),
+        Traffic.between(before.physicalBytes, physicalBytes));
   }
 
   /** The events of one kind that are above zero. */
@@ -78,6 +98,6 @@ public record Counters(
   public Counters withoutZeros() {
     var risen = new TreeMap<>(events);
     risen.values().removeIf(count -> count == 0);
-    return new Counters(bytes, packets, risen, unknown);
+    return new Counters(bytes, packets, risen, unknown, interfaceBytes, physicalBytes);
   }
 }

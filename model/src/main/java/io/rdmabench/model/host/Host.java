@@ -89,6 +89,28 @@ public record Host(
     return filterPorts(Port::canBeOpened);
   }
 
+  /** This host without the devices that only manage others. */
+  public Host carryingUserTraffic() {
+    return filterPorts(Port::carriesUserTraffic);
+  }
+
+  /** The port of a virtual function's physical one, if that is visible, or else the port itself. */
+  public Port physicalPortOf(Port port) {
+    return !port.isVirtualFunction()
+        ? port
+        : ports.stream()
+            .filter(
+                other ->
+                    !other.isVirtualFunction() && other.physicalPort().equals(port.physicalPort()))
+            .findFirst()
+            .orElse(port);
+  }
+
+  /** The {@link Port#kind kind} of a port's card. A virtual function names a model of its own. */
+  public String kindOf(Port port) {
+    return physicalPortOf(port).kind();
+  }
+
   public Host filterPorts(Predicate<Port> wanted) {
     return with(node, ports.stream().filter(wanted).toList(), grantedFunctions);
   }

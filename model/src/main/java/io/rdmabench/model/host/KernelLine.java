@@ -3,6 +3,7 @@ package io.rdmabench.model.host;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param count how many times it was logged
  * @param secondsAgo the age of a line from before the run, where it is known
- * @param omitted how many other lines of its kind came before it, and were not kept
+ * @param omitted how many other lines of its kind were not kept
  */
 public record KernelLine(
     Kind kind,
@@ -21,12 +22,32 @@ public record KernelLine(
   /** The variable that holds an administrator's patterns, as lines of {@code KIND REGEX}. */
   public static final String PATTERNS_VARIABLE = "RDMABENCH_KERNEL_LOG_PATTERNS";
 
+  private static final Pattern GRAVE =
+      Pattern.compile(
+          "(?i)(?<!non[- ])\\bfatal|uncorrect|health compromised|catastrophic|internal error|fallen"
+              + " off|containment|link down|high temperature|GPU reset|retry counter exceeded");
+  private static final Pattern SLIGHT = Pattern.compile("(?i)\\bcorrect(ed|able)|flush");
+
   /** What the line is about. */
   public enum Kind {
     Rdma,
     Pcie,
     Iommu,
-    Gpu
+    Gpu,
+    /** A storage protocol over RDMA. */
+    Storage
+  }
+
+  /**
+   * 2 for a device or link that stopped, 0 for an error that was corrected or only follows another.
+   */
+  public int gravity() {
+    return GRAVE.matcher(text).find() ? 2 : SLIGHT.matcher(text).find() ? 0 : 1;
+  }
+
+  /** The graver of this line and a later one, or else the later, with the other as omitted. */
+  public KernelLine orGraver(KernelLine later) {
+    return gravity() > later.gravity() ? replacing(later) : later.replacing(this);
   }
 
   /** How many lines of the log it represents, the omitted ones included. */
@@ -34,8 +55,8 @@ public record KernelLine(
     return count + omitted;
   }
 
-  /** This line, with an earlier one counted as omitted. */
-  public KernelLine replacing(KernelLine earlier) {
-    return new KernelLine(kind, text, count, secondsAgo, omitted + earlier.totalLines());
+  /** This line, with another counted as omitted. */
+  public KernelLine replacing(KernelLine other) {
+    return new KernelLine(kind, text, count, secondsAgo, omitted + other.totalLines());
   }
 }

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path the card's physical function, then each bridge above it up to the root port
  * @param iommu how its DMA is mapped, in the kernel's word: identity, DMA or DMA-FQ; or off
+ * @param transfers absent without root
  */
 public record Pci(
     String address,
     @Nullable Integer numaNode,
     List<Hop> path,
     @Nullable String iommu,
-    @Nullable Interrupts interrupts) {
+    @Nullable Interrupts interrupts,
+    @Nullable Transfers transfers) {
   /**
    * One function on the way to the root. A link joins the first to the second, the third to the
    * fourth, and so on.
@@ -55,6 +57,9 @@ public record Pci(
 
   /** How many of the card's interrupts were read, and how many may go to a CPU of its NUMA node. */
   public record Interrupts(int count, int local) {}
+
+  /** The sizes that lspci shows under DevCtl as MaxPayload and MaxReadReq. */
+  public record Transfers(int maxPayloadBytes, int maxReadRequestBytes) {}
 
   /** The fastest link that the card itself supports. */
   public Optional<Link> maxLink() {

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param addresses this process's IP addresses on the port's network interfaces
  * @param partitionKeys the partition table, without its empty tail
  * @param counters their values before the run, without the zeros
+ * @param role absent for a port that carries users' traffic
+ * @param needsGrh whether an InfiniBand port takes only packets with a global route header
+ * @param unrestrictedArp whether its interface answers ARP for the host's other addresses, with no
+ *     routing rule for its own. Also false where that is unknown.
  */
 public record Port(
     String device,
@@ -35,10 +39,15 @@ public record Port(
     List<Integer> partitionKeys,
     Card card,
     @Nullable PortLink link,
-    @Nullable Counters counters) {
+    @Nullable Counters counters,
+    @Nullable Role role,
+    @JsonInclude(NON_DEFAULT) boolean needsGrh,
+    @JsonInclude(NON_DEFAULT) boolean unrestrictedArp) {
 
   /** The bits of a P_Key that name the partition. The top bit marks full membership. */
   public static final int PARTITION_MASK = 0x7fff;
+
+  public static final int FULL_MEMBER = 0x8000;
 
   /** The largest payload of an RDMA packet. */
   public static final int LARGEST_MTU_BYTES = 4096;
@@ -52,10 +61,59 @@ public record Port(
     Active
   }
 
-  /** The link layer, as ibv_devinfo names it. */
+  /** The link layer. Only the first two can be measured. */
   public enum LinkLayer {
     InfiniBand,
-    Ethernet
+    Ethernet,
+    EFA,
+    usNIC,
+    Unspecified;
+
+    public boolean isSupported() {
+      return this == InfiniBand || this == Ethernet;
+    }
+  }
+
+  /** What a port that carries no user's traffic is for. */
+  public enum Role {
+    /** The fabric manager reaches the node's NVSwitches through it. */
+    NvSwitchManagement,
+    /** An smi device, which takes only the management packets of a port's planes. */
+    SubnetManagement,
+    /** A port of the card's own switch in switchdev mode. */
+    Representor;
+
+    public String label() {
+      return switch (this) {
+        case NvSwitchManagement -> "NVSwitch management";
+        case SubnetManagement -> "subnet management";
+        case Representor -> "switchdev representor";
+      };
+    }
+  }
+
+  public Port withRole(@Nullable Role found) {
+    return new Port(
+        device,
+        port,
+        state,
+        linkLayer,
+        dataRateGbps,
+        mtuBytes,
+        lid,
+        gids,
+        addresses,
+        partitionKeys,
+        card,
+        link,
+        counters,
+        found,
+        needsGrh,
+        unrestrictedArp);
+  }
+
+  public boolean carriesUserTraffic() {
+    return role == null;
   }
 
   /** The short name: {@code mlx5_0}, or {@code mlx4_0:2} beyond the first port. */
@@ -135,6 +193,12 @@ public record Port(
   /** A key that a port shares with the virtual functions on it. */
   public String physicalPort() {
     return card.pci() == null ? label() : physicalFunction() + "/" + port;
+  }
+
+  /** A guest cannot tell, since it does not see the physical function. */
+  @JsonIgnore
+  public boolean isVirtualFunction() {
+    return !pciAddress().equals(physicalFunction());
   }
 
   /** A key that the ports of one physical card share. */

@@ -99,6 +99,7 @@ final class HostText {
         .text("PORT", Port::label)
         .text("STATE", Port::stateLabel)
         .text("LINK", Port::linkLayer)
+        .text("ONLY FOR", port -> port.role() == null ? null : port.role().label())
         .text("RATE", port -> port.hasHardwareRate() ? port.rateLabel() : null)
         .number("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes())
         .text("CARD", port -> port.card().software() ? "software" : port.card().model())
@@ -118,7 +119,7 @@ final class HostText {
     Map<String, Boolean> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     BiConsumer<String, Boolean> check =
         (fact, read) -> known.merge(fact, read, Boolean::logicalAnd);
-    for (Port port : host.ports()) {
+    for (Port port : host.carryingUserTraffic().ports()) {
       Pci pci = port.card().pci();
       PortLink link = port.link();
       check.accept("counters", port.counters() != null);

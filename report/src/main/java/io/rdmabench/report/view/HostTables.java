@@ -54,6 +54,9 @@ public final class HostTables {
     Table<Port> ports = addPortColumns(new Table<>(host.ports()).text("Port", Port::label));
     Table<Pci> pci = ports.part(port -> port.card().pci());
     pci.text("Address", Pci::address).text("NUMA", Pci::numaNode).text("IOMMU", Pci::iommu);
+    pci.part(Pci::transfers)
+        .text("MaxPayload", Pci.Transfers::maxPayloadBytes)
+        .text("MaxReadReq", Pci.Transfers::maxReadRequestBytes);
     Table<PortLink> links = ports.part(Port::link);
     links.text("Interface", PortLink::networkInterface).text("PFC", PortLink::pfcPriorities);
     ports.text("Counters above zero", port -> counters(port.counters()));
@@ -85,6 +88,7 @@ public final class HostTables {
     return table
         .text("State", Port::stateLabel)
         .text("Link", port -> link(port) + lanes(port.link()))
+        .text("Only for", port -> port.role() == null ? null : port.role().label())
         .text("MTU", port -> port.mtuBytes() == 0 ? null : port.mtuBytes())
         .text("Card", port -> port.card().software() ? "software" : port.card().model())
         .text("Firmware", port -> port.card().software() ? null : port.card().firmware())

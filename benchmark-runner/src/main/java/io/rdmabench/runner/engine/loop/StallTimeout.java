@@ -3,6 +3,7 @@ package io.rdmabench.runner.engine.loop;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -32,22 +33,20 @@ final class StallTimeout {
           Problem.Cause.Unreachable,
           "A message or its answer was lost: nothing came back for %s, and %s does not send again."
               .formatted(silence, task.settings().transport()),
-          "Look for drops on the path, or for a filter on UDP port 4791 (RoCE). RC measures a lossy"
-              + " link all the same.");
+          "Look for drops on the path. On RoCE, look for a filter on UDP port 4791 too. RC measures"
+              + " a lossy link all the same.");
     }
     if (task.settings().transport().reliable() && retriesForever(task.self().device())) {
       return new MeasurementException(
           Problem.Cause.Unreachable,
           "The peer never acknowledged in %s, and Soft-RoCE would go on trying for ever."
               .formatted(silence),
-          "Likely causes: a filter on UDP port 4791, a GID that the peer cannot reach, a switch"
-              + " with a smaller MTU, or a link that is down.");
+          Reason.Unreachable.remedy());
     }
     return new MeasurementException(
         Problem.Cause.Stalled,
         "The device neither completed nor failed its work for %s.".formatted(silence),
-        "Read the kernel log for driver or firmware errors, and look for a storm of pause frames on"
-            + " the port.");
+        Reason.Stalled.remedy());
   }
 
   /**

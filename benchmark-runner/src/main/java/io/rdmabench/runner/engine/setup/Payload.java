@@ -18,8 +18,8 @@ import java.util.function.IntToLongFunction;
  */
 public final class Payload {
   public static final String LOSS_REMEDY =
-      "This transport does not send again. Look for a filter on UDP port 4791 (RoCE), a switch with"
-          + " a smaller MTU, or heavy loss.";
+      "This transport does not send again. Look for a switch with a smaller MTU, or heavy loss. On"
+          + " RoCE, look for a filter on UDP port 4791 too.";
 
   /**
    * The length of the repeating pattern. It is prime, so that data which lands a whole number of

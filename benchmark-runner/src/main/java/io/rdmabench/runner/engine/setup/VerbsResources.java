@@ -75,7 +75,8 @@ public record VerbsResources(
       throw new MeasurementException(
           Cause.PortDown,
           "The port is %s, not Active.".formatted(state),
-          "Check its cable and its switch port, and the kernel log for a link flap.");
+          "Check its cable and its switch port, and the kernel log for a link flap. On a virtual"
+              + " function, first check whether its physical port is down too.");
     }
   }
 

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.MeasurementException;
-import io.rdmabench.runner.ffm.Libc;
-import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
@@ -20,10 +18,6 @@ import java.util.Optional;
  * linux/ethtool.h and linux/dcbnl.h.
  */
 public final class FlowControl {
-  static final int AF_INET = 2;
-  static final int SOCK_DGRAM = 2;
-  static final int IFNAMSIZ = 16;
-  static final int SIOCETHTOOL = 0x8946;
   static final int ETHTOOL_GPAUSEPARAM = 0x12;
   static final int RTM_GETDCB = 78;
   static final int DCB_CMD_IEEE_GET = 21;
@@ -32,13 +26,6 @@ public final class FlowControl {
   static final int DCB_ATTR_IEEE_PFC = 2;
 
   private FlowControl() {}
-
-  @Struct("ifreq")
-  interface Ifreq {
-    int BYTES = 40;
-    StructField NAME = new StructField("ifr_name", 0, 16);
-    StructField DATA = new StructField("ifr_data", 16, 8);
-  }
 
   @Struct("ethtool_pauseparam")
   interface EthtoolPauseParam {
@@ -64,12 +51,7 @@ public final class FlowControl {
     try (var scope = new NativeScope()) {
       long parameters = scope.allocate(EthtoolPauseParam.BYTES);
       EthtoolPauseParam.COMMAND.set(parameters, ETHTOOL_GPAUSEPARAM);
-      long request = scope.allocate(Ifreq.BYTES);
-      byte[] name = networkInterface.getBytes(UTF_8);
-      NativeMemory.write(Ifreq.NAME.addressIn(request), name, Math.min(name.length, IFNAMSIZ - 1));
-      Ifreq.DATA.set(request, parameters);
-      int socket = Libc.socket(scope, AF_INET, SOCK_DGRAM, 0);
-      Libc.LIBRARY.callChecked("ioctl", socket, SIOCETHTOOL, request);
+      Ethtool.call(scope, networkInterface, parameters);
       return Optional.of(
           new PortLink.Pause(
               EthtoolPauseParam.RECEIVE.get(parameters) != 0,

@@ -1,5 +1,6 @@
 package io.rdmabench.runner.ffm.verbs;
 
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeMemory;
@@ -22,8 +23,7 @@ final class CompletionErrors {
           new MeasurementException(
               Cause.Unreachable,
               "The peer never acknowledged" + codes,
-              "Likely causes: a filter on UDP port 4791 (RoCE), a GID or partition that the peer"
-                  + " cannot reach, a switch with a smaller MTU, or a link that is down.");
+              Reason.Unreachable.remedy());
       case Verbs.IBV_WC_RNR_RETRY_EXC_ERR ->
           failure(
               "The peer had no receive buffer ready" + codes,

@@ -253,7 +253,8 @@ public final class ConnectionManager {
     return new MeasurementException(
         Cause.Unreachable,
         message,
-        "Check that the two ports' addresses can ping each other, and that UDP port 4791 (RoCE) or"
-            + " TCP (iWARP) is let through.");
+        "Check that the two ports' addresses can ping each other. On RoCE, UDP port 4791 must be"
+            + " let through. On iWARP, TCP must be let through. On InfiniBand, the subnet manager"
+            + " must answer path queries.");
   }
 }

@@ -10,7 +10,11 @@ final class Verbs {
           "Install rdma-core 32 or newer (on Debian and Ubuntu: libibverbs1 and"
               + " ibverbs-providers).");
 
+  static final int IBV_TRANSPORT_IB = 0;
   static final int IBV_TRANSPORT_IWARP = 1;
+  static final int IBV_TRANSPORT_USNIC = 2;
+  static final int IBV_TRANSPORT_USNIC_UDP = 3;
+  static final int IBV_QPF_GRH_REQUIRED = 1;
   static final int IBV_ATOMIC_NONE = 0;
   static final int IBV_LINK_LAYER_ETHERNET = 2;
   static final int IBV_PORT_DOWN = 1;

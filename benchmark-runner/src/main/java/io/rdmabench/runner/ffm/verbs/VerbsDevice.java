@@ -38,7 +38,11 @@ public final class VerbsDevice {
     this.context = context;
   }
 
-  /** The members of {@code ibv_device_attr} that we use. */
+  /**
+   * The members of {@code ibv_device_attr} that we use.
+   *
+   * @param maxQpWr the largest int if the driver gives no limit
+   */
   public record DeviceAttr(
       int vendorId,
       int partId,
@@ -64,7 +68,8 @@ public final class VerbsDevice {
       long capFlags,
       long capFlags2,
       int gidTableLength,
-      int pkeyTableLength) {}
+      int pkeyTableLength,
+      boolean needsGrh) {}
 
   /** An {@code ibv_gid_entry}. The interface index is 0 if there is no network interface. */
   public record GidEntry(Gid gid, int interfaceIndex) {}
@@ -88,6 +93,7 @@ public final class VerbsDevice {
   public DeviceAttr queryDevice() {
     long attr = scope.allocate(IbvDeviceAttr.BYTES);
     Verbs.LIBRARY.callChecked("ibv_query_device", context, attr);
+    int maxQpWr = IbvDeviceAttr.MAX_QP_WR.getInt(attr);
     int maxRdAtomic =
         Math.min(
             IbvDeviceAttr.MAX_QP_RD_ATOM.getInt(attr),
@@ -96,14 +102,14 @@ public final class VerbsDevice {
         IbvDeviceAttr.VENDOR_ID.getInt(attr),
         IbvDeviceAttr.VENDOR_PART_ID.getInt(attr),
         NativeMemory.stringAt(IbvDeviceAttr.FW_VER.addressIn(attr)),
-        IbvDevice.TRANSPORT_TYPE.get(IbvContext.DEVICE.get(context)) == Verbs.IBV_TRANSPORT_IWARP,
+        transport() == Verbs.IBV_TRANSPORT_IWARP,
         IbvDeviceAttr.PHYS_PORT_CNT.getInt(attr),
         new ResourceUsage.ResourceCounts(
             IbvDeviceAttr.MAX_QP.get(attr),
             IbvDeviceAttr.MAX_CQ.get(attr),
             IbvDeviceAttr.MAX_MR.get(attr),
             IbvDeviceAttr.MAX_PD.get(attr)),
-        IbvDeviceAttr.MAX_QP_WR.getInt(attr),
+        maxQpWr == 0 ? Integer.MAX_VALUE : maxQpWr,
         IbvDeviceAttr.MAX_CQE.getInt(attr),
         // ibv_qp_attr holds max_rd_atomic and max_dest_rd_atomic in one byte each.
         Math.min(0xff, maxRdAtomic),
@@ -123,9 +129,7 @@ public final class VerbsDevice {
     int extendedSpeed = IbvPortAttr.ACTIVE_SPEED_EX.getInt(attr);
     return new PortAttr(
         portState(IbvPortAttr.STATE.getInt(attr)),
-        IbvPortAttr.LINK_LAYER.get(attr) == Verbs.IBV_LINK_LAYER_ETHERNET
-            ? Port.LinkLayer.Ethernet
-            : Port.LinkLayer.InfiniBand,
+        linkLayer(transport(), IbvPortAttr.LINK_LAYER.getInt(attr)),
         mtuBytes(IbvPortAttr.ACTIVE_MTU.getInt(attr)),
         IbvPortAttr.MAX_MSG_SZ.get(attr),
         IbvPortAttr.LID.getInt(attr),
@@ -134,7 +138,8 @@ public final class VerbsDevice {
         IbvPortAttr.PORT_CAP_FLAGS.get(attr),
         IbvPortAttr.PORT_CAP_FLAGS2.get(attr),
         IbvPortAttr.GID_TBL_LEN.getInt(attr),
-        IbvPortAttr.PKEY_TBL_LEN.getInt(attr));
+        IbvPortAttr.PKEY_TBL_LEN.getInt(attr),
+        (IbvPortAttr.FLAGS.get(attr) & Verbs.IBV_QPF_GRH_REQUIRED) != 0);
   }
 
   /**
@@ -186,6 +191,23 @@ public final class VerbsDevice {
 
   public CompletionQueue createCq(int entries, Completion completion) {
     return new CompletionQueue(scope, context, entries, completion);
+  }
+
+  private int transport() {
+    return IbvDevice.TRANSPORT_TYPE.getInt(IbvContext.DEVICE.get(context));
+  }
+
+  /** Old InfiniBand drivers leave the link layer unspecified, and usNIC reports Ethernet. */
+  static Port.LinkLayer linkLayer(int transport, int code) {
+    return switch (transport) {
+      case Verbs.IBV_TRANSPORT_IB ->
+          code == Verbs.IBV_LINK_LAYER_ETHERNET
+              ? Port.LinkLayer.Ethernet
+              : Port.LinkLayer.InfiniBand;
+      case Verbs.IBV_TRANSPORT_IWARP -> Port.LinkLayer.Ethernet;
+      case Verbs.IBV_TRANSPORT_USNIC, Verbs.IBV_TRANSPORT_USNIC_UDP -> Port.LinkLayer.usNIC;
+      default -> Port.LinkLayer.Unspecified;
+    };
   }
 
   /** Decodes an {@code ibv_port_state}. */

@@ -64,6 +64,7 @@ final class VerbsStructs {
     StructField ACTIVE_WIDTH = new StructField("active_width", 43, 1);
     StructField ACTIVE_SPEED = new StructField("active_speed", 44, 1);
     StructField LINK_LAYER = new StructField("link_layer", 46, 1);
+    StructField FLAGS = new StructField("flags", 47, 1);
     StructField PORT_CAP_FLAGS2 = new StructField("port_cap_flags2", 48, 2);
     StructField ACTIVE_SPEED_EX = new StructField("active_speed_ex", 52, 4);
   }

@@ -2,6 +2,7 @@ package io.rdmabench.runner.host.port;
 
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
+import io.rdmabench.runner.ffm.linux.Ethtool;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.Map;
 import java.util.Optional;
@@ -17,12 +18,14 @@ public final class CounterTracker {
 
   private final SysfsPort key;
   private final PortCounters counters;
+  private final EthernetTraffic ethernet;
   private final Optional<Counters> atStart;
   private Optional<Counters> atPassStart = Optional.empty();
 
   public CounterTracker(SystemFiles files, String device, int port) {
     key = new SysfsPort(files, device, port);
     counters = new PortCounters(files, device, port);
+    ethernet = new EthernetTraffic(key, files.isLive() ? Ethtool::statistics : _ -> Map.of());
     atStart = counters.read().map(this::withEarlierFlaps);
   }
 
@@ -32,7 +35,7 @@ public final class CounterTracker {
   }
 
   public void beforeTimedPass() {
-    atPassStart = counters.read();
+    atPassStart = counters.read().map(ethernet::addTo);
   }
 
   /**
@@ -45,13 +48,15 @@ public final class CounterTracker {
       return Optional.empty();
     }
     Counters whole = now.get().since(atStart.get());
-    Optional<Counters> timed = atPassStart.map(now.get()::since);
+    Optional<Counters> timed = atPassStart.map(start -> ethernet.addTo(now.get()).since(start));
     return Optional.of(
         new Counters(
             timed.map(Counters::bytes).orElse(null),
             timed.map(Counters::packets).orElse(null),
             whole.events(),
-            whole.unknown()));
+            whole.unknown(),
+            timed.map(Counters::interfaceBytes).orElse(null),
+            timed.map(Counters::physicalBytes).orElse(null)));
   }
 
   /** Sets the link flap counters back to their last reading, so that flaps since then count too. */

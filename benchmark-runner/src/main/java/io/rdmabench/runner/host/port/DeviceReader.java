@@ -8,6 +8,7 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.ffm.linux.FlowControl;
+import io.rdmabench.runner.ffm.linux.RoutingRules;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
 import io.rdmabench.runner.host.system.PciBus;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 public record DeviceReader(SystemFiles files, String name) {
   public static final String VERBS_MODULE = "ib_uverbs";
   private static final Set<Integer> SOFTWARE_VENDORS = Set.of(0xffffff, 0x626d74); // rxe, siw
+
+  private static final Pattern REJECTED_ABI =
+      Pattern.compile(
+          "Driver (?<provider>\\S+) does not support the kernel ABI of (?<kernel>\\d+) \\(supports"
+              + " (?<min>\\d+) to (?<max>\\d+)\\) for device \\S*/(?<device>\\S+)");
 
   public List<Port> fromVerbs(VerbsDevice device) {
     VerbsDevice.DeviceAttr attributes = device.queryDevice();
@@ -34,6 +42,8 @@ public record DeviceReader(SystemFiles files, String name) {
   private Port fromVerbs(
       VerbsDevice device, VerbsDevice.DeviceAttr attributes, @Nullable Pci pci, int number) {
     VerbsDevice.PortAttr port = device.queryPort(number);
+    var sysfs = new SysfsPort(files, name, number);
+    Port.LinkLayer layer = sysfs.linkLayer().isSupported() ? port.linkLayer() : sysfs.linkLayer();
     var card =
         new Card(
             mellanoxModel().orElse("%x:%x".formatted(attributes.vendorId(), attributes.partId())),
@@ -47,24 +57,24 @@ public record DeviceReader(SystemFiles files, String name) {
             new Card.Limits(
                 port.maxMessageBytes(),
                 (int) attributes.limits().queuePairs(),
-                attributes.maxQpWr(),
+                attributes.maxQpWr() == Integer.MAX_VALUE ? 0 : attributes.maxQpWr(),
                 attributes.maxOutstandingReads(),
                 attributes.atomics(),
                 attributes.sharedReceiveQueues()),
-            null);
+            unsupported(layer).orElse(null));
     List<VerbsDevice.GidEntry> gids = device.queryGids(number);
     List<IpAddress> addresses =
-        port.linkLayer() == Port.LinkLayer.InfiniBand
+        layer == Port.LinkLayer.InfiniBand
             ? PortAddresses.onInterfaces(new PortInterfaces(files, name, number).deviceInterfaces())
             : attributes.iwarp()
                 ? PortAddresses.onInterfacesOf(gids)
                 : PortAddresses.matching(gids);
     return port(
-        new SysfsPort(files, name, number),
+        sysfs,
         card,
         new PortProperties(
             port.state(),
-            port.linkLayer(),
+            layer,
             LinkCodes.lanes(port.activeWidth()).orElse(null),
             LinkCodes.speed(port.activeSpeed()).orElse(null),
             LinkCodes.supportedSpeed(port.capFlags(), port.capFlags2()).orElse(null),
@@ -72,7 +82,8 @@ public record DeviceReader(SystemFiles files, String name) {
             port.lid(),
             gids.stream().map(VerbsDevice.GidEntry::gid).toList(),
             addresses,
-            device.queryPkeys(number)));
+            device.queryPkeys(number),
+            layer == Port.LinkLayer.InfiniBand && port.needsGrh()));
   }
 
   public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle) {
@@ -89,7 +100,10 @@ public record DeviceReader(SystemFiles files, String name) {
             ports.stream().anyMatch(SysfsPort::isIwarp),
             bus.pciOf(name).orElse(null),
             null,
-            obstacle);
+            ports.stream()
+                .findFirst()
+                .flatMap(port -> unsupported(port.linkLayer()))
+                .orElse(obstacle));
     return ports.stream().map(port -> port(port, card, port.properties())).toList();
   }
 
@@ -98,19 +112,53 @@ public record DeviceReader(SystemFiles files, String name) {
     if (!modules.getOrDefault(VERBS_MODULE, true)) {
       return Optional.of(new Card.Obstacle(Kind.Module, VERBS_MODULE));
     }
+    // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
+    return verbsNode()
+        .filter(node -> files.exists("dev/null") && !files.exists("dev/infiniband/" + node))
+        .map(node -> new Card.Obstacle(Kind.DeviceFile, "/dev/infiniband/" + node));
+  }
+
+  /**
+   * Returns the name of the device's file, such as uverbs0, if the kernel offers it to programs.
+   */
+  Optional<String> verbsNode() {
     String nodes = "sys/class/infiniband_verbs/";
-    for (String node : files.list(nodes)) {
-      boolean isOurs = files.text(nodes + node + "/ibdev").orElse("").equals(name);
-      // Few recorded hosts include /dev, so a file counts as missing only if /dev/null is there.
-      if (isOurs && files.exists("dev/null") && !files.exists("dev/infiniband/" + node)) {
-        return Optional.of(new Card.Obstacle(Kind.DeviceFile, "/dev/infiniband/" + node));
+    return files.list(nodes).stream()
+        .filter(node -> files.text(nodes + node + "/ibdev").orElse("").equals(name))
+        .findFirst();
+  }
+
+  /**
+   * Returns why libibverbs does not list the device.
+   *
+   * @param warnings what it printed, which is the only place where it names the ABIs that it takes
+   */
+  public Card.Obstacle providerObstacle(String warnings) {
+    Matcher abi = REJECTED_ABI.matcher(warnings);
+    while (abi.find()) {
+      if (abi.group("device").equals(name)) {
+        String min = abi.group("min");
+        String max = abi.group("max");
+        return new Card.Obstacle(
+            Kind.ProviderAbi,
+            "the kernel's driver has ABI version %s, and the provider %s takes only %s"
+                .formatted(
+                    abi.group("kernel"),
+                    abi.group("provider"),
+                    min.equals(max) ? min : min + " to " + max));
       }
     }
-    return Optional.empty();
+    return new Card.Obstacle(Kind.Provider, provider());
+  }
+
+  private static Optional<Card.Obstacle> unsupported(Port.LinkLayer layer) {
+    return layer.isSupported()
+        ? Optional.empty()
+        : Optional.of(new Card.Obstacle(Kind.Unsupported, layer.name()));
   }
 
   /** Returns the file name pattern of rdma-core's provider for this device's driver. */
-  public String provider() {
+  private String provider() {
     String driver = driver().orElse(family());
     return "lib"
         + switch (driver) {
@@ -158,7 +206,12 @@ public record DeviceReader(SystemFiles files, String name) {
         properties.partitionKeys(),
         card,
         link,
-        CounterTracker.beginRun(files, name, number).map(Counters::withoutZeros).orElse(null));
+        CounterTracker.beginRun(files, name, number).map(Counters::withoutZeros).orElse(null),
+        /* role= */ null,
+        properties.needsGrh(),
+        !infiniBand
+            && new ArpSettings(files)
+                .areUnrestricted(properties.addresses(), RoutingRules::sources));
   }
 
   private Optional<String> systemImageGuid() {

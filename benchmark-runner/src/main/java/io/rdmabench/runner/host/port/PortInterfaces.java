@@ -7,6 +7,7 @@ import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 record PortInterfaces(SystemFiles files, String device, int port) {
   private static final String INTERFACES = "sys/class/net/";
   private static final String MII_STATUS = "/bonding_slave/mii_status";
+
+  /** The port name of a virtual function's or a subfunction's representor, such as pf0vf3. */
+  private static final Pattern REPRESENTOR = Pattern.compile("(c[0-9]+)?pf[0-9]+([vs]f[0-9]+)?");
 
   /** Returns the interface of a RoCE or iWARP port, if it is in this network namespace. */
   Optional<String> ethernet() {
@@ -54,6 +58,46 @@ record PortInterfaces(SystemFiles files, String device, int port) {
         .filter(megabits -> megabits > 0 && megabits != 0xffff && megabits < Integer.MAX_VALUE)
         .max(naturalOrder())
         .map(megabits -> megabits / 1e3);
+  }
+
+  /** Whether all of the card's interfaces for this port stand for other functions. */
+  boolean isRepresentor() {
+    List<String> own = deviceInterfaces();
+    return !own.isEmpty() && own.stream().allMatch(this::hasRepresentorName);
+  }
+
+  /** Whether the function has representors: as interfaces, or on mlx5 as ports of its device. */
+  boolean isInSwitchdevMode() {
+    return SysfsPort.allOf(files, device).size() > 2
+        || files.list(SystemFiles.RDMA_DEVICES + device + "/device/net").stream()
+            .anyMatch(this::hasRepresentorName);
+  }
+
+  private boolean hasRepresentorName(String name) {
+    return files
+        .text(SystemFiles.RDMA_DEVICES + device + "/device/net/" + name + "/phys_port_name")
+        .filter(REPRESENTOR.asMatchPredicate())
+        .isPresent();
+  }
+
+  /** Returns the interfaces on the port's cables: for a virtual function, its physical one's. */
+  List<String> uplinks() {
+    String physical = SystemFiles.RDMA_DEVICES + device + "/device/physfn";
+    if (!files.exists(physical)) {
+      return physicalInterfaces().stream()
+          .map(folder -> folder.substring(INTERFACES.length()))
+          .toList();
+    }
+    List<String> names =
+        files.list(physical + "/net").stream()
+            .filter(
+                name ->
+                    !REPRESENTOR
+                        .matcher(
+                            files.text(physical + "/net/" + name + "/phys_port_name").orElse(""))
+                        .matches())
+            .toList();
+    return names.size() == 1 ? names : List.of();
   }
 
   /** Returns the sysfs directories of a bond's members, or else of the interface itself. */

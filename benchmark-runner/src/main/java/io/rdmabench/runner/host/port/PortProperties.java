@@ -24,7 +24,8 @@ record PortProperties(
     int lid,
     @Nullable List<Gid> gids,
     List<IpAddress> addresses,
-    List<Integer> partitionKeys) {
+    List<Integer> partitionKeys,
+    boolean needsGrh) {
   /** Returns the data rate, except for a port that is down, whose reported rate means nothing. */
   Optional<Double> dataRateGbps() {
     return state == Port.State.Down || lanes == null || lanes == 0 || speed == null

@@ -5,6 +5,7 @@ import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import io.rdmabench.runner.host.system.PciBus;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -40,7 +41,7 @@ record SysfsPort(SystemFiles files, String device, int number) {
     String speed = !hasRate ? "" : rate.group(2).isEmpty() ? "SDR" : rate.group(2);
     return new PortProperties(
         state(),
-        isEthernet() ? Port.LinkLayer.Ethernet : Port.LinkLayer.InfiniBand,
+        linkLayer(),
         hasRate ? Integer.valueOf(rate.group(1)) : null,
         EnumUtils.getEnum(PortLink.Speed.class, speed),
         LinkCodes.supportedSpeed(count("cap_mask"), 0).orElse(null),
@@ -49,7 +50,8 @@ record SysfsPort(SystemFiles files, String device, int number) {
         files.list(path("gids")).isEmpty() ? null : gids(),
         List.of(),
         Port.withoutEmptyTail(
-            indexes(files, path("pkeys")).stream().map(i -> (int) count("pkeys/" + i)).toList()));
+            indexes(files, path("pkeys")).stream().map(i -> (int) count("pkeys/" + i)).toList()),
+        /* needsGrh= */ false);
   }
 
   Port.State state() {
@@ -65,7 +67,24 @@ record SysfsPort(SystemFiles files, String device, int number) {
   }
 
   boolean isIwarp() {
-    return files.text(SystemFiles.RDMA_DEVICES + device + "/node_type").orElse("").contains("RNIC");
+    return nodeType().contains("RNIC");
+  }
+
+  /** The node type decides, since old InfiniBand drivers name no link layer, and usNIC Ethernet. */
+  Port.LinkLayer linkLayer() {
+    String nodeType = nodeType();
+    if (new PciBus(files).driverOf(device).orElse(device).matches("efa(_[0-9]+)?")) {
+      return Port.LinkLayer.EFA;
+    } else if (nodeType.contains("usNIC")) {
+      return Port.LinkLayer.usNIC;
+    } else if (nodeType.contains("unspecified") || nodeType.contains("unknown")) {
+      return Port.LinkLayer.Unspecified;
+    }
+    return isEthernet() || isIwarp() ? Port.LinkLayer.Ethernet : Port.LinkLayer.InfiniBand;
+  }
+
+  private String nodeType() {
+    return files.text(SystemFiles.RDMA_DEVICES + device + "/node_type").orElse("");
   }
 
   boolean isEthernet() {

@@ -1,14 +1,17 @@
 package io.rdmabench.runner.host.system;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.runner.ffm.linux.KmsgReader;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -65,7 +68,7 @@ public final class KernelLog {
     return Optional.of(select(log, tail.patterns(), uptimeSeconds));
   }
 
-  /** Returns the latest lines of each kind, merging those that differ only in long numbers. */
+  /** Returns the gravest lines of each kind, merging those that differ only in long numbers. */
   static List<KernelLine> select(
       Stream<String> log, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
     var alike = new LinkedHashMap<String, KernelLine>();
@@ -79,19 +82,30 @@ public final class KernelLog {
     }
     var selected = new ArrayList<KernelLine>();
     for (KernelLine.Kind kind : KernelLine.Kind.values()) {
-      selected.addAll(latest(alike.values().stream().filter(line -> line.kind() == kind).toList()));
+      selected.addAll(
+          gravest(alike.values().stream().filter(line -> line.kind() == kind).toList()));
     }
     return selected;
   }
 
-  /** Returns the latest lines. The oldest of them also counts the lines that were dropped. */
-  private static Deque<KernelLine> latest(List<KernelLine> ofKind) {
-    var lines = new ArrayDeque<>(ofKind);
+  /**
+   * Returns the gravest lines, and of equally grave ones the latest, the slightest first. That one
+   * also counts the lines that were dropped.
+   */
+  private static List<KernelLine> gravest(List<KernelLine> ofKind) {
+    var lines =
+        new ArrayDeque<>(
+            ofKind.stream()
+                .collect(groupingBy(KernelLine::gravity, TreeMap::new, toList()))
+                .values()
+                .stream()
+                .flatMap(List::stream)
+                .toList());
     while (lines.size() > MAX_LINES_PER_KIND) {
       KernelLine dropped = lines.removeFirst();
       lines.addFirst(lines.removeFirst().replacing(dropped));
     }
-    return lines;
+    return List.copyOf(lines);
   }
 
   private static Optional<KernelLine> parse(

@@ -66,7 +66,7 @@ record KernelPatterns(List<KindPattern> rules) {
     KernelLine.Kind kind = EnumUtils.getEnumIgnoreCase(KernelLine.Kind.class, words[0]);
     if (words.length < 2 || (kind == null && !words[0].equalsIgnoreCase(IGNORE))) {
       throw new InvalidInputException(
-          "%s: \"%s\" is not a pattern. Write Rdma, Pcie, Iommu, Gpu or Ignore, a space, and a regular expression."
+          "%s: \"%s\" is not a pattern. Write Rdma, Pcie, Iommu, Gpu, Storage or Ignore, a space, and a regular expression."
               .formatted(place, line));
     }
     try {

@@ -56,7 +56,11 @@ public record PciBus(SystemFiles files) {
             numaNode.orElse(null),
             hops,
             iommuMode(function).orElse(null),
-            numaNode.map(node -> interrupts(function, node)).orElse(null)));
+            numaNode.map(node -> interrupts(function, node)).orElse(null),
+            files
+                .bytes(physicalFunctionOf(device) + "/config", PcieConfig.STANDARD_BYTES)
+                .flatMap(PcieConfig::transfers)
+                .orElse(null)));
   }
 
   public Optional<Integer> numaNodeOf(String device) {
@@ -83,7 +87,8 @@ public record PciBus(SystemFiles files) {
         .toList();
   }
 
-  String physicalFunctionOf(String device) {
+  /** Returns the sysfs directory of a device's physical function. */
+  public String physicalFunctionOf(String device) {
     String function = functionOf(device);
     return files.exists(function + "/physfn") ? function + "/physfn" : function;
   }
@@ -149,12 +154,12 @@ public record PciBus(SystemFiles files) {
 
   private Pci.Hop hop(String folder, boolean isSwitchPort) {
     Optional<byte[]> config =
-        isSwitchPort ? files.bytes(folder + "/config", PcieAcs.CONFIG_BYTES) : Optional.empty();
+        isSwitchPort ? files.bytes(folder + "/config", PcieConfig.CONFIG_BYTES) : Optional.empty();
     return new Pci.Hop(
         addressOf(folder),
         link(folder + "/current"),
         link(folder + "/max"),
-        config.flatMap(PcieAcs::redirectsPeerTraffic).orElse(null));
+        config.flatMap(PcieConfig::redirectsPeerTraffic).orElse(null));
   }
 
   private Pci.@Nullable Link link(String prefix) {
@@ -207,7 +212,14 @@ public record PciBus(SystemFiles files) {
     return folder.substring(folder.lastIndexOf('/') + 1);
   }
 
-  private static String functionOf(String device) {
-    return SystemFiles.RDMA_DEVICES + device + "/device";
+  /** A subfunction has no PCI address, and lies in the directory of its physical function. */
+  private String functionOf(String device) {
+    String parent = SystemFiles.RDMA_DEVICES + device + "/device";
+    boolean isSubfunction =
+        files
+            .resolved(parent)
+            .filter(path -> addressOf(path.toString()).contains(".sf."))
+            .isPresent();
+    return isSubfunction ? parent + "/.." : parent;
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
 import java.io.ByteArrayOutputStream;
@@ -154,5 +155,15 @@ class NetlinkTest {
       read += found.size();
     }
     assertThat(read).isBetween(1000, 19_000);
+  }
+
+  @Test
+  void aRoutingRuleGivesItsSource() {
+    byte[] source = NetlinkAttributes.encode(RoutingRules.FRA_SRC, new byte[] {10, 0, 0, 7});
+    ByteBuffer rule = ByteBuffer.allocate(12 + source.length).put(2, (byte) 32).put(12, source);
+
+    assertThat(RoutingRules.sourceOf(rule)).containsExactly(new IpAddress("10.0.0.7", 32, ""));
+    assertThat(RoutingRules.sourceOf(ByteBuffer.allocate(12))).isEmpty();
+    assertThat(RoutingRules.sourceOf(ByteBuffer.allocate(3))).isEmpty();
   }
 }

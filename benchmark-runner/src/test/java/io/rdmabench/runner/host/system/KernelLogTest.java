@@ -35,6 +35,24 @@ class KernelLogTest {
         " | pcieport 0000:00:02.0: DPC: error containment capabilities: Int Msg #0",
         " | DMAR: Default domain, interrupt remapping on",
         " | mlx5_core 0000:1a:00.0: Port module event: module 1, Cable unplugged",
+        "Storage | nvme nvme1: SEND for CQE 0x00ab failed with status transport retry counter"
+            + " exceeded (12)",
+        "Storage | nvmet_rdma: RDMA READ for CQE 0x00ab failed with status remote access error"
+            + " (10).",
+        "Storage | rpcrdma: Recv: local length error (1/0x32)",
+        "Storage | svcrdma: failed to send reply chunks, rc=-5",
+        "Storage | iser: iser_err_comp: command failure: local protection error (4) vend_err 0x52",
+        "Storage | isert: isert_print_wc: send failure: invalid request error (9) vend_err 8a",
+        "Storage | scsi host1: ib_srp: failed RECV status WR flushed (5) for CQE 00ab",
+        "Storage | ksmbd: smb_direct: Recv error. status='local length error (1)' opcode=0",
+        "Storage | CIFS: VFS: smbd_recv_buf:1887 rdma_connect() failed with -110",
+        "Storage | LNetError: 7:0:(o2iblnd_cb.c:3442:kiblnd_check_conns()) Timed out RDMA with"
+            + " 10.0.0.1@o2ib",
+        " | nvme nvme0: I/O 12 QID 3 timeout, aborting",
+        " | LNetError: 7:0:(socklnd_cb.c:1:ksocknal_recv_hello()) Error -104",
+        " | mlx5_core 0000:1a:00.0: mlx5_cmd_out_err:808:(pid 9): ACCESS_REG(0x805) op_mod(0x1)"
+            + " failed, status bad parameter(0x3), syndrome (0x6c4d48), err(-22)",
+        " | ib_srpt MAD registration failed for mlx5_0-1.",
         " | EXT4-fs error (device sda1)"
       })
   void errorsMatchAndNoticesDoNot(KernelLine.Kind kind, String line) {
@@ -81,6 +99,19 @@ class KernelLogTest {
         .map(KernelLine::count)
         .containsExactly(30);
     assertThat(lines.stream().mapToLong(KernelLine::totalLines).sum()).isEqualTo(80);
+  }
+
+  @Test
+  void aGraveLineOutlastsRoutineOnes() {
+    Stream<String> log =
+        Stream.concat(
+            Stream.of("mlx5_core 0000:1a:00.0: device's health compromised"),
+            IntStream.range(0, 20)
+                .mapToObj(i -> "mlx5_core 0000:1a:00.0: command " + i + " failed"));
+    List<KernelLine> lines = KernelLog.select(log, BUILT_IN, null);
+
+    assertThat(lines).hasSize(5).anyMatch(line -> line.text().endsWith("compromised"));
+    assertThat(lines.stream().mapToLong(KernelLine::totalLines).sum()).isEqualTo(21);
   }
 
   @Test
