@@ -102,9 +102,11 @@ final class ManualRunner {
             * Math.min(
                 nodes.apply(step.client().node()).share, nodes.apply(step.server().node()).share);
     long messages = isLatency ? 250_000 : (long) (gbps / (workload.messageSizeBytes() * 8e-9));
+    double sumGbps = gbps * workload.settings().summedDirections();
+    var oneWay = new Measurement.Flow(messages, 1, new Bandwidth(gbps, gbps, gbps, 0.1));
     var conditions =
         new EndpointStats(
-            99.0, null, 40.0, 0L, 0, workload.bufferBytes(), 0, 67_108.864, null, null);
+            99.0, null, 40.0, 0L, 0L, 0, workload.bufferBytes(), 0, 67_108.864, null, null);
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),
@@ -113,13 +115,14 @@ final class ManualRunner {
         step.server(),
         step.context().round(),
         step.context().retest(),
+        step.context().experiment(),
         messages,
         1,
         messages,
         null,
-        isLatency ? null : new Bandwidth(gbps, gbps, gbps, 0.1),
+        isLatency ? null : new Bandwidth(sumGbps, sumGbps, sumGbps, 0.1),
         isLatency ? new Latency(Latency.Kind.HalfRoundTrip, 1.8, 2, 2, 2.5, 4, 9) : null,
-        null,
+        workload.settings().bidirectional() ? new Measurement.Directions(oneWay, oneWay) : null,
         true,
         workload.settings().withEffectiveValues(Connection.Direct, 0, 16),
         step.path(),

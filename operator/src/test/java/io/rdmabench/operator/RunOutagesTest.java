@@ -158,14 +158,14 @@ class RunOutagesTest {
 
   @Test
   void aRunKeepsTheValuesThatItBeganWith() {
+    String smallMessages = "tests: [{messageSizes: [4Ki]}]";
     cluster.join(4).getLast().share = 0.5;
-    ManualRun run = cluster.submit("run", ONE_TEST);
+    ManualRun run = cluster.submit("run", smallMessages);
     run.reaches(Phase.Running);
-
     cluster.upgrade(cluster.operator().version, "tolerance.bandwidth=90%");
 
     run.reaches(Phase.Failed);
-    cluster.submit("next", ONE_TEST).reaches(Phase.Passed);
+    cluster.submit("next", smallMessages).reaches(Phase.Passed);
   }
 
   @Test

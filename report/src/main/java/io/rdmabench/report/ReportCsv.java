@@ -24,6 +24,7 @@ import io.rdmabench.report.view.ReportView;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -40,7 +41,7 @@ final class ReportCsv {
 
   private static final List<Column> COLUMNS =
       List.of(
-          pair("test", row -> row.workload().test()),
+          outcome("test", Outcome::test).orStorage(StorageMeasurement::test),
           outcome("outcome", each -> each instanceof Problem problem ? problem.cause() : "Measured")
               .orStorage(_ -> "Measured"),
           outcome("round", Outcome::round),
@@ -53,7 +54,8 @@ final class ReportCsv {
           outcome("serverRail", each -> each.server().rail()),
           outcome("serverDevice", each -> each.server().device()),
           outcome("serverPort", each -> portOf(each.server())),
-          pair("messageSizeBytes", row -> row.workload().messageSizeBytes()),
+          outcome("messageSizeBytes", Outcome::messageSizeBytes)
+              .orStorage(io -> io.profile().blockSizeBytes()),
           outcome("queuePairs", Outcome::queuePairs),
           measured("operation", each -> each.settings().operation())
               .orStorage(io -> io.profile().operation()),
@@ -93,14 +95,22 @@ final class ReportCsv {
           pair("pairLatencyP50Micros", row -> PairCells.value(row, Metric.P50LatencyMicros)),
           pair("pairOfReference", PairCells::percentOfReference),
           pair("pairFromRetest", row -> row.sample().retest()),
-          new Column("rdmabenchVersion", line -> line.report().rdmabenchVersion()));
+          new Column("rdmabenchVersion", line -> line.report().rdmabenchVersion()),
+          outcome(
+              "experiment",
+              each -> each.experiment() == null ? null : each.experiment().describe()),
+          measured("flowLabel", each -> each.route().flowLabel()),
+          part(
+              "slowestQueuePairGbps",
+              Measurement::bandwidthGbps,
+              each -> each.byQueuePair() == null ? null : Collections.min(each.byQueuePair())));
 
-  /** An outcome or a storage measurement, and its pair's row of the table. */
+  /** An outcome or a storage measurement, and its pair's row of the table if it has one. */
   private record Line(
       Report report,
       @Nullable Outcome outcome,
       @Nullable StorageMeasurement storage,
-      PairResult pair) {}
+      @Nullable PairResult pair) {}
 
   private record Column(String name, Function<Line, @Nullable Object> value) {
     Column orStorage(Function<StorageMeasurement, @Nullable Object> other) {
@@ -121,8 +131,9 @@ final class ReportCsv {
             .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
             .writeValues(out)) {
       csv.write(COLUMNS.stream().map(Column::name).toList());
-      for (Outcome outcome : view.outcomes().toList()) {
-        csv.write(cells(new Line(report, outcome, null, view.table().rowOf(outcome))));
+      for (Outcome outcome : view.allOutcomes().toList()) {
+        PairResult pair = outcome.keepsSettings() ? view.table().rowOf(outcome) : null;
+        csv.write(cells(new Line(report, outcome, null, pair)));
       }
       for (StorageMeasurement measured : report.storageMeasurements()) {
         csv.write(cells(new Line(report, null, measured, view.table().rowOf(measured))));
@@ -157,7 +168,7 @@ final class ReportCsv {
   }
 
   private static Column pair(String name, Function<PairResult, @Nullable Object> value) {
-    return new Column(name, line -> value.apply(line.pair()));
+    return new Column(name, line -> line.pair() == null ? null : value.apply(line.pair()));
   }
 
   private static Column outcome(String name, Function<Outcome, @Nullable Object> value) {

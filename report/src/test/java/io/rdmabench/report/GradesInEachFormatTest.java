@@ -52,6 +52,7 @@ class GradesInEachFormatTest {
     assertThat(cells(page)).containsOnly("Slow 96.39 25%", "Ok 385.6 100%");
     assertThat(bars(page)).containsOnly("Slow 96.39", "Ok 385.6");
     assertThat(Rendered.csvRows(report))
+        .filteredOn(row -> !row.get("experiment").contains("queue pairs"))
         .allSatisfy(
             row ->
                 assertThat(row.get("pairGrade") + " " + row.get("pairOfReference"))
@@ -101,7 +102,13 @@ class GradesInEachFormatTest {
             SampleReports.hosts(4, 1),
             flow -> flow.to().node().equals("gpu-3") ? 0 : 380);
     Document page = Jsoup.parse(Rendered.html(report));
-    int failed = (int) report.problems().stream().map(Problem::pair).distinct().count();
+    int failed =
+        (int)
+            report.problems().stream()
+                .filter(Problem::keepsSettings)
+                .map(Problem::pair)
+                .distinct()
+                .count();
 
     assertThat(failed).isGreaterThanOrEqualTo(2);
     for (Format format : List.of(Format.TEXT, Format.JUNIT)) {
@@ -119,7 +126,7 @@ class GradesInEachFormatTest {
         .hasSize(failed)
         .allMatch(row -> row.endsWith("failed: Unreachable"));
     assertThat(Rendered.csvRows(report))
-        .filteredOn(row -> row.get("serverNode").equals("gpu-3"))
+        .filteredOn(row -> row.get("serverNode").equals("gpu-3") && row.get("experiment").isEmpty())
         .isNotEmpty()
         .allMatch(
             row -> row.get("pairGrade").equals("Failed") && row.get("pairBandwidthGbps").isEmpty());

@@ -55,7 +55,7 @@ class ReportJunitTest {
     Document xml = parse(SampleReports.failure(41, PatternSpec.Type.Ring));
 
     assertThat(at(xml, "//testcase[@name='SlowPort gpu-17/mlx5_3']/failure"))
-        .contains("sends at 47%", "Check its cable");
+        .contains("sends at 48%", "Check its cable");
     assertThat(at(xml, "//testcase[@name='write-bw']/failure/@message"))
         .contains("measurements, median 3");
     assertThat(at(xml, "//testsuite/@failures")).isEqualTo(at(xml, "count(//failure)"));

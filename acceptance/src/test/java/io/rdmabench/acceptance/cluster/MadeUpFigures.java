@@ -2,6 +2,7 @@ package io.rdmabench.acceptance.cluster;
 
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.measurement.Bandwidth;
@@ -21,6 +22,7 @@ import io.rdmabench.model.workload.Workload;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Measurements with noise in every figure, down to the last digit, so that they compress as badly
@@ -45,6 +47,9 @@ final class MadeUpFigures {
                     ? 0.5e6 / micros
                     : near(HEALTHY_GBPS * share, 0.01) / gigabitsPerMessage));
     double gbps = messages * gigabitsPerMessage / seconds;
+    Bandwidth oneWay = bandwidth(gbps, workload.queuePairs());
+    var flow = new Measurement.Flow(messages, seconds, oneWay);
+    boolean bothWays = workload.settings().bidirectional();
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),
@@ -53,13 +58,12 @@ final class MadeUpFigures {
         step.server(),
         step.context().round(),
         step.context().retest(),
+        step.context().experiment(),
         messages,
         seconds,
         messages / seconds,
         null,
-        isLatency
-            ? null
-            : new Bandwidth(gbps, gbps * near(0.99, 0.005), gbps * near(1.005, 0.002), 0.1),
+        isLatency ? null : bothWays ? bandwidth(2 * gbps, 1) : oneWay,
         isLatency
             ? new Latency(
                 Latency.Kind.HalfRoundTrip,
@@ -70,7 +74,7 @@ final class MadeUpFigures {
                 micros * near(2, 0.2),
                 micros * near(9, 0.5))
             : null,
-        null,
+        bothWays ? new Measurement.Directions(flow, flow) : null,
         true,
         workload.settings().withEffectiveValues(Connection.Direct, isLatency ? 220 : 0, 16),
         step.path(),
@@ -80,11 +84,25 @@ final class MadeUpFigures {
         conditions(workload, null));
   }
 
+  private Bandwidth bandwidth(double gbps, int queuePairs) {
+    List<Double> rates =
+        Stream.generate(() -> Figures.asPrinted(near(gbps / queuePairs, 0.01)))
+            .limit(queuePairs)
+            .toList();
+    return new Bandwidth(
+        gbps,
+        gbps * near(0.99, 0.005),
+        gbps * near(1.005, 0.002),
+        0.1,
+        queuePairs > 1 ? rates : null);
+  }
+
   private EndpointStats conditions(Workload workload, EndpointStats.WarmUp warmUp) {
     return new EndpointStats(
         near(99, 0.01),
         warmUp,
         near(40, 0.5),
+        0L,
         0L,
         0,
         workload.bufferBytes(),

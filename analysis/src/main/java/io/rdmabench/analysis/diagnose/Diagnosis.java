@@ -2,6 +2,7 @@ package io.rdmabench.analysis.diagnose;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.analysis.ceiling.Loss;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.plan.Plan;
@@ -71,16 +72,24 @@ public record Diagnosis(Plan plan, Fabric fabric, List<HostIssue> issues) {
    *
    * @param hints further possible causes, which the judge reports in its own findings
    * @param doubtedNodes the ends of the pairs that missed an expectation
+   * @param losses how much was lost, for the findings where that is known
    */
   public List<Finding> explain(
-      List<Finding> findings, Stream<HostIssue> hints, Set<String> doubtedNodes) {
+      List<Finding> findings,
+      Stream<HostIssue> hints,
+      Set<String> doubtedNodes,
+      Map<Finding, Loss> losses) {
     var candidates = new ArrayList<>(issues);
     hints.forEach(candidates::add);
     fabric.findings().stream()
         .filter(finding -> finding.node() != null)
         .forEach(finding -> candidates.add(HostIssue.of(finding)));
     var causes = new LikelyCauses(plan, fabric, candidates, doubtedNodes);
-    return Remedies.fit(findings.stream().map(causes::explain).toList(), fabric);
+    return Remedies.fit(
+        findings.stream()
+            .map(each -> causes.explain(each, losses.getOrDefault(each, Loss.UNKNOWN)))
+            .toList(),
+        fabric);
   }
 
   /** An inspection has no tests to narrow it, so it checks every port, and runs further checks. */

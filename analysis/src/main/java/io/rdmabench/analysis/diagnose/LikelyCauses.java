@@ -3,6 +3,7 @@ package io.rdmabench.analysis.diagnose;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.ceiling.Loss;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.plan.Plan;
@@ -65,13 +66,14 @@ final class LikelyCauses {
   }
 
   /** Adds causes to a finding about a slow or failed measurement. Others are returned as is. */
-  Finding explain(Finding finding) {
+  Finding explain(Finding finding, Loss loss) {
     Optional<Workload> workload =
         plan.workloads().stream().filter(each -> each.test().equals(finding.test())).findFirst();
     if (workload.isEmpty() || !Reason.of(finding).hasLikelyCauses()) {
       return finding;
     }
-    List<HostIssue> causes = causesOf(finding, workload.get().settings());
+    List<HostIssue> causes =
+        causesOf(finding, workload.get().settings(), new CauseFit(loss, fabric));
     var linked = new ArrayList<Finding.LikelyCause>();
     for (HostIssue cause : causes) {
       linked.add(
@@ -87,14 +89,15 @@ final class LikelyCauses {
           "No fault on the hosts explains it, though this may play a part: "
               + causes.getFirst().message();
     } else {
-      explanation = "The likeliest cause: " + causes.getFirst().message();
+      explanation =
+          "The likeliest cause: " + causes.getFirst().message() + " That fits, and is not proved.";
       remedy = causes.getFirst().remedy() + " If that does not help: " + remedy;
     }
     return finding.explained(finding.message() + " " + explanation, remedy, linked);
   }
 
   /** One issue for each reason that could explain the finding, the likeliest first. */
-  private List<HostIssue> causesOf(Finding finding, Settings test) {
+  private List<HostIssue> causesOf(Finding finding, Settings test, CauseFit size) {
     Reason reason = Reason.of(finding);
     List<Endpoint> ends = endsOf(finding);
     Set<String> suspects = ends.stream().map(Endpoint::node).collect(toSet());
@@ -106,6 +109,7 @@ final class LikelyCauses {
         if (concerns(issue, end)
             && issue.reason().mayExplain(reason, test)
             && issue.canAffect(test.memory())
+            && size.fits(issue.reason(), fabric.port(end.id()))
             && !(isRelativeToPeers
                 && common.computeIfAbsent(
                     Signature.of(issue), same -> isCommonElsewhere(same, suspects)))) {

@@ -5,10 +5,10 @@ import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
@@ -18,6 +18,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.Selection;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -67,8 +69,7 @@ public record Fabric(
     }
 
     var preflight = new Preflight(plan, hosts, selected.candidates, findings::add);
-    Map<String, Long> portsPerSlot =
-        selected.candidates.stream().collect(groupingBy(Fabric::slotOf, counting()));
+
     boolean crossesRails = plan.tests().stream().anyMatch(test -> test.pattern().crossesRails());
     SequencedMap<PortId, FabricPort> ports = new LinkedHashMap<>();
     for (List<CandidatePort> rail : byRail.values()) {
@@ -77,12 +78,13 @@ public record Fabric(
       for (CandidatePort candidate : rail) {
         Endpoint end = reference.check(candidate) ? gids.endpointOf(candidate) : null;
         if (end != null && preflight.check(candidate, end)) {
-          int portsInSlot = portsPerSlot.getOrDefault(slotOf(candidate), 1L).intValue();
-          Ceiling ceiling = reference.ceilingOf(candidate.port(), end.gid(), portsInSlot);
+
+          Ceiling ceiling = reference.ceilingOf(candidate.port(), end.gid());
           ports.put(end.id(), new FabricPort(end, candidate.rail(), candidate.port(), ceiling));
         }
       }
     }
+    applyHostLimits(hosts, ports);
     if (!plan.isInspectOnly()
         && selected.candidates.stream().anyMatch(each -> each.port().card().software())) {
       findings.add(
@@ -135,6 +137,27 @@ public record Fabric(
     return ports.containsKey(pair.client()) && ports.containsKey(pair.server());
   }
 
+  /** Whether a perftest server takes part. It takes one connection, so little can be varied. */
+  public boolean hasOpaquePeer() {
+    return !ports.isEmpty() && !ports.lastEntry().getValue().endpoint().hasDevice();
+  }
+
+  /**
+   * The flow label of a pair's first queue pair, or null unless both ends send RoCE v2. It is the
+   * same in each run, so that a result can be repeated.
+   */
+  public @Nullable Integer flowLabelOf(PortPair pair) {
+    int hash = 0;
+    for (PortId end : List.of(pair.client(), pair.server())) {
+      Gid gid = port(end).endpoint().gid();
+      if (gid == null || gid.type() != Gid.Type.RoceV2) {
+        return null;
+      }
+      hash += new SplittableRandom((end.node() + "/" + end.rail()).hashCode()).nextInt();
+    }
+    return PathAttributes.flowLabelAfter(1, hash / 2);
+  }
+
   /** The attributes of a pair's path: those of its rail, and else what suits both ends. */
   public PathAttributes pathOf(PortPair pair) {
     FabricPort client = port(pair.client());
@@ -181,7 +204,15 @@ public record Fabric(
   private static Finding addOpaquePeer(String node, Map<PortId, FabricPort> ports) {
     for (FabricPort ours : List.copyOf(ports.values())) {
       Endpoint end = Endpoint.withoutDevice(node, ours.rail().name());
-      ports.put(end.id(), new FabricPort(end, ours.rail(), ours.port(), ours.ceiling()));
+      // Its queue pairs cannot be put on other paths, so a bond is held to one member.
+      Ceiling ceiling =
+          ours.ceiling() == null
+              ? null
+              : new Ceiling(
+                  ours.ceiling().payloadGbps(),
+                  ours.ceiling().payloadGbps(),
+                  ours.ceiling().payloadGbps());
+      ports.put(end.id(), new FabricPort(end, ours.rail(), ours.port(), ceiling));
     }
     return Reason.OpaquePeer.about(
         Subject.node(node),
@@ -204,7 +235,13 @@ public record Fabric(
     return findings;
   }
 
-  private static String slotOf(CandidatePort candidate) {
-    return candidate.node() + "/" + candidate.port().slot();
+  private static void applyHostLimits(List<Host> hosts, Map<PortId, FabricPort> ports) {
+    Map<String, List<FabricPort>> byNode =
+        ports.values().stream().collect(groupingBy(port -> port.endpoint().node()));
+    for (Host host : hosts) {
+      new NodeCeilings(host, byNode.getOrDefault(host.node(), List.of()))
+          .apply()
+          .forEach(port -> ports.put(port.endpoint().id(), port));
+    }
   }
 }

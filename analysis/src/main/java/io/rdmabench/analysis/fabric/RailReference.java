@@ -4,6 +4,7 @@ import static io.rdmabench.analysis.fabric.Typical.upperMedian;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -55,11 +56,11 @@ final class RailReference {
     return isInPartition(candidate) && hasUsableMtu(candidate);
   }
 
-  @Nullable Ceiling ceilingOf(Port port, @Nullable Gid gid, int portsInSlot) {
+  @Nullable Ceiling ceilingOf(Port port, @Nullable Gid gid) {
     Double gbps = expectedRateGbps(port);
     return gbps == null || port.card().software()
         ? null
-        : Ceiling.of(gbps, mtuBytes, port, gid, portsInSlot);
+        : Ceiling.ofLink(gbps, mtuBytes, port, gid);
   }
 
   /** Reports a rail whose median is no reference, because most or all of its links trained down. */

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.fabric;
 
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.storage.RdmaProof;
@@ -19,7 +20,8 @@ public final class StoragePorts {
         return null;
       }
       Port port = ports.getFirst();
-      sumGbps += Ceiling.of(port.rateOrZeroGbps(), port.mtuBytes(), port, null, 1).payloadGbps();
+      Ceiling ofLink = Ceiling.ofLink(port.rateOrZeroGbps(), port.mtuBytes(), port, null);
+      sumGbps += Math.min(ofLink.payloadGbps(), port.card().maxPcieGbps());
     }
     return used.isEmpty() ? null : sumGbps;
   }

@@ -1,24 +1,35 @@
 package io.rdmabench.analysis.judge;
 
-import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.rdmabench.analysis.ceiling.Loss;
+import io.rdmabench.analysis.experiment.Examination;
+import io.rdmabench.analysis.experiment.Fault;
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.results.Expectations;
+import io.rdmabench.analysis.results.Reading;
+import io.rdmabench.analysis.results.WorkloadCriteria;
+import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.PortRemedies;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.results.Grade;
+import io.rdmabench.model.results.PeerGroup;
+import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,201 +39,370 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes the findings about slow and failed pairs: one for each fault, naming the widest component
- * that the evidence supports.
- */
-record FaultFindings(List<WorkloadGrader> graders, FaultLocalizer localizer, Fabric fabric) {
-  private static final int MAX_PATHS = 1000;
-  private static final int MAX_DISTURBED = 100;
+/** Writes one finding for each fault, naming the widest part that the evidence supports. */
+final class FaultFindings {
+  private static final int MAX_PAIRS = 1000;
+  private static final int MIN_FAULTY_PORTS_PER_GOOD = 3;
 
-  List<Finding> findings() {
-    var findings = new ArrayList<>(components());
-    findings.addAll(paths());
-    List<SlowPair> unconfirmed = localizer.unconfirmed();
-    if (!unconfirmed.isEmpty()) {
-      findings.add(notRetested(unconfirmed));
-    }
-    graders.forEach(grader -> findings.addAll(grader.slowFabricFindings()));
-    List<SlowPair> recovered = inconclusive(Grade.Recovered).toList();
-    if (!recovered.isEmpty()) {
-      findings.add(recovered(recovered));
-    }
-    for (SlowPair slow : inconclusive(Grade.Disturbed).limit(MAX_DISTURBED).toList()) {
-      findings.add(Expectations.besideForeignTraffic(slow.row().subject(), slow.describe()));
-    }
-    inconclusive(Grade.Unconfirmed)
-        .findFirst()
-        .map(FaultFindings::unknownCeiling)
-        .ifPresent(findings::add);
-    return findings;
-  }
+  private static final double MAX_CHANCE = 0.001;
 
-  private List<Finding> components() {
-    var findings = new ArrayList<Finding>();
-    var byGroup = new LinkedHashMap<String, List<Component>>();
-    var portsByGroup = new LinkedHashMap<Component, List<Component>>();
-    for (Component faulty : localizer.evidence().keySet()) {
-      switch (faulty.kind()) {
-        case RAIL -> {
-          String name = "The whole of " + faulty.rail();
-          findings.add(finding(Reason.SlowRail, Subject.RUN, name, List.of(faulty)));
-        }
-        case GROUP -> append(byGroup, faulty.name(), faulty);
-        case PORT -> append(portsByGroup, Component.groupOf(faulty.port(), fabric), faulty);
+  private final Fabric fabric;
+  private final Map<Finding, Loss> losses = new LinkedHashMap<>();
+
+  FaultFindings(List<Fault> faults, Fabric fabric) {
+    this.fabric = fabric;
+    var byGroup = new LinkedHashMap<String, List<Fault>>();
+    var ofPorts = new ArrayList<Fault>();
+    var ofPairs = new LinkedHashMap<Set<PortId>, Fault>();
+    for (Fault fault : faults) {
+      PortPair pair = fault.typical().pair();
+      switch (fault.scope()) {
+        case FABRIC -> addSlowFabric(fault);
+        case RAIL ->
+            add(
+                Reason.SlowRail,
+                Subject.RUN,
+                "The whole of " + fault.port().rail(),
+                List.of(fault));
+        case GROUP ->
+            byGroup
+                .computeIfAbsent(fabric.groupOf(fault.port()), _ -> new ArrayList<>())
+                .add(fault);
+        case PORT -> ofPorts.add(fault);
+        case INTERMITTENT_PORT, SHARED_LINK -> addPort(fault);
+        case PATH, PAIR, INTERMITTENT_PAIR ->
+            ofPairs.putIfAbsent(Set.copyOf(List.of(pair.client(), pair.server())), fault);
       }
     }
-    var byNode = new TreeMap<String, List<Component>>(Words.NATURAL_ORDER);
-    portsByGroup.forEach(
-        (group, ports) -> {
-          if (localizer.isMostOfGroup(ports.size(), group)) {
-            ports.forEach(port -> append(byGroup, group.name(), port));
-          } else {
-            ports.forEach(port -> append(byNode, port.name(), port));
-          }
+    addPorts(ofPorts, byGroup);
+    ofPairs.values().stream().limit(MAX_PAIRS).forEach(this::addPair);
+    if (ofPairs.size() > MAX_PAIRS) {
+      String message =
+          "%d more pairs are slow or fail, with no port in common."
+              .formatted(ofPairs.size() - MAX_PAIRS);
+      losses.put(
+          Reason.SlowPath.about(Subject.RUN, message, "Check the spine for errors."), Loss.UNKNOWN);
+    }
+  }
+
+  /** Each finding, with the loss that its causes must be able to explain. */
+  Map<Finding, Loss> findings() {
+    return losses;
+  }
+
+  /** Most of a group's ports stand for its switch, and all of a node's for the node. */
+  private void addPorts(List<Fault> ofPorts, Map<String, List<Fault>> byGroup) {
+    Set<List<String>> slowSwitches = slowSwitches(ofPorts);
+    var byNode = new TreeMap<String, List<Fault>>(Words.NATURAL_ORDER);
+    for (Fault fault : ofPorts) {
+      String group = fabric.groupOf(fault.port());
+      boolean isOfGroup = slowSwitches.contains(switchOf(fault.port()));
+      (isOfGroup ? byGroup : byNode)
+          .computeIfAbsent(isOfGroup ? group : fault.port().node(), _ -> new ArrayList<>())
+          .add(fault);
+    }
+    byGroup.forEach(
+        (group, own) -> {
+          String rails =
+              Words.list(own.stream().map(fault -> fault.port().rail()).distinct().toList());
+          add(
+              Reason.SlowGroup,
+              Subject.group(group),
+              "The group %s (%s)".formatted(group, rails),
+              own);
         });
-    byGroup.forEach((group, faulty) -> findings.add(ofGroup(group, faulty)));
     Map<String, Long> portsOfNode =
         fabric.ports().keySet().stream().collect(groupingBy(PortId::node, counting()));
     byNode.forEach(
-        (node, ports) -> {
-          if (ports.size() > 1 && ports.size() == portsOfNode.getOrDefault(node, 0L)) {
-            String name = "%s, on all its %d ports,".formatted(node, ports.size());
-            findings.add(finding(Reason.SlowNode, Subject.node(node), name, ports));
+        (node, own) -> {
+          if (own.size() > 1 && own.size() == portsOfNode.getOrDefault(node, 0L)) {
+            add(
+                Reason.SlowNode,
+                Subject.node(node),
+                "%s, on all its %d ports,".formatted(node, own.size()),
+                own);
           } else {
-            ports.forEach(port -> findings.add(ofPort(port)));
+            own.forEach(this::addPort);
           }
         });
-    return findings;
   }
 
-  private static <K, V> void append(Map<K, List<V>> lists, K key, V value) {
-    lists.computeIfAbsent(key, _ -> new ArrayList<>()).add(value);
+  /**
+   * The switches of which three in four ports are slow, unless so many are slow elsewhere that
+   * chance could have put them there.
+   */
+  private Set<List<String>> slowSwitches(List<Fault> ofPorts) {
+    Map<List<String>, Long> sizes =
+        fabric.ports().keySet().stream().collect(groupingBy(this::switchOf, counting()));
+    Map<List<String>, Long> slow =
+        ofPorts.stream().map(Fault::port).collect(groupingBy(this::switchOf, counting()));
+    var mostlySlow = new HashMap<>(slow);
+    mostlySlow
+        .entrySet()
+        .removeIf(
+            each ->
+                each.getKey().getFirst().isEmpty()
+                    || each.getValue() < 2
+                    || each.getValue()
+                        < MIN_FAULTY_PORTS_PER_GOOD
+                            * (sizes.getOrDefault(each.getKey(), 0L) - each.getValue()));
+    long slowElsewhere =
+        ofPorts.size() - mostlySlow.values().stream().mapToLong(Long::longValue).sum();
+    double share = (double) slowElsewhere / fabric.ports().size();
+    mostlySlow
+        .entrySet()
+        .removeIf(
+            each -> {
+              long size = sizes.getOrDefault(each.getKey(), 0L);
+              // The choices of the good ports are fewer than this power.
+              double chance =
+                  Math.pow(share, each.getValue().doubleValue())
+                      * Math.pow((double) size, (double) (size - each.getValue()));
+              return sizes.size() * chance > MAX_CHANCE;
+            });
+    return mostlySlow.keySet();
   }
 
-  private Finding ofGroup(String group, List<Component> faulty) {
-    String rails = Words.list(faulty.stream().map(Component::rail).distinct().toList());
-    String name = "The group %s (%s)".formatted(group, rails);
-    return finding(Reason.SlowGroup, Subject.group(group), name, faulty);
+  private List<String> switchOf(PortId port) {
+    return List.of(fabric.groupOf(port), port.rail());
   }
 
-  private Finding ofPort(Component port) {
-    Endpoint end = fabric.port(port.port()).endpoint();
-    return finding(Reason.SlowPort, Subject.port(end), end.label(), List.of(port));
+  private void addPort(Fault fault) {
+    Endpoint end = fabric.port(fault.port()).endpoint();
+    boolean isSteady =
+        fault.scope() != Fault.Scope.INTERMITTENT_PORT && fault.typical().remarks().stall() == null;
+    add(
+        isSteady ? Reason.SlowPort : Reason.Intermittent,
+        Subject.port(end),
+        end.label(),
+        List.of(fault));
   }
 
-  /** If a pair failed, its problem gives the reason and the remedy instead. */
-  private Finding finding(Reason reason, Subject subject, String name, List<Component> faulty) {
-    List<SlowPair> slow =
-        faulty.stream()
-            .flatMap(each -> requireNonNull(localizer.evidence().get(each)).stream())
-            .toList();
-    SlowPair typical = typical(slow);
-    List<Optional<Finding.Direction>> directions =
-        faulty.stream().map(localizer.faults()::directionOf).distinct().toList();
-    Finding.Direction direction =
-        directions.size() == 1 ? directions.getFirst().orElse(null) : null;
-    Subject about = subject.inDirection(direction).inTest(typical.row().workload().test());
-    if (faulty.stream().map(Component::rail).distinct().count() == 1) {
-      about = about.onRail(faulty.getFirst().rail());
+  private void add(Reason reason, Subject subject, String name, List<Fault> faults) {
+    Fault first =
+        faults.stream()
+            .filter(fault -> fault.typical().failed())
+            .findFirst()
+            .orElse(faults.getFirst());
+    boolean isOneWay = faults.stream().allMatch(fault -> fault.direction() == first.direction());
+    Finding.Direction direction = isOneWay ? first.direction() : null;
+    Subject about =
+        subject.inDirection(direction).inTest(first.examination().criteria().workload().test());
+    if (faults.stream().allMatch(fault -> fault.port().rail().equals(first.port().rail()))) {
+      about = about.onRail(first.port().rail());
     }
-    long pairs = slow.stream().map(SlowPair::pair).distinct().count();
-    boolean hasOtherEnds = pairs > 1 && reason != Reason.SlowRail && reason != Reason.SlowGroup;
-    String extent =
-        Figures.count(pairs, "pair") + (hasOtherEnds ? " whose other ends do well elsewhere" : "");
+    long pairs = faults.stream().mapToLong(Fault::pairs).sum();
+    boolean hasOtherEnds = pairs > 1 && subject.node() != null;
     String message =
-        "%s %s, in %s. %s".formatted(name, symptom(typical, direction), extent, typical.describe());
-    Problem problem = typical.problem();
-    return problem == null
-        ? reason.about(about, message)
-        : problem.reason().about(about, message, problem.remedy());
+        "%s %s, in %s%s."
+            .formatted(
+                name,
+                symptom(first, direction),
+                Figures.count(pairs, "pair"),
+                hasOtherEnds ? " whose other ends do well elsewhere" : "");
+    put(reason, about, message + " " + evidence(first), reason.remedy(), first);
   }
 
-  private static String symptom(SlowPair typical, Finding.@Nullable Direction direction) {
-    double score = typical.row().score();
-    if (typical.problem() != null) {
-      return "fails";
-    } else if (typical.row().metric().isLatency()) {
-      return "has %s times the latency of comparable ports"
-          .formatted(Figures.number(Math.round(10 / score) / 10.0));
-    }
+  private static String symptom(Fault fault, Finding.@Nullable Direction direction) {
+    Examination exam = fault.examination();
+    Reading typical = fault.typical();
+    double score = exam.scoreOf(typical);
     String verb =
         direction == null
             ? "moves data"
             : direction == Finding.Direction.Outbound ? "sends" : "receives";
-    return typical.missedThreshold() == null
-        ? "%s at %s of comparable ports".formatted(verb, Words.percent(score))
-        : verb + " too slowly";
+    if (typical.failed()) {
+      return "fails";
+    } else if (typical.remarks().stall() != null) {
+      return "stalls while it " + verb;
+    } else if (exam.criteria().isLatency()) {
+      return "has %s times the latency of comparable ports"
+          .formatted(Figures.number(Math.round(10 / score) / 10.0));
+    }
+    String slow =
+        Quotes.missedThreshold(exam, typical).isEmpty()
+            ? "%s at %s of comparable ports".formatted(verb, Words.percent(score))
+            : verb + " too slowly";
+    return slow
+        + switch (fault.scope()) {
+          case INTERMITTENT_PORT -> " now and then";
+          case SHARED_LINK -> " whenever the ports that share its link run too";
+          default -> "";
+        };
   }
 
-  /** The pair to quote: one that failed, or else the median one of the first workload. */
-  private static SlowPair typical(List<SlowPair> slow) {
-    List<SlowPair> ofFirstWorkload =
-        slow.stream()
-            .filter(each -> each.grader().equals(slow.getFirst().grader()))
-            .sorted(comparingDouble(each -> each.row().score()))
-            .toList();
-    return slow.stream()
-        .filter(each -> each.problem() != null)
-        .findFirst()
-        .orElse(ofFirstWorkload.get(ofFirstWorkload.size() / 2));
+  /** The typical reading, and the experiments that proved the fault. */
+  private static String evidence(Fault fault) {
+    Examination exam = fault.examination();
+    List<Reading> experiments = fault.experiments();
+    if (fault.scope() == Fault.Scope.INTERMITTENT_PORT
+        || fault.scope() == Fault.Scope.INTERMITTENT_PAIR) {
+      List<Reading> lows = experiments.stream().filter(exam::isLow).toList();
+      return Quotes.of(exam, fault.typical())
+          + " Of %d further readings, %d were low.".formatted(experiments.size(), lows.size())
+          + Quotes.ofExperiments(exam, lows);
+    }
+    return Quotes.of(exam, fault.typical())
+        + packetSizes(fault)
+        + Quotes.ofExperiments(exam, experiments);
   }
 
-  /** The confirmed pairs that no component explains. Each names both ends, and blames neither. */
-  private List<Finding> paths() {
-    var byEnds = new LinkedHashMap<Set<PortId>, List<SlowPair>>();
-    for (SlowPair slow : localizer.unexplained()) {
-      if (slow.isConfirmed() && !slow.missedExpectation()) {
-        append(byEnds, Set.copyOf(List.of(slow.pair().client(), slow.pair().server())), slow);
+  private void addPair(Fault fault) {
+    Examination exam = fault.examination();
+    Reading typical = fault.typical();
+    Subject subject = Quotes.subjectOf(exam, typical);
+    if (Quotes.hasUnknownCeiling(exam, typical)) {
+      String message =
+          Quotes.of(exam, typical)
+              + " That ceiling is this host's, and the server's link is unknown.";
+      String remedy =
+          "Say what the two should reach with --min-bandwidth, or run rdmabench serve there.";
+      if (losses.keySet().stream().noneMatch(finding -> Reason.of(finding) == Reason.NoCeiling)) {
+        losses.put(Reason.NoCeiling.about(subject, message, remedy), Loss.UNKNOWN);
       }
+    } else if (fault.scope() == Fault.Scope.PATH) {
+      String remedy = "Look for a link between their switches that has trained down or has errors.";
+      put(
+          Reason.SlowPath,
+          subject,
+          path(fault) + evidence(fault),
+          remedy + portsOfLabels(typical),
+          fault);
+    } else if (!Quotes.missedExpectation(exam, typical)) {
+      boolean isSteady = fault.scope() == Fault.Scope.PAIR && typical.remarks().stall() == null;
+      Reason reason = isSteady ? Reason.SlowPath : Reason.Intermittent;
+      String remedy =
+          "Check both ports, their cables and the switches between them."
+              + (fabric.hosts().size() > 2 ? "" : " A third node would tell the two ends apart.");
+      String ends = typical.failed() ? "" : " No other pair shows which end is at fault.";
+      put(reason, subject, evidence(fault) + ends, remedy, fault);
     }
-    var findings = new ArrayList<Finding>();
-    byEnds.values().stream().limit(MAX_PATHS).forEach(slow -> findings.add(ofPath(typical(slow))));
-    if (byEnds.size() > MAX_PATHS) {
-      findings.add(
-          Reason.SlowPath.about(
-              Subject.RUN,
-              "%d more pairs are slow or fail, with no port in common."
-                  .formatted(byEnds.size() - MAX_PATHS),
-              "Check the spine for errors, and for flows that collide."));
+  }
+
+  private static String path(Fault fault) {
+    Reading typical = fault.typical();
+    String state = typical.failed() ? "fails" : "is slow";
+    String which =
+        typical.is(Experiment.Kind.OnePath)
+            ? "The path of flow label " + typical.otherFlowLabel()
+            : "The way";
+    return "%s between %s and %s %s, and both ports do well otherwise. "
+        .formatted(
+            which, typical.sample().client().label(), typical.sample().server().label(), state);
+  }
+
+  private static String portsOfLabels(Reading typical) {
+    Integer label = typical.otherFlowLabel();
+    return label == null || !typical.is(Experiment.Kind.OnePath)
+        ? ""
+        : " Its packets have the UDP source port %d, from which a switch can tell their next hop."
+            .formatted(PathAttributes.udpSourcePortOf(label));
+  }
+
+  private void addSlowFabric(Fault fault) {
+    Examination exam = fault.examination();
+    PeerGroup group = exam.references().groupOf(fault.typical());
+    if (exam.criteria().expectations().isEmpty() && group != null && group.ceilingGbps() != null) {
+      String message =
+          "%s gives %s over %s: %s of the ceiling of %s, where %s is required."
+              .formatted(
+                  exam.criteria().workload().label(),
+                  Figures.gbps(group.reference()),
+                  Figures.count(fault.pairs(), "pair"),
+                  Words.percent(group.reference() / group.ceilingGbps()),
+                  Figures.gbps(group.ceilingGbps()),
+                  Words.percent(WorkloadCriteria.MIN_SHARE_OF_CEILING));
+      Subject subject = Subject.RUN.inTest(exam.criteria().workload().test());
+      put(
+          Reason.SlowFabric,
+          subject,
+          message + Quotes.ofExperiments(exam, fault.experiments()),
+          Reason.SlowFabric.remedy(),
+          fault);
     }
-    return findings;
   }
 
-  private static Finding ofPath(SlowPair slow) {
-    Problem problem = slow.problem();
-    return problem != null
-        ? problem.reason().about(slow.row().subject(), slow.describe(), problem.remedy())
-        : Reason.SlowPath.about(
-            slow.row().subject(),
-            slow.describe() + " A retest agreed. No other pair shows either end to be at fault.");
+  /** If a pair failed, its problem gives the reason and the remedy instead. */
+  private void put(Reason reason, Subject subject, String message, String remedy, Fault fault) {
+    Problem problem = fault.typical().problem();
+    Optional<Integer> passingBytes = largestPacket(fault);
+    Loss loss = lossOf(fault);
+    if (problem == null) {
+      losses.put(reason.about(subject, message, remedy), loss);
+    } else if (passingBytes.isPresent()) {
+      int mtuBytes = fabric.pathOf(fault.typical().pair()).mtuBytes();
+      losses.put(
+          problem
+              .reason()
+              .about(subject, message, PortRemedies.forPathMtu(mtuBytes, passingBytes.get())),
+          Loss.OUTSIDE_HOSTS);
+    } else {
+      boolean isDeadPath =
+          fault.experiments().stream()
+              .anyMatch(each -> each.is(Experiment.Kind.OnePath) && !each.failed());
+      String fitting =
+          isDeadPath
+              ? "Some paths between the two work, so look for a link between their switches that"
+                  + " drops all it gets."
+              : problem.remedy();
+      losses.put(
+          problem.reason().about(subject, message, fitting),
+          isDeadPath ? Loss.OUTSIDE_HOSTS : loss);
+    }
   }
 
-  private static Finding notRetested(List<SlowPair> all) {
-    return Reason.NotRetested.about(
-        Subject.RUN.inTest(all.getFirst().row().workload().test()),
-        "%s could not be measured again, and so neither pass nor fail. %s"
-            .formatted(Figures.count(all.size(), "low reading"), all.getFirst().describe()));
+  private static Loss lossOf(Fault fault) {
+    Examination exam = fault.examination();
+    Reading typical = fault.typical();
+    PeerGroup group = exam.references().groupOf(typical);
+    if (fault.scope() == Fault.Scope.PATH && !typical.failed()) {
+      return Loss.OUTSIDE_HOSTS;
+    } else if (typical.failed()
+        || group == null
+        || exam.criteria().isLatency()
+        || typical.remarks().stall() != null) {
+      return Loss.UNKNOWN;
+    }
+    boolean isOfSharedLink = fault.scope() == Fault.Scope.SHARED_LINK;
+    double times =
+        (isOfSharedLink ? fault.experiments().size() : 1.0)
+            / exam.criteria().workload().settings().summedDirections();
+    boolean hasSoundReference =
+        Quotes.missedThreshold(exam, typical).isEmpty() && fault.scope() != Fault.Scope.FABRIC;
+    double expectedGbps =
+        hasSoundReference
+            ? group.reference()
+            : requireNonNullElse(group.ceilingGbps(), group.reference());
+    return new Loss(times * exam.valueOf(typical), times * expectedGbps, true, false);
   }
 
-  private static Finding recovered(List<SlowPair> all) {
-    SlowPair worst = Collections.min(all, comparingDouble(slow -> slow.row().score()));
-    String were = Figures.count(all.size(), "reading") + (all.size() == 1 ? " was" : " were");
-    return Reason.LowOnce.about(
-        Subject.RUN,
-        were + " low at first, and fine when measured again. The lowest: " + worst.describe());
+  /** A sentence that starts with a space, if smaller packets were tried. */
+  private static String packetSizes(Fault fault) {
+    Sample sample = fault.typical().sample();
+    boolean reads =
+        fault.examination().criteria().workload().settings().operation() == Operation.Read;
+    String way =
+        "from %s to %s"
+            .formatted(
+                (reads ? sample.server() : sample.client()).label(),
+                (reads ? sample.client() : sample.server()).label());
+    return largestPacket(fault)
+        .map(
+            bytes ->
+                " Packets of %d B arrive and larger ones do not, %s: something on that way has a smaller MTU than the ports."
+                    .formatted(bytes, way))
+        .orElse(smallerPackets(fault).findAny().isEmpty() ? "" : " The smallest packets fail too.");
   }
 
-  private static Finding unknownCeiling(SlowPair slow) {
-    return Reason.NoCeiling.about(
-        slow.row().subject(),
-        slow.describe() + " That ceiling is this host's, and the server's link is unknown.",
-        "Say what the two should reach with --min-bandwidth, or run rdmabench serve there.");
+  private static Optional<Integer> largestPacket(Fault fault) {
+    return smallerPackets(fault)
+        .filter(not(Reading::failed))
+        .map(each -> requireNonNull(Quotes.experimentOf(each).mtuBytes()))
+        .max(naturalOrder());
   }
 
-  private Stream<SlowPair> inconclusive(Grade grade) {
-    return graders.stream()
-        .flatMap(grader -> grader.inconclusive(grade))
-        .filter(not(SlowPair::missedExpectation));
+  private static Stream<Reading> smallerPackets(Fault fault) {
+    return fault.examination().experimentsOn(fault.typical().pair()).stream()
+        .filter(each -> each.is(Experiment.Kind.SmallerPackets) && each.sample().isEvidence());
   }
 }

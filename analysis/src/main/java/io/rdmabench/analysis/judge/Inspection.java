@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.judge;
 
 import io.rdmabench.analysis.diagnose.Diagnosis;
+import io.rdmabench.analysis.diagnose.Remedies;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
@@ -39,7 +40,10 @@ public final class Inspection {
       findings.addAll(Diagnosis.of(plan, fabric, Stream.empty()).findings());
     }
     Coverage.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
-    return verdict(findings, fabric.hosts(), new Coverage(plan, seen, given));
+    return verdict(
+        new ArrayList<>(Remedies.fit(findings, seen)),
+        fabric.hosts(),
+        new Coverage(plan, seen, given));
   }
 
   private static Verdict verdict(List<Finding> findings, List<Host> hosts, Coverage coverage) {

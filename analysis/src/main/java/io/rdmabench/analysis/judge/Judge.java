@@ -4,6 +4,8 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.diagnose.Diagnosis;
+import io.rdmabench.analysis.experiment.Examination;
+import io.rdmabench.analysis.experiment.Investigation;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
@@ -12,11 +14,14 @@ import io.rdmabench.analysis.results.OutcomeReader;
 import io.rdmabench.analysis.results.TestCoverage;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.analysis.rounds.PlannedRounds;
+import io.rdmabench.analysis.rounds.SpineLoad;
 import io.rdmabench.analysis.storage.StorageVerdict;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.Grade;
@@ -27,18 +32,21 @@ import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Grades what a run has measured so far, and gives either the retests it needs or its verdict. */
+/**
+ * Grades what a run has measured so far, and gives either the experiments it needs or its verdict.
+ */
 public final class Judge {
   private final Plan plan;
   private final Fabric fabric;
   private final RunCheckpoint checkpoint;
   private final OutcomeReader outcomes;
-  private final List<WorkloadGrader> graders;
-  private final FaultLocalizer localizer;
+  private final Investigation found;
 
   public Judge(
       PlannedRounds rounds, Fabric fabric, RunCheckpoint checkpoint, Stream<Outcome> stored) {
@@ -46,18 +54,12 @@ public final class Judge {
     this.checkpoint = checkpoint;
     plan = rounds.plan();
     outcomes = new OutcomeReader(rounds, fabric, checkpoint, stored);
-    graders =
-        outcomes.table().series().stream()
-            .sorted(ResultTable.HEADLINE_FIRST)
-            .map(series -> new WorkloadGrader(series, outcomes.criteriaOf(series.workload())))
-            .toList();
-    localizer = new FaultLocalizer(graders, fabric);
+    found = new Investigation(plan, fabric, outcomes, checkpoint);
   }
 
-  /** What must be measured again before the slow pairs can be judged. */
-  public List<FlowGroup> retests() {
-    return new RetestPlanner(outcomes, graders, localizer.faults(), checkpoint.excludedNodes())
-        .plan();
+  /** The rounds of experiments that are due before the low readings can be judged. */
+  public List<List<FlowGroup>> experiments() {
+    return found.nextRounds();
   }
 
   /**
@@ -67,15 +69,8 @@ public final class Judge {
    */
   public Verdict verdict(List<Finding> given, StorageVerdict storage) {
     ResultTable table = outcomes.table();
-    localizer.unconfirmed().forEach(slow -> slow.grader().markUnconfirmed(slow));
-    var expectations = new Expectations();
-    for (ResultSeries series : table.series()) {
-      WorkloadCriteria criteria = outcomes.criteriaOf(series.workload());
-      expectations.check(
-          series,
-          criteria.expectations(),
-          row -> criteria.ceilingGbps(criteria.ceilingOf(row.pair())));
-    }
+    new RowGrader(found).gradeAll();
+    Expectations expectations = checkExpectations();
     storage
         .observations()
         .forEach(seen -> outcomes.counters().add(seen.observations(), seen.peer()));
@@ -86,7 +81,14 @@ public final class Judge {
     var findings = new ArrayList<>(given);
     findings.addAll(fabric.findings());
     expectations.findings().forEach(findings::add);
-    findings.addAll(new FaultFindings(graders, localizer, fabric).findings());
+    var losses = new LinkedHashMap<>(new FaultFindings(found.faults(), fabric).findings());
+    findings.addAll(losses.keySet());
+    losses.putAll(expectations.losses());
+    var open = new OpenFindings(found, checkpoint.runsBesideJobs());
+    findings.addAll(open.findings());
+    findings.addAll(new SharingFindings(found).findings());
+    Optional<Finding> unloadedSpine = unloadedSpine(findings);
+    unloadedSpine.ifPresent(findings::add);
     outcomes.findings().forEach(findings::add);
     findings.addAll(diagnosis.findings());
     Coverage.tooFewNodes(plan, measuredNodes.size(), "measured").ifPresent(findings::add);
@@ -101,9 +103,7 @@ public final class Judge {
     cleared.removeAll(storage.unclearedNodes());
     cleared.removeAll(expectations.unclearedNodes());
     cleared.removeAll(outcomes.unclearedNodes());
-    graders.stream()
-        .flatMap(grader -> grader.inconclusive(Grade.Disturbed))
-        .forEach(slow -> slow.pair().nodes().forEach(cleared::remove));
+    open.disturbedNodes().forEach(cleared::remove);
     Verdict.removeAffected(cleared, findings, fabric.groups());
 
     findings.addAll(coverage.gaps());
@@ -114,13 +114,50 @@ public final class Judge {
                 ? ""
                 : " and " + Figures.count(fabric.rails().size(), "rail"));
     return Verdict.of(
-        diagnosis.explain(findings, outcomes.hostIssues(), expectations.unclearedNodes()),
+        diagnosis.explain(findings, outcomes.hostIssues(), expectations.unclearedNodes(), losses),
         checkpoint.stop() == RunCheckpoint.Stop.Cancelled,
         tests,
         cleared,
-        "%s on %s passed%s."
-            .formatted(Figures.count(measurements, "measurement"), scope, coverage.leftOut()),
+        "%s on %s passed%s.%s"
+            .formatted(
+                Figures.count(measurements, "measurement"),
+                scope,
+                coverage.leftOut(),
+                unloadedSpine.isPresent() ? " The spine was not covered." : ""),
         table.plus(storage.results()));
+  }
+
+  private Expectations checkExpectations() {
+    var expectations = new Expectations();
+    for (ResultSeries series : outcomes.table().series()) {
+      WorkloadCriteria criteria = outcomes.criteriaOf(series.workload());
+      Examination exam = found.examinationOf(criteria);
+      expectations.check(
+          series,
+          criteria.expectations(),
+          row -> criteria.ceilingGbps(criteria.ceilingOf(row.pair())),
+          sample -> exam.isVoid(exam.readingOf(sample)));
+    }
+    return expectations;
+  }
+
+  private Optional<Finding> unloadedSpine(List<Finding> findings) {
+    boolean wasDue = new SpineLoad(plan, fabric, checkpoint.participants()).workload().isPresent();
+    if (!wasDue
+        || checkpoint.stop() != null
+        || findings.stream().anyMatch(finding -> Reason.of(finding) == Reason.SpineLoaded)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        checkpoint.runsBesideJobs()
+            ? Reason.SpineNotLoaded.about(
+                Subject.RUN,
+                "The spine was not loaded or searched for slow paths, since the jobs of the busy"
+                    + " nodes share it.")
+            : Reason.SpineNotLoaded.about(
+                Subject.RUN,
+                "The rounds that load the spine gave no measurement.",
+                "See problems in the JSON report for the cause."));
   }
 
   /** Summarizes the verbs tests, and adds what each left unmeasured to the coverage. */

@@ -1,4 +1,4 @@
-/** Grades the table of results, locates faults, chooses retests and gives the verdict. */
+/** Grades the table of results, writes the findings about it, and gives the verdict. */
 @NullMarked
 package io.rdmabench.analysis.judge;
 

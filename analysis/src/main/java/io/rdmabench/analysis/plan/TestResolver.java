@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Fills in a test's defaults, and expands it into one workload for each size and queue-pair count.
  */
 final class TestResolver {
-  private static final Duration DEFAULT_DURATION = Duration.ofSeconds(2);
+
   private static final int DEFAULT_TX_DEPTH = 128;
   private static final int DEFAULT_BATCH_SIZE = 128;
 
@@ -58,7 +58,8 @@ final class TestResolver {
         test.duration() != null && test.iterations() != null,
         "give duration or iterations, not both.");
     var inRange = timeBetween(Duration.ofMillis(10), TestSpec.MAX_DURATION);
-    Duration duration = errors.parse("duration", test.duration(), inRange).orElse(DEFAULT_DURATION);
+    Duration duration =
+        errors.parse("duration", test.duration(), inRange).orElse(Settings.DEFAULT_DURATION);
     Optional<Rate> rateLimit =
         errors.parse("rateLimit", test.rateLimit(), TestResolver::parseRateLimit);
     List<Long> sizes = sizes();

@@ -3,6 +3,7 @@ package io.rdmabench.analysis.results;
 import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 
+import io.rdmabench.analysis.ceiling.Loss;
 import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -14,6 +15,7 @@ import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.workload.Settings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,12 +23,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the first reading of each pair or storage client against the user's {@code expect}. One
- * miss fails the run, with no retest, because the user set the threshold.
+ * miss fails the run, because the user set the threshold. Only a reading that our own pause spoiled
+ * is replaced by a later one.
  */
 public final class Expectations {
   private static final int MAX_EXAMPLES = 3;
@@ -34,7 +38,7 @@ public final class Expectations {
   /** For each test, the first reason why an expectation could not be judged. */
   private final Map<String, Finding> unjudged = new LinkedHashMap<>();
 
-  private final List<Finding> missed = new ArrayList<>();
+  private final Map<Finding, Loss> missed = new LinkedHashMap<>();
   private final Set<String> unclearedNodes = new HashSet<>();
 
   private record Miss(PairResult row, double value, double threshold) {}
@@ -54,7 +58,33 @@ public final class Expectations {
       ResultSeries series,
       List<SpecThreshold> expectations,
       Function<PairResult, @Nullable Double> ceilingGbps) {
-    expectations.forEach(expected -> checkOne(series, expected, ceilingGbps));
+    check(series, expectations, ceilingGbps, _ -> false);
+  }
+
+  /** The same, where some readings are void. A row that has only those is not checked. */
+  public void check(
+      ResultSeries series,
+      List<SpecThreshold> expectations,
+      Function<PairResult, @Nullable Double> ceilingGbps,
+      Predicate<Sample> isVoid) {
+    expectations.forEach(expected -> checkOne(series, expected, ceilingGbps, isVoid));
+  }
+
+  /** Whether a reading misses an expectation, and would meet all if our thread had not paused. */
+  public static boolean areMissedOnlyByPause(Reading reading, WorkloadCriteria criteria) {
+    Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(reading.pair()));
+    boolean missed = false;
+    for (SpecThreshold expected : criteria.expectations()) {
+      Metric metric = metricOf(expected, WorkloadId.of(criteria.workload()));
+      Double threshold = thresholdOf(expected, ceilingGbps);
+      if (threshold != null && reading.sample().values().containsKey(metric)) {
+        if (metric.score(reading.valueWithoutPause(metric), threshold) < 1) {
+          return false;
+        }
+        missed |= metric.score(reading.sample().value(metric), threshold) < 1;
+      }
+    }
+    return missed;
   }
 
   /** The ends of every pair that missed an expectation. */
@@ -63,7 +93,12 @@ public final class Expectations {
   }
 
   public Stream<Finding> findings() {
-    return Stream.concat(unjudged.values().stream(), missed.stream());
+    return Stream.concat(unjudged.values().stream(), missed.keySet().stream());
+  }
+
+  /** For each missed expectation, what its worst reading lost. */
+  public Map<Finding, Loss> losses() {
+    return missed;
   }
 
   /** In the unit of its metric. Null if it is a percentage of the ceiling, and there is none. */
@@ -87,13 +122,19 @@ public final class Expectations {
   private void checkOne(
       ResultSeries series,
       SpecThreshold expected,
-      Function<PairResult, @Nullable Double> ceilingGbps) {
+      Function<PairResult, @Nullable Double> ceilingGbps,
+      Predicate<Sample> isVoid) {
     Metric metric = metricOf(expected, series.workload());
     var worst = new ArrayList<Miss>();
     int checked = 0;
     int misses = 0;
     for (PairResult row : series.rows()) {
-      if (!row.hasPlannedValue()) {
+      Sample first =
+          row.samples().stream()
+              .filter(each -> each.isEvidence() && each.problem() == null && !isVoid.test(each))
+              .findFirst()
+              .orElse(null);
+      if (!row.hasPlannedValue() || first == null) {
         continue;
       }
       Double threshold = thresholdOf(expected, ceilingGbps.apply(row));
@@ -102,14 +143,14 @@ public final class Expectations {
         continue;
       }
       checked++;
-      double value = row.first().value(metric);
+      double value = first.value(metric);
       if (metric.score(value, threshold) >= 1) {
         continue;
       }
-      boolean disturbed = row.first().validity() == Sample.Validity.DISTURBED;
+      boolean disturbed = first.validity() == Sample.Validity.DISTURBED;
       if (!row.grade().fails()) {
         Grade grade = disturbed ? Grade.Disturbed : Grade.BelowThreshold;
-        series.grade(row.pair(), _ -> row.showing(row.first()).with(grade));
+        series.grade(row.pair(), _ -> row.showing(first).with(grade));
       }
       if (disturbed) {
         unjudged.computeIfAbsent(
@@ -125,8 +166,19 @@ public final class Expectations {
       }
     }
     if (misses > 0) {
-      missed.add(finding(expected, worst, misses, checked));
+      missed.put(finding(expected, worst, misses, checked), lossOf(worst.getFirst(), metric));
     }
+  }
+
+  private static Loss lossOf(Miss miss, Metric metric) {
+    Settings settings = miss.row().first().settings();
+    return metric != Metric.BandwidthGbps || settings == null
+        ? Loss.UNKNOWN
+        : new Loss(
+            miss.value() / settings.summedDirections(),
+            miss.threshold() / settings.summedDirections(),
+            false,
+            false);
   }
 
   private static Finding noCeiling(PairResult row, SpecThreshold expected) {

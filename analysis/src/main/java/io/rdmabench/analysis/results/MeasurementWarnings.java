@@ -2,8 +2,8 @@ package io.rdmabench.analysis.results;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.diagnose.HostIssue;
-import io.rdmabench.analysis.fabric.Ceiling;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Warns of conditions that may distort a measurement, once each, with an example and a count. */
@@ -32,6 +33,13 @@ final class MeasurementWarnings {
 
   private final RepeatedFindings warnings = new RepeatedFindings();
   private final Map<List<Object>, HostIssue> hostIssues = new LinkedHashMap<>();
+
+  private final Predicate<WorkloadCriteria> isMeasuredAgain;
+
+  /** The predicate tells the workloads whose low figures are tried again on other settings. */
+  MeasurementWarnings(Predicate<WorkloadCriteria> isMeasuredAgain) {
+    this.isMeasuredAgain = isMeasuredAgain;
+  }
 
   void add(Measurement measured, WorkloadCriteria criteria) {
     checkRunner(measured, measured.client(), measured.clientConditions());
@@ -57,6 +65,7 @@ final class MeasurementWarnings {
     double oneWayGbps = measured.oneWayGbps();
     if (offered == null
         && !criteria.canFillLink()
+        && !isMeasuredAgain.test(criteria)
         && criteria.expectations().isEmpty()
         && oneWayGbps < WorkloadCriteria.MIN_SHARE_OF_CEILING * ceiling.payloadGbps()) {
       warn(

@@ -17,7 +17,6 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.IncastSum;
-import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.TableBuilder;
@@ -30,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,7 +41,9 @@ public final class OutcomeReader {
   private static final int MAX_SETUP_PROBLEMS = 200;
 
   private final RepeatedFindings setupProblems = new RepeatedFindings();
-  private final MeasurementWarnings warnings = new MeasurementWarnings();
+  private final Map<Integer, WorkloadCriteria> fillingLink = new HashMap<>();
+  private final MeasurementWarnings warnings =
+      new MeasurementWarnings(each -> fillingLink.containsKey(each.position()));
   private final LinkRateCheck linkRates = new LinkRateCheck();
   private final Map<String, TestCoverage> tests = new LinkedHashMap<>();
   private final Map<WorkloadId, WorkloadCriteria> criteria = new HashMap<>();
@@ -50,7 +52,7 @@ public final class OutcomeReader {
   private final Set<String> excludedNodes;
   private final Set<String> busyNodes;
   private final ResultTable table;
-  private boolean hasRetests;
+  private final ReadingLog readings = new ReadingLog();
 
   private record IncastTarget(WorkloadId workload, PortId port) {}
 
@@ -70,10 +72,20 @@ public final class OutcomeReader {
     List<WorkloadCriteria> all = WorkloadCriteria.of(plan, fabric);
     all.forEach(each -> criteria.put(WorkloadId.of(each.workload()), each));
 
+    all.forEach(
+        each ->
+            each.withSettingsToFillLink(plan)
+                .ifPresent(filling -> fillingLink.put(each.position(), filling)));
     var builder = new TableBuilder(ThresholdListing.of(all, fabric));
     plan.tests().forEach(test -> builder.setMetric(test.name(), plan.metricOf(test)));
-    outcomes.forEach(outcome -> builder.add(outcome, check(outcome)));
+    outcomes.forEach(
+        outcome -> {
+          Sample sample = check(outcome);
+          builder.add(outcome, sample);
+          readings.add(outcome, sample, criteriaOf(WorkloadId.of(outcome)));
+        });
     checkIncasts(rounds, fabric, builder.incastSums());
+    builder.incastSums().forEach(readings::add);
     table = builder.build();
   }
 
@@ -85,6 +97,11 @@ public final class OutcomeReader {
     return requireNonNull(criteria.get(workload));
   }
 
+  /** The criteria of the workload that stands in for this one to fill the link, if one does. */
+  public Optional<WorkloadCriteria> fillingLinkFor(WorkloadId workload) {
+    return Optional.ofNullable(fillingLink.get(criteriaOf(workload).position()));
+  }
+
   public Collection<TestCoverage> tests() {
     return tests.values();
   }
@@ -93,8 +110,8 @@ public final class OutcomeReader {
     return counters;
   }
 
-  public boolean hasRetests() {
-    return hasRetests;
+  public ReadingLog readings() {
+    return readings;
   }
 
   public List<PortId> measuredPorts() {
@@ -105,10 +122,9 @@ public final class OutcomeReader {
         .toList();
   }
 
-  /** The pairs that must run in order to repeat a row: its own, or all flows of its incast. */
-  public List<PortPair> flowsOf(PairResult row) {
-    return incastFlows.getOrDefault(
-        new IncastTarget(row.workload(), row.server().id()), List.of(row.pair()));
+  /** The pairs that must run in order to repeat a reading: its own, or all flows of its incast. */
+  public List<PortPair> flowsOf(WorkloadId workload, PortPair pair) {
+    return incastFlows.getOrDefault(new IncastTarget(workload, pair.server()), List.of(pair));
   }
 
   public Stream<Finding> findings() {
@@ -128,7 +144,7 @@ public final class OutcomeReader {
 
   private Sample check(Outcome outcome) {
     Sample sample = Sample.of(outcome, busyNodes);
-    hasRetests |= outcome.retest();
+
     if (sample.validity() == Sample.Validity.BUSY) {
       return sample;
     }
@@ -136,11 +152,14 @@ public final class OutcomeReader {
     boolean disturbed =
         counters.add(
             outcome,
-            new CounterAnalysis.Circumstances(own.test().isIncast(), own.isBelowCeiling(sample)));
+            new CounterAnalysis.Circumstances(
+                own.test().isIncast(), outcome.keepsSettings() && own.isBelowCeiling(sample)));
     switch (outcome) {
       case Problem problem -> {
-        // The loss of a runner is reported once, and not again for each of its pairs.
+        // The loss of a runner is reported once, and not again for each of its pairs. An experiment
+        // that could not be set up leaves its suspect unconfirmed, and that is what is reported.
         if (!sample.isEvidence()
+            && !problem.retest()
             && !problem.pair().touches(excludedNodes)
             && setupProblems.hasRoomFor(problem.message(), MAX_SETUP_PROBLEMS)) {
           setupProblems.add(problem.message(), count -> notMeasured(problem, count));

@@ -5,7 +5,7 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.rdmabench.analysis.fabric.Ceiling;
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.crds.units.Figures;
@@ -15,6 +15,7 @@ import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,8 +40,20 @@ final class ThresholdListing {
 
   /** One entry for each workload and each ceiling among the ports. */
   static List<Thresholds> of(List<WorkloadCriteria> workloads, Fabric fabric) {
+    var byMemory = new HashMap<Boolean, List<SameCeiling>>();
+    var all = new ArrayList<Thresholds>();
+    for (WorkloadCriteria criteria : workloads) {
+      byMemory
+          .computeIfAbsent(
+              criteria.workload().settings().memory().usesGpu(), _ -> ceilings(criteria, fabric))
+          .forEach(ports -> all.add(of(criteria, ports)));
+    }
+    return all;
+  }
+
+  private static List<SameCeiling> ceilings(WorkloadCriteria criteria, Fabric fabric) {
     Function<PortId, Optional<Double>> ceilingOf =
-        port -> Optional.ofNullable(fabric.port(port).ceiling()).map(Ceiling::payloadGbps);
+        port -> Optional.ofNullable(criteria.ceilingOf(port)).map(Ceiling::payloadGbps);
     Set<PortId> typical = new HashSet<>();
     for (List<PortId> rail : grouped(fabric.ports().keySet(), PortId::rail)) {
       typical.addAll(Collections.max(grouped(rail, ceilingOf), comparingInt(List::size)));
@@ -50,11 +63,9 @@ final class ThresholdListing {
       List<String> rails =
           ports.stream().filter(typical::contains).map(PortId::rail).distinct().toList();
       List<PortId> others = ports.stream().filter(not(typical::contains)).toList();
-      ceilings.add(new SameCeiling(fabric.port(ports.getFirst()).ceiling(), rails, others));
+      ceilings.add(new SameCeiling(criteria.ceilingOf(ports.getFirst()), rails, others));
     }
-    return workloads.stream()
-        .flatMap(criteria -> ceilings.stream().map(ports -> of(criteria, ports)))
-        .toList();
+    return ceilings;
   }
 
   private static Collection<List<PortId>> grouped(
@@ -67,8 +78,7 @@ final class ThresholdListing {
   private static Thresholds of(WorkloadCriteria criteria, SameCeiling ports) {
     Workload workload = criteria.workload();
     Double ceilingGbps = criteria.ceilingGbps(ports.ceiling());
-    Optional<Double> minGbps =
-        criteria.threshold(ports.ceiling()).filter(_ -> !criteria.isLatency());
+    Optional<Double> minGbps = criteria.threshold(ceilingGbps).filter(_ -> !criteria.isLatency());
     return new Thresholds(
         workload.test(),
         workload.messageSizeBytes(),

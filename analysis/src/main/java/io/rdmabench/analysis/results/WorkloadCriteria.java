@@ -1,23 +1,26 @@
 package io.rdmabench.analysis.results;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.fabric.Ceiling;
+import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.analysis.plan.TestPlan;
-import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.Sample;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position the workload's index in the plan
  * @param tolerance how much worse than its reference a value may be, as a fraction
+ * @param resize present if the workload is not the plan's own, but one that stands in for it
  */
 public record WorkloadCriteria(
     int position,
@@ -34,17 +38,13 @@ public record WorkloadCriteria(
     TestPlan test,
     List<SpecThreshold> expectations,
     double tolerance,
-    Fabric fabric) {
+    Fabric fabric,
+    Experiment.@Nullable Resize resize) {
 
   /** The threshold for settings that can fill a link, unless an expectation covers them. */
   public static final double MIN_SHARE_OF_CEILING = 0.85;
 
-  private static final long LARGE_MESSAGE_BYTES = 64 * Sizes.KIB;
-
-  /** More than 800 Gb/s keeps in flight over a 10 µs round trip. */
-  private static final long MIN_BYTES_IN_FLIGHT = Sizes.MIB;
-
-  private static final long MIN_TOTAL_BYTES = 256 * Sizes.MIB;
+  private static final int QUEUE_PAIRS_TO_FILL_LINK = 4;
 
   static List<WorkloadCriteria> of(Plan plan, Fabric fabric) {
     var all = new ArrayList<WorkloadCriteria>();
@@ -59,7 +59,8 @@ public record WorkloadCriteria(
               Metric.of(workload.settings().measure()).isLatency()
                   ? plan.latencyTolerance()
                   : plan.bandwidthTolerance(),
-              fabric));
+              fabric,
+              null));
     }
     return all;
   }
@@ -68,56 +69,90 @@ public record WorkloadCriteria(
     return Metric.of(workload.settings().measure()).isLatency();
   }
 
-  public @Nullable Ceiling ceilingOf(PortPair pair) {
-    return Ceiling.lower(
-        fabric.port(pair.client()).ceiling(), fabric.port(pair.server()).ceiling());
+  /**
+   * The same with settings that can fill the link, if this workload's might have and may not. A low
+   * figure then leaves open whether the settings or the link are the limit.
+   */
+  public Optional<WorkloadCriteria> withSettingsToFillLink(Plan plan) {
+    Settings settings = workload.settings();
+    Stream<Workload> alike =
+        plan.workloads().stream()
+            .filter(Workload::streamsLargeMessages)
+            .filter(
+                other ->
+                    other.settings().operation() == settings.operation()
+                        && other.settings().memory().equals(settings.memory()));
+    Comparator<Workload> byLoad =
+        comparing(Workload::canFillLink)
+            .thenComparingLong(each -> each.messageSizeBytes() * each.queuePairs());
+    if (canFillLink()
+        || !expectations.isEmpty()
+        || !settings.transport().reliable()
+        || test.isIncast()
+        || fabric.hasOpaquePeer()
+        || !alike.max(byLoad).equals(Optional.of(workload))) {
+      return Optional.empty();
+    }
+    int queuePairs = workload.queuePairs();
+    var larger =
+        new Experiment.Resize(
+            workload.messageSizeBytes(),
+            queuePairs,
+            Sizes.MIB,
+            queuePairs * Math.ceilDiv(QUEUE_PAIRS_TO_FILL_LINK, queuePairs));
+    Workload filling = Experiment.of(Experiment.Kind.Alone).resizing(larger).applyTo(workload);
+    return Optional.of(
+        new WorkloadCriteria(position, filling, test, expectations, tolerance, fabric, larger));
   }
 
-  /** The ceiling for the workload's bandwidth, which in a bidirectional test is a sum. */
+  public @Nullable Ceiling ceilingOf(PortId port) {
+    return fabric.port(port).ceilingFor(workload.settings().memory());
+  }
+
+  public @Nullable Ceiling ceilingOf(PortPair pair) {
+    return Ceiling.lower(ceilingOf(pair.client()), ceilingOf(pair.server()));
+  }
+
+  /** The ceiling for a planned reading's bandwidth, which in a bidirectional test is a sum. */
   public @Nullable Double ceilingGbps(@Nullable Ceiling ceiling) {
-    return ceiling == null ? null : ceiling.payloadGbps() * workload.settings().summedDirections();
+    return ceilingGbps(ceiling, Ceiling::payloadGbps);
+  }
+
+  @Nullable Double ceilingGbps(@Nullable Ceiling ceiling, ToDoubleFunction<Ceiling> part) {
+    return ceiling == null
+        ? null
+        : part.applyAsDouble(ceiling) * workload.settings().summedDirections();
   }
 
   public boolean canFillLink() {
-    Settings settings = workload.settings();
-    long bytesPerRound = workload.messageSizeBytes() * workload.queuePairs();
-    int depth =
-        Math.min(
-            settings.txDepth(), requireNonNullElse(settings.outstandingReads(), Integer.MAX_VALUE));
-    return settings.measure() == Measure.Bandwidth
-        && settings.rateLimitPerSecond() == null
-        && workload.messageSizeBytes() >= LARGE_MESSAGE_BYTES
-        && workload.queuePairs() > 1
-        && bytesPerRound * depth >= MIN_BYTES_IN_FLIGHT
-        && (settings.iterations() == null
-            || (double) bytesPerRound * settings.iterations() >= MIN_TOTAL_BYTES);
+    return workload.canFillLink();
   }
 
   /** The worst value of the workload's metric that passes under this ceiling, if there is one. */
-  public Optional<Double> threshold(@Nullable Ceiling ceiling) {
+  public Optional<Double> threshold(@Nullable Double ceilingGbps) {
     if (expectations.isEmpty()) {
-      return defaultThreshold(ceiling);
+      return defaultThreshold(ceilingGbps);
     }
-    Stream<Double> all = expectations.stream().flatMap(each -> implied(each, ceiling).stream());
+    Stream<Double> all = expectations.stream().flatMap(each -> implied(each, ceilingGbps).stream());
     return isLatency() ? all.min(naturalOrder()) : all.max(naturalOrder());
   }
 
   /** Whether the sample's settings could have filled its link, and did not. */
   boolean isBelowCeiling(Sample sample) {
     Double gbps = sample.values().get(Metric.BandwidthGbps);
-    return gbps != null && gbps < defaultThreshold(ceilingOf(sample.pair())).orElse(0.0);
+    return gbps != null
+        && gbps < defaultThreshold(ceilingGbps(ceilingOf(sample.pair()))).orElse(0.0);
   }
 
-  private Optional<Double> defaultThreshold(@Nullable Ceiling ceiling) {
-    return Optional.ofNullable(ceilingGbps(ceiling))
+  private Optional<Double> defaultThreshold(@Nullable Double ceilingGbps) {
+    return Optional.ofNullable(ceilingGbps)
         .filter(_ -> canFillLink())
         .map(gbps -> MIN_SHARE_OF_CEILING * gbps);
   }
 
   /** What an expectation implies for the workload's metric. */
-  private Optional<Double> implied(SpecThreshold expected, @Nullable Ceiling ceiling) {
-    Optional<Double> value =
-        Optional.ofNullable(Expectations.thresholdOf(expected, ceilingGbps(ceiling)));
+  private Optional<Double> implied(SpecThreshold expected, @Nullable Double ceilingGbps) {
+    Optional<Double> value = Optional.ofNullable(Expectations.thresholdOf(expected, ceilingGbps));
     return switch (expected.kind()) {
       case MIN_GBPS, MIN_PERCENT_OF_CEILING -> value.filter(_ -> !isLatency());
       case MIN_MESSAGES_PER_SECOND ->

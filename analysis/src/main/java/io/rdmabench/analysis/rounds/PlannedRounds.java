@@ -5,17 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rounds that a plan's patterns call for. Consecutive tests with the same pattern share their
@@ -30,6 +33,10 @@ public record PlannedRounds(
   private static final Duration USUAL_OVERHEAD = Duration.ofMillis(500);
 
   private static final Duration MAX_OVERHEAD = Duration.ofSeconds(20);
+
+  private static final Duration MIN_EXPERIMENT_TIME = Duration.ofMinutes(20);
+  private static final int MIN_EXPERIMENT_ROUNDS = 40;
+  private static final int MAX_EXPERIMENT_ROUNDS = 480;
 
   /** Workloads that share the rounds of one pattern. */
   private record Stage(PatternSpec pattern, List<Integer> workloads) {}
@@ -84,15 +91,43 @@ public record PlannedRounds(
             usualTime.plus(USUAL_OVERHEAD.plusMillis(millis).multipliedBy(perRound.getCount()));
       }
       timeLimit =
-          timeLimit.plus(timeLimit(plan, stage.workloads()).multipliedBy(perRound.getCount()));
+          timeLimit.plus(
+              timeLimit(plan, stage.workloads(), null).multipliedBy(perRound.getCount()));
     }
     return new RunTotals(rounds, measurements, usualTime, timeLimit);
   }
 
+  /** How many rounds of experiments may follow the planned ones. */
+  public long experimentRounds() {
+    Duration budget =
+        Collections.max(List.of(MIN_EXPERIMENT_TIME, totals().usualTime().multipliedBy(3)));
+    return Math.clamp(
+        budget.dividedBy(longestRound()), MIN_EXPERIMENT_ROUNDS, MAX_EXPERIMENT_ROUNDS);
+  }
+
+  /** What all those rounds may take, with the time between them. */
+  public Duration experimentTimeLimit() {
+    return plan.workloads().isEmpty()
+        ? Duration.ZERO
+        : longestRound().plus(MAX_OVERHEAD).multipliedBy(experimentRounds());
+  }
+
+  /** A round of experiments has one workload for each pair. */
+  private Duration longestRound() {
+    return USUAL_OVERHEAD.plusMillis(
+        plan.workloads().stream()
+            .mapToLong(each -> requireNonNullElse(each.settings().durationMillis(), 0L))
+            .max()
+            .orElse(0));
+  }
+
   /** The timeout of a step with these workloads. It leaves time to detect a lost peer. */
-  public static Duration timeLimit(Plan plan, List<Integer> workloads) {
+  public static Duration timeLimit(
+      Plan plan, List<Integer> workloads, @Nullable Experiment experiment) {
     return workloads.stream()
-        .map(position -> plan.workloads().get(position).timeLimit().plus(MAX_OVERHEAD))
+        .map(plan.workloads()::get)
+        .map(planned -> experiment == null ? planned : experiment.applyTo(planned))
+        .map(workload -> workload.timeLimit().plus(MAX_OVERHEAD))
         .reduce(plan.policy().peerTimeout().multipliedBy(4), Duration::plus);
   }
 
@@ -151,7 +186,7 @@ public record PlannedRounds(
             pairing.clients().stream()
                 .map(node -> new PortPair(new PortId(node, rail), server))
                 .toList();
-        flows.add(new FlowGroup(pairs, round.workloads()));
+        flows.add(new FlowGroup(pairs, round.workloads(), null));
       }
     }
     return flows;

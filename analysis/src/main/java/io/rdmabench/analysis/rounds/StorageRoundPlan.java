@@ -212,7 +212,7 @@ public record StorageRoundPlan(
     FabricPort server = fabric.port(pair.server());
     PathAttributes path = fabric.pathOf(pair);
     ControlAddress address = stateOf(pair.server().node()).address();
-    var context = new StepContext(0, false, 1);
+    var context = new StepContext(0, 1, null);
     var step = new Step(client.endpoint(), server.endpoint(), path, context, address, List.of());
     String node = pair.client().node();
     return new StorageStep(

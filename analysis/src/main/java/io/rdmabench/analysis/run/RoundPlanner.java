@@ -3,7 +3,7 @@ package io.rdmabench.analysis.run;
 import static java.util.Comparator.naturalOrder;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Gatherers.scan;
 import static java.util.stream.Gatherers.windowFixed;
 
@@ -12,7 +12,7 @@ import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
-import io.rdmabench.analysis.rounds.RoundPacker;
+import io.rdmabench.analysis.rounds.SpineLoad;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
@@ -21,6 +21,7 @@ import io.rdmabench.model.protocol.Round;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
@@ -30,6 +31,9 @@ import io.rdmabench.model.workload.StepContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,10 +55,25 @@ final class RoundPlanner {
     plan = state.plan();
     checkpoint = state.checkpoint();
     excluded = checkpoint.excludedNodes();
-    fabric = Fabric.of(plan, state.hosts(), checkpoint.selection());
+    fabric = state.fabric();
     // A node with no usable port is left out of the pattern, so that its neighbours are paired.
-    Set<String> usable = fabric.ports().keySet().stream().map(PortId::node).collect(toSet());
-    List<String> nodes = checkpoint.participants().stream().filter(usable::contains).toList();
+    // Nodes with the same cards are neighbours, so that each can show what its own can do.
+    var kindOfNode = new HashMap<String, List<String>>();
+    fabric
+        .ports()
+        .forEach(
+            (id, port) ->
+                kindOfNode
+                    .computeIfAbsent(id.node(), _ -> new ArrayList<>())
+                    .add(id.rail() + " " + port.port().kind()));
+    List<String> nodes =
+        checkpoint.participants().stream()
+            .filter(kindOfNode::containsKey)
+            .collect(groupingBy(kindOfNode::get, LinkedHashMap::new, toList()))
+            .values()
+            .stream()
+            .flatMap(List::stream)
+            .toList();
     plannedRounds = new PlannedRounds(plan, nodes, checkpoint.selection().groups(), fabric.rails());
   }
 
@@ -94,18 +113,24 @@ final class RoundPlanner {
         .map(round -> new Round.Planned(header(round.number(), round.groups())));
   }
 
-  /** Packs retests into rounds in which no port is used twice. */
-  List<List<FlowGroup>> packRetests(List<FlowGroup> retests) {
-    int pairsAtOnce =
-        plan.tests().stream()
-            .mapToInt(test -> test.pattern().concurrentPairLimit())
-            .min()
-            .orElseThrow();
-    return RoundPacker.firstFit(
-        retests, RoundPlanner::portsOf, group -> group.pairs().size(), pairsAtOnce);
+  /** The rounds that load the spine, unless other people's jobs share it. */
+  List<List<FlowGroup>> spineLoad() {
+    List<String> nodes = checkpoint.withoutExcluded(plannedRounds.participants());
+    return checkpoint.runsBesideJobs() ? List.of() : new SpineLoad(plan, fabric, nodes).rounds();
   }
 
-  /** The first of these rounds of retests that still has a pair to measure. */
+  /** As many of these rounds of experiments as the run's budget still has room for. */
+  List<List<FlowGroup>> withinBudget(List<List<FlowGroup>> rounds) {
+    if (rounds.isEmpty()) {
+      return rounds;
+    }
+    long lastNumber = plannedRounds.totals().rounds() + plannedRounds.experimentRounds();
+    return rounds.stream()
+        .limit(Math.max(0, lastNumber + 1 - checkpoint.nextRoundNumber()))
+        .toList();
+  }
+
+  /** The first of these rounds of experiments that still has a pair to measure. */
   Optional<Round> nextRetest(int pass, List<List<FlowGroup>> rounds) {
     List<List<FlowGroup>> remaining =
         rounds.stream().map(this::measurable).filter(not(List::isEmpty)).toList();
@@ -122,10 +147,10 @@ final class RoundPlanner {
       case Round.Planned _ -> {
         List<FlowGroup> groups =
             plannedRounds.roundsFrom(round.number() - 1).findFirst().orElseThrow();
-        yield shard(round, steps(groups, round.number(), false), List.of());
+        yield shard(round, steps(groups, round.number()), List.of());
       }
       case Round.Retest retest ->
-          shard(round, steps(retest.remaining().getFirst(), round.number(), true), List.of());
+          shard(round, steps(retest.remaining().getFirst(), round.number()), List.of());
       case Round.Storage storage -> shard(round, List.of(), storageRounds().stepsOf(storage));
     };
   }
@@ -151,19 +176,28 @@ final class RoundPlanner {
    * Steps with an excluded node stay in, and the runner skips them. Otherwise a client that the
    * round waits for could find no step of its own, and never report that it has finished.
    */
-  private List<Step> steps(List<FlowGroup> groups, int roundNumber, boolean retest) {
+  private List<Step> steps(List<FlowGroup> groups, int roundNumber) {
     var steps = new ArrayList<Step>();
     for (FlowGroup group : groups) {
-      int flows = (int) group.pairs().stream().filter(this::isMeasurable).count();
-      var context = new StepContext(roundNumber, retest, flows);
+      Experiment experiment = group.experiment();
+      List<PortId> servers =
+          group.pairs().stream().filter(this::isMeasurable).map(PortPair::server).toList();
       for (PortPair pair : group.pairs().stream().filter(fabric::has).toList()) {
+        var context =
+            new StepContext(roundNumber, Collections.frequency(servers, pair.server()), experiment);
         FabricPort client = fabric.port(pair.client());
         FabricPort server = fabric.port(pair.server());
-        PathAttributes path = fabric.pathOf(pair);
+        PathAttributes path = fabric.pathOf(pair).withFlowLabel(fabric.flowLabelOf(pair));
+
         ControlAddress address = state.runners().stateOf(pair.server().node()).address();
         steps.add(
             new Step(
-                client.endpoint(), server.endpoint(), path, context, address, group.workloads()));
+                client.endpoint(),
+                server.endpoint(),
+                experiment == null ? path : experiment.applyTo(path),
+                context,
+                address,
+                group.workloads()));
       }
     }
     return steps;
@@ -172,9 +206,9 @@ final class RoundPlanner {
   private Round.Header header(int number, List<FlowGroup> groups) {
     Duration timeLimit =
         groups.stream()
-            .map(FlowGroup::workloads)
+            .map(group -> new FlowGroup(List.of(), group.workloads(), group.experiment()))
             .distinct()
-            .map(workloads -> PlannedRounds.timeLimit(plan, workloads))
+            .map(group -> PlannedRounds.timeLimit(plan, group.workloads(), group.experiment()))
             .max(naturalOrder())
             .orElseThrow();
     List<String> clients =
@@ -192,7 +226,7 @@ final class RoundPlanner {
     for (FlowGroup group : groups) {
       List<PortPair> pairs = group.pairs().stream().filter(this::isMeasurable).toList();
       if (!pairs.isEmpty()) {
-        kept.add(new FlowGroup(pairs, group.workloads()));
+        kept.add(new FlowGroup(pairs, group.workloads(), group.experiment()));
       }
     }
     return kept;
@@ -201,11 +235,5 @@ final class RoundPlanner {
   /** Whether both ports are in the run, and neither node has been excluded. */
   private boolean isMeasurable(PortPair pair) {
     return fabric.has(pair) && !pair.touches(excluded);
-  }
-
-  private static Set<PortId> portsOf(FlowGroup group) {
-    return group.pairs().stream()
-        .flatMap(pair -> Stream.of(pair.client(), pair.server()))
-        .collect(toSet());
   }
 }

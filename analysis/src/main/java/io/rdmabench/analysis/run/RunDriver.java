@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class RunDriver {
   private final Runners runners;
   private final RunStore store;
+  private final FabricCache fabrics = new FabricCache();
   private @Nullable RunCheckpoint lastAssigned;
   private @Nullable RunState state;
 
@@ -31,7 +32,13 @@ public final class RunDriver {
       RunnerSnapshot snapshot = runners.sync(plan, checkpoint, cancelled);
       state =
           new RunState(
-              plan, checkpoint, snapshot, cancelled, store::outcomes, store::storageOutcomes);
+              plan,
+              checkpoint,
+              snapshot,
+              cancelled,
+              store::outcomes,
+              store::storageOutcomes,
+              fabrics);
       switch (RunStateMachine.next(state)) {
         case Action.Save save -> store.save(save.checkpoint());
         case Action.StartRound start -> {

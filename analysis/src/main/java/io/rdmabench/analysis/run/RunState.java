@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.run;
 
+import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
@@ -19,14 +20,19 @@ public record RunState(
     RunnerSnapshot runners,
     boolean cancelled,
     Supplier<Stream<Outcome>> outcomes,
-    Supplier<Stream<StorageOutcome>> storageOutcomes) {
+    Supplier<Stream<StorageOutcome>> storageOutcomes,
+    FabricCache fabrics) {
 
   /** The hosts of the participants. */
   public List<Host> hosts() {
     return checkpoint.participants().stream().map(node -> runners.stateOf(node).host()).toList();
   }
 
+  Fabric fabric() {
+    return fabrics.of(this);
+  }
+
   RunState with(RunCheckpoint newer) {
-    return new RunState(plan, newer, runners, cancelled, outcomes, storageOutcomes);
+    return new RunState(plan, newer, runners, cancelled, outcomes, storageOutcomes, fabrics);
   }
 }

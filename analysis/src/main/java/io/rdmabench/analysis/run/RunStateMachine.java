@@ -5,7 +5,6 @@ import static org.apache.commons.lang3.ObjectUtils.max;
 import static org.apache.commons.lang3.ObjectUtils.min;
 
 import io.rdmabench.analysis.fabric.DevicePools;
-import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.judge.Inspection;
 import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.judge.Verdict;
@@ -35,12 +34,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Decides what a run does next: wait for the runners, then measure the planned rounds, the retests
- * and the storage rounds, then finish. It is a pure function, whose actions {@link RunDriver}
- * applies.
+ * Decides what a run does next: wait for the runners, then measure the planned rounds, the
+ * experiments and the storage rounds, then finish. It is a pure function, whose actions {@link
+ * RunDriver} applies.
  */
 public final class RunStateMachine {
-  private static final int MAX_RETEST_PASSES = 4;
+  /** Each pass reads all outcomes again. */
+  private static final int MAX_PASSES = 48;
 
   /** How long runners get to store their results after they are told to stop. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(30);
@@ -149,8 +149,8 @@ public final class RunStateMachine {
 
   private Action firstRound() {
     if (plan.isInspectOnly()) {
-      Fabric fabric = Fabric.of(plan, state.hosts(), checkpoint.selection());
-      return new Action.Finish(Inspection.of(plan, fabric, ExclusionFindings.of(checkpoint)));
+      return new Action.Finish(
+          Inspection.of(plan, state.fabric(), ExclusionFindings.of(checkpoint)));
     }
     var planner = new RoundPlanner(state);
     Optional<Finding> tooLarge = RunSizeLimit.refusal(planner.plannedRounds());
@@ -194,7 +194,7 @@ public final class RunStateMachine {
   private static String progressMessage(Round round) {
     return switch (round) {
       case Round.Planned _ -> "Measuring, round %d.".formatted(round.number());
-      case Round.Retest _ -> "Retesting suspects, round %d.".formatted(round.number());
+      case Round.Retest _ -> "Running experiments, round %d.".formatted(round.number());
       case Round.Storage _ -> "Measuring storage, round %d.".formatted(round.number());
     };
   }
@@ -207,23 +207,24 @@ public final class RunStateMachine {
     return switch (round) {
       case Round.Planned _ ->
           start(planner, planner.nextPlanned(round.number()))
-              .orElseGet(() -> retestPass(planner, 1));
+              .or(() -> start(planner, planner.nextRetest(1, planner.spineLoad())))
+              .orElseGet(() -> experimentPass(planner, 1));
       case Round.Retest(_, int pass, var remaining) ->
           start(planner, planner.nextRetest(pass, remaining.subList(1, remaining.size())))
-              .orElseGet(() -> retestPass(planner, pass + 1));
+              .orElseGet(() -> experimentPass(planner, pass + 1));
       case Round.Storage _ -> storageOrVerdict(planner, planner::judge);
     };
   }
 
-  /** Starts a pass over the pairs that the judge wants measured again, if there are any. */
-  private Action retestPass(RoundPlanner planner, int pass) {
+  /** Starts a pass over the experiments that the judge asks for, if there are any. */
+  private Action experimentPass(RoundPlanner planner, int pass) {
     Judge judge = planner.judge();
-    List<FlowGroup> suspects = pass <= MAX_RETEST_PASSES ? judge.retests() : List.of();
-    return start(planner, planner.nextRetest(pass, planner.packRetests(suspects)))
+    List<List<FlowGroup>> rounds = pass <= MAX_PASSES ? judge.experiments() : List.of();
+    return start(planner, planner.nextRetest(pass, planner.withinBudget(rounds)))
         .orElseGet(() -> storageOrVerdict(planner, () -> judge));
   }
 
-  /** The storage tests come last, so that their traffic cannot disturb a retest. */
+  /** The storage tests come last, so that their traffic cannot disturb an experiment. */
   private Action storageOrVerdict(RoundPlanner planner, Supplier<Judge> judge) {
     StorageRounds storage = planner.storageRounds();
     Optional<Action> pending = start(planner, storage.next()).or(storage::awaitCleanUp);

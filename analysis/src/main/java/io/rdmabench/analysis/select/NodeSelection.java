@@ -63,14 +63,16 @@ public final class NodeSelection {
     return new PlannedRounds(plan, selection.nodes(), selection.groups(), rails);
   }
 
-  /** The spec's timeout, or else one that covers every round's deadline and the retests. */
+  /** The spec's timeout, or else one that covers every round's deadline and the experiments. */
   public static Duration timeout(Plan plan, Selection selection) {
     if (plan.timeout() != null) {
       return plan.timeout();
     }
-    Duration rounds = outline(plan, selection, RailSpec.MAX_RAILS / 2).totals().timeLimit();
+    PlannedRounds outline = outline(plan, selection, RailSpec.MAX_RAILS / 2);
+    Duration rounds =
+        outline.totals().timeLimit().multipliedBy(3).plus(outline.experimentTimeLimit());
     Duration storage = StorageRoundPlan.timeout(plan, selection.nodes().size());
-    Duration total = plan.policy().startTimeout().plus(rounds.multipliedBy(3)).plus(storage);
+    Duration total = plan.policy().startTimeout().plus(rounds).plus(storage);
     return Collections.min(List.of(total, MAX_TIMEOUT));
   }
 

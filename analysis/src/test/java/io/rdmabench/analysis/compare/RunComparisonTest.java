@@ -223,6 +223,7 @@ class RunComparisonTest {
             failed.server(),
             1,
             false,
+            null,
             cause,
             "",
             "",

@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.diagnose;
 
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,7 +24,6 @@ import io.rdmabench.model.measurement.Observations;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -60,7 +60,7 @@ class DiagnosisTest {
 
   private static Simulation seeing(String spec, String node, Observations seen) {
     var simulation = new Simulation(spec, MadeUp.cluster(6, 1));
-    simulation.observations = end -> end.node().equals(node) ? seen : null;
+    simulation.observations = (end, _) -> end.node().equals(node) ? seen : null;
     return simulation;
   }
 
@@ -74,7 +74,10 @@ class DiagnosisTest {
   }
 
   private static List<String> reasons(Verdict verdict) {
-    return verdict.findings().stream().map(Finding::reason).toList();
+    return verdict.findings().stream()
+        .map(Finding::reason)
+        .filter(not("SpineLoaded"::equals))
+        .toList();
   }
 
   private static List<String> causes(Finding finding) {
@@ -100,7 +103,7 @@ class DiagnosisTest {
     assertThat(reasons(verdict)).containsExactly(reason);
     assertThat(verdict.phase()).isEqualTo(phase);
     assertThat(verdict.findings().getFirst().message())
-        .contains("n2/mlx5_0", "in 4 of 4 measurements, with n1, n3", counter + " +" + 4 * by);
+        .contains("n2/mlx5_0", "in 6 of 6 measurements, with ", counter + " +" + 6 * by);
   }
 
   @ParameterizedTest
@@ -118,7 +121,7 @@ class DiagnosisTest {
             cluster(
                 3,
                 i -> MadeUp.host("n" + i, MadeUp.infiniBand(0).with(port -> port.counters = old))));
-    simulation.observations = _ -> new Observations(old.since(old), List.of());
+    simulation.observations = (_, _) -> new Observations(old.since(old), List.of());
     assertThat(simulation.run().phase()).isEqualTo(Phase.Passed);
   }
 
@@ -138,7 +141,7 @@ class DiagnosisTest {
                             MadeUp.infiniBand(1)
                                 .with(port -> port.trainedLanes = i == 2 ? 4 : 16)))));
     simulation.observations =
-        end -> end.label().equals("n2/mlx5_0") ? rose("port_xmit_wait", 900_000_000) : null;
+        (end, _) -> end.label().equals("n2/mlx5_0") ? rose("port_xmit_wait", 900_000_000) : null;
 
     Verdict verdict = simulation.slowing(flow -> flow.touches("n2/mlx5_0"), 0.55).run();
 
@@ -233,7 +236,7 @@ class DiagnosisTest {
         "pattern: {type: AllPairs}\ntests: [%s, %s]"
             .formatted(test.formatted("a"), test.formatted("b"));
     var simulation = new Simulation(spec, MadeUp.cluster(52, 1));
-    simulation.observations = end -> end.node().equals("n2") ? carried(395) : null;
+    simulation.observations = (end, _) -> end.node().equals("n2") ? carried(395) : null;
 
     assertThat(simulation.slowing(flow -> flow.touches("n2/"), 0.5).run().tests())
         .extracting(TestSummary::phase)
@@ -261,14 +264,14 @@ class DiagnosisTest {
                 3,
                 i ->
                     MadeUp.host("n" + i, MadeUp.infiniBand(0).with(port -> port.driver = driver))));
-    simulation.observations = _ -> carried(timesOurs * Simulation.HEALTHY_GBPS);
+    simulation.observations = (_, _) -> carried(timesOurs * Simulation.HEALTHY_GBPS);
     assertThat(reasons(simulation.run()).contains("ForeignTraffic")).isEqualTo(foreign);
   }
 
   @Test
   void lossThatTheFastNodesHaveTooIsNoCause() {
     var simulation = new Simulation(WRITES, MadeUp.cluster(8, 1));
-    simulation.observations = end -> rose("packet_seq_err", 900 + end.node().charAt(1));
+    simulation.observations = (end, _) -> rose("packet_seq_err", 900 + end.node().charAt(1));
     assertThat(
             Verdicts.onlyFailure(simulation.slowing(flow -> flow.touches("n2/"), 0.5).run())
                 .likelyCauses())
@@ -278,17 +281,12 @@ class DiagnosisTest {
   @Test
   void lossThatOthersSawOnlyWithTheSlowNodeIsItsCause() {
     var simulation = new Simulation(WRITES, MadeUp.cluster(4, 1));
-    var lossy = new AtomicBoolean();
-    simulation.observations = _ -> lossy.get() ? rose("packet_seq_err", 900) : null;
-    Verdict verdict =
-        simulation
-            .slowing(
-                flow -> {
-                  lossy.set(flow.touches("n2/"));
-                  return lossy.get();
-                },
-                0.5)
-            .run();
+    simulation.observations =
+        (end, peer) ->
+            end.node().equals("n2") || peer.node().equals("n2")
+                ? rose("packet_seq_err", 900)
+                : null;
+    Verdict verdict = simulation.slowing(flow -> flow.touches("n2/"), 0.5).run();
     assertThat(causes(Verdicts.onlyFailure(verdict))).containsExactly("PacketLoss n2");
   }
 
@@ -307,7 +305,7 @@ class DiagnosisTest {
                             .with(port -> port.uplink = new Pci.Link(32, i == 2 ? 8 : 16)))));
     var line = new KernelLine(KernelLine.Kind.Gpu, "NVRM: Xid 79", 2, null, 48);
     simulation.observations =
-        end -> end.node().equals("n2") ? new Observations(null, List.of(line)) : null;
+        (end, _) -> end.node().equals("n2") ? new Observations(null, List.of(line)) : null;
     Verdict verdict = simulation.slowing(flow -> flow.touches("n2/"), 0.5).run();
     assertThat(causes(Verdicts.onlyFailure(verdict))).containsExactly(cause);
     long observations =

@@ -86,7 +86,7 @@ class EvidenceTest {
             Stream.of(lines)
                 .map(text -> new KernelLine(KernelLine.Kind.Pcie, text, 1, null, 0))
                 .toList());
-    simulation.observations = end -> end.label().equals("n2/mlx5_0") ? seen : null;
+    simulation.observations = (end, _) -> end.label().equals("n2/mlx5_0") ? seen : null;
     return simulation.slowing(flow -> flow.touches("n2/mlx5_0"), 0).run();
   }
 
@@ -123,7 +123,7 @@ class EvidenceTest {
     var counters =
         new Counters(
             sent(204.0), null, rises, new TreeMap<>(), sent(interfaceGbps), sent(physicalGbps));
-    simulation.observations = _ -> new Observations(counters, List.of());
+    simulation.observations = (_, _) -> new Observations(counters, List.of());
 
     assertThat(
             simulation.over(_ -> 200).run().findings().stream()

@@ -14,7 +14,7 @@ import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.workload.Experiment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,13 +26,14 @@ class FaultLocalizerTest {
   private static final String GROUPED = "nodes: {topologyLabel: leaf}\n";
 
   @Test
-  void aHealthyFabricNamesNobodyAndRetestsNothing() {
+  void aHealthyFabricNamesNobodyAndOnlyLoadsItsSpine() {
     var run = new Simulation("{}", cluster(5, 2));
     Verdict verdict = run.run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
     assertThat(verdict.clearedNodes()).hasSize(5);
-    assertThat(run.outcomes).hasSize(5 * 2 * 2 * 3).noneMatch(Outcome::retest);
+    assertThat(run.plannedOutcomes()).hasSize(5 * 2 * 2 * 3);
+    assertThat(run.roundsByExperiment()).containsOnlyKeys(Experiment.Kind.SpineLoad);
   }
 
   @ParameterizedTest
@@ -54,7 +55,8 @@ class FaultLocalizerTest {
         .containsExactly("SlowPort", "n1", "mlx5_1", "rail1", null, null);
     assertThat(verdict.message()).startsWith("n1/mlx5_1 moves data at 48% of comparable ports");
     assertThat(verdict.clearedNodes()).hasSize(nodes - 1).doesNotContain("n1");
-    assertThat(run.outcomes.stream().filter(Outcome::retest)).hasSizeBetween(1, 8);
+    assertThat(verdict.message())
+        .contains("Measured again: n1/mlx5_1 → n", ", alone)", "(16 queue pairs, alone)");
   }
 
   @ParameterizedTest

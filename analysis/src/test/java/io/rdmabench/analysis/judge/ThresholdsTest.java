@@ -135,7 +135,12 @@ class ThresholdsTest {
                 });
 
     for (List<Host> hosts : List.of(onGen4, dualPort)) {
-      assertThat(new Simulation("{}", hosts).over(_ -> 200).run().phase()).isEqualTo(Phase.Passed);
+      assertThat(
+              new Simulation("{}", hosts)
+                  .over(flow -> flow.context().retest() && hosts.equals(dualPort) ? 380 : 200)
+                  .run()
+                  .phase())
+          .isEqualTo(Phase.Passed);
       assertThat(new Simulation("{}", hosts).over(_ -> 190).run().message())
           .contains("ceiling of 230.5 Gb/s");
     }

@@ -88,6 +88,7 @@ public final class DraftRun {
         end(server),
         retest ? 2 : 1,
         retest,
+        null,
         messages,
         1,
         messages,
@@ -101,7 +102,7 @@ public final class DraftRun {
         true,
         workload.settings(),
         new PathAttributes(4096, 0, 0, null),
-        new EndpointStats(100, null, null, null, 0, 0, null, null, null, null),
+        new EndpointStats(100, null, null, null, null, 0, 0, null, null, null, null),
         null);
   }
 

@@ -105,6 +105,7 @@ public final class MadeUp {
     public String systemImageGuid;
     public String driver = "mlx5_core";
     public Pci.Link uplink;
+    public String switchAddress = "0000:02:00.0";
     public Card.Obstacle obstacle;
     public Port.State state = Port.State.Active;
     Port.LinkLayer layer = Port.LinkLayer.InfiniBand;
@@ -148,7 +149,7 @@ public final class MadeUp {
           : List.of(
               own,
               new Pci.Hop("0000:03:00.0", able, able, false),
-              new Pci.Hop("0000:02:00.0", uplink, able, null));
+              new Pci.Hop(switchAddress, uplink, able, null));
     }
 
     Port build() {

@@ -1,5 +1,9 @@
 package io.rdmabench.analysis.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.fabric.DevicePools;
@@ -14,18 +18,13 @@ import io.rdmabench.analysis.run.RunnerSnapshot.RunnerProblem;
 import io.rdmabench.analysis.run.Runners;
 import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.analysis.select.NodeSelection;
-import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
-import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Outcome;
-import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunCheckpoint;
@@ -33,10 +32,13 @@ import io.rdmabench.model.protocol.RunnerState;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Endpoint;
-import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PathAttributes;
+import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,10 +46,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Runs the real state machine and judge over a simulated fabric. Only the measuring is replaced.
@@ -66,7 +70,13 @@ public final class Simulation {
   public boolean cancelled;
   public EndpointStats conditions = CALM;
   public Long lostMessages;
-  public Function<Endpoint, Observations> observations = _ -> null;
+
+  /** What an end sees while it is measured with a peer. */
+  public BiFunction<Endpoint, Endpoint, Observations> observations = (_, _) -> null;
+
+  /** The share of a flow's time for which its thread stands still. */
+  public ToDoubleFunction<Flow> pausedShare = _ -> 0;
+
   public Runnable afterEachRound = () -> {};
   public final Map<String, Instant> podsCreatedAt = new HashMap<>();
 
@@ -76,20 +86,38 @@ public final class Simulation {
   private final Plan plan;
   private final List<Host> hosts;
   private Map<String, String> groups = Map.of();
-  private Wire wire = _ -> HEALTHY_GBPS;
+  private Network network = (Wire) _ -> HEALTHY_GBPS;
+  private Duration measuringTime = Duration.ZERO;
   private List<NodeInfo> cluster;
   private BiFunction<Host, Map<String, Long>, Host> plugin = (host, _) -> host;
 
   /** Data on its way from one port to another. */
-  public record Flow(Endpoint from, Endpoint to, Workload workload, StepContext context) {
+  public record Flow(
+      Endpoint from, Endpoint to, Workload workload, StepContext context, PathAttributes path) {
     public boolean touches(String label) {
       return from.label().startsWith(label) || to.label().startsWith(label);
     }
   }
 
-  /** Says how fast a flow is. At 0 it is unreachable, and latency rises as bandwidth falls. */
-  public interface Wire {
+  /**
+   * A network in which flows share nothing. At 0 Gb/s a flow is unreachable, and its latency rises
+   * as its bandwidth falls.
+   */
+  public interface Wire extends Network {
     double gbps(Flow flow);
+
+    @Override
+    default List<Carried> carry(List<Flow> flows) {
+      var carried = new ArrayList<Carried>();
+      for (Flow flow : flows) {
+        double gbps = gbps(flow);
+        carried.add(
+            gbps == 0
+                ? Carried.NOTHING
+                : new Carried(List.of(gbps), 2 * HEALTHY_GBPS / gbps, false));
+      }
+      return carried;
+    }
   }
 
   public Simulation(String spec, List<Host> hosts) {
@@ -102,7 +130,11 @@ public final class Simulation {
   }
 
   public Simulation over(Wire wire) {
-    this.wire = wire;
+    return on(wire);
+  }
+
+  public Simulation on(Network other) {
+    network = other;
     return this;
   }
 
@@ -124,10 +156,14 @@ public final class Simulation {
   }
 
   public Simulation inGroupsOf(int size) {
-    groups =
+    return inGroups(
         IntStream.range(0, hosts.size())
             .boxed()
-            .collect(toMap(i -> hosts.get(i).node(), i -> "leaf" + i / size));
+            .collect(toMap(i -> hosts.get(i).node(), i -> "leaf" + i / size)));
+  }
+
+  public Simulation inGroups(Map<String, String> groupOfNode) {
+    groups = groupOfNode;
     return this;
   }
 
@@ -205,6 +241,35 @@ public final class Simulation {
         .toList();
   }
 
+  /** What the rounds would take, with half a second for each measurement to connect and warm up. */
+  public Duration measuringTime() {
+    return measuringTime;
+  }
+
+  /** How many rounds each kind of experiment had a part in. */
+  public Map<Experiment.Kind, Long> roundsByExperiment() {
+    return rounds.stream()
+        .flatMap(
+            steps ->
+                steps.stream()
+                    .flatMap(step -> Stream.ofNullable(step.context().experiment()))
+                    .map(Experiment::kind)
+                    .distinct())
+        .collect(groupingBy(kind -> kind, TreeMap::new, counting()));
+  }
+
+  /** Those that the pattern called for. */
+  public List<Outcome> plannedOutcomes() {
+    return outcomes.stream().filter(not(Outcome::retest)).toList();
+  }
+
+  /** The outcomes of one kind of experiment. */
+  public List<Outcome> experiments(Experiment.Kind kind) {
+    return outcomes.stream()
+        .filter(each -> each.retest() && each.experiment().kind() == kind)
+        .toList();
+  }
+
   private void report(Map<String, RunnerState> runners, RunCheckpoint checkpoint, int round) {
     var pools = new DevicePools(plan, checkpoint.selection());
     for (Host host : hosts) {
@@ -224,80 +289,62 @@ public final class Simulation {
         shards.stream()
             .flatMap(shard -> shard.steps().stream().filter(step -> !shard.forbids(step)))
             .toList());
-    for (Step step : rounds.getLast()) {
-      if (!silentNodes.contains(step.client().node())
-          && !silentNodes.contains(step.server().node())) {
-        for (Workload workload : shards.getFirst().workloadsOf(step)) {
-          outcomes.add(measure(step, workload));
-          if (outcomes.getLast() instanceof Problem) {
-            break;
-          }
+
+    var running = new ArrayList<>(rounds.getLast());
+    running.removeIf(
+        step -> new PortPair(step.client().id(), step.server().id()).touches(silentNodes));
+    // All steps do their first workloads at once, then their second ones, and so on.
+    for (int turn = 0; !running.isEmpty(); turn++) {
+      int index = turn;
+      List<Workload> workloads =
+          running.stream().map(step -> shards.getFirst().workloadsOf(step).get(index)).toList();
+      List<Outcome> measured = measure(running, workloads);
+      outcomes.addAll(measured);
+      long millis =
+          workloads.stream()
+              .mapToLong(each -> requireNonNullElse(each.settings().durationMillis(), 0L))
+              .max()
+              .orElseThrow();
+      measuringTime = measuringTime.plusMillis(millis + 500);
+      var left = new ArrayList<Step>();
+      for (int i = 0; i < running.size(); i++) {
+        if (measured.get(i) instanceof Measurement
+            && running.get(i).workloads().size() > turn + 1) {
+          left.add(running.get(i));
         }
       }
+      running = left;
     }
   }
 
-  Outcome measure(Step step, Workload workload) {
-    Settings settings = workload.settings();
-    StepContext context = step.context();
-    double gbps =
-        wire.gbps(
-            settings.operation() == Operation.Read
-                ? new Flow(step.server(), step.client(), workload, context)
-                : new Flow(step.client(), step.server(), workload, context));
-    if (gbps == 0) {
-      return new Problem(
-          workload.test(),
-          workload.messageSizeBytes(),
-          workload.queuePairs(),
-          step.client(),
-          step.server(),
-          context.round(),
-          context.retest(),
-          Cause.Unreachable,
-          "The peer never acknowledged.",
-          "Check UDP port 4791.",
-          observations.apply(step.client()),
-          observations.apply(step.server()));
+  /** Measures one workload on each step, all at once. */
+  List<Outcome> measure(List<Step> steps, List<Workload> workloads) {
+    var flows = new ArrayList<Flow>();
+    for (int i = 0; i < steps.size(); i++) {
+      Step step = steps.get(i);
+      Workload workload = workloads.get(i);
+      boolean reads = workload.settings().operation() == Operation.Read;
+      if (!reads || workload.settings().bidirectional()) {
+        flows.add(new Flow(step.client(), step.server(), workload, step.context(), step.path()));
+      }
+      if (reads || workload.settings().bidirectional()) {
+        flows.add(new Flow(step.server(), step.client(), workload, step.context(), step.path()));
+      }
     }
-    boolean timesLatency = settings.measure() == Measure.Latency;
-    double micros = 2 * HEALTHY_GBPS / gbps;
-    double perSecond = gbps / 8e-9 / workload.messageSizeBytes();
-    return new Measurement(
-        workload.test(),
-        workload.messageSizeBytes(),
-        workload.queuePairs(),
-        step.client(),
-        step.server(),
-        context.round(),
-        context.retest(),
-        Math.round(2 * perSecond),
-        2,
-        perSecond,
-        lostMessages,
-        timesLatency ? null : new Bandwidth(gbps, gbps, gbps, 0.1),
-        timesLatency
-            ? new Latency(
-                Latency.Kind.HalfRoundTrip,
-                micros,
-                micros,
-                micros,
-                2 * micros,
-                3 * micros,
-                4 * micros)
-            : null,
-        null,
-        true,
-        settings,
-        step.path(),
-        conditionsAt(step.client()),
-        conditionsAt(step.server()));
-  }
-
-  private EndpointStats conditionsAt(Endpoint end) {
-    Observations seen = observations.apply(end);
-    return seen == null
-        ? conditions
-        : new EndpointStats(100, null, null, null, 0, 0, null, null, null, seen);
+    List<Network.Carried> carried = network.carry(flows);
+    var measured = new ArrayList<Outcome>();
+    int next = 0;
+    for (int i = 0; i < steps.size(); i++) {
+      int directions = workloads.get(i).settings().summedDirections();
+      var reading =
+          new SimulatedReading(
+              steps.get(i),
+              workloads.get(i),
+              carried.subList(next, next + directions),
+              pausedShare.applyAsDouble(flows.get(next)));
+      measured.add(reading.outcome(conditions, observations, lostMessages));
+      next += directions;
+    }
+    return measured;
   }
 }

@@ -4,6 +4,7 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
@@ -23,6 +24,7 @@ public final class Outcomes {
         step.server(),
         step.context().round(),
         step.context().retest(),
+        step.context().experiment(),
         failure.kind(),
         failure.getMessage(),
         failure.remedy(),
@@ -44,6 +46,8 @@ public final class Outcomes {
         }
       }
     }
-    return "%s, %s: %s".formatted(outcome.workloadLabel(), outcome.pairLabel(), details);
+    Experiment experiment = outcome.experiment();
+    String changed = experiment == null ? "" : " (%s)".formatted(experiment.describe());
+    return "%s, %s%s: %s".formatted(outcome.workloadLabel(), outcome.pairLabel(), changed, details);
   }
 }

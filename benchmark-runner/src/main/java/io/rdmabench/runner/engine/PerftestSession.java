@@ -62,6 +62,7 @@ public final class PerftestSession implements AutoCloseable {
       lastWorkers = workers;
       new Payload(connection, task).fillSources();
       workers.warmUp();
+      connection.qps().forEach(qp -> qp.sent = 0);
       sampler.beforeTimedPass();
       workers.runTimedPass();
       sampler.afterTimedPass();

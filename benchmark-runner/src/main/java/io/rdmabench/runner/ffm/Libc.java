@@ -3,6 +3,7 @@ package io.rdmabench.runner.ffm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -79,6 +80,10 @@ public final class Libc {
       request = scope.allocate(PollFd.BYTES);
       PollFd.FD.set(request, descriptor);
       PollFd.EVENTS.set(request, POLLIN);
+    }
+
+    public static Duration longestWait() {
+      return Duration.ofMillis(WAIT_MILLIS);
     }
 
     public boolean awaitReadable() {

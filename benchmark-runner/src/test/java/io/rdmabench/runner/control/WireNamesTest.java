@@ -22,7 +22,8 @@ class WireNamesTest {
         + " nonce",
     "engine.setup.QpConnector$QpNumbers, Numbers, firstPacket queuePairs",
     "engine.setup.QpConnector$CmListenPort, Listening, port",
-    "engine.stats.EndpointResult, SideResult, sent received roundTrips inForce mtuBytes conditions"
+    "engine.stats.EndpointResult, SideResult, sent received sentByQueuePair roundTrips inForce"
+        + " mtuBytes conditions"
   })
   void messages(String record, String type, String properties) throws ClassNotFoundException {
     assertThat(ControlChannel.typeName(classOf(record))).isEqualTo(type);

@@ -168,6 +168,7 @@ class ResultPublisherTest {
         Endpoint.withoutDevice("b", "rail0"),
         1,
         /* retest= */ false,
+        /* experiment= */ null,
         Problem.Cause.Unreachable,
         "No answer.",
         "Check the link.",

@@ -34,6 +34,11 @@ public final class Figures {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
+  /** Rounds to the four significant digits that are printed. */
+  public static double asPrinted(double value) {
+    return BigDecimal.valueOf(value).round(FOUR_DIGITS).doubleValue();
+  }
+
   /** Rounds to six significant digits, so that the numbers in a status are easy to read. */
   public static double rounded(double value) {
     return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();

@@ -61,4 +61,10 @@ public final class PortRemedies {
         .formatted(
             Reason.MtuDiffers.remedy(), expectedBytes, expectedBytes + ROCE_MTU_HEADROOM_BYTES);
   }
+
+  /** For a way between two ports that drops packets above a size. */
+  public static String forPathMtu(int mtuBytes, int passingBytes) {
+    return "Raise the MTU of every switch port on that way. On RoCE, that takes %d or more. Until then, set the rail's mtu to %d (-m on the command line)."
+        .formatted(mtuBytes + ROCE_MTU_HEADROOM_BYTES, passingBytes);
+  }
 }

@@ -99,9 +99,14 @@ public enum Reason {
           + " other load."),
   SlowPort(
       failure(160).inNode().reports(SLOWNESS),
-      "A port is slow with peers that are fast with others.",
+      "A port is slow on its own, with peers that are fast with others.",
       "Check its cable or transceiver, its switch port and its PCIe link. Swap the cable with a"
           + " good port's to see which of them the fault follows."),
+  Intermittent(
+      failure(165).inNode().reports(SLOWNESS),
+      "A port, or a pair, is slow in some readings and fine in others, or stalls within each.",
+      "Look for a cable or transceiver that retrains, a card that runs hot, and bursts of pause"
+          + " frames. Swap the cable with a good port's to see whether the fault follows it."),
   SlowGroup(
       failure(170).reports(SLOWNESS),
       "A topology group is slow.",
@@ -114,12 +119,13 @@ public enum Reason {
           + " cards sit in."),
   SlowPath(
       failure(190).reports(SLOWNESS),
-      "A pair is slow twice, and neither end is shown to be at fault.",
-      "With only two nodes, add a third to tell the ends apart. Otherwise check the switches"
-          + " between them."),
+      "A pair, or one of its paths, is slow on its own, and neither end is shown to be at fault.",
+      "Check the switches and the links between them. With only two nodes, add a third to tell the"
+          + " ends apart."),
   SlowFabric(
       failure(200).reports(SLOWNESS),
-      "The median is below 85% of the ceiling, so there is no single culprit.",
+      "The good pairs are below 85% of the ceiling even on their own, so there is no single"
+          + " culprit.",
       "Look at what all the pairs share: MTU, flow control and congestion settings, PCIe slots,"
           + " BIOS and firmware."),
   RdmaModuleMissing(
@@ -287,7 +293,10 @@ public enum Reason {
       error(290),
       "A result is above what its link can carry, so the traffic did not cross that link.",
       "Check that the two ends are different hosts, and that the port reports its true rate."),
-  NotRetested(error(300), "A slow pair could not be measured again.", "Run those pairs again."),
+  NotRetested(
+      error(300),
+      "No experiment could settle a low reading, or show what a port can do alone.",
+      "Run those pairs again."),
   StorageClientsDiffer(
       error(310),
       "A few clients of a storage test are far faster than the others. The others may be slow, or"
@@ -530,6 +539,20 @@ public enum Reason {
       warning(420),
       "A host's NFS or SMB server does not offer RDMA.",
       "The finding says what is missing."),
+  SharedBottleneck(
+      warning(422),
+      "Parts are fast alone and slow together. None of them is at fault.",
+      "Expect no more when they work at once. If the design should carry more, look at what they"
+          + " share."),
+  FasterWithOtherSettings(
+      warning(424),
+      "A port reaches its ceiling only with more queue pairs, or from another NUMA node.",
+      "Give jobs the settings or the placement that the finding names."),
+  SpineNotLoaded(
+      warning(426),
+      "Busy nodes were left out and their jobs share the spine, so it was not loaded or searched"
+          + " for slow paths.",
+      "Run again when all nodes are free."),
   LowOnce(
       warning(430),
       "A pair was slow, and fine when measured again.",
@@ -539,6 +562,10 @@ public enum Reason {
       "Some results have no counterpart in the baseline.",
       "Use a newer baseline. `rdmabench compare` lists what the two do not share."),
 
+  SpineLoaded(
+      info(5),
+      "This is what the fabric carried while every node sent and received at once.",
+      "Compare it with what the design should carry."),
   FabricIsTheLimit(
       info(10),
       "The storage passes on all that the link, or plain RDMA, gives.",

@@ -1,5 +1,6 @@
 package io.rdmabench.model.measurement;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,5 +9,18 @@ import org.jspecify.annotations.Nullable;
  * @param min the worst interval, or the slowest batch
  * @param max the best interval, or the fastest batch
  * @param intervalSeconds the length of an interval; absent for batches
+ * @param byQueuePair each queue pair's part of the mean; only for one direction of a test that runs
+ *     several for a time, as fast as they go
  */
-public record Bandwidth(double mean, double min, double max, @Nullable Double intervalSeconds) {}
+public record Bandwidth(
+    double mean,
+    double min,
+    double max,
+    @Nullable Double intervalSeconds,
+    @Nullable List<Double> byQueuePair) {
+
+  /** With no figures for the queue pairs. */
+  public Bandwidth(double mean, double min, double max, @Nullable Double intervalSeconds) {
+    this(mean, min, max, intervalSeconds, null);
+  }
+}

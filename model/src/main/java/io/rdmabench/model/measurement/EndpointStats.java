@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param cpuPercent CPU time of the measuring threads; 100 is one core
  * @param warmUp absent on an end that only answers or receives
  * @param longestPauseMicros the longest that a polling thread was kept from running
+ * @param pausedMicros how long a thread stood still in all, beyond the work that it had queued
  * @param throttledMicros how long the container's CPU limit throttled it, where that can be read
  * @param heapAllocatedBytes what the measuring threads allocated
  * @param numaNode where threads and host buffers were placed; absent if anywhere
@@ -18,6 +19,7 @@ public record EndpointStats(
     double cpuPercent,
     @Nullable WarmUp warmUp,
     @Nullable Double longestPauseMicros,
+    @Nullable Long pausedMicros,
     @Nullable Long throttledMicros,
     long heapAllocatedBytes,
     long registeredBytes,

@@ -3,6 +3,7 @@ package io.rdmabench.model.measurement;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Settings;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * One workload, measured on one pair.
  *
  * @param round pairs of one round were measured at the same time
- * @param retest whether it was made because of a slow reading, and not by the pattern
+ * @param retest whether it is an experiment, which the pattern did not call for
+ * @param experiment what a retest changed; absent in those of release 0.1.0
  * @param messages the timed messages: of both directions in a bidirectional test, and of one in a
  *     ping-pong
  * @param lostMessages on UC and UD, those sent in the timed run that never arrived
@@ -27,6 +29,7 @@ public record Measurement(
     Endpoint server,
     int round,
     boolean retest,
+    @Nullable Experiment experiment,
     long messages,
     double seconds,
     double messagesPerSecond,

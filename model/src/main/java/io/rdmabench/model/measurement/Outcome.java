@@ -3,6 +3,7 @@ package io.rdmabench.model.measurement;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Workload;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,14 @@ public sealed interface Outcome permits Measurement, Problem {
   int round();
 
   boolean retest();
+
+  @Nullable Experiment experiment();
+
+  /** Whether it is a reading of the test's own workload, as all but some experiments are. */
+  default boolean keepsSettings() {
+    Experiment experiment = experiment();
+    return experiment == null || experiment.keepsSettings();
+  }
 
   @Nullable Observations clientObservations();
 

@@ -2,6 +2,7 @@ package io.rdmabench.model.measurement;
 
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ public record Problem(
     Endpoint server,
     int round,
     boolean retest,
+    @Nullable Experiment experiment,
     Cause cause,
     String message,
     String remedy,

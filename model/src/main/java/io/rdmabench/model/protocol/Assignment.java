@@ -1,6 +1,7 @@
 package io.rdmabench.model.protocol;
 
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import java.util.List;
@@ -42,7 +43,11 @@ public record Assignment(
   }
 
   public List<Workload> workloadsOf(Step step) {
-    return step.workloads().stream().map(workloads::get).toList();
+    Experiment experiment = step.context().experiment();
+    return step.workloads().stream()
+        .map(workloads::get)
+        .map(planned -> experiment == null ? planned : experiment.applyTo(planned))
+        .toList();
   }
 
   public boolean forbids(Step step) {

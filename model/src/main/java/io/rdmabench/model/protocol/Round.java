@@ -14,7 +14,7 @@ public sealed interface Round {
   record Planned(Header header) implements Round {}
 
   /**
-   * A round that measures suspect pairs again.
+   * A round of experiments.
    *
    * @param pass counts from 1. The judge chooses the pairs of each pass.
    * @param remaining the rounds that remain of this pass, starting with this one

@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.rdmabench.model.finding.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -48,6 +49,12 @@ public record RunCheckpoint(
   /** The nodes that were excluded because someone's job started on them. */
   public Set<String> busyNodes() {
     return excludedAs(ExcludedNode.Kind.Busy);
+  }
+
+  /** Whether busy nodes were left out, whose jobs share the spine with this run. */
+  public boolean runsBesideJobs() {
+    return !busyNodes().isEmpty()
+        || selection.findings().stream().anyMatch(each -> Reason.of(each) == Reason.NodeBusy);
   }
 
   public Set<String> excludedAs(ExcludedNode.Kind kind) {

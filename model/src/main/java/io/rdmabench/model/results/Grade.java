@@ -8,6 +8,8 @@ public enum Grade {
   Tolerated,
   /** Slow at first, and normal in a retest. */
   Recovered,
+  /** Slow while other pairs ran, though its ports are fast alone. */
+  Shared,
   /** Measured, but it has nothing to be compared with. */
   NotCompared,
   /** The judge has not seen it, as in a run that is under way. */
@@ -26,7 +28,7 @@ public enum Grade {
   BelowBaseline,
   /** It missed an {@code expect}, or the default share of the ceiling. */
   BelowThreshold,
-  /** Slower than its reference by more than the tolerance. */
+  /** Slower than its reference by more than the tolerance, always or now and then. */
   Slow,
   /** Its traffic failed. */
   Failed;

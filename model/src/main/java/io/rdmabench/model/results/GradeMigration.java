@@ -58,7 +58,11 @@ final class GradeMigration {
     Map<GroupKey, PeerGroup> groups = new HashMap<>();
     for (var entry : series.firstValuesBy(this::keyOf).entrySet()) {
       GroupKey key = entry.getKey();
-      double reference = PeerGroup.referenceOf(entry.getValue(), series.metric());
+      double reference =
+          PeerGroup.referenceOf(
+              entry.getValue(),
+              series.metric(),
+              series.thresholds().getFirst().tolerancePercent() / 100);
       int pairs = entry.getValue().length;
       groups.put(
           key, new PeerGroup(reference, pairs, key.ceilingGbps(), null, false, key.acrossRails()));

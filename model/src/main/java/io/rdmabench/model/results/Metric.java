@@ -39,6 +39,15 @@ public enum Metric {
     return isLatency() ? 1 / (1 + tolerance) : 1 - tolerance;
   }
 
+  /** The worst value within a tolerance of a reference. */
+  public double worstWithin(double tolerance, double reference) {
+    return reference * (isLatency() ? 1 + tolerance : 1 - tolerance);
+  }
+
+  public double better(double one, double other) {
+    return isLatency() ? Math.min(one, other) : Math.max(one, other);
+  }
+
   /** The value with its unit. */
   public String format(double value) {
     return format.apply(value);

@@ -20,13 +20,24 @@ public record PeerGroup(
     boolean acrossRails) {
 
   /**
-   * The median, or the second or third best of a few values. One slow node lowers four pairs of a
-   * ring, which among three or four nodes would include the median.
+   * What the good pairs achieve: the median of the values that are within the tolerance of the best
+   * ones. So most pairs may be slow.
    */
-  public static double referenceOf(double[] values, Metric metric) {
+  public static double referenceOf(double[] values, Metric metric, double tolerance) {
     double[] sorted = Arrays.stream(values).sorted().toArray();
-    int count = sorted.length;
-    int rank = Math.min((count - 1) / 2, count <= 6 ? 1 : count <= 8 ? 2 : count);
-    return sorted[metric.isLatency() ? rank : count - 1 - rank];
+    int rank = outliersAmong(sorted.length);
+    double anchor = sorted[metric.isLatency() ? rank : sorted.length - 1 - rank];
+    double[] good =
+        Arrays.stream(sorted)
+            .filter(value -> metric.score(value, anchor) >= metric.minScore(tolerance))
+            .toArray();
+    return good[(metric.isLatency() ? good.length - 1 : good.length) / 2];
+  }
+
+  /**
+   * How many of the best values are set aside as too good: a tenth, and from three on at least one.
+   */
+  public static int outliersAmong(int values) {
+    return values < 3 ? 0 : Math.max(1, values / 10);
   }
 }

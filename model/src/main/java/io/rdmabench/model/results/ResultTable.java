@@ -95,7 +95,10 @@ public final class ResultTable {
         profiles);
   }
 
-  /** The row that an outcome of this run belongs to. For a flow of an incast, it is the sum's. */
+  /**
+   * The row that an outcome of this run belongs to. For a flow of an incast, it is the sum's. An
+   * experiment that changed the settings has none.
+   */
   public PairResult rowOf(Outcome outcome) {
     ResultSeries series = series(WorkloadId.of(outcome)).orElseThrow();
     PortId server = outcome.server().id();

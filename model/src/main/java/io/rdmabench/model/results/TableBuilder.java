@@ -52,8 +52,11 @@ public final class TableBuilder {
     incastTests.add(test);
   }
 
-  /** Adds an outcome as the given sample. */
+  /** Adds an outcome as the given sample, unless it is an experiment with other settings. */
   public void add(Outcome outcome, Sample sample) {
+    if (!outcome.keepsSettings()) {
+      return;
+    }
     WorkloadId workload = WorkloadId.of(outcome);
     if (outcome instanceof Measurement measured) {
       metricOfTest.put(outcome.test(), Metric.of(measured.settings().measure()));

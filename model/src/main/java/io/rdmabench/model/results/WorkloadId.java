@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.Workload;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +27,13 @@ public record WorkloadId(
         workload.test(), workload.messageSizeBytes(), workload.queuePairs(), null);
   }
 
+  /** For an experiment, the workload that it examines. */
   public static WorkloadId of(Outcome outcome) {
-    return new WorkloadId(outcome.test(), outcome.messageSizeBytes(), outcome.queuePairs(), null);
+    Experiment experiment = outcome.experiment();
+    Experiment.Resize resize = experiment == null ? null : experiment.resize();
+    return resize == null
+        ? new WorkloadId(outcome.test(), outcome.messageSizeBytes(), outcome.queuePairs(), null)
+        : new WorkloadId(outcome.test(), resize.fromBytes(), resize.fromQueuePairs(), null);
   }
 
   public static WorkloadId of(StorageMeasurement measured) {

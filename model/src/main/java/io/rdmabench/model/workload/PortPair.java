@@ -9,6 +9,10 @@ public record PortPair(PortId client, PortId server) {
     return List.of(client.node(), server.node());
   }
 
+  public PortPair reversed() {
+    return new PortPair(/* client= */ server, /* server= */ client);
+  }
+
   public boolean touches(Set<String> nodes) {
     return nodes.contains(client.node()) || nodes.contains(server.node());
   }

@@ -1,11 +1,14 @@
 package io.rdmabench.model.workload;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.Transport;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +39,8 @@ public record Settings(
     MemorySpec memory,
     @Nullable Integer numaNode) {
 
+  public static final Duration DEFAULT_DURATION = Duration.ofSeconds(2);
+
   /** Whether the server answers each message with one of its own. */
   public boolean pingPongs() {
     return measure == Measure.Latency && !operation.fetches() && rateLimitPerSecond == null;
@@ -49,6 +54,39 @@ public record Settings(
   /** Whether payload flows from both ends. */
   public boolean flowsBothWays() {
     return bidirectional || pingPongs();
+  }
+
+  /** Whether we set the MTU and the flow labels. Otherwise the kernel does, or UD has one path. */
+  public boolean choosesPaths() {
+    return connection != Connection.RdmaCm && transport.connected();
+  }
+
+  /**
+   * For an experiment that needs more memory than its test, for which no huge pages were requested.
+   * It runs for a time, since a count of iterations may suit only the test's own size.
+   */
+  Settings enlarged(boolean bothWays) {
+    return new Settings(
+        operation,
+        measure,
+        transport,
+        connection,
+        requireNonNullElse(durationMillis, DEFAULT_DURATION.toMillis()),
+        null,
+        threads,
+        txDepth,
+        postList,
+        signalEvery,
+        inlineBytes,
+        outstandingReads,
+        batchSize,
+        bothWays,
+        sharedReceiveQueue,
+        completion,
+        rateLimitPerSecond,
+        verify,
+        new MemorySpec(memory.type(), null, memory.gpu(), memory.registration()),
+        numaNode);
   }
 
   public Settings withEffectiveValues(

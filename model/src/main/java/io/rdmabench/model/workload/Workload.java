@@ -3,6 +3,7 @@ package io.rdmabench.model.workload;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
@@ -19,6 +20,12 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   /** The warm-up ends after this long even if the rate has not settled. */
   public static final Duration WARM_UP_LIMIT = Duration.ofSeconds(1);
 
+  private static final long LARGE_MESSAGE_BYTES = 64 * Sizes.KIB;
+
+  /** More than 800 Gb/s keeps in flight over a 10 µs round trip. */
+  private static final long MIN_BYTES_IN_FLIGHT = Sizes.MIB;
+
+  private static final long MIN_TOTAL_BYTES = 256 * Sizes.MIB;
   private static final long QUEUE_ENTRY_BYTES = 256;
   private static final long CACHE_LINE_BYTES = 64;
   private static final long PAGE_BYTES = 4 * Sizes.KIB;
@@ -28,6 +35,26 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   private static final double SLOWEST_MESSAGES_PER_SECOND = 50;
   private static final Duration MAX_TRANSFER = Duration.ofMinutes(2);
   private static final Duration MAX_TIMING = Duration.ofHours(1);
+
+  /** Whether its settings keep enough in flight, for long enough, to fill any link. */
+  public boolean canFillLink() {
+    long bytesPerRound = messageSizeBytes * queuePairs;
+    int depth =
+        Math.min(
+            settings.txDepth(), requireNonNullElse(settings.outstandingReads(), Integer.MAX_VALUE));
+    return streamsLargeMessages()
+        && queuePairs > 1
+        && bytesPerRound * depth >= MIN_BYTES_IN_FLIGHT
+        && (settings.iterations() == null
+            || (double) bytesPerRound * settings.iterations() >= MIN_TOTAL_BYTES);
+  }
+
+  /** Whether it sends messages that cost the CPU little, as fast as they go. */
+  public boolean streamsLargeMessages() {
+    return settings.measure() == Measure.Bandwidth
+        && settings.rateLimitPerSecond() == null
+        && messageSizeBytes >= LARGE_MESSAGE_BYTES;
+  }
 
   /** How many regions the buffer has: one for each queue pair, or for each transfer of a batch. */
   public int slots() {

@@ -29,7 +29,8 @@ class RunCheckpointTest {
   void aRetest() {
     var pair = new PortPair(new PortId("n1", "r0"), new PortId("n2", "r0"));
     assertStoredAs(
-        new Round.Retest(HEADER, 2, List.of(List.of(new FlowGroup(List.of(pair), List.of(3))))),
+        new Round.Retest(
+            HEADER, 2, List.of(List.of(new FlowGroup(List.of(pair), List.of(3), null)))),
         """
         "retestPass": 2,
         "retests": [[{"links": [{"client": {"node": "n1", "rail": "r0"},

@@ -93,7 +93,8 @@ public record ReportHtml(
                   .computeIfAbsent(test.name(), _ -> new LinkedHashSet<>())
                   .add(value);
       test.measurements()
-          .<Object>flatMap(measured -> Stream.of(measured.settings(), measured.route()))
+          .<Object>flatMap(
+              measured -> Stream.of(measured.settings(), measured.route().withFlowLabel(null)))
           .distinct()
           .forEach(part -> forEachLeaf("", Json.MAPPER.valueToTree(part), add));
     }

@@ -64,7 +64,7 @@ public final class ReportText {
       lines.add(test.name() + ": " + test.description());
       tables(test).forEach(line -> lines.add(("  " + line).stripTrailing()));
     }
-    if (!report.measurements().isEmpty()) {
+    if (report.measurements().stream().anyMatch(Outcome::keepsSettings)) {
       lines.add("");
       lines.addAll(ports(report));
     }
@@ -159,7 +159,7 @@ public final class ReportText {
 
   /** A line for each port and GPU that was measured, or for many ports a table of their kinds. */
   private static List<String> ports(Report report) {
-    List<Measurement> all = report.measurements();
+    List<Measurement> all = report.measurements().stream().filter(Outcome::keepsSettings).toList();
     Stream<PortId> ports =
         all.stream().flatMap(each -> Stream.of(each.client().id(), each.server().id()));
     if (ports.distinct().count() > MAX_PORTS) {

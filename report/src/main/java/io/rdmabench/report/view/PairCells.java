@@ -21,6 +21,7 @@ public final class PairCells {
       case Ok -> "near the reference";
       case Tolerated -> "worse, but tolerated";
       case Recovered -> "fine on a retest";
+      case Shared -> "slow only beside other pairs";
       case NotCompared -> "not compared";
       case Ungraded -> "not graded";
       case Busy -> "node was busy";

@@ -34,6 +34,11 @@ public record ReportView(Report report, ResultTable table) {
   }
 
   public Stream<Outcome> outcomes() {
+    return allOutcomes().filter(Outcome::keepsSettings);
+  }
+
+  /** With the experiments that changed the settings, and so have no row in the table. */
+  public Stream<Outcome> allOutcomes() {
     return Stream.concat(report.measurements().stream(), report.problems().stream());
   }
 

@@ -76,7 +76,7 @@ class TestViewTest {
   void aTestThatPassedHasNoPairBeyondTolerance() {
     Report report =
         SampleReports.of(
-            "tests: [{name: bw, operation: Write, measure: Bandwidth, queuePairs: [1]}]",
+            "tests: [{name: bw, operation: Write, measure: Bandwidth, messageSizes: [4Ki]}]",
             2,
             flow -> flow.client().equals("gpu-1") ? 0.5 : 1);
 

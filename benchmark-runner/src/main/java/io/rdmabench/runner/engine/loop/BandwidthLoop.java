@@ -15,12 +15,14 @@ final class BandwidthLoop extends Loop {
   private final CompletionQueue sendCq;
   private final SendWindow window;
   private final int postList;
+  private final long minShare;
   private int qpIndex;
   private long inFlight;
 
   BandwidthLoop(WorkerQueues queues, WorkRequestBuilder builder) {
     Settings settings = builder.task().settings();
     postList = settings.postList();
+    minShare = 2L * Math.max(postList, settings.signalEvery());
     sendCq = queues.sendCq();
     senders =
         IntStream.range(0, queues.qps().size())
@@ -48,9 +50,9 @@ final class BandwidthLoop extends Loop {
 
   @Override
   void step() {
-    // Each queue pair posts at most its share of the window, so that a small window is spread over
-    // all of them.
-    long share = Math.max(postList, window.messages() / senders.length);
+    // Each queue pair has at most its share of the window in flight. Otherwise one on a slow path
+    // would fill the window, and hold the others to its own rate.
+    long share = Math.max(minShare, Math.ceilDiv(window.messages(), senders.length));
     for (int poll = 0; poll < POLLS_PER_STEP; poll++) {
       postWhatFits(share);
       if (inFlight == 0 || !pollCompletions()) {
@@ -87,7 +89,8 @@ final class BandwidthLoop extends Loop {
   private void postWhatFits(long share) {
     long room = window.messages() - inFlight;
     for (int passedOver = 0; room >= postList && passedOver < senders.length; ) {
-      int posted = senders[qpIndex].post(Math.min(room, share));
+      QpSender sender = senders[qpIndex];
+      int posted = sender.post(Math.min(room, share - sender.outstanding()));
       qpIndex = qpIndex + 1 == senders.length ? 0 : qpIndex + 1;
       room -= posted;
       passedOver = posted == 0 ? passedOver + 1 : 0;

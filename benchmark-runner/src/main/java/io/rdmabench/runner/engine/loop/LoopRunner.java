@@ -1,7 +1,9 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.stats.CompletionTimeline;
+import io.rdmabench.runner.ffm.Libc;
 import java.lang.management.ManagementFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -20,21 +22,28 @@ final class LoopRunner {
   /** Caps the stall time of one step, so that a descheduled thread does not blame the device. */
   private static final long MAX_COUNTED_GAP_NANOS = 200_000_000;
 
+  /** A shorter gap between two steps is usual, and is never counted as a pause. */
+  private static final long MIN_PAUSE_NANOS = 10_000_000;
+
   final Loop loop;
   final CompletionTimeline timeline = new CompletionTimeline();
   long longestGapNanos;
+  long pausedNanos;
   double cpuShare;
   long allocatedBytes;
 
   private final EndpointTask task;
   private final Runnable abortCheck;
   private final long stallTimeoutNanos;
+  private final long maxSleepNanos;
   private boolean completedEarlier;
 
   LoopRunner(Loop loop, EndpointTask task, Runnable abortCheck) {
     this.loop = loop;
     this.task = task;
     this.abortCheck = abortCheck;
+    maxSleepNanos =
+        task.settings().completion() == Completion.Event ? Libc.Poller.longestWait().toNanos() : 0;
     stallTimeoutNanos = loop instanceof ResponderLoop ? Long.MAX_VALUE : StallTimeout.nanos(task);
   }
 
@@ -72,6 +81,7 @@ final class LoopRunner {
     long lastProgress = start;
     long idleNanos = 0;
     long longestGap = 0;
+    pausedNanos = 0;
     long seen = 0;
     long limit = limitNanos;
     timeline.restart(start, 0);
@@ -80,6 +90,9 @@ final class LoopRunner {
       long gap = System.nanoTime() - now;
       now += gap;
       longestGap = Math.max(longestGap, gap);
+      if (gap > MIN_PAUSE_NANOS + maxSleepNanos) {
+        pausedNanos += Math.max(0, gap - maxSleepNanos - queuedNanos(window));
+      }
       if (loop.completed == seen) {
         idleNanos += Math.min(gap, MAX_COUNTED_GAP_NANOS);
       } else {
@@ -106,6 +119,11 @@ final class LoopRunner {
     timeline.add(isResponder ? lastProgress : now, seen);
     updateWindow(window, now - start);
     longestGapNanos = longestGap;
+  }
+
+  /** How long the card can go on without this thread. */
+  private static long queuedNanos(@Nullable SendWindow window) {
+    return window == null ? 0 : window.drainNanos();
   }
 
   private void updateWindow(@Nullable SendWindow window, long elapsedNanos) {

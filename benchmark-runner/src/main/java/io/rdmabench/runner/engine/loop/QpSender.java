@@ -89,6 +89,10 @@ final class QpSender {
     return posted;
   }
 
+  int outstanding() {
+    return outstanding;
+  }
+
   void retire(int messages) {
     outstanding -= messages;
   }

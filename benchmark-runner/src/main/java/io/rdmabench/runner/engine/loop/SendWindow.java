@@ -16,6 +16,7 @@ final class SendWindow {
 
   private final long capacity;
   private long messages;
+  private double bestPerNano;
 
   /** The floor is the least that the loop needs to make progress and keep the link busy. */
   SendWindow(long floor, long capacity, long messageSizeBytes) {
@@ -27,8 +28,15 @@ final class SendWindow {
     return messages;
   }
 
+  /** How long a full window lasts at the best rate that was seen. */
+  long drainNanos() {
+    return bestPerNano == 0 ? 0 : (long) (messages / bestPerNano);
+  }
+
   void observe(long completed, long elapsedNanos) {
-    long drained = (long) (completed * DRAIN_NANOS / Math.max(elapsedNanos, MIN_SAMPLE_NANOS));
+    long sampleNanos = Math.max(elapsedNanos, MIN_SAMPLE_NANOS);
+    bestPerNano = Math.max(bestPerNano, (double) completed / sampleNanos);
+    long drained = (long) (completed * DRAIN_NANOS / sampleNanos);
     messages = Math.min(Math.max(drained, messages), capacity);
   }
 }

@@ -1,11 +1,10 @@
 package io.rdmabench.runner.engine.loop;
 
+import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.Completion;
-import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
-import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
@@ -151,6 +150,7 @@ public final class WorkerPool implements AutoCloseable {
             100 * all.stream().mapToDouble(runner -> runner.cpuShare).sum(),
             PassStatistics.warmUp(warmUps),
             polled ? longestGapNanos / 1e3 : null,
+            all.stream().map(runner -> runner.pausedNanos / 1000).max(naturalOrder()).orElse(null),
             sampler.throttledMicros(),
             all.stream().mapToLong(runner -> runner.allocatedBytes).sum(),
             task.workload().bufferBytes(),
@@ -163,6 +163,7 @@ public final class WorkerPool implements AutoCloseable {
     return new EndpointResult(
         messageRate(initiators),
         messageRate(responders),
+        connection.qps().stream().map(qp -> qp.sent).toList(),
         PassStatistics.roundTrips(latencies),
         connection.effectiveSettings(settings),
         connection.mtuBytes(),

@@ -3,11 +3,14 @@ package io.rdmabench.runner.engine.setup;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One endpoint's part in a measurement. The client posts the operations; in a bidirectional test
@@ -31,6 +34,15 @@ public record EndpointTask(
 
   public Settings settings() {
     return workload.settings();
+  }
+
+  /** The NUMA node that the test or an experiment chose for this endpoint, if any. */
+  public @Nullable Integer numaNode() {
+    Experiment experiment = context.experiment();
+    Map<String, Integer> moved = experiment == null ? null : experiment.numaNodes();
+    return moved != null && moved.containsKey(self.node())
+        ? moved.get(self.node())
+        : settings().numaNode();
   }
 
   /** Whether this endpoint starts operations itself, and so times them. */

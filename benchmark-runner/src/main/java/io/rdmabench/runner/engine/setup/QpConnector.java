@@ -25,6 +25,7 @@ import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -74,10 +75,10 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
         mtuBytes = qps.getFirst().qp.queryMtuBytes();
       }
     } else {
-      QpAttr attr = qpAttr(task.peer().gid(), theirs.lid(), mtuBytes, reads);
-      qps = connectDirectly(channel, attr);
-      if (!attr.transport().connected()) {
-        ah = local.pd().createAh(attr.ahAttr());
+      IntFunction<QpAttr> attrs = qpAttrs(task.peer().gid(), theirs.lid(), mtuBytes, reads);
+      qps = connectDirectly(channel, attrs);
+      if (!task.settings().transport().connected()) {
+        ah = local.pd().createAh(attrs.apply(0).ahAttr());
       }
     }
     return new VerbsConnection(
@@ -97,32 +98,33 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     // The server is not authenticated, so it gets neither our address nor our rkey.
     ConnectionInfo theirs =
         handshake.apply(new ConnectionInfo(lid(), task.self().gid(), mtuBytes, reads, ours, 0, 0));
-    QpAttr attr = qpAttr(theirs.gid(), theirs.lid(), theirs.mtuBytes(), theirs.outstandingReads());
+    IntFunction<QpAttr> attrs =
+        qpAttrs(theirs.gid(), theirs.lid(), theirs.mtuBytes(), theirs.outstandingReads());
     return new VerbsConnection(
         local,
-        connectAll(created, attr, psn, theirs.queuePairs()),
+        connectAll(created, attrs, psn, theirs.queuePairs()),
         theirs.address(),
         theirs.rkey(),
         /* ah= */ 0,
-        attr.outstandingReads(),
-        attr.mtuBytes(),
+        theirs.outstandingReads(),
+        theirs.mtuBytes(),
         RANDOM.nextLong());
   }
 
-  private List<ConnectedQp> connectDirectly(ControlChannel channel, QpAttr attr) {
+  private List<ConnectedQp> connectDirectly(ControlChannel channel, IntFunction<QpAttr> attrs) {
     List<QueuePair> created = createQps();
     var ours = new QpNumbers(randomPsn(), created.stream().map(QueuePair::qpNum).toList());
     QpNumbers theirs = channel.exchange(ours, QpNumbers.class);
     List<QpAddress> remote =
         theirs.queuePairs().stream().map(qpNum -> new QpAddress(qpNum, theirs.psn())).toList();
-    return connectAll(created, attr, ours.psn(), remote);
+    return connectAll(created, attrs, ours.psn(), remote);
   }
 
   private static List<ConnectedQp> connectAll(
-      List<QueuePair> qps, QpAttr attr, int psn, List<QpAddress> remote) {
+      List<QueuePair> qps, IntFunction<QpAttr> attrs, int psn, List<QpAddress> remote) {
     var connected = new ArrayList<ConnectedQp>();
     for (int i = 0; i < qps.size(); i++) {
-      qps.get(i).connect(attr, psn, remote.get(i));
+      qps.get(i).connect(attrs.apply(i), psn, remote.get(i));
       connected.add(new ConnectedQp(qps.get(i), i, remote.get(i).qpNum()));
     }
     return connected;
@@ -172,17 +174,30 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     return requireNonNullElse(task.settings().outstandingReads(), ifUnset);
   }
 
-  private QpAttr qpAttr(@Nullable Gid dgid, int dlid, int mtuBytes, int reads) {
+  /**
+   * Returns the attributes of each queue pair, by its index. Both ends set the flow label, since
+   * acknowledgements and the data of a read follow the responder's own.
+   */
+  private IntFunction<QpAttr> qpAttrs(@Nullable Gid dgid, int dlid, int mtuBytes, int reads) {
     PathAttributes path = task.path();
-    return new QpAttr(
-        task.settings().transport(),
-        new AddressVector(
-            task.self().port(), sgidIndex(), dgid, dlid, path.serviceLevel(), path.dscp()),
-        mtuBytes,
-        pkeyIndex(),
-        reads,
-        task.settings().operation().isAtomic(),
-        ACK_TIMEOUT_EXPONENT);
+    int sgidIndex = sgidIndex();
+    int pkeyIndex = pkeyIndex();
+    return index ->
+        new QpAttr(
+            task.settings().transport(),
+            new AddressVector(
+                task.self().port(),
+                sgidIndex,
+                dgid,
+                dlid,
+                path.serviceLevel(),
+                path.dscp(),
+                path.flowLabelOf(index)),
+            mtuBytes,
+            pkeyIndex,
+            reads,
+            task.settings().operation().isAtomic(),
+            ACK_TIMEOUT_EXPONENT);
   }
 
   /** Looks the planned GID up again by value, since indexes shift as addresses come and go. */

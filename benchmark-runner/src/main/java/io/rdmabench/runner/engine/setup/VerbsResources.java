@@ -49,8 +49,7 @@ public record VerbsResources(
   public static VerbsResources create(NativeScope scope, EndpointTask task) {
     Settings settings = task.settings();
     String name = task.self().device();
-    Integer numaNode =
-        new Numa(SystemFiles.LIVE).bindThread(settings.numaNode(), name).orElse(null);
+    Integer numaNode = new Numa(SystemFiles.LIVE).bindThread(task.numaNode(), name).orElse(null);
     VerbsDevice direct = VerbsDevice.open(scope, name);
     boolean rdmaCm = settings.connection() == Connection.RdmaCm || direct.queryDevice().iwarp();
     VerbsDevice device = rdmaCm ? ConnectionManager.open(scope, name) : direct;

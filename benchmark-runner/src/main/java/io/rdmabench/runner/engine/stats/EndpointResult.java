@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record EndpointResult(
     @Nullable MessageRate sent,
     @Nullable MessageRate received,
+    List<Long> sentByQueuePair,
     @Nullable Latency roundTrips,
     @JsonProperty("inForce") Settings effectiveSettings,
     int mtuBytes,

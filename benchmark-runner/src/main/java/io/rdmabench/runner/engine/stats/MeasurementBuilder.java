@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
@@ -16,6 +17,7 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.Payload;
 import io.rdmabench.runner.engine.stats.EndpointResult.MessageRate;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Combines the results of the client and the server into one measurement. */
@@ -59,12 +61,13 @@ public final class MeasurementBuilder {
               gigabitsPerBatch / latency.mean() * 1e6,
               gigabitsPerBatch / latency.max() * 1e6,
               gigabitsPerBatch / latency.min() * 1e6,
+              null,
               null);
     }
 
     boolean oneAtATime =
         settings.measure() == Measure.Latency && settings.rateLimitPerSecond() == null;
-    PathAttributes route = task.path();
+    PathAttributes route = task.path().withMtu(client.mtuBytes());
     return new Measurement(
         workload.test(),
         workload.messageSizeBytes(),
@@ -73,6 +76,7 @@ public final class MeasurementBuilder {
         task.peer(),
         task.context().round(),
         task.context().retest(),
+        task.context().experiment(),
         messages,
         seconds,
         bandwidth.mean() / gigabitsPerMessage,
@@ -82,8 +86,7 @@ public final class MeasurementBuilder {
         directions,
         settings.verify(),
         client.effectiveSettings(),
-        new PathAttributes(
-            client.mtuBytes(), route.dscp(), route.serviceLevel(), route.partitionKey()),
+        client.effectiveSettings().choosesPaths() ? route : route.withFlowLabel(null),
         client.stats(),
         server == null ? null : server.stats());
   }
@@ -122,13 +125,33 @@ public final class MeasurementBuilder {
             counted.messages() * gigabitsPerMessage / seconds,
             counted.minPerSecond() * gigabitsPerMessage,
             counted.maxPerSecond() * gigabitsPerMessage,
-            counted.intervalSeconds()));
+            counted.intervalSeconds(),
+            byQueuePair(settings, initiator, gigabitsPerMessage / seconds)));
+  }
+
+  /** Null unless the path alone decides how much each queue pair moves. */
+  private static @Nullable List<Double> byQueuePair(
+      Settings settings, EndpointResult initiator, double gbpsPerMessage) {
+    boolean runsFreely =
+        settings.measure() == Measure.Bandwidth
+            && settings.iterations() == null
+            && settings.rateLimitPerSecond() == null;
+    return runsFreely && settings.transport().reliable() && initiator.sentByQueuePair().size() > 1
+        ? initiator.sentByQueuePair().stream()
+            .map(sent -> Figures.asPrinted(sent * gbpsPerMessage))
+            .toList()
+        : null;
   }
 
   /** Keeps the mean within min and max, despite rounding or a receiver's shorter time. */
   private static Bandwidth bandwidth(
-      double mean, double min, double max, @Nullable Double intervalSeconds) {
-    return new Bandwidth(mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds);
+      double mean,
+      double min,
+      double max,
+      @Nullable Double intervalSeconds,
+      @Nullable List<Double> byQueuePair) {
+    return new Bandwidth(
+        mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds, byQueuePair);
   }
 
   private static Latency latency(Settings settings, Latency roundTrip) {

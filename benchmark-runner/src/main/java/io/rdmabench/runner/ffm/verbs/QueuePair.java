@@ -77,7 +77,7 @@ public final class QueuePair {
   }
 
   /**
-   * The members of {@code ibv_qp_attr} that all queue pairs of a measurement share.
+   * The members of {@code ibv_qp_attr} that are known before the peer has answered.
    *
    * @param outstandingReads max_rd_atomic and max_dest_rd_atomic
    * @param ackTimeoutExponent the timeout member: RC retransmits after 4.096 µs times two to this

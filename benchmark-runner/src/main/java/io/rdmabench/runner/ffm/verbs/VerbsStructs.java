@@ -140,6 +140,7 @@ final class VerbsStructs {
   interface IbvAhAttr {
     int BYTES = 32;
     StructField DGID = new StructField("grh.dgid", 0, 16);
+    StructField FLOW_LABEL = new StructField("grh.flow_label", 16, 4);
     StructField SGID_INDEX = new StructField("grh.sgid_index", 20, 1);
     StructField HOP_LIMIT = new StructField("grh.hop_limit", 21, 1);
     StructField TRAFFIC_CLASS = new StructField("grh.traffic_class", 22, 1);

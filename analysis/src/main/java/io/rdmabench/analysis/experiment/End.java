@@ -1,0 +1,30 @@
+package io.rdmabench.analysis.experiment;
+
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+
+/** A port in one direction. Direction follows the data, so a read flows from the server. */
+record End(PortId port, DataFlow flow) {
+
+  /** Latencies and sums cannot tell the directions apart. */
+  enum DataFlow {
+    OUT,
+    IN,
+    EITHER;
+
+    DataFlow opposite() {
+      return this == EITHER ? EITHER : this == OUT ? IN : OUT;
+    }
+  }
+
+  /** The other end of a pair that this port is in. */
+  End peerIn(PortPair pair) {
+    return new End(pair.client().equals(port) ? pair.server() : pair.client(), flow.opposite());
+  }
+
+  /** Whether a fault of this end can slow the other. */
+  boolean overlaps(End other) {
+    return port.equals(other.port)
+        && (flow == other.flow || flow == DataFlow.EITHER || other.flow == DataFlow.EITHER);
+  }
+}

@@ -1,0 +1,211 @@
+package io.rdmabench.analysis.experiment;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.ceiling.HostLimit;
+import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.results.OutcomeReader;
+import io.rdmabench.analysis.results.Reading;
+import io.rdmabench.analysis.results.WorkloadCriteria;
+import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.FlowGroup;
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run's readings prove so far, and the experiments that are due next. It keeps nothing
+ * between passes: all follows from the stored outcomes.
+ *
+ * <p>Ports come first, then the paths between cleared ports, then what flows share, and last the
+ * readings that were low only once. Each inquiry takes the low readings that the earlier ones left.
+ */
+public final class Investigation {
+  /** The rounds that remain of a pass are stored in the checkpoint, which has to stay small. */
+  private static final int MAX_PAIRS_PER_PASS = 16_384;
+
+  private final List<Examination> exams = new ArrayList<>();
+  private final List<Fault> faults = new ArrayList<>();
+  private final List<Trial> trials = new ArrayList<>();
+  private final List<List<FlowGroup>> wholeRounds = new ArrayList<>();
+  private final List<Bottleneck> bottlenecks = new ArrayList<>();
+  private final PortInquiry ports;
+  private final int maxPairsAtOnce;
+  private final int seed;
+
+  /**
+   * Something that ports share, which holds them back when they run together.
+   *
+   * @param limit present if the hosts show what it is
+   * @param isInHosts whether two nodes are held back with nothing else running
+   * @param together the readings of one round in which it showed
+   * @param alone a reading of one of those ports with less beside it, if there is one
+   * @param ports all that it was seen to hold back
+   */
+  public record Bottleneck(
+      Examination examination,
+      @Nullable HostLimit limit,
+      boolean isInHosts,
+      List<Reading> together,
+      @Nullable Reading alone,
+      Set<PortId> ports) {}
+
+  /** The one reading with other settings that let some ends reach their ceiling. */
+  public record Cure(Examination examination, Reading reading, Set<PortId> ports) {}
+
+  public Investigation(Plan plan, Fabric fabric, OutcomeReader outcomes, RunCheckpoint checkpoint) {
+    maxPairsAtOnce =
+        plan.tests().stream()
+            .mapToInt(test -> test.pattern().concurrentPairLimit())
+            .min()
+            .orElse(1);
+    seed = checkpoint.nextRoundNumber();
+    boolean besideJobs = checkpoint.runsBesideJobs();
+    var peers = new Peers(fabric, checkpoint.excludedNodes());
+    for (ResultSeries series :
+        outcomes.table().series().stream().sorted(ResultTable.HEADLINE_FIRST).toList()) {
+      Stream.concat(
+              outcomes.fillingLinkFor(series.workload()).stream(),
+              Stream.of(outcomes.criteriaOf(series.workload())))
+          .forEach(criteria -> exams.add(new Examination(series, criteria, outcomes, peers, true)));
+    }
+    var first = new PortInquiry(List.copyOf(exams), peers, besideJobs);
+    // Where all miss the threshold, a port may still be slower than the rest.
+    exams.replaceAll(
+        exam ->
+            first
+                .slowFabricIn(exam)
+                .map(
+                    fault -> {
+                      faults.add(fault);
+                      return new Examination(
+                          exam.series(), exam.criteria(), outcomes, peers, false);
+                    })
+                .orElse(exam));
+    ports = faults.isEmpty() ? first : new PortInquiry(exams, peers, besideJobs);
+    ports.explainLows();
+    trials.addAll(new LinkedHashSet<>(ports.trials));
+    faults.addAll(ports.faults);
+    int ofPorts = trials.size();
+    inquireBetweenPorts(fabric, peers, besideJobs);
+    if (ports.hasUntried()) {
+      // Until the ports have been tried, most low readings are not known to lie between good ones.
+      trials.subList(ofPorts, trials.size()).clear();
+      wholeRounds.clear();
+    }
+  }
+
+  private void inquireBetweenPorts(Fabric fabric, Peers peers, boolean besideJobs) {
+    var links = new SharedLinkInquiry(exams, peers, ports::isAtFault);
+    trials.addAll(new LinkedHashSet<>(links.trials));
+    faults.addAll(links.faults);
+    Predicate<End> isAtFault = end -> ports.isAtFault(end) || links.isAtFault(end);
+    var company = new Company(exams, isAtFault);
+    var choice = new LeadChoice();
+    exams.forEach(exam -> choice.add(exam, company, !besideJobs, isAtFault));
+    var paths = new PathInquiry(exams, peers, choice.leads(fabric.ports().size()), besideJobs);
+    trials.addAll(new LinkedHashSet<>(paths.trials));
+    faults.addAll(paths.faults);
+    var sharing = new SharingInquiry(exams, peers, company);
+    var places = new BottleneckInquiry(exams, sharing.shared(), peers);
+    wholeRounds.addAll(sharing.rounds);
+
+    bottlenecks.addAll(places.bottlenecks);
+    var watch = new WatchInquiry(exams, peers);
+    faults.addAll(watch.faults);
+    // These two wait for the rest, which may yet explain their readings.
+    if (trials.isEmpty() && wholeRounds.isEmpty()) {
+      wholeRounds.addAll(places.rounds);
+      trials.addAll(watch.trials);
+    }
+  }
+
+  /** The rounds of the next pass. Empty if there is nothing more to find out. */
+  public List<List<FlowGroup>> nextRounds() {
+    var rounds = new ArrayList<List<FlowGroup>>();
+    int pairs = 0;
+    for (List<FlowGroup> round :
+        Stream.concat(Trial.pack(trials, maxPairsAtOnce, seed).stream(), wholeRounds.stream())
+            .toList()) {
+      pairs += round.size();
+      if (rounds.isEmpty() || pairs <= MAX_PAIRS_PER_PASS) {
+        rounds.add(round);
+      }
+    }
+    return rounds;
+  }
+
+  /** The most telling workload first. One that stands in to fill the link precedes its own. */
+  public List<Examination> examinations() {
+    return exams;
+  }
+
+  public Examination examinationOf(WorkloadCriteria criteria) {
+    return exams.stream()
+        .filter(exam -> exam.criteria().position() == criteria.position())
+        .toList()
+        .getLast();
+  }
+
+  public List<Fault> faults() {
+    return faults;
+  }
+
+  public List<Bottleneck> bottlenecks() {
+    return bottlenecks;
+  }
+
+  /** Whether a reading crosses a slow port that has not reached its ceiling in that workload. */
+  public boolean crossesSlowPort(Examination exam, PortPair pair) {
+    return exam.endsOf(pair).stream()
+        .anyMatch(end -> exam.uncleared().containsKey(end) && ports.isAtFault(end));
+  }
+
+  /**
+   * The ports that have neither shown what they can do nor been proved slow, each with its test.
+   */
+  public Map<PortId, String> unsettledPorts() {
+    return ports
+        .unsettled()
+        .collect(
+            toMap(
+                each -> each.end.port(),
+                each -> each.exam().criteria().workload().test(),
+                (one, _) -> one,
+                LinkedHashMap::new));
+  }
+
+  /** One for each kind of experiment in each workload. */
+  public List<Cure> cures() {
+    var cures = new LinkedHashMap<List<Object>, Cure>();
+    for (Examination exam : exams) {
+      exam.cures()
+          .forEach(
+              (end, reading) -> {
+                // A path that works, where others do not, is reported with those.
+                if (!reading.is(Experiment.Kind.OnePath) || exam.fallsShort(reading)) {
+                  cures
+                      .computeIfAbsent(
+                          List.of(exam, requireNonNull(reading.experiment()).kind()),
+                          _ -> new Cure(exam, reading, new LinkedHashSet<>()))
+                      .ports()
+                      .add(end.port());
+                }
+              });
+    }
+    return List.copyOf(cures.values());
+  }
+}

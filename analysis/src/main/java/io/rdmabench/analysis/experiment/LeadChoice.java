@@ -1,0 +1,115 @@
+package io.rdmabench.analysis.experiment;
+
+import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Predicate.not;
+
+import io.rdmabench.analysis.results.Reading;
+import io.rdmabench.model.workload.Experiment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * Chooses the slow flows that are followed up. Flows that collide are slow too, and a large fabric
+ * has thousands of those, so only the slowest of each round and rail are taken.
+ */
+final class LeadChoice {
+  private static final int MAX_LONE_READINGS = 48;
+  private static final double MAX_SCORE = 0.75;
+
+  private final Map<Lead, Reading> chosen = new LinkedHashMap<>();
+  private final List<Candidate> waiting = new ArrayList<>();
+  private final Set<List<Object>> flows = new HashSet<>();
+  private int sampled;
+  private int lone;
+
+  private record Candidate(Lead lead, Reading reading, double score) {}
+
+  /** Adds a workload's unexplained readings. Uneven ones count only if paths are to be searched. */
+  void add(Examination exam, Company company, boolean searchesPaths, Predicate<End> isAtFault) {
+    Stream<Reading> uneven =
+        exam.uneven().stream()
+            .filter(
+                each -> searchesPaths && exam.flowLabelOf(each.pair()) != null && exam.counts(each))
+            .filter(
+                each ->
+                    exam.areCleared(each.pair())
+                        && exam.endsOf(each.pair()).stream().noneMatch(isAtFault))
+            .filter(
+                each -> scoreOf(exam, each) < Math.min(MAX_SCORE, 1 - exam.criteria().tolerance()));
+    for (Reading reading :
+        Stream.concat(exam.unexplained().filter(not(Reading::failed)), uneven).toList()) {
+      Lead lead =
+          searchesPaths
+              ? Lead.of(exam, reading)
+              : new Lead(exam, reading.pair(), reading.otherFlowLabel(), false);
+      boolean isLow = exam.isLow(reading);
+      boolean isAlwaysFollowed =
+          !exam.counts(reading)
+              || (isLow
+                  && (reading.isQuiet()
+                      || (!company.includesOthers(exam, reading) && ++lone <= MAX_LONE_READINGS)));
+      // Several queue pairs hide a slow path, since those on other paths take up what it leaves.
+      lead = isAlwaysFollowed || !searchesPaths ? lead : lead.narrowed();
+      if (isAlwaysFollowed
+          || lead.tries().stream()
+              .anyMatch(
+                  each -> each.is(Experiment.Kind.SamePath) || each.is(Experiment.Kind.OnePath))) {
+        sampled += chosen.putIfAbsent(lead, reading) == null && !isAlwaysFollowed ? 1 : 0;
+        flows.add(flowOf(lead));
+      } else if (!lead.isCleared()) {
+        waiting.add(new Candidate(lead, reading, scoreOf(exam, reading)));
+      }
+    }
+  }
+
+  /** Each lead, with the first reading that pointed to it. */
+  Map<Lead, Reading> leads(int ports) {
+    int quota = Trial.Spacing.FIRST.rounds() * Math.max(2, ports / Trial.PORTS_PER_FLOW);
+    var placeInRound = new IdentityHashMap<Candidate, Integer>();
+    var taken = new HashMap<List<Object>, Integer>();
+    List<Candidate> slowestFirst =
+        waiting.stream()
+            .sorted(comparingDouble(Candidate::score))
+            .filter(each -> flows.add(flowOf(each.lead())))
+            .toList();
+    for (Candidate each : slowestFirst) {
+      List<Object> round =
+          List.of(each.lead().exam(), each.reading().round(), each.lead().pair().client().rail());
+      placeInRound.put(each, taken.merge(round, 1, Integer::sum));
+    }
+    // The slowest of one round may all have met on one link, so each counts for less than the last.
+    double perRound = Math.max(2, (double) quota / Math.max(1, taken.size()));
+    slowestFirst.stream()
+        .sorted(
+            comparingDouble(
+                each -> each.score() * (1 + placeInRound.getOrDefault(each, 0) / perRound / 2)))
+        .limit(Math.max(0, quota - sampled))
+        .forEach(each -> chosen.put(each.lead(), each.reading()));
+    return chosen;
+  }
+
+  /** The rate of the slowest queue pair, as a share of what each should get. */
+  private static double scoreOf(Examination exam, Reading reading) {
+    Reading.SlowestQueuePair slowest = reading.remarks().slowest();
+    double ceilingGbps =
+        exam.aloneGbps(reading.pair()) * exam.criteria().workload().settings().summedDirections();
+    double score =
+        exam.isBond(reading.pair()) ? exam.valueOf(reading) / ceilingGbps : exam.scoreOf(reading);
+    return score * (slowest == null ? 1 : slowest.share());
+  }
+
+  /** A write and the opposite read move their data over the same path. */
+  private static List<Object> flowOf(Lead lead) {
+    return List.of(
+        Set.copyOf(lead.exam().endsOf(lead.pair())), requireNonNullElse(lead.flowLabel(), 0));
+  }
+}

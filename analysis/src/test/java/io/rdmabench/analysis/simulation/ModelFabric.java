@@ -1,0 +1,250 @@
+package io.rdmabench.analysis.simulation;
+
+import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.model.host.Host;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Machines and switches whose flows share links max-min fairly. On RoCE a queue pair's path is a
+ * hash of its ends and its flow label. On InfiniBand there is one path for each destination.
+ */
+public final class ModelFabric implements Network {
+  /** What a healthy part gets of its ceiling. */
+  private static final double EFFICIENCY = 0.96;
+
+  private static final int LEAVES_PER_POD = 4;
+
+  /** Within a leaf, within a pod, and between pods. */
+  private static final double[] TIER_MICROS = {1.6, 2.6, 3.6};
+
+  private final Shape shape;
+  private final SplittableRandom random;
+  private final long hashSeed;
+  private final List<Host> hosts = new ArrayList<>();
+  private final Map<String, String> leafOfNode = new HashMap<>();
+  private final Map<String, Place> places = new LinkedHashMap<>();
+  private final Map<List<Integer>, Link.Duplex> uplinks = new HashMap<>();
+
+  /** A fabric to be adjusted. It starts as one InfiniBand switch for each rail. */
+  public static final class Shape {
+    public int nodes;
+    public int rails;
+    public Build build = Build.PLAIN;
+
+    /** How many of the nodes are of the older build. */
+    public int olderNodes;
+
+    public boolean roce;
+    public int nodesPerLeaf = Integer.MAX_VALUE;
+    public int uplinksPerLeaf;
+
+    /** An uplink's rate, as a share of a cable's. */
+    public double uplinkShare = 1;
+
+    public boolean namesFollowRacks;
+    public boolean labelled;
+    public double noise = 0.02;
+
+    public Shape(int nodes, int rails) {
+      this.nodes = nodes;
+      this.rails = rails;
+    }
+
+    public Shape with(Consumer<Shape> change) {
+      change.accept(this);
+      return this;
+    }
+
+    public Shape leafSpine(int nodesEach, int uplinksEach) {
+      nodesPerLeaf = nodesEach;
+      uplinksPerLeaf = uplinksEach;
+      return this;
+    }
+
+    @Override
+    public String toString() {
+      String spine =
+          nodes <= nodesPerLeaf ? "one switch" : "%d:%d".formatted(nodesPerLeaf, uplinksPerLeaf);
+      return "%d x %d %s%s %s, %s%s%s"
+          .formatted(
+              nodes,
+              rails,
+              build,
+              olderNodes > 0 ? " and older" : "",
+              roce ? "RoCE" : "InfiniBand",
+              spine,
+              namesFollowRacks ? ", in rack order" : "",
+              labelled ? ", labelled" : "");
+    }
+  }
+
+  /** Where a port is, and what it crosses up to its leaf. */
+  private record Place(
+      int number,
+      int rail,
+      int leaf,
+      int position,
+      List<Link.Duplex> pcie,
+      List<Link.Duplex> cables) {}
+
+  public ModelFabric(Shape shape, long seed) {
+    this.shape = shape;
+    random = new SplittableRandom(seed);
+    hashSeed = random.nextLong();
+    var positions = new ArrayList<>(IntStream.range(0, shape.nodes).boxed().toList());
+    if (!shape.namesFollowRacks) {
+      Collections.shuffle(positions, random);
+    }
+    for (int node = 0; node < shape.nodes; node++) {
+      addNode(node, positions.get(node));
+    }
+  }
+
+  /** A run of the default tests. */
+  public Simulation simulation() {
+    return simulation("");
+  }
+
+  public Simulation simulation(String spec) {
+    String all = (shape.labelled ? "nodes: {topologyLabel: leaf}\n" : "") + spec;
+    return new Simulation(all.isEmpty() ? "{}" : all, hosts)
+        .on(this)
+        .inGroups(shape.labelled ? leafOfNode : Map.of());
+  }
+
+  /** Such as {@code n3/mlx5_1}. */
+  public List<String> ports() {
+    return List.copyOf(places.keySet());
+  }
+
+  /** A port's cable, or the members of its bond. */
+  public List<Link.Duplex> cables(String port) {
+    return places.get(port).cables();
+  }
+
+  public Link.Duplex cable(String port) {
+    return cables(port).getFirst();
+  }
+
+  public Link.Duplex uplink(int rail, int leaf, int spine) {
+    double gbps = shape.uplinkShare * payloadGbps(shape.build.cableGbps());
+    return uplinks.computeIfAbsent(List.of(rail, leaf, spine), _ -> Link.Duplex.of(gbps));
+  }
+
+  @Override
+  public List<Carried> carry(List<Simulation.Flow> flows) {
+    var paths = new ArrayList<List<Link>>();
+    var pathsOfFlow = new ArrayList<List<List<Link>>>();
+    for (Simulation.Flow flow : flows) {
+      List<List<Link>> own = pathsOf(flow);
+      pathsOfFlow.add(own);
+      paths.addAll(flow.workload().settings().measure() == Measure.Latency ? List.of() : own);
+    }
+    double[] gbps = Link.share(paths, random);
+    var carried = new ArrayList<Carried>();
+    int next = 0;
+    for (int i = 0; i < flows.size(); i++) {
+      boolean isLatency = flows.get(i).workload().settings().measure() == Measure.Latency;
+      List<List<Link>> own = pathsOfFlow.get(i);
+      boolean stalls = own.stream().flatMap(List::stream).anyMatch(link -> link.stalls);
+      double luck = random.nextGaussian(1, shape.noise);
+      double factor = Math.min(luck, 1 / EFFICIENCY) * (stalls ? 0.95 : 1);
+      var rates = new ArrayList<Double>();
+      for (int path = 0; path < own.size(); path++) {
+        rates.add(isLatency ? 0.01 : gbps[next++] * factor);
+      }
+      carried.add(new Carried(rates, TIER_MICROS[tierOf(flows.get(i))] / luck, stalls));
+    }
+    return carried;
+  }
+
+  /** One for each queue pair, or none if any of them gets no answer. */
+  private List<List<Link>> pathsOf(Simulation.Flow flow) {
+    Place from = places.get(flow.from().label());
+    Place to = places.get(flow.to().label());
+    long packetBytes = Math.min(flow.workload().messageSizeBytes(), flow.path().mtuBytes());
+    var paths = new ArrayList<List<Link>>();
+    for (int queuePair = 0; queuePair < flow.workload().queuePairs(); queuePair++) {
+      int label = flow.path().flowLabelOf(queuePair);
+      List<Link> data = route(from, to, label);
+      if (data.stream().anyMatch(link -> link.gbps == 0 || link.mtuBytes < packetBytes)
+          || route(to, from, label).stream().anyMatch(link -> link.gbps == 0)) {
+        return List.of();
+      }
+      paths.add(data);
+    }
+    return paths;
+  }
+
+  private List<Link> route(Place from, Place to, int flowLabel) {
+    var hash =
+        new SplittableRandom(
+            hashSeed + ((long) from.number() << 40) + ((long) to.number() << 20) + flowLabel);
+    var links = new ArrayList<Link>();
+    from.pcie().forEach(link -> links.add(link.up()));
+    links.add(from.cables().get(hash.nextInt(from.cables().size())).up());
+    if (from.leaf() != to.leaf()) {
+      int spine =
+          shape.roce ? hash.nextInt(shape.uplinksPerLeaf) : to.position() % shape.uplinksPerLeaf;
+      links.add(uplink(from.rail(), from.leaf(), spine).up());
+      links.add(uplink(to.rail(), to.leaf(), spine).down());
+    }
+    links.add(to.cables().get(hash.nextInt(to.cables().size())).down());
+    to.pcie().forEach(link -> links.add(link.down()));
+    return links;
+  }
+
+  private int tierOf(Simulation.Flow flow) {
+    int from = places.get(flow.from().label()).leaf();
+    int to = places.get(flow.to().label()).leaf();
+    return from == to ? 0 : from / LEAVES_PER_POD == to / LEAVES_PER_POD ? 1 : 2;
+  }
+
+  private void addNode(int number, int position) {
+    String node = "n" + number;
+    Build build = position < shape.olderNodes ? Build.OLDER : shape.build;
+    int leaf = position / shape.nodesPerLeaf;
+    var drafts = new ArrayList<MadeUp.PortDraft>();
+    Place last = null;
+    for (int rail = 0; rail < shape.rails; rail++) {
+      MadeUp.PortDraft draft =
+          shape.roce
+              ? MadeUp.roce(rail, "10.%d.%d.%d/16".formatted(rail, number / 250, 1 + number % 250))
+              : MadeUp.infiniBand(rail);
+      build.describe(draft, rail);
+      drafts.add(draft);
+      boolean isSecond = build.pairsPorts() && rail % 2 == 1;
+      var pcie = new ArrayList<>(List.of(Link.Duplex.of(EFFICIENCY * build.slot().payloadGbps())));
+      if (build.pairsPorts() && build != Build.SOCKET_DIRECT) {
+        pcie.add(
+            isSecond
+                ? last.pcie().getLast()
+                : Link.Duplex.of(EFFICIENCY * build.slot().payloadGbps()));
+      }
+      boolean sharesCable = isSecond && build == Build.SOCKET_DIRECT;
+      List<Link.Duplex> cables =
+          sharesCable
+              ? last.cables()
+              : Stream.generate(() -> Link.Duplex.of(payloadGbps(build.cableGbps())))
+                  .limit(build == Build.BOND ? 2 : 1)
+                  .toList();
+      last = new Place(places.size(), sharesCable ? rail - 1 : rail, leaf, position, pcie, cables);
+      places.put(node + "/" + draft.device, last);
+    }
+    leafOfNode.put(node, "leaf" + leaf);
+    hosts.add(MadeUp.host(node, drafts.toArray(MadeUp.PortDraft[]::new)));
+  }
+
+  private double payloadGbps(double linkGbps) {
+    return EFFICIENCY * linkGbps * 4096 / (4096 + (shape.roce ? 82 : 26));
+  }
+}
