@@ -36,6 +36,7 @@ connect_node() {
 }
 
 remove_network() {
+  remove_routers
   [[ ! -e /run/netns/$LAB_NETNS ]] || ip netns delete "$LAB_NETNS"
 }
 

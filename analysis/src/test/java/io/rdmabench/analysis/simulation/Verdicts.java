@@ -36,4 +36,14 @@ public final class Verdicts {
         .findFirst()
         .orElseThrow();
   }
+
+/** The verdict, which must be a pass. */
+  public static Verdict passed(Verdict verdict) {
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Passed);
+    return verdict;
+  }
+
+  public static List<String> reasons(Verdict verdict) {
+    return verdict.findings().stream().map(Finding::reason).toList();
+  }
 }

@@ -38,7 +38,7 @@ public record BenchmarkSpec(
                 + " most.")
         @Size(min = 1, max = StorageTestSpec.MAX_TESTS) @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
-            "How far a result may be from the median of comparable results before it is a suspect."
+            "How far a result may be from what good comparable pairs achieve before it is a suspect."
                 + " Default: the chart's.")
         @Nullable ToleranceSpec tolerance,
     @JsonPropertyDescription(

@@ -1,4 +1,6 @@
-package io.rdmabench.analysis.judge;
+package io.rdmabench.analysis.experiment;
+
+import io.rdmabench.analysis.judge.Verdict;
 
 import static io.rdmabench.analysis.simulation.MadeUp.cluster;
 import static io.rdmabench.analysis.simulation.Verdicts.failures;
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which component is blamed for each kind of fault. */
-class FaultLocalizerTest {
+class BlameTest {
   private static final String GROUPED = "nodes: {topologyLabel: leaf}\n";
 
   @Test
