@@ -1437,8 +1437,8 @@ spec:
                           rule: "type(self) in [string] && (self.endsWith('s') ||\
                             \ self.endsWith('m') || self.endsWith('h'))"
                       tolerance:
-                        description: "How far a result may be from the median of comparable\
-                          \ results before it is a suspect. Default: the chart's."
+                        description: "How far a result may be from what good comparable\
+                          \ pairs achieve before it is a suspect. Default: the chart's."
                         properties:
                           bandwidth:
                             description: "How much lower a bandwidth may be, such\

@@ -1,16 +1,15 @@
 package io.rdmabench.acceptance;
 
 import static java.util.function.Predicate.not;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -158,10 +157,20 @@ class PacedFaultsTest {
     Report report = failed(run("tests: [{duration: 50ms, verify: false}]").env("PACED_GBPS", 52));
 
     assertThat(report.message()).contains("1 MiB, 4 queue pairs", "85% of the ceiling");
-    assertThat(report.measurements()).filteredOn(not(Measurement::retest)).extracting(Measurement::queuePairs).containsExactly(1);
-    assertThat(report.measurements()).filteredOn(each -> each.retest() && each.queuePairs() == 4).isNotEmpty()
-        .allSatisfy(each -> assertThat(each.bandwidthGbps().byQueuePair().stream().mapToDouble(Double::doubleValue).sum())
-            .isCloseTo(each.bandwidthGbps().mean(), withinPercentage(1)));
+    assertThat(report.measurements())
+        .filteredOn(not(Measurement::retest))
+        .extracting(Measurement::queuePairs)
+        .containsExactly(1);
+    assertThat(report.measurements())
+        .filteredOn(each -> each.retest() && each.queuePairs() == 4)
+        .isNotEmpty()
+        .allSatisfy(
+            each ->
+                assertThat(
+                        each.bandwidthGbps().byQueuePair().stream()
+                            .mapToDouble(Double::doubleValue)
+                            .sum())
+                    .isCloseTo(each.bandwidthGbps().mean(), withinPercentage(1)));
   }
 
   private static Command run(String spec) {

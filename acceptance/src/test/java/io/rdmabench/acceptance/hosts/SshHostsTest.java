@@ -50,6 +50,22 @@ class SshHostsTest {
   }
 
   @Test
+  void aListedHostThatCannotLogInToItselfIsStillMeasured() {
+    change("host1", "printf 'Host host1\\nPort 1\\n' >~tester/.ssh/config");
+
+    Report report =
+        Hosts.command(
+                "as", "host1", "rdmabench", "run", "-o", "json", "-f", Hosts.file(Hosts.VERBS))
+            .with("--hosts", "host[1-2]")
+            .run()
+            .report();
+
+    assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Passed);
+    assertThat(Hosts.measuredNodes(report)).containsExactlyInAnyOrder("host1", "host2");
+    Hosts.awaitNothingLeftOn(List.of("host1", "host2"));
+  }
+
+  @Test
   void aHostFileIsMeasuredThroughTheUsersConfigAndComparedWithABaseline() {
     change("host2", "sed -i '1i printf \"Welcome, and no line feed\"' ~tester/.bashrc");
     configure(

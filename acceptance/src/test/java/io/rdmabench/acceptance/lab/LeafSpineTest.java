@@ -1,15 +1,16 @@
 package io.rdmabench.acceptance.lab;
 
-import java.util.List;
-import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.model.workload.PathAttributes;
+import static java.util.stream.Collectors.partitioningBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.model.results.Report;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.model.workload.PathAttributes;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.partitioningBy;
 
 /** Soft-RoCE through routers that choose a spine by the UDP source port of each queue pair. */
 @Tag("lab")
@@ -52,9 +53,14 @@ class LeafSpineTest {
                   assertThat(failure.peer()).isIn("node1", "node3");
                 });
         assertThat(run.status().summary().suspects()).isNull();
-        List<Measurement> onePath = run.measurements().stream().filter(each -> each.route().onePath()).toList();
+        List<Measurement> onePath =
+            run.measurements().stream().filter(each -> each.route().onePath()).toList();
         assertThat(onePath.stream().collect(partitioningBy(LeafSpineTest::crossesSlowUplink)))
-            .allSatisfy((slow, readings) -> assertThat(readings).isNotEmpty().allMatch(each -> slow == each.bandwidthGbps().mean() < 0.004));
+            .allSatisfy(
+                (slow, readings) ->
+                    assertThat(readings)
+                        .isNotEmpty()
+                        .allMatch(each -> slow == each.bandwidthGbps().mean() < 0.004));
       }
     }
   }
@@ -77,11 +83,14 @@ class LeafSpineTest {
         Lab.Change _ = () -> Lab.stopServing("node2")) {
       shape("leaf0", "nodes", Lab.SHAPED_MEGABITS, "1600");
 
-      Report report = Lab.runAgainstNode2("write-bw", "-d", "rxe1", "-s", "16K", "-D", "500ms").run().report();
+      Report report =
+          Lab.runAgainstNode2("write-bw", "-d", "rxe1", "-s", "16K", "-D", "500ms").run().report();
 
       assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Failed);
       assertThat(report.message())
-          .contains("Packets of 1024 B arrive and larger ones do not, from node1/rxe1 to node2/rxe1", "set the rail's mtu to 1024");
+          .contains(
+              "Packets of 1024 B arrive and larger ones do not, from node1/rxe1 to node2/rxe1",
+              "set the rail's mtu to 1024");
       assertThat(Subject.suspectsIn(report.findings())).isEmpty();
     }
   }

@@ -11,7 +11,6 @@ import io.rdmabench.analysis.results.OutcomeReader;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.results.References;
 import io.rdmabench.analysis.results.WorkloadCriteria;
-import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PeerGroup;
 import io.rdmabench.model.results.ResultSeries;
@@ -19,7 +18,6 @@ import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
-import io.rdmabench.model.workload.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -84,8 +82,8 @@ public final class Examination {
     references = new References(series, criteria, experiments, appliesThreshold);
     clearByPlannedReadings();
     experiments.forEach(this::addExperiment);
-    experiments.stream().filter(not(Examination::isVariation)).forEach(this::clearBy);
-    experiments.stream().filter(Examination::isVariation).forEach(this::clearBy);
+    experiments.stream().filter(not(Variations::includes)).forEach(this::clearBy);
+    Variations.thatCanClear(this).forEach(this::clearBy);
     findRelapses();
   }
 
@@ -188,15 +186,7 @@ public final class Examination {
   }
 
   List<End> endsOf(PortPair pair) {
-    Settings settings = criteria.workload().settings();
-    if (pair.client().equals(pair.server())) {
-      return List.of(new End(pair.client(), End.DataFlow.EITHER));
-    }
-    End.DataFlow ofClient =
-        criteria.isLatency() || settings.bidirectional() || settings.operation().isAtomic()
-            ? End.DataFlow.EITHER
-            : settings.operation() == Operation.Read ? End.DataFlow.IN : End.DataFlow.OUT;
-    return List.of(new End(pair.client(), ofClient), new End(pair.server(), ofClient.opposite()));
+    return End.of(pair, criteria);
   }
 
   /** The pair that tests an end with a peer. */
@@ -296,12 +286,6 @@ public final class Examination {
     return criteria.resize() != null ? resized : !resized || criteria.canFillLink();
   }
 
-  private static boolean isVariation(Reading reading) {
-    return reading.is(Experiment.Kind.MoreQueuePairs)
-        || reading.is(Experiment.Kind.OtherNumaNode)
-        || reading.is(Experiment.Kind.OnePath);
-  }
-
   private boolean misses(Reading reading, double required) {
     return reading.failed()
         || reading.remarks().stall() != null
@@ -342,7 +326,7 @@ public final class Examination {
     Experiment experiment = requireNonNull(reading.experiment());
     boolean isFirstOfItsKind =
         experiment.repeatsRound() == null
-            && !isVariation(reading)
+            && !Variations.includes(reading)
             && !reading.is(Experiment.Kind.SharedLink);
     if (reading.sample().isEvidence()
         && !reading.is(Experiment.Kind.SmallerPackets)
@@ -379,7 +363,7 @@ public final class Examination {
     all.filter(
             each ->
                 !each.ranBothWays()
-                    && !isVariation(each)
+                    && !Variations.includes(each)
                     && !each.is(Experiment.Kind.SmallerPackets)
                     && isGood(each))
         .forEach(
@@ -425,7 +409,7 @@ public final class Examination {
           && (reachesCeilingOf(reading.pair(), planned)
               || beatsFasterPeers(reading, end, planned))) {
         uncleared.remove(end);
-        if (isVariation(reading)) {
+        if (Variations.includes(reading)) {
           cures.put(end, reading);
         }
       }

@@ -2,6 +2,7 @@ package io.rdmabench.analysis.experiment;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.ceiling.HostLimit;
 import io.rdmabench.analysis.fabric.Fabric;
@@ -125,6 +126,18 @@ public final class Investigation {
 
     bottlenecks.addAll(places.bottlenecks);
     var watch = new WatchInquiry(exams, peers);
+    Set<PortId> unsteady =
+        watch.faults.stream()
+            .filter(each -> each.scope() == Fault.Scope.INTERMITTENT_PORT)
+            .map(Fault::port)
+            .collect(toSet());
+    // A port that comes and goes makes any of its paths look slow.
+    faults.removeIf(
+        each ->
+            each.scope() == Fault.Scope.PATH
+                && !each.typical().failed()
+                && (unsteady.contains(each.typical().pair().client())
+                    || unsteady.contains(each.typical().pair().server())));
     faults.addAll(watch.faults);
     // These two wait for the rest, which may yet explain their readings.
     if (trials.isEmpty() && wholeRounds.isEmpty()) {

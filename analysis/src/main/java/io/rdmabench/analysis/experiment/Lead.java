@@ -3,6 +3,7 @@ package io.rdmabench.analysis.experiment;
 import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.function.Function.identity;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
@@ -92,10 +93,10 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
     return exam.trial(pair, Experiment.of(kind).withFlowLabel(flowLabel), spacing);
   }
 
-  /** For a flow that is slow alone: each of its own paths by itself, and other paths. */
+  /** For a flow that is slow alone: its paths one by one, other paths, and its ends with others. */
   List<Trial> comparisons() {
     if (!hasPaths()) {
-      return List.of();
+      return replaysOfEnds();
     }
     var variations = new Variations(exam, lows().getFirst(), Trial.Spacing.ALONE);
     List<Trial> first =
@@ -103,9 +104,40 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
                 variations.onePathEach(firstLabel(), ownPaths()),
                 variations.otherPaths(FIRST_OTHER_PATHS))
             .toList();
-    return !first.isEmpty() || slowestPath().filter(not(this::hasFasterPath)).isEmpty()
-        ? first
-        : variations.otherPaths(MAX_OTHER_PATHS).toList();
+    if (!first.isEmpty() || slowestPath().filter(not(this::hasFasterPath)).isEmpty()) {
+      return first;
+    }
+    return Stream.of(
+            variations.otherPaths(MAX_OTHER_PATHS),
+            variations.moreQueuePairs(),
+            replaysOfEnds().stream())
+        .flatMap(identity())
+        .toList();
+  }
+
+  /** A good pair of each end again, since a port may have slowed down after that cleared it. */
+  private List<Trial> replaysOfEnds() {
+    int since = lows().getFirst().round();
+    return exam.endsOf(pair).stream()
+        .filter(
+            end ->
+                exam.experimentsAt(end).stream()
+                    .noneMatch(
+                        each ->
+                            each.round() > since && each.isQuiet() && !each.pair().equals(pair)))
+        .flatMap(
+            end ->
+                exam.planned()
+                    .filter(
+                        each ->
+                            exam.endsOf(each.pair()).contains(end)
+                                && !each.pair().equals(pair)
+                                && exam.isGood(each))
+                    .limit(1))
+        .map(
+            good ->
+                exam.trial(good.pair(), Experiment.of(Experiment.Kind.Alone), Trial.Spacing.ALONE))
+        .toList();
   }
 
   /** The slowest of its own paths, if that is slow by itself. */
@@ -126,7 +158,13 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
     if (!hasPaths() || singlePaths().findAny().isEmpty()) {
       return false;
     }
-    double together = Math.max(exam.valueOf(first), onePath ? 0 : exam.valueOf(lows().getFirst()));
+    double together =
+        exam.experimentsOn(pair).stream()
+            .filter(each -> each.is(Experiment.Kind.MoreQueuePairs) && exam.isGood(each))
+            .mapToDouble(exam::valueOf)
+            .reduce(
+                Math.max(exam.valueOf(first), onePath ? 0 : exam.valueOf(lows().getFirst())),
+                Math::max);
     return slowestPath()
         .map(
             slowest ->
@@ -141,7 +179,7 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
 
   private Stream<Reading> singlePaths() {
     return exam.experimentsOn(pair).stream()
-        .filter(each -> each.is(Experiment.Kind.OnePath) && exam.counts(each));
+        .filter(each -> each.is(Experiment.Kind.OnePath) && each.isAlone() && exam.counts(each));
   }
 
   private boolean hasPaths() {

@@ -35,16 +35,7 @@ final class LeadChoice {
 
   /** Adds a workload's unexplained readings. Uneven ones count only if paths are to be searched. */
   void add(Examination exam, Company company, boolean searchesPaths, Predicate<End> isAtFault) {
-    Stream<Reading> uneven =
-        exam.uneven().stream()
-            .filter(
-                each -> searchesPaths && exam.flowLabelOf(each.pair()) != null && exam.counts(each))
-            .filter(
-                each ->
-                    exam.areCleared(each.pair())
-                        && exam.endsOf(each.pair()).stream().noneMatch(isAtFault))
-            .filter(
-                each -> scoreOf(exam, each) < Math.min(MAX_SCORE, 1 - exam.criteria().tolerance()));
+    Stream<Reading> uneven = searchesPaths ? unevenIn(exam, isAtFault) : Stream.empty();
     for (Reading reading :
         Stream.concat(exam.unexplained().filter(not(Reading::failed)), uneven).toList()) {
       Lead lead =
@@ -69,6 +60,16 @@ final class LeadChoice {
         waiting.add(new Candidate(lead, reading, scoreOf(exam, reading)));
       }
     }
+  }
+
+  private static Stream<Reading> unevenIn(Examination exam, Predicate<End> isAtFault) {
+    return exam.uneven().stream()
+        .filter(each -> exam.flowLabelOf(each.pair()) != null && exam.counts(each))
+        .filter(
+            each ->
+                exam.areCleared(each.pair())
+                    && exam.endsOf(each.pair()).stream().noneMatch(isAtFault))
+        .filter(each -> scoreOf(exam, each) < Math.min(MAX_SCORE, 1 - exam.criteria().tolerance()));
   }
 
   /** Each lead, with the first reading that pointed to it. */

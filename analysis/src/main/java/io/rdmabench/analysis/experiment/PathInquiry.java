@@ -78,7 +78,12 @@ final class PathInquiry {
     if (!lead.isSlowAlone() || slowPairs.contains(endsOf(lead.pair()))) {
       return;
     }
-    List<Trial> due = besideJobs || !peers.isLive(lead.pair()) ? List.of() : lead.comparisons();
+    List<Trial> due =
+        besideJobs
+            ? List.of()
+            : lead.comparisons().stream()
+                .filter(trial -> trial.pairs().stream().allMatch(peers::isLive))
+                .toList();
     trials.addAll(due);
     if (!due.isEmpty()) {
       results.put(lead, Explanation.UNCONFIRMED);
@@ -124,11 +129,7 @@ final class PathInquiry {
       if (isOnNarrowPath(lead)) {
         results.put(lead, Explanation.SHARED);
       } else if (lead.hasWastedItsTries() || !peers.isLive(lead.pair())) {
-        results.put(
-            lead,
-            lead.tries().stream().anyMatch(lead.exam()::isDisturbed)
-                ? Explanation.DISTURBED
-                : Explanation.UNCONFIRMED);
+        results.put(lead, whyUnsettled(lead));
       } else if (needsQuiet && !hasRoom && faults.size() >= MAX_CONFIRMED) {
         results.put(lead, Explanation.FAULT);
       } else {
@@ -144,6 +145,12 @@ final class PathInquiry {
         }
       }
     }
+  }
+
+  private static Explanation whyUnsettled(Lead lead) {
+    return lead.tries().stream().anyMatch(lead.exam()::isDisturbed)
+        ? Explanation.DISTURBED
+        : Explanation.UNCONFIRMED;
   }
 
   private boolean isOnNarrowPath(Lead lead) {
@@ -186,7 +193,8 @@ final class PathInquiry {
     for (Fault path : faults) {
       Examination exam = path.examination();
       for (List<String> group : groupsCrossedBy(exam, path.typical().pair())) {
-        if (seen.add(group)) {
+        // If another path of the pair is sound, not all of the uplinks are slow.
+        if (path.experiments().stream().noneMatch(exam::isGood) && seen.add(group)) {
           groupFault(group, path).ifPresent(ofGroups::add);
         }
       }
@@ -211,11 +219,7 @@ final class PathInquiry {
       if (crossed.isEmpty() || !row.sample().isEvidence()) {
         continue;
       }
-      // A pair that is low beside others may still be faster than the slow path.
-      if (!exam.isLow(exam.readingOf(row.sample()))
-          || (row.hasValue()
-              && !path.typical().failed()
-              && exam.isClearlyWorse(exam.valueOf(path.typical()), row.value()))) {
+      if (isFasterThanPath(exam.readingOf(row.sample()), path)) {
         goodGroups.addAll(crossed);
         good += crossed.contains(group) ? 1 : 0;
       } else if (crossed.contains(group) && row.isPlanned()) {
@@ -244,6 +248,15 @@ final class PathInquiry {
         fabric.groupOf(pair.client()).equals(group.getFirst()) ? pair.client() : pair.server();
     return Optional.of(
         new Fault(Fault.Scope.GROUP, port, null, exam, path.typical(), slow, path.experiments()));
+  }
+
+  /** A flow that is low beside others may still be faster than a slow path, if it has only one. */
+  private static boolean isFasterThanPath(Reading reading, Fault path) {
+    Examination exam = path.examination();
+    return !exam.isLow(reading)
+        || (!reading.failed()
+            && exam.flowLabelOf(reading.pair()) == null
+            && exam.isClearlyWorse(exam.valueOf(path.typical()), exam.valueOf(reading)));
   }
 
   /** The group and the rail of each end, the client's first. Empty within one group. */

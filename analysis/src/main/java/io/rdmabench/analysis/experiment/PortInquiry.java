@@ -35,7 +35,7 @@ final class PortInquiry {
   /** On a rail of up to so many ports, the pattern may have missed the one good pair. */
   private static final int MAX_PORTS_TO_SEARCH = 16;
 
-  private static final int MAX_SEARCHED_PAIRS = 32;
+  private static final int MAX_SEARCHED_PAIRS = 48;
   private static final double MIN_SHARE_OF_WHOLE = 0.9;
 
   final List<Trial> trials = new ArrayList<>();
@@ -79,6 +79,9 @@ final class PortInquiry {
         .values()
         .forEach(domain -> examined.addAll(examineIfWhole(domain)));
     byPort.values().forEach(ofPort -> examine(ofPort, examined));
+    suspects
+        .values()
+        .forEach(each -> trials.addAll(runnable(choice.withPeerThatDidWell(each, exams))));
     faults.removeIf(
         fault ->
             fault.scope() == Fault.Scope.PAIR
@@ -199,6 +202,10 @@ final class PortInquiry {
         Math.round(exam.aloneGbps(suspect.plannedPair(exam))));
   }
 
+  private boolean hasGoodPeer(Suspect suspect) {
+    return choice.goodPeers(suspect, suspect.exam()).findAny().isPresent();
+  }
+
   private boolean isStranded(Suspect suspect) {
     return !suspect.isItsOwnPeer()
         && choice.goodPeers(suspect, suspect.exam()).limit(Suspect.MIN_GOOD_PEERS).count()
@@ -311,7 +318,8 @@ final class PortInquiry {
         || !live.stream().limit(MIN_NODES_OF_WHOLE).allMatch(this::isStranded)
         || live.stream()
             .anyMatch(each -> each.evidence(true).isEmpty() && each.attempts().findAny().isEmpty())
-        || !first.exam().cures().isEmpty()) {
+        || !first.exam().cures().isEmpty()
+        || (live.size() <= MAX_PORTS_TO_SEARCH && live.stream().anyMatch(this::hasGoodPeer))) {
       return List.of();
     }
     List<Suspect> representatives = live.subList(0, REPRESENTATIVES);
@@ -337,7 +345,7 @@ final class PortInquiry {
     Examination exam = domain.getFirst().exam();
     int size = domain.size();
     var pairs = new ArrayList<PortPair>();
-    for (int distance = 2; size <= MAX_PORTS_TO_SEARCH && 2 * distance <= size; distance++) {
+    for (int distance = 1; size <= MAX_PORTS_TO_SEARCH && 2 * distance <= size; distance++) {
       for (int i = 0; i < (2 * distance == size ? distance : size); i++) {
         pairs.add(exam.pairOf(domain.get(i).end, domain.get((i + distance) % size).end.port()));
       }

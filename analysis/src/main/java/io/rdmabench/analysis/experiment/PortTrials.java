@@ -38,7 +38,7 @@ final class PortTrials {
   private static final int LATER_WORKLOADS = 8;
 
   /** With no more peers than this, all are tried, and so any that shares the port's leaf. */
-  private static final int MAX_PEERS_TO_TRY_ALL = 15;
+  static final int MAX_PEERS_TO_TRY_ALL = 15;
 
   /** How many further peers all suspects together may try. */
   private static final int FURTHER_PEERS_OF_ALL = 96;
@@ -93,9 +93,12 @@ final class PortTrials {
     for (Examination exam : suspect.exams.stream().limit(workloads).toList()) {
       PortPair planned = suspect.plannedPair(exam);
       Stream<PortId> good = withGoodPeers ? goodPeers(suspect, exam) : Stream.empty();
+      List<PortId> triedHere = suspect.attempts(exam).stream().map(suspect::peerIn).toList();
       PortId peer =
           peers.nearest(suspect.end.port(), good).stream()
-              .min(comparingInt(each -> Collections.frequency(tried, each)))
+              .min(
+                  comparingInt((PortId each) -> Collections.frequency(triedHere, each))
+                      .thenComparingInt(each -> Collections.frequency(tried, each)))
               .orElse(suspect.end.peerIn(planned).port());
       tried.add(peer);
       int tries = suspect.attempts(exam).size();
@@ -103,6 +106,52 @@ final class PortTrials {
       curesOfOthers(suspect, exam).forEach(trials::add);
     }
     return trials;
+  }
+
+  /**
+   * Where good peers are scarce, a pair that has done well in one direction of one workload is
+   * tried in the others.
+   */
+  List<Trial> withPeerThatDidWell(Suspect suspect, List<Examination> all) {
+    PortId port = suspect.end.port();
+    if (suspect.isItsOwnPeer()
+        || peers
+            .of(port, suspect.exam().criteria().test().pattern())
+            .skip(MAX_PEERS_TO_TRY_ALL)
+            .findAny()
+            .isPresent()) {
+      return List.of();
+    }
+    return all.stream()
+        .filter(exam -> !exam.criteria().isLatency())
+        .flatMap(exam -> peersThatDidWell(port, exam))
+        .limit(1)
+        .flatMap(
+            peer ->
+                suspect.exams.stream()
+                    .filter(
+                        exam ->
+                            peers.of(port, exam.criteria().test().pattern()).anyMatch(peer::equals))
+                    .filter(exam -> goodPeers(suspect, exam).count() < Suspect.MIN_GOOD_PEERS)
+                    .filter(
+                        exam ->
+                            exam.experimentsOn(exam.pairOf(suspect.end, peer)).stream()
+                                .noneMatch(Reading::isQuiet))
+                    .map(exam -> attempt(suspect, exam, peer, 0, Trial.Spacing.FIRST)))
+        .toList();
+  }
+
+  private static Stream<PortId> peersThatDidWell(PortId port, Examination exam) {
+    return Stream.of(End.DataFlow.values())
+        .map(flow -> new End(port, flow))
+        .flatMap(
+            end ->
+                exam.experimentsAt(end).stream()
+                    .filter(
+                        each ->
+                            each.is(Experiment.Kind.Alone) || each.is(Experiment.Kind.OtherPeer))
+                    .filter(each -> each.sample().isEvidence() && !exam.fallsShort(each))
+                    .map(each -> end.peerIn(each.pair()).port()));
   }
 
   /** What else could explain a proved suspect: its way to those peers, or the test's settings. */
@@ -203,7 +252,10 @@ final class PortTrials {
   private List<PortId> furtherPeers(Suspect suspect, Examination exam, Reading example) {
     PortId port = suspect.end.port();
     List<PortId> good = peers.nearest(port, goodPeers(suspect, exam));
-    boolean triesAll = good.size() <= MAX_PEERS_TO_TRY_ALL && !example.failed();
+    // Where paths can be chosen, other flow labels have already led around a dead link.
+    boolean triesAll =
+        good.size() <= MAX_PEERS_TO_TRY_ALL
+            && (!example.failed() || exam.flowLabelOf(example.pair()) == null);
     int near = triesAll ? Math.max(2, FURTHER_PEERS_OF_ALL / suspectPorts) : 2;
     var wanted = new LinkedHashSet<>(good.stream().limit(near).toList());
     Set<PortId> tried =

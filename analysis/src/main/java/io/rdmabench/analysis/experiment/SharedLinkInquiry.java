@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.ceiling.HostLimit;
 import io.rdmabench.analysis.ceiling.Loss;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -80,8 +82,9 @@ final class SharedLinkInquiry {
   private static Map<SharedLink, List<End>> neverFine(Examination exam) {
     var byLink = new LinkedHashMap<SharedLink, List<End>>();
     boolean applies = exam.criteria().canFillLink() && !exam.criteria().test().isIncast();
-    exam.lows().stream()
-        .filter(low -> applies && low.experiment() == null && !low.failed() && exam.counts(low))
+    // A test that cannot fill the link says nothing about it, however its readings compare.
+    Stream<Reading> lows = exam.criteria().resize() == null ? exam.lows().stream() : exam.planned();
+    lows.filter(low -> applies && low.experiment() == null && !low.failed() && exam.counts(low))
         .flatMap(low -> exam.endsOf(low.pair()).stream())
         .distinct()
         .filter(not(exam::wasEverFineAsPlanned))
@@ -120,63 +123,100 @@ final class SharedLinkInquiry {
     if (valid.stream().anyMatch(all -> !holdsBack(link.limit(), exam, all))) {
       return false;
     }
-    Predicate<PortId> isGood =
-        peer -> ends.stream().allMatch(end -> isGoodPeer(exam, end, peer.node()));
-    List<PortId> good =
+    List<PortId> all =
         peers.nearest(
-            first.port(), peers.of(first.port(), exam.criteria().test().pattern()).filter(isGood));
+            first.port(),
+            peers
+                .of(first.port(), exam.criteria().test().pattern())
+                .filter(peer -> canRun(exam, pairsWith(exam, ends, peer))));
+    List<PortId> good =
+        all.stream()
+            .filter(peer -> ends.stream().allMatch(end -> isGoodPeer(exam, end, peer.node())))
+            .toList();
+    Set<String> goodNodes = good.stream().map(PortId::node).collect(toSet());
     List<List<Reading>> evidence =
         valid.stream()
-            .filter(all -> good.isEmpty() || isGood.test(peerOf(link, all.getFirst())))
+            .filter(
+                each -> good.isEmpty() || goodNodes.contains(peerOf(link, each.getFirst()).node()))
             .toList();
-    int weight =
-        evidence.stream()
-            .mapToInt(
-                all ->
-                    requireNonNull(all.getFirst().experiment()).pairsAtOnce() == 1
-                        ? Suspect.WEIGHT_ALONE
-                        : 1)
-            .sum();
-    if (weight >= Suspect.WEIGHT_OF_PROOF) {
-      boolean isLocated =
-          link.limit().kind() != HostLimit.Kind.PHYSICAL_PORT
-              || good.size() >= Suspect.MIN_GOOD_PEERS;
-      addFaults(exam, ends.stream().filter(not(isAtFault)).toList(), evidence, isLocated);
-      return false;
+    boolean isCable = link.limit().kind() == HostLimit.Kind.PHYSICAL_PORT;
+    Optional<PortId> peer;
+    if (weightOf(evidence) < Suspect.WEIGHT_OF_PROOF) {
+      peer = nextPeer(exam, first, good.isEmpty() ? all : good, tries.size());
+    } else {
+      peer = isCable ? untriedPeer(link, good, all, tries) : Optional.empty();
+      if (peer.isEmpty()) {
+        boolean isLocated = !isCable || good.size() >= Suspect.MIN_GOOD_PEERS;
+        addFaults(exam, ends.stream().filter(not(isAtFault)).toList(), evidence, isLocated);
+        return false;
+      }
     }
-    // The way to a peer with which a port was fast alone is known to be sound.
-    Stream<PortId> proved =
-        exam.experimentsAt(first).stream()
-            .filter(each -> each.isQuiet() && exam.isGood(each))
-            .limit(1)
-            .map(each -> first.peerIn(each.pair()).port());
-    List<PortId> order = Stream.concat(proved, good.stream()).toList();
-    PortId peer =
-        order.isEmpty()
-            ? first.peerIn(exam.lowsAt(first).getFirst().pair()).port()
-            : order.get(tries.size() % order.size());
-    List<PortPair> pairs =
-        ends.stream()
-            .map(end -> exam.pairOf(end, new PortId(peer.node(), end.port().rail())))
-            .toList();
-    if (tries.size() < MAX_TRIES
-        && pairs.stream()
-            .allMatch(pair -> exam.criteria().fabric().has(pair) && peers.isLive(pair))) {
-      Integer label = exam.flowLabelOf(pairs.getFirst());
-      Experiment experiment =
-          Experiment.of(Experiment.Kind.SharedLink)
-              .withFlowLabel(PortTrials.labelOfAttempt(label, tries.size()));
-      trials.add(
-          new Trial(
-              exam.criteria().position(), pairs, experiment, Trial.Spacing.after(tries.size())));
-    }
+    boolean hasTriesLeft =
+        tries.size() < MAX_TRIES || weightOf(evidence) >= Suspect.WEIGHT_OF_PROOF;
+    peer.map(each -> pairsWith(exam, ends, each))
+        .filter(pairs -> hasTriesLeft && canRun(exam, pairs))
+        .ifPresent(pairs -> addTrial(exam, pairs, tries.size()));
     return true;
   }
 
+  private static int weightOf(List<List<Reading>> tries) {
+    return tries.stream()
+        .mapToInt(
+            all ->
+                requireNonNull(all.getFirst().experiment()).pairsAtOnce() == 1
+                    ? Suspect.WEIGHT_ALONE
+                    : 1)
+        .sum();
+  }
+
+  /** The way to a peer with which a port was fast alone is known to be sound, so that is first. */
+  private static Optional<PortId> nextPeer(
+      Examination exam, End end, List<PortId> others, int tries) {
+    Stream<PortId> proved =
+        exam.experimentsAt(end).stream()
+            .filter(each -> each.isQuiet() && exam.isGood(each))
+            .limit(1)
+            .map(each -> end.peerIn(each.pair()).port());
+    List<PortId> order = Stream.concat(proved, others.stream()).distinct().toList();
+    return order.isEmpty() ? Optional.empty() : Optional.of(order.get(tries % order.size()));
+  }
+
+  /** An uplink can hold the ports back just as their cable can, but not to a peer on their leaf. */
+  private static Optional<PortId> untriedPeer(
+      SharedLink link, List<PortId> good, List<PortId> all, List<List<Reading>> tries) {
+    Set<String> tried =
+        tries.stream().map(each -> peerOf(link, each.getFirst()).node()).collect(toSet());
+    int near = all.size() <= PortTrials.MAX_PEERS_TO_TRY_ALL ? all.size() : Suspect.MIN_GOOD_PEERS;
+    return Stream.concat(good.stream().limit(Suspect.MIN_GOOD_PEERS), all.stream().limit(near))
+        .filter(peer -> !tried.contains(peer.node()))
+        .findFirst();
+  }
+
+  private static List<PortPair> pairsWith(Examination exam, List<End> ends, PortId peer) {
+    return ends.stream()
+        .map(end -> exam.pairOf(end, new PortId(peer.node(), end.port().rail())))
+        .toList();
+  }
+
+  private boolean canRun(Examination exam, List<PortPair> pairs) {
+    return pairs.stream()
+        .allMatch(pair -> exam.criteria().fabric().has(pair) && peers.isLive(pair));
+  }
+
+  private void addTrial(Examination exam, List<PortPair> pairs, int tries) {
+    Experiment experiment =
+        Experiment.of(Experiment.Kind.SharedLink)
+            .withFlowLabel(PortTrials.labelOfAttempt(exam.flowLabelOf(pairs.getFirst()), tries))
+            .resizing(exam.criteria().resize());
+    trials.add(
+        new Trial(exam.criteria().position(), pairs, experiment, Trial.Spacing.after(tries)));
+  }
+
   private static boolean isGoodPeer(Examination exam, End end, String node) {
-    var peer = new PortId(node, end.port().rail());
-    return exam.criteria().fabric().ports().containsKey(peer)
-        && exam.wasEverFineAsPlanned(new End(peer, end.flow().opposite()));
+    var peer = new End(new PortId(node, end.port().rail()), end.flow().opposite());
+    return exam.wasEverFineAsPlanned(peer)
+        || exam.experimentsAt(peer).stream()
+            .anyMatch(each -> each.is(Experiment.Kind.SharedLink) && exam.isGood(each));
   }
 
   private static PortId peerOf(SharedLink link, Reading reading) {

@@ -147,7 +147,8 @@ final class SharingInquiry {
       if (recurs.test(low) || (anyRecurs && tellsLittle)) {
         addShared(exam, low);
       } else {
-        exam.explain(low, Explanation.ONCE);
+        boolean wasRepeated = second != null && second.sample().isEvidence();
+        exam.explain(low, wasRepeated ? Explanation.ONCE : Explanation.UNCONFIRMED);
       }
     }
   }

@@ -3,6 +3,7 @@ package io.rdmabench.analysis.experiment;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.results.Reading;
@@ -17,6 +18,7 @@ import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -30,6 +32,30 @@ record Variations(Examination exam, Reading example, Trial.Spacing spacing) {
 
   /** Far from the labels of the pair's own queue pairs, and of its attempts. */
   private static final int FIRST_OTHER_LABEL = 8192;
+
+  /** Other settings must help so many times, since a port that comes and goes has good moments. */
+  private static final int READINGS_OF_CURE = 4;
+
+  static boolean includes(Reading reading) {
+    return changesSettings(reading) || reading.is(Experiment.Kind.OnePath);
+  }
+
+  /** The single paths, and each change of settings that has helped often enough. */
+  static Stream<Reading> thatCanClear(Examination exam) {
+    Map<Experiment.Kind, List<Reading>> helped =
+        exam.experiments().stream()
+            .filter(each -> changesSettings(each) && helps(exam, each))
+            .filter(
+                each ->
+                    !isRefuted(exam, triesOf(exam, each.pair(), requireNonNull(each.experiment()))))
+            .collect(groupingBy(each -> requireNonNull(each.experiment()).kind()));
+    return Stream.concat(
+            exam.experiments().stream().filter(each -> each.is(Experiment.Kind.OnePath)),
+            helped.values().stream()
+                .filter(all -> all.size() >= READINGS_OF_CURE)
+                .flatMap(List::stream))
+        .sorted(comparingInt(Reading::round));
+  }
 
   /** What might cure a slow pair, with these nodes as its suspects. */
   Stream<Trial> ofSlow(List<PortId> suspects) {
@@ -49,7 +75,7 @@ record Variations(Examination exam, Reading example, Trial.Spacing spacing) {
         : Stream.concat(smallerPackets(), otherPaths(paths));
   }
 
-  private Stream<Trial> moreQueuePairs() {
+  Stream<Trial> moreQueuePairs() {
     Workload workload = exam.criteria().workload();
     WorkloadId own = exam.series().workload();
     int queuePairs = workload.queuePairs() * Math.ceilDiv(MORE_QUEUE_PAIRS, workload.queuePairs());
@@ -136,12 +162,35 @@ record Variations(Examination exam, Reading example, Trial.Spacing spacing) {
       return Stream.empty();
     }
     Trial trial = exam.trial(example.pair(), experiment, spacing);
-    List<Reading> tries =
-        exam.experimentsOn(example.pair()).stream()
-            .filter(each -> requireNonNull(each.experiment()).among(1).equals(trial.experiment()))
-            .toList();
-    return tries.size() < 2 && tries.stream().allMatch(exam::isVoid)
+    List<Reading> tries = triesOf(exam, example.pair(), trial.experiment());
+    return (tries.size() < 2 && tries.stream().allMatch(exam::isVoid)) || mayYetCure(tries)
         ? Stream.of(trial)
         : Stream.empty();
+  }
+
+  private boolean mayYetCure(List<Reading> tries) {
+    return tries.stream().anyMatch(each -> changesSettings(each) && helps(exam, each))
+        && !exam.areCleared(example.pair())
+        && !isRefuted(exam, tries)
+        && tries.size() < 2 * READINGS_OF_CURE
+        && tries.stream().filter(each -> helps(exam, each)).count() < READINGS_OF_CURE;
+  }
+
+  private static List<Reading> triesOf(Examination exam, PortPair pair, Experiment experiment) {
+    return exam.experimentsOn(pair).stream()
+        .filter(each -> requireNonNull(each.experiment()).among(1).equals(experiment.among(1)))
+        .toList();
+  }
+
+  private static boolean changesSettings(Reading reading) {
+    return reading.is(Experiment.Kind.MoreQueuePairs) || reading.is(Experiment.Kind.OtherNumaNode);
+  }
+
+  private static boolean helps(Examination exam, Reading reading) {
+    return reading.sample().isEvidence() && !exam.fallsShort(reading);
+  }
+
+  private static boolean isRefuted(Examination exam, List<Reading> tries) {
+    return tries.stream().anyMatch(each -> each.isAlone() && exam.counts(each) && exam.isLow(each));
   }
 }

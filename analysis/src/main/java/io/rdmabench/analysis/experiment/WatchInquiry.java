@@ -55,7 +55,7 @@ final class WatchInquiry {
     }
     int watched = 0;
     int cleared = 0;
-    var pairs = new HashSet<Set<PortId>>();
+    var pairs = new HashSet<Set<List<PortPair>>>();
     for (PortId port : mostSuspectFirst().toList()) {
       List<Suspect.Evidence> lows = requireNonNull(lowsByPort.get(port));
       List<Trial> due = cleared < MAX_CLEARED_PORTS ? watch(port, lows) : List.of();
@@ -65,12 +65,8 @@ final class WatchInquiry {
       } else {
         lows.forEach(low -> low.exam().explain(low.reading(), Explanation.UNCONFIRMED));
         // With two nodes, both ends are watched by the same readings.
-        Set<PortId> ends =
-            due.stream()
-                .flatMap(trial -> trial.pairs().stream())
-                .flatMap(pair -> Stream.of(pair.client(), pair.server()))
-                .collect(toSet());
-        if (pairs.add(ends) && ++watched <= PORTS_AT_ONCE) {
+        if (pairs.add(due.stream().map(Trial::pairs).collect(toSet()))
+            && ++watched <= PORTS_AT_ONCE) {
           trials.addAll(due);
         }
       }
@@ -123,7 +119,7 @@ final class WatchInquiry {
     PortPair first = lows.getFirst().reading().pair();
     End end = endOf(port, exam, first);
     List<Reading> watches = watchesOf(port, lows);
-    long alone = watches.stream().filter(Reading::isAlone).count();
+    long alone = watches.stream().filter(each -> each.isAlone() && exam.isGood(each)).count();
     boolean wasLowAlone = lows.stream().skip(1).anyMatch(low -> low.reading().isAlone());
     long shown = lows.size() == 1 ? watches.stream().filter(exam::isGood).count() : alone;
     List<PortPair> pairs = pairsToWatch(end, exam, first);
@@ -171,9 +167,16 @@ final class WatchInquiry {
             .toList();
     if (isProved(lows)) {
       addFault(Fault.Scope.INTERMITTENT_PAIR, port, lows);
-    } else if (lows.stream().skip(1).anyMatch(low -> low.reading().isAlone())) {
+    } else if (lows.stream().skip(1).anyMatch(low -> low.reading().isAlone())
+        || hasWastedItsReadings(port, all)) {
       lows.forEach(low -> low.exam().explain(low.reading(), Explanation.UNCONFIRMED));
     }
+  }
+
+  private static boolean hasWastedItsReadings(PortId port, List<Suspect.Evidence> lows) {
+    List<Reading> watches = watchesOf(port, lows);
+    return watches.size() >= MAX_READINGS
+        && watches.stream().filter(lows.getFirst().exam()::isGood).count() < READINGS_TO_CLEAR;
   }
 
   private void addFault(Fault.Scope scope, PortId port, List<Suspect.Evidence> lows) {

@@ -183,14 +183,16 @@ public final class References {
     double[] sorted = DoubleStream.of(values).sorted().toArray();
     double nearest = sorted[PeerGroup.outliersAmong(sorted.length)];
     int ways = criteria.workload().settings().pingPongs() ? 1 : 2;
+    // A node that is far away is so on all its rails. With one rail, that cannot be told from a
+    // fault.
+    boolean mayBeOnePort = criteria.fabric().rails().size() == 1 && criteria.tolerance() >= 1;
     var steps = new ArrayList<double[]>();
     int start = 0;
     for (int i = 1; i < sorted.length; i++) {
-      // A user who tightens the tolerance does not want one port's pairs taken for a distance.
       if (sorted[i] > MIN_STEP_RATIO * sorted[i - 1]
           && sorted[i] > nearest
           && sorted[i] <= nearest + ways * MAX_DISTANCE_MICROS
-          && (criteria.tolerance() >= 1 || sorted.length - i > PAIRS_OF_ONE_PORT)) {
+          && (mayBeOnePort || sorted.length - i > PAIRS_OF_ONE_PORT)) {
         steps.add(Arrays.copyOfRange(sorted, start, i));
         start = i;
       }

@@ -102,7 +102,7 @@ class DiagnosisTest {
     Verdict verdict = seeing(WRITES, "n2", rose(counter, by)).run();
     assertThat(reasons(verdict)).containsExactly(reason);
     assertThat(verdict.phase()).isEqualTo(phase);
-    assertThat(verdict.findings().getFirst().message())
+    assertThat(Verdicts.finding(verdict, reason).message())
         .contains("n2/mlx5_0", "in 6 of 6 measurements, with ", counter + " +" + 6 * by);
   }
 

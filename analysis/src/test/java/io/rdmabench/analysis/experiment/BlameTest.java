@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.experiment;
 
-import io.rdmabench.analysis.judge.Verdict;
-
 import static io.rdmabench.analysis.simulation.MadeUp.cluster;
 import static io.rdmabench.analysis.simulation.Verdicts.failures;
 import static io.rdmabench.analysis.simulation.Verdicts.finding;
@@ -9,6 +7,7 @@ import static io.rdmabench.analysis.simulation.Verdicts.onlyFailure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
@@ -58,7 +57,10 @@ class BlameTest {
     assertThat(verdict.message()).startsWith("n1/mlx5_1 moves data at 48% of comparable ports");
     assertThat(verdict.clearedNodes()).hasSize(nodes - 1).doesNotContain("n1");
     assertThat(verdict.message())
-        .contains("Measured again: n1/mlx5_1 → n", ", alone)", "(16 queue pairs, alone)");
+        .contains(
+            "Measured again: ",
+            "gave 185.1 Gb/s (the same pair, alone)",
+            "(16 queue pairs, alone)");
   }
 
   @ParameterizedTest

@@ -1,35 +1,34 @@
 package io.rdmabench.analysis.experiment;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.rdmabench.model.workload.Experiment;
-import io.rdmabench.crds.status.Finding;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.rdmabench.model.measurement.Measurement;
-import io.rdmabench.analysis.simulation.ModelFabric;
-import io.rdmabench.analysis.simulation.Network;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rdmabench.model.workload.PathAttributes;
-import io.rdmabench.crds.status.Phase;
-import java.util.Random;
-import io.rdmabench.analysis.simulation.Simulation;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.rdmabench.analysis.judge.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.rdmabench.analysis.simulation.MadeUp.cluster;
 import static io.rdmabench.analysis.simulation.Verdicts.failures;
 import static io.rdmabench.analysis.simulation.Verdicts.finding;
 import static io.rdmabench.analysis.simulation.Verdicts.onlyFailure;
 import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
+import io.rdmabench.analysis.simulation.Network;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PathAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fabrics whose flows share uplinks, with names that do not follow the racks unless it says so. */
 class LeafSpineFabricsTest {
@@ -39,13 +38,20 @@ class LeafSpineFabricsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"8, true, false", "4, true, false", "4, true, true", "8, false, false", "4, false, true"})
+  @CsvSource({
+    "8, true, false",
+    "4, true, false",
+    "4, true, true",
+    "8, false, false",
+    "4, false, true"
+  })
   void aHealthyFabricPassesAndSaysThatItsFlowsCollide(int uplinks, boolean roce, boolean labelled) {
     Shape shape = leafSpine(128, uplinks, roce).with(each -> each.labelled = labelled);
 
     Verdict verdict = passed(new ModelFabric(shape, 1).simulation().run());
 
-    assertThat(finding(verdict, "SharedBottleneck").message()).contains("fast alone and slow together", "links between the switches");
+    assertThat(finding(verdict, "SharedBottleneck").message())
+        .contains("fast alone and slow together", "links between the switches");
     assertThat(verdict.clearedNodes()).hasSize(128);
   }
 
@@ -56,7 +62,8 @@ class LeafSpineFabricsTest {
 
     Verdict verdict = passed(new ModelFabric(shape, 1).simulation().run());
 
-    assertThat(finding(verdict, "SpineLoaded").message()).containsPattern("With 64 nodes .* [12][0-9]% of what their ports can");
+    assertThat(finding(verdict, "SpineLoaded").message())
+        .containsPattern("With 64 nodes .* [12][0-9]% of what their ports can");
     assertThat(reasons(verdict)).contains("SharedBottleneck");
   }
 
@@ -66,7 +73,8 @@ class LeafSpineFabricsTest {
 
     Verdict verdict = passed(run.run());
 
-    assertThat(run.roundsByExperiment()).doesNotContainKeys(Experiment.Kind.SpineLoad, Experiment.Kind.OnePath);
+    assertThat(run.roundsByExperiment())
+        .doesNotContainKeys(Experiment.Kind.SpineLoad, Experiment.Kind.OnePath);
     assertThat(verdict.message()).endsWith("1 busy node was left out. The spine was not covered.");
     assertThat(reasons(verdict)).contains("SpineNotLoaded");
   }
@@ -74,7 +82,10 @@ class LeafSpineFabricsTest {
   @Test
   void besideBusyNodesASlowWayNeitherPassesNorFails() {
     Verdict verdict =
-        new Simulation("{}", cluster(8, 1)).slowing(flow -> flow.touches("n1/") && flow.touches("n2/"), 0.5).becomingBusy("n6", 1).run();
+        new Simulation("{}", cluster(8, 1))
+            .slowing(flow -> flow.touches("n1/") && flow.touches("n2/"), 0.5)
+            .becomingBusy("n6", 1)
+            .run();
 
     assertThat(verdict.phase()).isEqualTo(Phase.Error);
     assertThat(verdict.message()).contains("The jobs of the busy nodes may share its way");
@@ -90,12 +101,18 @@ class LeafSpineFabricsTest {
         flows -> {
           List<Network.Carried> carried = fabric.carry(flows);
           return IntStream.range(0, flows.size())
-              .mapToObj(i -> new Network.Carried(List.of(1.0), carried.get(i).micros() + (flows.get(i).touches("n40/mlx5_1") ? 8 : 0), false))
+              .mapToObj(
+                  i ->
+                      new Network.Carried(
+                          List.of(1.0),
+                          carried.get(i).micros() + (flows.get(i).touches("n40/mlx5_1") ? 8 : 0),
+                          false))
               .toList();
         };
 
     passed(fabric.simulation(latency).run());
-    assertThat(fabric.simulation(latency).on(delayed).run().suspects()).containsExactly("n40/mlx5_1");
+    assertThat(fabric.simulation(latency).on(delayed).run().suspects())
+        .containsExactly("n40/mlx5_1");
   }
 
   @ParameterizedTest
@@ -106,11 +123,17 @@ class LeafSpineFabricsTest {
 
     Verdict verdict = fabric.simulation().run();
 
-    assertThat(failures(verdict)).isNotEmpty().allSatisfy(failure -> {
-      assertThat(failure).extracting(Finding::reason, Finding::rail).containsExactly("SlowPath", "rail1");
-      assertThat(failure.message()).contains(roce ? "The path of flow label" : "The way between");
-      assertThat(failure.remedy()).doesNotContain("third");
-    });
+    assertThat(failures(verdict))
+        .isNotEmpty()
+        .allSatisfy(
+            failure -> {
+              assertThat(failure)
+                  .extracting(Finding::reason, Finding::rail)
+                  .containsExactly("SlowPath", "rail1");
+              assertThat(failure.message())
+                  .contains(roce ? "The path of flow label" : "The way between");
+              assertThat(failure.remedy()).doesNotContain("third");
+            });
     assertThat(verdict.suspects()).isEmpty();
   }
 
@@ -124,7 +147,8 @@ class LeafSpineFabricsTest {
 
     assertThat(verdict.phase()).isEqualTo(Phase.Failed);
     assertThat(verdict.suspects()).isEmpty();
-    assertThat(failures(verdict)).anyMatch(failure -> failure.remedy().startsWith("Some paths between the two work"));
+    assertThat(failures(verdict))
+        .anyMatch(failure -> failure.remedy().startsWith("Some paths between the two work"));
   }
 
   @ParameterizedTest
@@ -154,20 +178,30 @@ class LeafSpineFabricsTest {
 
     Finding failure = onlyFailure(fabric.simulation().run());
 
-    assertThat(failure.message()).containsPattern("Packets of %d B arrive and larger ones do not, from n./mlx5_0 to n1/mlx5_0".formatted(mtuBytes));
+    assertThat(failure.message())
+        .containsPattern(
+            "Packets of %d B arrive and larger ones do not, from n./mlx5_0 to n1/mlx5_0"
+                .formatted(mtuBytes));
     assertThat(failure.remedy()).contains("mtu to " + mtuBytes).doesNotContain("4791");
   }
 
   @Test
   void eachQueuePairHasItsOwnFlowLabelAndTheSameInTheNextRun() {
-    Function<Long, List<Measurement>> measure = seed -> {
-      Simulation run = new ModelFabric(new Shape(3, 1).with(shape -> shape.roce = true), seed).simulation();
-      run.run();
-      return run.measurements();
-    };
+    Function<Long, List<Measurement>> measure =
+        seed -> {
+          Simulation run =
+              new ModelFabric(new Shape(3, 1).with(shape -> shape.roce = true), seed).simulation();
+          run.run();
+          return run.measurements();
+        };
     List<PathAttributes> paths = measure.apply(1L).stream().map(Measurement::route).toList();
 
-    assertThat(paths.stream().flatMap(path -> IntStream.range(0, 4).mapToObj(path::flowLabelOf)).distinct()).hasSize(3 * 4).doesNotContain(0);
+    assertThat(
+            paths.stream()
+                .flatMap(path -> IntStream.range(0, 4).mapToObj(path::flowLabelOf))
+                .distinct())
+        .hasSize(3 * 4)
+        .doesNotContain(0);
     assertThat(measure.apply(2L)).map(Measurement::route).isEqualTo(paths);
   }
 
@@ -181,7 +215,13 @@ class LeafSpineFabricsTest {
 
     List<String> named = fabric.simulation().run().suspects();
 
-    assertThat(named.stream().flatMap(part -> part.contains("/") ? Stream.of(part) : Stream.of(part + "/mlx5_0", part + "/mlx5_1")))
+    assertThat(
+            named.stream()
+                .flatMap(
+                    part ->
+                        part.contains("/")
+                            ? Stream.of(part)
+                            : Stream.of(part + "/mlx5_0", part + "/mlx5_1")))
         .containsExactlyInAnyOrderElementsOf(slow);
   }
 }

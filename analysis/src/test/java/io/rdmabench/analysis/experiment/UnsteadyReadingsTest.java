@@ -1,26 +1,26 @@
 package io.rdmabench.analysis.experiment;
 
-import io.rdmabench.model.workload.Experiment;
-import io.rdmabench.crds.status.Finding;
-import io.rdmabench.analysis.simulation.ModelFabric;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.rdmabench.crds.status.Phase;
-import io.rdmabench.analysis.simulation.Simulation;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.rdmabench.analysis.judge.Verdict;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.rdmabench.analysis.simulation.MadeUp.cluster;
 import static io.rdmabench.analysis.simulation.Verdicts.onlyFailure;
 import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.workload.Experiment;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that come and go, and readings that our own pause spoiled. */
 class UnsteadyReadingsTest {
-  private static final String EXPECTING = "tests: [{messageSizes: [1Mi], queuePairs: [4], expect: [{minBandwidth: 90%}]}]";
+  private static final String EXPECTING =
+      "tests: [{messageSizes: [1Mi], queuePairs: [4], expect: [{minBandwidth: 90%}]}]";
 
   @ParameterizedTest
   @ValueSource(ints = {3, 8, 32})
@@ -33,9 +33,12 @@ class UnsteadyReadingsTest {
 
       Verdict verdict = run.run();
 
-      if (run.roundsByExperiment().keySet().stream().anyMatch(kind -> kind != Experiment.Kind.SpineLoad)) {
+      if (run.roundsByExperiment().keySet().stream()
+          .anyMatch(kind -> kind != Experiment.Kind.SpineLoad)) {
         seen++;
-        assertThat(verdict.suspects()).as("seed %d: %s", seed, verdict.message()).containsExactly("n1/mlx5_1");
+        assertThat(verdict.suspects())
+            .as("seed %d: %s", seed, verdict.message())
+            .containsExactly("n1/mlx5_1");
         assertThat(verdict.tests()).anyMatch(test -> test.phase() == Phase.Failed);
       }
     }
@@ -45,7 +48,10 @@ class UnsteadyReadingsTest {
   @Test
   void betweenTwoHostsSuchAFaultFailsThePair() {
     Verdict verdict =
-        new Simulation("{}", cluster(2, 1)).slowing(flow -> flow.context().round() % 5 == 1 && flow.from().node().equals("n0"), 0.5).run();
+        new Simulation("{}", cluster(2, 1))
+            .slowing(
+                flow -> flow.context().round() % 5 == 1 && flow.from().node().equals("n0"), 0.5)
+            .run();
 
     assertThat(onlyFailure(verdict).reason()).isEqualTo("Intermittent");
     assertThat(verdict.message()).containsPattern("Of \\d+ further readings, \\d+ were low");
@@ -59,7 +65,9 @@ class UnsteadyReadingsTest {
 
     Finding failure = onlyFailure(fabric.simulation().run());
 
-    assertThat(failure).extracting(Finding::reason, Finding::node, Finding::device).containsExactly("Intermittent", "n4", "mlx5_0");
+    assertThat(failure)
+        .extracting(Finding::reason, Finding::node, Finding::device)
+        .containsExactly("Intermittent", "n4", "mlx5_0");
     assertThat(failure.message()).contains("its worst interval was 0 Gb/s");
   }
 
@@ -68,13 +76,17 @@ class UnsteadyReadingsTest {
     var fabric = new ModelFabric(new Shape(6, 1), 1);
     fabric.cable("n4/mlx5_0").change(link -> link.stalls = true);
 
-    assertThat(onlyFailure(fabric.simulation("tests: [{measure: Latency}]").run()).message()).startsWith("n4/mlx5_0 stalls").contains("99th percentile");
+    assertThat(onlyFailure(fabric.simulation("tests: [{measure: Latency}]").run()).message())
+        .startsWith("n4/mlx5_0 stalls")
+        .contains("99th percentile");
   }
 
   @Test
   void aPortThatSlowsDownInTheMiddleOfTheRunIsNamed() {
     Verdict verdict =
-        new Simulation("pattern: {type: AllPairs}", cluster(6, 1)).slowing(flow -> flow.touches("n2/") && flow.context().round() > 4, 0.5).run();
+        new Simulation("pattern: {type: AllPairs}", cluster(6, 1))
+            .slowing(flow -> flow.touches("n2/") && flow.context().round() > 4, 0.5)
+            .run();
 
     assertThat(verdict.suspects()).containsExactly("n2/mlx5_0");
   }
@@ -116,8 +128,11 @@ class UnsteadyReadingsTest {
 
   @Test
   void experimentsEndWithinTheirBudgetAndWhatIsLeftIsAnError() {
-    String oneAtATime = "pattern: {type: Ring, maxConcurrentPairs: 1}\ntests: [{messageSizes: [1Mi], queuePairs: [4], duration: 10m}]";
-    var limited = new Simulation(oneAtATime, cluster(6, 1)).slowing(flow -> flow.context().round() == 1, 0.5);
+    String oneAtATime =
+        "pattern: {type: Ring, maxConcurrentPairs: 1}\n"
+            + "tests: [{messageSizes: [1Mi], queuePairs: [4], duration: 10m}]";
+    var limited =
+        new Simulation(oneAtATime, cluster(6, 1)).slowing(flow -> flow.context().round() == 1, 0.5);
 
     Verdict verdict = limited.run();
 

@@ -167,7 +167,8 @@ class GradesTest {
     ResultTable faulty = judged(ring(64).slowing(flow -> isFromTo(flow, "n1", "n2"), 0.5));
 
     assertThat(healthy.grades()).extracting(GradedPairs::pairs).containsOnlyNulls().hasSize(1);
-    assertThat(faulty.grades().skip(1)).flatMap(GradedPairs::pairs).hasSize(1);
+    // The slow pair, and the pair that each of its ends was measured in again.
+    assertThat(faulty.grades().skip(1)).flatMap(GradedPairs::pairs).hasSize(3);
   }
 
   @Test
@@ -187,7 +188,7 @@ class GradesTest {
   void aSlowPairWhoseEntryWasLostIsNotGradedOk() {
     Simulation run = ring(6).slowing(flow -> isFromTo(flow, "n1", "n2"), 0.5);
     ObjectNode report = json(run, run.run());
-    report.withArray("grades").remove(1);
+    report.withArray("grades").removeIf(entry -> entry.path("grade").asText().equals("Slow"));
 
     assertThat(rows(ResultTable.of(Json.read(report.toString(), Report.class))))
         .filteredOn(row -> row.grade() != Grade.Ok)

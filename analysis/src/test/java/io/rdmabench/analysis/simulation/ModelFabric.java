@@ -38,7 +38,7 @@ public final class ModelFabric implements Network {
   public static final class Shape {
     public int nodes;
     public int rails;
-    public Build build = Build.PLAIN;
+    public NodeBuild build = NodeBuild.PLAIN;
 
     /** How many of the nodes are of the older build. */
     public int olderNodes;
@@ -211,7 +211,7 @@ public final class ModelFabric implements Network {
 
   private void addNode(int number, int position) {
     String node = "n" + number;
-    Build build = position < shape.olderNodes ? Build.OLDER : shape.build;
+    NodeBuild build = position < shape.olderNodes ? NodeBuild.OLDER : shape.build;
     int leaf = position / shape.nodesPerLeaf;
     var drafts = new ArrayList<MadeUp.PortDraft>();
     Place last = null;
@@ -224,18 +224,18 @@ public final class ModelFabric implements Network {
       drafts.add(draft);
       boolean isSecond = build.pairsPorts() && rail % 2 == 1;
       var pcie = new ArrayList<>(List.of(Link.Duplex.of(EFFICIENCY * build.slot().payloadGbps())));
-      if (build.pairsPorts() && build != Build.SOCKET_DIRECT) {
+      if (build.pairsPorts() && build != NodeBuild.SOCKET_DIRECT) {
         pcie.add(
             isSecond
                 ? last.pcie().getLast()
                 : Link.Duplex.of(EFFICIENCY * build.slot().payloadGbps()));
       }
-      boolean sharesCable = isSecond && build == Build.SOCKET_DIRECT;
+      boolean sharesCable = isSecond && build == NodeBuild.SOCKET_DIRECT;
       List<Link.Duplex> cables =
           sharesCable
               ? last.cables()
               : Stream.generate(() -> Link.Duplex.of(payloadGbps(build.cableGbps())))
-                  .limit(build == Build.BOND ? 2 : 1)
+                  .limit(build == NodeBuild.BOND ? 2 : 1)
                   .toList();
       last = new Place(places.size(), sharesCable ? rail - 1 : rail, leaf, position, pcie, cables);
       places.put(node + "/" + draft.device, last);

@@ -89,21 +89,21 @@ record SeededRun(
     shape.build =
         pick(
             random,
-            Build.PLAIN,
-            Build.PLAIN,
-            Build.PLAIN,
-            Build.PLAIN,
-            Build.SHARED_UPLINK,
-            Build.HIDDEN_UPLINK,
-            Build.SOCKET_DIRECT,
-            Build.BOND);
+            NodeBuild.PLAIN,
+            NodeBuild.PLAIN,
+            NodeBuild.PLAIN,
+            NodeBuild.PLAIN,
+            NodeBuild.SHARED_UPLINK,
+            NodeBuild.HIDDEN_UPLINK,
+            NodeBuild.SOCKET_DIRECT,
+            NodeBuild.BOND);
     shape.rails = Math.max(shape.rails, shape.build.pairsPorts() ? 2 : 1);
-    shape.roce = shape.build == Build.BOND || random.nextBoolean();
-    shape.olderNodes = shape.build == Build.PLAIN && random.nextInt(4) == 0 ? nodes * 3 / 8 : 0;
+    shape.roce = shape.build == NodeBuild.BOND || random.nextBoolean();
+    shape.olderNodes = shape.build == NodeBuild.PLAIN && random.nextInt(4) == 0 ? nodes * 3 / 8 : 0;
     shape.namesFollowRacks = random.nextBoolean();
     if (hasSpine) {
       int perLeaf = Math.min(nodes / 2, pick(random, 8, 8, 16));
-      int full = perLeaf * (shape.build == Build.BOND ? 2 : 1);
+      int full = perLeaf * (shape.build == NodeBuild.BOND ? 2 : 1);
       shape.leafSpine(perLeaf, Math.max(2, full / pick(random, 1, 1, 2, 2, 4)));
       shape.labelled = random.nextInt(3) == 0;
     }
@@ -119,7 +119,7 @@ record SeededRun(
     switch (kind) {
       case HEALTHY -> {}
       case SLOW_PORTS -> {
-        int most = ports.size() / (shape.build == Build.SOCKET_DIRECT ? 4 : 2);
+        int most = ports.size() / (shape.build == NodeBuild.SOCKET_DIRECT ? 4 : 2);
         int count = 1 + random.nextInt(random.nextBoolean() ? most : Math.ceilDiv(most, 10));
         ports.stream()
             .map(fabric::cables)

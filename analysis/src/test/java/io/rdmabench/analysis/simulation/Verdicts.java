@@ -37,7 +37,7 @@ public final class Verdicts {
         .orElseThrow();
   }
 
-/** The verdict, which must be a pass. */
+  /** The verdict, which must be a pass. */
   public static Verdict passed(Verdict verdict) {
     assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Passed);
     return verdict;

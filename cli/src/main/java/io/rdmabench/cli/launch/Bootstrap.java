@@ -84,8 +84,20 @@ public final class Bootstrap {
 
   private Connection connect(ListedHost host, Observer observer)
       throws HostFailure, InterruptedException {
+    try {
+      return connect(launcher, host, observer);
+    } catch (HostFailure failure) {
+      if (launcher instanceof SshLauncher && LocalShell.reaches(host)) {
+        return connect(new LocalShell(), host, observer);
+      }
+      throw failure;
+    }
+  }
+
+  private Connection connect(Launcher way, ListedHost host, Observer observer)
+      throws HostFailure, InterruptedException {
     for (int attempt = 1; ; attempt++) {
-      HostProcess process = launch(host);
+      HostProcess process = launch(way, host);
       observer.launched(process);
       process.send(script);
       Optional<String> greeting = process.receive(peerTimeout, () -> {});
@@ -96,11 +108,11 @@ public final class Bootstrap {
         return new Connection(process, greeting.get().replaceFirst("^connected ", ""));
       }
       HostFailure failure = failure(process, Kind.Unreachable, peerTimeout);
+      process.close();
       if (attempt == MAX_ATTEMPTS
           || !FailureCause.of(process.logText()).equals(Optional.of(FailureCause.DROPPED))) {
         throw failure;
       }
-      process.close();
       Thread.sleep(ThreadLocalRandom.current().nextLong(attempt * BACK_OFF_MILLIS));
     }
   }
@@ -131,7 +143,7 @@ public final class Bootstrap {
         .orElseGet(() -> new HostFailure(kind, exit + process.quote(_ -> true), general));
   }
 
-  private HostProcess launch(ListedHost host) throws HostFailure {
+  private static HostProcess launch(Launcher launcher, ListedHost host) throws HostFailure {
     try {
       return new HostProcess(launcher, host);
     } catch (IOException | OutOfMemoryError noProcessOrThread) {

@@ -38,8 +38,8 @@ public record BenchmarkSpec(
                 + " most.")
         @Size(min = 1, max = StorageTestSpec.MAX_TESTS) @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
-            "How far a result may be from what good comparable pairs achieve before it is a suspect."
-                + " Default: the chart's.")
+            "How far a result may be from what good comparable pairs achieve before it is a"
+                + " suspect. Default: the chart's.")
         @Nullable ToleranceSpec tolerance,
     @JsonPropertyDescription(
             "How long the run may take, such as 30m; time in the queue does not count. What was"

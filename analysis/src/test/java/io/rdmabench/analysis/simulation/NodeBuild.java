@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * How a simulated node is built. The shapes are those of real machines, and the rates arithmetic.
  */
-public enum Build {
+public enum NodeBuild {
   /** Each 400 Gb/s card has a slot of its own. */
   PLAIN,
   /** 200 Gb/s cards of an older model, each in a slot of its own. */
