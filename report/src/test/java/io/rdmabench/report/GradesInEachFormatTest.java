@@ -120,7 +120,7 @@ class GradesInEachFormatTest {
     assertThat(page.select("#tests figcaption").first().text())
         .as("the curve")
         .contains(failed + " pairs failed.");
-    assertThat(cells(page)).filteredOn("Failed"::equals).hasSize(failed);
+    assertThat(cells(page)).filteredOn(cell -> cell.startsWith("Failed")).hasSize(failed);
     assertThat(bars(page)).filteredOn(bar -> bar.startsWith("Failed failed")).hasSize(failed);
     assertThat(page.select("#pairs tr:contains(→ gpu-3/)").eachText())
         .hasSize(failed)

@@ -84,7 +84,9 @@ class ConclusionsAgreeTest {
           .anyMatch(failure -> isAbout(failure, row));
     }
     for (Finding failure : failures) {
-      assertThat(failing).as("a row for %s", failure).anyMatch(row -> isAbout(failure, row));
+      if (!failure.message().contains("failed while all nodes ran both ways")) {
+        assertThat(failing).as("a row for %s", failure).anyMatch(row -> isAbout(failure, row));
+      }
       for (MatchResult quote : QUOTED_PAIR.matcher(failure.message()).results().toList()) {
         assertThat(failing)
             .as(failure.message())
@@ -95,7 +97,8 @@ class ConclusionsAgreeTest {
             .singleElement()
             .matches(
                 row ->
-                    row.sample().values().values().stream()
+                    row.samples().stream()
+                        .flatMap(sample -> sample.values().values().stream())
                         .map(Figures::number)
                         .anyMatch(quote.group(3)::equals));
       }
@@ -103,8 +106,19 @@ class ConclusionsAgreeTest {
     for (TestSummary test : run.report().tests()) {
       assertThat(test.phase() == Phase.Failed)
           .as("%s is %s", test.name(), test.phase())
-          .isEqualTo(run.rows(test.name()).anyMatch(row -> row.grade().fails()));
+          .isEqualTo(
+              run.rows(test.name()).anyMatch(row -> row.grade().fails())
+                  || failsUnderLoad(test.name()));
     }
+  }
+
+  /** The load on the spine has no rows. */
+  private boolean failsUnderLoad(String test) {
+    return run.report().findings().stream()
+        .anyMatch(
+            each ->
+                test.equals(each.test())
+                    && each.message().contains("failed while all nodes ran both ways"));
   }
 
   /** A missed expectation names its worst pair, and stands for all pairs of its test. */

@@ -16,6 +16,7 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultSeries;
@@ -33,6 +34,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
@@ -102,10 +104,12 @@ class OutputsAgreeTest {
             .<Map<String, String>>readValues(run.in(Format.CSV))
             .readAll();
     ResultTable table = run.verdict().results();
+    // An experiment on other settings has a line, but is no reading of its pair.
+    Function<Outcome, PairResult> rowOf = each -> each.keepsSettings() ? table.rowOf(each) : null;
     List<PairResult> rows =
         Stream.of(
-                run.report().measurements().stream().map(table::rowOf),
-                run.report().problems().stream().map(table::rowOf),
+                run.report().measurements().stream().map(rowOf),
+                run.report().problems().stream().map(rowOf),
                 run.report().storageMeasurements().stream().map(table::rowOf))
             .flatMap(some -> some)
             .toList();
@@ -114,6 +118,10 @@ class OutputsAgreeTest {
     for (int index = 0; index < rows.size(); index++) {
       PairResult row = rows.get(index);
       Map<String, String> line = lines.get(index);
+      if (row == null) {
+        assertThat(line).containsEntry("pairGrade", "").doesNotContainEntry("experiment", "");
+        continue;
+      }
       String value =
           line.get(row.metric().isLatency() ? "pairLatencyP50Micros" : "pairBandwidthGbps");
       assertThat(line)

@@ -82,7 +82,9 @@ final class LikelyCauses {
     }
     String remedy = finding.remedy();
     String explanation;
-    if (causes.isEmpty()) {
+    if (causes.isEmpty() && loss.equals(Loss.OUTSIDE_HOSTS)) {
+      return finding.explained(finding.message(), remedy, linked);
+    } else if (causes.isEmpty()) {
       explanation = "Nothing that was read on the hosts explains it.";
     } else if (causes.getFirst().reason().severity() == Severity.Info) {
       explanation =

@@ -50,16 +50,18 @@ final class LeadChoice {
                       || (!company.includesOthers(exam, reading) && ++lone <= MAX_LONE_READINGS)));
       // Several queue pairs hide a slow path, since those on other paths take up what it leaves.
       lead = isAlwaysFollowed || !searchesPaths ? lead : lead.narrowed();
-      if (isAlwaysFollowed
-          || lead.tries().stream()
-              .anyMatch(
-                  each -> each.is(Experiment.Kind.SamePath) || each.is(Experiment.Kind.OnePath))) {
+      if (isAlwaysFollowed || isUnderWay(lead)) {
         sampled += chosen.putIfAbsent(lead, reading) == null && !isAlwaysFollowed ? 1 : 0;
         flows.add(flowOf(lead));
       } else if (!lead.isCleared()) {
         waiting.add(new Candidate(lead, reading, scoreOf(exam, reading)));
       }
     }
+  }
+
+  private static boolean isUnderWay(Lead lead) {
+    return lead.tries().stream()
+        .anyMatch(each -> each.is(Experiment.Kind.SamePath) || each.is(Experiment.Kind.OnePath));
   }
 
   private static Stream<Reading> unevenIn(Examination exam, Predicate<End> isAtFault) {

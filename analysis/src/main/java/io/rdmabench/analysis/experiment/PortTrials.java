@@ -113,32 +113,37 @@ final class PortTrials {
    * tried in the others.
    */
   List<Trial> withPeerThatDidWell(Suspect suspect, List<Examination> all) {
-    PortId port = suspect.end.port();
-    if (suspect.isItsOwnPeer()
-        || peers
-            .of(port, suspect.exam().criteria().test().pattern())
-            .skip(MAX_PEERS_TO_TRY_ALL)
-            .findAny()
-            .isPresent()) {
-      return List.of();
-    }
-    return all.stream()
-        .filter(exam -> !exam.criteria().isLatency())
-        .flatMap(exam -> peersThatDidWell(port, exam))
-        .limit(1)
-        .flatMap(
-            peer ->
-                suspect.exams.stream()
-                    .filter(
-                        exam ->
-                            peers.of(port, exam.criteria().test().pattern()).anyMatch(peer::equals))
-                    .filter(exam -> goodPeers(suspect, exam).count() < Suspect.MIN_GOOD_PEERS)
-                    .filter(
-                        exam ->
-                            exam.experimentsOn(exam.pairOf(suspect.end, peer)).stream()
-                                .noneMatch(Reading::isQuiet))
-                    .map(exam -> attempt(suspect, exam, peer, 0, Trial.Spacing.FIRST)))
+    List<PortId> peer =
+        all.stream()
+            .filter(exam -> !exam.criteria().isLatency())
+            .flatMap(exam -> peersThatDidWell(suspect.end.port(), exam))
+            .limit(1)
+            .toList();
+    return suspect.exams.stream()
+        .filter(exam -> !peer.isEmpty() && fewPeers(suspect, exam).containsAll(peer))
+        .filter(exam -> goodPeers(suspect, exam).count() < Suspect.MIN_GOOD_PEERS)
+        .flatMap(exam -> untriedPeers(suspect, exam, peer.stream()))
         .toList();
+  }
+
+  /** All of its peers, or none if they are too many to try. */
+  private List<PortId> fewPeers(Suspect suspect, Examination exam) {
+    List<PortId> all =
+        peers
+            .of(suspect.end.port(), exam.criteria().test().pattern())
+            .limit(MAX_PEERS_TO_TRY_ALL + 1L)
+            .toList();
+    return suspect.isItsOwnPeer() || all.size() > MAX_PEERS_TO_TRY_ALL ? List.of() : all;
+  }
+
+  private static Stream<Trial> untriedPeers(
+      Suspect suspect, Examination exam, Stream<PortId> among) {
+    return among
+        .filter(
+            peer ->
+                exam.experimentsOn(exam.pairOf(suspect.end, peer)).stream()
+                    .noneMatch(Reading::isQuiet))
+        .map(peer -> attempt(suspect, exam, peer, 0, Trial.Spacing.FIRST));
   }
 
   private static Stream<PortId> peersThatDidWell(PortId port, Examination exam) {
@@ -181,6 +186,9 @@ final class PortTrials {
       for (PortId peer : furtherPeers(suspect, exam, reading)) {
         trials.add(attempt(suspect, exam, peer, tries++, Trial.Spacing.SECOND));
       }
+    } else if (isStranded && problem == null) {
+      // The few good ports of a small rail may not have met yet.
+      untriedPeers(suspect, exam, fewPeers(suspect, exam).stream()).forEach(trials::add);
     }
     return trials;
   }

@@ -62,7 +62,7 @@ final class FaultFindings {
             add(
                 Reason.SlowRail,
                 Subject.RUN,
-                "The whole of " + fault.port().rail(),
+                fault.port().rail() + ", on which no pair does well,",
                 List.of(fault));
         case GROUP ->
             byGroup

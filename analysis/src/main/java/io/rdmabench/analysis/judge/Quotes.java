@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.judge;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -35,7 +36,8 @@ final class Quotes {
     Metric metric = exam.series().metric();
     Double stall = low.remarks().stall();
     if (problem != null) {
-      return what + " failed. " + problem.message() + addresses(exam, problem);
+      String when = low.ranBothWays() ? " while all nodes ran both ways" : "";
+      return what + " failed" + when + ". " + problem.message() + addresses(exam, problem);
     } else if (stall != null) {
       String worst = metric.isLatency() ? "its 99th percentile" : "its worst interval";
       return "%s gave %s, but %s was %s."
@@ -64,7 +66,7 @@ final class Quotes {
     Comparator<Reading> quietestFirst = comparingInt(each -> experimentOf(each).pairsAtOnce());
     List<String> quoted =
         experiments.stream()
-            .sorted(quietestFirst)
+            .sorted(comparing(Reading::failed).thenComparing(quietestFirst))
             .filter(
                 each -> counts.merge(experimentOf(each).kind(), 1, Integer::sum) <= MAX_OF_ONE_KIND)
             .sorted(comparingInt(Reading::round))
@@ -77,8 +79,9 @@ final class Quotes {
 
   /** Such as {@code n1/mlx5_0 → n4/mlx5_0 gave 274 Gb/s (another peer, alone)}. */
   static String ofExperiment(Examination exam, Reading reading) {
-    return "%s %s (%s)"
+    return "%s%s %s (%s)"
         .formatted(
+            reading.test().equals(exam.criteria().workload().test()) ? "" : reading.test() + " on ",
             reading.sample().label(),
             reading.failed() ? "failed" : "gave " + value(exam, reading),
             experimentOf(reading).describe());

@@ -53,6 +53,7 @@ record SharingFindings(Investigation found) {
                 .map(each -> each.sample().client())
                 .map(end -> Port.label(end.device(), end.port()))
                 .distinct()
+                .sorted(Words.NATURAL_ORDER)
                 .toList());
     Experiment experiment = shared.together().getFirst().experiment();
     String what =
@@ -110,7 +111,9 @@ record SharingFindings(Investigation found) {
   private static String alone(Bottleneck shared) {
     return shared.alone() == null
         ? ""
-        : " " + Quotes.ofExperiment(shared.examination(), shared.alone()) + ".";
+        : " With less beside it, "
+            + Quotes.ofExperiment(shared.examination(), shared.alone())
+            + ".";
   }
 
   private static Finding ofCure(Investigation.Cure cure) {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param experiment absent for a planned reading
  */
-public record Reading(Sample sample, @Nullable Experiment experiment, Remarks remarks) {
+public record Reading(
+    String test, Sample sample, @Nullable Experiment experiment, Remarks remarks) {
 
   /**
    * What the mean or the median does not show.

@@ -54,23 +54,28 @@ public final class ReadingLog {
   /** A planned sample as a reading. */
   public Reading planned(WorkloadId workload, Sample sample) {
     Map<PortPair, Reading.Remarks> remarks = planned.getOrDefault(workload, Map.of());
-    return new Reading(sample, null, remarks.getOrDefault(sample.pair(), Reading.Remarks.NONE));
+    return new Reading(
+        workload.test(), sample, null, remarks.getOrDefault(sample.pair(), Reading.Remarks.NONE));
   }
 
   void add(Outcome outcome, Sample sample, WorkloadCriteria criteria) {
     WorkloadId workload = WorkloadId.of(outcome);
     Experiment experiment = outcome.experiment();
     if (!(outcome instanceof Measurement measured)) {
-      add(workload, new Reading(sample, experiment, Reading.Remarks.NONE));
+      add(workload, new Reading(outcome.test(), sample, experiment, Reading.Remarks.NONE));
     } else if (criteria.test().isIncast()) {
       incastFlows.merge(
           new IncastRound(workload, outcome.server().id(), outcome.round()),
-          new Reading(sample, experiment, new Reading.Remarks(pausedShare(measured), null, null)),
+          new Reading(
+              outcome.test(),
+              sample,
+              experiment,
+              new Reading.Remarks(pausedShare(measured), null, null)),
           BinaryOperator.maxBy(comparingDouble(flow -> flow.remarks().pausedShare())));
     } else if (experiment != null && experiment.bothWays()) {
       addEachDirection(measured, sample);
     } else {
-      add(workload, new Reading(sample, experiment, remarksOn(measured, criteria)));
+      add(workload, new Reading(outcome.test(), sample, experiment, remarksOn(measured, criteria)));
     }
   }
 
@@ -80,7 +85,7 @@ public final class ReadingLog {
     Reading flow =
         incastFlows.remove(new IncastRound(sum.workload(), sample.server().id(), sample.round()));
     if (flow != null) {
-      add(sum.workload(), new Reading(sample, flow.experiment(), flow.remarks()));
+      add(sum.workload(), new Reading(flow.test(), sample, flow.experiment(), flow.remarks()));
     }
   }
 
@@ -114,7 +119,9 @@ public final class ReadingLog {
               null,
               null);
       var remarks = new Reading.Remarks(pausedShare(measured), null, slowestOf(bandwidth));
-      add(WorkloadId.of(measured), new Reading(sample, measured.experiment(), remarks));
+      add(
+          WorkloadId.of(measured),
+          new Reading(measured.test(), sample, measured.experiment(), remarks));
     }
   }
 

@@ -43,14 +43,14 @@ class ReportTextTest {
 
     assertThat(lines)
         .hasSizeLessThan(50)
-        .allMatch(line -> line.length() <= 100 || line.contains("InfiniBand at"))
+        .allMatch(
+            line -> line.length() <= (line.matches(".*\\S  \\S.*") ? 150 : 100),
+            "is a row of a table, or is wrapped")
         .containsSubsequence(
-            "   SIZE  QPS  PAIRS  RETESTS  MEDIAN Gb/s  LOWEST  HIGHEST  CEILING  THRESHOLD "
-                + " MESSAGES",
-            "  1 MiB    4   2002        2        385.6   192.8    385.6    397.5      337.9  "
-                + " 45960/s",
-            "  gpu-2/mlx5_0 → gpu-1/mlx5_0             rail0  1 MiB    4  192.8           50% "
-                + " beyond tolerance");
+            "   SIZE  QPS  PAIRS  MEDIAN Gb/s  LOWEST  HIGHEST  CEILING  THRESHOLD  MESSAGES",
+            "  1 MiB    4   2000        385.6   192.8    385.6    397.5      337.9   45960/s",
+            "  gpu-2/mlx5_0 → gpu-1/mlx5_0  rail0  1 MiB    4  192.8           50%  beyond"
+                + " tolerance    192.8 (retest)");
     assertThat(lines)
         .anyMatch(line -> line.startsWith("Warning (MtuDiffers): 1995 more, on n5, n6"));
   }
