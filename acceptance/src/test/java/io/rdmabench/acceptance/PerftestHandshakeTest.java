@@ -25,7 +25,7 @@ class PerftestHandshakeTest {
   private final FakePerftest server = new FakePerftest();
 
   @Test
-  void oneConnectionServesEverySizeAndTheRetestAndThenGetsTheLastFigures() throws IOException {
+  void oneConnectionServesEverySizeAndTheRetestsAndThenGetsTheLastFigures() throws IOException {
     server.queuePairs = 4;
     server.mtuCode = 3;
     server.outstandingReads = 4;
@@ -38,7 +38,8 @@ class PerftestHandshakeTest {
     List<Measurement> measured = result.report().measurements();
     assertThat(measured)
         .extracting(Measurement::messageSizeBytes, Measurement::retest)
-        .containsExactly(tuple(4096L, false), tuple(65536L, false), tuple(65536L, true));
+        .containsExactly(
+            tuple(4096L, false), tuple(65536L, false), tuple(65536L, true), tuple(65536L, true));
     Measurement last = measured.getLast();
     assertThat(last.route().mtuBytes()).isEqualTo(1024);
     assertThat(last.settings().outstandingReads()).isEqualTo(4);

@@ -114,7 +114,6 @@ public final class SampleReports {
         scattered(
             flow ->
                 (flow.from().rail().equals("rail0") && flow.to().rail().equals("rail0") ? 1 : 0.58)
-                    * (flow.workload().settings().bidirectional() ? 2 : 1)
                     / flow.context().flowsAtServer()));
   }
 

@@ -90,9 +90,7 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
   }
 
   private static double healthyGbps(Simulation.Flow flow) {
-    return Simulation.HEALTHY_GBPS
-        * (flow.workload().settings().bidirectional() ? 2 : 1)
-        / flow.context().flowsAtServer();
+    return Simulation.HEALTHY_GBPS / flow.context().flowsAtServer();
   }
 
   private static FabricFault fault(SplittableRandom random, int nodes, int rails) {

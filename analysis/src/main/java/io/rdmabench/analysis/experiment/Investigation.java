@@ -184,6 +184,8 @@ public final class Investigation {
   /** Whether a reading crosses a slow port that has not reached its ceiling in that workload. */
   public boolean crossesSlowPort(Examination exam, PortPair pair) {
     return exam.endsOf(pair).stream()
+        // Settings that cannot fill the link show nothing until the port is tried on others.
+        .filter(end -> exam.criteria().resize() == null || !exam.experimentsAt(end).isEmpty())
         .anyMatch(end -> exam.uncleared().containsKey(end) && ports.isAtFault(end));
   }
 
