@@ -55,7 +55,8 @@ class GpuMemoryTest {
   })
   void thePayloadTravelsBetweenGpuBuffers(
       String flags, int index, Registration registration, String registered) throws IOException {
-    Report report = movingData(run(flags + " -s 200000 -n 5")).run().report();
+    Report report =
+        movingData(run(flags + " -s 200000 -n 5 --min-bandwidth 0.001Gb/s")).run().report();
 
     var expected =
         new GpuMemory(

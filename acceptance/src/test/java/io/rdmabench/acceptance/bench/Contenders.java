@@ -1,11 +1,11 @@
 package io.rdmabench.acceptance.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.PacedDevice;
 import io.rdmabench.crds.units.Sizes;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -96,7 +96,9 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
         peakBytes = Math.max(peakBytes, peakResidentBytes(running.process()));
       }
       double wallSeconds = (System.nanoTime() - start) / 1e9;
-      Report report = Json.read(running.finish(Duration.ofSeconds(10)).ok(), Report.class);
+      // A device that is paced below its port's rate fails the run, and is measured all the same.
+      Report report = running.finish(Duration.ofSeconds(10)).report();
+      assertThat(report.problems()).isEmpty();
       runs.add(
           new Run(
               report.measurements(),
