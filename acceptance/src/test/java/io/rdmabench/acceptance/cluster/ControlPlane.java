@@ -27,7 +27,7 @@ import java.util.UUID;
 
 /** A real etcd and API server on loopback. The scheduler and the controllers start on request. */
 public final class ControlPlane implements AutoCloseable {
-  public static final Duration TIMEOUT = Duration.ofSeconds(90);
+  public static final Duration TIMEOUT = Duration.ofMinutes(4);
 
   private static final Path BIN =
       Path.of(

@@ -43,7 +43,7 @@ class PluginCases extends Cases {
     Command.Result compared =
         plugin("compare", saved, "rdmabenchmark.rdmabench.io/" + id + "-rerun-1");
 
-    assertThat(first.report().measurements()).hasSize(48);
+    assertThat(first.report().measurements()).filteredOn(each -> !each.retest()).hasSize(48);
     assertThat(first.report().hosts()).extracting(Host::node).hasSize(4).contains(slow.name);
     assertThat(first.report().marks()).isNotEmpty();
     assertThat(first.err())

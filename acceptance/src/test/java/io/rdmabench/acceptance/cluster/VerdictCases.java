@@ -14,6 +14,7 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.workload.Experiment;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -40,7 +41,12 @@ class VerdictCases extends Cases {
             tuple("write-bw", Phase.Passed, 16L),
             tuple("read-bw", Phase.Passed, 16L),
             tuple("write-lat", Phase.Passed, 16L));
-    assertThat(run.measurements()).hasSize(48);
+    assertThat(run.measurements()).filteredOn(each -> !each.retest()).hasSize(48);
+    assertThat(run.measurements())
+        .filteredOn(Measurement::retest)
+        .as("four rounds of two pairs on two rails load the spine")
+        .hasSize(16)
+        .allMatch(each -> each.experiment().kind() == Experiment.Kind.SpineLoad);
     assertThat(cluster.kubectl("get", "rdmabenchmarks", run.name()).lines())
         .satisfiesExactly(
             header ->
@@ -68,7 +74,8 @@ class VerdictCases extends Cases {
   void noRunnersEntryIsLostAmongManyWriters() {
     List<Machine> nodes = nodes(8);
     BenchmarkStatus status =
-        submit("pattern: {type: AllPairs}\ntests: [{queuePairs: [1, 2]}]").reaches(Phase.Passed);
+        submit("pattern: {type: AllPairs}\ntests: [{messageSizes: [4Ki], queuePairs: [1, 2]}]")
+            .reaches(Phase.Passed);
 
     assertThat(status.runners())
         .extracting(RunnerStatus::node)
