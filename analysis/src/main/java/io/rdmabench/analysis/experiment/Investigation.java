@@ -181,6 +181,16 @@ public final class Investigation {
     return bottlenecks;
   }
 
+  /** Whether a low reading is of a port that comes and goes, or that slowed down in the run. */
+  public boolean outweighsGoodReadings(Examination exam, Reading low) {
+    Explanation explanation = exam.explanationOf(low);
+    return explanation == Explanation.INTERMITTENT
+        || (explanation == Explanation.FAULT
+            && exam.endsOf(low.pair()).stream()
+                .flatMap(end -> exam.lastGoodOfRelapsed(end).stream())
+                .anyMatch(good -> good.round() < low.round()));
+  }
+
   /** Whether a reading crosses a slow port that has not reached its ceiling in that workload. */
   public boolean crossesSlowPort(Examination exam, PortPair pair) {
     return exam.endsOf(pair).stream()

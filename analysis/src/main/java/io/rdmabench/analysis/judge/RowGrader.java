@@ -45,7 +45,7 @@ record RowGrader(Investigation found) {
       Examination exam, PairResult ungraded, List<Reading> lows, boolean isSlowFabric) {
     Sample sample =
         lows.stream()
-            .filter(low -> exam.explanationOf(low) == Explanation.INTERMITTENT)
+            .filter(low -> found.outweighsGoodReadings(exam, low))
             .map(Reading::sample)
             .filter(ungraded.samples()::contains)
             .findFirst()
