@@ -106,9 +106,13 @@ class GpuMemoryTest {
 
   @Test
   void aLaterTestOnHostMemoryHasTheCardsUsualSettings() throws IOException {
+    // Large messages would be measured again whenever the CPU is slower than the link.
     String spec =
-        "tests: [{name: gpu, iterations: 5, verify: false, memory: {type: Cuda}}, {name: host,"
-            + " iterations: 5, verify: false}]";
+        """
+        tests:
+          - {name: gpu, messageSizes: [4Ki], iterations: 5, verify: false, memory: {type: Cuda}}
+          - {name: host, messageSizes: [4Ki], iterations: 5, verify: false}
+        """;
 
     Report report = run("-f -").input(Specs.resource("both", spec)).run().report();
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * What the report says was sent, against what the device saw. Each case has a message size of its
- * own, by which the audit knows it.
+ * own, by which the audit knows it. None is held to the ceiling, since the CPU sets the rate here.
  */
 @Tag("programs")
 class PacedCountsTest {
@@ -42,7 +42,7 @@ class PacedCountsTest {
         - {name: limited, messageSizes: [75], rateLimit: 20k/s, queuePairs: [2], iterations: 500}
         - {name: both-ways, messageSizes: [76], bidirectional: true, duration: 50ms}
         - {name: inline, messageSizes: [77, 200], inlineBytes: 128, iterations: 1000}
-        - {name: reads, messageSizes: [100000], operation: Read, outstandingReads: 4, duration: 50ms}
+        - {name: reads, messageSizes: [100000], operation: Read, outstandingReads: 4, duration: 50ms, expect: [{minBandwidth: 1Mb/s}]}
         - {name: read-lat, messageSizes: [78], operation: Read, measure: Latency, queuePairs: [2], iterations: 300}
         - {name: write-lat, messageSizes: [79], measure: Latency, duration: 50ms}
         - {name: fetch-add, operation: FetchAdd, queuePairs: [2], duration: 50ms}

@@ -37,7 +37,7 @@ class RunAndServeTest {
       await().atMost(TIMEOUT).until(() -> serve.err().contains("Turned away 127.0.0.1"));
 
       assertNotMeasured(
-          runAgainst(address).with("-s", "16M").env(TOKEN, words[1]).run(),
+          runAgainst(address, "16M").env(TOKEN, words[1]).run(),
           "needs 16.03 MiB on the server, which has 8 MiB",
           "--max-memory");
 
@@ -151,9 +151,12 @@ class RunAndServeTest {
     assertThat(result.exitCode()).isEqualTo(3);
   }
 
-  private static Command runAgainst(String address) {
+  /** Small messages are not held to the ceiling, which a busy machine may miss. */
+  private static Command runAgainst(String address) { return runAgainst(address, "4K"); }
+
+  private static Command runAgainst(String address, String size) {
     return PacedDevice.rdmabench(
-            "run", "write-bw", "--no-verify", "-n", 100, "-o", "json", "--peer", address)
+            "run", "write-bw", "--no-verify", "-s", size, "-n", 100, "-o", "json", "--peer", address)
         // With no rate, the device could outrun its own link, which is no pass.
         .env("PACED_GBPS", 390)
         .env(TOKEN, "secret");
