@@ -98,31 +98,24 @@ public final class Investigation {
                 .orElse(exam));
     ports = faults.isEmpty() ? first : new PortInquiry(exams, peers, besideJobs);
     ports.explainLows();
-    trials.addAll(new LinkedHashSet<>(ports.trials));
+
     faults.addAll(ports.faults);
-    int ofPorts = trials.size();
     inquireBetweenPorts(fabric, peers, besideJobs);
-    if (ports.hasUntried()) {
-      // Until the ports have been tried, most low readings are not known to lie between good ones.
-      trials.subList(ofPorts, trials.size()).clear();
-      wholeRounds.clear();
-    }
   }
 
   private void inquireBetweenPorts(Fabric fabric, Peers peers, boolean besideJobs) {
     var links = new SharedLinkInquiry(exams, peers, ports::isAtFault);
-    trials.addAll(new LinkedHashSet<>(links.trials));
+
     faults.addAll(links.faults);
     Predicate<End> isAtFault = end -> ports.isAtFault(end) || links.isAtFault(end);
     var company = new Company(exams, isAtFault);
     var choice = new LeadChoice();
     exams.forEach(exam -> choice.add(exam, company, !besideJobs, isAtFault));
     var paths = new PathInquiry(exams, peers, choice.leads(fabric.ports().size()), besideJobs);
-    trials.addAll(new LinkedHashSet<>(paths.trials));
+
     faults.addAll(paths.faults);
     var sharing = new SharingInquiry(exams, peers, company);
     var places = new BottleneckInquiry(exams, sharing.shared(), peers);
-    wholeRounds.addAll(sharing.rounds);
 
     bottlenecks.addAll(places.bottlenecks);
     var watch = new WatchInquiry(exams, peers);
@@ -139,10 +132,15 @@ public final class Investigation {
                 && (unsteady.contains(each.typical().pair().client())
                     || unsteady.contains(each.typical().pair().server())));
     faults.addAll(watch.faults);
-    // These two wait for the rest, which may yet explain their readings.
-    if (trials.isEmpty() && wholeRounds.isEmpty()) {
-      wholeRounds.addAll(places.rounds);
+    // Each step waits for those before it, which may yet explain its readings.
+    if (!ports.trials.isEmpty() || !links.trials.isEmpty()) {
+      Stream.concat(ports.trials.stream(), links.trials.stream()).distinct().forEach(trials::add);
+    } else if (!paths.trials.isEmpty() || !sharing.rounds.isEmpty()) {
+      paths.trials.stream().distinct().forEach(trials::add);
+      wholeRounds.addAll(sharing.rounds);
+    } else {
       trials.addAll(watch.trials);
+      wholeRounds.addAll(places.rounds);
     }
   }
 

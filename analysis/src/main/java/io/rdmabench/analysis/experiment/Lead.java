@@ -90,7 +90,11 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
 
   Trial trial(Trial.Spacing spacing) {
     Experiment.Kind kind = onePath ? Experiment.Kind.OnePath : Experiment.Kind.SamePath;
-    return exam.trial(pair, Experiment.of(kind).withFlowLabel(flowLabel), spacing);
+    Trial trial = exam.trial(pair, Experiment.of(kind).withFlowLabel(flowLabel), spacing);
+    // After a first try too many are still low to keep them all apart.
+    return lows().size() < 2
+        ? trial
+        : trial.apartFrom(lows().stream().map(Reading::round).toList());
   }
 
   /** For a flow that is slow alone: its paths one by one, other paths, and its ends with others. */

@@ -25,6 +25,9 @@ final class LeadChoice {
   private static final int MAX_LONE_READINGS = 48;
   private static final double MAX_SCORE = 0.75;
 
+  /** A node runs one experiment at a time, so its leads set the length of a pass. */
+  private static final int MAX_LEADS_PER_NODE = 20;
+
   private final Map<Lead, Reading> chosen = new LinkedHashMap<>();
   private final List<Candidate> waiting = new ArrayList<>();
   private final Set<List<Object>> flows = new HashSet<>();
@@ -91,13 +94,27 @@ final class LeadChoice {
     }
     // The slowest of one round may all have met on one link, so each counts for less than the last.
     double perRound = Math.max(2, (double) quota / Math.max(1, taken.size()));
+    var leadsByNode = new HashMap<String, Integer>();
+    chosen.keySet().forEach(lead -> takeTimeOfNodes(lead, leadsByNode));
     slowestFirst.stream()
         .sorted(
             comparingDouble(
                 each -> each.score() * (1 + placeInRound.getOrDefault(each, 0) / perRound / 2)))
         .limit(Math.max(0, quota - sampled))
-        .forEach(each -> chosen.put(each.lead(), each.reading()));
+        .filter(each -> takeTimeOfNodes(each.lead(), leadsByNode))
+        .forEachOrdered(each -> chosen.put(each.lead(), each.reading()));
     return chosen;
+  }
+
+  /** Returns whether both nodes had room for one more lead. */
+  private static boolean takeTimeOfNodes(Lead lead, Map<String, Integer> leadsByNode) {
+    List<String> nodes = lead.pair().nodes();
+    boolean hasRoom =
+        nodes.stream().allMatch(node -> leadsByNode.getOrDefault(node, 0) < MAX_LEADS_PER_NODE);
+    if (hasRoom) {
+      nodes.forEach(node -> leadsByNode.merge(node, 1, Integer::sum));
+    }
+    return hasRoom;
   }
 
   /** The rate of the slowest queue pair, as a share of what each should get. */

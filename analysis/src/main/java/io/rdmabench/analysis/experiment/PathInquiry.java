@@ -27,7 +27,7 @@ final class PathInquiry {
   private static final int CONFIRMED_AT_ONCE = 8;
   private static final int MAX_TRIES_IN_COMPANY = 4;
   private static final int MAX_VARIED_FAILURES = 4;
-  private static final int PATHS_OF_UNREACHABLE = 4;
+
   private static final int MIN_SLOW_PAIRS_PER_GOOD = 3;
 
   final List<Trial> trials = new ArrayList<>();
@@ -66,7 +66,7 @@ final class PathInquiry {
         boolean areCleared = exam.areCleared(failure.pair());
         if (areCleared && slowPairs.size() <= MAX_VARIED_FAILURES && peers.isLive(failure.pair())) {
           new Variations(exam, failure, Trial.Spacing.FIRST)
-              .ofUnreachable(PATHS_OF_UNREACHABLE)
+              .ofUnreachable(Variations.PATHS_OF_UNREACHABLE)
               .forEach(trials::add);
         }
         addFault(areCleared ? Fault.Scope.PATH : Fault.Scope.PAIR, exam, failure);
@@ -79,11 +79,7 @@ final class PathInquiry {
       return;
     }
     List<Trial> due =
-        besideJobs
-            ? List.of()
-            : lead.comparisons().stream()
-                .filter(trial -> trial.pairs().stream().allMatch(peers::isLive))
-                .toList();
+        besideJobs ? List.of() : lead.comparisons().stream().filter(peers::canRun).toList();
     trials.addAll(due);
     if (!due.isEmpty()) {
       results.put(lead, Explanation.UNCONFIRMED);

@@ -57,6 +57,10 @@ final class Peers {
     return !pair.touches(excludedNodes);
   }
 
+  boolean canRun(Trial trial) {
+    return trial.pairs().stream().allMatch(this::isLive);
+  }
+
   /** The ports of other nodes that the test's pattern lets this one meet, the nearest first. */
   Stream<PortId> of(PortId port, PatternSpec pattern) {
     List<PortId> ports = pattern.crossesRails() ? all : requireNonNull(byRail.get(port.rail()));

@@ -15,7 +15,6 @@ import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,9 +25,6 @@ import java.util.stream.Stream;
 
 /** Clears or convicts each port that has yet to show what it can do. */
 final class PortInquiry {
-  /** With more suspects than this for each good peer, waiting for those would take too long. */
-  private static final int MAX_SUSPECTS_PER_GOOD_PEER = 4;
-
   private static final int MIN_NODES_OF_WHOLE = 3;
   private static final int REPRESENTATIVES = 2;
 
@@ -47,10 +43,6 @@ final class PortInquiry {
   private final Map<End, Suspect> suspects = new LinkedHashMap<>();
   private final Map<PortId, List<Suspect>> byPort;
   private final PortTrials choice;
-  private final Map<Domain, Long> goodPeers = new HashMap<>();
-  private final Map<Domain, List<Suspect>> byDomain;
-
-  private boolean hasUntried;
 
   /** The suspects that choose from the same peers. */
   private record Domain(
@@ -68,9 +60,6 @@ final class PortInquiry {
     byPort =
         suspects.values().stream()
             .collect(groupingBy(each -> each.end.port(), LinkedHashMap::new, toList()));
-    byDomain =
-        suspects.values().stream()
-            .collect(groupingBy(PortInquiry::domainOf, LinkedHashMap::new, toList()));
     choice = new PortTrials(peers, suspects.values());
     var examined = new HashSet<Suspect>();
     byPort.values().stream()
@@ -87,11 +76,6 @@ final class PortInquiry {
             fault.scope() == Fault.Scope.PAIR
                 && fault.examination().endsOf(fault.typical().pair()).stream()
                     .anyMatch(this::isConvicted));
-  }
-
-  /** Whether some suspect has not been measured again at all. */
-  boolean hasUntried() {
-    return hasUntried;
   }
 
   /** A suspect for each port that is neither cleared nor known to be slow. */
@@ -241,10 +225,9 @@ final class PortInquiry {
     if (due.isEmpty() && isProved) {
       due = runnable(choice.confirmations(suspect, isStranded));
     } else if (due.isEmpty() && !suspect.hasWastedItsAttempts()) {
-      due = runnable(choice.attempts(suspect, hasGoodPeersToSpare(suspect)));
+      due = runnable(choice.attempts(suspect));
     }
     trials.addAll(due);
-    hasUntried |= !isProved && !due.isEmpty() && suspect.attempts().findAny().isEmpty();
     if (!due.isEmpty()) {
       suspect.status = Suspect.Status.OPEN;
     } else if (!isProved || (besideJobs && varies(suspect))) {
@@ -270,15 +253,7 @@ final class PortInquiry {
   }
 
   private List<Trial> runnable(List<Trial> wanted) {
-    return wanted.stream().filter(trial -> trial.pairs().stream().allMatch(peers::isLive)).toList();
-  }
-
-  private boolean hasGoodPeersToSpare(Suspect suspect) {
-    Domain domain = domainOf(suspect);
-    long good =
-        goodPeers.computeIfAbsent(domain, _ -> choice.goodPeers(suspect, suspect.exam()).count());
-    return good * MAX_SUSPECTS_PER_GOOD_PEER >= requireNonNull(byDomain.get(domain)).size()
-        || suspect.attempts(suspect.exam()).size() > 1;
+    return wanted.stream().filter(peers::canRun).toList();
   }
 
   private void addFault(Suspect suspect, List<Suspect> ofPort) {

@@ -22,7 +22,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class PortTrials {
   private static final int QUEUE_PAIRS_OF_BOND = 32;
   private static final long MAX_MESSAGE_BYTES_OF_BOND = 256 * Sizes.KIB;
 
+  private static final int TRIES_WITH_ANY_PEER = 2;
   private static final int FIRST_WORKLOADS = 2;
   private static final int LATER_WORKLOADS = 8;
 
@@ -45,7 +48,7 @@ final class PortTrials {
 
   private static final int MAX_SUSPECTS_TO_PAIR_UP = 64;
   private static final int MIN_FLOW_LABELS = 4;
-  private static final int PATHS_OF_UNREACHABLE = 4;
+
   private static final int PATHS_IF_SOME_ARE_DEAD = 12;
   private static final int MAX_SLOW_PATHS_TO_FOLLOW = 3;
 
@@ -54,6 +57,9 @@ final class PortTrials {
   private final int suspectPorts;
   private final Map<Examination, List<Reading>> slowPaths = new HashMap<>();
   private final Map<Examination, Set<Experiment.Kind>> curingKinds = new HashMap<>();
+
+  /** How many attempts of this pass have each node as their good peer. Each takes a round. */
+  private final Map<String, Integer> loansByNode = new HashMap<>();
 
   PortTrials(Peers peers, Collection<Suspect> suspects) {
     this.peers = peers;
@@ -85,27 +91,37 @@ final class PortTrials {
   }
 
   /** One more reading in each of its first workloads, each with a peer that it has not had. */
-  List<Trial> attempts(Suspect suspect, boolean withGoodPeers) {
+  List<Trial> attempts(Suspect suspect) {
     var tried =
         new ArrayList<>(suspect.attempts().map(each -> suspect.peerIn(each.reading())).toList());
     var trials = new ArrayList<Trial>();
     int workloads = tried.isEmpty() ? FIRST_WORKLOADS : LATER_WORKLOADS;
     for (Examination exam : suspect.exams.stream().limit(workloads).toList()) {
       PortPair planned = suspect.plannedPair(exam);
-      Stream<PortId> good = withGoodPeers ? goodPeers(suspect, exam) : Stream.empty();
       List<PortId> triedHere = suspect.attempts(exam).stream().map(suspect::peerIn).toList();
-      PortId peer =
-          peers.nearest(suspect.end.port(), good).stream()
+      int tries = triedHere.size();
+      // Where good peers are scarce, two suspects can clear each other sooner than wait for those.
+      Predicate<PortId> hasTime =
+          each ->
+              tries >= TRIES_WITH_ANY_PEER || loansOf(each) < Trial.Spacing.after(tries).rounds();
+      Optional<PortId> good =
+          peers.nearest(suspect.end.port(), goodPeers(suspect, exam)).stream()
+              .filter(hasTime)
               .min(
                   comparingInt((PortId each) -> Collections.frequency(triedHere, each))
-                      .thenComparingInt(each -> Collections.frequency(tried, each)))
-              .orElse(suspect.end.peerIn(planned).port());
+                      .thenComparingInt(each -> loansOf(each) / Trial.Spacing.LATER.rounds())
+                      .thenComparingInt(each -> Collections.frequency(tried, each)));
+      good.ifPresent(each -> loansByNode.merge(each.node(), 1, Integer::sum));
+      PortId peer = good.orElse(suspect.end.peerIn(planned).port());
       tried.add(peer);
-      int tries = suspect.attempts(exam).size();
       trials.add(attempt(suspect, exam, peer, tries, Trial.Spacing.after(tries)));
       curesOfOthers(suspect, exam).forEach(trials::add);
     }
     return trials;
+  }
+
+  private int loansOf(PortId peer) {
+    return loansByNode.getOrDefault(peer.node(), 0);
   }
 
   /**
@@ -152,9 +168,7 @@ final class PortTrials {
         .flatMap(
             end ->
                 exam.experimentsAt(end).stream()
-                    .filter(
-                        each ->
-                            each.is(Experiment.Kind.Alone) || each.is(Experiment.Kind.OtherPeer))
+                    .filter(Reading::isAttempt)
                     .filter(each -> each.sample().isEvidence() && !exam.fallsShort(each))
                     .map(each -> end.peerIn(each.pair()).port()));
   }
@@ -168,7 +182,8 @@ final class PortTrials {
     var trials = new ArrayList<Trial>();
     if (reading.failed()) {
       variations
-          .ofUnreachable(hasDeadPaths(exam) ? PATHS_IF_SOME_ARE_DEAD : PATHS_OF_UNREACHABLE)
+          .ofUnreachable(
+              hasDeadPaths(exam) ? PATHS_IF_SOME_ARE_DEAD : Variations.PATHS_OF_UNREACHABLE)
           .forEach(trials::add);
     } else {
       variations.ofSlow(List.of(suspect.end.port())).forEach(trials::add);
@@ -244,7 +259,7 @@ final class PortTrials {
             first -> {
               var variations = new Variations(exam, first, Trial.Spacing.FIRST);
               return first.failed()
-                  ? variations.ofUnreachable(PATHS_OF_UNREACHABLE)
+                  ? variations.ofUnreachable(Variations.PATHS_OF_UNREACHABLE)
                   : variations.ofSlow(List.of(first.pair().client(), first.pair().server()));
             })
         .filter(

@@ -36,6 +36,9 @@ final class SharedLinkInquiry {
   private final Peers peers;
   private final Set<PortId> slowPorts = new HashSet<>();
 
+  /** What one workload has shown of a link holds for the others. */
+  private final Set<SharedLink> soundLinks = new HashSet<>();
+
   /** One node's link, in one direction. */
   private record SharedLink(String node, HostLimit limit, End.DataFlow flow) {}
 
@@ -55,6 +58,7 @@ final class SharedLinkInquiry {
                         .allMatch(end -> isAtFault.test(end) || !exam.uncleared().containsKey(end));
                 if (ends.size() > 1
                     && isNew
+                    && !soundLinks.contains(link)
                     && isSettled
                     && !ends.stream().allMatch(isAtFault)
                     && examine(exam, link, ends, isAtFault)) {
@@ -121,6 +125,7 @@ final class SharedLinkInquiry {
             .filter(all -> all.stream().allMatch(each -> exam.counts(each) && !each.failed()))
             .toList();
     if (valid.stream().anyMatch(all -> !holdsBack(link.limit(), exam, all))) {
+      soundLinks.add(link);
       return false;
     }
     List<PortId> all =

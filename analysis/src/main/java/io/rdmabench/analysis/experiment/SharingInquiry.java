@@ -97,7 +97,7 @@ final class SharingInquiry {
     return Trial.together(
         pairs.stream()
             .map(pair -> exam.trial(pair, experiment, Trial.Spacing.ALONE))
-            .filter(trial -> trial.pairs().stream().allMatch(peers::isLive))
+            .filter(peers::canRun)
             .toList());
   }
 

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
@@ -78,7 +77,7 @@ final class Suspect {
   /** The quiet readings of it on the test's own settings. */
   List<Reading> attempts(Examination exam) {
     return exam.experimentsAt(end).stream()
-        .filter(each -> each.is(Experiment.Kind.Alone) || each.is(Experiment.Kind.OtherPeer))
+        .filter(Reading::isAttempt)
         .filter(each -> isCurrent(exam, each))
         .toList();
   }

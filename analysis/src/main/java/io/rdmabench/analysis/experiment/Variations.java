@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 
 /** The experiments that change a pair's settings or paths. Each is due until it has been tried. */
 record Variations(Examination exam, Reading example, Trial.Spacing spacing) {
+  static final int PATHS_OF_UNREACHABLE = 4;
+
   private static final int MORE_QUEUE_PAIRS = 16;
   private static final long MAX_BUFFER_BYTES = 256 * Sizes.MIB;
   private static final int SMALLEST_MTU_BYTES = 256;

@@ -78,7 +78,9 @@ final class WatchInquiry {
     return exam.explanationOf(low) == Explanation.ONCE
         && exam.counts(low)
         && exam.aloneGbps(low.pair()) > 0
-        && (exam.scoreOf(low) <= SharingInquiry.MAX_TELLING_SCORE || low.remarks().stall() != null);
+        && (exam.scoreOf(low) <= SharingInquiry.MAX_TELLING_SCORE
+            || low.is(Experiment.Kind.Watch)
+            || low.remarks().stall() != null);
   }
 
   private Stream<PortId> mostSuspectFirst() {
@@ -93,7 +95,7 @@ final class WatchInquiry {
   private boolean nameNextPort() {
     for (PortId port : mostSuspectFirst().toList()) {
       List<Suspect.Evidence> lows = List.copyOf(requireNonNull(lowsByPort.get(port)));
-      Set<PortId> others = lows.stream().map(low -> peerOf(port, low.reading())).collect(toSet());
+      Set<PortId> others = peersIn(port, lows);
       if (isProved(lows) && (others.size() >= Suspect.MIN_GOOD_PEERS || others.contains(port))) {
         addFault(Fault.Scope.INTERMITTENT_PORT, port, lows);
         lowsByPort
@@ -123,7 +125,9 @@ final class WatchInquiry {
     boolean wasLowAlone = lows.stream().skip(1).anyMatch(low -> low.reading().isAlone());
     long shown = lows.size() == 1 ? watches.stream().filter(exam::isGood).count() : alone;
     List<PortPair> pairs = pairsToWatch(end, exam, first);
-    if ((shown >= READINGS_TO_CLEAR && !wasLowAlone)
+    // Low readings with several peers point to this port, and take more to outweigh.
+    int needed = READINGS_TO_CLEAR * Math.min(2, peersIn(port, lows).size());
+    if ((shown >= needed && !wasLowAlone)
         || watches.size() >= MAX_READINGS
         || pairs.isEmpty()
         || (isProved(lows) && pairs.size() == 1)) {
@@ -202,7 +206,10 @@ final class WatchInquiry {
         .orElseThrow();
   }
 
-  private static PortId peerOf(PortId port, Reading reading) {
-    return reading.pair().client().equals(port) ? reading.pair().server() : reading.pair().client();
+  private static Set<PortId> peersIn(PortId port, List<Suspect.Evidence> lows) {
+    return lows.stream()
+        .map(low -> low.reading().pair())
+        .map(pair -> pair.client().equals(port) ? pair.server() : pair.client())
+        .collect(toSet());
   }
 }

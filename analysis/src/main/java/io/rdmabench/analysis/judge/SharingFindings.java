@@ -24,6 +24,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Writes the findings that blame no part: what ports share, and which settings they need. */
 record SharingFindings(Investigation found) {
@@ -44,8 +45,7 @@ record SharingFindings(Investigation found) {
   private static Finding inHosts(Bottleneck shared) {
     Examination exam = shared.examination();
     Sample first = shared.together().getFirst().sample();
-    List<String> nodes =
-        shared.ports().stream().map(PortId::node).distinct().sorted(Words.NATURAL_ORDER).toList();
+    List<String> nodes = nodesOf(shared.ports());
     HostLimit limit = shared.limit();
     String ports =
         Words.list(
@@ -88,8 +88,7 @@ record SharingFindings(Investigation found) {
     Examination exam = shared.examination();
     List<Reading> together = shared.together();
     Reading slowest = Collections.min(together, comparingDouble(exam::scoreOf));
-    List<String> nodes =
-        shared.ports().stream().map(PortId::node).distinct().sorted(Words.NATURAL_ORDER).toList();
+    List<String> nodes = nodesOf(shared.ports());
     String message =
         "%s on %s are fast alone and slow together, so they share links between the switches. In round %d of %s, %s carried %s%s, the slowest %s. A repeat on the same paths agreed.%s"
             .formatted(
@@ -119,14 +118,10 @@ record SharingFindings(Investigation found) {
   private static Finding ofCure(Investigation.Cure cure) {
     Examination exam = cure.examination();
     Reading reading = cure.reading();
-    List<String> nodes =
-        cure.ports().stream().map(PortId::node).distinct().sorted(Words.NATURAL_ORDER).toList();
+    List<String> nodes = nodesOf(cure.ports());
     String before =
         exam.experimentsOn(reading.pair()).stream()
-            .filter(
-                each ->
-                    (each.is(Experiment.Kind.Alone) || each.is(Experiment.Kind.OtherPeer))
-                        && each.sample().isEvidence())
+            .filter(each -> each.isAttempt() && each.sample().isEvidence())
             .max(comparingDouble(exam::valueOf))
             .map(each -> Quotes.ofExperiment(exam, each) + ", and ")
             .orElse("");
@@ -237,5 +232,9 @@ record SharingFindings(Investigation found) {
   private static Subject subjectOf(Examination exam, List<String> nodes) {
     return (nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN)
         .inTest(exam.criteria().workload().test());
+  }
+
+  private static List<String> nodesOf(Set<PortId> ports) {
+    return ports.stream().map(PortId::node).distinct().sorted(Words.NATURAL_ORDER).toList();
   }
 }

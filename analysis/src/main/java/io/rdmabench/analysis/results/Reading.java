@@ -68,6 +68,11 @@ public record Reading(
     return experiment != null && experiment.kind() == kind;
   }
 
+  /** Whether it tried a suspect port with a peer, on the test's own settings. */
+  public boolean isAttempt() {
+    return is(Experiment.Kind.Alone) || is(Experiment.Kind.OtherPeer);
+  }
+
   /** Whether no other port of its nodes ran, and few other pairs or none. */
   public boolean isQuiet() {
     return experiment != null && !experiment.kind().usesWholeNodes();

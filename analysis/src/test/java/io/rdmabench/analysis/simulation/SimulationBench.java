@@ -36,8 +36,8 @@ class SimulationBench {
   private static final Map<Integer, Integer> RUNS_BY_NODES =
       new TreeMap<>(Map.of(8, 300, 16, 250, 32, 200, 64, 130, 128, 60, 256, 35, 512, 15, 1024, 10));
 
-  /** The rules were tuned on the seeds from 0. Those from here on are kept for the figures. */
-  private static final long FIRST_SEED = Long.getLong("rdmabench.firstSeed", 1_000_000_000);
+  /** The rules were tuned on lower seeds. Those from here on are kept for the figures. */
+  private static final long FIRST_SEED = Long.getLong("rdmabench.firstSeed", 2_000_000_000);
 
   @Test
   void namesWhatIsSlowAndNothingElse() {
