@@ -63,6 +63,14 @@ class InspectCardsTest {
   }
 
   @Test
+  void anArmGuestIsKnownByItsProduct() {
+    host(1)
+        .files(
+            "sys/class/dmi/id", "sys_vendor=Microsoft Corporation", "product_name=Virtual Machine")
+        .finds("VirtualMachine", "(Microsoft Corporation)");
+  }
+
+  @Test
   void aNarrowCardInAWideSlotIsFineUntilItsPortsNeedMore() {
     HostTree host =
         host(1)

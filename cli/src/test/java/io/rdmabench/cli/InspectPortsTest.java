@@ -180,11 +180,29 @@ class InspectPortsTest {
         "sys/class/net/eth2",
         "bonding_slave/mii_status=" + asTheBondSeesIt,
         "operstate=" + operstate);
-    assertThat(host.finds("BondMemberDown", "no link on eth2, and").severity())
+    assertThat(host.finds("BondMemberDown", "no working link on eth2, and").severity())
         .isEqualTo(Severity.Warning);
 
     // A bridge has interfaces below it too.
     assertThat(host.without("sys/class/net/eth2/bonding_slave/mii_status").findings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"802.3ad 4, true", "active-backup 1, false"})
+  void aBackupMemberIsLostOnlyUnderLacp(String mode, boolean isLost) {
+    HostTree host =
+        withBond(0)
+            .files(HostTree.port(0), "gid_attrs/ndevs/0=bond0")
+            .files("sys/class/net/bond0", "bonding/mode=" + mode);
+    for (String member : List.of("eth1", "eth2")) {
+      host.files("sys/class/net/" + member, "bonding_slave/mii_status=up", "operstate=up")
+          .link("sys/class/net/bond0/lower_" + member, "sys/class/net/" + member)
+          .link("sys/class/net/" + member + "/master", "sys/class/net/bond0");
+    }
+    host.files("sys/class/net/eth2", "bonding_slave/state=backup");
+
+    assertThat(host.inspect().hosts().getFirst().ports().getFirst().bondMembersDown())
+        .isEqualTo(isLost ? List.of("eth2") : List.of());
   }
 
   @Test

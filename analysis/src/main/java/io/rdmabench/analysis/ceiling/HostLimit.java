@@ -57,11 +57,14 @@ public record HostLimit(Kind kind, String id, double gbps, double trainedGbps) {
 
   /**
    * The halves of a Socket Direct card have one system image GUID, and the same function number for
-   * the same cable. A guest's function numbers are made up.
+   * the same cable. A guest's function numbers are made up, and Omni-Path gives all cards one GUID.
    */
   private static String cableOf(Port port, Host host) {
     String guid = port.card().systemImageGuid();
-    return guid == null || port.card().pci() == null || host.isVirtualMachine()
+    return guid == null
+            || !"mlx5_core".equals(port.card().driver())
+            || port.card().pci() == null
+            || host.isVirtualMachine()
         ? port.physicalPort()
         : guid + port.physicalPort().substring(port.slot().length());
   }

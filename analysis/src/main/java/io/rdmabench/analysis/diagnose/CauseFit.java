@@ -17,11 +17,20 @@ record CauseFit(Loss loss, Fabric fabric) {
   /** The most bandwidth that each setting is taken to cost. Any other issue may cost all of it. */
   private static final Map<Reason, Double> MAX_LOSS =
       Map.of(
-          Reason.MtuDiffers, 0.3,
-          Reason.CpuGovernor, 0.3,
-          Reason.DeepIdleStates, 0.6,
-          Reason.FarFromCard, 0.6,
-          Reason.PcieSettingsDiffer, 0.6);
+          Reason.MtuDiffers,
+          0.3,
+          Reason.CpuGovernor,
+          0.3,
+          Reason.DeepIdleStates,
+          0.6,
+          Reason.FarFromCard,
+          0.6,
+          Reason.PcieSettingsDiffer,
+          0.6,
+          Reason.FirmwareDiffers,
+          0.6,
+          Reason.ModuleOptionsDiffer,
+          0.6);
 
   /** What a host's counters can see of the way between the hosts. */
   private static final Set<Reason> OF_THE_WAY =

@@ -16,6 +16,7 @@ import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.HostObservations;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -194,8 +195,11 @@ public final class CounterAnalysis {
 
   private boolean checkForeignTraffic(
       Measurement measured, HostPort at, Endpoint end, Counters counters) {
+    Experiment experiment = measured.experiment();
+    boolean othersRan = experiment == null || experiment.kind().usesWholeNodes();
     Optional<String> amount =
-        ForeignTraffic.describe(measured, at.port(), counters, sharingPorts.contains(end.id()));
+        ForeignTraffic.describe(
+            measured, at.port(), counters, othersRan && sharingPorts.contains(end.id()));
     if (amount.isPresent()) {
       String what =
           "carried %s that were not ours during %s, so its figures may read low."

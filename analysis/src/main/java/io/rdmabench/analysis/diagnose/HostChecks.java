@@ -74,7 +74,7 @@ record HostChecks(Host host, List<HostIssue> issues) {
     String remedy =
         module == null
             ? Reason.AdapterWithoutDevice.remedy()
-            : "Run modprobe %s. If that is loaded, read the kernel log, and check that the card's firmware has RDMA on."
+            : "Run modprobe %s on the host. If that is loaded, read the kernel log, and check that the card's firmware has RDMA on."
                 .formatted(module);
     issues.add(issue(Reason.AdapterWithoutDevice, what).withRemedy(remedy));
   }
@@ -88,7 +88,8 @@ record HostChecks(Host host, List<HostIssue> issues) {
                 ? "no program can open its RDMA devices"
                 : "programs cannot connect through librdmacm";
         String what = "has not loaded the module %s, so %s.".formatted(module, effect);
-        String remedy = "Run modprobe %s, and list it in /etc/modules-load.d.".formatted(module);
+        String remedy =
+            "Run modprobe %s on the host, and list it in /etc/modules-load.d.".formatted(module);
         issues.add(issue(Reason.ModuleMissing, what).withRemedy(remedy));
       }
     }

@@ -83,7 +83,9 @@ final class KernelLogChecks {
           for (String device : devices) {
             HostIssue issue =
                 issue(reason, Subject.card(host.node(), device), line, when.apply(line));
-            issues.add(issue.affecting(isGpu ? Affects.GPU_MEMORY : Affects.ANY_MEMORY));
+            Affects memory = isGpu ? Affects.GPU_MEMORY : Affects.ANY_MEMORY;
+            // A corrected error loses nothing. A flood of them shows in the AER counters.
+            issues.add(issue.affecting(line.gravity() == 0 ? Affects.NO_TEST : memory));
           }
           if (devices.isEmpty()) {
             // A measurement that fails does not say which GPU it used.

@@ -56,7 +56,7 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
     List<String> down = at.port().bondMembersDown();
     if (!down.isEmpty()) {
       String what =
-          "is on a bond that has no link on %s, and so less bandwidth or nothing to fail over to."
+          "is on a bond that has no working link on %s, and so less bandwidth or nothing to fail over to."
               .formatted(Words.list(down));
       issues.add(at.onPort(Reason.BondMemberDown, what));
     }

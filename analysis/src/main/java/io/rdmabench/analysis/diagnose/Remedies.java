@@ -121,7 +121,8 @@ public final class Remedies {
       case ETHERNET -> at.port().linkLayer() == Port.LinkLayer.Ethernet;
       case ROCE -> at.port().usesRoce();
       case IWARP -> at.card().iwarp();
-      case VIRTUAL_FUNCTION -> at.port().isVirtualFunction();
+      // A guest cannot tell a virtual function from a card.
+      case VIRTUAL_FUNCTION -> at.port().isVirtualFunction() || at.host().isVirtualMachine();
       case POD -> inPod == null || inPod;
       case NO_POD -> inPod == null || !inPod;
       case GUEST -> platform == null || at.host().isVirtualMachine();

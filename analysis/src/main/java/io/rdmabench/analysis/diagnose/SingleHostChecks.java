@@ -25,8 +25,7 @@ record SingleHostChecks(Host host, List<HostIssue> issues) {
     inactivePorts();
     var comparable = new LinkedHashMap<String, List<Port>>();
     for (Port port : host.filterPorts(Port::isActive).ports()) {
-      String board = port.kind() + " " + port.card().boardId();
-      comparable.computeIfAbsent(board, _ -> new ArrayList<>()).add(port);
+      comparable.computeIfAbsent(port.board(), _ -> new ArrayList<>()).add(port);
       noUsableGid(port);
     }
     for (List<Port> ports : comparable.values()) {

@@ -122,6 +122,7 @@ final class NodePools {
             .filter(host -> portsOf(host, kind).stream().anyMatch(Port::hasLink))
             .count();
     if (othersWithLink <= group.size()
+        && !haveLostAdapters(group)
         && bestOf(Stream.concat(group.stream(), others.stream()).toList()).equals(kind)) {
       move(others, kind);
     } else {
@@ -141,17 +142,19 @@ final class NodePools {
             .filter(
                 host -> railPortsOf(host).stream().anyMatch(port -> haveOneTransport(port, own)))
             .count();
-    boolean hasLostAdapter =
-        group.stream()
-            .map(Host::platform)
-            .allMatch(each -> each != null && !each.idleAdapters().isEmpty());
     // Two hosts may have any two cards.
     boolean isFarSlower = hosts.size() > 2 && 4 * own.rateOrZeroGbps() < main.rateOrZeroGbps();
     boolean isManagement =
         !own.isInfiniBand()
             && own.rateOrZeroGbps() <= MAX_MANAGEMENT_GBPS
-            && (main.isInfiniBand() || isFarSlower || hasLostAdapter);
+            && (main.isInfiniBand() || isFarSlower || haveLostAdapters(group));
     return peers > 1 && !isManagement;
+  }
+
+  private static boolean haveLostAdapters(List<Host> group) {
+    return group.stream()
+        .map(Host::platform)
+        .allMatch(each -> each != null && !each.idleAdapters().isEmpty());
   }
 
   private Optional<Port> fastestOf(List<Host> group) {

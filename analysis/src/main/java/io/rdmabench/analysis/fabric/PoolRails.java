@@ -13,8 +13,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The rails of one pool, found by matching the ports of its nodes. */
@@ -75,34 +78,40 @@ final class PoolRails {
   PoolRails(List<NodePorts> nodes) {
     this.nodes = nodes;
     MatchKey key = bestKey();
-    Set<String> repeated = subnetsOnSeveralPortsOfANode();
-    var railOfSubnet = new HashMap<String, String>();
+    var railsOfSubnet = new HashMap<String, List<String>>();
     var byRail = new LinkedHashMap<String, Map<String, Port>>();
     boolean moved = false;
     for (NodePorts node :
         nodes.stream().sorted(comparingInt(each -> -each.linked().size())).toList()) {
       var portOfRail = new LinkedHashMap<String, Port>();
       node.linked().forEach(port -> portOfRail.put(key.value().apply(node, port), port));
-      moved |= followSubnets(portOfRail, railOfSubnet);
+      moved |= followSubnets(portOfRail, railsOfSubnet);
+      var own = new HashMap<String, List<String>>();
       portOfRail.forEach(
           (rail, port) -> {
             byRail.computeIfAbsent(rail, _ -> new LinkedHashMap<>()).put(node.host().node(), port);
             subnetsOf(port)
-                .filter(not(repeated::contains))
-                .forEach(subnet -> railOfSubnet.putIfAbsent(subnet, rail));
+                .forEach(subnet -> own.computeIfAbsent(subnet, _ -> new ArrayList<>()).add(rail));
           });
+      own.forEach(railsOfSubnet::putIfAbsent);
     }
     byRail.values().forEach(portByNode -> rails.add(new PoolRail(this, portByNode)));
     keyNames.addAll(moved ? List.of("subnet", key.name()) : List.of(key.name()));
   }
 
   /**
-   * Moves each port of a node to the rail on which another node has its subnet, and the port that
-   * was there to the rail that it left. Returns whether any moved.
+   * Moves each port of a node to a rail on which another node has its subnet, and the port that was
+   * there to the rail that it left. Returns whether any moved.
    */
   private static boolean followSubnets(
-      Map<String, Port> portOfRail, Map<String, String> railOfSubnet) {
-    var settled = new HashSet<String>();
+      Map<String, Port> portOfRail, Map<String, List<String>> railsOfSubnet) {
+    Function<Port, List<String>> wanted =
+        port ->
+            subnetsOf(port)
+                .flatMap(subnet -> railsOfSubnet.getOrDefault(subnet, List.of()).stream())
+                .toList();
+    Predicate<String> isSettled =
+        rail -> portOfRail.containsKey(rail) && wanted.apply(portOfRail.get(rail)).contains(rail);
     boolean moved = false;
     for (Port port : List.copyOf(portOfRail.values())) {
       String from =
@@ -110,29 +119,14 @@ final class PoolRails {
               .filter(rail -> port.equals(portOfRail.get(rail)))
               .findFirst()
               .orElseThrow();
-      List<String> wanted =
-          subnetsOf(port).flatMap(subnet -> Stream.ofNullable(railOfSubnet.get(subnet))).toList();
-      String to = wanted.isEmpty() || wanted.contains(from) ? from : wanted.getFirst();
-      if (!wanted.isEmpty() && settled.add(to) && !to.equals(from)) {
-        Port displaced = portOfRail.put(to, port);
+      Optional<String> to = wanted.apply(port).stream().filter(not(isSettled)).findFirst();
+      if (!isSettled.test(from) && to.isPresent()) {
+        Port displaced = portOfRail.put(to.get(), port);
         portOfRail.compute(from, (_, _) -> displaced);
         moved = true;
       }
     }
     return moved;
-  }
-
-  /** Such a subnet does not tell the rails apart. */
-  private Set<String> subnetsOnSeveralPortsOfANode() {
-    var repeated = new HashSet<String>();
-    for (NodePorts node : nodes) {
-      var seen = new HashSet<String>();
-      node.ports().stream()
-          .flatMap(PoolRails::subnetsOf)
-          .filter(subnet -> !seen.add(subnet))
-          .forEach(repeated::add);
-    }
-    return repeated;
   }
 
   private static Stream<String> subnetsOf(Port port) {

@@ -75,7 +75,9 @@ public final class PortKinds {
     hosts.forEach(host -> addHost(host, onePerPhysicalPort(portsOf.apply(host)), kinds));
     int minPorts = Math.min(hosts.size() + 1, MIN_UNLINKED_PORTS);
     Optional<Totals> linked =
-        kinds.values().stream().filter(kind -> kind.gbps() > 0).max(comparingDouble(Totals::gbps));
+        kinds.values().stream()
+            .filter(kind -> kind.gbps() > 0)
+            .max(comparingDouble(Totals::gbps).thenComparing(kind -> kind.example.isInfiniBand()));
     return kinds.values().stream()
         .filter(kind -> kind.gbps() == 0)
         .filter(

@@ -156,7 +156,8 @@ final class RailDiscovery {
                       rail.stream()
                           .anyMatch(part -> !Collections.disjoint(part.subnets(), subnets)))
               .toList();
-      if (sharing.size() == 1) {
+      // A subnet that all rails have does not tell them apart.
+      if (sharing.size() == 1 || (!sharing.isEmpty() && sharing.size() < free.size())) {
         free.remove(sharing.getFirst());
         left.remove(own);
         sharing.getFirst().add(own);

@@ -2,6 +2,7 @@ package io.rdmabench.analysis.fabric;
 
 import static io.rdmabench.analysis.fabric.Typical.upperMedian;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.rdmabench.analysis.ceiling.Ceiling;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,8 @@ final class RailReference {
   private final Consumer<Finding> findings;
   private final int mtuBytes;
   private final int bondMembers;
-  private final Map<String, Double> rateGbpsByKind = new HashMap<>();
+  private final Map<String, Long> portsByBoard;
+  private final Map<String, Double> rateGbpsByModel = new HashMap<>();
 
   RailReference(List<CandidatePort> candidates, Consumer<Finding> findings) {
     this.findings = findings;
@@ -39,10 +42,15 @@ final class RailReference {
     List<Port> ports = candidates.stream().map(CandidatePort::port).toList();
     mtuBytes = requireNonNullElse(rail.spec().mtu(), upperMedian(ports, Port::mtuBytes).mtuBytes());
     bondMembers = upperMedian(ports, Port::linksUp).linksUp();
-    for (List<Port> comparable :
-        ports.stream().filter(Port::hasHardwareRate).collect(groupingBy(Port::kind)).values()) {
-      Port median = upperMedian(comparable, Port::rateOrZeroGbps);
-      rateGbpsByKind.put(median.kind(), median.rateOrZeroGbps());
+    List<Port> rated = ports.stream().filter(Port::hasHardwareRate).toList();
+    portsByBoard = rated.stream().collect(groupingBy(Port::board, counting()));
+    for (Function<Port, String> key : List.<Function<Port, String>>of(Port::kind, Port::board)) {
+      rated.stream()
+          .collect(groupingBy(key))
+          .forEach(
+              (model, alike) ->
+                  rateGbpsByModel.put(
+                      model, upperMedian(alike, Port::rateOrZeroGbps).rateOrZeroGbps()));
     }
     if (rail.linkRateGbps() == null) {
       checkMedianRate(candidates);
@@ -68,7 +76,7 @@ final class RailReference {
     Subject subject = Subject.RUN.onRail(rail.name());
     for (CandidatePort candidate : candidates) {
       Port port = candidate.port();
-      double medianGbps = rateGbpsByKind.getOrDefault(port.kind(), 0.0);
+      double medianGbps = rateGbpsByModel.getOrDefault(modelOf(port), 0.0);
       if (port.hasHardwareRate() && PortLink.isLowerRate(medianGbps, port.rateOrZeroGbps())) {
         String message =
             "Most ports of %s run at %s or less, though %s of the same model runs at %s."
@@ -115,13 +123,14 @@ final class RailReference {
     }
   }
 
-  /** A measurement may not show a lost member, because a bond's ceiling is that of one member. */
+  /** A bond is held to the members that it has, so no measurement shows a lost one. */
   private void checkBond(CandidatePort candidate) {
     Port port = candidate.port();
-    if (!port.bondMembersDown().isEmpty() && port.linksUp() < bondMembers) {
-      String down = Words.list(port.bondMembersDown());
+    if (port.bond().isPresent() && port.linksUp() < bondMembers) {
+      String down =
+          port.bondMembersDown().isEmpty() ? "" : ": none on " + Words.list(port.bondMembersDown());
       String message =
-          "%s has a link on %d of its bond's members, where comparable ports have %d: none on %s."
+          "%s has a link on %d of its bond's members, where comparable ports have %d%s."
               .formatted(candidate.label(), port.linksUp(), bondMembers, down);
       findings.accept(
           Reason.LinkRateLow.about(candidate.subject(), message, Reason.BondMemberDown.remedy()));
@@ -161,6 +170,11 @@ final class RailReference {
   }
 
   private @Nullable Double expectedRateGbps(Port port) {
-    return rail.linkRateGbps() != null ? rail.linkRateGbps() : rateGbpsByKind.get(port.kind());
+    return rail.linkRateGbps() != null ? rail.linkRateGbps() : rateGbpsByModel.get(modelOf(port));
+  }
+
+  /** One chip is sold on boards of several rates. A board's only port is compared by its chip. */
+  private String modelOf(Port port) {
+    return portsByBoard.getOrDefault(port.board(), 0L) > 1 ? port.board() : port.kind();
   }
 }

@@ -12,6 +12,7 @@ import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.MadeUp.PortDraft;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Counters;
@@ -123,13 +124,39 @@ class EvidenceTest {
     var counters =
         new Counters(
             sent(204.0), null, rises, new TreeMap<>(), sent(interfaceGbps), sent(physicalGbps));
-    simulation.observations = (_, _) -> new Observations(counters, List.of());
+    simulation.observations =
+        (_, _) ->
+            simulation.rounds.getLast().getFirst().context().retest()
+                ? null
+                : new Observations(counters, List.of());
 
     assertThat(
             simulation.over(_ -> 200).run().findings().stream()
                 .map(Finding::reason)
                 .anyMatch("ForeignTraffic"::equals))
         .isEqualTo(foreign);
+  }
+
+  @Test
+  void aPortThatMayShareItsCableIsNotBlamedForTrafficThatShowsWhileItRunsAlone() {
+    IntFunction<List<PortDraft>> dualPort =
+        node ->
+            Stream.of(
+                    ethernet(node, 0),
+                    ethernet(node, 1).with(port -> port.pciAddress = "0000:10:00.1"))
+                .map(
+                    each ->
+                        each.with(port -> port.driver = "ice").with(port -> port.rateGbps = 200))
+                .toList();
+    var simulation = new Simulation(WRITES, cluster(dualPort));
+    var busy = new Counters(sent(60.0), null, new TreeMap<>(), new TreeMap<>(), null, sent(197.0));
+    simulation.observations =
+        (end, _) -> end.label().equals("n2/mlx5_0") ? new Observations(busy, List.of()) : null;
+
+    Verdict verdict = simulation.over(flow -> flow.touches("n2/mlx5_0") ? 60 : 190).run();
+
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Error);
+    assertThat(finding(verdict, "ForeignTraffic").node()).isEqualTo("n2");
   }
 
   @ParameterizedTest
@@ -147,6 +174,7 @@ class EvidenceTest {
           nvme 0000:5e:00.0: PCIe Bus Error                                     |        | false
           nvme 0001:10:00.0: PCIe Bus Error                                     |        | false
           pcieport 0000:02:00.0: AER: Corrected error received: 0000:5e:00.0    |        | false
+          pcieport 0000:02:00.0: AER: Corrected error received: 0000:10:00.0    | mlx5_0 | false
           """)
   void aKernelLineIsACauseOnlyOnThePortsOwnPath(String line, String device, boolean isCause) {
     List<Host> hosts =

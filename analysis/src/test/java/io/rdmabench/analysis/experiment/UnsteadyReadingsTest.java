@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
+import io.rdmabench.analysis.simulation.NodeBuild;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -43,6 +44,28 @@ class UnsteadyReadingsTest {
       }
     }
     assertThat(seen).isGreaterThan(14);
+  }
+
+  @Test
+  void aCableThatComesAndGoesDoesNotPassWhereOnePortAloneLosesLittle() {
+    int watched = 0;
+    for (int seed = 0; seed < 10; seed++) {
+      var fabric =
+          new ModelFabric(new Shape(8, 2).with(each -> each.build = NodeBuild.SOCKET_DIRECT), seed);
+      fabric.cable("n1/mlx5_1").change(link -> link.chanceOfLow = 0.2);
+      Simulation run = fabric.simulation();
+
+      Verdict verdict = run.run();
+
+      if (!run.experiments(Experiment.Kind.Watch).isEmpty()) {
+        watched++;
+        assertThat(verdict.suspects())
+            .as("seed %d: %s", seed, verdict.message())
+            .isNotEmpty()
+            .isSubsetOf("n1", "n1/mlx5_0", "n1/mlx5_1");
+      }
+    }
+    assertThat(watched).isGreaterThan(2);
   }
 
   @Test

@@ -56,6 +56,16 @@ class BondTest {
   }
 
   @Test
+  void aBondFromWhichAMemberWasRemovedFails() {
+    var single = new PortLink.Bond(List.of("eth0"), List.of(), List.of());
+
+    Verdict verdict =
+        new Simulation("mode: Inspect", List.of(host(0, WHOLE), host(1, single))).run();
+
+    assertThat(verdict.suspects()).containsExactly("n1/mlx5_0");
+  }
+
+  @Test
   void whereAllHaveLostAMemberNoneIsBlamedAndNonePasses() {
     assertThat(run(WRITES, 4, 0).phase()).isEqualTo(Phase.Passed);
     assertThat(run(WRITES, 4, 4).message())

@@ -107,6 +107,7 @@ class RailDiscoveryTest {
           only management is left           | NM NM NM OOM OOM M  | 2 | 7  | RailMissing n5
           left on the rails' link layer     | Em Em m m           | 1 | 2  | RailMissing n2,RailMissing n3
           left on one of two hosts          | Em m                | 1 | 1  | RailMissing n1
+          management is worth as much       | NM M                | 1 | 1  | RailMissing n1
           only storage cards are left       | NNO NNO NNO --O     | 2 | 6  | RailMissing n3,RailMissing n3
           management that no other has      | N N m m             | 1 | 2  | RailMissing n2,RailMissing n3
           alone on its link layer           | N N E               | 1 | 2  | RailMissing n2
@@ -168,6 +169,50 @@ class RailDiscoveryTest {
             List.of("a/mlx5_0", "b/mlx5_2"),
             List.of("a/mlx5_1", "b/mlx5_1"),
             List.of("a/mlx5_2", "b/mlx5_0"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MT4129", "MT4125"})
+  void portsMeetOnTheirPlaneWhereEachSubnetHoldsSeveral(String otherModel) {
+    var hosts = new Host[4];
+    for (int node = 0; node < hosts.length; node++) {
+      var ports = new PortDraft[4];
+      for (int i = 0; i < ports.length; i++) {
+        String address = "10.%d.%d.%d/16".formatted((i / 2 + node / 2) % 2, i, node + 1);
+        ports[i] = of(node < 2 ? "MT4129" : otherModel, 400, roce(i, address));
+      }
+      hosts[node] = host("n" + node, ports);
+    }
+
+    Fabric fabric = fabric("{}", hosts);
+
+    assertThat(fabric.rails())
+        .hasSize(4)
+        .allSatisfy(
+            name ->
+                assertThat(
+                        fabric.ports().entrySet().stream()
+                            .filter(each -> each.getKey().rail().equals(name))
+                            .map(each -> GidSelection.subnetOf(each.getValue().port()))
+                            .distinct())
+                    .hasSize(1));
+    assertThat(fabric.ports()).hasSize(16);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, half, Passed", "3, half, Passed", "1, half, Failed", "2, full, Failed"})
+  void boardsOfOneChipAreHeldToTheirOwnRates(int slower, String board, Phase phase) {
+    List<Host> hosts =
+        IntStream.range(0, 5)
+            .mapToObj(
+                i ->
+                    host(
+                        "n" + i,
+                        of("MT4129", i < slower ? 200 : 400, infiniBand(0))
+                            .with(port -> port.boardId = i < slower ? board : "full")))
+            .toList();
+
+    assertThat(new Simulation("mode: Inspect", hosts).run().phase()).isEqualTo(phase);
   }
 
   @Test

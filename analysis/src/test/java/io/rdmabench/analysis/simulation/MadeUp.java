@@ -104,6 +104,7 @@ public final class MadeUp {
     public String model = "2c9:1021";
     public String systemImageGuid;
     public String driver = "mlx5_core";
+    public String boardId;
     public Pci.Link uplink;
     public String switchAddress = "0000:02:00.0";
     public Card.Obstacle obstacle;
@@ -156,7 +157,7 @@ public final class MadeUp {
       var card =
           new Card(
               model,
-              null,
+              boardId,
               systemImageGuid,
               "28.39",
               driver,

@@ -85,9 +85,10 @@ record PlatformReader(SystemFiles files) {
     // Only x86 has the flag.
     boolean flagged =
         files.head("proc/cpuinfo", FIRST_CPU_INFO_BYTES).orElse("").contains(" hypervisor");
-    return flagged
+    String product = files.head("sys/class/dmi/id/product_name", 64).orElse("");
+    return flagged || product.matches("Virtual Machine|KVM.*|OpenStack.*|Google Compute Engine")
         ? vendor.or(() -> Optional.of("unknown"))
-        : vendor.filter(name -> name.matches("QEMU|VMware.*|Xen"));
+        : vendor.filter(name -> name.matches("QEMU|VMware.*|Xen|KubeVirt"));
   }
 
   private Optional<Platform.IdleState> deepestIdleState(List<String> cpus) {

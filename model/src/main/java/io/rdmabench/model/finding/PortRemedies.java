@@ -18,7 +18,7 @@ public final class PortRemedies {
       return "The link is up, but no subnet manager has configured it. "
           + (host.isVirtualMachine()
               ? "A guest cannot do that: tell whoever runs its host and the fabric."
-              : "Start one, such as opensm.");
+              : port.isVirtualFunction() ? forVirtualFunction(port) : "Start one, such as opensm.");
     } else if (port.hasLink()) {
       return "The link is up, but its driver has not made the port active. Read the kernel log.";
     } else if (host.isVirtualMachine() && !port.card().software()) {

@@ -419,9 +419,9 @@ public enum Reason {
       "Check that its cable and switch port are made for the card."),
   BondMemberDown(
       warning(200).mayCause(LOW_BANDWIDTH, 110),
-      "A port's bond has a member with no link.",
-      "Check the cable and the switch port of each member that is down. `/proc/net/bonding` lists"
-          + " them."),
+      "A port's bond has a member with no link, or one that LACP has left out.",
+      "Check the cable and the switch port of each member that is down, and that the switch has all"
+          + " members in one LACP group. `/proc/net/bonding` lists them."),
   RoceV1(
       warning(210).mayCause(FAILED_TRANSFER, 120),
       "A port has only RoCE v1, or sends it to peers that send v2.",

@@ -25,7 +25,8 @@ public record KernelLine(
   private static final Pattern GRAVE =
       Pattern.compile(
           "(?i)(?<!non[- ])\\bfatal|uncorrect|health compromised|catastrophic|internal error|fallen"
-              + " off|containment|link down|high temperature|GPU reset|retry counter exceeded");
+              + " off|containment|link down|high temperature|GPU reset|FW STALL|retry counter"
+              + " exceeded");
   private static final Pattern SLIGHT = Pattern.compile("(?i)\\bcorrect(ed|able)|flush");
 
   /** What the line is about. */

@@ -168,6 +168,11 @@ public record Port(
     return card.model() + " " + linkLayer;
   }
 
+  /** Its kind and its board, which sets what the chip can do. */
+  public String board() {
+    return kind() + " " + card.boardId();
+  }
+
   /** Whether its rate is known and is that of a real link, which a software device's is not. */
   public boolean hasHardwareRate() {
     return dataRateGbps != null && !card.software();

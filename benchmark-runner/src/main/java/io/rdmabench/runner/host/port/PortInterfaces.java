@@ -121,9 +121,13 @@ record PortInterfaces(SystemFiles files, String device, int port) {
     for (String folder : physicalInterfaces()) {
       if (files.exists(folder + MII_STATUS)) {
         String member = folder.substring(INTERFACES.length());
-        boolean isDown = isDown(folder);
+        boolean isBackup = files.text(folder + "/bonding_slave/state").orElse("").equals("backup");
+        // Under LACP, a backup is a member that the switch has left out of the aggregate.
+        boolean usesLacp =
+            files.text(folder + "/master/bonding/mode").orElse("").startsWith("802.3ad");
+        boolean isDown = isDown(folder) || (isBackup && usesLacp);
         (isDown ? down : up).add(member);
-        if (!isDown && files.text(folder + "/bonding_slave/state").orElse("").equals("backup")) {
+        if (!isDown && isBackup) {
           standby.add(member);
         }
       }

@@ -45,7 +45,12 @@ class KernelLogTest {
         "Storage | isert: isert_print_wc: send failure: invalid request error (9) vend_err 8a",
         "Storage | scsi host1: ib_srp: failed RECV status WR flushed (5) for CQE 00ab",
         "Storage | ksmbd: smb_direct: Recv error. status='local length error (1)' opcode=0",
-        "Storage | CIFS: VFS: smbd_recv_buf:1887 rdma_connect() failed with -110",
+        "Storage | CIFS: VFS: _smbd_get_connection:1634 rdma_connect failed port=445",
+        " | CIFS: VFS: _smbd_get_connection:1634 rdma_connect failed port=5445",
+        " | rpcrdma: connection to 10.0.0.9:20049 closed (-103)",
+        "Storage | svcrdma: could not post a receive buffer, err=-12.",
+        "Rdma | bnxt_en 0000:12:00.0 bnxt_re0: Failed to modify HW QP",
+        "Rdma | bnxt_en 0000:12:00.0: QPLIB: bnxt_re_is_fw_stalled: FW STALL Detected.",
         "Storage | LNetError: 7:0:(o2iblnd_cb.c:3442:kiblnd_check_conns()) Timed out RDMA with"
             + " 10.0.0.1@o2ib",
         " | nvme nvme0: I/O 12 QID 3 timeout, aborting",
