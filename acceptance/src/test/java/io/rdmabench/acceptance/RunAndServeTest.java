@@ -152,11 +152,23 @@ class RunAndServeTest {
   }
 
   /** Small messages are not held to the ceiling, which a busy machine may miss. */
-  private static Command runAgainst(String address) { return runAgainst(address, "4K"); }
+  private static Command runAgainst(String address) {
+    return runAgainst(address, "4K");
+  }
 
   private static Command runAgainst(String address, String size) {
     return PacedDevice.rdmabench(
-            "run", "write-bw", "--no-verify", "-s", size, "-n", 100, "-o", "json", "--peer", address)
+            "run",
+            "write-bw",
+            "--no-verify",
+            "-s",
+            size,
+            "-n",
+            100,
+            "-o",
+            "json",
+            "--peer",
+            address)
         // With no rate, the device could outrun its own link, which is no pass.
         .env("PACED_GBPS", 390)
         .env(TOKEN, "secret");

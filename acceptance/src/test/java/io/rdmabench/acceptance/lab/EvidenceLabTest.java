@@ -111,7 +111,7 @@ class EvidenceLabTest {
           .map(Finding::message)
           .singleElement()
           .asString()
-          .startsWith("node3/rxe7 is on a bond that has no link on leg1, and");
+          .startsWith("node3/rxe7 is on a bond that has no working link on leg1, and");
     }
   }
 
