@@ -154,7 +154,9 @@ final class WatchInquiry {
             end.port(),
             peers
                 .of(end.port(), exam.criteria().test().pattern())
-                .filter(peer -> exam.isGood(new End(peer, end.flow().opposite()))));
+                .filter(peer -> exam.isGood(new End(peer, end.flow().opposite())))
+                // A slower card would hide the loss.
+                .filter(peer -> exam.reachesCeilingOf(exam.pairOf(end, peer), first)));
     long steady = good.stream().filter(not(lowsByPort::containsKey)).count();
     return good.stream()
         .sorted(comparing(lowsByPort::containsKey))

@@ -69,6 +69,32 @@ class UnsteadyReadingsTest {
   }
 
   @Test
+  void aFastPortIsNotWatchedWithSlowerCards() {
+    Shape shape =
+        new Shape(8, 1)
+            .with(
+                each -> {
+                  each.olderNodes = 4;
+                  each.namesFollowRacks = true;
+                });
+    var fabric = new ModelFabric(shape, 1);
+    Simulation run = fabric.simulation();
+    fabric.cable("n4/mlx5_0").slow(0.5);
+    run.afterEachRound =
+        () -> {
+          if (run.rounds.size() == 1) {
+            fabric.cable("n4/mlx5_0").slow(2);
+          }
+        };
+
+    run.run();
+
+    assertThat(run.experiments(Experiment.Kind.Watch))
+        .isNotEmpty()
+        .allSatisfy(each -> assertThat(each.pair().nodes()).isSubsetOf("n4", "n5", "n6", "n7"));
+  }
+
+  @Test
   void betweenTwoHostsSuchAFaultFailsThePair() {
     Verdict verdict =
         new Simulation("{}", cluster(2, 1))

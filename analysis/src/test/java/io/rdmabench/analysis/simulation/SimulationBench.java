@@ -37,7 +37,7 @@ class SimulationBench {
       new TreeMap<>(Map.of(8, 300, 16, 250, 32, 200, 64, 130, 128, 60, 256, 35, 512, 15, 1024, 10));
 
   /** The rules were tuned on lower seeds. Those from here on are kept for the figures. */
-  private static final long FIRST_SEED = Long.getLong("rdmabench.firstSeed", 2_000_000_000);
+  private static final long FIRST_SEED = Long.getLong("rdmabench.firstSeed", 3_000_000_000L);
 
   @Test
   void namesWhatIsSlowAndNothingElse() {
@@ -146,17 +146,22 @@ class SimulationBench {
                       .measure(Collections.nCopies(plan.workloads().size(), step), plan.workloads())
                       .stream();
                 });
+    long beforeBytes = liveHeapBytes();
     var judge =
         new Judge(
             schedule,
             fabric,
             RunCheckpoint.start(Simulation.START, Duration.ZERO, MadeUp.selection(hosts)),
             outcomes);
-    System.gc();
-    long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    long heldBytes = liveHeapBytes() - beforeBytes;
     Verdict verdict = judge.verdict(List.of(), new StorageVerdict());
 
     System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
+  }
+
+  private static long liveHeapBytes() {
+    System.gc();
+    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }
