@@ -25,13 +25,17 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The judge's accuracy and its cost on simulated fabrics, for make bench-scale. */
 @Tag("bench")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SimulationBench {
   private static final Map<Integer, Integer> RUNS_BY_NODES =
       new TreeMap<>(Map.of(8, 300, 16, 250, 32, 200, 64, 130, 128, 60, 256, 35, 512, 15, 1024, 10));
@@ -119,8 +123,12 @@ class SimulationBench {
     assertThat(run.measuringTime()).isLessThan(Duration.ofMinutes(10));
   }
 
-  /** The outcomes are made as they are read, as the operator reads them page by page. */
+  /**
+   * The outcomes are made as they are read, as the operator reads them page by page. It runs first,
+   * on an empty heap.
+   */
   @Test
+  @Order(1)
   void judgesAllPairsOf256NodesOn8Rails() {
     Plan plan = MadeUp.plan("pattern: {type: AllPairs}");
     List<Host> hosts = MadeUp.cluster(256, 8);
@@ -146,22 +154,18 @@ class SimulationBench {
                       .measure(Collections.nCopies(plan.workloads().size(), step), plan.workloads())
                       .stream();
                 });
-    long beforeBytes = liveHeapBytes();
+
     var judge =
         new Judge(
             schedule,
             fabric,
             RunCheckpoint.start(Simulation.START, Duration.ZERO, MadeUp.selection(hosts)),
             outcomes);
-    long heldBytes = liveHeapBytes() - beforeBytes;
+    System.gc();
+    long heldBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     Verdict verdict = judge.verdict(List.of(), new StorageVerdict());
 
     System.out.printf("%s The judge held %d MiB.%n", verdict.message(), heldBytes / Sizes.MIB);
     assertThat(verdict.phase()).isEqualTo(Phase.Passed);
-  }
-
-  private static long liveHeapBytes() {
-    System.gc();
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
   }
 }
