@@ -1396,6 +1396,35 @@ spec:
                     group:
                       description: "The topology group that it is about."
                       type: "string"
+                    hardware:
+                      description: "What else a technician needs to find the part,\
+                        \ where it could be read."
+                      properties:
+                        cableSerialNumber:
+                          description: "The serial number of the cable or module in\
+                            \ the card."
+                          type: "string"
+                        card:
+                          description: "The card's model."
+                          type: "string"
+                        pciAddress:
+                          description: "The card's PCI address."
+                          type: "string"
+                        pciSlot:
+                          description: "The slot that the card is in, as the firmware\
+                            \ names it."
+                          type: "string"
+                        peerSwitch:
+                          description: "The switch at the other end of the cable.\
+                            \ A router that gave no name has its address here."
+                          type: "string"
+                        peerSwitchPort:
+                          description: "The port of that switch."
+                          type: "string"
+                        serialNumber:
+                          description: "The card's serial number."
+                          type: "string"
+                      type: "object"
                     likelyCauses:
                       description: "For a slow or failed measurement: what was found\
                         \ on its ends that could explain it, the likeliest first.\
@@ -1445,6 +1474,13 @@ spec:
                       - "Failure"
                       - "Info"
                       - "Warning"
+                      type: "string"
+                    switch:
+                      description: "The switch that it is about, or that the port\
+                        \ is cabled to."
+                      type: "string"
+                    switchPort:
+                      description: "The port of that switch."
                       type: "string"
                     test:
                       description: "The test that it is about."

@@ -213,6 +213,8 @@ public final class Machine {
             .toList(),
         "identity",
         new Pci.Interrupts(64, 56),
+        null,
+        null,
         null);
   }
 }

@@ -49,6 +49,7 @@ public final class Reports {
         inOrder(outcomes, Problem.class),
         List.of(),
         hosts,
+        List.of(),
         verdict.findings());
   }
 

@@ -163,7 +163,7 @@ public final class MadeUp {
               driver,
               software,
               iwarp,
-              new Pci(pciAddress, 0, path(), null, null, transfers),
+              new Pci(pciAddress, 0, path(), null, null, transfers, null, null),
               limits,
               obstacle);
       return new Port(

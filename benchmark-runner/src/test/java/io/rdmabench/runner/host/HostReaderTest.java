@@ -33,6 +33,8 @@ class HostReaderTest {
                 List.of(new Pci.Hop("0000:1a:00.0", null, new Pci.Link(32, 16), null)),
                 null,
                 null,
+                null,
+                null,
                 null));
   }
 
@@ -52,6 +54,8 @@ class HostReaderTest {
                 "0000:1a:00.0",
                 null,
                 List.of(new Pci.Hop("0000:1a:00.0", null, null, null)),
+                null,
+                null,
                 null,
                 null,
                 null));

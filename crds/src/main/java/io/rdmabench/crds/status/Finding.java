@@ -1,5 +1,6 @@
 package io.rdmabench.crds.status;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,13 @@ public record Finding(
                 + " is affected.")
         @Nullable Direction direction,
     @JsonPropertyDescription("The test that it is about.") @Nullable String test,
+    @JsonProperty("switch")
+        @JsonPropertyDescription("The switch that it is about, or that the port is cabled to.")
+        @Nullable String switchName,
+    @JsonPropertyDescription("The port of that switch.") @Nullable String switchPort,
+    @JsonPropertyDescription(
+            "What else a technician needs to find the part, where it could be read.")
+        @Nullable Hardware hardware,
     @JsonPropertyDescription("What was seen, and what was expected.") String message,
     @JsonPropertyDescription("What to do about it.") String remedy,
     @JsonPropertyDescription(
@@ -35,13 +43,28 @@ public record Finding(
       @JsonPropertyDescription("The RDMA device on that node.") @Nullable String device,
       @JsonPropertyDescription("What was seen there.") String message) {}
 
-  public Finding explained(String message, String remedy, List<LikelyCause> causes) {
-    return new Finding(
-        severity, reason, node, device, port, rail, peer, group, direction, test, message, remedy,
-        causes);
+  /** The labels on the parts that a finding is about. */
+  public record Hardware(
+      @JsonPropertyDescription("The card's model.") @Nullable String card,
+      @JsonPropertyDescription("The card's serial number.") @Nullable String serialNumber,
+      @JsonPropertyDescription("The slot that the card is in, as the firmware names it.")
+          @Nullable String pciSlot,
+      @JsonPropertyDescription("The card's PCI address.") @Nullable String pciAddress,
+      @JsonPropertyDescription("The serial number of the cable or module in the card.")
+          @Nullable String cableSerialNumber,
+      @JsonPropertyDescription(
+              "The switch at the other end of the cable. A router that gave no name has its address"
+                  + " here.")
+          @Nullable String peerSwitch,
+      @JsonPropertyDescription("The port of that switch.") @Nullable String peerSwitchPort) {
+
+    /** For a cable between two switches. */
+    public static Hardware ofFarEnd(String peerSwitch, @Nullable String peerSwitchPort) {
+      return new Hardware(null, null, null, null, null, peerSwitch, peerSwitchPort);
+    }
   }
 
-  public Finding withRemedy(String remedy) {
+  public Finding explained(String message, String remedy, @Nullable List<LikelyCause> causes) {
     return new Finding(
         severity,
         reason,
@@ -53,6 +76,34 @@ public record Finding(
         group,
         direction,
         test,
+        switchName,
+        switchPort,
+        hardware,
+        message,
+        remedy,
+        causes);
+  }
+
+  public Finding withRemedy(String remedy) {
+    return explained(message, remedy, likelyCauses);
+  }
+
+  public Finding at(
+      @Nullable String switchName, @Nullable String switchPort, @Nullable Hardware hardware) {
+    return new Finding(
+        severity,
+        reason,
+        node,
+        device,
+        port,
+        rail,
+        peer,
+        group,
+        direction,
+        test,
+        switchName,
+        switchPort,
+        hardware,
         message,
         remedy,
         likelyCauses);

@@ -746,6 +746,9 @@ public enum Reason {
         subject.group(),
         subject.direction(),
         subject.test(),
+        null,
+        null,
+        null,
         message,
         remedy,
         null);

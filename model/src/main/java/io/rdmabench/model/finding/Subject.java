@@ -82,9 +82,12 @@ public record Subject(
   /** The names of the parts that these findings blame. */
   public static List<String> suspectsIn(List<Finding> findings) {
     return findings.stream()
-        .filter(Subject::isCulprit)
-        .map(Subject::of)
-        .map(Subject::label)
+        .filter(
+            finding ->
+                isCulprit(finding)
+                    || (finding.severity() == Finding.Severity.Failure
+                        && finding.switchName() != null))
+        .map(Subject::labelOf)
         .distinct()
         .toList();
   }
@@ -107,5 +110,16 @@ public record Subject(
     String portLabel =
         device == null || device.isEmpty() ? "" : "/" + Port.label(device, port == null ? 1 : port);
     return node + portLabel + (peer == null ? "" : " ↔ " + peer);
+  }
+
+  /** The same for a finding, which may be about a switch or a cable between two. */
+  public static String labelOf(Finding finding) {
+    String switchName = finding.switchName();
+    if (switchName == null || (finding.node() != null && finding.peer() == null)) {
+      return of(finding).label();
+    }
+    return finding.switchPort() == null
+        ? switchName
+        : "%s[%s]".formatted(switchName, finding.switchPort());
   }
 }

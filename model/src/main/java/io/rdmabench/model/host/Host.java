@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +110,10 @@ public record Host(
   /** The {@link Port#kind kind} of a port's card. A virtual function names a model of its own. */
   public String kindOf(Port port) {
     return physicalPortOf(port).kind();
+  }
+
+  public Host mapPorts(UnaryOperator<Port> change) {
+    return with(node, ports.stream().map(change).toList(), grantedFunctions);
   }
 
   public Host filterPorts(Predicate<Port> wanted) {

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param path the card's physical function, then each bridge above it up to the root port
  * @param iommu how its DMA is mapped, in the kernel's word: identity, DMA or DMA-FQ; or off
  * @param transfers absent without root
+ * @param serialNumber the card's, from its vital product data, which only root can read
+ * @param slotName what the firmware calls the slot that the card is in
  */
 public record Pci(
     String address,
@@ -18,7 +20,9 @@ public record Pci(
     List<Hop> path,
     @Nullable String iommu,
     @Nullable Interrupts interrupts,
-    @Nullable Transfers transfers) {
+    @Nullable Transfers transfers,
+    @Nullable String serialNumber,
+    @Nullable String slotName) {
   /**
    * One function on the way to the root. A link joins the first to the second, the third to the
    * fourth, and so on.

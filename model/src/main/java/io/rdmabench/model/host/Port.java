@@ -93,6 +93,18 @@ public record Port(
   }
 
   public Port withRole(@Nullable Role found) {
+    return with(link, found);
+  }
+
+  public Port withLink(PortLink newer) {
+    return with(newer, role);
+  }
+
+  public List<PortCable> cables() {
+    return link == null ? List.of() : link.cables();
+  }
+
+  private Port with(@Nullable PortLink itsLink, @Nullable Role itsRole) {
     return new Port(
         device,
         port,
@@ -105,9 +117,9 @@ public record Port(
         addresses,
         partitionKeys,
         card,
-        link,
+        itsLink,
         counters,
-        found,
+        itsRole,
         needsGrh,
         unrestrictedArp);
   }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param pause on Ethernet, if the driver reports it
  * @param pfcPriorities the priorities with priority flow control, if the driver reports them
  * @param bond where the network interface is a bond, or a VLAN on one
+ * @param guid the port GUID of an InfiniBand port on a live host, as 16 hexadecimal digits
+ * @param cables on Ethernet, those of which something is known
  */
 public record PortLink(
     @Nullable String physicalState,
@@ -26,7 +28,47 @@ public record PortLink(
     @Nullable String networkInterface,
     @Nullable Pause pause,
     @Nullable List<Integer> pfcPriorities,
-    @Nullable Bond bond) {
+    @Nullable Bond bond,
+    @Nullable String guid,
+    @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<PortCable> cables) {
+
+  /** A link of which nothing beyond the host is known. */
+  public PortLink(
+      @Nullable String physicalState,
+      @Nullable Integer lanes,
+      @Nullable Speed speed,
+      @Nullable Speed ableSpeed,
+      @Nullable String networkInterface,
+      @Nullable Pause pause,
+      @Nullable List<Integer> pfcPriorities,
+      @Nullable Bond bond) {
+    this(
+        physicalState,
+        lanes,
+        speed,
+        ableSpeed,
+        networkInterface,
+        pause,
+        pfcPriorities,
+        bond,
+        null,
+        List.of());
+  }
+
+  public PortLink withCables(List<PortCable> newer) {
+    return new PortLink(
+        physicalState,
+        lanes,
+        speed,
+        ableSpeed,
+        networkInterface,
+        pause,
+        pfcPriorities,
+        bond,
+        guid,
+        newer);
+  }
+
   /** FDR's 54.55 Gb/s is sold as 56, so a rate within this share of another counts as equal. */
   private static final double SAME_RATE_SHARE = 0.96;
 

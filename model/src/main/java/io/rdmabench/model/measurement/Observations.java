@@ -1,7 +1,11 @@
 package io.rdmabench.model.measurement;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.KernelLine;
+import io.rdmabench.model.topology.FlowRoute;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,5 +15,15 @@ import org.jspecify.annotations.Nullable;
  * @param counters how far the port's counters rose; its traffic is that of the timed part alone,
  *     and its link flaps count from the reading before. Absent where the port has none.
  * @param kernelLog the lines since that host's last workload; absent where the log cannot be read
+ * @param routes in an experiment that traces them: that of the flow, and then those of other flow
+ *     labels
  */
-public record Observations(@Nullable Counters counters, @Nullable List<KernelLine> kernelLog) {}
+public record Observations(
+    @Nullable Counters counters,
+    @Nullable List<KernelLine> kernelLog,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<FlowRoute> routes) {
+  public Observations(@Nullable Counters counters, @Nullable List<KernelLine> kernelLog) {
+    this(counters, kernelLog, List.of());
+  }
+}

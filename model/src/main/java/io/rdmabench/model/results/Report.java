@@ -1,5 +1,6 @@
 package io.rdmabench.model.results;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -10,6 +11,8 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.topology.Topology;
+import io.rdmabench.model.topology.TopologyNode;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param marks the thresholds of each workload
  * @param grades the grades of all pairs; read them through {@link ResultTable#of}
  * @param problems the workloads that gave no measurement on a pair, and why
+ * @param topology the switches and what is cabled to them, where they could be seen
  */
 public record Report(
     String apiVersion,
@@ -37,19 +41,30 @@ public record Report(
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<Problem> problems,
     @JsonSetter(nulls = Nulls.AS_EMPTY) List<StorageMeasurement> storageMeasurements,
     List<Host> hosts,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<TopologyNode> topology,
     List<Finding> findings) {
   public static final String KIND = "RdmaBenchmarkReport";
 
   /** The same, with the measurements of its storage tests. */
   public Report withStorage(List<StorageMeasurement> storage) {
-    return with(rdmabenchVersion, storage);
+    return with(rdmabenchVersion, storage, topology);
+  }
+
+  /** The forwarding tables are left out, since they are large and soon out of date. */
+  public Report withTopology(Topology seen) {
+    return with(
+        rdmabenchVersion,
+        storageMeasurements,
+        seen.nodes().stream().map(node -> node.withForwarding(null)).toList());
   }
 
   public Report measuredBy(@Nullable String version) {
-    return with(version, storageMeasurements);
+    return with(version, storageMeasurements, topology);
   }
 
-  private Report with(@Nullable String version, List<StorageMeasurement> storage) {
+  private Report with(
+      @Nullable String version, List<StorageMeasurement> storage, List<TopologyNode> nodes) {
     return new Report(
         apiVersion,
         kind,
@@ -64,6 +79,7 @@ public record Report(
         problems,
         storage,
         hosts,
+        nodes,
         findings);
   }
 

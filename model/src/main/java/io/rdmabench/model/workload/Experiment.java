@@ -32,6 +32,9 @@ public record Experiment(
     @Nullable Map<String, Integer> numaNodes,
     @Nullable Resize resize) {
 
+  /** On RoCE, a traced flow also finds the routes of so many labels after its own. */
+  public static final int OTHER_LABELS_TRACED = 63;
+
   /** The one thing that is changed. The names are stored. */
   public enum Kind {
     /** A port with a peer that the pattern gave it, and with fewer pairs beside it or none. */
@@ -54,7 +57,12 @@ public record Experiment(
     OnePath,
     SmallerPackets,
     MoreQueuePairs,
-    OtherNumaNode;
+    OtherNumaNode,
+    /**
+     * A flow on one path, chosen to cross a suspect link or to avoid it. Both ends trace their
+     * routes.
+     */
+    Traced;
 
     /** Whether several ports of one node run at once, as in a planned round. */
     public boolean usesWholeNodes() {
@@ -110,7 +118,7 @@ public record Experiment(
         && !bothWays
         && switch (kind) {
           case Alone, OtherPeer, SamePath, Watch, Repeat, TwoNodes, SharedLink -> true;
-          case SpineLoad, OnePath, SmallerPackets, MoreQueuePairs, OtherNumaNode -> false;
+          case SpineLoad, OnePath, SmallerPackets, MoreQueuePairs, OtherNumaNode, Traced -> false;
         };
   }
 
@@ -138,7 +146,7 @@ public record Experiment(
         planned.serviceLevel(),
         planned.partitionKey(),
         flowLabel == null ? planned.flowLabel() : flowLabel,
-        kind == Kind.OnePath);
+        kind == Kind.OnePath || kind == Kind.Traced);
   }
 
   /** Such as {@code flow label 4711 only, alone}. */
@@ -156,6 +164,10 @@ public record Experiment(
           case SharedLink -> "with the ports that share its link";
           case SpineLoad -> "all nodes both ways";
           case OnePath -> "flow label %d only".formatted(flowLabel);
+          case Traced ->
+              flowLabel == null
+                  ? "a traced route"
+                  : "flow label %d only, traced".formatted(flowLabel);
           case SmallerPackets -> "an MTU of " + mtuBytes;
           case MoreQueuePairs -> Figures.count(requireNonNull(resize).toQueuePairs(), "queue pair");
           case OtherNumaNode ->

@@ -16,7 +16,7 @@ record FindingCards(FindingGroup group) {
   record FindingCard(
       String subject, String context, String message, List<String> causes, String remedy) {
     static FindingCard of(Finding finding) {
-      String subject = Subject.of(finding).label();
+      String subject = Subject.labelOf(finding);
       String context =
           Stream.of(finding.rail(), finding.group(), finding.test(), finding.direction())
               .filter(part -> part != null && !part.equals(subject))

@@ -34,8 +34,7 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
   public List<String> subjectsAfter(int shown) {
     return findings.stream()
         .skip(shown)
-        .map(Subject::of)
-        .map(Subject::label)
+        .map(Subject::labelOf)
         .filter(subject -> !subject.isEmpty())
         .distinct()
         .toList();

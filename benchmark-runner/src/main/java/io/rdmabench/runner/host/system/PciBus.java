@@ -60,7 +60,9 @@ public record PciBus(SystemFiles files) {
             files
                 .bytes(physicalFunctionOf(device) + "/config", PcieConfig.STANDARD_BYTES)
                 .flatMap(PcieConfig::transfers)
-                .orElse(null)));
+                .orElse(null),
+            null,
+            null));
   }
 
   public Optional<Integer> numaNodeOf(String device) {
