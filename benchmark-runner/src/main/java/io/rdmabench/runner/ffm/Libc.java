@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 
 /**
  * The few C library calls that Java has no API for. Constants are from fcntl.h, sys/mman.h,
@@ -66,6 +67,33 @@ public final class Libc {
     }
     scope.onClose(() -> LIBRARY.call("close", descriptor));
     return descriptor;
+  }
+
+  /** Opens an eventfd, which the scope will close. Writing to it wakes a thread that polls it. */
+  public static int eventDescriptor(NativeScope scope) {
+    int descriptor = (int) LIBRARY.call("eventfd", 0, O_CLOEXEC);
+    if (descriptor < 0) {
+      throw Errno.failure("eventfd", Downcalls.errno());
+    }
+    scope.onClose(() -> LIBRARY.call("close", descriptor));
+    return descriptor;
+  }
+
+  /**
+   * Sleeps until one of these descriptors is readable or has an error.
+   *
+   * @param timeoutMillis negative for no limit
+   */
+  public static void awaitAny(List<Integer> descriptors, int timeoutMillis) {
+    try (var scope = new NativeScope()) {
+      long requests = scope.allocate((long) descriptors.size() * PollFd.BYTES);
+      for (int i = 0; i < descriptors.size(); i++) {
+        long request = requests + (long) i * PollFd.BYTES;
+        PollFd.FD.set(request, descriptors.get(i));
+        PollFd.EVENTS.set(request, POLLIN);
+      }
+      LIBRARY.call("poll", requests, descriptors.size(), timeoutMillis);
+    }
   }
 
   /** Waits in poll(2) for a file descriptor to become readable, without allocating. */

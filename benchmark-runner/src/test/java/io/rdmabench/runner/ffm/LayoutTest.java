@@ -27,6 +27,8 @@ class LayoutTest {
           "linux.Netlink",
           "linux.RdmaNetlink",
           "linux.Ethtool",
+          "linux.PacketSockets",
+          "linux.UdpProbe",
           "linux.RoutingRules",
           "linux.FlowControl");
 
@@ -38,7 +40,12 @@ class LayoutTest {
       #include <infiniband/verbs.h>
       #include <net/if.h>
       #include <linux/dcbnl.h>
+      #include <linux/errqueue.h>
       #include <linux/ethtool.h>
+      #include <linux/icmp.h>
+      #include <linux/icmpv6.h>
+      #include <linux/if_packet.h>
+      #include <linux/in6.h>
       #include <linux/fib_rules.h>
       #include <linux/loop.h>
       #include <linux/rtnetlink.h>

@@ -190,7 +190,9 @@ public record DeviceReader(SystemFiles files, String name) {
             networkInterface.orElse(null),
             liveInterface.flatMap(FlowControl::pause).orElse(null),
             liveInterface.flatMap(FlowControl::pfcPriorities).orElse(null),
-            interfaces.bond());
+            interfaces.bond(),
+            infiniBand && files.isLive() ? properties.portGuid().orElse(null) : null,
+            List.of());
     boolean ethernetUp = !infiniBand && properties.state() != Port.State.Down;
     Optional<Double> ethernetGbps = ethernetUp ? interfaces.ethernetGbps() : Optional.empty();
     return new Port(

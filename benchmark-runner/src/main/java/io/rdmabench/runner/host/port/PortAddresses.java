@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
+import java.net.InetAddress;
 import java.net.InterfaceAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -16,8 +18,13 @@ import java.util.function.Predicate;
  * Finds the IP addresses of a port among this network namespace's. A pod may see GIDs whose
  * addresses are not its own.
  */
-final class PortAddresses {
+public final class PortAddresses {
   private PortAddresses() {}
+
+  /** Returns an address with its subnet and its interface, if it is one of this namespace. */
+  public static Optional<IpAddress> find(InetAddress address) {
+    return on(_ -> true).stream().filter(own -> own.address().equals(address)).findFirst();
+  }
 
   /** Returns the addresses of a RoCE port, whose GIDs are IP addresses. */
   static List<IpAddress> matching(List<VerbsDevice.GidEntry> gids) {

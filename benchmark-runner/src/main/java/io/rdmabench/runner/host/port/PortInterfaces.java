@@ -2,6 +2,7 @@ package io.rdmabench.runner.host.port;
 
 import static java.util.Comparator.naturalOrder;
 
+import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.ArrayList;
@@ -12,12 +13,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The network interfaces of one RDMA port, as sysfs shows them. */
-record PortInterfaces(SystemFiles files, String device, int port) {
+public record PortInterfaces(SystemFiles files, String device, int port) {
   private static final String INTERFACES = "sys/class/net/";
   private static final String MII_STATUS = "/bonding_slave/mii_status";
 
   /** The port name of a virtual function's or a subfunction's representor, such as pf0vf3. */
   private static final Pattern REPRESENTOR = Pattern.compile("(c[0-9]+)?pf[0-9]+([vs]f[0-9]+)?");
+
+  /** Returns the Ethernet interfaces on the cables of a port that carries users' traffic. */
+  public static List<String> uplinksOf(SystemFiles files, Port port) {
+    return port.linkLayer() == Port.LinkLayer.Ethernet && port.carriesUserTraffic()
+        ? new PortInterfaces(files, port.device(), port.port()).uplinks()
+        : List.of();
+  }
 
   /** Returns the interface of a RoCE or iWARP port, if it is in this network namespace. */
   Optional<String> ethernet() {

@@ -1,9 +1,13 @@
 package io.rdmabench.runner.host.port;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.model.topology.TopologyNode;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +30,14 @@ record PortProperties(
     List<IpAddress> addresses,
     List<Integer> partitionKeys,
     boolean needsGrh) {
+  /** On InfiniBand, the GID in slot 0 is the subnet's prefix and then the port's GUID. */
+  Optional<String> portGuid() {
+    return requireNonNullElse(gids, List.<Gid>of()).stream()
+        .filter(gid -> gid.index() == 0)
+        .findFirst()
+        .map(gid -> TopologyNode.guid(ByteBuffer.wrap(gid.bytes()).getLong(Long.BYTES)));
+  }
+
   /** Returns the data rate, except for a port that is down, whose reported rate means nothing. */
   Optional<Double> dataRateGbps() {
     return state == Port.State.Down || lanes == null || lanes == 0 || speed == null
