@@ -22,6 +22,7 @@ import io.rdmabench.cli.plugin.PreDeleteCommand;
 import io.rdmabench.cli.plugin.ReportCommand;
 import io.rdmabench.cli.plugin.RerunCommand;
 import io.rdmabench.cli.plugin.SubmitCommand;
+import io.rdmabench.cli.topology.TopologyCommand;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
@@ -68,6 +69,7 @@ public final class Main {
     commands.put("run", () -> new RunCommand(signals));
     commands.put("serve", ServeCommand::new);
     commands.put("inspect", () -> new InspectCommand(signals));
+    commands.put("topology", TopologyCommand::new);
     commands.put("resources", ResourcesCommand::new);
     commands.put("exporter", ExporterCommand::new);
     commands.put("validate", ValidateCommand::new);

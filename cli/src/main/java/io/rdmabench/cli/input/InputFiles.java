@@ -43,6 +43,11 @@ public final class InputFiles {
     return read(file, "JSON", CompressedReport::read);
   }
 
+  /** The same from a file that is open. The name is for error messages. */
+  public static Report report(String name, InputStream content) throws IOException {
+    return CompressedReport.read(name, content);
+  }
+
   /** Opens a file and parses it. Its format, such as "YAML", is for error messages. */
   public static <T> T read(String file, String format, Parser<T> parser) {
     try (InputStream input = file.equals("-") ? System.in : new FileInputStream(file)) {

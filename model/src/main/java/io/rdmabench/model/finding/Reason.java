@@ -62,6 +62,30 @@ public enum Reason {
       "A link is slower or narrower than its rail declares or than comparable ports are, or a bond"
           + " has fewer working members than comparable bonds.",
       "Reseat or replace its cable, and check the speed of its switch port."),
+  LinkDegraded(
+      failure(82),
+      "A switch's link is narrower or slower than both of its ends allow, or than nearly all others"
+          + " of its kind.",
+      "Reseat or replace its cable, and check that both ports are set to the full width and"
+          + " speed."),
+  LinkNotActive(
+      failure(83),
+      "A switch's link is up and not Active, so it carries no data.",
+      "Check that a subnet manager runs (`sminfo`), and read its log for that port."),
+  CableErrors(
+      failure(84),
+      "Between two readings of a switch's counters, a cable lost its link, or had ten or more"
+          + " errors at over ten times the allowed bit error rate.",
+      "Clean, reseat or replace that cable or its transceivers. If the errors stay, try another"
+          + " switch port."),
+  CableMisplaced(
+      failure(85),
+      "A cable is not in the port that the cabling plan gives, or two are swapped.",
+      "Move it, or correct the plan."),
+  CableMissing(
+      failure(86),
+      "A cable of the cabling plan has no link.",
+      "Check that it is plugged in and that both of its ends are on, or correct the plan."),
   MtuTooSmall(
       failure(90).inNode().comparingHosts(),
       "A port's MTU is below the one that its rail declares.",
@@ -315,6 +339,11 @@ public enum Reason {
       error(340),
       "A node or a port that the run is meant to cover was not measured.",
       "Fix what the message names, or declare the rails and nodes that you mean."),
+  SubnetNotSeen(
+      error(345),
+      "`rdmabench topology` saw no switch, or only a part of a subnet.",
+      "Run it as root on a host with a physical InfiniBand port, or give it a dump from the subnet"
+          + " manager's host with `--from`."),
   BaselineUnusable(
       error(350),
       "The baseline is missing or unfinished, or has nothing in common with the run.",
@@ -417,6 +446,45 @@ public enum Reason {
       warning(190).mayCause(MISSED_BANDWIDTH_EXPECTATION, 100),
       "An InfiniBand link is of an older generation than its card, or has one lane.",
       "Check that its cable and switch port are made for the card."),
+  LinkSlower(
+      warning(191),
+      "A switch's link is narrower or slower than others, or than its ends allow, and that may be"
+          + " meant.",
+      "Unless that is meant, check the type of its cable and the settings of both ports."),
+  UplinkMissing(
+      warning(192),
+      "A switch has fewer uplinks than others of its tier.",
+      "Unless that is meant, check the cables of those ports, and that the ports are enabled."),
+  CablesSwapped(
+      warning(193),
+      "Two ports of hosts are each on the leaf of the other's rail.",
+      "Exchange the two cables. Until then, their traffic within a rail crosses the spine."),
+  WrongRail(
+      warning(194),
+      "A host's port is on a leaf of another rail.",
+      "Move its cable to the leaf of its rail. Until then, its traffic within the rail crosses the"
+          + " spine."),
+  HostPortMissing(
+      warning(195),
+      "The switches see fewer ports of a host than of others like it.",
+      "Check the cable and the switch port, and run `rdmabench inspect` on the host."),
+  SwitchPortErrors(
+      warning(196),
+      "The error counters of a switch's link rose a little, or their totals are large.",
+      "If they go on rising, clean, reseat or replace that cable. `rdmabench topology --interval"
+          + " 60s` watches for longer."),
+  NodeSilent(
+      warning(197),
+      "A switch port has a link, and the node at its other end did not answer.",
+      "Check that node: it may be starting, have hung, or ask for a management key."),
+  CableUnplanned(
+      warning(198),
+      "A cable is not in the cabling plan, which covers its switch.",
+      "Remove it, or add it to the plan."),
+  DumpIncomplete(
+      warning(199),
+      "A dump holds the tool's warnings, or lacks the rates of links.",
+      "Save it again. If the warnings stay, look for a node that has hung."),
   BondMemberDown(
       warning(200).mayCause(LOW_BANDWIDTH, 110),
       "A port's bond has a member with no link, or one that LACP has left out.",
@@ -612,6 +680,14 @@ public enum Reason {
       info(110),
       "A port has error counts of unknown age.",
       "Run a benchmark, which tells whether they still rise."),
+  PastSwitchErrors(
+      info(112),
+      "A switch's link has small error counts of unknown age.",
+      "They matter only if they rise. `rdmabench topology --interval 60s` watches for longer."),
+  UnevenFabric(
+      info(114),
+      "Some links, switches or hosts differ from the others in a way that looks meant.",
+      "Compare them with the design."),
   DeepIdleStates(
       info(120).mayCause(SLOWNESS, 270),
       "CPUs may enter a C-state that takes over 10 µs to leave.",

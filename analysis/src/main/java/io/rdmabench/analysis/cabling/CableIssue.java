@@ -1,0 +1,73 @@
+package io.rdmabench.analysis.cabling;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.finding.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A finding about one place, which is folded into one with others of its cause if they are many.
+ *
+ * @param label stands for it in a list
+ * @param size orders those of one cause, the largest first
+ */
+record CableIssue(Finding finding, String label, double size) {
+  /** Each failure is a ticket of its own, so more of them stand alone. */
+  private static final int MAX_LONE_FAILURES = 16;
+
+  private static final int MAX_LONE_WARNINGS = 4;
+  private static final int MAX_LISTED = 32;
+  private static final int MAX_LISTED_IN_INFO = 8;
+
+  private record Cause(String reason, String remedy) {}
+
+  static List<Finding> grouped(List<CableIssue> issues) {
+    return issues.stream()
+        .sorted(
+            comparing(CableIssue::finding, Reason.WORST_FIRST)
+                .thenComparing(comparingDouble(CableIssue::size).reversed())
+                .thenComparing(CableIssue::label, Words.NATURAL_ORDER))
+        .collect(
+            groupingBy(
+                issue -> new Cause(issue.finding.reason(), issue.finding.remedy()),
+                LinkedHashMap::new,
+                toList()))
+        .values()
+        .stream()
+        .flatMap(CableIssue::findingsOf)
+        .toList();
+  }
+
+  private static Stream<Finding> findingsOf(List<CableIssue> alike) {
+    int lone =
+        switch (alike.getFirst().finding.severity()) {
+          case Failure -> Math.min(alike.size(), MAX_LONE_FAILURES);
+          case Warning -> alike.size() <= MAX_LONE_WARNINGS ? alike.size() : 0;
+          case Info -> 0;
+        };
+    Stream<Finding> first = alike.stream().limit(lone).map(CableIssue::finding);
+    return lone == alike.size()
+        ? first
+        : Stream.concat(first, Stream.of(folded(alike.subList(lone, alike.size()))));
+  }
+
+  private static Finding folded(List<CableIssue> alike) {
+    Finding worst = alike.getFirst().finding;
+    List<String> others = alike.stream().skip(1).map(CableIssue::label).toList();
+    int listed = worst.severity() == Finding.Severity.Info ? MAX_LISTED_IN_INFO : MAX_LISTED;
+    return others.isEmpty()
+        ? worst
+        : worst.explained(
+            "%s Likewise %d more: %s."
+                .formatted(worst.message(), others.size(), Words.list(others, listed)),
+            worst.remedy(),
+            null);
+  }
+}
