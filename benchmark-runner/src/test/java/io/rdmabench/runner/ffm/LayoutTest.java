@@ -23,6 +23,8 @@ class LayoutTest {
           "verbs.VerbsStructs",
           "verbs.RdmaCm",
           "verbs.VerbsDevice",
+          "umad.Umad",
+          "umad.UmadAgent",
           "linux.BlockDevices",
           "linux.Netlink",
           "linux.RdmaNetlink",
@@ -37,6 +39,7 @@ class LayoutTest {
       #define _GNU_SOURCE
       #include <errno.h>
       #include <fcntl.h>
+      #include <infiniband/umad.h>
       #include <infiniband/verbs.h>
       #include <net/if.h>
       #include <linux/dcbnl.h>

@@ -1,0 +1,26 @@
+package io.rdmabench.runner.subnet;
+
+import io.rdmabench.runner.ffm.umad.Get;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What has a LID and answers queries: a switch, or one port of an adapter or a router.
+ *
+ * @param path the directed route to it
+ * @param addressed the port that has the LID
+ */
+record Responder(NodeInfo node, List<Integer> path, PortInfo addressed) {
+  int lid() {
+    return addressed.lid();
+  }
+
+  Get query(Get.Attribute attribute, int index) {
+    return Get.directed(attribute, index, path);
+  }
+
+  /** The directed route to the far end of the cable in this port. */
+  List<Integer> pathBeyond(int port) {
+    return Stream.concat(path.stream(), Stream.of(port)).toList();
+  }
+}
