@@ -23,6 +23,7 @@ public final class Command {
 
   private final List<String> words;
   private final Map<String, String> environment = new HashMap<>();
+  private Path directory = ROOT;
   private byte[] input = new byte[0];
   private Duration timeout = Duration.ofMinutes(20);
 
@@ -107,6 +108,11 @@ public final class Command {
     return this;
   }
 
+  public Command directory(Path working) {
+    directory = working;
+    return this;
+  }
+
   public Command input(String text) {
     input = text.getBytes(UTF_8);
     return this;
@@ -132,7 +138,7 @@ public final class Command {
       Files.writeString(folder.resolve("command"), String.join(" ", words));
       var builder =
           new ProcessBuilder(words)
-              .directory(ROOT.toFile())
+              .directory(directory.toFile())
               .redirectInput(Files.write(folder.resolve("in"), input).toFile())
               .redirectOutput(folder.resolve("out").toFile())
               .redirectError(folder.resolve("err").toFile());

@@ -78,7 +78,7 @@ final class Discovery {
 
   private void probe(@Nullable FoundPort from, List<Integer> path) {
     queries.ask(
-        Get.directed(Attribute.NodeInfo, 0, path), data -> arrive(from, path, NodeInfo.of(data)));
+        Get.directed(Attribute.NODE_INFO, 0, path), data -> arrive(from, path, NodeInfo.of(data)));
   }
 
   private void arrive(@Nullable FoundPort from, List<Integer> path, NodeInfo info) {
@@ -95,7 +95,7 @@ final class Discovery {
     }
     if (isNew) {
       queries.ask(
-          Get.directed(Attribute.NodeDescription, 0, path), data -> node.description = text(data));
+          Get.directed(Attribute.NODE_DESCRIPTION, 0, path), data -> node.description = text(data));
     }
     if (isNewResponder) {
       entry.guid = info.portGuid();
@@ -104,7 +104,7 @@ final class Discovery {
         arrivals.put(entry, from);
       }
       queries.ask(
-          Get.directed(Attribute.PortInfo, info.addressedPort(), path),
+          Get.directed(Attribute.PORT_INFO, info.addressedPort(), path),
           data -> explore(new Responder(info, path, new PortInfo(data)), entry));
     }
   }
@@ -122,7 +122,7 @@ final class Discovery {
     members.add(new Member(responder, node, ports));
     for (FoundPort port : ports) {
       queries.ask(
-          responder.query(Attribute.PortInfo, port.number),
+          responder.query(Attribute.PORT_INFO, port.number),
           data -> read(responder, port, responder.addressed().ofExternalPort(data)));
     }
   }
@@ -132,7 +132,7 @@ final class Discovery {
     if (port.node.info.isMellanox()
         && info.active().filter(rate -> rate.speed() == Speed.QDR).isPresent()) {
       queries.ask(
-          responder.query(Attribute.MlnxExtendedPortInfo, port.number),
+          responder.query(Attribute.MLNX_EXTENDED_PORT_INFO, port.number),
           data -> port.isFdr10 = (data.get(FDR10_OFFSET) & 1) != 0);
     }
     // Only a switch passes a query on, and the way by which it was first reached is known.

@@ -31,7 +31,7 @@ final class Forwarding {
   static Routing routing(Queries queries, Responder node) {
     Optional<ByteBuffer> answer =
         node.node().isMellanox()
-            ? queries.answerTo(node.query(Attribute.MlnxAdaptiveRoutingInfo, 0))
+            ? queries.answerTo(node.query(Attribute.MLNX_ADAPTIVE_ROUTING_INFO, 0))
             : Optional.empty();
     return answer
         .map(data -> (data.getInt(0) & 1) == 0 ? Routing.Static : Routing.Adaptive)
@@ -41,7 +41,7 @@ final class Forwarding {
   /** The port by which packets to this LID leave. Port 0 is the switch itself. */
   static Optional<Integer> portTo(Queries queries, Responder node, int lid) {
     return queries
-        .answerTo(node.query(Attribute.LinearForwardingTable, lid / LIDS_PER_BLOCK))
+        .answerTo(node.query(Attribute.LINEAR_FORWARDING_TABLE, lid / LIDS_PER_BLOCK))
         .map(block -> Byte.toUnsignedInt(block.get(lid % LIDS_PER_BLOCK)))
         .filter(port -> port != NO_PORT);
   }
@@ -50,7 +50,7 @@ final class Forwarding {
   static void askTable(
       Queries queries, Responder node, BitSet lids, Consumer<ForwardingTable> onComplete) {
     queries.ask(
-        node.query(Attribute.SwitchInfo, 0),
+        node.query(Attribute.SWITCH_INFO, 0),
         info -> {
           // The entries above the top are not in use, whatever they hold.
           int top = Math.min(info.getChar(TOP_LID_OFFSET), MAX_UNICAST_LID);
@@ -67,7 +67,7 @@ final class Forwarding {
     for (int block : missing.stream().toArray()) {
       int first = block * LIDS_PER_BLOCK;
       queries.ask(
-          node.query(Attribute.LinearForwardingTable, block),
+          node.query(Attribute.LINEAR_FORWARDING_TABLE, block),
           data -> {
             data.get(0, table, first, Math.min(LIDS_PER_BLOCK, table.length - first));
             missing.clear(block);

@@ -48,11 +48,11 @@ record Origin(MadPorts host, MadPort port, MadPort plane) {
   }
 
   Queries directedQueries(QueryBudget budget) {
-    return new Queries(host.open(plane, ManagementClass.DirectedRoute), budget);
+    return new Queries(host.open(plane, ManagementClass.DIRECTED_ROUTE), budget);
   }
 
   Queries performanceQueries(QueryBudget budget) {
-    return new Queries(host.open(port, ManagementClass.Performance), budget);
+    return new Queries(host.open(port, ManagementClass.PERFORMANCE), budget);
   }
 
   /** Whether a query for counters can be answered. One that cannot may raise a trap. */

@@ -37,14 +37,14 @@ final class PerformanceCounters {
   static void ask(
       Queries queries, int lid, List<Integer> ports, BiConsumer<Integer, Counters> onReading) {
     queries.ask(
-        Get.ofLid(Attribute.ClassPortInfo, 0, lid),
+        Get.ofLid(Attribute.CLASS_PORT_INFO, 0, lid),
         capabilities -> {
           boolean hasWait = (capabilities.getChar(2) & HAS_TRANSMIT_WAIT) != 0;
           boolean isExtended = (capabilities.getInt(4) & HAS_EXTENDED_ERRORS) != 0;
           for (int port : ports) {
             queries.ask(
                 Get.ofLid(
-                    isExtended ? Attribute.PortCountersExtended : Attribute.PortCounters,
+                    isExtended ? Attribute.PORT_COUNTERS_EXTENDED : Attribute.PORT_COUNTERS,
                     port,
                     lid),
                 data -> onReading.accept(port, decode(data, isExtended, hasWait)));

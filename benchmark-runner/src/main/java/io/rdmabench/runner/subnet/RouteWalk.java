@@ -61,12 +61,12 @@ final class RouteWalk {
 
   private Optional<Responder> reach(List<Integer> path) {
     return queries
-        .answerTo(Get.directed(Attribute.NodeInfo, 0, path))
+        .answerTo(Get.directed(Attribute.NODE_INFO, 0, path))
         .map(NodeInfo::of)
         .flatMap(
             node ->
                 queries
-                    .answerTo(Get.directed(Attribute.PortInfo, node.addressedPort(), path))
+                    .answerTo(Get.directed(Attribute.PORT_INFO, node.addressedPort(), path))
                     .map(data -> new Responder(node, path, new PortInfo(data))));
   }
 }

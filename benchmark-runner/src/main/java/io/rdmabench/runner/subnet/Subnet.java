@@ -152,7 +152,7 @@ final class Subnet {
       for (Member member : candidates) {
         Responder responder = member.responder();
         queries.ask(
-            responder.query(Attribute.PortInfo, responder.node().addressedPort()),
+            responder.query(Attribute.PORT_INFO, responder.node().addressedPort()),
             data -> {
               if (new PortInfo(data).lid() == responder.lid()) {
                 confirmed.add(member);

@@ -1,8 +1,5 @@
 package io.rdmabench.runner.ffm.umad;
 
-import io.rdmabench.runner.host.port.PortCounters;
-
-
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -32,8 +29,8 @@ public record Get(Attribute attribute, int index, List<Integer> path, int lid) {
 
   /** Who answers: a node's subnet management agent, or its performance management agent. */
   public enum ManagementClass {
-    DirectedRoute(0x81, 0, 0),
-    Performance(0x04, 1, 0x80010000);
+    DIRECTED_ROUTE(0x81, 0, 0),
+    PERFORMANCE(0x04, 1, 0x80010000);
 
     final int code;
     final int queuePair;
@@ -48,16 +45,16 @@ public record Get(Attribute attribute, int index, List<Integer> path, int lid) {
 
   /** What can be asked, under the names of the InfiniBand specification. */
   public enum Attribute {
-    NodeDescription(ManagementClass.DirectedRoute, 0x10),
-    NodeInfo(ManagementClass.DirectedRoute, 0x11),
-    SwitchInfo(ManagementClass.DirectedRoute, 0x12),
-    PortInfo(ManagementClass.DirectedRoute, 0x15),
-    LinearForwardingTable(ManagementClass.DirectedRoute, 0x19),
-    MlnxAdaptiveRoutingInfo(ManagementClass.DirectedRoute, 0xff20),
-    MlnxExtendedPortInfo(ManagementClass.DirectedRoute, 0xff90),
-    ClassPortInfo(ManagementClass.Performance, 0x01),
-    PortCounters(ManagementClass.Performance, 0x12),
-    PortCountersExtended(ManagementClass.Performance, 0x1d);
+    NODE_DESCRIPTION(ManagementClass.DIRECTED_ROUTE, 0x10),
+    NODE_INFO(ManagementClass.DIRECTED_ROUTE, 0x11),
+    SWITCH_INFO(ManagementClass.DIRECTED_ROUTE, 0x12),
+    PORT_INFO(ManagementClass.DIRECTED_ROUTE, 0x15),
+    LINEAR_FORWARDING_TABLE(ManagementClass.DIRECTED_ROUTE, 0x19),
+    MLNX_ADAPTIVE_ROUTING_INFO(ManagementClass.DIRECTED_ROUTE, 0xff20),
+    MLNX_EXTENDED_PORT_INFO(ManagementClass.DIRECTED_ROUTE, 0xff90),
+    CLASS_PORT_INFO(ManagementClass.PERFORMANCE, 0x01),
+    PORT_COUNTERS(ManagementClass.PERFORMANCE, 0x12),
+    PORT_COUNTERS_EXTENDED(ManagementClass.PERFORMANCE, 0x1d);
 
     private static final int FIRST_OF_VENDORS = 0xff00;
 
@@ -92,7 +89,7 @@ public record Get(Attribute attribute, int index, List<Integer> path, int lid) {
             .put(3, (byte) METHOD_GET)
             .putInt(TRANSACTION_OFFSET, transaction)
             .putShort(16, (short) attribute.id);
-    if (attribute.managementClass == ManagementClass.Performance) {
+    if (attribute.managementClass == ManagementClass.PERFORMANCE) {
       return mad.put(DATA_OFFSET + 1, (byte) index).array();
     }
     mad.put(7, (byte) path.size())

@@ -37,7 +37,7 @@ final class UmadAgent implements MadAgent {
     this.scope = scope;
     this.managementClass = managementClass;
     partitionIndex =
-        managementClass == Get.ManagementClass.Performance ? port.defaultPartitionIndex() : 0;
+        managementClass == Get.ManagementClass.PERFORMANCE ? port.defaultPartitionIndex() : 0;
     descriptor = open(scope, port);
     // With no methods in its mask, the agent gets nothing but the replies to its own queries.
     agent =

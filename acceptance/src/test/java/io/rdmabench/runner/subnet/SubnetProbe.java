@@ -1,0 +1,76 @@
+package io.rdmabench.runner.subnet;
+
+import io.rdmabench.acceptance.Command;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.protocol.SurveyStep;
+import io.rdmabench.model.protocol.SurveyStep.LocalPort;
+import io.rdmabench.runner.RunnerClock;
+import io.rdmabench.runner.ffm.umad.Umad;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Calls this package in a process of its own, since ibsim has to be preloaded. It prints JSON. */
+public final class SubnetProbe {
+  private SubnetProbe() {}
+
+  /** How long it took to find so many nodes. */
+  public record Timing(int nodes, double seconds) {}
+
+  /**
+   * The modes are {@code survey}, {@code routes GO_FILE LID...}, which waits for that file before
+   * it finishes the routes, {@code time-discovery} and {@code time-survey}.
+   */
+  public static Command command(Object... arguments) {
+    return Command.of(Command.java(), "@" + Command.ROOT.resolve("packaging/jvm.options"))
+        .with("-cp", System.getProperty("java.class.path"))
+        .with(SubnetProbe.class.getName())
+        .with(arguments);
+  }
+
+  static void main(String[] arguments) {
+    List<LocalPort> ports = SubnetSurveyor.localPorts();
+    var step = new SurveyStep("prober", ports, false);
+    var surveyor = new SubnetSurveyor("prober", 0);
+    long start = System.nanoTime();
+    Object result =
+        switch (arguments[0]) {
+          case "survey" -> surveyor.run(step, 0).getFirst();
+          case "routes" -> routes(ports.getFirst(), arguments);
+          case "time-discovery" -> timing(discover(ports.getFirst()), start);
+          case "time-survey" -> timing(surveyor.run(step, 0).getFirst().nodes().size(), start);
+          default -> throw new IllegalArgumentException(arguments[0]);
+        };
+    System.out.println(Json.write(result));
+  }
+
+  private static Object routes(LocalPort port, String[] arguments) {
+    List<RouteCounters> followed =
+        Stream.of(arguments)
+            .skip(2)
+            .map(lid -> RouteCounters.follow(port.device(), port.port(), Integer.parseInt(lid)))
+            .map(route -> route.orElseThrow())
+            .toList();
+    System.err.println("followed");
+    while (!Files.exists(Path.of(arguments[1]))) {
+      RunnerClock.SYSTEM.sleep(Duration.ofMillis(10));
+    }
+    return followed.stream().map(route -> route.finish().orElse(null)).toList();
+  }
+
+  /** What ibnetdiscover does too: nodes and cables, without tables or counters. */
+  private static int discover(LocalPort port) {
+    var subnet = new Subnet(Origin.of(new Umad(), port));
+    subnet.discover(
+        new QueryBudget(RunnerClock.SYSTEM, 0, SubnetSurveyor.TIME_LIMIT, () -> false),
+        new HashMap<>());
+    return subnet.nodes().size();
+  }
+
+  private static Timing timing(int nodes, long startNanos) {
+    return new Timing(nodes, (System.nanoTime() - startNanos) / 1e9);
+  }
+}
