@@ -47,6 +47,7 @@ final class NodeFaults {
         blamed.stream().collect(groupingBy(Kind::of, mapping(Finding::node, toSet())));
     var faults = new NodeFaults(report.hosts().stream().map(Host::carryingUserTraffic).toList());
     return blamed.stream()
+        .filter(faults::namesHost)
         .filter(finding -> faults.standOut(nodesByKind.getOrDefault(Kind.of(finding), Set.of())))
         .filter(finding -> !faults.awaitsSubnetManager(finding) && !faults.isOtherBuild(finding));
   }
@@ -55,6 +56,11 @@ final class NodeFaults {
     return finding.node() != null
         && Subject.isCulprit(finding)
         && OF_ONE_NODE.contains(finding.reason());
+  }
+
+  /** Any other name may be what a stranger's adapter calls itself, such as ALL or gpu-[1-64]. */
+  private boolean namesHost(Finding finding) {
+    return hosts.stream().anyMatch(host -> host.node().equals(finding.node()));
   }
 
   /** What many nodes have is more likely a switch, a spare port of the others, or a wrong spec. */

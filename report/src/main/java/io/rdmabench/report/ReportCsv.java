@@ -1,5 +1,7 @@
 package io.rdmabench.report;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.SequenceWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
@@ -18,9 +20,12 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.report.view.Names;
 import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.SwitchPorts;
+import io.rdmabench.report.view.SwitchPorts.SwitchPort;
 import java.io.IOException;
 import java.io.Writer;
 import java.math.BigDecimal;
@@ -29,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A report as CSV (RFC 4180): a row for each measurement, and for each pair that gave none. */
@@ -103,11 +109,16 @@ final class ReportCsv {
           part(
               "slowestQueuePairGbps",
               Measurement::bandwidthGbps,
-              each -> each.byQueuePair() == null ? null : Collections.min(each.byQueuePair())));
+              each -> each.byQueuePair() == null ? null : Collections.min(each.byQueuePair())),
+          cabled("clientSwitch", Outcome::client, SwitchPort::switchName),
+          cabled("clientSwitchPort", Outcome::client, SwitchPort::port),
+          cabled("serverSwitch", Outcome::server, SwitchPort::switchName),
+          cabled("serverSwitchPort", Outcome::server, SwitchPort::port));
 
   /** An outcome or a storage measurement, and its pair's row of the table if it has one. */
   private record Line(
       Report report,
+      SwitchPorts switchPorts,
       @Nullable Outcome outcome,
       @Nullable StorageMeasurement storage,
       @Nullable PairResult pair) {}
@@ -123,6 +134,7 @@ final class ReportCsv {
 
   static void write(Report report, Writer out) throws IOException {
     var view = new ReportView(report);
+    SwitchPorts switchPorts = view.switchPorts();
     try (SequenceWriter csv =
         new CsvMapper()
             .writer(CsvSchema.emptySchema().withLineSeparator("\r\n"))
@@ -133,10 +145,11 @@ final class ReportCsv {
       csv.write(COLUMNS.stream().map(Column::name).toList());
       for (Outcome outcome : view.allOutcomes().toList()) {
         PairResult pair = outcome.keepsSettings() ? view.table().rowOf(outcome) : null;
-        csv.write(cells(new Line(report, outcome, null, pair)));
+        csv.write(cells(new Line(report, switchPorts, outcome, null, pair)));
       }
       for (StorageMeasurement measured : report.storageMeasurements()) {
-        csv.write(cells(new Line(report, null, measured, view.table().rowOf(measured))));
+        csv.write(
+            cells(new Line(report, switchPorts, null, measured, view.table().rowOf(measured))));
       }
     }
   }
@@ -173,6 +186,19 @@ final class ReportCsv {
 
   private static Column outcome(String name, Function<Outcome, @Nullable Object> value) {
     return new Column(name, line -> line.outcome() == null ? null : value.apply(line.outcome()));
+  }
+
+  /** The members of a bond are set apart by spaces. */
+  private static Column cabled(
+      String name, Function<Outcome, Endpoint> end, Function<SwitchPort, String> value) {
+    return new Column(
+        name,
+        line ->
+            Stream.ofNullable(line.outcome())
+                .map(end)
+                .flatMap(at -> line.switchPorts().of(at.node(), at.device(), at.port()).stream())
+                .map(value.andThen(Names::of))
+                .collect(joining(" ")));
   }
 
   private static Column storage(String name, Function<StorageMeasurement, @Nullable Object> value) {

@@ -4,16 +4,17 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
-import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.Headline;
+import io.rdmabench.report.view.Names;
 import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.TestView;
+import io.rdmabench.report.view.Ticket;
 import java.io.IOException;
 import java.io.Writer;
 import java.time.temporal.ChronoUnit;
@@ -112,15 +113,17 @@ final class ReportJunit {
 
   /** The reason and the part, so that a CI server can follow one fault from run to run. */
   private static String caseName(Finding finding) {
-    return (finding.reason() + " " + Subject.of(finding).label()).strip();
+    return (finding.reason() + " " + Names.of(finding)).strip();
   }
 
   private static String describe(List<Finding> findings) {
     var lines = new StringJoiner("\n");
     for (Finding each : findings) {
       lines.add(
-          "%s (%s): %s %s"
-              .formatted(each.severity(), each.reason(), each.message(), each.remedy()));
+          PlainText.escape(
+              "%s (%s): %s %s"
+                  .formatted(each.severity(), each.reason(), each.message(), each.remedy())));
+      Ticket.linesOf(each).forEach(ticket -> lines.add("  " + ticket));
       FindingGroup.causesOf(each).forEach(cause -> lines.add("  " + cause));
     }
     return lines.toString();

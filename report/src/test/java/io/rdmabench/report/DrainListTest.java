@@ -38,7 +38,8 @@ class DrainListTest {
     "reason, StorageUnreachable",
     "reason, SlowPath",
     "reason, OfALaterRelease",
-    "peer, gpu-18"
+    "peer, gpu-18",
+    "node, ALL"
   })
   void aFailureThatProvesNothingOfOneNodeListsNone(String field, String value) {
     assertThat(Rendered.in(Format.DRAIN, withFirstFinding(field, value))).isEmpty();

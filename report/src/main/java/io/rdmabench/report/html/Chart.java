@@ -2,6 +2,7 @@ package io.rdmabench.report.html;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.Grade;
 import java.util.List;
@@ -74,5 +75,48 @@ sealed interface Chart {
         String figure,
         String percentOfReference,
         boolean retest) {}
+  }
+
+  /**
+   * Switches in tiers, and the faults among them. All refer to a box by its index.
+   *
+   * @param tiers from the bottom up
+   */
+  record FabricMap(List<Box> boxes, List<Tier> tiers, List<Bundle> bundles, List<Mark> marks)
+      implements Chart {
+    /**
+     * A switch, or a port of a host.
+     *
+     * @param hostPorts how many are folded into it
+     */
+    record Box(String name, int hostPorts, List<String> details) {}
+
+    /** The boxes from the first to the last, which stand side by side. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record Span(int first, int last) {}
+
+    /** A row of boxes. Each pod is set apart from the next. */
+    record Tier(String name, List<Span> pods) {}
+
+    /** All cables between two boxes, or between two pods. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record Bundle(Span lower, Span upper) {}
+
+    /**
+     * A part that findings name.
+     *
+     * @param box the switch
+     * @param farBox the other end of the cable, or the host, if that has a box
+     * @param anchor the ID of its first finding in the page
+     */
+    record Mark(
+        FaultPlace.Part part,
+        Finding.Severity severity,
+        int box,
+        @Nullable Integer farBox,
+        String label,
+        String reason,
+        String anchor,
+        List<String> details) {}
   }
 }

@@ -3,36 +3,64 @@ package io.rdmabench.report.html;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.view.Names;
+import io.rdmabench.report.view.Ticket;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A group of findings as the page shows it: a few cards, more on a click, and the rest by name. */
-record FindingCards(FindingGroup group) {
-  private static final int MAX_SHOWN = 3;
+record FindingCards(String anchor, FindingGroup group) {
+  static final int MAX_SHOWN = 3;
   private static final int MAX_CARDS = 100;
 
+  /** The anchor is its ID in the page, and empty where the card stands a second time. */
   record FindingCard(
-      String subject, String context, String message, List<String> causes, String remedy) {
-    static FindingCard of(Finding finding) {
-      String subject = Subject.labelOf(finding);
+      String anchor,
+      String subject,
+      String context,
+      String message,
+      List<Ticket.Label> ticket,
+      List<String> causes,
+      String remedy) {
+    static FindingCard of(String anchor, Finding finding) {
+      String subject = Names.of(finding);
       String context =
           Stream.of(finding.rail(), finding.group(), finding.test(), finding.direction())
               .filter(part -> part != null && !part.equals(subject))
               .map(String::valueOf)
               .collect(joining(" · "));
       return new FindingCard(
-          subject, context, finding.message(), FindingGroup.causesOf(finding), finding.remedy());
+          anchor,
+          subject,
+          context,
+          finding.message(),
+          Ticket.of(finding).labels(),
+          FindingGroup.causesOf(finding),
+          finding.remedy());
     }
   }
 
+  static List<FindingCards> of(Report report) {
+    List<FindingGroup> groups = FindingGroup.of(report);
+    return IntStream.range(0, groups.size())
+        .mapToObj(index -> new FindingCards("finding-" + (index + 1), groups.get(index)))
+        .toList();
+  }
+
+  /** The ID of a finding's card, or that of its group if it has none. */
+  String anchorOf(int index) {
+    return index < MAX_CARDS ? anchor + "-" + (index + 1) : anchor;
+  }
+
   List<FindingCard> shown() {
-    return group.findings().stream().limit(MAX_SHOWN).map(FindingCard::of).toList();
+    return cards(0, MAX_SHOWN);
   }
 
   List<FindingCard> folded() {
-    return group.findings().stream().limit(MAX_CARDS).skip(MAX_SHOWN).map(FindingCard::of).toList();
+    return cards(MAX_SHOWN, MAX_CARDS);
   }
 
   int notShown() {
@@ -45,5 +73,11 @@ record FindingCards(FindingGroup group) {
 
   String subjectsWithoutCard() {
     return String.join(", ", group.subjectsAfter(MAX_CARDS));
+  }
+
+  private List<FindingCard> cards(int from, int to) {
+    return IntStream.range(from, Math.min(to, group.findings().size()))
+        .mapToObj(index -> FindingCard.of(anchorOf(index), group.findings().get(index)))
+        .toList();
   }
 }

@@ -13,6 +13,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.report.view.HostTables;
 import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.SwitchPorts;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -70,10 +71,14 @@ record HostSection(List<Subsection> subsections, String nodesNote, List<NodeDeta
     subsections.add(counters(view));
     subsections.removeIf(subsection -> subsection.table().isEmpty());
     subsections.add(kernelLog(view, hosts));
+    SwitchPorts switchPorts = view.switchPorts();
     boolean all = hosts.size() <= MAX_NODES;
     List<NodeDetails> nodes =
         (all ? hosts.stream() : namedInFindings(view.report(), hosts))
-            .map(host -> new NodeDetails(host.node(), hosts.size() == 1, HostTables.details(host)))
+            .map(
+                host ->
+                    new NodeDetails(
+                        host.node(), hosts.size() == 1, HostTables.details(host, switchPorts)))
             .filter(node -> !node.tables().isEmpty())
             .toList();
     String note = "The nodes of the most severe findings. The JSON report has all " + hosts.size();

@@ -9,6 +9,8 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.FabricPart;
+import io.rdmabench.report.view.Names;
 import io.rdmabench.report.view.ReportView;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -53,9 +55,9 @@ record Overview(
         report.phase(),
         meaningOf(report.phase()),
         first != null && report.message().startsWith(first.message()) ? "" : report.message(),
-        first == null ? null : FindingCards.FindingCard.of(first),
+        first == null ? null : FindingCards.FindingCard.of("", first),
         report.phase() == Phase.Passed ? "Worth a look" : "Do this first",
-        suspects.size() < 2 ? "" : Words.list(suspects, 12),
+        suspects.size() < 2 ? "" : Words.list(suspects.stream().map(Names::of).toList(), 12),
         facts(view));
   }
 
@@ -75,9 +77,20 @@ record Overview(
     long retests = measured.stream().filter(Measurement::retest).count();
     long rails = measured.stream().map(each -> each.client().rail()).distinct().count();
     var severities = report.findings().stream().map(Finding::severity).toList();
+    List<FabricPart> fabric = view.fabric();
     var facts = new ArrayList<Fact>();
     facts.add(count("Nodes", report.hosts().size()));
     facts.add(count("Rails", rails));
+    facts.add(
+        count(
+            "Switches",
+            fabric.stream()
+                .flatMap(part -> part.switches().stream())
+                .filter(each -> !each.isRouterAddress())
+                .count()));
+    if (report.tests().isEmpty()) {
+      facts.add(count("Cables", fabric.stream().flatMap(FabricPart::cables).count()));
+    }
     facts.add(
         count("Measurements", measured.size() - retests + report.storageMeasurements().size()));
     facts.add(count("Retests", retests));

@@ -16,7 +16,15 @@ record PageAssets(String style, String library, String libraryLicence, String sc
 
   /** The scripts become one module, in this order. */
   private static final List<String> SCRIPTS =
-      List.of("frame.js", "curve.js", "spread.js", "heatmap.js", "page.js");
+      List.of(
+          "frame.js",
+          "curve.js",
+          "spread.js",
+          "heatmap.js",
+          "tiers.js",
+          "faults.js",
+          "fabric.js",
+          "page.js");
 
   static PageAssets load() throws IOException {
     var script = new StringBuilder();
@@ -25,7 +33,7 @@ record PageAssets(String style, String library, String libraryLicence, String sc
       script.append(text(name).replaceAll("(?m)^import [^;]*;\n", ""));
     }
     return new PageAssets(
-        text("page.css") + text("charts.css"),
+        text("page.css") + text("charts.css") + text("fabric.css"),
         text(D3 + "dist/d3.min.js"),
         text(D3 + "LICENSE"),
         script.toString());

@@ -7,7 +7,6 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.view.FindingGroup;
 import io.rdmabench.report.view.Headline;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
@@ -31,6 +30,7 @@ public record ReportHtml(
     Overview overview,
     List<Headline> headlines,
     List<FindingCards> findings,
+    @Nullable FabricSection fabric,
     List<TestCharts> tests,
     List<HeatMaps> maps,
     List<StorageSection> storage,
@@ -55,10 +55,12 @@ public record ReportHtml(
     Report report = view.report();
     List<TestView> tests = view.verbsTests();
     var axis = new HeatMapAxis(view);
+    List<FindingCards> findings = FindingCards.of(report);
     return new ReportHtml(
         Overview.of(view),
         report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
-        FindingGroup.of(report).stream().map(FindingCards::new).toList(),
+        findings,
+        FabricSection.of(view, findings),
         tests.stream().map(TestCharts::new).toList(),
         tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
         view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
@@ -73,6 +75,11 @@ public record ReportHtml(
   /** The heat maps come before the curves if any pair is abnormal. */
   boolean mapsFirst() {
     return maps.stream().anyMatch(test -> test.abnormalPairs() > 0);
+  }
+
+  /** The drawing of the fabric comes first if it shows a fault, or if nothing was measured. */
+  boolean fabricFirst() {
+    return fabric != null && (fabric.hasMarks() || headlines.isEmpty());
   }
 
   boolean hasSettings() {

@@ -11,6 +11,9 @@ import io.rdmabench.model.host.Platform;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.report.view.HostTables;
+import io.rdmabench.report.view.PartsTable;
+import io.rdmabench.report.view.ReportView;
+import io.rdmabench.report.view.SwitchPorts;
 import io.rdmabench.report.view.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,17 +33,22 @@ final class HostText {
 
   private HostText() {}
 
-  static List<String> lines(List<Host> hosts) {
-    List<Host> known = hosts.stream().filter(not(Host::isOpaque)).toList();
+  static List<String> lines(ReportView view) {
+    List<Host> known = view.report().hosts().stream().filter(not(Host::isOpaque)).toList();
     if (known.size() > MAX_HOSTS) {
       return summary(known);
     }
     var lines = new ArrayList<String>();
+    SwitchPorts switchPorts = view.switchPorts();
     for (Host host : known) {
       lines.add("");
       lines.add(host.node() + (host.platform() == null ? "" : describe(host.platform())));
       if (!host.ports().isEmpty()) {
         ports(host).lines().forEach(line -> lines.add("  " + line));
+        Table<?> parts = PartsTable.of(host, switchPorts);
+        if (!parts.isEmpty()) {
+          parts.lines().forEach(line -> lines.add("  " + line));
+        }
         Set<String> unknown = unknownFacts(host);
         if (!unknown.isEmpty()) {
           lines.add("  Unknown: " + String.join(", ", unknown) + ".");

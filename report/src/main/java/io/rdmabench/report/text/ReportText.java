@@ -27,6 +27,7 @@ import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
+import io.rdmabench.report.view.Ticket;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,8 +71,9 @@ public final class ReportText {
     }
     lines.addAll(StorageText.lines(view));
     if (report.tests().isEmpty()) {
-      lines.addAll(HostText.lines(report.hosts()));
+      lines.addAll(HostText.lines(view));
     }
+    lines.addAll(FabricText.lines(view));
     FindingGroup.of(report).forEach(group -> addFindings(lines, group));
     lines.add("");
     boolean saidAbove =
@@ -209,6 +211,7 @@ public final class ReportText {
     for (Finding finding : group.findings().stream().limit(MAX_FINDINGS_PER_REASON).toList()) {
       lines.add("");
       lines.addAll(wrap(prefix + finding.message()));
+      Ticket.linesOf(finding).forEach(ticket -> lines.add("  " + ticket));
       FindingGroup.causesOf(finding).forEach(cause -> lines.addAll(wrap("  " + cause)));
       lines.addAll(wrap("  " + finding.remedy()));
     }

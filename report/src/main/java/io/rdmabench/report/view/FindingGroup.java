@@ -4,7 +4,6 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.Report;
 import java.util.List;
 
@@ -34,7 +33,7 @@ public record FindingGroup(Finding.Severity severity, String reason, List<Findin
   public List<String> subjectsAfter(int shown) {
     return findings.stream()
         .skip(shown)
-        .map(Subject::labelOf)
+        .map(Names::of)
         .filter(subject -> !subject.isEmpty())
         .distinct()
         .toList();

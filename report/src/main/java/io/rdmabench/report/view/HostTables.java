@@ -49,8 +49,10 @@ public final class HostTables {
     return kinds("Nodes", machines, HostTables::addMachineColumns);
   }
 
-  /** One host's ports, and the resources in use on its devices, as far as it has any. */
-  public static List<Table<?>> details(Host host) {
+  /**
+   * One host's ports, their parts, and the resources in use on its devices, as far as it has any.
+   */
+  public static List<Table<?>> details(Host host, SwitchPorts switchPorts) {
     Table<Port> ports = addPortColumns(new Table<>(host.ports()).text("Port", Port::label));
     Table<Pci> pci = ports.part(port -> port.card().pci());
     pci.text("Address", Pci::address).text("NUMA", Pci::numaNode).text("IOMMU", Pci::iommu);
@@ -71,7 +73,9 @@ public final class HostTables {
                   + (device.limits() == null ? "" : " of " + device.limits().count(kind)));
     }
     usage.text("Held by", device -> owners(device.owners()));
-    return Stream.<Table<?>>of(ports, usage).filter(table -> !table.isEmpty()).toList();
+    return Stream.<Table<?>>of(ports, PartsTable.of(host, switchPorts), usage)
+        .filter(table -> !table.isEmpty())
+        .toList();
   }
 
   /**

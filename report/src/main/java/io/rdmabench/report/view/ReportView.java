@@ -7,6 +7,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.topology.Topology;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,9 +15,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A report together with its table of results, from which every figure and grade is read. */
-public record ReportView(Report report, ResultTable table) {
+public record ReportView(
+    Report report, ResultTable table, Topology topology, List<FabricPart> fabric) {
   public ReportView(Report report) {
-    this(report, ResultTable.of(report));
+    this(report, new Topology(report.topology()));
+  }
+
+  private ReportView(Report report, Topology topology) {
+    this(report, ResultTable.of(report), topology, FabricPart.of(topology));
+  }
+
+  public SwitchPorts switchPorts() {
+    return new SwitchPorts(report.hosts(), topology);
   }
 
   public String name() {

@@ -42,21 +42,20 @@ export function shorten(name, width) {
   return `${name.slice(0, head)}…${name.slice(head + 1 - room)}`;
 }
 
-/** Shows what tipAt says of the point under the pointer, if it says anything. */
+/** Shows what tipAt says of the point and the element under the pointer, if it says anything. */
 export function addTips(svg, tipAt) {
+  const show = (event) =>
+    showTip(tipAt(...d3.pointer(event), event.target), event.clientX, event.clientY);
+  svg.on("pointermove pointerdown", show).on("pointerleave", () => showTip(null));
+}
+
+/** Shows a text beside a point of the window. With no text, it hides the last one. */
+export function showTip(text, x, y) {
   const tip = document.getElementById("tip");
-  const show = (event) => {
-    const text = tipAt(...d3.pointer(event));
-    tip.hidden = !text;
-    tip.textContent = text ?? "";
-    const left = Math.min(
-      event.clientX + 12,
-      document.documentElement.clientWidth - tip.offsetWidth - 4,
-    );
-    tip.style.left = `${left}px`;
-    tip.style.top = `${event.clientY - tip.offsetHeight - 10}px`;
-  };
-  svg.on("pointermove pointerdown", show).on("pointerleave", () => {
-    tip.hidden = true;
-  });
+  tip.hidden = !text;
+  tip.textContent = text ?? "";
+  if (!text) return;
+  const above = y - tip.offsetHeight - 10;
+  tip.style.left = `${Math.min(x + 12, document.documentElement.clientWidth - tip.offsetWidth - 4)}px`;
+  tip.style.top = `${above < 0 ? y + 24 : above}px`;
 }

@@ -1,4 +1,5 @@
 import { drawCurve } from "./curve.js";
+import { drawFabric } from "./fabric.js";
 import { drawHeatMap, drawKey } from "./heatmap.js";
 import { drawBars, drawHistogram } from "./spread.js";
 
@@ -7,6 +8,7 @@ const DRAWERS = {
   Bars: drawBars,
   Histogram: drawHistogram,
   HeatMap: drawHeatMap,
+  FabricMap: drawFabric,
 };
 
 /** Draws a chart at the width that it has, unless it is hidden or was drawn at that width. */
@@ -50,3 +52,10 @@ addTabs([...document.querySelectorAll(".panel")]);
 // Drawing may bring in a scroll bar, which narrows the page.
 drawAll();
 addEventListener("resize", drawAll);
+addEventListener("toggle", drawAll, { capture: true });
+// Not every browser unfolds the finding that a link leads to.
+addEventListener("hashchange", () => {
+  const target = document.querySelector(".finding:target");
+  target?.closest("details")?.setAttribute("open", "");
+  target?.scrollIntoView();
+});

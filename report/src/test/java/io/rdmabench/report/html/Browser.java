@@ -1,9 +1,12 @@
 package io.rdmabench.report.html;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
+import io.rdmabench.report.Rendered;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,6 +80,32 @@ final class Browser implements AutoCloseable {
         Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
     requests();
     driver.get(page.toUri().toString());
+  }
+
+  /** Leaves it open at a desktop's width. */
+  void openInEachWay(String name, Report report) throws IOException {
+    Path page = save(name, Rendered.html(report));
+    Object dark = openAndCheck(page, 390, "dark", name);
+    assertThat(openAndCheck(page, 1280, "light", name)).as("the background").isNotEqualTo(dark);
+  }
+
+  private Object openAndCheck(Path page, int width, String scheme, String name) throws IOException {
+    open(page, width, scheme);
+    if (System.getenv("RDMABENCH_SCREENSHOTS") != null) {
+      screenshot(name + "-" + width + "-" + scheme);
+    }
+
+    assertThat(consoleErrors()).isEmpty();
+    assertThat(requests()).containsExactly(page.toUri().toString());
+    assertThat(texts(".chart:empty")).as("charts that were not drawn").isEmpty();
+    assertThat(driver.executeScript("return document.documentElement.scrollWidth"))
+        .isEqualTo((long) width);
+    return driver.executeScript("return getComputedStyle(document.body).backgroundColor");
+  }
+
+  /** Lets the events of a click reach the page's scripts. */
+  void waitForFrame() {
+    driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
   }
 
   List<WebElement> all(String selector) {

@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.crds.spec.PatternSpec;
-import io.rdmabench.model.results.Report;
-import io.rdmabench.report.Rendered;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -29,7 +26,7 @@ class PageInBrowserTest {
 
   @Test
   void aSweepIsDrawnWithItsCeilingAndItsThresholds() throws IOException {
-    openInEachWay("sweep", SampleReports.sweep());
+    browser.openInEachWay("sweep", SampleReports.sweep());
 
     assertThat(browser.texts("h1")).containsExactly("Passed");
     assertThat(browser.texts("#tests svg .label"))
@@ -54,7 +51,7 @@ class PageInBrowserTest {
 
   @Test
   void aFailureLeadsToItsPortsOnTheMaps() throws IOException {
-    openInEachWay(
+    browser.openInEachWay(
         "failure", SampleReports.withEvidence(SampleReports.failure(64, PatternSpec.Type.Ring)));
 
     assertThat(browser.texts(".first h4").getFirst()).startsWith("gpu-40/mlx5_5");
@@ -71,7 +68,7 @@ class PageInBrowserTest {
 
   @Test
   void allPairsFillTheMapWithAFewPaths() throws IOException {
-    openInEachWay("all-pairs", SampleReports.failure(20, PatternSpec.Type.AllPairs));
+    browser.openInEachWay("all-pairs", SampleReports.failure(20, PatternSpec.Type.AllPairs));
 
     assertThat(browser.texts(".abnormal figcaption")).containsExactly("19 of 380 pairs fall short");
     assertThat(browser.all(".panel:not([hidden]) .abnormal .cells")).hasSizeBetween(2, 3);
@@ -79,7 +76,7 @@ class PageInBrowserTest {
 
   @Test
   void aThousandNodesStillNameTheirSuspects() throws IOException {
-    openInEachWay("large", SampleReports.failure(1024, PatternSpec.Type.Ring));
+    browser.openInEachWay("large", SampleReports.failure(1024, PatternSpec.Type.Ring));
 
     assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
     assertThat(browser.texts(".panel > .quiet").getFirst()).contains("holds 16 nodes");
@@ -87,7 +84,7 @@ class PageInBrowserTest {
 
   @Test
   void everyKindOfTestAndPatternIsDrawn() throws IOException {
-    openInEachWay("kinds", SampleReports.ofEveryKind());
+    browser.openInEachWay("kinds", SampleReports.ofEveryKind());
 
     assertThat(browser.texts("#tests h4"))
         .contains("Bandwidth of each target at 1 MiB, 4 queue pairs");
@@ -104,7 +101,7 @@ class PageInBrowserTest {
 
   @Test
   void storageIsDrawnBesideItsLayers() throws IOException {
-    openInEachWay("storage", SampleReports.storage());
+    browser.openInEachWay("storage", SampleReports.storage());
 
     assertThat(browser.texts("#storage .card:first-child tspan"))
         .containsExactly(
@@ -122,7 +119,7 @@ class PageInBrowserTest {
 
   @Test
   void aRetestAndAFailureAreShownOnTheMapAndTheBars() throws IOException {
-    openInEachWay(
+    browser.openInEachWay(
         "retest",
         SampleReports.of(
             "tests: [{name: bw, messageSizes: [64Ki, 1Mi], queuePairs: [4]}]",
@@ -142,14 +139,14 @@ class PageInBrowserTest {
 
   @Test
   void anInspectionNeedsNoMeasurements() throws IOException {
-    openInEachWay("inspection", SampleReports.inspection());
+    browser.openInEachWay("inspection", SampleReports.inspection());
 
     assertThat(browser.texts("section > h2")).containsExactly("Findings", "Hosts");
   }
 
   @Test
   void awkwardNamesStayTextInThePageAndInItsTips() throws IOException {
-    openInEachWay("awkward", SampleReports.awkward());
+    browser.openInEachWay("awkward", SampleReports.awkward());
 
     WebElement slowCells = browser.all(".panel:not([hidden]) .chart .cells.grade-Slow").getFirst();
     browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", slowCells);
@@ -163,27 +160,5 @@ class PageInBrowserTest {
         .endsWith("beyond tolerance");
     assertThat(browser.driver.getTitle()).isEqualTo("Failed: " + SampleReports.AWKWARD_AS_TEXT);
     assertThat(browser.all("img")).isEmpty();
-  }
-
-  /** Leaves it open at a desktop's width. */
-  private static void openInEachWay(String name, Report report) throws IOException {
-    Path page = Browser.save(name, Rendered.html(report));
-    Object dark = openAndCheck(page, 390, "dark", name);
-    assertThat(openAndCheck(page, 1280, "light", name)).as("the background").isNotEqualTo(dark);
-  }
-
-  private static Object openAndCheck(Path page, int width, String scheme, String name)
-      throws IOException {
-    browser.open(page, width, scheme);
-    if (System.getenv("RDMABENCH_SCREENSHOTS") != null) {
-      browser.screenshot(name + "-" + width + "-" + scheme);
-    }
-
-    assertThat(browser.consoleErrors()).isEmpty();
-    assertThat(browser.requests()).containsExactly(page.toUri().toString());
-    assertThat(browser.texts(".chart:empty")).as("charts that were not drawn").isEmpty();
-    assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
-        .isEqualTo((long) width);
-    return browser.driver.executeScript("return getComputedStyle(document.body).backgroundColor");
   }
 }
