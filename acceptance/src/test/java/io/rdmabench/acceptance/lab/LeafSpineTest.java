@@ -9,12 +9,16 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.PathAttributes;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Soft-RoCE through routers that choose a spine by the UDP source port of each queue pair. */
 @Tag("lab")
 class LeafSpineTest {
+  /** Node N is on the port swpN. */
+  private static final Map<String, String> LEAF_BY_PORT =
+      Map.of("swp1", "leaf1", "swp2", "leaf0", "swp3", "leaf2", "swp4", "leaf0");
 
   private static Lab.Change leafSpine() {
     Lab.command("leaf-spine", "up").run().ok();
@@ -40,7 +44,7 @@ class LeafSpineTest {
         """;
     try (var _ = leafSpine()) {
       // The nodes' links are alike, and far slower than their CPUs.
-      List.of("leaf0", "leaf1").forEach(leaf -> shape(leaf, "nodes", 20, "32k"));
+      LEAF_BY_PORT.forEach((port, leaf) -> shape(leaf, port, 20, "32k"));
       shape("leaf0", "spine2", 2, "32k");
 
       try (var run = Benchmark.run("uplink", spec)) {
@@ -81,7 +85,7 @@ class LeafSpineTest {
   void aHopThatDropsLargePacketsGivesTheSizeThatPassesAndTheDirection() {
     try (var _ = leafSpine();
         Lab.Change _ = () -> Lab.stopServing("node2")) {
-      shape("leaf0", "nodes", Lab.SHAPED_MEGABITS, "1600");
+      shape("leaf0", "swp2", Lab.SHAPED_MEGABITS, "1600");
 
       Report report =
           Lab.runAgainstNode2("write-bw", "-d", "rxe1", "-s", "16K", "-D", "500ms").run().report();
