@@ -45,7 +45,10 @@ final class FoundNode {
         info.portCount(),
         null,
         null,
-        ports.values().stream().map(FoundPort::toTopology).toList(),
+        ports.values().stream()
+            .filter(port -> port.info != null || port.peer != null)
+            .map(FoundPort::toTopology)
+            .toList(),
         forwarding,
         hasAdaptiveRouting);
   }

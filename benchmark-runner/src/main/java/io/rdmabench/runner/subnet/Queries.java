@@ -81,6 +81,11 @@ final class Queries implements AutoCloseable {
     return wasCutShort;
   }
 
+  /** The LIDs that left a query and all its retries unanswered. */
+  List<Integer> silentLids() {
+    return silent.stream().map(Target::lid).toList();
+  }
+
   private void send(Pending pending) {
     if (!silent.contains(pending.target())) {
       budget.awaitTurn();

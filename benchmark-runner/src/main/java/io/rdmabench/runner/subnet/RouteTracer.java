@@ -8,9 +8,11 @@ import io.rdmabench.runner.ffm.umad.MadPorts;
 import io.rdmabench.runner.subnet.RouteWalk.End;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Traces the routes from one port, one at a time so that few queries are in flight. */
@@ -22,6 +24,9 @@ final class RouteTracer {
   private final LocalPort port;
   private final RunnerClock clock;
   private @Nullable Origin origin;
+
+  /** The LIDs that gave no counters. To ask them again would delay each measurement. */
+  private final Set<Integer> silentLids = new HashSet<>();
 
   /** Once the switches were hidden they are left alone, since a wrong M_Key raises traps. */
   private boolean isHidden;
@@ -75,11 +80,11 @@ final class RouteTracer {
     }
   }
 
-  private static Map<Integer, Counters> counters(Origin from, List<End> ends, QueryBudget budget) {
+  private Map<Integer, Counters> counters(Origin from, List<End> ends, QueryBudget budget) {
     var readings = new HashMap<Integer, Counters>();
     try (Queries queries = from.performanceQueries(budget)) {
       for (End end : ends) {
-        if (from.reaches(end.responder())) {
+        if (from.reaches(end.responder()) && !silentLids.contains(end.responder().lid())) {
           PerformanceCounters.ask(
               queries,
               end.responder().lid(),
@@ -88,6 +93,7 @@ final class RouteTracer {
         }
       }
       queries.awaitAnswers();
+      silentLids.addAll(queries.silentLids());
     }
     return readings;
   }

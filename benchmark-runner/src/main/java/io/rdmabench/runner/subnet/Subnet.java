@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One subnet, as it is seen from one port of this host. */
 final class Subnet {
@@ -58,17 +57,7 @@ final class Subnet {
               + " manager.");
       return;
     }
-    Map<FoundPort, Counters> readings = counters(budget, members);
-    readings.forEach((port, counters) -> port.firstCounters = counters);
-    switches()
-        .filter(member -> member.ports().stream().noneMatch(readings::containsKey))
-        .findFirst()
-        .ifPresent(
-            member ->
-                obstacles.add(
-                    ("%s does not give its counters; check whether a key or a partition protects"
-                            + " them, with perfquery %d.")
-                        .formatted(member.node().name(), member.responder().lid())));
+    counters(budget, members).forEach((port, counters) -> port.firstCounters = counters);
   }
 
   /** Packets are spread over a port's planes, so the tables of one would give no route. */
@@ -79,7 +68,7 @@ final class Subnet {
     var lids = new BitSet();
     members.forEach(member -> lids.set(member.responder().lid()));
     try (Queries queries = origin.directedQueries(budget)) {
-      for (Member member : switches().toList()) {
+      for (Member member : members.stream().filter(each -> each.node().info.isSwitch()).toList()) {
         Forwarding.Routing routing = Forwarding.routing(queries, member.responder());
         member.node().hasAdaptiveRouting = routing == Forwarding.Routing.Adaptive;
         if (routing == Forwarding.Routing.Static) {
@@ -184,6 +173,18 @@ final class Subnet {
       }
       noteIfCutShort(queries, "some counters");
     }
+    from.stream()
+        .filter(
+            member ->
+                member.node().info.isSwitch()
+                    && member.ports().stream().noneMatch(readings::containsKey))
+        .findFirst()
+        .ifPresent(
+            member ->
+                obstacles.add(
+                    ("%s does not give its counters; check with perfquery %d whether it hangs, or a"
+                            + " key protects them.")
+                        .formatted(member.node().name(), member.responder().lid())));
     return readings;
   }
 
@@ -200,10 +201,6 @@ final class Subnet {
 
   private boolean isManaged() {
     return !members.isEmpty() && members.getFirst().responder().lid() != 0;
-  }
-
-  private Stream<Member> switches() {
-    return members.stream().filter(member -> member.node().info.isSwitch());
   }
 
   private void noteIfCutShort(Queries queries, String unread) {

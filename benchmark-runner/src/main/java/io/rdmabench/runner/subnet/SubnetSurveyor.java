@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Discovers the InfiniBand subnets of this host, and later reads their counters again. */
 public final class SubnetSurveyor {
-  /** That is 6 Mb/s. A fat tree of 8,192 ports takes about 240,000 queries. */
+  /** That is 6 Mb/s. A fat tree of 8,192 ports takes about 250,000 queries. */
   public static final int DEFAULT_QUERIES_PER_SECOND = 2500;
 
   /** For one step, with all its subnets. */
