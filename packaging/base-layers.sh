@@ -45,17 +45,17 @@ build_rdma_core_layer() {
   mkdir -p "$usr"/{bin,etc,lib}
   cp -a "$prefix"/bin/ibv_{devices,devinfo} "$usr/bin/"
   cp -a "$prefix/etc/libibverbs.d" "$usr/etc/"
-  cp -a "$prefix/lib/libibverbs" "$prefix"/lib/lib{ibverbs,rdmacm,nl-3,nl-route-3}.so.* \
+  cp -a "$prefix/lib/libibverbs" "$prefix"/lib/lib{ibverbs,ibumad,rdmacm,nl-3,nl-route-3}.so.* \
     "$prefix"/lib/lib{efa,hns,ionic,mana,mlx4,mlx5}.so.* "$usr/lib/"
   finish_layer "$1"
 }
 
 build_debian_rdma_core_layer() {
   local debian=$1/debian tree=$1/tree libraries=usr/lib/$ARCHITECTURE-linux-gnu
-  unpack_debian "$DEBIAN_13" "$debian" ibverbs-providers ibverbs-utils librdmacm1t64
+  unpack_debian "$DEBIAN_13" "$debian" ibverbs-providers ibverbs-utils libibumad3 librdmacm1t64
   mkdir "$tree"
   (cd "$debian" && cp -a --parents --target-directory "$tree" etc/libibverbs.d usr/bin/ibv_{devices,devinfo} usr/share/doc/*/copyright \
-    "$libraries/libibverbs" "$libraries"/lib{ibverbs,rdmacm,nl-3,nl-route-3,efa,hns,mana,mlx4,mlx5}.so.*)
+    "$libraries/libibverbs" "$libraries"/lib{ibverbs,ibumad,rdmacm,nl-3,nl-route-3,efa,hns,mana,mlx4,mlx5}.so.*)
   rm -rf --one-file-system "$debian"
   finish_layer "$1"
 }
