@@ -1445,6 +1445,28 @@ spec:
                             type: "string"
                         type: "object"
                       type: "array"
+                    likewise:
+                      description: "Where one finding stands for many of one cause:\
+                        \ the other places."
+                      items:
+                        properties:
+                          device:
+                            description: "The RDMA device on that node."
+                            type: "string"
+                          node:
+                            description: "The node."
+                            type: "string"
+                          port:
+                            description: "The port of that device."
+                            type: "integer"
+                          switch:
+                            description: "The switch."
+                            type: "string"
+                          switchPort:
+                            description: "The port of that switch."
+                            type: "string"
+                        type: "object"
+                      type: "array"
                     message:
                       description: "What was seen, and what was expected."
                       type: "string"

@@ -35,7 +35,22 @@ public record Finding(
     @JsonPropertyDescription(
             "For a slow or failed measurement: what was found on its ends that could explain it,"
                 + " the likeliest first. Empty if nothing does.")
-        @Nullable List<LikelyCause> likelyCauses) {
+        @Nullable List<LikelyCause> likelyCauses,
+    @JsonPropertyDescription("Where one finding stands for many of one cause: the other places.")
+        @Nullable List<Place> likewise) {
+  /** The port of a host, that of a switch, or both. */
+  public record Place(
+      @JsonPropertyDescription("The node.") @Nullable String node,
+      @JsonPropertyDescription("The RDMA device on that node.") @Nullable String device,
+      @JsonPropertyDescription("The port of that device.") @Nullable Integer port,
+      @JsonProperty("switch") @JsonPropertyDescription("The switch.") @Nullable String switchName,
+      @JsonPropertyDescription("The port of that switch.") @Nullable String switchPort) {
+    public static Place of(Finding finding) {
+      return new Place(
+          finding.node, finding.device, finding.port, finding.switchName, finding.switchPort);
+    }
+  }
+
   /** Another finding, which may be the cause of this one. */
   public record LikelyCause(
       @JsonPropertyDescription("That finding's reason.") String reason,
@@ -65,6 +80,19 @@ public record Finding(
   }
 
   public Finding explained(String message, String remedy, @Nullable List<LikelyCause> causes) {
+    return with(message, remedy, causes, likewise);
+  }
+
+  /** This finding as one that stands for others too. */
+  public Finding standingFor(List<Finding> others) {
+    return with(message, remedy, likelyCauses, others.stream().map(Place::of).toList());
+  }
+
+  private Finding with(
+      String message,
+      String remedy,
+      @Nullable List<LikelyCause> causes,
+      @Nullable List<Place> places) {
     return new Finding(
         severity,
         reason,
@@ -81,7 +109,8 @@ public record Finding(
         hardware,
         message,
         remedy,
-        causes);
+        causes,
+        places);
   }
 
   public Finding withRemedy(String remedy) {
@@ -106,7 +135,8 @@ public record Finding(
         hardware,
         message,
         remedy,
-        likelyCauses);
+        likelyCauses,
+        likewise);
   }
 
   /** From the most severe to the least. */

@@ -827,6 +827,7 @@ public enum Reason {
         null,
         message,
         remedy,
+        null,
         null);
   }
 }

@@ -113,8 +113,7 @@ record FabricSection(List<Drawing> drawings, String note, Table<?> hostPorts) {
     for (Link link : mostTellingFirst(groups)) {
       finder
           .of(link.finding())
-          .ifPresent(
-              place -> linksByPlace.computeIfAbsent(place, _ -> new ArrayList<>()).add(link));
+          .forEach(place -> linksByPlace.computeIfAbsent(place, _ -> new ArrayList<>()).add(link));
     }
     return linksByPlace.entrySet().stream()
         .map(

@@ -1,5 +1,6 @@
 package io.rdmabench.report.html;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -70,7 +71,38 @@ record FaultPlace(Part part, String switchId, @Nullable CableEnd farEnd, String 
       }
     }
 
-    Optional<FaultPlace> of(Finding finding) {
+    /** Its own place, and those of the findings that it stands for. */
+    Stream<FaultPlace> of(Finding finding) {
+      Stream<Finding> others =
+          requireNonNullElse(finding.likewise(), List.<Finding.Place>of()).stream()
+              .map(place -> movedTo(place, finding));
+      return Stream.concat(Stream.of(finding), others)
+          .flatMap(each -> ofOne(each).stream())
+          .distinct();
+    }
+
+    private static Finding movedTo(Finding.Place place, Finding finding) {
+      return new Finding(
+          finding.severity(),
+          finding.reason(),
+          place.node(),
+          place.device(),
+          place.port(),
+          null,
+          null,
+          null,
+          null,
+          null,
+          place.switchName(),
+          place.switchPort(),
+          null,
+          finding.message(),
+          finding.remedy(),
+          null,
+          null);
+    }
+
+    private Optional<FaultPlace> ofOne(Finding finding) {
       TopologyNode at = switchByName.get(finding.switchName());
       if (at == null) {
         return Subject.isCulprit(finding) ? ofCulprit(finding) : Optional.empty();

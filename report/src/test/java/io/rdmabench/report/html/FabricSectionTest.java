@@ -4,6 +4,7 @@ import static io.rdmabench.crds.status.Finding.Hardware.ofFarEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.SampleReports;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.Report;
@@ -60,6 +61,22 @@ class FabricSectionTest {
                     .with(Reason.SlowNode.about(Subject.node("gpu-4"), "Slow."))
                     .with(Reason.SlowGroup.about(Subject.group("leaf1"), "Slow."))))
         .containsExactly("Failure Host gpu-4 SlowNode", "Failure Switch leaf1 SlowGroup");
+  }
+
+  @Test
+  void aFindingThatStandsForManyMarksThemAll() {
+    Finding errors = Reason.LinkErrors.about(Subject.RUN, "Many.");
+    Finding onHost = Reason.LinkErrors.about(Subject.card("gpu-4", "mlx5_0"), "One.");
+    Finding all =
+        errors
+            .at("leaf1", "3", null)
+            .standingFor(List.of(errors.at("leaf2", "9", null), onHost.at("leaf2", "2", null)));
+
+    assertThat(faults(SampleFabric.small().with(all)))
+        .containsExactly(
+            "Warning Cable leaf1[3] ↔ spine1[1] LinkErrors",
+            "Warning Switch leaf2[9] LinkErrors",
+            "Warning Cable gpu-4/mlx5_0 ↔ leaf2[2] LinkErrors");
   }
 
   @Test

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.report.Rendered;
+import io.rdmabench.report.SampleFabric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,17 +23,20 @@ class ReportBench {
   @Test
   void opensInThreeSeconds() throws IOException {
     System.out.println("Simulated: 8 rails, the default tests, two faulty ports.");
-    System.out.println("NODES  PATTERN   MEASUREMENTS  WRITTEN IN  SIZE      OPENED IN, AT WORST");
+    System.out.println(
+        "NODES  SWITCHES  PATTERN   MEASUREMENTS  WRITTEN IN  SIZE      OPENED IN, AT WORST");
     try (var browser = new Browser()) {
-      measure(browser, 64, PatternSpec.Type.Ring);
-      measure(browser, 1024, PatternSpec.Type.Ring);
-      measure(browser, 64, PatternSpec.Type.AllPairs);
+      measure(browser, 64, PatternSpec.Type.Ring, new SampleFabric());
+      measure(browser, 1024, PatternSpec.Type.Ring, new SampleFabric());
+      measure(browser, 1024, PatternSpec.Type.Ring, SampleFabric.threeTiers());
+      measure(browser, 64, PatternSpec.Type.AllPairs, new SampleFabric());
     }
   }
 
-  private static void measure(Browser browser, int nodes, PatternSpec.Type pattern)
+  private static void measure(
+      Browser browser, int nodes, PatternSpec.Type pattern, SampleFabric fabric)
       throws IOException {
-    Report report = SampleReports.failure(nodes, pattern);
+    Report report = fabric.under(SampleReports.failure(nodes, pattern));
     long startNanos = System.nanoTime();
     Path page = Browser.save("bench", Rendered.html(report));
     long writeMillis = (System.nanoTime() - startNanos) / 1_000_000;
@@ -47,8 +52,9 @@ class ReportBench {
       worstMillis = Math.max(worstMillis, ((Number) millis).doubleValue());
     }
     System.out.printf(
-        "%5d  %-8s  %12d  %7d ms  %4d KiB  %6.0f ms%n",
+        "%5d  %8d  %-8s  %12d  %7d ms  %4d KiB  %6.0f ms%n",
         nodes,
+        report.topology().stream().filter(TopologyNode::isSwitch).count(),
         pattern,
         report.measurements().size(),
         writeMillis,
