@@ -28,8 +28,8 @@ record CableIssue(Finding finding, String label, double size) {
 
   private record Cause(String reason, String remedy) {}
 
-  static List<Finding> grouped(List<CableIssue> issues) {
-    return issues.stream()
+  static List<Finding> grouped(Stream<CableIssue> issues) {
+    return issues
         .sorted(
             comparing(CableIssue::finding, Reason.WORST_FIRST)
                 .thenComparing(comparingDouble(CableIssue::size).reversed())

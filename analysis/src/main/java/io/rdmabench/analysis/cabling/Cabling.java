@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A topology as the checks see it: its cables, its hosts, and which of them matter. */
 final class Cabling {
@@ -23,12 +24,7 @@ final class Cabling {
   Cabling(Topology topology, Predicate<Cable> matters) {
     this.topology = topology;
     this.matters = matters;
-    // The link to an aggregation node lies within its switch.
-    cables =
-        topology
-            .cables()
-            .filter(cable -> cable.near().node().kind() != TopologyNode.Kind.AggregationNode)
-            .toList();
+    cables = topology.cables().filter(cable -> !cable.isWithinSwitch()).toList();
     adapters = HostAdapter.byNodeId(topology);
   }
 
@@ -41,12 +37,24 @@ final class Cabling {
     return cables;
   }
 
+  Stream<Cable> cablesOf(TopologyNode node) {
+    return topology.cablesOf(node).filter(cable -> !cable.isWithinSwitch());
+  }
+
   boolean matters(Cable cable) {
     return matters.test(topology.upwards(cable));
   }
 
   Optional<HostAdapter> hostOf(TopologyNode node) {
     return Optional.ofNullable(adapters.get(node.id()));
+  }
+
+  boolean isUnnamedAdapter(TopologyNode node) {
+    return node.kind() == TopologyNode.Kind.Adapter && !adapters.containsKey(node.id());
+  }
+
+  CableIssue issue(Cable cable, Reason reason, String message, double size) {
+    return new CableIssue(about(cable, reason, message), cable.label(), size);
   }
 
   /** Whether a port has no link. It need not be listed. */

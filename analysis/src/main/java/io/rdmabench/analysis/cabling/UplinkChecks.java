@@ -53,7 +53,7 @@ final class UplinkChecks {
       var checks = new UplinkChecks(cabling, fellows);
       fellows.stream()
           .filter(each -> each.uplinks().size() < checks.usual)
-          .filter(each -> cabling.topology().cablesOf(each.node()).anyMatch(cabling::matters))
+          .filter(each -> cabling.cablesOf(each.node()).anyMatch(cabling::matters))
           .forEach(each -> issues.add(checks.issueOf(each)));
     }
     return issues;

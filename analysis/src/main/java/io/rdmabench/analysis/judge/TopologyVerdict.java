@@ -8,7 +8,6 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.topology.Topology;
-import io.rdmabench.model.topology.TopologyNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -33,11 +32,7 @@ public final class TopologyVerdict {
     if (findings.stream().anyMatch(Verdict::preventsPass)) {
       return judged;
     }
-    long cables =
-        topology
-            .cables()
-            .filter(cable -> cable.near().node().kind() != TopologyNode.Kind.AggregationNode)
-            .count();
+    long cables = topology.cables().filter(cable -> !cable.isWithinSwitch()).count();
     long warnings =
         findings.stream().filter(finding -> finding.severity() == Severity.Warning).count();
     String message =

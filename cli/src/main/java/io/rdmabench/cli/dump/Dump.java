@@ -36,11 +36,18 @@ public record Dump(List<TopologyNode> nodes, List<Finding> findings) {
           + " JSON.";
 
   /** What the tools and their libraries print to standard error. */
-  private static final Pattern WARNING = Pattern.compile("(?s)(ibwarn: |WARN: |\\S+\\.c:\\d+; ).*");
+  private static final Pattern WARNING =
+      Pattern.compile("(?s)(ibwarn: |ibpanic: |\\w+: iberror: |WARN: |\\S+\\.c:\\d+; ).*");
 
-  /** A comment, or the prompt of a shell whose screen was copied. */
+  /** Other warnings are only notes. */
+  private static final Pattern FAILURE =
+      Pattern.compile("(?i)fail|error|bad status|timed? ?out|can't|cannot");
+
+  /**
+   * A comment, the progress of {@code --show}, or the prompt of a shell whose screen was copied.
+   */
   private static final Pattern REMARK =
-      Pattern.compile("(?s)(#|\\$ |\\[?[\\w.-]+@[\\w.-]+[^#$\"]*[#$]( |$)).*");
+      Pattern.compile("(?s)(#|DR path |\\$ |\\[?[\\w.-]+@[\\w.-]+[^#$\"]*[#$]( |$)).*");
 
   /** The name is for error messages. */
   public static Dump read(String name, InputStream content) throws IOException {
@@ -89,7 +96,9 @@ public record Dump(List<TopologyNode> nodes, List<Finding> findings) {
         throw line.error(
             "is longer than any line of a dump: %s. %s".formatted(line.quoted(), FORMS));
       } else if (WARNING.matcher(line.text()).matches()) {
-        warnings.add(line);
+        if (FAILURE.matcher(line.text()).find()) {
+          warnings.add(line);
+        }
       } else if (!line.text().isEmpty() && !REMARK.matcher(line.text()).matches()) {
         lines.add(line);
       }

@@ -12,7 +12,7 @@ public final class ThisHost {
     return new HostReader(SystemFiles.LIVE).read(name());
   }
 
-  static String name() {
+  public static String name() {
     return new HostReader(SystemFiles.LIVE).hostname().orElse("localhost");
   }
 }

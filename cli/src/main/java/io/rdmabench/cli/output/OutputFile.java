@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.rdmabench.model.input.InvalidInputException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,8 +45,18 @@ public record OutputFile(Path path) {
     }
   }
 
-  /** Throws if a write is sure to fail. It changes nothing. */
-  void check() throws IOException {
+  /** Refuses the value of the flag if a write is sure to fail. It changes nothing. */
+  public void checkAs(String flag) {
+    try {
+      check();
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          "%s: %s cannot be written: %s. Name a file in a folder that exists and that you may write to."
+              .formatted(flag, path, reason(e)));
+    }
+  }
+
+  private void check() throws IOException {
     Optional<PosixFileAttributes> old = attributes();
     if (old.filter(PosixFileAttributes::isDirectory).isPresent()) {
       throw new IOException("it is a folder");
@@ -71,7 +82,7 @@ public record OutputFile(Path path) {
   }
 
   /** Why a write failed. Java's own message lacks the reason, or names the temporary file. */
-  static String reason(IOException failure) {
+  public static String reason(IOException failure) {
     return switch (failure) {
       case NoSuchFileException _ -> "its folder does not exist";
       case AccessDeniedException _ -> "permission is denied";

@@ -59,15 +59,7 @@ public final class ReportOutput {
       throw new InvalidInputException(
           "A zip is not for a terminal. Add --output-file report.zip, or redirect the output.");
     }
-    try {
-      if (file.isPresent()) {
-        file.get().check();
-      }
-    } catch (IOException e) {
-      throw new InvalidInputException(
-          "--output-file: %s cannot be written: %s. Name a file in a folder that exists and that you may write to."
-              .formatted(path, OutputFile.reason(e)));
-    }
+    file.ifPresent(each -> each.checkAs("--output-file"));
   }
 
   public boolean holdsLogs() {

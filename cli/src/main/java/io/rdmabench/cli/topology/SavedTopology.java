@@ -12,7 +12,6 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Duration;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -25,16 +24,23 @@ final class SavedTopology {
   /** A zip, or a brace after any byte order mark and space. */
   private static final Pattern REPORT = Pattern.compile("PK\\x03\\x04|[\\x00\\s\\xbb-\\xff]*\\{");
 
+  /** What cannot be found again from a report's nodes: how they were read, and for how long. */
+  private static final Set<String> KEPT_REASONS =
+      Set.of(
+          Reason.SubnetNotSeen.name(),
+          Reason.DumpIncomplete.name(),
+          Reason.CableErrors.name(),
+          Reason.SwitchErrorsRising.name());
+
   private SavedTopology() {}
 
-  /** The interval is the one between the readings of counters, unless a benchmark's is known. */
-  static SeenFabric read(String file, Duration interval) {
+  static SeenFabric read(String file) {
     return InputFiles.read(
         file,
         "dump",
         (name, content) -> {
           try {
-            return read(name, new BufferedInputStream(content), interval);
+            return read(name, new BufferedInputStream(content));
           } catch (EOFException | ZipException e) {
             throw new InvalidInputException(
                 name + " is cut short or damaged. Copy it again, or save it again.");
@@ -42,30 +48,27 @@ final class SavedTopology {
         });
   }
 
-  private static SeenFabric read(String name, InputStream file, Duration interval)
-      throws IOException {
+  private static SeenFabric read(String name, InputStream file) throws IOException {
     boolean isGzipped = startOf(file).startsWith("\u001f\u008b");
     InputStream content = isGzipped ? new BufferedInputStream(new GZIPInputStream(file)) : file;
     if (REPORT.matcher(startOf(content)).lookingAt()) {
-      return of(name, InputFiles.report(name, content), interval);
+      return of(name, InputFiles.report(name, content));
     }
     Dump dump = Dump.read(name, content);
-    return new SeenFabric(new Topology(dump.nodes()), dump.findings(), interval);
+    return new SeenFabric(new Topology(dump.nodes()), dump.findings(), null);
   }
 
-  private static SeenFabric of(String name, Report report, Duration interval) {
+  private static SeenFabric of(String name, Report report) {
     if (report.topology().isEmpty()) {
       throw new InvalidInputException(
           name + " is a report with no topology. Save one with: rdmabench topology -o json");
     }
-    Report.Benchmark run = report.benchmark();
-    Set<String> gaps = Set.of(Reason.SubnetNotSeen.name(), Reason.DumpIncomplete.name());
     return new SeenFabric(
         new Topology(report.topology()),
-        report.findings().stream().filter(finding -> gaps.contains(finding.reason())).toList(),
-        run == null || run.startTime() == null || run.completionTime() == null
-            ? interval
-            : Duration.between(run.startTime(), run.completionTime()));
+        report.findings().stream()
+            .filter(finding -> KEPT_REASONS.contains(finding.reason()))
+            .toList(),
+        null);
   }
 
   private static String startOf(InputStream content) throws IOException {

@@ -468,11 +468,16 @@ public enum Reason {
       warning(195),
       "The switches see fewer ports of a host than of others like it.",
       "Check the cable and the switch port, and run `rdmabench inspect` on the host."),
+  SwitchErrorsRising(
+      warning(135),
+      "A few errors were counted on a switch's link between two readings, or damaged packets"
+          + " arrived over it.",
+      "Clean and reseat that cable. `rdmabench topology --interval 60s` shows whether they go on."),
   SwitchPortErrors(
       warning(196),
-      "The error counters of a switch's link rose a little, or their totals are large.",
-      "If they go on rising, clean, reseat or replace that cable. `rdmabench topology --interval"
-          + " 60s` watches for longer."),
+      "A switch's link has large error counts of unknown age.",
+      "Clear its counters with `perfquery -R`. If they rise again, clean, reseat or replace that"
+          + " cable."),
   NodeSilent(
       warning(197),
       "A switch port has a link, and the node at its other end did not answer.",
@@ -481,6 +486,11 @@ public enum Reason {
       warning(198),
       "A cable is not in the cabling plan, which covers its switch.",
       "Remove it, or add it to the plan."),
+  CableUnverified(
+      warning(198),
+      "A planned port has an adapter that gives no host name, so it may or may not be the planned"
+          + " one.",
+      "Run `rdma-ndd` on those hosts, or give the adapters' GUIDs in the plan."),
   DumpIncomplete(
       warning(199),
       "A dump holds the tool's warnings, or lacks the rates of links.",
@@ -688,6 +698,10 @@ public enum Reason {
       info(114),
       "Some links, switches or hosts differ from the others in a way that looks meant.",
       "Compare them with the design."),
+  PlanCoverage(
+      info(116),
+      "This much of the fabric was compared with the cabling plan.",
+      "`rdmabench topology --write-plan FILE` lists every cable."),
   DeepIdleStates(
       info(120).mayCause(SLOWNESS, 270),
       "CPUs may enter a C-state that takes over 10 µs to leave.",

@@ -14,6 +14,12 @@ public record Cable(CableEnd near, CableEnd far) {
     return near.node().isSwitch() && far.node().isSwitch();
   }
 
+  /** Whether it is the link to a switch's own aggregation node, and so no real cable. */
+  public boolean isWithinSwitch() {
+    return near.node().kind() == TopologyNode.Kind.AggregationNode
+        || far.node().kind() == TopologyNode.Kind.AggregationNode;
+  }
+
   public @Nullable LinkRate link() {
     return near.port().link() != null ? near.port().link() : far.port().link();
   }

@@ -33,11 +33,13 @@ final class NodeNames {
 
   private static String shortName(TopologyNode node) {
     if (node.host() != null) {
-      return node.host() + "/" + node.device();
+      return node.device() == null ? node.host() : node.host() + "/" + node.device();
     }
-    Matcher managed = MANAGED.matcher(node.description());
+    // The factory pads its descriptions with spaces.
+    String description = node.description().strip().replaceAll(" +", " ");
+    Matcher managed = MANAGED.matcher(description);
     if (!managed.matches()) {
-      return node.description().strip();
+      return description;
     }
     // The modules of a director switch share its name.
     String module = managed.group("module").replaceFirst("/?U1$", "");

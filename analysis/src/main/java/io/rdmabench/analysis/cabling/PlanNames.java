@@ -1,0 +1,122 @@
+package io.rdmabench.analysis.cabling;
+
+import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.topology.CableEnd;
+import io.rdmabench.model.topology.TopologyNode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the nodes that a cabling plan means, under any of the names that they go by. */
+final class PlanNames {
+  /** What is added to a name to make it safe in a spreadsheet, and what that stands for. */
+  private static final Pattern ESCAPES =
+      Pattern.compile("'|\\\\x\\p{XDigit}{2}|\\\\u\\{\\p{XDigit}+}|[\\p{C}\\p{Zl}\\p{Zp}]");
+
+  private static final Pattern SEPARATORS = Pattern.compile("(?U)[\\s/]+");
+
+  /** At the end of a name, as nodes that describe themselves alike have it. */
+  private static final Pattern GUID = Pattern.compile("(?:^| )(?:0x|[shr]-)?(\\p{XDigit}{5,16})$");
+
+  /** Spreadsheets write 6 as 6.0, and people as 06 or P6. */
+  private static final Pattern PORT_NUMBER =
+      Pattern.compile("(?i)(?:p|port ?)?0*(\\d{1,3})(?:[.,]0+)?");
+
+  /**
+   * The ports that one end of a planned cable may be.
+   *
+   * @param nodes none if it is not in the fabric; several for a host whose device is left open
+   * @param port empty if it is left open
+   */
+  record Target(PlannedCable.End written, List<TopologyNode> nodes, String port) {
+    boolean isOn(TopologyNode node) {
+      return nodes.stream().anyMatch(each -> each.id().equals(node.id()));
+    }
+
+    boolean is(CableEnd end) {
+      return isOn(end.node()) && (port.isEmpty() || port.equalsIgnoreCase(end.port().name()));
+    }
+  }
+
+  private final Map<String, List<TopologyNode>> nodesByName = new HashMap<>();
+  private final Map<String, List<TopologyNode>> nodesByGuid = new HashMap<>();
+
+  PlanNames(Cabling cabling) {
+    for (TopologyNode node : cabling.topology().nodes()) {
+      var names =
+          new ArrayList<>(List.of(cabling.topology().nameOf(node), node.description(), node.id()));
+      cabling
+          .hostOf(node)
+          .ifPresent(
+              adapter -> {
+                for (String host :
+                    List.of(adapter.host(), adapter.host().replaceFirst("\\..*", ""))) {
+                  names.add(host);
+                  names.add(host + " " + Objects.toString(adapter.device(), ""));
+                }
+              });
+      names.stream()
+          .map(PlanNames::key)
+          .filter(name -> !name.isEmpty())
+          .distinct()
+          .forEach(name -> nodesByName.computeIfAbsent(name, _ -> new ArrayList<>()).add(node));
+      Stream.concat(
+              Stream.of(node.id()),
+              node.ports().stream().flatMap(port -> Stream.ofNullable(port.guid())))
+          .forEach(guid -> nodesByGuid.putIfAbsent(guid, List.of(node)));
+    }
+  }
+
+  Target find(PlannedCable.End end, int line) {
+    Matcher number = PORT_NUMBER.matcher(end.port());
+    boolean isNumber = number.matches();
+    // Many plans give a host's device as its port.
+    List<TopologyNode> devices =
+        isNumber || end.port().isEmpty() ? List.of() : named(end.node() + " " + end.port());
+    if (!devices.isEmpty()) {
+      return new Target(end, devices, "");
+    }
+    List<TopologyNode> nodes =
+        Stream.of(
+                named(end.node() + " " + end.device()), withGuid(end.guid()), withGuid(end.node()))
+            .filter(found -> !found.isEmpty())
+            .findFirst()
+            .orElse(List.of());
+    if (isNumber || end.port().isEmpty() || nodes.isEmpty()) {
+      return new Target(end, nodes, isNumber ? number.group(1) : end.port());
+    } else if (nodes.stream().noneMatch(TopologyNode::isSwitch)) {
+      return new Target(end, List.of(), "");
+    } else if (nodes.getFirst().ports().stream().allMatch(port -> port.name().matches("\\d+"))) {
+      throw new InvalidInputException(
+          "Line %d of the plan gives \"%s\" as a port of %s, whose ports are numbers. Write the number that ibnetdiscover gives, as --write-plan does."
+              .formatted(line, end.port(), end.nodeLabel()));
+    }
+    return new Target(end, nodes, end.port());
+  }
+
+  private List<TopologyNode> named(String name) {
+    return nodesByName.getOrDefault(key(name), List.of());
+  }
+
+  private List<TopologyNode> withGuid(String text) {
+    Matcher guid = GUID.matcher(key(text).replace(":", ""));
+    return guid.find()
+        ? nodesByGuid.getOrDefault(
+            TopologyNode.guid(Long.parseUnsignedLong(guid.group(1), 16)), List.of())
+        : List.of();
+  }
+
+  private static String key(String name) {
+    return SEPARATORS
+        .matcher(ESCAPES.matcher(name).replaceAll(""))
+        .replaceAll(" ")
+        .strip()
+        .toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,139 @@
+package io.rdmabench.cli.topology;
+
+import io.rdmabench.analysis.cabling.PlannedCable;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Tells from the header of a cabling plan which columns describe which end of a cable. */
+final class PlanHeader {
+  private enum Role {
+    Node,
+    Guid,
+    Device,
+    Port
+  }
+
+  /** A heading is understood if it has only these words. Others, such as racks, are skipped. */
+  private static final Pattern WORD =
+      Pattern.compile(
+          "\\G(?:(?<kind>host|server|switch|leaf|spine)|(?<port>port|interface)|(?<guid>guid)"
+              + "|(?<device>device|hca|card|adapter|nic)|(?<node>node|description|desc|system)"
+              + "|(?<filler>name|number|num|no|id|side|end(?:point)?|rdma|ib)"
+              + "|(?<side>from|to|source|src|destination|dest|dst|target|local|remote|near|far|peer|[abz12]))");
+
+  /**
+   * A column that is understood.
+   *
+   * @param owner the word that tells its end from the other, such as peer or switch; may be empty
+   */
+  private record Column(int index, Role role, String owner) {}
+
+  private final List<Map<Role, Column>> ends = new ArrayList<>();
+
+  private PlanHeader() {}
+
+  /** Empty unless the row names the nodes of just two ends. */
+  static Optional<PlanHeader> of(List<String> row) {
+    List<Column> columns =
+        IntStream.range(0, row.size())
+            .boxed()
+            .flatMap(index -> columnOf(index, row.get(index)).stream())
+            .toList();
+    var header = new PlanHeader();
+    var details = new ArrayList<Column>();
+    // By role, so that the ends are known before a device or a port is given to one.
+    for (Column column : columns.stream().sorted(Comparator.comparing(Column::role)).toList()) {
+      Optional<Map<Role, Column>> own =
+          header.lacking(column).filter(end -> ownerOf(end).equals(column.owner())).findFirst();
+      if (own.isPresent()) {
+        own.get().put(column.role(), column);
+      } else if (column.role() == Role.Node
+          || (column.role() != Role.Port && header.ends.size() < 2)) {
+        // In "source device, source port", the device is the node.
+        header.ends.add(
+            new EnumMap<>(Map.of(column.role() == Role.Guid ? Role.Guid : Role.Node, column)));
+      } else {
+        details.add(column);
+      }
+    }
+    details.forEach(header::addToNearestEnd);
+    return header.ends.size() == 2 ? Optional.of(header) : Optional.empty();
+  }
+
+  private static Optional<Column> columnOf(int index, String heading) {
+    String letters = heading.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\d]", "");
+    var words = new HashMap<String, String>();
+    int understood = 0;
+    for (Matcher word = WORD.matcher(letters); word.find(); understood = word.end()) {
+      for (String group : word.namedGroups().keySet()) {
+        if (word.group(group) != null) {
+          words.putIfAbsent(group, word.group(group));
+        }
+      }
+    }
+    if (understood < letters.length() || Set.of("filler").containsAll(words.keySet())) {
+      return Optional.empty();
+    }
+    Role role =
+        words.containsKey("guid")
+            ? Role.Guid
+            : words.containsKey("port")
+                ? Role.Port
+                : words.containsKey("device") ? Role.Device : Role.Node;
+    // A column that is called just "description" holds remarks.
+    return letters.startsWith("desc") && words.size() == 1
+        ? Optional.empty()
+        : Optional.of(
+            new Column(index, role, words.getOrDefault("side", words.getOrDefault("kind", ""))));
+  }
+
+  /** A bare "port" belongs to the node before it. */
+  private void addToNearestEnd(Column column) {
+    lacking(column)
+        .min(
+            Comparator.comparingInt(
+                end -> Math.floorMod(column.index() - firstOf(end).index(), Short.MAX_VALUE)))
+        .ifPresent(end -> end.put(column.role(), column));
+  }
+
+  private Stream<Map<Role, Column>> lacking(Column column) {
+    return ends.stream().filter(end -> !end.containsKey(column.role()));
+  }
+
+  private static String ownerOf(Map<Role, Column> end) {
+    return firstOf(end).owner();
+  }
+
+  private static Column firstOf(Map<Role, Column> end) {
+    return end.values().iterator().next();
+  }
+
+  PlannedCable read(int line, List<String> row) {
+    return new PlannedCable(line, endIn(row, ends.getFirst()), endIn(row, ends.getLast()));
+  }
+
+  private static PlannedCable.End endIn(List<String> row, Map<Role, Column> end) {
+    Function<Role, String> cell =
+        role -> {
+          Column column = end.get(role);
+          return column == null || column.index() >= row.size() ? "" : row.get(column.index());
+        };
+    return new PlannedCable.End(
+        cell.apply(Role.Node),
+        cell.apply(Role.Device),
+        cell.apply(Role.Guid),
+        cell.apply(Role.Port));
+  }
+}
