@@ -59,6 +59,11 @@ spec:
             description: "What to measure, and where. Every field is optional. Like\
               \ a Job's, it cannot be changed, except for cancel and ttlAfterFinished."
             properties:
+              askSwitches:
+                description: "Whether the run may query InfiniBand switches and probe\
+                  \ RoCE routers, which lets a finding name a cable. It only reads.\
+                  \ Default: true."
+                type: "boolean"
               baseline:
                 description: "An earlier benchmark to compare with. A drop in performance\
                   \ since then is a finding."
@@ -1330,18 +1335,19 @@ spec:
             - message: "a benchmark runs once and its spec cannot be changed. To run\
                 \ again, use kubectl replace --force -f FILE, or apply it under a\
                 \ new name"
-              rule: "(has(self.baseline) ? has(oldSelf.baseline) && self.baseline\
-                \ == oldSelf.baseline : !has(oldSelf.baseline)) && (has(self.mode)\
-                \ ? has(oldSelf.mode) && self.mode == oldSelf.mode : !has(oldSelf.mode))\
-                \ && (has(self.nodes) ? has(oldSelf.nodes) && self.nodes == oldSelf.nodes\
-                \ : !has(oldSelf.nodes)) && (has(self.pattern) ? has(oldSelf.pattern)\
-                \ && self.pattern == oldSelf.pattern : !has(oldSelf.pattern)) && (has(self.rails)\
-                \ ? has(oldSelf.rails) && self.rails == oldSelf.rails : !has(oldSelf.rails))\
-                \ && (has(self.storageTests) ? has(oldSelf.storageTests) && self.storageTests\
-                \ == oldSelf.storageTests : !has(oldSelf.storageTests)) && (has(self.tests)\
-                \ ? has(oldSelf.tests) && self.tests == oldSelf.tests : !has(oldSelf.tests))\
-                \ && (has(self.timeout) ? has(oldSelf.timeout) && self.timeout ==\
-                \ oldSelf.timeout : !has(oldSelf.timeout)) && (has(self.tolerance)\
+              rule: "(has(self.askSwitches) ? has(oldSelf.askSwitches) && self.askSwitches\
+                \ == oldSelf.askSwitches : !has(oldSelf.askSwitches)) && (has(self.baseline)\
+                \ ? has(oldSelf.baseline) && self.baseline == oldSelf.baseline : !has(oldSelf.baseline))\
+                \ && (has(self.mode) ? has(oldSelf.mode) && self.mode == oldSelf.mode\
+                \ : !has(oldSelf.mode)) && (has(self.nodes) ? has(oldSelf.nodes) &&\
+                \ self.nodes == oldSelf.nodes : !has(oldSelf.nodes)) && (has(self.pattern)\
+                \ ? has(oldSelf.pattern) && self.pattern == oldSelf.pattern : !has(oldSelf.pattern))\
+                \ && (has(self.rails) ? has(oldSelf.rails) && self.rails == oldSelf.rails\
+                \ : !has(oldSelf.rails)) && (has(self.storageTests) ? has(oldSelf.storageTests)\
+                \ && self.storageTests == oldSelf.storageTests : !has(oldSelf.storageTests))\
+                \ && (has(self.tests) ? has(oldSelf.tests) && self.tests == oldSelf.tests\
+                \ : !has(oldSelf.tests)) && (has(self.timeout) ? has(oldSelf.timeout)\
+                \ && self.timeout == oldSelf.timeout : !has(oldSelf.timeout)) && (has(self.tolerance)\
                 \ ? has(oldSelf.tolerance) && self.tolerance == oldSelf.tolerance\
                 \ : !has(oldSelf.tolerance))"
             - message: "a cancelled benchmark cannot go on. To run again, use kubectl\

@@ -143,6 +143,11 @@ spec:
                   spec:
                     description: "The spec of each run, as in an RdmaBenchmark."
                     properties:
+                      askSwitches:
+                        description: "Whether the run may query InfiniBand switches\
+                          \ and probe RoCE routers, which lets a finding name a cable.\
+                          \ It only reads. Default: true."
+                        type: "boolean"
                       baseline:
                         description: "An earlier benchmark to compare with. A drop\
                           \ in performance since then is a finding."

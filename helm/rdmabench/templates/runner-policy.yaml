@@ -29,7 +29,7 @@ matchConstraints:
     - {apiGroups: [""], apiVersions: [v1], resources: [configmaps], operations: [CREATE, UPDATE]}
 validations:
   - expression: >-
-      variables.isRunner && variables.role in ['state', 'results', 'storage']
+      variables.isRunner && variables.role in ['state', 'results', 'storage', 'survey']
       && object.metadata.name.matches('^' + variables.pod.replace('-runner-', '-' + variables.role + '-')
       + (variables.role == 'state' ? '$' : '-[0-9]{1,4}$'))
     message: a runner may write only its own state and results

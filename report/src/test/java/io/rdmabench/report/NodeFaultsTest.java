@@ -53,7 +53,7 @@ class NodeFaultsTest {
     Report report =
         Reports.of(
             null,
-            Inspection.of(plan, Fabric.of(plan, hosts, MadeUp.selection(hosts)), List.of()),
+            Inspection.of(plan, Fabric.of(plan, hosts, MadeUp.selection(hosts)), List.of(), false),
             List.of(),
             hosts);
 

@@ -4,28 +4,37 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
+import io.rdmabench.model.topology.SubnetSurvey;
+import io.rdmabench.model.topology.TopologyNode;
+import io.rdmabench.model.topology.TopologyPort;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Host evidence, on its way through the operator into the status. */
 class EvidenceCases extends Cases {
+  /** It is the last. */
   private List<Machine> withOneNarrowCard() {
-    nodes(3);
-    return nodes(
-        1,
-        machine -> {
-          machine.firstCardLanes = 8;
-          machine.slowDevices.put("mlx5_0", 0.55);
-        });
+    List<Machine> healthy = nodes(3);
+    List<Machine> narrow =
+        nodes(
+            1,
+            machine -> {
+              machine.firstCardLanes = 8;
+              machine.slowDevices.put("mlx5_0", 0.55);
+            });
+    return Stream.concat(healthy.stream(), narrow.stream()).toList();
   }
 
   @Test
   void aSlowPortComesWithItsLikeliestCause() {
-    Machine narrow = withOneNarrowCard().getFirst();
+    Machine narrow = withOneNarrowCard().getLast();
     BenchmarkStatus status = submit("").reaches(Phase.Failed);
     assertThat(finding(status, Reason.SlowPort).likelyCauses())
         .map(Finding.LikelyCause::reason, Finding.LikelyCause::node)
@@ -35,7 +44,7 @@ class EvidenceCases extends Cases {
 
   @Test
   void anInspectionFindsTheSameAndMeasuresNothing() {
-    Machine narrow = withOneNarrowCard().getFirst();
+    Machine narrow = withOneNarrowCard().getLast();
     Submission run = submit("mode: Inspect");
     BenchmarkStatus status = run.reaches(Phase.Passed);
     assertThat(finding(status, Reason.PcieLinkDowngraded).node()).isEqualTo(narrow.name);
@@ -51,5 +60,39 @@ class EvidenceCases extends Cases {
   void anInspectionWithTestsIsRefusedAtOnce() {
     assertThatThrownBy(() -> submit("mode: Inspect\ntests: [{}]"))
         .hasMessageContaining("sends no traffic");
+  }
+
+  @Test
+  void oneRunnerAsksTheSwitchesAndASlowPortComesWithItsSwitchPort() {
+    List<Machine> machines = withOneNarrowCard();
+    var subnet = new ArrayList<TopologyNode>();
+    for (int rail = 0; rail < 2; rail++) {
+      var ports = new ArrayList<TopologyPort>();
+      for (Machine machine : machines) {
+        String number = Integer.toString(ports.size() + 1);
+        String guid = machine.guid(rail);
+        ports.add(TopologyPort.to(number, guid, "1", null));
+        subnet.add(
+            TopologyNode.of(
+                guid,
+                TopologyNode.Kind.Adapter,
+                "",
+                List.of(
+                    TopologyPort.to("1", "leaf" + rail, number, null)
+                        .withAddress(guid, ports.size()))));
+      }
+      subnet.add(TopologyNode.of("leaf" + rail, TopologyNode.Kind.Switch, "leaf" + rail, ports));
+    }
+    machines.forEach(machine -> machine.subnet = subnet);
+
+    Submission run = submit("");
+
+    assertThat(finding(run.reaches(Phase.Failed), Reason.SlowPort))
+        .extracting(Finding::switchName, Finding::switchPort, each -> each.hardware().pciAddress())
+        .containsExactly("leaf0", "4", Machine.pciAddress(0));
+    assertThat(run.stored().surveys().map(SubnetSurvey::node).distinct()).hasSize(1);
+    assertThat(new ReportFetcher(cluster.admin(), run.resource()).report().topology())
+        .hasSameSizeAs(subnet)
+        .anyMatch(node -> machines.getLast().name.equals(node.host()));
   }
 }

@@ -11,7 +11,6 @@ import io.rdmabench.model.protocol.FromRunner;
 import io.rdmabench.model.protocol.ToRunner;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.ControlAddress;
-import io.rdmabench.runner.agent.RoundLoop;
 import io.rdmabench.runner.host.system.SystemFiles;
 import io.rdmabench.runner.stdio.StdioChannel;
 import java.io.BufferedReader;
@@ -162,7 +161,7 @@ class HostsBench {
           .write("@rdmabench connected x86_64\n@rdmabench starting\n".getBytes(UTF_8));
       var channel = new StdioChannel(connection.getInputStream(), connection.getOutputStream());
       String node = ((ToRunner.Start) channel.receive().orElseThrow()).node();
-      var rounds = new RoundLoop(node, new SimulatedRunner(this::machine));
+      var rounds = new SimulatedRunner(this::machine).roundsOn(machine(node).host());
       Thread worker =
           Thread.ofVirtual()
               .start(

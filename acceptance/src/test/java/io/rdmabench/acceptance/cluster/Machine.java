@@ -16,6 +16,7 @@ import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
+import io.rdmabench.model.topology.TopologyNode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,9 @@ public final class Machine {
   /** If set, its ports speak RoCE, and this gives the address of each. */
   IntFunction<IpAddress> roceAddresses;
 
+  /** If set, its ports have GUIDs, and this is what its runner discovers. */
+  volatile List<TopologyNode> subnet;
+
   /** If set, the runner's container never starts, for this reason. */
   ContainerStateWaiting stuck;
 
@@ -93,6 +97,10 @@ public final class Machine {
 
   static String pciAddress(int port) {
     return "0000:%02x:00.0".formatted(0x18 + 0x10 * port);
+  }
+
+  String guid(int port) {
+    return TopologyNode.guid(Objects.hash(name, port));
   }
 
   void awaitStall() {
@@ -188,7 +196,17 @@ public final class Machine {
         List.of(),
         List.of(0xffff),
         card,
-        new PortLink("LinkUp", 4, PortLink.Speed.NDR, PortLink.Speed.NDR, null, null, null, null),
+        new PortLink(
+            "LinkUp",
+            4,
+            PortLink.Speed.NDR,
+            PortLink.Speed.NDR,
+            null,
+            null,
+            null,
+            null,
+            subnet == null ? null : guid(number),
+            List.of()),
         null,
         null,
         false,

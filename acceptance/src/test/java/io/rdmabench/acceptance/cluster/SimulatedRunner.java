@@ -5,14 +5,17 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.RunnerClock;
+import io.rdmabench.runner.agent.RoundLoop;
 import io.rdmabench.runner.agent.StepRunner;
 import io.rdmabench.runner.pod.ResultPublisher;
 import io.rdmabench.runner.pod.RoundExecutor;
@@ -26,6 +29,7 @@ import java.util.function.Function;
 final class SimulatedRunner implements StepRunner {
   private final Function<String, Machine> machines;
   private final MadeUpFigures figures = new MadeUpFigures();
+  private Host host;
   private Assignment latest;
   private volatile boolean stalled;
   private volatile Measurement last;
@@ -36,11 +40,35 @@ final class SimulatedRunner implements StepRunner {
   }
 
   void follow(KubernetesClient client, RunnerOptions options) throws InterruptedException {
-    Host host = machines.apply(options.node()).host(options.requestedUnits());
-    new RoundExecutor(client, options, this)
+    new RoundExecutor(
+            client,
+            options,
+            roundsOn(machines.apply(options.node()).host(options.requestedUnits())))
         .watchAssignments(
             new ResultPublisher(
                 client, options, host, new ControlAddress("127.0.0.1", 1), RunnerClock.SYSTEM));
+  }
+
+  RoundLoop roundsOn(Host own) {
+    host = own;
+    return new RoundLoop(own, this);
+  }
+
+  @Override
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public List<SubnetSurvey> run(SurveyStep step, int round) {
+    return List.of(
+        new SubnetSurvey(
+            step.node(),
+            step.recounts() ? "" : step.ports().getFirst().device(),
+            1,
+            round,
+            step.recounts() ? List.of() : machines.apply(step.node()).subnet,
+            null));
   }
 
   Measurement lastMeasurement() {

@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -131,7 +130,11 @@ final class LikelyCauses {
     if (finding.node() != null) {
       nodes = Stream.concat(Stream.of(finding.node()), Stream.ofNullable(finding.peer()));
     } else if (finding.group() != null) {
-      nodes = nodes.filter(node -> Objects.equals(finding.group(), fabric.groups().get(node)));
+      nodes =
+          nodes.filter(
+              node ->
+                  endsByNode.getOrDefault(node, List.of()).stream()
+                      .anyMatch(end -> fabric.groupOf(end.id()).equals(finding.group())));
     } else if (Reason.of(finding) == Reason.BelowExpectation) {
       nodes = nodes.filter(doubtedNodes::contains);
     }

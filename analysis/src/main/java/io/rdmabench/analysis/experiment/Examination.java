@@ -172,7 +172,7 @@ public final class Examination {
   }
 
   /** Whether a poor value of it would say something against the fabric. */
-  boolean counts(Reading reading) {
+  public boolean counts(Reading reading) {
     return reading.sample().isEvidence() && !isVoid(reading) && !isDisturbed(reading);
   }
 
@@ -181,7 +181,7 @@ public final class Examination {
   }
 
   /** Whether one reading is worse than another by more than the tolerance. */
-  boolean isClearlyWorse(double value, double other) {
+  public boolean isClearlyWorse(double value, double other) {
     return series.metric().score(value, other) < series.metric().minScore(criteria.tolerance());
   }
 
@@ -249,7 +249,7 @@ public final class Examination {
   }
 
   /** The pair's usual first flow label, or null if its paths cannot be chosen. */
-  @Nullable Integer flowLabelOf(PortPair pair) {
+  public @Nullable Integer flowLabelOf(PortPair pair) {
     return criteria.workload().settings().choosesPaths() && !pair.client().equals(pair.server())
         ? criteria.fabric().flowLabelOf(pair)
         : null;

@@ -44,6 +44,10 @@ public record Fault(
     INTERMITTENT_PAIR
   }
 
+  public Fault withScope(Scope other) {
+    return new Fault(other, port, direction, examination, typical, pairs, experiments);
+  }
+
   static long countPairs(Stream<Reading> readings) {
     return readings.map(Reading::pair).distinct().count();
   }

@@ -43,6 +43,7 @@ public final class Investigation {
   private final List<Trial> trials = new ArrayList<>();
   private final List<List<FlowGroup>> wholeRounds = new ArrayList<>();
   private final List<Bottleneck> bottlenecks = new ArrayList<>();
+  private final Peers peers;
   private final PortInquiry ports;
   private final int maxPairsAtOnce;
   private final int seed;
@@ -75,7 +76,7 @@ public final class Investigation {
             .orElse(1);
     seed = checkpoint.nextRoundNumber();
     boolean besideJobs = checkpoint.runsBesideJobs();
-    var peers = new Peers(fabric, checkpoint.excludedNodes());
+    peers = new Peers(fabric, checkpoint.excludedNodes());
     for (ResultSeries series :
         outcomes.table().series().stream().sorted(ResultTable.HEADLINE_FIRST).toList()) {
       Stream.concat(
@@ -100,10 +101,10 @@ public final class Investigation {
     ports.explainLows();
 
     faults.addAll(ports.faults);
-    inquireBetweenPorts(fabric, peers, besideJobs);
+    inquireBetweenPorts(fabric, besideJobs);
   }
 
-  private void inquireBetweenPorts(Fabric fabric, Peers peers, boolean besideJobs) {
+  private void inquireBetweenPorts(Fabric fabric, boolean besideJobs) {
     var links = new SharedLinkInquiry(exams, peers, ports::isAtFault);
 
     faults.addAll(links.faults);
@@ -173,6 +174,28 @@ public final class Investigation {
 
   public List<Fault> faults() {
     return faults;
+  }
+
+  public boolean canMeasure(PortPair pair) {
+    return peers.isLive(pair);
+  }
+
+  /**
+   * The pairs that keep one port of this pair in its role, with each sound peer that is as fast.
+   */
+  public Stream<PortPair> otherPairsOf(Examination exam, PortPair planned, PortId kept) {
+    boolean isClient = planned.client().equals(kept);
+    return peers
+        .of(kept, exam.criteria().test().pattern())
+        .map(peer -> isClient ? new PortPair(kept, peer) : new PortPair(peer, kept))
+        .filter(each -> !each.equals(planned) && exam.reachesCeilingOf(each, planned))
+        .filter(other -> exam.isGood(exam.endsOf(other).get(isClient ? 1 : 0)));
+  }
+
+  /** In any direction. */
+  public Stream<Reading> experimentsAt(Examination exam, PortId port) {
+    return Stream.of(End.DataFlow.values())
+        .flatMap(flow -> exam.experimentsAt(new End(port, flow)).stream());
   }
 
   public List<Bottleneck> bottlenecks() {

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.experiment;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
@@ -184,13 +185,17 @@ final class PathInquiry {
    * pairs with other groups are slow while two of those groups do well with each other.
    */
   private void findSlowGroups() {
-    var seen = new HashSet<List<String>>();
+    // If another path of a pair is sound, not all uplinks of its groups are slow.
+    Set<List<String>> seen =
+        faults.stream()
+            .filter(path -> path.experiments().stream().anyMatch(path.examination()::isGood))
+            .flatMap(path -> groupsCrossedBy(path.examination(), path.typical().pair()).stream())
+            .collect(toCollection(HashSet::new));
     var ofGroups = new ArrayList<Fault>();
     for (Fault path : faults) {
       Examination exam = path.examination();
       for (List<String> group : groupsCrossedBy(exam, path.typical().pair())) {
-        // If another path of the pair is sound, not all of the uplinks are slow.
-        if (path.experiments().stream().noneMatch(exam::isGood) && seen.add(group)) {
+        if (seen.add(group)) {
           groupFault(group, path).ifPresent(ofGroups::add);
         }
       }

@@ -27,7 +27,7 @@ final class Peers {
   private final Set<String> excludedNodes;
   private final Map<PortId, Integer> indexes = new HashMap<>();
 
-  /** By topology group and then by name, since neighbours by name often share a leaf. */
+  /** By topology group, leaf and name, since neighbours by name often share a leaf. */
   private final List<PortId> all;
 
   private final Map<String, List<PortId>> byRail;
@@ -35,7 +35,10 @@ final class Peers {
   Peers(Fabric fabric, Set<String> excludedNodes) {
     this.fabric = fabric;
     this.excludedNodes = excludedNodes;
-    all = fabric.ports().keySet().stream().sorted(comparing(fabric::groupOf)).toList();
+    all =
+        fabric.ports().keySet().stream()
+            .sorted(comparing(fabric::groupOf).thenComparing(fabric::leafOf))
+            .toList();
     all.forEach(port -> indexes.put(port, indexes.size()));
     byRail = all.stream().collect(groupingBy(PortId::rail));
   }
@@ -79,6 +82,7 @@ final class Peers {
         .limit(NEIGHBOURHOOD)
         .sorted(
             comparing((PortId peer) -> !sameGroup(port, peer))
+                .thenComparing(peer -> !fabric.leafOf(port).equals(fabric.leafOf(peer)))
                 .thenComparing(peer -> !sameSubnet(port, peer)))
         .toList();
   }

@@ -13,6 +13,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.Rail;
+import io.rdmabench.analysis.switches.SwitchMap;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
@@ -43,7 +44,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hosts the hosts that run rdmabench, with all their ports that carry users' traffic
  * @param ports the ports that are measured
- * @param groups each node's topology group
+ * @param groups each node's topology group by the user's label
+ * @param switches what is known of them so far
  * @param untested the other ports, except those that a finding already blames
  * @param findings what was selected, what was left out, and what was wrong before any traffic
  */
@@ -52,10 +54,13 @@ public record Fabric(
     List<String> rails,
     SequencedMap<PortId, FabricPort> ports,
     Map<String, String> groups,
+    SwitchMap switches,
     List<UntestedPort> untested,
     List<Finding> findings) {
   private static final Comparator<Rail> RAIL_ORDER =
       comparingInt(Rail::position).thenComparing(Rail::name, Words.NATURAL_ORDER);
+
+  private static final double MIN_SHARE_OF_KNOWN_LEAVES = 0.7;
 
   public static Fabric of(Plan plan, List<Host> allHosts, Selection selection) {
     List<Host> hosts =
@@ -98,7 +103,8 @@ public record Fabric(
       findings.add(addOpaquePeer(perftestServer.get().node(), ports));
     }
     List<String> rails = byRail.keySet().stream().map(Rail::name).toList();
-    return new Fabric(hosts, rails, ports, selection.groups(), selected.untested, findings);
+    return new Fabric(
+        hosts, rails, ports, selection.groups(), SwitchMap.UNKNOWN, selected.untested, findings);
   }
 
   /** Reports the rails that a run would find on one host, and the ports that it would leave out. */
@@ -122,7 +128,17 @@ public record Fabric(
       }
     }
     return new Fabric(
-        List.of(host), List.of(), new LinkedHashMap<>(), Map.of(), untested, findings);
+        List.of(host),
+        List.of(),
+        new LinkedHashMap<>(),
+        Map.of(),
+        SwitchMap.UNKNOWN,
+        untested,
+        findings);
+  }
+
+  public Fabric with(SwitchMap newer) {
+    return new Fabric(hosts, rails, ports, groups, newer, untested, findings);
   }
 
   public Map<String, Host> hostsByNode() {
@@ -196,8 +212,32 @@ public record Fabric(
         && ((key | other) & Port.FULL_MEMBER) != 0;
   }
 
+  /** The value of the user's label, or else the port's leaf. Empty if neither is known. */
   public String groupOf(PortId port) {
-    return groups.getOrDefault(port.node(), "");
+    return groups.isEmpty() ? leafOf(port) : groups.getOrDefault(port.node(), "");
+  }
+
+  /** Empty unless most leaves are known. A port whose own is not then shares it with no other. */
+  public String leafOf(PortId port) {
+    return knowsLeaves() ? switches.leaves().getOrDefault(port, port.node()) : "";
+  }
+
+  /** Whether a finding involves a node. One about a switch alone involves the nodes on it. */
+  public boolean involves(Finding finding, String node) {
+    String leaf =
+        finding.switchName() == null && groups.isEmpty() ? finding.group() : finding.switchName();
+    return (finding.node() == null && leaf != null)
+        ? rails.stream()
+            .anyMatch(rail -> leaf.equals(switches.leaves().get(new PortId(node, rail))))
+        : Subject.involves(finding, node, groups);
+  }
+
+  public boolean hasGroups() {
+    return !groups.isEmpty() || knowsLeaves();
+  }
+
+  private boolean knowsLeaves() {
+    return hosts.size() > 2 && switches.leaves().size() > MIN_SHARE_OF_KNOWN_LEAVES * ports.size();
   }
 
   /** Gives a perftest server one port opposite each of ours, with the same ceiling. */

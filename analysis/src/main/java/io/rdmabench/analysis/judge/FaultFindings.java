@@ -4,13 +4,16 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.collectingAndThen;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.analysis.ceiling.Loss;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.experiment.Fault;
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.links.LinkInquiry;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.crds.spec.Operation;
@@ -36,6 +39,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,16 +49,20 @@ final class FaultFindings {
   private static final int MIN_FAULTY_PORTS_PER_GOOD = 3;
 
   private static final double MAX_CHANCE = 0.001;
+  private static final double MAX_SPREAD_OF_ONE_CAUSE = 0.1;
 
+  private final LinkInquiry links;
   private final Fabric fabric;
   private final Map<Finding, Loss> losses = new LinkedHashMap<>();
 
-  FaultFindings(List<Fault> faults, Fabric fabric) {
+  FaultFindings(LinkInquiry links, Fabric fabric) {
+    this.links = links;
+    LinkFindings.of(links.slowLinks()).forEach(finding -> losses.put(finding, Loss.OUTSIDE_HOSTS));
     this.fabric = fabric;
     var byGroup = new LinkedHashMap<String, List<Fault>>();
     var ofPorts = new ArrayList<Fault>();
     var ofPairs = new LinkedHashMap<Set<PortId>, Fault>();
-    for (Fault fault : faults) {
+    for (Fault fault : links.faults()) {
       PortPair pair = fault.typical().pair();
       switch (fault.scope()) {
         case FABRIC -> addSlowFabric(fault);
@@ -108,7 +116,8 @@ final class FaultFindings {
           add(
               Reason.SlowGroup,
               Subject.group(group),
-              "The group %s (%s)".formatted(group, rails),
+              "The %s %s (%s)"
+                  .formatted(fabric.groups().isEmpty() ? "switch" : "group", group, rails),
               own);
         });
     Map<String, Long> portsOfNode =
@@ -128,14 +137,18 @@ final class FaultFindings {
   }
 
   /**
-   * The switches of which three in four ports are slow, unless so many are slow elsewhere that
-   * chance could have put them there.
+   * The switches of which three in four ports are slow alike, unless so many are slow elsewhere
+   * that chance could have put them there.
    */
   private Set<List<String>> slowSwitches(List<Fault> ofPorts) {
     Map<List<String>, Long> sizes =
         fabric.ports().keySet().stream().collect(groupingBy(this::switchOf, counting()));
     Map<List<String>, Long> slow =
-        ofPorts.stream().map(Fault::port).collect(groupingBy(this::switchOf, counting()));
+        ofPorts.stream()
+            .collect(
+                groupingBy(
+                    fault -> switchOf(fault.port()),
+                    collectingAndThen(toList(), FaultFindings::countAlike)));
     var mostlySlow = new HashMap<>(slow);
     mostlySlow
         .entrySet()
@@ -161,6 +174,19 @@ final class FaultFindings {
               return sizes.size() * chance > MAX_CHANCE;
             });
     return mostlySlow.keySet();
+  }
+
+  /** One cause gives about one rate, and faults of single ports each give their own. */
+  private static long countAlike(List<Fault> faults) {
+    double[] scores =
+        faults.stream()
+            .mapToDouble(fault -> fault.examination().scoreOf(fault.typical()))
+            .sorted()
+            .toArray();
+    double median = scores[scores.length / 2];
+    return DoubleStream.of(scores)
+        .filter(score -> Math.abs(score - median) <= MAX_SPREAD_OF_ONE_CAUSE)
+        .count();
   }
 
   private List<String> switchOf(PortId port) {
@@ -323,7 +349,10 @@ final class FaultFindings {
   }
 
   /** If a pair failed, its problem gives the reason and the remedy instead. */
-  private void put(Reason reason, Subject subject, String message, String remedy, Fault fault) {
+  private void put(Reason reason, Subject subject, String evidence, String remedy, Fault fault) {
+    String message =
+        evidence
+            + links.trailOf(fault).map(trail -> LinkFindings.describe(fault, trail)).orElse("");
     Problem problem = fault.typical().problem();
     Optional<Integer> passingBytes = largestPacket(fault);
     Loss loss = lossOf(fault);

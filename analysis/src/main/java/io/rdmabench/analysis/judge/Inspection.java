@@ -5,6 +5,7 @@ import io.rdmabench.analysis.diagnose.Remedies;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
+import io.rdmabench.analysis.switches.SwitchMap;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.crds.status.Phase;
@@ -25,11 +26,15 @@ public final class Inspection {
     Fabric fabric = Fabric.ofSingleHost(host);
     var findings = new ArrayList<>(Diagnosis.ofSingleHost(host));
     findings.addAll(fabric.findings());
-    return verdict(findings, List.of(host), new Coverage(fabric));
+    return verdict(
+        Tickets.fill(findings, SwitchMap.of(List.of(host), List.of(), Stream.empty())),
+        List.of(host),
+        new Coverage(fabric),
+        false);
   }
 
   /** Inspects a run's nodes, and compares the ports of each rail. */
-  public static Verdict of(Plan plan, Fabric fabric, List<Finding> given) {
+  public static Verdict of(Plan plan, Fabric fabric, List<Finding> given, boolean cancelled) {
     var findings = new ArrayList<>(given);
     boolean isAlone = fabric.hosts().size() == 1 && plan.rails().isEmpty();
     Fabric seen = isAlone ? Fabric.ofSingleHost(fabric.hosts().getFirst()) : fabric;
@@ -39,20 +44,24 @@ public final class Inspection {
     } else {
       findings.addAll(Diagnosis.of(plan, fabric, Stream.empty()).findings());
     }
+    findings.addAll(SwitchFindings.of(fabric.switches()));
     Coverage.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
     return verdict(
-        new ArrayList<>(Remedies.fit(findings, seen)),
+        Tickets.fill(Remedies.fit(findings, seen), fabric.switches()),
         fabric.hosts(),
-        new Coverage(plan, seen, given));
+        new Coverage(plan, seen, given),
+        cancelled);
   }
 
-  private static Verdict verdict(List<Finding> findings, List<Host> hosts, Coverage coverage) {
+  private static Verdict verdict(
+      List<Finding> found, List<Host> hosts, Coverage coverage, boolean cancelled) {
+    var findings = new ArrayList<>(found);
     long ports = hosts.stream().mapToLong(host -> host.ports().size()).sum();
     long warnings =
         findings.stream().filter(finding -> finding.severity() == Severity.Warning).count();
     findings.addAll(coverage.gaps());
-    Verdict judged = Verdict.unmeasured(findings, false);
-    if (ports == 0 || findings.stream().anyMatch(Verdict::preventsPass)) {
+    Verdict judged = Verdict.unmeasured(findings, cancelled);
+    if (cancelled || ports == 0 || findings.stream().anyMatch(Verdict::preventsPass)) {
       return judged;
     }
     String message =

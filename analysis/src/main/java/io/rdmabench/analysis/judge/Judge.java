@@ -4,9 +4,11 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.diagnose.Diagnosis;
+import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.experiment.Investigation;
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.analysis.links.LinkInquiry;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
 import io.rdmabench.analysis.results.Expectations;
@@ -37,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Grades what a run has measured so far, and gives either the experiments it needs or its verdict.
@@ -47,6 +50,7 @@ public final class Judge {
   private final RunCheckpoint checkpoint;
   private final OutcomeReader outcomes;
   private final Investigation found;
+  private @Nullable LinkInquiry links;
 
   public Judge(
       PlannedRounds rounds, Fabric fabric, RunCheckpoint checkpoint, Stream<Outcome> stored) {
@@ -59,7 +63,25 @@ public final class Judge {
 
   /** The rounds of experiments that are due before the low readings can be judged. */
   public List<List<FlowGroup>> experiments() {
-    return found.nextRounds();
+    List<List<FlowGroup>> rounds = found.nextRounds();
+    return rounds.isEmpty() ? links().nextRounds() : rounds;
+  }
+
+  /** Whether the verdict is going to blame some part. */
+  public boolean hasFaults() {
+    return !found.faults().isEmpty()
+        || Stream.concat(
+                fabric.findings().stream().map(Reason::of),
+                outcomes.counters().issues().map(HostIssue::reason))
+            .anyMatch(Reason::fails);
+  }
+
+  /** It waits until the other experiments have ended, since those may yet change the faults. */
+  private LinkInquiry links() {
+    if (links == null) {
+      links = new LinkInquiry(found, fabric.switches(), outcomes.readings(), plan.asksSwitches());
+    }
+    return links;
   }
 
   /**
@@ -80,8 +102,9 @@ public final class Judge {
 
     var findings = new ArrayList<>(given);
     findings.addAll(fabric.findings());
+    findings.addAll(SwitchFindings.of(fabric.switches()));
     expectations.findings().forEach(findings::add);
-    var losses = new LinkedHashMap<>(new FaultFindings(found.faults(), fabric).findings());
+    var losses = new LinkedHashMap<>(new FaultFindings(links(), fabric).findings());
     findings.addAll(losses.keySet());
     losses.putAll(expectations.losses());
     var open = new OpenFindings(found, checkpoint.runsBesideJobs());
@@ -104,7 +127,7 @@ public final class Judge {
     cleared.removeAll(expectations.unclearedNodes());
     cleared.removeAll(outcomes.unclearedNodes());
     open.disturbedNodes().forEach(cleared::remove);
-    Verdict.removeAffected(cleared, findings, fabric.groups());
+    Verdict.removeAffected(cleared, findings, fabric::involves);
 
     findings.addAll(coverage.gaps());
     long measurements = tests.stream().mapToLong(TestSummary::measurements).sum();
@@ -114,7 +137,10 @@ public final class Judge {
                 ? ""
                 : " and " + Figures.count(fabric.rails().size(), "rail"));
     return Verdict.of(
-        diagnosis.explain(findings, outcomes.hostIssues(), expectations.unclearedNodes(), losses),
+        Tickets.fill(
+            diagnosis.explain(
+                findings, outcomes.hostIssues(), expectations.unclearedNodes(), losses),
+            fabric.switches()),
         checkpoint.stop() == RunCheckpoint.Stop.Cancelled,
         tests,
         cleared,

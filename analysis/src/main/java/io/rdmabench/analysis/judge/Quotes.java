@@ -17,6 +17,7 @@ import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PeerGroup;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PathAttributes;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
@@ -85,6 +86,16 @@ final class Quotes {
             reading.sample().label(),
             reading.failed() ? "failed" : "gave " + value(exam, reading),
             experimentOf(reading).describe());
+  }
+
+  /** The same without its circumstances, for a flow on one path. */
+  static String ofFlow(Examination exam, Reading reading) {
+    Integer label = reading.otherFlowLabel();
+    return "%s%s gave %s"
+        .formatted(
+            reading.sample().label(),
+            label == null ? "" : " from UDP port " + PathAttributes.udpSourcePortOf(label),
+            value(exam, reading));
   }
 
   /** Present if it is low by a threshold, and not by comparison with other pairs. */

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -76,7 +77,7 @@ public record Verdict(
   /** The verdict with more findings, and with their effect on its phase, tests and nodes. */
   public Verdict with(List<Finding> more) {
     Set<String> cleared = new HashSet<>(clearedNodes);
-    removeAffected(cleared, more, Map.of());
+    removeAffected(cleared, more, (finding, node) -> Subject.involves(finding, node, Map.of()));
     return of(
         Stream.concat(findings.stream(), more.stream()).toList(),
         phase == Phase.Cancelled,
@@ -118,14 +119,14 @@ public record Verdict(
 
   /** Removes the nodes that the findings keep from passing. */
   static void removeAffected(
-      Set<String> nodes, List<Finding> findings, Map<String, String> groupOfNode) {
+      Set<String> nodes, List<Finding> findings, BiPredicate<Finding, String> involves) {
     for (Finding finding : findings) {
       Reason reason = Reason.of(finding);
       // A missed expectation affects only its own pairs, and too few nodes affect none.
       if (preventsPass(finding)
           && reason != Reason.BelowExpectation
           && reason != Reason.TooFewNodes) {
-        nodes.removeIf(node -> Subject.involves(finding, node, groupOfNode));
+        nodes.removeIf(node -> involves.test(finding, node));
       }
     }
   }

@@ -35,6 +35,7 @@ public record Plan(
     List<StoragePlan> storageTests,
     double bandwidthTolerance,
     double latencyTolerance,
+    boolean asksSwitches,
     @Nullable Duration timeout,
     Policy policy) {
   public Plan withNodes(NodesSpec others) {
@@ -47,6 +48,7 @@ public record Plan(
         storageTests,
         bandwidthTolerance,
         latencyTolerance,
+        asksSwitches,
         timeout,
         policy);
   }

@@ -95,6 +95,7 @@ public final class Planner {
         storageTests,
         bandwidthTolerance,
         latencyTolerance,
+        requireNonNullElse(spec.askSwitches(), true),
         timeout,
         policy);
   }

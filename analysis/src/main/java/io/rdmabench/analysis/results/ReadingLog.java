@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.analysis.switches.TracedRoutes;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
@@ -43,12 +44,25 @@ public final class ReadingLog {
   private final Map<WorkloadId, List<Reading>> experiments = new HashMap<>();
   private final Map<WorkloadId, Map<PortPair, Reading.Remarks>> planned = new HashMap<>();
   private final Map<IncastRound, Reading> incastFlows = new HashMap<>();
+  private final Map<WorkloadId, List<Reading>> traced = new HashMap<>();
+  private final List<Outcome> tracedOutcomes = new ArrayList<>();
   private int unevenReadings;
 
   private record IncastRound(WorkloadId workload, PortId target, int round) {}
 
   public List<Reading> experimentsOf(WorkloadId workload) {
     return experiments.getOrDefault(workload, List.of());
+  }
+
+  /**
+   * They are kept apart from the other experiments, since they only locate what those have proved.
+   */
+  public List<Reading> tracedOf(WorkloadId workload) {
+    return traced.getOrDefault(workload, List.of());
+  }
+
+  public List<Outcome> tracedOutcomes() {
+    return tracedOutcomes;
   }
 
   /** A planned sample as a reading. */
@@ -61,6 +75,9 @@ public final class ReadingLog {
   void add(Outcome outcome, Sample sample, WorkloadCriteria criteria) {
     WorkloadId workload = WorkloadId.of(outcome);
     Experiment experiment = outcome.experiment();
+    if (TracedRoutes.isTraced(outcome)) {
+      tracedOutcomes.add(outcome);
+    }
     if (!(outcome instanceof Measurement measured)) {
       add(workload, new Reading(outcome.test(), sample, experiment, Reading.Remarks.NONE));
     } else if (criteria.test().isIncast()) {
@@ -92,7 +109,9 @@ public final class ReadingLog {
   private void add(WorkloadId workload, Reading reading) {
     Reading.Remarks remarks = reading.remarks();
     if (reading.experiment() != null) {
-      experiments.computeIfAbsent(workload, _ -> new ArrayList<>()).add(reading);
+      (reading.is(Experiment.Kind.Traced) ? traced : experiments)
+          .computeIfAbsent(workload, _ -> new ArrayList<>())
+          .add(reading);
     } else if (remarks.pausedShare() > 0
         || remarks.stall() != null
         || (remarks.slowest() != null && ++unevenReadings <= MAX_UNEVEN_READINGS)) {

@@ -138,7 +138,7 @@ public final class References {
     } else if (values.length == 0) {
       return List.of(tier(key, Double.POSITIVE_INFINITY, 0, null));
     }
-    boolean isOneDistance = !criteria.fabric().groups().isEmpty() && !key.acrossGroups();
+    boolean isOneDistance = criteria.fabric().hasGroups() && !key.acrossGroups();
     return (isOneDistance ? List.of(values) : stepsOf(values))
         .stream()
             .map(

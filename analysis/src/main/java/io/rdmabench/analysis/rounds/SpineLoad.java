@@ -74,7 +74,9 @@ public record SpineLoad(Plan plan, Fabric fabric, List<String> nodes) {
    */
   private List<List<String>> orders() {
     List<String> byGroup =
-        nodes.stream().sorted(comparing(node -> fabric.groups().getOrDefault(node, ""))).toList();
+        nodes.stream()
+            .sorted(comparing(node -> fabric.groupOf(new PortId(node, fabric.rails().getFirst()))))
+            .toList();
     var orders = new ArrayList<>(List.of(byGroup, shuffled(1)));
     // Four rounds would be too many beside those of a single workload.
     if (nodes.size() <= MAX_NODES_OF_SMALL_FABRIC && plan.workloads().size() > 1) {

@@ -19,7 +19,9 @@ import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.Round;
 import io.rdmabench.model.protocol.RunCheckpoint;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.FlowGroup;
@@ -99,8 +101,8 @@ final class RoundPlanner {
         + storageRounds().roundPlan().plannedOutcomes();
   }
 
-  /** The first planned round after this number that still has a pair to measure. */
-  Optional<Round> nextPlanned(int finished) {
+  /** The first planned round after this position that still has a pair to measure. */
+  Optional<Round> nextPlanned(int finished, int surveys) {
     record Numbered(int number, List<FlowGroup> groups) {}
     return plannedRounds
         .roundsFrom(finished)
@@ -110,7 +112,7 @@ final class RoundPlanner {
                 (last, groups) -> new Numbered(last.number() + 1, measurable(groups))))
         .filter(round -> !round.groups().isEmpty())
         .findFirst()
-        .map(round -> new Round.Planned(header(round.number(), round.groups())));
+        .map(round -> new Round.Planned(header(surveys + round.number(), round.groups()), surveys));
   }
 
   /** The rounds that load the spine, unless other people's jobs share it. */
@@ -124,7 +126,10 @@ final class RoundPlanner {
     if (rounds.isEmpty()) {
       return rounds;
     }
-    long lastNumber = plannedRounds.totals().rounds() + plannedRounds.experimentRounds();
+    long lastNumber =
+        plannedRounds.totals().rounds()
+            + plannedRounds.experimentRounds()
+            + state.surveys().stream().mapToInt(SubnetSurvey::round).max().orElse(0);
     return rounds.stream()
         .limit(Math.max(0, lastNumber + 1 - checkpoint.nextRoundNumber()))
         .toList();
@@ -144,9 +149,10 @@ final class RoundPlanner {
   /** One assignment for each shard of the selection. */
   List<Assignment> assignments(Round round) {
     return switch (round) {
-      case Round.Planned _ -> {
+      case Round.Survey _ -> shard(round, List.of(), List.of());
+      case Round.Planned planned -> {
         List<FlowGroup> groups =
-            plannedRounds.roundsFrom(round.number() - 1).findFirst().orElseThrow();
+            plannedRounds.roundsFrom(planned.position() - 1).findFirst().orElseThrow();
         yield shard(round, steps(groups, round.number()), List.of());
       }
       case Round.Retest retest ->
@@ -167,7 +173,9 @@ final class RoundPlanner {
           shard.stream().flatMap(node -> byClient.getOrDefault(node, List.of()).stream()).toList();
       List<StorageStep> storage =
           storageSteps.stream().filter(step -> shard.contains(step.node())).toList();
-      shards.add(new Assignment(round.number(), plan.workloads(), verbs, storage, dropped, stop));
+      List<SurveyStep> survey = round instanceof Round.Survey asking ? asking.steps() : List.of();
+      shards.add(
+          new Assignment(round.number(), plan.workloads(), verbs, storage, survey, dropped, stop));
     }
     return shards;
   }

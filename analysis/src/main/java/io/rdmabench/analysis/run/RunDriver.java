@@ -14,13 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class RunDriver {
   private final Runners runners;
   private final RunStore store;
-  private final FabricCache fabrics = new FabricCache();
+  private final FabricCache fabrics;
   private @Nullable RunCheckpoint lastAssigned;
   private @Nullable RunState state;
 
   public RunDriver(Runners runners, RunStore store) {
     this.runners = runners;
     this.store = store;
+    fabrics = new FabricCache(store::surveys);
   }
 
   /** Goes on until the run has sent out assignments, must wait, or has its verdict. */

@@ -4,8 +4,10 @@ import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.protocol.Round;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,6 +28,17 @@ public record RunState(
   /** The hosts of the participants. */
   public List<Host> hosts() {
     return checkpoint.participants().stream().map(node -> runners.stateOf(node).host()).toList();
+  }
+
+  public List<SubnetSurvey> surveys() {
+    return fabrics.surveysOf(this);
+  }
+
+  /** The nodes that the round still waits for. */
+  List<String> unfinishedClients(Round round) {
+    return checkpoint.withoutExcluded(round.clients()).stream()
+        .filter(node -> runners.stateOf(node).finishedRound() < round.number())
+        .toList();
   }
 
   Fabric fabric() {

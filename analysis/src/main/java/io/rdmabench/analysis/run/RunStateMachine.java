@@ -34,8 +34,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * Decides what a run does next: wait for the runners, then measure the planned rounds, the
- * experiments and the storage rounds, then finish. It is a pure function, whose actions {@link
+ * Decides what a run does next: wait for the runners, ask the switches, measure the planned rounds,
+ * the experiments and the storage rounds, then finish. It is a pure function, whose actions {@link
  * RunDriver} applies.
  */
 public final class RunStateMachine {
@@ -102,7 +102,7 @@ public final class RunStateMachine {
     }
     List<ExcludedNode> withoutRdma = NonRdmaNodes.among(ready, selection);
     return withoutRdma.isEmpty()
-        ? with(extendedAfterSlowStart().withParticipants(expected, 0)).firstRound()
+        ? with(extendedAfterSlowStart().withParticipants(expected, 0)).countOutcomes()
         : new Action.Save(checkpoint.excluding(withoutRdma));
   }
 
@@ -147,21 +147,24 @@ public final class RunStateMachine {
         : checkpoint;
   }
 
-  private Action firstRound() {
+  private Action countOutcomes() {
     if (plan.isInspectOnly()) {
-      return new Action.Finish(
-          Inspection.of(plan, state.fabric(), ExclusionFindings.of(checkpoint)));
+      return surveyOrTests(0);
     }
     var planner = new RoundPlanner(state);
     Optional<Finding> tooLarge = RunSizeLimit.refusal(planner.plannedRounds());
-    if (tooLarge.isPresent()) {
-      return new Action.Finish(Verdict.unmeasured(List.of(tooLarge.get()), false));
-    }
-    RunStateMachine counted =
-        with(checkpoint.withParticipants(checkpoint.participants(), planner.plannedOutcomes()));
-    return counted
-        .start(planner, planner.nextPlanned(0))
-        .orElseGet(() -> counted.storageOrVerdict(planner, planner::judge));
+    return tooLarge.isPresent()
+        ? new Action.Finish(Verdict.unmeasured(List.of(tooLarge.get()), false))
+        : with(checkpoint.withParticipants(checkpoint.participants(), planner.plannedOutcomes()))
+            .surveyOrTests(0);
+  }
+
+  /** What follows this many rounds that have asked the switches. */
+  private Action surveyOrTests(int surveys) {
+    var planner = new RoundPlanner(state);
+    return start(planner, new SurveyRounds(state).nextOpening())
+        .or(() -> start(planner, planner.nextPlanned(0, surveys)))
+        .orElseGet(() -> storageOrVerdict(planner, planner::judge));
   }
 
   private Action during(Round round) {
@@ -171,10 +174,7 @@ public final class RunStateMachine {
       return new Action.Save(
           checkpoint.stopped(why).with(round.withDeadline(now.plus(STOP_GRACE))));
     }
-    List<String> unfinished =
-        checkpoint.withoutExcluded(round.clients()).stream()
-            .filter(node -> runners.stateOf(node).finishedRound() < round.number())
-            .toList();
+    List<String> unfinished = state.unfinishedClients(round);
     if (unfinished.isEmpty()) {
       return after(round);
     }
@@ -193,6 +193,7 @@ public final class RunStateMachine {
 
   private static String progressMessage(Round round) {
     return switch (round) {
+      case Round.Survey _ -> "Asking the switches.";
       case Round.Planned _ -> "Measuring, round %d.".formatted(round.number());
       case Round.Retest _ -> "Running experiments, round %d.".formatted(round.number());
       case Round.Storage _ -> "Measuring storage, round %d.".formatted(round.number());
@@ -205,8 +206,12 @@ public final class RunStateMachine {
       return storageOrVerdict(planner, planner::judge);
     }
     return switch (round) {
-      case Round.Planned _ ->
-          start(planner, planner.nextPlanned(round.number()))
+      case Round.Survey survey ->
+          survey.closing()
+              ? storageOrVerdict(planner, planner::judge)
+              : surveyOrTests(round.number());
+      case Round.Planned planned ->
+          start(planner, planner.nextPlanned(planned.position(), planned.surveys()))
               .or(() -> start(planner, planner.nextRetest(1, planner.spineLoad())))
               .orElseGet(() -> experimentPass(planner, 1));
       case Round.Retest(_, int pass, var remaining) ->
@@ -221,11 +226,20 @@ public final class RunStateMachine {
     Judge judge = planner.judge();
     List<List<FlowGroup>> rounds = pass <= MAX_PASSES ? judge.experiments() : List.of();
     return start(planner, planner.nextRetest(pass, planner.withinBudget(rounds)))
+        .or(() -> start(planner, new SurveyRounds(state).closing(judge::hasFaults)))
         .orElseGet(() -> storageOrVerdict(planner, () -> judge));
   }
 
   /** The storage tests come last, so that their traffic cannot disturb an experiment. */
   private Action storageOrVerdict(RoundPlanner planner, Supplier<Judge> judge) {
+    if (plan.isInspectOnly()) {
+      return new Action.Finish(
+          Inspection.of(
+              plan,
+              state.fabric(),
+              ExclusionFindings.of(checkpoint),
+              checkpoint.stop() == RunCheckpoint.Stop.Cancelled));
+    }
     StorageRounds storage = planner.storageRounds();
     Optional<Action> pending = start(planner, storage.next()).or(storage::awaitCleanUp);
     if (pending.isPresent()) {
@@ -238,7 +252,15 @@ public final class RunStateMachine {
 
   private Optional<Action> start(RoundPlanner planner, Optional<Round> next) {
     return next.map(
-        round -> new Action.StartRound(checkpoint.with(round), planner.assignments(round)));
+        round -> new Action.StartRound(withTimeFor(round).with(round), planner.assignments(round)));
+  }
+
+  /** Unless the user set a timeout, a survey takes no time away from the tests. */
+  private RunCheckpoint withTimeFor(Round round) {
+    return plan.timeout() == null && round instanceof Round.Survey
+        ? checkpoint.withDeadline(
+            checkpoint.deadline().plus(Duration.between(now, round.deadline())))
+        : checkpoint;
   }
 
   /** Excludes nodes from all later rounds. An observed problem replaces the given reason. */

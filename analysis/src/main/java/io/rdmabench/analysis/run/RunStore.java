@@ -3,6 +3,7 @@ package io.rdmabench.analysis.run;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.util.stream.Stream;
 
 /**
@@ -19,4 +20,6 @@ public interface RunStore {
   Stream<Outcome> outcomes();
 
   Stream<StorageOutcome> storageOutcomes();
+
+  Stream<SubnetSurvey> surveys();
 }

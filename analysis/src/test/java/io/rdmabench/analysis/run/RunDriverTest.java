@@ -26,7 +26,10 @@ class RunDriverTest {
       new Selection(hosts.stream().map(Host::node).toList(), Map.of(), List.of());
   private final RunStore store =
       new InMemoryRunStore(
-          RunCheckpoint.start(Instant.EPOCH, Duration.ofHours(1), selection), List.of(), List.of());
+          RunCheckpoint.start(Instant.EPOCH, Duration.ofHours(1), selection),
+          List.of(),
+          List.of(),
+          List.of());
   private final List<Assignment> sent = new ArrayList<>();
 
   /** They are ready at once, and never finish a round. */

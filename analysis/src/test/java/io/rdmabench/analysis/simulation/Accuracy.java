@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import io.rdmabench.crds.status.Phase;
@@ -31,6 +32,24 @@ record Accuracy(List<SeededRun> runs) {
 
   long slowPaths() {
     return of(SeededRun.Kind.BAD_UPLINK).filter(SeededRun::givesSlowPath).count();
+  }
+
+  List<SeededRun> distinctUplinks() {
+    return of(SeededRun.Kind.BAD_UPLINK).filter(SeededRun::canTellUplink).toList();
+  }
+
+  long namedUplinks() {
+    return distinctUplinks().stream().filter(SeededRun::namesUplink).count();
+  }
+
+  /**
+   * For runs with a map. A healthy link that is named counts among the healthy parts that were
+   * blamed.
+   */
+  void assertLinksAreNamed() {
+    assertThat((double) namedUplinks() / distinctUplinks().size())
+        .as("bad uplinks that were named")
+        .isGreaterThanOrEqualTo(0.95);
   }
 
   long namedIntermittent() {

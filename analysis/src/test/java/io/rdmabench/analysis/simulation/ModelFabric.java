@@ -2,6 +2,11 @@ package io.rdmabench.analysis.simulation;
 
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.protocol.SurveyStep;
+import io.rdmabench.model.topology.FlowRoute;
+import io.rdmabench.model.topology.SubnetSurvey;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PathAttributes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,6 +30,8 @@ public final class ModelFabric implements Network {
 
   /** Within a leaf, within a pod, and between pods. */
   private static final double[] TIER_MICROS = {1.6, 2.6, 3.6};
+
+  public final ModelSwitches switches;
 
   private final Shape shape;
   private final SplittableRandom random;
@@ -52,6 +59,10 @@ public final class ModelFabric implements Network {
 
     public boolean namesFollowRacks;
     public boolean labelled;
+
+    /** Whether the switches can be asked, or are heard and answer probes. */
+    public boolean mapped;
+
     public double noise = 0.02;
 
     public Shape(int nodes, int rails) {
@@ -88,7 +99,7 @@ public final class ModelFabric implements Network {
   }
 
   /** Where a port is, and what it crosses up to its leaf. */
-  private record Place(
+  record Place(
       int number,
       int rail,
       int leaf,
@@ -96,10 +107,14 @@ public final class ModelFabric implements Network {
       List<Link.Duplex> pcie,
       List<Link.Duplex> cables) {}
 
+  /** The cables from one port to another. Within a leaf there is no spine, and it is -1. */
+  record Way(int spine, List<Link> cables) {}
+
   public ModelFabric(Shape shape, long seed) {
     this.shape = shape;
     random = new SplittableRandom(seed);
     hashSeed = random.nextLong();
+    switches = new ModelSwitches(shape, places);
     var positions = new ArrayList<>(IntStream.range(0, shape.nodes).boxed().toList());
     if (!shape.namesFollowRacks) {
       Collections.shuffle(positions, random);
@@ -119,6 +134,10 @@ public final class ModelFabric implements Network {
     return new Simulation(all.isEmpty() ? "{}" : all, hosts)
         .on(this)
         .inGroups(shape.labelled ? leafOfNode : Map.of());
+  }
+
+  public List<Host> hosts() {
+    return hosts;
   }
 
   /** Such as {@code n3/mlx5_1}. */
@@ -167,6 +186,19 @@ public final class ModelFabric implements Network {
     return carried;
   }
 
+  @Override
+  public List<SubnetSurvey> survey(SurveyStep step, int round) {
+    return switches.survey(step, round);
+  }
+
+  @Override
+  public List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path) {
+    Place sender = places.get(from.label());
+    Place receiver = places.get(to.label());
+    return switches.trace(
+        sender, receiver, path.flowLabel(), label -> wayOf(sender, receiver, label));
+  }
+
   /** One for each queue pair, or none if any of them gets no answer. */
   private List<List<Link>> pathsOf(Simulation.Flow flow) {
     Place from = places.get(flow.from().label());
@@ -186,21 +218,28 @@ public final class ModelFabric implements Network {
   }
 
   private List<Link> route(Place from, Place to, int flowLabel) {
+    var links = new ArrayList<Link>();
+    from.pcie().forEach(link -> links.add(link.up()));
+    links.addAll(wayOf(from, to, flowLabel).cables());
+    to.pcie().forEach(link -> links.add(link.down()));
+    return links;
+  }
+
+  private Way wayOf(Place from, Place to, int flowLabel) {
     var hash =
         new SplittableRandom(
             hashSeed + ((long) from.number() << 40) + ((long) to.number() << 20) + flowLabel);
     var links = new ArrayList<Link>();
-    from.pcie().forEach(link -> links.add(link.up()));
+    int spine = -1;
     links.add(from.cables().get(hash.nextInt(from.cables().size())).up());
     if (from.leaf() != to.leaf()) {
-      int spine =
+      spine =
           shape.roce ? hash.nextInt(shape.uplinksPerLeaf) : to.position() % shape.uplinksPerLeaf;
       links.add(uplink(from.rail(), from.leaf(), spine).up());
       links.add(uplink(to.rail(), to.leaf(), spine).down());
     }
     links.add(to.cables().get(hash.nextInt(to.cables().size())).down());
-    to.pcie().forEach(link -> links.add(link.down()));
-    return links;
+    return new Way(spine, links);
   }
 
   private int tierOf(Simulation.Flow flow) {
@@ -239,6 +278,9 @@ public final class ModelFabric implements Network {
                   .toList();
       last = new Place(places.size(), sharesCable ? rail - 1 : rail, leaf, position, pcie, cables);
       places.put(node + "/" + draft.device, last);
+      if (shape.mapped) {
+        switches.connect(node, draft, last);
+      }
     }
     leafOfNode.put(node, "leaf" + leaf);
     hosts.add(MadeUp.host(node, drafts.toArray(MadeUp.PortDraft[]::new)));

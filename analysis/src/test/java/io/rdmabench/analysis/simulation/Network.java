@@ -1,5 +1,10 @@
 package io.rdmabench.analysis.simulation;
 
+import io.rdmabench.model.protocol.SurveyStep;
+import io.rdmabench.model.topology.FlowRoute;
+import io.rdmabench.model.topology.SubnetSurvey;
+import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PathAttributes;
 import java.util.List;
 
 /** What a simulated run's flows travel over. */
@@ -7,6 +12,16 @@ public interface Network {
 
   /** What each of these flows gets while they all run. */
   List<Carried> carry(List<Simulation.Flow> flows);
+
+  /** What a node learns when it asks the switches. */
+  default List<SubnetSurvey> survey(SurveyStep step, int round) {
+    return List.of();
+  }
+
+  /** What the sender of a flow traces. */
+  default List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path) {
+    return List.of();
+  }
 
   /**
    * What one flow got.

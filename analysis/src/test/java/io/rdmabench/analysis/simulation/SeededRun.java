@@ -4,7 +4,9 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Subject;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +24,8 @@ import java.util.stream.IntStream;
  * @param slowPorts those that were made slow, by 20% or more
  * @param named how many of those a failure names, by themselves or with their node
  * @param blamed the parts that a failure names, though they are healthy
+ * @param canTellUplink false without a map, and between two leaves on RoCE, where every flow over
+ *     the bad uplink also crosses one good one
  */
 record SeededRun(
     String description,
@@ -31,6 +35,8 @@ record SeededRun(
     int named,
     List<String> blamed,
     boolean givesSlowPath,
+    boolean canTellUplink,
+    boolean namesUplink,
     Duration time) {
 
   /** What is wrong with the fabric. */
@@ -41,7 +47,10 @@ record SeededRun(
     INTERMITTENT_PORT
   }
 
-  static SeededRun of(int nodes, long seed) {
+  private record Uplink(int rail, int leaf, int spine) {}
+
+  /** The switches can be seen if it is mapped. */
+  static SeededRun of(int nodes, long seed, boolean mapped) {
     var random = new SplittableRandom(seed);
     Kind kind =
         pick(
@@ -57,11 +66,18 @@ record SeededRun(
             Kind.INTERMITTENT_PORT);
     ModelFabric.Shape shape =
         shape(nodes, kind == Kind.BAD_UPLINK || random.nextInt(4) > 0, random);
+    shape.mapped = mapped;
     var fabric = new ModelFabric(shape, random.nextLong());
+    Uplink bad = kind == Kind.BAD_UPLINK ? slowUplink(fabric, shape, random) : null;
     Set<String> faulty = plant(kind, fabric, shape, random);
     Simulation run = fabric.simulation();
     Verdict verdict = run.run();
-    List<String> suspects = verdict.suspects();
+    Predicate<Finding> namesUplink =
+        finding ->
+            bad != null
+                && fabric.switches.namesUplink(finding, bad.rail(), bad.leaf(), bad.spine());
+    List<String> suspects =
+        Subject.suspectsIn(verdict.findings().stream().filter(not(namesUplink)).toList());
     Set<String> parts = Set.copyOf(suspects);
     Predicate<String> isFaulty =
         part ->
@@ -81,6 +97,8 @@ record SeededRun(
                 .count(),
         suspects.stream().filter(not(isFaulty)).toList(),
         verdict.findings().stream().anyMatch(finding -> finding.reason().equals("SlowPath")),
+        mapped && (!shape.roce || nodes > 2L * shape.nodesPerLeaf),
+        verdict.findings().stream().anyMatch(namesUplink),
         run.measuringTime());
   }
 
@@ -110,6 +128,17 @@ record SeededRun(
     return shape;
   }
 
+  private static Uplink slowUplink(
+      ModelFabric fabric, ModelFabric.Shape shape, SplittableRandom random) {
+    var bad =
+        new Uplink(
+            random.nextInt(shape.rails) / 2 * 2,
+            random.nextInt(shape.nodes / shape.nodesPerLeaf),
+            random.nextInt(shape.uplinksPerLeaf));
+    fabric.uplink(bad.rail(), bad.leaf(), bad.spine()).slow(random.nextDouble(0.05, 0.5));
+    return bad;
+  }
+
   /** Returns the faulty ports. */
   private static Set<String> plant(
       Kind kind, ModelFabric fabric, ModelFabric.Shape shape, SplittableRandom random) {
@@ -117,7 +146,7 @@ record SeededRun(
     Collections.shuffle(ports, random);
     var cables = new HashSet<List<Link.Duplex>>();
     switch (kind) {
-      case HEALTHY -> {}
+      case HEALTHY, BAD_UPLINK -> {}
       case SLOW_PORTS -> {
         int most = ports.size() / (shape.build == NodeBuild.SOCKET_DIRECT ? 4 : 2);
         int count = 1 + random.nextInt(random.nextBoolean() ? most : Math.ceilDiv(most, 10));
@@ -126,15 +155,6 @@ record SeededRun(
             .filter(cables::add)
             .limit(count)
             .forEachOrdered(own -> slow(own, random));
-      }
-      case BAD_UPLINK -> {
-        int rail = random.nextInt(shape.rails) / 2 * 2;
-        fabric
-            .uplink(
-                rail,
-                random.nextInt(shape.nodes / shape.nodesPerLeaf),
-                random.nextInt(shape.uplinksPerLeaf))
-            .slow(random.nextDouble(0.05, 0.5));
       }
       case INTERMITTENT_PORT -> {
         cables.add(fabric.cables(ports.getFirst()));
@@ -166,7 +186,7 @@ record SeededRun(
         || switch (kind) {
           case HEALTHY -> phase != Phase.Passed;
           case SLOW_PORTS, INTERMITTENT_PORT -> named < slowPorts;
-          case BAD_UPLINK -> !givesSlowPath;
+          case BAD_UPLINK -> !givesSlowPath || (canTellUplink && !namesUplink);
         };
   }
 }

@@ -30,6 +30,8 @@ import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
 import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.protocol.SurveyStep;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Experiment;
@@ -63,9 +65,15 @@ public final class Simulation {
   private static final EndpointStats CALM = Json.read("{\"cpuPercent\": 100}", EndpointStats.class);
 
   public final List<Outcome> outcomes = new ArrayList<>();
+  public final List<SubnetSurvey> surveys = new ArrayList<>();
+  public final List<SurveyStep> surveySteps = new ArrayList<>();
   public final List<List<Step>> rounds = new ArrayList<>();
   public final List<RunnerProblem> runnerProblems = new ArrayList<>();
   public final Set<String> silentNodes = new HashSet<>();
+
+  /** The node that falls silent when it is told to ask the switches. */
+  public String losesSurveyOf;
+
   public Instant now = START;
   public boolean cancelled;
   public EndpointStats conditions = CALM;
@@ -192,7 +200,8 @@ public final class Simulation {
         new InMemoryRunStore(
             RunCheckpoint.start(now, NodeSelection.timeout(plan, selection), selection),
             outcomes,
-            List.of());
+            List.of(),
+            surveys);
     var driver = new RunDriver(new SimulatedRunners(store), store);
     while (true) {
       switch (driver.advance(plan, () -> cancelled)) {
@@ -227,7 +236,18 @@ public final class Simulation {
     public void assign(List<Assignment> shards) {
       if (shards.getFirst().round() > finishedRound) {
         finishedRound = shards.getFirst().round();
-        play(shards);
+        List<SurveyStep> asking = shards.getFirst().surveySteps();
+        surveySteps.addAll(asking);
+        asking.stream()
+            .map(SurveyStep::node)
+            .filter(node -> node.equals(losesSurveyOf))
+            .forEach(silentNodes::add);
+        asking.stream()
+            .filter(step -> !silentNodes.contains(step.node()))
+            .forEach(step -> surveys.addAll(network.survey(step, finishedRound)));
+        if (asking.isEmpty()) {
+          play(shards);
+        }
         report(states, store.checkpoint(), finishedRound);
         afterEachRound.run();
       }
@@ -342,9 +362,16 @@ public final class Simulation {
               workloads.get(i),
               carried.subList(next, next + directions),
               pausedShare.applyAsDouble(flows.get(next)));
-      measured.add(reading.outcome(conditions, observations, lostMessages));
+      measured.add(reading.outcome(conditions, observationsOf(steps.get(i)), lostMessages));
       next += directions;
     }
     return measured;
+  }
+
+  private BiFunction<Endpoint, Endpoint, Observations> observationsOf(Step step) {
+    Experiment experiment = step.context().experiment();
+    return experiment == null || experiment.kind() != Experiment.Kind.Traced
+        ? observations
+        : (self, peer) -> new Observations(null, null, network.trace(self, peer, step.path()));
   }
 }

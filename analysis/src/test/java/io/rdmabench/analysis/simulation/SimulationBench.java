@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The judge's accuracy and its cost on simulated fabrics, for make bench-scale. */
 @Tag("bench")
@@ -43,8 +44,10 @@ class SimulationBench {
   /** The rules were tuned on lower seeds. Those from here on are kept for the figures. */
   private static final long FIRST_SEED = Long.getLong("rdmabench.firstSeed", 3_000_000_000L);
 
-  @Test
-  void namesWhatIsSlowAndNothingElse() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void namesWhatIsSlowAndNothingElse(boolean mapped) {
+    System.out.println(mapped ? "With the switches in sight:" : "With the switches hidden:");
     System.out.println(
         "NODES  RUNS  HEALTHY  NOT PASSED  BLAMED THE HEALTHY  SLOW PORTS  NAMED  BAD UPLINKS "
             + " SLOWPATH  INTERMITTENT  NAMED");
@@ -55,7 +58,8 @@ class SimulationBench {
             List<SeededRun> runs =
                 IntStream.range(0, count)
                     .parallel()
-                    .mapToObj(run -> SeededRun.of(nodes, FIRST_SEED + 10_000L * nodes + run))
+                    .mapToObj(
+                        run -> SeededRun.of(nodes, FIRST_SEED + 10_000L * nodes + run, mapped))
                     .toList();
             print(nodes.toString(), new Accuracy(runs));
             all.addAll(runs);
@@ -84,7 +88,14 @@ class SimulationBench {
           "%s: a median of %d s of measuring, and at most %d s%n",
           kind, seconds.get(seconds.size() / 2), seconds.getLast());
     }
-    new Accuracy(all).assertTargets();
+    var got = new Accuracy(all);
+    if (mapped) {
+      System.out.printf(
+          "Bad uplinks that flows can tell from all others: %d, of which %d were named.%n",
+          got.distinctUplinks().size(), got.namedUplinks());
+      got.assertLinksAreNamed();
+    }
+    got.assertTargets();
   }
 
   private static void print(String nodes, Accuracy got) {

@@ -19,9 +19,22 @@ class SimulationTest {
     new Accuracy(
             IntStream.range(0, 400)
                 .parallel()
-                .mapToObj(seed -> SeededRun.of(seed % 2 == 0 ? 8 : 16, seed))
+                .mapToObj(seed -> SeededRun.of(seed % 2 == 0 ? 8 : 16, seed, false))
                 .toList())
         .assertTargets();
+  }
+
+  @Test
+  void withTheSwitchesInSightSmallFabricsMeetTheTargetsAndBadUplinksAreNamed() {
+    var got =
+        new Accuracy(
+            IntStream.range(0, 200)
+                .parallel()
+                .mapToObj(seed -> SeededRun.of(seed % 4 == 0 ? 32 : 8, seed, true))
+                .toList());
+
+    got.assertTargets();
+    got.assertLinksAreNamed();
   }
 
   @ParameterizedTest

@@ -30,6 +30,7 @@ import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -220,5 +221,10 @@ public final class StorageSimulation implements Runners, RunStore {
                             30.0),
                         proof,
                         observations.apply(step))));
+  }
+
+  @Override
+  public Stream<SubnetSurvey> surveys() {
+    return Stream.empty();
   }
 }

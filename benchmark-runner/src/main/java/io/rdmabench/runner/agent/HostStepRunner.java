@@ -1,9 +1,12 @@
 package io.rdmabench.runner.agent;
 
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.runner.agent.StepExecutor.LocalStep;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record HostStepRunner(
     StepExecutor verbs,
     StorageStepExecutor storage,
+    SwitchWatcher switches,
     Function<String, @Nullable ControlAddress> storageServers,
     Consumer<String> log)
     implements StepRunner {
@@ -38,7 +42,18 @@ public record HostStepRunner(
   }
 
   @Override
+  public List<SubnetSurvey> run(SurveyStep step, int round) {
+    return switches.run(step, round);
+  }
+
+  @Override
+  public Host host() {
+    return switches.host();
+  }
+
+  @Override
   public void applyCancellation(Assignment newer) {
+    switches.applyCancellation(newer);
     verbs.applyCancellation(newer);
     storage.applyCancellation(newer);
   }

@@ -2,9 +2,11 @@ package io.rdmabench.runner.agent;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
@@ -13,9 +15,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** Executes this node's steps of each round once, however often its assignment comes. */
 public final class RoundLoop {
-  private final String node;
+
   private final StepRunner runner;
+
   private final BlockingQueue<Assignment> assignments = new LinkedBlockingQueue<>();
+  private Host reported;
 
   /** Where a runner's results go. Outcomes may arrive from several threads. */
   public interface ResultSink {
@@ -26,11 +30,17 @@ public final class RoundLoop {
 
     void add(StorageOutcome outcome);
 
+    void add(SubnetSurvey survey);
+
+    /** Replaces the host that was reported, by the end of the round. */
+    void update(Host host);
+
     void finishRound(int round);
   }
 
-  public RoundLoop(String node, StepRunner runner) {
-    this.node = node;
+  /** The host is the one that was reported first. */
+  public RoundLoop(Host host, StepRunner runner) {
+    reported = host;
     this.runner = runner;
   }
 
@@ -52,13 +62,23 @@ public final class RoundLoop {
   }
 
   private void runRound(Assignment assignment, ResultSink results) {
-    Assignment ours = assignment.onlyFor(node);
-    // When a peer is dropped, our step may be removed before we see it. The run still waits for us
-    // to finish the round.
-    if (ours.hasSteps() || !ours.dropped().isEmpty()) {
+    Assignment ours = assignment.onlyFor(reported.node());
+    if (ours.hasSteps()) {
       results.expectMeasuringTime(longestMeasurement(ours));
+      ours.surveySteps()
+          .forEach(step -> runner.run(step, assignment.round()).forEach(results::add));
       runner.run(assignment, ours.steps(), results::add);
       ours.storageSteps().forEach(step -> runner.run(step, results::add));
+    }
+    Host host = runner.host();
+    boolean hasNews = !host.equals(reported);
+    if (hasNews) {
+      reported = host;
+      results.update(host);
+    }
+    // When a peer is dropped, our step may be removed before we see it. The run still waits for us
+    // to finish the round.
+    if (ours.hasSteps() || hasNews || !ours.dropped().isEmpty()) {
       results.finishRound(assignment.round());
     }
   }

@@ -17,6 +17,7 @@ import io.rdmabench.runner.engine.setup.VerbsResources;
 import io.rdmabench.runner.engine.stats.CounterSampler;
 import io.rdmabench.runner.engine.stats.EndpointResult;
 import io.rdmabench.runner.engine.stats.MeasurementBuilder;
+import io.rdmabench.runner.engine.stats.RouteSampler;
 import io.rdmabench.runner.ffm.NativeScope;
 import java.util.List;
 
@@ -39,13 +40,13 @@ public final class MeasurementSession {
     this.task = task;
     this.channel = channel;
     this.barrier = barrier;
-    sampler = new CounterSampler(task.self());
+    sampler = new CounterSampler(task);
   }
 
   /** Runs the measurement. Both ends return the same result, or fail for the same reason. */
   public static Measurement measure(
       EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
-    channel.setTimeLimit(task.workload().timeLimit());
+    channel.setTimeLimit(task.workload().timeLimit().plus(RouteSampler.timeLimitOf(task)));
     try (var thread = new SessionThread()) {
       return thread.call(scope -> new MeasurementSession(task, channel, barrier).run(scope));
     }
@@ -54,7 +55,9 @@ public final class MeasurementSession {
   private Measurement run(NativeScope scope) {
     VerbsConnection connection = null;
     try {
+      sampler.route.probeRouters();
       connection = new QpConnector(VerbsResources.create(scope, task), task).toRunner(channel);
+      sampler.route.followSwitches(connection.remoteLid());
       EndpointResult ours;
       try (var workers = new WorkerPool(task, connection, channel::check, channel::failLocally)) {
         ours = runPasses(connection, workers);

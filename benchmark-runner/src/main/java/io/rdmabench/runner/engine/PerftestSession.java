@@ -57,7 +57,7 @@ public final class PerftestSession implements AutoCloseable {
   }
 
   private Measurement run(VerbsConnection connection, EndpointTask task, Runnable abortCheck) {
-    var sampler = new CounterSampler(task.self());
+    var sampler = new CounterSampler(task);
     try (var workers = new WorkerPool(task, connection, abortCheck, _ -> {})) {
       lastWorkers = workers;
       new Payload(connection, task).fillSources();

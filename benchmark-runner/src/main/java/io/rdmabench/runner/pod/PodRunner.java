@@ -7,9 +7,10 @@ import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.agent.HostStepRunner;
 import io.rdmabench.runner.agent.PeerServer;
+import io.rdmabench.runner.agent.RoundLoop;
 import io.rdmabench.runner.agent.StepExecutor;
-import io.rdmabench.runner.agent.StepRunner;
 import io.rdmabench.runner.agent.StorageStepExecutor;
+import io.rdmabench.runner.agent.SwitchWatcher;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.host.HostReader;
@@ -31,7 +32,7 @@ final class PodRunner {
   private final KubernetesClient client;
   private final RunnerOptions options;
   private final ControlConfig config;
-  private final StepRunner steps;
+  private final StorageStepExecutor storage;
 
   PodRunner(KubernetesClient client, RunnerOptions options, ControlConfig config) {
     this.client = client;
@@ -39,21 +40,24 @@ final class PodRunner {
     this.config = config;
     var environment = StorageEnvironment.ofPod(options.run().uid());
     var storageClient = new StorageClient(environment, RunnerMain::log);
-    var storage = new StorageStepExecutor(options.node(), config, storageClient);
-    steps = new HostStepRunner(new StepExecutor(config), storage, _ -> null, RunnerMain::log);
+    storage = new StorageStepExecutor(options.node(), config, storageClient);
   }
 
   void serve(String podAddress) throws InterruptedException {
     Host host = new HostReader(SystemFiles.LIVE).read(options.node(), /* inPod= */ true);
     var server = PeerServer.forOneRun(host, RunnerMain::log);
     var socket = new InetSocketAddress(podAddress, options.controlPort());
-    try (var listener = ControlListener.start(socket, config, server, RunnerMain::log)) {
+    try (var switches = new SwitchWatcher(host);
+        var listener = ControlListener.start(socket, config, server, RunnerMain::log)) {
       List<String> ports = host.ports().stream().map(Port::label).toList();
       RunnerMain.log("Listening on port %d, with %s".formatted(listener.port(), ports));
       var address = new ControlAddress(podAddress, listener.port());
       var publisher = new ResultPublisher(client, options, host, address, config.clock());
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(publisher)));
-      new RoundExecutor(client, options, steps).watchAssignments(publisher);
+      var steps =
+          new HostStepRunner(
+              new StepExecutor(config), storage, switches, _ -> null, RunnerMain::log);
+      new RoundExecutor(client, options, new RoundLoop(host, steps)).watchAssignments(publisher);
     }
   }
 

@@ -14,6 +14,7 @@ import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunnerOptions;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.agent.RoundLoop;
@@ -35,13 +36,15 @@ public final class ResultPublisher implements RoundLoop.ResultSink {
 
   private final KubernetesClient client;
   private final RunnerOptions options;
-  private final Host host;
+
   private final ControlAddress address;
   private final RunnerClock clock;
   private final ApiRetries retries;
   private final PatchContext apply;
   private final ResultChunks<Outcome> verbsChunks;
   private final ResultChunks<StorageOutcome> storageChunks;
+  private final ResultChunks<SubnetSurvey> surveyChunks;
+  private Host host;
   private RunnerStatus entry;
   private int finishedRound;
   private Instant lastWrite = Instant.MIN;
@@ -61,6 +64,7 @@ public final class ResultPublisher implements RoundLoop.ResultSink {
     this.address = address;
     verbsChunks = new ResultChunks<>(options, RunRef.Role.RESULTS, Outcome.class);
     storageChunks = new ResultChunks<>(options, RunRef.Role.STORAGE, StorageOutcome.class);
+    surveyChunks = new ResultChunks<>(options, RunRef.Role.SURVEY, SubnetSurvey.class);
     entry = new RunnerStatus(options.node(), 0, null, null);
     apply =
         new PatchContext.Builder()
@@ -99,6 +103,16 @@ public final class ResultPublisher implements RoundLoop.ResultSink {
     writeIfDue();
   }
 
+  @Override
+  public synchronized void add(SubnetSurvey survey) {
+    survey.inParts().forEach(surveyChunks::add);
+  }
+
+  @Override
+  public synchronized void update(Host newer) {
+    host = newer;
+  }
+
   private void writeIfDue() {
     Duration interval = options.writesStatus() ? WRITE_INTERVAL : LARGE_RUN_WRITE_INTERVAL;
     if (clock.instant().plus(measuringTime).isAfter(lastWrite.plus(interval))) {
@@ -126,6 +140,7 @@ public final class ResultPublisher implements RoundLoop.ResultSink {
         Stream.concat(verbsChunks.takeChanged().stream(), storageChunks.takeChanged().stream())
             .toList();
     changed.forEach(this::store);
+    surveyChunks.takeChanged().forEach(this::store);
     if (options.writesStatus() && (!changed.isEmpty() || first)) {
       RdmaBenchmark patch = run.statusPatch(BenchmarkStatus.ofRunners(List.of(entry)));
       retries.call(() -> client.resource(patch).subresource("status").patch(apply));

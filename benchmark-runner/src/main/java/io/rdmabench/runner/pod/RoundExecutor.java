@@ -10,7 +10,6 @@ import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.RunnerOptions;
 import io.rdmabench.runner.agent.RoundLoop;
-import io.rdmabench.runner.agent.StepRunner;
 
 /** Watches a run's assignment ConfigMap, and executes the rounds that appear in it. */
 public final class RoundExecutor {
@@ -18,10 +17,10 @@ public final class RoundExecutor {
   private final RunnerOptions options;
   private final RoundLoop rounds;
 
-  public RoundExecutor(KubernetesClient client, RunnerOptions options, StepRunner runner) {
+  public RoundExecutor(KubernetesClient client, RunnerOptions options, RoundLoop rounds) {
     this.client = client;
     this.options = options;
-    rounds = new RoundLoop(options.node(), runner);
+    this.rounds = rounds;
   }
 
   /** Reports that this runner is ready, and works until it is interrupted. */

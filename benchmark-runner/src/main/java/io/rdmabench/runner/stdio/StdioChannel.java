@@ -3,11 +3,13 @@ package io.rdmabench.runner.stdio;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.FromRunner;
 import io.rdmabench.model.protocol.ToRunner;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.agent.RoundLoop;
 import java.io.BufferedReader;
@@ -86,6 +88,16 @@ public final class StdioChannel implements RoundLoop.ResultSink {
   @Override
   public void add(StorageOutcome outcome) {
     send(new FromRunner.StorageResult(outcome));
+  }
+
+  @Override
+  public void add(SubnetSurvey survey) {
+    survey.inParts().forEach(part -> send(new FromRunner.SurveyResult(part)));
+  }
+
+  @Override
+  public void update(Host host) {
+    send(new FromRunner.HostChanged(host));
   }
 
   @Override

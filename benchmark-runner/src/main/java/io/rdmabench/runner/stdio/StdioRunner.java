@@ -12,6 +12,7 @@ import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.agent.RoundLoop;
 import io.rdmabench.runner.agent.StepExecutor;
 import io.rdmabench.runner.agent.StorageStepExecutor;
+import io.rdmabench.runner.agent.SwitchWatcher;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.host.HostReader;
@@ -96,8 +97,7 @@ public final class StdioRunner {
   private void runTask() throws InterruptedException {
     switch (start.task()) {
       case ToRunner.Measure task -> measure(task);
-      case ToRunner.Inspect task ->
-          reportReady(readHost(), new ControlAddress(start.node(), 0), task.reportsJobs());
+      case ToRunner.Inspect task -> inspect(task);
       case ToRunner.CleanUp _ -> {
         channel.send(new FromRunner.Heartbeat());
         channel.send(new FromRunner.CleanedUp(new LeftoverCleaner(environment).cleanUpRun()));
@@ -105,27 +105,51 @@ public final class StdioRunner {
     }
   }
 
+  private void inspect(ToRunner.Inspect task) throws InterruptedException {
+    try (var switches = new SwitchWatcher(readHost())) {
+      Host host = switches.hostAfter(Duration.ofMillis(task.lldpWaitMillis()));
+      // It is given no step that would call a peer, and so needs no token.
+      RoundLoop loop = startRounds(host, switches, controlConfig(""));
+      reportReady(host, new ControlAddress(start.node(), 0), task.reportsJobs());
+      loop.run(channel);
+    }
+  }
+
   private void measure(ToRunner.Measure task) throws InterruptedException {
     Host host = readHost();
-    var config = new ControlConfig(task.token(), Duration.ofMillis(start.peerTimeoutMillis()));
-    var storage =
-        new StorageStepExecutor(
-            start.node(), config, new StorageClient(environment, StdioRunner::log));
-    var loop =
-        new RoundLoop(
-            start.node(),
-            new HostStepRunner(
-                new StepExecutor(config), storage, storageServers::get, StdioRunner::log));
-    rounds = Optional.of(loop);
+    ControlConfig config = controlConfig(task.token());
     List<Path> directories = task.serverDirectories().stream().map(Path::of).toList();
     InetAddress address = OwnAddress.choose(start.node(), task.controlInterface());
-    try (var listener =
-        listen(address, config, PeerServer.forOneRun(host, directories, StdioRunner::log))) {
+    try (var switches = new SwitchWatcher(host);
+        var listener =
+            listen(address, config, PeerServer.forOneRun(host, directories, StdioRunner::log))) {
+      RoundLoop loop = startRounds(host, switches, config);
       var self = new ControlAddress(IpAddress.text(address.getAddress()), listener.port());
       log("Listening on " + self.label());
       reportReady(host, self, task.reportsJobs());
       loop.run(channel);
     }
+  }
+
+  private ControlConfig controlConfig(String token) {
+    return new ControlConfig(token, Duration.ofMillis(start.peerTimeoutMillis()));
+  }
+
+  private RoundLoop startRounds(Host host, SwitchWatcher switches, ControlConfig config) {
+    var storage =
+        new StorageStepExecutor(
+            start.node(), config, new StorageClient(environment, StdioRunner::log));
+    var loop =
+        new RoundLoop(
+            host,
+            new HostStepRunner(
+                new StepExecutor(config),
+                storage,
+                switches,
+                storageServers::get,
+                StdioRunner::log));
+    rounds = Optional.of(loop);
+    return loop;
   }
 
   /**

@@ -11,6 +11,7 @@ import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.select.ExclusionFindings;
 import io.rdmabench.analysis.storage.StorageMeasurements;
+import io.rdmabench.analysis.switches.SeenTopology;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
@@ -35,6 +36,7 @@ import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.model.store.StoredRun.VersionedCheckpoint;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -87,6 +89,9 @@ public final class ReportFetcher {
                       outcomes,
                       hosts)
                   .withStorage(storage(hosts))
+                  .withTopology(
+                      SeenTopology.withRouters(
+                          hosts, documents(Role.SURVEY, SubnetSurvey.class).toList(), outcomes))
                   .measuredBy(saved.map(VersionedCheckpoint::operatorVersion).orElse(null));
           checkWhole(report);
           return report;

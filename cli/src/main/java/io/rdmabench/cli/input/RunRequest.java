@@ -8,6 +8,7 @@ import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.run.RunState;
 import io.rdmabench.analysis.storage.StorageMeasurements;
+import io.rdmabench.analysis.switches.SeenTopology;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.host.Host;
@@ -39,7 +40,10 @@ public record RunRequest(
           BaselineRule.applyNamed(
               judged, new RunComparison(baseline, run, Tolerance.of(state.plan())));
     }
-    return report(startedAt, verdict, state.outcomes().get().toList(), hosts).withStorage(storage);
+    List<Outcome> outcomes = state.outcomes().get().toList();
+    return report(startedAt, verdict, outcomes, hosts)
+        .withStorage(storage)
+        .withTopology(SeenTopology.withRouters(hosts, state.surveys(), outcomes));
   }
 
   /** The report of a run that ended before it had any host. */

@@ -37,6 +37,7 @@ final class HostPlacement {
         plan.storageTests().stream().map(test -> place(test, hosts)).toList(),
         plan.bandwidthTolerance(),
         plan.latencyTolerance(),
+        plan.asksSwitches(),
         plan.timeout(),
         plan.policy());
   }

@@ -11,6 +11,7 @@ import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.runner.agent.SwitchWatcher;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,27 +23,34 @@ import java.util.function.Consumer;
 /** Runs a benchmark from this process, and returns its report. */
 public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<String> progress) {
   public Report run(RunRequest request) {
+    try (var switches = new SwitchWatcher(hosts.all().getFirst())) {
+      return run(request, switches);
+    }
+  }
+
+  private Report run(RunRequest request, SwitchWatcher switches) {
     var selection = new Selection(hosts.names(), Map.of(), List.of());
     Instant startedAt = Instant.now();
     Duration timeout = NodeSelection.timeout(plan, selection);
-    var runners = new LocalRunners(hosts, signals, progress);
+    var runners = new LocalRunners(hosts, switches, signals, progress);
     RunCheckpoint first = RunCheckpoint.start(startedAt, timeout, selection);
-    var store = new InMemoryRunStore(first, runners.outcomes, runners.storageOutcomes);
+    var store =
+        new InMemoryRunStore(first, runners.outcomes, runners.storageOutcomes, runners.surveys);
     var driver = new RunDriver(runners, store);
     // A round blocks the driver, so another thread must end it on a timeout or a signal.
     CompletableFuture.delayedExecutor(timeout.toMillis() + 1, TimeUnit.MILLISECONDS)
-        .execute(hosts::stop);
-    try (var _ = signals.whenReceived(this::cancel)) {
+        .execute(runners::stop);
+    try (var _ = signals.whenReceived(() -> cancel(runners))) {
       while (true) {
         if (driver.advance(plan, signals::received) instanceof Action.Finish(Verdict verdict)) {
-          return request.report(startedAt, verdict, driver.state(), hosts.all());
+          return request.report(startedAt, verdict, driver.state(), runners.hosts());
         }
       }
     }
   }
 
-  private void cancel() {
+  private void cancel(LocalRunners runners) {
     progress.accept("Stopping. The report will hold what was measured.");
-    hosts.stop();
+    runners.stop();
   }
 }

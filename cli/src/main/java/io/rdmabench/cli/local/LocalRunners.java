@@ -12,26 +12,35 @@ import io.rdmabench.model.protocol.Assignment;
 import io.rdmabench.model.protocol.ExcludedNode;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.runner.agent.Outcomes;
+import io.rdmabench.runner.agent.SwitchWatcher;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The runners of a run with no cluster. This process measures each round as it is assigned. */
 final class LocalRunners implements Runners {
   final List<Outcome> outcomes = new CopyOnWriteArrayList<>();
   final List<StorageOutcome> storageOutcomes = new CopyOnWriteArrayList<>();
+  final List<SubnetSurvey> surveys = new ArrayList<>();
   private final LocalHosts hosts;
+  private final SwitchWatcher switches;
   private final Signals signals;
   private final Consumer<String> progress;
   private int finishedRound;
 
-  LocalRunners(LocalHosts hosts, Signals signals, Consumer<String> progress) {
+  LocalRunners(
+      LocalHosts hosts, SwitchWatcher switches, Signals signals, Consumer<String> progress) {
     this.hosts = hosts;
+    this.switches = switches;
     this.signals = signals;
     this.progress = progress;
   }
@@ -43,7 +52,7 @@ final class LocalRunners implements Runners {
       hosts.stop();
     }
     var states = new HashMap<String, RunnerState>();
-    for (Host host : hosts.all()) {
+    for (Host host : hosts()) {
       states.put(host.node(), new RunnerState(host, hosts.peerAddress(), finishedRound, 0, 0));
     }
     return new RunnerSnapshot(
@@ -54,9 +63,31 @@ final class LocalRunners implements Runners {
   public void assign(List<Assignment> shards) {
     Assignment assignment = shards.getFirst();
     if (assignment.round() > finishedRound) {
-      hosts.run(assignment, this::add);
+      assignment.surveySteps().forEach(step -> survey(step, assignment.round()));
+      if (assignment.surveySteps().isEmpty()) {
+        hosts.run(assignment, this::add);
+      }
       assignment.storageSteps().forEach(step -> hosts.run(step, this::addStorage));
       finishedRound = assignment.round();
+    }
+  }
+
+  /** This host comes first, with the switches that it has heard. */
+  List<Host> hosts() {
+    return Stream.concat(Stream.of(switches.host()), hosts.all().stream().skip(1)).toList();
+  }
+
+  /** Any thread may call it. */
+  void stop() {
+    switches.applyCancellation(Assignment.STOP);
+    hosts.stop();
+  }
+
+  /** The peer takes no such step, since a server lets its clients only measure. */
+  private void survey(SurveyStep step, int round) {
+    if (step.node().equals(hosts.names().getFirst())) {
+      progress.accept("Asking the switches.");
+      surveys.addAll(switches.run(step, round));
     }
   }
 

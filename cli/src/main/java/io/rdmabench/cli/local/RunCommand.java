@@ -126,6 +126,13 @@ public final class RunCommand extends Subcommand {
               + " that ssh arrives on, or that has the host's name.")
   private @Nullable String controlInterface;
 
+  @Option(
+      names = "--no-switches",
+      description =
+          "Neither queries InfiniBand switches nor probes RoCE routers, as askSwitches: false in a"
+              + " file.")
+  private boolean noSwitches;
+
   @Mixin private final ReportOutput output = new ReportOutput();
 
   @Mixin private final HostOptions hostOptions = new HostOptions();
@@ -189,9 +196,12 @@ public final class RunCommand extends Subcommand {
   }
 
   private RunRequest request(BenchmarkSpec spec) {
+    ObjectNode fields = Json.MAPPER.valueToTree(spec);
     return new RunRequest(
         name,
-        spec,
+        noSwitches
+            ? Json.MAPPER.convertValue(fields.put("askSwitches", false), BenchmarkSpec.class)
+            : spec,
         baseline == null ? null : ComparedRun.of(baseline, InputFiles.report(baseline)));
   }
 

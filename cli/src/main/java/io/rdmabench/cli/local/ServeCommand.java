@@ -15,6 +15,7 @@ import io.rdmabench.runner.agent.MemoryBudget;
 import io.rdmabench.runner.agent.PeerServer;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
+import io.rdmabench.runner.host.ethernet.LldpListener;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -70,8 +71,15 @@ public final class ServeCommand extends Subcommand {
     String token = PeerOptions.givenToken().orElseGet(PeerOptions::newToken);
 
     var control = new ControlConfig(token, peer.timeout());
-    var server = PeerServer.forAnyRun(ThisHost::read, directories, memory, this::log);
-    try (var listener = ControlListener.start(socket, control, server, MAX_CLIENTS, this::log)) {
+    try (var lldp = LldpListener.start(host);
+        var listener =
+            ControlListener.start(
+                socket,
+                control,
+                PeerServer.forAnyRun(
+                    () -> lldp.addTo(ThisHost.read()), directories, memory, this::log),
+                MAX_CLIENTS,
+                this::log)) {
       host.unreadable().forEach(why -> log("warning: " + why));
       List<String> ports = host.ports().stream().map(Port::label).toList();
       log(

@@ -121,7 +121,7 @@ public final class CompareCommand extends ClusterCommand {
             bandwidth != null ? bandwidth : ofRun.bandwidth(),
             latency != null ? latency : ofRun.latency());
     var spec =
-        new BenchmarkSpec(null, null, null, null, null, null, wanted, null, null, null, null);
+        new BenchmarkSpec(null, null, null, null, null, null, wanted, null, null, null, null, null);
     try {
       return Tolerance.of(Planner.plan(spec, Policy.DEFAULT));
     } catch (InvalidInputException e) {

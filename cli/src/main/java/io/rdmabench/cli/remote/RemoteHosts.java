@@ -15,6 +15,7 @@ import io.rdmabench.model.protocol.FromRunner;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.protocol.ToRunner;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import java.util.Queue;
 import java.util.SequencedMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -46,6 +48,7 @@ public final class RemoteHosts implements AutoCloseable {
 
   final Bootstrap bootstrap;
   final Duration peerTimeout;
+  final List<SubnetSurvey> surveys = new CopyOnWriteArrayList<>();
   private final SequencedMap<String, ListedHost> listed = new LinkedHashMap<>();
   private final String runId = UUID.randomUUID().toString();
   private final ObjectMapper mapper = MeasurementMapper.create();

@@ -32,7 +32,7 @@ public final class RemoteResources implements AutoCloseable {
     runners =
         hosts.startAll(
             List.copyOf(hosts.labels().keySet()),
-            new ToRunner.Inspect(false),
+            new ToRunner.Inspect(false, 0),
             () -> false,
             _ -> {});
   }

@@ -54,12 +54,19 @@ public final class RemoteRun {
   private final Signals signals;
   private final ProgressLine progress;
   private final Instant startedAt = Instant.now();
+  private Duration lldpWait = Duration.ZERO;
 
   public RemoteRun(RemoteHosts hosts, RunRequest request, Signals signals, PrintWriter err) {
     this.hosts = hosts;
     this.request = request;
     this.signals = signals;
     progress = new ProgressLine(err, Terminal.ERR.canRedraw());
+  }
+
+  /** Has an inspection wait so long for each host to hear its Ethernet switches. */
+  public RemoteRun waitingForLldp(Duration limit) {
+    lldpWait = limit;
+    return this;
   }
 
   /**
@@ -101,24 +108,26 @@ public final class RemoteRun {
             new Selection(
                 free.stream().map(runner -> runner.node).toList(), selection.groups(), findings),
             new RemoteRunners(hosts, free, busy),
-            hostsOf(free.stream().filter(RemoteRunner::isUp)));
+            free.stream().filter(RemoteRunner::isUp).toList());
       }
       // What the runners read of their hosts may be hours old, so new ones take their place.
       hosts.close();
     }
   }
 
-  private Report drive(Plan plan, Selection selection, RemoteRunners runners, List<Host> ready)
+  private Report drive(
+      Plan plan, Selection selection, RemoteRunners runners, List<RemoteRunner> ready)
       throws InterruptedException {
     RunCheckpoint first =
         RunCheckpoint.start(Instant.now(), NodeSelection.timeout(plan, selection), selection);
-    var store = new InMemoryRunStore(first, runners.outcomes, runners.storageOutcomes);
+    var store =
+        new InMemoryRunStore(first, runners.outcomes, runners.storageOutcomes, hosts.surveys);
     var driver = new RunDriver(runners, store);
     int announced = 0;
     while (true) {
       switch (driver.advance(plan, signals::received)) {
         case Action.Finish(Verdict verdict) -> {
-          return request.report(startedAt, verdict, driver.state(), ready);
+          return request.report(startedAt, verdict, driver.state(), hostsOf(ready.stream()));
         }
         case Action.Wait wait -> {
           RunCheckpoint checkpoint = store.checkpoint();
@@ -142,14 +151,14 @@ public final class RemoteRun {
     return Planner.plan(request.spec(), Policy.withoutCluster(hosts.peerTimeout, known));
   }
 
-  private static ToRunner.Task task(Plan plan, @Nullable String controlInterface) {
+  private ToRunner.Task task(Plan plan, @Nullable String controlInterface) {
     boolean reportsJobs = plan.whenBusy() != NodesSpec.WhenBusy.Run;
     List<String> directories =
         plan.storageTests().stream()
             .flatMap(test -> Stream.ofNullable(test.work().serverDirectory()))
             .toList();
     return plan.isInspectOnly()
-        ? new ToRunner.Inspect(reportsJobs)
+        ? new ToRunner.Inspect(reportsJobs, lldpWait.toMillis())
         : new ToRunner.Measure(PeerOptions.newToken(), controlInterface, directories, reportsJobs);
   }
 

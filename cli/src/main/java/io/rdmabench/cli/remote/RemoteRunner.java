@@ -8,6 +8,7 @@ import io.rdmabench.cli.launch.Bootstrap;
 import io.rdmabench.cli.launch.HostFailure;
 import io.rdmabench.cli.launch.HostProcess;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.ExcludedNode;
@@ -173,7 +174,12 @@ final class RemoteRunner implements Bootstrap.Observer {
     switch (message) {
       case FromRunner.VerbsResult result -> group.add(result.outcome());
       case FromRunner.StorageResult result -> group.add(result.outcome());
+      case FromRunner.SurveyResult result -> group.surveys.add(result.survey());
       case FromRunner.Ready news -> ready = news;
+      case FromRunner.HostChanged(Host newer) -> {
+        FromRunner.Ready first = requireNonNull(ready);
+        ready = new FromRunner.Ready(newer, first.address(), first.machineId(), first.root());
+      }
       case FromRunner.Jobs jobs -> jobsByDevice = jobs.byDevice();
       case FromRunner.RoundFinished finished -> finishedRound = finished.round();
       case FromRunner.Resources usage -> resources = usage.devices();

@@ -25,22 +25,29 @@ public record BenchmarkSpec(
     @JsonPropertyDescription(
             "One entry for each port of a node; all are tested at once. Default: the chart's, else"
                 + " the ports of the card model that gives the nodes most bandwidth.")
-        @Size(min = 1, max = RailSpec.MAX_RAILS) @Nullable List<RailSpec> rails,
+        @Size(min = 1, max = RailSpec.MAX_RAILS)
+        @Nullable List<RailSpec> rails,
     @JsonPropertyDescription("Which nodes are paired with which. Default: Ring.")
         @Nullable PatternSpec pattern,
     @JsonPropertyDescription(
             "What to measure, in order; 32 tests at most. Default, unless there are storageTests:"
                 + " write and read bandwidth of 1 MiB messages on 4 queue pairs, and write"
                 + " latency.")
-        @Size(min = 1, max = 32) @Nullable List<TestSpec> tests,
+        @Size(min = 1, max = 32)
+        @Nullable List<TestSpec> tests,
     @JsonPropertyDescription(
             "Storage to measure with fio, after the tests, with proof that RDMA carried it; 12 at"
                 + " most.")
-        @Size(min = 1, max = StorageTestSpec.MAX_TESTS) @Nullable List<StorageTestSpec> storageTests,
+        @Size(min = 1, max = StorageTestSpec.MAX_TESTS)
+        @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
             "How far a result may be from what good comparable pairs achieve before it is a"
                 + " suspect. Default: the chart's.")
         @Nullable ToleranceSpec tolerance,
+    @JsonPropertyDescription(
+            "Whether the run may query InfiniBand switches and probe RoCE routers, which lets a"
+                + " finding name a cable. It only reads. Default: true.")
+        @Nullable Boolean askSwitches,
     @JsonPropertyDescription(
             "How long the run may take, such as 30m; time in the queue does not count. What was"
                 + " measured by then is kept. Default: worked out from the plan.")
@@ -63,7 +70,7 @@ public record BenchmarkSpec(
           + " mode";
 
   public static final BenchmarkSpec EMPTY =
-      new BenchmarkSpec(null, null, null, null, null, null, null, null, null, null, null);
+      new BenchmarkSpec(null, null, null, null, null, null, null, null, null, null, null, null);
 
   /**
    * Returns the spec without ttlAfterFinished, so that an invalid change to it cannot end a run.
@@ -77,6 +84,7 @@ public record BenchmarkSpec(
         tests,
         storageTests,
         tolerance,
+        askSwitches,
         timeout,
         baseline,
         null,

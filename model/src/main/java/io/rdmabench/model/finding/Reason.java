@@ -662,6 +662,12 @@ public enum Reason {
       info(50),
       "These network mounts of a host use RDMA, and these do not.",
       "To measure one and prove what carries it: `rdmabench run --directory PATH`"),
+  SwitchesHidden(
+      info(55),
+      "A key, a virtual function or a missing right hid InfiniBand switches from a run, which"
+          + " judged without them.",
+      "Run as root on a physical function, with `/dev/infiniband/umad*`, or set `askSwitches:"
+          + " false`."),
   NoSteadyRate(
       info(60),
       "The rate did not settle in the warm-up.",

@@ -99,7 +99,9 @@ public record Subject(
   public static boolean involves(Finding finding, String node, Map<String, String> groupOfNode) {
     return finding.node() != null
         ? node.equals(finding.node()) || node.equals(finding.peer())
-        : finding.group() == null || finding.group().equals(groupOfNode.get(node));
+        : finding.group() == null
+            || finding.switchName() != null
+            || finding.group().equals(groupOfNode.get(node));
   }
 
   /** A short name, such as {@code gpu-17/mlx5_3}. Empty for the run as a whole. */

@@ -112,6 +112,12 @@ public record Host(
     return physicalPortOf(port).kind();
   }
 
+  public Optional<Port> port(String device, int number) {
+    return ports.stream()
+        .filter(port -> port.device().equals(device) && port.port() == number)
+        .findFirst();
+  }
+
   public Host mapPorts(UnaryOperator<Port> change) {
     return with(node, ports.stream().map(change).toList(), grantedFunctions);
   }

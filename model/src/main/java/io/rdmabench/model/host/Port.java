@@ -100,6 +100,10 @@ public record Port(
     return with(newer, role);
   }
 
+  public Optional<String> guid() {
+    return Optional.ofNullable(link).map(PortLink::guid);
+  }
+
   public List<PortCable> cables() {
     return link == null ? List.of() : link.cables();
   }

@@ -18,11 +18,12 @@ public record Assignment(
     List<Workload> workloads,
     List<Step> steps,
     List<StorageStep> storageSteps,
+    List<SurveyStep> surveySteps,
     List<String> dropped,
     boolean stop) {
   public static final int NODES_PER_SHARD = 32;
   public static final Assignment STOP =
-      new Assignment(0, List.of(), List.of(), List.of(), List.of(), true);
+      new Assignment(0, List.of(), List.of(), List.of(), List.of(), List.of(), true);
 
   /** The shard of the node at this position in the selection. */
   public static int shardOf(int position) {
@@ -35,11 +36,17 @@ public record Assignment(
     List<StorageStep> ownStorage =
         storageSteps.stream().filter(step -> step.node().equals(node)).toList();
     return new Assignment(
-        round, own.isEmpty() ? List.of() : workloads, own, ownStorage, dropped, stop);
+        round,
+        own.isEmpty() ? List.of() : workloads,
+        own,
+        ownStorage,
+        surveySteps.stream().filter(step -> step.node().equals(node)).toList(),
+        dropped,
+        stop);
   }
 
   public boolean hasSteps() {
-    return !steps.isEmpty() || !storageSteps.isEmpty();
+    return !steps.isEmpty() || !storageSteps.isEmpty() || !surveySteps.isEmpty();
   }
 
   public List<Workload> workloadsOf(Step step) {

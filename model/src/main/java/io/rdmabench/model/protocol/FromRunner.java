@@ -6,6 +6,7 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.ControlAddress;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(FromRunner.Jobs.class),
   @JsonSubTypes.Type(FromRunner.VerbsResult.class),
   @JsonSubTypes.Type(FromRunner.StorageResult.class),
+  @JsonSubTypes.Type(FromRunner.SurveyResult.class),
+  @JsonSubTypes.Type(FromRunner.HostChanged.class),
   @JsonSubTypes.Type(FromRunner.RoundFinished.class),
   @JsonSubTypes.Type(FromRunner.Resources.class),
   @JsonSubTypes.Type(FromRunner.CleanedUp.class),
@@ -43,6 +46,11 @@ public sealed interface FromRunner {
   record VerbsResult(Outcome outcome) implements FromRunner {}
 
   record StorageResult(StorageOutcome outcome) implements FromRunner {}
+
+  record SurveyResult(SubnetSurvey survey) implements FromRunner {}
+
+  /** The runner has heard another of its switches. */
+  record HostChanged(Host host) implements FromRunner {}
 
   /** It follows all results of that round. */
   record RoundFinished(int round) implements FromRunner {}

@@ -1,6 +1,7 @@
 package io.rdmabench.model.protocol;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.rdmabench.model.workload.FlowGroup;
 import java.time.Duration;
@@ -10,8 +11,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of measurements that run at the same time. The next round starts when all have ended. */
 public sealed interface Round {
-  /** A round of the plan's traffic patterns. Its pairs follow from its number. */
-  record Planned(Header header) implements Round {}
+  /**
+   * A round in which some nodes ask the InfiniBand switches.
+   *
+   * @param closing whether it comes after the verbs tests, and not before them
+   */
+  record Survey(Header header, List<SurveyStep> steps, boolean closing) implements Round {}
+
+  /**
+   * A round of the plan's traffic patterns.
+   *
+   * @param surveys how many rounds came before the first of these
+   */
+  record Planned(Header header, int surveys) implements Round {
+    /** Counts from 1. The round's pairs follow from it. */
+    public int position() {
+      return number() - surveys;
+    }
+  }
 
   /**
    * A round of experiments.
@@ -56,13 +73,14 @@ public sealed interface Round {
   default Round withDeadline(Instant deadline) {
     var header = new Header(number(), header().startedAt(), deadline, clients());
     return switch (this) {
-      case Planned _ -> new Planned(header);
+      case Survey survey -> new Survey(header, survey.steps(), survey.closing());
+      case Planned planned -> new Planned(header, planned.surveys());
       case Retest retest -> new Retest(header, retest.pass(), retest.remaining());
       case Storage storage -> new Storage(header, storage.position());
     };
   }
 
-  /** A round as JSON, in the form that release 0.1.0 stored in checkpoints. */
+  /** A round as JSON, in a form that includes what release 0.1.0 stored in checkpoints. */
   record StoredRound(
       int number,
       Instant startedAt,
@@ -70,15 +88,26 @@ public sealed interface Round {
       List<String> clients,
       int retestPass,
       List<List<FlowGroup>> retests,
-      @Nullable Integer storageRound) {}
+      @Nullable Integer storageRound,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) int surveys,
+      @Nullable List<SurveyStep> surveySteps,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean closing) {}
 
   @JsonValue
   default StoredRound toStored() {
-    return switch (this) {
-      case Planned _ -> stored(0, List.of(), null);
-      case Retest retest -> stored(retest.pass(), retest.remaining(), null);
-      case Storage storage -> stored(0, List.of(), storage.position());
-    };
+    Survey survey = this instanceof Survey own ? own : null;
+    Retest retest = this instanceof Retest own ? own : null;
+    return new StoredRound(
+        number(),
+        header().startedAt(),
+        deadline(),
+        clients(),
+        retest == null ? 0 : retest.pass(),
+        retest == null ? List.of() : retest.remaining(),
+        this instanceof Storage storage ? storage.position() : null,
+        this instanceof Planned planned ? planned.surveys() : 0,
+        survey == null ? null : survey.steps(),
+        survey != null && survey.closing());
   }
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
@@ -87,14 +116,11 @@ public sealed interface Round {
         new Header(stored.number(), stored.startedAt(), stored.deadline(), stored.clients());
     if (stored.storageRound() != null) {
       return new Storage(header, stored.storageRound());
+    } else if (stored.surveySteps() != null) {
+      return new Survey(header, stored.surveySteps(), stored.closing());
     }
     return stored.retestPass() > 0
         ? new Retest(header, stored.retestPass(), stored.retests())
-        : new Planned(header);
-  }
-
-  private StoredRound stored(int pass, List<List<FlowGroup>> retests, @Nullable Integer position) {
-    return new StoredRound(
-        number(), header().startedAt(), deadline(), clients(), pass, retests, position);
+        : new Planned(header, stored.surveys());
   }
 }

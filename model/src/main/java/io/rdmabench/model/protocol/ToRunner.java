@@ -72,8 +72,12 @@ public sealed interface ToRunner {
     }
   }
 
-  /** Reads the host, and opens no port. */
-  record Inspect(boolean reportsJobs) implements Task {}
+  /**
+   * Reads the host, asks the switches if it is told to, and opens no port.
+   *
+   * @param lldpWaitMillis how long it first waits to hear its Ethernet switches
+   */
+  record Inspect(boolean reportsJobs, long lldpWaitMillis) implements Task {}
 
   /** Removes what the storage tests of this run's lost runner left on the host. */
   record CleanUp() implements Task {}

@@ -29,6 +29,7 @@ public record RunRef(String benchmark, String uid, String namespace) {
     STATE,
     RESULTS,
     STORAGE,
+    SURVEY,
     THRESHOLDS,
     GRADES,
     NODE_SUMMARIES,

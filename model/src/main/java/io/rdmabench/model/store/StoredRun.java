@@ -19,6 +19,7 @@ import io.rdmabench.model.results.Thresholds;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,6 +66,10 @@ public record StoredRun(
 
   public Stream<StorageOutcome> storageOutcomes() {
     return writtenByRunners(Role.STORAGE, StorageOutcome.class, StorageOutcome::node);
+  }
+
+  public Stream<SubnetSurvey> surveys() {
+    return writtenByRunners(Role.SURVEY, SubnetSurvey.class, SubnetSurvey::node);
   }
 
   /** The hosts whose runners have reported. */

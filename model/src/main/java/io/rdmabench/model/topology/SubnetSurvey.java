@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,4 +22,16 @@ public record SubnetSurvey(
     int port,
     int round,
     @JsonInclude(NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY) List<TopologyNode> nodes,
-    @Nullable String obstacle) {}
+    @Nullable String obstacle) {
+  private static final int NODES_PER_PART = 16;
+
+  /** The same as several documents, each of which fits a ConfigMap. */
+  public List<SubnetSurvey> inParts() {
+    return nodes.isEmpty()
+        ? List.of(this)
+        : nodes.stream()
+            .gather(Gatherers.windowFixed(NODES_PER_PART))
+            .map(part -> new SubnetSurvey(node, device, port, round, part, obstacle))
+            .toList();
+  }
+}

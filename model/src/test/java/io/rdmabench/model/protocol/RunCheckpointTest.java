@@ -22,7 +22,7 @@ class RunCheckpointTest {
 
   @Test
   void aPlannedRound() {
-    assertStoredAs(new Round.Planned(HEADER), "\"retestPass\": 0, \"retests\": []");
+    assertStoredAs(new Round.Planned(HEADER, 0), "\"retestPass\": 0, \"retests\": []");
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
+import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.operator.kube.ApiCalls;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -92,6 +93,11 @@ public final class ConfigMapRunStore implements RunStore {
   @Override
   public Stream<StorageOutcome> storageOutcomes() {
     return objects.stored().storageOutcomes();
+  }
+
+  @Override
+  public Stream<SubnetSurvey> surveys() {
+    return objects.stored().surveys();
   }
 
   private void write(RunCheckpoint newer, Map<String, String> data) {

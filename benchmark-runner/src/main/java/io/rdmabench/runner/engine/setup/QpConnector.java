@@ -82,7 +82,15 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
       }
     }
     return new VerbsConnection(
-        local, qps, theirs.bufferAddress(), theirs.rkey(), ah, reads, mtuBytes, nonce);
+        local,
+        qps,
+        theirs.lid(),
+        theirs.bufferAddress(),
+        theirs.rkey(),
+        ah,
+        reads,
+        mtuBytes,
+        nonce);
   }
 
   /**
@@ -103,6 +111,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     return new VerbsConnection(
         local,
         connectAll(created, attrs, psn, theirs.queuePairs()),
+        theirs.lid(),
         theirs.address(),
         theirs.rkey(),
         /* ah= */ 0,

@@ -18,6 +18,7 @@ import java.util.List;
 public record VerbsConnection(
     VerbsResources local,
     List<ConnectedQp> qps,
+    int remoteLid,
     long remoteAddress,
     int rkey,
     long ah,

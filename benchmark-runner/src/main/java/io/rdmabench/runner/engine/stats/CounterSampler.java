@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.host.port.CounterTracker;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.ProcessLimits;
@@ -16,13 +17,17 @@ import org.jspecify.annotations.Nullable;
  * It reads files, so it never runs during the timed pass.
  */
 public final class CounterSampler {
+  public final RouteSampler route;
+
   private final ProcessLimits limits = new ProcessLimits(SystemFiles.LIVE);
   private final CounterTracker counters;
   private Optional<Long> throttledAtPassStart = Optional.empty();
   private @Nullable Long throttledMicros;
   private @Nullable Observations observations;
 
-  public CounterSampler(Endpoint self) {
+  public CounterSampler(EndpointTask task) {
+    Endpoint self = task.self();
+    route = new RouteSampler(task);
     counters = new CounterTracker(SystemFiles.LIVE, self.device(), self.port());
   }
 
@@ -49,6 +54,7 @@ public final class CounterSampler {
   }
 
   private Observations observe() {
-    return new Observations(counters.deltas().orElse(null), KernelLog.newLines().orElse(null));
+    return new Observations(
+        counters.deltas().orElse(null), KernelLog.newLines().orElse(null), route.finish());
   }
 }

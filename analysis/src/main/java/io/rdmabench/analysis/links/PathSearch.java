@@ -1,0 +1,225 @@
+package io.rdmabench.analysis.links;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.analysis.experiment.Fault;
+import io.rdmabench.analysis.results.Reading;
+import io.rdmabench.analysis.switches.SwitchLink;
+import io.rdmabench.analysis.switches.TracedRoutes;
+import io.rdmabench.model.workload.PortId;
+import io.rdmabench.model.workload.PortPair;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Narrows one slow path down to a link. The suspects are its links that no faster flow has crossed.
+ * Each is tried with flows that cross as few of the others as can be, and the one that remains with
+ * a flow that avoids it.
+ */
+final class PathSearch {
+  private static final int MAX_TRIES_OF_OWN_PATH = 2;
+  private static final int FLOWS_ACROSS_EACH_LINK = 2;
+  private static final int MAX_FLOWS_AROUND = 2;
+
+  /** One leaf could have a slow link of its own. */
+  private static final int OTHER_LEAVES = 2;
+
+  private static final int MAX_OTHER_RECEIVERS = 4;
+
+  /** The paths to measure next. */
+  final Set<OnePath> due = new LinkedHashSet<>();
+
+  private final LinkLoads loads;
+  private final Fault fault;
+  private final OnePath own;
+  private List<SwitchLink> suspects = List.of();
+  private @Nullable SlowLinks result;
+
+  PathSearch(LinkLoads loads, Fault fault, OnePath own) {
+    this.loads = loads;
+    this.fault = fault;
+    this.own = own;
+    List<Reading> tries = loads.triesOf(own);
+    Optional<Reading> slow =
+        tries.stream().filter(each -> loads.isAsSlow(each, fault.typical())).findFirst();
+    if (slow.isPresent()) {
+      suspects =
+          loads.crossedBy(slow.get()).stream()
+              .filter(link -> !loads.isCleared(link, slow.get()))
+              .toList();
+      if (!suspects.isEmpty()) {
+        examine(slow.get());
+      }
+    } else if (tries.size() < MAX_TRIES_OF_OWN_PATH
+        && tries.stream().noneMatch(loads.exam::counts)
+        && loads.canMeasure(own.pair())) {
+      due.add(own);
+    }
+  }
+
+  List<SwitchLink> suspects() {
+    return suspects;
+  }
+
+  /** Present once no experiment is due, if they have all agreed. */
+  Optional<SlowLinks> result() {
+    return Optional.ofNullable(result);
+  }
+
+  private void examine(Reading slow) {
+    List<Reading> across =
+        loads.traced().stream()
+            .filter(each -> loads.isAsSlow(each, slow) && suspectsIn(loads.crossedBy(each)) > 0)
+            .toList();
+    if (suspects.size() > 1 && own.flowLabel() != null) {
+      otherReceivers().forEach(due::add);
+      if (!due.isEmpty()) {
+        return;
+      }
+    }
+    Map<OnePath, List<SwitchLink>> untried = loads.untriedPaths(loads.pairsNear(own.pair()));
+    suspects.forEach(link -> nextAcross(link, slow, across, untried).ifPresent(due::add));
+    List<SwitchLink> common =
+        suspects.stream()
+            .filter(link -> across.stream().allMatch(each -> loads.crossedBy(each).contains(link)))
+            .toList();
+    if (due.isEmpty() && !common.isEmpty()) {
+      conclude(slow, common, across, untried);
+    }
+  }
+
+  /**
+   * Probes find only the routes of a pair that is measured. A router answers each leaf from another
+   * address, so it is the sender that is kept.
+   */
+  private Stream<OnePath> otherReceivers() {
+    TracedRoutes.Flow flow = loads.flowsOf(own).getFirst();
+    List<PortId> tried =
+        loads.traced().stream()
+            .map(each -> loads.flowsOf(OnePath.of(each)).getFirst())
+            .filter(each -> each.from().equals(flow.from()))
+            .map(TracedRoutes.Flow::to)
+            .distinct()
+            .toList();
+    var leaves = new HashSet<String>();
+    Stream.concat(Stream.of(flow.from()), tried.stream())
+        .forEach(port -> loads.routes.leafOf(port).ifPresent(leaves::add));
+    var wanted = new ArrayList<OnePath>();
+    long room =
+        Math.min(2L + OTHER_LEAVES - leaves.size(), 1L + MAX_OTHER_RECEIVERS - tried.size());
+    // Where leaves are unknown, the farthest by name is the likeliest to be on another.
+    for (PortPair pair : loads.otherPairsOf(own.pair(), flow.from()).toList().reversed()) {
+      PortId receiver = pair.client().equals(flow.from()) ? pair.server() : pair.client();
+      Integer label = loads.exam.flowLabelOf(pair);
+      if (wanted.size() < room
+          && label != null
+          && !tried.contains(receiver)
+          && loads.routes.leafOf(receiver).map(leaves::add).orElse(true)) {
+        wanted.add(new OnePath(pair, label));
+      }
+    }
+    return wanted.stream();
+  }
+
+  private Optional<OnePath> nextAcross(
+      SwitchLink link, Reading slow, List<Reading> across, Map<OnePath, List<SwitchLink>> untried) {
+    List<List<SwitchLink>> tried =
+        loads.traced().stream()
+            .filter(not(slow::equals))
+            .map(loads::crossedBy)
+            .filter(links -> links.contains(link))
+            .toList();
+    Set<SwitchLink> used =
+        across.stream().flatMap(each -> loads.crossedBy(each).stream()).collect(toSet());
+    return untried.entrySet().stream()
+        .filter(each -> each.getValue().contains(link))
+        .min(
+            Map.Entry.comparingByValue(
+                comparingLong(this::suspectsIn)
+                    .thenComparingLong(links -> links.stream().filter(used::contains).count())))
+        .filter(
+            best ->
+                tried.stream()
+                        .filter(links -> suspectsIn(links) <= suspectsIn(best.getValue()))
+                        .count()
+                    < FLOWS_ACROSS_EACH_LINK)
+        .map(Map.Entry::getKey);
+  }
+
+  private void conclude(
+      Reading slow,
+      List<SwitchLink> common,
+      List<Reading> across,
+      Map<OnePath, List<SwitchLink>> untried) {
+    List<Reading> around =
+        loads.traced().stream().filter(each -> goesAround(loads.crossedBy(each), common)).toList();
+    List<Reading> fast = around.stream().filter(each -> loads.isFaster(each, slow)).toList();
+    if (fast.isEmpty() && around.size() < MAX_FLOWS_AROUND) {
+      firstThat(untried, links -> goesAround(links, common)).ifPresent(due::add);
+    }
+    // If the leaf's other links are slow too, it is not this one alone.
+    if (!due.isEmpty() || (fast.isEmpty() && !around.isEmpty())) {
+      return;
+    }
+    var clues = new LinkClues(loads, slow, common);
+    Optional<LinkClues.Clue> clue = clues.best();
+    if (clue.isEmpty() && clues.wantsWayBack()) {
+      List<SwitchLink> back = common.stream().map(SwitchLink::reversed).toList();
+      firstThat(
+              loads.untriedPaths(loads.pairsNear(own.pair().reversed())),
+              links -> links.containsAll(back))
+          .ifPresent(due::add);
+    }
+    if (due.isEmpty()) {
+      result =
+          new SlowLinks(
+              fault,
+              clue.map(each -> List.of(each.link())).orElse(common),
+              clue.map(LinkClues.Clue::evidence).orElse(null),
+              across,
+              fast);
+    }
+  }
+
+  /**
+   * Whether a route takes another link of the same switch, in the same direction. It must start on
+   * the same leaf, since another knows the slow link by another address.
+   */
+  private boolean goesAround(List<SwitchLink> route, List<SwitchLink> slow) {
+    SwitchLink first = slow.getFirst();
+    return Collections.disjoint(route, slow)
+        && route.stream()
+            .anyMatch(
+                link ->
+                    link.upwards() == first.upwards()
+                        && link.lower().name().equals(first.lower().name()))
+        && route
+            .getFirst()
+            .from()
+            .name()
+            .equals(loads.of(own).orElseThrow().getFirst().from().name());
+  }
+
+  private static Optional<OnePath> firstThat(
+      Map<OnePath, List<SwitchLink>> paths, Predicate<List<SwitchLink>> wanted) {
+    return paths.entrySet().stream()
+        .filter(each -> wanted.test(each.getValue()))
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  private long suspectsIn(List<SwitchLink> route) {
+    return route.stream().filter(suspects::contains).count();
+  }
+}
