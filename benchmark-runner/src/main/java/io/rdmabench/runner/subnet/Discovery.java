@@ -3,6 +3,7 @@ package io.rdmabench.runner.subnet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.model.host.PortLink.Speed;
+import io.rdmabench.model.topology.LinkRate;
 import io.rdmabench.runner.ffm.umad.Get;
 import io.rdmabench.runner.ffm.umad.Get.Attribute;
 import java.nio.ByteBuffer;
@@ -11,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the nodes and cables of a subnet by directed routes, the nearest first. */
@@ -117,10 +117,11 @@ final class Discovery {
       return;
     }
     node.switchLid = responder.lid();
-    List<FoundPort> ports =
-        IntStream.rangeClosed(1, node.info.portCount()).mapToObj(node::port).toList();
+    var ports = new ArrayList<FoundPort>();
     members.add(new Member(responder, node, ports));
-    for (FoundPort port : ports) {
+    for (int number = 1; number <= node.info.portCount(); number++) {
+      FoundPort port = node.port(number);
+      ports.add(port);
       queries.ask(
           responder.query(Attribute.PORT_INFO, port.number),
           data -> read(responder, port, responder.addressed().ofExternalPort(data)));
@@ -129,8 +130,8 @@ final class Discovery {
 
   private void read(Responder responder, FoundPort port, PortInfo info) {
     port.info = info;
-    if (port.node.info.isMellanox()
-        && info.active().filter(rate -> rate.speed() == Speed.QDR).isPresent()) {
+    LinkRate rate = info.active();
+    if (port.node.info.isMellanox() && rate != null && rate.speed() == Speed.QDR) {
       queries.ask(
           responder.query(Attribute.MLNX_EXTENDED_PORT_INFO, port.number),
           data -> port.isFdr10 = (data.get(FDR10_OFFSET) & 1) != 0);

@@ -6,7 +6,6 @@ import io.rdmabench.model.host.PortLink.Speed;
 import io.rdmabench.model.topology.LinkRate;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.model.topology.TopologyPort;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the answers so far say of a port. */
@@ -31,7 +30,6 @@ final class FoundPort {
   }
 
   TopologyPort toTopology() {
-    Optional<PortInfo> known = Optional.ofNullable(info);
     boolean hasAddress = !node.info.isSwitch();
     return new TopologyPort(
         Integer.toString(number),
@@ -39,15 +37,17 @@ final class FoundPort {
         peer == null ? null : Integer.toString(peer.number),
         hasAddress ? TopologyNode.guid(guid) : null,
         hasAddress && info != null ? info.lid() : 0,
-        known.flatMap(PortInfo::active).map(this::withFdr10).orElse(null),
-        known.flatMap(PortInfo::enabled).map(this::withFdr10).orElse(null),
-        known.map(PortInfo::state).filter(state -> state != Port.State.Active).orElse(null),
-        known.filter(each -> !each.hasLink()).map(PortInfo::physicalState).orElse(null),
+        info == null ? null : withFdr10(info.active()),
+        info == null ? null : withFdr10(info.enabled()),
+        info == null || info.state() == Port.State.Active ? null : info.state(),
+        info == null || info.hasLink() ? null : info.physicalState(),
         firstCounters == null ? null : firstCounters.withoutZeros(),
         rise);
   }
 
-  private LinkRate withFdr10(LinkRate rate) {
-    return isFdr10 && rate.speed() == Speed.QDR ? new LinkRate(rate.lanes(), Speed.FDR10) : rate;
+  private @Nullable LinkRate withFdr10(@Nullable LinkRate rate) {
+    return isFdr10 && rate != null && rate.speed() == Speed.QDR
+        ? new LinkRate(rate.lanes(), Speed.FDR10)
+        : rate;
   }
 }

@@ -5,8 +5,7 @@ import io.rdmabench.model.host.PortLink.Speed;
 import io.rdmabench.model.topology.LinkRate;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What a node says of one of its ports. */
 final class PortInfo {
@@ -17,12 +16,13 @@ final class PortInfo {
   private static final int EXTENDED_SPEEDS_DISABLED = 30;
   private static final int LINK_UP = 5;
 
-  /** These three are in the order of their bits. */
+  /** In the order of their bits. */
   private static final List<Integer> LANES = List.of(1, 4, 8, 12, 2);
 
-  private static final List<Speed> SPEEDS = List.of(Speed.SDR, Speed.DDR, Speed.QDR);
-  private static final List<Speed> EXTENDED_SPEEDS =
-      List.of(Speed.FDR, Speed.EDR, Speed.HDR, Speed.NDR);
+  /** The bits of LinkSpeed, then those of LinkSpeedExt, and then that of LinkSpeedExt2. */
+  private static final List<Speed> SPEEDS =
+      List.of(
+          Speed.SDR, Speed.DDR, Speed.QDR, Speed.FDR, Speed.EDR, Speed.HDR, Speed.NDR, Speed.XDR);
 
   /** The kernel's words, from code 1 on. */
   private static final List<String> PHYSICAL_STATES =
@@ -90,13 +90,13 @@ final class PortInfo {
   }
 
   /** The rate at which the link trained. FDR10 shows as QDR here. */
-  Optional<LinkRate> active() {
+  @Nullable LinkRate active() {
     return hasLink()
         ? rate(byteAt(31), byteAt(35) >> 4, byteAt(62) >> 4, byteAt(56) >> 5 & 3)
-        : Optional.empty();
+        : null;
   }
 
-  Optional<LinkRate> enabled() {
+  @Nullable LinkRate enabled() {
     int extended = byteAt(63) & 0x1f;
     return rate(
         byteAt(29),
@@ -105,20 +105,18 @@ final class PortInfo {
         byteAt(56) & 3);
   }
 
-  private Optional<LinkRate> rate(int widths, int speeds, int extended, int extended2) {
-    boolean isExtended = has(HAS_EXTENDED_SPEEDS);
-    Optional<Speed> speed =
-        isExtended && (capabilities2 & HAS_EXTENDED_SPEEDS_2) != 0 && extended2 != 0
-            ? Optional.of(Speed.XDR)
-            : highest(EXTENDED_SPEEDS, isExtended ? extended : 0).or(() -> highest(SPEEDS, speeds));
-    return speed.flatMap(each -> highest(LANES, widths).map(lanes -> new LinkRate(lanes, each)));
-  }
-
-  private static <T extends Comparable<T>> Optional<T> highest(List<T> byBit, int mask) {
-    return IntStream.range(0, byBit.size())
-        .filter(bit -> (mask >> bit & 1) != 0)
-        .mapToObj(byBit::get)
-        .max(Comparable::compareTo);
+  private @Nullable LinkRate rate(int widths, int speeds, int extended, int extended2) {
+    int mask = speeds & 0x7;
+    if (has(HAS_EXTENDED_SPEEDS)) {
+      boolean isXdr = (capabilities2 & HAS_EXTENDED_SPEEDS_2) != 0 && extended2 != 0;
+      mask |= (extended & 0xf) << 3 | (isXdr ? 1 << 7 : 0);
+    }
+    int lanes = 0;
+    for (int bit = 0; bit < LANES.size(); bit++) {
+      lanes = Math.max(lanes, (widths >> bit & 1) * LANES.get(bit));
+    }
+    int fastest = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(mask);
+    return lanes == 0 || mask == 0 ? null : new LinkRate(lanes, SPEEDS.get(fastest));
   }
 
   private boolean has(int capability) {

@@ -87,7 +87,7 @@ final class Queries implements AutoCloseable {
   }
 
   private void send(Pending pending) {
-    if (!silent.contains(pending.target())) {
+    if (silent.isEmpty() || !silent.contains(pending.target())) {
       budget.awaitTurn();
       agent.send(pending.query(), ++transaction, TIMEOUT);
       inFlight.put(transaction, pending);

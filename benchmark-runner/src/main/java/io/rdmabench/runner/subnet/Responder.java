@@ -1,8 +1,8 @@
 package io.rdmabench.runner.subnet;
 
 import io.rdmabench.runner.ffm.umad.Get;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What has a LID and answers queries: a switch, or one port of an adapter or a router.
@@ -21,6 +21,8 @@ record Responder(NodeInfo node, List<Integer> path, PortInfo addressed) {
 
   /** The directed route to the far end of the cable in this port. */
   List<Integer> pathBeyond(int port) {
-    return Stream.concat(path.stream(), Stream.of(port)).toList();
+    var longer = new ArrayList<>(path);
+    longer.add(port);
+    return longer;
   }
 }

@@ -25,19 +25,17 @@ final class UmadAgent implements MadAgent {
 
   private final NativeScope scope;
   private final Get.ManagementClass managementClass;
-  private final int partitionIndex;
   private final int descriptor;
   private final int agent;
   private final long headerBytes;
   private final long outgoing;
   private final long incoming;
   private final long length;
+  private int addressedLid = -1;
 
   UmadAgent(NativeScope scope, MadPort port, Get.ManagementClass managementClass) {
     this.scope = scope;
     this.managementClass = managementClass;
-    partitionIndex =
-        managementClass == Get.ManagementClass.PERFORMANCE ? port.defaultPartitionIndex() : 0;
     descriptor = open(scope, port);
     // With no methods in its mask, the agent gets nothing but the replies to its own queries.
     agent =
@@ -52,6 +50,9 @@ final class UmadAgent implements MadAgent {
     outgoing = scope.allocate(headerBytes + Get.MAD_BYTES);
     incoming = scope.allocate(headerBytes + Get.MAD_BYTES);
     length = scope.allocate(Long.BYTES);
+    if (managementClass == Get.ManagementClass.PERFORMANCE) {
+      LIBRARY.call("umad_set_pkey", outgoing, port.defaultPartitionIndex());
+    }
   }
 
   private static int open(NativeScope scope, MadPort port) {
@@ -72,9 +73,16 @@ final class UmadAgent implements MadAgent {
   @Override
   public void send(Get query, int transaction, Duration timeout) {
     NativeMemory.write(outgoing + headerBytes, query.encode(transaction), Get.MAD_BYTES);
-    LIBRARY.call(
-        "umad_set_addr", outgoing, query.lid(), managementClass.queuePair, 0, managementClass.qkey);
-    LIBRARY.call("umad_set_pkey", outgoing, partitionIndex);
+    if (query.lid() != addressedLid) {
+      addressedLid = query.lid();
+      LIBRARY.call(
+          "umad_set_addr",
+          outgoing,
+          addressedLid,
+          managementClass.queuePair,
+          0,
+          managementClass.qkey);
+    }
     long result =
         LIBRARY.call(
             "umad_send", descriptor, agent, outgoing, Get.MAD_BYTES, timeout.toMillis(), 0);
@@ -91,7 +99,8 @@ final class UmadAgent implements MadAgent {
     if ((int) LIBRARY.call("umad_recv", descriptor, incoming, length, longestWait.toMillis()) < 0) {
       return Optional.empty();
     }
-    var mad = ByteBuffer.wrap(NativeMemory.bytesAt(incoming + headerBytes, Get.MAD_BYTES));
+    var mad = ByteBuffer.allocate(Get.MAD_BYTES);
+    NativeMemory.read(incoming + headerBytes, mad.array(), Get.MAD_BYTES);
     return Optional.of(
         new Reply(
             mad.getInt(Get.TRANSACTION_OFFSET),
