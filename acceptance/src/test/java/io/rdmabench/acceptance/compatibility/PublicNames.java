@@ -158,6 +158,7 @@ final class PublicNames {
       case "double" -> "number";
       case "instant" -> "time";
       case "benchmarkspec" -> "spec";
+      case "forwardingtable" -> "string";
       case "string", "boolean" -> javaType;
       default -> throw new IllegalArgumentException("Say how JSON has a " + javaType);
     };

@@ -34,7 +34,7 @@ class LeafSpineTest {
   }
 
   @Test
-  void oneSlowUplinkGivesSlowPathAndBlamesNoHost() {
+  void oneSlowUplinkIsNamedByItsLeafAndItsSpineAndNoHostIsBlamed() {
     String spec =
         """
         rails: [{match: {device: rxe1}}]
@@ -49,14 +49,17 @@ class LeafSpineTest {
 
       try (var run = Benchmark.run("uplink", spec)) {
         assertThat(run.failures())
-            .isNotEmpty()
-            .allSatisfy(
+            .singleElement()
+            .satisfies(
                 failure -> {
+                  assertThat(failure.switchName()).as(failure.message()).isEqualTo("leaf0");
+                  assertThat(failure.hardware().peerSwitch()).isEqualTo("10.80.2.2");
                   assertThat(failure.reason()).isEqualTo("SlowPath");
                   assertThat(failure.node()).as("the sender is on leaf0").isIn("node2", "node4");
                   assertThat(failure.peer()).isIn("node1", "node3");
                 });
-        assertThat(run.status().summary().suspects()).isNull();
+        assertThat(run.status().summary().suspects()).isEqualTo("leaf0");
+        assertThat(run.report("json")).contains("swp4");
         List<Measurement> onePath =
             run.measurements().stream().filter(each -> each.route().onePath()).toList();
         assertThat(onePath.stream().collect(partitioningBy(LeafSpineTest::crossesSlowUplink)))

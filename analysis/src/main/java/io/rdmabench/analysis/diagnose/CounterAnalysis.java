@@ -195,8 +195,7 @@ public final class CounterAnalysis {
 
   private boolean checkForeignTraffic(
       Measurement measured, HostPort at, Endpoint end, Counters counters) {
-    Experiment experiment = measured.experiment();
-    boolean othersRan = experiment == null || experiment.kind().usesWholeNodes();
+    boolean othersRan = !Experiment.isQuiet(measured.experiment());
     Optional<String> amount =
         ForeignTraffic.describe(
             measured, at.port(), counters, othersRan && sharingPorts.contains(end.id()));

@@ -133,7 +133,16 @@ public final class Investigation {
                 && (unsteady.contains(each.typical().pair().client())
                     || unsteady.contains(each.typical().pair().server())));
     faults.addAll(watch.faults);
-    // Each step waits for those before it, which may yet explain its readings.
+    chooseExperiments(links, paths, sharing, watch, places);
+  }
+
+  /** Each step waits for those before it, which may yet explain its readings. */
+  private void chooseExperiments(
+      SharedLinkInquiry links,
+      PathInquiry paths,
+      SharingInquiry sharing,
+      WatchInquiry watch,
+      BottleneckInquiry places) {
     if (!ports.trials.isEmpty() || !links.trials.isEmpty()) {
       Stream.concat(ports.trials.stream(), links.trials.stream()).distinct().forEach(trials::add);
     } else if (!paths.trials.isEmpty() || !sharing.rounds.isEmpty()) {
@@ -192,10 +201,12 @@ public final class Investigation {
         .filter(other -> exam.isGood(exam.endsOf(other).get(isClient ? 1 : 0)));
   }
 
-  /** In any direction. */
-  public Stream<Reading> experimentsAt(Examination exam, PortId port) {
+  /** Those in the directions in which the port is not cleared. */
+  public Stream<Reading> experimentsAgainst(Examination exam, PortId port) {
     return Stream.of(End.DataFlow.values())
-        .flatMap(flow -> exam.experimentsAt(new End(port, flow)).stream());
+        .map(flow -> new End(port, flow))
+        .filter(exam.uncleared()::containsKey)
+        .flatMap(end -> exam.experimentsAt(end).stream());
   }
 
   public List<Bottleneck> bottlenecks() {

@@ -92,9 +92,8 @@ record Lead(Examination exam, PortPair pair, @Nullable Integer flowLabel, boolea
     Experiment.Kind kind = onePath ? Experiment.Kind.OnePath : Experiment.Kind.SamePath;
     Trial trial = exam.trial(pair, Experiment.of(kind).withFlowLabel(flowLabel), spacing);
     // After a first try too many are still low to keep them all apart.
-    return lows().size() < 2
-        ? trial
-        : trial.apartFrom(lows().stream().map(Reading::round).toList());
+    List<Integer> lowRounds = lows().stream().map(Reading::round).toList();
+    return lowRounds.size() < 2 ? trial : trial.apartFrom(lowRounds);
   }
 
   /** For a flow that is slow alone: its paths one by one, other paths, and its ends with others. */

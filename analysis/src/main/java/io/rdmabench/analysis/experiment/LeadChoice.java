@@ -82,12 +82,12 @@ final class LeadChoice {
     int quota = Trial.Spacing.FIRST.rounds() * Math.max(2, ports / Trial.PORTS_PER_FLOW);
     var placeInRound = new IdentityHashMap<Candidate, Integer>();
     var taken = new HashMap<List<Object>, Integer>();
-    List<Candidate> slowestFirst =
-        waiting.stream()
-            .sorted(comparingDouble(Candidate::score))
-            .filter(each -> flows.add(flowOf(each.lead())))
-            .toList();
-    for (Candidate each : slowestFirst) {
+    var slowestFirst = new ArrayList<Candidate>();
+    for (Candidate each : waiting.stream().sorted(comparingDouble(Candidate::score)).toList()) {
+      if (!flows.add(flowOf(each.lead()))) {
+        continue;
+      }
+      slowestFirst.add(each);
       List<Object> round =
           List.of(each.lead().exam(), each.reading().round(), each.lead().pair().client().rail());
       placeInRound.put(each, taken.merge(round, 1, Integer::sum));
@@ -96,13 +96,15 @@ final class LeadChoice {
     double perRound = Math.max(2, (double) quota / Math.max(1, taken.size()));
     var leadsByNode = new HashMap<String, Integer>();
     chosen.keySet().forEach(lead -> takeTimeOfNodes(lead, leadsByNode));
-    slowestFirst.stream()
-        .sorted(
-            comparingDouble(
-                each -> each.score() * (1 + placeInRound.getOrDefault(each, 0) / perRound / 2)))
-        .limit(Math.max(0, quota - sampled))
-        .filter(each -> takeTimeOfNodes(each.lead(), leadsByNode))
-        .forEachOrdered(each -> chosen.put(each.lead(), each.reading()));
+    slowestFirst.sort(
+        comparingDouble(
+            each -> each.score() * (1 + placeInRound.getOrDefault(each, 0) / perRound / 2)));
+    for (Candidate each :
+        slowestFirst.subList(0, Math.clamp((long) quota - sampled, 0, slowestFirst.size()))) {
+      if (takeTimeOfNodes(each.lead(), leadsByNode)) {
+        chosen.put(each.lead(), each.reading());
+      }
+    }
     return chosen;
   }
 

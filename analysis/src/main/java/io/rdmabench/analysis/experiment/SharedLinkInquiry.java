@@ -36,9 +36,7 @@ final class SharedLinkInquiry {
   private final Peers peers;
   private final Set<PortId> slowPorts = new HashSet<>();
 
-  /**
-   * What one workload has shown of a link holds for the others, unless an expectation excused it.
-   */
+  /** What one workload has shown of a link holds for the others. */
   private final Set<SharedLink> soundLinks = new HashSet<>();
 
   /** One node's link, in one direction. */
@@ -127,9 +125,7 @@ final class SharedLinkInquiry {
             .filter(all -> all.stream().allMatch(each -> exam.counts(each) && !each.failed()))
             .toList();
     if (valid.stream().anyMatch(all -> !holdsBack(link.limit(), exam, all))) {
-      if (exam.criteria().expectations().isEmpty()) {
-        soundLinks.add(link);
-      }
+      soundLinks.add(link);
       return false;
     }
     List<PortId> all =

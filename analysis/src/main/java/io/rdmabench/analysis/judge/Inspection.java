@@ -12,6 +12,7 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.results.ResultTable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -44,7 +45,7 @@ public final class Inspection {
     } else {
       findings.addAll(Diagnosis.of(plan, fabric, Stream.empty()).findings());
     }
-    findings.addAll(SwitchFindings.of(fabric.switches()));
+    findings.addAll(SwitchFindings.of(fabric.switches(), Duration.ZERO));
     Coverage.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
     return verdict(
         Tickets.fill(Remedies.fit(findings, seen), fabric.switches()),

@@ -6,6 +6,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Port;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,7 +14,8 @@ import java.util.List;
 final class SwitchFindings {
   private SwitchFindings() {}
 
-  static List<Finding> of(SwitchMap switches) {
+  /** The time is no less than that between the two readings of the counters. */
+  static List<Finding> of(SwitchMap switches, Duration counted) {
     var findings = new ArrayList<Finding>();
     switches
         .obstacle()
@@ -28,7 +30,8 @@ final class SwitchFindings {
                                 Port.label(survey.device(), survey.port()),
                                 survey.obstacle()))));
     if (!switches.topology().isEmpty()) {
-      findings.addAll(CablingChecks.of(switches.topology(), switches.cablesInUse()::contains));
+      findings.addAll(
+          CablingChecks.of(switches.topology(), switches.cablesInUse()::contains, counted));
     }
     return findings;
   }

@@ -108,8 +108,8 @@ final class LinkLoads {
     return found.canMeasure(pair);
   }
 
-  Stream<Reading> experimentsAt(PortId port) {
-    return found.experimentsAt(exam, port);
+  Stream<Reading> experimentsAgainst(PortId port) {
+    return found.experimentsAgainst(exam, port);
   }
 
   List<Reading> traced() {

@@ -20,7 +20,7 @@ record LonePort(LinkLoads loads, Fault fault, List<SwitchLink> links) {
     Examination exam = loads.exam;
     List<List<SwitchLink>> routes =
         loads
-            .experimentsAt(fault.port())
+            .experimentsAgainst(fault.port())
             .filter(
                 each ->
                     each.isAttempt()

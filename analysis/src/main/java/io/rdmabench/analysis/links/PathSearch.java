@@ -29,13 +29,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class PathSearch {
   private static final int MAX_TRIES_OF_OWN_PATH = 2;
-  private static final int FLOWS_ACROSS_EACH_LINK = 2;
+  private static final int MIN_FLOWS_ACROSS = 2;
+  private static final int MAX_ROUTES_ACROSS = 4;
   private static final int MAX_FLOWS_AROUND = 2;
 
-  /** One leaf could have a slow link of its own. */
-  private static final int OTHER_LEAVES = 2;
+  /** Some of them could have a slow link of their own. */
+  private static final int OTHER_LEAVES = 3;
 
-  private static final int MAX_OTHER_RECEIVERS = 4;
+  private static final int MAX_OTHER_RECEIVERS = 5;
 
   /** The paths to measure next. */
   final Set<OnePath> due = new LinkedHashSet<>();
@@ -148,13 +149,21 @@ final class PathSearch {
             Map.Entry.comparingByValue(
                 comparingLong(this::suspectsIn)
                     .thenComparingLong(links -> links.stream().filter(used::contains).count())))
-        .filter(
-            best ->
-                tried.stream()
-                        .filter(links -> suspectsIn(links) <= suspectsIn(best.getValue()))
-                        .count()
-                    < FLOWS_ACROSS_EACH_LINK)
+        .filter(best -> addsTo(tried, best.getValue()))
         .map(Map.Entry::getKey);
+  }
+
+  /**
+   * A route that shares only the suspect with those before it shows that their other links were not
+   * the limit.
+   */
+  private boolean addsTo(List<List<SwitchLink>> tried, List<SwitchLink> route) {
+    List<List<SwitchLink>> asTelling =
+        tried.stream().filter(links -> suspectsIn(links) <= suspectsIn(route)).toList();
+    return asTelling.size() < MIN_FLOWS_ACROSS
+        || (suspects.size() > 1
+            && !asTelling.contains(route)
+            && asTelling.stream().distinct().count() < MAX_ROUTES_ACROSS);
   }
 
   private void conclude(

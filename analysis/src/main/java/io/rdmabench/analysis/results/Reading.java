@@ -75,7 +75,7 @@ public record Reading(
 
   /** Whether no other port of its nodes ran, and few other pairs or none. */
   public boolean isQuiet() {
-    return experiment != null && !experiment.kind().usesWholeNodes();
+    return Experiment.isQuiet(experiment);
   }
 
   /** Whether it is of an experiment in which the server sent too. */

@@ -247,4 +247,19 @@ class MachinesTest {
     assertThat(failure.likelyCauses().stream().map(Finding.LikelyCause::reason).collect(joining()))
         .isEqualTo(cause);
   }
+
+  @Test
+  void aLenientExpectationDoesNotClearASharedCableForAnotherTest() {
+    var fabric =
+        new ModelFabric(new Shape(6, 2).with(shape -> shape.build = NodeBuild.SOCKET_DIRECT), 1);
+    fabric.cable("n2/mlx5_0").slow(0.7);
+    String spec =
+        """
+        tests:
+        - {name: lenient, operation: Write, messageSizes: [1Mi], queuePairs: [4], expect: [{minBandwidth: 10Gb/s}]}
+        - {name: usual, operation: Read, messageSizes: [1Mi], queuePairs: [4]}
+        """;
+
+    assertThat(fabric.simulation(spec).run().suspects()).containsExactly("n2/mlx5_0", "n2/mlx5_1");
+  }
 }

@@ -69,6 +69,11 @@ public record RunCheckpoint(
     return nodes.stream().filter(not(excludedNodes()::contains)).toList();
   }
 
+  /** From the start of the run to that of its current round. */
+  public Duration timeUntilRound() {
+    return round == null ? Duration.ZERO : Duration.between(startedAt, round.header().startedAt());
+  }
+
   public int nextRoundNumber() {
     return round == null ? 1 : round.number() + 1;
   }

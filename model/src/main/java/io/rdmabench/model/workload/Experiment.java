@@ -65,13 +65,18 @@ public record Experiment(
     Traced;
 
     /** Whether several ports of one node run at once, as in a planned round. */
-    public boolean usesWholeNodes() {
+    private boolean usesWholeNodes() {
       return this == Repeat || this == TwoNodes || this == SharedLink || this == SpineLoad;
     }
   }
 
   /** From the test's own workload to the one that was measured. */
   public record Resize(long fromBytes, int fromQueuePairs, long toBytes, int toQueuePairs) {}
+
+  /** Whether no other port of its nodes runs. That is not so in a planned round, which has none. */
+  public static boolean isQuiet(@Nullable Experiment experiment) {
+    return experiment != null && !experiment.kind.usesWholeNodes();
+  }
 
   public static Experiment of(Kind kind) {
     return new Experiment(kind, 1, false, null, null, null, null, null);
