@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # Debian's lldpd, in a root of its own: as a package of this machine, it would start to speak on the real network.
 
-build_lldpd_system() { install_debian "$DEBIAN_13" "$1/root" lldpd; }
+build_lldpd_system() {
+  install_debian "$DEBIAN_13" "$1/root" lldpd
+  # It looks up its own name, and no DNS server is within its reach.
+  echo 'hosts: files' >"$1/root/etc/nsswitch.conf"
+}
 
 lldpd_system() { cached lldpd-system build_lldpd_system; }
 

@@ -1,5 +1,6 @@
 package io.rdmabench.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -268,6 +269,8 @@ class InspectCardsTest {
             .with("proc/self/cgroup", "0::/pod")
             .with("sys/fs/cgroup/pod/cpu.max", "50000 100000")
             .with("dev/kmsg", "[99999.1] DMAR: DRHD: handling fault status reg 2")
+            .with(HostTree.pci(0, 0) + "/vpd", "\220\011\0SN\6MT2340x".getBytes(ISO_8859_1))
+            .with("sys/bus/pci/slots/28/address", "0000:03:00")
             .with("etc/shadow", "secret");
     Files.createSymbolicLink(root.resolve("sys/class/infiniband/gone0"), Path.of("nowhere"));
     Path archive = elsewhere.resolve("a host's.tar.gz");
@@ -285,6 +288,8 @@ class InspectCardsTest {
             "BondMemberDown",
             "CpuLimited",
             "PastKernelError",
+            "MT2340",
+            "slotName",
             "gone0");
     assertThat(elsewhere.resolve("rdmabench-host/report.json")).exists();
     assertThat(elsewhere.resolve("rdmabench-host/etc")).doesNotExist();

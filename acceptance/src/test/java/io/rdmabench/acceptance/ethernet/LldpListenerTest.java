@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,11 @@ class LldpListenerTest {
     }
   }
 
+  @BeforeAll
+  static void fetchLldpd() {
+    Command.of(Command.ROOT.resolve("lab/lab"), "lldpd-dir").run().ok();
+  }
+
   @BeforeEach
   void plugTheHostIntoTwoLeaves() {
     network.cable("host", "eth0", "leaf1", "swp7");
@@ -79,9 +85,8 @@ class LldpListenerTest {
     Command.Running daemon =
         network.in(name, Command.ROOT.resolve("lab/lab"), "lldpd", own, name).start();
     daemons.add(daemon);
-    // The first start fetches its packages.
     await()
-        .atMost(Duration.ofMinutes(10))
+        .atMost(Duration.ofMinutes(1))
         .failFast(() -> assertThat(daemon.process().isAlive()).as(daemon::err).isTrue())
         .until(() -> Files.exists(own.resolve("lldpd.socket")));
   }

@@ -279,6 +279,29 @@ class RouterTraceTest {
   }
 
   @Test
+  void aLongPathGivesEachRouterAndAShortCutEndsAtTheLast() {
+    build(Family.V4);
+    List<String> chain = List.of("leaf0", "up", "core", "down", "leaf1");
+    for (int link = 1; link < chain.size(); link++) {
+      addRouter(chain.get(link));
+      join(Family.V4, 30 + link, chain.get(link - 1), chain.get(link));
+      route(Family.V4, chain.get(link - 1), PEER_SUBNET, List.of(Family.V4.address(30 + link, 2)));
+      route(Family.V4, chain.get(link), SENDER_SUBNET, List.of(Family.V4.address(30 + link, 1)));
+    }
+    network.shell(
+        "leaf0",
+        "ip rule add ipproto udp sport $1 dport 4791 table 7; ip route add default via 10.0.0.2"
+            + " table 7",
+        PathAttributes.udpSourcePortOf(LABEL + 1));
+
+    assertThat(trace(Family.V4, 1))
+        .map(RouterTraceTest::routers)
+        .containsExactly(
+            List.of("10.0.100.2", "10.0.31.2", "10.0.32.2", "10.0.33.2", "10.0.34.2"),
+            List.of("10.0.100.2", "10.0.0.2", "10.0.34.2"));
+  }
+
+  @Test
   void oneSubnetHasNoRoutersAndNoRouteHasNoTrace() {
     build(Family.V4);
 

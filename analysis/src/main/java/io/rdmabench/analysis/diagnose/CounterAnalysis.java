@@ -39,6 +39,9 @@ public final class CounterAnalysis {
   /** port_xmit_wait counts ticks of a few nanoseconds, and rises a little on any busy link. */
   private static final long MIN_WAIT_TICKS_PER_SECOND = 1_000_000;
 
+  /** At 400 Gb/s, this many of the longest pauses stop a port for under 1% of the time. */
+  private static final long MIN_PAUSES_PER_SECOND = 100;
+
   /**
    * What the judge knows of an outcome.
    *
@@ -173,9 +176,15 @@ public final class CounterAnalysis {
   }
 
   private static boolean isCongested(Counters counters, double seconds) {
-    Map<String, Long> rises = counters.of(Counter.Kind.Congestion);
-    Long ticks = rises.get("port_xmit_wait");
-    return ticks == null || rises.size() > 1 || ticks >= MIN_WAIT_TICKS_PER_SECOND * seconds;
+    return counters.of(Counter.Kind.Congestion).entrySet().stream()
+        .anyMatch(rise -> rise.getValue() >= minCongestedPerSecond(rise.getKey()) * seconds);
+  }
+
+  private static long minCongestedPerSecond(String counter) {
+    if (Counter.isPause(counter)) {
+      return MIN_PAUSES_PER_SECOND;
+    }
+    return counter.equals("port_xmit_wait") ? MIN_WAIT_TICKS_PER_SECOND : 0;
   }
 
   /** After an RNR NAK the following packets arrive out of sequence, although none was lost. */

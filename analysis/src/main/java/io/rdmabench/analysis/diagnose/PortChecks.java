@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.diagnose;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.units.Figures;
@@ -10,11 +11,13 @@ import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PortCable;
 import io.rdmabench.model.host.PortLink;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -24,6 +27,7 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
   void run() {
     linkBelowCard();
     bondMemberDown();
+    at.port().cables().forEach(this::opticalPowerLow);
     onlyRoceV1();
     sharedSubnet();
     Counters counters = at.port().counters();
@@ -59,6 +63,29 @@ record PortChecks(HostPort at, List<HostIssue> issues) {
           "is on a bond that has no working link on %s, and so less bandwidth or nothing to fail over to."
               .formatted(Words.list(down));
       issues.add(at.onPort(Reason.BondMemberDown, what));
+    }
+  }
+
+  private void opticalPowerLow(PortCable cable) {
+    PortCable.Transceiver module = cable.module();
+    if (module == null || at.port().bondMembersDown().contains(cable.networkInterface())) {
+      return;
+    }
+    SortedMap<Integer, Double> weak = module.weakLanesDbm();
+    if (!weak.isEmpty()) {
+      String what =
+          "receives too little light on %s: %s, where its module warns below %s dBm. That may cause errors, or take the link down."
+              .formatted(
+                  cable.networkInterface(),
+                  Words.list(
+                      weak.entrySet().stream()
+                          .map(
+                              lane ->
+                                  "%s dBm on lane %d"
+                                      .formatted(Figures.number(lane.getValue()), lane.getKey()))
+                          .toList()),
+                  Figures.number(requireNonNull(module.minReceiveDbm())));
+      issues.add(at.onPort(Reason.OpticalPowerLow, what));
     }
   }
 

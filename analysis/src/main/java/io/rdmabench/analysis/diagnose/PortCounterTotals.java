@@ -108,7 +108,14 @@ final class PortCounterTotals {
               "saw packets lost %s RC sends everything after a lost packet again, so a little loss costs much bandwidth."
                   .formatted(when));
       case Congestion ->
-          issue(Reason.Congestion, "was held back by the fabric or by its peer " + when);
+          sum.counts.keySet().stream().allMatch(Counter::isSentPause)
+              ? issue(
+                      Reason.Congestion,
+                      "told its switch to pause, since data came faster than its host took it, "
+                          + when)
+                  .withRemedy(
+                      "Check its PCIe link, and what else uses its host's memory and PCIe bus.")
+              : issue(Reason.Congestion, "was held back by the fabric or by its peer " + when);
       case ReceiverNotReady ->
           issue(
               Reason.ReceiverNotReady,

@@ -29,6 +29,7 @@ class LayoutTest {
           "linux.Netlink",
           "linux.RdmaNetlink",
           "linux.Ethtool",
+          "linux.EthtoolNetlink",
           "linux.PacketSockets",
           "linux.UdpProbe",
           "linux.RoutingRules",
@@ -37,18 +38,20 @@ class LayoutTest {
   private static final String HEADERS =
       """
       #define _GNU_SOURCE
+      #include <net/if.h>
+      #include <linux/in6.h> // It hides some constants once netinet/in.h is included.
       #include <errno.h>
       #include <fcntl.h>
       #include <infiniband/umad.h>
       #include <infiniband/verbs.h>
-      #include <net/if.h>
       #include <linux/dcbnl.h>
       #include <linux/errqueue.h>
       #include <linux/ethtool.h>
+      #include <linux/ethtool_netlink.h>
+      #include <linux/genetlink.h>
       #include <linux/icmp.h>
       #include <linux/icmpv6.h>
       #include <linux/if_packet.h>
-      #include <linux/in6.h>
       #include <linux/fib_rules.h>
       #include <linux/loop.h>
       #include <linux/rtnetlink.h>

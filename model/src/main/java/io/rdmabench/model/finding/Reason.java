@@ -419,6 +419,11 @@ public enum Reason {
       warning(130).mayCause(ANY, 170),
       "A port had a few errors on its cable, or received damaged packets.",
       "Check its own cable, then the error counters of the switches on the way."),
+  OpticalPowerLow(
+      warning(135).mayCause(ANY, 45),
+      "A lane that a port uses receives less light than its module's own lower limit.",
+      "Clean both ends of the fibre, and check it for sharp bends. If the power stays low, replace"
+          + " the fibre, and then the module at its far end."),
   PacketLoss(
       warning(140).mayCause(ANY, 50),
       "Packets were lost, in a measurement that sent them again or in one that failed.",

@@ -1,8 +1,11 @@
 package io.rdmabench.model.host;
 
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** An error or congestion counter, under the name that its driver gives it. */
 public record Counter(String name, Kind kind) {
@@ -20,10 +23,28 @@ public record Counter(String name, Kind kind) {
     Pcie
   }
 
+  /** The kernel's standard count, for which the drivers have no common name. */
+  public static final String UNCORRECTABLE_FEC_BLOCKS = "fec_uncorrectable_blocks";
+
+  /**
+   * The ethtool counters of global and of priority pause frames, for a direction and a priority.
+   */
+  private static final List<String> PAUSE_FORMATS =
+      List.of(
+          "%1$s_pause_ctrl_phy %1$s_prio%2$d_pause", // mlx5
+          "%1$s_pause_frames %1$s_pfc_ena_frames_pri%2$d", // bnxt_en
+          "link_xoff_%1$s.nic %1$s_priority_%2$d_xoff.nic", // ice
+          "frames_%1$s_pause frames_%1$s_pripause"); // ionic
+
+  private static final int PRIORITIES = 8;
+  private static final Set<String> RECEIVED_PAUSES = pauses("rx");
+  private static final Set<String> SENT_PAUSES = pauses("tx");
+
   private static final Map<String, Counter> KNOWN = new HashMap<>();
 
   static {
     add(Kind.BadCable, "symbol_error link_error_recovery local_link_integrity_errors");
+    add(Kind.BadCable, UNCORRECTABLE_FEC_BLOCKS);
     // A cut-through switch passes a frame on before it has seen that its CRC is wrong.
     add(Kind.Damage, "port_rcv_errors port_rcv_remote_physical_errors");
     add(Kind.Damage, "excessive_buffer_overrun_errors rx_icrc_encapsulated rx_crc_errors");
@@ -39,6 +60,8 @@ public record Counter(String name, Kind kind) {
     add(Kind.Congestion, "port_xmit_wait np_cnp_sent rp_cnp_handled np_ecn_marked_roce_packets");
     add(Kind.Congestion, "cnpSent cnpHandled rx_cnp_pkts tx_cnp_pkts rx_ecn_marked_pkts");
     add(Kind.Congestion, "rx_rdma_cnp_pkts tx_rdma_cnp_pkts rx_rdma_ecn_pkts");
+    RECEIVED_PAUSES.forEach(name -> add(Kind.Congestion, name));
+    SENT_PAUSES.forEach(name -> add(Kind.Congestion, name));
     add(Kind.ReceiverNotReady, "out_of_buffer rnr_nak_retry_err rq_num_rnr sq_num_rnr");
     add(Kind.ReceiverNotReady, "rnr_naks_rcvd rcvd_rnr_err send_rnr_err");
     add(Kind.ReceiverNotReady, "resp_rx_outof_buf req_rx_rnr_retry_err resp_tx_rnr_retry_err");
@@ -60,6 +83,15 @@ public record Counter(String name, Kind kind) {
     return isOf(Kind.Loss, name) && name.matches(".*(seq|oos|dup|discards).*");
   }
 
+  public static boolean isPause(String name) {
+    return RECEIVED_PAUSES.contains(name) || isSentPause(name);
+  }
+
+  /** Whether it counts the frames with which this port held its switch back. */
+  public static boolean isSentPause(String name) {
+    return SENT_PAUSES.contains(name);
+  }
+
   /** The width at which it saturates, or 0. From the kernel's infiniband/core/sysfs.c. */
   public int bits() {
     return switch (name) {
@@ -70,6 +102,16 @@ public record Counter(String name, Kind kind) {
       case "port_xmit_wait" -> 32;
       default -> 0;
     };
+  }
+
+  private static Set<String> pauses(String direction) {
+    var names = new HashSet<String>();
+    for (String format : PAUSE_FORMATS) {
+      for (int priority = 0; priority < PRIORITIES; priority++) {
+        names.addAll(List.of(format.formatted(direction, priority).split(" ", -1)));
+      }
+    }
+    return names;
   }
 
   private static void add(Kind kind, String names) {

@@ -65,6 +65,10 @@ public record Pci(
   /** The sizes that lspci shows under DevCtl as MaxPayload and MaxReadReq. */
   public record Transfers(int maxPayloadBytes, int maxReadRequestBytes) {}
 
+  public Pci withSerialNumber(@Nullable String read) {
+    return new Pci(address, numaNode, path, iommu, interrupts, transfers, read, slotName);
+  }
+
   /** The fastest link that the card itself supports. */
   public Optional<Link> maxLink() {
     return path.stream().findFirst().map(Hop::able);

@@ -41,11 +41,12 @@ record NetlinkAttributes(ByteBuffer bytes) {
     return values(type).findFirst().map(value -> UTF_8.decode(value).toString().split("\0", 2)[0]);
   }
 
-  /** Reads an unsigned number of 1, 4 or 8 bytes. */
+  /** Reads an unsigned number of 1, 2, 4 or 8 bytes. */
   Optional<Long> number(int type) {
     ByteBuffer value = values(type).findFirst().orElse(ByteBuffer.allocate(0));
     return switch (value.limit()) {
       case Byte.BYTES -> Optional.of(Byte.toUnsignedLong(value.get(0)));
+      case Short.BYTES -> Optional.of(Short.toUnsignedLong(value.getShort(0)));
       case Integer.BYTES -> Optional.of(Integer.toUnsignedLong(value.getInt(0)));
       case Long.BYTES -> Optional.of(value.getLong(0));
       default -> Optional.empty();

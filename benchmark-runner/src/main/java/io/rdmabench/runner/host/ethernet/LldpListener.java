@@ -1,12 +1,10 @@
 package io.rdmabench.runner.host.ethernet;
 
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortCable;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.linux.PacketSockets;
-import io.rdmabench.runner.host.port.PortInterfaces;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +17,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Learns the switch port behind each Ethernet port of this host. A switch announces itself every 30
@@ -29,9 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class LldpListener implements AutoCloseable {
   private final SystemFiles files = SystemFiles.LIVE;
 
-  /** By the label of each port. */
-  private final Map<String, List<String>> uplinks = new HashMap<>();
-
+  private final PortModules modules;
   private final Map<String, HeardAgents> agentsByInterface = new HashMap<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
@@ -39,11 +34,8 @@ public final class LldpListener implements AutoCloseable {
   private final Set<String> listening = new HashSet<>();
 
   private LldpListener(Host host) {
-    for (Port port : host.ports()) {
-      List<String> names = PortInterfaces.uplinksOf(files, port);
-      uplinks.put(port.label(), names);
-      names.forEach(name -> agentsByInterface.put(name, new HeardAgents()));
-    }
+    modules = new PortModules(files, host.ports(), ModuleMemory::of);
+    modules.interfaces().forEach(name -> agentsByInterface.put(name, new HeardAgents()));
     listening.addAll(agentsByInterface.keySet());
   }
 
@@ -56,9 +48,12 @@ public final class LldpListener implements AutoCloseable {
     return listener;
   }
 
-  /** Returns the host with the neighbours that have been heard so far. */
+  /**
+   * Returns the host with the neighbours that have been heard so far, and with the modules for
+   * which there was no time when it was read.
+   */
   public synchronized Host addTo(Host host) {
-    return host.mapPorts(this::withNeighbours);
+    return host.mapPorts(port -> modules.addTo(port, this::neighbourOf));
   }
 
   /**
@@ -80,6 +75,7 @@ public final class LldpListener implements AutoCloseable {
   @Override
   public void close() {
     closed.complete(null);
+    modules.finish(Duration.ZERO);
   }
 
   private void listen() {
@@ -134,26 +130,5 @@ public final class LldpListener implements AutoCloseable {
   private Optional<PortCable.Neighbour> neighbourOf(String networkInterface) {
     return Optional.ofNullable(agentsByInterface.get(networkInterface))
         .flatMap(HeardAgents::neighbour);
-  }
-
-  private Port withNeighbours(Port port) {
-    List<String> names = uplinks.getOrDefault(port.label(), List.of());
-    if (port.link() == null || names.isEmpty()) {
-      return port;
-    }
-    List<PortCable> cables =
-        names.stream()
-            .map(name -> new PortCable(name, neighbourOf(name).orElse(null), moduleOf(port, name)))
-            .filter(cable -> cable.neighbour() != null || cable.module() != null)
-            .toList();
-    return port.withLink(port.link().withCables(cables));
-  }
-
-  private static PortCable.@Nullable Transceiver moduleOf(Port port, String networkInterface) {
-    return port.cables().stream()
-        .filter(cable -> cable.networkInterface().equals(networkInterface))
-        .findFirst()
-        .map(PortCable::module)
-        .orElse(null);
   }
 }

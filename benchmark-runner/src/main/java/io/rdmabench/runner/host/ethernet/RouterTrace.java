@@ -107,7 +107,8 @@ public final class RouterTrace {
     int maxTtl = maxSafeTtl();
     var own = new HashMap<Integer, String>();
     if (!follow(label, maxTtl, own)) {
-      awaitRateLimit();
+      // The wait for the missing answer was part of the interval.
+      awaitRetry(RATE_LIMIT_INTERVAL.minus(patience));
       follow(label, maxTtl, own);
     }
     var routes = new ArrayList<>(List.of(route(label, own)));
@@ -131,7 +132,7 @@ public final class RouterTrace {
       tracerouteOnce();
     }
     if (!hasBothEnds()) {
-      awaitRateLimit();
+      awaitRetry(RATE_LIMIT_INTERVAL);
       tracerouteOnce();
     }
   }
@@ -238,8 +239,8 @@ public final class RouterTrace {
   }
 
   /** The silence may also be that of a slow router, so later probes wait longer. */
-  private void awaitRateLimit() {
-    pause(RATE_LIMIT_INTERVAL);
+  private void awaitRetry(Duration time) {
+    pause(time);
     patience = PATIENCE.multipliedBy(2);
   }
 

@@ -19,6 +19,7 @@ public final class CounterTracker {
   private final SysfsPort key;
   private final PortCounters counters;
   private final EthernetTraffic ethernet;
+  private final EthernetEvents ethernetEvents;
   private final Optional<Counters> atStart;
   private Optional<Counters> atPassStart = Optional.empty();
 
@@ -26,7 +27,9 @@ public final class CounterTracker {
     key = new SysfsPort(files, device, port);
     counters = new PortCounters(files, device, port);
     ethernet = new EthernetTraffic(key, files.isLive() ? Ethtool::statistics : _ -> Map.of());
-    atStart = counters.read().map(this::withEarlierFlaps);
+    ethernetEvents =
+        new EthernetEvents(key, files.isLive() ? EthernetEvents::askKernel : _ -> Map.of());
+    atStart = counters.read().map(this::withEarlierFlaps).map(ethernetEvents::addTo);
   }
 
   /** Reads the counters as the run's baseline, so that no earlier event counts against it. */
@@ -47,8 +50,8 @@ public final class CounterTracker {
     if (now.isEmpty() || atStart.isEmpty()) {
       return Optional.empty();
     }
-    Counters whole = now.get().since(atStart.get());
     Optional<Counters> timed = atPassStart.map(start -> ethernet.addTo(now.get()).since(start));
+    Counters whole = ethernetEvents.addTo(now.get()).since(atStart.get());
     return Optional.of(
         new Counters(
             timed.map(Counters::bytes).orElse(null),

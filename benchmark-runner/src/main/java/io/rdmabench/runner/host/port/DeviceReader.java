@@ -31,9 +31,8 @@ public record DeviceReader(SystemFiles files, String name) {
           "Driver (?<provider>\\S+) does not support the kernel ABI of (?<kernel>\\d+) \\(supports"
               + " (?<min>\\d+) to (?<max>\\d+)\\) for device \\S*/(?<device>\\S+)");
 
-  public List<Port> fromVerbs(VerbsDevice device) {
+  public List<Port> fromVerbs(VerbsDevice device, @Nullable Pci pci) {
     VerbsDevice.DeviceAttr attributes = device.queryDevice();
-    Pci pci = new PciBus(files).pciOf(name).orElse(null);
     return IntStream.rangeClosed(1, attributes.ports())
         .mapToObj(number -> fromVerbs(device, attributes, pci, number))
         .toList();
@@ -86,7 +85,7 @@ public record DeviceReader(SystemFiles files, String name) {
             layer == Port.LinkLayer.InfiniBand && port.needsGrh()));
   }
 
-  public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle) {
+  public List<Port> fromSysfs(Card.@Nullable Obstacle obstacle, @Nullable Pci pci) {
     var bus = new PciBus(files);
     List<SysfsPort> ports = SysfsPort.allOf(files, name);
     var card =
@@ -98,7 +97,7 @@ public record DeviceReader(SystemFiles files, String name) {
             driver().orElse(null),
             isVirtual(),
             ports.stream().anyMatch(SysfsPort::isIwarp),
-            bus.pciOf(name).orElse(null),
+            pci,
             null,
             ports.stream()
                 .findFirst()

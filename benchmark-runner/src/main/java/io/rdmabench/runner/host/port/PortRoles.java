@@ -1,15 +1,13 @@
 package io.rdmabench.runner.host.port;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.runner.host.system.SystemFiles;
-import java.util.HashMap;
+import io.rdmabench.runner.host.system.VitalProductData;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +15,23 @@ import org.jspecify.annotations.Nullable;
 /** Finds the ports of a host that carry no user's traffic. */
 public final class PortRoles {
   private static final String NVSWITCH_MARK = "SMDL=SW_MNG";
-  private static final int MAX_VPD_BYTES = 4096;
 
   /** The rate of a port on an NVSwitch, which stands in while a port is down. */
   private static final double NVSWITCH_PORT_GBPS = 100;
 
   private final SystemFiles files;
   private final List<Port> ports;
-  private final Map<String, Optional<String>> vpdByDevice = new HashMap<>();
+  private final VitalProductData vpd;
 
-  private PortRoles(SystemFiles files, List<Port> ports) {
+  private PortRoles(SystemFiles files, VitalProductData vpd, List<Port> ports) {
     this.files = files;
+    this.vpd = vpd;
     this.ports = ports;
   }
 
   /** Returns the ports, each with its role. */
-  public static List<Port> assign(SystemFiles files, List<Port> ports) {
-    var roles = new PortRoles(files, ports);
+  public static List<Port> assign(SystemFiles files, VitalProductData vpd, List<Port> ports) {
+    var roles = new PortRoles(files, vpd, ports);
     return ports.stream().map(port -> port.withRole(roles.of(port))).toList();
   }
 
@@ -78,7 +76,7 @@ public final class PortRoles {
                     .distinct()
                     .count()
                 > 1
-        : vpds.stream().anyMatch(vpd -> vpd.contains(NVSWITCH_MARK));
+        : vpds.stream().anyMatch(text -> text.contains(NVSWITCH_MARK));
   }
 
   /** It goes by what the function can do, since a link that only trained narrow is a fault. */
@@ -91,18 +89,8 @@ public final class PortRoles {
         && 3 * link.payloadGbps() < requireNonNullElse(port.dataRateGbps(), NVSWITCH_PORT_GBPS);
   }
 
-  /** Other makes are not asked, since a read of their vital product data may hang. */
   private Optional<String> vpdOf(Port port) {
-    if (port.isVirtualFunction() || !isMlx5(port)) {
-      return Optional.empty();
-    }
-    return vpdByDevice.computeIfAbsent(
-        port.device(),
-        device ->
-            files
-                .bytes(SystemFiles.RDMA_DEVICES + device + "/device/vpd", MAX_VPD_BYTES)
-                .filter(bytes -> bytes.length > 0)
-                .map(bytes -> new String(bytes, ISO_8859_1)));
+    return port.isVirtualFunction() || !isMlx5(port) ? Optional.empty() : vpd.textOf(port.device());
   }
 
   /**

@@ -61,8 +61,8 @@ public record PciBus(SystemFiles files) {
                 .bytes(physicalFunctionOf(device) + "/config", PcieConfig.STANDARD_BYTES)
                 .flatMap(PcieConfig::transfers)
                 .orElse(null),
-            null,
-            null));
+            /* serialNumber= */ null,
+            new PciSlots(files).nameOf(folders).orElse(null)));
   }
 
   public Optional<Integer> numaNodeOf(String device) {
@@ -184,7 +184,7 @@ public record PciBus(SystemFiles files) {
         : new Pci.Interrupts(targets.size(), local);
   }
 
-  private Optional<String> driverAt(String folder) {
+  Optional<String> driverAt(String folder) {
     return files.field(folder + "/uevent", "DRIVER=");
   }
 
@@ -210,7 +210,7 @@ public record PciBus(SystemFiles files) {
     return files.count(FUNCTIONS + address + "/vendor").orElse(0L);
   }
 
-  private static String addressOf(String folder) {
+  static String addressOf(String folder) {
     return folder.substring(folder.lastIndexOf('/') + 1);
   }
 

@@ -76,6 +76,37 @@ class PortSettingsTest {
   }
 
   @Test
+  void aBondGetsTheSumOfTheEthtoolEventsThatAllItsMembersHave() throws IOException {
+    FakeSysfs tree =
+        card("mlx5_core")
+            .with("sys/class/infiniband/dev0/ports/1/gid_attrs/ndevs/0", "bond0")
+            .link("sys/class/net/bond0/lower_eth0", "sys/class/net/eth0")
+            .link("sys/class/net/bond0/lower_eth1", "sys/class/net/eth1");
+    Map<String, Map<String, Long>> ethtool =
+        Map.of(
+            "eth0", Map.of("rx_prio3_pause", 5L, "fec_uncorrectable_blocks", 9L),
+            "eth1", Map.of("rx_prio3_pause", 7L));
+    var rdma = new Counters(null, null, new TreeMap<>(Map.of("np_cnp_sent", 1L)), new TreeMap<>());
+
+    Counters all =
+        new EthernetEvents(new SysfsPort(tree.files(), "dev0", 1), ethtool::get).addTo(rdma);
+
+    assertThat(all.events()).isEqualTo(Map.of("np_cnp_sent", 1L, "rx_prio3_pause", 12L));
+  }
+
+  @Test
+  void thePortGuidIsTheLowerHalfOfTheFirstGid() throws IOException {
+    FakeSysfs tree =
+        new FakeSysfs(root)
+            .with(
+                "sys/class/infiniband/dev0/ports/1/gids/0",
+                "fe80:0000:0000:0000:e09d:7303:007a:4bd8");
+
+    assertThat(new SysfsPort(tree.files(), "dev0", 1).properties().portGuid())
+        .contains("e09d7303007a4bd8");
+  }
+
+  @Test
   void aMeasurementGetsTheRiseOfItsInterface() throws IOException {
     FakeSysfs tree = card("mlx5_core");
     var tracker = new CounterTracker(tree.files(), "dev0", 1);
