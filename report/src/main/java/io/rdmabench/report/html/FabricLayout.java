@@ -153,9 +153,9 @@ final class FabricLayout {
     List<String> hosts = byHost(each).stream().map(cable -> Names.of(cable.far())).toList();
     Double oversubscription = each.oversubscription();
     return Stream.of(
-            counted("Uplinks", each.up()),
+            counted(each.isEthernet() ? "Router addresses" : "Uplinks", each.up()),
             counted("Within its tier", each.across()),
-            counted("Downlinks", each.down()),
+            counted(each.isEthernet() ? "Leaves" : "Downlinks", each.down()),
             counted("Host ports", each.toHosts()),
             hosts.isEmpty() ? "" : "Hosts: " + Words.list(hosts, MAX_HOSTS_IN_DETAILS),
             oversubscription == null

@@ -52,7 +52,19 @@ record FaultPlace(Part part, String switchId, @Nullable CableEnd farEnd, String 
                 Reason.BadCable,
                 Reason.LinkRateLow,
                 Reason.LinkErrors,
-                Reason.LinkBelowCard)
+                Reason.LinkBelowCard,
+                Reason.LinkDegraded,
+                Reason.LinkSlower,
+                Reason.LinkNotActive,
+                Reason.CableErrors,
+                Reason.SwitchErrorsRising,
+                Reason.SwitchPortErrors,
+                Reason.CableMisplaced,
+                Reason.CableMissing,
+                Reason.CableUnplanned,
+                Reason.CableUnverified,
+                Reason.CablesSwapped,
+                Reason.WrongRail)
             .map(Reason::name)
             .collect(toSet());
 
@@ -104,8 +116,10 @@ record FaultPlace(Part part, String switchId, @Nullable CableEnd farEnd, String 
 
     private Optional<FaultPlace> ofOne(Finding finding) {
       TopologyNode at = switchByName.get(finding.switchName());
+      boolean isOfHost = finding.node() != null && finding.peer() == null;
       if (at == null) {
-        return Subject.isCulprit(finding) ? ofCulprit(finding) : Optional.empty();
+        boolean matters = finding.switchName() != null || Subject.isCulprit(finding);
+        return isOfHost && matters ? ofHost(finding) : Optional.empty();
       }
       String port = finding.switchPort();
       String label = Names.ofPort(topology.nameOf(at), port);
@@ -113,23 +127,23 @@ record FaultPlace(Part part, String switchId, @Nullable CableEnd farEnd, String 
           Optional.ofNullable(port)
               .flatMap(name -> topology.end(at.id(), name))
               .flatMap(topology::cableAt);
-      if (finding.node() != null
-          && finding.peer() == null
-          && !cable.map(Cable::joinsSwitches).orElse(false)) {
-        return Optional.of(ofHostPort(finding, at, label, cable.map(Cable::far).orElse(null)));
+      if (isOfHost && cable.isEmpty()) {
+        return ofHost(finding)
+            .filter(place -> place.switchId().equals(at.id()))
+            .or(() -> Optional.of(ofHostPort(finding, at, label, null)));
       }
       return cable
-          .map(this::ofCable)
+          .map(
+              found ->
+                  isOfHost && !found.joinsSwitches()
+                      ? ofHostPort(finding, at, label, found.far())
+                      : ofCable(found))
           .or(() -> towardsFarEnd(finding, at, label))
           .or(() -> Optional.of(new FaultPlace(Part.Switch, at.id(), null, label)));
     }
 
-    /** A whole node is marked on the first of its leaves. A group may be named after its leaf. */
-    private Optional<FaultPlace> ofCulprit(Finding finding) {
-      if (finding.node() == null) {
-        return Optional.ofNullable(switchByName.get(finding.group()))
-            .map(at -> new FaultPlace(Part.Switch, at.id(), null, Names.of(topology.nameOf(at))));
-      }
+    /** A whole node or a bond has several cables, and is marked on the first of its leaves. */
+    private Optional<FaultPlace> ofHost(Finding finding) {
       return adaptersByHost.getOrDefault(finding.node(), List.of()).stream()
           .filter(adapter -> finding.device() == null || finding.device().equals(adapter.device()))
           .flatMap(topology::cablesOf)

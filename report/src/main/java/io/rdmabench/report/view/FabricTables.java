@@ -33,9 +33,7 @@ public final class FabricTables {
   public static Table<?> switchKinds(List<FabricPart> parts) {
     List<SwitchView> all = parts.stream().flatMap(part -> part.switches().stream()).toList();
     List<List<SwitchView>> kinds =
-        Groups.by(
-                all.stream(),
-                each -> List.of(tierOf(each), each.up().size(), SwitchView.gbps(each.up())))
+        Groups.by(all.stream(), FabricTables::kindOf)
             .sorted(comparingInt(same -> -same.size()))
             .toList();
     Stream<SwitchView> rare = kinds.stream().skip(MAX_KINDS).flatMap(List::stream);
@@ -43,14 +41,17 @@ public final class FabricTables {
         Stream.concat(kinds.stream().limit(MAX_KINDS), Groups.by(rare, FabricTables::tierOf))
             .sorted(comparingInt(same -> same.getFirst().tier()))
             .toList();
-    boolean isEthernet = parts.getFirst().kind() == FabricPart.Kind.Ethernet;
-    return new Table<>(rows)
+    var table = new Table<>(rows);
+    table
         .number("Count", List::size)
         .text("Tier", same -> tierOf(same.getFirst()))
-        .number("Host ports", same -> counts(same, SwitchView::toHosts))
-        .number(isEthernet ? "Downlinks seen" : "Downlinks", same -> counts(same, SwitchView::down))
+        .number("Host ports", same -> counts(same, SwitchView::toHosts));
+    // Probes may find one Ethernet cable under several addresses, and miss another.
+    table
+        .part(same -> same.getFirst().isEthernet() ? null : same)
+        .number("Downlinks", same -> counts(same, SwitchView::down))
         .number("Within tier", same -> counts(same, SwitchView::across))
-        .number(isEthernet ? "Uplinks seen" : "Uplinks", same -> counts(same, SwitchView::up))
+        .number("Uplinks", same -> counts(same, SwitchView::up))
         .number(
             "Up Gb/s",
             same ->
@@ -60,8 +61,9 @@ public final class FabricTables {
                     gbps -> String.valueOf(Math.round(gbps))))
         .number(
             "Oversubscription",
-            same -> range(same, SwitchView::oversubscription, FabricTables::ratio))
-        .text("Which", same -> Words.list(same.stream().map(SwitchView::name).toList(), MAX_NAMES));
+            same -> range(same, SwitchView::oversubscription, FabricTables::ratio));
+    return table.text(
+        "Which", same -> Words.list(same.stream().map(SwitchView::name).toList(), MAX_NAMES));
   }
 
   /** A row for each port of a host, with the other end of its cable. Empty for a large fabric. */
@@ -83,6 +85,11 @@ public final class FabricTables {
   /** Such as {@code 1.29:1}. */
   public static String ratio(double oversubscription) {
     return Figures.number(Math.round(100 * oversubscription) / 100.0) + ":1";
+  }
+
+  private static List<Object> kindOf(SwitchView each) {
+    return List.of(
+        tierOf(each), each.isEthernet() ? 0 : each.up().size(), SwitchView.gbps(each.up()));
   }
 
   private static String tierOf(SwitchView each) {

@@ -79,11 +79,15 @@ function addRow(row, tier, chart) {
       .attr("height", tier.height)
       .attr("rx", tier.boxWidth > 8 ? 3 : 0);
     if (tier.flat || tier.upright) {
-      const name = shorten(box.name, (tier.flat ? tier.boxWidth : tier.height) - 6);
-      addText(box.shape, name, 0, 4, "middle").attr(
+      const room = (tier.flat ? tier.boxWidth : tier.height) - 6;
+      const name = addText(box.shape, shorten(box.name, room), 0, 4, "middle").attr(
         "transform",
         `translate(${box.x},${middle}) rotate(${tier.flat ? 0 : -90})`,
       );
+      // Capitals are wider than the mean character.
+      if (name.node().getComputedTextLength() > room) {
+        name.attr("textLength", room).attr("lengthAdjust", "spacingAndGlyphs");
+      }
     }
   }
   if (!tier.flat && !tier.upright) addPodNames(row, tier, chart);

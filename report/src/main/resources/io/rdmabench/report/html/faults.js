@@ -25,7 +25,7 @@ export function addFaults(strokes, labels, chart, width) {
   const taken = [];
   const labelled = faults.slice(0, MAX_LABELS);
   for (const fault of labelled) addFlag(labels, fault, width);
-  // From right to left, so that a stem seldom crosses the label of an earlier one.
+  // From right to left, so that the labels form stairs.
   for (const fault of d3.sort(labelled, (each) => -each.from.x)) placeFlag(fault, taken, width);
   // The most severe comes last, and so lies on top.
   for (const fault of faults.toReversed()) markFault(strokes, fault);
@@ -79,7 +79,7 @@ function addFlag(labels, fault, width) {
   plate.attr("width", fault.flagWidth).attr("height", FLAG_HEIGHT).attr("rx", 3);
 }
 
-/** Puts a label beside its line, at the first step where it covers no other label. */
+/** Puts a label beside its line, at the first step where it covers no other label or stem. */
 function placeFlag(fault, taken, width) {
   for (let step = 0; !fault.point; step++) {
     const [x, y] = pointOf(fault, step);
@@ -96,8 +96,10 @@ function placeFlag(fault, taken, width) {
       Math.abs(other.y - room.y) < FLAG_PITCH - 1 &&
       other.left < room.right &&
       room.left < other.right;
-    if (!taken.some(covers)) {
-      taken.push(room);
+    const crosses = ({ stem }) =>
+      stem && room.left < stem.x && stem.x < room.right && (stem.from - y) * (stem.to - y) < 0;
+    if (!taken.some((other) => covers(other) || crosses(other))) {
+      taken.push({ ...room, stem: !fault.to && { x, from: fault.from.tier.top, to: y } });
       fault.point = [x, y];
       fault.flag.attr("transform", `translate(${left},${room.y})`);
       fault.flag

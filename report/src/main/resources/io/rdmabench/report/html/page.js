@@ -53,6 +53,8 @@ addTabs([...document.querySelectorAll(".panel")]);
 drawAll();
 addEventListener("resize", drawAll);
 addEventListener("toggle", drawAll, { capture: true });
+// Paper has neither tips nor clicks, so only its table names the marks that have no label.
+addEventListener("beforeprint", () => d3.selectAll(".faults").attr("open", ""));
 // Not every browser unfolds the finding that a link leads to.
 addEventListener("hashchange", () => {
   const target = document.querySelector(".finding:target");

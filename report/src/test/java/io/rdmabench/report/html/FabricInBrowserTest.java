@@ -173,6 +173,7 @@ class FabricInBrowserTest {
     open("fabric-awkward", SampleFabric.named(SampleReports.AWKWARD + "W".repeat(5000)).alone());
 
     assertThat(browser.all("img")).isEmpty();
+    assertThat(browser.all(".box")).allMatch(box -> box.getSize().getWidth() <= 440);
     assertThat(browser.texts(".flag, .box"))
         .hasSize(6)
         .allMatch(text -> text.contains("=</") && text.length() < 100 && !text.contains("\u202e"));

@@ -4,6 +4,10 @@ import static io.rdmabench.crds.status.Finding.Hardware.ofFarEnd;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.SampleReports;
+import io.rdmabench.analysis.judge.Reports;
+import io.rdmabench.analysis.simulation.ModelFabric;
+import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.analysis.switches.SeenTopology;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
@@ -14,6 +18,8 @@ import java.util.List;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the page says of the fabric before any script has run. */
 class FabricSectionTest {
@@ -54,13 +60,39 @@ class FabricSectionTest {
   }
 
   @Test
-  void aNodeOrAGroupThatFailsIsMarkedThoughNoSwitchIsNamed() {
+  void aNodeOrABondIsMarkedAsAHostSinceItHasSeveralCables() {
     assertThat(
             faults(
                 SampleFabric.small()
                     .with(Reason.SlowNode.about(Subject.node("gpu-4"), "Slow."))
-                    .with(Reason.SlowGroup.about(Subject.group("leaf1"), "Slow."))))
-        .containsExactly("Failure Host gpu-4 SlowNode", "Failure Switch leaf1 SlowGroup");
+                    .with(
+                        Reason.LinkErrors.about(Subject.card("gpu-1", "mlx5_0"), "Many.")
+                            .at("leaf1", "1, 5", null))
+                    .with(
+                        Reason.LinkErrors.about(Subject.card("gpu-2", "mlx5_0"), "Many.")
+                            .at("leaf1, leaf2", "2, 5", null))))
+        .containsExactly(
+            "Failure Host gpu-4 SlowNode",
+            "Warning Host gpu-1/mlx5_0 LinkErrors",
+            "Warning Host gpu-2/mlx5_0 LinkErrors");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false, leaf0-2\\[102] ↔ spine0-1\\[3]", "true, leaf0-2 ↔ [0-9.]+"})
+  void theUplinkThatTheJudgeNamesIsTheOneThatIsMarked(boolean roce, String label) {
+    ModelFabric.Shape shape = new ModelFabric.Shape(16, 1).leafSpine(4, 4);
+    shape.roce = roce;
+    shape.mapped = true;
+    var fabric = new ModelFabric(shape, 1);
+    fabric.uplink(0, 2, 1).slow(0.2);
+    Simulation run = fabric.simulation();
+
+    Report report =
+        Reports.of(null, run.run(), run.outcomes, fabric.hosts())
+            .withTopology(SeenTopology.withRouters(fabric.hosts(), run.surveys, run.outcomes));
+
+    assertThat(page(report).select(".faults .Failure").text())
+        .matches("Failure Cable " + label + " SlowPath");
   }
 
   @Test

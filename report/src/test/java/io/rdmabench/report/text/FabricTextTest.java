@@ -48,9 +48,9 @@ class FabricTextTest {
         .startsWith(
             """
             Ethernet: 2 leaves, 4 router addresses, 4 host ports. Only what LLDP and probes showed is known.
-              COUNT  TIER            HOST PORTS  DOWNLINKS SEEN  UPLINKS SEEN  WHICH
-                  2  leaf                     2                             2  leaf1, leaf2
-                  4  router address                           1                10.1.1.1, 10.1.2.1 and 2 more
+              COUNT  TIER            HOST PORTS  WHICH
+                  2  leaf                     2  leaf1, leaf2
+                  4  router address              10.1.1.1, 10.1.2.1 and 2 more
 
             HOST PORT     FAR END
             gpu-1/mlx5_0  leaf1[swp1]
