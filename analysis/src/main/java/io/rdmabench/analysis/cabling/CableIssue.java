@@ -64,10 +64,12 @@ record CableIssue(Finding finding, String label, double size) {
     int listed = worst.severity() == Finding.Severity.Info ? MAX_LISTED_IN_INFO : MAX_LISTED;
     return others.isEmpty()
         ? worst
-        : worst.explained(
-            "%s Likewise %d more: %s."
-                .formatted(worst.message(), others.size(), Words.list(others, listed)),
-            worst.remedy(),
-            null);
+        : worst
+            .explained(
+                "%s Likewise %d more: %s."
+                    .formatted(worst.message(), others.size(), Words.list(others, listed)),
+                worst.remedy(),
+                null)
+            .standingFor(alike.stream().skip(1).map(CableIssue::finding).toList());
   }
 }

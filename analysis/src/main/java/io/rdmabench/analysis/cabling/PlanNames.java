@@ -63,7 +63,6 @@ final class PlanNames {
               });
       names.stream()
           .map(PlanNames::key)
-          .filter(name -> !name.isEmpty())
           .distinct()
           .forEach(name -> nodesByName.computeIfAbsent(name, _ -> new ArrayList<>()).add(node));
       Stream.concat(
@@ -101,7 +100,7 @@ final class PlanNames {
   }
 
   private List<TopologyNode> named(String name) {
-    return nodesByName.getOrDefault(key(name), List.of());
+    return name.isBlank() ? List.of() : nodesByName.getOrDefault(key(name), List.of());
   }
 
   private List<TopologyNode> withGuid(String text) {

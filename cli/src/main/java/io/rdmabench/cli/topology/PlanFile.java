@@ -78,7 +78,7 @@ final class PlanFile {
       throws IOException {
     try {
       for (int row = 0; row < MAX_ROWS_BEFORE_HEADER && rows.hasNextValue(); row++) {
-        Optional<PlanHeader> header = PlanHeader.of(rows.nextValue());
+        Optional<PlanHeader> header = PlanHeader.of(nextOf(rows));
         if (header.isPresent()) {
           return header;
         }
@@ -96,14 +96,12 @@ final class PlanFile {
     try {
       while (rows.hasNextValue()) {
         line = rows.getCurrentLocation().getLineNr();
-        List<String> row =
-            rows.nextValue().stream().map(cell -> cell.replace('\u00a0', ' ').strip()).toList();
+        List<String> row = nextOf(rows);
+        if (header.isRepeatedIn(row)) {
+          continue;
+        }
         PlannedCable cable = header.read(line, row);
         if (cable.one().isNamed() && cable.other().isNamed()) {
-          // Sheets that were joined repeat their header.
-          if (!cable.one().port().matches(".*\\d.*") && PlanHeader.of(row).isPresent()) {
-            continue;
-          }
           cables.add(cable);
         } else if (lacksOneName(cable)) {
           throw new InvalidInputException(
@@ -120,6 +118,10 @@ final class PlanFile {
       throw new InvalidInputException(name + " lists no cable. Give each a row below the header.");
     }
     return cables;
+  }
+
+  private static List<String> nextOf(MappingIterator<List<String>> rows) throws IOException {
+    return rows.nextValue().stream().map(cell -> cell.replace('\u00a0', ' ').strip()).toList();
   }
 
   /** A row with one end and nothing of the other is a spare port, or a remark. */

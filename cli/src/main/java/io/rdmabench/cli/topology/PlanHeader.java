@@ -42,7 +42,11 @@ final class PlanHeader {
 
   private final List<Map<Role, Column>> ends = new ArrayList<>();
 
-  private PlanHeader() {}
+  private final List<String> headings;
+
+  private PlanHeader(List<String> headings) {
+    this.headings = headings;
+  }
 
   /** Empty unless the row names the nodes of just two ends. */
   static Optional<PlanHeader> of(List<String> row) {
@@ -51,7 +55,7 @@ final class PlanHeader {
             .boxed()
             .flatMap(index -> columnOf(index, row.get(index)).stream())
             .toList();
-    var header = new PlanHeader();
+    var header = new PlanHeader(row);
     var details = new ArrayList<Column>();
     // By role, so that the ends are known before a device or a port is given to one.
     for (Column column : columns.stream().sorted(Comparator.comparing(Column::role)).toList()) {
@@ -69,7 +73,9 @@ final class PlanHeader {
       }
     }
     details.forEach(header::addToNearestEnd);
-    return header.ends.size() == 2 ? Optional.of(header) : Optional.empty();
+    // Names such as leaf1 and spine2 look like headings too, but a port's number does not.
+    boolean isData = row.stream().anyMatch(cell -> cell.matches("\\d+"));
+    return header.ends.size() == 2 && !isData ? Optional.of(header) : Optional.empty();
   }
 
   private static Optional<Column> columnOf(int index, String heading) {
@@ -118,6 +124,11 @@ final class PlanHeader {
 
   private static Column firstOf(Map<Role, Column> end) {
     return end.values().iterator().next();
+  }
+
+  /** Sheets that were joined repeat their header. */
+  boolean isRepeatedIn(List<String> row) {
+    return headings.equals(row);
   }
 
   PlannedCable read(int line, List<String> row) {
