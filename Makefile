@@ -26,7 +26,7 @@ dist: ## Build the release archives, the chart and both images into dist/
 push: ## Push both images: make push REGISTRY=registry.example.com/team
 	@scripts/push "$(REGISTRY)"
 
-bench: ## Measure rdmabench beside perftest on the paced device
+bench: ## Measure rdmabench beside perftest on the paced device, and beside ibnetdiscover on ibsim
 	@scripts/bench
 
 bench-scale: ## Measure the judge, the command line and the operator on up to 1,024 simulated nodes

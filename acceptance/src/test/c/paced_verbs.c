@@ -15,6 +15,9 @@
  *   PACED_CORRUPT_AT   then flips a bit in this byte of each message; not byte 0
  *   PACED_ROCE         1 makes the port RoCE v2 at 127.0.0.1, in place of InfiniBand
  *   PACED_PORT_STATE   1 makes the port down, and 2 has it wait for a subnet manager
+ *   PACED_NAME         another name for the device
+ *   PACED_GUID         its GUID, and that of its port, in hexadecimal
+ *   PACED_LID          its LID
  *   PACED_AUDIT        a file that gets a line for each queue pair destroyed
  */
 #define _GNU_SOURCE
@@ -31,7 +34,6 @@
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
 
-#define GUID 0x0002c90300fa57edULL
 #define MAX_DEPTH 32768
 #define MAX_INLINE 512
 #define NEVER UINT64_MAX
@@ -75,6 +77,8 @@ static uint64_t now_ps(void)
 	return (t.tv_sec * 1000000000ULL + t.tv_nsec - origin_ns) * 1000;
 }
 
+static uint64_t guid = 0x0002c90300fa57edULL;
+
 static double setting(const char *name)
 {
 	const char *text = getenv(name);
@@ -95,6 +99,8 @@ __attribute__((constructor)) static void read_settings(void)
 	corrupt_at = (uint64_t)setting("PACED_CORRUPT_AT") ?: NEVER;
 	moves_data = setting("PACED_MOVE_DATA");
 	roce = setting("PACED_ROCE");
+	if (getenv("PACED_GUID"))
+		guid = strtoull(getenv("PACED_GUID"), NULL, 16);
 	timed = ps_per_byte > 0 || round_trip_ps > 0;
 }
 
@@ -229,7 +235,7 @@ static int poll_cq(struct ibv_cq *base, int most, struct ibv_wc *wc)
 int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr)
 {
 	*attr = (struct ibv_device_attr){
-		.fw_ver = "1.0.0", .node_guid = GUID, .sys_image_guid = GUID,
+		.fw_ver = "1.0.0", .node_guid = guid, .sys_image_guid = guid,
 		.max_mr_size = UINT64_MAX, .page_size_cap = 4096,
 		.max_qp = 131072, .max_qp_wr = MAX_DEPTH, .max_sge = 30, .max_sge_rd = 30,
 		.max_cq = 131072, .max_cqe = 4194303, .max_mr = 131072, .max_pd = 131072,
@@ -252,7 +258,7 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 		.state = (int)setting("PACED_PORT_STATE") ?: IBV_PORT_ACTIVE,
 		.phys_state = 5, .link_layer = IBV_LINK_LAYER_INFINIBAND,
 		.max_mtu = IBV_MTU_4096, .active_mtu = IBV_MTU_4096, .max_msg_sz = 1 << 30,
-		.gid_tbl_len = 1, .pkey_tbl_len = 3, .lid = 1, .sm_lid = 1,
+		.gid_tbl_len = 1, .pkey_tbl_len = 3, .lid = (int)setting("PACED_LID") ?: 1, .sm_lid = 1,
 		.active_width = 2, .active_speed = 128,
 	};
 
@@ -277,7 +283,7 @@ int ibv_query_gid(struct ibv_context *context, uint8_t port, int index, union ib
 	if (port != 1 || index != 0)
 		return errno = EINVAL, -1;
 	gid->global.subnet_prefix = htobe64(roce ? 0 : 0xfe80000000000000ULL);
-	gid->global.interface_id = htobe64(roce ? 0xffff7f000001ULL : GUID);
+	gid->global.interface_id = htobe64(roce ? 0xffff7f000001ULL : guid);
 	return 0;
 }
 
@@ -304,6 +310,8 @@ struct ibv_device **ibv_get_device_list(int *count)
 {
 	struct ibv_device **list = calloc(2, sizeof *list);
 
+	if (getenv("PACED_NAME"))
+		snprintf(device.name, sizeof device.name, "%s", getenv("PACED_NAME"));
 	list[0] = &device;
 	if (count)
 		*count = 1;
@@ -312,7 +320,7 @@ struct ibv_device **ibv_get_device_list(int *count)
 
 void ibv_free_device_list(struct ibv_device **list) { free(list); }
 const char *ibv_get_device_name(struct ibv_device *d) { return d->name; }
-__be64 ibv_get_device_guid(struct ibv_device *d) { return htobe64(GUID); }
+__be64 ibv_get_device_guid(struct ibv_device *d) { return htobe64(guid); }
 int ibv_get_device_index(struct ibv_device *d) { return 0; }
 int ibv_fork_init(void) { return 0; }
 

@@ -22,7 +22,7 @@ class PacedBench {
   private static final String PERFTEST_WRITES = "ib_write_bw -D 1 -f 0 --report_gbits ";
 
   private final Contenders contenders = new Contenders(Map.of(), new ArrayList<>());
-  private final Scorecard card = new Scorecard();
+  private final Scorecard card = new Scorecard("PERFTEST");
 
   @Test
   void everyTargetIsMet() throws Exception {

@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 final class Scorecard {
   private static final String LINE = "%-47s %9s %9s %6s %13s  %-34s %s%n";
 
+  private final String contender;
   private final Map<String, Series> rows = new LinkedHashMap<>();
 
   /** What a row must reach, in words and as a rule. */
@@ -74,6 +75,11 @@ final class Scorecard {
     }
   }
 
+  /** The contender heads the column of the other tool's figures. */
+  Scorecard(String contender) {
+    this.contender = contender;
+  }
+
   void add(String name, Target target, double ours) {
     rows.computeIfAbsent(name, _ -> new Series(target, new ArrayList<>(), new ArrayList<>()))
         .ourRounds()
@@ -93,7 +99,7 @@ final class Scorecard {
     var table =
         new StringBuilder(
             LINE.formatted(
-                "MEDIANS", "RDMABENCH", "PERFTEST", "RATIO", "OVER ROUNDS", "TARGET", ""));
+                "MEDIANS", "RDMABENCH", contender, "RATIO", "OVER ROUNDS", "TARGET", ""));
     rows.forEach((name, series) -> table.append(series.line(name)));
     return table.toString();
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
+import io.rdmabench.acceptance.PacedDevice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
  */
 public final class SimulatedSubnet implements AutoCloseable {
   /** What libibumad calls the one device of a simulated host. */
-  public static final String DEVICE = "ibsim0";
+  private static final String DEVICE = "ibsim0";
 
   private static final Path TOOLS =
       Path.of(Command.of(Command.ROOT.resolve("scripts/ibsim-dir")).run().ok().strip());
@@ -52,8 +53,20 @@ public final class SimulatedSubnet implements AutoCloseable {
     }
   }
 
-  /** Starts opensm on a host, and waits for its first sweep. It sweeps again only after a trap. */
-  public void startManager(String host) {
+  /** With opensm on that host, after its first sweep. It sweeps again only after a trap. */
+  public static SimulatedSubnet managedFrom(String host, Path folder, String fabric)
+      throws IOException {
+    var subnet = new SimulatedSubnet(folder, fabric);
+    try {
+      subnet.startManager(host);
+    } catch (RuntimeException e) {
+      subnet.close();
+      throw e;
+    }
+    return subnet;
+  }
+
+  private void startManager(String host) {
     manager =
         tool(host, "opensm", "--erase_log_file", "--debug=2", "--sweep=0")
             .with("--log_file", folder.resolve("opensm.log"))
@@ -83,6 +96,15 @@ public final class SimulatedSubnet implements AutoCloseable {
                 .formatted(CLIENT_LIBRARIES));
   }
 
+  /** The same, with a paced device that has the name, the GUID and the LID of the host's port. */
+  public Command withPacedDeviceOn(String host, Command command) {
+    String port = tool(host, "ibstat", DEVICE, "1").run().ok();
+    return on(host, PacedDevice.under(command))
+        .env("PACED_NAME", DEVICE)
+        .env("PACED_GUID", valueIn(port, "Port GUID"))
+        .env("PACED_LID", valueIn(port, "Base lid"));
+  }
+
   /** One of the InfiniBand diagnostics, such as ibtracert. */
   public Command tool(String host, String name, String... arguments) {
     return on(host, Command.of(debianProgram("sbin/" + name, arguments).toArray()));
@@ -93,6 +115,11 @@ public final class SimulatedSubnet implements AutoCloseable {
     long sweeps = count("opensm.log", "SUBNET UP");
     console("Unlink \"%s\"[%d]".formatted(node, port));
     awaitThat("opensm has swept", () -> count("opensm.log", "SUBNET UP") > sweeps);
+  }
+
+  /** Has a node drop each query, as it does when the M_Key is wrong. */
+  public void silence(String node) {
+    console("Error \"%s\" 100".formatted(node));
   }
 
   /** The counter is named as perfquery prints it, such as SymbolErrorCounter. */
@@ -140,6 +167,15 @@ public final class SimulatedSubnet implements AutoCloseable {
                 TOOLS + "/usr/" + path),
             Stream.of(arguments))
         .toList();
+  }
+
+  private static String valueIn(String output, String label) {
+    return Pattern.compile(label + ": (\\w+)")
+        .matcher(output)
+        .results()
+        .findFirst()
+        .orElseThrow()
+        .group(1);
   }
 
   private long count(String log, String text) {

@@ -37,8 +37,7 @@ class SubnetRoutesTest {
 
   @BeforeEach
   void start() throws IOException {
-    subnet = new SimulatedSubnet(folder, new FatTree(3, 4, 4).text());
-    subnet.startManager("host1");
+    subnet = SimulatedSubnet.managedFrom("host1", folder, new FatTree(3, 4, 4).text());
     topology = survey();
   }
 

@@ -11,14 +11,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 /** Calls this package in a process of its own, since ibsim has to be preloaded. It prints JSON. */
 public final class SubnetProbe {
+  private static final int TIMED_RUNS = 5;
+
   private SubnetProbe() {}
 
-  /** How long it took to find so many nodes. */
-  public record Timing(int nodes, double seconds) {}
+  /** How long it took to find so many nodes, the first time in this JVM and the last. */
+  public record Timing(int nodes, double firstSeconds, double lastSeconds) {}
 
   /**
    * The modes are {@code survey}, {@code routes GO_FILE LID...}, which waits for that file before
@@ -35,13 +38,12 @@ public final class SubnetProbe {
     List<LocalPort> ports = SubnetSurveyor.localPorts();
     var step = new SurveyStep("prober", ports, false);
     var surveyor = new SubnetSurveyor("prober", 0);
-    long start = System.nanoTime();
     Object result =
         switch (arguments[0]) {
           case "survey" -> surveyor.run(step, 0).getFirst();
           case "routes" -> routes(ports.getFirst(), arguments);
-          case "time-discovery" -> timing(discover(ports.getFirst()), start);
-          case "time-survey" -> timing(surveyor.run(step, 0).getFirst().nodes().size(), start);
+          case "time-discovery" -> time(() -> discover(ports.getFirst()));
+          case "time-survey" -> time(() -> surveyor.run(step, 0).getFirst().nodes().size());
           default -> throw new IllegalArgumentException(arguments[0]);
         };
     System.out.println(Json.write(result));
@@ -70,7 +72,14 @@ public final class SubnetProbe {
     return subnet.nodes().size();
   }
 
-  private static Timing timing(int nodes, long startNanos) {
-    return new Timing(nodes, (System.nanoTime() - startNanos) / 1e9);
+  private static Timing time(IntSupplier search) {
+    double[] seconds = new double[TIMED_RUNS];
+    int nodes = 0;
+    for (int run = 0; run < TIMED_RUNS; run++) {
+      long start = System.nanoTime();
+      nodes = search.getAsInt();
+      seconds[run] = (System.nanoTime() - start) / 1e9;
+    }
+    return new Timing(nodes, seconds[0], seconds[TIMED_RUNS - 1]);
   }
 }

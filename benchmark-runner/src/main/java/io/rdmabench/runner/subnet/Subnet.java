@@ -5,6 +5,7 @@ import static io.rdmabench.model.topology.TopologyNode.Kind.Router;
 import static io.rdmabench.model.topology.TopologyNode.Kind.Switch;
 
 import io.rdmabench.model.host.Counters;
+import io.rdmabench.model.host.Port;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.runner.ffm.umad.Get.Attribute;
 import io.rdmabench.runner.ffm.umad.MadPorts.MadPort;
@@ -53,7 +54,7 @@ final class Subnet {
   void readCounters(QueryBudget budget) {
     if (!isManaged()) {
       obstacles.add(
-          "The port has no LID, so neither routes nor counters can be read; start a subnet"
+          "The port is not Active, so neither routes nor counters can be read; start a subnet"
               + " manager.");
       return;
     }
@@ -200,7 +201,8 @@ final class Subnet {
   }
 
   private boolean isManaged() {
-    return !members.isEmpty() && members.getFirst().responder().lid() != 0;
+    return !members.isEmpty()
+        && members.getFirst().responder().addressed().state() == Port.State.Active;
   }
 
   private void noteIfCutShort(Queries queries, String unread) {
