@@ -52,6 +52,7 @@ record FaultPlace(Part part, String switchId, @Nullable CableEnd farEnd, String 
                 Reason.BadCable,
                 Reason.LinkRateLow,
                 Reason.LinkErrors,
+                Reason.OpticalPowerLow,
                 Reason.LinkBelowCard,
                 Reason.LinkDegraded,
                 Reason.LinkSlower,
