@@ -67,7 +67,7 @@ public final class SubnetProbe {
   private static int discover(LocalPort port) {
     var subnet = new Subnet(Origin.of(new Umad(), port));
     subnet.discover(
-        new QueryBudget(RunnerClock.SYSTEM, 0, SubnetSurveyor.TIME_LIMIT, () -> false),
+        new QueryBudget(RunnerClock.SYSTEM, 0, SurveyStep.TIME_LIMIT, () -> false),
         new HashMap<>());
     return subnet.nodes().size();
   }

@@ -78,10 +78,11 @@ final class Discovery {
 
   private void probe(@Nullable FoundPort from, List<Integer> path) {
     queries.ask(
-        Get.directed(Attribute.NODE_INFO, 0, path), data -> arrive(from, path, NodeInfo.of(data)));
+        Get.directed(Attribute.NODE_INFO, 0, path),
+        data -> arrive(from, path, NodeIdentity.of(data)));
   }
 
-  private void arrive(@Nullable FoundPort from, List<Integer> path, NodeInfo info) {
+  private void arrive(@Nullable FoundPort from, List<Integer> path, NodeIdentity info) {
     boolean isNew = !nodes.containsKey(info.guid());
     FoundNode node = nodes.computeIfAbsent(info.guid(), _ -> new FoundNode(info));
     if (node.info.type() != info.type()) {

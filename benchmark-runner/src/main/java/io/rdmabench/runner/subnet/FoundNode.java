@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the answers so far say of a node. */
 final class FoundNode {
-  final NodeInfo info;
+  final NodeIdentity info;
   final String id;
   final SortedMap<Integer, FoundPort> ports = new TreeMap<>();
   String description = "";
@@ -16,7 +16,7 @@ final class FoundNode {
   boolean hasAdaptiveRouting;
   @Nullable ForwardingTable forwarding;
 
-  FoundNode(NodeInfo info) {
+  FoundNode(NodeIdentity info) {
     this.info = info;
     id = TopologyNode.guid(info.guid());
   }

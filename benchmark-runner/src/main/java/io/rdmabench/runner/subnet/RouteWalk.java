@@ -35,7 +35,7 @@ final class RouteWalk {
       if (next.isEmpty()) {
         break;
       }
-      NodeInfo node = next.get().node();
+      NodeIdentity node = next.get().node();
       ends.addAll(List.of(exit.get(), new End(next.get(), node.localPort())));
       if (!node.isSwitch()) {
         return next.get().addressed().hasLid(lid) ? Optional.of(ends) : Optional.empty();
@@ -62,7 +62,7 @@ final class RouteWalk {
   private Optional<Responder> reach(List<Integer> path) {
     return queries
         .answerTo(Get.directed(Attribute.NODE_INFO, 0, path))
-        .map(NodeInfo::of)
+        .map(NodeIdentity::of)
         .flatMap(
             node ->
                 queries

@@ -6,6 +6,7 @@ import static io.rdmabench.model.topology.TopologyNode.Kind.Switch;
 
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.runner.ffm.umad.Get.Attribute;
 import io.rdmabench.runner.ffm.umad.MadPorts.MadPort;
@@ -210,7 +211,7 @@ final class Subnet {
       obstacles.add(
           ("The survey was stopped, or reached its limit of %d s, before it had read %s; check"
                   + " them with ibdiagnet.")
-              .formatted(SubnetSurveyor.TIME_LIMIT.toSeconds(), unread));
+              .formatted(SurveyStep.TIME_LIMIT.toSeconds(), unread));
     }
   }
 

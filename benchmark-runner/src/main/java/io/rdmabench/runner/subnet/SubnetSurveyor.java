@@ -8,7 +8,6 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.ffm.umad.MadPorts;
 import io.rdmabench.runner.ffm.umad.Umad;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 public final class SubnetSurveyor {
   /** That is 6 Mb/s. A fat tree of 8,192 ports takes about 250,000 queries. */
   public static final int DEFAULT_QUERIES_PER_SECOND = 2500;
-
-  /** For one step, with all its subnets. */
-  public static final Duration TIME_LIMIT = Duration.ofMinutes(2);
 
   private final String node;
   private final int queriesPerSecond;
@@ -55,7 +51,7 @@ public final class SubnetSurveyor {
 
   /** Returns one survey for each subnet. What hides the switches is its obstacle. */
   public List<SubnetSurvey> run(SurveyStep step, int round) {
-    var budget = new QueryBudget(clock, queriesPerSecond, TIME_LIMIT, () -> isCancelled);
+    var budget = new QueryBudget(clock, queriesPerSecond, SurveyStep.TIME_LIMIT, () -> isCancelled);
     return step.recounts() ? recount(budget, round) : discover(step.ports(), budget, round);
   }
 
@@ -97,7 +93,10 @@ public final class SubnetSurveyor {
     Origin origin = Origin.of(host, port);
     if (subnets.values().stream().noneMatch(subnet -> subnet.includes(origin))) {
       var subnet = new Subnet(origin);
-      subnet.discover(budget, known);
+      // What a port found before it failed must not keep the next port from exploring it.
+      var found = new HashMap<>(known);
+      subnet.discover(budget, found);
+      known.putAll(found);
       subnets.put(port, subnet);
     }
   }

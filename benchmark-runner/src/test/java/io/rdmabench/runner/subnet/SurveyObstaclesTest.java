@@ -3,6 +3,7 @@ package io.rdmabench.runner.subnet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.ffm.umad.Get;
 import java.time.Duration;
@@ -37,6 +38,24 @@ class SurveyObstaclesTest {
     fabric.refusal = MeasurementException.setup("The file cannot be opened.", "Run as root.");
 
     assertThat(Surveyed.of(fabric).obstacle()).isEqualTo("The file cannot be opened; run as root.");
+  }
+
+  @Test
+  void aPortThatFailsHalfWayLeavesTheWholeSubnetToTheNext() {
+    fabric.own("mlx5_1", fabric.port("host3", 1), 1);
+    fabric.loses =
+        _ -> {
+          if (fabric.sent.size() == 30) {
+            throw MeasurementException.setup("The kernel refused.", "Read its log.");
+          }
+          return false;
+        };
+
+    Surveyed found = Surveyed.of(fabric);
+
+    assertThat(found.obstacle()).startsWith("The kernel refused");
+    assertThat(found.cables()).hasSize(8);
+    assertThat(fabric.openAgents).isZero();
   }
 
   @Test
@@ -132,7 +151,7 @@ class SurveyObstaclesTest {
 
     assertThat(found.obstacle()).contains("limit of 120 s, before it had read some counters");
     assertThat(found.cables()).hasSize(2048);
-    assertThat(large.clock.elapsed()).isLessThan(SubnetSurveyor.TIME_LIMIT.plusSeconds(1));
+    assertThat(large.clock.elapsed()).isLessThan(SurveyStep.TIME_LIMIT.plusSeconds(1));
   }
 
   @Test

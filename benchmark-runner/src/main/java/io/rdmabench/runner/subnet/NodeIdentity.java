@@ -3,11 +3,11 @@ package io.rdmabench.runner.subnet;
 import java.nio.ByteBuffer;
 
 /**
- * What a node says of itself.
+ * What a node says of itself, in the attribute NodeInfo.
  *
  * @param localPort the port by which the query came in
  */
-record NodeInfo(
+record NodeIdentity(
     int type,
     int portCount,
     long systemImageGuid,
@@ -22,8 +22,8 @@ record NodeInfo(
   /** It sells Mellanox's chips under its own ID. */
   private static final int BULL = 0x119f;
 
-  static NodeInfo of(ByteBuffer data) {
-    return new NodeInfo(
+  static NodeIdentity of(ByteBuffer data) {
+    return new NodeIdentity(
         Byte.toUnsignedInt(data.get(2)),
         Byte.toUnsignedInt(data.get(3)),
         data.getLong(4),
