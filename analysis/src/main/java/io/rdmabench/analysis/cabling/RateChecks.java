@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.cabling;
 
+import static java.util.Comparator.comparingLong;
+
 
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
@@ -27,6 +29,9 @@ final class RateChecks {
 
   private static final int LINKS_PER_FAULT = 50;
   private static final int MAX_HOSTS_PER_LESSER_CARD = 10;
+
+  /** A port that offers 8X or 12X is still meant for cables of 4X. */
+  private static final int USUAL_LANES = 4;
 
   /** A switch that is set up for split cables shows twice its 40 or 64 ports. */
   private static final int MIN_PORTS_OF_SPLIT_SWITCH = 80;
@@ -188,7 +193,7 @@ final class RateChecks {
         ? Optional.empty()
         : Optional.of(
             new LinkRate(
-                Math.min(near.lanes(), far.lanes()),
+                Math.min(USUAL_LANES, Math.min(near.lanes(), far.lanes())),
                 Collections.min(List.of(near.speed(), far.speed()))));
   }
 

@@ -24,6 +24,7 @@ class LinkChecksTest {
   @Test
   void aHealthyFabricHasNoFinding() {
     assertThat(fabric.enabled(NDR).findings()).isEmpty();
+    assertThat(fabric.enabled(new LinkRate(12, Speed.NDR)).findings()).isEmpty();
   }
 
   @Test
