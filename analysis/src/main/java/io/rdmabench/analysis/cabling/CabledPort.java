@@ -17,8 +17,7 @@ record CabledPort(HostAdapter adapter, String name, Cable cable) {
     return cable.far().nodeName();
   }
 
-  /** The way in which its host names cards. HCA-1 on one host may be mlx5_0 on the next. */
   String naming() {
-    return name.replaceFirst("\\d.*", "");
+    return HostAdapter.namingOf(name);
   }
 }

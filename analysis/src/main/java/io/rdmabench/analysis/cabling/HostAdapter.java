@@ -68,6 +68,11 @@ record HostAdapter(String host, @Nullable String device) {
     return host.replaceAll("\\d+", "#");
   }
 
+  /** The way in which a host names its devices. HCA-1 on one host may be mlx5_0 on the next. */
+  static String namingOf(String device) {
+    return device.replaceFirst("\\d.*", "");
+  }
+
   Subject subject(TopologyPort port) {
     Integer number =
         device != null && port.name().matches("\\d{1,3}") ? Integer.valueOf(port.name()) : null;

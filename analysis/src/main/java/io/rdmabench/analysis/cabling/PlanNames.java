@@ -3,6 +3,7 @@ package io.rdmabench.analysis.cabling;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.topology.CableEnd;
 import io.rdmabench.model.topology.TopologyNode;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ final class PlanNames {
 
   /** Spreadsheets write 6 as 6.0, and people as 06 or P6. */
   private static final Pattern PORT_NUMBER =
-      Pattern.compile("(?i)(?:p|port ?)?0*(\\d{1,3})(?:[.,]0+)?");
+      Pattern.compile("(?:p|port ?)?0*(\\d{1,3})(?:[.,]0+)?");
 
   /**
    * The ports that one end of a planned cable may be.
@@ -44,10 +45,12 @@ final class PlanNames {
     }
   }
 
+  private final Cabling cabling;
   private final Map<String, List<TopologyNode>> nodesByName = new HashMap<>();
   private final Map<String, List<TopologyNode>> nodesByGuid = new HashMap<>();
 
   PlanNames(Cabling cabling) {
+    this.cabling = cabling;
     for (TopologyNode node : cabling.topology().nodes()) {
       var names =
           new ArrayList<>(List.of(cabling.topology().nameOf(node), node.description(), node.id()));
@@ -73,30 +76,46 @@ final class PlanNames {
   }
 
   Target find(PlannedCable.End end, int line) {
-    Matcher number = PORT_NUMBER.matcher(end.port());
-    boolean isNumber = number.matches();
-    // Many plans give a host's device as its port.
-    List<TopologyNode> devices =
-        isNumber || end.port().isEmpty() ? List.of() : named(end.node() + " " + end.port());
-    if (!devices.isEmpty()) {
-      return new Target(end, devices, "");
+    Matcher number = PORT_NUMBER.matcher(key(end.port()));
+    if (number.matches() || end.port().isEmpty()) {
+      return new Target(
+          end, nodesOf(end, end.device()), end.port().isEmpty() ? "" : number.group(1));
     }
-    List<TopologyNode> nodes =
-        Stream.of(
-                named(end.node() + " " + end.device()), withGuid(end.guid()), withGuid(end.node()))
-            .filter(found -> !found.isEmpty())
-            .findFirst()
-            .orElse(List.of());
-    if (isNumber || end.port().isEmpty() || nodes.isEmpty()) {
-      return new Target(end, nodes, isNumber ? number.group(1) : end.port());
-    } else if (nodes.stream().noneMatch(TopologyNode::isSwitch)) {
-      return new Target(end, List.of(), "");
+    List<TopologyNode> nodes = nodesOf(end, end.device());
+    if (nodes.stream().noneMatch(TopologyNode::isSwitch)) {
+      // Many plans give a host's device as its port.
+      return new Target(end, end.device().isEmpty() ? nodesOf(end, end.port()) : nodes, "");
     } else if (nodes.getFirst().ports().stream().allMatch(port -> port.name().matches("\\d+"))) {
       throw new InvalidInputException(
           "Line %d of the plan gives \"%s\" as a port of %s, whose ports are numbers. Write the number that ibnetdiscover gives, as --write-plan does."
               .formatted(line, end.port(), end.nodeLabel()));
     }
     return new Target(end, nodes, end.port());
+  }
+
+  private List<TopologyNode> nodesOf(PlannedCable.End end, String device) {
+    return Stream.of(
+            named(end.node() + " " + device),
+            withGuid(end.guid()),
+            withGuid(end.node()),
+            namedOtherwise(end.node(), device))
+        .filter(found -> !found.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** A plan's ib0 or mlx5_0 may be any device of a host that calls them HCA-1 and so on. */
+  private List<TopologyNode> namedOtherwise(String host, String device) {
+    List<TopologyNode> adapters = named(host);
+    String naming = HostAdapter.namingOf(key(device));
+    boolean namesAlike =
+        adapters.stream()
+            .flatMap(node -> cabling.hostOf(node).stream())
+            .anyMatch(
+                adapter ->
+                    adapter.device() != null
+                        && HostAdapter.namingOf(key(adapter.device())).equals(naming));
+    return namesAlike ? List.of() : adapters;
   }
 
   private List<TopologyNode> named(String name) {
@@ -113,7 +132,7 @@ final class PlanNames {
 
   private static String key(String name) {
     return SEPARATORS
-        .matcher(ESCAPES.matcher(name).replaceAll(""))
+        .matcher(ESCAPES.matcher(Normalizer.normalize(name, Normalizer.Form.NFKC)).replaceAll(""))
         .replaceAll(" ")
         .strip()
         .toLowerCase(Locale.ROOT);

@@ -126,6 +126,15 @@ class PlanComparisonTest {
   }
 
   @Test
+  void aDeviceIsLeftOpenOnlyIfItsHostNamesThemInAnotherWay() {
+    plan.clear();
+    add("leaf1", "1", "gpu1", "ib0");
+    add("leaf1", "2", "gpu2", "mlx5_7");
+
+    assertThat(differences()).containsExactly("CableMisplaced leaf1[2]");
+  }
+
+  @Test
   void parallelCablesWithNoPortsAreCounted() {
     plan.clear();
     add("leaf1", "", "spine1", "");

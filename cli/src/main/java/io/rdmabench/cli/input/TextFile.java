@@ -23,6 +23,7 @@ public final class TextFile {
     }
     // A mark of UTF-16 starts with 0xfe or 0xff, and UTF-8 has neither.
     boolean isUtf16 = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xfe;
-    return new String(bytes, isUtf16 ? UTF_16 : UTF_8).replace("\ufeff", "");
+    // Text that was copied from a web page has spaces that do not break.
+    return new String(bytes, isUtf16 ? UTF_16 : UTF_8).replace("\ufeff", "").replace('\u00a0', ' ');
   }
 }

@@ -121,7 +121,7 @@ final class PlanFile {
   }
 
   private static List<String> nextOf(MappingIterator<List<String>> rows) throws IOException {
-    return rows.nextValue().stream().map(cell -> cell.replace('\u00a0', ' ').strip()).toList();
+    return rows.nextValue().stream().map(String::strip).toList();
   }
 
   /** A row with one end and nothing of the other is a spare port, or a remark. */

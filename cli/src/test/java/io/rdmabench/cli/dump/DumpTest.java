@@ -78,7 +78,7 @@ class DumpTest {
         "Last login: Monday\n"
             + "[root@ufm ~]# ibnetdiscover --show\n"
             + "DR path slid 0; dlid 0; 0 -> new Switch\n"
-            + PLAIN.replace("\t", "    ")
+            + PLAIN.replace("\t", " \u00a0 ")
             + "root@ufm:~# ";
     for (Charset charset : List.of(UTF_8, UTF_16LE)) {
       byte[] bytes = ("\ufeff" + screen.replace("\n", "\r\n")).getBytes(charset);
