@@ -60,7 +60,7 @@ record LinkClues(LinkLoads loads, Reading slow, List<SwitchLink> suspects) {
         .filter(each -> loads.isAsSlow(each, slow))
         .flatMap(
             each ->
-                loads.flowsOf(OnePath.of(each)).stream()
+                loads.flowsOf(SinglePath.of(each)).stream()
                     .flatMap(flow -> loads.routes.crossingsOf(flow.from(), each.round()).stream()))
         .filter(each -> cables.contains(each.link().cable()));
   }

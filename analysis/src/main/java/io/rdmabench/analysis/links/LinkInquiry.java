@@ -104,7 +104,7 @@ public final class LinkInquiry {
 
   private void searchPath(Fault fault) {
     LinkLoads own = loadsOf(fault);
-    OnePath path = pathOf(fault);
+    SinglePath path = pathOf(fault);
     List<SwitchLink> route = own.of(path).orElse(List.of());
     Set<SwitchLink> cables = route.stream().map(SwitchLink::cable).collect(toSet());
     if (fault.scope() == Fault.Scope.PATH
@@ -134,11 +134,11 @@ public final class LinkInquiry {
   }
 
   /** Of a pair that fails on some flow labels, one of those. */
-  private static OnePath pathOf(Fault fault) {
+  private static SinglePath pathOf(Fault fault) {
     Stream<Reading> dead =
         fault.experiments().stream()
             .filter(each -> each.failed() && each.is(Experiment.Kind.OnePath));
-    return OnePath.of(
+    return SinglePath.of(
         fault.typical().failed() ? dead.findFirst().orElse(fault.typical()) : fault.typical());
   }
 

@@ -50,7 +50,7 @@ final class LinkLoads {
   }
 
   /** The links that its data crosses, in order. */
-  Optional<List<SwitchLink>> of(OnePath path) {
+  Optional<List<SwitchLink>> of(SinglePath path) {
     var links = new ArrayList<SwitchLink>();
     for (TracedRoutes.Flow flow : flowsOf(path)) {
       Optional<List<SwitchLink>> route = routes.of(flow);
@@ -64,11 +64,11 @@ final class LinkLoads {
 
   /** Empty also if its route is unknown. */
   List<SwitchLink> crossedBy(Reading reading) {
-    return of(OnePath.of(reading)).orElse(List.of());
+    return of(SinglePath.of(reading)).orElse(List.of());
   }
 
   /** One for each direction in which its data goes. */
-  List<TracedRoutes.Flow> flowsOf(OnePath path) {
+  List<TracedRoutes.Flow> flowsOf(SinglePath path) {
     Settings settings = exam.criteria().workload().settings();
     var out = new TracedRoutes.Flow(path.pair().client(), path.pair().server(), path.flowLabel());
     var back = new TracedRoutes.Flow(path.pair().server(), path.pair().client(), path.flowLabel());
@@ -116,8 +116,8 @@ final class LinkLoads {
     return traced;
   }
 
-  List<Reading> triesOf(OnePath path) {
-    return traced.stream().filter(each -> OnePath.of(each).equals(path)).toList();
+  List<Reading> triesOf(SinglePath path) {
+    return traced.stream().filter(each -> SinglePath.of(each).equals(path)).toList();
   }
 
   /** The pair itself, and those that keep one of its ends and have a sound port at the other. */
@@ -134,9 +134,9 @@ final class LinkLoads {
   }
 
   /** The paths of these pairs that have not been measured, each with its links, if it has any. */
-  Map<OnePath, List<SwitchLink>> untriedPaths(Stream<PortPair> pairs) {
-    Set<OnePath> tried = traced.stream().map(OnePath::of).collect(toSet());
-    var paths = new LinkedHashMap<OnePath, List<SwitchLink>>();
+  Map<SinglePath, List<SwitchLink>> untriedPaths(Stream<PortPair> pairs) {
+    Set<SinglePath> tried = traced.stream().map(SinglePath::of).collect(toSet());
+    var paths = new LinkedHashMap<SinglePath, List<SwitchLink>>();
     pairs
         .flatMap(this::pathsOf)
         .filter(not(tried::contains))
@@ -145,18 +145,26 @@ final class LinkLoads {
     return paths;
   }
 
-  private Stream<OnePath> pathsOf(PortPair pair) {
-    var any = new OnePath(pair, null);
+  /** Those whose routes may be known. */
+  Stream<SinglePath> pathsOf(PortPair pair) {
+    var any = new SinglePath(pair, null);
     TracedRoutes.Flow flow = flowsOf(any).getFirst();
     return exam.flowLabelOf(pair) == null
         ? Stream.of(any)
-        : routes.flowLabels(flow.from(), flow.to()).stream().map(label -> new OnePath(pair, label));
+        : routes.flowLabels(flow.from(), flow.to()).stream()
+            .map(label -> new SinglePath(pair, label));
   }
 
-  /** A round in which this path is measured alone, and traced. */
-  List<FlowGroup> roundOf(OnePath path) {
+  /**
+   * A round in which this path is measured alone, and traced. Routers give few answers, so only a
+   * new route brings a search.
+   */
+  List<FlowGroup> roundOf(SinglePath path) {
+    boolean isNew = path.flowLabel() != null && of(path).isEmpty();
     return roundOf(
-        path.pair(), Experiment.of(Experiment.Kind.Traced).withFlowLabel(path.flowLabel()));
+        path.pair(),
+        Experiment.of(isNew ? Experiment.Kind.RouteSearch : Experiment.Kind.Traced)
+            .withFlowLabel(path.flowLabel()));
   }
 
   List<FlowGroup> roundOf(PortPair pair, Experiment experiment) {

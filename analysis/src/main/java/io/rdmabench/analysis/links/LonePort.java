@@ -47,7 +47,7 @@ record LonePort(LinkLoads loads, Fault fault, List<SwitchLink> links) {
         .filter(
             pair ->
                 loads
-                    .of(new OnePath(pair, null))
+                    .of(new SinglePath(pair, null))
                     .filter(route -> !route.containsAll(links))
                     .isPresent())
         .limit(MAX_OTHER_PEERS)

@@ -7,19 +7,13 @@ import static java.util.stream.Collectors.toSet;
 import io.rdmabench.analysis.experiment.Fault;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.switches.SwitchLink;
-import io.rdmabench.analysis.switches.TracedRoutes;
-import io.rdmabench.model.workload.PortId;
-import io.rdmabench.model.workload.PortPair;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,21 +27,16 @@ final class PathSearch {
   private static final int MAX_ROUTES_ACROSS = 4;
   private static final int MAX_FLOWS_AROUND = 2;
 
-  /** Some of them could have a slow link of their own. */
-  private static final int OTHER_LEAVES = 3;
-
-  private static final int MAX_OTHER_RECEIVERS = 5;
-
   /** The paths to measure next. */
-  final Set<OnePath> due = new LinkedHashSet<>();
+  final Set<SinglePath> due = new LinkedHashSet<>();
 
   private final LinkLoads loads;
   private final Fault fault;
-  private final OnePath own;
+  private final SinglePath own;
   private List<SwitchLink> suspects = List.of();
   private @Nullable SlowLinks result;
 
-  PathSearch(LinkLoads loads, Fault fault, OnePath own) {
+  PathSearch(LinkLoads loads, Fault fault, SinglePath own) {
     this.loads = loads;
     this.fault = fault;
     this.own = own;
@@ -84,12 +73,12 @@ final class PathSearch {
             .filter(each -> loads.isAsSlow(each, slow) && suspectsIn(loads.crossedBy(each)) > 0)
             .toList();
     if (suspects.size() > 1 && own.flowLabel() != null) {
-      otherReceivers().forEach(due::add);
+      new RouteSearches(loads, own, suspects).due().forEach(due::add);
       if (!due.isEmpty()) {
         return;
       }
     }
-    Map<OnePath, List<SwitchLink>> untried = loads.untriedPaths(loads.pairsNear(own.pair()));
+    Map<SinglePath, List<SwitchLink>> untried = loads.untriedPaths(loads.pairsNear(own.pair()));
     suspects.forEach(link -> nextAcross(link, slow, across, untried).ifPresent(due::add));
     List<SwitchLink> common =
         suspects.stream()
@@ -100,41 +89,11 @@ final class PathSearch {
     }
   }
 
-  /**
-   * Probes find only the routes of a pair that is measured. A router answers each leaf from another
-   * address, so it is the sender that is kept.
-   */
-  private Stream<OnePath> otherReceivers() {
-    TracedRoutes.Flow flow = loads.flowsOf(own).getFirst();
-    List<PortId> tried =
-        loads.traced().stream()
-            .map(each -> loads.flowsOf(OnePath.of(each)).getFirst())
-            .filter(each -> each.from().equals(flow.from()))
-            .map(TracedRoutes.Flow::to)
-            .distinct()
-            .toList();
-    var leaves = new HashSet<String>();
-    Stream.concat(Stream.of(flow.from()), tried.stream())
-        .forEach(port -> loads.routes.leafOf(port).ifPresent(leaves::add));
-    var wanted = new ArrayList<OnePath>();
-    long room =
-        Math.min(2L + OTHER_LEAVES - leaves.size(), 1L + MAX_OTHER_RECEIVERS - tried.size());
-    // Where leaves are unknown, the farthest by name is the likeliest to be on another.
-    for (PortPair pair : loads.otherPairsOf(own.pair(), flow.from()).toList().reversed()) {
-      PortId receiver = pair.client().equals(flow.from()) ? pair.server() : pair.client();
-      Integer label = loads.exam.flowLabelOf(pair);
-      if (wanted.size() < room
-          && label != null
-          && !tried.contains(receiver)
-          && loads.routes.leafOf(receiver).map(leaves::add).orElse(true)) {
-        wanted.add(new OnePath(pair, label));
-      }
-    }
-    return wanted.stream();
-  }
-
-  private Optional<OnePath> nextAcross(
-      SwitchLink link, Reading slow, List<Reading> across, Map<OnePath, List<SwitchLink>> untried) {
+  private Optional<SinglePath> nextAcross(
+      SwitchLink link,
+      Reading slow,
+      List<Reading> across,
+      Map<SinglePath, List<SwitchLink>> untried) {
     List<List<SwitchLink>> tried =
         loads.traced().stream()
             .filter(not(slow::equals))
@@ -170,7 +129,7 @@ final class PathSearch {
       Reading slow,
       List<SwitchLink> common,
       List<Reading> across,
-      Map<OnePath, List<SwitchLink>> untried) {
+      Map<SinglePath, List<SwitchLink>> untried) {
     List<Reading> around =
         loads.traced().stream().filter(each -> goesAround(loads.crossedBy(each), common)).toList();
     List<Reading> fast = around.stream().filter(each -> loads.isFaster(each, slow)).toList();
@@ -220,8 +179,8 @@ final class PathSearch {
             .equals(loads.of(own).orElseThrow().getFirst().from().name());
   }
 
-  private static Optional<OnePath> firstThat(
-      Map<OnePath, List<SwitchLink>> paths, Predicate<List<SwitchLink>> wanted) {
+  private static Optional<SinglePath> firstThat(
+      Map<SinglePath, List<SwitchLink>> paths, Predicate<List<SwitchLink>> wanted) {
     return paths.entrySet().stream()
         .filter(each -> wanted.test(each.getValue()))
         .map(Map.Entry::getKey)

@@ -68,6 +68,10 @@ public record Reading(
     return experiment != null && experiment.kind() == kind;
   }
 
+  public boolean isTraced() {
+    return experiment != null && experiment.kind().isTraced();
+  }
+
   /** Whether it tried a suspect port with a peer, on the test's own settings. */
   public boolean isAttempt() {
     return is(Experiment.Kind.Alone) || is(Experiment.Kind.OtherPeer);

@@ -109,7 +109,7 @@ public final class ReadingLog {
   private void add(WorkloadId workload, Reading reading) {
     Reading.Remarks remarks = reading.remarks();
     if (reading.experiment() != null) {
-      (reading.is(Experiment.Kind.Traced) ? traced : experiments)
+      (reading.isTraced() ? traced : experiments)
           .computeIfAbsent(workload, _ -> new ArrayList<>())
           .add(reading);
     } else if (remarks.pausedShare() > 0

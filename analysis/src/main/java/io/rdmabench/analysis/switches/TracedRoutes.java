@@ -76,7 +76,7 @@ public final class TracedRoutes {
 
   public static boolean isTraced(Outcome outcome) {
     Experiment experiment = outcome.experiment();
-    return experiment != null && experiment.kind() == Experiment.Kind.Traced;
+    return experiment != null && experiment.kind().isTraced();
   }
 
   /** Whether no trace has given a route. */

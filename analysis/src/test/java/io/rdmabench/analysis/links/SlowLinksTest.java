@@ -13,11 +13,11 @@ import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.analysis.switches.SeenTopology;
+import io.rdmabench.analysis.switches.TracedRoutes;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.topology.Cable;
 import io.rdmabench.model.topology.Topology;
-import io.rdmabench.model.workload.Experiment;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -199,7 +199,7 @@ class SlowLinksTest {
     assertThat(failures(verdict))
         .isNotEmpty()
         .allMatch(failure -> failure.switchName() == null && !failure.message().contains("spine0"));
-    assertThat(run.experiments(Experiment.Kind.Traced)).isEmpty();
+    assertThat(run.outcomes).noneMatch(TracedRoutes::isTraced);
   }
 
   @Test

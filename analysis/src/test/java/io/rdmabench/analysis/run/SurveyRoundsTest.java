@@ -12,12 +12,12 @@ import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
 import io.rdmabench.analysis.simulation.NodeBuild;
 import io.rdmabench.analysis.simulation.Simulation;
+import io.rdmabench.analysis.switches.TracedRoutes;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.topology.SubnetSurvey;
-import io.rdmabench.model.workload.Experiment;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,7 +111,7 @@ class SurveyRoundsTest {
     assertThat(run.run().phase()).isEqualTo(Phase.Failed);
 
     assertThat(run.surveySteps).isEmpty();
-    assertThat(run.experiments(Experiment.Kind.Traced)).isEmpty();
+    assertThat(run.outcomes).noneMatch(TracedRoutes::isTraced);
   }
 
   @Test

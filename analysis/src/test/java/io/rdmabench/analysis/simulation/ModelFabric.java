@@ -192,11 +192,11 @@ public final class ModelFabric implements Network {
   }
 
   @Override
-  public List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path) {
+  public List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path, int otherLabels) {
     Place sender = places.get(from.label());
     Place receiver = places.get(to.label());
     return switches.trace(
-        sender, receiver, path.flowLabel(), label -> wayOf(sender, receiver, label));
+        sender, receiver, path.flowLabel(), otherLabels, label -> wayOf(sender, receiver, label));
   }
 
   /** One for each queue pair, or none if any of them gets no answer. */

@@ -14,7 +14,6 @@ import io.rdmabench.model.topology.LinkRate;
 import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.model.topology.TopologyPort;
-import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PathAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,8 +36,10 @@ public final class ModelSwitches {
   private static final int FIRST_UPLINK_PORT = 101;
   private static final long WAIT_TICKS = 50_000_000;
 
-  /** What Linux answers in a burst. */
-  private static final int ANSWERS_PER_ROUTER = 6;
+  /** What Linux answers a few seconds after the last search. */
+  private static final int ANSWERS_PER_ROUTER = 2;
+
+  private static final int MAX_SILENT_LABELS = 5;
 
   /** Whether the switches route adaptively, and so give no tables. */
   public boolean adaptive;
@@ -145,6 +146,7 @@ public final class ModelSwitches {
       ModelFabric.Place from,
       ModelFabric.Place to,
       Integer flowLabel,
+      int otherLabels,
       IntFunction<ModelFabric.Way> ways) {
     if (!shape.mapped || obstacle != null || adaptive) {
       return List.of();
@@ -153,11 +155,14 @@ public final class ModelSwitches {
     }
     var answers = new HashMap<Integer, Integer>();
     var routes = new ArrayList<FlowRoute>();
-    for (int i = 0; i <= Experiment.OTHER_LABELS_TRACED; i++) {
+    for (int i = 0, silent = 0; i <= otherLabels && silent < MAX_SILENT_LABELS; i++) {
       int label = PathAttributes.flowLabelAfter(flowLabel, i);
       ModelFabric.Way way = ways.apply(label);
       if (answers.merge(way.spine(), 1, Integer::sum) <= ANSWERS_PER_ROUTER) {
         routes.add(new FlowRoute(label, probe(from, to, way)));
+        silent = 0;
+      } else {
+        silent++;
       }
     }
     return routes;

@@ -19,7 +19,7 @@ public interface Network {
   }
 
   /** What the sender of a flow traces. */
-  default List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path) {
+  default List<FlowRoute> trace(Endpoint from, Endpoint to, PathAttributes path, int otherLabels) {
     return List.of();
   }
 

@@ -370,8 +370,10 @@ public final class Simulation {
 
   private BiFunction<Endpoint, Endpoint, Observations> observationsOf(Step step) {
     Experiment experiment = step.context().experiment();
-    return experiment == null || experiment.kind() != Experiment.Kind.Traced
+    return experiment == null || !experiment.kind().isTraced()
         ? observations
-        : (self, peer) -> new Observations(null, null, network.trace(self, peer, step.path()));
+        : (self, peer) ->
+            new Observations(
+                null, null, network.trace(self, peer, step.path(), experiment.otherLabelsTraced()));
   }
 }

@@ -32,7 +32,7 @@ public record Experiment(
     @Nullable Map<String, Integer> numaNodes,
     @Nullable Resize resize) {
 
-  /** On RoCE, a traced flow also finds the routes of so many labels after its own. */
+  /** A search for routes tries so many flow labels after its own. */
   public static final int OTHER_LABELS_TRACED = 63;
 
   /** The one thing that is changed. The names are stored. */
@@ -62,7 +62,13 @@ public record Experiment(
      * A flow on one path, chosen to cross a suspect link or to avoid it. Both ends trace their
      * routes.
      */
-    Traced;
+    Traced,
+    /** The same on RoCE, where the ends also look for the routes of the next flow labels. */
+    RouteSearch;
+
+    public boolean isTraced() {
+      return this == Traced || this == RouteSearch;
+    }
 
     /** Whether several ports of one node run at once, as in a planned round. */
     private boolean usesWholeNodes() {
@@ -117,13 +123,24 @@ public record Experiment(
         kind, pairsAtOnce, bothWays, repeatsRound, flowLabel, mtuBytes, numaNodes, how);
   }
 
+  public int otherLabelsTraced() {
+    return kind == Kind.RouteSearch ? OTHER_LABELS_TRACED : 0;
+  }
+
   /** Whether its figure can stand for the pair in the test's own workload. */
   public boolean keepsSettings() {
     return resize == null
         && !bothWays
         && switch (kind) {
           case Alone, OtherPeer, SamePath, Watch, Repeat, TwoNodes, SharedLink -> true;
-          case SpineLoad, OnePath, SmallerPackets, MoreQueuePairs, OtherNumaNode, Traced -> false;
+          case SpineLoad,
+              OnePath,
+              SmallerPackets,
+              MoreQueuePairs,
+              OtherNumaNode,
+              Traced,
+              RouteSearch ->
+              false;
         };
   }
 
@@ -151,7 +168,7 @@ public record Experiment(
         planned.serviceLevel(),
         planned.partitionKey(),
         flowLabel == null ? planned.flowLabel() : flowLabel,
-        kind == Kind.OnePath || kind == Kind.Traced);
+        kind == Kind.OnePath || kind.isTraced());
   }
 
   /** Such as {@code flow label 4711 only, alone}. */
@@ -169,7 +186,7 @@ public record Experiment(
           case SharedLink -> "with the ports that share its link";
           case SpineLoad -> "all nodes both ways";
           case OnePath -> "flow label %d only".formatted(flowLabel);
-          case Traced ->
+          case Traced, RouteSearch ->
               flowLabel == null
                   ? "a traced route"
                   : "flow label %d only, traced".formatted(flowLabel);

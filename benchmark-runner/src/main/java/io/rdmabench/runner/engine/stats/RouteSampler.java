@@ -1,5 +1,7 @@
 package io.rdmabench.runner.engine.stats;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.model.topology.FlowRoute;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -30,7 +32,11 @@ public final class RouteSampler {
   public void probeRouters() {
     if (isAskedFor(task)) {
       routes =
-          RouterTrace.of(task.self(), task.peer(), task.path(), Experiment.OTHER_LABELS_TRACED);
+          RouterTrace.of(
+              task.self(),
+              task.peer(),
+              task.path(),
+              requireNonNull(task.context().experiment()).otherLabelsTraced());
     }
   }
 
@@ -47,6 +53,6 @@ public final class RouteSampler {
 
   private static boolean isAskedFor(EndpointTask task) {
     Experiment experiment = task.context().experiment();
-    return experiment != null && experiment.kind() == Experiment.Kind.Traced;
+    return experiment != null && experiment.kind().isTraced();
   }
 }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flowLabel absent on InfiniBand, where a pair has only one
  */
-record OnePath(PortPair pair, @Nullable Integer flowLabel) {
-  static OnePath of(Reading reading) {
-    boolean hasOneLabel = reading.is(Experiment.Kind.OnePath) || reading.is(Experiment.Kind.Traced);
-    return new OnePath(reading.pair(), hasOneLabel ? reading.otherFlowLabel() : null);
+record SinglePath(PortPair pair, @Nullable Integer flowLabel) {
+  static SinglePath of(Reading reading) {
+    boolean hasOneLabel = reading.is(Experiment.Kind.OnePath) || reading.isTraced();
+    return new SinglePath(reading.pair(), hasOneLabel ? reading.otherFlowLabel() : null);
   }
 }
