@@ -26,8 +26,8 @@ public final class SeenTopology {
     surveys.stream()
         .sorted(comparingInt(SubnetSurvey::round))
         .flatMap(survey -> survey.nodes().stream())
-        .forEach(node -> nodes.put(node.id(), node));
-    nameAdapters(hosts);
+        .forEach(node -> nodes.merge(node.id(), node, SeenTopology::merged));
+ nameAdapters(hosts);
     for (Host host : hosts) {
       // A virtual function shares the cable of its physical one, which is the one to show.
       host.ports().stream()
@@ -67,7 +67,14 @@ public final class SeenTopology {
     return seen.topology();
   }
 
-  private Topology topology() {
+  /** An adapter with a port in each of two subnets is seen in parts. */
+ private static TopologyNode merged(TopologyNode earlier, TopologyNode later) {
+   var ports = new LinkedHashMap<String, TopologyPort>();
+   Stream.concat(earlier.ports().stream(), later.ports().stream()).forEach(port -> ports.put(port.name(), port));
+   return later.withPorts(List.copyOf(ports.values()));
+ }
+
+ private Topology topology() {
     return new Topology(List.copyOf(nodes.values()));
   }
 
