@@ -69,7 +69,7 @@ public final class Main {
     commands.put("run", () -> new RunCommand(signals));
     commands.put("serve", ServeCommand::new);
     commands.put("inspect", () -> new InspectCommand(signals));
-    commands.put("topology", TopologyCommand::new);
+    commands.put("topology", () -> new TopologyCommand(signals));
     commands.put("resources", ResourcesCommand::new);
     commands.put("exporter", ExporterCommand::new);
     commands.put("validate", ValidateCommand::new);

@@ -7,6 +7,8 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.topology.Cable;
+import io.rdmabench.model.topology.Topology;
 import io.rdmabench.model.workload.PathAttributes;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,7 @@ class LeafSpineTest {
   private static final Map<String, String> LEAF_BY_PORT =
       Map.of("swp1", "leaf1", "swp2", "leaf0", "swp3", "leaf2", "swp4", "leaf0");
 
-  private static Lab.Change leafSpine() {
+  static Lab.Change leafSpine() {
     Lab.command("leaf-spine", "up").run().ok();
     return () -> Lab.command("leaf-spine", "down").run().ok();
   }
@@ -99,6 +101,18 @@ class LeafSpineTest {
               "Packets of 1024 B arrive and larger ones do not, from node1/rxe1 to node2/rxe1",
               "set the rail's mtu to 1024");
       assertThat(Subject.suspectsIn(report.findings())).isEmpty();
+    }
+  }
+
+  @Test
+  void topologyShowsEachHostsSwitchPortFromLldp() {
+    try (var _ = leafSpine()) {
+      Report report =
+          Lab.on("node2", "rdmabench", "topology", "-d", "rxe1", "-o", "json").run().report();
+
+      assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Passed);
+      assertThat(new Topology(report.topology()).cables().map(Cable::label))
+          .containsExactly("node2/rxe1 ↔ leaf0[swp2]");
     }
   }
 }

@@ -11,6 +11,7 @@ import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.topology.Topology;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,6 +65,21 @@ class SshLabTest {
           .containsExactly(tuple("SlowPort", "node3", "rxe0", null));
       assertThat(result.exitCode()).isOne();
       Lab.NODES.forEach(SshLabTest::assertNothingLeftOn);
+    }
+  }
+
+  @Test
+  void topologyJoinsWhatTheHostsHearAndNamesThePortsThatHearNothing() {
+    try (var _ = LeafSpineTest.leafSpine()) {
+      Report report =
+          rdmabench("topology", "--hosts", "node[1-4]", "--lldp-wait", "15s", "-o", "json")
+              .run()
+              .report();
+
+      assertThat(new Topology(report.topology()).cables().map(cable -> cable.far().label()))
+          .containsExactlyInAnyOrder("leaf1[swp1]", "leaf0[swp2]", "leaf2[swp3]", "leaf0[swp4]");
+      assertThat(report.phase()).isEqualTo(Phase.Error);
+      assertThat(report.message()).startsWith("No switch was heard on node1/rxe0, node2/rxe0");
     }
   }
 

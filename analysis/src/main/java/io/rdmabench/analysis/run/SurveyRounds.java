@@ -39,7 +39,7 @@ record SurveyRounds(RunState state) {
 
   /** The next round before the tests. */
   Optional<Round> nextOpening() {
-    return state.checkpoint().participants().size() < MIN_NODES
+    return state.checkpoint().participants().size() < MIN_NODES && !state.plan().isInspectOnly()
         ? Optional.empty()
         : nextDiscovery(false);
   }

@@ -107,6 +107,8 @@ public final class StdioRunner {
 
   private void inspect(ToRunner.Inspect task) throws InterruptedException {
     try (var switches = new SwitchWatcher(readHost())) {
+      // Heartbeats follow the first message, and the wait may be long.
+      channel.send(new FromRunner.Heartbeat());
       Host host = switches.hostAfter(Duration.ofMillis(task.lldpWaitMillis()));
       // It is given no step that would call a peer, and so needs no token.
       RoundLoop loop = startRounds(host, switches, controlConfig(""));

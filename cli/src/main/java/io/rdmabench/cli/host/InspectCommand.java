@@ -12,18 +12,14 @@ import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.cli.remote.HostOptions;
 import io.rdmabench.cli.remote.RemoteHosts;
 import io.rdmabench.cli.remote.RemoteRun;
-import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
-import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.host.HostReader;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -79,10 +75,11 @@ public final class InspectCommand extends Subcommand {
       throw new InvalidInputException(
           "--root and --record are for one host. Run them there, without a list of hosts.");
     }
-    var spec = Json.MAPPER.convertValue(Map.of("mode", Mode.Inspect), BenchmarkSpec.class);
+
     try (RemoteHosts hosts = hostOptions.resolve()) {
       Report report =
-          new RemoteRun(hosts, new RunRequest(null, spec, null), signals, err()).run(null);
+          new RemoteRun(hosts, RunRequest.inspection(/* askSwitches= */ false), signals, err())
+              .run(null);
       output.write(report, hosts.logs());
       return ExitCode.of(report.phase());
     }

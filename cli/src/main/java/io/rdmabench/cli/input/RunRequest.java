@@ -11,12 +11,15 @@ import io.rdmabench.analysis.storage.StorageMeasurements;
 import io.rdmabench.analysis.switches.SeenTopology;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.StorageMeasurement;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record RunRequest(
     @Nullable String name, BenchmarkSpec spec, @Nullable ComparedRun baseline) {
+  /** A run that reads its hosts, and measures nothing. */
+  public static RunRequest inspection(boolean askSwitches) {
+    Map<String, Object> fields = Map.of("mode", Mode.Inspect, "askSwitches", askSwitches);
+    return new RunRequest(null, Json.MAPPER.convertValue(fields, BenchmarkSpec.class), null);
+  }
+
   /** The report of a run that has its verdict, after the comparison with the baseline. */
   public Report report(Instant startedAt, Verdict judged, RunState state, List<Host> hosts) {
     List<StorageMeasurement> storage =

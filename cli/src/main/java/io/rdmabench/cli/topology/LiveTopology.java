@@ -1,10 +1,17 @@
 package io.rdmabench.cli.topology;
 
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.host.ThisHost;
+import io.rdmabench.cli.input.RunRequest;
+import io.rdmabench.cli.remote.HostOptions;
+import io.rdmabench.cli.remote.RemoteHosts;
+import io.rdmabench.cli.remote.RemoteRun;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.SurveyStep;
@@ -12,7 +19,9 @@ import io.rdmabench.model.protocol.SurveyStep.LocalPort;
 import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.topology.Topology;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.agent.SwitchWatcher;
 import io.rdmabench.runner.subnet.SubnetSurveyor;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,21 +29,26 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags that say how this host asks its fabric, and the asking. */
+/** The flags that say who asks the fabric and how, and the asking. */
 final class LiveTopology {
+  private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(2);
+
   @Option(
       names = {"-d", "--device"},
       paramLabel = "NAME",
-      description = "Asks only through this device. Default: all InfiniBand ports with a link.")
+      description =
+          "Asks only through this device. Default: all InfiniBand ports with a link, or else all"
+              + " Ethernet ones.")
   private @Nullable String device;
 
   @Option(
       names = "--interval",
       paramLabel = "TIME",
       description = "The wait between two readings of the error counters. Default: 2s.")
-  private Duration interval = Duration.ofSeconds(2);
+  private Duration interval = DEFAULT_INTERVAL;
 
   @Option(
       names = "--queries-per-second",
@@ -45,7 +59,51 @@ final class LiveTopology {
               + ".")
   private int queriesPerSecond = SubnetSurveyor.DEFAULT_QUERIES_PER_SECOND;
 
-  SeenFabric survey() throws InterruptedException {
+  @Option(
+      names = "--lldp-wait",
+      paramLabel = "TIME",
+      description =
+          "How long to wait at most for Ethernet switches to announce themselves. Default: 35s.")
+  private Duration lldpWait = Duration.ofSeconds(35);
+
+  @Mixin private final HostOptions hostOptions = new HostOptions();
+
+  SeenFabric survey(Signals signals, PrintWriter err) throws InterruptedException {
+    if (!hostOptions.isGiven()) {
+      Host host =
+          ThisHost.read()
+              .carryingUserTraffic()
+              .filterPorts(port -> device == null || port.device().equals(device));
+      return isOnEthernet(host) ? listen(host, err) : askSubnets();
+    } else if (device != null
+        || !interval.equals(DEFAULT_INTERVAL)
+        || queriesPerSecond != SubnetSurveyor.DEFAULT_QUERIES_PER_SECOND) {
+      throw new InvalidInputException(
+          "--device, --interval and --queries-per-second are for asking from this host. With a list"
+              + " of hosts, leave them out.");
+    }
+    try (RemoteHosts hosts = hostOptions.resolve()) {
+      return InspectedFabric.of(
+          new RemoteRun(hosts, RunRequest.inspection(/* askSwitches= */ true), signals, err)
+              .waitingForLldp(lldpWait)
+              .run(null));
+    }
+  }
+
+  private static boolean isOnEthernet(Host host) {
+    List<Port.LinkLayer> layers =
+        host.ports().stream().filter(Port::hasLink).map(Port::linkLayer).toList();
+    return layers.contains(Port.LinkLayer.Ethernet) && !layers.contains(Port.LinkLayer.InfiniBand);
+  }
+
+  private SeenFabric listen(Host host, PrintWriter err) {
+    try (var switches = new SwitchWatcher(host)) {
+      err.println("Listening for LLDP, for %s at most.".formatted(Times.format(lldpWait)));
+      return InspectedFabric.of(switches.hostAfter(lldpWait));
+    }
+  }
+
+  private SeenFabric askSubnets() throws InterruptedException {
     if (queriesPerSecond < 0) {
       throw new InvalidInputException(
           "--queries-per-second is %d. Give a pace above 0, or 0 for none."

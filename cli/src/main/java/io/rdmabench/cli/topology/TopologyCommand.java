@@ -6,6 +6,7 @@ import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.judge.TopologyVerdict;
 import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.ExitCode;
+import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.dump.Dump;
 import io.rdmabench.cli.output.OutputFile;
@@ -39,6 +40,7 @@ import picocli.CommandLine.Spec;
     footer = {
       "  sudo rdmabench topology",
       "  rdmabench topology --from ibnetdiscover.txt --output-file fabric.html",
+      "  rdmabench topology --hosts 'root@gpu-[01-64]'",
       "  sudo rdmabench topology --write-plan cabling.csv",
       "  sudo rdmabench topology --plan cabling.csv"
     })
@@ -73,11 +75,17 @@ public final class TopologyCommand extends Subcommand {
 
   @Spec private @Nullable CommandSpec flags;
 
+  private final Signals signals;
+
+  public TopologyCommand(Signals signals) {
+    this.signals = signals;
+  }
+
   @Override
   public Integer call() throws InterruptedException {
     checkFlags();
     List<PlannedCable> plan = planFile == null ? List.of() : PlanFile.read(planFile);
-    SeenFabric seen = from == null ? live.survey() : SavedTopology.read(from);
+    SeenFabric seen = from == null ? live.survey(signals, err()) : SavedTopology.read(from);
     Topology topology = seen.topology();
     var findings = new ArrayList<>(seen.findings());
     findings.addAll(
