@@ -27,7 +27,7 @@ public final class SeenTopology {
         .sorted(comparingInt(SubnetSurvey::round))
         .flatMap(survey -> survey.nodes().stream())
         .forEach(node -> nodes.merge(node.id(), node, SeenTopology::merged));
- nameAdapters(hosts);
+    nameAdapters(hosts);
     for (Host host : hosts) {
       // A virtual function shares the cable of its physical one, which is the one to show.
       host.ports().stream()
@@ -68,13 +68,14 @@ public final class SeenTopology {
   }
 
   /** An adapter with a port in each of two subnets is seen in parts. */
- private static TopologyNode merged(TopologyNode earlier, TopologyNode later) {
-   var ports = new LinkedHashMap<String, TopologyPort>();
-   Stream.concat(earlier.ports().stream(), later.ports().stream()).forEach(port -> ports.put(port.name(), port));
-   return later.withPorts(List.copyOf(ports.values()));
- }
+  private static TopologyNode merged(TopologyNode earlier, TopologyNode later) {
+    var ports = new LinkedHashMap<String, TopologyPort>();
+    Stream.concat(earlier.ports().stream(), later.ports().stream())
+        .forEach(port -> ports.put(port.name(), port));
+    return later.withPorts(List.copyOf(ports.values()));
+  }
 
- private Topology topology() {
+  private Topology topology() {
     return new Topology(List.copyOf(nodes.values()));
   }
 

@@ -25,21 +25,18 @@ public record BenchmarkSpec(
     @JsonPropertyDescription(
             "One entry for each port of a node; all are tested at once. Default: the chart's, else"
                 + " the ports of the card model that gives the nodes most bandwidth.")
-        @Size(min = 1, max = RailSpec.MAX_RAILS)
-        @Nullable List<RailSpec> rails,
+        @Size(min = 1, max = RailSpec.MAX_RAILS) @Nullable List<RailSpec> rails,
     @JsonPropertyDescription("Which nodes are paired with which. Default: Ring.")
         @Nullable PatternSpec pattern,
     @JsonPropertyDescription(
             "What to measure, in order; 32 tests at most. Default, unless there are storageTests:"
                 + " write and read bandwidth of 1 MiB messages on 4 queue pairs, and write"
                 + " latency.")
-        @Size(min = 1, max = 32)
-        @Nullable List<TestSpec> tests,
+        @Size(min = 1, max = 32) @Nullable List<TestSpec> tests,
     @JsonPropertyDescription(
             "Storage to measure with fio, after the tests, with proof that RDMA carried it; 12 at"
                 + " most.")
-        @Size(min = 1, max = StorageTestSpec.MAX_TESTS)
-        @Nullable List<StorageTestSpec> storageTests,
+        @Size(min = 1, max = StorageTestSpec.MAX_TESTS) @Nullable List<StorageTestSpec> storageTests,
     @JsonPropertyDescription(
             "How far a result may be from what good comparable pairs achieve before it is a"
                 + " suspect. Default: the chart's.")

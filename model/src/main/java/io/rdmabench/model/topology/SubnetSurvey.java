@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * What one port of a host learned by asking its InfiniBand subnet.
  *
  * @param node the host that asked
- * @param nodes some or all of the subnet. What a later survey has of a port replaces an earlier one's.
+ * @param nodes some or all of the subnet. What a later survey has of a port replaces an earlier
+ *     one's.
  * @param obstacle a sentence that says why some or all switches could not be asked
  */
 public record SubnetSurvey(
