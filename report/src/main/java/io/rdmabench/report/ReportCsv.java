@@ -33,18 +33,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A report as CSV (RFC 4180): a row for each measurement, and for each pair that gave none. */
 final class ReportCsv {
-  /**
-   * The start of what a spreadsheet would run as a formula. In some locales a semicolon starts a
-   * new cell.
-   */
-  private static final Pattern FORMULA = Pattern.compile("(?<=^|;)(?=\\s*[=+\\-@＝＋－＠])");
-
   private static final List<Column> COLUMNS =
       List.of(
           outcome("test", Outcome::test).orStorage(StorageMeasurement::test),
@@ -162,7 +155,7 @@ final class ReportCsv {
     return switch (value) {
       case null -> "";
       case Double figure -> BigDecimal.valueOf(figure).stripTrailingZeros().toPlainString();
-      case String text -> FORMULA.matcher(PlainText.escape(text)).replaceAll("'");
+      case String text -> PlainText.forSpreadsheet(text);
       default -> value.toString();
     };
   }

@@ -7,11 +7,14 @@ import io.rdmabench.analysis.judge.Inspection;
 import io.rdmabench.analysis.judge.Reports;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.Report;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -53,7 +56,10 @@ class NodeFaultsTest {
     Report report =
         Reports.of(
             null,
-            Inspection.of(plan, Fabric.of(plan, hosts, MadeUp.selection(hosts)), List.of(), false),
+            Inspection.of(
+                plan,
+                Fabric.of(plan, hosts, MadeUp.selection(hosts)),
+                RunCheckpoint.start(Simulation.START, Duration.ZERO, MadeUp.selection(hosts))),
             List.of(),
             hosts);
 

@@ -48,7 +48,11 @@ record CableIssue(Finding finding, String label, double size) {
   private static Stream<Finding> findingsOf(List<CableIssue> alike) {
     int lone =
         switch (alike.getFirst().finding.severity()) {
-          case Failure -> Math.min(alike.size(), MAX_LONE_FAILURES);
+          // A node whose failure was folded away would pass.
+          case Failure ->
+              alike.stream().anyMatch(each -> each.finding.node() != null)
+                  ? alike.size()
+                  : Math.min(alike.size(), MAX_LONE_FAILURES);
           case Warning -> alike.size() <= MAX_LONE_WARNINGS ? alike.size() : 0;
           case Info -> 0;
         };

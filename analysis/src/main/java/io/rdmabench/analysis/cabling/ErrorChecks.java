@@ -23,11 +23,6 @@ import org.jspecify.annotations.Nullable;
  * say nothing against a cable.
  */
 final class ErrorChecks {
-  /** Ten times the bit error rate that InfiniBand allows, as for a host's port. */
-  private static final double FAILING_BIT_ERROR_RATE = 1e-11;
-
-  private static final long MIN_FAILING_ERRORS = 10;
-
   /** Plugging a cable in leaves some errors, and a switch's counters may be years old. */
   private static final long MIN_LARGE_TOTAL = 100;
 
@@ -57,7 +52,7 @@ final class ErrorChecks {
     }
     LinkRate link = cable.link();
     double bits = link == null ? 0 : link.dataGbps() * 1e6 * counted.toMillis();
-    double failing = Math.max(MIN_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
+    double failing = Counter.failingErrors(bits);
     boolean fails =
         rises.stream()
             .anyMatch(

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
@@ -43,6 +44,11 @@ final class FailureRecheck {
    */
   private static final Set<String> RELATIVE_TO_OTHER_HOSTS =
       Stream.of(Reason.values()).filter(Reason::comparesHosts).map(Reason::name).collect(toSet());
+
+  private static final Set<String> FROM_SWITCHES =
+      Stream.of(Reason.LinkDegraded, Reason.LinkNotActive, Reason.CableErrors)
+          .map(Reason::name)
+          .collect(toSet());
 
   private final RunComparison comparison;
   private final Finding failure;
@@ -159,6 +165,8 @@ final class FailureRecheck {
     String reason = failure.reason();
     if (ofRows != FailureStatus.Fixed) {
       return ofRows;
+    } else if (needsSwitches() && !laterRunSawThePlace()) {
+      return FailureStatus.NotTested;
     } else if (reason.equals(Reason.BelowBaseline.name())
         && comparison.later.spec.baseline() == null) {
       return FailureStatus.NotTested;
@@ -170,6 +178,25 @@ final class FailureRecheck {
             && comparison.changesOn(requireNonNullElse(subject.node(), "")).isEmpty()
         ? FailureStatus.StillFailing
         : FailureStatus.Fixed;
+  }
+
+  private boolean needsSwitches() {
+    return FROM_SWITCHES.contains(failure.reason())
+        || !Subject.labelOf(failure).equals(subject.label());
+  }
+
+  /** Only the same nodes are sure to use the same cables. A warning there leaves it in doubt. */
+  private boolean laterRunSawThePlace() {
+    ComparedRun later = comparison.later;
+    return later.hosts.size() > 2
+        && later.hosts.keySet().containsAll(comparison.earlier.hosts.keySet())
+        && !Objects.equals(later.spec.askSwitches(), false)
+        && later.findings.stream()
+            .noneMatch(
+                each ->
+                    each.reason().equals(Reason.SwitchesHidden.name())
+                        || (each.severity() != Finding.Severity.Info
+                            && Subject.labelOf(each).equals(Subject.labelOf(failure))));
   }
 
   /** The parts of a row that the failure is about. */
@@ -203,7 +230,7 @@ final class FailureRecheck {
 
   /** Equal for two failures of the same part. A failure that names no node goes by its reason. */
   private static List<String> identityOf(Finding failure) {
-    return List.of(Subject.of(failure).label(), failure.node() == null ? failure.reason() : "");
+    return List.of(Subject.labelOf(failure), failure.node() == null ? failure.reason() : "");
   }
 
   private static Stream<Finding> failuresOf(ComparedRun run) {

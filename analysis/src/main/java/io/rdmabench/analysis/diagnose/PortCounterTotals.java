@@ -19,11 +19,6 @@ import java.util.function.Predicate;
 
 /** Sums the rises of one port's counters over a run, and reports them by kind. */
 final class PortCounterTotals {
-  /** Ten times the bit error rate that InfiniBand and Ethernet allow. */
-  private static final double FAILING_BIT_ERROR_RATE = 1e-11;
-
-  private static final long MIN_FAILING_ERRORS = 10;
-
   /** The rises of one kind of counter, and the measurements in which they happened. */
   private static final class Rises {
     final SortedMap<String, Long> counts = new TreeMap<>();
@@ -137,7 +132,6 @@ final class PortCounterTotals {
     // The counters cover each warm-up too. Several may count one error, so the largest is used.
     double seconds = totalSeconds + measurements * Workload.WARM_UP_LIMIT.toSeconds();
     double bits = at.port().rateOrZeroGbps() * 1e9 * seconds;
-    return Collections.max(sum.counts.values())
-        >= Math.max(MIN_FAILING_ERRORS, FAILING_BIT_ERROR_RATE * bits);
+    return Collections.max(sum.counts.values()) >= Counter.failingErrors(bits);
   }
 }

@@ -232,10 +232,6 @@ public record Fabric(
         : Subject.involves(finding, node, groups);
   }
 
-  public boolean hasGroups() {
-    return !groups.isEmpty() || knowsLeaves();
-  }
-
   private boolean knowsLeaves() {
     return hosts.size() > 2 && switches.leaves().size() > MIN_SHARE_OF_KNOWN_LEAVES * ports.size();
   }

@@ -4,10 +4,8 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.collectingAndThen;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.analysis.ceiling.Loss;
 import io.rdmabench.analysis.experiment.Examination;
@@ -32,24 +30,18 @@ import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one finding for each fault, naming the widest part that the evidence supports. */
 final class FaultFindings {
   private static final int MAX_PAIRS = 1000;
-  private static final int MIN_FAULTY_PORTS_PER_GOOD = 3;
-
-  private static final double MAX_CHANCE = 0.001;
-  private static final double MAX_SPREAD_OF_ONE_CAUSE = 0.1;
 
   private final LinkInquiry links;
   private final Fabric fabric;
@@ -100,11 +92,11 @@ final class FaultFindings {
 
   /** Most of a group's ports stand for its switch, and all of a node's for the node. */
   private void addPorts(List<Fault> ofPorts, Map<String, List<Fault>> byGroup) {
-    Set<List<String>> slowSwitches = slowSwitches(ofPorts);
+    Set<List<String>> slowSwitches = new SlowSwitches(fabric, ofPorts).find();
     var byNode = new TreeMap<String, List<Fault>>(Words.NATURAL_ORDER);
     for (Fault fault : ofPorts) {
       String group = fabric.groupOf(fault.port());
-      boolean isOfGroup = slowSwitches.contains(switchOf(fault.port()));
+      boolean isOfGroup = slowSwitches.contains(List.of(group, fault.port().rail()));
       (isOfGroup ? byGroup : byNode)
           .computeIfAbsent(isOfGroup ? group : fault.port().node(), _ -> new ArrayList<>())
           .add(fault);
@@ -134,63 +126,6 @@ final class FaultFindings {
             own.forEach(this::addPort);
           }
         });
-  }
-
-  /**
-   * The switches of which three in four ports are slow alike, unless so many are slow elsewhere
-   * that chance could have put them there.
-   */
-  private Set<List<String>> slowSwitches(List<Fault> ofPorts) {
-    Map<List<String>, Long> sizes =
-        fabric.ports().keySet().stream().collect(groupingBy(this::switchOf, counting()));
-    Map<List<String>, Long> slow =
-        ofPorts.stream()
-            .collect(
-                groupingBy(
-                    fault -> switchOf(fault.port()),
-                    collectingAndThen(toList(), FaultFindings::countAlike)));
-    var mostlySlow = new HashMap<>(slow);
-    mostlySlow
-        .entrySet()
-        .removeIf(
-            each ->
-                each.getKey().getFirst().isEmpty()
-                    || each.getValue() < 2
-                    || each.getValue()
-                        < MIN_FAULTY_PORTS_PER_GOOD
-                            * (sizes.getOrDefault(each.getKey(), 0L) - each.getValue()));
-    long slowElsewhere =
-        ofPorts.size() - mostlySlow.values().stream().mapToLong(Long::longValue).sum();
-    double share = (double) slowElsewhere / fabric.ports().size();
-    mostlySlow
-        .entrySet()
-        .removeIf(
-            each -> {
-              long size = sizes.getOrDefault(each.getKey(), 0L);
-              // The choices of the good ports are fewer than this power.
-              double chance =
-                  Math.pow(share, each.getValue().doubleValue())
-                      * Math.pow((double) size, (double) (size - each.getValue()));
-              return sizes.size() * chance > MAX_CHANCE;
-            });
-    return mostlySlow.keySet();
-  }
-
-  /** One cause gives about one rate, and faults of single ports each give their own. */
-  private static long countAlike(List<Fault> faults) {
-    double[] scores =
-        faults.stream()
-            .mapToDouble(fault -> fault.examination().scoreOf(fault.typical()))
-            .sorted()
-            .toArray();
-    double median = scores[scores.length / 2];
-    return DoubleStream.of(scores)
-        .filter(score -> Math.abs(score - median) <= MAX_SPREAD_OF_ONE_CAUSE)
-        .count();
-  }
-
-  private List<String> switchOf(PortId port) {
-    return List.of(fabric.groupOf(port), port.rail());
   }
 
   private void addPort(Fault fault) {
@@ -300,7 +235,10 @@ final class FaultFindings {
       String remedy =
           "Check both ports, their cables and the switches between them."
               + (fabric.hosts().size() > 2 ? "" : " A third node would tell the two ends apart.");
-      String ends = typical.failed() ? "" : " No other pair shows which end is at fault.";
+      String ends =
+          typical.failed() || links.trailOf(fault).isPresent()
+              ? ""
+              : " No other pair shows which end is at fault.";
       put(reason, subject, evidence(fault) + ends, remedy, fault);
     }
   }

@@ -5,14 +5,15 @@ import io.rdmabench.analysis.diagnose.Remedies;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.Coverage;
+import io.rdmabench.analysis.select.ExclusionFindings;
 import io.rdmabench.analysis.switches.SwitchMap;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.ResultTable;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +36,8 @@ public final class Inspection {
   }
 
   /** Inspects a run's nodes, and compares the ports of each rail. */
-  public static Verdict of(Plan plan, Fabric fabric, List<Finding> given, boolean cancelled) {
+  public static Verdict of(Plan plan, Fabric fabric, RunCheckpoint checkpoint) {
+    List<Finding> given = ExclusionFindings.of(checkpoint);
     var findings = new ArrayList<>(given);
     boolean isAlone = fabric.hosts().size() == 1 && plan.rails().isEmpty();
     Fabric seen = isAlone ? Fabric.ofSingleHost(fabric.hosts().getFirst()) : fabric;
@@ -45,13 +47,13 @@ public final class Inspection {
     } else {
       findings.addAll(Diagnosis.of(plan, fabric, Stream.empty()).findings());
     }
-    findings.addAll(SwitchFindings.of(fabric.switches(), Duration.ZERO));
+    findings.addAll(SwitchFindings.of(plan, fabric.switches(), checkpoint));
     Coverage.tooFewNodes(plan, fabric.hosts().size(), "inspected").ifPresent(findings::add);
     return verdict(
         Tickets.fill(Remedies.fit(findings, seen), fabric.switches()),
         fabric.hosts(),
         new Coverage(plan, seen, given),
-        cancelled);
+        checkpoint.stop() == RunCheckpoint.Stop.Cancelled);
   }
 
   private static Verdict verdict(

@@ -102,7 +102,7 @@ public final class Judge {
 
     var findings = new ArrayList<>(given);
     findings.addAll(fabric.findings());
-    findings.addAll(SwitchFindings.of(fabric.switches(), checkpoint.timeUntilRound()));
+    findings.addAll(SwitchFindings.of(plan, fabric.switches(), checkpoint));
     expectations.findings().forEach(findings::add);
     var losses = new LinkedHashMap<>(new FaultFindings(links(), fabric).findings());
     findings.addAll(losses.keySet());

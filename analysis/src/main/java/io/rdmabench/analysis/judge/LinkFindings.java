@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.judge;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.analysis.experiment.Examination;
@@ -11,9 +12,11 @@ import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.switches.SwitchLink;
 import io.rdmabench.analysis.switches.SwitchPort;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.measurement.Problem;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
@@ -21,6 +24,10 @@ import java.util.Set;
 /** Writes one finding for each slow link between two switches, and says where other paths go. */
 final class LinkFindings {
   private static final int MAX_QUOTED = 3;
+
+  private static final String CABLE_REMEDY =
+      "Look for errors and a lower speed at both ends of that cable, and reseat or replace it. If"
+          + " that does not help, try other ports of its two switches.";
 
   private LinkFindings() {}
 
@@ -35,7 +42,7 @@ final class LinkFindings {
 
   /** A sentence that starts with a space, or nothing. */
   static String describe(Fault fault, LinkInquiry.Trail trail) {
-    String links = Words.list(trail.links().stream().map(SwitchLink::label).toList());
+    String links = trail.links().stream().map(SwitchLink::label).collect(joining(" and then "));
     if (!trail.routers().isEmpty()) {
       return " Probes on that path reach %s, and the next router does not answer."
           .formatted(Words.list(trail.routers()));
@@ -65,6 +72,23 @@ final class LinkFindings {
             .orElse(alike.getFirst());
     Examination exam = slow.fault().examination();
     Subject subject = Quotes.subjectOf(exam, slow.fault().typical());
+    Problem problem = slow.fault().typical().problem();
+    if (problem != null) {
+      SwitchLink cable = slow.cables().getFirst();
+      return at(
+          cable,
+          problem
+              .reason()
+              .about(
+                  subject,
+                  "The cable between %s and %s drops what it gets: %s that need it fail, and none works. %s"
+                      .formatted(
+                          cable.lower().label(),
+                          cable.upper().label(),
+                          Figures.count(slow.across().size(), "pair"),
+                          Quotes.of(exam, slow.fault().typical())),
+                  CABLE_REMEDY));
+    }
     String evidence =
         " "
             + Quotes.of(exam, slow.fault().typical())
@@ -94,15 +118,19 @@ final class LinkFindings {
             ? ""
             : " So is the link %s, which may be the same cable under another of its router's addresses."
                 .formatted(Words.list(others));
-    return Reason.SlowPath.about(
+    return at(
+        link,
+        Reason.SlowPath.about(
             subject,
             "The link %s is slow.".formatted(link.label()) + also + evidence,
-            "Look for errors and a lower speed at both ends of that cable, and reseat or replace"
-                + " it. If it stays slow, try other ports of its two switches.")
-        .at(
-            link.lower().name(),
-            link.lower().port(),
-            Finding.Hardware.ofFarEnd(link.upper().name(), link.upper().port()));
+            CABLE_REMEDY));
+  }
+
+  private static Finding at(SwitchLink link, Finding finding) {
+    return finding.at(
+        link.lower().name(),
+        link.lower().port(),
+        Finding.Hardware.ofFarEnd(link.upper().name(), link.upper().port()));
   }
 
   private static String quote(String format, Examination exam, List<Reading> readings) {

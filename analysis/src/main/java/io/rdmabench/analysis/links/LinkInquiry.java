@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.links;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.experiment.Examination;
@@ -18,6 +20,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +38,8 @@ public final class LinkInquiry {
   /** So many are spent before it is known whether any router answers. */
   private static final int MAX_ROUNDS_WITHOUT_ROUTE = 3;
 
+  private static final int MAX_DEAD_PATHS = 3;
+
   private final Investigation found;
   private final ReadingLog readings;
   private final TracedRoutes routes;
@@ -44,6 +49,7 @@ public final class LinkInquiry {
   private final List<SlowLinks> slowLinks = new ArrayList<>();
   private final List<Fault> faults = new ArrayList<>();
   private final IdentityHashMap<Fault, Trail> trails = new IdentityHashMap<>();
+  private int deadPaths;
 
   /**
    * What is known of the way of a fault that is not pinned on a link.
@@ -58,7 +64,7 @@ public final class LinkInquiry {
     this.found = found;
     this.readings = readings;
     routes = new TracedRoutes(map, readings.tracedOutcomes());
-    for (Fault fault : found.faults()) {
+    for (Fault fault : withoutDeadLinks(mayTrace)) {
       WorkloadCriteria criteria = fault.examination().criteria();
       if (!mayTrace
           || criteria.isLatency()
@@ -97,6 +103,24 @@ public final class LinkInquiry {
     return Optional.ofNullable(trails.get(fault));
   }
 
+  /** The faults that are left once each rail's dead link, if it has one, stands for its paths. */
+  private List<Fault> withoutDeadLinks(boolean mayTrace) {
+    var left = new ArrayList<>(found.faults());
+    found.faults().stream()
+        .filter(fault -> mayTrace && fault.scope() == Fault.Scope.PATH && fault.typical().failed())
+        .collect(groupingBy(fault -> fault.port().rail(), LinkedHashMap::new, toList()))
+        .values()
+        .forEach(
+            dead ->
+                DeadLink.behind(dead, loadsOf(dead.getFirst()))
+                    .ifPresent(
+                        link -> {
+                          slowLinks.add(link);
+                          left.removeAll(Set.copyOf(dead));
+                        }));
+    return left;
+  }
+
   private LinkLoads loadsOf(Fault fault) {
     return loads.computeIfAbsent(
         fault.examination(), exam -> new LinkLoads(found, exam, routes, readings));
@@ -109,10 +133,14 @@ public final class LinkInquiry {
     Set<SwitchLink> cables = route.stream().map(SwitchLink::cable).collect(toSet());
     if (fault.scope() == Fault.Scope.PATH
         && !fault.typical().failed()
-        && slowLinks.stream().anyMatch(slow -> cables.containsAll(slow.cables()))) {
+        && slowLinks.stream().anyMatch(slow -> slow.explains(fault, route))) {
       return;
     }
-    if ((path.flowLabel() != null || !route.isEmpty()) && Collections.disjoint(cables, underWay)) {
+    boolean isTraced =
+        fault.typical().failed()
+            ? path.flowLabel() != null && ++deadPaths <= MAX_DEAD_PATHS
+            : path.flowLabel() != null || !route.isEmpty();
+    if (isTraced && Collections.disjoint(cables, underWay)) {
       var search = new PathSearch(own, fault, path);
       if (search.result().isPresent()) {
         slowLinks.add(search.result().get());

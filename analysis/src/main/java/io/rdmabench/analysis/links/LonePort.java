@@ -31,10 +31,7 @@ record LonePort(LinkLoads loads, Fault fault, List<SwitchLink> links) {
             .toList();
     List<SwitchLink> common =
         loads.crossedBy(fault.typical()).stream()
-            .filter(
-                link ->
-                    routes.stream()
-                        .allMatch(route -> route.contains(link) || route.contains(link.reversed())))
+            .filter(link -> routes.stream().allMatch(route -> crosses(route, link)))
             .filter(link -> !loads.isCleared(link, fault.typical()))
             .toList();
     return new LonePort(loads, fault, common);
@@ -43,16 +40,24 @@ record LonePort(LinkLoads loads, Fault fault, List<SwitchLink> links) {
   /** A round with a peer that is reached without some of the links, if there is one left to try. */
   Optional<List<FlowGroup>> nextRound() {
     return loads
-        .otherPairsOf(fault.typical().pair(), fault.port())
+        .experimentsAgainst(fault.port())
+        .filter(Reading::isAttempt)
+        .map(Reading::pair)
+        .flatMap(pair -> loads.otherPairsOf(pair, fault.port()))
+        .distinct()
         .filter(
             pair ->
                 loads
                     .of(new SinglePath(pair, null))
-                    .filter(route -> !route.containsAll(links))
+                    .filter(route -> !links.stream().allMatch(link -> crosses(route, link)))
                     .isPresent())
         .limit(MAX_OTHER_PEERS)
         .filter(pair -> loads.exam.experimentsOn(pair).stream().noneMatch(Reading::isAttempt))
         .findFirst()
         .map(pair -> loads.roundOf(pair, Experiment.of(Experiment.Kind.OtherPeer)));
+  }
+
+  private static boolean crosses(List<SwitchLink> route, SwitchLink link) {
+    return route.contains(link) || route.contains(link.reversed());
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.links;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,12 @@ final class PathSearch {
   private static final int MAX_TRIES_OF_OWN_PATH = 2;
   private static final int MIN_FLOWS_ACROSS = 2;
   private static final int MAX_ROUTES_ACROSS = 4;
+
+  /**
+   * A probe cannot tell parallel cables apart, and a few flows may all take the slow one of two.
+   */
+  private static final int MIN_FLOWS_ACROSS_PROBED = 6;
+
   private static final int MAX_FLOWS_AROUND = 2;
 
   /** The paths to measure next. */
@@ -84,6 +92,9 @@ final class PathSearch {
         suspects.stream()
             .filter(link -> across.stream().allMatch(each -> loads.crossedBy(each).contains(link)))
             .toList();
+    if (due.isEmpty() && !common.isEmpty() && own.flowLabel() != null) {
+      moreAcross(common, untried).forEach(due::add);
+    }
     if (due.isEmpty() && !common.isEmpty()) {
       conclude(slow, common, across, untried);
     }
@@ -123,6 +134,25 @@ final class PathSearch {
         || (suspects.size() > 1
             && !asTelling.contains(route)
             && asTelling.stream().distinct().count() < MAX_ROUTES_ACROSS);
+  }
+
+  private Stream<SinglePath> moreAcross(
+      List<SwitchLink> links, Map<SinglePath, List<SwitchLink>> untried) {
+    long missing =
+        MIN_FLOWS_ACROSS_PROBED
+            - loads.traced().stream()
+                .filter(each -> loads.crossedBy(each).containsAll(links))
+                .count();
+    List<SinglePath> known =
+        untried.keySet().stream()
+            .filter(path -> requireNonNull(untried.get(path)).containsAll(links))
+            .toList();
+    if (missing <= 0) {
+      return Stream.empty();
+    }
+    return known.isEmpty()
+        ? new RouteSearches(loads, own, links).nextSearch(own.pair())
+        : known.stream().limit(missing);
   }
 
   private void conclude(

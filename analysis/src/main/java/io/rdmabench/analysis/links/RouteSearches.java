@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -54,15 +55,24 @@ record RouteSearches(LinkLoads loads, SinglePath slow, List<SwitchLink> suspects
         .anyMatch(links -> !Collections.disjoint(links, suspects));
   }
 
-  private Stream<SinglePath> nextSearch(PortPair pair) {
-    int searches = (int) loads.traced().stream().filter(each -> each.pair().equals(pair)).count();
+  /** The first of the labels that have not been probed, unless the pair has had its searches. */
+  Stream<SinglePath> nextSearch(PortPair pair) {
+    int searches =
+        (int)
+            loads.traced().stream()
+                .filter(each -> each.pair().equals(pair) && each.is(Experiment.Kind.RouteSearch))
+                .count();
     Integer first = loads.exam.flowLabelOf(pair);
     return first == null || searches >= MAX_SEARCHES_OF_PAIR
         ? Stream.empty()
-        : Stream.of(
-            new SinglePath(
-                pair,
-                PathAttributes.flowLabelAfter(
-                    first, searches * (1 + Experiment.OTHER_LABELS_TRACED))));
+        : IntStream.range(0, 2 * MAX_SEARCHES_OF_PAIR)
+            .mapToObj(
+                i ->
+                    new SinglePath(
+                        pair,
+                        PathAttributes.flowLabelAfter(
+                            first, i * (1 + Experiment.OTHER_LABELS_TRACED))))
+            .filter(path -> loads.of(path).isEmpty() && loads.triesOf(path).isEmpty())
+            .limit(1);
   }
 }

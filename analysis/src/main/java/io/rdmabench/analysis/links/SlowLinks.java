@@ -20,6 +20,17 @@ public record SlowLinks(
     @Nullable String clue,
     List<Reading> across,
     List<Reading> around) {
+  /** A path that is much slower than these links has a fault of its own. */
+  private static final double MIN_SHARE_OF_RATE = 0.75;
+
+  boolean explains(Fault path, List<SwitchLink> route) {
+    return route.containsAll(links) && gbpsOf(path) >= MIN_SHARE_OF_RATE * gbpsOf(fault);
+  }
+
+  private static double gbpsOf(Fault fault) {
+    return fault.examination().valueOf(fault.typical());
+  }
+
   /** Both directions of a cable count as one. */
   public List<SwitchLink> cables() {
     return links.stream().map(SwitchLink::cable).distinct().toList();

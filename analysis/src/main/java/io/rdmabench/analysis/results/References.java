@@ -111,7 +111,9 @@ public final class References {
     Fabric fabric = criteria.fabric();
     return new Key(
         criteria.ceilingGbps(criteria.ceilingOf(pair), part),
-        !fabric.groupOf(pair.client()).equals(fabric.groupOf(pair.server())),
+        // A leaf does not count, or a node that has its own would be compared only with itself.
+        !Objects.equals(
+            fabric.groups().get(pair.client().node()), fabric.groups().get(pair.server().node())),
         !pair.client().rail().equals(pair.server().rail()));
   }
 
@@ -138,7 +140,7 @@ public final class References {
     } else if (values.length == 0) {
       return List.of(tier(key, Double.POSITIVE_INFINITY, 0, null));
     }
-    boolean isOneDistance = criteria.fabric().hasGroups() && !key.acrossGroups();
+    boolean isOneDistance = !criteria.fabric().groups().isEmpty() && !key.acrossGroups();
     return (isOneDistance ? List.of(values) : stepsOf(values))
         .stream()
             .map(

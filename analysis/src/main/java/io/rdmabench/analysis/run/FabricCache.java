@@ -50,7 +50,7 @@ public final class FabricCache {
         new MapInputs(
             lastSurveyRound,
             hosts.stream().flatMap(host -> host.ports().stream()).map(Port::cables).toList());
-    // After the experiments, new groups could make a reading low that can no longer be retested.
+    // After the experiments, new leaves could call for peers that can no longer be tried.
     if (mapInputs == null
         || (!seen.equals(mapInputs) && !(state.checkpoint().round() instanceof Round.Storage))) {
       fabric =

@@ -233,12 +233,7 @@ public final class RunStateMachine {
   /** The storage tests come last, so that their traffic cannot disturb an experiment. */
   private Action storageOrVerdict(RoundPlanner planner, Supplier<Judge> judge) {
     if (plan.isInspectOnly()) {
-      return new Action.Finish(
-          Inspection.of(
-              plan,
-              state.fabric(),
-              ExclusionFindings.of(checkpoint),
-              checkpoint.stop() == RunCheckpoint.Stop.Cancelled));
+      return new Action.Finish(Inspection.of(plan, state.fabric(), checkpoint));
     }
     StorageRounds storage = planner.storageRounds();
     Optional<Action> pending = start(planner, storage.next()).or(storage::awaitCleanUp);

@@ -3,6 +3,7 @@ package io.rdmabench.analysis.run;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
+import static org.apache.commons.lang3.ObjectUtils.min;
 
 import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.switches.SwitchMap;
@@ -35,6 +36,7 @@ record SurveyRounds(RunState state) {
   private static final int MIN_NODES = 3;
 
   private static final int MAX_FRUITLESS = 2;
+  private static final int SHARES_OF_TIME_LEFT = 8;
   private static final Duration TIME_TO_STORE = Duration.ofSeconds(60);
 
   /** The next round before the tests. */
@@ -58,7 +60,7 @@ record SurveyRounds(RunState state) {
                     .distinct()
                     .toList())
             .stream()
-            .map(node -> new SurveyStep(node, List.of(), true))
+            .map(node -> new SurveyStep(node, List.of(), true, timeLimit().toMillis()))
             .toList();
     if (!recounts.isEmpty()) {
       return Optional.of(new Round.Survey(header(recounts), recounts, true));
@@ -84,7 +86,7 @@ record SurveyRounds(RunState state) {
         .filter(each -> !each.ports().isEmpty())
         .max(
             comparing(Unmapped::canAsk).thenComparingInt(each -> closing ? 0 : each.ports().size()))
-        .map(each -> List.of(each.step()))
+        .map(each -> List.of(each.step(timeLimit())))
         .map(steps -> new Round.Survey(header(steps), steps, closing));
   }
 
@@ -94,11 +96,12 @@ record SurveyRounds(RunState state) {
       return !ports.stream().allMatch(Port::isVirtualFunction);
     }
 
-    SurveyStep step() {
+    SurveyStep step(Duration limit) {
       return new SurveyStep(
           node,
           ports.stream().map(port -> new SurveyStep.LocalPort(port.device(), port.port())).toList(),
-          false);
+          false,
+          limit.toMillis());
     }
   }
 
@@ -144,12 +147,22 @@ record SurveyRounds(RunState state) {
     return fruitless;
   }
 
+  /** Of a timeout that the user has set, the tests keep most. */
+  private Duration timeLimit() {
+    Duration share =
+        Duration.between(state.runners().now(), state.checkpoint().deadline())
+            .dividedBy(SHARES_OF_TIME_LEFT);
+    return state.plan().timeout() == null
+        ? SurveyStep.TIME_LIMIT
+        : min(share, SurveyStep.TIME_LIMIT);
+  }
+
   private Round.Header header(List<SurveyStep> steps) {
     Instant now = state.runners().now();
     return new Round.Header(
         state.checkpoint().nextRoundNumber(),
         now,
-        now.plus(SurveyStep.TIME_LIMIT).plus(TIME_TO_STORE),
+        now.plus(timeLimit()).plus(TIME_TO_STORE),
         steps.stream().map(SurveyStep::node).toList());
   }
 }

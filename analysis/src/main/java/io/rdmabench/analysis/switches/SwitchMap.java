@@ -1,12 +1,11 @@
 package io.rdmabench.analysis.switches;
 
 import static java.util.function.Predicate.not;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.topology.Cable;
 import io.rdmabench.model.topology.CableEnd;
@@ -20,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -35,6 +35,8 @@ public final class SwitchMap {
   private final Map<String, String> switchNamesById;
   private final Map<PortId, CableEnd> adapters = new LinkedHashMap<>();
   private final Map<PortId, String> leaves = new HashMap<>();
+  private final Map<PortId, IpAddress> addresses = new HashMap<>();
+  private final Set<PortId> bonds = new HashSet<>();
 
   private SwitchMap(List<Host> all, List<SubnetSurvey> surveys) {
     this.surveys = surveys;
@@ -59,11 +61,18 @@ public final class SwitchMap {
   private void place(Endpoint end) {
     Optional.ofNullable(hosts.get(end.node()))
         .ifPresent(
-            host ->
-                host.port(end.device(), end.port()).ifPresent(port -> place(end.id(), host, port)));
+            host -> host.port(end.device(), end.port()).ifPresent(port -> place(end, host, port)));
   }
 
-  private void place(PortId id, Host host, Port port) {
+  private void place(Endpoint end, Host host, Port port) {
+    PortId id = end.id();
+    Gid gid = end.gid();
+    port.addresses().stream()
+        .filter(each -> gid != null && each.value().equals(gid.value()))
+        .forEach(each -> addresses.put(id, each));
+    if (port.linksUp() > 1) {
+      bonds.add(id);
+    }
     adapterOf(host, port).ifPresent(adapter -> adapters.put(id, adapter));
     List<SwitchPort> places = switchPortsOf(host, port);
     // The members of a bond may go to two switches, and the card chooses between them.
@@ -150,41 +159,25 @@ public final class SwitchMap {
         crossed.link());
   }
 
-  /**
-   * The cables, {@link Topology#upwards}, that flows between the run's InfiniBand ports can cross.
-   * Where a switch gives no route, any of its uplinks may be taken.
-   */
-  public Set<Cable> cablesInUse() {
-    var used = new HashSet<Cable>();
-    Map<String, List<CableEnd>> byRail =
-        adapters.keySet().stream()
-            .collect(groupingBy(PortId::rail, mapping(adapters::get, toList())));
-    for (List<CableEnd> rail : byRail.values()) {
-      List<Cable> hostCables =
-          rail.stream().flatMap(end -> topology.cableAt(end).stream()).toList();
-      hostCables.forEach(cable -> used.add(topology.upwards(cable)));
-      // The route from a leaf on depends on the receiver alone.
-      for (Cable first :
-          hostCables.stream()
-              .collect(toMap(cable -> cable.far().node().id(), cable -> cable, (one, _) -> one))
-              .values()) {
-        boolean hasAllRoutes = true;
-        for (Cable last : hostCables) {
-          if (!last.far().node().id().equals(first.far().node().id())) {
-            Optional<List<Cable>> route = topology.route(first.near(), last.near());
-            route.ifPresent(cables -> cables.forEach(cable -> used.add(topology.upwards(cable))));
-            hasAllRoutes &= route.isPresent();
-          }
-        }
-        if (!hasAllRoutes) {
-          topology
-              .cablesOf(first.far().node())
-              .filter(Cable::joinsSwitches)
-              .map(topology::upwards)
-              .forEach(used::add);
-        }
-      }
-    }
-    return used;
+  /** The InfiniBand ports that were found. */
+  Map<PortId, CableEnd> adapters() {
+    return adapters;
+  }
+
+  /** Whether it is a bond whose members are not known to end on one switch. */
+  boolean hasSeveralLeaves(PortId port) {
+    return bonds.contains(port) && !leaves.containsKey(port);
+  }
+
+  /** Whether the port's IP subnet goes on over other switches, which then do not route it. */
+  boolean isBridged(PortId port) {
+    IpAddress own = addresses.get(port);
+    return own != null
+        && addresses.entrySet().stream()
+            .anyMatch(
+                other ->
+                    own.sharesSubnetWith(other.getValue())
+                        && leaves.containsKey(other.getKey())
+                        && !Objects.equals(leaves.get(port), leaves.get(other.getKey())));
   }
 }

@@ -27,6 +27,7 @@ public final class TracedRoutes {
   private final Map<Flow, List<String>> unfinished = new HashMap<>();
   private final Map<Sent, List<Crossing>> crossings = new HashMap<>();
   private final Map<PortId, String> gateways = new HashMap<>();
+  private final Map<PortId, Boolean> bridged = new HashMap<>();
   private boolean tablesAreStale;
 
   /**
@@ -102,9 +103,14 @@ public final class TracedRoutes {
         .toList();
   }
 
-  /** Where the probes of a flow got no further answer, the routers up to there. */
+  /**
+   * Where the probes of a flow got no further answer, the routers up to there. Some routers never
+   * answer, so it counts only if another flow of that sender got further.
+   */
   public List<String> routersBeforeSilence(Flow flow) {
-    return unfinished.getOrDefault(flow, List.of());
+    return routes.keySet().stream().anyMatch(other -> other.from().equals(flow.from()))
+        ? unfinished.getOrDefault(flow, List.of())
+        : List.of();
   }
 
   public List<Crossing> crossingsOf(PortId sender, int round) {
@@ -114,6 +120,16 @@ public final class TracedRoutes {
   /** The name of a port's switch, or else the address of its first router. */
   public Optional<String> leafOf(PortId port) {
     return Optional.ofNullable(map.leaves().getOrDefault(port, gateways.get(port)));
+  }
+
+  /** A probe may leave a bond by another member than the flow, so one on two leaves has none. */
+  private Optional<String> firstRouterOf(PortId port) {
+    if (map.hasSeveralLeaves(port)) {
+      return Optional.empty();
+    }
+    return bridged.computeIfAbsent(port, map::isBridged)
+        ? Optional.ofNullable(gateways.get(port))
+        : leafOf(port);
   }
 
   /** The cables that probes have found. */
@@ -169,8 +185,8 @@ public final class TracedRoutes {
             .takeWhile(hop -> hop.node() != null)
             .map(hop -> requireNonNull(hop.node()))
             .toList();
-    Optional<String> first = leafOf(trace.from());
-    Optional<String> last = leafOf(trace.to());
+    Optional<String> first = firstRouterOf(trace.from());
+    Optional<String> last = firstRouterOf(trace.to());
     if (answered.size() < hops.size() && first.isPresent() && !answered.isEmpty()) {
       unfinished.put(
           trace.flow(), Stream.concat(first.stream(), answered.stream().skip(1)).toList());

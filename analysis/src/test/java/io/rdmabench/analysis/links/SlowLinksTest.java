@@ -218,4 +218,65 @@ class SlowLinksTest {
         .contains(leaf(0, 2) + " " + spineAddress(0, 2, 1));
     assertThat(seen.nodes()).filteredOn(node -> node.host() != null).hasSize(12);
   }
+
+  @Test
+  void anInfiniBandCableThatDropsEverythingIsNamedOnce() {
+    ModelFabric fabric = fabric(4, 4, 4, false);
+    fabric.uplink(0, 2, 1).slow(0);
+
+    Verdict verdict = fabric.simulation("pattern: {type: AllPairs}\n" + WRITES).run();
+
+    assertThat(onlyFailure(verdict).message())
+        .startsWith("The cable between leaf0-2[102] and spine0-1[3] drops what it gets");
+    assertThat(verdict.suspects()).containsExactly("leaf0-2[102]");
+  }
+
+  @Test
+  void leavesThatShareASubnetAreNotTakenForTheRouter() {
+    var fabric =
+        new ModelFabric(
+            new Shape(16, 1)
+                .leafSpine(4, 4)
+                .with(shape -> shape.roce = shape.mapped = shape.bridged = true),
+            1);
+    fabric.uplink(0, 2, 1).slow(0.2);
+
+    assertThat(fabric.simulation().run().suspects()).containsExactly("10.0.2.254");
+  }
+
+  @Test
+  void aNodeThatHasItsLeafToItselfIsStillComparedWithTheOthers() {
+    var fabric =
+        new ModelFabric(
+            new Shape(9, 1)
+                .leafSpine(8, 2)
+                .with(shape -> shape.mapped = shape.roce = shape.namesFollowRacks = true),
+            1);
+    fabric.cable("n8/mlx5_0").slow(0.5);
+
+    Verdict verdict =
+        fabric
+            .simulation("tests: [{operation: Write, messageSizes: [4Ki], queuePairs: [4]}]")
+            .run();
+
+    assertThat(verdict.suspects()).containsExactly("n8/mlx5_0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, 1, 'n2/mlx5_0 n3/mlx5_0'", "4, 1, leaf0-1", "4, 2, 'n4 n5 n6 n7'"})
+  void aLeafStandsForItsSlowPortsOnlyIfTheyAreManyAndTheirNodesAreOtherwiseSound(
+      int nodesEach, int rails, String suspects) {
+    var fabric =
+        new ModelFabric(
+            new Shape(4 * nodesEach, rails)
+                .leafSpine(nodesEach, 4)
+                .with(shape -> shape.mapped = shape.namesFollowRacks = true),
+            1);
+    fabric
+        .ports()
+        .subList(nodesEach * rails, 2 * nodesEach * rails)
+        .forEach(port -> fabric.cable(port).slow(0.5));
+
+    assertThat(fabric.simulation().run().suspects()).containsExactlyInAnyOrder(suspects.split(" "));
+  }
 }

@@ -147,4 +147,13 @@ class SurveyRoundsTest {
         .extracting(Finding.Hardware::card, Finding.Hardware::pciAddress)
         .containsExactly("MT4129", "0000:11:00.0");
   }
+
+  @Test
+  void aSurveyGetsASmallShareOfATimeoutThatTheUserHasSet() {
+    Simulation run = mapped(new Shape(4, 1)).simulation("timeout: 80s");
+
+    passed(run.run());
+
+    assertThat(run.surveySteps).map(SurveyStep::timeLimitMillis).containsOnly(10_000L);
+  }
 }

@@ -63,6 +63,9 @@ public final class ModelFabric implements Network {
     /** Whether the switches can be asked, or are heard and answer probes. */
     public boolean mapped;
 
+    /** Whether all leaves of a rail have one IP subnet, even if routers are seen. */
+    public boolean bridged;
+
     public double noise = 0.02;
 
     public Shape(int nodes, int rails) {
@@ -257,7 +260,7 @@ public final class ModelFabric implements Network {
     for (int rail = 0; rail < shape.rails; rail++) {
       MadeUp.PortDraft draft =
           shape.roce
-              ? MadeUp.roce(rail, "10.%d.%d.%d/16".formatted(rail, number / 250, 1 + number % 250))
+              ? MadeUp.roce(rail, addressOf(rail, number, position))
               : MadeUp.infiniBand(rail);
       build.describe(draft, rail);
       drafts.add(draft);
@@ -284,6 +287,14 @@ public final class ModelFabric implements Network {
     }
     leafOfNode.put(node, "leaf" + leaf);
     hosts.add(MadeUp.host(node, drafts.toArray(MadeUp.PortDraft[]::new)));
+  }
+
+  /** Where routers are seen, each leaf routes a subnet of its own. */
+  private String addressOf(int rail, int number, int position) {
+    return shape.mapped && shape.uplinksPerLeaf > 0 && !shape.bridged
+        ? "10.%d.%d.%d/24"
+            .formatted(rail, position / shape.nodesPerLeaf, 1 + position % shape.nodesPerLeaf)
+        : "10.%d.%d.%d/16".formatted(rail, number / 250, 1 + number % 250);
   }
 
   private double payloadGbps(double linkGbps) {

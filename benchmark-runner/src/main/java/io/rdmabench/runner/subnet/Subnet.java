@@ -6,7 +6,6 @@ import static io.rdmabench.model.topology.TopologyNode.Kind.Switch;
 
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.runner.ffm.umad.Get.Attribute;
 import io.rdmabench.runner.ffm.umad.MadPorts.MadPort;
@@ -209,9 +208,8 @@ final class Subnet {
   private void noteIfCutShort(Queries queries, String unread) {
     if (queries.wasCutShort()) {
       obstacles.add(
-          ("The survey was stopped, or reached its limit of %d s, before it had read %s; check"
-                  + " them with ibdiagnet.")
-              .formatted(SurveyStep.TIME_LIMIT.toSeconds(), unread));
+          "The survey was stopped, or ran out of time, before it had read %s; check them with ibdiagnet."
+              .formatted(unread));
     }
   }
 

@@ -8,6 +8,7 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.RunnerClock;
 import io.rdmabench.runner.ffm.umad.MadPorts;
 import io.rdmabench.runner.ffm.umad.Umad;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -51,7 +52,9 @@ public final class SubnetSurveyor {
 
   /** Returns one survey for each subnet. What hides the switches is its obstacle. */
   public List<SubnetSurvey> run(SurveyStep step, int round) {
-    var budget = new QueryBudget(clock, queriesPerSecond, SurveyStep.TIME_LIMIT, () -> isCancelled);
+    var budget =
+        new QueryBudget(
+            clock, queriesPerSecond, Duration.ofMillis(step.timeLimitMillis()), () -> isCancelled);
     return step.recounts() ? recount(budget, round) : discover(step.ports(), budget, round);
   }
 

@@ -149,7 +149,7 @@ class SurveyObstaclesTest {
 
     Surveyed found = Surveyed.of(large, new SubnetSurveyor("node1", 90, large, large.clock));
 
-    assertThat(found.obstacle()).contains("limit of 120 s, before it had read some counters");
+    assertThat(found.obstacle()).contains("ran out of time, before it had read some counters");
     assertThat(found.cables()).hasSize(2048);
     assertThat(large.clock.elapsed()).isLessThan(SurveyStep.TIME_LIMIT.plusSeconds(1));
   }

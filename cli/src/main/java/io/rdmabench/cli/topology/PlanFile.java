@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads and writes a cabling plan: CSV with a header, and a row for each cable. */
@@ -37,9 +36,6 @@ final class PlanFile {
 
   /** A sheet may have a title and notes above its header. */
   private static final int MAX_ROWS_BEFORE_HEADER = 30;
-
-  /** As in a report's CSV: the start of what a spreadsheet would run as a formula. */
-  private static final Pattern FORMULA = Pattern.compile("(?<=^|;)(?=\\s*[=+\\-@＝＋－＠])");
 
   private PlanFile() {}
 
@@ -151,7 +147,7 @@ final class PlanFile {
         csv.write(
             Stream.of(cable.near(), cable.far())
                 .flatMap(end -> Stream.of(end.nodeName(), end.port().name()))
-                .map(text -> FORMULA.matcher(PlainText.escape(text)).replaceAll("'"))
+                .map(PlainText::forSpreadsheet)
                 .toList());
       }
     }

@@ -88,6 +88,13 @@ public record Finding(
     return with(message, remedy, likelyCauses, others.stream().map(Place::of).toList());
   }
 
+  /** The same with no more than the first few of the places that it stands for. */
+  public Finding withAtMostPlaces(int count) {
+    return likewise == null
+        ? this
+        : with(message, remedy, likelyCauses, likewise.stream().limit(count).toList());
+  }
+
   private Finding with(
       String message,
       String remedy,

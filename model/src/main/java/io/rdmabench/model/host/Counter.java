@@ -77,6 +77,13 @@ public record Counter(String name, Kind kind) {
   }
 
   /**
+   * So many errors prove a cable bad: ten or more, at ten times the bit error rate that is allowed.
+   */
+  public static double failingErrors(double bits) {
+    return Math.max(10, 1e-11 * bits);
+  }
+
+  /**
    * Whether a loss counter shows packets missing among others that arrived, and not just silence.
    */
   public static boolean provesLoss(String name) {

@@ -12,6 +12,12 @@ public final class PlainText {
   private static final Pattern UNSAFE =
       Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\x{fffe}\\x{ffff}]");
 
+  /**
+   * The start of what a spreadsheet would run as a formula. In some locales a semicolon starts a
+   * new cell.
+   */
+  private static final Pattern FORMULA = Pattern.compile("(?<=^|;)(?=\\s*[=+\\-@＝＋－＠])");
+
   private PlainText() {}
 
   /**
@@ -28,6 +34,11 @@ public final class PlainText {
   /** The same for text of several lines, whose line feeds stay. */
   public static String escapeLines(String text) {
     return Stream.of(text.split("\r?\n", -1)).map(PlainText::escape).collect(joining("\n"));
+  }
+
+  /** The same for a cell, with an apostrophe before whatever could start a formula. */
+  public static String forSpreadsheet(String text) {
+    return FORMULA.matcher(escape(text)).replaceAll("'");
   }
 
   private static String escaped(String character) {
