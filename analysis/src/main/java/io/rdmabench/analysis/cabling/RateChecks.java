@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.cabling;
 
+import static java.util.Comparator.comparingLong;
+
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 
@@ -13,10 +15,15 @@ import io.rdmabench.model.topology.Topology;
 import io.rdmabench.model.topology.TopologyNode;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the links that are narrower or slower than others of their kind, or than they could be. */
@@ -32,6 +39,9 @@ final class RateChecks {
 
   /** A switch that is set up for split cables shows twice its 40 or 64 ports. */
   private static final int MIN_PORTS_OF_SPLIT_SWITCH = 80;
+
+  /** How a managed Mellanox switch describes itself: {@code MF0;NAME:MODEL/MODULE}. */
+  private static final Pattern MANAGED = Pattern.compile("^MF\\d+;[^:]+:([^/]*)/.*");
 
   private record Kind(int nearTier, String nearChip, int farTier, String farChip) {}
 
@@ -55,13 +65,22 @@ final class RateChecks {
   }
 
   private final Cabling cabling;
+  private final Map<String, Speed> topSpeedsByModel = new HashMap<>();
   private final Map<String, String> chips = new HashMap<>();
-  private final Map<String, Double> fastestGbpsByHost = new HashMap<>();
+  private final Map<String, DoubleSummaryStatistics> gbpsByHost = new HashMap<>();
+  private final Map<String, Set<String>> hostsByFamily = new HashMap<>();
   private final Map<Kind, Map<LinkRate, Long>> ratesByKind = new HashMap<>();
   private final Map<Family, Map<LinkRate, Long>> ratesByFamily = new HashMap<>();
 
   private RateChecks(Cabling cabling) {
     this.cabling = cabling;
+    for (TopologyNode node : cabling.topology().switches().toList()) {
+      ratesAt(node)
+          .forEach(
+              rate ->
+                  topSpeedsByModel.merge(
+                      modelOf(node), rate.speed(), BinaryOperator.maxBy(naturalOrder())));
+    }
   }
 
   static List<CableIssue> of(Cabling cabling) {
@@ -81,7 +100,13 @@ final class RateChecks {
     ratesByFamily.computeIfAbsent(family, _ -> new HashMap<>()).merge(rate, 1L, Long::sum);
     cabling
         .hostOf(cable.near().node())
-        .ifPresent(host -> fastestGbpsByHost.merge(host.host(), rate.dataGbps(), Math::max));
+        .ifPresent(
+            host -> {
+              gbpsByHost
+                  .computeIfAbsent(host.host(), _ -> new DoubleSummaryStatistics())
+                  .accept(rate.dataGbps());
+              hostsByFamily.computeIfAbsent(host.family(), _ -> new HashSet<>()).add(host.host());
+            });
   }
 
   private Family familyOf(Cable cable) {
@@ -96,18 +121,23 @@ final class RateChecks {
             .orElse(near.isSwitch() ? "" : near.description()));
   }
 
-  /** Where a dump gives no device IDs, the fastest link of a switch shows its generation. */
+  /** Where a dump gives no device IDs, the fastest link of a model shows its generation. */
   private String chipOf(TopologyNode node) {
     return chips.computeIfAbsent(
         node.id(),
         _ ->
             node.deviceId() != 0 || !node.isSwitch()
                 ? node.kind() + " " + node.deviceId()
-                : node.ports().stream()
-                    .flatMap(port -> Stream.ofNullable(port.link()))
-                    .map(LinkRate::speed)
-                    .max(naturalOrder())
-                    .toString());
+                : String.valueOf(topSpeedsByModel.get(modelOf(node))));
+  }
+
+  /** An unmanaged switch has its model as its description, until it is given a name. */
+  private static String modelOf(TopologyNode node) {
+    return MANAGED.matcher(node.description()).replaceFirst("$1");
+  }
+
+  private static Stream<LinkRate> ratesAt(TopologyNode node) {
+    return node.ports().stream().flatMap(port -> Stream.ofNullable(port.link()));
   }
 
   private Optional<CableIssue> issueOf(Cable cable) {
@@ -122,20 +152,23 @@ final class RateChecks {
             .max(
                 Comparator.<LinkRate>comparingLong(other -> rates.getOrDefault(other, 0L))
                     .thenComparingDouble(LinkRate::dataGbps));
-    if (allowed.isEmpty() && usual.isEmpty()) {
+    Optional<LinkRate> beforeFallback = beforeFallback(cable, usual.or(() -> allowed));
+    if (allowed.isEmpty() && usual.isEmpty() && beforeFallback.isEmpty()) {
       return Optional.empty();
     }
-    LinkRate better = usual.or(() -> allowed).orElseThrow();
+    LinkRate better = usual.or(() -> allowed).or(() -> beforeFallback).orElseThrow();
     Reason reason =
-        isFallback(rate, better) && ofKind.same() <= Math.max(FEW, ofKind.faster())
+        beforeFallback.isPresent()
+                && (rate.lanes() == 1 || ofKind.same() <= Math.max(FEW, ofKind.faster()))
             ? Reason.LinkDegraded
-            : reasonFor(cable, ofKind, Tally.of(rate, requireNonNull(ratesByFamily.get(family))));
+            : reasonFor(cable, better, ofKind);
     String message =
-        "%s runs at %s (%s).%s%s"
+        "%s runs at %s (%s)%s.%s%s"
             .formatted(
                 cable.label(),
                 rate.label(),
                 Figures.gbps(rate.dataGbps()),
+                allowed.isEmpty() && usual.isEmpty() ? ", as a link does that failed to train" : "",
                 allowed.map(best -> " Both ends allow %s.".formatted(best.label())).orElse(""),
                 usual
                     .map(
@@ -152,34 +185,63 @@ final class RateChecks {
             better.dataGbps() / rate.dataGbps()));
   }
 
-  private Reason reasonFor(Cable cable, Tally ofKind, Tally ofFamily) {
-    double gbps = requireNonNull(cable.link()).dataGbps();
+  private Reason reasonFor(Cable cable, LinkRate better, Tally ofKind) {
+    LinkRate rate = requireNonNull(cable.link());
+    Map<LinkRate, Long> ratesOfFamily = requireNonNull(ratesByFamily.get(familyOf(cable)));
+    Tally ofFamily = Tally.of(rate, ratesOfFamily);
     Optional<LinkRate> allowed = allowed(cable);
-    boolean isBelowAllowed = allowed.filter(best -> best.dataGbps() > gbps).isPresent();
+    boolean isBelowAllowed = allowed.filter(best -> best.dataGbps() > rate.dataGbps()).isPresent();
     boolean isFew = ofKind.same() <= FEW || ofKind.isRare();
-    if (isSplit(cable.near()) || isSplit(cable.far())) {
+    if (isMeantSplit(cable, ratesOfFamily.keySet())) {
       return Reason.UnevenFabric;
     } else if (isBelowAllowed && !mayBeHalfCard(cable, allowed.orElseThrow())) {
       return isFew ? Reason.LinkDegraded : Reason.LinkSlower;
     } else if (ofFamily.isRare()) {
       // A link that has all that its ends allow was set up so, or has a lesser card.
-      return allowed.isPresent() && !isBelowAllowed ? Reason.LinkSlower : Reason.LinkDegraded;
+      boolean mayBeMeant =
+          (allowed.isPresent() && !isBelowAllowed) || mayBeLesserCard(cable, better);
+      return mayBeMeant ? Reason.LinkSlower : Reason.LinkDegraded;
     }
     boolean isOddOne = ofFamily.same() == 1 && (ofKind.isRare() || (isBelowAllowed && isFew));
-    return isOddOne || standsOut(cable, ofFamily) ? Reason.LinkSlower : Reason.UnevenFabric;
+    return isOddOne || standsOut(cable, better, ofFamily) ? Reason.LinkSlower : Reason.UnevenFabric;
   }
 
-  /** Like hosts may have lesser cards, but then more than a few do, and on all of their ports. */
-  private boolean standsOut(Cable cable, Tally ofFamily) {
-    double gbps = requireNonNull(cable.link()).dataGbps();
-    boolean hasFasterSibling =
-        cabling
-            .hostOf(cable.near().node())
-            .filter(host -> fastestGbpsByHost.getOrDefault(host.host(), 0.0) > gbps)
-            .isPresent();
-    boolean isUnlikelyDesign = cable.joinsSwitches() || hasFasterSibling || ofFamily.same() == 1;
+  /** Like hosts may have cards of half the rate, but then more than a few do, and on all ports. */
+  private boolean standsOut(Cable cable, LinkRate better, Tally ofFamily) {
+    if (2 * requireNonNull(cable.link()).dataGbps() < better.dataGbps()) {
+      return true;
+    } else if (hasFasterSibling(cable)) {
+      return ofFamily.faster() > 0 || mostLikeHostsAreFaster(cable);
+    }
+    boolean isUnlikelyDesign = cable.joinsSwitches() || ofFamily.same() == 1;
     return (isUnlikelyDesign ? 1 : MAX_HOSTS_PER_LESSER_CARD) * ofFamily.same()
         <= ofFamily.faster();
+  }
+
+  private boolean hasFasterSibling(Cable cable) {
+    double gbps = requireNonNull(cable.link()).dataGbps();
+    return cabling
+        .hostOf(cable.near().node())
+        .filter(host -> gbpsOf(host.host()).getMax() > gbps)
+        .isPresent();
+  }
+
+  /** On all of their ports, whatever they call their devices. */
+  private boolean mostLikeHostsAreFaster(Cable cable) {
+    double gbps = requireNonNull(cable.link()).dataGbps();
+    String family = cabling.hostOf(cable.near().node()).orElseThrow().family();
+    Set<String> hosts = requireNonNull(hostsByFamily.get(family));
+    return 2 * hosts.stream().filter(host -> gbpsOf(host).getMin() > gbps).count() > hosts.size();
+  }
+
+  private DoubleSummaryStatistics gbpsOf(String host) {
+    return requireNonNull(gbpsByHost.get(host));
+  }
+
+  /** Where a dump gives no device IDs, a card may be of any generation. */
+  private boolean mayBeLesserCard(Cable cable, LinkRate better) {
+    boolean isUnknownCard = !cable.joinsSwitches() && cable.near().node().deviceId() == 0;
+    return (isUnknownCard || mayBeHalfCard(cable, better)) && !hasFasterSibling(cable);
   }
 
   /** The best that both ends are set to accept, if that is known. */
@@ -195,18 +257,39 @@ final class RateChecks {
   }
 
   /**
-   * What a link falls back to when training fails. Only a plane of XDR is meant to have one lane.
+   * What a link would run at, if it has what is left when training fails: one lane, which only a
+   * plane of XDR is meant to have, or SDR among later generations.
    */
-  private static boolean isFallback(LinkRate rate, LinkRate better) {
-    return (rate.lanes() == 1 && better.lanes() > 1 && rate.speed() != Speed.XDR)
-        || (rate.speed() == Speed.SDR && better.speed().compareTo(Speed.DDR) > 0);
+  private static Optional<LinkRate> beforeFallback(Cable cable, Optional<LinkRate> better) {
+    LinkRate rate = requireNonNull(cable.link());
+    if (rate.lanes() == 1 && rate.speed() != Speed.XDR) {
+      return Optional.of(new LinkRate(USUAL_LANES, rate.speed()));
+    } else if (rate.speed() != Speed.SDR) {
+      return Optional.empty();
+    }
+    return Stream.of(better.stream(), ratesAt(cable.near().node()), ratesAt(cable.far().node()))
+        .flatMap(rates -> rates)
+        .filter(other -> other.speed().compareTo(Speed.DDR) > 0)
+        .findFirst();
   }
 
   /** An HDR100 or NDR200 card offers the full width and the full speed, but not both at once. */
-  private static boolean mayBeHalfCard(Cable cable, LinkRate allowed) {
+  private static boolean mayBeHalfCard(Cable cable, LinkRate full) {
     return !cable.joinsSwitches()
-        && allowed.speed().compareTo(Speed.HDR) >= 0
-        && 2 * requireNonNull(cable.link()).dataGbps() >= allowed.dataGbps();
+        && full.lanes() >= USUAL_LANES
+        && full.speed().compareTo(Speed.HDR) >= 0
+        && 2 * requireNonNull(cable.link()).dataGbps() >= full.dataGbps();
+  }
+
+  /** A split explains a link's width, and not its speed. Split cables came with HDR. */
+  private boolean isMeantSplit(Cable cable, Set<LinkRate> ratesOfFamily) {
+    LinkRate rate = requireNonNull(cable.link());
+    return (isSplit(cable.near()) || isSplit(cable.far()))
+        && rate.speed().compareTo(Speed.HDR) >= 0
+        && Stream.concat(
+                allowed(cable).stream(),
+                ratesOfFamily.stream().filter(other -> other.lanes() == rate.lanes()))
+            .allMatch(other -> other.speed().compareTo(rate.speed()) <= 0);
   }
 
   /** The two halves of a split port have an odd number and the next, and two lanes each. */

@@ -41,6 +41,7 @@ final class DraftCabling {
   private final Map<String, Integer> chips = new HashMap<>();
   private final Map<String, String> descriptions = new HashMap<>();
   private int switchPorts = 64;
+  private int usualChip = 1;
 
   /** Hosts gpu1 and up, with one port each, fill the leaves in turn. */
   static DraftCabling leafSpine(int leaves, int spines, int hostsPerLeaf) {
@@ -135,6 +136,12 @@ final class DraftCabling {
     return this;
   }
 
+  /** As in the output of iblinkinfo. */
+  DraftCabling withoutChips() {
+    usualChip = 0;
+    return this;
+  }
+
   DraftCabling describe(String node, String description) {
     descriptions.put(node, description);
     return this;
@@ -170,7 +177,7 @@ final class DraftCabling {
         isSwitch(name) ? Kind.Switch : Kind.of(1, name),
         descriptions.getOrDefault(name, name),
         null,
-        chips.getOrDefault(name, 1),
+        chips.getOrDefault(name, usualChip),
         0,
         isSwitch(name) ? switchPorts : 1,
         null,

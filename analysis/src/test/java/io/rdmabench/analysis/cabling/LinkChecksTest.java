@@ -3,6 +3,7 @@ package io.rdmabench.analysis.cabling;
 import static io.rdmabench.analysis.cabling.DraftCabling.NDR;
 import static io.rdmabench.analysis.cabling.DraftCabling.leafSpine;
 import static io.rdmabench.analysis.cabling.DraftCabling.places;
+import static io.rdmabench.analysis.cabling.DraftCabling.railOptimised;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.crds.status.Finding;
@@ -38,7 +39,7 @@ class LinkChecksTest {
 
   @Test
   void aSlowHostLinkNamesTheHostAndTheDevice() {
-    Finding finding = fabric.rate(4, Speed.HDR, "leaf2", 5).findings().getFirst();
+    Finding finding = fabric.rate(4, Speed.EDR, "leaf2", 5).findings().getFirst();
 
     assertThat(fabric.places()).containsExactly("LinkDegraded leaf2[5]");
     assertThat(Subject.labelOf(finding)).isEqualTo("gpu21/mlx5_0");
@@ -99,7 +100,83 @@ class LinkChecksTest {
     assertThat(fabric.places()).containsExactly("UnevenFabric leaf1[1]");
 
     assertThat(leafSpine(4, 4, 16).withSplitPorts().rate(2, Speed.NDR, "leaf1", 2, 3).places())
-        .containsExactly("LinkDegraded leaf1[2]", "LinkDegraded leaf1[3]");
+        .containsExactly("LinkSlower leaf1[2]", "LinkSlower leaf1[3]");
+  }
+
+  @Test
+  void aFallbackFailsWithNoOtherLinkOfItsKind() {
+    assertThat(leafSpine(1, 0, 1).rate(1, Speed.SDR, "leaf1", 1).places())
+        .containsExactly("LinkDegraded leaf1[1]");
+    assertThat(fabric.chip("gpu1 mlx5_0", 2).rate(4, Speed.SDR, "leaf1", 1).places())
+        .containsExactly("LinkDegraded leaf1[1]");
+  }
+
+  @Test
+  void oneLaneFailsThoughMostLinksHaveItAndAFabricOfSdrPasses() {
+    var small = leafSpine(1, 0, 6).rate(4, Speed.SDR, "leaf1", 1, 2, 3, 4, 5, 6);
+    assertThat(small.findings()).isEmpty();
+
+    assertThat(small.rate(1, Speed.SDR, "leaf1", 1, 2, 3, 4, 5).findings())
+        .hasSize(5)
+        .allMatch(finding -> finding.reason().equals("LinkDegraded"));
+  }
+
+  @Test
+  void aHostThatMayHaveALesserCardOnlyWarns() {
+    fabric.rate(2, Speed.NDR, "leaf1", 1).rate(4, Speed.HDR, "leaf1", 2);
+    assertThat(fabric.places()).containsExactly("LinkSlower leaf1[1]", "LinkSlower leaf1[2]");
+    assertThat(fabric.enabled(NDR).places())
+        .containsExactly("LinkSlower leaf1[1]", "LinkSlower leaf1[2]");
+
+    assertThat(leafSpine(1, 0, 8).withoutChips().rate(4, Speed.FDR, "leaf1", 1).places())
+        .containsExactly("LinkSlower leaf1[1]");
+  }
+
+  @Test
+  void onePortBelowTheOthersOfItsHostFailsAndManyWarn() {
+    var rails = railOptimised(1, 2, 8);
+    assertThat(rails.rate(2, Speed.NDR, "leaf1", 1).places())
+        .containsExactly("LinkDegraded leaf1[1]");
+    assertThat(rails.rate(2, Speed.NDR, "leaf1", 2, 3, 4, 5, 6).places())
+        .containsExactly("LinkSlower leaf1[1]");
+  }
+
+  @Test
+  void aSlowerDeviceLooksMeantOnlyIfMostLikeHostsHaveOne() {
+    var rails = railOptimised(3, 2, 4).rate(2, Speed.NDR, "leaf2", 1, 2, 3, 4);
+    IntStream.rangeClosed(1, 4)
+        .forEach(
+            host -> rails.describe("gpu%d mlx5_1".formatted(host), "gpu%d mlx5_5".formatted(host)));
+    assertThat(rails.places()).hasSize(4).allMatch(place -> place.startsWith("LinkSlower leaf2"));
+
+    assertThat(railOptimised(1, 2, 4).rate(2, Speed.NDR, "leaf2", 1, 2, 3, 4).places())
+        .containsExactly("UnevenFabric leaf2[1]");
+  }
+
+  @Test
+  void aClassOfHostsAtLessThanHalfTheRateWarns() {
+    fabric.rate(4, Speed.QDR, "leaf4", IntStream.rangeClosed(1, 16).toArray());
+
+    assertThat(fabric.places()).containsExactly("LinkSlower leaf4[1]");
+  }
+
+  @Test
+  void aSplitDoesNotExplainALowSpeed() {
+    assertThat(fabric.withSplitPorts().rate(2, Speed.QDR, "leaf1", 1, 2).places())
+        .containsExactly("LinkDegraded leaf1[1]", "LinkDegraded leaf1[2]");
+  }
+
+  @Test
+  void withNoChipsTheModelTellsASlowLeafFromAnOlderOne() {
+    var small =
+        leafSpine(4, 1, 1)
+            .withoutChips()
+            .rate(4, Speed.HDR, "leaf1", 1, 33)
+            .describe("leaf2", "MF0;b:MQM9700/U1");
+
+    assertThat(small.describe("leaf1", "MF0;a:MQM8700/U1").findings()).isEmpty();
+    assertThat(small.describe("leaf1", "MF0;a:MQM9700/U1").places())
+        .containsExactly("LinkDegraded a[33]", "LinkSlower a[1]");
   }
 
   @Test
@@ -119,13 +196,13 @@ class LinkChecksTest {
   }
 
   @Test
-  void failuresBeyondSixteenShareAFinding() {
-    fabric
-        .rate(1, Speed.NDR, "leaf1", IntStream.rangeClosed(1, 16).toArray())
-        .rate(1, Speed.NDR, "leaf2", 1, 2, 3);
+  void failuresBeyondSixteenShareAFindingOnlyBetweenSwitches() {
+    int[] ports = IntStream.rangeClosed(1, 19).toArray();
+    List<Finding> ofUplinks = leafSpine(19, 2, 1).rate(1, Speed.NDR, "spine1", ports).findings();
 
-    assertThat(fabric.findings()).hasSize(17);
-    assertThat(fabric.findings().getLast().message()).contains("leaf2[1]", "leaf2[2]", "leaf2[3]");
+    assertThat(ofUplinks).hasSize(17);
+    assertThat(ofUplinks.getLast().message()).contains("leaf17[33]", "leaf18[33]", "leaf19[33]");
+    assertThat(leafSpine(1, 0, 20).rate(1, Speed.NDR, "leaf1", ports).findings()).hasSize(19);
   }
 
   @Test
