@@ -17,8 +17,9 @@ import java.util.stream.Stream;
  *
  * @param label stands for it in a list
  * @param size orders those of one cause, the largest first
+ * @param twins the same at its other places, such as the second of two swapped cables
  */
-record CableIssue(Finding finding, String label, double size) {
+record CableIssue(Finding finding, String label, double size, List<Finding> twins) {
   /** Each failure is a ticket of its own, so more of them stand alone. */
   private static final int MAX_LONE_FAILURES = 16;
 
@@ -27,6 +28,10 @@ record CableIssue(Finding finding, String label, double size) {
   private static final int MAX_LISTED_IN_INFO = 8;
 
   private record Cause(String reason, String remedy) {}
+
+  CableIssue(Finding finding, String label, double size) {
+    this(finding, label, size, List.of());
+  }
 
   static List<Finding> grouped(Stream<CableIssue> issues) {
     return issues
@@ -56,10 +61,18 @@ record CableIssue(Finding finding, String label, double size) {
           case Warning -> alike.size() <= MAX_LONE_WARNINGS ? alike.size() : 0;
           case Info -> 0;
         };
-    Stream<Finding> first = alike.stream().limit(lone).map(CableIssue::finding);
+    Stream<Finding> first = alike.stream().limit(lone).map(CableIssue::alone);
     return lone == alike.size()
         ? first
         : Stream.concat(first, Stream.of(folded(alike.subList(lone, alike.size()))));
+  }
+
+  private Finding alone() {
+    return twins.isEmpty() ? finding : finding.standingFor(twins);
+  }
+
+  private Stream<Finding> atEachPlace() {
+    return Stream.concat(Stream.of(finding), twins.stream());
   }
 
   private static Finding folded(List<CableIssue> alike) {
@@ -67,13 +80,13 @@ record CableIssue(Finding finding, String label, double size) {
     List<String> others = alike.stream().skip(1).map(CableIssue::label).toList();
     int listed = worst.severity() == Finding.Severity.Info ? MAX_LISTED_IN_INFO : MAX_LISTED;
     return others.isEmpty()
-        ? worst
+        ? alike.getFirst().alone()
         : worst
             .explained(
                 "%s Likewise %d more: %s."
                     .formatted(worst.message(), others.size(), Words.list(others, listed)),
                 worst.remedy(),
                 null)
-            .standingFor(alike.stream().skip(1).map(CableIssue::finding).toList());
+            .standingFor(alike.stream().flatMap(CableIssue::atEachPlace).skip(1).toList());
   }
 }

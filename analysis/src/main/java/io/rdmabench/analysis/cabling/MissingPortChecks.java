@@ -99,15 +99,11 @@ final class MissingPortChecks {
                 names.size() == 1 ? "has" : "have",
                 Figures.count(own, "port"),
                 usual);
-    if (2 * own < usual || (2 * own == usual && isClass)) {
-      Finding finding =
-          Reason.UnevenFabric.about(
-              Subject.RUN, fact, "If they should have as many, check their cards and cables.");
-      return List.of(new CableIssue(finding, Words.list(names, 2), names.size()));
-    }
     List<String> absent =
         shortfall.usual().stream().filter(name -> !shortfall.own().contains(name)).toList();
+    // Hosts that lack several whole rails were more likely built with fewer cards.
     if (isClass
+        && (2 * own > usual || absent.size() == 1)
         && absent.stream()
             .allMatch(
                 name -> alike.stream().allMatch(host -> hosts.usualLeaf(host, name).isEmpty()))) {
@@ -117,6 +113,11 @@ final class MissingPortChecks {
               "%s No host on their leaves has %s, so the leaf of that rail is probably missing."
                   .formatted(fact, Words.list(absent)),
               "Check that the leaf is on, and that its uplinks are cabled.");
+      return List.of(new CableIssue(finding, Words.list(names, 2), names.size()));
+    } else if (isClass && 2 * own <= usual) {
+      Finding finding =
+          Reason.UnevenFabric.about(
+              Subject.RUN, fact, "If they should have as many, check their cards and cables.");
       return List.of(new CableIssue(finding, Words.list(names, 2), names.size()));
     }
     return alike.stream().flatMap(host -> issuesOf(host, shortfall.usual(), absent)).toList();

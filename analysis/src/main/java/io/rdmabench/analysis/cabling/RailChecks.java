@@ -1,5 +1,8 @@
 package io.rdmabench.analysis.cabling;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Words;
 import java.util.ArrayList;
@@ -8,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +24,9 @@ final class RailChecks {
 
   /** Fewer ports on leaves of their own rail can be the chance of cabling that has no rails. */
   private static final double MIN_SHARE_IN_PLACE = 0.75;
+
+  /** Among fewer ports, a mere majority for one device can be chance. */
+  private static final int MIN_PORTS_FOR_MAJORITY = 12;
 
   private record Leaf(String name, String naming) {}
 
@@ -58,11 +65,39 @@ final class RailChecks {
           List<String> rails =
               counts.keySet().stream()
                   .filter(name -> MIN_ODDS * counts.getOrDefault(name, 0L) > most)
+                  .filter(
+                      name ->
+                          counts.getOrDefault(name, 0L) == most || !displacesAnother(name, ports))
                   .toList();
           int portsOfHost =
               Votes.usual(ports.stream().map(each -> hosts.portsOf(each.host()).size()));
           return 2 * rails.size() <= portsOfHost ? rails : List.of();
         });
+  }
+
+  /** Whether most hosts with this device on a leaf have it in place of the leaf's commonest. */
+  private boolean displacesAnother(String name, List<CabledPort> ofLeaf) {
+    String commonest = Votes.commonest(ofLeaf.stream().map(CabledPort::name)).orElseThrow();
+    Set<String> inPlace =
+        ofLeaf.stream()
+            .filter(port -> port.name().equals(commonest))
+            .map(CabledPort::host)
+            .collect(toSet());
+    // Hosts with other devices number them otherwise.
+    Set<List<String>> theirDevices = inPlace.stream().map(this::devicesOf).collect(toSet());
+    List<String> others =
+        ofLeaf.stream().filter(port -> port.name().equals(name)).map(CabledPort::host).toList();
+    return ofLeaf.size() >= MIN_PORTS_FOR_MAJORITY
+        && 2
+                * others.stream()
+                    .filter(
+                        host -> !inPlace.contains(host) && theirDevices.contains(devicesOf(host)))
+                    .count()
+            > others.size();
+  }
+
+  private List<String> devicesOf(String host) {
+    return CabledHosts.namesOf(hosts.portsOf(host));
   }
 
   private Stream<CabledPort> misplaced(List<CabledPort> host) {
@@ -83,10 +118,10 @@ final class RailChecks {
 
   /** A storage or management host may be cabled wherever there was room. */
   private boolean isLikeItsNeighbours(CabledPort port) {
-    List<String> names = CabledHosts.namesOf(hosts.portsOf(port.host()));
+    List<String> names = devicesOf(port.host());
     return hosts.beside(port).stream()
         .filter(other -> railsAt(port).contains(other.name()))
-        .map(other -> CabledHosts.namesOf(hosts.portsOf(other.host())))
+        .map(other -> devicesOf(other.host()))
         .anyMatch(theirs -> theirs.containsAll(names) && 2 * names.size() > theirs.size());
   }
 
@@ -124,18 +159,22 @@ final class RailChecks {
   }
 
   private CableIssue swapped(CabledPort one, CabledPort other) {
+    String message =
+        "%s is on %s and %s on %s, the reverse of the other hosts there."
+            .formatted(
+                one.cable().near().label(),
+                one.cable().far().label(),
+                other.cable().near().label(),
+                other.cable().far().label());
+    List<Finding> both =
+        (cabling.matters(one.cable()) ? Stream.of(one, other) : Stream.of(other, one))
+            .map(port -> cabling.about(port.cable(), Reason.CablesSwapped, message))
+            .toList();
     return new CableIssue(
-        cabling.about(
-            (cabling.matters(one.cable()) ? one : other).cable(),
-            Reason.CablesSwapped,
-            "%s is on %s and %s on %s, the reverse of the other hosts there."
-                .formatted(
-                    one.cable().near().label(),
-                    one.cable().far().label(),
-                    other.cable().near().label(),
-                    other.cable().far().label())),
+        both.getFirst(),
         one.cable().label() + " with " + other.cable().label(),
-        0);
+        0,
+        List.of(both.getLast()));
   }
 
   private CableIssue onWrongRail(CabledPort port, String rightLeaf) {

@@ -24,6 +24,8 @@ class HostCablingTest {
     assertThat(fabric.places()).containsExactly("CablesSwapped leaf3[3]");
     assertThat(Subject.labelOf(finding)).isEqualTo("gpu3/mlx5_1");
     assertThat(finding.message()).contains("gpu3 mlx5_2 on leaf2[3]");
+    assertThat(finding.likewise())
+        .containsExactly(new Finding.Place("gpu3", "mlx5_2", 1, "leaf2", "3"));
   }
 
   @Test
@@ -36,6 +38,15 @@ class HostCablingTest {
   void aSwapShowsAmongFourHostsOfTwoRails() {
     assertThat(railOptimised(1, 2, 4).swap("leaf1", 2, "leaf2", 2).places())
         .containsExactly("CablesSwapped leaf2[2]");
+  }
+
+  @Test
+  void manySwappedHostsDoNotMakeASecondRail() {
+    var large = railOptimised(1, 4, 16);
+    IntStream.rangeClosed(1, 6).forEach(port -> large.swap("leaf1", port, "leaf2", port));
+
+    assertThat(large.places()).containsExactly("CablesSwapped leaf2[1]");
+    assertThat(large.findings().getFirst().likewise()).hasSize(11);
   }
 
   @Test
@@ -173,6 +184,20 @@ class HostCablingTest {
     assertThat(fabric.places()).containsExactly("HostPortMissing");
     assertThat(fabric.findings().getFirst().message())
         .contains("gpu8", "No host on their leaves has mlx5_2");
+  }
+
+  @Test
+  void aMissingLeafOfTwoRailsWarns() {
+    assertThat(railOptimised(2, 2, 4).pull("leaf2", 1, 2, 3, 4).places())
+        .containsExactly("HostPortMissing");
+  }
+
+  @Test
+  void aHostThatHasLostMostOfItsPortsWarns() {
+    var wide = railOptimised(1, 8, 4);
+    IntStream.rangeClosed(2, 6).forEach(leaf -> wide.pull("leaf" + leaf, 3));
+
+    assertThat(wide.places()).containsExactly("HostPortMissing leaf2[3]");
   }
 
   @Test
