@@ -28,7 +28,7 @@ public final class CablingChecks {
   public static List<Finding> of(
       Topology topology, Predicate<Cable> matters, @Nullable Duration counted) {
     var cabling = new Cabling(topology, matters);
-    return CableIssue.grouped(Stream.concat(ofLinks(cabling, counted), ofLayout(cabling)));
+    return CableIssue.grouped(Stream.concat(ofLinks(cabling, counted), ofLayout(cabling, cabling)));
   }
 
   /** Where the plan says how the cables should run, nothing is guessed from their neighbours. */
@@ -40,7 +40,9 @@ public final class CablingChecks {
         Stream.of(
                 comparison.issues().stream(),
                 ofLinks(cabling, counted),
-                ofLayout(new Cabling(topology, cable -> !comparison.explains(cable))))
+                ofLayout(
+                    new Cabling(topology, cable -> !comparison.explains(cable)),
+                    new Cabling(topology, cable -> !comparison.namesDeviceOf(cable))))
             .flatMap(issues -> issues));
   }
 
@@ -50,11 +52,11 @@ public final class CablingChecks {
         .flatMap(List::stream);
   }
 
-  private static Stream<CableIssue> ofLayout(Cabling cabling) {
+  private static Stream<CableIssue> ofLayout(Cabling cabling, Cabling rails) {
     var hosts = new CabledHosts(cabling);
     return Stream.of(
             UplinkChecks.of(cabling),
-            RailChecks.of(cabling, hosts),
+            RailChecks.of(rails, hosts),
             MissingPortChecks.of(cabling, hosts))
         .flatMap(List::stream);
   }

@@ -54,6 +54,9 @@ final class PlanComparison {
   /** The cables that a row accounts for, upwards. */
   private final Set<Cable> explained = new HashSet<>();
 
+  /** Those of them whose row would fit another device of the host as well. */
+  private final Set<Cable> ofAnyDevice = new HashSet<>();
+
   private final List<CableIssue> issues = new ArrayList<>();
 
   PlanComparison(Cabling cabling, List<PlannedCable> plan) {
@@ -83,7 +86,7 @@ final class PlanComparison {
                     .filter(cable -> row.far().isOn(cable.far().node()))
                     .findFirst()));
     addMissing(left);
-    addUnplanned();
+    addUnplanned(rows);
   }
 
   List<CableIssue> issues() {
@@ -92,6 +95,10 @@ final class PlanComparison {
 
   boolean explains(Cable cable) {
     return explained.contains(topology.upwards(cable));
+  }
+
+  boolean namesDeviceOf(Cable cable) {
+    return explains(cable) && !ofAnyDevice.contains(topology.upwards(cable));
   }
 
   private Row rowOf(PlannedCable cable, PlanNames names) {
@@ -109,6 +116,9 @@ final class PlanComparison {
   /** A plan may list a cable from both of its ends. */
   private boolean isAsPlanned(Row row) {
     List<Cable> fitting = cablesOf(row.near()).filter(row::is).toList();
+    if (row.near().nodes().size() > 1) {
+      fitting.stream().map(topology::upwards).forEach(ofAnyDevice::add);
+    }
     return fitting.stream().anyMatch(this::explain) || (!fitting.isEmpty() && !row.isOpen());
   }
 
@@ -150,7 +160,10 @@ final class PlanComparison {
             "%s are swapped. The plan has %s and %s.".formatted(both, row.label(), other.label()));
     issues.add(
         new CableIssue(
-            finding.withRemedy("Exchange the two cables, or correct the plan."), both, 0));
+            finding.withRemedy("Exchange the two cables, or correct the plan."),
+            both,
+            0,
+            List.of(cabling.about(another, Reason.CableMisplaced, finding.message()))));
   }
 
   /** The cable has the planned near end or far end as its near one. */
@@ -237,7 +250,7 @@ final class PlanComparison {
   }
 
   /** A plan covers one side of a switch if it has most of the cables there. */
-  private void addUnplanned() {
+  private void addUnplanned(List<Row> rows) {
     var lead = new HashMap<Side, Integer>();
     for (Cable cable : cabling.cables()) {
       sidesOf(cable).forEach(side -> lead.merge(side, explains(cable) ? 1 : -1, Integer::sum));
@@ -257,6 +270,13 @@ final class PlanComparison {
     int all = cabling.cables().size();
     String coverage =
         "The plan covers %d of the %d cables that were seen.".formatted(all - uncovered, all);
+    long open =
+        rows.stream().filter(row -> tierOf(row.far()) > 0 && row.far().port().isEmpty()).count();
+    if (open > 0) {
+      coverage +=
+          " No switch port is given in %s, so any port passes there."
+              .formatted(Figures.count(open, "row"));
+    }
     issues.add(new CableIssue(Reason.PlanCoverage.about(Subject.RUN, coverage), "", 0));
   }
 

@@ -29,6 +29,11 @@ final class PlanNames {
   private static final Pattern PORT_NUMBER =
       Pattern.compile("(?:p|port ?)?0*(\\d{1,3})(?:[.,]0+)?");
 
+  /** A device with its port, as {@code mlx5_0/1} or {@code mlx5_0:1}. */
+  private static final Pattern DEVICE_AND_PORT = Pattern.compile("(.*\\d\\w*)[/:](\\d{1,2})");
+
+  private static final Pattern DOMAIN = Pattern.compile("(?<=\\w)\\.[A-Za-z][\\w.-]*");
+
   /**
    * The ports that one end of a planned cable may be.
    *
@@ -78,19 +83,36 @@ final class PlanNames {
   Target find(PlannedCable.End end, int line) {
     Matcher number = PORT_NUMBER.matcher(key(end.port()));
     if (number.matches() || end.port().isEmpty()) {
-      return new Target(
-          end, nodesOf(end, end.device()), end.port().isEmpty() ? "" : number.group(1));
+      return targetOf(end, end.device(), end.port().isEmpty() ? "" : number.group(1));
     }
     List<TopologyNode> nodes = nodesOf(end, end.device());
     if (nodes.stream().noneMatch(TopologyNode::isSwitch)) {
       // Many plans give a host's device as its port.
-      return new Target(end, end.device().isEmpty() ? nodesOf(end, end.port()) : nodes, "");
+      return targetOf(end, end.device().isEmpty() ? end.port() : end.device(), "");
     } else if (nodes.getFirst().ports().stream().allMatch(port -> port.name().matches("\\d+"))) {
       throw new InvalidInputException(
           "Line %d of the plan gives \"%s\" as a port of %s, whose ports are numbers. Write the number that ibnetdiscover gives, as --write-plan does."
               .formatted(line, end.port(), end.nodeLabel()));
     }
     return new Target(end, nodes, end.port());
+  }
+
+  private Target targetOf(PlannedCable.End end, String device, String port) {
+    List<TopologyNode> nodes = nodesOf(end, device);
+    Matcher both = DEVICE_AND_PORT.matcher(device.isEmpty() ? end.node() : device);
+    if (nodes.isEmpty() && both.matches()) {
+      return new Target(
+          end,
+          device.isEmpty() ? named(both.group(1)) : nodesOf(end, both.group(1)),
+          both.group(2));
+    }
+    // A number that none of a host's cards has as a port counts the cards, in an unknown order.
+    boolean countsCards =
+        nodes.size() > 1
+            && nodes.stream()
+                .allMatch(
+                    node -> !node.isSwitch() && cabling.topology().end(node.id(), port).isEmpty());
+    return new Target(end, nodes, countsCards ? "" : port);
   }
 
   private List<TopologyNode> nodesOf(PlannedCable.End end, String device) {
@@ -119,7 +141,9 @@ final class PlanNames {
   }
 
   private List<TopologyNode> named(String name) {
-    return name.isBlank() ? List.of() : nodesByName.getOrDefault(key(name), List.of());
+    String known =
+        nodesByName.containsKey(key(name)) ? name : DOMAIN.matcher(name).replaceFirst("");
+    return name.isBlank() ? List.of() : nodesByName.getOrDefault(key(known), List.of());
   }
 
   private List<TopologyNode> withGuid(String text) {

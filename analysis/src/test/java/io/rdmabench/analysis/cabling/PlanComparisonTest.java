@@ -2,6 +2,7 @@ package io.rdmabench.analysis.cabling;
 
 import static io.rdmabench.analysis.cabling.DraftCabling.leafSpine;
 import static io.rdmabench.analysis.cabling.DraftCabling.places;
+import static io.rdmabench.analysis.cabling.DraftCabling.railOptimised;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -135,12 +136,39 @@ class PlanComparisonTest {
   }
 
   @Test
+  void aHostMayHaveItsDomainADeviceItsPortAndACardANumber() {
+    fabric.host("gpu4 mlx5_1", "leaf2", 9);
+    plan.clear();
+    add("leaf1.example.com", "1", "gpu1.example.com", "mlx5_0");
+    add("leaf1", "2", "gpu2", "mlx5_0/1");
+    add("leaf1", "3", "gpu3.example.com mlx5_0:1", "");
+    add("leaf1", "4", "gpu4", "1");
+    add("leaf2", "9", "gpu4", "2");
+    assertThat(differences()).isEmpty();
+
+    add("leaf3", "1", "gpu9", "mlx5_0/2");
+    assertThat(differences()).containsExactly("CableMisplaced leaf3[1]");
+  }
+
+  @Test
+  void aPlanThatLeavesDevicesOpenDoesNotHideASwap() {
+    plan.clear();
+    add("leaf1", "2", "gpu2", "ib0");
+    add("leaf2", "2", "gpu2", "ib1");
+    var swapped = railOptimised(1, 2, 4).swap("leaf1", 2, "leaf2", 2);
+
+    assertThat(places(CablingChecks.against(plan, swapped.topology(), null)))
+        .containsExactly("CablesSwapped leaf2[2]", "PlanCoverage");
+  }
+
+  @Test
   void parallelCablesWithNoPortsAreCounted() {
     plan.clear();
     add("leaf1", "", "spine1", "");
     add("leaf1", "", "spine1", "");
 
     assertThat(differences()).containsExactly("CableMissing leaf1");
+    assertThat(findings().getLast().message()).contains("No switch port is given in 2 rows");
   }
 
   @Test

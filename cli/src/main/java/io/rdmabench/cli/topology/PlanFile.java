@@ -87,6 +87,12 @@ final class PlanFile {
 
   private static List<PlannedCable> cablesIn(
       String name, PlanHeader header, MappingIterator<List<String>> rows) throws IOException {
+    Optional<String> unclear = header.unclearPortHeading();
+    if (unclear.isPresent()) {
+      throw new InvalidInputException(
+          "%s has a column \"%s\" that is not understood. If it holds ports, call it \"port\" and put it after its node. If not, remove it."
+              .formatted(name, unclear.get()));
+    }
     var cables = new ArrayList<PlannedCable>();
     int line = rows.getCurrentLocation().getLineNr();
     try {

@@ -28,10 +28,13 @@ final class PlanHeader {
   /** A heading is understood if it has only these words. Others, such as racks, are skipped. */
   private static final Pattern WORD =
       Pattern.compile(
-          "\\G(?:(?<kind>host|server|switch|leaf|spine)|(?<port>port|interface)|(?<guid>guid)"
+          "\\G(?:(?<kind>host|server|switch|leaf|spine)|(?<port>port|interface|intf|iface)|(?<guid>guid)"
               + "|(?<device>device|hca|card|adapter|nic)|(?<node>node|description|desc|system)"
               + "|(?<filler>name|number|num|no|id|side|end(?:point)?|rdma|ib)"
               + "|(?<side>from|to|source|src|destination|dest|dst|target|local|remote|near|far|peer|[abz12]))");
+
+  private static final Pattern PORT_WORD =
+      Pattern.compile("(?i:(?<!\\p{L})port)|Port|(?i:interface|intf|iface)");
 
   /**
    * A column that is understood.
@@ -78,8 +81,29 @@ final class PlanHeader {
     return header.ends.size() == 2 && !isData ? Optional.of(header) : Optional.empty();
   }
 
+  /** A skipped column that may hold the ports which an end lacks. Without them, any port passes. */
+  Optional<String> unclearPortHeading() {
+    boolean hasPorts = ends.stream().anyMatch(end -> end.containsKey(Role.Port));
+    List<String> ownersWithoutPort =
+        ends.stream()
+            .filter(end -> !end.containsKey(Role.Port) && !end.containsKey(Role.Device))
+            .map(PlanHeader::ownerOf)
+            .filter(owner -> !owner.isEmpty())
+            .toList();
+    return headings.stream()
+        .filter(heading -> columnOf(0, heading).isEmpty() && PORT_WORD.matcher(heading).find())
+        .filter(
+            heading ->
+                !hasPorts || ownersWithoutPort.stream().anyMatch(lettersOf(heading)::startsWith))
+        .findFirst();
+  }
+
+  private static String lettersOf(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\d]", "");
+  }
+
   private static Optional<Column> columnOf(int index, String heading) {
-    String letters = heading.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\d]", "");
+    String letters = lettersOf(heading);
     var words = new HashMap<String, String>();
     int understood = 0;
     for (Matcher word = WORD.matcher(letters); word.find(); understood = word.end()) {

@@ -42,6 +42,7 @@ class PlanFileTest {
             + "leaf1;8;;\n"
             + "A-side;A port;Z-side;Z port",
         "host,port,switch,switch_port\ngpu1,1,leaf1,7",
+        "Source,Source Intf,Target,Target Intf,Port speed\nleaf1,7,gpu1,1,NDR",
         "from,from_port,to,to_port\nleaf1,7,gpu1,1"
       })
   void headersAndSeparatorsMayVary(String text) throws IOException {
@@ -57,6 +58,15 @@ class PlanFileTest {
         .isEqualTo(new PlannedCable(2, new PlannedCable.End("gpu1", "mlx5_0", "", ""), LEAF));
     assertThat(only("Switch,Port,Peer GUID\n\nleaf1,7,0xb0"))
         .isEqualTo(new PlannedCable(3, LEAF, new PlannedCable.End("", "", "0xb0", "")));
+  }
+
+  @Test
+  void aColumnThatMayHoldTheMissingPortsIsNotSkipped() throws IOException {
+    assertThatThrownBy(() -> only("Host,HCA,Switch,Port (physical)\ngpu1,mlx5_0,leaf1,7"))
+        .hasMessageContaining("\"Port (physical)\"");
+    assertThatThrownBy(() -> only("Host,Host port,Switch,Switch port used\ngpu1,1,leaf1,7"))
+        .hasMessageContaining("\"Switch port used\"");
+    assertThat(only("Host,Switch,Port,Port speed\ngpu1,leaf1,7,NDR").other()).isEqualTo(LEAF);
   }
 
   @Test
