@@ -1,22 +1,18 @@
 package io.rdmabench.analysis.cabling;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Hardware;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counter;
-import io.rdmabench.model.topology.Cable;
-import io.rdmabench.model.topology.Topology;
-import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.model.topology.TopologyPort;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,94 +20,115 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds the switches that have fewer uplinks than their fellows, and the ports that lack them. */
+/** Finds the switches that have fewer uplinks than like switches, and the ports that lack them. */
 final class UplinkChecks {
-  /** A switch with its cables to the tier above, and the number of those to the tier below. */
-  private record Uplinked(TopologyNode node, int tier, List<Cable> uplinks, long downlinks) {
-    Map<String, Long> uplinksByPeer() {
-      return Votes.count(uplinks.stream().map(cable -> cable.far().nodeName()));
-    }
-  }
+  /** So few cables may fail evenly towards every spine by chance. */
+  private static final int MAX_EVEN_LOSS = 2;
 
   private final Cabling cabling;
   private final int usual;
 
-  /** Those of the fellows that have the usual number. */
+  /** Those of the like switches that have the usual number. */
   private final List<Uplinked> complete;
 
-  private UplinkChecks(Cabling cabling, List<Uplinked> fellows) {
+  /** How most of those share their uplinks among the switches above, if they do so evenly. */
+  private final Map<String, Long> usualSpread;
+
+  private UplinkChecks(Cabling cabling, List<Uplinked> alike) {
     this.cabling = cabling;
     // One with nothing below it may be a spare, or stand in another tier than it seems to.
-    List<Uplinked> used = fellows.stream().filter(each -> each.downlinks() > 0).toList();
-    usual = Votes.usual(used.stream().map(each -> each.uplinks().size()));
+    List<Uplinked> used = alike.stream().filter(each -> !each.downlinks().isEmpty()).toList();
+    usual = usualCount(used);
     complete = used.stream().filter(each -> each.uplinks().size() == usual).toList();
+    List<Map<String, Long>> spreads =
+        complete.stream().filter(Uplinked::isEven).map(Uplinked::uplinksByPeer).toList();
+    usualSpread =
+        Votes.commonest(spreads.stream())
+            .filter(spread -> 2 * Collections.frequency(spreads, spread) > complete.size())
+            .orElse(Map.of());
   }
 
   static List<CableIssue> of(Cabling cabling) {
     var issues = new ArrayList<CableIssue>();
-    for (List<Uplinked> fellows : fellowsIn(cabling.topology())) {
-      var checks = new UplinkChecks(cabling, fellows);
-      fellows.stream()
-          .filter(each -> each.uplinks().size() < checks.usual)
+    for (List<Uplinked> alike : Uplinked.alikeIn(cabling.topology())) {
+      Map<String, CableIssue> bySpine = SpineChecks.of(cabling, alike);
+      issues.addAll(bySpine.values());
+      var checks = new UplinkChecks(cabling, alike);
+      // What a spine lacks is not held against each of its leaves as well.
+      var elsewhere =
+          new UplinkChecks(
+              cabling, alike.stream().map(each -> each.without(bySpine.keySet())).toList());
+      alike.stream()
+          .filter(
+              each ->
+                  checks.lacksUplinks(each)
+                      && elsewhere.lacksUplinks(each.without(bySpine.keySet())))
           .filter(each -> cabling.cablesOf(each.node()).anyMatch(cabling::matters))
           .forEach(each -> issues.add(checks.issueOf(each)));
     }
     return issues;
   }
 
-  /** Fellows have one chip, and are joined by the switches above them. */
-  private static List<List<Uplinked>> fellowsIn(Topology topology) {
-    var left = new LinkedHashMap<String, Uplinked>();
-    topology
-        .switches()
-        .map(node -> uplinked(topology, node))
-        .filter(each -> !each.uplinks().isEmpty())
-        .forEach(each -> left.put(each.node().id(), each));
-    var groups = new ArrayList<List<Uplinked>>();
-    while (!left.isEmpty()) {
-      var joined = new ArrayList<>(List.of(left.pollFirstEntry().getValue()));
-      var above = new HashSet<String>();
-      for (int i = 0; i < joined.size(); i++) {
-        joined.get(i).uplinks().stream()
-            .map(cable -> cable.far().node())
-            .filter(node -> above.add(node.id()))
-            .flatMap(topology::cablesOf)
-            .filter(cable -> topology.tierOf(cable.far().node()) == joined.getFirst().tier())
-            .flatMap(cable -> Stream.ofNullable(left.remove(cable.far().node().id())))
-            .forEach(joined::add);
-      }
-      groups.addAll(joined.stream().collect(groupingBy(each -> each.node().deviceId())).values());
-    }
-    return groups;
+  /** Most may have lost a cable, so each counts as the fullest even one that it could have been. */
+  private static int usualCount(List<Uplinked> alike) {
+    List<Map<String, Long>> spreads =
+        alike.stream().filter(Uplinked::isEven).map(Uplinked::uplinksByPeer).distinct().toList();
+    return Votes.usual(alike.stream().map(each -> fullCount(each, spreads)));
   }
 
-  private static Uplinked uplinked(Topology topology, TopologyNode node) {
-    int tier = topology.tierOf(node);
-    return new Uplinked(
-        node,
-        tier,
-        topology
-            .cablesOf(node)
-            .filter(cable -> topology.tierOf(cable.far().node()) > tier)
-            .toList(),
-        topology
-            .cablesOf(node)
-            .map(cable -> cable.far().node())
-            .filter(far -> far.kind() != TopologyNode.Kind.AggregationNode)
-            .filter(far -> topology.tierOf(far) < tier)
-            .count());
+  private static int fullCount(Uplinked each, List<Map<String, Long>> evenSpreads) {
+    Map<String, Long> own = each.uplinksByPeer();
+    return evenSpreads.stream()
+        .filter(spread -> spread.keySet().containsAll(own.keySet()))
+        .filter(
+            spread ->
+                own.values().stream().max(Long::compare).filter(spread::containsValue).isPresent())
+        .mapToInt(spread -> spread.values().stream().mapToInt(Long::intValue).sum())
+        .filter(count -> count < 2 * each.uplinks().size())
+        .max()
+        .orElse(each.uplinks().size());
+  }
+
+  /** Two uplinks that were swapped between leaves leave the count of each as it was. */
+  private boolean lacksUplinks(Uplinked each) {
+    int uplinks = each.uplinks().size();
+    return uplinks < usual || (uplinks == usual && !usualSpread.isEmpty() && !each.isEven());
+  }
+
+  private CableIssue lopsided(Uplinked each) {
+    String name = cabling.topology().nameOf(each.node());
+    Map<String, Long> own = each.uplinksByPeer();
+    Finding finding =
+        Reason.UplinkMissing.about(
+            Subject.RUN,
+            "%s has as many uplinks as like switches, but fewer to %s and more to %s."
+                .formatted(name, peersWithMore(usualSpread, own), peersWithMore(own, usualSpread)),
+            "Unless that is meant, move the spare cables to the switches that lack them.");
+    return new CableIssue(finding.at(name, null, null), name, 0);
+  }
+
+  private static String peersWithMore(Map<String, Long> spread, Map<String, Long> other) {
+    return Words.list(
+        spread.entrySet().stream()
+            .filter(peer -> peer.getValue() > other.getOrDefault(peer.getKey(), 0L))
+            .map(Map.Entry::getKey)
+            .sorted(Words.NATURAL_ORDER)
+            .toList());
   }
 
   private CableIssue issueOf(Uplinked lacking) {
     String name = cabling.topology().nameOf(lacking.node());
     int uplinks = lacking.uplinks().size();
+    if (uplinks == usual) {
+      return lopsided(lacking);
+    }
     String fact =
-        "%s has %s, and %d of its fellows %s %d."
+        "%s has %s, and %d like %s %d."
             .formatted(
                 name,
                 Figures.count(uplinks, "uplink"),
                 complete.size(),
-                complete.size() == 1 ? "has" : "have",
+                complete.size() == 1 ? "switch has" : "switches have",
                 usual);
     if (looksMeant(lacking)) {
       return new CableIssue(
@@ -147,24 +164,29 @@ final class UplinkChecks {
 
   /** Cables do not fail evenly towards every spine, and a leaf with few hosts needs few uplinks. */
   private boolean looksMeant(Uplinked lacking) {
-    Map<String, Long> own = lacking.uplinksByPeer();
-    int usualPeers = Votes.usual(complete.stream().map(each -> each.uplinksByPeer().size()));
-    boolean isEven =
-        own.size() > 1 && own.size() >= usualPeers && Set.copyOf(own.values()).size() == 1;
-    int usualDownlinks = Votes.usual(complete.stream().map(each -> (int) each.downlinks()));
     int uplinks = lacking.uplinks().size();
-    return isEven
-        || (2 * uplinks <= usual
-            && usual - uplinks > 1
-            && lacking.downlinks() * usual <= (long) usualDownlinks * uplinks);
+    int peers = lacking.uplinksByPeer().size();
+    int usualPeers = Votes.usual(complete.stream().map(each -> each.uplinksByPeer().size()));
+    long gbps = lacking.downlinkGbps();
+    long usualGbps = Votes.usual(complete.stream().map(Uplinked::downlinkGbps));
+    if (lacking.isEven() && peers > 1 && peers >= usualPeers) {
+      return usual - uplinks > MAX_EVEN_LOSS || gbps < usualGbps;
+    }
+    boolean needsFew =
+        gbps * usual <= usualGbps * uplinks || (lacking.isEven() && 2 * gbps <= usualGbps);
+    return 2 * uplinks <= usual && usual - uplinks > 1 && needsFew;
   }
 
-  /** The free ports that most fellows use for uplinks, or else those that have lost a link. */
+  /**
+   * The free ports that most like switches use for uplinks, or else those that have lost a link.
+   */
   private List<String> emptyPorts(Uplinked lacking) {
     Map<String, Long> users =
         Votes.count(
             complete.stream()
                 .flatMap(each -> each.uplinks().stream())
+                // Among its peers, each switch leaves out the port that the others use for it.
+                .filter(cable -> cabling.topology().tierOf(cable.far().node()) > lacking.tier())
                 .map(cable -> cable.near().port().name()));
     Set<String> downed =
         lacking.node().ports().stream()
@@ -187,7 +209,10 @@ final class UplinkChecks {
         .toList();
   }
 
-  /** The switches to which most fellows have more cables, starting with that of the first port. */
+  /**
+   * The switches to which most like switches have more cables, starting with that of the first
+   * port.
+   */
   private List<String> lackingPeers(Uplinked lacking, List<String> ports) {
     Map<String, Long> own = lacking.uplinksByPeer();
     Optional<String> ofFirstPort =
@@ -205,6 +230,7 @@ final class UplinkChecks {
         .stream()
         .filter(peer -> 2 * peer.getValue() > complete.size())
         .map(Map.Entry::getKey)
+        .filter(peer -> !peer.equals(cabling.topology().nameOf(lacking.node())))
         .sorted(
             comparing((String peer) -> !ofFirstPort.equals(Optional.of(peer)))
                 .thenComparing(Words.NATURAL_ORDER))

@@ -53,12 +53,83 @@ class UplinkChecksTest {
 
   @Test
   void aLeafWithFewerCablesToEachSpineLooksMeant() {
-    assertThat(railOptimised(4, 1, 4).withSpines(4, 2, 2).pull("leaf4", 34, 36).places())
+    assertThat(railOptimised(4, 1, 4).withSpines(4, 4, 2).pull("leaf4", 34, 36, 38, 40).places())
         .containsExactly("UnevenFabric leaf4");
   }
 
   @Test
-  void leavesOfAnotherSubnetAreNoFellows() {
+  void twoUplinksFewerLookMeantOnlyWithFewerHosts() {
+    var fabric = railOptimised(4, 1, 4).withSpines(4, 2, 2).pull("leaf4", 34, 36);
+
+    assertThat(fabric.places()).containsExactly("UplinkMissing leaf4[34]");
+    assertThat(fabric.pull("leaf4", 3, 4).places()).containsExactly("UnevenFabric leaf4");
+  }
+
+  @Test
+  void aSmallLeafOnSomeOfTheSpinesLooksMeant() {
+    var fabric = leafSpine(4, 8, 8).pull("leaf4", 5, 6, 7, 8, 35, 36, 37, 38, 39, 40);
+
+    assertThat(fabric.places()).containsExactly("UnevenFabric leaf4");
+  }
+
+  @Test
+  void uplinksAreMissedThoughMostLeavesHaveLostOne() {
+    var fabric =
+        railOptimised(4, 1, 4)
+            .withSpines(4, 3, 2)
+            .pull("leaf1", 33)
+            .pull("leaf2", 35)
+            .pull("leaf3", 37);
+
+    assertThat(fabric.places())
+        .containsExactly(
+            "UplinkMissing leaf1[33]", "UplinkMissing leaf2[35]", "UplinkMissing leaf3[37]");
+  }
+
+  @Test
+  void aLeafWithMoreUplinksIsNoMeasureForTheOthers() {
+    var fabric = leafSpine(4, 2, 4).cable("leaf1", 40, "spine1", 9).cable("leaf1", 41, "spine2", 9);
+
+    assertThat(fabric.findings()).isEmpty();
+  }
+
+  @Test
+  void cablesLostAtOneSpineAreOneFindingUnlessTheUplinksDoNotDivide() {
+    var fabric = railOptimised(4, 1, 4).withSpines(4, 3, 3).pull("spine2", 1, 4, 7);
+    assertThat(fabric.places()).containsExactly("UplinkMissing spine2");
+    assertThat(fabric.pull("spine2", 10).places()).containsExactly("UnevenFabric spine2");
+
+    assertThat(fabric.pull("spine2", 2, 5, 8, 11).pull("leaf1", 33).places())
+        .containsExactlyInAnyOrder("UplinkMissing spine2", "UplinkMissing leaf1[33]");
+  }
+
+  @Test
+  void uplinksSwappedBetweenLeavesShowAtBoth() {
+    var fabric = leafSpine(6, 3, 4).swap("leaf1", 33, "leaf2", 34);
+
+    assertThat(fabric.places()).containsExactly("UplinkMissing leaf1", "UplinkMissing leaf2");
+    assertThat(fabric.findings().getFirst().message())
+        .contains("fewer to spine1 and more to spine2");
+  }
+
+  @Test
+  void theGlobalLinksOfADragonflyPlusAreItsSpinesUplinks() {
+    var fabric = railOptimised(5, 1, 4);
+    for (int one = 1; one <= 5; one++) {
+      fabric.cable("leaf" + one, 33, "spine" + one, 1);
+      for (int other = 1; other < one; other++) {
+        fabric.cable("spine" + one, 40 + other, "spine" + other, 40 + one);
+      }
+    }
+    assertThat(fabric.findings()).isEmpty();
+
+    assertThat(fabric.pull("spine1", 42).places())
+        .containsExactly("UplinkMissing spine1", "UplinkMissing spine2");
+    assertThat(fabric.findings().getFirst().hardware().peerSwitch()).isEqualTo("spine2");
+  }
+
+  @Test
+  void leavesOfAnotherSubnetAreNotCompared() {
     var fabric =
         leafSpine(4, 4, 2)
             .cable("leafA", 33, "spineA", 1)

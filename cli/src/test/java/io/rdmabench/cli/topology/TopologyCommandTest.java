@@ -131,7 +131,7 @@ class TopologyCommandTest {
         .extracting(Finding::reason)
         .containsExactly("UplinkMissing", "CablesSwapped", "HostPortMissing");
     assertThat(findings.get(0).message())
-        .contains("A09-P1-IBLEAF-01-02 has 14 uplinks", "19 of its fellows have 18", "11 more");
+        .contains("A09-P1-IBLEAF-01-02 has 14 uplinks", "19 like switches have 18", "11 more");
     assertThat(findings.get(1).message())
         .contains(
             "b08-p1-dgx-08-c01 HCA-5 is on B09-P1-IBLEAF-04-08[1]",
