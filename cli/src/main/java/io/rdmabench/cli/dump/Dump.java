@@ -47,7 +47,8 @@ public record Dump(List<TopologyNode> nodes, List<Finding> findings) {
    * A comment, the progress of {@code --show}, or the prompt of a shell whose screen was copied.
    */
   private static final Pattern REMARK =
-      Pattern.compile("(?s)(#|DR path |\\$ |\\[?[\\w.-]+@[\\w.-]+[^#$\"]*[#$]( |$)).*");
+      Pattern.compile(
+          "(?s)(#|DR path |(\\(\\S+\\) )?(\\[?[\\w.-]+@[\\w.-]+[^#$\"]*|[\\w.:~/-]*)[#$]( |$)).*");
 
   /** The name is for error messages. */
   public static Dump read(String name, InputStream content) throws IOException {

@@ -87,6 +87,12 @@ class DumpTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"$", "bash-5.1#", "(base) root@n1:~#", "(venv) [me@n1 ~]$", "n1:~#"})
+  void promptsAreSkipped(String prompt) {
+    assertThat(parse(prompt + " ibnetdiscover\n" + PLAIN + prompt + " ")).isEqualTo(parse(PLAIN));
+  }
+
   @Test
   void aFileMayHoldSeveralSubnetsOrOneTwice() {
     assertThat(parse(PLAIN + PLAIN)).isEqualTo(parse(PLAIN));
