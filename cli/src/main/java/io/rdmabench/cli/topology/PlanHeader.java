@@ -75,7 +75,8 @@ final class PlanHeader {
         details.add(column);
       }
     }
-    details.forEach(header::addToNearestEnd);
+    int direction = !columns.isEmpty() && details.contains(columns.getFirst()) ? -1 : 1;
+    details.forEach(column -> header.addToNearestEnd(column, direction));
     // Names such as leaf1 and spine2 look like headings too, but a port's number does not.
     boolean isData = row.stream().anyMatch(cell -> cell.matches("\\d+"));
     return header.ends.size() == 2 && !isData ? Optional.of(header) : Optional.empty();
@@ -129,12 +130,14 @@ final class PlanHeader {
             new Column(index, role, words.getOrDefault("side", words.getOrDefault("kind", ""))));
   }
 
-  /** A bare "port" belongs to the node before it. */
-  private void addToNearestEnd(Column column) {
+  /** A bare "port" belongs to the node before it, or after it if the header starts with such. */
+  private void addToNearestEnd(Column column, int direction) {
     lacking(column)
         .min(
             Comparator.comparingInt(
-                end -> Math.floorMod(column.index() - firstOf(end).index(), Short.MAX_VALUE)))
+                end ->
+                    Math.floorMod(
+                        direction * (column.index() - firstOf(end).index()), Short.MAX_VALUE)))
         .ifPresent(end -> end.put(column.role(), column));
   }
 

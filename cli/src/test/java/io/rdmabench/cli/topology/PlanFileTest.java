@@ -43,6 +43,7 @@ class PlanFileTest {
             + "A-side;A port;Z-side;Z port",
         "host,port,switch,switch_port\ngpu1,1,leaf1,7",
         "Source,Source Intf,Target,Target Intf,Port speed\nleaf1,7,gpu1,1,NDR",
+        "Port,Switch,Port,Host\n7,leaf1,1,gpu1",
         "from,from_port,to,to_port\nleaf1,7,gpu1,1"
       })
   void headersAndSeparatorsMayVary(String text) throws IOException {
@@ -56,6 +57,8 @@ class PlanFileTest {
   void anEndMayBeAHostsDeviceOrAGuid() throws IOException {
     assertThat(only("Host,HCA,Switch,Port\ngpu1,mlx5_0,leaf1,7"))
         .isEqualTo(new PlannedCable(2, new PlannedCable.End("gpu1", "mlx5_0", "", ""), LEAF));
+    assertThat(only("Port,Switch,HCA,Host\n7,leaf1,mlx5_0,gpu1"))
+        .isEqualTo(new PlannedCable(2, LEAF, new PlannedCable.End("gpu1", "mlx5_0", "", "")));
     assertThat(only("Switch,Port,Peer GUID\n\nleaf1,7,0xb0"))
         .isEqualTo(new PlannedCable(3, LEAF, new PlannedCable.End("", "", "0xb0", "")));
   }
