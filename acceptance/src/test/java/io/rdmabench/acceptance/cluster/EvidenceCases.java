@@ -11,8 +11,6 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.topology.TopologyNode;
-import io.rdmabench.model.topology.TopologyPort;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,31 +63,13 @@ class EvidenceCases extends Cases {
   @Test
   void oneRunnerAsksTheSwitchesAndASlowPortComesWithItsSwitchPort() {
     List<Machine> machines = withOneNarrowCard();
-    var subnet = new ArrayList<TopologyNode>();
-    for (int rail = 0; rail < 2; rail++) {
-      var ports = new ArrayList<TopologyPort>();
-      for (Machine machine : machines) {
-        String number = Integer.toString(ports.size() + 1);
-        String guid = machine.guid(rail);
-        ports.add(TopologyPort.to(number, guid, "1", null));
-        subnet.add(
-            TopologyNode.of(
-                guid,
-                TopologyNode.Kind.Adapter,
-                "",
-                List.of(
-                    TopologyPort.to("1", "leaf" + rail, number, null)
-                        .withAddress(guid, ports.size()))));
-      }
-      subnet.add(TopologyNode.of("leaf" + rail, TopologyNode.Kind.Switch, "leaf" + rail, ports));
-    }
-    machines.forEach(machine -> machine.subnet = subnet);
+    List<TopologyNode> subnet = MadeUpSubnets.connect(machines, 2);
 
     Submission run = submit("");
 
     assertThat(finding(run.reaches(Phase.Failed), Reason.SlowPort))
         .extracting(Finding::switchName, Finding::switchPort, each -> each.hardware().pciAddress())
-        .containsExactly("leaf0", "4", Machine.pciAddress(0));
+        .containsExactly("leaf0-0", "4", Machine.pciAddress(0));
     assertThat(run.stored().surveys().map(SubnetSurvey::node).distinct()).hasSize(1);
     assertThat(new ReportFetcher(cluster.admin(), run.resource()).report().topology())
         .hasSameSizeAs(subnet)

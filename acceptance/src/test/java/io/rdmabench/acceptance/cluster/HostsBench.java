@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,6 +96,11 @@ class HostsBench {
   }
 
   private Cost run(Path folder, int count) throws InterruptedException {
+    MadeUpSubnets.connect(
+        IntStream.rangeClosed(1, count)
+            .mapToObj(number -> machine("gpu-%04d".formatted(number)))
+            .toList(),
+        PORTS);
     Path file = folder.resolve("report.json");
     Command command =
         Command.of(

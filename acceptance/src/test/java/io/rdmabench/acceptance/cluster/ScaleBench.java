@@ -42,7 +42,7 @@ class ScaleBench {
   private static final double SCRAPE_TIMEOUT_SECONDS = 10;
 
   private final Targets targets = new Targets();
-  private int joined;
+  private final List<Machine> joined = new ArrayList<>();
 
   private record Cost(
       int nodes,
@@ -119,16 +119,17 @@ class ScaleBench {
   /** The default benchmark on all nodes. One port is slow, so that the run has a retest. */
   private Cost run(SimulatedCluster cluster, String name, int nodes) {
     List<Machine> more =
-        IntStream.range(joined, nodes)
+        IntStream.range(joined.size(), nodes)
             .mapToObj(
                 number ->
                     new Machine("gpu-%04d.hall-b.cluster.example.com".formatted(number), PORTS))
             .toList();
-    if (joined == 0) {
+    if (joined.isEmpty()) {
       more.get(17).slowDevices.put("mlx5_3", 0.48);
     }
     cluster.join(more);
-    joined = nodes;
+    joined.addAll(more);
+    MadeUpSubnets.connect(joined, PORTS);
 
     int earlierRequests = cluster.controlPlane().requests().size();
     Duration earlierCpu = cluster.operator().cpuTime();

@@ -67,7 +67,7 @@ final class SimulatedRunner implements StepRunner {
             step.recounts() ? "" : step.ports().getFirst().device(),
             1,
             round,
-            step.recounts() ? List.of() : machines.apply(step.node()).subnet,
+            machines.apply(step.node()).subnet,
             null));
   }
 
