@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.cabling;
 
-import static java.util.Comparator.comparingLong;
-
 import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.apache.commons.lang3.ObjectUtils.min;
 
+import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.fabric.FabricPort;
-import io.rdmabench.analysis.switches.SwitchMap;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.Round;
@@ -79,10 +79,10 @@ record SurveyRounds(RunState state) {
     }
     Set<String> asked = new HashSet<>(checkpoint.excludedNodes());
     state.surveys().forEach(survey -> asked.add(survey.node()));
-    SwitchMap map = state.fabric().switches();
+    Fabric fabric = state.fabric();
     return state.hosts().stream()
         .filter(host -> !asked.contains(host.node()))
-        .map(host -> new Unmapped(host.node(), unmappedPorts(host, map)))
+        .map(host -> new Unmapped(host.node(), unmappedPorts(host, fabric)))
         .filter(each -> !each.ports().isEmpty())
         .max(
             comparing(Unmapped::canAsk).thenComparingInt(each -> closing ? 0 : each.ports().size()))
@@ -106,21 +106,21 @@ record SurveyRounds(RunState state) {
   }
 
   /** Only the subnets of the run's own ports are asked. */
-  private List<Port> unmappedPorts(Host host, SwitchMap map) {
+  private List<Port> unmappedPorts(Host host, Fabric fabric) {
     Stream<Port> ports =
         state.plan().isInspectOnly()
             ? host.carryingUserTraffic().ports().stream()
-            : state.fabric().rails().stream()
+            : fabric.rails().stream()
                 .flatMap(
-                    rail ->
-                        Stream.ofNullable(
-                            state.fabric().ports().get(new PortId(host.node(), rail))))
+                    rail -> Stream.ofNullable(fabric.ports().get(new PortId(host.node(), rail))))
                 .map(FabricPort::port);
     return ports
         .map(host::physicalPortOf)
         .filter(
             port ->
-                port.guid().isPresent() && port.hasLink() && map.adapterOf(host, port).isEmpty())
+                port.guid().isPresent()
+                    && port.hasLink()
+                    && fabric.switches().adapterOf(host, port).isEmpty())
         .distinct()
         .toList();
   }

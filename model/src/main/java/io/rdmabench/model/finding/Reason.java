@@ -458,7 +458,8 @@ public enum Reason {
       "Unless that is meant, check the type of its cable and the settings of both ports."),
   UplinkMissing(
       warning(192),
-      "A switch has fewer uplinks than others of its tier.",
+      "A switch has fewer cables to other switches than like switches have, or has them to the"
+          + " wrong ones.",
       "Unless that is meant, check the cables of those ports, and that the ports are enabled."),
   CablesSwapped(
       warning(193),
