@@ -32,7 +32,9 @@ import java.util.stream.Stream;
 record SurveyRounds(RunState state) {
   private static final int MAX_ROUNDS = 4;
 
-  /** Between two nodes a map changes no verdict, and so is not worth a wait before the tests. */
+  /**
+   * A run between two nodes is often a quick look, so it asks only once it has a fault to locate.
+   */
   private static final int MIN_NODES = 3;
 
   private static final int MAX_FRUITLESS = 2;
