@@ -235,6 +235,14 @@ spec:
                     description: "Pairs each port with every rail of the peer in turn,\
                       \ not only with its own. Default: false."
                     type: "boolean"
+                  groupSize:
+                    description: "For types AllToAll and AllReduce, the most nodes\
+                      \ that work together. More are split into groups, which all\
+                      \ run at once. Default: 16 for AllToAll, which allows 64; all\
+                      \ nodes for AllReduce."
+                    maximum: 4096.0
+                    minimum: 2.0
+                    type: "integer"
                   maxConcurrentPairs:
                     description: "The most pairs of nodes that send at once, for a\
                       \ fabric that is in use. Default: no limit."
@@ -294,10 +302,14 @@ spec:
                     description: "Ring: each node with its two neighbours. AllPairs:\
                       \ each node with every other. Both go in both directions. Pairs:\
                       \ the pairs listed. Incast: several nodes at once against one,\
-                      \ judged on their sum. Loopback: each node with itself, which\
+                      \ judged on their sum. AllToAll: each node to every other at\
+                      \ once. AllReduce: a ring in which each step waits for the data\
+                      \ of the one before. Loopback: each node with itself, which\
                       \ tests the card but not its cable."
                     enum:
                     - "AllPairs"
+                    - "AllReduce"
+                    - "AllToAll"
                     - "Incast"
                     - "Loopback"
                     - "Pairs"
@@ -311,6 +323,8 @@ spec:
                   rule: "has(self.pairs) == (self.type == 'Pairs')"
                 - message: "target and senders belong to type Incast"
                   rule: "self.type == 'Incast' || !(has(self.target) || has(self.senders))"
+                - message: "groupSize belongs to types AllToAll and AllReduce"
+                  rule: "self.type == 'AllToAll' || self.type == 'AllReduce' || !has(self.groupSize)"
               rails:
                 description: "One entry for each port of a node; all are tested at\
                   \ once. Default: the chart's, else the ports of the card model that\
@@ -871,10 +885,32 @@ spec:
                       maximum: 32768.0
                       minimum: 1.0
                       type: "integer"
+                    beside:
+                      description: "For measure Latency, the name of a bandwidth test.\
+                        \ Each pair is measured again while other nodes run that test,\
+                        \ and the two tails are compared."
+                      maxLength: 40
+                      pattern: "^[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?$"
+                      type: "string"
                     bidirectional:
                       description: "Both ends post at once. The result gives each\
                         \ direction and their sum. Default: false."
                       type: "boolean"
+                    burnIn:
+                      anyOf:
+                      - type: "integer"
+                      - type: "string"
+                      description: "Repeats the test's rounds for this long in all,\
+                        \ from 10s to 24h, and keeps a timeline of each port. With\
+                        \ pattern AllToAll no port is idle. Default: each round runs\
+                        \ once."
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: "a time needs its unit, like 2.5us, 500ms, 2s or\
+                          \ 30m"
+                        rule: "type(self) in [string] && (self.endsWith('s') || self.endsWith('m')\
+                          \ || self.endsWith('h'))"
                     completion:
                       description: "Poll spins on the completion queue. Event sleeps\
                         \ until an interrupt, which costs less CPU and more latency.\
@@ -909,6 +945,17 @@ spec:
                         \ is refused."
                       items:
                         properties:
+                          maxErrors:
+                            description: "The most errors that one port may count\
+                              \ during the test: damaged packets, errors on its cable\
+                              \ or its PCIe link, and link flaps."
+                            minimum: 0.0
+                            type: "integer"
+                          maxLoss:
+                            description: "The highest share of its packets that one\
+                              \ port may lose during the test, such as 0.001% or 0%."
+                            maxLength: 32
+                            type: "string"
                           maxMeanLatency:
                             anyOf:
                             - type: "integer"
@@ -946,6 +993,12 @@ spec:
                                 \ 2s or 30m"
                               rule: "type(self) in [string] && (self.endsWith('s')\
                                 \ || self.endsWith('m') || self.endsWith('h'))"
+                          maxTailRatio:
+                            description: "In a test with beside, the highest ratio\
+                              \ of the 99th percentile under load to the quiet one,\
+                              \ such as 10."
+                            minimum: 1.0
+                            type: "number"
                           messageSize:
                             anyOf:
                             - type: "integer"
@@ -989,10 +1042,12 @@ spec:
                         type: "object"
                         x-kubernetes-validations:
                         - message: "an expectation needs a limit: minBandwidth, minMessageRate,\
-                            \ maxMeanLatency, maxP50Latency or maxP99Latency"
+                            \ maxMeanLatency, maxP50Latency, maxP99Latency, maxTailRatio,\
+                            \ maxErrors or maxLoss"
                           rule: "has(self.minBandwidth) || has(self.minMessageRate)\
                             \ || has(self.maxMeanLatency) || has(self.maxP50Latency)\
-                            \ || has(self.maxP99Latency)"
+                            \ || has(self.maxP99Latency) || has(self.maxTailRatio)\
+                            \ || has(self.maxErrors) || has(self.maxLoss)"
                       maxItems: 64
                       type: "array"
                     inlineBytes:
@@ -1111,6 +1166,14 @@ spec:
                           description: "Pairs each port with every rail of the peer\
                             \ in turn, not only with its own. Default: false."
                           type: "boolean"
+                        groupSize:
+                          description: "For types AllToAll and AllReduce, the most\
+                            \ nodes that work together. More are split into groups,\
+                            \ which all run at once. Default: 16 for AllToAll, which\
+                            \ allows 64; all nodes for AllReduce."
+                          maximum: 4096.0
+                          minimum: 2.0
+                          type: "integer"
                         maxConcurrentPairs:
                           description: "The most pairs of nodes that send at once,\
                             \ for a fabric that is in use. Default: no limit."
@@ -1171,10 +1234,15 @@ spec:
                           description: "Ring: each node with its two neighbours. AllPairs:\
                             \ each node with every other. Both go in both directions.\
                             \ Pairs: the pairs listed. Incast: several nodes at once\
-                            \ against one, judged on their sum. Loopback: each node\
-                            \ with itself, which tests the card but not its cable."
+                            \ against one, judged on their sum. AllToAll: each node\
+                            \ to every other at once. AllReduce: a ring in which each\
+                            \ step waits for the data of the one before. Loopback:\
+                            \ each node with itself, which tests the card but not\
+                            \ its cable."
                           enum:
                           - "AllPairs"
+                          - "AllReduce"
+                          - "AllToAll"
                           - "Incast"
                           - "Loopback"
                           - "Pairs"
@@ -1189,6 +1257,9 @@ spec:
                         rule: "has(self.pairs) == (self.type == 'Pairs')"
                       - message: "target and senders belong to type Incast"
                         rule: "self.type == 'Incast' || !(has(self.target) || has(self.senders))"
+                      - message: "groupSize belongs to types AllToAll and AllReduce"
+                        rule: "self.type == 'AllToAll' || self.type == 'AllReduce'\
+                          \ || !has(self.groupSize)"
                     postList:
                       description: "Messages posted in one call. Default: 1."
                       maximum: 1024.0
@@ -1254,9 +1325,11 @@ spec:
                     transport:
                       description: "RC is reliable. UC (writes and sends) and UD (sends\
                         \ up to the MTU) may lose messages, so bandwidth is counted\
-                        \ where they arrive. Default: RC."
+                        \ where they arrive. TCP uses sockets on the port's IP address,\
+                        \ one for each of queuePairs. Default: RC."
                       enum:
                       - "RC"
+                      - "TCP"
                       - "UC"
                       - "UD"
                       type: "string"
@@ -1270,6 +1343,10 @@ spec:
                     verify:
                       description: "Checks, after the timing, that the last message\
                         \ on each queue pair arrived intact. Default: true."
+                      type: "boolean"
+                    verifyEveryMessage:
+                      description: "Checks each message as it arrives. The CPU may\
+                        \ then be the limit, and not the link. Default: false."
                       type: "boolean"
                   type: "object"
                   x-kubernetes-validations:

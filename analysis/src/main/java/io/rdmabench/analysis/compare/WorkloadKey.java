@@ -28,7 +28,7 @@ record WorkloadKey(Map<String, String> settings) {
         "pattern",
         switch (pattern.type()) {
           case Ring, Pairs, AllPairs -> "in pairs";
-          case Incast, Loopback -> pattern.type().name();
+          case Incast, AllToAll, AllReduce, Loopback -> pattern.type().name();
         });
     settings.put("scope", pattern.scopeOrAny().name());
     settings.put("maxConcurrentPairs", Objects.toString(pattern.maxConcurrentPairs(), "unset"));

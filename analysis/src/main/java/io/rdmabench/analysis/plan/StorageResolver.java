@@ -218,7 +218,10 @@ final class StorageResolver {
             given.minIops(),
             given.maxMeanLatency(),
             given.maxP50Latency(),
-            given.maxP99Latency());
+            given.maxP99Latency(),
+            null,
+            null,
+            null);
     return ExpectationResolver.parse(limits, "minIops", errors);
   }
 

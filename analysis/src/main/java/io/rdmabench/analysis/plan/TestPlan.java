@@ -22,7 +22,7 @@ public record TestPlan(
       case Loopback -> 2;
       case Incast ->
           Math.min(nodes - 1, requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS));
-      case Ring, Pairs, AllPairs -> 1;
+      case Ring, Pairs, AllPairs, AllToAll, AllReduce -> 1;
     };
   }
 }

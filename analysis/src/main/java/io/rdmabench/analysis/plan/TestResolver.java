@@ -110,6 +110,7 @@ final class TestResolver {
         requireNonNullElse(test.completion(), Completion.Poll),
         rateLimitPerSecond,
         requireNonNullElse(test.verify(), true),
+        Boolean.TRUE.equals(test.verifyEveryMessage()),
         memory(),
         test.numaNode());
   }

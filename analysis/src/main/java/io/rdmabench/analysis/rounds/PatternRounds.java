@@ -40,6 +40,7 @@ final class PatternRounds {
       case Ring -> bothWays(pack(ringEdges()));
       case AllPairs -> bothWays(allPairs());
       case Pairs -> pack(namedPairs());
+      case AllToAll, AllReduce -> Stream.empty();
       case Incast -> pack(incasts());
       case Loopback -> pack(nodes.stream().map(node -> NodePairing.of(node, node)).toList());
     };

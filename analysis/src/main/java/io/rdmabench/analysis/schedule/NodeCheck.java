@@ -68,7 +68,15 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
     Integer limit = pattern.maxConcurrentPairs();
     return Json.MAPPER.valueToTree(
         new PatternSpec(
-            PatternSpec.Type.Pairs, pairs, null, null, null, pattern.crossRail(), limit, null));
+            PatternSpec.Type.Pairs,
+            pairs,
+            null,
+            null,
+            null,
+            null,
+            pattern.crossRail(),
+            limit,
+            null));
   }
 
   /**

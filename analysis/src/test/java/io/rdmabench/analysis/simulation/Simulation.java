@@ -374,6 +374,10 @@ public final class Simulation {
         ? observations
         : (self, peer) ->
             new Observations(
-                null, null, network.trace(self, peer, step.path(), experiment.otherLabelsTraced()));
+                null,
+                null,
+                network.trace(self, peer, step.path(), experiment.otherLabelsTraced()),
+                null,
+                null);
   }
 }

@@ -16,7 +16,6 @@ import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlDialer;
 import io.rdmabench.runner.control.StopSignal;
 import io.rdmabench.runner.engine.FlowBarrier;
-import io.rdmabench.runner.engine.MeasurementSession;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import java.time.Duration;
 import java.util.List;
@@ -102,7 +101,7 @@ public final class PeerClient {
   private Measurement measure(EndpointTask task, ControlAddress peer) {
     try (ControlChannel channel = ControlDialer.dial(task.peer().node(), peer, config, stop)) {
       channel.send(new PeerRequest(task.forPeer(), null));
-      return MeasurementSession.measure(task, channel, FlowBarrier.NONE);
+      return Sessions.measure(task, channel, FlowBarrier.NONE);
     }
   }
 }

@@ -9,7 +9,6 @@ import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.agent.MemoryBudget.Reservation;
 import io.rdmabench.runner.control.ControlChannel;
-import io.rdmabench.runner.engine.MeasurementSession;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.storage.StorageClient;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
@@ -95,7 +94,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
         var _ = reserveOrRefuse(channel, () -> reserveExclusive(port, task.self().label()));
         var flow = barriers.join(task, channel)) {
-      log.accept(Outcomes.describe(MeasurementSession.measure(task, channel, flow)));
+      log.accept(Outcomes.describe(Sessions.measure(task, channel, flow)));
     }
   }
 

@@ -30,6 +30,9 @@ record CvsThreshold(
         null,
         withUnit(batchMicros, "us"),
         null,
+        null,
+        null,
+        null,
         null);
   }
 

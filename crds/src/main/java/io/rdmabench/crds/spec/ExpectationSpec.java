@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
+import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.crds.units.QuantityDeserializer;
@@ -13,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value =
         "has(self.minBandwidth) || has(self.minMessageRate) || has(self.maxMeanLatency) ||"
-            + " has(self.maxP50Latency) || has(self.maxP99Latency)",
+            + " has(self.maxP50Latency) || has(self.maxP99Latency) || has(self.maxTailRatio) ||"
+            + " has(self.maxErrors) || has(self.maxLoss)",
     message =
-        "an expectation needs a limit: minBandwidth, minMessageRate, maxMeanLatency, maxP50Latency"
-            + " or maxP99Latency")
+        "an expectation needs a limit: minBandwidth, minMessageRate, maxMeanLatency, maxP50Latency,"
+            + " maxP99Latency, maxTailRatio, maxErrors or maxLoss")
 public record ExpectationSpec(
     @JsonPropertyDescription("Covers only this size, which the test must run. Default: every size.")
         @JsonDeserialize(using = QuantityDeserializer.class)
@@ -40,4 +42,16 @@ public record ExpectationSpec(
         @Nullable IntOrString maxP50Latency,
     @JsonPropertyDescription("The highest 99th percentile of latency, such as 5us.")
         @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
-        @Nullable IntOrString maxP99Latency) {}
+        @Nullable IntOrString maxP99Latency,
+    @JsonPropertyDescription(
+            "In a test with beside, the highest ratio of the 99th percentile under load to the"
+                + " quiet one, such as 10.")
+        @Min(1) @Nullable Double maxTailRatio,
+    @JsonPropertyDescription(
+            "The most errors that one port may count during the test: damaged packets, errors on"
+                + " its cable or its PCIe link, and link flaps.")
+        @Min(0) @Nullable Long maxErrors,
+    @JsonPropertyDescription(
+            "The highest share of its packets that one port may lose during the test, such as"
+                + " 0.001% or 0%.")
+        @Size(max = 32) @Nullable String maxLoss) {}

@@ -19,12 +19,16 @@ import org.jspecify.annotations.Nullable;
 @ValidationRule(
     value = "self.type == 'Incast' || !(has(self.target) || has(self.senders))",
     message = "target and senders belong to type Incast")
+@ValidationRule(
+    value = "self.type == 'AllToAll' || self.type == 'AllReduce' || !has(self.groupSize)",
+    message = "groupSize belongs to types AllToAll and AllReduce")
 public record PatternSpec(
     @JsonPropertyDescription(
             "Ring: each node with its two neighbours. AllPairs: each node with every other. Both go"
                 + " in both directions. Pairs: the pairs listed. Incast: several nodes at once"
-                + " against one, judged on their sum. Loopback: each node with itself, which tests"
-                + " the card but not its cable.")
+                + " against one, judged on their sum. AllToAll: each node to every other at once."
+                + " AllReduce: a ring in which each step waits for the data of the one before."
+                + " Loopback: each node with itself, which tests the card but not its cable.")
         @Required
         Type type,
     @JsonPropertyDescription(
@@ -38,6 +42,11 @@ public record PatternSpec(
             "For type Incast, how many nodes send at once. Default: 8, or all the others if they"
                 + " are fewer.")
         @Min(2) @Max(64) @Nullable Integer senders,
+    @JsonPropertyDescription(
+            "For types AllToAll and AllReduce, the most nodes that work together. More are split"
+                + " into groups, which all run at once. Default: 16 for AllToAll, which allows 64;"
+                + " all nodes for AllReduce.")
+        @Min(2) @Max(4096) @Nullable Integer groupSize,
     @JsonPropertyDescription(
             "WithinGroup keeps pairs inside a group of nodes.topologyLabel, and AcrossGroups forces"
                 + " them across the spine. Default: Any.")
@@ -64,6 +73,8 @@ public record PatternSpec(
     Pairs,
     AllPairs,
     Incast,
+    AllToAll,
+    AllReduce,
     Loopback
   }
 
@@ -88,11 +99,11 @@ public record PatternSpec(
   }
 
   public static PatternSpec of(Type type) {
-    return new PatternSpec(type, null, null, null, null, null, null, null);
+    return new PatternSpec(type, null, null, null, null, null, null, null, null);
   }
 
   public static PatternSpec of(List<Pair> pairs) {
-    return new PatternSpec(Type.Pairs, pairs, null, null, null, null, null, null);
+    return new PatternSpec(Type.Pairs, pairs, null, null, null, null, null, null, null);
   }
 
   public Scope scopeOrAny() {

@@ -38,7 +38,8 @@ public record TestSpec(
         @Nullable Measure measure,
     @JsonPropertyDescription(
             "RC is reliable. UC (writes and sends) and UD (sends up to the MTU) may lose messages,"
-                + " so bandwidth is counted where they arrive. Default: RC.")
+                + " so bandwidth is counted where they arrive. TCP uses sockets on the port's IP"
+                + " address, one for each of queuePairs. Default: RC.")
         @Nullable Transport transport,
     @JsonPropertyDescription(
             "Direct exchanges queue pair numbers over TCP. RdmaCm connects through librdmacm, and"
@@ -62,6 +63,16 @@ public record TestSpec(
     @JsonPropertyDescription(
             "Messages to time on each queue pair (for Batch, batches), in place of duration.")
         @Min(1) @Max(MAX_ITERATIONS) @Nullable Integer iterations,
+    @JsonPropertyDescription(
+            "Repeats the test's rounds for this long in all, from 10s to 24h, and keeps a timeline"
+                + " of each port. With pattern AllToAll no port is idle. Default: each round runs"
+                + " once.")
+        @ValidationRule(value = CelRules.HAS_TIME_UNIT, message = CelRules.TIME_UNITS)
+        @Nullable IntOrString burnIn,
+    @JsonPropertyDescription(
+            "For measure Latency, the name of a bandwidth test. Each pair is measured again while"
+                + " other nodes run that test, and the two tails are compared.")
+        @Pattern(StringFormat.SHORT_NAME_PATTERN) @Size(max = StringFormat.MAX_SHORT_NAME_LENGTH) @Nullable String beside,
     @JsonPropertyDescription(
             "Threads that share out the queue pairs; each fills a core while it polls. Default: 1.")
         @Min(1) @Max(MAX_THREADS) @Nullable Integer threads,
@@ -107,6 +118,10 @@ public record TestSpec(
             "Checks, after the timing, that the last message on each queue pair arrived intact."
                 + " Default: true.")
         @Nullable Boolean verify,
+    @JsonPropertyDescription(
+            "Checks each message as it arrives. The CPU may then be the limit, and not the link."
+                + " Default: false.")
+        @Nullable Boolean verifyEveryMessage,
     @JsonPropertyDescription("Where the buffers live. Default: host memory.")
         @Nullable MemorySpec memory,
     @JsonPropertyDescription(
@@ -122,6 +137,7 @@ public record TestSpec(
   public static final int MAX_ITERATIONS = 1_000_000_000;
   public static final long MAX_MESSAGE_BYTES = Sizes.GIB;
   public static final Duration MAX_DURATION = Duration.ofHours(1);
+  public static final Duration MAX_BURN_IN = Duration.ofHours(24);
 
   /** A range of message sizes that double. */
   public record Sweep(

@@ -1,14 +1,18 @@
 package io.rdmabench.crds.spec;
 
-/** The kind of queue pair: reliable connected, unreliable connected or unreliable datagram. */
+/**
+ * The kind of queue pair (reliable connected, unreliable connected or unreliable datagram), or TCP
+ * sockets in their place.
+ */
 public enum Transport {
   RC,
   UC,
-  UD;
+  UD,
+  TCP;
 
-  /** Whether the card acknowledges and retransmits, which reads and atomics need. */
+  /** Whether what is lost is sent again. */
   public boolean reliable() {
-    return this == RC;
+    return this == RC || this == TCP;
   }
 
   /** Whether a queue pair has one fixed peer. Otherwise each message is a datagram of one MTU. */

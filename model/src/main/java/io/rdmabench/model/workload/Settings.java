@@ -2,6 +2,7 @@ package io.rdmabench.model.workload;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.crds.spec.Measure;
@@ -36,6 +37,7 @@ public record Settings(
     Completion completion,
     @Nullable Double rateLimitPerSecond,
     boolean verify,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean verifyEveryMessage,
     MemorySpec memory,
     @Nullable Integer numaNode) {
 
@@ -85,6 +87,7 @@ public record Settings(
         completion,
         rateLimitPerSecond,
         verify,
+        verifyEveryMessage,
         new MemorySpec(memory.type(), null, memory.gpu(), memory.registration()),
         numaNode);
   }
@@ -110,6 +113,7 @@ public record Settings(
         completion,
         rateLimitPerSecond,
         verify,
+        verifyEveryMessage,
         memory,
         numaNode);
   }

@@ -9,6 +9,8 @@ import io.rdmabench.runner.host.port.CounterTracker;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,12 @@ public final class CounterSampler {
   }
 
   private Observations observe() {
+    Instant at = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     return new Observations(
-        counters.deltas().orElse(null), KernelLog.newLines().orElse(null), route.finish());
+        counters.deltas().orElse(null),
+        KernelLog.newLines().orElse(null),
+        route.finish(),
+        at,
+        null);
   }
 }

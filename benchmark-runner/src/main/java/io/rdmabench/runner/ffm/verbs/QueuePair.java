@@ -68,6 +68,7 @@ public final class QueuePair {
       IbvQpInitAttr.QP_TYPE.set(
           attr,
           switch (transport) {
+            case TCP -> throw new IllegalArgumentException("TCP has no queue pairs");
             case RC -> Verbs.IBV_QPT_RC;
             case UC -> Verbs.IBV_QPT_UC;
             case UD -> Verbs.IBV_QPT_UD;
