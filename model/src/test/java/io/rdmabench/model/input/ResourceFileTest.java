@@ -98,7 +98,7 @@ class ResourceFileTest {
           {tests: [{queue_pair: [1]}]}      | spec.tests[0].queue_pair is not a field. Did you mean queuePairs?
           {tolerance: {bw: 5%}}             | spec.tolerance.bw is not a field. Use one of: bandwidth, latency.
           {tests: [{operation: write}]}     | spec.tests[0].operation: "write" is not allowed. Did you mean Write?
-          {tests: [{transport: 1}]}         | spec.tests[0].transport: "1" is not allowed. Use one of: RC, UC, UD.
+          {tests: [{transport: 1}]}         | spec.tests[0].transport: "1" is not allowed. Use one of: RC, TCP, UC, UD.
           {tests: [{queuePairs: 8}]}        | spec.tests[0].queuePairs: 8 does not fit here. Write a list, like [a, b].
           {tests: {name: a}}                | spec.tests: an object does not fit here. Write a list, like [a, b].
           {pattern: Ring}                   | spec.pattern: "Ring" does not fit here. Write an object, like {field: value}.

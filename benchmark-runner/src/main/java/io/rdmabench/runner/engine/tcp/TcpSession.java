@@ -10,6 +10,7 @@ import io.rdmabench.runner.engine.setup.EndpointTask;
 public final class TcpSession {
   private TcpSession() {}
 
+  @SuppressWarnings("DoNotCallSuggester")
   public static Measurement measure(
       EndpointTask task, ControlChannel channel, FlowBarrier barrier) {
     throw channel.exchangeFailure(
