@@ -117,4 +117,11 @@ public record Settings(
         memory,
         numaNode);
   }
+
+  /**
+   * Whether the target of the messages takes each from a receive queue, with threads of its own.
+   */
+  public boolean targetReceives() {
+    return operation.consumesReceive() || (verifyEveryMessage && operation == Operation.Write);
+  }
 }
