@@ -1,0 +1,64 @@
+package io.rdmabench.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.rdmabench.acceptance.PacedDevice.Audit;
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.results.Report;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Our structs and calls against the real mlx5 provider. The stand-in card moves the bytes, and ends
+ * the process on a bad key, a bad bound or an overrun. Its rates and so the verdicts mean nothing.
+ */
+@Tag("programs")
+class Mlx5ProviderTest {
+  private static final String SPEC =
+      """
+      tests:
+        - {name: writes, messageSizes: [64, 70000], queuePairs: [3], iterations: 300}
+        - {name: lists, messageSizes: [64], postList: 8, signalEvery: 64, iterations: 1000}
+        - {name: inline, messageSizes: [200], inlineBytes: 220, signalEvery: 1, iterations: 300}
+        - {name: threads, messageSizes: [64], threads: 3, queuePairs: [7], iterations: 200}
+        - {name: sends, operation: Send, messageSizes: [100], queuePairs: [2], iterations: 600}
+        - {name: sends-both-ways, operation: Send, messageSizes: [100], bidirectional: true, duration: 20ms}
+        - {name: immediate, operation: WriteWithImmediate, transport: UC, messageSizes: [100], iterations: 300}
+        - {name: reads, operation: Read, messageSizes: [5000], iterations: 300}
+        - {name: fetch-add, operation: FetchAdd, queuePairs: [2], iterations: 300}
+        - {name: compare-swap, operation: CompareSwap, measure: Latency, iterations: 20}
+        - {name: send-lat, operation: Send, measure: Latency, messageSizes: [2], iterations: 5}
+        - {name: batch, measure: Batch, batchSize: 10, queuePairs: [4], messageSizes: [64], iterations: 20}
+      """;
+
+  @TempDir private Path folder;
+
+  @Test
+  void everyOperationDeliversItsPayloadAndTheCardSawEachMessage() {
+    List<Measurement> measurements = measure(Mlx5Card.rdmabench(), SPEC);
+
+    assertThat(measurements).hasSize(13);
+    assertThat(audit().stream().mapToLong(queuePair -> queuePair.of("messages")).sum())
+        .isEqualTo(measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
+  }
+
+  private List<Measurement> measure(Command rdmabench, String spec) {
+    Report report =
+        rdmabench
+            .with("run", "-f", "-", "--loopback", "-o", "json")
+            .input(Specs.resource("mlx5", spec))
+            .env("MLX5_CARD_AUDIT", folder.resolve("audit"))
+            .run()
+            .report();
+    assertThat(report.problems()).isEmpty();
+    assertThat(report.measurements()).isNotEmpty().allMatch(Measurement::verified);
+    return report.measurements();
+  }
+
+  private List<Audit> audit() {
+    return PacedDevice.audit(folder.resolve("audit"));
+  }
+}
