@@ -3,6 +3,7 @@ package io.rdmabench.analysis.diagnose;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
@@ -101,6 +102,7 @@ final class ForeignTraffic {
       double foreignBytes =
           onFunction(
               rises,
+              measured.settings().transport(),
               retransmitted
                   ? Double.POSITIVE_INFINITY
                   : ownBytes + maxStaleBytes(measured, port, lagSeconds(port)));
@@ -129,10 +131,14 @@ final class ForeignTraffic {
         : Optional.empty();
   }
 
-  /** The function's RDMA beyond ours, and its interface's traffic, in the busier direction. */
-  private static double onFunction(Counters rises, double ownBytes) {
+  /** The function's RDMA and its interface's traffic beyond ours, in the busier direction. */
+  private static double onFunction(Counters rises, Transport transport, double ownBytes) {
     Counters.Traffic rdma = requireNonNullElse(rises.bytes(), NONE);
     Counters.Traffic other = requireNonNullElse(rises.interfaceBytes(), NONE);
+    if (!transport.isRdma()) {
+      // Our TCP is on the interface's counters, or with IPoIB on the port's own.
+      return Math.max(0, rdma.plus(other).larger() - ownBytes);
+    }
     return Math.max(
         Math.max(0, rdma.sent() - ownBytes) + other.sent(),
         Math.max(0, rdma.received() - ownBytes) + other.received());

@@ -95,6 +95,10 @@ public final class Examination {
     return criteria;
   }
 
+  public boolean isRdma() {
+    return criteria.workload().settings().transport().isRdma();
+  }
+
   public References references() {
     return references;
   }

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.experiment;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -33,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Ports come first, then the paths between cleared ports, then what flows share, and last the
  * readings that were low only once. Each inquiry takes the low readings that the earlier ones left.
+ *
+ * <p>RDMA and TCP are examined apart, and in that order. A port's IP settings can slow TCP alone,
+ * so a fault in one explains no reading of the other.
  */
 public final class Investigation {
   /** The rounds that remain of a pass are stored in the checkpoint, which has to stay small. */
@@ -44,7 +49,8 @@ public final class Investigation {
   private final List<List<FlowGroup>> wholeRounds = new ArrayList<>();
   private final List<Bottleneck> bottlenecks = new ArrayList<>();
   private final Peers peers;
-  private final PortInquiry ports;
+  private final PortInquiry rdmaPorts;
+  private final PortInquiry tcpPorts;
   private final int maxPairsAtOnce;
   private final int seed;
 
@@ -77,34 +83,44 @@ public final class Investigation {
     seed = checkpoint.nextRoundNumber();
     boolean besideJobs = checkpoint.runsBesideJobs();
     peers = new Peers(fabric, checkpoint.excludedNodes());
+    var all = new ArrayList<Examination>();
     for (ResultSeries series :
         outcomes.table().series().stream().sorted(ResultTable.HEADLINE_FIRST).toList()) {
       Stream.concat(
               outcomes.fillingLinkFor(series.workload()).stream(),
               Stream.of(outcomes.criteriaOf(series.workload())))
-          .forEach(criteria -> exams.add(new Examination(series, criteria, outcomes, peers, true)));
+          .forEach(criteria -> all.add(new Examination(series, criteria, outcomes, peers, true)));
     }
-    var first = new PortInquiry(List.copyOf(exams), peers, besideJobs);
-    // Where all miss the threshold, a port may still be slower than the rest.
-    exams.replaceAll(
-        exam ->
-            first
-                .slowFabricIn(exam)
-                .map(
-                    fault -> {
-                      faults.add(fault);
-                      return new Examination(
-                          exam.series(), exam.criteria(), outcomes, peers, false);
-                    })
-                .orElse(exam));
-    ports = faults.isEmpty() ? first : new PortInquiry(exams, peers, besideJobs);
-    ports.explainLows();
-
-    faults.addAll(ports.faults);
-    inquireBetweenPorts(fabric, besideJobs);
+    rdmaPorts =
+        inquire(all.stream().filter(Examination::isRdma).toList(), outcomes, fabric, besideJobs);
+    tcpPorts =
+        inquire(
+            all.stream().filter(not(Examination::isRdma)).toList(), outcomes, fabric, besideJobs);
   }
 
-  private void inquireBetweenPorts(Fabric fabric, boolean besideJobs) {
+  private PortInquiry inquire(
+      List<Examination> given, OutcomeReader outcomes, Fabric fabric, boolean besideJobs) {
+    var first = new PortInquiry(given, peers, besideJobs);
+    // Where all miss the threshold, a port may still be slower than the rest.
+    var own = new ArrayList<Examination>();
+    for (Examination exam : given) {
+      Optional<Fault> slowFabric = first.slowFabricIn(exam);
+      slowFabric.ifPresent(faults::add);
+      own.add(
+          slowFabric.isEmpty()
+              ? exam
+              : new Examination(exam.series(), exam.criteria(), outcomes, peers, false));
+    }
+    PortInquiry ports = own.equals(given) ? first : new PortInquiry(own, peers, besideJobs);
+    ports.explainLows();
+    faults.addAll(ports.faults);
+    exams.addAll(own);
+    inquireBetweenPorts(own, ports, fabric, besideJobs);
+    return ports;
+  }
+
+  private void inquireBetweenPorts(
+      List<Examination> exams, PortInquiry ports, Fabric fabric, boolean besideJobs) {
     var links = new SharedLinkInquiry(exams, peers, ports::isAtFault);
 
     faults.addAll(links.faults);
@@ -133,11 +149,14 @@ public final class Investigation {
                 && (unsteady.contains(each.typical().pair().client())
                     || unsteady.contains(each.typical().pair().server())));
     faults.addAll(watch.faults);
-    chooseExperiments(links, paths, sharing, watch, places);
+    if (trials.isEmpty() && wholeRounds.isEmpty()) {
+      chooseExperiments(ports, links, paths, sharing, watch, places);
+    }
   }
 
   /** Each step waits for those before it, which may yet explain its readings. */
   private void chooseExperiments(
+      PortInquiry ports,
       SharedLinkInquiry links,
       PathInquiry paths,
       SharingInquiry sharing,
@@ -169,7 +188,10 @@ public final class Investigation {
     return rounds;
   }
 
-  /** The most telling workload first. One that stands in to fill the link precedes its own. */
+  /**
+   * RDMA's before TCP's, and then the most telling workload first. One that stands in to fill the
+   * link precedes its own.
+   */
   public List<Examination> examinations() {
     return exams;
   }
@@ -209,6 +231,20 @@ public final class Investigation {
         .flatMap(end -> exam.experimentsAt(end).stream());
   }
 
+  /** Whether RDMA has shown that the port can fill its link in both directions. */
+  public boolean fillsLinkOverRdma(PortId port) {
+    return Stream.of(End.DataFlow.OUT, End.DataFlow.IN)
+        .allMatch(
+            flow ->
+                !rdmaPorts.isAtFault(new End(port, flow))
+                    && exams.stream()
+                        .filter(exam -> exam.criteria().canFillLink())
+                        .anyMatch(
+                            exam ->
+                                exam.isGood(new End(port, flow))
+                                    || exam.isGood(new End(port, End.DataFlow.EITHER))));
+  }
+
   public List<Bottleneck> bottlenecks() {
     return bottlenecks;
   }
@@ -228,15 +264,17 @@ public final class Investigation {
     return exam.endsOf(pair).stream()
         // Settings that cannot fill the link show nothing until the port is tried on others.
         .filter(end -> exam.criteria().resize() == null || !exam.experimentsAt(end).isEmpty())
-        .anyMatch(end -> exam.uncleared().containsKey(end) && ports.isAtFault(end));
+        .anyMatch(
+            end ->
+                exam.uncleared().containsKey(end)
+                    && (exam.isRdma() ? rdmaPorts : tcpPorts).isAtFault(end));
   }
 
   /**
    * The ports that have neither shown what they can do nor been proved slow, each with its test.
    */
   public Map<PortId, String> unsettledPorts() {
-    return ports
-        .unsettled()
+    return Stream.concat(rdmaPorts.unsettled(), tcpPorts.unsettled())
         .collect(
             toMap(
                 each -> each.end.port(),

@@ -109,6 +109,9 @@ final class Preflight {
 
   private long pinnedBytes(int workloadIndex) {
     Workload workload = plan.workloads().get(workloadIndex);
+    if (!workload.settings().transport().isRdma()) {
+      return 0;
+    }
     long bufferBytes = workload.settings().memory().usesGpu() ? 0 : workload.bufferBytes();
     return plan.testOf(workloadIndex).maxEndpointsPerPort(nodes)
         * (bufferBytes + workload.queueBytes());
@@ -116,6 +119,10 @@ final class Preflight {
 
   private boolean supportsWorkloads(CandidatePort candidate, Endpoint end) {
     for (Workload workload : plan.workloads()) {
+      // TCP asks nothing of the card. A port that has no IP address still runs the other tests.
+      if (!workload.settings().transport().isRdma()) {
+        continue;
+      }
       String why = exceededLimit(workload, candidate.port());
       if (why == null && candidate.port().card().iwarp()) {
         why = unsupportedByIwarp(workload.settings(), candidate.rail().spec());
@@ -143,6 +150,9 @@ final class Preflight {
     long ports = portsPerDevice.getOrDefault(candidate.deviceLabel(), 1L);
     for (int index = 0; index < plan.workloads().size(); index++) {
       Workload workload = plan.workloads().get(index);
+      if (!workload.settings().transport().isRdma()) {
+        continue;
+      }
       var perEnd =
           new ResourceUsage.ResourceCounts(
               workload.queuePairs(), 2L * workload.settings().threads(), 1, 1);

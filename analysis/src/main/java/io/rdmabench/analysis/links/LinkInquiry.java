@@ -67,6 +67,7 @@ public final class LinkInquiry {
     for (Fault fault : withoutDeadLinks(mayTrace)) {
       WorkloadCriteria criteria = fault.examination().criteria();
       if (!mayTrace
+          || !fault.examination().isRdma()
           || criteria.isLatency()
           || criteria.test().isIncast()
           || fault.typical().remarks().stall() != null) {
@@ -94,6 +95,10 @@ public final class LinkInquiry {
     return slowLinks;
   }
 
+  public Investigation investigation() {
+    return found;
+  }
+
   /** Those that no link accounts for. */
   public List<Fault> faults() {
     return faults;
@@ -107,6 +112,7 @@ public final class LinkInquiry {
   private List<Fault> withoutDeadLinks(boolean mayTrace) {
     var left = new ArrayList<>(found.faults());
     found.faults().stream()
+        .filter(fault -> fault.examination().isRdma())
         .filter(fault -> mayTrace && fault.scope() == Fault.Scope.PATH && fault.typical().failed())
         .collect(groupingBy(fault -> fault.port().rail(), LinkedHashMap::new, toList()))
         .values()

@@ -81,7 +81,7 @@ final class TestResolver {
     int txDepth =
         batchSize != null
             ? Math.ceilDiv(batchSize, queuePairs)
-            : requireNonNullElse(test.txDepth(), DEFAULT_TX_DEPTH);
+            : requireNonNullElse(test.txDepth(), transport.isRdma() ? DEFAULT_TX_DEPTH : 1);
     int postList = batchSize != null ? txDepth : requireNonNullElse(test.postList(), 1);
     boolean streamsSmallMessages =
         measure == Measure.Bandwidth
@@ -107,7 +107,8 @@ final class TestResolver {
         batchSize,
         Boolean.TRUE.equals(test.bidirectional()),
         Boolean.TRUE.equals(test.sharedReceiveQueue()),
-        requireNonNullElse(test.completion(), Completion.Poll),
+        requireNonNullElse(
+            test.completion(), transport.isRdma() ? Completion.Poll : Completion.Event),
         rateLimitPerSecond,
         requireNonNullElse(test.verify(), true),
         Boolean.TRUE.equals(test.verifyEveryMessage()),

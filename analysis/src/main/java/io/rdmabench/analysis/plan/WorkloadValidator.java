@@ -38,9 +38,20 @@ final class WorkloadValidator {
   }
 
   void check(PatternSpec pattern, List<Rail> rails) {
+    checkCombinations();
+    if (settings.transport().isRdma()) {
+      checkVerbs(rails);
+    } else {
+      checkTcp(pattern);
+    }
+    if (pattern.type() == PatternSpec.Type.Incast) {
+      checkIncast();
+    }
+  }
+
+  private void checkVerbs(List<Rail> rails) {
     checkTransport();
     checkOperation();
-    checkCombinations();
     checkMemory();
     switch (settings.measure()) {
       case Bandwidth -> checkQueueing();
@@ -50,10 +61,51 @@ final class WorkloadValidator {
     if (settings.rateLimitPerSecond() != null) {
       checkRateLimit(settings.rateLimitPerSecond());
     }
-    if (pattern.type() == PatternSpec.Type.Incast) {
-      checkIncast();
-    }
     rails.forEach(this::checkRail);
+  }
+
+  private void checkTcp(PatternSpec pattern) {
+    errors.addIf(
+        operation != Operation.Send,
+        "TCP only sends and receives, so it cannot do %s. Leave operation out."
+            .formatted(operation));
+    errors.addIf(
+        settings.measure() == Measure.Batch,
+        "a batch is made of RDMA writes or reads. With TCP, use measure Bandwidth or Latency.");
+    errors.addIf(
+        settings.measure() != Measure.Batch
+            && (settings.txDepth() > 1 || settings.postList() > 1 || settings.signalEvery() > 1),
+        "TCP hands the kernel one message at a time. Remove txDepth, postList and signalEvery.");
+    errors.addIf(
+        settings.inlineBytes() != null
+            || settings.outstandingReads() != null
+            || settings.sharedReceiveQueue()
+            || settings.connection() != null,
+        "inlineBytes, outstandingReads, sharedReceiveQueue and connection are for queue pairs, and"
+            + " TCP has none. Remove them.");
+    errors.addIf(
+        settings.completion() == Completion.Poll,
+        "TCP has no completion queue to poll: its threads sleep until data comes. Remove"
+            + " completion.");
+    MemorySpec memory = settings.memory();
+    errors.addIf(
+        memory.usesGpu() || memory.gpu() != null || memory.registration() != null,
+        "the kernel copies TCP's data, and it cannot reach a GPU's memory. Use host memory.");
+    errors.addIf(
+        settings.rateLimitPerSecond() != null,
+        "rateLimit times each message until the card acknowledges it, which a socket does not tell."
+            + " Remove it, or use transport RC.");
+    errors.addIf(
+        settings.verifyEveryMessage(),
+        "over TCP only the last message of each connection is checked. Remove verifyEveryMessage,"
+            + " or use transport RC.");
+    errors.addIf(
+        pattern.type() == PatternSpec.Type.Loopback,
+        "TCP within one host never reaches the card. Give this test two nodes and another pattern"
+            + " than Loopback.");
+    errors.addIf(
+        pattern.type() == PatternSpec.Type.AllReduce,
+        "pattern AllReduce runs over RDMA only. Use transport RC, or for TCP pattern AllToAll.");
   }
 
   private void checkTransport() {
@@ -97,7 +149,9 @@ final class WorkloadValidator {
     errors.addIf(
         settings.threads() > workload.queuePairs(),
         "%d threads cannot share out %s. Give each thread at least one."
-            .formatted(settings.threads(), Figures.count(workload.queuePairs(), "queue pair")));
+            .formatted(
+                settings.threads(),
+                Figures.count(workload.queuePairs(), settings.transport().streamNoun())));
     errors.addIf(
         settings.measure() != Measure.Batch && spec.batchSize() != null,
         "batchSize belongs to measure Batch. Remove it, or set that.");

@@ -24,4 +24,14 @@ public enum Transport {
   public boolean ordered() {
     return this != UD;
   }
+
+  /** Whether it is one of verbs. TCP is the kernel's, and the CPU is usually its limit. */
+  public boolean isRdma() {
+    return this != TCP;
+  }
+
+  /** What the field queuePairs counts. */
+  public String streamNoun() {
+    return isRdma() ? "queue pair" : "connection";
+  }
 }

@@ -43,7 +43,9 @@ public sealed interface Outcome permits Measurement, Problem {
   }
 
   default String workloadLabel() {
-    return Workload.label(test(), messageSizeBytes(), queuePairs());
+    return this instanceof Measurement measured
+        ? new Workload(test(), messageSizeBytes(), queuePairs(), measured.settings()).label()
+        : Workload.label(test(), messageSizeBytes(), queuePairs());
   }
 
   default String pairLabel() {

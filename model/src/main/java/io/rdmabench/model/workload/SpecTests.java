@@ -7,6 +7,7 @@ import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.json.Json;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +34,7 @@ public final class SpecTests {
   }
 
   public static Operation operationOf(TestSpec test) {
-    return requireNonNullElse(test.operation(), Operation.Write);
+    return requireNonNullElse(test.operation(), isTcp(test) ? Operation.Send : Operation.Write);
   }
 
   public static Measure measureOf(TestSpec test) {
@@ -42,7 +43,7 @@ public final class SpecTests {
 
   /** The test's own name, or else one such as write-bw. */
   public static String nameOf(TestSpec test) {
-    String verb = operationOf(test).name().replaceAll("(?<=.)([A-Z])", "-$1");
+    String verb = isTcp(test) ? "tcp" : operationOf(test).name().replaceAll("(?<=.)([A-Z])", "-$1");
     String suffix =
         switch (measureOf(test)) {
           case Bandwidth -> "-bw";
@@ -50,5 +51,9 @@ public final class SpecTests {
           case Batch -> "-batch";
         };
     return requireNonNullElse(test.name(), verb.toLowerCase(Locale.ROOT) + suffix);
+  }
+
+  private static boolean isTcp(TestSpec test) {
+    return test.transport() == Transport.TCP;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.Measure;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import java.time.Duration;
@@ -49,9 +50,10 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
             || (double) bytesPerRound * settings.iterations() >= MIN_TOTAL_BYTES);
   }
 
-  /** Whether it sends messages that cost the CPU little, as fast as they go. */
+  /** Whether it sends messages that cost the CPU little, as fast as they go. TCP copies them. */
   public boolean streamsLargeMessages() {
-    return settings.measure() == Measure.Bandwidth
+    return settings.transport().isRdma()
+        && settings.measure() == Measure.Bandwidth
         && settings.rateLimitPerSecond() == null
         && messageSizeBytes >= LARGE_MESSAGE_BYTES;
   }
@@ -97,12 +99,17 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
 
   /** Names the workload in a message, such as {@code write-bw (64 KiB, 8 queue pairs)}. */
   public String label() {
-    return label(test, messageSizeBytes, queuePairs);
+    return label(test, messageSizeBytes, queuePairs, settings.transport());
   }
 
+  /** For a workload whose transport is not known. */
   public static String label(String test, long messageSizeBytes, int queuePairs) {
+    return label(test, messageSizeBytes, queuePairs, Transport.RC);
+  }
+
+  private static String label(String test, long bytes, int queuePairs, Transport transport) {
     return "%s (%s, %s)"
-        .formatted(test, Sizes.format(messageSizeBytes), Figures.count(queuePairs, "queue pair"));
+        .formatted(test, Sizes.format(bytes), Figures.count(queuePairs, transport.streamNoun()));
   }
 
   private Duration timingLimit() {
