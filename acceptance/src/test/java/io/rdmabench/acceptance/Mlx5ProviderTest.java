@@ -1,5 +1,7 @@
 package io.rdmabench.acceptance;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.acceptance.PacedDevice.Audit;
@@ -7,9 +9,12 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Our structs and calls against the real mlx5 provider. The stand-in card moves the bytes, and ends
@@ -43,6 +48,29 @@ class Mlx5ProviderTest {
     assertThat(measurements).hasSize(13);
     assertThat(audit().stream().mapToLong(queuePair -> queuePair.of("messages")).sum())
         .isEqualTo(measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
+  }
+
+  /** The only queue pairs that send here are the client's, and in the last test the server's. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "threads: 3, queuePairs: [6]          | 9 | 6 | 0",
+        "threads: 3, queuePairs: [6]          | 1 | 4 | 2",
+        "operation: Send, bidirectional: true | 9 | 0 | 2"
+      })
+  void aLonePosterGetsAThreadDomainWhileTheCardHasRegisters(
+      String test, int uars, long inDomains, long outside) {
+    measure(
+        Mlx5Card.rdmabench().env("MLX5_CARD_UARS", uars),
+        "tests: [{messageSizes: [64], duration: 20ms, %s}]".formatted(test));
+
+    assertThat(
+            audit().stream()
+                .filter(queuePair -> queuePair.of("messages") > 0)
+                .collect(
+                    partitioningBy(queuePair -> queuePair.of("thread_domain") == 1, counting())))
+        .isEqualTo(Map.of(true, inDomains, false, outside));
   }
 
   private List<Measurement> measure(Command rdmabench, String spec) {

@@ -62,8 +62,12 @@ class LayoutTest {
       #include <poll.h>
       #include <rdma/rdma_cma.h>
       #include <stddef.h>
-      #define QUERY_PORT_BEFORE_CONTEXT_BYTES \\
-        (offsetof(struct verbs_context, context) - offsetof(struct verbs_context, query_port))
+      #define BEFORE_CONTEXT(call) \\
+        (offsetof(struct verbs_context, context) - offsetof(struct verbs_context, call))
+      #define QUERY_PORT_BEFORE_CONTEXT_BYTES BEFORE_CONTEXT(query_port)
+      #define ALLOC_TD_BEFORE_CONTEXT_BYTES BEFORE_CONTEXT(alloc_td)
+      #define DEALLOC_TD_BEFORE_CONTEXT_BYTES BEFORE_CONTEXT(dealloc_td)
+      #define ALLOC_PARENT_DOMAIN_BEFORE_CONTEXT_BYTES BEFORE_CONTEXT(alloc_parent_domain)
       """;
 
   @Struct("ibv_wc")

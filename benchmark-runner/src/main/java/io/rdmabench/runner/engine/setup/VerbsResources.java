@@ -97,10 +97,20 @@ public record VerbsResources(
       CompletionQueue sendCq = device.createCq(sendCqe, settings.completion());
       CompletionQueue recvCq = device.createCq(qps * rxDepth, settings.completion());
       ReceiveQueue srq = usesSrq ? pd.createSrq(qps * rxDepth) : null;
-      attrs.add(new QpInitAttr(settings.transport(), sendCq, recvCq, srq, txDepth, rxDepth, 0));
+      var attr =
+          new QpInitAttr(settings.transport(), sendCq, recvCq, srq, txDepth, rxDepth, 0, null);
+      attrs.add(hasOnePoster(task) ? pd.forOneThread(attr) : attr);
     }
     int inlineBytes = chooseInlineBytes(pd, attrs.getFirst(), task);
     return attrs.stream().map(attr -> attr.withInline(inlineBytes)).toList();
+  }
+
+  /**
+   * Whether exactly one thread posts to a worker's queue pairs. The target of a write has none. An
+   * endpoint that both sends and receives has two, except in a ping-pong.
+   */
+  private static boolean hasOnePoster(EndpointTask task) {
+    return task.settings().pingPongs() || task.postsSends() != task.postsReceives();
   }
 
   private static int chooseInlineBytes(ProtectionDomain pd, QpInitAttr attr, EndpointTask task) {

@@ -156,7 +156,7 @@ public final class ConnectionManager {
         pd.createQpWith(
             () -> {
               RdmaCm.LIBRARY.callChecked(
-                  "rdma_create_qp", id, pd.pointer(), initAttr.toNative(scope));
+                  "rdma_create_qp", id, pd.pointerFor(initAttr), initAttr.toNative(scope));
               return RdmaCmId.QP.get(id);
             });
     scope.onClose(

@@ -24,8 +24,21 @@ public final class ProtectionDomain {
     return context;
   }
 
-  long pointer() {
-    return pointer;
+  /** Returns the {@code ibv_pd} with which to create such a queue pair. */
+  long pointerFor(QueuePair.QpInitAttr initAttr) {
+    ThreadDomain domain = initAttr.threadDomain();
+    return domain == null ? pointer : domain.parentDomain();
+  }
+
+  /**
+   * Puts queue pairs of these attributes in a new thread domain, where the provider can. Only one
+   * thread at a time may then post to any of them.
+   */
+  public QueuePair.QpInitAttr forOneThread(QueuePair.QpInitAttr initAttr) {
+    return ThreadDomain.allocate(scope, context, pointer)
+        .map(initAttr::in)
+        .filter(this::supports)
+        .orElse(initAttr);
   }
 
   /**
@@ -61,7 +74,9 @@ public final class ProtectionDomain {
   public QueuePair createQp(QueuePair.QpInitAttr initAttr) {
     long attr = initAttr.toNative(scope);
     LongSupplier create =
-        () -> scope.create(Verbs.LIBRARY, "ibv_destroy_qp", "ibv_create_qp", pointer, attr);
+        () ->
+            scope.create(
+                Verbs.LIBRARY, "ibv_destroy_qp", "ibv_create_qp", pointerFor(initAttr), attr);
     return new QueuePair(scope, createQpWith(create));
   }
 
@@ -72,7 +87,8 @@ public final class ProtectionDomain {
 
   /** Tries to create such a queue pair, which is the only way to learn max_inline_data. */
   public boolean supports(QueuePair.QpInitAttr initAttr) {
-    long queuePair = Verbs.LIBRARY.call("ibv_create_qp", pointer, initAttr.toNative(scope));
+    long queuePair =
+        Verbs.LIBRARY.call("ibv_create_qp", pointerFor(initAttr), initAttr.toNative(scope));
     if (queuePair != 0) {
       Verbs.LIBRARY.callChecked("ibv_destroy_qp", queuePair);
     }

@@ -47,9 +47,14 @@ public final class QueuePair {
       @Nullable ReceiveQueue srq,
       int txDepth,
       int rxDepth,
-      int inlineBytes) {
+      int inlineBytes,
+      @Nullable ThreadDomain threadDomain) {
     public QpInitAttr withInline(int bytes) {
-      return new QpInitAttr(transport, sendCq, recvCq, srq, txDepth, rxDepth, bytes);
+      return new QpInitAttr(transport, sendCq, recvCq, srq, txDepth, rxDepth, bytes, threadDomain);
+    }
+
+    QpInitAttr in(ThreadDomain domain) {
+      return new QpInitAttr(transport, sendCq, recvCq, srq, txDepth, rxDepth, inlineBytes, domain);
     }
 
     long toNative(NativeScope scope) {

@@ -14,6 +14,12 @@ final class VerbsStructs {
    */
   static final int QUERY_PORT_BEFORE_CONTEXT_BYTES = 320;
 
+  /** The same for the three inline calls of thread domains. A provider may leave them null. */
+  static final int ALLOC_TD_BEFORE_CONTEXT_BYTES = 192;
+
+  static final int DEALLOC_TD_BEFORE_CONTEXT_BYTES = 200;
+  static final int ALLOC_PARENT_DOMAIN_BEFORE_CONTEXT_BYTES = 208;
+
   private VerbsStructs() {}
 
   @Struct("ibv_device")
@@ -75,6 +81,18 @@ final class VerbsStructs {
     StructField GID = new StructField("gid", 0, 16);
     StructField GID_TYPE = new StructField("gid_type", 24, 4);
     StructField NDEV_IFINDEX = new StructField("ndev_ifindex", 28, 4);
+  }
+
+  @Struct("ibv_td_init_attr")
+  interface IbvTdInitAttr {
+    int BYTES = 4;
+  }
+
+  @Struct("ibv_parent_domain_init_attr")
+  interface IbvParentDomainInitAttr {
+    int BYTES = 48;
+    StructField PD = new StructField("pd", 0, 8);
+    StructField TD = new StructField("td", 8, 8);
   }
 
   @Struct("ibv_mr")
