@@ -66,7 +66,10 @@ final class ExpectationResolver {
     parseLatency(Kind.MAX_P50_MICROS, spec.maxP50Latency(), errors, add);
     parseLatency(Kind.MAX_P99_MICROS, spec.maxP99Latency(), errors, add);
     errors.addIf(
-        thresholds.isEmpty() && errors.count() == before,
+        thresholds.isEmpty()
+            && errors.count() == before
+            && spec.maxErrors() == null
+            && spec.maxLoss() == null,
         "it has no limit. Add minBandwidth, %s, maxMeanLatency, maxP50Latency or maxP99Latency."
             .formatted(rateField));
     return thresholds;
@@ -79,11 +82,12 @@ final class ExpectationResolver {
         .ifPresent(time -> add.accept(kind, time.toNanos() / 1e3));
   }
 
-  private static void checkApplies(
-      SpecThreshold threshold, List<Workload> workloads, FieldErrors errors) {
-    if (workloads.stream().noneMatch(threshold::covers)) {
-      Long bytes = threshold.messageSizeBytes();
-      Integer queuePairs = threshold.queuePairs();
+  static void checkCovers(
+      @Nullable Long bytes,
+      @Nullable Integer queuePairs,
+      List<Workload> workloads,
+      FieldErrors errors) {
+    if (workloads.stream().noneMatch(each -> SpecThreshold.covers(bytes, queuePairs, each))) {
       Stream<String> sizes = workloads.stream().map(Workload::messageSizeBytes).map(Sizes::format);
       Stream<String> counts = workloads.stream().map(Workload::queuePairs).map(String::valueOf);
       errors.add(
@@ -94,6 +98,11 @@ final class ExpectationResolver {
                   sizes.distinct().collect(joining(", ")),
                   counts.distinct().collect(joining(" and "))));
     }
+  }
+
+  private static void checkApplies(
+      SpecThreshold threshold, List<Workload> workloads, FieldErrors errors) {
+    checkCovers(threshold.messageSizeBytes(), threshold.queuePairs(), workloads, errors);
     Settings settings = workloads.getFirst().settings();
     boolean noRateLimit = settings.rateLimitPerSecond() == null;
     FieldErrors field = errors.in(threshold.kind().field());

@@ -61,17 +61,19 @@ public final class Planner {
       List<Workload> resolved = new TestResolver(test, here).workloads(name);
       // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
+      boolean isSound = fits && errors.count() == before;
       List<SpecThreshold> thresholds =
-          fits && errors.count() == before
-              ? ExpectationResolver.resolve(test, resolved, here)
-              : List.of();
+          isSound ? ExpectationResolver.resolve(test, resolved, here) : List.of();
+      List<PortMark> marks =
+          isSound ? BurnInResolver.marks(test, resolved, workloads.size(), here) : List.of();
+      Duration burnIn = BurnInResolver.burnIn(test, resolved, here);
       if (fits) {
         resolved.forEach(
             workload -> new WorkloadValidator(test, workload, here).check(testPattern, rails));
       }
       List<Integer> indexes =
           IntStream.range(workloads.size(), workloads.size() + resolved.size()).boxed().toList();
-      tests.add(new TestPlan(name, testPattern, indexes, thresholds));
+      tests.add(new TestPlan(name, testPattern, indexes, thresholds, marks, burnIn));
       workloads.addAll(resolved);
     }
     checkAllWorkloads(workloads, errors.in("tests"));
@@ -84,6 +86,7 @@ public final class Planner {
     double latencyTolerance = parseTolerance(latency, 100_000, errors.in("tolerance.latency"));
     var inRange = timeBetween(Duration.ofSeconds(1), Duration.ofDays(7));
     Duration timeout = errors.parse("timeout", spec.timeout(), inRange).orElse(null);
+    BurnInResolver.checkTotal(tests, timeout, errors);
     checkTopLevel(spec, errors);
     errors.throwIfAny();
     return new Plan(

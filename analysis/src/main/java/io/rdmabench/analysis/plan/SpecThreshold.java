@@ -37,6 +37,11 @@ public record SpecThreshold(
   }
 
   public boolean covers(Workload workload) {
+    return covers(messageSizeBytes, queuePairs, workload);
+  }
+
+  static boolean covers(
+      @Nullable Long messageSizeBytes, @Nullable Integer queuePairs, Workload workload) {
     return (messageSizeBytes == null || messageSizeBytes == workload.messageSizeBytes())
         && (queuePairs == null || queuePairs == workload.queuePairs());
   }

@@ -3,15 +3,32 @@ package io.rdmabench.analysis.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.PatternSpec;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A test that has been validated.
  *
  * @param workloads indexes into the plan's workloads
+ * @param burnIn for how long its rounds are repeated; absent if each runs once
  */
 public record TestPlan(
-    String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
+    String name,
+    PatternSpec pattern,
+    List<Integer> workloads,
+    List<SpecThreshold> thresholds,
+    List<PortMark> portMarks,
+    @Nullable Duration burnIn) {
+  public TestPlan(
+      String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
+    this(name, pattern, workloads, thresholds, List.of(), null);
+  }
+
+  public TestPlan with(PatternSpec other) {
+    return new TestPlan(name, other, workloads, thresholds, portMarks, burnIn);
+  }
+
   public boolean isIncast() {
     return pattern.type() == PatternSpec.Type.Incast;
   }

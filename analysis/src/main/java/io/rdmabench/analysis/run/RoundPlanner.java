@@ -30,6 +30,7 @@ import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.StepContext;
+import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -112,7 +113,14 @@ final class RoundPlanner {
                 (last, groups) -> new Numbered(last.number() + 1, measurable(groups))))
         .filter(round -> !round.groups().isEmpty())
         .findFirst()
-        .map(round -> new Round.Planned(header(surveys + round.number(), round.groups()), surveys));
+        .map(
+            round ->
+                new Round.Planned(
+                    header(
+                        surveys + round.number(),
+                        round.groups(),
+                        plannedRounds.workloadsAt(round.number())),
+                    surveys));
   }
 
   /** The rounds that load the spine, unless other people's jobs share it. */
@@ -142,7 +150,8 @@ final class RoundPlanner {
     if (remaining.isEmpty()) {
       return Optional.empty();
     }
-    Round.Header header = header(checkpoint.nextRoundNumber(), remaining.getFirst());
+    Round.Header header =
+        header(checkpoint.nextRoundNumber(), remaining.getFirst(), plan.workloads());
     return Optional.of(new Round.Retest(header, pass, remaining));
   }
 
@@ -167,6 +176,10 @@ final class RoundPlanner {
     List<String> nodes = checkpoint.selection().nodes();
     List<String> dropped = checkpoint.exclusions().stream().map(ExcludedNode::node).toList();
     boolean stop = checkpoint.stop() != null;
+    List<Workload> workloads =
+        round instanceof Round.Planned planned
+            ? plannedRounds.workloadsAt(planned.position())
+            : plan.workloads();
     var shards = new ArrayList<Assignment>();
     for (var shard : nodes.stream().gather(windowFixed(Assignment.NODES_PER_SHARD)).toList()) {
       List<Step> verbs =
@@ -174,8 +187,7 @@ final class RoundPlanner {
       List<StorageStep> storage =
           storageSteps.stream().filter(step -> shard.contains(step.node())).toList();
       List<SurveyStep> survey = round instanceof Round.Survey asking ? asking.steps() : List.of();
-      shards.add(
-          new Assignment(round.number(), plan.workloads(), verbs, storage, survey, dropped, stop));
+      shards.add(new Assignment(round.number(), workloads, verbs, storage, survey, dropped, stop));
     }
     return shards;
   }
@@ -211,12 +223,15 @@ final class RoundPlanner {
     return steps;
   }
 
-  private Round.Header header(int number, List<FlowGroup> groups) {
+  private Round.Header header(int number, List<FlowGroup> groups, List<Workload> workloads) {
     Duration timeLimit =
         groups.stream()
             .map(group -> new FlowGroup(List.of(), group.workloads(), group.experiment()))
             .distinct()
-            .map(group -> PlannedRounds.timeLimit(plan, group.workloads(), group.experiment()))
+            .map(
+                group ->
+                    PlannedRounds.timeLimit(
+                        plan, group.workloads().stream().map(workloads::get), group.experiment()))
             .max(naturalOrder())
             .orElseThrow();
     List<String> clients =

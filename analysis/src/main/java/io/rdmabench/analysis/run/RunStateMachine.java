@@ -191,13 +191,27 @@ public final class RunStateMachine {
         "It did not finish round %d in time.".formatted(round.number()));
   }
 
-  private static String progressMessage(Round round) {
+  private String progressMessage(Round round) {
     return switch (round) {
       case Round.Survey _ -> "Asking the switches.";
-      case Round.Planned _ -> "Measuring, round %d.".formatted(round.number());
+      case Round.Planned planned ->
+          "Measuring, round %d%s.".formatted(round.number(), passOf(planned));
       case Round.Retest _ -> "Running experiments, round %d.".formatted(round.number());
       case Round.Storage _ -> "Measuring storage, round %d.".formatted(round.number());
     };
+  }
+
+  private String passOf(Round.Planned round) {
+    return plan.tests().stream().allMatch(test -> test.burnIn() == null)
+        ? ""
+        : new RoundPlanner(state)
+            .plannedRounds()
+            .passAt(round.position())
+            .map(
+                pass ->
+                    ", in pass %d of %d of the burn-in"
+                        .formatted(pass.number(), pass.passes().count()))
+            .orElse("");
   }
 
   private Action after(Round round) {

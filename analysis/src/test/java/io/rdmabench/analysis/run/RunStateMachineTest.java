@@ -72,7 +72,9 @@ class RunStateMachineTest {
     assertThat(finding(verdict, "RunnerLost").node()).isEqualTo("n3");
     assertThat(run.outcomes).hasSize(7 * 6 + 1);
     assertThat(Duration.between(Simulation.START, run.now))
-        .isEqualTo(PlannedRounds.timeLimit(MadeUp.plan("tests: [{}]"), List.of(0), null));
+        .isEqualTo(
+            PlannedRounds.timeLimit(
+                MadeUp.plan("tests: [{}]"), MadeUp.plan("tests: [{}]").workloads().stream(), null));
   }
 
   @Test

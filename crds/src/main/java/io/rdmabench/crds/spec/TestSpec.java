@@ -137,6 +137,10 @@ public record TestSpec(
   public static final int MAX_ITERATIONS = 1_000_000_000;
   public static final long MAX_MESSAGE_BYTES = Sizes.GIB;
   public static final Duration MAX_DURATION = Duration.ofHours(1);
+
+  /** A burn-in of the largest cluster has few passes, and so needs longer measurements. */
+  public static final Duration MAX_BURN_IN_MEASUREMENT = Duration.ofHours(2);
+
   public static final Duration MAX_BURN_IN = Duration.ofHours(24);
 
   /** A range of message sizes that double. */

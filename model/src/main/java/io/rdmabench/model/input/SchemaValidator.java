@@ -153,13 +153,14 @@ public final class SchemaValidator {
 
   private static @Nullable String rangeError(JsonNode number, JsonNode schema) {
     long min = schema.required("minimum").asLong();
-    long max = schema.required("maximum").asLong();
+    long max = schema.path("maximum").asLong(Long.MAX_VALUE);
     boolean inRange = number.canConvertToLong() && number.asLong() >= min && number.asLong() <= max;
     // Where a number also has a CEL rule, as the MTU does, the planner's message says more.
     boolean leftToPlanner = schema.has("x-kubernetes-validations") && number.canConvertToInt();
     return inRange || leftToPlanner
         ? null
-        : "%s is out of range. Use %d to %d.".formatted(number, min, max);
+        : "%s is out of range. Use %d %s."
+            .formatted(number, min, max == Long.MAX_VALUE ? "or more" : "to " + max);
   }
 
   private static @Nullable String stringError(String text, JsonNode schema) {
