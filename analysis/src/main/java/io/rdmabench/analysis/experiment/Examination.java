@@ -327,9 +327,8 @@ public final class Examination {
     experimentsByPair.computeIfAbsent(reading.pair(), _ -> new ArrayList<>()).add(reading);
     endsOf(reading.pair())
         .forEach(end -> experimentsByEnd.computeIfAbsent(end, _ -> new ArrayList<>()).add(reading));
-    Experiment experiment = requireNonNull(reading.experiment());
     boolean isFirstOfItsKind =
-        experiment.repeatsRound() == null
+        requireNonNull(reading.experiment()).repeatsRound() == null
             && !Variations.includes(reading)
             && !reading.is(Experiment.Kind.SharedLink);
     if (reading.sample().isEvidence()
