@@ -191,7 +191,9 @@ final class ForeignTraffic {
 
   /** Allows for an acknowledgement of every packet, and for a request for every read. */
   private static double maxPackets(Measurement measured, long messages) {
-    return messagesOnPort(measured, messages) * (2 * packetsPerMessage(measured) + 1);
+    // A checked message may bring a notice, a read of the receiver's count and the answers to both.
+    int extra = measured.settings().verifyEveryMessage() ? 5 : 1;
+    return messagesOnPort(measured, messages) * (2 * packetsPerMessage(measured) + extra);
   }
 
   /** In a loopback ping-pong, the port sends the replies too. */

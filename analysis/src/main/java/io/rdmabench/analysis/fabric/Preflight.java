@@ -102,7 +102,7 @@ final class Preflight {
   /** On one port. The server's end of a one-sided operation needs no thread. */
   private int pollingThreads(int workloadIndex) {
     Settings settings = plan.workloads().get(workloadIndex).settings();
-    boolean serverPolls = settings.flowsBothWays() || settings.operation().consumesReceive();
+    boolean serverPolls = settings.flowsBothWays() || settings.targetReceives();
     int ends = serverPolls ? plan.testOf(workloadIndex).maxEndpointsPerPort(nodes) : 1;
     return settings.completion() == Completion.Poll ? settings.threads() * ends : 0;
   }

@@ -87,6 +87,7 @@ final class TestResolver {
         measure == Measure.Bandwidth
             && rateLimitPerSecond == null
             && postList == 1
+            && !Boolean.TRUE.equals(test.verifyEveryMessage())
             && bytes <= MAX_UNSIGNALLED_BYTES;
     int signalEvery =
         requireNonNullElse(

@@ -39,8 +39,10 @@ final class WorkloadValidator {
 
   void check(PatternSpec pattern, List<Rail> rails) {
     checkCombinations();
+
     if (settings.transport().isRdma()) {
       checkVerbs(rails);
+      EveryMessageValidator.check(spec, settings, pattern, errors);
     } else {
       checkTcp(pattern);
     }

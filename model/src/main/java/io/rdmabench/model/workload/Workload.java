@@ -53,6 +53,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   /** Whether it sends messages that cost the CPU little, as fast as they go. TCP copies them. */
   public boolean streamsLargeMessages() {
     return settings.transport().isRdma()
+        && !settings.verifyEveryMessage()
         && settings.measure() == Measure.Bandwidth
         && settings.rateLimitPerSecond() == null
         && messageSizeBytes >= LARGE_MESSAGE_BYTES;
@@ -73,7 +74,10 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
 
   /** The memory that each end registers. */
   public long bufferBytes() {
-    long bytes = slots() * slotBytes() * (settings.flowsBothWays() ? 2 : 1);
+    long bytes =
+        settings.verifyEveryMessage()
+            ? new CheckedLayout(this).bytes()
+            : slots() * slotBytes() * (settings.flowsBothWays() ? 2 : 1);
     return Sizes.roundUp(bytes, settings.memory().usesHugePages() ? HUGE_PAGE_BYTES : PAGE_BYTES);
   }
 
