@@ -1,10 +1,9 @@
 package io.rdmabench.runner.engine.stats;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.host.PortTemperatures;
 import io.rdmabench.runner.host.port.CounterTracker;
 import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.host.system.ProcessLimits;
@@ -15,14 +14,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the port's counters, CPU throttling and the kernel log around one endpoint's measurement.
- * It reads files, so it never runs during the timed pass.
+ * Samples the port's counters and temperatures, CPU throttling and the kernel log around one
+ * endpoint's measurement. It reads files, so it never runs during the timed pass.
  */
 public final class CounterSampler {
   public final RouteSampler route;
 
   private final ProcessLimits limits = new ProcessLimits(SystemFiles.LIVE);
   private final CounterTracker counters;
+  private final PortTemperatures temperatures;
   private Optional<Long> throttledAtPassStart = Optional.empty();
   private @Nullable Long throttledMicros;
   private @Nullable Observations observations;
@@ -31,6 +31,7 @@ public final class CounterSampler {
     Endpoint self = task.self();
     route = new RouteSampler(task);
     counters = new CounterTracker(SystemFiles.LIVE, self.device(), self.port());
+    temperatures = PortTemperatures.of(self.device(), self.port());
   }
 
   public void beforeTimedPass() {
@@ -52,7 +53,15 @@ public final class CounterSampler {
 
   /** Returns the observations up to the end of the timed pass, or after a failure, up to now. */
   public Observations observations() {
-    return requireNonNullElseGet(observations, this::observe);
+    if (observations == null) {
+      observations = observe();
+    }
+    return observations;
+  }
+
+  /** Leaves the link flaps in these observations, which nobody will see, to a later measurement. */
+  public void keepFlapsForNext() {
+    counters.keepFlapsForNext();
   }
 
   private Observations observe() {
@@ -62,6 +71,6 @@ public final class CounterSampler {
         KernelLog.newLines().orElse(null),
         route.finish(),
         at,
-        null);
+        temperatures.read().orElse(null));
   }
 }

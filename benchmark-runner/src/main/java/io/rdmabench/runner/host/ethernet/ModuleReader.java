@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a module's identity and optical power, by SFF-8472, SFF-8636 or CMIS. It asks for few
- * bytes, and never for the latched flags, which a read would clear.
+ * Reads a module's identity, optical power and temperature, by SFF-8472, SFF-8636 or CMIS. It asks
+ * for few bytes, and never for the latched flags, which a read would clear.
  *
  * @param linkGbps the port's speed, which tells how many lanes of a QSFP it needs
  */
@@ -67,19 +67,56 @@ record ModuleReader(ModuleMemory memory, double linkGbps) {
       Optional<Double> minReceiveDbm,
       int lanesInUse) {}
 
-  /** The first byte is the module's type, of SFF-8024. */
+  private enum Standard {
+    Sff8472,
+    Sff8636,
+    Cmis,
+    Unknown;
+
+    /** A module's first byte is its type, of SFF-8024. */
+    static Standard of(int type) {
+      return switch (type) {
+        case 0x03 -> Sff8472;
+        case 0x0c, 0x0d, 0x11 -> Sff8636;
+        case 0x18, 0x19, 0x1b, 0x1e, 0x1f, 0x20 -> Cmis;
+        default -> Unknown;
+      };
+    }
+  }
+
   Optional<PortCable.Transceiver> read() {
     return page(0, 0, 2).flatMap(this::read);
   }
 
+  /** In 1/256 of a degree. A module with no sensor, such as a copper cable, has zero there. */
+  Optional<Double> celsius() {
+    return page(0, 0, 0)
+        .flatMap(
+            head ->
+                switch (Standard.of(head.at(0))) {
+                  case Sff8472 ->
+                      page(0, 92, 92)
+                          .filter(ModuleReader::calibratesItself)
+                          .flatMap(_ -> read(SFP_DIAGNOSTICS_ADDRESS, 0, 96, 97));
+                  case Sff8636 -> page(0, 22, 23);
+                  case Cmis -> page(0, 14, 15);
+                  case Unknown -> Optional.<Block>empty();
+                })
+        .map(block -> (short) block.word(block.start()))
+        .filter(raw -> raw != 0 && raw != -1)
+        .map(raw -> raw / 256.0);
+  }
+
+  private static boolean calibratesItself(Block sfp) {
+    return sfp.hasBit(92, 6) && sfp.hasBit(92, 5);
+  }
+
   private Optional<PortCable.Transceiver> read(Block head) {
-    return switch (head.at(0)) {
-      case 0x03 -> page(0, 20, 92).map(id -> module(id, 20, 40, 68, sfp(id)));
-      case 0x0c, 0x0d, 0x11 ->
-          page(0, 140, 222).map(id -> module(id, 148, 168, 196, qsfp(head, id)));
-      case 0x18, 0x19, 0x1b, 0x1e, 0x1f, 0x20 ->
-          page(0, 129, 212).map(id -> module(id, 129, 148, 166, cmis(head, id)));
-      default -> Optional.empty();
+    return switch (Standard.of(head.at(0))) {
+      case Sff8472 -> page(0, 20, 92).map(id -> module(id, 20, 40, 68, sfp(id)));
+      case Sff8636 -> page(0, 140, 222).map(id -> module(id, 148, 168, 196, qsfp(head, id)));
+      case Cmis -> page(0, 129, 212).map(id -> module(id, 129, 148, 166, cmis(head, id)));
+      case Unknown -> Optional.empty();
     };
   }
 
@@ -97,7 +134,7 @@ record ModuleReader(ModuleMemory memory, double linkGbps) {
 
   /** Only a module that calibrates its own readings gives them as powers. */
   private Optional<Light> sfp(Block id) {
-    if (!id.hasBit(92, 6) || !id.hasBit(92, 5)) {
+    if (!calibratesItself(id)) {
       return Optional.empty();
     }
     return read(SFP_DIAGNOSTICS_ADDRESS, 0, 102, 105)

@@ -46,6 +46,11 @@ public final class PortModules {
     return ports.stream().map(port -> modules.addTo(port, _ -> Optional.empty())).toList();
   }
 
+  /** Reads the temperature of an Ethernet interface's module from the module itself. */
+  public static Optional<Double> celsiusOf(String networkInterface) {
+    return new ModuleReader(ModuleMemory.of(networkInterface), 0).celsius();
+  }
+
   /** Waits for the reading, and then gives up on the rest. */
   void finish(Duration limit) {
     try {

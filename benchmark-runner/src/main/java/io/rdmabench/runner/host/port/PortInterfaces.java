@@ -89,7 +89,7 @@ public record PortInterfaces(SystemFiles files, String device, int port) {
   }
 
   /** Returns the interfaces on the port's cables: for a virtual function, its physical one's. */
-  List<String> uplinks() {
+  public List<String> uplinks() {
     String physical = SystemFiles.RDMA_DEVICES + device + "/device/physfn";
     if (!files.exists(physical)) {
       return physicalInterfaces().stream()

@@ -56,7 +56,8 @@ class ModuleReaderTest {
       int last = offset + length - 1;
       assertThat(last / 128).isEqualTo(offset / 128).isBetween(page == 0 ? 0 : 1, 1);
       if (i2cAddress == MAIN_ADDRESS && page(0).get(0) != 0x03) {
-        assertThat(page == 0 && offset <= 21 && last >= 3).isFalse();
+        boolean isCmis = page(0).get(0) == 0x18;
+        assertThat(page == 0 && offset <= (isCmis ? 13 : 21) && last >= 3).isFalse();
         assertThat(page == 0x11 && offset <= 153).isFalse();
       }
       return Optional.ofNullable(pages.get(i2cAddress == MAIN_ADDRESS ? page : i2cAddress))
@@ -95,6 +96,17 @@ class ModuleReaderTest {
       List<Double> receiveDbm, List<Double> transmitDbm, Double limitDbm, Integer lanes) {
     return new PortCable.Transceiver(
         "ACME OPTICS", "AO-100", "SN0123456789ABCD", receiveDbm, transmitDbm, limitDbm, lanes);
+  }
+
+  @Test
+  void eachStandardHasItsPlaceForTheTemperature() {
+    FakeModule sfp = new FakeModule().with(0, 0, "03").with(0x51, 96, "2880");
+
+    assertThat(new ModuleReader(sfp, 0).celsius()).isEmpty();
+    assertThat(new ModuleReader(sfp.with(0, 92, "68"), 0).celsius()).contains(40.5);
+    assertThat(new ModuleReader(qsfp28("").with(0, 22, "fb00"), 0).celsius()).contains(-5.0);
+    assertThat(new ModuleReader(cmis("").with(0, 14, "4140"), 0).celsius()).contains(65.25);
+    assertThat(new ModuleReader(cmis(""), 0).celsius()).isEmpty();
   }
 
   @Test

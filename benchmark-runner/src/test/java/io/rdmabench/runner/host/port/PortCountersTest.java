@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,6 +103,44 @@ class PortCountersTest {
   }
 
   @Test
+  void aFlapDuringManyFlowsIsReportedByOneOfThem() throws IOException {
+    read("counters/link_downed=4");
+    List<CounterTracker> flows = Stream.generate(this::newTracker).limit(30).toList();
+    read("counters/link_downed=5");
+
+    assertThat(flows.parallelStream().map(PortCountersTest::events))
+        .filteredOn(events -> !events.isEmpty())
+        .containsExactly(Map.of("link_downed", 1L));
+  }
+
+  @Test
+  void aFlapOutlastsALostReportAndAnUnreadableCounter() throws IOException {
+    read("counters/link_downed=0");
+    CounterTracker lost = newTracker();
+    read("counters/link_downed=1");
+    assertThat(events(lost)).isNotEmpty();
+    lost.keepFlapsForNext();
+    read("counters/link_downed=N/A (no PMA)");
+    assertThat(events(newTracker())).isEmpty();
+    read("counters/link_downed=2");
+
+    assertThat(events(newTracker())).isEqualTo(Map.of("link_downed", 2L));
+  }
+
+  @Test
+  void countersThatSaturateDuringAMeasurementAreUnknownFromThenOn() throws IOException {
+    read("counters/link_downed=254", "counters/symbol_error=65000");
+    CounterTracker during = newTracker();
+    read("counters/link_downed=255", "counters/symbol_error=65535");
+
+    for (CounterTracker tracker : List.of(during, newTracker())) {
+      assertThat(tracker.deltas().orElseThrow().unknown())
+          .containsEntry("link_downed", Counters.UnknownCause.Saturated)
+          .containsEntry("symbol_error", Counters.UnknownCause.Saturated);
+    }
+  }
+
+  @Test
   void aBondFlapsWhenAnyOfItsMembersDoes() throws IOException {
     var tree = new FakeSysfs(root).with("sys/class/net/bond0/carrier_down_count", "1");
     for (String member : List.of("eth0", "eth1")) {
@@ -116,5 +155,13 @@ class PortCountersTest {
   @Test
   void aPortWithNoCountersHasNoneAndNotZeros() {
     assertThat(new PortCounters(new SystemFiles(root), "mlx5_0", 1).read()).isEmpty();
+  }
+
+  private CounterTracker newTracker() {
+    return new CounterTracker(new SystemFiles(root), "mlx5_0", 1);
+  }
+
+  private static Map<String, Long> events(CounterTracker tracker) {
+    return tracker.deltas().orElseThrow().events();
   }
 }
