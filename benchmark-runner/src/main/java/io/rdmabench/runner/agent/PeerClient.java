@@ -28,6 +28,9 @@ public final class PeerClient {
   private static final Set<Cause> FATAL_FOR_PAIR =
       Set.of(Cause.Unreachable, Cause.Stalled, Cause.PortDown, Cause.PeerLost);
 
+  /** Failures that are reported even during a stop, which cannot have caused them. */
+  private static final Set<Cause> NEVER_FROM_A_STOP = Set.of(Cause.PayloadCorrupt, Cause.PortDown);
+
   private final ControlConfig config;
   private final StopSignal stop = new StopSignal();
 
@@ -57,7 +60,7 @@ public final class PeerClient {
       try {
         outcome = measure(asClient ? ofClient : ofClient.forPeer(), peer);
       } catch (MeasurementException e) {
-        if (stop.isRaised()) {
+        if (stop.isRaised() && !NEVER_FROM_A_STOP.contains(e.kind())) {
           return;
         }
         outcome = Outcomes.problem(step, workload, e, asClient);
@@ -96,6 +99,11 @@ public final class PeerClient {
   /** Cancels the current measurement and all later ones. Any thread may call it. */
   public void stop() {
     stop.raise();
+  }
+
+  /** Like {@link #stop}, but a timed pass that is well under way ends with a measurement. */
+  void stopKeepingResults() {
+    stop.raiseKeepingResults();
   }
 
   private Measurement measure(EndpointTask task, ControlAddress peer) {

@@ -46,8 +46,10 @@ public final class StepExecutor {
     latest = newer;
     running.forEach(
         (step, client) -> {
-          if (newer.forbids(step)) {
+          if (newer.dropsNodeOf(step)) {
             client.stop();
+          } else if (newer.stop()) {
+            client.stopKeepingResults();
           }
         });
   }

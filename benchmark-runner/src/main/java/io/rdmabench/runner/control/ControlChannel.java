@@ -44,6 +44,13 @@ public final class ControlChannel implements AutoCloseable {
   private static final int MAX_UNREAD_FRAMES = 64;
 
   private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(500);
+
+  /** A stop keeps the figures of a timed pass that has run for this long. */
+  private static final Duration MIN_KEPT_PASS = Duration.ofSeconds(1);
+
+  /** How long after a stop the two ends may take to drain and to exchange their results. */
+  private static final Duration STOP_GRACE = Duration.ofSeconds(5);
+
   private static final Frame END = new Frame("", Json.MAPPER.nullNode());
 
   private final Socket socket;
@@ -61,6 +68,10 @@ public final class ControlChannel implements AutoCloseable {
   private volatile @Nullable MeasurementException localFailure;
   private volatile @Nullable Duration timeLimit;
   private volatile @Nullable Observations peerObservations;
+  private volatile @Nullable Instant passBegan;
+  private volatile boolean endsEarly;
+  private volatile boolean peerHasFailed;
+  private final boolean dialed;
   private final CompletableFuture<MeasurementException> broken = new CompletableFuture<>();
   private final InstantSource clock;
   private final Instant opened;
@@ -68,12 +79,15 @@ public final class ControlChannel implements AutoCloseable {
 
   private record Frame(String type, JsonNode body) {}
 
+  private record EndEarly() {}
+
   @JsonTypeName("Failure")
   private record FailureMessage(
       Cause cause, String message, String remedy, @Nullable Observations observations) {}
 
-  ControlChannel(Socket socket, String peer, ControlConfig config, StopSignal stop)
+  ControlChannel(Socket socket, String peer, ControlConfig config, StopSignal stop, boolean dialed)
       throws IOException {
+    this.dialed = dialed;
     this.socket = socket;
     this.peer = peer;
     peerTimeout = config.peerTimeout();
@@ -83,7 +97,7 @@ public final class ControlChannel implements AutoCloseable {
     socket.setSoTimeout((int) peerTimeout.toMillis());
     output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
     var input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-    onStop = stop.whenRaised(this::abort);
+    onStop = stop.whenRaised(() -> obey(stop));
     Thread.ofPlatform().name("channel reader").daemon().start(() -> readAll(input));
     Thread.ofPlatform().name("channel heartbeat").daemon().start(this::sendHeartbeats);
   }
@@ -110,6 +124,24 @@ public final class ControlChannel implements AutoCloseable {
 
   public void clearTimeLimit() {
     timeLimit = null;
+  }
+
+  /** Call it as a timed pass starts that heeds {@link #endsEarly}. */
+  public void beginTimedPass() {
+    passBegan = clock.instant();
+  }
+
+  /**
+   * Whether either end was stopped, and the timed pass should end now with what it has. It is one
+   * volatile read, so timed loops call it.
+   */
+  public boolean endsEarly() {
+    return endsEarly;
+  }
+
+  /** After a failure, whether this end's observations have reached the runner that reports it. */
+  public boolean reachesReport() {
+    return dialed || peerHasFailed;
   }
 
   public void send(Record message) {
@@ -178,8 +210,13 @@ public final class ControlChannel implements AutoCloseable {
     MeasurementException theirs = channelFailure.get();
     boolean mayBeAnEffect =
         Set.of(Cause.Unreachable, Cause.CompletionError, Cause.Stalled).contains(ours.kind());
+    // Damaged data may never be seen again, so no other failure hides it.
     MeasurementException first =
-        theirs != null && mayBeAnEffect && theirs.kind() != ours.kind() ? theirs : ours;
+        theirs != null
+                && theirs.kind() != ours.kind()
+                && (mayBeAnEffect || theirs.kind() == Cause.PayloadCorrupt)
+            ? theirs
+            : ours;
     return first.withObservations(ours.localObservations(), peerObservations);
   }
 
@@ -200,6 +237,27 @@ public final class ControlChannel implements AutoCloseable {
   static String typeName(Class<?> type) {
     JsonTypeName name = type.getAnnotation(JsonTypeName.class);
     return name == null ? type.getSimpleName() : name.value();
+  }
+
+  /** It never blocks, since one thread stops all of a runner's channels. */
+  private void obey(StopSignal stop) {
+    Instant began = passBegan;
+    Instant now = clock.instant();
+    if (!stop.keepsResults() || began == null || now.isBefore(began.plus(MIN_KEPT_PASS))) {
+      abort();
+    } else if (!endsEarly) {
+      endsEarly = true;
+      Thread.ofVirtual().start(() -> send(new EndEarly()));
+      Thread.ofPlatform().name("channel stop").daemon().start(() -> abortAt(now.plus(STOP_GRACE)));
+    }
+  }
+
+  private void abortAt(Instant deadline) {
+    while (!await(peerGone, HEARTBEAT_INTERVAL)) {
+      if (!clock.instant().isBefore(deadline)) {
+        abort();
+      }
+    }
   }
 
   private void abort() {
@@ -234,9 +292,12 @@ public final class ControlChannel implements AutoCloseable {
     if (frame.type().equals(typeName(FailureMessage.class))) {
       FailureMessage failure = Json.MAPPER.treeToValue(frame.body(), FailureMessage.class);
       peerObservations = failure.observations();
+      peerHasFailed = true;
       breakWith(
           new MeasurementException(failure.cause(), failure.message(), failure.remedy(), true));
       peerDone.countDown();
+    } else if (frame.type().equals(typeName(EndEarly.class))) {
+      endsEarly = true;
     } else if (received.size() < MAX_UNREAD_FRAMES) {
       received.add(frame);
     } else {

@@ -41,7 +41,7 @@ public final class ControlDialer {
             .formatted(address.port()),
         (socket, left) -> {
           new TokenHandshake(socket, config.token(), left).asClient();
-          return new ControlChannel(socket, peer, config, stop);
+          return new ControlChannel(socket, peer, config, stop, /* dialed= */ true);
         });
   }
 

@@ -127,7 +127,8 @@ public final class ControlListener implements AutoCloseable {
   }
 
   private void serve(Socket client, String name) {
-    try (var channel = new ControlChannel(client, name, config, new StopSignal())) {
+    try (var channel =
+        new ControlChannel(client, name, config, new StopSignal(), /* dialed= */ false)) {
       service.accept(channel);
     } catch (IOException alreadyGone) {
       Sockets.closeQuietly(client);

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class StopSignal {
   private final Set<Runnable> actions = ConcurrentHashMap.newKeySet();
   private volatile boolean raised;
+  private volatile boolean aborts;
 
   /** A registered action. Closing it unregisters the action. */
   public interface Registration extends AutoCloseable {
@@ -15,8 +16,20 @@ public final class StopSignal {
   }
 
   public void raise() {
+    aborts = true;
+    raiseKeepingResults();
+  }
+
+  /**
+   * Like {@link #raise}, but a measurement that is well under way may still hand in its figures.
+   */
+  public void raiseKeepingResults() {
     raised = true;
     actions.forEach(Runnable::run);
+  }
+
+  boolean keepsResults() {
+    return !aborts;
   }
 
   public boolean isRaised() {

@@ -58,7 +58,11 @@ public record Assignment(
   }
 
   public boolean forbids(Step step) {
-    return stop || dropped.contains(step.client().node()) || dropped.contains(step.server().node());
+    return stop || dropsNodeOf(step);
+  }
+
+  public boolean dropsNodeOf(Step step) {
+    return dropped.contains(step.client().node()) || dropped.contains(step.server().node());
   }
 
   public boolean forbids(StorageStep step) {
