@@ -11,13 +11,19 @@
  *   PACED_RTT_NS       added to each completion
  *   PACED_FAIL_AFTER   each queue pair fails with status 12 after this many messages
  *   PACED_STALL_AFTER  each queue pair completes nothing more after this many
- *   PACED_MOVE_DATA    1 moves the data, which works in loopback alone
+ *   PACED_MOVE_DATA    1 moves the data, which works in loopback alone; it then also
+ *                      does sends and writes with immediate, which fail with no receive posted
  *   PACED_CORRUPT_AT   then flips a bit in this byte of each message; not byte 0
+ *   PACED_FAULT_EVERY  then spoils each Nth message of the process that is over one byte long
+ *   PACED_FAULT        how: flip (a bit of its last byte; the default), stale (it brings the data
+ *                      of the message before), drop (no data lands) or lose (nor is it received)
+ *   PACED_FAULTS       spoils no more than this many
  *   PACED_ROCE         1 makes the port RoCE v2 at 127.0.0.1, in place of InfiniBand
  *   PACED_PORT_STATE   1 makes the port down, and 2 has it wait for a subnet manager
  *   PACED_NAME         another name for the device
  *   PACED_GUID         its GUID, and that of its port, in hexadecimal
  *   PACED_LID          its LID
+ *   PACED_MARK         a file that is made once a queue pair has posted PACED_MARK_AFTER messages
  *   PACED_AUDIT        a file that gets a line for each queue pair destroyed
  */
 #define _GNU_SOURCE
@@ -37,6 +43,12 @@
 #define MAX_DEPTH 32768
 #define MAX_INLINE 512
 #define NEVER UINT64_MAX
+#define MAX_QPS 65536
+
+struct receive {
+	uint64_t wr_id, address;
+	uint32_t length;
+};
 
 struct paced_qp {
 	struct ibv_qp qp;
@@ -44,6 +56,10 @@ struct paced_qp {
 	int signal_all;
 	uint64_t posted, retired, bytes, posts, signalled, inlined;
 	struct ibv_qp_attr attr;
+	/* The owner's thread posts receives, and the peer's takes them. */
+	struct receive *receives;
+	_Atomic uint64_t receives_posted, receives_taken;
+	const uint8_t *last_source;
 };
 
 struct completion {
@@ -55,6 +71,7 @@ struct completion {
 
 struct paced_cq {
 	struct ibv_cq cq;
+	/* The peer's thread adds to a queue of receive completions, with a release store of tail. */
 	uint64_t head, tail, mask;
 	struct completion ring[];
 };
@@ -65,6 +82,10 @@ static struct ibv_device device = {
 };
 static double ps_per_byte;
 static uint64_t round_trip_ps, fail_after, stall_after, corrupt_at, origin_ns;
+static uint64_t fault_every, max_faults, mark_after;
+static enum fault { NONE, FLIP, STALE, DROP, LOSE } fault_kind;
+static _Atomic uint64_t messages_moved;
+static struct paced_qp *qps_by_number[MAX_QPS];
 static int timed, moves_data, roce;
 static const uint16_t partitions[] = { 0xffff, 0x8001, 0x8002 };
 static _Atomic uint64_t wire_free_ps;
@@ -89,6 +110,7 @@ __attribute__((constructor)) static void read_settings(void)
 {
 	struct timespec t;
 	double gbps = setting("PACED_GBPS");
+	const char *fault = getenv("PACED_FAULT") ?: "flip";
 
 	clock_gettime(CLOCK_MONOTONIC, &t);
 	origin_ns = t.tv_sec * 1000000000ULL + t.tv_nsec;
@@ -98,6 +120,11 @@ __attribute__((constructor)) static void read_settings(void)
 	stall_after = (uint64_t)setting("PACED_STALL_AFTER") ?: NEVER;
 	corrupt_at = (uint64_t)setting("PACED_CORRUPT_AT") ?: NEVER;
 	moves_data = setting("PACED_MOVE_DATA");
+	mark_after = (uint64_t)setting("PACED_MARK_AFTER") ?: NEVER;
+	fault_every = setting("PACED_FAULT_EVERY");
+	max_faults = (uint64_t)setting("PACED_FAULTS") ?: NEVER;
+	fault_kind = !strcmp(fault, "stale") ? STALE : !strcmp(fault, "drop") ? DROP :
+		     !strcmp(fault, "lose") ? LOSE : FLIP;
 	roce = setting("PACED_ROCE");
 	if (getenv("PACED_GUID"))
 		guid = strtoull(getenv("PACED_GUID"), NULL, 16);
@@ -123,32 +150,86 @@ static int completion_opcode(enum ibv_wr_opcode opcode)
 	case IBV_WR_RDMA_READ: return IBV_WC_RDMA_READ;
 	case IBV_WR_ATOMIC_CMP_AND_SWP: return IBV_WC_COMP_SWAP;
 	case IBV_WR_ATOMIC_FETCH_AND_ADD: return IBV_WC_FETCH_ADD;
+	case IBV_WR_RDMA_WRITE_WITH_IMM: return moves_data ? IBV_WC_RDMA_WRITE : -1;
+	case IBV_WR_SEND: return moves_data ? IBV_WC_SEND : -1;
 	default: return -1;
 	}
 }
 
-static __attribute__((noinline)) void move_data(const struct ibv_send_wr *wr)
+static enum fault next_fault(uint32_t length)
+{
+	uint64_t number = fault_every && length > 1 ? ++messages_moved : 0;
+
+	return number && number % fault_every == 0 && number / fault_every <= max_faults ? fault_kind : NONE;
+}
+
+static void copy(struct paced_qp *qp, uint8_t *sink, const uint8_t *source, uint32_t length, enum fault fault)
+{
+	const uint8_t *from = fault == STALE && qp->last_source ? qp->last_source : source;
+	uint32_t last = length - 1;
+
+	if (length > 1)
+		qp->last_source = source;
+	if (fault == DROP || fault == LOSE)
+		return;
+	/* A ping-pong of writes watches the last byte. */
+	memcpy(sink, from, last);
+	__atomic_store_n(sink + last, from[last] ^ (fault == FLIP ? 0x10 : 0), __ATOMIC_RELEASE);
+	if (corrupt_at < length)
+		sink[corrupt_at] ^= 0x10;
+}
+
+static int deliver(struct paced_qp *qp, const struct ibv_send_wr *wr, enum fault fault)
+{
+	struct paced_qp *peer = qps_by_number[qp->attr.dest_qp_num % MAX_QPS];
+	uint32_t length = wr->sg_list->length;
+	int is_send = wr->opcode == IBV_WR_SEND;
+
+	if (fault == LOSE)
+		return 0;
+	if (!peer || peer->receives_taken == peer->receives_posted)
+		return ENOBUFS;
+
+	struct receive receive = peer->receives[peer->receives_taken % peer->cap.max_recv_wr];
+	struct paced_cq *cq = (struct paced_cq *)peer->qp.recv_cq;
+
+	if (is_send && length > receive.length)
+		return EMSGSIZE;
+	peer->receives_taken++;
+	copy(qp, (uint8_t *)(is_send ? receive.address : wr->wr.rdma.remote_addr),
+	     (uint8_t *)wr->sg_list->addr, length, fault);
+	cq->ring[cq->tail & cq->mask] = (struct completion){
+		0, receive.wr_id, 0, peer, length, is_send ? IBV_WC_RECV : IBV_WC_RECV_RDMA_WITH_IMM,
+	};
+	__atomic_store_n(&cq->tail, cq->tail + 1, __ATOMIC_RELEASE);
+	return 0;
+}
+
+static __attribute__((noinline)) int move_data(struct paced_qp *qp, const struct ibv_send_wr *wr)
 {
 	uint8_t *local = (uint8_t *)wr->sg_list->addr, *remote = (uint8_t *)wr->wr.rdma.remote_addr;
-	uint8_t *sink = wr->opcode == IBV_WR_RDMA_WRITE ? remote : local;
 	uint64_t *target = (uint64_t *)wr->wr.atomic.remote_addr;
+	uint32_t length = wr->sg_list->length;
 
-	if (wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+	switch (wr->opcode) {
+	case IBV_WR_RDMA_WRITE:
+		copy(qp, remote, local, length, next_fault(length));
+		return 0;
+	case IBV_WR_RDMA_READ:
+		copy(qp, local, remote, length, next_fault(length));
+		return 0;
+	case IBV_WR_ATOMIC_FETCH_AND_ADD:
 		*(uint64_t *)local = __sync_fetch_and_add(target, wr->wr.atomic.compare_add);
-		sink = (uint8_t *)target;
-	} else if (wr->opcode == IBV_WR_ATOMIC_CMP_AND_SWP) {
+		break;
+	case IBV_WR_ATOMIC_CMP_AND_SWP:
 		*(uint64_t *)local = __sync_val_compare_and_swap(target, wr->wr.atomic.compare_add, wr->wr.atomic.swap);
-		sink = (uint8_t *)target;
-	} else {
-		uint8_t *source = sink == local ? remote : local;
-		uint32_t last = wr->sg_list->length - 1;
-
-		/* A ping-pong of writes watches the last byte. */
-		memcpy(sink, source, last);
-		__atomic_store_n(sink + last, source[last], __ATOMIC_RELEASE);
+		break;
+	default:
+		return deliver(qp, wr, next_fault(length));
 	}
-	if (corrupt_at < wr->sg_list->length)
-		sink[corrupt_at] ^= 0x10;
+	if (corrupt_at < length)
+		((uint8_t *)target)[corrupt_at] ^= 0x10;
+	return 0;
 }
 
 static int post_one(struct paced_qp *qp, const struct ibv_send_wr *wr, uint64_t now)
@@ -175,13 +256,18 @@ static int post_one(struct paced_qp *qp, const struct ibv_send_wr *wr, uint64_t 
 	if (signalled && cq->tail - cq->head >= (uint64_t)cq->cq.cqe)
 		return EOVERFLOW;
 
+	int error = moves_data ? move_data(qp, wr) : 0;
+
+	if (error)
+		return error;
+
 	uint64_t due = timed ? reserve_wire(now, length) : 0;
 	uint64_t index = qp->posted++;
 
+	if (index == mark_after)
+		fclose(fopen(getenv("PACED_MARK"), "w"));
 	qp->bytes += length;
 	qp->signalled += signalled;
-	if (moves_data)
-		move_data(wr);
 	if (signalled && index < stall_after)
 		cq->ring[cq->tail++ & cq->mask] = (struct completion){
 			due, wr->wr_id, qp->posted, qp, length, opcode,
@@ -206,22 +292,33 @@ static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_
 	return 0;
 }
 
-static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
+static int post_recv(struct ibv_qp *base, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
+	struct paced_qp *qp = (struct paced_qp *)base;
+
+	for (; wr && moves_data; wr = wr->next) {
+		if (qp->receives_posted - qp->receives_taken >= qp->cap.max_recv_wr)
+			return *bad = wr, ENOMEM;
+		qp->receives[qp->receives_posted % qp->cap.max_recv_wr] =
+			(struct receive){ wr->wr_id, wr->sg_list->addr, wr->sg_list->length };
+		qp->receives_posted++;
+	}
 	return 0;
 }
 
 static int poll_cq(struct ibv_cq *base, int most, struct ibv_wc *wc)
 {
 	struct paced_cq *cq = (struct paced_cq *)base;
-	uint64_t now = timed && cq->head != cq->tail ? now_ps() : 0;
+	uint64_t tail = __atomic_load_n(&cq->tail, __ATOMIC_ACQUIRE);
+	uint64_t now = timed && cq->head != tail ? now_ps() : 0;
 	int count = 0;
 
-	for (; count < most && cq->head != cq->tail; count++, cq->head++) {
+	for (; count < most && cq->head != tail; count++, cq->head++) {
 		struct completion *c = &cq->ring[cq->head & cq->mask];
 		if (c->due_ps > now)
 			break;
-		c->qp->retired = c->retires;
+		if (c->retires)
+			c->qp->retired = c->retires;
 		wc[count] = (struct ibv_wc){
 			.wr_id = c->wr_id, .status = c->status, .opcode = c->opcode,
 			.byte_len = c->length, .qp_num = c->qp->qp.qp_num,
@@ -403,6 +500,8 @@ struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init)
 	};
 	qp->cap = init->cap;
 	qp->signal_all = init->sq_sig_all;
+	qp->receives = calloc(init->cap.max_recv_wr, sizeof *qp->receives);
+	qps_by_number[qp->qp.qp_num % MAX_QPS] = qp;
 	return &qp->qp;
 }
 
@@ -413,6 +512,8 @@ int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 
 	if (mask & IBV_QP_AV)
 		kept->ah_attr = attr->ah_attr;
+	if (mask & IBV_QP_DEST_QPN)
+		kept->dest_qp_num = attr->dest_qp_num;
 	if (mask & IBV_QP_PKEY_INDEX)
 		kept->pkey_index = attr->pkey_index;
 	if (mask & IBV_QP_PATH_MTU)
@@ -449,6 +550,8 @@ int ibv_destroy_qp(struct ibv_qp *base)
 			attr->ah_attr.is_global ? attr->ah_attr.grh.traffic_class : 0, partitions[attr->pkey_index]);
 		fclose(audit);
 	}
+	qps_by_number[base->qp_num % MAX_QPS] = NULL;
+	free(qp->receives);
 	free(qp);
 	return 0;
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.EarlierFailure;
@@ -123,15 +124,21 @@ final class FailureRecheck {
     }
   }
 
-  /** A test that does not verify its payload says nothing about an earlier corruption. */
+  /** A test that checks less of its payload says nothing about an earlier corruption. */
   private boolean passes(PairResult row) {
     Settings settings = row.sample().settings();
     if (settings != null
-        && !settings.verify()
-        && Reason.PayloadCorrupt.name().equals(failure.reason())) {
+        && Reason.PayloadCorrupt.name().equals(failure.reason())
+        && !(earlierCheckedEveryMessage() ? settings.verifyEveryMessage() : settings.verify())) {
       return false;
     }
     return row.hasValue() && !row.grade().isAbnormal() && row.grade() != Grade.Ungraded;
+  }
+
+  private boolean earlierCheckedEveryMessage() {
+    List<TestSpec> tests = comparison.earlier.spec.tests();
+    return tests != null
+        && tests.stream().anyMatch(test -> Boolean.TRUE.equals(test.verifyEveryMessage()));
   }
 
   /**

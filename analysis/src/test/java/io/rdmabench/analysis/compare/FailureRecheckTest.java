@@ -16,6 +16,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -137,6 +138,31 @@ class FailureRecheckTest {
     var retry = new Simulated(cluster, new Simulation(spec, cluster).run());
 
     assertThat(statuses(compare(failed, retry))).containsExactly("n1/mlx5_0 " + status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, Fixed", "false, NotTested"})
+  void onlyACheckOfEveryMessageIsComparedWithAnotherAndClearsWhatItFound(
+      boolean again, String status) {
+    String spec = "tests: [{name: bw, verifyEveryMessage: %s}]";
+    Finding corrupt = Reason.PayloadCorrupt.about(Subject.card("n1", "mlx5_0"), "");
+    Verdict first = new Simulation(spec.formatted(true), cluster).run();
+    var earlier =
+        new ComparedRun(
+            "first",
+            Json.read("{\"tests\": [{\"verifyEveryMessage\": true}]}", BenchmarkSpec.class),
+            cluster,
+            first.results(),
+            List.of(),
+            List.of(corrupt));
+    var retry = new Simulated(cluster, new Simulation(spec.formatted(again), cluster).run());
+
+    var comparison = new RunComparison(earlier, side("retry", retry), new Tolerance(0.1, 1));
+
+    assertThat(comparison.workloads).hasSize(again ? 1 : 0);
+    assertThat(FailureRecheck.of(comparison))
+        .extracting(each -> each.status().name())
+        .containsExactly(status);
   }
 
   private static Simulated run(List<Host> hosts, double share, String... slowPorts) {

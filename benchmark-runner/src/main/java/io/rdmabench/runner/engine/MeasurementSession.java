@@ -4,9 +4,11 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlChannel;
+import io.rdmabench.runner.engine.check.MessageChecks;
 import io.rdmabench.runner.engine.loop.WorkerPool;
 import io.rdmabench.runner.engine.setup.ConnectedQp;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -59,7 +61,7 @@ public final class MeasurementSession {
       connection = new QpConnector(VerbsResources.create(scope, task), task).toRunner(channel);
       sampler.route.followSwitches(connection.remoteLid());
       EndpointResult ours;
-      try (var workers = new WorkerPool(task, connection, channel::check, channel::failLocally)) {
+      try (var workers = newWorkers(connection)) {
         ours = runPasses(connection, workers);
       }
       EndpointResult theirs = channel.exchange(ours, EndpointResult.class);
@@ -68,23 +70,41 @@ public final class MeasurementSession {
           : MeasurementBuilder.build(task.forPeer(), theirs, ours);
     } catch (RuntimeException e) {
       MeasurementException failure = MeasurementException.from(e);
-      if (connection != null) {
+      if (connection != null && failure.kind() != Problem.Cause.PayloadCorrupt) {
         failure = connection.rootCause(failure, task.self());
       }
-      throw channel.exchangeFailure(
-          failure.seenOn(task.self().label()).withObservations(sampler.observations(), null));
+      MeasurementException agreed =
+          channel.exchangeFailure(
+              failure.seenOn(task.self().label()).withObservations(sampler.observations(), null));
+      if (!channel.reachesReport()) {
+        sampler.keepFlapsForNext();
+      }
+      throw agreed;
     }
+  }
+
+  private WorkerPool newWorkers(VerbsConnection connection) {
+    MessageChecks checks =
+        task.settings().verifyEveryMessage()
+            ? new MessageChecks(
+                connection, task, ours -> channel.exchange(ours, MessageChecks.CountsAddress.class))
+            : null;
+    return new WorkerPool(
+        task, connection, channel::check, channel::failLocally, channel::endsEarly, checks);
   }
 
   private EndpointResult runPasses(VerbsConnection connection, WorkerPool workers) {
     List<ConnectedQp> qps = connection.qps();
     var payload = new Payload(connection, task);
-    payload.fillSources();
+    boolean checksLastMessages = task.settings().verify() && !task.settings().verifyEveryMessage();
+    if (!task.settings().verifyEveryMessage()) {
+      payload.fillSources();
+    }
 
     startPass(workers);
     finishPass(workers, qps, workers.warmUp());
 
-    if (task.settings().verify()) {
+    if (checksLastMessages) {
       payload.clearSinks();
     }
     for (ConnectedQp qp : qps) {
@@ -93,11 +113,15 @@ public final class MeasurementSession {
     }
     barrier.awaitStart(sampler::beforeTimedPass);
     startPass(workers);
+    channel.beginTimedPass();
     SentCounts peerSent = finishPass(workers, qps, workers.runTimedPass());
     sampler.afterTimedPass();
-    barrier.awaitEnd();
+    // After a stop no warm-up follows, and another flow's client may be slow to hear of it.
+    if (!channel.endsEarly()) {
+      barrier.awaitEnd();
+    }
 
-    if (task.settings().verify() && task.hasSink()) {
+    if (checksLastMessages && task.hasSink()) {
       for (int slot = 0; slot < task.workload().slots(); slot++) {
         payload.verify(slot, messagesDeliveredTo(qps.get(slot % qps.size()), peerSent));
       }

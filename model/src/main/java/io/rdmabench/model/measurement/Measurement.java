@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *     ping-pong
  * @param lostMessages on UC and UD, those sent in the timed run that never arrived
  * @param directions each half of a bidirectional test
- * @param verified whether the payload was checked and found intact
+ * @param verified whether the payload was checked and found intact: that of every message if the
+ *     settings say so, and else the last in each buffer
  * @param serverConditions absent where the server is not rdmabench
  */
 public record Measurement(

@@ -60,7 +60,7 @@ public record Settings(
 
   /** Whether we set the MTU and the flow labels. Otherwise the kernel does, or UD has one path. */
   public boolean choosesPaths() {
-    return connection != Connection.RdmaCm && transport.connected();
+    return connection != Connection.RdmaCm && transport.connected() && transport != Transport.TCP;
   }
 
   /**

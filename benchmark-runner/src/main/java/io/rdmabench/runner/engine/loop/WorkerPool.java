@@ -8,6 +8,7 @@ import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.check.MessageChecks;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.QpConnector;
 import io.rdmabench.runner.engine.setup.VerbsConnection;
@@ -26,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -45,6 +47,7 @@ public final class WorkerPool implements AutoCloseable {
   private final List<CompletableFuture<?>> responderPasses = new ArrayList<>();
   private final AtomicReference<@Nullable MeasurementException> failure = new AtomicReference<>();
   private final Consumer<MeasurementException> onFailure;
+  private final BooleanSupplier endsEarly;
   private List<EndpointStats.WarmUp> warmUps = List.of();
 
   /** A loop and its thread. It stays on that thread, whose caches it has warmed. */
@@ -59,13 +62,36 @@ public final class WorkerPool implements AutoCloseable {
       VerbsConnection connection,
       Runnable abortCheck,
       Consumer<MeasurementException> onFailure) {
+    this(task, connection, abortCheck, onFailure, () -> false, null);
+  }
+
+  /**
+   * The same between two runners. Once endsEarly is true, the pass ends as if its time were over. A
+   * test of every message needs the checks.
+   */
+  public WorkerPool(
+      EndpointTask task,
+      VerbsConnection connection,
+      Runnable abortCheck,
+      Consumer<MeasurementException> onFailure,
+      BooleanSupplier endsEarly,
+      @Nullable MessageChecks checks) {
+    if (task.settings().verifyEveryMessage() && checks == null) {
+      throw MeasurementException.setup(
+          "verifyEveryMessage needs rdmabench on both ends.", "Run rdmabench serve on the peer.");
+    }
     this.task = task;
     this.connection = connection;
     this.abortCheck = abortCheck;
     this.onFailure = onFailure;
+    this.endsEarly = endsEarly;
     Settings settings = task.settings();
     var builder = new WorkRequestBuilder(connection, task);
     for (WorkerQueues queues : connection.workerQueues()) {
+      if (checks != null) {
+        addCheckedWorkers(checks, queues);
+        continue;
+      }
       if (settings.pingPongs()) {
         var pingPong = new PingPong(queues, builder);
         Loop loop = task.client() ? new PingLoop(queues, pingPong) : new PongLoop(queues, pingPong);
@@ -109,6 +135,11 @@ public final class WorkerPool implements AutoCloseable {
     }
     responderPasses.forEach(this::await);
     responderPasses.clear();
+    for (int i = 0; i < responders.size(); i++) {
+      if (responders.get(i).runner().loop instanceof CheckedLoop.Target target) {
+        target.receiver.requireAll(target.completed, sentByWorker.get(i));
+      }
+    }
   }
 
   /** Warms up the initiators, and returns how many messages each sent. */
@@ -191,20 +222,33 @@ public final class WorkerPool implements AutoCloseable {
     return iterations == null ? LoopRunner.UNLIMITED : iterations;
   }
 
+  private void addCheckedWorkers(MessageChecks checks, WorkerQueues queues) {
+    if (task.initiates()) {
+      long bytes = task.workload().messageSizeBytes();
+      addWorker(new CheckedLoop(checks.newInitiator(queues), bytes), queues);
+    }
+    if (task.postsReceives()) {
+      addWorker(new CheckedLoop.Target(checks.newReceiver(queues)), queues);
+    }
+  }
+
   private void addWorker(Loop loop, WorkerQueues queues) {
     var thread =
         Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("rdma " + task.self().device()).daemon().factory());
     (loop instanceof ResponderLoop ? responders : initiators)
-        .add(new LoopWorker(new LoopRunner(loop, task, this::check), queues, thread));
+        .add(new LoopWorker(new LoopRunner(loop, task, () -> check(loop)), queues, thread));
   }
 
-  private void check() {
+  private void check(Loop loop) {
     MeasurementException failed = failure.get();
     if (failed != null) {
       throw failed;
     }
     abortCheck.run();
+    if (endsEarly.getAsBoolean()) {
+      loop.stopPosting();
+    }
   }
 
   private <T> List<T> runOnInitiators(Function<LoopRunner, T> work) {
@@ -236,7 +280,8 @@ public final class WorkerPool implements AutoCloseable {
   private static MeasurementException rootCause(LoopWorker worker, MeasurementException thrown) {
     try {
       if (thrown.kind() == Problem.Cause.SetupFailed
-          && !(worker.runner().loop instanceof ReceiveLoop)) {
+          && !(worker.runner().loop instanceof ReceiveLoop)
+          && !(worker.runner().loop instanceof CheckedLoop.Target)) {
         worker.queues().sendCq().throwIfFailed();
       }
       return thrown;

@@ -16,10 +16,10 @@ import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
 
 /** Allocates an endpoint's message buffer, in host or GPU memory. */
-final class BufferAllocator {
+public final class BufferAllocator {
   private BufferAllocator() {}
 
-  static MessageBuffer allocate(NativeScope scope, EndpointTask task) {
+  public static MessageBuffer allocate(NativeScope scope, EndpointTask task) {
     MemorySpec memory = task.settings().memory();
     if (!memory.usesGpu()) {
       return onHost(scope, task.workload());

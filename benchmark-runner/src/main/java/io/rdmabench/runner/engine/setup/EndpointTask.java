@@ -56,7 +56,7 @@ public record EndpointTask(
   }
 
   public boolean postsReceives() {
-    return settings().operation().consumesReceive() && forPeer().postsSends();
+    return settings().targetReceives() && forPeer().postsSends();
   }
 
   /** Whether the peer's data lands in this endpoint's buffer, or the peer's atomics act on it. */

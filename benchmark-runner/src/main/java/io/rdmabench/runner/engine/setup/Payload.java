@@ -33,11 +33,15 @@ public final class Payload {
   private final long messageBytes;
 
   public Payload(VerbsConnection connection, EndpointTask task) {
-    buffer = connection.local().buffer();
+    this(connection.local().buffer(), connection.payloadSeed(), task);
+  }
+
+  public Payload(MessageBuffer buffer, long seed, EndpointTask task) {
+    this.buffer = buffer;
     this.task = task;
     messageBytes = task.workload().messageSizeBytes();
     block = new byte[(int) Math.min(BLOCK_BYTES, messageBytes)];
-    new SplittableRandom(connection.payloadSeed()).nextBytes(block);
+    new SplittableRandom(seed).nextBytes(block);
     for (int i = 0; i < block.length; i++) {
       // Zero is reserved to mean that nothing arrived.
       block[i] = block[i] == 0 ? 1 : block[i];

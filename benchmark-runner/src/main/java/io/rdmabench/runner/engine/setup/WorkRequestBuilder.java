@@ -7,14 +7,10 @@ import io.rdmabench.runner.ffm.verbs.SendWr;
 public record WorkRequestBuilder(VerbsConnection connection, EndpointTask task) {
   /** Builds an unsignaled request that moves one message between this slot of the two buffers. */
   public SendWr sendWr(ConnectedQp qp, int slot) {
-    VerbsResources local = connection.local();
     Operation operation = task.settings().operation();
-    long bytes = task.workload().messageSizeBytes();
     boolean read = operation == Operation.Read;
-    long localOffset = read ? task.sinkOffset(slot) : task.sourceOffset(slot);
     long remoteOffset = read ? task.sourceOffset(slot) : task.sinkOffset(slot);
-    boolean inline = bytes <= local.inlineBytes();
-    SendWr wr = SendWr.of(local.scope(), operation, local.mr(), localOffset, bytes, inline);
+    SendWr wr = sendWrAt(read ? task.sinkOffset(slot) : task.sourceOffset(slot));
     if (!task.settings().transport().connected()) {
       wr.setUdDestination(connection.ah(), qp.remoteQpNum);
     } else if (operation != Operation.Send) {
@@ -32,5 +28,13 @@ public record WorkRequestBuilder(VerbsConnection connection, EndpointTask task) 
       wrs[i].setWrId(i);
     }
     return wrs;
+  }
+
+  /** Builds an unsignaled request for the message at this local offset, with no remote address. */
+  public SendWr sendWrAt(long offset) {
+    VerbsResources local = connection.local();
+    long bytes = task.workload().messageSizeBytes();
+    boolean inline = bytes <= local.inlineBytes();
+    return SendWr.of(local.scope(), task.settings().operation(), local.mr(), offset, bytes, inline);
   }
 }

@@ -93,10 +93,17 @@ final class Cuda implements GpuDriver {
   /** A CUDA allocation. The current context is per thread, so each call sets it first. */
   private record CudaAllocation(
       NativeScope scope, int device, long context, long address, long bytes) implements Allocation {
+    private static final DriverCall SET_CONTEXT =
+        new DriverCall(LIBRARY, "cuCtxSetCurrent", Cuda::check);
+    private static final DriverCall TO_GPU =
+        new DriverCall(LIBRARY, "cuMemcpyHtoD_v2", Cuda::check);
+    private static final DriverCall TO_HOST =
+        new DriverCall(LIBRARY, "cuMemcpyDtoH_v2", Cuda::check);
+
     @Override
     public void copy(long toAddress, long fromAddress, long count, boolean toGpu) {
-      run("cuCtxSetCurrent", context);
-      run(toGpu ? "cuMemcpyHtoD_v2" : "cuMemcpyDtoH_v2", toAddress, fromAddress, count);
+      SET_CONTEXT.run(context, 0, 0);
+      (toGpu ? TO_GPU : TO_HOST).run(toAddress, fromAddress, count);
     }
 
     @Override
@@ -128,7 +135,10 @@ final class Cuda implements GpuDriver {
   }
 
   private static void run(String function, long... arguments) {
-    int result = (int) LIBRARY.call(function, arguments);
+    check(function, (int) LIBRARY.call(function, arguments));
+  }
+
+  private static void check(String function, int result) {
     if (result != 0) {
       String text = LIBRARY.errorText("cuGetErrorString", result);
       throw MeasurementException.setup(

@@ -88,6 +88,12 @@ public final class GpuBuffer implements MessageBuffer {
     }
   }
 
+  /** Copies to native host memory. Any thread may call it, and it allocates nothing. */
+  public void copyToHost(long offset, long hostAddress, long length) {
+    long from = address() + Objects.checkFromIndexSize(offset, length, bytes);
+    allocation.copy(hostAddress, from, length, /* toGpu= */ false);
+  }
+
   @Override
   public long register(ProtectionDomain pd, int access) {
     var failures = new ArrayList<String>();

@@ -18,7 +18,7 @@ public sealed interface GpuDriver permits Cuda, Rocm {
   interface Allocation {
     long address();
 
-    /** Copies between host and GPU memory, synchronously. */
+    /** Copies between host and GPU memory, synchronously. It allocates nothing. */
     void copy(long toAddress, long fromAddress, long bytes, boolean toGpu);
 
     DmaBuf export();

@@ -94,9 +94,11 @@ final class Rocm implements GpuDriver {
   }
 
   private record RocmAllocation(NativeScope scope, long address, long bytes) implements Allocation {
+    private static final DriverCall COPY = new DriverCall(LIBRARY, "hsa_memory_copy", Rocm::check);
+
     @Override
     public void copy(long toAddress, long fromAddress, long count, boolean toGpu) {
-      run("hsa_memory_copy", toAddress, fromAddress, count);
+      COPY.run(toAddress, fromAddress, count);
     }
 
     @Override
@@ -198,7 +200,10 @@ final class Rocm implements GpuDriver {
   }
 
   private static void run(String function, long... arguments) {
-    int status = (int) LIBRARY.call(function, arguments);
+    check(function, (int) LIBRARY.call(function, arguments));
+  }
+
+  private static void check(String function, int status) {
     if (status != HSA_STATUS_SUCCESS) {
       // After its first sentence the runtime guesses at causes, which our remedy covers.
       String text = LIBRARY.errorText("hsa_status_string", status).split("\\.", 2)[0];
