@@ -238,7 +238,7 @@ spec:
                   groupSize:
                     description: "For types AllToAll and AllReduce, the most nodes\
                       \ that work together. More are split into groups, which all\
-                      \ run at once. Default: 16 for AllToAll, which allows 64; all\
+                      \ run at once. Default: 16 for AllToAll, which allows 32; all\
                       \ nodes for AllReduce."
                     maximum: 4096.0
                     minimum: 2.0
@@ -1013,7 +1013,8 @@ spec:
                             - type: "string"
                             description: "The lowest mean payload bandwidth: 360Gb/s,\
                               \ 45GB/s, or 90% of the link's ceiling. In a bidirectional\
-                              \ test, of both directions summed."
+                              \ test, of both directions summed; in an AllToAll, of\
+                              \ each flow; in an AllReduce, the bus bandwidth."
                             maxLength: 32
                             x-kubernetes-int-or-string: true
                             x-kubernetes-validations:
@@ -1119,7 +1120,8 @@ spec:
                     messageSizes:
                       description: "Message sizes from 1 byte to 1Gi, such as 4096,\
                         \ 64Ki or 4Mi; K, M and G are powers of two. Default: 64Ki;\
-                        \ 2 for latency, 8 for atomics, 1Ki for UD."
+                        \ 2 for latency, 8 for atomics, 1Ki for UD. In an AllReduce\
+                        \ it is the size of the whole buffer, and 1Gi."
                       items:
                         anyOf:
                         - type: "integer"
@@ -1170,7 +1172,7 @@ spec:
                           description: "For types AllToAll and AllReduce, the most\
                             \ nodes that work together. More are split into groups,\
                             \ which all run at once. Default: 16 for AllToAll, which\
-                            \ allows 64; all nodes for AllReduce."
+                            \ allows 32; all nodes for AllReduce."
                           maximum: 4096.0
                           minimum: 2.0
                           type: "integer"
@@ -1267,7 +1269,7 @@ spec:
                       type: "integer"
                     queuePairs:
                       description: "Counts of queue pairs, each from 1 to 4096. Default:\
-                        \ one for each thread."
+                        \ one for each thread; 4 in an AllReduce."
                       items:
                         maximum: 4096.0
                         minimum: 1.0
@@ -1734,9 +1736,38 @@ spec:
                 description: "A summary of each test."
                 items:
                   properties:
+                    algorithmBandwidthGbps:
+                      description: "In an AllReduce, the rings' algorithm bandwidth,\
+                        \ in the same unit."
+                      properties:
+                        max:
+                          description: "The highest value of any pair."
+                          type: "number"
+                        median:
+                          description: "The median over the pairs."
+                          type: "number"
+                        min:
+                          description: "The lowest value of any pair."
+                          type: "number"
+                      type: "object"
                     bandwidthGbps:
                       description: "The pairs' mean bandwidth, in 10^9 bits of payload\
                         \ a second."
+                      properties:
+                        max:
+                          description: "The highest value of any pair."
+                          type: "number"
+                        median:
+                          description: "The median over the pairs."
+                          type: "number"
+                        min:
+                          description: "The lowest value of any pair."
+                          type: "number"
+                      type: "object"
+                    busBandwidthGbps:
+                      description: "In an AllReduce, the rings' bus bandwidth as nccl-tests\
+                        \ defines it, in 10^9 bits a second. bandwidthGbps is then\
+                        \ each link's rate while it had data."
                       properties:
                         max:
                           description: "The highest value of any pair."
@@ -1845,6 +1876,20 @@ spec:
                       description: "The count of queue pairs that they are for: the\
                         \ largest measured, or for latency the smallest."
                       type: "integer"
+                    tailRatio:
+                      description: "In a test with beside, the pairs' 99th percentile\
+                        \ under load over their quiet one."
+                      properties:
+                        max:
+                          description: "The highest value of any pair."
+                          type: "number"
+                        median:
+                          description: "The median over the pairs."
+                          type: "number"
+                        min:
+                          description: "The lowest value of any pair."
+                          type: "number"
+                      type: "object"
                   type: "object"
                 type: "array"
             type: "object"

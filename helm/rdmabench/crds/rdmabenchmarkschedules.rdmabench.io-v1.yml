@@ -327,7 +327,7 @@ spec:
                             description: "For types AllToAll and AllReduce, the most\
                               \ nodes that work together. More are split into groups,\
                               \ which all run at once. Default: 16 for AllToAll, which\
-                              \ allows 64; all nodes for AllReduce."
+                              \ allows 32; all nodes for AllReduce."
                             maximum: 4096.0
                             minimum: 2.0
                             type: "integer"
@@ -1140,7 +1140,8 @@ spec:
                                     description: "The lowest mean payload bandwidth:\
                                       \ 360Gb/s, 45GB/s, or 90% of the link's ceiling.\
                                       \ In a bidirectional test, of both directions\
-                                      \ summed."
+                                      \ summed; in an AllToAll, of each flow; in an\
+                                      \ AllReduce, the bus bandwidth."
                                     maxLength: 32
                                     x-kubernetes-int-or-string: true
                                     x-kubernetes-validations:
@@ -1254,7 +1255,8 @@ spec:
                               description: "Message sizes from 1 byte to 1Gi, such\
                                 \ as 4096, 64Ki or 4Mi; K, M and G are powers of two.\
                                 \ Default: 64Ki; 2 for latency, 8 for atomics, 1Ki\
-                                \ for UD."
+                                \ for UD. In an AllReduce it is the size of the whole\
+                                \ buffer, and 1Gi."
                               items:
                                 anyOf:
                                 - type: "integer"
@@ -1308,7 +1310,7 @@ spec:
                                   description: "For types AllToAll and AllReduce,\
                                     \ the most nodes that work together. More are\
                                     \ split into groups, which all run at once. Default:\
-                                    \ 16 for AllToAll, which allows 64; all nodes\
+                                    \ 16 for AllToAll, which allows 32; all nodes\
                                     \ for AllReduce."
                                   maximum: 4096.0
                                   minimum: 2.0
@@ -1414,7 +1416,7 @@ spec:
                               type: "integer"
                             queuePairs:
                               description: "Counts of queue pairs, each from 1 to\
-                                \ 4096. Default: one for each thread."
+                                \ 4096. Default: one for each thread; 4 in an AllReduce."
                               items:
                                 maximum: 4096.0
                                 minimum: 1.0

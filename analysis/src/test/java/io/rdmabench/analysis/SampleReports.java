@@ -216,6 +216,9 @@ public final class SampleReports {
             null,
             new TestSummary.Spread(41, 179, 181),
             null,
+            null,
+            null,
+            null,
             List.of());
     return edited(
             healthy("{}", 3),

@@ -123,6 +123,7 @@ final class ManualRunner {
         isLatency ? null : new Bandwidth(sumGbps, sumGbps, sumGbps, 0.1),
         isLatency ? new Latency(Latency.Kind.HalfRoundTrip, 1.8, 2, 2, 2.5, 4, 9) : null,
         workload.settings().bidirectional() ? new Measurement.Directions(oneWay, oneWay) : null,
+        null,
         true,
         workload.settings().withEffectiveValues(Connection.Direct, 0, 16),
         step.path(),

@@ -75,6 +75,7 @@ final class MadeUpFigures {
                 micros * near(9, 0.5))
             : null,
         bothWays ? new Measurement.Directions(flow, flow) : null,
+        null,
         true,
         workload.settings().withEffectiveValues(Connection.Direct, isLatency ? 220 : 0, 16),
         step.path(),

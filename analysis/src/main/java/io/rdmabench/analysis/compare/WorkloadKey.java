@@ -32,6 +32,9 @@ record WorkloadKey(Map<String, String> settings) {
         });
     settings.put("scope", pattern.scopeOrAny().name());
     settings.put("maxConcurrentPairs", Objects.toString(pattern.maxConcurrentPairs(), "unset"));
+    if (pattern.groupSize() != null) {
+      settings.put("groupSize", pattern.groupSize().toString());
+    }
     settings.put("crossRail", String.valueOf(pattern.crossesRails()));
     return new WorkloadKey(settings);
   }

@@ -19,8 +19,9 @@ import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,12 +46,15 @@ public final class CounterAnalysis {
   /**
    * What the judge knows of an outcome.
    *
-   * @param incast whether other flows of the run went to the same server at once
+   * @param sharesClient whether other flows of the run used its client's port at once
+   * @param sharesServer the same of its server's port
    * @param shortOfCeiling whether its settings could have filled the link, and did not
    */
-  public record Circumstances(boolean incast, boolean shortOfCeiling) {}
-
-  private record IncastKey(PortId server, int round, String workload) {}
+  public record Circumstances(boolean sharesClient, boolean sharesServer, boolean shortOfCeiling) {
+    boolean shares(boolean isClient) {
+      return isClient ? sharesClient : sharesServer;
+    }
+  }
 
   private final Fabric fabric;
   private final Map<String, Host> hosts;
@@ -59,7 +63,12 @@ public final class CounterAnalysis {
   private final Map<String, KernelLogChecks> kernelLogs = new LinkedHashMap<>();
   private final Map<PortId, HostIssue> foreignTraffic = new LinkedHashMap<>();
   private final Map<PortId, HostIssue> farFromCard = new LinkedHashMap<>();
-  private final Set<IncastKey> countedIncasts = new HashSet<>();
+
+  /**
+   * For each port, the rounds in which its flows all read one set of counters, and it has been
+   * added.
+   */
+  private final Map<PortId, BitSet> countedRounds = new HashMap<>();
 
   public CounterAnalysis(Fabric fabric) {
     this.fabric = fabric;
@@ -115,7 +124,7 @@ public final class CounterAnalysis {
     log.add(requireNonNullElse(seen.kernelLog(), List.of()));
     log.addUse(end.device(), stats == null ? null : stats.gpu());
     Counters counters = seen.counters();
-    if (counters == null || (!isClient && isAlreadyCounted(outcome, circumstances))) {
+    if (counters == null || isAlreadyCounted(outcome, circumstances, isClient)) {
       return false;
     }
     String peer = (isClient ? outcome.server() : outcome.client()).node();
@@ -123,18 +132,22 @@ public final class CounterAnalysis {
     totalsOf(at, Subject.port(end))
         .add(
             counters, peer, seconds, kind -> isSignificant(kind, counters, outcome, circumstances));
-    return (isClient || !circumstances.incast())
+    return !circumstances.shares(isClient)
         && outcome instanceof Measurement measured
         && checkForeignTraffic(measured, at, end, counters);
   }
 
-  /** A loopback's server reads the client's counters, and an incast's flows all read one set. */
-  private boolean isAlreadyCounted(Outcome outcome, Circumstances circumstances) {
-    Endpoint server = outcome.server();
-    return server.equals(outcome.client())
-        || (circumstances.incast()
-            && !countedIncasts.add(
-                new IncastKey(server.id(), outcome.round(), outcome.workloadLabel())));
+  /** A loopback's server reads the client's counters, and the flows of a port all read one set. */
+  private boolean isAlreadyCounted(Outcome outcome, Circumstances circumstances, boolean isClient) {
+    if (!circumstances.shares(isClient)) {
+      return !isClient && outcome.server().equals(outcome.client());
+    }
+    BitSet rounds =
+        countedRounds.computeIfAbsent(
+            (isClient ? outcome.client() : outcome.server()).id(), _ -> new BitSet());
+    boolean counted = rounds.get(outcome.round());
+    rounds.set(outcome.round());
+    return counted;
   }
 
   private PortCounterTotals totalsOf(HostPort at, Subject subject) {
@@ -160,7 +173,7 @@ public final class CounterAnalysis {
               counters, (double) measured.messages() * ForeignTraffic.packetsPerMessage(measured));
       case Congestion ->
           circumstances.shortOfCeiling()
-              && !circumstances.incast()
+              && !circumstances.sharesServer()
               && isCongested(counters, measured.seconds());
       case BadCable, Damage, LinkFlap, ReceiverNotReady, Pcie -> true;
     };

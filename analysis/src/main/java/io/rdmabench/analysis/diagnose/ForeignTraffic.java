@@ -154,7 +154,7 @@ final class ForeignTraffic {
   }
 
   static long packetsPerMessage(Measurement measured) {
-    return Math.max(1, Math.ceilDiv(measured.messageSizeBytes(), measured.route().mtuBytes()));
+    return Math.max(1, Math.ceilDiv(measured.bytesOfMessage(), measured.route().mtuBytes()));
   }
 
   private static boolean retransmitted(@Nullable Observations seen) {
@@ -185,7 +185,7 @@ final class ForeignTraffic {
   }
 
   private static double maxBytes(Measurement measured, long messages) {
-    return messagesOnPort(measured, messages) * measured.messageSizeBytes()
+    return messagesOnPort(measured, messages) * measured.bytesOfMessage()
         + maxPackets(measured, messages) * MAX_HEADER_BYTES;
   }
 

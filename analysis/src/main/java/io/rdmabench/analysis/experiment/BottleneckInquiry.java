@@ -42,7 +42,11 @@ final class BottleneckInquiry {
   BottleneckInquiry(List<Examination> exams, Map<Examination, List<Reading>> shared, Peers peers) {
     this.peers = peers;
     exams.stream()
-        .filter(exam -> exam.criteria().canFillLink() && exam.criteria().resize() == null)
+        .filter(
+            exam ->
+                exam.criteria().canFillLink()
+                    && exam.criteria().resize() == null
+                    && !exam.criteria().test().isCollective())
         .limit(1)
         .forEach(this::addKnownLimits);
     // The other workloads meet the same limits.

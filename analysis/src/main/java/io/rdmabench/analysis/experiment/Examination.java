@@ -19,8 +19,6 @@ import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -39,12 +37,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Examination {
   /** Two ceilings that are this close are the same. */
-  private static final double SAME_CEILING_SHARE = 0.97;
+  static final double SAME_CEILING_SHARE = 0.97;
 
   private final ResultSeries series;
   private final WorkloadCriteria criteria;
   private final OutcomeReader outcomes;
-  private final Peers peers;
+
   private final References references;
   private final List<Reading> experiments;
   private final Map<PortPair, List<Reading>> experimentsByPair = new HashMap<>();
@@ -56,7 +54,7 @@ public final class Examination {
   private final IdentityHashMap<Reading, Explanation> explanations = new IdentityHashMap<>();
 
   /** Each end that has yet to show what it can do, with its planned pair of the highest ceiling. */
-  private final Map<End, PortPair> uncleared = new LinkedHashMap<>();
+  private final Map<End, PortPair> uncleared;
 
   /** The ends that only other settings or another path cleared, with the reading that did. */
   private final Map<End, Reading> cures = new LinkedHashMap<>();
@@ -64,8 +62,7 @@ public final class Examination {
   /** The ends that were good and have not been since, each with its last good reading. */
   private final Map<End, Reading> relapses = new HashMap<>();
 
-  private final BitSet measured = new BitSet();
-  private final BitSet fineAsPlanned = new BitSet();
+  private final FirstReadings first;
 
   Examination(
       ResultSeries series,
@@ -76,11 +73,15 @@ public final class Examination {
     this.series = series;
     this.criteria = criteria;
     this.outcomes = outcomes;
-    this.peers = peers;
+
     experiments =
         outcomes.readings().experimentsOf(series.workload()).stream().filter(this::isOwn).toList();
     references = new References(series, criteria, experiments, appliesThreshold);
-    clearByPlannedReadings();
+    first = new FirstReadings(this, peers);
+    uncleared = first.uncleared();
+    if (criteria.resize() == null) {
+      planned().forEach(this::addIfLow);
+    }
     experiments.forEach(this::addExperiment);
     experiments.stream().filter(not(Variations::includes)).forEach(this::clearBy);
     Variations.thatCanClear(this).forEach(this::clearBy);
@@ -214,9 +215,7 @@ public final class Examination {
 
   /** Whether it has shown, on the test's own settings, that it can do all that it should. */
   boolean isGood(End end) {
-    return measured.get(peers.indexOf(end))
-        && !uncleared.containsKey(end)
-        && !cures.containsKey(end);
+    return first.wasMeasured(end) && !uncleared.containsKey(end) && !cures.containsKey(end);
   }
 
   boolean areCleared(PortPair pair) {
@@ -224,11 +223,11 @@ public final class Examination {
   }
 
   boolean wasEverFineAsPlanned(End end) {
-    return fineAsPlanned.get(peers.indexOf(end));
+    return first.wasEverFine(end);
   }
 
   int measuredEnds() {
-    return measured.cardinality();
+    return first.measuredEnds();
   }
 
   List<Reading> experimentsAt(End end) {
@@ -280,7 +279,8 @@ public final class Examination {
     return new Trial(
         criteria.position(),
         outcomes.flowsOf(series.workload(), pair),
-        experiment.resize() == null ? experiment.resizing(criteria.resize()) : experiment,
+        (experiment.resize() == null ? experiment.resizing(criteria.resize()) : experiment)
+            .inCollective(criteria.test().isCollective()),
         spacing);
   }
 
@@ -294,33 +294,6 @@ public final class Examination {
     return reading.failed()
         || reading.remarks().stall() != null
         || series.metric().score(valueOf(reading), required) < 1;
-  }
-
-  private void clearByPlannedReadings() {
-    double[] shownGbps = new double[peers.ends()];
-    Arrays.fill(shownGbps, -1);
-    for (Reading reading : (Iterable<Reading>) planned()::iterator) {
-      // The sender of an incast's failed flow is not measured on its own.
-      boolean hasEnds = !criteria.test().isIncast() || !reading.failed();
-      boolean clears = !fallsShort(reading);
-      for (End end : hasEnds ? endsOf(reading.pair()) : List.<End>of()) {
-        int index = peers.indexOf(end);
-        measured.set(index);
-        uncleared.merge(
-            end, reading.pair(), (one, other) -> reachesCeilingOf(one, other) ? one : other);
-        shownGbps[index] = Math.max(shownGbps[index], clears ? aloneGbps(reading.pair()) : -1);
-        fineAsPlanned.set(index, fineAsPlanned.get(index) || !isLow(reading));
-      }
-      if (criteria.resize() == null) {
-        addIfLow(reading);
-      }
-    }
-    uncleared
-        .entrySet()
-        .removeIf(
-            each ->
-                shownGbps[peers.indexOf(each.getKey())]
-                    >= SAME_CEILING_SHARE * aloneGbps(each.getValue()));
   }
 
   private void addExperiment(Reading reading) {

@@ -212,7 +212,8 @@ final class SharedLinkInquiry {
     Experiment experiment =
         Experiment.of(Experiment.Kind.SharedLink)
             .withFlowLabel(PortTrials.labelOfAttempt(exam.flowLabelOf(pairs.getFirst()), tries))
-            .resizing(exam.criteria().resize());
+            .resizing(exam.criteria().resize())
+            .inCollective(exam.criteria().test().isCollective());
     trials.add(
         new Trial(exam.criteria().position(), pairs, experiment, Trial.Spacing.after(tries)));
   }

@@ -92,12 +92,17 @@ final class SharingInquiry {
     var pairs = new LinkedHashSet<PortPair>();
     readings.stream()
         .map(Reading::pair)
-        .filter(pair -> !pairs.contains(pair.reversed()))
+        .filter(pair -> !bothWays || !pairs.contains(pair.reversed()))
         .forEachOrdered(pairs::add);
     return Trial.together(
         pairs.stream()
             .map(pair -> exam.trial(pair, experiment, Trial.Spacing.ALONE))
             .filter(peers::canRun)
+            // A collective's round is too large to store, so one pair stands for it.
+            .limit(
+                kind == Experiment.Kind.Repeat && exam.criteria().test().isCollective()
+                    ? 1
+                    : Long.MAX_VALUE)
             .toList());
   }
 

@@ -45,6 +45,7 @@ import org.jspecify.annotations.Nullable;
  * Grades what a run has measured so far, and gives either the experiments it needs or its verdict.
  */
 public final class Judge {
+  private final PlannedRounds rounds;
   private final Plan plan;
   private final Fabric fabric;
   private final RunCheckpoint checkpoint;
@@ -56,6 +57,7 @@ public final class Judge {
       PlannedRounds rounds, Fabric fabric, RunCheckpoint checkpoint, Stream<Outcome> stored) {
     this.fabric = fabric;
     this.checkpoint = checkpoint;
+    this.rounds = rounds;
     plan = rounds.plan();
     outcomes = new OutcomeReader(rounds, fabric, checkpoint, stored);
     found = new Investigation(plan, fabric, outcomes, checkpoint);
@@ -63,8 +65,8 @@ public final class Judge {
 
   /** The rounds of experiments that are due before the low readings can be judged. */
   public List<List<FlowGroup>> experiments() {
-    List<List<FlowGroup>> rounds = found.nextRounds();
-    return rounds.isEmpty() ? links().nextRounds() : rounds;
+    List<List<FlowGroup>> due = found.nextRounds();
+    return due.isEmpty() ? links().nextRounds() : due;
   }
 
   /** Whether the verdict is going to blame some part. */
@@ -110,6 +112,7 @@ public final class Judge {
     var open = new OpenFindings(found, checkpoint.runsBesideJobs());
     findings.addAll(open.findings());
     findings.addAll(new SharingFindings(found).findings());
+    findings.addAll(new LoadFindings(rounds, outcomes).findings());
     Optional<Finding> unloadedSpine = unloadedSpine(findings);
     unloadedSpine.ifPresent(findings::add);
     outcomes.findings().forEach(findings::add);
@@ -161,7 +164,7 @@ public final class Judge {
       expectations.check(
           series,
           criteria.expectations(),
-          row -> criteria.ceilingGbps(criteria.ceilingOf(row.pair())),
+          row -> criteria.ceilingGbps(criteria.shareOf(row.pair())),
           sample -> exam.isVoid(exam.readingOf(sample)));
     }
     return expectations;

@@ -153,7 +153,7 @@ record SharingFindings(Investigation found) {
   }
 
   private static Optional<Finding> fillsLinkOnlyWithOtherSettings(Examination exam) {
-    if (exam.criteria().resize() == null) {
+    if (exam.criteria().resize() == null || exam.criteria().test().isCollective()) {
       return Optional.empty();
     }
     return exam.experiments().stream()
@@ -218,11 +218,14 @@ record SharingFindings(Investigation found) {
   private static String shareOfCeilings(Examination exam, List<Reading> readings) {
     double ceilingsGbps = 0;
     for (Reading reading : readings) {
-      Ceiling ceiling = exam.criteria().ceilingOf(reading.pair());
+      Ceiling ceiling = exam.criteria().ceilingOf(reading);
       if (ceiling == null) {
         return "";
       }
-      double gbps = ceiling.needsSeveralPaths() ? ceiling.aloneGbps() : ceiling.payloadGbps();
+      double gbps =
+          ceiling.needsSeveralPaths() && !exam.criteria().test().isCollective()
+              ? ceiling.aloneGbps()
+              : ceiling.payloadGbps();
       ceilingsGbps += gbps * exam.criteria().workload().settings().summedDirections();
     }
     return ", %s of what their ports can"

@@ -34,6 +34,10 @@ final class ExpectationResolver {
       FieldErrors here = errors.in("expect", i);
       for (SpecThreshold threshold : parse(expectations.get(i), "minMessageRate", here)) {
         checkApplies(threshold, workloads, here);
+        here.in("maxTailRatio")
+            .addIf(
+                threshold.kind() == Kind.MAX_TAIL_RATIO && test.beside() == null,
+                "it matches nothing, since this test runs beside no other. Name one in beside.");
         thresholds.add(threshold);
       }
     }
@@ -65,6 +69,9 @@ final class ExpectationResolver {
     parseLatency(Kind.MAX_MEAN_MICROS, spec.maxMeanLatency(), errors, add);
     parseLatency(Kind.MAX_P50_MICROS, spec.maxP50Latency(), errors, add);
     parseLatency(Kind.MAX_P99_MICROS, spec.maxP99Latency(), errors, add);
+    if (spec.maxTailRatio() != null) {
+      add.accept(Kind.MAX_TAIL_RATIO, spec.maxTailRatio());
+    }
     errors.addIf(
         thresholds.isEmpty()
             && errors.count() == before

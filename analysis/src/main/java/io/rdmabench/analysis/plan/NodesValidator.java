@@ -82,6 +82,7 @@ final class NodesValidator {
             && pattern.concurrentPairLimit()
                 < requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS),
         "an incast has more senders than maxConcurrentPairs allows. Lower senders.");
+    LoadValidator.check(pattern, errors);
     checkScope(pattern, nodes, errors);
     if (pattern.pairs() != null) {
       checkPairs(pattern.pairs(), errors.in("pairs"));
@@ -110,6 +111,7 @@ final class NodesValidator {
     errors.addIf(
         pattern.crossesRails()
             && (pattern.type() == PatternSpec.Type.Incast
+                || pattern.type().isCollective()
                 || pattern.type() == PatternSpec.Type.Loopback),
         "crossRail works with Ring, Pairs and AllPairs. Remove it.");
   }

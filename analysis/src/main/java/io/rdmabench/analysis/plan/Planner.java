@@ -51,14 +51,14 @@ public final class Planner {
     for (int i = 0; i < specs.size(); i++) {
       TestSpec test = specs.get(i);
       FieldErrors here = errors.in("tests", i);
-      String name = SpecTests.nameOf(test);
+      String name = SpecTests.nameOf(spec, test);
       here.claimName(name, names, "tests");
       if (test.pattern() != null) {
         NodesValidator.check(test.pattern(), nodes, here.in("pattern"));
       }
-      PatternSpec testPattern = requireNonNullElse(test.pattern(), pattern);
+      PatternSpec testPattern = SpecTests.patternOf(spec, test);
       int before = errors.count();
-      List<Workload> resolved = new TestResolver(test, here).workloads(name);
+      List<Workload> resolved = new TestResolver(test, testPattern, here).workloads(name);
       // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
       boolean isSound = fits && errors.count() == before;
@@ -73,8 +73,15 @@ public final class Planner {
       }
       List<Integer> indexes =
           IntStream.range(workloads.size(), workloads.size() + resolved.size()).boxed().toList();
-      tests.add(new TestPlan(name, testPattern, indexes, thresholds, marks, burnIn));
+      tests.add(new TestPlan(name, testPattern, indexes, thresholds, marks, burnIn, null));
       workloads.addAll(resolved);
+    }
+    for (int i = 0; i < specs.size(); i++) {
+      TestPlan own = tests.get(i);
+      tests.set(
+          i,
+          own.beside(
+              LoadValidator.loadOf(specs.get(i), own, tests, workloads, errors.in("tests", i))));
     }
     checkAllWorkloads(workloads, errors.in("tests"));
     List<StoragePlan> storageTests = StorageResolver.resolve(spec, names, errors);

@@ -19,7 +19,8 @@ public record SpecThreshold(
     MIN_MESSAGES_PER_SECOND("minMessageRate"),
     MAX_MEAN_MICROS("maxMeanLatency"),
     MAX_P50_MICROS("maxP50Latency"),
-    MAX_P99_MICROS("maxP99Latency");
+    MAX_P99_MICROS("maxP99Latency"),
+    MAX_TAIL_RATIO("maxTailRatio");
 
     private final String field;
 
@@ -32,7 +33,7 @@ public record SpecThreshold(
     }
 
     public boolean isLatency() {
-      return field.endsWith("Latency");
+      return field.startsWith("max");
     }
   }
 

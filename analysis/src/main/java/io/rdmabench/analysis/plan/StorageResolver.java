@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.ExpectationSpec;
 import io.rdmabench.crds.spec.NodesSpec;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.StorageTestSpec;
 import io.rdmabench.crds.spec.StorageTestSpec.Access;
 import io.rdmabench.crds.spec.StorageTestSpec.Operation;
@@ -120,7 +121,7 @@ final class StorageResolver {
     var fields =
         Map.of("operation", operation, "messageSizes", List.of("1Mi"), "queuePairs", List.of(4));
     TestSpec test = Json.MAPPER.convertValue(fields, TestSpec.class);
-    return new TestResolver(test, errors).workloads(name).getFirst();
+    return new TestResolver(test, PatternSpec.RING, errors).workloads(name).getFirst();
   }
 
   /**

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param workloads indexes into the plan's workloads
  * @param burnIn for how long its rounds are repeated; absent if each runs once
+ * @param load the index of the workload beside which it is measured again
  */
 public record TestPlan(
     String name,
@@ -19,27 +20,37 @@ public record TestPlan(
     List<Integer> workloads,
     List<SpecThreshold> thresholds,
     List<PortMark> portMarks,
-    @Nullable Duration burnIn) {
+    @Nullable Duration burnIn,
+    @Nullable Integer load) {
   public TestPlan(
       String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
-    this(name, pattern, workloads, thresholds, List.of(), null);
+    this(name, pattern, workloads, thresholds, List.of(), null, null);
   }
 
   public TestPlan with(PatternSpec other) {
-    return new TestPlan(name, other, workloads, thresholds, portMarks, burnIn);
+    return new TestPlan(name, other, workloads, thresholds, portMarks, burnIn, load);
+  }
+
+  TestPlan beside(@Nullable Integer workload) {
+    return new TestPlan(name, pattern, workloads, thresholds, portMarks, burnIn, workload);
   }
 
   public boolean isIncast() {
     return pattern.type() == PatternSpec.Type.Incast;
   }
 
+  public boolean isCollective() {
+    return pattern.type().isCollective();
+  }
+
   /** How many measurements may use one port at once. Each has its own buffers. */
   public int maxEndpointsPerPort(int nodes) {
     return switch (pattern.type()) {
-      case Loopback -> 2;
+      case Loopback, AllReduce -> 2;
       case Incast ->
           Math.min(nodes - 1, requireNonNullElse(pattern.senders(), PatternSpec.DEFAULT_SENDERS));
-      case Ring, Pairs, AllPairs, AllToAll, AllReduce -> 1;
+      case AllToAll -> 2 * (pattern.largestGroupOf(nodes) - 1);
+      case Ring, Pairs, AllPairs -> 1;
     };
   }
 }

@@ -8,6 +8,7 @@ import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Rate;
@@ -30,6 +31,7 @@ final class TestResolver {
 
   private static final int DEFAULT_TX_DEPTH = 128;
   private static final int DEFAULT_BATCH_SIZE = 128;
+  private static final int QUEUE_PAIRS_OF_ALL_REDUCE = 4;
 
   /** Above this size every message is signalled, as in perftest: a completion then costs little. */
   private static final long MAX_UNSIGNALLED_BYTES = 8 * Sizes.KIB;
@@ -41,10 +43,17 @@ final class TestResolver {
   private final Transport transport;
   private final int threads;
 
-  TestResolver(TestSpec test, FieldErrors errors) {
+  private final boolean allReduce;
+
+  TestResolver(TestSpec test, PatternSpec pattern, FieldErrors errors) {
+    allReduce = pattern.type() == PatternSpec.Type.AllReduce;
     this.test = test;
     this.errors = errors;
-    operation = SpecTests.operationOf(test);
+    // The immediate data tells the next node that a step has arrived, as in NCCL.
+    operation =
+        allReduce && test.operation() == null && test.transport() != Transport.TCP
+            ? Operation.WriteWithImmediate
+            : SpecTests.operationOf(test);
     measure = SpecTests.measureOf(test);
     transport = requireNonNullElse(test.transport(), Transport.RC);
     threads = requireNonNullElse(test.threads(), 1);
@@ -85,6 +94,7 @@ final class TestResolver {
     int postList = batchSize != null ? txDepth : requireNonNullElse(test.postList(), 1);
     boolean streamsSmallMessages =
         measure == Measure.Bandwidth
+            && !allReduce
             && rateLimitPerSecond == null
             && postList == 1
             && !Boolean.TRUE.equals(test.verifyEveryMessage())
@@ -113,6 +123,7 @@ final class TestResolver {
         rateLimitPerSecond,
         requireNonNullElse(test.verify(), true),
         Boolean.TRUE.equals(test.verifyEveryMessage()),
+        allReduce,
         memory(),
         test.numaNode());
   }
@@ -124,7 +135,9 @@ final class TestResolver {
   }
 
   private List<Integer> queuePairCounts() {
-    List<Integer> counts = requireNonNullElse(test.queuePairs(), List.of(threads));
+    List<Integer> counts =
+        requireNonNullElse(
+            test.queuePairs(), List.of(allReduce ? QUEUE_PAIRS_OF_ALL_REDUCE : threads));
     if (Set.copyOf(counts).size() < counts.size()) {
       errors.in("queuePairs").add(counts + " lists a count twice. List it once.");
     }
@@ -152,7 +165,9 @@ final class TestResolver {
   }
 
   private long defaultSize() {
-    if (operation.isAtomic()) {
+    if (allReduce) {
+      return Sizes.GIB;
+    } else if (operation.isAtomic()) {
       return Long.BYTES;
     } else if (measure == Measure.Latency) {
       return 2;

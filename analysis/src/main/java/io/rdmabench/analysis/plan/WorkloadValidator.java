@@ -39,7 +39,7 @@ final class WorkloadValidator {
 
   void check(PatternSpec pattern, List<Rail> rails) {
     checkCombinations();
-
+    LoadValidator.check(spec, pattern, settings, errors);
     if (settings.transport().isRdma()) {
       checkVerbs(rails);
       EveryMessageValidator.check(spec, settings, pattern, errors);

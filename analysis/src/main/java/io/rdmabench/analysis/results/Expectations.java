@@ -41,7 +41,7 @@ public final class Expectations {
   private final Map<Finding, Loss> missed = new LinkedHashMap<>();
   private final Set<String> unclearedNodes = new HashSet<>();
 
-  private record Miss(PairResult row, double value, double threshold) {}
+  private record Miss(PairResult row, Metric metric, double value, double threshold) {}
 
   /**
    * The finding for a slow reading that met foreign traffic. The description is a whole sentence.
@@ -72,10 +72,10 @@ public final class Expectations {
 
   /** Whether a reading misses an expectation, and would meet all if our thread had not paused. */
   public static boolean areMissedOnlyByPause(Reading reading, WorkloadCriteria criteria) {
-    Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(reading.pair()));
+    Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(reading));
     boolean missed = false;
     for (SpecThreshold expected : criteria.expectations()) {
-      Metric metric = metricOf(expected, WorkloadId.of(criteria.workload()));
+      Metric metric = metricOf(expected, WorkloadId.of(criteria.workload()), reading.sample());
       Double threshold = thresholdOf(expected, ceilingGbps);
       if (threshold != null && reading.sample().values().containsKey(metric)) {
         if (metric.score(reading.valueWithoutPause(metric), threshold) < 1) {
@@ -109,9 +109,12 @@ public final class Expectations {
     return ceilingGbps == null ? null : ceilingGbps * expected.value() / 100;
   }
 
-  private static Metric metricOf(SpecThreshold expected, WorkloadId workload) {
+  private static Metric metricOf(SpecThreshold expected, WorkloadId workload, Sample sample) {
+    boolean isRing = sample.settings() != null && sample.settings().allReduce();
     return switch (expected.kind()) {
-      case MIN_GBPS, MIN_PERCENT_OF_CEILING -> Metric.BandwidthGbps;
+      case MIN_GBPS, MIN_PERCENT_OF_CEILING ->
+          isRing ? Metric.BusBandwidthGbps : Metric.BandwidthGbps;
+      case MAX_TAIL_RATIO -> Metric.TailRatio;
       case MIN_MESSAGES_PER_SECOND -> workload.isStorage() ? Metric.Iops : Metric.MessagesPerSecond;
       case MAX_MEAN_MICROS -> Metric.MeanLatencyMicros;
       case MAX_P50_MICROS -> Metric.P50LatencyMicros;
@@ -124,7 +127,7 @@ public final class Expectations {
       SpecThreshold expected,
       Function<PairResult, @Nullable Double> ceilingGbps,
       Predicate<Sample> isVoid) {
-    Metric metric = metricOf(expected, series.workload());
+
     var worst = new ArrayList<Miss>();
     int checked = 0;
     int misses = 0;
@@ -135,6 +138,11 @@ public final class Expectations {
               .findFirst()
               .orElse(null);
       if (!row.hasPlannedValue() || first == null) {
+        continue;
+      }
+      Metric metric = metricOf(expected, series.workload(), first);
+      if (!first.values().containsKey(metric)) {
+        // The pair was not measured under load, which is reported as a gap.
         continue;
       }
       Double threshold = thresholdOf(expected, ceilingGbps.apply(row));
@@ -159,20 +167,20 @@ public final class Expectations {
       }
       misses++;
       unclearedNodes.addAll(row.pair().nodes());
-      worst.add(new Miss(row, value, threshold));
+      worst.add(new Miss(row, metric, value, threshold));
       worst.sort(comparingDouble(miss -> metric.score(miss.value(), miss.threshold())));
       if (worst.size() > MAX_EXAMPLES) {
         worst.removeLast();
       }
     }
     if (misses > 0) {
-      missed.put(finding(expected, worst, misses, checked), lossOf(worst.getFirst(), metric));
+      missed.put(finding(expected, worst, misses, checked), lossOf(worst.getFirst()));
     }
   }
 
-  private static Loss lossOf(Miss miss, Metric metric) {
+  private static Loss lossOf(Miss miss) {
     Settings settings = miss.row().first().settings();
-    return metric != Metric.BandwidthGbps || settings == null
+    return miss.metric() != Metric.BandwidthGbps || settings == null
         ? Loss.UNKNOWN
         : new Loss(
             miss.value() / settings.summedDirections(),
@@ -205,7 +213,7 @@ public final class Expectations {
   private static Finding finding(
       SpecThreshold expected, List<Miss> worst, int misses, int checked) {
     PairResult row = worst.getFirst().row();
-    Metric metric = metricOf(expected, row.workload());
+    Metric metric = worst.getFirst().metric();
     // The storage itself may be at fault, so a miss there names no client.
     boolean storage = row.workload().isStorage();
     return Reason.BelowExpectation.about(

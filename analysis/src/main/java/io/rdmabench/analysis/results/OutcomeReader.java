@@ -21,6 +21,7 @@ import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.TableBuilder;
 import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.Collection;
@@ -53,6 +54,7 @@ public final class OutcomeReader {
   private final Set<String> busyNodes;
   private final ResultTable table;
   private final ReadingLog readings = new ReadingLog();
+  private final LoadLog loads = new LoadLog();
 
   private record IncastTarget(WorkloadId workload, PortId port) {}
 
@@ -69,7 +71,7 @@ public final class OutcomeReader {
           test.name(),
           new TestCoverage(test, test.workloads().stream().mapToLong(i -> planned[i]).sum()));
     }
-    List<WorkloadCriteria> all = WorkloadCriteria.of(plan, fabric);
+    List<WorkloadCriteria> all = WorkloadCriteria.of(rounds, fabric);
     all.forEach(each -> criteria.put(WorkloadId.of(each.workload()), each));
 
     all.forEach(
@@ -108,6 +110,10 @@ public final class OutcomeReader {
 
   public CounterAnalysis counters() {
     return counters;
+  }
+
+  public LoadLog loads() {
+    return loads;
   }
 
   public ReadingLog readings() {
@@ -149,20 +155,22 @@ public final class OutcomeReader {
       return sample;
     }
     WorkloadCriteria own = criteriaOf(WorkloadId.of(outcome));
-    boolean disturbed =
-        counters.add(
-            outcome,
-            new CounterAnalysis.Circumstances(
-                own.test().isIncast(), outcome.keepsSettings() && own.isBelowCeiling(sample)));
+    boolean disturbed = counters.add(outcome, circumstancesOf(outcome, sample, own));
+    loads.add(outcome);
     switch (outcome) {
       case Problem problem -> {
         // The loss of a runner is reported once, and not again for each of its pairs. An experiment
         // that could not be set up leaves its suspect unconfirmed, and that is what is reported.
+        // So is a ring that broke, though each of its links says so in its own name.
+        String kind =
+            own.test().isCollective() && problem.cause() == Problem.Cause.Aborted
+                ? problem.test()
+                : problem.message();
         if (!sample.isEvidence()
-            && !problem.retest()
+            && (!problem.retest() || problem.is(Experiment.Kind.UnderLoad))
             && !problem.pair().touches(excludedNodes)
-            && setupProblems.hasRoomFor(problem.message(), MAX_SETUP_PROBLEMS)) {
-          setupProblems.add(problem.message(), count -> notMeasured(problem, count));
+            && setupProblems.hasRoomFor(kind, MAX_SETUP_PROBLEMS)) {
+          setupProblems.add(kind, count -> notMeasured(problem, count));
         }
       }
       case Measurement measured -> {
@@ -176,6 +184,19 @@ public final class OutcomeReader {
       }
     }
     return disturbed ? sample.with(Sample.Validity.DISTURBED) : sample;
+  }
+
+  private static CounterAnalysis.Circumstances circumstancesOf(
+      Outcome outcome, Sample sample, WorkloadCriteria own) {
+    Experiment experiment = outcome.experiment();
+    boolean sharesBoth =
+        outcome.is(Experiment.Kind.UnderLoad)
+            || outcome.is(Experiment.Kind.Load)
+            || (own.test().isCollective() && !Experiment.isQuiet(experiment));
+    return new CounterAnalysis.Circumstances(
+        sharesBoth,
+        sharesBoth || own.test().isIncast(),
+        (experiment == null || experiment.keepsSettings()) && own.isBelowCeiling(sample));
   }
 
   /** The finding for problems that are no fault of the fabric, such as a refused setting. */

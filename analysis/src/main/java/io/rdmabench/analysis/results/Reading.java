@@ -58,9 +58,11 @@ public record Reading(
   public double valueWithoutPause(Metric metric) {
     double runningShare = 1 - remarks.pausedShare();
     return switch (metric) {
-      case BandwidthGbps, MessagesPerSecond, Iops -> sample.value(metric) / runningShare;
+      case BandwidthGbps, MessagesPerSecond, Iops, BusBandwidthGbps, AlgorithmBandwidthGbps ->
+          sample.value(metric) / runningShare;
       case MeanLatencyMicros -> sample.value(metric) * runningShare;
-      case P50LatencyMicros, P99LatencyMicros -> sample.value(metric);
+      case P50LatencyMicros, P99LatencyMicros, LoadedP99LatencyMicros, TailRatio ->
+          sample.value(metric);
     };
   }
 

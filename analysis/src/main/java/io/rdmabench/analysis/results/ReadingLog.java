@@ -78,6 +78,11 @@ public final class ReadingLog {
     if (TracedRoutes.isTraced(outcome)) {
       tracedOutcomes.add(outcome);
     }
+    if (outcome instanceof Measurement
+        && (outcome.is(Experiment.Kind.UnderLoad) || outcome.is(Experiment.Kind.Load))) {
+      // The two slow each other on purpose. Only a failure says something against a part.
+      return;
+    }
     if (!(outcome instanceof Measurement measured)) {
       add(workload, new Reading(outcome.test(), sample, experiment, Reading.Remarks.NONE));
     } else if (criteria.test().isIncast()) {

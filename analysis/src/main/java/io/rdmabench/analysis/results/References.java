@@ -2,14 +2,19 @@ package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.PeerGroup;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -68,7 +73,11 @@ public final class References {
     planned =
         criteria.resize() != null
             ? Map.of()
-            : series.firstValuesBy(row -> keyOf(row.pair(), Ceiling::payloadGbps));
+            : series.firstValuesBy(
+                row -> keyOf(row.pair(), criteria.shareOf(row.pair()), Ceiling::payloadGbps));
+    if (criteria.resize() == null && criteria.canFillLink() && !criteria.flowsByPort().isEmpty()) {
+      addWholePorts(series);
+    }
     for (Reading reading : experiments) {
       if ((reading.is(Experiment.Kind.Alone)
               || reading.is(Experiment.Kind.OtherPeer)
@@ -80,6 +89,24 @@ public final class References {
             .add(reading.sample().value(metric));
       }
     }
+  }
+
+  /** What the ports of an all-to-all sent in all is the reference for a pair by itself. */
+  private void addWholePorts(ResultSeries series) {
+    var sentGbps = new HashMap<PortId, Double>();
+    for (PairResult row : series.rows()) {
+      if (row.hasPlannedValue()) {
+        sentGbps.merge(row.pair().client(), row.first().value(metric), Double::sum);
+      }
+    }
+    sentGbps.keySet().stream()
+        .collect(
+            groupingBy(
+                port -> new Key(criteria.ceilingGbps(criteria.ceilingOf(port)), false, false),
+                mapping(sentGbps::get, toList())))
+        .forEach(
+            (key, sums) ->
+                planned.putIfAbsent(key, sums.stream().mapToDouble(Double::doubleValue).toArray()));
   }
 
   public @Nullable PeerGroup groupOf(Reading reading) {
@@ -107,10 +134,10 @@ public final class References {
     return all.getLast();
   }
 
-  private Key keyOf(PortPair pair, ToDoubleFunction<Ceiling> part) {
+  private Key keyOf(PortPair pair, @Nullable Ceiling ceiling, ToDoubleFunction<Ceiling> part) {
     Fabric fabric = criteria.fabric();
     return new Key(
-        criteria.ceilingGbps(criteria.ceilingOf(pair), part),
+        criteria.ceilingGbps(ceiling, part),
         // A leaf does not count, or a node that has its own would be compared only with itself.
         !Objects.equals(
             fabric.groups().get(pair.client().node()), fabric.groups().get(pair.server().node())),
@@ -122,7 +149,10 @@ public final class References {
    * and so are no reference for each other. Only a ceiling can stand in for planned readings.
    */
   private Key comparableKey(Reading reading, ToDoubleFunction<Ceiling> part) {
-    Key own = keyOf(reading.pair(), criteria.canFillLink() ? part : Ceiling::payloadGbps);
+    Key own =
+        criteria.canFillLink()
+            ? keyOf(reading.pair(), criteria.ceilingOf(reading), part)
+            : keyOf(reading.pair(), criteria.shareOf(reading.pair()), Ceiling::payloadGbps);
     if (planned.containsKey(own) || reading.experiment() == null) {
       return own;
     }

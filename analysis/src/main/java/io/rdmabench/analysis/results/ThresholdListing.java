@@ -40,12 +40,11 @@ final class ThresholdListing {
 
   /** One entry for each workload and each ceiling among the ports. */
   static List<Thresholds> of(List<WorkloadCriteria> workloads, Fabric fabric) {
-    var byMemory = new HashMap<Boolean, List<SameCeiling>>();
+    var byTest = new HashMap<String, List<SameCeiling>>();
     var all = new ArrayList<Thresholds>();
     for (WorkloadCriteria criteria : workloads) {
-      byMemory
-          .computeIfAbsent(
-              criteria.workload().settings().memory().usesGpu(), _ -> ceilings(criteria, fabric))
+      byTest
+          .computeIfAbsent(criteria.test().name(), _ -> ceilings(criteria, fabric))
           .forEach(ports -> all.add(of(criteria, ports)));
     }
     return all;
@@ -53,7 +52,7 @@ final class ThresholdListing {
 
   private static List<SameCeiling> ceilings(WorkloadCriteria criteria, Fabric fabric) {
     Function<PortId, Optional<Double>> ceilingOf =
-        port -> Optional.ofNullable(criteria.ceilingOf(port)).map(Ceiling::payloadGbps);
+        port -> Optional.ofNullable(criteria.shareOf(port)).map(Ceiling::payloadGbps);
     Set<PortId> typical = new HashSet<>();
     for (List<PortId> rail : grouped(fabric.ports().keySet(), PortId::rail)) {
       typical.addAll(Collections.max(grouped(rail, ceilingOf), comparingInt(List::size)));
@@ -63,7 +62,7 @@ final class ThresholdListing {
       List<String> rails =
           ports.stream().filter(typical::contains).map(PortId::rail).distinct().toList();
       List<PortId> others = ports.stream().filter(not(typical::contains)).toList();
-      ceilings.add(new SameCeiling(criteria.ceilingOf(ports.getFirst()), rails, others));
+      ceilings.add(new SameCeiling(criteria.shareOf(ports.getFirst()), rails, others));
     }
     return ceilings;
   }

@@ -2,12 +2,16 @@ package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
+import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.SpecThreshold;
 import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.analysis.rounds.PlannedRounds;
+import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.Sample;
@@ -18,7 +22,9 @@ import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -31,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  * @param position the workload's index in the plan
  * @param tolerance how much worse than its reference a value may be, as a fraction
  * @param resize present if the workload is not the plan's own, but one that stands in for it
+ * @param flowsByPort in an all-to-all, how many flows leave each port; else empty
  */
 public record WorkloadCriteria(
     int position,
@@ -39,14 +46,17 @@ public record WorkloadCriteria(
     List<SpecThreshold> expectations,
     double tolerance,
     Fabric fabric,
-    Experiment.@Nullable Resize resize) {
+    Experiment.@Nullable Resize resize,
+    Map<PortId, Integer> flowsByPort) {
 
   /** The threshold for settings that can fill a link, unless an expectation covers them. */
   public static final double MIN_SHARE_OF_CEILING = 0.85;
 
   private static final int QUEUE_PAIRS_TO_FILL_LINK = 4;
 
-  static List<WorkloadCriteria> of(Plan plan, Fabric fabric) {
+  static List<WorkloadCriteria> of(PlannedRounds rounds, Fabric fabric) {
+    Plan plan = rounds.plan();
+    var flowsByTest = new HashMap<String, Map<PortId, Integer>>();
     var all = new ArrayList<WorkloadCriteria>();
     for (Workload workload : plan.workloads()) {
       TestPlan test = plan.testOf(all.size());
@@ -60,9 +70,20 @@ public record WorkloadCriteria(
                   ? plan.latencyTolerance()
                   : plan.bandwidthTolerance(),
               fabric,
-              null));
+              null,
+              flowsByTest.computeIfAbsent(test.name(), _ -> flowsByPort(test, rounds, fabric))));
     }
     return all;
+  }
+
+  private static Map<PortId, Integer> flowsByPort(
+      TestPlan test, PlannedRounds rounds, Fabric fabric) {
+    return test.pattern().type() != PatternSpec.Type.AllToAll
+        ? Map.of()
+        : rounds.roundOf(test.workloads().getFirst()).stream()
+            .flatMap(group -> group.pairs().stream())
+            .filter(fabric::has)
+            .collect(toMap(PortPair::client, _ -> 1, Integer::sum));
   }
 
   public boolean isLatency() {
@@ -77,7 +98,11 @@ public record WorkloadCriteria(
     Settings settings = workload.settings();
     Stream<Workload> alike =
         plan.workloads().stream()
-            .filter(Workload::streamsLargeMessages)
+            // A collective's flows can be low for many reasons, so its ports are always tried.
+            .filter(
+                other ->
+                    other.streamsLargeMessages()
+                        || (test.isCollective() && other.test().equals(test.name())))
             .filter(
                 other ->
                     other.settings().operation() == settings.operation()
@@ -87,7 +112,9 @@ public record WorkloadCriteria(
             .thenComparingLong(each -> each.messageSizeBytes() * each.queuePairs());
     if (canFillLink()
         || !expectations.isEmpty()
-        || !settings.transport().reliable()
+        || settings.transport() != Transport.RC
+        || settings.operation().isAtomic()
+        || settings.rateLimitPerSecond() != null
         || test.isIncast()
         || fabric.hasOpaquePeer()
         || !alike.max(byLoad).equals(Optional.of(workload))) {
@@ -102,7 +129,8 @@ public record WorkloadCriteria(
             queuePairs * Math.ceilDiv(QUEUE_PAIRS_TO_FILL_LINK, queuePairs));
     Workload filling = Experiment.of(Experiment.Kind.Alone).resizing(larger).applyTo(workload);
     return Optional.of(
-        new WorkloadCriteria(position, filling, test, expectations, tolerance, fabric, larger));
+        new WorkloadCriteria(
+            position, filling, test, expectations, tolerance, fabric, larger, flowsByPort));
   }
 
   public @Nullable Ceiling ceilingOf(PortId port) {
@@ -111,6 +139,25 @@ public record WorkloadCriteria(
 
   public @Nullable Ceiling ceilingOf(PortPair pair) {
     return Ceiling.lower(ceilingOf(pair.client()), ceilingOf(pair.server()));
+  }
+
+  /** The same in a planned round, in which each flow of an all-to-all has an equal share. */
+  public @Nullable Ceiling shareOf(PortId port) {
+    Ceiling whole = ceilingOf(port);
+    int flows = flowsByPort.getOrDefault(port, 1);
+    return whole == null || flows == 1
+        ? whole
+        : new Ceiling(whole.payloadGbps() / flows, whole.aloneGbps(), whole.onePathGbps());
+  }
+
+  public @Nullable Ceiling shareOf(PortPair pair) {
+    return Ceiling.lower(shareOf(pair.client()), shareOf(pair.server()));
+  }
+
+  public @Nullable Ceiling ceilingOf(Reading reading) {
+    return Experiment.runsAsPlanned(reading.experiment())
+        ? shareOf(reading.pair())
+        : ceilingOf(reading.pair());
   }
 
   /** The ceiling for a planned reading's bandwidth, which in a bidirectional test is a sum. */
@@ -158,7 +205,7 @@ public record WorkloadCriteria(
       case MIN_MESSAGES_PER_SECOND ->
           value.filter(_ -> !isLatency()).map(rate -> rate * workload.messageSizeBytes() * 8e-9);
       case MAX_P50_MICROS -> value.filter(_ -> isLatency());
-      case MAX_MEAN_MICROS, MAX_P99_MICROS -> Optional.empty();
+      case MAX_MEAN_MICROS, MAX_P99_MICROS, MAX_TAIL_RATIO -> Optional.empty();
     };
   }
 }

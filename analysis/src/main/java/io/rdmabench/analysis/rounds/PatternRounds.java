@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.rounds;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
@@ -20,7 +21,10 @@ import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Turns a traffic pattern into rounds of node pairings. No node is in two pairings of a round. */
+/**
+ * Turns a traffic pattern into rounds of node pairings. Only in a collective is a node in two
+ * pairings of a round.
+ */
 final class PatternRounds {
   private final PatternSpec pattern;
   private final List<String> nodes;
@@ -40,7 +44,8 @@ final class PatternRounds {
       case Ring -> bothWays(pack(ringEdges()));
       case AllPairs -> bothWays(allPairs());
       case Pairs -> pack(namedPairs());
-      case AllToAll, AllReduce -> Stream.empty();
+      case AllToAll -> atOnce(allToAll());
+      case AllReduce -> atOnce(allReduce());
       case Incast -> pack(incasts());
       case Loopback -> pack(nodes.stream().map(node -> NodePairing.of(node, node)).toList());
     };
@@ -58,16 +63,7 @@ final class PatternRounds {
     if (pattern.scopeOrAny() != Scope.AcrossGroups) {
       return partitions().stream().flatMap(PatternRounds::ring).toList();
     }
-    // Interleaved, neighbours are in different groups until only the largest group is left.
-    List<List<String>> byGroup = byGroup();
-    var interleaved = new ArrayList<String>();
-    for (int i = 0; interleaved.size() < nodes.size(); i++) {
-      for (List<String> group : byGroup) {
-        if (i < group.size()) {
-          interleaved.add(group.get(i));
-        }
-      }
-    }
+    List<String> interleaved = interleaved();
     var edges = new ArrayList<>(ring(interleaved).filter(this::isInScope).toList());
     // The rest of the largest group is paired with the nodes of the other groups, in turn.
     Set<String> paired = edges.stream().flatMap(edge -> edge.nodes().stream()).collect(toSet());
@@ -80,6 +76,74 @@ final class PatternRounds {
       edges.add(NodePairing.of(rest.get(i), peers.get(i % peers.size())));
     }
     return edges;
+  }
+
+  /** Neighbours are in different topology groups, until only the largest group is left. */
+  private List<String> interleaved() {
+    List<List<String>> byGroup = byGroup();
+    var interleaved = new ArrayList<String>();
+    for (int i = 0; interleaved.size() < nodes.size(); i++) {
+      for (List<String> group : byGroup) {
+        if (i < group.size()) {
+          interleaved.add(group.get(i));
+        }
+      }
+    }
+    return interleaved;
+  }
+
+  /**
+   * The nodes of each topology group are dealt out, so that most flows still cross the spine. They
+   * are shuffled first, since their names may follow the leaves in any way.
+   */
+  private List<NodePairing> allToAll() {
+    var pairings = new ArrayList<NodePairing>();
+    for (List<String> partition : partitions()) {
+      var order = new ArrayList<>(partition);
+      int count = pattern.groupsOf(order.size());
+      if (count > 1) {
+        Collections.shuffle(order, new Random(0));
+        order.sort(comparing(this::groupOf));
+      }
+      for (int first = 0; first < count; first++) {
+        List<String> members =
+            IntStream.iterate(first, i -> i < order.size(), i -> i + count)
+                .mapToObj(order::get)
+                .toList();
+        for (String server : members) {
+          List<String> clients =
+              members.stream()
+                  .filter(
+                      client -> !client.equals(server) && isInScope(NodePairing.of(client, server)))
+                  .toList();
+          if (!clients.isEmpty()) {
+            pairings.add(new NodePairing(clients, server));
+          }
+        }
+      }
+    }
+    return pairings;
+  }
+
+  /** As in a job, a ring takes its nodes in their order, so that few links leave a leaf. */
+  private List<NodePairing> allReduce() {
+    var links = new ArrayList<NodePairing>();
+    for (List<String> order :
+        pattern.scopeOrAny() == Scope.AcrossGroups ? List.of(interleaved()) : partitions()) {
+      int count = pattern.groupsOf(order.size());
+      for (int group = 0; group < count; group++) {
+        List<String> members =
+            order.subList(group * order.size() / count, (group + 1) * order.size() / count);
+        for (int i = 0; i < members.size() && members.size() > 1; i++) {
+          links.add(NodePairing.of(members.get(i), members.get((i + 1) % members.size())));
+        }
+      }
+    }
+    return links;
+  }
+
+  private static Stream<List<NodePairing>> atOnce(List<NodePairing> pairings) {
+    return pairings.isEmpty() ? Stream.empty() : Stream.of(pairings);
   }
 
   private static Stream<NodePairing> ring(List<String> members) {

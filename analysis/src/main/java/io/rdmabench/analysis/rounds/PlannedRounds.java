@@ -42,12 +42,27 @@ public record PlannedRounds(
   private static final int MIN_EXPERIMENT_ROUNDS = 40;
   private static final int MAX_EXPERIMENT_ROUNDS = 480;
 
-  /** Workloads that share the rounds of one pattern. */
-  private record Stage(PatternSpec pattern, List<Integer> workloads, Passes passes) {
-    Stage(PatternSpec pattern, List<Integer> workloads) {
-      this(pattern, workloads, Passes.ONE);
+  /** The load of a latency test starts before it, and must not end before it does. */
+  private static final Duration LOAD_MARGIN = Duration.ofSeconds(3);
+
+  /**
+   * Workloads that share the rounds of one pattern.
+   *
+   * @param load the position of a workload that runs beside them, which makes them experiments
+   */
+  private record Stage(
+      PatternSpec pattern, List<Integer> workloads, Passes passes, @Nullable Integer load) {
+    Stage(PatternSpec pattern, List<Integer> workloads, Passes passes) {
+      this(pattern, workloads, passes, null);
+    }
+
+    Stage once() {
+      return new Stage(pattern, workloads, Passes.ONE, load);
     }
   }
+
+  /** A stage, and how many of its passes lie before some round. */
+  private record Place(Stage stage, int passesBefore) {}
 
   /**
    * Where in a burn-in a round lies.
@@ -60,8 +75,10 @@ public record PlannedRounds(
    * A round between nodes, before it is spread over the rails.
    *
    * @param railShift a client's rail i is paired with the server's rail i + railShift
+   * @param load the flows of the stage's load
    */
-  private record NodeRound(List<NodePairing> pairings, int railShift, List<Integer> workloads) {}
+  private record NodeRound(
+      List<NodePairing> pairings, int railShift, Stage stage, List<NodePairing> load) {}
 
   /**
    * How large a run is, if every node has every rail.
@@ -80,32 +97,55 @@ public record PlannedRounds(
         .map(this::spreadOverRails);
   }
 
+  /** The one round of a collective's workload. Empty if it has no flow. */
+  public List<FlowGroup> roundOf(int workload) {
+    return nodeRounds(new Stage(plan.testOf(workload).pattern(), List.of(workload), Passes.ONE))
+        .findFirst()
+        .map(this::spreadOverRails)
+        .orElse(List.of());
+  }
+
   /** The pass of the round at this position, which counts from 1, if it is of a burn-in. */
   public Optional<Pass> passAt(int position) {
-    if (burnIns() == 0) {
+    return placeOf(position)
+        .filter(place -> place.stage().passes().measurementTime() != null)
+        .map(
+            place ->
+                new Pass(
+                    place.stage().workloads(), place.passesBefore() + 1, place.stage().passes()));
+  }
+
+  /** The plan's workloads as the round at this position runs them. */
+  public List<Workload> workloadsAt(int position) {
+    return placeOf(position).map(Place::stage).map(this::workloadsIn).orElse(plan.workloads());
+  }
+
+  private List<Workload> workloadsIn(Stage stage) {
+    var workloads = new ArrayList<>(plan.workloads());
+    stage.workloads().forEach(at -> workloads.set(at, stage.passes().applyTo(workloads.get(at))));
+    Integer load = stage.load();
+    if (load != null) {
+      Settings latency = workloads.get(stage.workloads().getFirst()).settings();
+      var once = new Passes(1, LOAD_MARGIN.plusMillis(requireNonNull(latency.durationMillis())));
+      workloads.set(load, once.applyTo(workloads.get(load)));
+    }
+    return workloads;
+  }
+
+  /** Empty, to spare the count, if all rounds run their workloads as the plan has them. */
+  private Optional<Place> placeOf(int position) {
+    if (plan.tests().stream().allMatch(test -> test.burnIn() == null && test.load() == null)) {
       return Optional.empty();
     }
     long before = position - 1L;
     for (Stage stage : stages()) {
       long rounds = nodeRounds(stage).count();
       if (before < rounds * stage.passes().count()) {
-        return Optional.of(new Pass(stage.workloads(), (int) (before / rounds) + 1, stage.passes()))
-            .filter(_ -> stage.passes().measurementTime() != null);
+        return Optional.of(new Place(stage, (int) (before / rounds)));
       }
       before -= rounds * stage.passes().count();
     }
     return Optional.empty();
-  }
-
-  /** The plan's workloads as the round at this position runs them. */
-  public List<Workload> workloadsAt(int position) {
-    var workloads = new ArrayList<>(plan.workloads());
-    passAt(position)
-        .ifPresent(
-            pass ->
-                pass.workloads()
-                    .forEach(at -> workloads.set(at, pass.passes().applyTo(workloads.get(at)))));
-    return workloads;
   }
 
   /** How many of the matching pairs measure each workload, by the workload's position. */
@@ -115,6 +155,7 @@ public record PlannedRounds(
       long pairs =
           nodeRounds(stage)
               .flatMap(round -> spreadOverRails(round).stream())
+              .filter(group -> group.experiment() == null)
               .mapToLong(group -> group.pairs().stream().filter(counts).count())
               .sum();
       stage.workloads().forEach(workload -> planned[workload] += pairs * stage.passes().count());
@@ -136,11 +177,9 @@ public record PlannedRounds(
       long count = perRound.getCount() * stage.passes().count();
       rounds += count;
       measurements += perRound.getSum() * stage.passes().count();
-      List<Workload> workloads =
-          stage.workloads().stream()
-              .map(plan.workloads()::get)
-              .map(stage.passes()::applyTo)
-              .toList();
+      // A load outlasts the test beside it.
+      List<Integer> longest = stage.load() == null ? stage.workloads() : List.of(stage.load());
+      List<Workload> workloads = longest.stream().map(workloadsIn(stage)::get).toList();
       for (Workload workload : workloads) {
         long millis = requireNonNullElse(workload.settings().durationMillis(), 0L);
         usualTime = usualTime.plus(USUAL_OVERHEAD.plusMillis(millis).multipliedBy(count));
@@ -153,8 +192,7 @@ public record PlannedRounds(
   /** How many rounds of experiments may follow the planned ones. */
   public long experimentRounds() {
     // A burn-in earns no more experiments than one short pass of it would.
-    List<Stage> once =
-        stages().stream().map(stage -> new Stage(stage.pattern(), stage.workloads())).toList();
+    List<Stage> once = stages().stream().map(Stage::once).toList();
     Duration budget =
         Collections.max(List.of(MIN_EXPERIMENT_TIME, totals(once).usualTime().multipliedBy(3)));
     return Math.clamp(
@@ -199,16 +237,19 @@ public record PlannedRounds(
   }
 
   private long measurements(NodeRound round) {
-    long pairs = round.pairings().stream().mapToLong(pairing -> pairing.clients().size()).sum();
-    return pairs * rails.size() * round.workloads().size();
+    long pairs =
+        Stream.concat(round.pairings().stream(), round.load().stream())
+            .mapToLong(pairing -> pairing.clients().size())
+            .sum();
+    return pairs * rails.size() * round.stage().workloads().size();
   }
 
   private List<Stage> stages() {
     var stages = new ArrayList<Stage>();
     for (TestPlan test : plan.tests()) {
       Passes passes = passesOf(test);
-      if (test.isIncast()) {
-        // An incast's flows must start together, and they do so only at the start of a round.
+      if (test.isIncast() || test.isCollective()) {
+        // Flows that share a port must start together, and they do so only at the start of a round.
         test.workloads()
             .forEach(one -> stages.add(new Stage(test.pattern(), List.of(one), passes)));
       } else {
@@ -220,6 +261,14 @@ public record PlannedRounds(
           workloads.addAll(0, stages.removeLast().workloads());
         }
         stages.add(new Stage(test.pattern(), List.copyOf(workloads), passes));
+      }
+    }
+    for (TestPlan test : plan.tests()) {
+      if (test.load() != null) {
+        test.workloads()
+            .forEach(
+                one ->
+                    stages.add(new Stage(test.pattern(), List.of(one), Passes.ONE, test.load())));
       }
     }
     return stages;
@@ -234,7 +283,7 @@ public record PlannedRounds(
       return Passes.ONE;
     }
     var perRound =
-        nodeRounds(new Stage(test.pattern(), test.workloads()))
+        nodeRounds(new Stage(test.pattern(), test.workloads(), Passes.ONE))
             .mapToLong(this::measurements)
             .summaryStatistics();
     Settings own = plan.workloads().get(test.workloads().getFirst()).settings();
@@ -247,26 +296,56 @@ public record PlannedRounds(
 
   private Stream<NodeRound> nodeRounds(Stage stage) {
     int shifts = stage.pattern().crossesRails() ? rails.size() : 1;
-    return new PatternRounds(stage.pattern(), participants, groups)
-        .rounds()
-        .flatMap(
-            pairings ->
-                IntStream.range(0, shifts)
-                    .mapToObj(shift -> new NodeRound(pairings, shift, stage.workloads())));
+    Stream<LoadedRounds.Turn> turns =
+        stage.load() == null
+            ? new PatternRounds(stage.pattern(), participants, groups)
+                .rounds()
+                .map(pairings -> new LoadedRounds.Turn(pairings, List.of()))
+            : new LoadedRounds(
+                    stage.pattern(), plan.testOf(stage.load()).pattern(), participants, groups)
+                .turns();
+    return turns.flatMap(
+        turn ->
+            IntStream.range(0, shifts)
+                .mapToObj(shift -> new NodeRound(turn.measuring(), shift, stage, turn.load())));
   }
 
   private List<FlowGroup> spreadOverRails(NodeRound round) {
+    Stage stage = round.stage();
+    if (stage.load() == null) {
+      return spreadOverRails(round.pairings(), round.railShift(), stage.workloads(), null);
+    }
+    int pairs = (int) measurements(round);
+    List<FlowGroup> flows =
+        spreadOverRails(
+            round.pairings(),
+            round.railShift(),
+            stage.workloads(),
+            Experiment.of(Experiment.Kind.UnderLoad).among(pairs));
+    flows.addAll(
+        spreadOverRails(
+            round.load(),
+            0,
+            List.of(stage.load()),
+            Experiment.of(Experiment.Kind.Load).among(pairs)));
+    return flows;
+  }
+
+  private List<FlowGroup> spreadOverRails(
+      List<NodePairing> pairings,
+      int railShift,
+      List<Integer> workloads,
+      @Nullable Experiment experiment) {
     var flows = new ArrayList<FlowGroup>();
-    for (NodePairing pairing : round.pairings()) {
+    for (NodePairing pairing : pairings) {
       for (int i = 0; i < rails.size(); i++) {
         String rail = rails.get(i);
-        var server =
-            new PortId(pairing.server(), rails.get((i + round.railShift()) % rails.size()));
+        var server = new PortId(pairing.server(), rails.get((i + railShift) % rails.size()));
         List<PortPair> pairs =
             pairing.clients().stream()
                 .map(node -> new PortPair(new PortId(node, rail), server))
                 .toList();
-        flows.add(new FlowGroup(pairs, round.workloads(), null));
+        flows.add(new FlowGroup(pairs, workloads, experiment));
       }
     }
     return flows;

@@ -213,7 +213,8 @@ public record StorageRoundPlan(
     PathAttributes path = fabric.pathOf(pair);
     ControlAddress address = stateOf(pair.server().node()).address();
     var context = new StepContext(0, 1, null);
-    var step = new Step(client.endpoint(), server.endpoint(), path, context, address, List.of());
+    var step =
+        new Step(client.endpoint(), server.endpoint(), path, context, address, List.of(), null);
     String node = pair.client().node();
     return new StorageStep(
         node, test.work(), StorageLayer.Verbs, List.of(), 1, false, false, step, test.verbs());

@@ -8,7 +8,6 @@ import static java.util.stream.Gatherers.scan;
 import static java.util.stream.Gatherers.windowFixed;
 
 import io.rdmabench.analysis.fabric.Fabric;
-import io.rdmabench.analysis.fabric.FabricPort;
 import io.rdmabench.analysis.judge.Judge;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
@@ -22,19 +21,14 @@ import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.SurveyStep;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.topology.SubnetSurvey;
-import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.FlowGroup;
-import io.rdmabench.model.workload.PathAttributes;
-import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.workload.Step;
-import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -110,7 +104,8 @@ final class RoundPlanner {
         .gather(
             scan(
                 () -> new Numbered(finished, List.of()),
-                (last, groups) -> new Numbered(last.number() + 1, measurable(groups))))
+                (last, groups) ->
+                    new Numbered(last.number() + 1, measurable(withClosedRings(groups)))))
         .filter(round -> !round.groups().isEmpty())
         .findFirst()
         .map(
@@ -151,7 +146,10 @@ final class RoundPlanner {
       return Optional.empty();
     }
     Round.Header header =
-        header(checkpoint.nextRoundNumber(), remaining.getFirst(), plan.workloads());
+        header(
+            checkpoint.nextRoundNumber(),
+            measurable(withClosedRings(inFull(remaining.getFirst()))),
+            plan.workloads());
     return Optional.of(new Round.Retest(header, pass, remaining));
   }
 
@@ -165,7 +163,7 @@ final class RoundPlanner {
         yield shard(round, steps(groups, round.number()), List.of());
       }
       case Round.Retest retest ->
-          shard(round, steps(retest.remaining().getFirst(), round.number()), List.of());
+          shard(round, steps(inFull(retest.remaining().getFirst()), round.number()), List.of());
       case Round.Storage storage -> shard(round, List.of(), storageRounds().stepsOf(storage));
     };
   }
@@ -197,30 +195,32 @@ final class RoundPlanner {
    * round waits for could find no step of its own, and never report that it has finished.
    */
   private List<Step> steps(List<FlowGroup> groups, int roundNumber) {
-    var steps = new ArrayList<Step>();
-    for (FlowGroup group : groups) {
-      Experiment experiment = group.experiment();
-      List<PortId> servers =
-          group.pairs().stream().filter(this::isMeasurable).map(PortPair::server).toList();
-      for (PortPair pair : group.pairs().stream().filter(fabric::has).toList()) {
-        var context =
-            new StepContext(roundNumber, Collections.frequency(servers, pair.server()), experiment);
-        FabricPort client = fabric.port(pair.client());
-        FabricPort server = fabric.port(pair.server());
-        PathAttributes path = fabric.pathOf(pair).withFlowLabel(fabric.flowLabelOf(pair));
+    List<FlowGroup> closed = withClosedRings(groups);
+    var builder = new RoundSteps(state, plannedRounds.participants().size(), measurable(closed));
+    return closed.stream()
+        .flatMap(
+            group ->
+                group.pairs().stream()
+                    .filter(fabric::has)
+                    .map(pair -> builder.stepOf(roundNumber, group, pair)))
+        .toList();
+  }
 
-        ControlAddress address = state.runners().stateOf(pair.server().node()).address();
-        steps.add(
-            new Step(
-                client.endpoint(),
-                server.endpoint(),
-                experiment == null ? path : experiment.applyTo(path),
-                context,
-                address,
-                group.workloads()));
-      }
+  private List<FlowGroup> withClosedRings(List<FlowGroup> groups) {
+    return RoundSteps.withClosedRings(plan, groups, port -> isMeasurable(new PortPair(port, port)));
+  }
+
+  /** A repeat of a collective is stored as one of its pairs. */
+  private List<FlowGroup> inFull(List<FlowGroup> stored) {
+    Experiment repeat = stored.getFirst().experiment();
+    if (repeat == null || repeat.kind() != Experiment.Kind.Repeat || !repeat.ofCollective()) {
+      return stored;
     }
-    return steps;
+    List<FlowGroup> round = plannedRounds.roundOf(stored.getFirst().workloads().getFirst());
+    Experiment ofAll = repeat.among(round.stream().mapToInt(each -> each.pairs().size()).sum());
+    return round.stream()
+        .map(each -> new FlowGroup(each.pairs(), each.workloads(), ofAll))
+        .toList();
   }
 
   private Round.Header header(int number, List<FlowGroup> groups, List<Workload> workloads) {

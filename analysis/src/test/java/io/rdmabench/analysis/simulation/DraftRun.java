@@ -99,6 +99,7 @@ public final class DraftRun {
                 Latency.Kind.HalfRoundTrip, figure, figure, figure, figure, figure, figure)
             : null,
         null,
+        null,
         true,
         workload.settings(),
         new PathAttributes(4096, 0, 0, null),

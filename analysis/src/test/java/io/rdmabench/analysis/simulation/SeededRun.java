@@ -51,6 +51,10 @@ record SeededRun(
 
   /** The switches can be seen if it is mapped. */
   static SeededRun of(int nodes, long seed, boolean mapped) {
+    return of(nodes, seed, mapped, "");
+  }
+
+  static SeededRun of(int nodes, long seed, boolean mapped, String spec) {
     var random = new SplittableRandom(seed);
     Kind kind =
         pick(
@@ -70,7 +74,7 @@ record SeededRun(
     var fabric = new ModelFabric(shape, random.nextLong());
     Uplink bad = kind == Kind.BAD_UPLINK ? slowUplink(fabric, shape, random) : null;
     Set<String> faulty = plant(kind, fabric, shape, random);
-    Simulation run = fabric.simulation();
+    Simulation run = fabric.simulation(spec);
     Verdict verdict = run.run();
     Predicate<Finding> namesUplink =
         finding ->

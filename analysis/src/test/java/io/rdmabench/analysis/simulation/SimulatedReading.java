@@ -68,6 +68,7 @@ record SimulatedReading(
         timesLatency ? null : bandwidth,
         timesLatency ? latency() : null,
         each.size() == 1 ? null : new Measurement.Directions(each.getFirst(), each.getLast()),
+        null,
         true,
         workload.settings(),
         step.path(),

@@ -365,7 +365,7 @@ public final class Simulation {
       measured.add(reading.outcome(conditions, observationsOf(steps.get(i)), lostMessages));
       next += directions;
     }
-    return measured;
+    return SimulatedRings.join(steps, measured);
   }
 
   private BiFunction<Endpoint, Endpoint, Observations> observationsOf(Step step) {

@@ -160,7 +160,8 @@ class SimulationBench {
                           new PathAttributes(4096, 0, 0, null),
                           new StepContext(1, 1, null),
                           null,
-                          group.workloads());
+                          group.workloads(),
+                          null);
                   return wire
                       .measure(Collections.nCopies(plan.workloads().size(), step), plan.workloads())
                       .stream();

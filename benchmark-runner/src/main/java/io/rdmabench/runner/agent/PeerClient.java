@@ -8,6 +8,7 @@ import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.storage.StorageStep;
 import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Executes steps against a {@link PeerServer}, with a new connection for each workload. */
 public final class PeerClient {
@@ -34,15 +36,22 @@ public final class PeerClient {
   private final ControlConfig config;
   private final StopSignal stop = new StopSignal();
 
+  private final PortBarriers barriers;
+
   public PeerClient(ControlConfig config) {
+    this(config, new PortBarriers());
+  }
+
+  PeerClient(ControlConfig config, PortBarriers barriers) {
     this.config = config;
+    this.barriers = barriers;
   }
 
   /** Asks a peer for its ports and other host facts. */
   public Host fetchHost(ControlAddress address) {
     try (ControlChannel channel = ControlDialer.dial(address.host(), address, config, stop)) {
       channel.setTimeLimit(Duration.ZERO);
-      channel.send(new PeerRequest(null, null));
+      channel.send(new PeerRequest(null, null, null));
       return channel.receive(Host.class);
     }
   }
@@ -58,7 +67,7 @@ public final class PeerClient {
       EndpointTask ofClient = EndpointTask.forClient(step, workload);
       Outcome outcome;
       try {
-        outcome = measure(asClient ? ofClient : ofClient.forPeer(), peer);
+        outcome = measure(asClient ? ofClient : ofClient.forPeer(), peer, step.load());
       } catch (MeasurementException e) {
         if (stop.isRaised() && !NEVER_FROM_A_STOP.contains(e.kind())) {
           return;
@@ -76,7 +85,7 @@ public final class PeerClient {
   /** Asks a storage server to measure its own disk. */
   void measureDisk(StorageStep step, ControlAddress server, Consumer<StorageOutcome> outcomes) {
     try (ControlChannel channel = ControlDialer.dial(server.host(), server, config, stop)) {
-      channel.send(new PeerRequest(null, step));
+      channel.send(new PeerRequest(null, step, null));
       StorageOutcome outcome;
       while ((outcome = channel.receive(PeerRequest.DiskResponse.class).outcome()) != null) {
         outcomes.accept(outcome);
@@ -106,10 +115,33 @@ public final class PeerClient {
     stop.raiseKeepingResults();
   }
 
-  private Measurement measure(EndpointTask task, ControlAddress peer) {
-    try (ControlChannel channel = ControlDialer.dial(task.peer().node(), peer, config, stop)) {
-      channel.send(new PeerRequest(task.forPeer(), null));
-      return Sessions.measure(task, channel, FlowBarrier.NONE);
+  private Measurement measure(
+      EndpointTask task, ControlAddress peer, Step.@Nullable LoadedPort load) {
+    try (var flow = barriers.join(task);
+        ControlChannel channel = ControlDialer.dial(task.peer().node(), peer, config, stop)) {
+      channel.send(new PeerRequest(task.forPeer(), null, null));
+      FlowBarrier barrier =
+          task.context().is(Experiment.Kind.UnderLoad)
+              ? new LoadWatch(() -> awaitLoad(task, channel, load))
+              : flow.over(channel);
+      return Sessions.measure(task, channel, barrier);
+    }
+  }
+
+  private boolean awaitLoad(
+      EndpointTask task, ControlChannel ofTask, Step.@Nullable LoadedPort load) {
+    int round = task.context().round();
+    if (load == null) {
+      return LoadWatch.awaitLoad(
+          barriers, new LoadWatch.LoadQuery(round, task.self().id()), ofTask);
+    }
+    try (ControlChannel channel =
+        ControlDialer.dial(load.port().node(), load.address(), config, stop)) {
+      channel.send(new PeerRequest(null, null, new LoadWatch.LoadQuery(round, load.port().id())));
+      return channel.receive(LoadWatch.LoadState.class).running();
+    } catch (MeasurementException lost) {
+      // That runner is no end of this pair, and its own flows report what became of it.
+      return false;
     }
   }
 }

@@ -5,6 +5,8 @@ import io.rdmabench.model.host.Port;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.model.storage.StorageStep;
+import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.agent.MemoryBudget.Reservation;
@@ -14,9 +16,10 @@ import io.rdmabench.runner.storage.StorageClient;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -33,8 +36,10 @@ public final class PeerServer implements Consumer<ControlChannel> {
   private final List<Path> directories;
   private final MemoryBudget budget;
   private final Consumer<String> log;
-  private final Set<String> busy = ConcurrentHashMap.newKeySet();
-  private final IncastBarrierRegistry barriers = new IncastBarrierRegistry();
+  final PortBarriers barriers = new PortBarriers();
+
+  /** The holders of each busy port. */
+  private final Map<String, List<Object>> busy = new HashMap<>();
 
   private PeerServer(
       Supplier<Host> host,
@@ -78,6 +83,10 @@ public final class PeerServer implements Consumer<ControlChannel> {
       EndpointTask task = request.task();
       if (request.ownDisk() != null) {
         measureOwnDisk(request.ownDisk(), channel);
+      } else if (request.load() != null) {
+        channel.clearTimeLimit();
+        channel.send(
+            new LoadWatch.LoadState(LoadWatch.awaitLoad(barriers, request.load(), channel)));
       } else if (task == null) {
         channel.send(host.get());
       } else {
@@ -90,11 +99,11 @@ public final class PeerServer implements Consumer<ControlChannel> {
   }
 
   private void measure(EndpointTask task, ControlChannel channel) {
-    String port = Port.label(task.self().device(), task.self().port());
+
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
-        var _ = reserveOrRefuse(channel, () -> reserveExclusive(port, task.self().label()));
-        var flow = barriers.join(task, channel)) {
-      log.accept(Outcomes.describe(Sessions.measure(task, channel, flow)));
+        var _ = reserveOrRefuse(channel, () -> reservePort(task));
+        var flow = barriers.join(task)) {
+      log.accept(Outcomes.describe(Sessions.measure(task, channel, flow.over(channel))));
     }
   }
 
@@ -117,12 +126,33 @@ public final class PeerServer implements Consumer<ControlChannel> {
         step.work().test());
   }
 
-  private Reservation reserveExclusive(String key, String label) {
-    if (exclusive && !busy.add(key)) {
+  /** The flows of one round of one peer may share a port, if that round is meant to. */
+  private synchronized Reservation reservePort(EndpointTask task) {
+    String port = Port.label(task.self().device(), task.self().port());
+    StepContext context = task.context();
+    boolean shares = context.sharesClient() || context.is(Experiment.Kind.UnderLoad);
+    if (exclusive && !busy.containsKey(port)) {
+      barriers.forget(task.self().id());
+    }
+    return reserveExclusive(
+        port,
+        task.self().label(),
+        shares ? List.of(task.peer().node(), context.round()) : new Object());
+  }
+
+  private synchronized Reservation reserveExclusive(String key, String label, Object holder) {
+    List<Object> holders = busy.computeIfAbsent(key, _ -> new ArrayList<>());
+    if (exclusive && !holders.stream().allMatch(holder::equals)) {
       throw MeasurementException.setup(
           label + " is busy with another measurement.", "Wait for that run to end.");
     }
-    return () -> busy.remove(key);
+    holders.add(holder);
+    return () -> release(key, holder);
+  }
+
+  private synchronized void release(String key, Object holder) {
+    busy.computeIfPresent(
+        key, (_, holders) -> holders.remove(holder) && holders.isEmpty() ? null : holders);
   }
 
   private static Reservation reserveOrRefuse(ControlChannel client, Supplier<Reservation> reserve) {
@@ -138,7 +168,9 @@ public final class PeerServer implements Consumer<ControlChannel> {
     // Each run of fio has a timeout of its own.
     channel.clearTimeLimit();
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(step));
-        var _ = reserveOrRefuse(channel, () -> reserveExclusive(DISK, "The server's disk"));
+        var _ =
+            reserveOrRefuse(
+                channel, () -> reserveExclusive(DISK, "The server's disk", new Object()));
         var client = new StorageClient(StorageEnvironment.ofCommandLine(), log)) {
       channel.whenBroken(client::stop);
       client.run(

@@ -16,17 +16,26 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the steps of a round concurrently, one for each port, and can cancel any of them. */
+/** Runs the steps of a round concurrently, and can cancel any of them. */
 public final class StepExecutor {
   private final ControlConfig config;
+  private final PortBarriers barriers;
   private final Map<Step, PeerClient> running = new ConcurrentHashMap<>();
   private volatile @Nullable Assignment latest;
 
   /** A step, and whether this process is its RDMA client or its RDMA server. */
   public record LocalStep(Step step, boolean asClient, ControlAddress peerAddress) {}
 
+  /** For a process that runs both roles of its steps itself. */
   public StepExecutor(ControlConfig config) {
     this.config = config;
+    barriers = new PortBarriers();
+  }
+
+  /** For a runner whose ports also serve other runners' steps of the same round. */
+  public StepExecutor(ControlConfig config, PeerServer server) {
+    this.config = config;
+    barriers = server.barriers;
   }
 
   /** Runs the steps and returns when all have ended. Outcomes arrive from several threads. */
@@ -56,7 +65,7 @@ public final class StepExecutor {
 
   private void runOne(Assignment assignment, LocalStep local, Consumer<Outcome> outcomes) {
     Step step = local.step();
-    var client = new PeerClient(config);
+    var client = new PeerClient(config, barriers);
     running.put(step, client);
     try {
       if (!requireNonNullElse(latest, assignment).forbids(step)) {

@@ -1,13 +1,16 @@
 package io.rdmabench.runner.engine;
 
-/** Synchronizes the timed pass of a flow with the other flows to the same server port. */
+import io.rdmabench.runner.engine.setup.RingPosition;
+import java.util.Optional;
+
+/** Synchronizes the timed pass of a flow with the other flows of its port. */
 public interface FlowBarrier {
-  /** The barrier of a flow that has its server's port to itself. */
+  /** The barrier of a flow that has its port to itself. */
   FlowBarrier NONE = new FlowBarrier() {};
 
   /**
    * Runs the preparation once all flows have warmed up, and returns once all have run theirs. It
-   * throws if they cannot all start.
+   * throws if the others have started without this one.
    */
   default void awaitStart(Runnable preparation) {
     preparation.run();
@@ -15,4 +18,9 @@ public interface FlowBarrier {
 
   /** Waits for the other flows' timed passes, which this flow's next warm-up would slow. */
   default void awaitEnd() {}
+
+  /** Present if the flow is a link of an all-reduce, and its port has the other one too. */
+  default Optional<RingPosition> ring() {
+    return Optional.empty();
+  }
 }

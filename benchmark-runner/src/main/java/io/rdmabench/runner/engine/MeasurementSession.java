@@ -111,6 +111,7 @@ public final class MeasurementSession {
       qp.sent = 0;
       qp.received = 0;
     }
+    barrier.ring().ifPresent(workers::joinRing);
     barrier.awaitStart(sampler::beforeTimedPass);
     startPass(workers);
     channel.beginTimedPass();

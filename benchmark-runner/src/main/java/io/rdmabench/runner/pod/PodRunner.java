@@ -56,7 +56,7 @@ final class PodRunner {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> storeBeforeExit(publisher)));
       var steps =
           new HostStepRunner(
-              new StepExecutor(config), storage, switches, _ -> null, RunnerMain::log);
+              new StepExecutor(config, server), storage, switches, _ -> null, RunnerMain::log);
       new RoundExecutor(client, options, new RoundLoop(host, steps)).watchAssignments(publisher);
     }
   }

@@ -111,7 +111,8 @@ public final class StdioRunner {
       channel.send(new FromRunner.Heartbeat());
       Host host = switches.hostAfter(Duration.ofMillis(task.lldpWaitMillis()));
       // It is given no step that would call a peer, and so needs no token.
-      RoundLoop loop = startRounds(host, switches, controlConfig(""));
+      ControlConfig config = controlConfig("");
+      RoundLoop loop = startRounds(host, switches, config, new StepExecutor(config));
       reportReady(host, new ControlAddress(start.node(), 0), task.reportsJobs());
       loop.run(channel);
     }
@@ -122,10 +123,10 @@ public final class StdioRunner {
     ControlConfig config = controlConfig(task.token());
     List<Path> directories = task.serverDirectories().stream().map(Path::of).toList();
     InetAddress address = OwnAddress.choose(start.node(), task.controlInterface());
+    var server = PeerServer.forOneRun(host, directories, StdioRunner::log);
     try (var switches = new SwitchWatcher(host);
-        var listener =
-            listen(address, config, PeerServer.forOneRun(host, directories, StdioRunner::log))) {
-      RoundLoop loop = startRounds(host, switches, config);
+        var listener = listen(address, config, server)) {
+      RoundLoop loop = startRounds(host, switches, config, new StepExecutor(config, server));
       var self = new ControlAddress(IpAddress.text(address.getAddress()), listener.port());
       log("Listening on " + self.label());
       reportReady(host, self, task.reportsJobs());
@@ -137,19 +138,15 @@ public final class StdioRunner {
     return new ControlConfig(token, Duration.ofMillis(start.peerTimeoutMillis()));
   }
 
-  private RoundLoop startRounds(Host host, SwitchWatcher switches, ControlConfig config) {
+  private RoundLoop startRounds(
+      Host host, SwitchWatcher switches, ControlConfig config, StepExecutor verbs) {
     var storage =
         new StorageStepExecutor(
             start.node(), config, new StorageClient(environment, StdioRunner::log));
     var loop =
         new RoundLoop(
             host,
-            new HostStepRunner(
-                new StepExecutor(config),
-                storage,
-                switches,
-                storageServers::get,
-                StdioRunner::log));
+            new HostStepRunner(verbs, storage, switches, storageServers::get, StdioRunner::log));
     rounds = Optional.of(loop);
     return loop;
   }

@@ -28,7 +28,8 @@ public record ExpectationSpec(
         @Min(1) @Max(TestSpec.MAX_QUEUE_PAIRS) @Nullable Integer queuePairs,
     @JsonPropertyDescription(
             "The lowest mean payload bandwidth: 360Gb/s, 45GB/s, or 90% of the link's ceiling. In a"
-                + " bidirectional test, of both directions summed.")
+                + " bidirectional test, of both directions summed; in an AllToAll, of each flow; in"
+                + " an AllReduce, the bus bandwidth.")
         @ValidationRule(value = CelRules.HAS_BANDWIDTH_UNIT, message = CelRules.BANDWIDTH_UNITS)
         @Nullable IntOrString minBandwidth,
     @JsonPropertyDescription("The fewest messages a second, such as 50000 or 2.5M/s.")

@@ -44,7 +44,7 @@ public record PatternSpec(
         @Min(2) @Max(64) @Nullable Integer senders,
     @JsonPropertyDescription(
             "For types AllToAll and AllReduce, the most nodes that work together. More are split"
-                + " into groups, which all run at once. Default: 16 for AllToAll, which allows 64;"
+                + " into groups, which all run at once. Default: 16 for AllToAll, which allows 32;"
                 + " all nodes for AllReduce.")
         @Min(2) @Max(4096) @Nullable Integer groupSize,
     @JsonPropertyDescription(
@@ -66,6 +66,8 @@ public record PatternSpec(
   public static final PatternSpec RING = of(Type.Ring);
   public static final PatternSpec LOOPBACK = of(Type.Loopback);
   public static final int DEFAULT_SENDERS = 8;
+  public static final int DEFAULT_ALL_TO_ALL_NODES = 16;
+  public static final int MAX_ALL_TO_ALL_NODES = 32;
 
   /** The traffic patterns. */
   public enum Type {
@@ -75,7 +77,12 @@ public record PatternSpec(
     Incast,
     AllToAll,
     AllReduce,
-    Loopback
+    Loopback;
+
+    /** Whether all its nodes send and receive at once, in one round. */
+    public boolean isCollective() {
+      return this == AllToAll || this == AllReduce;
+    }
   }
 
   /** Which pairs are allowed, by their nodes' topology groups. */
@@ -116,6 +123,20 @@ public record PatternSpec(
 
   public int concurrentPairLimit() {
     return requireNonNullElse(maxConcurrentPairs, Integer.MAX_VALUE);
+  }
+
+  /** Into how many groups a collective splits so many nodes. */
+  public int groupsOf(int nodes) {
+    int most =
+        requireNonNullElse(
+            groupSize, type == Type.AllToAll ? DEFAULT_ALL_TO_ALL_NODES : Integer.MAX_VALUE);
+    // No node is left to itself.
+    return Math.max(1, Math.min(Math.ceilDiv(nodes, most), nodes / 2));
+  }
+
+  /** The size of the largest of those groups. */
+  public int largestGroupOf(int nodes) {
+    return Math.ceilDiv(nodes, groupsOf(nodes));
   }
 
   /** The nodes that this pattern names. */

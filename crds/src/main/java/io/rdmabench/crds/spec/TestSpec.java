@@ -49,12 +49,14 @@ public record TestSpec(
         @Nullable PatternSpec pattern,
     @JsonPropertyDescription(
             "Message sizes from 1 byte to 1Gi, such as 4096, 64Ki or 4Mi; K, M and G are powers of"
-                + " two. Default: 64Ki; 2 for latency, 8 for atomics, 1Ki for UD.")
+                + " two. Default: 64Ki; 2 for latency, 8 for atomics, 1Ki for UD. In an AllReduce"
+                + " it is the size of the whole buffer, and 1Gi.")
         @Size(min = 1, max = 64) @JsonDeserialize(contentUsing = QuantityDeserializer.class)
         @Nullable List<IntOrString> messageSizes,
     @JsonPropertyDescription("Sizes that double, in place of messageSizes.") @Nullable Sweep sweep,
     @JsonPropertyDescription(
-            "Counts of queue pairs, each from 1 to 4096. Default: one for each thread.")
+            "Counts of queue pairs, each from 1 to 4096. Default: one for each thread; 4 in an"
+                + " AllReduce.")
         @Size(min = 1, max = 16) @Nullable List<Integer> queuePairs,
     @JsonPropertyDescription(
             "How long to time each size and queue-pair count, from 10ms to 1h. Default: 2s.")

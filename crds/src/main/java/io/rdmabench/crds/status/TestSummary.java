@@ -29,6 +29,15 @@ public record TestSummary(
     @JsonPropertyDescription("The pairs' median latency, in microseconds.")
         @Nullable Spread latencyMicros,
     @JsonPropertyDescription(
+            "In an AllReduce, the rings' bus bandwidth as nccl-tests defines it, in 10^9 bits a"
+                + " second. bandwidthGbps is then each link's rate while it had data.")
+        @Nullable Spread busBandwidthGbps,
+    @JsonPropertyDescription("In an AllReduce, the rings' algorithm bandwidth, in the same unit.")
+        @Nullable Spread algorithmBandwidthGbps,
+    @JsonPropertyDescription(
+            "In a test with beside, the pairs' 99th percentile under load over their quiet one.")
+        @Nullable Spread tailRatio,
+    @JsonPropertyDescription(
             "For a storage test, a summary of each profile. The test's own figures are those of the"
                 + " first profile that reads.")
         @Nullable List<ProfileSummary> profiles) {
@@ -42,6 +51,9 @@ public record TestSummary(
         queuePairs,
         bandwidthGbps,
         latencyMicros,
+        busBandwidthGbps,
+        algorithmBandwidthGbps,
+        tailRatio,
         profiles);
   }
 

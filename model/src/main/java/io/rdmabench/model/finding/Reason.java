@@ -628,6 +628,12 @@ public enum Reason {
       "Parts are fast alone and slow together. None of them is at fault.",
       "Expect no more when they work at once. If the design should carry more, look at what they"
           + " share."),
+  RingWaitedForLink(
+      warning(423),
+      "All links of an all-reduce waited for a slower one. That alone does not say which part of it"
+          + " is slow.",
+      "See whether another finding names one of its ports or a link on its way. If none does, it is"
+          + " slow only beside the other links, or its cards are of a slower kind."),
   FasterWithOtherSettings(
       warning(424),
       "A port reaches its ceiling only with more queue pairs, or from another NUMA node.",
@@ -646,6 +652,20 @@ public enum Reason {
       "Some results have no counterpart in the baseline.",
       "Use a newer baseline. `rdmabench compare` lists what the two do not share."),
 
+  AllToAllCarried(
+      info(6),
+      "This is what the ports and the fabric carried in an all-to-all.",
+      "Compare it with what the design should carry."),
+  AllReduceTimed(
+      info(7),
+      "These are the algorithm and bus bandwidth of an all-reduce, as nccl-tests defines them.",
+      "Compare them with nccl-tests on one GPU for each node, as docs/nccl-tests.md describes."),
+  LatencyUnderLoad(
+      info(8),
+      "This is how far the tail of a latency rose beside heavy traffic, with the pause and"
+          + " congestion counters.",
+      "A ratio near 1 means that congestion does not spread. If it is high, look at ECN and PFC, or"
+          + " give small messages a traffic class or service level of their own."),
   SpineLoaded(
       info(5),
       "This is what the fabric carried while every node sent and received at once.",

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     ping-pong
  * @param lostMessages on UC and UD, those sent in the timed run that never arrived
  * @param directions each half of a bidirectional test
+ * @param allReduce present for a link of a ring, whose bandwidth is its rate while it had data
  * @param verified whether the payload was checked and found intact: that of every message if the
  *     settings say so, and else the last in each buffer
  * @param serverConditions absent where the server is not rdmabench
@@ -38,6 +39,7 @@ public record Measurement(
     @Nullable Bandwidth bandwidthGbps,
     @Nullable Latency latencyMicros,
     @Nullable Directions directions,
+    @Nullable AllReduce allReduce,
     boolean verified,
     Settings settings,
     PathAttributes route,
@@ -53,6 +55,11 @@ public record Measurement(
   @Override
   public @Nullable Observations serverObservations() {
     return serverConditions == null ? null : serverConditions.observations();
+  }
+
+  /** The size of the messages that {@link #messages} counts. */
+  public long bytesOfMessage() {
+    return allReduce == null ? messageSizeBytes : allReduce.linkMessageBytes();
   }
 
   /** The bandwidth of the faster direction. Throws if the test measures no bandwidth. */

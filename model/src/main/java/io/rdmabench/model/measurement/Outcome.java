@@ -31,7 +31,12 @@ public sealed interface Outcome permits Measurement, Problem {
   /** Whether it is a reading of the test's own workload, as all but some experiments are. */
   default boolean keepsSettings() {
     Experiment experiment = experiment();
-    return experiment == null || experiment.keepsSettings();
+    return experiment == null || (experiment.keepsSettings() && !experiment.ofCollective());
+  }
+
+  default boolean is(Experiment.Kind kind) {
+    Experiment experiment = experiment();
+    return experiment != null && experiment.kind() == kind;
   }
 
   @Nullable Observations clientObservations();

@@ -11,7 +11,13 @@ public enum Metric {
   Iops(iops -> Figures.number(iops) + " IOPS"),
   P50LatencyMicros(Figures::micros),
   MeanLatencyMicros(Figures::micros),
-  P99LatencyMicros(Figures::micros);
+  P99LatencyMicros(Figures::micros),
+  /** Of the all-reduce in which the pair is a link, as is the next. */
+  BusBandwidthGbps(Figures::gbps),
+  AlgorithmBandwidthGbps(Figures::gbps),
+  LoadedP99LatencyMicros(Figures::micros),
+  /** The 99th percentile under load, over the quiet one. */
+  TailRatio(ratio -> Figures.number(ratio) + "×");
 
   @SuppressWarnings("ImmutableEnumChecker")
   private final DoubleFunction<String> format;
@@ -25,8 +31,13 @@ public enum Metric {
     return measure == Measure.Latency ? P50LatencyMicros : BandwidthGbps;
   }
 
+  /** Whether it is a time or a ratio of times, so that less is better. */
   public boolean isLatency() {
-    return this == P50LatencyMicros || this == MeanLatencyMicros || this == P99LatencyMicros;
+    return this == P50LatencyMicros
+        || this == MeanLatencyMicros
+        || this == P99LatencyMicros
+        || this == LoadedP99LatencyMicros
+        || this == TailRatio;
   }
 
   /** How good a value is relative to a reference: 1 if equal, and below 1 if it is worse. */

@@ -105,10 +105,13 @@ final class PackedRows extends AbstractList<PairResult> implements RandomAccess 
     return true;
   }
 
-  /** Replaces a row with the same pair's, which may have another grade or more samples. */
+  /**
+   * Replaces a row with the same pair's, which may have another grade, or more samples or values.
+   */
   void update(int index, PairResult row) {
     if (row.isSingleValue()) {
       attributes.set(index, attributesOf(row));
+      row.sample().values().forEach((metric, value) -> column(metric, index)[index] = value);
     } else {
       unpacked.put(index, row);
     }

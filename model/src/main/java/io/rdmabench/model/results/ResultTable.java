@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,14 +85,19 @@ public final class ResultTable {
       String test, Phase phase, long measurements, @Nullable List<ProfileSummary> profiles) {
     Optional<ResultSeries> headline = headline(test);
     WorkloadId workload = headline.map(ResultSeries::workload).orElse(null);
+    Function<Metric, TestSummary.@Nullable Spread> spread =
+        metric -> headline.flatMap(series -> series.spread(metric)).orElse(null);
     return new TestSummary(
         test,
         phase,
         measurements,
         workload == null ? null : workload.messageSizeBytes(),
         workload == null || workload.isStorage() ? null : workload.queuePairs(),
-        headline.flatMap(series -> series.spread(Metric.BandwidthGbps)).orElse(null),
-        headline.flatMap(series -> series.spread(Metric.P50LatencyMicros)).orElse(null),
+        spread.apply(Metric.BandwidthGbps),
+        spread.apply(Metric.P50LatencyMicros),
+        spread.apply(Metric.BusBandwidthGbps),
+        spread.apply(Metric.AlgorithmBandwidthGbps),
+        spread.apply(Metric.TailRatio),
         profiles);
   }
 

@@ -2,6 +2,7 @@ package io.rdmabench.model.results;
 
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -54,6 +55,13 @@ public record Sample(
       if (measured.bandwidthGbps() != null) {
         values.put(Metric.BandwidthGbps, measured.bandwidthGbps().mean());
       }
+      AllReduce ring = measured.allReduce();
+      if (ring != null
+          && ring.busBandwidthGbps() != null
+          && ring.algorithmBandwidthGbps() != null) {
+        values.put(Metric.BusBandwidthGbps, ring.busBandwidthGbps());
+        values.put(Metric.AlgorithmBandwidthGbps, ring.algorithmBandwidthGbps());
+      }
       settings = measured.settings();
     }
     return new Sample(
@@ -99,6 +107,14 @@ public record Sample(
   public boolean isEvidence() {
     return validity.compareTo(Validity.DISTURBED) <= 0
         && (problem == null || problem.reason().fails());
+  }
+
+  /** The same, with the tail that its pair had under load. */
+  Sample underLoad(double p99Micros) {
+    var more = new EnumMap<>(values);
+    more.put(Metric.LoadedP99LatencyMicros, p99Micros);
+    more.put(Metric.TailRatio, p99Micros / value(Metric.P99LatencyMicros));
+    return new Sample(client, server, round, retest, validity, more, settings, problem);
   }
 
   public Sample with(Validity newer) {

@@ -8,6 +8,7 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
@@ -33,6 +34,8 @@ public final class TableBuilder {
 
   private final Map<IncastKey, IncastSum> sums = new LinkedHashMap<>();
 
+  private final Map<WorkloadId, Map<PortPair, Double>> loadedP99Micros = new HashMap<>();
+
   private record IncastKey(WorkloadId workload, PortId target, int round) {}
 
   public TableBuilder(List<Thresholds> thresholds) {
@@ -54,6 +57,11 @@ public final class TableBuilder {
 
   /** Adds an outcome as the given sample, unless it is an experiment with other settings. */
   public void add(Outcome outcome, Sample sample) {
+    if (outcome.is(Experiment.Kind.UnderLoad) && sample.isEvidence() && sample.problem() == null) {
+      loadedP99Micros
+          .computeIfAbsent(WorkloadId.of(outcome), _ -> new HashMap<>())
+          .put(outcome.pair(), sample.value(Metric.P99LatencyMicros));
+    }
     if (!outcome.keepsSettings()) {
       return;
     }
@@ -117,10 +125,27 @@ public final class TableBuilder {
       }
     }
     later.values().forEach(samples -> series.add(rowOf(workload, samples)));
+    loadedP99Micros
+        .getOrDefault(workload, Map.of())
+        .forEach((pair, micros) -> addLoadedTail(series, pair, micros));
     return new ResultSeries(
         series,
         !workload.isStorage() && incastTests.contains(workload.test()),
         thresholds.stream().filter(own -> own.workload().equals(workload)).toList());
+  }
+
+  private void addLoadedTail(PackedRows series, PortPair pair, double p99Micros) {
+    int index = series.find(pair);
+    if (index >= 0) {
+      PairResult quiet = series.get(index);
+      series.update(
+          index,
+          rowOf(
+              quiet.workload(),
+              quiet.samples().stream()
+                  .map(each -> each.problem() == null ? each.underLoad(p99Micros) : each)
+                  .toList()));
+    }
   }
 
   private PairResult rowOf(WorkloadId workload, List<Sample> samples) {

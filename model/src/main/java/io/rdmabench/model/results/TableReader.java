@@ -44,7 +44,7 @@ public record TableReader(
     var builder = new TableBuilder(thresholds);
     if (spec != null) {
       for (TestSpec test : SpecTests.of(spec)) {
-        String name = SpecTests.nameOf(test);
+        String name = SpecTests.nameOf(spec, test);
         builder.setMetric(name, Metric.of(SpecTests.measureOf(test)));
         PatternSpec pattern = test.pattern() != null ? test.pattern() : spec.pattern();
         // Once there are thresholds they give the pattern, which --loopback may have replaced.

@@ -48,7 +48,13 @@ public record Thresholds(
       case MeanLatencyMicros -> maxMeanLatencyMicros;
       case P50LatencyMicros -> maxP50LatencyMicros;
       case P99LatencyMicros -> maxP99LatencyMicros;
-      case MessagesPerSecond, Iops -> null;
+      case MessagesPerSecond,
+          Iops,
+          BusBandwidthGbps,
+          AlgorithmBandwidthGbps,
+          LoadedP99LatencyMicros,
+          TailRatio ->
+          null;
     };
   }
 

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param mtuBytes in place of the path's
  * @param numaNodes by node, where its threads and buffers were put
  * @param resize the message size and the count of queue pairs, if it changed those
+ * @param ofCollective whether its test is an all-to-all or an all-reduce, whose figures no retest
+ *     replaces
  */
 public record Experiment(
     Kind kind,
@@ -30,7 +32,8 @@ public record Experiment(
     @Nullable Integer flowLabel,
     @Nullable Integer mtuBytes,
     @Nullable Map<String, Integer> numaNodes,
-    @Nullable Resize resize) {
+    @Nullable Resize resize,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean ofCollective) {
 
   /** A search for routes tries so many flow labels after its own. */
   public static final int OTHER_LABELS_TRACED = 63;
@@ -64,7 +67,11 @@ public record Experiment(
      */
     Traced,
     /** The same on RoCE, where the ends also look for the routes of the next flow labels. */
-    RouteSearch;
+    RouteSearch,
+    /** A latency test while another test runs. */
+    UnderLoad,
+    /** That other test. */
+    Load;
 
     public boolean isTraced() {
       return this == Traced || this == RouteSearch;
@@ -72,7 +79,12 @@ public record Experiment(
 
     /** Whether several ports of one node run at once, as in a planned round. */
     private boolean usesWholeNodes() {
-      return this == Repeat || this == TwoNodes || this == SharedLink || this == SpineLoad;
+      return this == Repeat
+          || this == TwoNodes
+          || this == SharedLink
+          || this == SpineLoad
+          || this == UnderLoad
+          || this == Load;
     }
   }
 
@@ -84,43 +96,101 @@ public record Experiment(
     return experiment != null && !experiment.kind.usesWholeNodes();
   }
 
+  /** Whether the flows of a collective or of an incast all run, as in its planned round. */
+  public static boolean runsAsPlanned(@Nullable Experiment experiment) {
+    return experiment == null || experiment.kind == Kind.Repeat || experiment.kind == Kind.Load;
+  }
+
   public static Experiment of(Kind kind) {
-    return new Experiment(kind, 1, false, null, null, null, null, null);
+    return new Experiment(kind, 1, false, null, null, null, null, null, false);
   }
 
   public Experiment among(int pairs) {
     return new Experiment(
-        kind, pairs, bothWays, repeatsRound, flowLabel, mtuBytes, numaNodes, resize);
+        kind, pairs, bothWays, repeatsRound, flowLabel, mtuBytes, numaNodes, resize, ofCollective);
   }
 
   public Experiment inBothWays(boolean both) {
     return new Experiment(
-        kind, pairsAtOnce, both, repeatsRound, flowLabel, mtuBytes, numaNodes, resize);
+        kind,
+        pairsAtOnce,
+        both,
+        repeatsRound,
+        flowLabel,
+        mtuBytes,
+        numaNodes,
+        resize,
+        ofCollective);
   }
 
   public Experiment repeating(int round) {
     return new Experiment(
-        kind, pairsAtOnce, bothWays, round, flowLabel, mtuBytes, numaNodes, resize);
+        kind, pairsAtOnce, bothWays, round, flowLabel, mtuBytes, numaNodes, resize, ofCollective);
   }
 
   public Experiment withFlowLabel(@Nullable Integer label) {
     return new Experiment(
-        kind, pairsAtOnce, bothWays, repeatsRound, label, mtuBytes, numaNodes, resize);
+        kind,
+        pairsAtOnce,
+        bothWays,
+        repeatsRound,
+        label,
+        mtuBytes,
+        numaNodes,
+        resize,
+        ofCollective);
   }
 
   public Experiment withMtu(int bytes) {
     return new Experiment(
-        kind, pairsAtOnce, bothWays, repeatsRound, flowLabel, bytes, numaNodes, resize);
+        kind,
+        pairsAtOnce,
+        bothWays,
+        repeatsRound,
+        flowLabel,
+        bytes,
+        numaNodes,
+        resize,
+        ofCollective);
   }
 
   public Experiment onNumaNodes(Map<String, Integer> where) {
     return new Experiment(
-        kind, pairsAtOnce, bothWays, repeatsRound, flowLabel, mtuBytes, where, resize);
+        kind,
+        pairsAtOnce,
+        bothWays,
+        repeatsRound,
+        flowLabel,
+        mtuBytes,
+        where,
+        resize,
+        ofCollective);
   }
 
   public Experiment resizing(@Nullable Resize how) {
     return new Experiment(
-        kind, pairsAtOnce, bothWays, repeatsRound, flowLabel, mtuBytes, numaNodes, how);
+        kind,
+        pairsAtOnce,
+        bothWays,
+        repeatsRound,
+        flowLabel,
+        mtuBytes,
+        numaNodes,
+        how,
+        ofCollective);
+  }
+
+  public Experiment inCollective(boolean collective) {
+    return new Experiment(
+        kind,
+        pairsAtOnce,
+        bothWays,
+        repeatsRound,
+        flowLabel,
+        mtuBytes,
+        numaNodes,
+        resize,
+        collective);
   }
 
   public int otherLabelsTraced() {
@@ -139,7 +209,9 @@ public record Experiment(
               MoreQueuePairs,
               OtherNumaNode,
               Traced,
-              RouteSearch ->
+              RouteSearch,
+              UnderLoad,
+              Load ->
               false;
         };
   }
@@ -185,6 +257,8 @@ public record Experiment(
           case TwoNodes -> "two nodes of round %d".formatted(repeatsRound);
           case SharedLink -> "with the ports that share its link";
           case SpineLoad -> "all nodes both ways";
+          case UnderLoad -> "under load";
+          case Load -> "as the load of a latency test";
           case OnePath -> "flow label %d only".formatted(flowLabel);
           case Traced, RouteSearch ->
               flowLabel == null

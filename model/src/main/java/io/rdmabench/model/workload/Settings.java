@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * How a workload runs. In an assignment, an absent {@code inlineBytes}, {@code outstandingReads} or
  * {@code connection} is chosen to suit the two cards. A measurement holds the effective values.
  *
+ * @param allReduce whether the message size is that of a buffer, which goes round a ring in steps
  * @param iterations messages for each queue pair, or batches; in place of {@code durationMillis}
  */
 public record Settings(
@@ -38,6 +39,7 @@ public record Settings(
     @Nullable Double rateLimitPerSecond,
     boolean verify,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean verifyEveryMessage,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean allReduce,
     MemorySpec memory,
     @Nullable Integer numaNode) {
 
@@ -65,7 +67,8 @@ public record Settings(
 
   /**
    * For an experiment that needs more memory than its test, for which no huge pages were requested.
-   * It runs for a time, since a count of iterations may suit only the test's own size.
+   * It runs for a time, since a count of iterations may suit only the test's own size, and it
+   * streams freely, so that it can fill the link.
    */
   Settings enlarged(boolean bothWays) {
     return new Settings(
@@ -87,8 +90,36 @@ public record Settings(
         completion,
         rateLimitPerSecond,
         verify,
-        verifyEveryMessage,
+        false,
+        false,
         new MemorySpec(memory.type(), null, memory.gpu(), memory.registration()),
+        numaNode);
+  }
+
+  /** For a link of a ring, on which each queue pair sends so many messages in a step. */
+  Settings inStepsOf(int messages) {
+    return new Settings(
+        operation,
+        measure,
+        transport,
+        connection,
+        durationMillis,
+        iterations,
+        threads,
+        messages,
+        1,
+        messages,
+        inlineBytes,
+        outstandingReads,
+        batchSize,
+        bidirectional,
+        sharedReceiveQueue,
+        completion,
+        rateLimitPerSecond,
+        verify,
+        verifyEveryMessage,
+        allReduce,
+        memory,
         numaNode);
   }
 
@@ -114,6 +145,7 @@ public record Settings(
         rateLimitPerSecond,
         verify,
         verifyEveryMessage,
+        allReduce,
         memory,
         numaNode);
   }

@@ -6,11 +6,13 @@ import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.json.Json;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The tests that a spec asks for, and the names that their results carry. */
 public final class SpecTests {
@@ -21,6 +23,12 @@ public final class SpecTests {
        {"operation": "Write", "measure": "Latency"}]
       """;
 
+  private static final Map<PatternSpec.Type, String> DEFAULT_TESTS_OF_COLLECTIVES =
+      Map.of(
+          PatternSpec.Type.AllToAll,
+              "[{\"name\": \"all-to-all\", \"messageSizes\": [\"1Mi\"], \"queuePairs\": [4]}]",
+          PatternSpec.Type.AllReduce, "[{}]");
+
   private SpecTests() {}
 
   /** Returns the spec's tests, or else the default tests if it has nothing else to do. */
@@ -30,7 +38,11 @@ public final class SpecTests {
     }
     return spec.storageTests() != null || spec.mode() == Mode.Inspect
         ? List.of()
-        : List.of(Json.read(DEFAULT_TESTS, TestSpec[].class));
+        : List.of(
+            Json.read(
+                DEFAULT_TESTS_OF_COLLECTIVES.getOrDefault(
+                    requireNonNullElse(spec.pattern(), PatternSpec.RING).type(), DEFAULT_TESTS),
+                TestSpec[].class));
   }
 
   public static Operation operationOf(TestSpec test) {
@@ -39,6 +51,17 @@ public final class SpecTests {
 
   public static Measure measureOf(TestSpec test) {
     return requireNonNullElse(test.measure(), Measure.Bandwidth);
+  }
+
+  public static PatternSpec patternOf(BenchmarkSpec spec, TestSpec test) {
+    return requireNonNullElse(test.pattern(), requireNonNullElse(spec.pattern(), PatternSpec.RING));
+  }
+
+  /** The same as {@link #nameOf(TestSpec)}, but an all-reduce is not named after its operation. */
+  public static String nameOf(BenchmarkSpec spec, TestSpec test) {
+    return test.name() == null && patternOf(spec, test).type() == PatternSpec.Type.AllReduce
+        ? "all-reduce"
+        : nameOf(test);
   }
 
   /** The test's own name, or else one such as write-bw. */

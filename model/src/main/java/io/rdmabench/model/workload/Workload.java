@@ -26,6 +26,9 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   /** More than 800 Gb/s keeps in flight over a 10 µs round trip. */
   private static final long MIN_BYTES_IN_FLIGHT = Sizes.MIB;
 
+  /** The data of an all-reduce is not summed, so its messages can reuse a buffer of this size. */
+  private static final long MAX_RING_MESSAGE_BYTES = Sizes.MIB;
+
   private static final long MIN_TOTAL_BYTES = 256 * Sizes.MIB;
   private static final long QUEUE_ENTRY_BYTES = 256;
   private static final long CACHE_LINE_BYTES = 64;
@@ -36,6 +39,17 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   private static final double SLOWEST_MESSAGES_PER_SECOND = 50;
   private static final Duration MAX_TRANSFER = Duration.ofMinutes(2);
   private static final Duration MAX_TIMING = Duration.ofHours(1);
+
+  /**
+   * What a link of an all-reduce sends. A step moves one node's part of the buffer, which the queue
+   * pairs share out and cut into messages.
+   */
+  public Workload onLinkOf(StepContext.Ring ring) {
+    long bytesPerQueuePair = Math.ceilDiv(ring.bytes(), (long) ring.nodes() * queuePairs);
+    int messages = (int) Math.ceilDiv(bytesPerQueuePair, MAX_RING_MESSAGE_BYTES);
+    return new Workload(
+        test, Math.ceilDiv(bytesPerQueuePair, messages), queuePairs, settings.inStepsOf(messages));
+  }
 
   /** Whether its settings keep enough in flight, for long enough, to fill any link. */
   public boolean canFillLink() {
@@ -55,6 +69,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
     return settings.transport().isRdma()
         && !settings.verifyEveryMessage()
         && settings.measure() == Measure.Bandwidth
+        && !settings.allReduce()
         && settings.rateLimitPerSecond() == null
         && messageSizeBytes >= LARGE_MESSAGE_BYTES;
   }
@@ -69,7 +84,11 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
   }
 
   public long slotBytes() {
-    return Sizes.roundUp(messageSizeBytes + headerBytes(), CACHE_LINE_BYTES);
+    long bytes =
+        settings.allReduce()
+            ? Math.min(messageSizeBytes, MAX_RING_MESSAGE_BYTES)
+            : messageSizeBytes;
+    return Sizes.roundUp(bytes + headerBytes(), CACHE_LINE_BYTES);
   }
 
   /** The memory that each end registers. */

@@ -24,6 +24,11 @@ abstract class Loop {
 
   abstract boolean isDone();
 
+  /** Whether it is idle until another flow delivers, which is no stall of its device. */
+  boolean awaitsOtherFlows() {
+    return false;
+  }
+
   /** The latencies of this pass in nanoseconds, if the loop records any. */
   @Nullable Histogram latencies() {
     return null;

@@ -5,6 +5,7 @@ import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.stats.CompletionTimeline;
 import io.rdmabench.runner.ffm.Libc;
 import java.lang.management.ManagementFactory;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,13 @@ final class LoopRunner {
   /** A shorter gap between two steps is usual, and is never counted as a pause. */
   private static final long MIN_PAUSE_NANOS = 10_000_000;
 
+  private static final int SLEEPS_PER_WINDOW = 16;
+
+  /** The kernel's timer slack makes a shorter sleep this long anyway. */
+  private static final long MIN_SLEEP_NANOS = 50_000;
+
+  private static final long MAX_SLEEP_NANOS = 1_000_000;
+
   final Loop loop;
   final CompletionTimeline timeline = new CompletionTimeline();
   long longestGapNanos;
@@ -36,12 +44,17 @@ final class LoopRunner {
   private final Runnable abortCheck;
   private final long stallTimeoutNanos;
   private final long maxSleepNanos;
+
+  /** An all-to-all has a thread for each flow, and may have more flows than its host has CPUs. */
+  private final boolean sharesCpus;
+
   private boolean completedEarlier;
 
   LoopRunner(Loop loop, EndpointTask task, Runnable abortCheck) {
     this.loop = loop;
     this.task = task;
     this.abortCheck = abortCheck;
+    sharesCpus = task.context().sharesClient() && task.context().ring() == null;
     maxSleepNanos =
         task.settings().completion() == Completion.Event ? Libc.Poller.longestWait().toNanos() : 0;
     stallTimeoutNanos = loop instanceof ResponderLoop ? Long.MAX_VALUE : StallTimeout.nanos(task);
@@ -94,7 +107,10 @@ final class LoopRunner {
         pausedNanos += Math.max(0, gap - maxSleepNanos - queuedNanos(window));
       }
       if (loop.completed == seen) {
-        idleNanos += Math.min(gap, MAX_COUNTED_GAP_NANOS);
+        idleNanos = loop.awaitsOtherFlows() ? 0 : idleNanos + Math.min(gap, MAX_COUNTED_GAP_NANOS);
+        if (sharesCpus) {
+          sleepIfQueued(window);
+        }
       } else {
         if (isResponder && seen == 0) {
           timeline.restart(now, 0);
@@ -119,6 +135,17 @@ final class LoopRunner {
     timeline.add(isResponder ? lastProgress : now, seen);
     updateWindow(window, now - start);
     longestGapNanos = longestGap;
+  }
+
+  /** Leaves the CPU to the other flows for a small part of the time that its queued work takes. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private static void sleepIfQueued(@Nullable SendWindow window) {
+    long nanos = queuedNanos(window) / SLEEPS_PER_WINDOW;
+    if (nanos >= MIN_SLEEP_NANOS) {
+      LockSupport.parkNanos(Math.min(nanos, MAX_SLEEP_NANOS));
+    } else {
+      Thread.yield();
+    }
   }
 
   /** How long the card can go on without this thread. */

@@ -7,10 +7,12 @@ import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.check.MessageChecks;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.QpConnector;
+import io.rdmabench.runner.engine.setup.RingPosition;
 import io.rdmabench.runner.engine.setup.VerbsConnection;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;
@@ -98,7 +100,10 @@ public final class WorkerPool implements AutoCloseable {
         addWorker(loop, queues);
         continue;
       }
-      if (task.initiates()) {
+      StepContext.Ring ring = task.context().ring();
+      if (task.initiates() && ring != null) {
+        addWorker(new AllReduceLoop(queues, builder, ring), queues);
+      } else if (task.initiates()) {
         addWorker(
             settings.rateLimitPerSecond() != null
                 ? new RateLimitedLoop(queues, builder)
@@ -111,6 +116,17 @@ public final class WorkerPool implements AutoCloseable {
       }
       if (task.postsReceives()) {
         addWorker(new ReceiveLoop(new ReceiveRing(queues, builder)), queues);
+      }
+    }
+  }
+
+  /** Makes the next pass a link of an all-reduce. */
+  public void joinRing(RingPosition position) {
+    for (LoopWorker worker : allWorkers().toList()) {
+      if (worker.runner().loop instanceof AllReduceLoop sender) {
+        sender.join(position);
+      } else if (worker.runner().loop instanceof ReceiveLoop receiver) {
+        receiver.join(position);
       }
     }
   }
@@ -196,6 +212,9 @@ public final class WorkerPool implements AutoCloseable {
         messageRate(responders),
         connection.qps().stream().map(qp -> qp.sent).toList(),
         PassStatistics.roundTrips(latencies),
+        !all.isEmpty() && all.getFirst().loop instanceof AllReduceLoop link
+            ? link.stepTimes()
+            : null,
         connection.effectiveSettings(settings),
         connection.mtuBytes(),
         stats);

@@ -24,8 +24,14 @@ public record EndpointTask(
     @JsonProperty("route") PathAttributes path,
     @JsonProperty("turn") StepContext context) {
   public static EndpointTask forClient(Step step, Workload workload) {
+    StepContext.Ring ring = step.context().ring();
     return new EndpointTask(
-        workload, true, step.client(), step.server(), step.path(), step.context());
+        ring == null ? workload : workload.onLinkOf(ring),
+        true,
+        step.client(),
+        step.server(),
+        step.path(),
+        step.context());
   }
 
   public EndpointTask forPeer() {
@@ -34,6 +40,11 @@ public record EndpointTask(
 
   public Settings settings() {
     return workload.settings();
+  }
+
+  /** How many flows of the workload use this endpoint's port. */
+  public int flowsAtPort() {
+    return Math.max(1, client ? context.flowsAtClient() : context.flowsAtServer());
   }
 
   /** The NUMA node that the test or an experiment chose for this endpoint, if any. */

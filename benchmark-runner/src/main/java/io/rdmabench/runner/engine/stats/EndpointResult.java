@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine.stats;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.workload.Settings;
@@ -21,6 +22,7 @@ public record EndpointResult(
     @Nullable MessageRate received,
     List<Long> sentByQueuePair,
     @Nullable Latency roundTrips,
+    AllReduce.@Nullable StepTimes ringSteps,
     @JsonProperty("inForce") Settings effectiveSettings,
     int mtuBytes,
     @JsonProperty("conditions") EndpointStats stats) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
@@ -12,6 +13,7 @@ import io.rdmabench.model.measurement.Measurement.Flow;
 import io.rdmabench.model.measurement.Problem.Cause;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.model.workload.Workload;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -38,6 +40,7 @@ public final class MeasurementBuilder {
     long posted = requireNonNull(client.sent()).messages();
     double seconds = forward.seconds();
     Measurement.Directions directions = null;
+    StepContext.Ring ring = task.context().ring();
     if (settings.bidirectional()) {
       Flow reverse = flow(settings, requireNonNull(server), client, gigabitsPerMessage);
       Bandwidth back = reverse.bandwidthGbps();
@@ -54,15 +57,12 @@ public final class MeasurementBuilder {
           settings.operation() == Operation.Read
               ? new Measurement.Directions(reverse, forward)
               : new Measurement.Directions(forward, reverse);
-    } else if (latency != null && settings.measure() == Measure.Batch) {
-      double gigabitsPerBatch = gigabitsPerMessage * workload.slots();
+    } else if (latency != null && (settings.measure() == Measure.Batch || ring != null)) {
+      // A step of a ring is a batch too.
       bandwidth =
-          bandwidth(
-              gigabitsPerBatch / latency.mean() * 1e6,
-              gigabitsPerBatch / latency.max() * 1e6,
-              gigabitsPerBatch / latency.min() * 1e6,
-              null,
-              null);
+          ofBatches(
+              latency,
+              gigabitsPerMessage * workload.slots() * (ring == null ? 1 : settings.txDepth()));
     }
 
     boolean oneAtATime =
@@ -70,7 +70,7 @@ public final class MeasurementBuilder {
     PathAttributes route = task.path().withMtu(client.mtuBytes());
     return new Measurement(
         workload.test(),
-        workload.messageSizeBytes(),
+        ring == null ? workload.messageSizeBytes() : ring.bytes(),
         workload.queuePairs(),
         task.self(),
         task.peer(),
@@ -82,13 +82,30 @@ public final class MeasurementBuilder {
         bandwidth.mean() / gigabitsPerMessage,
         countsOnArrival(settings) ? posted - messages : null,
         oneAtATime ? null : bandwidth,
-        latency,
+        ring == null ? latency : null,
         directions,
+        allReduce(task, client),
         settings.verify(),
         client.effectiveSettings(),
         client.effectiveSettings().choosesPaths() ? route : route.withFlowLabel(null),
         client.stats(),
         server == null ? null : server.stats());
+  }
+
+  private static Bandwidth ofBatches(Latency batch, double gigabits) {
+    return bandwidth(
+        gigabits / batch.mean() * 1e6,
+        gigabits / batch.max() * 1e6,
+        gigabits / batch.min() * 1e6,
+        null,
+        null);
+  }
+
+  private static @Nullable AllReduce allReduce(EndpointTask task, EndpointResult client) {
+    StepContext.Ring ring = task.context().ring();
+    return ring == null
+        ? null
+        : AllReduce.of(ring, task.workload().messageSizeBytes(), client.ringSteps());
   }
 
   /**

@@ -6,17 +6,19 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.workload.ControlAddress;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.runner.FakeRunnerClock;
 import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlDialer;
 import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.control.StopSignal;
+import io.rdmabench.runner.engine.FlowBarrier;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -24,11 +26,11 @@ import org.junit.jupiter.api.Timeout;
 
 /** The flows of an incast of two senders, as its server sees them. */
 @Timeout(60)
-class IncastBarrierRegistryTest {
+class PortBarriersTest {
   private static final String TASK =
       """
       {"workload": {"test": "incast", "messageSizeBytes": %d, "queuePairs": 1, "settings": {"memory": {}}},
-       "self": {"node": "target", "rail": "%s"}, "turn": {"round": 7, "retest": true, "flowsAtServer": 2}}
+       "self": {"node": "target", "rail": "%s"}, "turn": {"round": 7, "flowsAtServer": 2%s}}
       """;
 
   private final FakeRunnerClock clock = new FakeRunnerClock();
@@ -44,7 +46,7 @@ class IncastBarrierRegistryTest {
   private final ControlChannel channel =
       ControlDialer.dial(
           "sender", new ControlAddress("127.0.0.1", listener.port()), config, new StopSignal());
-  private final IncastBarrierRegistry barriers = new IncastBarrierRegistry();
+  private final PortBarriers barriers = new PortBarriers();
 
   @AfterEach
   void close() {
@@ -55,8 +57,8 @@ class IncastBarrierRegistryTest {
   @Test
   void eachSizeOfARoundHasABarrierOfItsOwn() {
     for (int sizeBytes : new int[] {4096, 65536}) {
-      IncastBarrier.Participant first = join(sizeBytes, "rail0");
-      IncastBarrier.Participant second = join(sizeBytes, "rail0");
+      FlowBarrier first = join(sizeBytes, "rail0", "").over(channel);
+      FlowBarrier second = join(sizeBytes, "rail0", "").over(channel);
       CompletableFuture<Void> started = blocked(() -> start(first));
 
       start(second);
@@ -72,40 +74,66 @@ class IncastBarrierRegistryTest {
   @Test
   void flowsOfOtherSizesOrPortsDoNotStandInForASender() {
     var flows =
-        Arrays.asList(
-            blocked(() -> start(join(4096, "rail0"))),
-            blocked(() -> start(join(65536, "rail0"))),
-            blocked(() -> start(join(4096, "rail1"))));
+        List.of(
+            blocked(() -> start(join(4096, "rail0", "").over(channel))),
+            blocked(() -> start(join(65536, "rail0", "").over(channel))),
+            blocked(() -> start(join(4096, "rail1", "").over(channel))));
 
+    assertThat(flows).noneMatch(CompletableFuture::isDone);
     clock.sleep(Duration.ofSeconds(61));
 
-    flows.forEach(IncastBarrierRegistryTest::assertNotMeasured);
+    flows.forEach(CompletableFuture::join);
   }
 
   @Test
-  void anAbsentSenderIsWaitedForOnceAndIsNotTimedAloneWhenItComes() {
-    CompletableFuture<Void> punctual = blocked(() -> start(join(4096, "rail0")));
+  void aSenderThatWasGivenUpIsNotTimedAloneWhenItComes() {
+    CompletableFuture<Void> punctual = blocked(() -> start(join(4096, "rail0", "").over(channel)));
     clock.sleep(Duration.ofSeconds(61));
-    assertNotMeasured(punctual);
+    punctual.join();
 
-    assertThatThrownBy(() -> start(join(65536, "rail0"))).hasMessageContaining("none was measured");
-    assertThatThrownBy(() -> start(join(4096, "rail0"))).hasMessageContaining("none was measured");
+    assertThatThrownBy(() -> start(join(4096, "rail0", "").over(channel)))
+        .hasMessageContaining("had started without it");
   }
 
   @Test
-  void aSenderThatFailsInItsWarmUpFreesTheOthersAtOnce() {
-    CompletableFuture<Void> healthy = blocked(() -> start(join(4096, "rail0")));
+  void aFlowThatFailsInItsWarmUpFreesTheOthersAtOnceAndBreaksItsRing() {
+    String ring = ", \"ring\": {\"nodes\": 4, \"bytes\": 4096}";
+    FlowBarrier healthy = join(4096, "rail0", ring).over(channel);
+    CompletableFuture<Void> started = blocked(() -> start(healthy));
+    assertThat(healthy.ring().orElseThrow().isBroken()).isFalse();
 
-    join(4096, "rail0").close();
+    join(4096, "rail0", ring).close();
 
-    assertNotMeasured(healthy);
+    started.join();
+    assertThat(healthy.ring().orElseThrow().isBroken()).isTrue();
   }
 
-  private IncastBarrier.Participant join(int sizeBytes, String rail) {
-    return barriers.join(Json.read(TASK.formatted(sizeBytes, rail), EndpointTask.class), channel);
+  @Test
+  void aLatencyTestCountsOnlyIfItsLoadRanThroughout() {
+    String load = ", \"experiment\": {\"kind\": \"Load\"}";
+    var query = new LoadWatch.LoadQuery(7, new PortId("target", "rail0"));
+    var watch = new LoadWatch(() -> LoadWatch.awaitLoad(barriers, query, channel));
+    CompletableFuture<Void> timed = blocked(() -> start(watch));
+
+    FlowBarrier first = join(4096, "rail0", load).over(channel);
+    CompletableFuture<Void> started = blocked(() -> start(first));
+    assertThat(timed).isNotDone();
+    PortBarrier.Flow second = join(4096, "rail0", load);
+    start(second.over(channel));
+    started.join();
+    timed.join();
+    watch.awaitEnd();
+
+    second.close();
+    first.awaitEnd();
+    assertThatThrownBy(watch::awaitEnd).hasMessage("The load ended before the latency test did.");
   }
 
-  private static void start(IncastBarrier.Participant flow) {
+  private PortBarrier.Flow join(int sizeBytes, String rail, String context) {
+    return barriers.join(Json.read(TASK.formatted(sizeBytes, rail, context), EndpointTask.class));
+  }
+
+  private static void start(FlowBarrier flow) {
     flow.awaitStart(() -> {});
   }
 
@@ -120,10 +148,5 @@ class IncastBarrierRegistryTest {
     }
     assertThat(result).isNotDone();
     return result;
-  }
-
-  private static void assertNotMeasured(CompletableFuture<Void> flow) {
-    assertThatThrownBy(flow::join)
-        .hasMessageContaining("Not all of the incast's 2 senders became ready");
   }
 }
