@@ -100,14 +100,18 @@ final class BandwidthLoop extends Loop {
 
   private boolean pollCompletions() {
     int count = sendCq.pollOrSleep();
-    long retired = 0;
-    for (int i = 0; i < count; i++) {
-      long id = sendCq.wrId(i);
-      senders[QpSender.qpIndexOf(id)].retire(QpSender.messagesOf(id));
-      retired += QpSender.messagesOf(id);
+    // A queue pair's completions come in runs with one wr_id, and each run is retired at once.
+    for (int first = 0, end; first < count; first = end) {
+      long id = sendCq.wrId(first);
+      end = first + 1;
+      while (end < count && sendCq.wrId(end) == id) {
+        end++;
+      }
+      int messages = (end - first) * QpSender.messagesOf(id);
+      senders[QpSender.qpIndexOf(id)].retire(messages);
+      inFlight -= messages;
+      completed += messages;
     }
-    inFlight -= retired;
-    completed += retired;
     return count > 0;
   }
 }

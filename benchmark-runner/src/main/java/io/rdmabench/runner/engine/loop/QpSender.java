@@ -5,7 +5,6 @@ import io.rdmabench.runner.engine.setup.ConnectedQp;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Posts to one queue pair in a bandwidth test, applying perftest's tx_depth, post_list and cq_mod.
@@ -121,8 +120,8 @@ final class QpSender {
   }
 
   private List<SendWr> newList(WorkRequestBuilder builder) {
-    return Stream.generate(() -> builder.sendWr(connected, connected.slot))
-        .limit(postList)
-        .toList();
+    return builder
+        .sendWr(connected, connected.slot)
+        .copies(builder.connection().local().scope(), postList);
   }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * polling allocates nothing.
  */
 public final class CompletionQueue {
-  private static final int POLL_BATCH = 32;
+  private static final int POLL_BATCH = 64;
 
   private final long pointer;
   private final long wcArray;

@@ -1,5 +1,7 @@
 package io.rdmabench.runner.ffm.verbs;
 
+import static java.util.Objects.requireNonNull;
+
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.runner.ffm.Downcalls;
 import io.rdmabench.runner.ffm.Errno;
@@ -9,6 +11,7 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQp;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpAttr;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpInitAttr;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code ibv_qp}: its state transitions, and {@code ibv_post_send}. */
@@ -27,16 +30,30 @@ public final class QueuePair {
   private static final String POST_SEND = "ibv_post_send";
   private static final String QUERY_QP = "ibv_query_qp";
 
+  private static final AtomicReference<@Nullable MemorySegment> FIRST_POST_SEND =
+      new AtomicReference<>();
+
   private final NativeScope scope;
   private final long pointer;
   private final long badWr;
   private final MemorySegment ibvPostSend;
+  private final boolean isOfFirstProvider;
 
   QueuePair(NativeScope scope, long pointer) {
     this.scope = scope;
     this.pointer = pointer;
     badWr = scope.allocate(Long.BYTES);
     ibvPostSend = MemorySegment.ofAddress(IbvContext.POST_SEND.get(IbvQp.CONTEXT.get(pointer)));
+    FIRST_POST_SEND.compareAndSet(null, ibvPostSend);
+    isOfFirstProvider = ibvPostSend.equals(FirstProvider.IBV_POST_SEND);
+  }
+
+  /**
+   * The function of the first provider that was used, which on most hosts is the only one. Unless
+   * it is a constant, the JVM checks a function before each call.
+   */
+  private static final class FirstProvider {
+    static final MemorySegment IBV_POST_SEND = requireNonNull(FIRST_POST_SEND.get());
   }
 
   /** The members of {@code ibv_qp_init_attr}. The depths are max_send_wr and max_recv_wr. */
@@ -171,10 +188,7 @@ public final class QueuePair {
 
   /** Calls {@code ibv_post_send} with a list of work requests. */
   public void postSend(SendWr first) {
-    int error = Downcalls.critical(ibvPostSend, pointer, first.address(), badWr);
-    if (error != 0) {
-      throw Errno.failure(POST_SEND, Math.abs(error));
-    }
+    post(ibvPostSend, pointer, first.address(), badWr);
   }
 
   /**
@@ -182,15 +196,32 @@ public final class QueuePair {
    * native call the JIT reloads fields.
    */
   public void postSend(SendWr first, int times) {
-    MemorySegment function = ibvPostSend;
+    if (!isOfFirstProvider) {
+      for (int left = times; left > 0; left--) {
+        postSend(first);
+      }
+      return;
+    }
     long queuePair = pointer;
     long request = first.address();
     long bad = badWr;
-    for (int left = times; left > 0; left--) {
-      int error = Downcalls.critical(function, queuePair, request, bad);
-      if (error != 0) {
-        throw Errno.failure(POST_SEND, Math.abs(error));
-      }
+    int left = times;
+    // The JIT unrolls no loop that holds a call, and spills the callers' values on each turn.
+    for (; left >= 4; left -= 4) {
+      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+    }
+    for (; left > 0; left--) {
+      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+    }
+  }
+
+  private static void post(MemorySegment function, long queuePair, long request, long bad) {
+    int error = Downcalls.critical(function, queuePair, request, bad);
+    if (error != 0) {
+      throw Errno.failure(POST_SEND, Math.abs(error));
     }
   }
 

@@ -5,6 +5,7 @@ import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSendWr;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvSge;
+import java.util.ArrayList;
 import java.util.List;
 
 /** An {@code ibv_send_wr}, built before the timing and posted any number of times. */
@@ -64,6 +65,21 @@ public record SendWr(long address) {
 
   public void setWrId(long id) {
     NativeMemory.setLong(IbvSendWr.WR_ID.addressIn(address), id);
+  }
+
+  /**
+   * Returns copies that lie side by side and share this request's scatter entry, so that a long
+   * post list fills few cache lines.
+   */
+  public List<SendWr> copies(NativeScope scope, int count) {
+    byte[] request = NativeMemory.bytesAt(address, IbvSendWr.BYTES);
+    long first = scope.allocate((long) count * IbvSendWr.BYTES);
+    var copies = new ArrayList<SendWr>();
+    for (long i = 0; i < count; i++) {
+      copies.add(new SendWr(first + i * IbvSendWr.BYTES));
+      NativeMemory.write(copies.getLast().address, request, request.length);
+    }
+    return copies;
   }
 
   /** Links work requests into a post list, and returns its head. */
