@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
@@ -106,7 +107,11 @@ final class ReportCsv {
           cabled("clientSwitch", Outcome::client, SwitchPort::switchName),
           cabled("clientSwitchPort", Outcome::client, SwitchPort::port),
           cabled("serverSwitch", Outcome::server, SwitchPort::switchName),
-          cabled("serverSwitchPort", Outcome::server, SwitchPort::port));
+          cabled("serverSwitchPort", Outcome::server, SwitchPort::port),
+          part("busBandwidthGbps", Measurement::allReduce, AllReduce::busBandwidthGbps),
+          part("algorithmBandwidthGbps", Measurement::allReduce, AllReduce::algorithmBandwidthGbps),
+          part("waitedPercent", Measurement::allReduce, AllReduce::waitedPercent),
+          pair("pairTailRatio", row -> PairCells.value(row, Metric.TailRatio)));
 
   /** An outcome or a storage measurement, and its pair's row of the table if it has one. */
   private record Line(

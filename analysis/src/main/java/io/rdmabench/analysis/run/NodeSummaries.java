@@ -10,6 +10,7 @@ import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.BestByPort;
 import io.rdmabench.analysis.results.BestByPort.Best;
 import io.rdmabench.analysis.results.BestByPort.PortRole;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.protocol.ExcludedNode;
@@ -57,8 +58,8 @@ public final class NodeSummaries {
             .collect(groupingBy(finding -> requireNonNull(finding.node())));
     verdict.results().series().forEach(this::findFailedPorts);
     for (TestPlan test : plan.tests()) {
-      // An incast shows only what its target can take in.
-      if (!test.isIncast()) {
+      // These flows show only how a port was shared.
+      if (!test.isIncast() && test.pattern().type() != PatternSpec.Type.AllToAll) {
         addPorts(test.name(), plan.metricOf(test));
       }
     }

@@ -34,6 +34,12 @@ public enum OperatorMetric {
       "The lowest, median and highest pair's mean payload bandwidth.", ofRun("test", "statistic")),
   TEST_LATENCY_SECONDS(
       "The lowest, median and highest pair's median latency.", ofRun("test", "statistic")),
+  TEST_BUS_BANDWIDTH_BYTES_PER_SECOND(
+      "The lowest, median and highest bus bandwidth of an all-reduce's rings.",
+      ofRun("test", "statistic")),
+  TEST_TAIL_RATIO(
+      "The lowest, median and highest pair's p99 latency under load, over its quiet one.",
+      ofRun("test", "statistic")),
   STORAGE_BANDWIDTH_BYTES_PER_SECOND(
       "The lowest, median and highest node's bandwidth.", ofProfile()),
   STORAGE_OPERATIONS_PER_SECOND("The lowest, median and highest node's IOPS.", ofProfile()),

@@ -50,6 +50,12 @@ final class RunMetrics {
           OperatorMetric.TEST_LATENCY_SECONDS,
           test.latencyMicros(),
           Gauges.SECONDS_PER_MICRO);
+      addSpread(
+          ofTest,
+          OperatorMetric.TEST_BUS_BANDWIDTH_BYTES_PER_SECOND,
+          test.busBandwidthGbps(),
+          Gauges.BYTES_PER_GIGABIT);
+      addSpread(ofTest, OperatorMetric.TEST_TAIL_RATIO, test.tailRatio(), 1);
       for (ProfileSummary profile :
           requireNonNullElse(test.profiles(), List.<ProfileSummary>of())) {
         Gauges ofProfile = ofTest.with(profile.name(), profile.operation().name());

@@ -24,6 +24,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -104,7 +105,10 @@ public record StatusBuilder(
     List<TestSummary> tests = verdict == null ? List.of() : verdict.tests();
     List<String> suspects = verdict == null ? List.of() : verdict.suspects();
     Optional<TestSummary.Spread> bandwidth =
-        tests.stream().flatMap(test -> Stream.ofNullable(test.bandwidthGbps())).findFirst();
+        tests.stream()
+            .flatMap(test -> Stream.of(test.busBandwidthGbps(), test.bandwidthGbps()))
+            .filter(Objects::nonNull)
+            .findFirst();
     // A batch test has a latency too, but it is not the fabric's latency.
     Optional<TestSummary.Spread> latency =
         tests.stream()

@@ -8,6 +8,7 @@ import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.GpuMemory;
@@ -104,10 +105,14 @@ public final class ReportText {
       lines.addAll(test.pairTable(test.rows()).lines());
     } else {
       Table<Outcome> table = measurements(test, graded);
+      PairCells.addLoadFigures(table.part(test.table()::rowOf));
       if (test.rows().anyMatch(PairCells::isNotable)) {
         PairCells.addGrades(table.part(test.table()::rowOf));
       }
       lines.addAll(table.lines());
+      if (test.measurements().anyMatch(each -> each.allReduce() != null)) {
+        lines.add(test.sumNote());
+      }
     }
     return lines;
   }
@@ -144,6 +149,10 @@ public final class ReportText {
         .number("P99.9 µs", Latency::p999)
         .number("MAX µs", Latency::max);
     measured.number("CPU", ReportText::cpu);
+    measured
+        .part(Measurement::allReduce)
+        .part(AllReduce::waitedPercent)
+        .number("WAITED", percent -> Words.percent(percent / 100));
     return table;
   }
 

@@ -31,11 +31,14 @@ public record Headline(String name, Phase phase, String median, String unit, Lis
     var lines = new ArrayList<String>();
     if (test.isPresent() && !test.get().isStorage()) {
       ResultSeries series = test.get().headline();
-      metric = series.metric();
+      metric = summary.busBandwidthGbps() == null ? series.metric() : Metric.BusBandwidthGbps;
       spread = series.spread(metric).orElse(null);
       ceilings = TestView.thresholds(series, Thresholds::ceilingGbps);
-      lines.add(
-          (series.rows().size() > 1 ? "Median at " : "At ") + TestView.label(series.workload()));
+      lines.add(scopeOf(series, metric));
+      series
+          .spread(Metric.TailRatio)
+          .map(ratio -> "Under load, p99 is up to " + Metric.TailRatio.format(ratio.max()))
+          .ifPresent(lines::add);
     } else if (summary.profiles() != null && summary.messageSizeBytes() != null) {
       lines.add("Median of the clients, at " + Sizes.format(summary.messageSizeBytes()));
     }
@@ -57,5 +60,11 @@ public record Headline(String name, Phase phase, String median, String unit, Lis
     lines.addAll(notes);
     String median = Figures.number(spread.median());
     return new Headline(summary.name(), summary.phase(), median, TestView.unit(metric), lines);
+  }
+
+  private static String scopeOf(ResultSeries series, Metric metric) {
+    String which = series.rows().size() > 1 ? "Median at " : "At ";
+    return (metric == Metric.BusBandwidthGbps ? "Bus bandwidth at " : which)
+        + TestView.label(series.workload());
   }
 }

@@ -76,6 +76,15 @@ public final class PairCells {
     return group == null || !row.hasValue() ? "" : Words.percent(row.value() / group.reference());
   }
 
+  /** Adds the columns of an all-reduce and of a latency under load. Other tests have none. */
+  public static void addLoadFigures(Table<PairResult> table) {
+    table
+        .number("Bus Gb/s", row -> value(row, Metric.BusBandwidthGbps))
+        .number("Algorithm Gb/s", row -> value(row, Metric.AlgorithmBandwidthGbps))
+        .number("Loaded P99", row -> value(row, Metric.LoadedP99LatencyMicros))
+        .number("Tail ratio", row -> value(row, Metric.TailRatio));
+  }
+
   /** Adds the columns that follow a pair's figures. */
   public static Table<?> addGrades(Table<PairResult> table) {
     return table

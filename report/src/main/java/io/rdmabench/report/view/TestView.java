@@ -4,9 +4,11 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Grade;
@@ -81,17 +83,30 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
 
   /** What was measured and what its figures mean, such as {@code Write on RC, payload verified}. */
   public String description() {
-    return measurements().findFirst().map(TestView::describe).orElse("No pair gave a measurement");
+    return measurements()
+        .findFirst()
+        .map(this::patternAndSettings)
+        .orElse("No pair gave a measurement");
   }
 
-  /** Explains a figure that is the sum of several flows. Empty if it is not. */
+  /** Explains a figure that is not simply one pair's by itself. Empty if it is. */
   public String sumNote() {
     if (series().getFirst().isIncast()) {
       return "Each figure is the sum of the flows that met at one port.";
     }
+    if (isAllToAll()) {
+      return "Each figure is one flow's, and the ceiling is its equal share of a port.";
+    } else if (measurements().limit(1).anyMatch(first -> first.allReduce() != null)) {
+      return "Gb/s is a link's rate while it had data. The bus bandwidth is the whole ring's.";
+    }
     return measurements().limit(1).anyMatch(first -> first.settings().bidirectional())
         ? "Each figure, and the ceiling, is the sum of both directions."
         : "";
+  }
+
+  private boolean isAllToAll() {
+    return headline().thresholds().stream()
+        .anyMatch(each -> each.pattern() == PatternSpec.Type.AllToAll);
   }
 
   /** What a median does not show, such as {@code 2 pairs failed.} */
@@ -112,6 +127,8 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
         .number("Failed", count(row -> row.grade() == Grade.Failed))
         .number("No figure", count(row -> !row.hasValue() && row.grade() != Grade.Failed))
         .number("Retests", count(PairCells::isFromRetest))
+        .number("Bus Gb/s", statistic(Metric.BusBandwidthGbps, Spread::min))
+        .number("Algorithm Gb/s", statistic(Metric.AlgorithmBandwidthGbps, Spread::min))
         .number("Median Gb/s", statistic(Metric.BandwidthGbps, Spread::median))
         .number("Lowest", statistic(Metric.BandwidthGbps, Spread::min))
         .number("Highest", statistic(Metric.BandwidthGbps, Spread::max))
@@ -125,7 +142,10 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
         .number("Mean limit", range(Thresholds::maxMeanLatencyMicros))
         .number("P99 µs", statistic(Metric.P99LatencyMicros, Spread::median))
         .number("Worst P99", statistic(Metric.P99LatencyMicros, Spread::max))
-        .number("P99 limit", range(Thresholds::maxP99LatencyMicros));
+        .number("P99 limit", range(Thresholds::maxP99LatencyMicros))
+        .number("Loaded P99", statistic(Metric.LoadedP99LatencyMicros, Spread::median))
+        .number("Tail ratio", statistic(Metric.TailRatio, Spread::median))
+        .number("Worst ratio", statistic(Metric.TailRatio, Spread::max));
   }
 
   /** A row for each of these pairs or storage clients, with its figure and its grade. */
@@ -143,6 +163,7 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
           .number("Size", row -> Sizes.format(row.workload().messageSizeBytes()))
           .number("QPs", row -> row.workload().queuePairs())
           .number(headline().metric().isLatency() ? "P50 µs" : "Gb/s", PairCells::figure);
+      PairCells.addLoadFigures(pairs);
     }
     return PairCells.addGrades(pairs);
   }
@@ -173,6 +194,15 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
 
   public static String unit(Metric metric) {
     return metric.isLatency() ? "µs" : "Gb/s";
+  }
+
+  private String patternAndSettings(Measurement first) {
+    AllReduce ring = first.allReduce();
+    String pattern =
+        ring != null
+            ? "ring all-reduce of %d nodes, not summed; ".formatted(ring.nodes())
+            : isAllToAll() ? "all flows at once; " : "";
+    return pattern + describe(first);
   }
 
   private static String describe(Measurement measured) {
