@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.analysis.fabric.Fabric;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Counter;
@@ -124,11 +125,19 @@ public final class CounterAnalysis {
     log.add(requireNonNullElse(seen.kernelLog(), List.of()));
     log.addUse(end.device(), stats == null ? null : stats.gpu());
     Counters counters = seen.counters();
-    if (counters == null || isAlreadyCounted(outcome, circumstances, isClient)) {
+    if (counters == null) {
       return false;
     }
     String peer = (isClient ? outcome.server() : outcome.client()).node();
     double seconds = outcome instanceof Measurement measured ? measured.seconds() : 0;
+    if (isAlreadyCounted(outcome, circumstances, isClient)) {
+      // Only one of the flows reports a link flap.
+      if (!counters.of(Counter.Kind.LinkFlap).isEmpty()) {
+        totalsOf(at, Subject.port(end))
+            .add(counters, peer, 0, kind -> kind == Counter.Kind.LinkFlap);
+      }
+      return false;
+    }
     totalsOf(at, Subject.port(end))
         .add(
             counters, peer, seconds, kind -> isSignificant(kind, counters, outcome, circumstances));
@@ -168,9 +177,12 @@ public final class CounterAnalysis {
           : kind != Counter.Kind.Congestion;
     }
     return switch (kind) {
+      // TCP finds its rate by losing packets.
       case Loss ->
-          isSignificantLoss(
-              counters, (double) measured.messages() * ForeignTraffic.packetsPerMessage(measured));
+          measured.settings().transport() != Transport.TCP
+              && isSignificantLoss(
+                  counters,
+                  (double) measured.messages() * ForeignTraffic.packetsPerMessage(measured));
       case Congestion ->
           circumstances.shortOfCeiling()
               && !circumstances.sharesServer()

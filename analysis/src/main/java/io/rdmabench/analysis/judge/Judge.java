@@ -3,6 +3,7 @@ package io.rdmabench.analysis.judge;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.burnin.TimelineJudge;
 import io.rdmabench.analysis.diagnose.Diagnosis;
 import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.analysis.experiment.Examination;
@@ -94,11 +95,13 @@ public final class Judge {
   public Verdict verdict(List<Finding> given, StorageVerdict storage) {
     ResultTable table = outcomes.table();
     new RowGrader(found).gradeAll();
+    var timelines = new TimelineJudge(plan, fabric, outcomes, found, checkpoint);
+    timelines.putMissesFirst();
     Expectations expectations = checkExpectations();
     storage
         .observations()
         .forEach(seen -> outcomes.counters().add(seen.observations(), seen.peer()));
-    var diagnosis = Diagnosis.of(plan, fabric, outcomes.counters().issues());
+    var diagnosis = Diagnosis.of(plan, fabric, timelines.withTimes(outcomes.counters().issues()));
     Set<String> measuredNodes = new HashSet<>(storage.measuredNodes());
     outcomes.measuredPorts().forEach(port -> measuredNodes.add(port.node()));
 
@@ -111,6 +114,7 @@ public final class Judge {
     losses.putAll(expectations.losses());
     var open = new OpenFindings(found, checkpoint.runsBesideJobs());
     findings.addAll(open.findings());
+    findings.addAll(timelines.findings());
     findings.addAll(new SharingFindings(found).findings());
     findings.addAll(new LoadFindings(rounds, outcomes).findings());
     Optional<Finding> unloadedSpine = unloadedSpine(findings);
@@ -129,6 +133,7 @@ public final class Judge {
     cleared.removeAll(storage.unclearedNodes());
     cleared.removeAll(expectations.unclearedNodes());
     cleared.removeAll(outcomes.unclearedNodes());
+    cleared.removeAll(timelines.unclearedNodes());
     open.disturbedNodes().forEach(cleared::remove);
     Verdict.removeAffected(cleared, findings, fabric::involves);
 
@@ -139,21 +144,25 @@ public final class Judge {
             + (plan.tests().isEmpty()
                 ? ""
                 : " and " + Figures.count(fabric.rails().size(), "rail"));
-    return Verdict.of(
-        Tickets.fill(
-            diagnosis.explain(
-                findings, outcomes.hostIssues(), expectations.unclearedNodes(), losses),
-            fabric.switches()),
-        checkpoint.stop() == RunCheckpoint.Stop.Cancelled,
-        tests,
-        cleared,
-        "%s on %s passed%s.%s"
-            .formatted(
-                Figures.count(measurements, "measurement"),
-                scope,
-                coverage.leftOut(),
-                unloadedSpine.isPresent() ? " The spine was not covered." : ""),
-        table.plus(storage.results()));
+    Verdict verdict =
+        Verdict.of(
+            Tickets.fill(
+                diagnosis.explain(
+                    findings, outcomes.hostIssues(), expectations.unclearedNodes(), losses),
+                fabric.switches()),
+            checkpoint.stop() == RunCheckpoint.Stop.Cancelled,
+            tests,
+            cleared,
+            "%s on %s passed%s.%s"
+                .formatted(
+                    Figures.count(measurements, "measurement"),
+                    scope,
+                    coverage.leftOut(),
+                    unloadedSpine.isPresent() ? " The spine was not covered." : ""),
+            table.plus(storage.results()));
+    return verdict.phase() == Phase.Cancelled && timelines.hasBurnIn()
+        ? verdict.failedIfProved()
+        : verdict;
   }
 
   private Expectations checkExpectations() {

@@ -87,6 +87,15 @@ public record Verdict(
         results);
   }
 
+  /**
+   * The verdict of a cancelled burn-in. What it proved before then stands, and it clears no node.
+   */
+  Verdict failedIfProved() {
+    return findings.stream().map(Reason::of).anyMatch(Reason::fails)
+        ? of(findings, false, tests, Set.of(), message, results)
+        : this;
+  }
+
   /** The same without its table, for a verdict that is kept in memory. */
   public Verdict withoutResults() {
     return new Verdict(phase, message, tests, findings, clearedNodes, ResultTable.EMPTY);
@@ -125,6 +134,7 @@ public record Verdict(
       // A missed expectation affects only its own pairs, and too few nodes affect none.
       if (preventsPass(finding)
           && reason != Reason.BelowExpectation
+          && reason != Reason.AboveErrorMark
           && reason != Reason.TooFewNodes) {
         nodes.removeIf(node -> involves.test(finding, node));
       }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,19 +73,26 @@ public final class Expectations {
 
   /** Whether a reading misses an expectation, and would meet all if our thread had not paused. */
   public static boolean areMissedOnlyByPause(Reading reading, WorkloadCriteria criteria) {
-    Double ceilingGbps = criteria.ceilingGbps(criteria.ceilingOf(reading));
-    boolean missed = false;
+    return areMissed(reading, criteria, reading.sample()::value)
+        && !areMissedWithoutPause(reading, criteria);
+  }
+
+  static boolean areMissedWithoutPause(Reading reading, WorkloadCriteria criteria) {
+    return areMissed(reading, criteria, reading::valueWithoutPause);
+  }
+
+  private static boolean areMissed(
+      Reading reading, WorkloadCriteria criteria, ToDoubleFunction<Metric> value) {
     for (SpecThreshold expected : criteria.expectations()) {
       Metric metric = metricOf(expected, WorkloadId.of(criteria.workload()), reading.sample());
-      Double threshold = thresholdOf(expected, ceilingGbps);
-      if (threshold != null && reading.sample().values().containsKey(metric)) {
-        if (metric.score(reading.valueWithoutPause(metric), threshold) < 1) {
-          return false;
-        }
-        missed |= metric.score(reading.sample().value(metric), threshold) < 1;
+      Double threshold = thresholdOf(expected, criteria.ceilingGbps(criteria.ceilingOf(reading)));
+      if (threshold != null
+          && reading.sample().values().containsKey(metric)
+          && metric.score(value.applyAsDouble(metric), threshold) < 1) {
+        return true;
       }
     }
-    return missed;
+    return false;
   }
 
   /** The ends of every pair that missed an expectation. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
@@ -64,6 +65,7 @@ final class MeasurementWarnings {
     }
     double oneWayGbps = measured.oneWayGbps();
     if (offered == null
+        && measured.settings().transport() != Transport.TCP
         && !criteria.canFillLink()
         && !isMeasuredAgain.test(criteria)
         && criteria.expectations().isEmpty()

@@ -17,10 +17,12 @@ import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.IncastSum;
+import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.ResultTable;
 import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.results.TableBuilder;
 import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.timeline.Timeline;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
@@ -56,6 +58,8 @@ public final class OutcomeReader {
   private final ReadingLog readings = new ReadingLog();
   private final LoadLog loads = new LoadLog();
 
+  private final Map<WorkloadId, Timeline> markedTimelines = new HashMap<>();
+
   private record IncastTarget(WorkloadId workload, PortId port) {}
 
   public OutcomeReader(
@@ -80,9 +84,14 @@ public final class OutcomeReader {
                 .ifPresent(filling -> fillingLink.put(each.position(), filling)));
     var builder = new TableBuilder(ThresholdListing.of(all, fabric));
     plan.tests().forEach(test -> builder.setMetric(test.name(), plan.metricOf(test)));
+    plan.tests().stream()
+        .filter(test -> test.burnIn() != null)
+        .map(TestPlan::name)
+        .forEach(builder::markBurnIn);
     outcomes.forEach(
         outcome -> {
           Sample sample = check(outcome);
+          countForMarks(outcome);
           builder.add(outcome, sample);
           readings.add(outcome, sample, criteriaOf(WorkloadId.of(outcome)));
         });
@@ -116,6 +125,16 @@ public final class OutcomeReader {
     return loads;
   }
 
+  /**
+   * Present for a workload that was measured in a burn-in, or in a test with marks for its ports.
+   */
+  public Optional<Timeline> timelineOf(WorkloadId workload) {
+    return table
+        .series(workload)
+        .flatMap(ResultSeries::timeline)
+        .or(() -> Optional.ofNullable(markedTimelines.get(workload)));
+  }
+
   public ReadingLog readings() {
     return readings;
   }
@@ -146,6 +165,14 @@ public final class OutcomeReader {
   /** The nodes that had a result above their link rate. */
   public Set<String> unclearedNodes() {
     return linkRates.unclearedNodes();
+  }
+
+  private void countForMarks(Outcome outcome) {
+    WorkloadId workload = WorkloadId.of(outcome);
+    TestPlan test = criteriaOf(workload).test();
+    if (!outcome.retest() && test.burnIn() == null && !test.portMarks().isEmpty()) {
+      markedTimelines.computeIfAbsent(workload, _ -> new Timeline()).add(outcome);
+    }
   }
 
   private Sample check(Outcome outcome) {

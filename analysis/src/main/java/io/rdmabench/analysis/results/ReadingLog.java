@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.results;
 
 import static java.util.Comparator.comparingDouble;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -42,11 +43,15 @@ public final class ReadingLog {
   private static final int MAX_UNEVEN_READINGS = 100_000;
 
   private final Map<WorkloadId, List<Reading>> experiments = new HashMap<>();
-  private final Map<WorkloadId, Map<PortPair, Reading.Remarks>> planned = new HashMap<>();
+  private final Map<WorkloadId, Map<PortPair, RemarksInRound>> planned = new HashMap<>();
+  private final Map<WorkloadId, PassRemarks> passRemarks = new HashMap<>();
+  private final Map<WorkloadId, WorkloadCriteria> burnIns = new HashMap<>();
   private final Map<IncastRound, Reading> incastFlows = new HashMap<>();
   private final Map<WorkloadId, List<Reading>> traced = new HashMap<>();
   private final List<Outcome> tracedOutcomes = new ArrayList<>();
   private int unevenReadings;
+
+  private record RemarksInRound(int round, Reading.Remarks remarks) {}
 
   private record IncastRound(WorkloadId workload, PortId target, int round) {}
 
@@ -67,14 +72,25 @@ public final class ReadingLog {
 
   /** A planned sample as a reading. */
   public Reading planned(WorkloadId workload, Sample sample) {
-    Map<PortPair, Reading.Remarks> remarks = planned.getOrDefault(workload, Map.of());
+    RemarksInRound last = planned.getOrDefault(workload, Map.of()).get(sample.pair());
+
     return new Reading(
-        workload.test(), sample, null, remarks.getOrDefault(sample.pair(), Reading.Remarks.NONE));
+        workload.test(),
+        sample,
+        null,
+        last != null && last.round() == sample.round() ? last.remarks() : Reading.Remarks.NONE);
+  }
+
+  public PassRemarks passRemarksOf(WorkloadId workload) {
+    return passRemarks.computeIfAbsent(workload, _ -> new PassRemarks());
   }
 
   void add(Outcome outcome, Sample sample, WorkloadCriteria criteria) {
     WorkloadId workload = WorkloadId.of(outcome);
     Experiment experiment = outcome.experiment();
+    if (criteria.test().burnIn() != null) {
+      burnIns.put(workload, criteria);
+    }
     if (TracedRoutes.isTraced(outcome)) {
       tracedOutcomes.add(outcome);
     }
@@ -113,14 +129,24 @@ public final class ReadingLog {
 
   private void add(WorkloadId workload, Reading reading) {
     Reading.Remarks remarks = reading.remarks();
+    WorkloadCriteria burnIn = burnIns.get(workload);
+    if (burnIn != null && reading.experiment() == null) {
+      passRemarksOf(workload).add(reading, burnIn);
+    }
     if (reading.experiment() != null) {
       (reading.isTraced() ? traced : experiments)
           .computeIfAbsent(workload, _ -> new ArrayList<>())
           .add(reading);
     } else if (remarks.pausedShare() > 0
         || remarks.stall() != null
-        || (remarks.slowest() != null && ++unevenReadings <= MAX_UNEVEN_READINGS)) {
-      planned.computeIfAbsent(workload, _ -> new HashMap<>()).put(reading.pair(), remarks);
+        || (remarks.slowest() != null
+            && (burnIn != null || ++unevenReadings <= MAX_UNEVEN_READINGS))) {
+      planned
+          .computeIfAbsent(workload, _ -> new HashMap<>())
+          .merge(
+              reading.pair(),
+              new RemarksInRound(reading.round(), remarks),
+              BinaryOperator.maxBy(comparingInt(RemarksInRound::round)));
     }
   }
 

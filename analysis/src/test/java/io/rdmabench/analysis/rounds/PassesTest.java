@@ -29,7 +29,9 @@ class PassesTest {
     "Ring, 2m, 4, 1, 15",
     "Ring, 24h, 4, 8, 96",
     "Ring, 24h, 1024, 8, 91",
-    "Incast, 1h, 9, 2, 96"
+    "Incast, 1h, 9, 2, 96",
+    "AllToAll, 24h, 1024, 8, 12",
+    "AllToAll, 10s, 4, 1, 5"
   })
   void measuresForTheWholeTimeWithinTheLimits(
       String pattern, String time, int nodes, int rails, int passes) {

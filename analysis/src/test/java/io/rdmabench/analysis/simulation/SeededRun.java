@@ -106,7 +106,7 @@ record SeededRun(
         run.measuringTime());
   }
 
-  private static ModelFabric.Shape shape(int nodes, boolean hasSpine, SplittableRandom random) {
+  static ModelFabric.Shape shape(int nodes, boolean hasSpine, SplittableRandom random) {
     var shape = new ModelFabric.Shape(nodes, pick(random, 1, 2, 4, 8));
     shape.build =
         pick(

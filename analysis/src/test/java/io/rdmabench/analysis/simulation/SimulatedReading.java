@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
@@ -22,7 +24,7 @@ import java.util.function.BiFunction;
  */
 record SimulatedReading(
     Step step, Workload workload, List<Network.Carried> flows, double pausedShare) {
-  private static final double SECONDS = 2;
+  private static final double MIN_SECONDS = 2;
   private static final double STALL_MICROS = 5000;
 
   Outcome outcome(
@@ -61,8 +63,8 @@ record SimulatedReading(
         context.round(),
         context.retest(),
         context.experiment(),
-        Math.round(SECONDS * perSecond),
-        SECONDS,
+        Math.round(seconds() * perSecond),
+        seconds(),
         perSecond,
         lostMessages,
         timesLatency ? null : bandwidth,
@@ -81,8 +83,8 @@ record SimulatedReading(
     List<Double> rates =
         flow.gbpsByQueuePair().stream().map(rate -> rate * (1 - pausedShare)).toList();
     return new Measurement.Flow(
-        Math.round(SECONDS * gbps / 8e-9 / workload.messageSizeBytes()),
-        SECONDS,
+        Math.round(seconds() * gbps / 8e-9 / workload.messageSizeBytes()),
+        seconds(),
         new Bandwidth(
             gbps,
             flow.stalls() || pausedShare > 0.1 ? 0 : gbps,
@@ -104,12 +106,16 @@ record SimulatedReading(
         4 * tail);
   }
 
-  private static EndpointStats conditionsOf(
-      EndpointStats usual, Observations seen, double pausedShare) {
-    long pausedMicros = Math.round(pausedShare * SECONDS * 1e6);
+  private EndpointStats conditionsOf(EndpointStats usual, Observations seen, double pausedShare) {
+    long pausedMicros = Math.round(pausedShare * seconds() * 1e6);
     return seen == null && pausedShare == 0
         ? usual
         : new EndpointStats(
             100, null, (double) pausedMicros, pausedMicros, null, 0, 0, null, null, null, seen);
+  }
+
+  private double seconds() {
+    return Math.max(
+        MIN_SECONDS, requireNonNullElse(workload.settings().durationMillis(), 0L) / 1e3);
   }
 }

@@ -131,6 +131,11 @@ public enum Reason {
       "A port, or a pair, is slow in some readings and fine in others, or stalls within each.",
       "Look for a cable or transceiver that retrains, a card that runs hot, and bursts of pause"
           + " frames. Swap the cable with a good port's to see whether the fault follows it."),
+  SlowedDown(
+      failure(167).inNode().reports(SLOWNESS),
+      "A port was slow in passes of a burn-in in which its peers did well with others.",
+      "Check its temperature and the airflow around it, then its cable or transceiver. A short"
+          + " retest may be good, so confirm a repair with another burn-in."),
   SlowGroup(
       failure(170).reports(SLOWNESS),
       "A topology group is slow.",
@@ -146,12 +151,30 @@ public enum Reason {
       "A pair, or one of its paths, is slow on its own, and neither end is shown to be at fault.",
       "Check the switches and the links between them. With only two nodes, add a third to tell the"
           + " ends apart."),
+  SlowPasses(
+      failure(195).reports(SLOWNESS),
+      "Pairs were slow in some passes of a burn-in, and no one port is shown to be at fault.",
+      "Look at what they share at that time: the logs and temperatures of the switches, the"
+          + " cooling of the room, and other traffic."),
   SlowFabric(
       failure(200).reports(SLOWNESS),
       "The good pairs are below 85% of the ceiling even on their own, so there is no single"
           + " culprit.",
       "Look at what all the pairs share: MTU, flow control and congestion settings, PCIe slots,"
           + " BIOS and firmware."),
+  TcpUnreachable(
+      failure(202).reports(FAILED_TRANSFER),
+      "A TCP test could not connect, or its data stopped arriving. That shows no fault in"
+          + " hardware.",
+      "Let TCP ports 18521 to 18648 through the firewalls between the ports' addresses. Check"
+          + " the routes, and that no switch on the way has a smaller MTU than the interfaces."),
+  SlowTcp(
+      failure(204).reports(SLOWNESS),
+      "A port, a node or a pair is slower over TCP than comparable ones. That shows no fault in"
+          + " hardware.",
+      "Compare its IP settings with a fast one's: the MTU (`ip link`), the offloads (`ethtool"
+          + " -k`), the CPUs that take its interrupts, and the other load on those CPUs. On"
+          + " InfiniBand, compare the IPoIB mode in `/sys/class/net/*/mode` too."),
   RdmaModuleMissing(
       failure(210).inNode(),
       "A client's kernel lacks what a storage protocol needs for RDMA.",
@@ -180,6 +203,10 @@ public enum Reason {
       failure(270).reports(SLOWNESS),
       "An `expect` was missed.",
       "Start with its likely causes, and check that the threshold suits the cards and settings."),
+  AboveErrorMark(
+      failure(275).inNode(),
+      "A port counted more errors than `maxErrors` allows, or lost more than `maxLoss`.",
+      "Check its cable, then the error and drop counters of the switches on its way."),
   BelowBaseline(
       failure(280),
       "A result is lower than in the baseline, beyond the tolerance.",
@@ -331,6 +358,12 @@ public enum Reason {
       error(320),
       "A figure was low while its ports carried other traffic, so no part is blamed.",
       "Run it again when those ports are quiet."),
+  ErrorsUnchecked(
+      error(325),
+      "A counter that `maxErrors` or `maxLoss` needs cannot be read, or an error counter of a"
+          + " burn-in is saturated or was reset.",
+      "Clear a saturated counter (`perfquery -R` on InfiniBand), let nothing reset it meanwhile,"
+          + " and run again. Where a port has no such counter, leave the mark out."),
   NotMeasured(
       error(330),
       "A part of a test gave no measurement.",
@@ -643,6 +676,14 @@ public enum Reason {
       "Busy nodes were left out and their jobs share the spine, so it was not loaded or searched"
           + " for slow paths.",
       "Run again when all nodes are free."),
+  BurnInStopped(
+      warning(5),
+      "A burn-in was cancelled or timed out. All that it had measured is kept.",
+      "Only a burn-in that runs to its end can pass."),
+  ErrorsUnseen(
+      warning(425),
+      "A card in a burn-in has error counters that cannot be read, so only its traffic was judged.",
+      "Read the error and link flap counters of its switch port."),
   LowOnce(
       warning(430),
       "A pair was slow, and fine when measured again.",

@@ -101,17 +101,13 @@ public record GradedPairs(
     } else if (pairs != null) {
       for (ListedPair listed : pairs) {
         series.grade(
-            new PortPair(listed.client(), listed.server()), row -> restore(row, listed.round()));
+            new PortPair(listed.client(), listed.server()),
+            row ->
+                series
+                    .showingRound(row, listed.round())
+                    .map(shown -> shown.with(grade, group))
+                    .orElse(row));
       }
     }
-  }
-
-  private PairResult restore(PairResult row, int round) {
-    for (Sample sample : row.samples()) {
-      if (sample.round() == round) {
-        return row.showing(sample).with(grade, group);
-      }
-    }
-    return row;
   }
 }

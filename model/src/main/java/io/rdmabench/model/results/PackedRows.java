@@ -117,6 +117,13 @@ final class PackedRows extends AbstractList<PairResult> implements RandomAccess 
     }
   }
 
+  /** Replaces a row with another reading of the same pair, which has the same metrics or more. */
+  void replace(int index, PairResult row) {
+    unpacked.remove(index);
+    row.sample().values().forEach((metric, value) -> column(metric, index)[index] = value);
+    update(index, row);
+  }
+
   /** Negative if the pair has no row. */
   int find(PortPair pair) {
     if (indexesByPair.length != size()) {

@@ -6,6 +6,7 @@ import static java.util.Comparator.comparingDouble;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortPair;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -137,5 +138,12 @@ public record PairResult(
   /** The same row, graded on another of its samples. */
   public PairResult showing(Sample other) {
     return new PairResult(workload, metric, samples, other, grade, group);
+  }
+
+  /** The same row with one more reading, at this place among its samples. */
+  public PairResult withSample(int index, Sample more) {
+    var all = new ArrayList<>(samples);
+    all.add(index, more);
+    return new PairResult(workload, metric, List.copyOf(all), sample, grade, group);
   }
 }

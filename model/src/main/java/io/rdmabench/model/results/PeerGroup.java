@@ -24,8 +24,12 @@ public record PeerGroup(
    * ones. So most pairs may be slow.
    */
   public static double referenceOf(double[] values, Metric metric, double tolerance) {
+    return referenceOf(values, metric, tolerance, outliersAmong(values.length));
+  }
+
+  /** The same, where so many of the best values are set aside. */
+  public static double referenceOf(double[] values, Metric metric, double tolerance, int rank) {
     double[] sorted = Arrays.stream(values).sorted().toArray();
-    int rank = outliersAmong(sorted.length);
     double anchor = sorted[metric.isLatency() ? rank : sorted.length - 1 - rank];
     double[] good =
         Arrays.stream(sorted)

@@ -1,6 +1,7 @@
 package io.rdmabench.model.results;
 
 import io.rdmabench.crds.status.TestSummary.Spread;
+import io.rdmabench.model.timeline.Timeline;
 import io.rdmabench.model.workload.PortPair;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -20,10 +21,13 @@ public final class ResultSeries {
   private final WorkloadId workload;
   private final Metric metric;
   private final boolean incast;
+  private final @Nullable Timeline timeline;
   private final List<Thresholds> thresholds;
 
-  ResultSeries(PackedRows rows, boolean incast, List<Thresholds> thresholds) {
+  ResultSeries(
+      PackedRows rows, boolean incast, List<Thresholds> thresholds, @Nullable Timeline timeline) {
     this.rows = rows;
+    this.timeline = timeline;
     this.incast = incast;
     this.thresholds = thresholds;
     workload = rows.getFirst().workload();
@@ -47,6 +51,24 @@ public final class ResultSeries {
   /** One entry for each ceiling. Empty for storage, and for a run that has not been judged. */
   public List<Thresholds> thresholds() {
     return thresholds;
+  }
+
+  /** Present in a burn-in, whose rows keep only their last planned reading. */
+  public Optional<Timeline> timeline() {
+    return Optional.ofNullable(timeline);
+  }
+
+  /** The row, graded on its reading of a round. Empty if it has none. */
+  public Optional<PairResult> showingRound(PairResult row, int round) {
+    Optional<Sample> kept =
+        row.samples().stream().filter(sample -> sample.round() == round).findFirst();
+    return kept.map(row::showing)
+        .or(
+            () ->
+                timeline()
+                    .flatMap(all -> all.pair(row.pair()))
+                    .flatMap(history -> BurnInRows.sampleOf(history, row, round))
+                    .map(sample -> row.withSample(row.samples().size(), sample).showing(sample)));
   }
 
   /** A view that creates each row as it is read. In a large run, do not copy it. */

@@ -35,6 +35,8 @@ public final class TableBuilder {
   private final Map<IncastKey, IncastSum> sums = new LinkedHashMap<>();
 
   private final Map<WorkloadId, Map<PortPair, Double>> loadedP99Micros = new HashMap<>();
+  private final Set<String> burnInTests = new HashSet<>();
+  private final Map<WorkloadId, BurnInRows> burnIns = new HashMap<>();
 
   private record IncastKey(WorkloadId workload, PortId target, int round) {}
 
@@ -48,6 +50,11 @@ public final class TableBuilder {
   /** Call it before the test's outcomes are added. A failed pair does not show its metric. */
   public void setMetric(String test, Metric metric) {
     metricOfTest.put(test, metric);
+  }
+
+  /** Call it before the test's outcomes are added. */
+  public void markBurnIn(String test) {
+    burnInTests.add(test);
   }
 
   /** Marks an incast in a run that has no thresholds yet to say so. */
@@ -66,6 +73,9 @@ public final class TableBuilder {
       return;
     }
     WorkloadId workload = WorkloadId.of(outcome);
+    if (!outcome.retest() && burnInTests.contains(outcome.test())) {
+      burnIns.computeIfAbsent(workload, _ -> new BurnInRows()).timeline.add(outcome);
+    }
     if (outcome instanceof Measurement measured) {
       metricOfTest.put(outcome.test(), Metric.of(measured.settings().measure()));
       if (incastTests.contains(outcome.test())) {
@@ -85,7 +95,10 @@ public final class TableBuilder {
 
   private void add(WorkloadId workload, Sample sample) {
     PackedRows series = rows.computeIfAbsent(workload, _ -> new PackedRows(endpoints));
-    if (sample.retest() || sample.problem() != null) {
+    BurnInRows burnIn = burnIns.get(workload);
+    if (burnIn != null && !sample.retest()) {
+      burnIn.add(rowOf(workload, List.of(sample)), series);
+    } else if (sample.retest() || sample.problem() != null) {
       deferred
           .computeIfAbsent(workload, _ -> new LinkedHashMap<>())
           .computeIfAbsent(sample.pair(), _ -> new ArrayList<>())
@@ -131,7 +144,8 @@ public final class TableBuilder {
     return new ResultSeries(
         series,
         !workload.isStorage() && incastTests.contains(workload.test()),
-        thresholds.stream().filter(own -> own.workload().equals(workload)).toList());
+        thresholds.stream().filter(own -> own.workload().equals(workload)).toList(),
+        burnIns.containsKey(workload) ? burnIns.get(workload).timeline : null);
   }
 
   private void addLoadedTail(PackedRows series, PortPair pair, double p99Micros) {

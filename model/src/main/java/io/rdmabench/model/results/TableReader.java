@@ -45,6 +45,9 @@ public record TableReader(
     if (spec != null) {
       for (TestSpec test : SpecTests.of(spec)) {
         String name = SpecTests.nameOf(spec, test);
+        if (test.burnIn() != null) {
+          builder.markBurnIn(name);
+        }
         builder.setMetric(name, Metric.of(SpecTests.measureOf(test)));
         PatternSpec pattern = test.pattern() != null ? test.pattern() : spec.pattern();
         // Once there are thresholds they give the pattern, which --loopback may have replaced.
