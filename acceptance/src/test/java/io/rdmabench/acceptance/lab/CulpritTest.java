@@ -26,10 +26,7 @@ class CulpritTest {
       """;
 
   static Lab.Change shapeAll(String slowNode) {
-    return Lab.NODES.stream()
-        .map(node -> Lab.shape(node, node.equals(slowNode) ? MEGABITS / 4 : MEGABITS))
-        .reduce(Lab.Change::and)
-        .orElseThrow();
+    return Lab.shapeAll(MEGABITS, slowNode);
   }
 
   @Test

@@ -72,6 +72,14 @@ final class Lab {
         change(node, "tc qdisc replace dev eth0" + rate, "tc qdisc del dev eth0 root"));
   }
 
+  /** Shapes every node's link, and that of the slow node to a quarter of the others'. */
+  static Change shapeAll(int megabits, String slowNode) {
+    return NODES.stream()
+        .map(node -> shape(node, node.equals(slowNode) ? megabits / 4 : megabits))
+        .reduce(Change::and)
+        .orElseThrow();
+  }
+
   /** Applies an nftables rule to what reaches a node. */
   static Change filter(String node, String rule) {
     return change(

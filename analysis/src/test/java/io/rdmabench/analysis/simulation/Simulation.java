@@ -68,6 +68,7 @@ public final class Simulation {
   public final List<SubnetSurvey> surveys = new ArrayList<>();
   public final List<SurveyStep> surveySteps = new ArrayList<>();
   public final List<List<Step>> rounds = new ArrayList<>();
+  public final List<Assignment> assignments = new ArrayList<>();
   public final List<RunnerProblem> runnerProblems = new ArrayList<>();
   public final Set<String> silentNodes = new HashSet<>();
 
@@ -305,6 +306,7 @@ public final class Simulation {
   }
 
   private void play(List<Assignment> shards) {
+    assignments.addAll(shards);
     rounds.add(
         shards.stream()
             .flatMap(shard -> shard.steps().stream().filter(step -> !shard.forbids(step)))

@@ -76,8 +76,8 @@ final class DefaultedSpec {
     }
     ObjectNode test = Json.MAPPER.createObjectNode().put("name", workloads.getFirst().test());
     test.setAll(common);
-    test.remove(List.of("durationMillis", "rateLimitPerSecond"));
-    if (first.measure() == Measure.Batch) {
+    test.remove(List.of("durationMillis", "rateLimitPerSecond", "allReduce"));
+    if (first.measure() == Measure.Batch || first.allReduce()) {
       test.remove(List.of("txDepth", "postList", "signalEvery"));
     }
     if (first.durationMillis() != null) {

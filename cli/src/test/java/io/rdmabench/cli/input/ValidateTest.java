@@ -49,6 +49,9 @@ class ValidateTest {
         "{tests: [{measure: Batch, batchSize: 100, queuePairs: [1, 8], duration: 1m0.5s}]}",
         "{tests: [{measure: Latency, rateLimit: 1Gb/s, messageSizes: [64, 4K], expect:"
             + " [{maxP99Latency: 9us}]}]}",
+        "{pattern: {type: AllToAll, groupSize: 4}, tests: [{burnIn: 1h, verifyEveryMessage:"
+            + " true}]}",
+        "{tests: [{transport: TCP}, {transport: TCP, measure: Latency}]}",
         "{tests: [{operation: FetchAdd, threads: 2, verify: false, pattern: {type: Loopback}}]}",
         "{nodes: {selector: {matchLabels: {a: 'true', b: '010', c: 'no', d: '1e3', e: '0x1f', f:"
             + " '1_0'}}}, rails: [{mtu: 1024}], timeout: 1h}"

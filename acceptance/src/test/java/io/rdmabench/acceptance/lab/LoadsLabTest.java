@@ -1,0 +1,82 @@
+package io.rdmabench.acceptance.lab;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.summingDouble;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Phase;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The loads of a job, on four nodes whose links are so narrow that the CPUs can fill them all. */
+@Tag("lab")
+class LoadsLabTest {
+  private static final int MEGABITS = 8;
+
+  @Test
+  void anAllReduceNamesTheSlowedNode() {
+    try (var _ = shapeAll("node3");
+        var run =
+            Benchmark.run(
+                "all-reduce",
+                """
+                pattern: {type: AllReduce}
+                tolerance: {bandwidth: 40%}
+                tests: [{messageSizes: [1Mi], queuePairs: [1], duration: 8s}]
+                """)) {
+      assertThat(run.failures())
+          .map(Finding::reason, Finding::node, Finding::peer)
+          .containsExactly(tuple("SlowPort", "node3", null));
+      assertThat(messageOf(run, "RingWaitedForLink")).contains("node3").doesNotContain("node1");
+      assertThat(run.status().tests().getFirst().busBandwidthGbps().max())
+          .isBetween(0.0, MEGABITS / 4e3);
+    }
+  }
+
+  @Test
+  void anAllToAllFillsEachLinkAndALatencyIsMeasuredBesideIt() {
+    try (var _ = shapeAll("");
+        var run =
+            Benchmark.run(
+                "all-to-all",
+                """
+                tolerance: {bandwidth: 60%, latency: 10000%}
+                tests:
+                  - {name: heavy, pattern: {type: AllToAll}, messageSizes: [16Ki], txDepth: 2, duration: 10s}
+                  - name: lat
+                    measure: Latency
+                    beside: heavy
+                    pattern: {type: Pairs, pairs: [{client: node1, server: node2}]}
+                """)) {
+      assertThat(run.status(Phase.Passed).tests().getLast().tailRatio()).isNotNull();
+      var flows =
+          run.measurements().stream()
+              .filter(each -> each.test().equals("heavy") && !each.retest())
+              .toList();
+      assertThat(flows).hasSize(12);
+      assertThat(
+              flows.stream()
+                  .collect(
+                      groupingBy(
+                          each -> each.client().node(),
+                          summingDouble(each -> each.bandwidthGbps().mean() * 1e3)))
+                  .values())
+          .allSatisfy(megabits -> assertThat(megabits).isBetween(MEGABITS * 0.6, MEGABITS * 1.0));
+      assertThat(messageOf(run, "LatencyUnderLoad")).contains("node1/rxe0");
+    }
+  }
+
+  private static Lab.Change shapeAll(String slowNode) {
+    return Lab.shapeAll(MEGABITS, slowNode);
+  }
+
+  private static String messageOf(Benchmark run, String reason) {
+    return run.status().findings().stream()
+        .filter(each -> each.reason().equals(reason))
+        .findAny()
+        .orElseThrow()
+        .message();
+  }
+}
