@@ -129,6 +129,10 @@ public final class SchemaValidator {
           value.canConvertToExactIntegral()
               ? rangeError(value, schema)
               : typeError(value, "a whole number, without quotes");
+      case "number" ->
+          value.isNumber()
+              ? rangeError(value, schema)
+              : typeError(value, "a number, without quotes");
       case "boolean" ->
           value.isBoolean() ? null : typeError(value, "true or false, without quotes");
       default -> quantityError(value, schema);
@@ -154,7 +158,8 @@ public final class SchemaValidator {
   private static @Nullable String rangeError(JsonNode number, JsonNode schema) {
     long min = schema.required("minimum").asLong();
     long max = schema.path("maximum").asLong(Long.MAX_VALUE);
-    boolean inRange = number.canConvertToLong() && number.asLong() >= min && number.asLong() <= max;
+    boolean inRange =
+        number.canConvertToLong() && number.asDouble() >= min && number.asDouble() <= max;
     // Where a number also has a CEL rule, as the MTU does, the planner's message says more.
     boolean leftToPlanner = schema.has("x-kubernetes-validations") && number.canConvertToInt();
     return inRange || leftToPlanner
