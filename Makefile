@@ -17,8 +17,8 @@ test: ## make check, the tests on a real API server, and the main job in the lab
 test-long: ## All other tests, most of them in the lab (needs root)
 	@scripts/test-long
 
-generate: ## Write the chart's CRDs, docs/fields.md and docs/reasons.md anew
-	@scripts/mvn --quiet test -Drdmabench.generate=true -Dtest=FieldReferenceTest,ReasonReferenceTest -Dsurefire.failIfNoSpecifiedTests=false
+generate: ## Write the chart's CRDs, docs/fields.md, docs/reasons.md and the flags in docs/perftest.md anew
+	@scripts/mvn --quiet test -Drdmabench.generate=true -Dtest=FieldReferenceTest,ReasonReferenceTest,PerftestReferenceTest -Dsurefire.failIfNoSpecifiedTests=false
 
 dist: ## Build the release archives, the chart and both images into dist/
 	@scripts/dist

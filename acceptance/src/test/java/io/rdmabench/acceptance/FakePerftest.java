@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 
 /**
  * The server's half of perftest's handshake on InfiniBand, with flags that a test may change. The
@@ -25,6 +26,11 @@ final class FakePerftest implements LoopbackServer.Handler {
   boolean hasGid;
   boolean diesOnceConnected;
 
+  /** Of version 6.28, which runs as ib_write_bw with this -D, or with none if it is 0. */
+  int durationSeconds;
+
+  boolean reportsGigabits;
+
   /**
    * What it would print: size, messages, peak MiB/s, mean MiB/s and millions of messages a second.
    */
@@ -38,6 +44,9 @@ final class FakePerftest implements LoopbackServer.Handler {
     answer(client, ByteBuffer.allocate(4).putInt(4096).array());
     answer(client, ByteBuffer.allocate(4).putInt(64).array());
     answer(client, (mtuCode + "\0").getBytes(US_ASCII));
+    if (version.equals("6.28") && !negotiate(client)) {
+      return;
+    }
     for (int i = 0; i <= 2 * queuePairs; i++) {
       exchangeDest(client, i % queuePairs);
     }
@@ -51,6 +60,21 @@ final class FakePerftest implements LoopbackServer.Handler {
     }
     exchangeDest(client, 0);
     result.complete(figures.flip());
+  }
+
+  /**
+   * Exchanges the flags, and the card's attributes. Returns whether the client's flags are ours.
+   */
+  private boolean negotiate(Socket client) throws IOException {
+    boolean timed = durationSeconds > 0;
+    var ours = ByteBuffer.allocate(320);
+    IntStream.of(0, 0, 2, 1, 0, timed ? 1 : 0, reportsGigabits ? 0 : 1, 0).forEach(ours::putInt);
+    ours.putLong(sizeBytes).putLong(timed ? 0 : 5000);
+    IntStream.of(0, queuePairs, timed ? durationSeconds : 5, 0, 0, 0, 0).forEach(ours::putInt);
+    int flagBytes = ours.position();
+    ours.putInt(0).put("28.39.1002".getBytes(US_ASCII));
+    byte[] theirs = answer(client, ours.array());
+    return Arrays.equals(ours.array(), 0, flagBytes, theirs, 0, flagBytes);
   }
 
   private void exchangeDest(Socket client, int queuePair) throws IOException {

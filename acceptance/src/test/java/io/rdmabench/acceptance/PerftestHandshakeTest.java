@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** rdmabench run --perftest on the paced device, against a made-up server. */
 @Tag("programs")
@@ -62,10 +63,45 @@ class PerftestHandshakeTest {
         .allMatch(keys -> keys.contains(":00000000:0000000000000000:"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"6.28", "6.29"})
+  void aPastedLineMeasuresAgainstACurrentServerThatHasTheSameFlags(String version)
+      throws IOException {
+    server.version = version;
+    server.queuePairs = 2;
+    server.durationSeconds = 1;
+    server.reportsGigabits = true;
+
+    try (var listening = new LoopbackServer(server)) {
+      String line =
+          "ib_write_bw -F --report_gbits -q2 -D 1 -p "
+              + listening.address().replaceFirst("(.*):(.*)", "$2 $1");
+      Command.Result result =
+          PacedDevice.rdmabench("run", "-o", "json")
+              .with((Object[]) line.split(" "))
+              .env("PACED_GBPS", "400")
+              .run();
+
+      assertThat(result.err()).contains("ib_write_bw -s 65536 -q 2 -D 1 --report_gbits -p ");
+      assertThat(server.result).succeedsWithin(Duration.ofMinutes(1));
+      assertThat(server.result.join().getDouble(3 * Long.BYTES))
+          .as("the mean that the server prints under Gb/sec")
+          .isEqualTo(result.report().measurements().getLast().bandwidthGbps().mean());
+    }
+  }
+
   static Stream<Arguments> mismatches() {
     return Stream.of(
-        mismatch(server -> server.version = "5.60", "write-bw", "version 5.60", "6.06 to 6.24"),
-        mismatch(server -> server.version = "6.25", "write-bw", "version 6.25", "6.06 to 6.24"),
+        mismatch(server -> server.version = "5.60", "write-bw", "version 5.60", "6.06 or later"),
+        mismatch(
+            server -> {
+              server.version = "6.28";
+              server.durationSeconds = 10;
+              server.sizeBytes = 4096;
+            },
+            "write-bw",
+            "differs in -D or -n, -s",
+            "ib_write_bw -s 65536 -q 1 -p "),
         mismatch(
             server -> server.version = "SSH-2.0",
             "write-bw",

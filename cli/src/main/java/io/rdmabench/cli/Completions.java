@@ -3,6 +3,7 @@ package io.rdmabench.cli;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.cli.cluster.BenchmarkClient;
+import io.rdmabench.cli.input.NamedTests;
 import io.rdmabench.cli.plugin.ClusterCommand;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.report.Format;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
@@ -99,11 +101,10 @@ final class Completions {
     return switch (argument.paramLabel()) {
       case "BENCHMARK" -> matching(benchmarks(), NO_FILES);
       case "EARLIER", "LATER" -> matching(benchmarks(), FILES_TOO);
-      case "TEST" ->
+      case "TEST" -> matching(NamedTests.usual(), NO_FILES);
+      case "PATTERN" ->
           matching(
-              Stream.of("write", "read", "send")
-                  .flatMap(verb -> Stream.of(verb + "-bw", verb + "-lat")),
-              NO_FILES);
+              StreamSupport.stream(argument.completionCandidates().spliterator(), false), NO_FILES);
       case "FILE", "DIR" -> List.of(FILES_TOO);
       default -> List.of(NO_FILES);
     };

@@ -1,7 +1,6 @@
 package io.rdmabench.cli;
 
 import io.rdmabench.cli.command.ExitCode;
-import io.rdmabench.cli.local.RunCommand;
 import io.rdmabench.report.view.PlainText;
 import java.io.PrintWriter;
 import picocli.CommandLine;
@@ -30,15 +29,12 @@ final class UsageErrors {
       return String.valueOf(error.getMessage());
     }
     String word = unmatched.getUnmatched().getFirst();
-    boolean isRun = command.getCommand() instanceof RunCommand;
     if (unmatched.isUnknownOption()) {
-      return "%s is not an option.%s"
-          .formatted(word, isRun ? " For perftest's flags, see docs/perftest.md." : "");
+      return word + " is not an option.";
     } else if (!command.getSubcommands().isEmpty()) {
       return "\"%s\" is not a command. Use one of: %s."
           .formatted(word, String.join(", ", command.getSubcommands().keySet()));
     }
-    return "\"%s\" is one word too many.%s"
-        .formatted(word, isRun ? " To name the other host, write --peer %s.".formatted(word) : "");
+    return "\"%s\" is one word too many.".formatted(word);
   }
 }

@@ -19,12 +19,24 @@ class ArgumentsTest {
           run write-bw                           | what to measure against               | --peer HOST or --loopback
           run write-bw --loopback --peer 127.0.0.1 | what to measure against             | either
           run --loopback                         | what to measure:                      | -f FILE
-          run write-bw 127.0.0.1                 | "127.0.0.1" is one word too many      | --peer 127.0.0.1
+          run write-bw 127.0.0.1 127.0.0.2       | "127.0.0.2" is one word too many      | --help
+          run write-bw 127.0.0.1 --peer 127.0.0.2 | name the other host                  | Give one
+          run ib_write_bw -p 1 127.0.0.1:2       | name the port                         | Give one
+          run ib_write_bw -F -p 18516            | the line of perftest's server         | rdmabench serve --listen 0.0.0.0:18516
+          run all-reduce --loopback              | crosses none                          | --hosts
+          run all-to-all --loopback --hosts 127.0.0.1 | crosses none                     | --hosts
+          run tcp-bw --loopback                  | never reaches the card                | --peer
+          run write-bw --loopback --pattern ring | a pattern of its own                  | --pattern out
+          run write-bw --loopback --reversed     | both directions                       | Leave it out
+          run all-to-all --pattern ring          | has the pattern AllToAll                 | write-bw
+          run write-bw --pattern star            | "star" is not a pattern               | all-pairs
+          run write-bw --group-size 4            | --group-size is for                   | --pattern
+          run latency-under-load --max-tail-ratio 0.5 | 0.5 is out of range              | 1 or more
           run wirte-bw --loopback                | "wirte-bw" is not a test              | write
           run -f none.yaml --loopback            | no file none.yaml                     | Check the path
           run -f none.yaml --loopback -s 4K      | cannot go with -f                     | Put them in the file
-          run write-bw --loopback --report_gbits | --report_gbits is not an option       | docs/perftest.md
-          run read-bw --loopback -o 16           | "16" is not a format                  | --outs
+          serve --report_gbits                   | --report_gbits is not an option       | --help
+          run write-bw --loopback -o 16          | outstandingReads limits reads         | Remove it
           run write-bw --loopback -o json -s 64X | error: messageSizes: "64X"            | 64Ki
           run write-bw --loopback -q 0           | error: queuePairs: 0 is out of range  | 1 to 4096
           run write-bw --loopback -t many        | --tx-depth': "many"                   | whole number
@@ -67,6 +79,9 @@ class ArgumentsTest {
           write-bw -b     | Leave -b out
           read-bw -R      | Leave -R out
           read-bw -q 1,8  | Give -q one count
+          tcp-bw          | write-bw and read-bw, not tcp-bw
+          all-to-all      | sends nothing by itself
+          write-bw --reversed | Leave --reversed out
           -f none.yaml    | cannot go with -f
           """)
   void refusesWhatAPerftestServerCannotDo(String test, String remedy) {

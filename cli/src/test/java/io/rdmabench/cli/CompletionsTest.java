@@ -20,6 +20,8 @@ class CompletionsTest {
           submit --con          | --context :4
           submit -f ex          | :0
           run write-l           | write-lat :4
+          run all               | all-to-all all-reduce :4
+          run --pattern all-    | all-pairs all-reduce all-to-all :4
           report --kubeconfig /dev/null f | :4
           """)
   void offers(String line, String expected) {

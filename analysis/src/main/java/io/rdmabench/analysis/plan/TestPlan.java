@@ -22,11 +22,6 @@ public record TestPlan(
     List<PortMark> portMarks,
     @Nullable Duration burnIn,
     @Nullable Integer load) {
-  public TestPlan(
-      String name, PatternSpec pattern, List<Integer> workloads, List<SpecThreshold> thresholds) {
-    this(name, pattern, workloads, thresholds, List.of(), null, null);
-  }
-
   public TestPlan with(PatternSpec other) {
     return new TestPlan(name, other, workloads, thresholds, portMarks, burnIn, load);
   }

@@ -35,6 +35,7 @@ public final class PerftestClient implements AutoCloseable {
   private final ControlAddress address;
   private final Duration timeout;
   private final boolean mtuDeclared;
+  private final ServerFlags flags;
   private final Consumer<String> notes;
   private final PerftestSession session = new PerftestSession();
   private final StopSignal stop = new StopSignal();
@@ -45,10 +46,15 @@ public final class PerftestClient implements AutoCloseable {
 
   /** Creates a client. If the user declared the MTU, a server with a smaller one is refused. */
   public PerftestClient(
-      ControlAddress address, Duration timeout, boolean mtuDeclared, Consumer<String> notes) {
+      ControlAddress address,
+      Duration timeout,
+      boolean mtuDeclared,
+      ServerFlags flags,
+      Consumer<String> notes) {
     this.address = address;
     this.timeout = timeout;
     this.mtuDeclared = mtuDeclared;
+    this.flags = flags;
     this.notes = notes;
   }
 
@@ -58,7 +64,8 @@ public final class PerftestClient implements AutoCloseable {
         new PerftestServer(
             address,
             EndpointTask.forClient(
-                step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))));
+                step, Collections.max(workloads, comparingLong(Workload::messageSizeBytes))),
+            flags);
     for (Workload workload : workloads) {
       if (broken || stop.isRaised()) {
         return;

@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 /** What a perftest client exchanges with its server before and after the traffic, in order. */
 final class PerftestProtocol {
   /**
-   * The versions announced by Debian 12's perftest 4.5 and Debian 13's 25.01. The releases between
-   * them have the same handshake.
+   * That of perftest 4.5. We announce it, since later servers keep its handshake for such a client.
    */
   private static final String OLDEST_VERSION = "6.06";
 
-  private static final String NEWEST_VERSION = "6.24";
+  /** The one exception, perftest 26.01, which compares its flags with those of every client. */
+  private static final String NEGOTIATING_VERSION = "6.28";
 
   private static final int VERSION_BYTES = 16;
   private static final int PAGE_BYTES = 4096;
@@ -46,12 +46,15 @@ final class PerftestProtocol {
 
   /** Runs the handshake, and returns once the server's queue pairs are ready for ours. */
   ConnectionInfo open(ConnectionInfo ours) {
-    checkVersion();
+    String version = exchangeVersion();
     // The server lays out its buffer by the larger of the two page sizes and cache line sizes.
     socket.exchangeInt(PAGE_BYTES);
     socket.exchangeInt(CACHE_LINE_BYTES);
     int mtuBytes = Math.min(ours.mtuBytes(), exchangeMtu(ours.mtuBytes()));
 
+    if (version.equals(NEGOTIATING_VERSION)) {
+      Negotiation.exchange(socket, server);
+    }
     Gid gid = ours.gid();
     String gidText = gid == null ? null : gid.value();
     for (QueuePair.QpAddress qp : ours.queuePairs()) {
@@ -72,36 +75,35 @@ final class PerftestProtocol {
         first.rkey());
   }
 
-  /** Sends the server a result to print, in perftest's default units, and lets it exit. */
+  /** Sends the server a result to print, in its own units, and lets it exit. */
   void close(Measurement result) {
     Bandwidth gbps = requireNonNull(result.bandwidthGbps());
-    double mebibytesPerGigabit = 1e9 / Byte.SIZE / Sizes.MIB;
+    double unitsPerGigabit = server.flags().gigabits() ? 1 : 1e9 / Byte.SIZE / Sizes.MIB;
     synchronize();
     socket.exchangeLong(result.messageSizeBytes());
     socket.exchangeLong(result.messages());
-    socket.exchangeLong(Double.doubleToLongBits(gbps.max() * mebibytesPerGigabit));
-    socket.exchangeLong(Double.doubleToLongBits(gbps.mean() * mebibytesPerGigabit));
+    socket.exchangeLong(Double.doubleToLongBits(gbps.max() * unitsPerGigabit));
+    socket.exchangeLong(Double.doubleToLongBits(gbps.mean() * unitsPerGigabit));
     socket.exchangeLong(Double.doubleToLongBits(result.messagesPerSecond() / 1e6));
     synchronize();
   }
 
-  private void checkVersion() {
+  private String exchangeVersion() {
     byte[] answer =
         socket.exchange(Arrays.copyOf(OLDEST_VERSION.getBytes(US_ASCII), VERSION_BYTES));
     String version = new String(answer, US_ASCII).replaceFirst("(?s)\0.*", "");
-    if (!version.matches("[0-9]{1,3}\\.[0-9.]{1,8}")) {
+    if (!version.matches("[0-9]{1,3}\\.[0-9]{1,8}")) {
       throw server.mismatch(
           "announced no version, so it is some other program",
           "Check the port, and leave --perftest out for rdmabench serve. On %s, run: %s"
               .formatted(server.address().host(), server.commandLine()));
-    } else if (version.length() != OLDEST_VERSION.length()
-        || version.compareTo(OLDEST_VERSION) < 0
-        || version.compareTo(NEWEST_VERSION) > 0) {
+    } else if (Double.parseDouble(version) < Double.parseDouble(OLDEST_VERSION)) {
       throw server.mismatch(
           "announces version %s, whose handshake rdmabench does not know".formatted(version),
-          "Use one that announces %s to %s (perftest 4.5 to 25.01), or run rdmabench serve there."
-              .formatted(OLDEST_VERSION, NEWEST_VERSION));
+          "Use one that announces %s or later (perftest 4.5), or run rdmabench serve there."
+              .formatted(OLDEST_VERSION));
     }
+    return version;
   }
 
   /** Exchanges MTUs, each as the ASCII digit of its {@code ibv_mtu}. */

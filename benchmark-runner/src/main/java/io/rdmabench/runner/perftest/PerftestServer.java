@@ -14,19 +14,22 @@ import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.ffm.verbs.AddressVector;
 
 /**
- * The perftest server that a test needs. The handshake carries none of its flags, so every
- * failure's remedy gives the command line to run.
+ * The perftest server that a test needs. The handshake cannot set its flags, so every failure's
+ * remedy gives the command line to run.
  *
  * @param task the task with the largest message size
  */
-record PerftestServer(ControlAddress address, EndpointTask task) {
+record PerftestServer(ControlAddress address, EndpointTask task, ServerFlags flags) {
   String commandLine() {
     Workload workload = task.workload();
     PathAttributes route = task.path();
     Gid gid = task.self().gid();
     Integer reads = workload.settings().outstandingReads();
     return (workload.settings().operation() == Operation.Read ? "ib_read_bw" : "ib_write_bw")
-        + " -s %d -q %d".formatted(workload.messageSizeBytes(), workload.queuePairs())
+        + (flags.allSizes() ? " -a" : " -s " + workload.messageSizeBytes())
+        + " -q "
+        + workload.queuePairs()
+        + flags.words()
         + (reads == null ? "" : " -o " + reads)
         + (gid == null || gid.type() != Gid.Type.InfiniBand ? "" : " -x " + gid.index())
         + (route.serviceLevel() == 0 ? "" : " -S " + route.serviceLevel())

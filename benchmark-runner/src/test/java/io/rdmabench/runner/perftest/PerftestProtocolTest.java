@@ -33,7 +33,10 @@ class PerftestProtocolTest {
   @Test
   void aDamagedReplyIsReadOrRefusedAndNeverHangs() throws IOException {
     var server =
-        new PerftestServer(new ControlAddress("127.0.0.1", 1), Json.read(TASK, EndpointTask.class));
+        new PerftestServer(
+            new ControlAddress("127.0.0.1", 1),
+            Json.read(TASK, EndpointTask.class),
+            ServerFlags.NONE);
     var ours = new ConnectionInfo(1, null, 4096, 16, List.of(new QueuePair.QpAddress(1, 1)), 0, 0);
     var random = new Random(8);
     var seen = new HashSet<Class<?>>();

@@ -6,10 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.crds.spec.Connection;
-import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.MemorySpec.Registration;
-import io.rdmabench.crds.spec.Operation;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.ResourceFile;
@@ -17,7 +16,7 @@ import io.rdmabench.model.json.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.ArgGroupSpec;
@@ -31,25 +30,21 @@ import picocli.CommandLine.Spec;
  */
 @Command
 public final class PerftestFlags {
-  private static final String HEADING =
-      "%nSettings of a TEST, as in perftest. Each names the field that does the same in a file:%n";
   private static final String NEAREST_GPU = "nearest";
   private static final String GPU_INDEX = "[0-9]{1,9}";
-  private static final Map<String, Operation> OPERATIONS =
-      Map.ofEntries(
-          Map.entry("write", Operation.Write),
-          Map.entry("read", Operation.Read),
-          Map.entry("send", Operation.Send),
-          Map.entry("write-with-immediate", Operation.WriteWithImmediate),
-          Map.entry("atomic", Operation.FetchAdd),
-          Map.entry("fetch-add", Operation.FetchAdd),
-          Map.entry("compare-swap", Operation.CompareSwap));
-  private static final Map<String, Measure> MEASURES =
-      Map.of("bw", Measure.Bandwidth, "lat", Measure.Latency, "batch", Measure.Batch);
+
+  /** Pairs needs a list of them, which only a file can give. */
+  private static final Map<String, PatternSpec.Type> PATTERNS =
+      new TreeMap<>(
+          Map.of(
+              "ring", PatternSpec.Type.Ring,
+              "all-pairs", PatternSpec.Type.AllPairs,
+              "incast", PatternSpec.Type.Incast,
+              "all-to-all", PatternSpec.Type.AllToAll,
+              "all-reduce", PatternSpec.Type.AllReduce));
 
   private final ObjectNode test = Json.MAPPER.createObjectNode();
   private final ObjectNode rail = Json.MAPPER.createObjectNode();
-  private final ObjectNode expectation = Json.MAPPER.createObjectNode();
 
   /** Each flag that is being declared, and what to do with its value. */
   private final Map<OptionSpec.Builder, Consumer<Object>> declared = new LinkedHashMap<>();
@@ -60,12 +55,27 @@ public final class PerftestFlags {
   /** Picocli calls this when it builds the command. */
   @Spec
   void addTo(CommandSpec command) {
-    declareTestFlags();
-    declareMemoryFlags();
-    declareRailFlags();
-    declared.forEach((flag, action) -> flags.put(flag.build(), action));
-    ArgGroupSpec.Builder group = ArgGroupSpec.builder().heading(HEADING).validate(false);
-    flags.keySet().forEach(group::addArg);
+    addGroup(
+        command,
+        "Settings of a TEST, as in perftest. Each names the field that does the same in a file",
+        this::declareTestFlags);
+    addGroup(command, "Its memory", this::declareMemoryFlags);
+    addGroup(command, "Its port and path", this::declareRailFlags);
+    addGroup(command, "Its load on the fabric", this::declareLoadFlags);
+    addGroup(command, "Its pass marks", this::declarePassMarks);
+  }
+
+  private void addGroup(CommandSpec command, String heading, Runnable declare) {
+    declared.clear();
+    declare.run();
+    ArgGroupSpec.Builder group =
+        ArgGroupSpec.builder().heading("%n" + heading + ":%n").validate(false);
+    declared.forEach(
+        (builder, action) -> {
+          OptionSpec flag = builder.build();
+          flags.put(flag, action);
+          group.addArg(flag);
+        });
     command.addArgGroup(group.build());
   }
 
@@ -79,12 +89,12 @@ public final class PerftestFlags {
         .splitRegex(",")
         .description("Counts of queue pairs, such as 1,8.");
     field(test, "duration", String.class, "TIME", "-D", "--duration")
-        .converters(time -> time.matches("[0-9.]+") ? time + "s" : time)
+        .converters(PerftestFlags::withTimeUnit)
         .description("How long to time each size (2s); a bare number is seconds.");
     field(test, "iterations", Integer.class, "COUNT", "-n", "--iters")
         .description("Messages to time on each queue pair, in place of a duration.");
-    field(test, "transport", Transport.class, "RC|UC|UD", "-c", "--connection")
-        .description("The transport (RC).");
+    field(test, "transport", Transport.class, "TRANSPORT", "-c", "--connection")
+        .description("RC, UC, UD or TCP (RC).");
     field(test, "txDepth", Integer.class, "COUNT", "-t", "--tx-depth")
         .description("The most messages outstanding on a queue pair (txDepth, 128).");
     field(test, "postList", Integer.class, "COUNT", "-l", "--post_list", "--post-list")
@@ -94,7 +104,7 @@ public final class PerftestFlags {
     field(test, "inlineBytes", Integer.class, "BYTES", "-I", "--inline_size", "--inline-size")
         .description("Sends messages up to this size inline (inlineBytes).");
     field(test, "outstandingReads", Integer.class, "COUNT", "--outs")
-        .description("Reads or atomics on the wire at once (outstandingReads; perftest's -o).");
+        .description("Reads or atomics on the wire at once (outstandingReads); also -o COUNT.");
     toggle(on -> set(test, "bidirectional", on), "-b", "--bidirectional")
         .description("Both ends post at once.");
     toggle(on -> set(test, "completion", on ? Completion.Event : Completion.Poll), "-e", "--events")
@@ -110,10 +120,35 @@ public final class PerftestFlags {
     field(test, "rateLimit", String.class, "RATE", "--rate_limit", "--rate-limit")
         .description("Offers a fixed load, such as 100Gb/s or 50k/s.");
     toggle(this::noVerify, "--no-verify").description("Leaves the payload unchecked.");
-    field(expectation, "minBandwidth", String.class, "RATE", "--min-bandwidth")
+  }
+
+  private void declareLoadFlags() {
+    flag(String.class, this::usePattern, "--pattern")
+        .paramLabel("PATTERN")
+        .completionCandidates(PATTERNS.keySet())
+        .description("Who sends to whom: ${COMPLETION-CANDIDATES} (ring).");
+    field(test, "pattern.groupSize", Integer.class, "COUNT", "--group-size")
+        .description("The most hosts in one all-to-all (16) or all-reduce (all).");
+    field(test, "burnIn", String.class, "TIME", "--burn-in")
+        .converters(PerftestFlags::withTimeUnit)
+        .description("Repeats the test for this long, up to 24h, and keeps a timeline.");
+    toggle(on -> set(test, "verifyEveryMessage", on), "--verify-every-message")
+        .description("Checks each message as it arrives, and not only the last.");
+  }
+
+  private void declarePassMarks() {
+    field(test, "expect.minBandwidth", String.class, "RATE", "--min-bandwidth")
         .description("Fails below this, such as 360Gb/s or 90%%.");
-    field(expectation, "maxP50Latency", String.class, "TIME", "--max-latency")
+    field(test, "expect.minMessageRate", String.class, "RATE", "--min-message-rate")
+        .description("Fails below this many messages, such as 2.5M/s.");
+    field(test, "expect.maxP50Latency", String.class, "TIME", "--max-latency")
         .description("Fails above this median, such as 2.5us.");
+    field(test, "expect.maxTailRatio", Double.class, "RATIO", "--max-tail-ratio")
+        .description("Fails if the load raises the 99th percentile more than this many times.");
+    field(test, "expect.maxErrors", Integer.class, "COUNT", "--max-errors")
+        .description("Fails a port that counts more errors and link flaps than this.");
+    field(test, "expect.maxLoss", String.class, "SHARE", "--max-loss")
+        .description("Fails a port that loses more of its packets than this, such as 0.001%%.");
   }
 
   private void declareMemoryFlags() {
@@ -153,7 +188,7 @@ public final class PerftestFlags {
         .description("The partition key, such as 0x8001.");
   }
 
-  /** Declares a flag whose value goes into one field of the test, its rail or its expectation. */
+  /** Declares a flag whose value goes into one field of the test or its rail. */
   private OptionSpec.Builder field(
       ObjectNode owner, String field, Class<?> type, String label, String... names) {
     return flag(type, value -> set(owner, field, value), names).paramLabel(label);
@@ -168,16 +203,7 @@ public final class PerftestFlags {
     return flag(String.class, index -> useGpu(type, index), names)
         .paramLabel("INDEX")
         .arity("0..1")
-        .fallbackValue(NEAREST_GPU)
-        .preprocessor(
-            (rest, _, _, info) -> {
-              // Only a number counts as the value, so that a test's name may follow the flag.
-              boolean attached = "=".equals(info.get("separator"));
-              if (!attached && !rest.isEmpty() && !rest.peek().matches(GPU_INDEX)) {
-                rest.push(NEAREST_GPU);
-              }
-              return false;
-            });
+        .fallbackValue(NEAREST_GPU);
   }
 
   private <T> OptionSpec.Builder flag(Class<T> type, Consumer<T> action, String... names) {
@@ -190,39 +216,52 @@ public final class PerftestFlags {
     return flags.keySet().stream().allMatch(flag -> flag.getValue() == null);
   }
 
+  /** Whether the last spec has its pattern from a flag. */
+  public boolean choosesPattern() {
+    return test.path("pattern").has("type");
+  }
+
   public void noVerify(boolean off) {
     set(test, "verify", !off);
   }
 
-  /** Returns the spec of a test such as {@code write-bw} or {@code ib_write_bw}, on one rail. */
-  public BenchmarkSpec spec(String typed) {
+  /** Returns the spec of a TEST such as {@code write-bw}, on one rail. */
+  public BenchmarkSpec spec(String typed, boolean loopback) {
     for (var flag : flags.entrySet()) {
       Object value = flag.getKey().getValue();
       if (value != null) {
         flag.getValue().accept(value);
       }
     }
-    String name = typed.replaceFirst("^ib_", "").replace('_', '-');
-    int split = Math.max(0, name.lastIndexOf('-'));
-    Operation operation = OPERATIONS.get(name.substring(0, split));
-    Measure measure = MEASURES.get(name.substring(split).replace("-", ""));
-    if (operation == null || measure == null) {
-      throw new InvalidInputException(
-          "\"%s\" is not a test. Write one of %s, and then -bw, -lat or -batch. For a file, use -f."
-              .formatted(typed, String.join(", ", new TreeSet<>(OPERATIONS.keySet()))));
-    }
-    test.put("name", name).put("operation", operation.name()).put("measure", measure.name());
-    if (!expectation.isEmpty()) {
-      test.putArray("expect").add(expectation);
-    }
-    return ResourceFile.spec(Map.of("rails", List.of(rail), "tests", List.of(test)));
+    return ResourceFile.spec(
+        Map.of("rails", List.of(rail), "tests", NamedTests.of(typed, test, loopback)));
   }
 
   /**
    * Shortens a path such as spec.tests[0].messageSizes[1] to the field that a flag's help names.
    */
   public static String shortPath(String path) {
-    return path.replaceAll("^spec\\.\\w+\\[0](\\.expect\\[0])?\\.?|\\[\\d+]", "");
+    return path.replaceAll("^spec\\.\\w+\\[\\d+](\\.expect\\[0])?\\.?|\\[\\d+]", "");
+  }
+
+  private static String withTimeUnit(String time) {
+    return time.matches("[0-9.]+") ? time + "s" : time;
+  }
+
+  /** Takes a file's spelling too, such as AllToAll. */
+  private void usePattern(String name) {
+    String bare = name.replaceAll("[-_]", "");
+    PatternSpec.Type type =
+        PATTERNS.values().stream()
+            .filter(each -> each.name().equalsIgnoreCase(bare))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "--pattern",
+                        "\"%s\" is not a pattern here. Use one of: %s."
+                            .formatted(name, String.join(", ", PATTERNS.keySet()))));
+    set(test, "pattern.type", type);
   }
 
   private void useRdmaCm(boolean on) {

@@ -1,14 +1,20 @@
 package io.rdmabench.cli.local;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TargetSpec;
+import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.storage.StorageWork;
+import io.rdmabench.model.workload.SpecTests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -17,16 +23,21 @@ import java.util.function.Predicate;
 final class HostPlacement {
   private HostPlacement() {}
 
-  /**
-   * Replaces the plan's nodes with these hosts. One host is measured in loopback.
-   *
-   * @param oneWay whether only the first host posts, as in perftest
-   */
-  static Plan on(List<String> hosts, Plan plan, boolean oneWay) {
+  /** Which of two hosts posts. */
+  enum Direction {
+    /** Those that the pattern names. */
+    AS_PLANNED,
+    /** Only this host, as in perftest. */
+    TO_PEER,
+    FROM_PEER
+  }
+
+  /** Replaces the plan's nodes with these hosts. One host is measured in loopback. */
+  static Plan on(List<String> hosts, Plan plan, Direction direction) {
     var tests = new ArrayList<TestPlan>();
     for (TestPlan test : plan.tests()) {
-      PatternSpec pattern = pattern(test.pattern(), hosts, oneWay);
-      tests.add(new TestPlan(test.name(), pattern, test.workloads(), test.thresholds()));
+      PatternSpec pattern = pattern(test.pattern(), hosts, direction);
+      tests.add(test.with(pattern));
     }
     return new Plan(
         plan.mode(),
@@ -40,6 +51,24 @@ final class HostPlacement {
         plan.asksSwitches(),
         plan.timeout(),
         plan.policy());
+  }
+
+  /** Refuses the tests that mean nothing on one host. */
+  static void checkLoopback(BenchmarkSpec spec) {
+    for (TestSpec test : SpecTests.of(spec)) {
+      PatternSpec pattern =
+          requireNonNullElse(test.pattern(), requireNonNullElse(spec.pattern(), PatternSpec.RING));
+      if (pattern.type() == PatternSpec.Type.AllToAll
+          || pattern.type() == PatternSpec.Type.AllReduce) {
+        throw new InvalidInputException(
+            "%s loads the links between hosts, and --loopback crosses none. Use --hosts, --slurm or --peer."
+                .formatted(pattern.type()));
+      } else if (test.transport() == Transport.TCP) {
+        throw new InvalidInputException(
+            "TCP from a host to itself never reaches the card, so it cannot go with --loopback. Use"
+                + " --hosts, --slurm or --peer.");
+      }
+    }
   }
 
   /**
@@ -83,18 +112,19 @@ final class HostPlacement {
         test.thresholds());
   }
 
-  private static PatternSpec pattern(PatternSpec given, List<String> hosts, boolean oneWay) {
+  private static PatternSpec pattern(PatternSpec given, List<String> hosts, Direction direction) {
     if (hosts.size() == 1) {
       return PatternSpec.LOOPBACK;
-    } else if (oneWay) {
-      return PatternSpec.of(List.of(new PatternSpec.Pair(hosts.getFirst(), hosts.getLast())));
+    } else if (direction != Direction.AS_PLANNED) {
+      var pair = new PatternSpec.Pair(hosts.getFirst(), hosts.getLast());
+      return PatternSpec.of(List.of(direction == Direction.TO_PEER ? pair : pair.reversed()));
     } else if (given.type() == PatternSpec.Type.Loopback
         || given.type() == PatternSpec.Type.Incast
         || given.scopeOrAny() != PatternSpec.Scope.Any) {
       throw new InvalidInputException(
           "spec.pattern",
-          "between two hosts, use Ring, AllPairs or Pairs, with no scope. Loopback"
-              + " needs --loopback, and the rest --hosts.");
+          "between two hosts, use Ring, AllPairs, Pairs, AllToAll or AllReduce, with no scope."
+              + " Loopback needs --loopback, and the rest --hosts.");
     } else if (!given.namedNodes().allMatch(hosts::contains)) {
       throw new InvalidInputException(
           "spec.pattern.pairs",

@@ -10,12 +10,12 @@ import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.command.Signals;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.host.ThisHost;
-import io.rdmabench.cli.input.FlagValues;
 import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.input.PeerOptions;
 import io.rdmabench.cli.input.PerftestFlags;
 import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.cli.perftest.PerftestLine;
 import io.rdmabench.cli.remote.HostOptions;
 import io.rdmabench.cli.remote.RemoteHosts;
 import io.rdmabench.cli.remote.RemoteRun;
@@ -33,14 +33,17 @@ import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
-import io.rdmabench.runner.control.ControlListener;
 import io.rdmabench.runner.perftest.PerftestClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,6 +51,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "run",
     abbreviateSynopsis = true,
+    preprocessor = RunCommand.PerftestReader.class,
     description =
         "Measures many hosts over ssh or Slurm, or this host against itself, or against one that"
             + " runs rdmabench serve or perftest.",
@@ -57,6 +61,9 @@ import picocli.CommandLine.Parameters;
       "  salloc -N 64 --exclusive rdmabench run --slurm -f spec.yaml --output-file fabric.html",
       "  rdmabench run -f examples/rdmabenchmark.yaml --loopback",
       "  RDMABENCH_TOKEN=... rdmabench run write-bw --peer gpu-2 -s 64K -q 8",
+      "  rdmabench run all-reduce --slurm --use_cuda",
+      "  rdmabench run burn-in --hostfile hosts -D 8h --max-errors 0",
+      "  rdmabench run ib_write_bw -d mlx5_0 -F --report_gbits -q 4 gpu-2",
       "  rdmabench run read-bw --peer filer-1 --perftest -s 1M -q 4",
       "  rdmabench run --directory /mnt/scratch"
     })
@@ -64,12 +71,24 @@ public final class RunCommand extends Subcommand {
   private final Signals signals;
 
   @Parameters(
+      index = "0",
       arity = "0..1",
       paramLabel = "TEST",
-      description =
-          "write-bw, read-bw, send-bw, write-lat, read-lat, send-lat and so on, in place of a"
-              + " file.")
+      description = {
+        "In place of a file: write-bw, read-bw, send-bw, write-lat and so on, tcp-bw, tcp-lat,"
+            + " all-to-all, all-reduce, latency-under-load or burn-in. Commas join several.",
+        "A perftest line can be pasted from its program's name on, such as ib_write_bw."
+      })
   private @Nullable String test;
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "HOST",
+      description =
+          "The same as --peer. After a perftest program, and with no RDMABENCH_TOKEN, it implies"
+              + " --perftest.")
+  private @Nullable String peerWord;
 
   @Option(
       names = {"-f", "--file", "--filename"},
@@ -83,7 +102,12 @@ public final class RunCommand extends Subcommand {
       description =
           "The other host, which runs rdmabench serve. RDMABENCH_TOKEN must hold the token that it"
               + " printed.")
-  private @Nullable String peer;
+  private @Nullable String peerFlag;
+
+  @Option(
+      names = "--reversed",
+      description = "In a TEST with a peer, the peer posts, and not this host.")
+  private boolean reversed;
 
   @Option(names = "--loopback", description = "Measures each port against itself.")
   private boolean loopback;
@@ -142,13 +166,40 @@ public final class RunCommand extends Subcommand {
   /** The name that the file gives its resource. */
   private @Nullable String name;
 
+  private PerftestLine line = PerftestLine.EMPTY;
+  private @Nullable PeerChoice peer;
+
+  /** Turns perftest's flags into ours, before picocli parses them. */
+  static final class PerftestReader implements CommandLine.IParameterPreprocessor {
+    @Override
+    @SuppressWarnings("JdkObsolete") // The interface asks for a Stack.
+    public boolean preprocess(
+        Stack<String> words,
+        CommandSpec command,
+        @Nullable ArgSpec unused,
+        Map<String, Object> info) {
+      PerftestLine line =
+          PerftestLine.read(words.reversed(), command.optionsMap(), () -> ThisHost.read().ports());
+      ((RunCommand) command.userObject()).line = line;
+      words.clear();
+      if (line.refusal() == null) {
+        words.addAll(line.arguments().reversed());
+      }
+      return false;
+    }
+  }
+
   public RunCommand(Signals signals) {
     this.signals = signals;
   }
 
   @Override
   public Integer call() throws InterruptedException {
+    if (line.refusal() != null) {
+      throw new InvalidInputException(line.refusal());
+    }
     try {
+      peer = PeerChoice.of(peerFlag, peerWord, perftest, line);
       return hostOptions.isGiven() ? measureHosts() : measure();
     } catch (InvalidInputException e) {
       throw test == null ? e : e.mapPaths(PerftestFlags::shortPath);
@@ -158,7 +209,10 @@ public final class RunCommand extends Subcommand {
   private int measureHosts() throws InterruptedException {
     if (peer != null || perftest) {
       throw new InvalidInputException(
-          "--peer and --perftest are for two hosts. With a list of hosts, leave them out.");
+          peerWord == null
+              ? "--peer and --perftest are for two hosts. With a list of hosts, leave them out."
+              : "\"%s\" names one other host. With a list of hosts, leave it out."
+                  .formatted(peerWord));
     }
     BenchmarkSpec spec =
         withHostFlags(
@@ -189,6 +243,7 @@ public final class RunCommand extends Subcommand {
       spec.withObjectProperty("nodes").put("whenBusy", whenBusy.name());
     }
     if (loopback) {
+      HostPlacement.checkLoopback(given);
       spec.set("pattern", Json.MAPPER.valueToTree(PatternSpec.LOOPBACK));
       spec.path("tests").forEach(each -> ((ObjectNode) each).remove("pattern"));
     }
@@ -196,6 +251,7 @@ public final class RunCommand extends Subcommand {
   }
 
   private RunRequest request(BenchmarkSpec spec) {
+    line.notes().forEach(note -> log("note: " + note));
     ObjectNode fields = Json.MAPPER.valueToTree(spec);
     return new RunRequest(
         name,
@@ -211,6 +267,9 @@ public final class RunCommand extends Subcommand {
           "--when-busy and --control-interface need --hosts, --hostfile or --slurm.");
     }
     BenchmarkSpec spec = spec();
+    if (line.pasted() && peer == null && !loopback) {
+      throw PeerChoice.serverLine(line);
+    }
     // Storage tests need neither flag, since they are measured against their own server.
     if (peer != null ? loopback : !loopback && !SpecTests.of(spec).isEmpty()) {
       throw new InvalidInputException(
@@ -218,11 +277,25 @@ public final class RunCommand extends Subcommand {
               + " --hosts.");
     }
 
+    if (loopback) {
+      HostPlacement.checkLoopback(spec);
+    }
     // The spec is validated before any wait for the peer.
     Plan asked = Planner.plan(spec, Policy.withoutCluster(hostOptions.peerTimeout(), List.of()));
     output.check();
     HostPlacement.checkStorage(asked, _ -> peer != null);
+    if (peer != null) {
+      peer.check(asked, direction(spec), line);
+    }
 
+    noteWhatIsIgnored(spec, asked);
+
+    Report report = report(request(spec), asked);
+    output.write(report);
+    return ExitCode.of(report);
+  }
+
+  private void noteWhatIsIgnored(BenchmarkSpec spec, Plan asked) {
     if ((spec.baseline() != null && baseline == null) || spec.ttlAfterFinished() != null) {
       log(
           "note: spec.baseline and spec.ttlAfterFinished are for a cluster, and this run ignores"
@@ -233,11 +306,10 @@ public final class RunCommand extends Subcommand {
         || asked.nodes().minCount() != null) {
       log(
           "note: spec.nodes is for a cluster. This run measures "
-              + (peer == null ? "this host alone." : "this host and " + peer + "."));
+              + (peer == null
+                  ? "this host alone."
+                  : "this host and " + peer.address().host() + "."));
     }
-    Report report = report(request(spec), asked);
-    output.write(report);
-    return ExitCode.of(report);
   }
 
   private Report report(RunRequest request, Plan asked) {
@@ -246,7 +318,7 @@ public final class RunCommand extends Subcommand {
       Policy policy = Policy.withoutCluster(hostOptions.peerTimeout(), hosts.all());
       Plan plan =
           HostPlacement.on(
-              hosts.names(), Planner.plan(request.spec(), policy), /* oneWay= */ test != null);
+              hosts.names(), Planner.plan(request.spec(), policy), direction(request.spec()));
       return new LocalRun(plan, hosts, signals, this::log).run(request);
     } catch (MeasurementException | IllegalStateException failure) {
       // A signal causes either: it closes the connection, and then the JVM refuses new hooks.
@@ -260,15 +332,25 @@ public final class RunCommand extends Subcommand {
     }
   }
 
+  /** A TEST goes one way, as in perftest, unless it has a pattern. */
+  private HostPlacement.Direction direction(BenchmarkSpec spec) {
+    if (test == null || SpecTests.of(spec).stream().anyMatch(each -> each.pattern() != null)) {
+      return HostPlacement.Direction.AS_PLANNED;
+    }
+    return reversed ? HostPlacement.Direction.FROM_PEER : HostPlacement.Direction.TO_PEER;
+  }
+
   private LocalHosts hosts(Plan plan) {
     if (peer == null) {
       return RunnerHosts.loopback(ThisHost.read(), plan.policy().peerTimeout());
     }
-    if (perftest) {
-      return PerftestHosts.of(
-          plan, FlagValues.address(peer, PerftestClient.DEFAULT_PORT), this::log);
+    ControlAddress address = peer.address();
+    if (peer.perftest()) {
+      if (peer.assumed()) {
+        log("note: RDMABENCH_TOKEN is not set, so the peer is taken for a perftest server.");
+      }
+      return PerftestHosts.of(plan, address, line.serverFlags(), this::log);
     }
-    ControlAddress address = FlagValues.address(peer, ControlListener.DEFAULT_PORT);
     var control = new ControlConfig(PeerOptions.requiredToken(), plan.policy().peerTimeout());
     log("Calling %s, where rdmabench serve must be running.".formatted(address.label()));
     return RunnerHosts.withPeer(address, control, signals);
@@ -277,7 +359,7 @@ public final class RunCommand extends Subcommand {
   private BenchmarkSpec spec() {
     if (directory == null) {
       return specOfTestOrFile();
-    } else if (test != null || file != null || perftest || !perftestFlags.isEmpty()) {
+    } else if (test != null || file != null || perftest || reversed || !perftestFlags.isEmpty()) {
       throw new InvalidInputException(
           "--directory runs the default profiles, and takes no test, file or settings. To choose"
               + " them, write storageTests in a file.");
@@ -293,15 +375,11 @@ public final class RunCommand extends Subcommand {
           "--perftest runs one test against a server, so it cannot go with %s. Write it like: rdmabench run write-bw --peer HOST --perftest"
               .formatted(loopback ? "--loopback" : "-f"));
     } else if (test != null && file == null) {
-      if (perftest) {
-        // ib_write_bw's memory cannot be read back, and ib_read_bw's holds random bytes.
-        perftestFlags.noVerify(true);
-      }
-      return perftestFlags.spec(test);
+      return specOfTest(test);
     } else if (test != null || file == null) {
       throw new InvalidInputException(
           "Say what to measure: either -f FILE, a test such as write-bw, or --directory.");
-    } else if (!perftestFlags.isEmpty()) {
+    } else if (!perftestFlags.isEmpty() || reversed) {
       throw new InvalidInputException(
           "A file holds its own settings, so flags such as -s and -d cannot go with -f. Put them in"
               + " the file.");
@@ -309,5 +387,24 @@ public final class RunCommand extends Subcommand {
     RdmaBenchmark resource = InputFiles.resource(file);
     name = resource.getMetadata() == null ? null : resource.getMetadata().getName();
     return resource.specOrEmpty();
+  }
+
+  private BenchmarkSpec specOfTest(String names) {
+    if (peer != null && peer.perftest()) {
+      // ib_write_bw's memory cannot be read back, and ib_read_bw's holds random bytes.
+      perftestFlags.noVerify(true);
+    }
+    BenchmarkSpec spec = perftestFlags.spec(names, loopback);
+    if (loopback && perftestFlags.choosesPattern()) {
+      throw new InvalidInputException(
+          "--loopback is a pattern of its own. Leave it or --pattern out.");
+    }
+    boolean oneWay = peer != null && direction(spec) != HostPlacement.Direction.AS_PLANNED;
+    if (reversed && !oneWay && !line.pasted()) {
+      throw new InvalidInputException(
+          "--reversed is for a test that goes one way to a peer, and this run has both directions"
+              + " already. Leave it out.");
+    }
+    return spec;
   }
 }

@@ -25,10 +25,7 @@ public final class FormatConverter implements CommandLine.ITypeConverter<Format>
       }
     }
     throw new CommandLine.TypeConversionException(
-        "\"%s\" is not a format here. Use one of: %s.%s"
-            .formatted(
-                text,
-                allowed.stream().map(Format::label).collect(joining(", ")),
-                text.matches("[0-9]+") ? " perftest's -o is --outs here." : ""));
+        "\"%s\" is not a format here. Use one of: %s."
+            .formatted(text, allowed.stream().map(Format::label).collect(joining(", "))));
   }
 }

@@ -29,6 +29,8 @@ class PerftestFlagsTest {
           --threads 2 --batch-size 3 --numa-node 0 --rate_limit 5k/s | threads: 2, batchSize: 3, numaNode: 0, rateLimit: 5k/s | ''
           --min-bandwidth 90% --max-latency 2us | expect: [{minBandwidth: 90%, maxP50Latency: 2us}] | ''
           -q 2 -t 1 -b -t 2                    | queuePairs: [2], txDepth: 2, bidirectional: true | ''
+          --pattern AllToAll --group-size 8 --burn-in 60 --verify-every-message | pattern: {type: AllToAll, groupSize: 8}, burnIn: 60s, verifyEveryMessage: true | ''
+          --max-errors 0 --max-loss 0% --max-tail-ratio 2.5 --min-message-rate 1M/s | expect: [{maxErrors: 0, maxLoss: 0%, maxTailRatio: 2.5, minMessageRate: 1M/s}] | ''
           --huge-pages                         | memory: {hugePages: true} | ''
           --use_cuda                           | memory: {type: Cuda} | ''
           --use_rocm 2 --peer-memory           | memory: {type: Rocm, gpu: {index: 2}, registration: PeerMemory} | ''
@@ -60,8 +62,34 @@ class PerftestFlagsTest {
     assertThatThrownBy(() -> specOf(arguments)).hasMessageContaining(message);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          all-to-all              | {name: all-to-all, pattern: {type: AllToAll}, messageSizes: [1Mi], queuePairs: [4]}
+          all-to-all -s 4K --threads 8 --group-size 4 | {name: all-to-all, pattern: {type: AllToAll, groupSize: 4}, messageSizes: [4K], threads: 8, queuePairs: [8]}
+          all_reduce --use_cuda   | {name: all-reduce, pattern: {type: AllReduce}, memory: {type: Cuda}}
+          burn-in                 | {name: burn-in, pattern: {type: AllToAll}, burnIn: 10m, verifyEveryMessage: true}
+          burn-in -D 8h --no-verify --pattern ring | {name: burn-in, pattern: {type: Ring}, burnIn: 8h, verify: false}
+          burn-in -D 5 --burn-in 1h | {name: burn-in, pattern: {type: AllToAll}, burnIn: 1h, duration: 5s, verifyEveryMessage: true}
+          tcp_bw                  | {name: tcp-bw, transport: TCP, measure: Bandwidth}
+          write-lat -c TCP        | {name: tcp-lat, transport: TCP, measure: Latency}
+          write-bw,tcp-bw -D 1    | {name: write-bw, operation: Write, measure: Bandwidth, duration: 1s}, {name: tcp-bw, transport: TCP, measure: Bandwidth, duration: 1s}
+          latency-under-load -s 8 -q 2 -D 1 --max-tail-ratio 5 --min-bandwidth 50% --use_rocm | {name: all-to-all, pattern: {type: AllToAll}, messageSizes: [1Mi], queuePairs: [2], duration: 1s, memory: {type: Rocm}, expect: [{minBandwidth: 50%}]}, {name: latency-under-load, beside: all-to-all, pattern: {type: Ring}, operation: WriteWithImmediate, measure: Latency, messageSizes: ['8'], duration: 1s, memory: {type: Rocm}, expect: [{maxTailRatio: 5}]}
+          """)
+  void aNameAndItsFlagsBecomeTests(String line, String tests) {
+    Map<String, Object> expected = new Yaml().load("{rails: [{}], tests: [%s]}".formatted(tests));
+
+    assertThat(specOfLine(line)).isEqualTo(ResourceFile.spec(expected));
+  }
+
   private BenchmarkSpec specOf(String arguments) {
-    new CommandLine(this).parseArgs((arguments + " ib_write_bw").split(" "));
-    return flags.spec(test);
+    return specOfLine("write-bw " + arguments);
+  }
+
+  private BenchmarkSpec specOfLine(String line) {
+    new CommandLine(this).parseArgs(line.split(" "));
+    return flags.spec(test, false);
   }
 }

@@ -1,5 +1,8 @@
 package io.rdmabench.cli.local;
 
+import static io.rdmabench.cli.local.HostPlacement.Direction.AS_PLANNED;
+import static io.rdmabench.cli.local.HostPlacement.Direction.FROM_PEER;
+import static io.rdmabench.cli.local.HostPlacement.Direction.TO_PEER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -23,24 +26,26 @@ class HostPlacementTest {
   void theHostsReplaceTheNodesAndDecideThePattern() {
     Plan plan = plan(ALL_PAIRS);
 
-    assertThat(HostPlacement.on(TWO_HOSTS, plan, false).namedNodes()).isEmpty();
-    assertThat(pattern(TWO_HOSTS, plan, false).type()).isEqualTo(PatternSpec.Type.AllPairs);
-    assertThat(pattern(TWO_HOSTS, plan, true).pairs())
+    assertThat(HostPlacement.on(TWO_HOSTS, plan, AS_PLANNED).namedNodes()).isEmpty();
+    assertThat(pattern(TWO_HOSTS, plan, AS_PLANNED).type()).isEqualTo(PatternSpec.Type.AllPairs);
+    assertThat(pattern(TWO_HOSTS, plan, TO_PEER).pairs())
         .containsExactly(new PatternSpec.Pair("a", "b"));
-    assertThat(pattern(List.of("a"), plan, false)).isEqualTo(PatternSpec.LOOPBACK);
+    assertThat(pattern(TWO_HOSTS, plan, FROM_PEER).pairs())
+        .containsExactly(new PatternSpec.Pair("b", "a"));
+    assertThat(pattern(List.of("a"), plan, AS_PLANNED)).isEqualTo(PatternSpec.LOOPBACK);
   }
 
   @Test
   void aPatternThatTwoHostsCannotRunIsRefused() {
     assertThatThrownBy(
-            () -> HostPlacement.on(TWO_HOSTS, plan("{pattern: {type: Loopback}}"), false))
+            () -> HostPlacement.on(TWO_HOSTS, plan("{pattern: {type: Loopback}}"), AS_PLANNED))
         .hasMessageStartingWith("spec.pattern: between two hosts");
     assertThatThrownBy(
             () ->
                 HostPlacement.on(
                     TWO_HOSTS,
                     plan("{pattern: {type: Pairs, pairs: [{client: a, server: c}]}}"),
-                    false))
+                    AS_PLANNED))
         .hasMessageStartingWith("spec.pattern.pairs: this run has only the hosts a and b");
   }
 
@@ -51,15 +56,17 @@ class HostPlacementTest {
             "{storageTests: [{directory: {path: /a}}, {nfs: {server: filer, path: /a}, clients:"
                 + " [p]}]}");
 
-    assertThat(HostPlacement.on(TWO_HOSTS, plan, false).storageTests())
+    assertThat(HostPlacement.on(TWO_HOSTS, plan, AS_PLANNED).storageTests())
         .extracting(StoragePlan::clients, StoragePlan::serverNode)
         .containsExactly(tuple(List.of("a"), "b"), tuple(List.of("a"), null));
-    assertThat(HostPlacement.on(List.of("a"), plan, false).storageTests().getFirst().serverNode())
+    assertThat(
+            HostPlacement.on(List.of("a"), plan, AS_PLANNED).storageTests().getFirst().serverNode())
         .isNull();
   }
 
-  private static PatternSpec pattern(List<String> hosts, Plan plan, boolean oneWay) {
-    return HostPlacement.on(hosts, plan, oneWay).tests().getFirst().pattern();
+  private static PatternSpec pattern(
+      List<String> hosts, Plan plan, HostPlacement.Direction direction) {
+    return HostPlacement.on(hosts, plan, direction).tests().getFirst().pattern();
   }
 
   private static Plan plan(String spec) {
