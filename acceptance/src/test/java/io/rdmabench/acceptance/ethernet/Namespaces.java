@@ -6,20 +6,20 @@ import java.util.Set;
 import java.util.UUID;
 
 /** Network namespaces of one test. They have no link to this machine's network. */
-final class Namespaces implements AutoCloseable {
+public final class Namespaces implements AutoCloseable {
   private final String prefix = "rdmabench-" + UUID.randomUUID().toString().substring(0, 8) + "-";
   private final Set<String> names = new LinkedHashSet<>();
 
   /** A command in a namespace, which is made when it is first named. */
-  Command in(String name, Object... words) {
+  public Command in(String name, Object... words) {
     return Command.of("ip", "netns", "exec", namespace(name)).with(words);
   }
 
-  String shell(String name, String script, Object... values) {
+  public String shell(String name, String script, Object... values) {
     return in(name, "sh", "-ec", script, "sh").with(values).run().ok();
   }
 
-  void cable(String one, String itsPort, String other, String otherPort) {
+  public void cable(String one, String itsPort, String other, String otherPort) {
     shell(
         one,
         "ip link add name $1 up type veth peer name $2 netns $3; ip -netns $3 link set dev $2 up",

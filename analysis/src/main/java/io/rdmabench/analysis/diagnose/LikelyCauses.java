@@ -34,6 +34,21 @@ final class LikelyCauses {
   /** A fault on a quarter of the nodes is in half the pairs of a ring, and so lowers the median. */
   private static final double MIN_SHARE_OF_NODES = 0.25;
 
+  /**
+   * The causes in a host's software. Hardware that is at fault shows in RDMA, and is named there.
+   */
+  private static final Set<Reason> CAUSES_OF_TCP =
+      Set.of(
+          Reason.SharedSubnet,
+          Reason.MtuDiffers,
+          Reason.FlowControlDiffers,
+          Reason.ModuleOptionsDiffer,
+          Reason.FarFromCard,
+          Reason.InterruptsFar,
+          Reason.CpuLimited,
+          Reason.RunnerThrottled,
+          Reason.RunnerPaused);
+
   /** What equal issues on different nodes have in common. */
   private record Signature(Reason reason, String detail) {
     /** No two ports have the same counts, so issues seen during traffic are equal within a rail. */
@@ -109,6 +124,7 @@ final class LikelyCauses {
       for (HostIssue issue : issuesByNode.getOrDefault(end.node(), List.of())) {
         if (concerns(issue, end)
             && issue.reason().mayExplain(reason, test)
+            && (test.transport().isRdma() || CAUSES_OF_TCP.contains(issue.reason()))
             && issue.canAffect(test.memory())
             && size.fits(issue.reason(), fabric.port(end.id()))
             && !(isRelativeToPeers

@@ -51,10 +51,16 @@ final class FaultFindings {
     this.links = links;
     LinkFindings.of(links.slowLinks()).forEach(finding -> losses.put(finding, Loss.OUTSIDE_HOSTS));
     this.fabric = fabric;
+    // A fault in RDMA and one in TCP never add up to a slow node or switch.
+    addAll(links.faults().stream().filter(fault -> fault.examination().isRdma()).toList());
+    addAll(links.faults().stream().filter(fault -> !fault.examination().isRdma()).toList());
+  }
+
+  private void addAll(List<Fault> faults) {
     var byGroup = new LinkedHashMap<String, List<Fault>>();
     var ofPorts = new ArrayList<Fault>();
     var ofPairs = new LinkedHashMap<Set<PortId>, Fault>();
-    for (Fault fault : links.faults()) {
+    for (Fault fault : faults) {
       PortPair pair = fault.typical().pair();
       switch (fault.scope()) {
         case FABRIC -> addSlowFabric(fault);
@@ -81,7 +87,10 @@ final class FaultFindings {
           "%d more pairs are slow or fail, with no port in common."
               .formatted(ofPairs.size() - MAX_PAIRS);
       losses.put(
-          Reason.SlowPath.about(Subject.RUN, message, "Check the spine for errors."), Loss.UNKNOWN);
+          faults.getFirst().examination().isRdma()
+              ? Reason.SlowPath.about(Subject.RUN, message, "Check the spine for errors.")
+              : Reason.SlowTcp.about(Subject.RUN, message),
+          Loss.UNKNOWN);
     }
   }
 
@@ -155,10 +164,11 @@ final class FaultFindings {
     long pairs = faults.stream().mapToLong(Fault::pairs).sum();
     boolean hasOtherEnds = pairs > 1 && subject.node() != null;
     String message =
-        "%s %s, in %s%s."
+        "%s %s%s, in %s%s."
             .formatted(
                 name,
                 symptom(first, direction),
+                first.examination().isRdma() ? "" : " over TCP",
                 Figures.count(pairs, "pair"),
                 hasOtherEnds ? " whose other ends do well elsewhere" : "");
     put(reason, about, message + " " + evidence(first), reason.remedy(), first);
@@ -288,6 +298,10 @@ final class FaultFindings {
 
   /** If a pair failed, its problem gives the reason and the remedy instead. */
   private void put(Reason reason, Subject subject, String evidence, String remedy, Fault fault) {
+    if (!fault.examination().isRdma()) {
+      losses.put(TcpFindings.of(fault, subject, evidence, links.investigation()), lossOf(fault));
+      return;
+    }
     String message =
         evidence
             + links.trailOf(fault).map(trail -> LinkFindings.describe(fault, trail)).orElse("");

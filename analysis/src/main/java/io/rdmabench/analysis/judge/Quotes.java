@@ -141,9 +141,11 @@ final class Quotes {
     return metric.format(reading.sample().value(metric));
   }
 
-  /** The addresses and MTUs of two ports that cannot reach each other. */
+  /**
+   * The addresses and MTUs of two ports that cannot reach each other. TCP's problem has its own.
+   */
   private static String addresses(Examination exam, Problem problem) {
-    return problem.cause() != Problem.Cause.Unreachable
+    return problem.cause() != Problem.Cause.Unreachable || !exam.isRdma()
         ? ""
         : Stream.of(problem.client(), problem.server())
             .filter(Endpoint::hasDevice)

@@ -81,7 +81,13 @@ record SharingFindings(Investigation found) {
             ? "Nothing, if the machine is built that way. Expect no more from these ports together."
             : "Expect no more from these ports together. If the machine should give more, check its"
                 + " PCIe switches and memory, and in a guest, its host.";
-    return Reason.SharedBottleneck.about(subjectOf(exam, nodes), message, remedy);
+    return Reason.SharedBottleneck.about(
+        subjectOf(exam, nodes),
+        message,
+        exam.isRdma()
+            ? remedy
+            : "TCP is usually limited by the CPUs and the memory that the ports share. Expect no"
+                + " more from them together, or spread their interrupts over more CPUs.");
   }
 
   private static Finding inFabric(Bottleneck shared) {

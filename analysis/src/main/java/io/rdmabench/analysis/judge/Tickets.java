@@ -22,6 +22,9 @@ record Tickets(Map<String, Host> hosts, SwitchMap switches) {
   }
 
   private Finding fill(Finding finding) {
+    if (TcpFindings.includes(finding)) {
+      return finding;
+    }
     if (finding.group() != null && switches.leaves().containsValue(finding.group())) {
       return finding.at(finding.group(), null, null);
     }

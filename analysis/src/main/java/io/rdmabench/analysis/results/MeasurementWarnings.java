@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.analysis.ceiling.Ceiling;
 import io.rdmabench.analysis.diagnose.HostIssue;
 import io.rdmabench.crds.spec.Operation;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
@@ -65,17 +64,29 @@ final class MeasurementWarnings {
     }
     double oneWayGbps = measured.oneWayGbps();
     if (offered == null
-        && measured.settings().transport() != Transport.TCP
         && !criteria.canFillLink()
         && !isMeasuredAgain.test(criteria)
         && criteria.expectations().isEmpty()
         && oneWayGbps < WorkloadCriteria.MIN_SHARE_OF_CEILING * ceiling.payloadGbps()) {
-      warn(
-          Reason.CannotFillLink,
-          measured,
-          "reached %s of the ceiling. These settings may not be able to fill the link, so that is no failure."
-              .formatted(Words.percent(oneWayGbps / ceiling.payloadGbps())));
+      noteUnfilledLink(measured, Words.percent(oneWayGbps / ceiling.payloadGbps()));
     }
+  }
+
+  private void noteUnfilledLink(Measurement measured, String share) {
+    boolean isRdma = measured.settings().transport().isRdma();
+    report(
+        Reason.CannotFillLink,
+        measured,
+        "reached %s of the ceiling. %s, so that is no failure."
+            .formatted(
+                share,
+                isRdma
+                    ? "These settings may not be able to fill the link"
+                    : "The CPU is usually the limit of TCP"),
+        isRdma
+            ? Reason.CannotFillLink.remedy()
+            : "Raise threads to see what the link can carry. To hold TCP to a figure, set"
+                + " minBandwidth in the test's expect.");
   }
 
   /** For each port, the first warning of each kind about it. */
@@ -147,8 +158,12 @@ final class MeasurementWarnings {
     warn(reason, measured, what);
   }
 
-  /** The text continues a sentence that starts with the workload and the pair. */
   private void warn(Reason reason, Measurement measured, String what) {
+    report(reason, measured, what, reason.remedy());
+  }
+
+  /** The text continues a sentence that starts with the workload and the pair. */
+  private void report(Reason reason, Measurement measured, String what, String remedy) {
     Subject all =
         REPORTED_ONCE_FOR_ALL_TESTS.contains(reason)
             ? Subject.RUN
@@ -159,7 +174,9 @@ final class MeasurementWarnings {
           Subject pair = Subject.pair(measured.client(), measured.server()).inTest(measured.test());
           String where = measured.workloadLabel() + " on " + measured.pairLabel();
           return reason.about(
-              count == 1 ? pair : all, where + " " + what + RepeatedFindings.timesSeen(count));
+              count == 1 ? pair : all,
+              where + " " + what + RepeatedFindings.timesSeen(count),
+              remedy);
         });
   }
 }

@@ -330,7 +330,8 @@ public final class Simulation {
       measuringTime = measuringTime.plusMillis(millis + 500);
       var left = new ArrayList<Step>();
       for (int i = 0; i < running.size(); i++) {
-        if (measured.get(i) instanceof Measurement
+        if ((measured.get(i) instanceof Measurement
+                || !workloads.get(i).settings().transport().isRdma())
             && running.get(i).workloads().size() > turn + 1) {
           left.add(running.get(i));
         }

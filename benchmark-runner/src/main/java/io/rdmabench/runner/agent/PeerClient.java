@@ -63,7 +63,12 @@ public final class PeerClient {
       boolean asClient,
       ControlAddress peer,
       Consumer<Outcome> outcomes) {
+    boolean skipsTcp = false;
     for (Workload workload : workloads) {
+      boolean isTcp = !workload.settings().transport().isRdma();
+      if (isTcp && skipsTcp) {
+        continue;
+      }
       EndpointTask ofClient = EndpointTask.forClient(step, workload);
       Outcome outcome;
       try {
@@ -75,8 +80,11 @@ public final class PeerClient {
         outcome = Outcomes.problem(step, workload, e, asClient);
       }
       outcomes.accept(outcome);
-      if (stop.isRaised()
-          || (outcome instanceof Problem problem && FATAL_FOR_PAIR.contains(problem.cause()))) {
+      Cause cause = outcome instanceof Problem problem ? problem.cause() : null;
+      if (isTcp && cause == Cause.Unreachable && !stop.isRaised()) {
+        // A firewall that stops TCP leaves RDMA alone.
+        skipsTcp = true;
+      } else if (stop.isRaised() || (cause != null && FATAL_FOR_PAIR.contains(cause))) {
         return;
       }
     }

@@ -30,9 +30,15 @@ final class RequestLimits {
     require("postList", settings.postList(), TestSpec.MAX_DEPTH);
     require("signalEvery", settings.signalEvery(), TestSpec.MAX_DEPTH);
     if (settings.durationMillis() != null) {
-      require("the milliseconds", settings.durationMillis(), TestSpec.MAX_DURATION.toMillis());
+      require(
+          "the milliseconds",
+          settings.durationMillis(),
+          TestSpec.MAX_BURN_IN_MEASUREMENT.toMillis());
     } else {
       require("iterations", requireNonNullElse(settings.iterations(), 0), TestSpec.MAX_ITERATIONS);
+    }
+    if (!settings.transport().isRdma()) {
+      require("threads", settings.threads(), workload.queuePairs());
     }
     // The device name becomes part of paths under /sys.
     if (!task.self().device().matches("(?!\\.\\.?$)[^/\\p{Cntrl}]{1,64}")) {

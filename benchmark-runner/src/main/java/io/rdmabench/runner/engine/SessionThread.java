@@ -14,13 +14,13 @@ import java.util.function.Function;
  * The thread that sets an endpoint up and owns its native resources. A session cannot use its
  * caller's thread, because the set-up binds the thread to the card's NUMA node for good.
  */
-final class SessionThread implements AutoCloseable {
+public final class SessionThread implements AutoCloseable {
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().name("measurement").daemon().factory());
   private final NativeScope scope = CompletableFuture.supplyAsync(NativeScope::new, thread).join();
 
   /** Runs work on the thread. What it creates in the scope lasts until {@link #close}. */
-  <T> T call(Function<NativeScope, T> work) {
+  public <T> T call(Function<NativeScope, T> work) {
     try {
       return CompletableFuture.supplyAsync(() -> work.apply(scope), thread).join();
     } catch (CompletionException e) {

@@ -76,7 +76,7 @@ class PeerServerTest {
           "queuePairs": 1        | "queuePairs": 4097      | queuePairs, and the limit is 1 to 4096
           "threads": 1           | "threads": 65           | threads, and the limit is 1 to 64
           "txDepth": 128         | "txDepth": 32769        | txDepth, and the limit is 1 to 32768
-          "durationMillis": 1000 | "durationMillis": 3600001 | the limit is 1 to 3600000
+          "durationMillis": 1000 | "durationMillis": 7200001 | the limit is 1 to 7200000
           "durationMillis": 1000 | "verify": true          | 0 as iterations
           no-such-device         | ../../net               | a device that cannot exist
           """)

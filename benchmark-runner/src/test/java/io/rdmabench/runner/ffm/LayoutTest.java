@@ -32,6 +32,8 @@ class LayoutTest {
           "linux.EthtoolNetlink",
           "linux.PacketSockets",
           "linux.UdpProbe",
+          "linux.TcpSocket",
+          "linux.SocketPoll",
           "linux.RoutingRules",
           "linux.FlowControl");
 
@@ -59,6 +61,7 @@ class LayoutTest {
       #include <rdma/rdma_netlink.h>
       #include <linux/mman.h>
       #include <netinet/in.h>
+      #include <netinet/tcp.h>
       #include <poll.h>
       #include <rdma/rdma_cma.h>
       #include <stddef.h>

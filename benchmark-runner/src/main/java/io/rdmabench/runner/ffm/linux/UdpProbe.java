@@ -11,6 +11,7 @@ import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -170,7 +171,7 @@ public record UdpProbe(
   }
 
   private Answer answerIn(long error) {
-    StructField field = addressField();
+    StructField field = addressField(isIpv6());
     byte[] sender =
         NativeMemory.bytesAt(field.addressIn(error + SockExtendedErr.BYTES), field.sizeBytes());
     String address = IpAddress.text(sender);
@@ -185,20 +186,27 @@ public record UdpProbe(
   }
 
   /** The two families have their first two fields in common. */
-  private long sockaddr(NativeScope scope, InetSocketAddress address, int label) {
+  static long sockaddr(NativeScope scope, InetSocketAddress address, int label) {
+    boolean isIpv6 = address.getAddress() instanceof Inet6Address;
     long struct = scope.allocate(SockaddrIn6.BYTES);
-    SockaddrIn.FAMILY.set(struct, isIpv6() ? AF_INET6 : Ethtool.AF_INET);
+    SockaddrIn.FAMILY.set(struct, isIpv6 ? AF_INET6 : Ethtool.AF_INET);
     SockaddrIn.PORT.set(struct, Short.reverseBytes((short) address.getPort()));
-    if (isIpv6()) {
+    if (isIpv6) {
       SockaddrIn6.FLOW_INFO.set(struct, Integer.reverseBytes(label));
     }
     byte[] bytes = address.getAddress().getAddress();
-    NativeMemory.write(addressField().addressIn(struct), bytes, bytes.length);
+    NativeMemory.write(addressField(isIpv6).addressIn(struct), bytes, bytes.length);
     return struct;
   }
 
-  private StructField addressField() {
-    return isIpv6() ? SockaddrIn6.ADDRESS : SockaddrIn.ADDRESS;
+  static InetAddress addressIn(long sockaddr) {
+    StructField field = addressField(SockaddrIn.FAMILY.get(sockaddr) == AF_INET6);
+    return InetAddress.ofLiteral(
+        IpAddress.text(NativeMemory.bytesAt(field.addressIn(sockaddr), field.sizeBytes())));
+  }
+
+  private static StructField addressField(boolean isIpv6) {
+    return isIpv6 ? SockaddrIn6.ADDRESS : SockaddrIn.ADDRESS;
   }
 
   private boolean isIpv6() {
