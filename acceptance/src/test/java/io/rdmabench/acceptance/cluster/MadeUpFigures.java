@@ -40,12 +40,13 @@ final class MadeUpFigures {
     double seconds = near(2, 0.001);
     double gigabitsPerMessage = workload.messageSizeBytes() * 8e-9;
     double micros = near(HEALTHY_MICROS, 0.02);
+    int flowsEachWay = Math.max(1, step.context().flowsAtClient() / 2);
     long messages =
         (long)
             (seconds
                 * (isLatency
                     ? 0.5e6 / micros
-                    : near(HEALTHY_GBPS * share, 0.01) / gigabitsPerMessage));
+                    : near(HEALTHY_GBPS * share / flowsEachWay, 0.01) / gigabitsPerMessage));
     double gbps = messages * gigabitsPerMessage / seconds;
     Bandwidth oneWay = bandwidth(gbps, workload.queuePairs());
     var flow = new Measurement.Flow(messages, seconds, oneWay);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.rounds.RunSizeLimit;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -116,8 +117,32 @@ class ScaleBench {
     targets.assertMet();
   }
 
-  /** The default benchmark on all nodes. One port is slow, so that the run has a retest. */
+  @Test
+  void anAllToAll(@TempDir Path folder) throws IOException {
+    try (var cluster = new SimulatedCluster(folder)) {
+      Cost cost =
+          run(
+              cluster,
+              "all-to-all",
+              1024,
+              "pattern: {type: AllToAll}",
+              PatternSpec.DEFAULT_ALL_TO_ALL_NODES - 1);
+      System.out.println(Cost.HEADING);
+      System.out.println(cost.row());
+      targets.under(
+          "an all-to-all, the operator's peak resident MiB",
+          (double) cluster.operator().peakResidentBytes() / Sizes.MIB,
+          (double) MAX_MEMORY_BYTES / Sizes.MIB);
+    }
+    targets.assertMet();
+  }
+
   private Cost run(SimulatedCluster cluster, String name, int nodes) {
+    return run(cluster, name, nodes, "{}", 2);
+  }
+
+  /** A benchmark on all nodes. One port is slow, so that the run has a retest. */
+  private Cost run(SimulatedCluster cluster, String name, int nodes, String spec, int peers) {
     List<Machine> more =
         IntStream.range(joined.size(), nodes)
             .mapToObj(
@@ -134,7 +159,7 @@ class ScaleBench {
     int earlierRequests = cluster.controlPlane().requests().size();
     Duration earlierCpu = cluster.operator().cpuTime();
     Instant applied = Instant.now();
-    Submission run = cluster.submit(name, "{}");
+    Submission run = cluster.submit(name, spec);
     cluster.kubectl("wait", "--for=condition=Complete", "--timeout=10m", "rdmabenchmark/" + name);
     Duration time = Duration.between(applied, Instant.now());
     Duration cpu = cluster.operator().cpuTime().minus(earlierCpu);
@@ -149,7 +174,7 @@ class ScaleBench {
         .isEqualTo("gpu-0017.hall-b.cluster.example.com/mlx5_3");
     assertThat(status.tests())
         .extracting(TestSummary::measurements)
-        .containsOnly(2L * nodes * PORTS);
+        .containsOnly((long) peers * nodes * PORTS);
     long storedBytes =
         run.storedResults().stream()
             .mapToLong(

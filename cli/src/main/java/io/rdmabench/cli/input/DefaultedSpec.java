@@ -79,6 +79,8 @@ final class DefaultedSpec {
     test.remove(List.of("durationMillis", "rateLimitPerSecond", "allReduce"));
     if (first.measure() == Measure.Batch || first.allReduce()) {
       test.remove(List.of("txDepth", "postList", "signalEvery"));
+    } else if (first.verifyEveryMessage()) {
+      test.remove(List.of("postList", "signalEvery"));
     }
     if (first.durationMillis() != null) {
       test.put("duration", Times.format(Duration.ofMillis(first.durationMillis())));
