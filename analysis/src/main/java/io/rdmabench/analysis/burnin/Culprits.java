@@ -1,5 +1,10 @@
 package io.rdmabench.analysis.burnin;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+
+import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.timeline.PairHistory;
 import io.rdmabench.model.timeline.Timeline;
@@ -75,7 +80,7 @@ final class Culprits {
     Set<Endpoint> suspects = Set.copyOf(evidence.keySet());
     evidence.forEach((port, own) -> own.removeIf(bad -> suspects.contains(peerOf(port, bad))));
     evidence.entrySet().removeIf(each -> !proves(each.getKey(), each.getValue(), isDecisive));
-    evidence.keySet().removeAll(badTogether(evidence));
+    evidence.keySet().removeAll(badWithOthers(evidence, readings, isDecisive));
     return evidence;
   }
 
@@ -85,31 +90,28 @@ final class Culprits {
 
   private static boolean proves(
       Endpoint port, List<BadReading> own, Predicate<List<BadReading>> isDecisive) {
-    return own.stream().map(bad -> peerOf(port, bad)).distinct().count() >= MIN_GOOD_PEERS
-        && isDecisive.test(own);
-  }
+    // One flow in and one out may only have crossed the same link between switches.
+return own.stream().collect(groupingBy(bad -> bad.history().client().equals(port), mapping(bad -> peerOf(port, bad), toSet()))).values().stream().anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS) && isDecisive.test(own); }
 
-  /** The ports of several nodes that were bad at the same times, which one switch may explain. */
-  private Set<Endpoint> badTogether(Map<Endpoint, List<BadReading>> evidence) {
-    var passes = new HashMap<Endpoint, BitSet>();
-    evidence.forEach(
-        (port, own) ->
-            own.forEach(
-                bad -> passes.computeIfAbsent(port, _ -> new BitSet()).set(numberOf(bad.round()))));
-    var together = new HashSet<Endpoint>();
-    passes.forEach(
-        (port, own) -> {
-          if (passes.entrySet().stream()
-              .anyMatch(
-                  other ->
-                      !other.getKey().node().equals(port.node())
-                          && other.getKey().rail().equals(port.rail())
-                          && areAlike(own, other.getValue()))) {
-            together.add(port);
-          }
-        });
-    return together;
-  }
+/** The ports that were bad when a pair of other nodes was too, which one switch may explain. */
+private Set<Endpoint> badWithOthers(Map<Endpoint, List<BadReading>> evidence, List<BadReading> readings, Predicate<List<BadReading>> isDecisive) {
+ var passesOfPairs = new HashMap<PortPair, BitSet>();
+ readings.stream().filter(BadReading::mayBlame).collect(groupingBy(BadReading::pair)).forEach((pair, own) -> {
+   if (isDecisive.test(own)) { passesOfPairs.put(pair, passesOf(own)); } });
+ var together = new HashSet<Endpoint>();
+ evidence.forEach((port, own) -> {
+   BitSet passes = passesOf(own);
+   if (passesOfPairs.entrySet().stream().anyMatch(other -> other.getKey().client().rail().equals(port.rail())
+       && !other.getKey().nodes().contains(port.node()) && areAlike(passes, other.getValue()))) { together.add(port); }
+ });
+ return together;
+}
+
+private BitSet passesOf(List<BadReading> readings) {
+ var passes = new BitSet();
+ readings.forEach(bad -> passes.set(numberOf(bad.round())));
+ return passes;
+}
 
   private static boolean areAlike(BitSet one, BitSet other) {
     long common = one.stream().filter(other::get).count();

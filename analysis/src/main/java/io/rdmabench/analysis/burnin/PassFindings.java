@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import java.util.function.Function;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.experiment.Fault;
 import io.rdmabench.crds.spec.PatternSpec;
@@ -87,7 +88,7 @@ final class PassFindings {
     List<BadReading> failures = all.stream().filter(bad -> rowOf(bad).hasPlannedValue()).toList();
     byPair(failures)
         .forEach(own -> grade(own.getFirst(), problemOf(own.getFirst()).round(), Grade.Failed));
-    Predicate<BadReading> isExplained = explainedBy(fault -> fault.typical().failed());
+    Predicate<BadReading> isExplained = explainedBy(fault -> fault.typical().failed(), all);
     for (boolean corrupt : List.of(true, false)) {
       List<BadReading> open =
           failures.stream()
@@ -133,7 +134,7 @@ final class PassFindings {
 
   private void addLows() {
     boolean isPinned = exam.criteria().workload().settings().choosesPaths();
-    Predicate<BadReading> isExplained = explainedBy(_ -> true);
+    Predicate<BadReading> isExplained = explainedBy(_ -> true, slow.lows);
     List<BadReading> open = slow.lows.stream().filter(not(isExplained)).toList();
     var ports =
         culprits.among(
@@ -167,7 +168,10 @@ final class PassFindings {
           "Run it on RC with connection Direct, whose paths are the same in each pass.");
     }
     gradeWorst(graded, Grade.Slow);
-    if (decisive.isEmpty() && !rest.isEmpty()) {
+    List<BadReading> doubtful = byPair(rest).filter(slow::areDoubtful).flatMap(List::stream).toList();
+addOpen(doubtful, Grade.Unconfirmed, Reason.NotRetested, "These settings do not fill the link, so the hosts' CPUs may be the cause.",
+ "Look at the load and the clocks of those CPUs at that time. Repeat it with writes of 1Mi on 4 queue pairs, without verifyEveryMessage.");
+if (decisive.isEmpty() && doubtful.isEmpty() && !rest.isEmpty()) {
       findings.add(
           Reason.LowOnce.about(
               inTest,
@@ -223,7 +227,7 @@ final class PassFindings {
   }
 
   /** Whether a reading crosses a port that flapped, or a part that has one of these faults. */
-  private Predicate<BadReading> explainedBy(Predicate<Fault> which) {
+  private Predicate<BadReading> explainedBy(Predicate<Fault> which, List<BadReading> among) {
     Set<PortId> ports = new HashSet<>(flapped);
     Set<PortPair> pairs = new HashSet<>();
     for (Fault fault : faults.stream().filter(which).toList()) {
@@ -236,19 +240,13 @@ final class PassFindings {
         case GROUP, RAIL, FABRIC -> {}
       }
     }
-    // The whole ring of an all-reduce waits for one link.
-    Set<String> rails =
-        exam.criteria().test().pattern().type() == PatternSpec.Type.AllReduce
-            ? ports.stream().map(PortId::rail).collect(toSet())
-            : Set.of();
-    return bad -> {
-      PortPair pair = bad.pair();
-      return ports.contains(pair.client())
-          || ports.contains(pair.server())
-          || pairs.contains(pair)
-          || rails.contains(pair.client().rail());
-    };
-  }
+Predicate<BadReading> crosses = bad -> ports.contains(bad.pair().client()) || ports.contains(bad.pair().server()) || pairs.contains(bad.pair());
+if (!exam.criteria().workload().settings().allReduce()) { return crosses; }
+// The whole ring of an all-reduce waits for one link, but only while that is bad.
+Function<BadReading, List<Object>> ringAndRound = bad -> List.of(bad.pair().client().rail(), bad.round());
+Set<List<Object>> held = among.stream().filter(crosses).map(ringAndRound).collect(toSet());
+return crosses.or(bad -> held.contains(ringAndRound.apply(bad)));
+}
 
   /** Divides readings that blame no port: by pair if there are few, and otherwise not at all. */
   private void forEachPart(

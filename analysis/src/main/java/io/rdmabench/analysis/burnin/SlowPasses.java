@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import java.util.HashSet;
+import java.util.BitSet;
+import io.rdmabench.model.workload.PortId;
+import java.util.function.BiPredicate;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.results.PassRemarks;
 import io.rdmabench.analysis.results.Reading;
@@ -34,6 +38,8 @@ final class SlowPasses {
   /** A reading that is this low, for this long in all, is no noise however seldom it came. */
   private static final double MAX_DEEP_SCORE = 0.8;
 
+  private static final double MAX_DEEP_SCORE_OF_CPU = 0.5;
+
   private static final double MIN_DEEP_SECONDS = 60;
 
   /** Of a pair's best readings, so many may be luck. */
@@ -54,16 +60,20 @@ final class SlowPasses {
   private final Timeline timeline;
   private final PassRemarks remarks;
   private final Metric metric;
-  private final boolean besideJobs;
+  private final BiPredicate<PortId, Integer> metOtherTraffic;
+
+/** For each rail, the rounds in which a pair was far below a level that is surely its own. */
+private final Map<String, BitSet> easedRounds = new HashMap<>();
+
   private final Map<PortPair, Reading> lastLows = new HashMap<>();
   private final int[] pairsInPass;
   private final int mostPairs;
 
-  SlowPasses(Examination exam, Timeline timeline, PassRemarks remarks, boolean besideJobs) {
+  SlowPasses(Examination exam, Timeline timeline, PassRemarks remarks, BiPredicate<PortId, Integer> metOtherTraffic) {
     this.exam = exam;
     this.timeline = timeline;
     this.remarks = remarks;
-    this.besideJobs = besideJobs;
+    this.metOtherTraffic = metOtherTraffic;
     metric = exam.series().metric();
     exam.lows().stream()
         .filter(low -> low.experiment() == null)
@@ -78,30 +88,54 @@ final class SlowPasses {
                     .forEach(round -> pairsInPass[timeline.passOf(round).number()]++));
     mostPairs = Arrays.stream(pairsInPass).max().orElseThrow();
     timeline.pairs().forEach(this::examine);
-  }
+examineAgainWithoutGains(); }
+
+/** A flow that gained while another was slow would seem slow at all other times. */
+private void examineAgainWithoutGains() {
+ List<List<BadReading>> all = List.of(lows, disturbed, paused);
+ var doubted = new HashSet<PairHistory>();
+ all.stream().flatMap(List::stream).forEach(low -> {
+   if (!low.mayBlame()) { doubted.add(low.history()); }
+   else if (low.score() <= MAX_DEEP_SCORE) { easedRoundsOf(low.pair()).set(low.round()); }
+ });
+ all.forEach(own -> own.removeIf(low -> doubted.contains(low.history())));
+ timeline.pairs().stream().filter(doubted::contains).forEach(this::examine);
+}
+
+private BitSet easedRoundsOf(PortPair pair) { return easedRounds.computeIfAbsent(pair.client().rail(), _ -> new BitSet()); }
 
   /** Whether these readings, of one pair or one port, are more than chance. */
   boolean areDecisive(Collection<BadReading> readings) {
     if (readings.isEmpty()) {
       return false;
     }
-    WorkloadCriteria criteria = exam.criteria();
-    if (!criteria.canFillLink() || criteria.ceilingOf(readings.iterator().next().pair()) == null) {
-      // What the CPU limits varies by itself.
-      return areMany(readings);
-    }
-    List<BadReading> deep =
-        readings.stream().filter(each -> each.score() <= MAX_DEEP_SCORE).toList();
-    return passesOf(deep) >= MIN_LOWS
-        || deep.stream()
-                .mapToInt(BadReading::round)
-                .distinct()
-                .mapToDouble(timeline::secondsOf)
-                .sum()
-            >= MIN_DEEP_SECONDS
-        || readings.stream().collect(groupingBy(BadReading::history, counting())).values().stream()
-            .anyMatch(count -> count >= MIN_LOWS);
-  }
+BadReading any = readings.iterator().next();
+if (!isLimitedByLink(any)) {
+ // What the CPU limits varies by itself.
+ return areMany(readings) || (isOnHardware(any) && areLasting(readings, MAX_DEEP_SCORE_OF_CPU));
+}
+return areLasting(readings, MAX_DEEP_SCORE) || readings.stream().collect(groupingBy(BadReading::history, counting())).values().stream().anyMatch(count -> count >= MIN_LOWS);
+}
+
+/** Whether the readings of one pair would be decisive, if the CPU could not be their cause. */
+boolean areDoubtful(List<BadReading> readings) {
+ return isOnHardware(readings.getFirst()) && areLasting(readings, MAX_DEEP_SCORE) && !areDecisive(readings);
+}
+
+/** Whether those at or below this score are more than a moment. */
+private boolean areLasting(Collection<BadReading> readings, double maxScore) {
+List<BadReading> deep = readings.stream().filter(each -> each.score() <= maxScore).toList();
+return passesOf(deep) >= MIN_LOWS || deep.stream().mapToInt(BadReading::round).distinct().mapToDouble(timeline::secondsOf).sum() >= MIN_DEEP_SECONDS;
+}
+
+private boolean isOnHardware(BadReading low) { return exam.criteria().ceilingOf(low.pair()) != null; }
+
+/** Settings that need not fill a link may still have done so. */
+private boolean isLimitedByLink(BadReading low) {
+WorkloadCriteria criteria = exam.criteria();
+Double ceilingGbps = criteria.ceilingGbps(criteria.shareOf(low.pair()));
+return ceilingGbps != null && (criteria.canFillLink() || (!metric.isLatency() && low.level() >= WorkloadCriteria.MIN_SHARE_OF_CEILING * ceilingGbps));
+}
 
   boolean areMany(Collection<BadReading> readings) {
     return passesOf(readings) >= Math.max(MIN_LOWS, LARGE_SHARE * timeline.passes().size());
@@ -126,9 +160,7 @@ final class SlowPasses {
     Reading last = exam.readingOf(exam.series().row(pair).orElseThrow().first());
     OptionalDouble again = againOf(last);
     double level = levelOf(history, rounds, last, again);
-    // A flow that shares a link gains while another is slow, and so seems slow at all other times.
-    // Its
-    // level is surely its own if a repeat of its round reached it, or else if it began with it.
+    // Its level is surely its own if a repeat of its round reached it, or else if it began with it.
     double sureLevel = again.orElse(history.values().at(rounds[0]).orElseThrow());
     double minScore = metric.minScore(exam.criteria().tolerance());
     for (int round : rounds) {
@@ -150,7 +182,7 @@ final class SlowPasses {
           && !metric.isLatency()
           && score / (1 - remarks.pausedShare(pair, round)) >= minScore) {
         paused.add(low);
-      } else if (besideJobs || remarks.validity(pair, round) == Sample.Validity.DISTURBED) {
+      } else if (metOtherTraffic.test(pair.client(), round) || metOtherTraffic.test(pair.server(), round) || remarks.validity(pair, round) == Sample.Validity.DISTURBED) {
         disturbed.add(low);
       } else {
         lows.add(low);
@@ -160,8 +192,9 @@ final class SlowPasses {
 
   /** What the pair gives when it does well. */
   private double levelOf(PairHistory history, int[] rounds, Reading last, OptionalDouble again) {
-    // Where flows are missing, the others take their share.
-    int[] comparable = Arrays.stream(rounds).filter(this::isComplete).toArray();
+    // Where flows are missing or slow, the others take their share.
+BitSet eased = easedRoundsOf(history.pair());
+int[] comparable = Arrays.stream(rounds).filter(round -> isComplete(round) && !eased.get(round)).toArray();
     double[] values =
         Arrays.stream(comparable.length == 0 ? rounds : comparable)
             .mapToDouble(round -> history.values().at(round).orElseThrow())

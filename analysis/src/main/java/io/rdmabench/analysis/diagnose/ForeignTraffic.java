@@ -26,7 +26,7 @@ final class ForeignTraffic {
   /** More than the headers of any transport's packet, and more than an acknowledgement. */
   private static final long MAX_HEADER_BYTES = 128;
 
-  private static final double MIN_SHARE_OF_LINK = 0.05;
+  static final double MIN_SHARE_OF_LINK = 0.05;
 
   /** For a device that counts only packets, whose share of the link cannot be known. */
   private static final double MIN_SHARE_OF_OWN_PACKETS = 0.25;
@@ -131,7 +131,18 @@ final class ForeignTraffic {
         : Optional.empty();
   }
 
-  /** The function's RDMA and its interface's traffic beyond ours, in the busier direction. */
+  /** The least that a port carried in its busier direction, for any flow or program. */
+static double countedBytes(Measurement measured, Port port, Counters rises) {
+ return onFunction(rises, measured.settings().transport(), lagSeconds(port) * port.rateOrZeroGbps() / 8e-9);
+}
+
+/** The most that a flow put on a port. No counter says how many bytes were retransmitted. */
+static double maxOwnBytes(Measurement measured) {
+ return retransmitted(measured.clientObservations()) || retransmitted(measured.serverObservations())
+  ? Double.POSITIVE_INFINITY : maxBytes(measured, measured.messages() + requireNonNullElse(measured.lostMessages(), 0L));
+}
+
+/** The function's RDMA and its interface's traffic beyond ours, in the busier direction. */
   private static double onFunction(Counters rises, Transport transport, double ownBytes) {
     Counters.Traffic rdma = requireNonNullElse(rises.bytes(), NONE);
     Counters.Traffic other = requireNonNullElse(rises.interfaceBytes(), NONE);

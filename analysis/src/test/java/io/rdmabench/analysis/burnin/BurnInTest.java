@@ -6,6 +6,8 @@ import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.model.finding.Reason;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
 import io.rdmabench.analysis.simulation.ModelFabric;
@@ -33,7 +35,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
-@EnumSource(names = {"Ring"})
+@EnumSource(names = {"Ring", "AllToAll", "AllReduce"})
 class BurnInTest {
   private static final String PORT = "n3/mlx5_1";
 
@@ -53,7 +55,19 @@ class BurnInTest {
     return table.series().getFirst().rows().stream();
   }
 
-  private static void assertFailsWithNoCulprit(Verdict verdict) {
+  /** Each port of an all-reduce has one link each way, which cannot prove the port at fault. */
+private void assertNamesThePort(List<Finding> findings, String reason) {
+ List<Finding> failures = findings.stream().filter(each -> Reason.of(each).fails()).toList();
+ if (pattern == PatternSpec.Type.AllReduce) {
+  assertThat(failures).extracting(each -> each.node() + " " + each.peer()).containsExactly("n2 n3", "n3 n4");
+  assertThat(Subject.suspectsIn(findings)).isEmpty();
+ } else {
+  assertThat(failures).extracting(Finding::reason).containsExactly(reason);
+  assertThat(Subject.suspectsIn(findings)).containsExactly(PORT);
+ }
+}
+
+private static void assertFailsWithNoCulprit(Verdict verdict) {
     assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Failed);
     assertThat(verdict.suspects()).isEmpty();
   }
@@ -130,26 +144,24 @@ class BurnInTest {
     burnIn.celsius = port -> port.equals(PORT) && burnIn.pass() > 24 ? 101 : 60;
     Verdict verdict = burnIn.slowing(PORT, 0.6, pass -> pass > 24 && pass <= 96).verdict();
 
-    assertThat(onlyFailure(verdict).message())
-        .startsWith(PORT + " slowed down")
-        .contains(
-            "from pass 25 of 96 (which ended at 2026-01-01T06:15:00Z) to the end",
-            "101 °C then, and 60 °C in the other");
-    assertThat(verdict.clearedNodes()).hasSize(5);
-  }
+assertNamesThePort(verdict.findings(), "SlowedDown");
+assertThat(verdict.message()).contains("from pass 25 of 96 (which ended at 2026-01-01T06:15:00Z) to the end");
+if (pattern != PatternSpec.Type.AllReduce) {
+ assertThat(verdict.message()).contains("101 °C then, and 60 °C in the other");
+ assertThat(verdict.clearedNodes()).hasSize(5);
+}
+}
 
-  @Test
-  void soIsOneThatIsHotFromTheFirstMinute() {
-    assertThat(burnIn.slowing(PORT, 0.6, pass -> pass <= 96).verdict().suspects())
-        .containsExactly(PORT);
-  }
+@Test void soIsOneThatIsHotFromTheFirstMinute() {
+ assertNamesThePort(burnIn.slowing(PORT, 0.6, pass -> pass <= 96).verdict().findings(), "SlowedDown");
+}
 
   @Test
   void aPortThatDipsIsNamedAndASavedReportShowsTheDip() {
     Report report = burnIn.slowing(PORT, 0.5, pass -> pass % 32 == 7).report();
     Report saved = Json.read(Json.write(report), Report.class);
 
-    assertThat(Subject.suspectsIn(saved.findings())).containsExactly(PORT);
+    assertNamesThePort(saved.findings(), "SlowedDown");
     assertThat(saved.message()).contains("in 3 passes, first in pass 7 of 96");
     Map<Boolean, List<PairResult>> byPort =
         rows(ResultTable.of(saved))
@@ -207,7 +219,7 @@ class BurnInTest {
     assertThat(onlyFailure(verdict).message())
         .startsWith(
             PORT + " lost its link once, in pass 96 of 96, and its traffic failed at 2026-01-0");
-    assertThat(verdict.clearedNodes()).hasSize(5).doesNotContain("n3");
+    assertThat(verdict.clearedNodes()).contains("n2", "n4").doesNotContain("n3");
   }
 
   @Test
@@ -224,8 +236,7 @@ class BurnInTest {
   void aPortThatFailsForAWhileWithoutAFlapIsNamed() {
     Verdict verdict = burnIn.slowing(PORT, 0, pass -> pass == 30).verdict();
 
-    assertThat(onlyFailure(verdict).reason()).isEqualTo("Unreachable");
-    assertThat(verdict.suspects()).containsExactly(PORT);
+    assertNamesThePort(verdict.findings(), "Unreachable");
   }
 
   @Test
@@ -298,7 +309,7 @@ class BurnInTest {
     withFields("");
     burnIn.beforeRound = pass -> burnIn.run.cancelled = pass > 24;
     verdict = burnIn.slowing(PORT, 0.5, pass -> pass > 12).verdict();
-    assertThat(onlyFailure(verdict).reason()).isEqualTo("SlowedDown");
+    assertNamesThePort(verdict.findings(), "SlowedDown");
     assertThat(verdict.clearedNodes()).isEmpty();
   }
 

@@ -1,8 +1,12 @@
 package io.rdmabench.model.results;
 
+import java.util.ArrayList;
+import io.rdmabench.model.workload.SpecTests;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.rdmabench.model.timeline.Period;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -46,7 +50,23 @@ public record Report(
     List<Finding> findings) {
   public static final String KIND = "RdmaBenchmarkReport";
 
-  /** The same, with the measurements of its storage tests. */
+  /** The passes of one workload of a burn-in. */
+public record PassList(String test, long messageSizeBytes, int queuePairs, List<Period> passes) {}
+
+/** They follow from the measurements, so they are written and never read. */
+@JsonProperty(access = JsonProperty.Access.READ_ONLY)
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public List<PassList> timelines() {
+ if (benchmark == null || SpecTests.of(benchmark.spec()).stream().allMatch(test -> test.burnIn() == null)) { return List.of(); }
+ var lists = new ArrayList<PassList>();
+ for (ResultSeries series : ResultTable.of(this).series()) {
+   WorkloadId id = series.workload();
+   series.timeline().ifPresent(own -> lists.add(new PassList(id.test(), id.messageSizeBytes(), id.queuePairs(), Period.of(own, Integer.MAX_VALUE))));
+ }
+ return lists;
+}
+
+/** The same, with the measurements of its storage tests. */
   public Report withStorage(List<StorageMeasurement> storage) {
     return with(rdmabenchVersion, storage, topology);
   }

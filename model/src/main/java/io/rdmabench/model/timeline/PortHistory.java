@@ -1,5 +1,6 @@
 package io.rdmabench.model.timeline;
 
+import java.util.stream.DoubleStream;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
@@ -57,7 +58,12 @@ public final class PortHistory {
     return between(pass.firstRound(), pass.endRound(), quantity);
   }
 
-  /** The sum of a count, the highest temperature, or the mean of anything else. */
+  /** The lower of what it sent and what it received, so that a fault in either direction shows. */
+public OptionalDouble gbpsIn(Pass pass) {
+ return DoubleStream.concat(in(pass, Quantity.SENT_GBPS).stream(), in(pass, Quantity.RECEIVED_GBPS).stream()).min();
+}
+
+/** The sum of a count, the highest temperature, or the mean of anything else. */
   public OptionalDouble overall(Quantity quantity) {
     return between(0, Integer.MAX_VALUE, quantity);
   }

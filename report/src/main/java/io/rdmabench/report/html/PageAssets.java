@@ -19,7 +19,7 @@ record PageAssets(String style, String library, String libraryLicence, String sc
       List.of(
           "frame.js",
           "curve.js",
-          "spread.js",
+          "lanes.js", "spread.js",
           "heatmap.js",
           "tiers.js",
           "faults.js",

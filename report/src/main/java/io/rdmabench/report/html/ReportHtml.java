@@ -1,5 +1,7 @@
 package io.rdmabench.report.html;
 
+import io.rdmabench.model.finding.Subject;
+import io.rdmabench.report.view.TimelineView;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.samskivert.mustache.Escapers;
 import com.samskivert.mustache.Mustache;
@@ -31,7 +33,7 @@ public record ReportHtml(
     List<Headline> headlines,
     List<FindingCards> findings,
     @Nullable FabricSection fabric,
-    List<TestCharts> tests,
+    List<TimelineSection> timelines, List<TestCharts> tests,
     List<HeatMaps> maps,
     List<StorageSection> storage,
     @Nullable HostSection hosts,
@@ -61,7 +63,7 @@ public record ReportHtml(
         report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
         findings,
         FabricSection.of(view, findings),
-        tests.stream().map(TestCharts::new).toList(),
+        tests.stream().flatMap(test -> TimelineView.of(test).stream()).map(timeline -> new TimelineSection(timeline, Subject.suspectsIn(report.findings()))).toList(), tests.stream().map(TestCharts::new).toList(),
         tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
         view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
         HostSection.of(view),

@@ -11,7 +11,7 @@ import {
 
 const SERIES_COLOURS = 6;
 const MAX_RULES_IN_LEGEND = 8;
-const DASHES = [null, "7 3", "2 3", "9 3 2 3"];
+export const DASHES = [null, "7 3", "2 3", "9 3 2 3"];
 
 /** Draws Chart.Curve. Each series has a shape and a dash of its own, as well as a colour. */
 export function drawCurve(parent, chart, width) {
@@ -121,7 +121,7 @@ function addRuleLabels(svg, rules, x, y, box) {
   return unnamed;
 }
 
-function addLegend(parent, allSeries, rules) {
+export function addLegend(parent, allSeries, rules, hasPoints = true) {
   const legend = d3.select(parent).append("ul").attr("class", "legend");
   const addEntry = (text) => {
     const item = legend.append("li");
@@ -136,7 +136,7 @@ function addLegend(parent, allSeries, rules) {
       [0, 7],
       [32, 7],
     ]);
-    addPoint(group, position, 16, 7);
+    if (hasPoints) addPoint(group, position, 16, 7);
   });
   for (const { rule, where } of rules.slice(0, MAX_RULES_IN_LEGEND)) {
     addRule(addEntry(`${rule.label} ${where}`), rule, [0, 7], [32, 7]);
@@ -144,7 +144,7 @@ function addLegend(parent, allSeries, rules) {
   if (rules.length > MAX_RULES_IN_LEGEND) legend.append("li").text("The table lists them all.");
 }
 
-function seriesGroup(svg, position) {
+export function seriesGroup(svg, position) {
   return svg.append("g").style("color", `var(--series-${position % SERIES_COLOURS})`);
 }
 

@@ -1,10 +1,12 @@
 import { drawCurve } from "./curve.js";
 import { drawFabric } from "./fabric.js";
 import { drawHeatMap, drawKey } from "./heatmap.js";
+import { drawLanes } from "./lanes.js";
 import { drawBars, drawHistogram } from "./spread.js";
 
 const DRAWERS = {
   Curve: drawCurve,
+  Lanes: drawLanes,
   Bars: drawBars,
   Histogram: drawHistogram,
   HeatMap: drawHeatMap,
