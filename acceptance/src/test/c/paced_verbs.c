@@ -13,6 +13,7 @@
  *   PACED_STALL_AFTER  each queue pair completes nothing more after this many
  *   PACED_MOVE_DATA    1 moves the data, which works in loopback alone; it then also
  *                      does sends and writes with immediate, which fail with no receive posted
+ *   PACED_RNR_RETRY    1 has those wait up to a minute for a receive, as a card retries
  *   PACED_CORRUPT_AT   then flips a bit in this byte of each message; not byte 0
  *   PACED_FAULT_EVERY  then spoils each Nth message of the process that is over one byte long
  *   PACED_FAULT        how: flip (a bit of its last byte; the default), stale (it brings the data
@@ -86,7 +87,7 @@ static uint64_t fault_every, max_faults, mark_after;
 static enum fault { NONE, FLIP, STALE, DROP, LOSE } fault_kind;
 static _Atomic uint64_t messages_moved;
 static struct paced_qp *qps_by_number[MAX_QPS];
-static int timed, moves_data, roce;
+static int timed, moves_data, retries_rnr, roce;
 static const uint16_t partitions[] = { 0xffff, 0x8001, 0x8002 };
 static _Atomic uint64_t wire_free_ps;
 static _Atomic uint32_t next_number = 17;
@@ -120,6 +121,7 @@ __attribute__((constructor)) static void read_settings(void)
 	stall_after = (uint64_t)setting("PACED_STALL_AFTER") ?: NEVER;
 	corrupt_at = (uint64_t)setting("PACED_CORRUPT_AT") ?: NEVER;
 	moves_data = setting("PACED_MOVE_DATA");
+	retries_rnr = setting("PACED_RNR_RETRY");
 	mark_after = (uint64_t)setting("PACED_MARK_AFTER") ?: NEVER;
 	fault_every = setting("PACED_FAULT_EVERY");
 	max_faults = (uint64_t)setting("PACED_FAULTS") ?: NEVER;
@@ -179,15 +181,29 @@ static void copy(struct paced_qp *qp, uint8_t *sink, const uint8_t *source, uint
 		sink[corrupt_at] ^= 0x10;
 }
 
+/* Null if the peer is gone, or has no receive posted. */
+static struct paced_qp *ready_peer(const struct paced_qp *qp)
+{
+	for (int millis = 0;; millis++) {
+		struct paced_qp *peer = qps_by_number[qp->attr.dest_qp_num % MAX_QPS];
+
+		if (!peer || peer->receives_taken != peer->receives_posted)
+			return peer;
+		if (!retries_rnr || millis == 60000)
+			return NULL;
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+	}
+}
+
 static int deliver(struct paced_qp *qp, const struct ibv_send_wr *wr, enum fault fault)
 {
-	struct paced_qp *peer = qps_by_number[qp->attr.dest_qp_num % MAX_QPS];
+	struct paced_qp *peer;
 	uint32_t length = wr->sg_list->length;
 	int is_send = wr->opcode == IBV_WR_SEND;
 
 	if (fault == LOSE)
 		return 0;
-	if (!peer || peer->receives_taken == peer->receives_posted)
+	if (!(peer = ready_peer(qp)))
 		return ENOBUFS;
 
 	struct receive receive = peer->receives[peer->receives_taken % peer->cap.max_recv_wr];

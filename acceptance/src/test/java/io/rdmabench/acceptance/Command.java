@@ -25,6 +25,7 @@ public final class Command {
   private final Map<String, String> environment = new HashMap<>();
   private Path directory = ROOT;
   private byte[] input = new byte[0];
+  private boolean inputIsPipe;
   private Duration timeout = Duration.ofMinutes(20);
 
   /** What a program left behind. */
@@ -118,6 +119,19 @@ public final class Command {
     return this;
   }
 
+  /** Gives it a network of its own, for a runner, which would listen on this host's address. */
+  public Command withOnlyLoopback() {
+    words.addAll(
+        0, List.of("unshare", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh"));
+    return this;
+  }
+
+  /** Leaves standard input open, for the test to write to the process. */
+  public Command inputFromPipe() {
+    inputIsPipe = true;
+    return this;
+  }
+
   public Command timeout(Duration limit) {
     timeout = limit;
     return this;
@@ -139,7 +153,11 @@ public final class Command {
       var builder =
           new ProcessBuilder(words)
               .directory(directory.toFile())
-              .redirectInput(Files.write(folder.resolve("in"), input).toFile())
+              .redirectInput(
+                  inputIsPipe
+                      ? ProcessBuilder.Redirect.PIPE
+                      : ProcessBuilder.Redirect.from(
+                          Files.write(folder.resolve("in"), input).toFile()))
               .redirectOutput(folder.resolve("out").toFile())
               .redirectError(folder.resolve("err").toFile());
       // No program of a test may find the user's own cluster or token.

@@ -22,11 +22,14 @@ class EveryMessageTest {
   private static final List<String> OPERATIONS =
       List.of("Write", "WriteWithImmediate", "Send", "Read");
 
-  @Test
-  void oneCorruptMessageInAMillionIsMissedByDefaultAndCaughtByThisCheck() {
-    String test = "tests: [{messageSizes: [64], iterations: 1200000, verifyEveryMessage: %s}]";
-    Report missed = spoiled(test.formatted(false), "flip", 1_000_000).run().report();
-    Report caught = spoiled(test.formatted(true), "flip", 1_000_000).run().report();
+  @ParameterizedTest
+  @ValueSource(strings = {"Host", "Cuda"})
+  void oneCorruptMessageInAMillionIsMissedByDefaultAndCaughtByThisCheck(String memory) {
+    String test =
+        "tests: [{messageSizes: [64], iterations: 1200000, memory: {type: %s}, verifyEveryMessage:"
+            + " %s}]";
+    Report missed = spoiled(test.formatted(memory, false), "flip", 1_000_000).run().report();
+    Report caught = spoiled(test.formatted(memory, true), "flip", 1_000_000).run().report();
 
     assertThat(missed.phase()).isEqualTo(Phase.Passed);
     assertThat(caught.phase()).isEqualTo(Phase.Failed);
@@ -102,13 +105,7 @@ class EveryMessageTest {
           - {name: spoiled, operation: Read, messageSizes: [64], iterations: 200000, %1$s}
         """
             .formatted("verifyEveryMessage: true, memory: {type: %s}".formatted(type));
-    Report report =
-        loopback(StandInGpus.rdmabench(), spec)
-            .env("GPU_CPU_ACCESS", 1)
-            .env("PACED_MOVE_DATA", 1)
-            .env("PACED_FAULT_EVERY", 200_000)
-            .run()
-            .report();
+    Report report = run(spec).env("PACED_FAULT_EVERY", 200_000).run().report();
 
     assertThat(report.tests())
         .extracting(TestSummary::phase)
@@ -150,7 +147,7 @@ class EveryMessageTest {
   }
 
   private static Command run(String spec) {
-    return loopback(PacedDevice.rdmabench(), spec).env("PACED_MOVE_DATA", 1);
+    return loopback(StandInGpus.movingData(Command.rdmabench()), spec);
   }
 
   private static Command loopback(Command rdmabench, String spec) {

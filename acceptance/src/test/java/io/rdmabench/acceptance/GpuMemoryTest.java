@@ -1,5 +1,6 @@
 package io.rdmabench.acceptance;
 
+import static io.rdmabench.acceptance.StandInGpus.movingData;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -35,10 +36,6 @@ class GpuMemoryTest {
     return StandInGpus.rdmabench("run", "--loopback", "-o", "json")
         .with((Object[]) arguments.split(" ", -1))
         .env("GPU_AUDIT", folder.resolve("audit"));
-  }
-
-  private static Command movingData(Command command) {
-    return command.env("PACED_MOVE_DATA", 1).env("GPU_CPU_ACCESS", 1);
   }
 
   private List<String> audit() throws IOException {

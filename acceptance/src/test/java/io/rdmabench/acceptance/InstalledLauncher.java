@@ -18,7 +18,9 @@ public final class InstalledLauncher {
         lib.resolve("jvm.options"),
         Files.readString(Command.ROOT.resolve("packaging/jvm.options"))
             + "-XX:TieredStopAtLevel=1\n");
-    Files.writeString(lib.resolve("release"), "architecture=$(uname -m)\njava_glibc=2.17\n");
+    String architecture = Command.of("uname", "-m").run().ok().strip();
+    Files.writeString(
+        lib.resolve("release"), "architecture=%s\njava_glibc=2.17\n".formatted(architecture));
     Path launcher = Files.createDirectory(folder.resolve("bin")).resolve("rdmabench");
     Files.copy(Command.ROOT.resolve("packaging/launcher"), launcher).toFile().setExecutable(true);
     return launcher;

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -58,9 +59,9 @@ class KeptReportTest {
     }
     Report report = Json.read(Files.readString(file), Report.class);
     assertThat(report.phase()).isEqualTo(Phase.Cancelled);
-    assertThat(report.measurements())
-        .map(Measurement::messageSizeBytes)
-        .containsExactly(64L, 128L, 256L);
+    // The fourth size is kept too if it had run for a second.
+    assertThat(report.measurements().stream().map(Measurement::messageSizeBytes).toList())
+        .isIn(List.of(64L, 128L, 256L), List.of(64L, 128L, 256L, 1024L));
     assertThat(report.problems()).isEmpty();
   }
 

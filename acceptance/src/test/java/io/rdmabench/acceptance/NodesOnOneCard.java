@@ -1,6 +1,7 @@
 package io.rdmabench.acceptance;
 
 import static java.util.stream.Collectors.toMap;
+import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
@@ -16,11 +17,15 @@ import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.control.ControlListener;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 
 /**
  * Runs the planned rounds of a spec on several runners in one process, since the stand-in card
@@ -34,7 +39,13 @@ public final class NodesOnOneCard {
   private NodesOnOneCard() {}
 
   static List<Outcome> run(int nodes, String spec) {
-    return Mlx5Card.under(
+    return run(Mlx5Card::under, nodes, spec);
+  }
+
+  /** With PACED_MARK, the nodes are stopped one after another once that file exists. */
+  static List<Outcome> run(UnaryOperator<Command> device, int nodes, String spec) {
+    return device
+        .apply(
             Command.of(
                 Command.java(),
                 "--enable-native-access=ALL-UNNAMED",
@@ -45,6 +56,8 @@ public final class NodesOnOneCard {
                 NodesOnOneCard.class.getName(),
                 nodes,
                 spec))
+        .env("PACED_NAME", "mlx5_0")
+        .env("PACED_RNR_RETRY", 1)
         .run()
         .ok()
         .lines()
@@ -67,15 +80,27 @@ public final class NodesOnOneCard {
     planning.run();
     Map<String, Node> nodes = hosts.stream().collect(toMap(Host::node, NodesOnOneCard::start));
     for (Assignment round : planning.assignments) {
-      nodes.values().stream()
-          .map(
-              node ->
-                  CompletableFuture.runAsync(
-                      () -> play(round, node, nodes), Thread.ofPlatform()::start))
-          .toList()
-          .forEach(CompletableFuture::join);
+      var playing = new HashMap<Node, CompletableFuture<Void>>();
+      for (Node node : nodes.values()) {
+        playing.put(
+            node,
+            CompletableFuture.runAsync(() -> play(round, node, nodes), Thread.ofPlatform()::start));
+      }
+      playing.forEach(
+          (node, played) -> {
+            stopIfAsked(node);
+            played.join();
+          });
     }
     System.exit(0);
+  }
+
+  private static void stopIfAsked(Node node) {
+    String mark = System.getenv("PACED_MARK");
+    if (mark != null) {
+      await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(Path.of(mark)));
+      node.executor().applyCancellation(Assignment.STOP);
+    }
   }
 
   private static Node start(Host host) {

@@ -28,7 +28,16 @@ public final class StandInGpus {
 
   /** The command line, on a host with these GPUs, the paced device and peer-to-peer DMA. */
   public static Command rdmabench(Object... arguments) {
-    return Command.rdmabench(arguments)
+    return under(Command.rdmabench(arguments));
+  }
+
+  /** The device then moves the payload, for which the CPU must reach the GPUs' memory. */
+  public static Command movingData(Command command) {
+    return under(command).env("PACED_MOVE_DATA", 1).env("GPU_CPU_ACCESS", 1);
+  }
+
+  public static Command under(Command command) {
+    return command
         .env("LD_LIBRARY_PATH", DRIVERS + ":" + VERBS)
         .env("LD_PRELOAD", KALLSYMS)
         .env("KALLSYMS", Command.ROOT.resolve("acceptance/src/test/c/gpu/kallsyms.txt"));

@@ -28,6 +28,9 @@ public final class ManualNode {
   /** While set, its runner stores its results but ends no round, unless it is told to stop. */
   public boolean stalls;
 
+  /** While set, its measurements last until it is told to stop, and it stores them only then. */
+  public boolean measuresUntilStopped;
+
   /** While set, its runner reports nothing and ignores its assignments. */
   public boolean hangs;
 

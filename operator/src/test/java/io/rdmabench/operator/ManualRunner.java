@@ -75,9 +75,13 @@ final class ManualRunner {
   }
 
   private void follow(Assignment assignment, ManualNode node) {
+    if (node.measuresUntilStopped && !assignment.stop()) {
+      return;
+    }
     List<Step> steps =
         assignment.steps().stream()
-            .filter(step -> step.client().node().equals(node.name) && !assignment.forbids(step))
+            .filter(step -> step.client().node().equals(node.name))
+            .filter(step -> node.measuresUntilStopped || !assignment.forbids(step))
             .toList();
     if (assignment.round() > measuredRound) {
       for (Step step : steps) {

@@ -78,6 +78,21 @@ class RunDeadlinesTest {
   }
 
   @Test
+  void aCancelWaitsForTheMeasurementsThatItEnds() {
+    cluster.join(2, node -> node.measuresUntilStopped = true);
+    ManualRun run = cluster.submit("run", "tests: [{duration: 1h}]");
+    run.reaches(Phase.Running);
+    cluster.runFor(ofSeconds(10));
+    assertThat(run.measurements()).isEmpty();
+
+    run.cancel();
+
+    assertThat(run.reaches(Phase.Cancelled).message()).isEqualTo("Cancelled after 1 measurement.");
+    assertThat(run.measurements()).hasSize(1);
+    run.leavesNoRunner();
+  }
+
+  @Test
   void runnersThatIgnoreACancelGetThirtySeconds() {
     List<ManualNode> nodes = cluster.join(2);
     ManualRun run = cluster.submit("run", "");

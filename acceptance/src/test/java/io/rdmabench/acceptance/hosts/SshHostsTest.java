@@ -315,7 +315,8 @@ class SshHostsTest {
       Command.Result result = run.finish(Hosts.TIMEOUT);
 
       assertThat(result.report().phase()).isEqualTo(Phase.Cancelled);
-      assertThat(result.report().measurements()).map(Measurement::test).containsExactly("first");
+      // The second is kept too if it had run for a second.
+      assertThat(result.report().measurements()).map(Measurement::test).containsOnlyOnce("first");
       assertThat(result.report().findings()).noneMatch(Verdict::preventsPass);
       assertThat(result.exitCode()).isEqualTo(3);
       assertThat(Hosts.ALL).allSatisfy(host -> assertThat(Hosts.processes(host)).isEmpty());
@@ -333,7 +334,7 @@ class SshHostsTest {
 
       assertThat(run.finish(Hosts.TIMEOUT).report().measurements())
           .map(Measurement::test)
-          .containsExactly("first");
+          .containsOnlyOnce("first");
     }
   }
 

@@ -14,6 +14,7 @@ import io.rdmabench.runner.engine.setup.ConnectedQp;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.Payload;
 import io.rdmabench.runner.engine.setup.QpConnector;
+import io.rdmabench.runner.engine.setup.RingPosition;
 import io.rdmabench.runner.engine.setup.VerbsConnection;
 import io.rdmabench.runner.engine.setup.VerbsResources;
 import io.rdmabench.runner.engine.stats.CounterSampler;
@@ -118,7 +119,9 @@ public final class MeasurementSession {
     SentCounts peerSent = finishPass(workers, qps, workers.runTimedPass());
     sampler.afterTimedPass();
     // After a stop no warm-up follows, and another flow's client may be slow to hear of it.
-    if (!channel.endsEarly()) {
+    if (channel.endsEarly()) {
+      barrier.ring().ifPresent(RingPosition::markStopped);
+    } else {
       barrier.awaitEnd();
     }
 
