@@ -93,6 +93,7 @@ class TcpTest {
                 tests:
                 - {iterations: 1000, verify: false, expect: [{minBandwidth: 1Mb/s}]}
                 - {transport: TCP, iterations: 20, queuePairs: [3], threads: 2, messageSizes: [100003]}
+                - {name: all, transport: TCP, duration: 200ms, pattern: {type: AllToAll}}
                 - {name: both, transport: TCP, duration: 200ms, bidirectional: true}
                 - {transport: TCP, measure: Latency, iterations: 5, queuePairs: [2], messageSizes: [2, 1Mi]}
                 """)
@@ -102,7 +103,7 @@ class TcpTest {
     assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Passed);
     Map<String, List<Measurement>> byTest =
         report.measurements().stream().collect(groupingBy(Measurement::test));
-    assertThat(byTest).containsOnlyKeys("write-bw", "tcp-bw", "both", "tcp-lat");
+    assertThat(byTest).containsOnlyKeys("write-bw", "tcp-bw", "all", "both", "tcp-lat");
     assertThat(byTest.get("tcp-bw"))
         .allSatisfy(
             measured -> {
@@ -122,6 +123,28 @@ class TcpTest {
             });
     assertThat(bytesSentOn("ib1")).isGreaterThan(60 * 100_003);
     assertThat(bytesSentOn("ib0")).isLessThan(100_000);
+  }
+
+  @Test
+  void aMacvlanWithOnlyIpv6CarriesItAsInAPod() {
+    int number = 0;
+    for (String host : List.of("client", "server")) {
+      hosts.network.shell(
+          host,
+          """
+          ip address flush dev ib1; ip link set ib1 down; ip link set ib1 name parent up
+          ip link add name ib1 up link parent type macvlan mode bridge
+          ip address add 2001:db8::$1/64 dev ib1 nodad
+          """,
+          ++number);
+    }
+
+    Report report = hosts.run(ONE_TEST + ONE_WAY).run().report();
+
+    assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Passed);
+    Measurement measured = report.measurements().getFirst();
+    assertThat(measured.server().address()).isEqualTo("2001:db8::2");
+    assertThat(bytesSentOn("parent")).isGreaterThan(measured.messages() * measured.messageSizeBytes());
   }
 
   @Test

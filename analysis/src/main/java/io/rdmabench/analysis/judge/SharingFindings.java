@@ -81,13 +81,7 @@ record SharingFindings(Investigation found) {
             ? "Nothing, if the machine is built that way. Expect no more from these ports together."
             : "Expect no more from these ports together. If the machine should give more, check its"
                 + " PCIe switches and memory, and in a guest, its host.";
-    return Reason.SharedBottleneck.about(
-        subjectOf(exam, nodes),
-        message,
-        exam.isRdma()
-            ? remedy
-            : "TCP is usually limited by the CPUs and the memory that the ports share. Expect no"
-                + " more from them together, or spread their interrupts over more CPUs.");
+    return bottleneck(exam, nodes, message, remedy);
   }
 
   private static Finding inFabric(Bottleneck shared) {
@@ -96,10 +90,11 @@ record SharingFindings(Investigation found) {
     Reading slowest = Collections.min(together, comparingDouble(exam::scoreOf));
     List<String> nodes = nodesOf(shared.ports());
     String message =
-        "%s on %s are fast alone and slow together, so they share links between the switches. In round %d of %s, %s carried %s%s, the slowest %s. A repeat on the same paths agreed.%s"
+        "%s on %s are fast alone and slow together, so they share %s. In round %d of %s, %s carried %s%s, the slowest %s. A repeat on the same paths agreed.%s"
             .formatted(
                 Figures.count(shared.ports().size(), "port"),
                 Words.list(nodes, 4),
+                exam.isRdma() ? "links between the switches" : "CPUs or links",
                 slowest.round(),
                 exam.criteria().workload().label(),
                 Figures.count(together.size(), "flow"),
@@ -110,7 +105,17 @@ record SharingFindings(Investigation found) {
     String remedy =
         "Flows that are routed onto one link cost some of this in any fabric. If it is much more"
             + " than the design allows, look for uplinks that are down.";
-    return Reason.SharedBottleneck.about(subjectOf(exam, nodes), message, remedy);
+    return bottleneck(exam, nodes, message, remedy);
+  }
+
+  private static Finding bottleneck(Examination exam, List<String> nodes, String message, String remedyOfRdma) {
+    return Reason.SharedBottleneck.about(
+        subjectOf(exam, nodes),
+        message,
+        exam.isRdma()
+            ? remedyOfRdma
+            : "TCP connections share a host's CPUs, and share a link unevenly. To judge the"
+                  + " hardware, run the same pattern over RDMA.");
   }
 
   private static String alone(Bottleneck shared) {

@@ -215,7 +215,7 @@ public final class Expectations {
     return besideForeignTraffic(
         Subject.RUN.inTest(row.workload().test()),
         "%s missed its %s on %s, with %s."
-            .formatted(row.workload().label(), expected.kind().field(), row.label(), value));
+            .formatted(row.workloadLabel(), expected.kind().field(), row.label(), value));
   }
 
   private static Finding finding(
@@ -228,7 +228,7 @@ public final class Expectations {
         misses == 1 && !storage ? row.subject() : Subject.RUN.inTest(row.workload().test()),
         "%s missed its %s of %s%s%s: %s%s."
             .formatted(
-                row.workload().label(),
+                row.workloadLabel(),
                 metric == Metric.Iops ? "minIops" : expected.kind().field(),
                 metric.format(worst.getFirst().threshold()),
                 expected.kind() == SpecThreshold.Kind.MIN_PERCENT_OF_CEILING
@@ -239,12 +239,14 @@ public final class Expectations {
                 worst.stream()
                     .map(miss -> metric.format(miss.value()) + " on " + miss.row().label())
                     .collect(joining(", "))),
-        remedy(storage, misses == checked));
+        remedy(row, misses == checked));
   }
 
-  private static String remedy(boolean storage, boolean allMissed) {
-    if (storage) {
+  private static String remedy(PairResult row, boolean allMissed) {
+    if (row.workload().isStorage()) {
       return "See the layers of this test for whether the fabric or the storage is the limit.";
+    } else if (!row.transport().isRdma()) {
+      return "Check that the threshold suits the CPUs and the test's threads. If it does, look at the interfaces' MTU, offloads and interrupts. Only an RDMA test judges the hardware.";
     }
     return allMissed
         ? "Check that the threshold suits these cards and settings. If it does, look at what all"

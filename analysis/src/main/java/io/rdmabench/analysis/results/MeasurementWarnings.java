@@ -64,12 +64,18 @@ final class MeasurementWarnings {
     }
     double oneWayGbps = measured.oneWayGbps();
     if (offered == null
+        && !isOneOfManyOverTcp(measured, criteria)
         && !criteria.canFillLink()
         && !isMeasuredAgain.test(criteria)
         && criteria.expectations().isEmpty()
         && oneWayGbps < WorkloadCriteria.MIN_SHARE_OF_CEILING * ceiling.payloadGbps()) {
       noteUnfilledLink(measured, Words.percent(oneWayGbps / ceiling.payloadGbps()));
     }
+  }
+
+  /** TCP shares a port unevenly, so that one flow's figure says nothing of the link. */
+  private static boolean isOneOfManyOverTcp(Measurement measured, WorkloadCriteria criteria) {
+    return !measured.settings().transport().isRdma() && (criteria.test().isCollective() || criteria.test().isIncast());
   }
 
   private void noteUnfilledLink(Measurement measured, String share) {

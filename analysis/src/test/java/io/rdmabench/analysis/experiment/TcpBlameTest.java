@@ -96,8 +96,23 @@ class TcpBlameTest {
     String spec = "tests: [{transport: TCP, expect: [{minBandwidth: %dGb/s}]}]";
 
     passed(run(spec.formatted(50), 1, 1).run());
-    assertThat(onlyFailure(run(spec.formatted(70), 1, 1).run()).reason())
-        .isEqualTo("BelowExpectation");
+    Finding miss = onlyFailure(run(spec.formatted(70), 1, 1).run());
+    assertThat(miss.reason()).isEqualTo("BelowExpectation");
+    assertThat(miss.message()).startsWith("tcp-bw (64 KiB, 1 connection) missed");
+    assertThat(miss.remedy()).contains("threads").doesNotContain("PCIe", "cable");
+  }
+
+  @Test
+  void anUnevenAllToAllIsNotPutDownToTheSwitches() {
+    Verdict verdict =
+        new Simulation("tests: [{transport: TCP, pattern: {type: AllToAll}}]", cluster(4, 1))
+            .over(flow -> !flow.context().sharesClient() ? TCP_GBPS : flow.from().node().compareTo("n2") < 0 ? 30 : 8)
+            .run();
+
+    Finding shared = finding(passed(verdict), "SharedBottleneck");
+    assertThat(shared.message()).contains("share CPUs or links");
+    assertThat(shared.remedy()).doesNotContain("uplinks");
+    assertThat(reasons(verdict)).doesNotContain("CannotFillLink");
   }
 
   @ParameterizedTest

@@ -146,4 +146,15 @@ public record PairResult(
     all.add(index, more);
     return new PairResult(workload, metric, List.copyOf(all), sample, grade, group);
   }
+
+  /** RC where its first reading has no settings, as for storage or a failure. */
+  public Transport transport() {
+    Settings settings = first().settings();
+    return settings == null ? Transport.RC : settings.transport();
+  }
+
+  /** The label of its workload, in its transport's words. */
+  public String workloadLabel() {
+    return workload.isStorage() ? workload.label() : Workload.label(workload.test(), workload.messageSizeBytes(), workload.queuePairs(), transport());
+  }
 }

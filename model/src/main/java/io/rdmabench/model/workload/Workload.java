@@ -130,7 +130,7 @@ public record Workload(String test, long messageSizeBytes, int queuePairs, Setti
     return label(test, messageSizeBytes, queuePairs, Transport.RC);
   }
 
-  private static String label(String test, long bytes, int queuePairs, Transport transport) {
+  public static String label(String test, long bytes, int queuePairs, Transport transport) {
     return "%s (%s, %s)"
         .formatted(test, Sizes.format(bytes), Figures.count(queuePairs, transport.streamNoun()));
   }

@@ -215,10 +215,9 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
               case RoundTrip -> "; latency is the whole round trip";
               case Batch -> "; latency is that of a batch of " + settings.batchSize();
             };
-    return "%s on %s, %s%s%s"
+    return "%s, %s%s%s"
         .formatted(
-            settings.operation(),
-            settings.transport(),
+            settings.transport().isRdma() ? settings.operation() + " on " + settings.transport() : "TCP, with connections as QPs",
             settings.memory().usesGpu() ? settings.memory().type() + " memory, " : "",
             measured.verified() ? "payload verified" : "payload not checked",
             latency);

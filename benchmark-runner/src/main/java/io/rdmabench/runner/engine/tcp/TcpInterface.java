@@ -77,6 +77,6 @@ record TcpInterface(InetAddress address, String name, int mtuBytes, List<String>
   private static MeasurementException gone(Endpoint end) {
     return MeasurementException.setup(
         "No interface of the runner's network has the port's address, %s.".formatted(end.address()),
-        "The address has gone or moved. Check the interface's addresses and run again.");
+        "Check that the address has not gone or moved. In a pod, use the host's network, or give the rail an attachment.");
   }
 }
