@@ -1,5 +1,6 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.runner.engine.setup.Padded;
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * between them. The same object runs the warm-up passes and the timed pass, so the JIT compiles the
  * very code that is timed.
  */
-abstract class Loop {
+abstract class Loop extends Padded {
   /** The messages completed in this pass. */
   long completed;
 

@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine.loop;
 
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.engine.setup.Padded;
 import io.rdmabench.runner.engine.stats.CompletionTimeline;
 import io.rdmabench.runner.ffm.Libc;
 import java.lang.management.ManagementFactory;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * This class must hold no string literal: the JVM allocates a class's strings when it first
  * optimises one of its methods, on the calling thread, which here would be during the timed pass.
  */
-final class LoopRunner {
+final class LoopRunner extends Padded {
   /** An iteration count that no pass reaches. */
   static final long UNLIMITED = 1L << 48;
 
@@ -49,6 +50,12 @@ final class LoopRunner {
   private final boolean sharesCpus;
 
   private boolean completedEarlier;
+  private long postingLimitNanos;
+  private long startNanos;
+  private long nowNanos;
+  private long lastProgressNanos;
+  private long idleNanos;
+  private long seen;
 
   LoopRunner(Loop loop, EndpointTask task, Runnable abortCheck) {
     this.loop = loop;
@@ -71,7 +78,8 @@ final class LoopRunner {
     completedEarlier |= loop.completed > 0;
     loop.completed = 0;
     loop.begin(iterations);
-    runLoop(limitNanos);
+    postingLimitNanos = limitNanos;
+    runLoop();
     cpuShare =
         (double) (THREADS.getCurrentThreadCpuTime() - cpuBefore) / (System.nanoTime() - wallBefore);
     allocatedBytes = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
@@ -86,55 +94,60 @@ final class LoopRunner {
     return timeline.endNanos() - timeline.startNanos();
   }
 
-  private void runLoop(long limitNanos) {
+  private void runLoop() {
     SendWindow window = loop.window();
-    boolean isResponder = loop instanceof ResponderLoop;
-    long start = System.nanoTime();
-    long now = start;
-    long lastProgress = start;
-    long idleNanos = 0;
-    long longestGap = 0;
+    longestGapNanos = 0;
     pausedNanos = 0;
-    long seen = 0;
-    long limit = limitNanos;
-    timeline.restart(start, 0);
+    idleNanos = 0;
+    seen = 0;
+    startNanos = System.nanoTime();
+    nowNanos = startNanos;
+    lastProgressNanos = startNanos;
+    timeline.restart(startNanos, 0);
     do {
-      loop.step();
-      long gap = System.nanoTime() - now;
-      now += gap;
-      longestGap = Math.max(longestGap, gap);
-      if (gap > MIN_PAUSE_NANOS + maxSleepNanos) {
-        pausedNanos += Math.max(0, gap - maxSleepNanos - queuedNanos(window));
-      }
-      if (loop.completed == seen) {
-        idleNanos = loop.awaitsOtherFlows() ? 0 : idleNanos + Math.min(gap, MAX_COUNTED_GAP_NANOS);
-        if (sharesCpus) {
-          sleepIfQueued(window);
-        }
-      } else {
-        if (isResponder && seen == 0) {
-          timeline.restart(now, 0);
-        }
-        seen = loop.completed;
-        lastProgress = now;
-        idleNanos = 0;
-        if (timeline.isPointDue(now)) {
-          timeline.add(now, seen);
-          updateWindow(window, now - start);
-        }
-      }
-      if (now - start >= limit) {
-        limit = Long.MAX_VALUE;
-        loop.stopPosting();
-      }
-      if (idleNanos > stallTimeoutNanos) {
-        throw StallTimeout.failure(task);
-      }
-      abortCheck.run();
+      step(window);
     } while (!loop.isDone());
-    timeline.add(isResponder ? lastProgress : now, seen);
-    updateWindow(window, now - start);
-    longestGapNanos = longestGap;
+    timeline.add(loop instanceof ResponderLoop ? lastProgressNanos : nowNanos, seen);
+    updateWindow(window);
+  }
+
+  /**
+   * A method of its own, which the JIT compiles during the warm-up. The loop around it is entered
+   * once a pass, and stays interpreted for seconds.
+   */
+  private void step(@Nullable SendWindow window) {
+    loop.step();
+    long gap = System.nanoTime() - nowNanos;
+    nowNanos += gap;
+    longestGapNanos = Math.max(longestGapNanos, gap);
+    if (gap > MIN_PAUSE_NANOS + maxSleepNanos) {
+      pausedNanos += Math.max(0, gap - maxSleepNanos - queuedNanos(window));
+    }
+    if (loop.completed == seen) {
+      idleNanos = loop.awaitsOtherFlows() ? 0 : idleNanos + Math.min(gap, MAX_COUNTED_GAP_NANOS);
+      if (sharesCpus) {
+        sleepIfQueued(window);
+      }
+    } else {
+      if (seen == 0 && loop instanceof ResponderLoop) {
+        timeline.restart(nowNanos, 0);
+      }
+      seen = loop.completed;
+      lastProgressNanos = nowNanos;
+      idleNanos = 0;
+      if (timeline.isPointDue(nowNanos)) {
+        timeline.add(nowNanos, seen);
+        updateWindow(window);
+      }
+    }
+    if (nowNanos - startNanos >= postingLimitNanos) {
+      postingLimitNanos = Long.MAX_VALUE;
+      loop.stopPosting();
+    }
+    if (idleNanos > stallTimeoutNanos) {
+      throw StallTimeout.failure(task);
+    }
+    abortCheck.run();
   }
 
   /** Leaves the CPU to the other flows for a small part of the time that its queued work takes. */
@@ -153,9 +166,9 @@ final class LoopRunner {
     return window == null ? 0 : window.drainNanos();
   }
 
-  private void updateWindow(@Nullable SendWindow window, long elapsedNanos) {
+  private void updateWindow(@Nullable SendWindow window) {
     if (window != null) {
-      window.observe(loop.completed, elapsedNanos);
+      window.observe(loop.completed, nowNanos - startNanos);
     }
   }
 }

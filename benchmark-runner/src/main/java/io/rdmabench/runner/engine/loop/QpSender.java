@@ -2,6 +2,7 @@ package io.rdmabench.runner.engine.loop;
 
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.engine.setup.ConnectedQp;
+import io.rdmabench.runner.engine.setup.Padded;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.ffm.verbs.SendWr;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.List;
  * The lists of work requests are built beforehand. A wr_id holds the queue pair's index in its
  * upper half, and in its lower half the number of messages that its completion retires.
  */
-final class QpSender {
+final class QpSender extends Padded {
   private final int qpIndex;
   private final ConnectedQp connected;
   private final int txDepth;
