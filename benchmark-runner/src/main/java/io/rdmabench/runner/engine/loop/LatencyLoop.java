@@ -15,6 +15,12 @@ abstract class LatencyLoop extends Loop {
   private long startNanos;
   private boolean waiting;
 
+  /**
+   * The least time seen between two readings of the clock with nothing between them. Each sample
+   * holds that much too. To take off the usual time would let some samples read too low.
+   */
+  private long clockNanos = Long.MAX_VALUE;
+
   LatencyLoop(int samplesPerIteration, int messagesPerSample, boolean usesEvents) {
     this.samplesPerIteration = samplesPerIteration;
     this.messagesPerSample = messagesPerSample;
@@ -41,12 +47,14 @@ abstract class LatencyLoop extends Loop {
     if (!waiting && remainingSamples > 0) {
       remainingSamples--;
       waiting = true;
+      long beforeNanos = System.nanoTime();
       startNanos = System.nanoTime();
+      clockNanos = Math.min(clockNanos, startNanos - beforeNanos);
       start();
     }
     for (int poll = 0; waiting && poll < pollsPerStep; poll++) {
       if (hasFinished()) {
-        latencies.recordValue(System.nanoTime() - startNanos);
+        latencies.recordValue(Math.max(0, System.nanoTime() - startNanos - clockNanos));
         waiting = false;
         completed += messagesPerSample;
         afterSample();
