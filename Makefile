@@ -26,8 +26,8 @@ dist: ## Build the release archives, the chart and both images into dist/
 push: ## Push both images: make push REGISTRY=registry.example.com/team
 	@scripts/push "$(REGISTRY)"
 
-bench: ## Measure rdmabench beside perftest on the paced device, and beside ibnetdiscover on ibsim
-	@scripts/bench
+bench: ## Measure rdmabench beside a bare C loop, perftest, iperf3 and ibnetdiscover; BENCH=Mlx5Bench runs one part
+	@scripts/bench "$(BENCH)"
 
 bench-scale: ## Measure the judge, the command line and the operator on up to 1,024 simulated nodes
 	@scripts/bench-scale

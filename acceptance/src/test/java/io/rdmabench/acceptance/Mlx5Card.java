@@ -53,6 +53,11 @@ public final class Mlx5Card {
         .env("LD_PRELOAD", FOLDER.resolve("mlx5_card.so") + ":" + libraries);
   }
 
+  /** The same on a card that moves nothing, and completes all work at once. */
+  public static Command instantlyUnder(Command command) {
+    return under(command).env("MLX5_CARD", "instant");
+  }
+
   private static Path build() {
     try {
       Path folder =

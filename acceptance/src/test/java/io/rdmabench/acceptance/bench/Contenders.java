@@ -1,7 +1,6 @@
 package io.rdmabench.acceptance.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.PacedDevice;
@@ -10,12 +9,9 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -64,10 +60,6 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
       return Double.parseDouble(columns.get(3));
     }
 
-    double messagesPerSecond() {
-      return Double.parseDouble(columns.get(4)) * 1e6;
-    }
-
     double medianMicros() {
       return Double.parseDouble(columns.get(4));
     }
@@ -113,48 +105,18 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
     }
   }
 
+  /** The paced device has no ibv_wr_*. */
   Row perftest(String commandLine) throws IOException {
-    return perftests(commandLine, 1).getFirst();
-  }
-
-  /** Runs this many clients at once, each with a server of its own. */
-  List<Row> perftests(String commandLine, int count) throws IOException {
-    var started = new ArrayList<Command.Running>();
-    try {
-      var clients = new ArrayList<Command>();
-      for (int i = 0; i < count; i++) {
-        int port = freePort();
-        started.add(perftestOn(port, commandLine).start());
-        String listening = ":%04X 00000000:0000 0A".formatted(port);
-        await()
-            .pollInterval(Duration.ofMillis(20))
-            .until(() -> Files.readString(Path.of("/proc/net/tcp")).contains(listening));
-        clients.add(perftestOn(port, commandLine).with("127.0.0.1"));
-      }
-      clients.forEach(client -> started.add(client.start()));
-      return started.stream().skip(count).map(Contenders::rowOf).toList();
-    } finally {
-      started.forEach(Command.Running::close);
+    var perftest = new Perftest(commandLine + " -d paced0 --use_old_post_send");
+    try (var _ = perftest.listen(this::preloaded);
+        Command.Running client = preloaded(perftest.client()).start()) {
+      return rowOf(client);
     }
   }
 
-  private Command perftestOn(int port, String commandLine) {
-    List<String> words = List.of(commandLine.split(" "));
-    Command command =
-        Command.of(Path.of(System.getenv("PERFTEST_DIR"), words.getFirst()))
-            .with(words.stream().skip(1).toArray())
-            .with(
-                "-d",
-                "paced0",
-                "-F",
-                "--use_old_post_send",
-                "-p",
-                port,
-                "--bind_source_ip",
-                "127.0.0.1")
-            .env("LD_PRELOAD", PacedDevice.LIBRARY);
+  private Command preloaded(Command command) {
     device.forEach(command::env);
-    return command;
+    return command.env("LD_PRELOAD", PacedDevice.LIBRARY);
   }
 
   private static Row rowOf(Command.Running client) {
@@ -169,12 +131,6 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
         .map(line -> new Row(List.of(line.split("\\s+"))))
         .findFirst()
         .orElseThrow();
-  }
-
-  private static int freePort() throws IOException {
-    try (var reserved = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return reserved.getLocalPort();
-    }
   }
 
   private static long peakResidentBytes(Process process) {

@@ -21,10 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** What make bench runs: our discovery and ibnetdiscover by turns, on 40 switches in ibsim. */
 @Tag("bench")
 class DiscoveryBench {
-  private static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "7"));
   private static final Target TWICE =
       new Target("2 times ibnetdiscover or less", series -> series.ratio() <= 2);
-  private static final Target NONE = new Target("none", _ -> true);
 
   @Test
   void discoveryTakesAtMostTwiceAsLongAsIbnetdiscover(@TempDir Path folder) throws IOException {
@@ -39,7 +37,7 @@ class DiscoveryBench {
     var card = new Scorecard("DIAGS");
     try (var subnet = SimulatedSubnet.managedFrom(host, folder, fabric)) {
       subnet.stopManager();
-      for (int round = 0; round < ROUNDS; round++) {
+      for (int round = 0; round < Scorecard.ROUNDS; round++) {
         String dump;
         double theirs;
         try (var running = subnet.tool(host, "ibnetdiscover").start()) {
@@ -57,17 +55,15 @@ class DiscoveryBench {
             TWICE,
             discovery.lastSeconds(),
             theirs);
-        card.add("the same in a new JVM, s", NONE, discovery.firstSeconds(), theirs);
-        card.add("with tables and counters, s", NONE, survey.lastSeconds());
-        card.add("with tables and counters in a new JVM, s", NONE, survey.firstSeconds());
+        card.add("the same in a new JVM, s", Target.NONE, discovery.firstSeconds(), theirs);
+        card.add("with tables and counters, s", Target.NONE, survey.lastSeconds());
+        card.add("with tables and counters in a new JVM, s", Target.NONE, survey.firstSeconds());
       }
     }
 
-    System.out.printf(
-        "%n%s%nAll is unpaced. A new JVM also loads and compiles the code; the other rows are of"
-            + " its fifth run.%n",
-        card.table());
-    assertThat(card.missed()).as("targets missed").isEmpty();
+    card.requireAllMet(
+        "All is unpaced. A new JVM also loads and compiles the code; the other rows are of its"
+            + " fifth run.");
   }
 
   private static Timing time(SimulatedSubnet subnet, String host, String mode) {

@@ -1,23 +1,17 @@
 package io.rdmabench.acceptance.bench;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.acceptance.Specs;
-import io.rdmabench.acceptance.bench.Contenders.Row;
 import io.rdmabench.acceptance.bench.Contenders.Run;
 import io.rdmabench.acceptance.bench.Scorecard.Target;
-import io.rdmabench.model.measurement.Measurement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** What make bench runs: the shipped command line and perftest by turns, on the paced device. */
+/** How true the figures are: the shipped command line and perftest on a wire of known speed. */
 @Tag("bench")
 class PacedBench {
-  private static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "7"));
-
   /** One second with no margin, since perftest takes its margin out of the duration. */
   private static final String PERFTEST_WRITES = "ib_write_bw -D 1 -f 0 --report_gbits ";
 
@@ -26,12 +20,9 @@ class PacedBench {
 
   @Test
   void everyTargetIsMet() throws Exception {
-    for (int round = 1; round <= ROUNDS; round++) {
-      System.out.printf("Round %d of %d%n", round, ROUNDS);
-      messageRates();
+    for (int round = 0; round < Scorecard.ROUNDS; round++) {
       wires();
       readLatency();
-      sweep();
     }
     memory();
     List<Run> runs = contenders.runs();
@@ -43,35 +34,7 @@ class PacedBench {
         "messages unlike the device's audit, all runs",
         Target.atMost(0),
         runs.stream().mapToLong(Run::unaccountedMessages).sum());
-
-    System.out.printf(
-        "%n%s%nThese figures measure the tools on this CPU, and no card.%n", card.table());
-    assertThat(card.missed()).as("targets missed").isEmpty();
-  }
-
-  private void messageRates() throws Exception {
-    rate("64 B writes, post list 32, M/s", "-l 32 -Q 32", 0.95);
-    rate("64 B writes, one in 100 signalled, M/s", "-l 1 -Q 100", 1.5);
-    double[] single = rate("64 B writes, every one signalled, M/s", "-l 1 -Q 1", 1.5);
-    double ours =
-        contenders.ours("write-bw -D 1 -s 64 -Q 1 --threads 2").first().messagesPerSecond();
-    double theirs =
-        contenders.perftests(PERFTEST_WRITES + "-s 64 -Q 1", 2).stream()
-            .mapToDouble(Row::messagesPerSecond)
-            .sum();
-    card.add(
-        "two threads or processes, times one",
-        Target.ratioOf(1),
-        ours / single[0],
-        theirs / single[1]);
-  }
-
-  /** Returns our rate and perftest's. */
-  private double[] rate(String name, String flags, double leastRatio) throws Exception {
-    double ours = contenders.ours("write-bw -D 1 -s 64 " + flags).first().messagesPerSecond();
-    double theirs = contenders.perftest(PERFTEST_WRITES + "-s 64 " + flags).messagesPerSecond();
-    card.add(name, Target.ratioOf(leastRatio), ours / 1e6, theirs / 1e6);
-    return new double[] {ours, theirs};
+    card.requireAllMet("These figures measure the tools on this CPU, and no card.");
   }
 
   private void wires() throws Exception {
@@ -99,22 +62,6 @@ class PacedBench {
             series -> Math.abs(series.ours() - 2) <= Math.min(0.1, Math.abs(series.theirs() - 2))),
         wire.ours("read-lat -n 200000").first().latencyMicros().p50(),
         wire.perftest("ib_read_lat -n 200000").medianMicros());
-  }
-
-  /** With no wire to wait for, so that a loop which was not yet warm would show. */
-  private void sweep() throws Exception {
-    String spec =
-        """
-        tests:
-          - {name: sweep, sweep: {from: 64, to: 256}, duration: 200ms, verify: false}
-          - {name: again, messageSizes: [64], duration: 200ms, verify: false}
-        """;
-    List<Measurement> points =
-        contenders.ours("-f -", Specs.resource("sweep", spec)).measurements();
-    card.add(
-        "first point of a sweep, % of the same last",
-        Target.near(100, 5),
-        100 * points.getFirst().messagesPerSecond() / points.getLast().messagesPerSecond());
   }
 
   private void memory() throws Exception {

@@ -1,24 +1,31 @@
 package io.rdmabench.acceptance.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Figures over the rounds, and whether each target was met. */
 final class Scorecard {
-  private static final String LINE = "%-47s %9s %9s %6s %13s  %-34s %s%n";
+  static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "7"));
+
+  private static final String LINE = "%-54s %9s %9s %6s %6s %13s %13s  %-35s %s%n";
 
   private final String contender;
   private final Map<String, Series> rows = new LinkedHashMap<>();
 
   /** What a row must reach, in words and as a rule. */
   record Target(String words, Predicate<Series> rule) {
+    static final Target NONE = new Target("none", _ -> true);
+
     static Target ratioOf(double least) {
-      return new Target(least + " times perftest or more", series -> series.ratio() >= least);
+      return new Target("a ratio of " + least + " or more", series -> series.ratio() >= least);
     }
 
     static Target near(double truth, double percent) {
@@ -49,6 +56,15 @@ final class Scorecard {
       return median(ratios());
     }
 
+    /** The 95% confidence interval of the median ratio, or of our median if nothing is compared. */
+    Optional<MedianInterval> interval() {
+      return MedianInterval.of(spread());
+    }
+
+    private List<Double> spread() {
+      return theirRounds.isEmpty() ? ourRounds : ratios();
+    }
+
     private List<Double> ratios() {
       return IntStream.range(0, theirRounds.size())
           .mapToObj(i -> ourRounds.get(i) / theirRounds.get(i))
@@ -61,17 +77,19 @@ final class Scorecard {
 
     private String line(String name) {
       boolean compared = !theirRounds.isEmpty();
-      List<Double> spread = compared ? ratios() : ourRounds;
+      List<Double> spread = spread();
       return LINE.formatted(
           name,
           "%.4g".formatted(ours()),
           compared ? "%.4g".formatted(theirs()) : "",
           compared ? "%.3f".formatted(ratio()) : "",
+          spread.size(),
+          interval().map(it -> "%.4g-%.4g".formatted(it.low(), it.high())).orElse(""),
           spread.size() == 1
               ? ""
               : "%.2f-%.2f".formatted(Collections.min(spread), Collections.max(spread)),
           target.words(),
-          isMet() ? "met" : "MISSED");
+          target == Target.NONE ? "" : isMet() ? "met" : "MISSED");
     }
   }
 
@@ -91,6 +109,12 @@ final class Scorecard {
     rows.get(name).theirRounds().add(theirs);
   }
 
+  /** Prints the table with a note under it, and fails if a target was missed. */
+  void requireAllMet(String note) {
+    System.out.printf("%n%s%n%s%n", table(), note);
+    assertThat(missed()).as("targets missed").isEmpty();
+  }
+
   List<String> missed() {
     return rows.keySet().stream().filter(name -> !rows.get(name).isMet()).toList();
   }
@@ -99,7 +123,15 @@ final class Scorecard {
     var table =
         new StringBuilder(
             LINE.formatted(
-                "MEDIANS", "RDMABENCH", contender, "RATIO", "OVER ROUNDS", "TARGET", ""));
+                "MEDIANS",
+                "RDMABENCH",
+                contender,
+                "RATIO",
+                "ROUNDS",
+                "95% INTERVAL",
+                "RANGE",
+                "TARGET",
+                ""));
     rows.forEach((name, series) -> table.append(series.line(name)));
     return table.toString();
   }
