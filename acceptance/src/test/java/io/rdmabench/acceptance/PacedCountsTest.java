@@ -102,6 +102,19 @@ class PacedCountsTest {
         .isCloseTo(measured.messages() * 64 * 8 / measured.seconds() / 1e9, withinPercentage(1e-6));
   }
 
+  /** The clock's own time is taken off each sample, which must not take off the wire's too. */
+  @Test
+  void noLatencyReadsBelowTheRoundTrip() {
+    Report reads =
+        PacedDevice.rdmabench(
+                "run", "read-lat", "--loopback", "--no-verify", "-n", 20000, "-o", "json")
+            .env("PACED_RTT_NS", 2000)
+            .run()
+            .report();
+
+    assertThat(reads.measurements().getFirst().latencyMicros().min()).isGreaterThanOrEqualTo(2);
+  }
+
   @Test
   void aRateLimitIsNeverExceeded() {
     assertThat(measured("limited").messagesPerSecond()).isLessThanOrEqualTo(20_000 * 1.001);

@@ -1,6 +1,5 @@
 package io.rdmabench.acceptance.bench;
 
-
 import io.rdmabench.acceptance.bench.Contenders.Run;
 import io.rdmabench.acceptance.bench.Scorecard.Target;
 import java.util.ArrayList;

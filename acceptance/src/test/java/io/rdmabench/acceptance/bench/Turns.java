@@ -26,7 +26,7 @@ final class Turns implements AutoCloseable {
   /** The turns that each program gets before any is counted, and those that are counted. */
   private static final int WARM_UP_CYCLES = 15;
 
-  private static final int COUNTED_CYCLES = 20;
+  private static final int COUNTED_CYCLES = 25;
 
   private final Path folder;
   private final int count;
