@@ -25,7 +25,7 @@ class Mlx5ProviderTest {
   private static final String SPEC =
       """
       tests:
-        - {name: writes, messageSizes: [64, 70000], queuePairs: [3], iterations: 300}
+        - {name: writes, messageSizes: [64, 70000], queuePairs: [3], iterations: 300, expect: [{minBandwidth: 1Mb/s}]}
         - {name: lists, messageSizes: [64], postList: 8, signalEvery: 64, iterations: 1000}
         - {name: inline, messageSizes: [200], inlineBytes: 220, signalEvery: 1, iterations: 300}
         - {name: threads, messageSizes: [64], threads: 3, queuePairs: [7], iterations: 200}
@@ -45,7 +45,7 @@ class Mlx5ProviderTest {
   void everyOperationDeliversItsPayloadAndTheCardSawEachMessage() {
     List<Measurement> measurements = measure(Mlx5Card.rdmabench(), SPEC);
 
-    assertThat(measurements).hasSize(13);
+    assertThat(measurements).filteredOn(measured -> !measured.retest()).hasSize(13);
     assertThat(audit().stream().mapToLong(queuePair -> queuePair.of("messages")).sum())
         .isEqualTo(measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
   }

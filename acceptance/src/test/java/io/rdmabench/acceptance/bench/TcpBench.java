@@ -17,7 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shipped command line and iperf3 by turns, on one link between two network namespaces. */
 @Tag("bench")
 class TcpBench {
-  private static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "7"));
   private static final Scorecard.Target WITHIN_A_TENTH =
       new Scorecard.Target("within 10% of iperf3", series -> Math.abs(series.ratio() - 1) <= 0.1);
 
@@ -53,9 +52,7 @@ class TcpBench {
       }
       compare(hosts, name, connections);
     }
-    System.out.printf(
-        "%n%s%nThese figures measure the tools on this CPU, and no card.%n", card.table());
-    assertThat(card.missed()).as("targets missed").isEmpty();
+    card.requireAllMet("These figures measure the tools on this CPU, and no card.");
   }
 
   /** Both send iperf3's usual 128 KiB at a time, and count where it arrives. */
@@ -66,7 +63,7 @@ class TcpBench {
         tests: [{transport: TCP, messageSizes: [128Ki], queuePairs: [%d], duration: 2s}]
         """
             .formatted(connections);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < Scorecard.ROUNDS; round++) {
       Measurement ours = hosts.run(spec).run().report().measurements().getFirst();
       String json =
           iperf3(
