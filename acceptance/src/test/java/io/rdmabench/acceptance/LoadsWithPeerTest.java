@@ -5,9 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.cli.Main;
 import io.rdmabench.model.json.Json;
-import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.model.workload.Experiment;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
@@ -58,7 +56,8 @@ class LoadsWithPeerTest {
       String address = hint.toString().strip().replaceFirst(".* ", "");
       for (String line : lines) {
         var out = new StringWriter();
-        Main.execute(new PrintWriter(out), log, "run %s -o json %s".formatted(line, address).split(" "));
+        Main.execute(
+            new PrintWriter(out), log, "run %s -o json %s".formatted(line, address).split(" "));
         System.out.println(Json.write(Json.read(out.toString(), Report.class)));
       }
       System.exit(0);

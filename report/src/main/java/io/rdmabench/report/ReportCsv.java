@@ -2,31 +2,31 @@ package io.rdmabench.report;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.model.results.ResultSeries;
-import io.rdmabench.model.results.WorkloadId;
-import io.rdmabench.model.timeline.Rises;
-import io.rdmabench.model.host.Counter;
-import io.rdmabench.model.host.Counters;
-import io.rdmabench.model.measurement.Observations;
-import io.rdmabench.model.results.ResultTable;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.SequenceWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import io.rdmabench.model.host.Counter;
+import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.measurement.AllReduce;
 import io.rdmabench.model.measurement.Bandwidth;
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.measurement.Observations;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.model.results.ResultSeries;
+import io.rdmabench.model.results.ResultTable;
+import io.rdmabench.model.results.WorkloadId;
 import io.rdmabench.model.storage.FioResult;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.timeline.Rises;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.report.view.Names;
 import io.rdmabench.report.view.PairCells;
@@ -118,7 +118,48 @@ final class ReportCsv {
           part("busBandwidthGbps", Measurement::allReduce, AllReduce::busBandwidthGbps),
           part("algorithmBandwidthGbps", Measurement::allReduce, AllReduce::algorithmBandwidthGbps),
           part("waitedPercent", Measurement::allReduce, AllReduce::waitedPercent),
-          pair("pairTailRatio", row -> PairCells.value(row, Metric.TailRatio)), new Column("pass", Line::pass), outcome("endedAt", each -> Optional.ofNullable(each.clientObservations()).map(Observations::at).orElse(null)),counted("clientErrors", Outcome::clientObservations, Rises::errors),counted("clientLinkFlaps", Outcome::clientObservations, rises -> Rises.of(rises, Counter.Kind.LinkFlap)),counted("clientLostPackets", Outcome::clientObservations, rises -> Rises.of(rises, Counter.Kind.Loss)),sensed("clientCardCelsius", Outcome::clientObservations, Observations.Temperatures::cardCelsius),sensed("clientModuleCelsius", Outcome::clientObservations, Observations.Temperatures::moduleCelsius),counted("serverErrors", Outcome::serverObservations, Rises::errors),counted("serverLinkFlaps", Outcome::serverObservations, rises -> Rises.of(rises, Counter.Kind.LinkFlap)),counted("serverLostPackets", Outcome::serverObservations, rises -> Rises.of(rises, Counter.Kind.Loss)),sensed("serverCardCelsius", Outcome::serverObservations, Observations.Temperatures::cardCelsius),sensed("serverModuleCelsius", Outcome::serverObservations, Observations.Temperatures::moduleCelsius));
+          pair("pairTailRatio", row -> PairCells.value(row, Metric.TailRatio)),
+          new Column("pass", Line::pass),
+          outcome(
+              "endedAt",
+              each ->
+                  Optional.ofNullable(each.clientObservations())
+                      .map(Observations::at)
+                      .orElse(null)),
+          counted("clientErrors", Outcome::clientObservations, Rises::errors),
+          counted(
+              "clientLinkFlaps",
+              Outcome::clientObservations,
+              rises -> Rises.of(rises, Counter.Kind.LinkFlap)),
+          counted(
+              "clientLostPackets",
+              Outcome::clientObservations,
+              rises -> Rises.of(rises, Counter.Kind.Loss)),
+          sensed(
+              "clientCardCelsius",
+              Outcome::clientObservations,
+              Observations.Temperatures::cardCelsius),
+          sensed(
+              "clientModuleCelsius",
+              Outcome::clientObservations,
+              Observations.Temperatures::moduleCelsius),
+          counted("serverErrors", Outcome::serverObservations, Rises::errors),
+          counted(
+              "serverLinkFlaps",
+              Outcome::serverObservations,
+              rises -> Rises.of(rises, Counter.Kind.LinkFlap)),
+          counted(
+              "serverLostPackets",
+              Outcome::serverObservations,
+              rises -> Rises.of(rises, Counter.Kind.Loss)),
+          sensed(
+              "serverCardCelsius",
+              Outcome::serverObservations,
+              Observations.Temperatures::cardCelsius),
+          sensed(
+              "serverModuleCelsius",
+              Outcome::serverObservations,
+              Observations.Temperatures::moduleCelsius));
 
   /** An outcome or a storage measurement, and its pair's row of the table if it has one. */
   private record Line(
@@ -126,7 +167,8 @@ final class ReportCsv {
       SwitchPorts switchPorts,
       @Nullable Outcome outcome,
       @Nullable StorageMeasurement storage,
-      @Nullable PairResult pair, @Nullable Integer pass) {}
+      @Nullable PairResult pair,
+      @Nullable Integer pass) {}
 
   private record Column(String name, Function<Line, @Nullable Object> value) {
     Column orStorage(Function<StorageMeasurement, @Nullable Object> other) {
@@ -150,20 +192,28 @@ final class ReportCsv {
       csv.write(COLUMNS.stream().map(Column::name).toList());
       for (Outcome outcome : view.allOutcomes().toList()) {
         PairResult pair = outcome.keepsSettings() ? view.table().rowOf(outcome) : null;
-        csv.write(cells(new Line(report, switchPorts, outcome, null, pair, passOf(outcome, view.table()))));
+        csv.write(
+            cells(
+                new Line(report, switchPorts, outcome, null, pair, passOf(outcome, view.table()))));
       }
       for (StorageMeasurement measured : report.storageMeasurements()) {
         csv.write(
-            cells(new Line(report, switchPorts, null, measured, view.table().rowOf(measured), null)));
+            cells(
+                new Line(report, switchPorts, null, measured, view.table().rowOf(measured), null)));
       }
     }
   }
 
   private static @Nullable Integer passOf(Outcome outcome, ResultTable table) {
- return table.series(WorkloadId.of(outcome)).filter(_ -> !outcome.retest()).flatMap(ResultSeries::timeline).map(timeline -> timeline.passOf(outcome.round()).number()).orElse(null);
-}
+    return table
+        .series(WorkloadId.of(outcome))
+        .filter(_ -> !outcome.retest())
+        .flatMap(ResultSeries::timeline)
+        .map(timeline -> timeline.passOf(outcome.round()).number())
+        .orElse(null);
+  }
 
-private static List<String> cells(Line line) {
+  private static List<String> cells(Line line) {
     return COLUMNS.stream().map(column -> cell(column.value().apply(line))).toList();
   }
 
@@ -210,15 +260,31 @@ private static List<String> cells(Line line) {
                 .collect(joining(" ")));
   }
 
-  private static Column counted(String name, Function<Outcome, @Nullable Observations> end, Function<Counters, Long> count) {
- return outcome(name, each -> Optional.ofNullable(end.apply(each)).map(Observations::counters).map(count).orElse(null));
-}
+  private static Column counted(
+      String name, Function<Outcome, @Nullable Observations> end, Function<Counters, Long> count) {
+    return outcome(
+        name,
+        each ->
+            Optional.ofNullable(end.apply(each))
+                .map(Observations::counters)
+                .map(count)
+                .orElse(null));
+  }
 
-private static Column sensed(String name, Function<Outcome, @Nullable Observations> end, Function<Observations.Temperatures, @Nullable Double> celsius) {
- return outcome(name, each -> Optional.ofNullable(end.apply(each)).map(Observations::temperatures).map(celsius).orElse(null));
-}
+  private static Column sensed(
+      String name,
+      Function<Outcome, @Nullable Observations> end,
+      Function<Observations.Temperatures, @Nullable Double> celsius) {
+    return outcome(
+        name,
+        each ->
+            Optional.ofNullable(end.apply(each))
+                .map(Observations::temperatures)
+                .map(celsius)
+                .orElse(null));
+  }
 
-private static Column storage(String name, Function<StorageMeasurement, @Nullable Object> value) {
+  private static Column storage(String name, Function<StorageMeasurement, @Nullable Object> value) {
     return new Column(name, _ -> null).orStorage(value);
   }
 

@@ -2,15 +2,14 @@ package io.rdmabench.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.SampleReports;
-import io.rdmabench.crds.spec.PatternSpec;
-import io.rdmabench.analysis.simulation.BurnInRun;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.rdmabench.analysis.SampleReports;
+import io.rdmabench.analysis.simulation.BurnInRun;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.model.json.Json;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
 import io.rdmabench.model.results.Report;
-import java.util.Map;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
 
 class TimelineInEachFormatTest {
   private static final Report REPORT = SampleBurnIn.REPORT;
@@ -42,10 +41,16 @@ class TimelineInEachFormatTest {
   @Test
   void eachRowOfTheCsvHasItsPassAndWhatItsEndsSaw() throws IOException {
     assertThat(Rendered.csvRows(REPORT))
-        .filteredOn(row -> row.get("clientLinkFlaps").equals("1") || row.get("serverLinkFlaps").equals("1"))
+        .filteredOn(
+            row -> row.get("clientLinkFlaps").equals("1") || row.get("serverLinkFlaps").equals("1"))
         .singleElement()
-        .satisfies(row -> assertThat(row).containsEntry("pass", "20").containsEntry("endedAt", "2026-01-01T05:00:00Z")
-          .containsEntry("clientCardCelsius", "60").containsEntry("clientModuleCelsius", ""));
+        .satisfies(
+            row ->
+                assertThat(row)
+                    .containsEntry("pass", "20")
+                    .containsEntry("endedAt", "2026-01-01T05:00:00Z")
+                    .containsEntry("clientCardCelsius", "60")
+                    .containsEntry("clientModuleCelsius", ""));
   }
 
   @Test
@@ -54,8 +59,11 @@ class TimelineInEachFormatTest {
     burnIn.run.observations = (_, _) -> null;
     Report report = burnIn.report();
 
-    assertThat(Json.write(report.timelines())).doesNotContain("errors", "linkFlaps", "lostPackets", "Celsius");
-    assertThat(Rendered.in(Format.TEXT, report)).contains("4 of 4 ports could not").doesNotContain("FLAPS");
+    assertThat(Json.write(report.timelines()))
+        .doesNotContain("errors", "linkFlaps", "lostPackets", "Celsius");
+    assertThat(Rendered.in(Format.TEXT, report))
+        .contains("4 of 4 ports could not")
+        .doesNotContain("FLAPS");
     assertThat(Rendered.html(report)).contains("Failed pairs: 0").doesNotContain("Link flaps: 0");
   }
 

@@ -1,6 +1,5 @@
 package io.rdmabench.acceptance.bench;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;

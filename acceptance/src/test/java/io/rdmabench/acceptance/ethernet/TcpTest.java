@@ -144,7 +144,8 @@ class TcpTest {
     assertThat(report.phase()).as(report.message()).isEqualTo(Phase.Passed);
     Measurement measured = report.measurements().getFirst();
     assertThat(measured.server().address()).isEqualTo("2001:db8::2");
-    assertThat(bytesSentOn("parent")).isGreaterThan(measured.messages() * measured.messageSizeBytes());
+    assertThat(bytesSentOn("parent"))
+        .isGreaterThan(measured.messages() * measured.messageSizeBytes());
   }
 
   @Test

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.model.workload.PortPair;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.timeline.PairHistory;
 import io.rdmabench.model.timeline.Timeline;
 import io.rdmabench.model.workload.Endpoint;
+import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -91,27 +91,53 @@ final class Culprits {
   private static boolean proves(
       Endpoint port, List<BadReading> own, Predicate<List<BadReading>> isDecisive) {
     // One flow in and one out may only have crossed the same link between switches.
-return own.stream().collect(groupingBy(bad -> bad.history().client().equals(port), mapping(bad -> peerOf(port, bad), toSet()))).values().stream().anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS) && isDecisive.test(own); }
+    return own.stream()
+            .collect(
+                groupingBy(
+                    bad -> bad.history().client().equals(port),
+                    mapping(bad -> peerOf(port, bad), toSet())))
+            .values()
+            .stream()
+            .anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS)
+        && isDecisive.test(own);
+  }
 
-/** The ports that were bad when a pair of other nodes was too, which one switch may explain. */
-private Set<Endpoint> badWithOthers(Map<Endpoint, List<BadReading>> evidence, List<BadReading> readings, Predicate<List<BadReading>> isDecisive) {
- var passesOfPairs = new HashMap<PortPair, BitSet>();
- readings.stream().filter(BadReading::mayBlame).collect(groupingBy(BadReading::pair)).forEach((pair, own) -> {
-   if (isDecisive.test(own)) { passesOfPairs.put(pair, passesOf(own)); } });
- var together = new HashSet<Endpoint>();
- evidence.forEach((port, own) -> {
-   BitSet passes = passesOf(own);
-   if (passesOfPairs.entrySet().stream().anyMatch(other -> other.getKey().client().rail().equals(port.rail())
-       && !other.getKey().nodes().contains(port.node()) && areAlike(passes, other.getValue()))) { together.add(port); }
- });
- return together;
-}
+  /** The ports that were bad when a pair of other nodes was too, which one switch may explain. */
+  private Set<Endpoint> badWithOthers(
+      Map<Endpoint, List<BadReading>> evidence,
+      List<BadReading> readings,
+      Predicate<List<BadReading>> isDecisive) {
+    var passesOfPairs = new HashMap<PortPair, BitSet>();
+    readings.stream()
+        .filter(BadReading::mayBlame)
+        .collect(groupingBy(BadReading::pair))
+        .forEach(
+            (pair, own) -> {
+              if (isDecisive.test(own)) {
+                passesOfPairs.put(pair, passesOf(own));
+              }
+            });
+    var together = new HashSet<Endpoint>();
+    evidence.forEach(
+        (port, own) -> {
+          BitSet passes = passesOf(own);
+          if (passesOfPairs.entrySet().stream()
+              .anyMatch(
+                  other ->
+                      other.getKey().client().rail().equals(port.rail())
+                          && !other.getKey().nodes().contains(port.node())
+                          && areAlike(passes, other.getValue()))) {
+            together.add(port);
+          }
+        });
+    return together;
+  }
 
-private BitSet passesOf(List<BadReading> readings) {
- var passes = new BitSet();
- readings.forEach(bad -> passes.set(numberOf(bad.round())));
- return passes;
-}
+  private BitSet passesOf(List<BadReading> readings) {
+    var passes = new BitSet();
+    readings.forEach(bad -> passes.set(numberOf(bad.round())));
+    return passes;
+  }
 
   private static boolean areAlike(BitSet one, BitSet other) {
     long common = one.stream().filter(other::get).count();

@@ -5,10 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import java.util.function.Function;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.experiment.Fault;
-import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -31,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -168,10 +167,16 @@ final class PassFindings {
           "Run it on RC with connection Direct, whose paths are the same in each pass.");
     }
     gradeWorst(graded, Grade.Slow);
-    List<BadReading> doubtful = byPair(rest).filter(slow::areDoubtful).flatMap(List::stream).toList();
-addOpen(doubtful, Grade.Unconfirmed, Reason.NotRetested, "These settings do not fill the link, so the hosts' CPUs may be the cause.",
- "Look at the load and the clocks of those CPUs at that time. Repeat it with writes of 1Mi on 4 queue pairs, without verifyEveryMessage.");
-if (decisive.isEmpty() && doubtful.isEmpty() && !rest.isEmpty()) {
+    List<BadReading> doubtful =
+        byPair(rest).filter(slow::areDoubtful).flatMap(List::stream).toList();
+    addOpen(
+        doubtful,
+        Grade.Unconfirmed,
+        Reason.NotRetested,
+        "These settings do not fill the link, so the hosts' CPUs may be the cause.",
+        "Look at the load and the clocks of those CPUs at that time. Repeat it with writes of 1Mi"
+            + " on 4 queue pairs, without verifyEveryMessage.");
+    if (decisive.isEmpty() && doubtful.isEmpty() && !rest.isEmpty()) {
       findings.add(
           Reason.LowOnce.about(
               inTest,
@@ -240,13 +245,20 @@ if (decisive.isEmpty() && doubtful.isEmpty() && !rest.isEmpty()) {
         case GROUP, RAIL, FABRIC -> {}
       }
     }
-Predicate<BadReading> crosses = bad -> ports.contains(bad.pair().client()) || ports.contains(bad.pair().server()) || pairs.contains(bad.pair());
-if (!exam.criteria().workload().settings().allReduce()) { return crosses; }
-// The whole ring of an all-reduce waits for one link, but only while that is bad.
-Function<BadReading, List<Object>> ringAndRound = bad -> List.of(bad.pair().client().rail(), bad.round());
-Set<List<Object>> held = among.stream().filter(crosses).map(ringAndRound).collect(toSet());
-return crosses.or(bad -> held.contains(ringAndRound.apply(bad)));
-}
+    Predicate<BadReading> crosses =
+        bad ->
+            ports.contains(bad.pair().client())
+                || ports.contains(bad.pair().server())
+                || pairs.contains(bad.pair());
+    if (!exam.criteria().workload().settings().allReduce()) {
+      return crosses;
+    }
+    // The whole ring of an all-reduce waits for one link, but only while that is bad.
+    Function<BadReading, List<Object>> ringAndRound =
+        bad -> List.of(bad.pair().client().rail(), bad.round());
+    Set<List<Object>> held = among.stream().filter(crosses).map(ringAndRound).collect(toSet());
+    return crosses.or(bad -> held.contains(ringAndRound.apply(bad)));
+  }
 
   /** Divides readings that blame no port: by pair if there are few, and otherwise not at all. */
   private void forEachPart(

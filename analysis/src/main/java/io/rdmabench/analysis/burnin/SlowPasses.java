@@ -4,10 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import java.util.HashSet;
-import java.util.BitSet;
-import io.rdmabench.model.workload.PortId;
-import java.util.function.BiPredicate;
 import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.results.PassRemarks;
 import io.rdmabench.analysis.results.Reading;
@@ -18,14 +14,18 @@ import io.rdmabench.model.results.Sample;
 import io.rdmabench.model.timeline.PairHistory;
 import io.rdmabench.model.timeline.Timeline;
 import io.rdmabench.model.workload.Experiment;
+import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.BiPredicate;
 
 /**
  * Finds the passes in which a pair fell below its own level. Paths are pinned, so what a pair
@@ -62,14 +62,18 @@ final class SlowPasses {
   private final Metric metric;
   private final BiPredicate<PortId, Integer> metOtherTraffic;
 
-/** For each rail, the rounds in which a pair was far below a level that is surely its own. */
-private final Map<String, BitSet> easedRounds = new HashMap<>();
+  /** For each rail, the rounds in which a pair was far below a level that is surely its own. */
+  private final Map<String, BitSet> easedRounds = new HashMap<>();
 
   private final Map<PortPair, Reading> lastLows = new HashMap<>();
   private final int[] pairsInPass;
   private final int mostPairs;
 
-  SlowPasses(Examination exam, Timeline timeline, PassRemarks remarks, BiPredicate<PortId, Integer> metOtherTraffic) {
+  SlowPasses(
+      Examination exam,
+      Timeline timeline,
+      PassRemarks remarks,
+      BiPredicate<PortId, Integer> metOtherTraffic) {
     this.exam = exam;
     this.timeline = timeline;
     this.remarks = remarks;
@@ -88,54 +92,79 @@ private final Map<String, BitSet> easedRounds = new HashMap<>();
                     .forEach(round -> pairsInPass[timeline.passOf(round).number()]++));
     mostPairs = Arrays.stream(pairsInPass).max().orElseThrow();
     timeline.pairs().forEach(this::examine);
-examineAgainWithoutGains(); }
+    examineAgainWithoutGains();
+  }
 
-/** A flow that gained while another was slow would seem slow at all other times. */
-private void examineAgainWithoutGains() {
- List<List<BadReading>> all = List.of(lows, disturbed, paused);
- var doubted = new HashSet<PairHistory>();
- all.stream().flatMap(List::stream).forEach(low -> {
-   if (!low.mayBlame()) { doubted.add(low.history()); }
-   else if (low.score() <= MAX_DEEP_SCORE) { easedRoundsOf(low.pair()).set(low.round()); }
- });
- all.forEach(own -> own.removeIf(low -> doubted.contains(low.history())));
- timeline.pairs().stream().filter(doubted::contains).forEach(this::examine);
-}
+  /** A flow that gained while another was slow would seem slow at all other times. */
+  private void examineAgainWithoutGains() {
+    List<List<BadReading>> all = List.of(lows, disturbed, paused);
+    var doubted = new HashSet<PairHistory>();
+    all.stream()
+        .flatMap(List::stream)
+        .forEach(
+            low -> {
+              if (!low.mayBlame()) {
+                doubted.add(low.history());
+              } else if (low.score() <= MAX_DEEP_SCORE) {
+                easedRoundsOf(low.pair()).set(low.round());
+              }
+            });
+    all.forEach(own -> own.removeIf(low -> doubted.contains(low.history())));
+    timeline.pairs().stream().filter(doubted::contains).forEach(this::examine);
+  }
 
-private BitSet easedRoundsOf(PortPair pair) { return easedRounds.computeIfAbsent(pair.client().rail(), _ -> new BitSet()); }
+  private BitSet easedRoundsOf(PortPair pair) {
+    return easedRounds.computeIfAbsent(pair.client().rail(), _ -> new BitSet());
+  }
 
   /** Whether these readings, of one pair or one port, are more than chance. */
   boolean areDecisive(Collection<BadReading> readings) {
     if (readings.isEmpty()) {
       return false;
     }
-BadReading any = readings.iterator().next();
-if (!isLimitedByLink(any)) {
- // What the CPU limits varies by itself.
- return areMany(readings) || (isOnHardware(any) && areLasting(readings, MAX_DEEP_SCORE_OF_CPU));
-}
-return areLasting(readings, MAX_DEEP_SCORE) || readings.stream().collect(groupingBy(BadReading::history, counting())).values().stream().anyMatch(count -> count >= MIN_LOWS);
-}
+    BadReading any = readings.iterator().next();
+    if (!isLimitedByLink(any)) {
+      // What the CPU limits varies by itself.
+      return areMany(readings)
+          || (isOnHardware(any) && areLasting(readings, MAX_DEEP_SCORE_OF_CPU));
+    }
+    return areLasting(readings, MAX_DEEP_SCORE)
+        || readings.stream().collect(groupingBy(BadReading::history, counting())).values().stream()
+            .anyMatch(count -> count >= MIN_LOWS);
+  }
 
-/** Whether the readings of one pair would be decisive, if the CPU could not be their cause. */
-boolean areDoubtful(List<BadReading> readings) {
- return isOnHardware(readings.getFirst()) && areLasting(readings, MAX_DEEP_SCORE) && !areDecisive(readings);
-}
+  /** Whether the readings of one pair would be decisive, if the CPU could not be their cause. */
+  boolean areDoubtful(List<BadReading> readings) {
+    return isOnHardware(readings.getFirst())
+        && areLasting(readings, MAX_DEEP_SCORE)
+        && !areDecisive(readings);
+  }
 
-/** Whether those at or below this score are more than a moment. */
-private boolean areLasting(Collection<BadReading> readings, double maxScore) {
-List<BadReading> deep = readings.stream().filter(each -> each.score() <= maxScore).toList();
-return passesOf(deep) >= MIN_LOWS || deep.stream().mapToInt(BadReading::round).distinct().mapToDouble(timeline::secondsOf).sum() >= MIN_DEEP_SECONDS;
-}
+  /** Whether those at or below this score are more than a moment. */
+  private boolean areLasting(Collection<BadReading> readings, double maxScore) {
+    List<BadReading> deep = readings.stream().filter(each -> each.score() <= maxScore).toList();
+    return passesOf(deep) >= MIN_LOWS
+        || deep.stream()
+                .mapToInt(BadReading::round)
+                .distinct()
+                .mapToDouble(timeline::secondsOf)
+                .sum()
+            >= MIN_DEEP_SECONDS;
+  }
 
-private boolean isOnHardware(BadReading low) { return exam.criteria().ceilingOf(low.pair()) != null; }
+  private boolean isOnHardware(BadReading low) {
+    return exam.criteria().ceilingOf(low.pair()) != null;
+  }
 
-/** Settings that need not fill a link may still have done so. */
-private boolean isLimitedByLink(BadReading low) {
-WorkloadCriteria criteria = exam.criteria();
-Double ceilingGbps = criteria.ceilingGbps(criteria.shareOf(low.pair()));
-return ceilingGbps != null && (criteria.canFillLink() || (!metric.isLatency() && low.level() >= WorkloadCriteria.MIN_SHARE_OF_CEILING * ceilingGbps));
-}
+  /** Settings that need not fill a link may still have done so. */
+  private boolean isLimitedByLink(BadReading low) {
+    WorkloadCriteria criteria = exam.criteria();
+    Double ceilingGbps = criteria.ceilingGbps(criteria.shareOf(low.pair()));
+    return ceilingGbps != null
+        && (criteria.canFillLink()
+            || (!metric.isLatency()
+                && low.level() >= WorkloadCriteria.MIN_SHARE_OF_CEILING * ceilingGbps));
+  }
 
   boolean areMany(Collection<BadReading> readings) {
     return passesOf(readings) >= Math.max(MIN_LOWS, LARGE_SHARE * timeline.passes().size());
@@ -182,7 +211,9 @@ return ceilingGbps != null && (criteria.canFillLink() || (!metric.isLatency() &&
           && !metric.isLatency()
           && score / (1 - remarks.pausedShare(pair, round)) >= minScore) {
         paused.add(low);
-      } else if (metOtherTraffic.test(pair.client(), round) || metOtherTraffic.test(pair.server(), round) || remarks.validity(pair, round) == Sample.Validity.DISTURBED) {
+      } else if (metOtherTraffic.test(pair.client(), round)
+          || metOtherTraffic.test(pair.server(), round)
+          || remarks.validity(pair, round) == Sample.Validity.DISTURBED) {
         disturbed.add(low);
       } else {
         lows.add(low);
@@ -193,8 +224,9 @@ return ceilingGbps != null && (criteria.canFillLink() || (!metric.isLatency() &&
   /** What the pair gives when it does well. */
   private double levelOf(PairHistory history, int[] rounds, Reading last, OptionalDouble again) {
     // Where flows are missing or slow, the others take their share.
-BitSet eased = easedRoundsOf(history.pair());
-int[] comparable = Arrays.stream(rounds).filter(round -> isComplete(round) && !eased.get(round)).toArray();
+    BitSet eased = easedRoundsOf(history.pair());
+    int[] comparable =
+        Arrays.stream(rounds).filter(round -> isComplete(round) && !eased.get(round)).toArray();
     double[] values =
         Arrays.stream(comparable.length == 0 ? rounds : comparable)
             .mapToDouble(round -> history.values().at(round).orElseThrow())

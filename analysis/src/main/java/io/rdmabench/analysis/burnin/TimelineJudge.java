@@ -83,7 +83,14 @@ public final class TimelineJudge {
     for (ResultSeries series : burnIns) {
       Timeline timeline = series.timeline().orElseThrow();
       Examination exam = found.examinationOf(outcomes.criteriaOf(series.workload()));
-      var slow = new SlowPasses(exam, timeline, remarksOn(series), (port, round) -> checkpoint.runsBesideJobs() || outcomes.counters().carriedForeignTraffic(port, round));
+      var slow =
+          new SlowPasses(
+              exam,
+              timeline,
+              remarksOn(series),
+              (port, round) ->
+                  checkpoint.runsBesideJobs()
+                      || outcomes.counters().carriedForeignTraffic(port, round));
       findings.addAll(
           new PassFindings(exam, timeline, slow, found.faults(), counters.flapped).findings);
     }

@@ -73,7 +73,7 @@ public final class CounterAnalysis {
 
   private final Map<PortId, SharedPortTraffic> sharedPorts = new HashMap<>();
 
-public CounterAnalysis(Fabric fabric) {
+  public CounterAnalysis(Fabric fabric) {
     this.fabric = fabric;
     hosts = fabric.hostsByNode();
     sharingPorts = ForeignTraffic.portsThatMayShare(fabric);
@@ -104,12 +104,12 @@ public CounterAnalysis(Fabric fabric) {
   }
 
   /** Whether a port that several of our flows shared in this round carried more than their sum. */
-public boolean carriedForeignTraffic(PortId port, int round) {
-SharedPortTraffic traffic = sharedPorts.get(port);
-return traffic != null && traffic.wasForeignIn(round);
-}
+  public boolean carriedForeignTraffic(PortId port, int round) {
+    SharedPortTraffic traffic = sharedPorts.get(port);
+    return traffic != null && traffic.wasForeignIn(round);
+  }
 
-public Stream<HostIssue> issues() {
+  public Stream<HostIssue> issues() {
     var issues = new ArrayList<>(foreignTraffic.values());
     issues.addAll(farFromCard.values());
     totalsByPort.values().forEach(totals -> totals.addIssuesTo(issues));
@@ -139,9 +139,11 @@ public Stream<HostIssue> issues() {
     String peer = (isClient ? outcome.server() : outcome.client()).node();
     double seconds = outcome instanceof Measurement measured ? measured.seconds() : 0;
     if (circumstances.shares(isClient) && outcome instanceof Measurement measured) {
-sharedPorts.computeIfAbsent(end.id(), _ -> new SharedPortTraffic(at.port())).add(measured, isClient, counters);
-}
-if (isAlreadyCounted(outcome, circumstances, isClient)) {
+      sharedPorts
+          .computeIfAbsent(end.id(), _ -> new SharedPortTraffic(at.port()))
+          .add(measured, isClient, counters);
+    }
+    if (isAlreadyCounted(outcome, circumstances, isClient)) {
       // Only one of the flows reports a link flap.
       if (!counters.of(Counter.Kind.LinkFlap).isEmpty()) {
         totalsOf(at, Subject.port(end))

@@ -132,17 +132,20 @@ final class ForeignTraffic {
   }
 
   /** The least that a port carried in its busier direction, for any flow or program. */
-static double countedBytes(Measurement measured, Port port, Counters rises) {
- return onFunction(rises, measured.settings().transport(), lagSeconds(port) * port.rateOrZeroGbps() / 8e-9);
-}
+  static double countedBytes(Measurement measured, Port port, Counters rises) {
+    return onFunction(
+        rises, measured.settings().transport(), lagSeconds(port) * port.rateOrZeroGbps() / 8e-9);
+  }
 
-/** The most that a flow put on a port. No counter says how many bytes were retransmitted. */
-static double maxOwnBytes(Measurement measured) {
- return retransmitted(measured.clientObservations()) || retransmitted(measured.serverObservations())
-  ? Double.POSITIVE_INFINITY : maxBytes(measured, measured.messages() + requireNonNullElse(measured.lostMessages(), 0L));
-}
+  /** The most that a flow put on a port. No counter says how many bytes were retransmitted. */
+  static double maxOwnBytes(Measurement measured) {
+    return retransmitted(measured.clientObservations())
+            || retransmitted(measured.serverObservations())
+        ? Double.POSITIVE_INFINITY
+        : maxBytes(measured, measured.messages() + requireNonNullElse(measured.lostMessages(), 0L));
+  }
 
-/** The function's RDMA and its interface's traffic beyond ours, in the busier direction. */
+  /** The function's RDMA and its interface's traffic beyond ours, in the busier direction. */
   private static double onFunction(Counters rises, Transport transport, double ownBytes) {
     Counters.Traffic rdma = requireNonNullElse(rises.bytes(), NONE);
     Counters.Traffic other = requireNonNullElse(rises.interfaceBytes(), NONE);

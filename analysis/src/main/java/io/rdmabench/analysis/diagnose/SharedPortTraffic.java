@@ -23,15 +23,20 @@ final class SharedPortTraffic {
   void add(Measurement flow, boolean isClient, Counters rises) {
     double gbpsPerByte = 8e-9 / flow.seconds();
     double payloadBytes = (double) flow.messages() * flow.bytesOfMessage();
-    countedGbps.merge(flow.round(), gbpsPerByte * ForeignTraffic.countedBytes(flow, port, rises), Math::max);
-    (isClient ? asClientGbps : asServerGbps).merge(flow.round(), gbpsPerByte * payloadBytes, Double::sum);
-    overheadGbps.merge(flow.round(), gbpsPerByte * (ForeignTraffic.maxOwnBytes(flow) - payloadBytes), Double::sum);
+    countedGbps.merge(
+        flow.round(), gbpsPerByte * ForeignTraffic.countedBytes(flow, port, rises), Math::max);
+    (isClient ? asClientGbps : asServerGbps)
+        .merge(flow.round(), gbpsPerByte * payloadBytes, Double::sum);
+    overheadGbps.merge(
+        flow.round(), gbpsPerByte * (ForeignTraffic.maxOwnBytes(flow) - payloadBytes), Double::sum);
   }
 
   boolean wasForeignIn(int round) {
     double oursGbps =
-        Math.max(asClientGbps.at(round).orElse(0), asServerGbps.at(round).orElse(0)) + overheadGbps.at(round).orElse(0);
+        Math.max(asClientGbps.at(round).orElse(0), asServerGbps.at(round).orElse(0))
+            + overheadGbps.at(round).orElse(0);
     return port.hasHardwareRate()
-        && countedGbps.at(round).orElse(0) - oursGbps > ForeignTraffic.MIN_SHARE_OF_LINK * port.rateOrZeroGbps();
+        && countedGbps.at(round).orElse(0) - oursGbps
+            > ForeignTraffic.MIN_SHARE_OF_LINK * port.rateOrZeroGbps();
   }
 }

@@ -108,14 +108,15 @@ record SharingFindings(Investigation found) {
     return bottleneck(exam, nodes, message, remedy);
   }
 
-  private static Finding bottleneck(Examination exam, List<String> nodes, String message, String remedyOfRdma) {
+  private static Finding bottleneck(
+      Examination exam, List<String> nodes, String message, String remedyOfRdma) {
     return Reason.SharedBottleneck.about(
         subjectOf(exam, nodes),
         message,
         exam.isRdma()
             ? remedyOfRdma
             : "TCP connections share a host's CPUs, and share a link unevenly. To judge the"
-                  + " hardware, run the same pattern over RDMA.");
+                + " hardware, run the same pattern over RDMA.");
   }
 
   private static String alone(Bottleneck shared) {

@@ -246,7 +246,9 @@ public final class Expectations {
     if (row.workload().isStorage()) {
       return "See the layers of this test for whether the fabric or the storage is the limit.";
     } else if (!row.transport().isRdma()) {
-      return "Check that the threshold suits the CPUs and the test's threads. If it does, look at the interfaces' MTU, offloads and interrupts. Only an RDMA test judges the hardware.";
+      return "Check that the threshold suits the CPUs and the test's threads. If it does, look at"
+          + " the interfaces' MTU, offloads and interrupts. Only an RDMA test judges the"
+          + " hardware.";
     }
     return allMissed
         ? "Check that the threshold suits these cards and settings. If it does, look at what all"

@@ -75,7 +75,8 @@ final class MeasurementWarnings {
 
   /** TCP shares a port unevenly, so that one flow's figure says nothing of the link. */
   private static boolean isOneOfManyOverTcp(Measurement measured, WorkloadCriteria criteria) {
-    return !measured.settings().transport().isRdma() && (criteria.test().isCollective() || criteria.test().isIncast());
+    return !measured.settings().transport().isRdma()
+        && (criteria.test().isCollective() || criteria.test().isIncast());
   }
 
   private void noteUnfilledLink(Measurement measured, String share) {

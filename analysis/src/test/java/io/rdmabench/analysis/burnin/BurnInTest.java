@@ -6,13 +6,13 @@ import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.model.finding.Reason;
-import io.rdmabench.crds.status.Finding;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.json.Json;
@@ -56,18 +56,20 @@ class BurnInTest {
   }
 
   /** Each port of an all-reduce has one link each way, which cannot prove the port at fault. */
-private void assertNamesThePort(List<Finding> findings, String reason) {
- List<Finding> failures = findings.stream().filter(each -> Reason.of(each).fails()).toList();
- if (pattern == PatternSpec.Type.AllReduce) {
-  assertThat(failures).extracting(each -> each.node() + " " + each.peer()).containsExactly("n2 n3", "n3 n4");
-  assertThat(Subject.suspectsIn(findings)).isEmpty();
- } else {
-  assertThat(failures).extracting(Finding::reason).containsExactly(reason);
-  assertThat(Subject.suspectsIn(findings)).containsExactly(PORT);
- }
-}
+  private void assertNamesThePort(List<Finding> findings, String reason) {
+    List<Finding> failures = findings.stream().filter(each -> Reason.of(each).fails()).toList();
+    if (pattern == PatternSpec.Type.AllReduce) {
+      assertThat(failures)
+          .extracting(each -> each.node() + " " + each.peer())
+          .containsExactly("n2 n3", "n3 n4");
+      assertThat(Subject.suspectsIn(findings)).isEmpty();
+    } else {
+      assertThat(failures).extracting(Finding::reason).containsExactly(reason);
+      assertThat(Subject.suspectsIn(findings)).containsExactly(PORT);
+    }
+  }
 
-private static void assertFailsWithNoCulprit(Verdict verdict) {
+  private static void assertFailsWithNoCulprit(Verdict verdict) {
     assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Failed);
     assertThat(verdict.suspects()).isEmpty();
   }
@@ -144,17 +146,20 @@ private static void assertFailsWithNoCulprit(Verdict verdict) {
     burnIn.celsius = port -> port.equals(PORT) && burnIn.pass() > 24 ? 101 : 60;
     Verdict verdict = burnIn.slowing(PORT, 0.6, pass -> pass > 24 && pass <= 96).verdict();
 
-assertNamesThePort(verdict.findings(), "SlowedDown");
-assertThat(verdict.message()).contains("from pass 25 of 96 (which ended at 2026-01-01T06:15:00Z) to the end");
-if (pattern != PatternSpec.Type.AllReduce) {
- assertThat(verdict.message()).contains("101 °C then, and 60 °C in the other");
- assertThat(verdict.clearedNodes()).hasSize(5);
-}
-}
+    assertNamesThePort(verdict.findings(), "SlowedDown");
+    assertThat(verdict.message())
+        .contains("from pass 25 of 96 (which ended at 2026-01-01T06:15:00Z) to the end");
+    if (pattern != PatternSpec.Type.AllReduce) {
+      assertThat(verdict.message()).contains("101 °C then, and 60 °C in the other");
+      assertThat(verdict.clearedNodes()).hasSize(5);
+    }
+  }
 
-@Test void soIsOneThatIsHotFromTheFirstMinute() {
- assertNamesThePort(burnIn.slowing(PORT, 0.6, pass -> pass <= 96).verdict().findings(), "SlowedDown");
-}
+  @Test
+  void soIsOneThatIsHotFromTheFirstMinute() {
+    assertNamesThePort(
+        burnIn.slowing(PORT, 0.6, pass -> pass <= 96).verdict().findings(), "SlowedDown");
+  }
 
   @Test
   void aPortThatDipsIsNamedAndASavedReportShowsTheDip() {

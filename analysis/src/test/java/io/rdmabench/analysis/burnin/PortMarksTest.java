@@ -4,8 +4,6 @@ import static io.rdmabench.analysis.simulation.Verdicts.onlyFailure;
 import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
 import io.rdmabench.analysis.simulation.MadeUp;
@@ -22,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The marks in tests that are no burn-ins, and burn-ins of the less usual kinds. */
 class PortMarksTest {
@@ -120,17 +120,26 @@ class PortMarksTest {
   }
 
   @ParameterizedTest
-@CsvSource({"0.5, 0.85, Passed", "0.5, 0.7, Error", "0.5, 0.4, Failed", "1, 0.7, Failed"})
-void aDipIsHeldAgainstAPortUnlessTheCpuMayExplainIt(double usualShare, double dip, Phase phase) {
- var run = new Simulation("tests: [{burnIn: 8h, messageSizes: [1Mi], queuePairs: [4], verifyEveryMessage: true}]", MadeUp.cluster(4, 1));
- run.over(flow -> Simulation.HEALTHY_GBPS * usualShare * (flow.touches("n1") && flow.context().round() / 20 == 1 ? dip : 1));
- Verdict verdict = run.run();
+  @CsvSource({"0.5, 0.85, Passed", "0.5, 0.7, Error", "0.5, 0.4, Failed", "1, 0.7, Failed"})
+  void aDipIsHeldAgainstAPortUnlessTheCpuMayExplainIt(double usualShare, double dip, Phase phase) {
+    var run =
+        new Simulation(
+            "tests: [{burnIn: 8h, messageSizes: [1Mi], queuePairs: [4], verifyEveryMessage: true}]",
+            MadeUp.cluster(4, 1));
+    run.over(
+        flow ->
+            Simulation.HEALTHY_GBPS
+                * usualShare
+                * (flow.touches("n1") && flow.context().round() / 20 == 1 ? dip : 1));
+    Verdict verdict = run.run();
 
- assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
- assertThat(verdict.suspects()).isEqualTo(phase == Phase.Failed ? List.of("n1/mlx5_0") : List.of());
-}
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
+    assertThat(verdict.suspects())
+        .isEqualTo(phase == Phase.Failed ? List.of("n1/mlx5_0") : List.of());
+  }
 
-@Test void aLatencyThatRisesForSomeHoursNamesItsPort() {
+  @Test
+  void aLatencyThatRisesForSomeHoursNamesItsPort() {
     var run = new Simulation("tests: [{measure: Latency, burnIn: 1h}]", MadeUp.cluster(4, 1));
     run.slowing(flow -> flow.touches("n1") && flow.context().round() / 100 == 1, 0.2);
 

@@ -106,7 +106,11 @@ class TcpBlameTest {
   void anUnevenAllToAllIsNotPutDownToTheSwitches() {
     Verdict verdict =
         new Simulation("tests: [{transport: TCP, pattern: {type: AllToAll}}]", cluster(4, 1))
-            .over(flow -> !flow.context().sharesClient() ? TCP_GBPS : flow.from().node().compareTo("n2") < 0 ? 30 : 8)
+            .over(
+                flow ->
+                    !flow.context().sharesClient()
+                        ? TCP_GBPS
+                        : flow.from().node().compareTo("n2") < 0 ? 30 : 8)
             .run();
 
     Finding shared = finding(passed(verdict), "SharedBottleneck");

@@ -2,11 +2,11 @@ package io.rdmabench.analysis.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Phase;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Predicate;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,22 +57,38 @@ class BurnInSeedsTest {
     }
     System.out.printf("%s: %d of %d ports were named.%n", pattern, named, SEEDS);
     assertThat(wrong).isEmpty();
-    if (pattern != PatternSpec.Type.AllReduce) { assertThat(named).isGreaterThanOrEqualTo(SEEDS * 2 / 3); } }
+    if (pattern != PatternSpec.Type.AllReduce) {
+      assertThat(named).isGreaterThanOrEqualTo(SEEDS * 2 / 3);
+    }
+  }
 
-@ParameterizedTest
-@EnumSource(names = {"Ring", "AllToAll", "AllReduce"})
-void anUplinkThatIsSlowForSomeHoursGetsNoPortBlamed(PatternSpec.Type pattern) {
- var wrong = new ArrayList<String>();
- int failed = 0;
- for (int seed = 0; seed < SEEDS; seed++) {
-  var random = new SplittableRandom(seed);
-  var fabric = new ModelFabric(new ModelFabric.Shape(8, 1).leafSpine(4, 4).with(shape -> shape.namesFollowRacks = random.nextBoolean()), seed);
-  Verdict verdict = new BurnInRun(fabric, pattern, "").slowing(List.of(fabric.uplink(0, 0, random.nextInt(4))), 0.1, pass -> pass > 40 && pass < 50).verdict();
-  if (!verdict.suspects().isEmpty()) { wrong.add("seed %d: %s".formatted(seed, verdict.message())); }
-  failed += verdict.phase() == Phase.Failed ? 1 : 0;
- }
- System.out.printf("%s: %d of %d runs with a slow uplink failed.%n", pattern, failed, SEEDS);
- assertThat(wrong).isEmpty();
- assertThat(failed).isGreaterThanOrEqualTo(SEEDS / 2);
-}
+  @ParameterizedTest
+  @EnumSource(names = {"Ring", "AllToAll", "AllReduce"})
+  void anUplinkThatIsSlowForSomeHoursGetsNoPortBlamed(PatternSpec.Type pattern) {
+    var wrong = new ArrayList<String>();
+    int failed = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      var random = new SplittableRandom(seed);
+      var fabric =
+          new ModelFabric(
+              new ModelFabric.Shape(8, 1)
+                  .leafSpine(4, 4)
+                  .with(shape -> shape.namesFollowRacks = random.nextBoolean()),
+              seed);
+      Verdict verdict =
+          new BurnInRun(fabric, pattern, "")
+              .slowing(
+                  List.of(fabric.uplink(0, 0, random.nextInt(4))),
+                  0.1,
+                  pass -> pass > 40 && pass < 50)
+              .verdict();
+      if (!verdict.suspects().isEmpty()) {
+        wrong.add("seed %d: %s".formatted(seed, verdict.message()));
+      }
+      failed += verdict.phase() == Phase.Failed ? 1 : 0;
+    }
+    System.out.printf("%s: %d of %d runs with a slow uplink failed.%n", pattern, failed, SEEDS);
+    assertThat(wrong).isEmpty();
+    assertThat(failed).isGreaterThanOrEqualTo(SEEDS / 2);
+  }
 }

@@ -3,9 +3,12 @@ package io.rdmabench.model.results;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingDouble;
 
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PortPair;
+import io.rdmabench.model.workload.Settings;
+import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -155,6 +158,9 @@ public record PairResult(
 
   /** The label of its workload, in its transport's words. */
   public String workloadLabel() {
-    return workload.isStorage() ? workload.label() : Workload.label(workload.test(), workload.messageSizeBytes(), workload.queuePairs(), transport());
+    return workload.isStorage()
+        ? workload.label()
+        : Workload.label(
+            workload.test(), workload.messageSizeBytes(), workload.queuePairs(), transport());
   }
 }

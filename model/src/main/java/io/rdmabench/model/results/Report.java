@@ -1,12 +1,9 @@
 package io.rdmabench.model.results;
 
-import java.util.ArrayList;
-import io.rdmabench.model.workload.SpecTests;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.annotation.JsonProperty;
-import io.rdmabench.model.timeline.Period;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -15,9 +12,12 @@ import io.rdmabench.model.host.Host;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.storage.StorageMeasurement;
+import io.rdmabench.model.timeline.Period;
 import io.rdmabench.model.topology.Topology;
 import io.rdmabench.model.topology.TopologyNode;
+import io.rdmabench.model.workload.SpecTests;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -51,22 +51,34 @@ public record Report(
   public static final String KIND = "RdmaBenchmarkReport";
 
   /** The passes of one workload of a burn-in. */
-public record PassList(String test, long messageSizeBytes, int queuePairs, List<Period> passes) {}
+  public record PassList(String test, long messageSizeBytes, int queuePairs, List<Period> passes) {}
 
-/** They follow from the measurements, so they are written and never read. */
-@JsonProperty(access = JsonProperty.Access.READ_ONLY)
-@JsonInclude(JsonInclude.Include.NON_EMPTY)
-public List<PassList> timelines() {
- if (benchmark == null || SpecTests.of(benchmark.spec()).stream().allMatch(test -> test.burnIn() == null)) { return List.of(); }
- var lists = new ArrayList<PassList>();
- for (ResultSeries series : ResultTable.of(this).series()) {
-   WorkloadId id = series.workload();
-   series.timeline().ifPresent(own -> lists.add(new PassList(id.test(), id.messageSizeBytes(), id.queuePairs(), Period.of(own, Integer.MAX_VALUE))));
- }
- return lists;
-}
+  /** They follow from the measurements, so they are written and never read. */
+  @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  public List<PassList> timelines() {
+    if (benchmark == null
+        || SpecTests.of(benchmark.spec()).stream().allMatch(test -> test.burnIn() == null)) {
+      return List.of();
+    }
+    var lists = new ArrayList<PassList>();
+    for (ResultSeries series : ResultTable.of(this).series()) {
+      WorkloadId id = series.workload();
+      series
+          .timeline()
+          .ifPresent(
+              own ->
+                  lists.add(
+                      new PassList(
+                          id.test(),
+                          id.messageSizeBytes(),
+                          id.queuePairs(),
+                          Period.of(own, Integer.MAX_VALUE))));
+    }
+    return lists;
+  }
 
-/** The same, with the measurements of its storage tests. */
+  /** The same, with the measurements of its storage tests. */
   public Report withStorage(List<StorageMeasurement> storage) {
     return with(rdmabenchVersion, storage, topology);
   }

@@ -59,7 +59,9 @@ public record Period(
 
   private static Period of(Timeline timeline, List<PortHistory> ports, List<Pass> passes) {
     List<PortInPass> all =
-        ports.stream().flatMap(port -> passes.stream().map(pass -> new PortInPass(port, pass))).toList();
+        ports.stream()
+            .flatMap(port -> passes.stream().map(pass -> new PortInPass(port, pass)))
+            .toList();
     boolean countsErrors = ports.stream().anyMatch(port -> port.whyErrorsAreUnknown().isEmpty());
     boolean countsLoss = ports.stream().anyMatch(port -> port.whyLossIsUnknown().isEmpty());
     return new Period(
@@ -79,16 +81,20 @@ public record Period(
   }
 
   private static @Nullable String worstOf(List<PortInPass> all) {
-    Stream<PortInPass> timed = all.stream().filter(each -> each.of(Quantity.LATENCY_MICROS).isPresent());
+    Stream<PortInPass> timed =
+        all.stream().filter(each -> each.of(Quantity.LATENCY_MICROS).isPresent());
     return all.stream()
         .filter(each -> each.gbps().isPresent())
         .min(comparingDouble(each -> each.gbps().orElseThrow()))
-        .or(() -> timed.max(comparingDouble(each -> each.of(Quantity.LATENCY_MICROS).orElseThrow())))
+        .or(
+            () ->
+                timed.max(comparingDouble(each -> each.of(Quantity.LATENCY_MICROS).orElseThrow())))
         .map(each -> each.port().port().label())
         .orElse(null);
   }
 
-  private static @Nullable Spread spread(List<PortInPass> all, Function<PortInPass, OptionalDouble> figure) {
+  private static @Nullable Spread spread(
+      List<PortInPass> all, Function<PortInPass, OptionalDouble> figure) {
     return Spread.of(all.stream().map(figure).flatMapToDouble(OptionalDouble::stream)).orElse(null);
   }
 

@@ -1,6 +1,5 @@
 package io.rdmabench.model.timeline;
 
-import java.util.stream.DoubleStream;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Counter;
 import io.rdmabench.model.host.Counters;
@@ -19,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,11 +59,13 @@ public final class PortHistory {
   }
 
   /** The lower of what it sent and what it received, so that a fault in either direction shows. */
-public OptionalDouble gbpsIn(Pass pass) {
- return DoubleStream.concat(in(pass, Quantity.SENT_GBPS).stream(), in(pass, Quantity.RECEIVED_GBPS).stream()).min();
-}
+  public OptionalDouble gbpsIn(Pass pass) {
+    return DoubleStream.concat(
+            in(pass, Quantity.SENT_GBPS).stream(), in(pass, Quantity.RECEIVED_GBPS).stream())
+        .min();
+  }
 
-/** The sum of a count, the highest temperature, or the mean of anything else. */
+  /** The sum of a count, the highest temperature, or the mean of anything else. */
   public OptionalDouble overall(Quantity quantity) {
     return between(0, Integer.MAX_VALUE, quantity);
   }

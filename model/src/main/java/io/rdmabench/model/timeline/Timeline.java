@@ -35,7 +35,7 @@ public final class Timeline {
   private final Map<PortId, PortHistory> ports = new HashMap<>();
   private final Map<PortPair, PairHistory> pairs = new HashMap<>();
   private final ByRound seconds = new ByRound();
-private final ByRound failures = new ByRound();
+  private final ByRound failures = new ByRound();
   private final NavigableMap<Integer, Instant> endTimes = new TreeMap<>();
   private @Nullable List<Pass> passes;
 
@@ -55,7 +55,7 @@ private final ByRound failures = new ByRound();
       addRates(measured, client, server);
     } else if (outcome instanceof Problem problem && problem.reason().fails()) {
       pairOf(outcome.client(), outcome.server()).addFailure(problem);
-failures.merge(round, 1, Double::sum);
+      failures.merge(round, 1, Double::sum);
       Stream.of(client, server).distinct().forEach(end -> end.add(Quantity.FAILURES, round, 1));
     }
   }
@@ -102,9 +102,11 @@ failures.merge(round, 1, Double::sum);
   }
 
   /** How often a pair's traffic failed. */
-public long failuresIn(Pass pass) { return Math.round(failures.between(pass.firstRound(), pass.endRound()).sum()); }
+  public long failuresIn(Pass pass) {
+    return Math.round(failures.between(pass.firstRound(), pass.endRound()).sum());
+  }
 
-/** For how long a round measured. */
+  /** For how long a round measured. */
   public double secondsOf(int round) {
     return seconds.at(round).orElse(0);
   }

@@ -29,20 +29,27 @@ sealed interface Chart {
   }
 
   /**
- * The passes of a burn-in, with a tick and the lines of a tip for each.
- *
- * @param suspects the ports that have a line of their own in each lane
- */
-record Lanes(List<String> ticks, List<List<String>> tips, List<String> suspects, List<Lane> lanes, List<Tally> tallies) implements Chart {
- record Lane(String unit, boolean fromZero, List<Point> points) {}
+   * The passes of a burn-in, with a tick and the lines of a tip for each.
+   *
+   * @param suspects the ports that have a line of their own in each lane
+   */
+  record Lanes(
+      List<String> ticks,
+      List<List<String>> tips,
+      List<String> suspects,
+      List<Lane> lanes,
+      List<Tally> tallies)
+      implements Chart {
+    record Lane(String unit, boolean fromZero, List<Point> points) {}
 
- /** Its pass counts from 0. */
- record Point(int pass, double min, double median, double max, List<@Nullable Double> suspects) {}
+    /** Its pass counts from 0. */
+    record Point(
+        int pass, double min, double median, double max, List<@Nullable Double> suspects) {}
 
- record Tally(String label, List<Long> counts) {}
-}
+    record Tally(String label, List<Long> counts) {}
+  }
 
-/** The count of pairs in each of equal bins from 0 to {@code top}. */
+  /** The count of pairs in each of equal bins from 0 to {@code top}. */
   record Histogram(String unit, double top, List<Integer> counts, List<Rule> rules)
       implements Chart {}
 

@@ -19,7 +19,8 @@ record PageAssets(String style, String library, String libraryLicence, String sc
       List.of(
           "frame.js",
           "curve.js",
-          "lanes.js", "spread.js",
+          "lanes.js",
+          "spread.js",
           "heatmap.js",
           "tiers.js",
           "faults.js",

@@ -1,10 +1,9 @@
 package io.rdmabench.report.html;
 
-import io.rdmabench.model.finding.Subject;
-import io.rdmabench.report.view.TimelineView;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.samskivert.mustache.Escapers;
 import com.samskivert.mustache.Mustache;
+import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
@@ -14,6 +13,7 @@ import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
+import io.rdmabench.report.view.TimelineView;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.Writer;
@@ -33,7 +33,8 @@ public record ReportHtml(
     List<Headline> headlines,
     List<FindingCards> findings,
     @Nullable FabricSection fabric,
-    List<TimelineSection> timelines, List<TestCharts> tests,
+    List<TimelineSection> timelines,
+    List<TestCharts> tests,
     List<HeatMaps> maps,
     List<StorageSection> storage,
     @Nullable HostSection hosts,
@@ -63,7 +64,11 @@ public record ReportHtml(
         report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
         findings,
         FabricSection.of(view, findings),
-        tests.stream().flatMap(test -> TimelineView.of(test).stream()).map(timeline -> new TimelineSection(timeline, Subject.suspectsIn(report.findings()))).toList(), tests.stream().map(TestCharts::new).toList(),
+        tests.stream()
+            .flatMap(test -> TimelineView.of(test).stream())
+            .map(timeline -> new TimelineSection(timeline, Subject.suspectsIn(report.findings())))
+            .toList(),
+        tests.stream().map(TestCharts::new).toList(),
         tests.stream().map(test -> HeatMaps.of(test, axis)).toList(),
         view.storageTests().map(test -> StorageSection.of(test, view)).toList(),
         HostSection.of(view),

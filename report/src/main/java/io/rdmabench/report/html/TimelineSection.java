@@ -1,22 +1,22 @@
 package io.rdmabench.report.html;
 
-import java.util.stream.IntStream;
-import io.rdmabench.crds.units.Figures;
-import java.util.Optional;
 import io.rdmabench.crds.status.TestSummary.Spread;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.timeline.Pass;
 import io.rdmabench.model.timeline.Period;
 import io.rdmabench.model.timeline.PortHistory;
 import io.rdmabench.model.timeline.Quantity;
 import io.rdmabench.report.html.Chart.Lanes;
+import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TimelineView;
 import java.util.ArrayList;
-import io.rdmabench.report.view.Table;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,8 @@ final class TimelineSection {
     passes = Period.of(view.timeline(), Integer.MAX_VALUE);
     suspects =
         view.timeline().ports().stream()
-            .filter(port -> blamed.contains(port.port().label()) || blamed.contains(port.port().node()))
+            .filter(
+                port -> blamed.contains(port.port().label()) || blamed.contains(port.port().node()))
             .limit(MAX_SUSPECTS)
             .toList();
   }
@@ -51,9 +52,21 @@ final class TimelineSection {
     List<Lanes.Lane> lanes =
         Stream.of(
                 lane("Gb/s", true, Period::bandwidthGbps, PortHistory::gbpsIn),
-                lane("µs", true, Period::latencyMicros, (port, pass) -> port.in(pass, Quantity.LATENCY_MICROS)),
-                lane("Card °C", false, Period::cardCelsius, (port, pass) -> port.in(pass, Quantity.CARD_CELSIUS)),
-                lane("Module °C", false, Period::moduleCelsius, (port, pass) -> port.in(pass, Quantity.MODULE_CELSIUS)))
+                lane(
+                    "µs",
+                    true,
+                    Period::latencyMicros,
+                    (port, pass) -> port.in(pass, Quantity.LATENCY_MICROS)),
+                lane(
+                    "Card °C",
+                    false,
+                    Period::cardCelsius,
+                    (port, pass) -> port.in(pass, Quantity.CARD_CELSIUS)),
+                lane(
+                    "Module °C",
+                    false,
+                    Period::moduleCelsius,
+                    (port, pass) -> port.in(pass, Quantity.MODULE_CELSIUS)))
             .filter(lane -> !lane.points().isEmpty())
             .toList();
     List<Lanes.Tally> tallies =
@@ -66,7 +79,9 @@ final class TimelineSection {
             .toList();
     return new ChartCard(
         view.title(),
-        "The line is the median of the ports, and the band reaches from the lowest to the highest. Times are the ends of passes, in UTC. " + view.note(),
+        "The line is the median of the ports, and the band reaches from the lowest to the highest."
+            + " Times are the ends of passes, in UTC. "
+            + view.note(),
         new Lanes(
             passes.stream().map(this::tickOf).toList(),
             passes.stream().map(TimelineSection::tipOf).toList(),
@@ -89,7 +104,8 @@ final class TimelineSection {
           OptionalDouble figure = ofOne.apply(port, pass);
           own.add(figure.isEmpty() ? null : Figures.rounded(figure.orElseThrow()));
         }
-        points.add(new Lanes.Point(pass.number() - 1, spread.min(), spread.median(), spread.max(), own));
+        points.add(
+            new Lanes.Point(pass.number() - 1, spread.min(), spread.median(), spread.max(), own));
       }
     }
     return new Lanes.Lane(unit, fromZero, points);
@@ -100,15 +116,20 @@ final class TimelineSection {
     if (passes.stream().allMatch(pass -> count.apply(pass) == null)) {
       return Optional.empty();
     }
-    List<Long> counts = passes.stream().map(pass -> Objects.requireNonNullElse(count.apply(pass), 0L)).toList();
-    return Optional.of(new Lanes.Tally("%s: %d".formatted(name, counts.stream().mapToLong(Long::longValue).sum()), counts));
+    List<Long> counts =
+        passes.stream().map(pass -> Objects.requireNonNullElse(count.apply(pass), 0L)).toList();
+    return Optional.of(
+        new Lanes.Tally(
+            "%s: %d".formatted(name, counts.stream().mapToLong(Long::longValue).sum()), counts));
   }
 
   private String tickOf(Period pass) {
     String clock = TimelineView.clock(pass.endedAt());
     return clock.isEmpty()
         ? "pass " + pass.firstPass()
-        : view.timeline().measuredTime().toHours() >= 2 ? clock.substring(0, "HH:mm".length()) : clock;
+        : view.timeline().measuredTime().toHours() >= 2
+            ? clock.substring(0, "HH:mm".length())
+            : clock;
   }
 
   /** The pass's row of the table, cell by cell. */

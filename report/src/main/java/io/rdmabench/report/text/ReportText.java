@@ -2,8 +2,6 @@ package io.rdmabench.report.text;
 
 import static java.util.stream.Collectors.joining;
 
-import io.rdmabench.model.timeline.Period;
-import io.rdmabench.report.view.TimelineView;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
@@ -19,6 +17,7 @@ import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.timeline.Period;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.model.workload.PortId;
@@ -31,6 +30,7 @@ import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.Table;
 import io.rdmabench.report.view.TestView;
 import io.rdmabench.report.view.Ticket;
+import io.rdmabench.report.view.TimelineView;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReportText {
   private static final int MAX_ROWS = 48;
   private static final int MAX_PORTS = 16;
-private static final int MAX_PERIODS = 12;
+  private static final int MAX_PERIODS = 12;
   private static final int MAX_WORST_PAIRS = 5;
   private static final int MAX_FINDINGS_PER_REASON = 5;
 
@@ -67,7 +67,8 @@ private static final int MAX_PERIODS = 12;
     for (TestView test : view.verbsTests()) {
       lines.add("");
       lines.add(test.name() + ": " + test.description());
-      Stream.concat(tables(test).stream(), timelines(test).stream()).forEach(line -> lines.add(("  " + line).stripTrailing()));
+      Stream.concat(tables(test).stream(), timelines(test).stream())
+          .forEach(line -> lines.add(("  " + line).stripTrailing()));
     }
     if (report.measurements().stream().anyMatch(Outcome::keepsSettings)) {
       lines.add("");
@@ -121,19 +122,22 @@ private static final int MAX_PERIODS = 12;
   }
 
   private static List<String> timelines(TestView test) {
- var lines = new ArrayList<String>();
- for (TimelineView view : TimelineView.of(test)) {
-  lines.add("");
-  lines.add("Timeline of " + view.title());
-  lines.addAll(TimelineView.table(Period.of(view.timeline(), MAX_PERIODS)).lines());
-  lines.addAll(wrap(view.note()));
-  Table<?> events = view.eventTable();
-  if (!events.isEmpty()) { lines.add(""); lines.addAll(events.lines()); }
- }
- return lines;
-}
+    var lines = new ArrayList<String>();
+    for (TimelineView view : TimelineView.of(test)) {
+      lines.add("");
+      lines.add("Timeline of " + view.title());
+      lines.addAll(TimelineView.table(Period.of(view.timeline(), MAX_PERIODS)).lines());
+      lines.addAll(wrap(view.note()));
+      Table<?> events = view.eventTable();
+      if (!events.isEmpty()) {
+        lines.add("");
+        lines.addAll(events.lines());
+      }
+    }
+    return lines;
+  }
 
-/** A row for each outcome. One whose value does not count has no figures. */
+  /** A row for each outcome. One whose value does not count has no figures. */
   private static Table<Outcome> measurements(TestView test, List<Outcome> outcomes) {
     var table =
         new Table<>(outcomes)

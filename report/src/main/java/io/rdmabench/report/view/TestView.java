@@ -217,7 +217,9 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
             };
     return "%s, %s%s%s"
         .formatted(
-            settings.transport().isRdma() ? settings.operation() + " on " + settings.transport() : "TCP, with connections as QPs",
+            settings.transport().isRdma()
+                ? settings.operation() + " on " + settings.transport()
+                : "TCP, with connections as QPs",
             settings.memory().usesGpu() ? settings.memory().type() + " memory, " : "",
             measured.verified() ? "payload verified" : "payload not checked",
             latency);

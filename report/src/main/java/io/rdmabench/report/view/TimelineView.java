@@ -2,9 +2,9 @@ package io.rdmabench.report.view;
 
 import static java.util.Comparator.comparingLong;
 
+import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Times;
-import io.rdmabench.crds.status.TestSummary.Spread;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.timeline.Period;
 import io.rdmabench.model.timeline.PortHistory;
@@ -15,14 +15,13 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** One workload of a burn-in over time, as the tables that the text and the page share. */
 public record TimelineView(ResultSeries series, Timeline timeline) {
   private static final int MAX_PORTS = 8;
-  private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneOffset.UTC);
+  private static final DateTimeFormatter CLOCK =
+      DateTimeFormatter.ofPattern("HH:mm:ss").withZone(ZoneOffset.UTC);
 
   public static List<TimelineView> of(TestView test) {
     return test.series().stream()
@@ -34,7 +33,11 @@ public record TimelineView(ResultSeries series, Timeline timeline) {
   public String title() {
     int passes = timeline.passes().size();
     return "%s: %d %s in %s"
-        .formatted(TestView.label(series.workload()), passes, passes == 1 ? "pass" : "passes", Times.format(timeline.measuredTime()));
+        .formatted(
+            TestView.label(series.workload()),
+            passes,
+            passes == 1 ? "pass" : "passes",
+            Times.format(timeline.measuredTime()));
   }
 
   /** What its figures are, and what they leave out. */
@@ -47,9 +50,15 @@ public record TimelineView(ResultSeries series, Timeline timeline) {
     List<PortHistory> ports = timeline.ports();
     long blind = ports.stream().filter(port -> port.whyErrorsAreUnknown().isPresent()).count();
     if (blind > 0) {
-      sentences.add("%d of %s could not count every error.".formatted(blind, Figures.count(ports.size(), "port")));
+      sentences.add(
+          "%d of %s could not count every error."
+              .formatted(blind, Figures.count(ports.size(), "port")));
     }
-    if (ports.stream().allMatch(port -> port.overall(Quantity.CARD_CELSIUS).isEmpty() && port.overall(Quantity.MODULE_CELSIUS).isEmpty())) {
+    if (ports.stream()
+        .allMatch(
+            port ->
+                port.overall(Quantity.CARD_CELSIUS).isEmpty()
+                    && port.overall(Quantity.MODULE_CELSIUS).isEmpty())) {
       sentences.add("No temperature could be read.");
     }
     return String.join(" ", sentences);
@@ -58,10 +67,20 @@ public record TimelineView(ResultSeries series, Timeline timeline) {
   public static Table<?> table(List<Period> periods) {
     var table =
         new Table<>(periods)
-            .number("Pass", each -> each.firstPass() + (each.lastPass() == each.firstPass() ? "" : "–" + each.lastPass()))
+            .number(
+                "Pass",
+                each ->
+                    each.firstPass()
+                        + (each.lastPass() == each.firstPass() ? "" : "–" + each.lastPass()))
             .text("Ended UTC", each -> clock(each.endedAt()));
-    table.part(Period::bandwidthGbps).number("Median Gb/s", Spread::median).number("Lowest", Spread::min);
-    table.part(Period::latencyMicros).number("Median µs", Spread::median).number("Highest", Spread::max);
+    table
+        .part(Period::bandwidthGbps)
+        .number("Median Gb/s", Spread::median)
+        .number("Lowest", Spread::min);
+    table
+        .part(Period::latencyMicros)
+        .number("Median µs", Spread::median)
+        .number("Highest", Spread::max);
     table
         .text("At", Period::worstPort)
         .number("Errors", Period::errors)
@@ -77,7 +96,12 @@ public record TimelineView(ResultSeries series, Timeline timeline) {
   public Table<?> eventTable() {
     List<PortHistory> ports =
         timeline.ports().stream()
-            .filter(port -> port.count(Quantity.ERRORS) + port.count(Quantity.LOST_PACKETS) + port.count(Quantity.FAILURES) > 0)
+            .filter(
+                port ->
+                    port.count(Quantity.ERRORS)
+                            + port.count(Quantity.LOST_PACKETS)
+                            + port.count(Quantity.FAILURES)
+                        > 0)
             .sorted(
                 comparingLong((PortHistory port) -> -port.count(Quantity.LINK_FLAPS))
                     .thenComparingLong(port -> -port.count(Quantity.FAILURES))
@@ -88,7 +112,9 @@ public record TimelineView(ResultSeries series, Timeline timeline) {
     return new Table<>(ports)
         .text("Ports that counted most", port -> port.port().label())
         .number("Flaps", port -> unlessZero(port, Quantity.LINK_FLAPS))
-        .text("First seen UTC", port -> port.firstFlap().map(flap -> clock(flap.countedAt())).orElse(null))
+        .text(
+            "First seen UTC",
+            port -> port.firstFlap().map(flap -> clock(flap.countedAt())).orElse(null))
         .number("Cable errors", port -> unlessZero(port, Quantity.CABLE_ERRORS))
         .number("PCIe errors", port -> unlessZero(port, Quantity.PCIE_ERRORS))
         .number("Damaged", port -> unlessZero(port, Quantity.DAMAGED_PACKETS))

@@ -2,9 +2,9 @@ package io.rdmabench.report.html;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.report.SampleBurnIn;
 import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.report.SampleBurnIn;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -138,18 +138,23 @@ class PageInBrowserTest {
         .containsSequence("failed", "gpu-3/mlx5_0 → gpu-4/mlx5_0");
   }
 
-  @Test void aBurnInIsDrawnOverTime() throws IOException {
- browser.openInEachWay("burn-in", SampleBurnIn.REPORT);
+  @Test
+  void aBurnInIsDrawnOverTime() throws IOException {
+    browser.openInEachWay("burn-in", SampleBurnIn.REPORT);
 
- assertThat(browser.texts("#timeline svg .label")).containsExactly("Gb/s", "Card °C", "Errors: 8", "Link flaps: 1", "Lost packets: 0", "Failed pairs: 10");
- assertThat(browser.texts("#timeline .legend li")).containsExactly("All ports", "n1/mlx5_0", "n3/mlx5_1");
- WebElement lastMark = browser.all("#timeline .counted").getLast();
- browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", lastMark);
- new Actions(browser.driver).moveToElement(lastMark).perform();
- assertThat(browser.texts("#tip").getFirst()).startsWith("Pass: 20").contains("Flaps: 1");
-}
+    assertThat(browser.texts("#timeline svg .label"))
+        .containsExactly(
+            "Gb/s", "Card °C", "Errors: 8", "Link flaps: 1", "Lost packets: 0", "Failed pairs: 10");
+    assertThat(browser.texts("#timeline .legend li"))
+        .containsExactly("All ports", "n1/mlx5_0", "n3/mlx5_1");
+    WebElement lastMark = browser.all("#timeline .counted").getLast();
+    browser.driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", lastMark);
+    new Actions(browser.driver).moveToElement(lastMark).perform();
+    assertThat(browser.texts("#tip").getFirst()).startsWith("Pass: 20").contains("Flaps: 1");
+  }
 
-@Test void anInspectionNeedsNoMeasurements() throws IOException {
+  @Test
+  void anInspectionNeedsNoMeasurements() throws IOException {
     browser.openInEachWay("inspection", SampleReports.inspection());
 
     assertThat(browser.texts("section > h2")).containsExactly("Findings", "Hosts");

@@ -77,6 +77,7 @@ record TcpInterface(InetAddress address, String name, int mtuBytes, List<String>
   private static MeasurementException gone(Endpoint end) {
     return MeasurementException.setup(
         "No interface of the runner's network has the port's address, %s.".formatted(end.address()),
-        "Check that the address has not gone or moved. In a pod, use the host's network, or give the rail an attachment.");
+        "Check that the address has not gone or moved. In a pod, use the host's network, or give"
+            + " the rail an attachment.");
   }
 }
