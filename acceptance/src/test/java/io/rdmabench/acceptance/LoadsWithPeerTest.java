@@ -1,5 +1,7 @@
 package io.rdmabench.acceptance;
 
+import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.workload.Experiment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -28,9 +30,9 @@ class LoadsWithPeerTest {
                     "-cp",
                     System.getProperty("java.class.path"),
                     BothEnds.class.getName(),
-                    "all-reduce -s 8K -D 100ms",
-                    "burn-in -s 4K --burn-in 1s -D 100ms --rate-limit 100/s",
-                    "latency-under-load -n 20 -D 100ms --rate-limit 100/s"))
+                    "all-reduce -s 8K -D 100ms --min-bandwidth 1Mb/s",
+                    "burn-in -s 4K --burn-in 10s --min-bandwidth 1Mb/s",
+                    "latency-under-load -D 100ms"))
             .env("RDMABENCH_TOKEN", "secret")
             .run()
             .ok()
@@ -38,7 +40,17 @@ class LoadsWithPeerTest {
             .map(line -> Json.read(line, Report.class))
             .toList();
 
-    assertThat(reports).hasSize(3).allSatisfy(report -> assertThat(report.problems()).isEmpty());
+    assertThat(reports).allSatisfy(report -> assertThat(report.problems()).isEmpty());
+    assertThat(reports.get(0).measurements()).filteredOn(each -> each.allReduce() != null).hasSize(2);
+    assertThat(reports.get(1).measurements())
+        .filteredOn(each -> !each.retest())
+        .hasSizeGreaterThan(2)
+        .allMatch(each -> each.settings().verifyEveryMessage());
+    assertThat(reports.get(2).measurements())
+        .filteredOn(each -> each.is(Experiment.Kind.UnderLoad))
+        .map(Measurement::client)
+        .hasSize(2)
+        .doesNotHaveDuplicates();
   }
 
   /** Both ends in one process, since the stand-in card moves data only within one. */
@@ -49,8 +61,7 @@ class LoadsWithPeerTest {
     static void main(String[] lines) {
       var hint = new StringWriter();
       var log = new PrintWriter(System.err, true);
-      Thread.ofPlatform()
-          .start(
+      Thread.ofPlatform().daemon().start(
               () -> Main.execute(new PrintWriter(hint), log, "serve", "--listen", "127.0.0.1:0"));
       await().atMost(Duration.ofMinutes(1)).until(() -> hint.toString().endsWith("\n"));
       String address = hint.toString().strip().replaceFirst(".* ", "");

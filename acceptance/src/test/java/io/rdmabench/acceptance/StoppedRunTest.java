@@ -34,6 +34,22 @@ class StoppedRunTest {
         Command.rdmabench("run", "--loopback"), settings, settings.contains("Send") ? 2 : 1);
   }
 
+  @Test
+  void aSignalEndsThePassAgainstAPerftestServerWithAMeasurement() throws IOException {
+    try (var listening = new LoopbackServer(new FakePerftest());
+        Command.Running running =
+            marking(Command.rdmabench("run", "ib_write_bw", "-s", 62500, "-D", 3600, "-o", "json", listening.address()), 1)
+                .env("PACED_MOVE_DATA", 0)
+                .start()) {
+      awaitMark(running);
+      running.process().destroy();
+      Report report = running.finish(LIMIT).report();
+
+      assertThat(report.phase()).isEqualTo(Phase.Cancelled);
+      assertThat(report.measurements()).singleElement().matches(each -> each.seconds() >= 1);
+    }
+  }
+
   /** Only ssh is a stand-in. With srun, the command line and the runner are the same. */
   @Test
   void aSignalEndsThePassOfARemoteRunnerWithAMeasurement() throws IOException {

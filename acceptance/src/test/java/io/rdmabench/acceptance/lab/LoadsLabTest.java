@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +19,7 @@ class LoadsLabTest {
 
   @Test
   void anAllReduceNamesTheSlowedNode() {
-    try (var _ = shapeAll("node3");
+    try (var _ = Lab.shapeAll(MEGABITS, "node3");
         var run =
             Benchmark.run(
                 "all-reduce",
@@ -37,7 +39,7 @@ class LoadsLabTest {
 
   @Test
   void anAllToAllFillsEachLinkAndALatencyIsMeasuredBesideIt() {
-    try (var _ = shapeAll("");
+    try (var _ = Lab.shapeAll(MEGABITS, "");
         var run =
             Benchmark.run(
                 "all-to-all",
@@ -68,8 +70,56 @@ class LoadsLabTest {
     }
   }
 
-  private static Lab.Change shapeAll(String slowNode) {
-    return Lab.shapeAll(MEGABITS, slowNode);
+  @Test
+  void tcpInPodsReadsLikeRdmaOnTheSameLink() {
+    try (var _ = Lab.shapeAll(MEGABITS, "");
+        var run =
+            Benchmark.run(
+                "tcp",
+                """
+                pattern: {type: Pairs, pairs: [{client: node1, server: node2}]}
+                tests:
+                  - {duration: 8s}
+                  - {transport: TCP, duration: 8s}
+                """)) {
+      run.status(Phase.Passed);
+      assertThat(run.measurements())
+          .hasSize(2)
+          .allSatisfy(
+              each ->
+                  assertThat(each.bandwidthGbps().mean() * 1e3)
+                      .isBetween(MEGABITS * 0.85, MEGABITS * 1.02));
+    }
+  }
+
+  /** The link is back before the pass ends, so no retest could find the fault. */
+  @Test
+  void aBurnInCatchesOneLinkFlap() {
+    try (var _ = Lab.NODES.stream().map(Lab::secondRail).reduce(Lab.Change::and).orElseThrow();
+        var run =
+            Benchmark.start(
+                "burn-in",
+                """
+                rails: [{match: {device: rxe1}}]
+                tolerance: {bandwidth: 90%}
+                tests:
+                  - {pattern: {type: AllToAll}, messageSizes: [4Ki], txDepth: 1, duration: 20s, burnIn: 80s}
+                """)) {
+      run.runnerHolding(6, "node3");
+      Lab.sh("node3", "ip link set eth1 down; ip link set eth1 up");
+      run.awaitEnd();
+
+      assertThat(run.failures())
+          .as(() -> run.report("text"))
+          .map(Finding::reason, Finding::node, Finding::device)
+          .containsExactly(tuple("LinkFlap", "node3", "rxe1"));
+      assertThat(Json.read(run.report("json"), JsonNode.class).at("/timelines/0/passes"))
+          .map(pass -> pass.path("linkFlaps").asInt())
+          .hasSize(4)
+          .containsOnlyOnce(1)
+          .containsOnly(0, 1)
+          .endsWith(0);
+    }
   }
 
   private static String messageOf(Benchmark run, String reason) {

@@ -75,11 +75,15 @@ final class Culprits {
         }
       }
     }
-    evidence.entrySet().removeIf(each -> !proves(each.getKey(), each.getValue(), isDecisive));
+    evidence
+        .entrySet()
+        .removeIf(each -> !proves(each.getKey(), each.getValue(), inAnyFlow, isDecisive));
     // A sound port between two that come and go has bad readings with both.
     Set<Endpoint> suspects = Set.copyOf(evidence.keySet());
     evidence.forEach((port, own) -> own.removeIf(bad -> suspects.contains(peerOf(port, bad))));
-    evidence.entrySet().removeIf(each -> !proves(each.getKey(), each.getValue(), isDecisive));
+    evidence
+        .entrySet()
+        .removeIf(each -> !proves(each.getKey(), each.getValue(), inAnyFlow, isDecisive));
     evidence.keySet().removeAll(badWithOthers(evidence, readings, isDecisive));
     return evidence;
   }
@@ -89,16 +93,20 @@ final class Culprits {
   }
 
   private static boolean proves(
-      Endpoint port, List<BadReading> own, Predicate<List<BadReading>> isDecisive) {
-    // One flow in and one out may only have crossed the same link between switches.
-    return own.stream()
+      Endpoint port,
+      List<BadReading> own,
+      boolean inAnyFlow,
+      Predicate<List<BadReading>> isDecisive) {
+    Map<Boolean, Set<Endpoint>> peersByRole =
+        own.stream()
             .collect(
                 groupingBy(
                     bad -> bad.history().client().equals(port),
-                    mapping(bad -> peerOf(port, bad), toSet())))
-            .values()
-            .stream()
-            .anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS)
+                    mapping(bad -> peerOf(port, bad), toSet())));
+    // Where routes go by destination, one link between switches may carry all that a port receives.
+    // And one flow in and one out may only have crossed the same link.
+    return (inAnyFlow || peersByRole.size() == 2)
+        && peersByRole.values().stream().anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS)
         && isDecisive.test(own);
   }
 

@@ -176,7 +176,10 @@ final class PassFindings {
         "These settings do not fill the link, so the hosts' CPUs may be the cause.",
         "Look at the load and the clocks of those CPUs at that time. Repeat it with writes of 1Mi"
             + " on 4 queue pairs, without verifyEveryMessage.");
-    if (decisive.isEmpty() && doubtful.isEmpty() && !rest.isEmpty()) {
+    Set<PortPair> reported =
+        Stream.of(decisive, doubtful).flatMap(List::stream).map(BadReading::pair).collect(toSet());
+    boolean hasDips = addDips(apartFrom(ports.keySet(), slow.dips), reported);
+    if (reported.isEmpty() && !hasDips && !rest.isEmpty()) {
       findings.add(
           Reason.LowOnce.about(
               inTest,
@@ -186,6 +189,24 @@ final class PassFindings {
                       rest.size() == 1 ? "was" : "were",
                       words.worst(rest))));
     }
+  }
+
+  /** Counters are read once for each measurement, and cannot show what one minute of it met. */
+  private boolean addDips(List<BadReading> dips, Set<PortPair> reported) {
+    List<BadReading> open =
+        dips.stream()
+            .filter(slow::isOnHardware)
+            .filter(not(explainedBy(_ -> true, dips)))
+            .filter(dip -> !reported.contains(dip.pair()))
+            .toList();
+    addOpen(
+        open,
+        Grade.Unconfirmed,
+        Reason.NotRetested,
+        "It was only for a minute or a few, so other traffic or the hosts may be the cause.",
+        "Find out what else ran in that pass. A shorter burn-in has shorter passes, and can name a"
+            + " port.");
+    return !open.isEmpty();
   }
 
   private void addSlowPort(Endpoint port, List<BadReading> own) {

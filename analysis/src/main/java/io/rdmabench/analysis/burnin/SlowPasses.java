@@ -56,6 +56,9 @@ final class SlowPasses {
   /** Low only because our own thread stood still. */
   final List<BadReading> paused = new ArrayList<>();
 
+  /** Far too low for a minute, which the measurement's mean hides. Each has that minute's rate. */
+  final List<BadReading> dips = new ArrayList<>();
+
   private final Examination exam;
   private final Timeline timeline;
   private final PassRemarks remarks;
@@ -110,6 +113,7 @@ final class SlowPasses {
               }
             });
     all.forEach(own -> own.removeIf(low -> doubted.contains(low.history())));
+    dips.removeIf(dip -> doubted.contains(dip.history()));
     timeline.pairs().stream().filter(doubted::contains).forEach(this::examine);
   }
 
@@ -152,7 +156,7 @@ final class SlowPasses {
             >= MIN_DEEP_SECONDS;
   }
 
-  private boolean isOnHardware(BadReading low) {
+  boolean isOnHardware(BadReading low) {
     return exam.criteria().ceilingOf(low.pair()) != null;
   }
 
@@ -195,6 +199,13 @@ final class SlowPasses {
     for (int round : rounds) {
       double value = history.values().at(round).orElseThrow();
       double score = metric.score(value, level);
+      double share = remarks.worstMinuteShare(pair, round);
+      if (share < 1
+          && score > MAX_DEEP_SCORE
+          && score * share <= MAX_DEEP_SCORE
+          && !metric.isLatency()) {
+        dips.add(new BadReading(history, round, value * share, level, score * share, false));
+      }
       boolean stalled = remarks.stalled(pair, round);
       if (score >= minScore && !stalled) {
         continue;

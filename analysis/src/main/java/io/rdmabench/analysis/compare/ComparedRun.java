@@ -10,6 +10,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.BestByPort;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
@@ -54,6 +55,7 @@ public final class ComparedRun {
   /** What the spec asks for. The maps are by test. */
   final Map<String, StoragePlan> storagePlans = new HashMap<>();
 
+  final List<TestPlan> tests = new ArrayList<>();
   private final Map<String, PatternSpec> patterns = new HashMap<>();
   private final Set<WorkloadId> plannedWorkloads = new HashSet<>();
 
@@ -173,6 +175,7 @@ public final class ComparedRun {
     try {
       Plan plan = Planner.plan(spec, Policy.DEFAULT);
       plan.storageTests().forEach(test -> storagePlans.put(test.name(), test));
+      tests.addAll(plan.tests());
       plan.tests().forEach(test -> patterns.put(test.name(), test.pattern()));
       plan.workloads().forEach(workload -> plannedWorkloads.add(WorkloadId.of(workload)));
     } catch (InvalidInputException refused) {

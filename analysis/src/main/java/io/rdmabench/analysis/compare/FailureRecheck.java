@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.comparison.Change;
@@ -48,6 +49,11 @@ final class FailureRecheck {
 
   private static final Set<String> FROM_SWITCHES =
       Stream.of(Reason.LinkDegraded, Reason.LinkNotActive, Reason.CableErrors)
+          .map(Reason::name)
+          .collect(toSet());
+
+  private static final Set<String> FROM_COUNTERS =
+      Stream.of(Reason.LinkFlap, Reason.BadCable, Reason.AboveErrorMark)
           .map(Reason::name)
           .collect(toSet());
 
@@ -172,7 +178,7 @@ final class FailureRecheck {
     String reason = failure.reason();
     if (ofRows != FailureStatus.Fixed) {
       return ofRows;
-    } else if (needsSwitches() && !laterRunSawThePlace()) {
+    } else if ((needsSwitches() && !laterRunSawThePlace()) || laterRunAskedLess()) {
       return FailureStatus.NotTested;
     } else if (reason.equals(Reason.BelowBaseline.name())
         && comparison.later.spec.baseline() == null) {
@@ -185,6 +191,38 @@ final class FailureRecheck {
             && comparison.changesOn(requireNonNullElse(subject.node(), "")).isEmpty()
         ? FailureStatus.StillFailing
         : FailureStatus.Fixed;
+  }
+
+  /** A short or a quiet run cannot show that what went wrong over hours or under load is mended. */
+  private boolean laterRunAskedLess() {
+    if (failedRows.isEmpty() && !FROM_COUNTERS.contains(failure.reason())) {
+      return false;
+    }
+    return comparison.earlier.tests.stream()
+        .filter(test -> subject.test() == null || subject.test().equals(test.name()))
+        .anyMatch(
+            test -> comparison.later.tests.stream().noneMatch(later -> asksAsMuch(later, test)));
+  }
+
+  private boolean asksAsMuch(TestPlan later, TestPlan earlier) {
+    boolean wasStopped =
+        comparison.later.findings.stream()
+            .anyMatch(
+                each ->
+                    each.reason().equals(Reason.BurnInStopped.name())
+                        && later.name().equals(each.test()));
+    boolean lastedAsLong =
+        earlier.burnIn() == null
+            || (later.burnIn() != null
+                && later.burnIn().compareTo(earlier.burnIn()) >= 0
+                && !wasStopped);
+    return lastedAsLong
+        && (!failure.reason().equals(Reason.AboveErrorMark.name())
+            || earlier.portMarks().stream()
+                .allMatch(mark -> later.portMarks().stream().anyMatch(mark::isImpliedBy)))
+        && (!failure.reason().equals(Reason.BelowExpectation.name())
+            || earlier.load() == null
+            || later.load() != null);
   }
 
   private boolean needsSwitches() {

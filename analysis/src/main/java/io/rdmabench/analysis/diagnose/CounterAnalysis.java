@@ -133,9 +133,17 @@ public final class CounterAnalysis {
     log.add(requireNonNullElse(seen.kernelLog(), List.of()));
     log.addUse(end.device(), stats == null ? null : stats.gpu());
     Counters counters = seen.counters();
-    if (counters == null) {
-      return false;
-    }
+    return counters != null && addCounters(outcome, circumstances, isClient, at, counters);
+  }
+
+  /** Returns whether they show traffic that was not ours. */
+  private boolean addCounters(
+      Outcome outcome,
+      Circumstances circumstances,
+      boolean isClient,
+      HostPort at,
+      Counters counters) {
+    Endpoint end = isClient ? outcome.client() : outcome.server();
     String peer = (isClient ? outcome.server() : outcome.client()).node();
     double seconds = outcome instanceof Measurement measured ? measured.seconds() : 0;
     if (circumstances.shares(isClient) && outcome instanceof Measurement measured) {

@@ -95,6 +95,8 @@ public final class Judge {
   public Verdict verdict(List<Finding> given, StorageVerdict storage) {
     ResultTable table = outcomes.table();
     new RowGrader(found).gradeAll();
+    // These read the last pass, for which the timelines may put an earlier one in a row.
+    List<Finding> loads = new LoadFindings(rounds, outcomes).findings();
     var timelines = new TimelineJudge(plan, fabric, outcomes, found, checkpoint);
     timelines.putMissesFirst();
     Expectations expectations = checkExpectations();
@@ -116,7 +118,7 @@ public final class Judge {
     findings.addAll(open.findings());
     findings.addAll(timelines.findings());
     findings.addAll(new SharingFindings(found).findings());
-    findings.addAll(new LoadFindings(rounds, outcomes).findings());
+    findings.addAll(loads);
     Optional<Finding> unloadedSpine = unloadedSpine(findings);
     unloadedSpine.ifPresent(findings::add);
     outcomes.findings().forEach(findings::add);

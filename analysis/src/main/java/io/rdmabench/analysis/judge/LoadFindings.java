@@ -119,7 +119,11 @@ record LoadFindings(PlannedRounds rounds, OutcomeReader outcomes) {
     int nodes = rounds.participants().size();
     PatternSpec pattern = test.pattern();
     if (pattern.scopeOrAny() == PatternSpec.Scope.WithinGroup) {
-      return " Each topology group ran by itself, all at once.";
+      return " Each topology group ran by itself, all at once."
+          + (pattern.groupsOf(nodes) == 1
+              ? ""
+              : " One of more than %d nodes was divided, and no flow ran between its parts."
+                  .formatted(pattern.maxGroupSize()));
     }
     return pattern.groupsOf(nodes) == 1
         ? ""

@@ -114,6 +114,9 @@ final class ExpectationResolver {
     boolean noRateLimit = settings.rateLimitPerSecond() == null;
     FieldErrors field = errors.in(threshold.kind().field());
     field.addIf(
+        threshold.kind() == Kind.MIN_MESSAGES_PER_SECOND && settings.allReduce(),
+        "an AllReduce has no message rate. Use minBandwidth, which applies to its bus bandwidth.");
+    field.addIf(
         threshold.kind().isLatency() && noRateLimit && settings.measure() == Measure.Bandwidth,
         "it matches nothing, since this test measures no latency. Move it to a test with measure"
             + " Latency.");

@@ -24,4 +24,9 @@ public record PortMark(Kind kind, double limit, List<Integer> workloads) {
       return field;
     }
   }
+
+  /** Whether a port that meets the other mark meets this one. */
+  public boolean isImpliedBy(PortMark other) {
+    return other.kind == kind && other.limit <= limit;
+  }
 }

@@ -194,7 +194,9 @@ public final class OutcomeReader {
                 ? problem.test()
                 : problem.message();
         if (!sample.isEvidence()
-            && (!problem.retest() || problem.is(Experiment.Kind.UnderLoad))
+            && (!problem.retest()
+                || problem.is(Experiment.Kind.UnderLoad)
+                || problem.is(Experiment.Kind.Load))
             && !problem.pair().touches(excludedNodes)
             && setupProblems.hasRoomFor(kind, MAX_SETUP_PROBLEMS)) {
           setupProblems.add(kind, count -> notMeasured(problem, count));

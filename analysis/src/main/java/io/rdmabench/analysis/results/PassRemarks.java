@@ -14,13 +14,15 @@ import java.util.function.BinaryOperator;
 
 /**
  * What the timeline of a burn-in's workload does not keep: the few readings that were paused,
- * stalled, disturbed or invalid, and each pair's first miss of an expectation.
+ * stalled, unsteady, disturbed or invalid, and each pair's first miss of an expectation.
  */
 public final class PassRemarks {
   private static final List<Sample.Validity> VALIDITIES = List.of(Sample.Validity.values());
+  private static final double MIN_STEADY_SHARE = 0.95;
 
   private final Map<PortPair, ByRound> pausedShares = new HashMap<>();
   private final Map<PortPair, ByRound> stalls = new HashMap<>();
+  private final Map<PortPair, ByRound> worstMinuteShares = new HashMap<>();
   private final Map<PortPair, ByRound> validities = new HashMap<>();
   private final Map<PortPair, Miss> misses = new HashMap<>();
 
@@ -35,6 +37,11 @@ public final class PassRemarks {
 
   public boolean stalled(PortPair pair, int round) {
     return at(stalls, pair, round).isPresent();
+  }
+
+  /** The rate of its worst minute over its mean. */
+  public double worstMinuteShare(PortPair pair, int round) {
+    return at(worstMinuteShares, pair, round).orElse(1);
   }
 
   public Sample.Validity validity(PortPair pair, int round) {
@@ -67,6 +74,9 @@ public final class PassRemarks {
     }
     if (reading.remarks().stall() != null) {
       put(stalls, reading, 1);
+    }
+    if (reading.remarks().worstMinuteShare() < MIN_STEADY_SHARE) {
+      put(worstMinuteShares, reading, reading.remarks().worstMinuteShare());
     }
     if (sample.validity() != Sample.Validity.VALID) {
       put(validities, reading, VALIDITIES.indexOf(sample.validity()));

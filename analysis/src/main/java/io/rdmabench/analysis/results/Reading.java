@@ -25,10 +25,14 @@ public record Reading(
    * @param stall the worst interval in Gb/s, or the p99 in µs, if the traffic all but stopped while
    *     our threads were running
    * @param slowest present if one queue pair got clearly less than the others
+   * @param worstMinuteShare the worst minute's rate over the mean, if our thread had kept running
    */
   public record Remarks(
-      double pausedShare, @Nullable Double stall, @Nullable SlowestQueuePair slowest) {
-    public static final Remarks NONE = new Remarks(0, null, null);
+      double pausedShare,
+      @Nullable Double stall,
+      @Nullable SlowestQueuePair slowest,
+      double worstMinuteShare) {
+    public static final Remarks NONE = new Remarks(0, null, null, 1);
   }
 
   /**

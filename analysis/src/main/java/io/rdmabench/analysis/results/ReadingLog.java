@@ -108,7 +108,7 @@ public final class ReadingLog {
               outcome.test(),
               sample,
               experiment,
-              new Reading.Remarks(pausedShare(measured), null, null)),
+              new Reading.Remarks(pausedShare(measured), null, null, 1)),
           BinaryOperator.maxBy(comparingDouble(flow -> flow.remarks().pausedShare())));
     } else if (experiment != null && experiment.bothWays()) {
       addEachDirection(measured, sample);
@@ -168,7 +168,7 @@ public final class ReadingLog {
               Map.of(Metric.BandwidthGbps, bandwidth.mean()),
               null,
               null);
-      var remarks = new Reading.Remarks(pausedShare(measured), null, slowestOf(bandwidth));
+      var remarks = new Reading.Remarks(pausedShare(measured), null, slowestOf(bandwidth), 1);
       add(
           WorkloadId.of(measured),
           new Reading(measured.test(), sample, measured.experiment(), remarks));
@@ -177,19 +177,29 @@ public final class ReadingLog {
 
   private static Reading.Remarks remarksOn(Measurement measured, WorkloadCriteria criteria) {
     Measurement.Directions both = measured.directions();
-    Stream<Bandwidth> directions =
-        both == null
-            ? Stream.ofNullable(measured.bandwidthGbps())
-            : Stream.of(both.clientToServer(), both.serverToClient())
-                .map(Measurement.Flow::bandwidthGbps);
+    List<Bandwidth> directions =
+        (both == null
+                ? Stream.ofNullable(measured.bandwidthGbps())
+                : Stream.of(both.clientToServer(), both.serverToClient())
+                    .map(Measurement.Flow::bandwidthGbps))
+            .toList();
+    // Our own pauses may all have fallen in the worst minute.
+    double runningShare = 1 - Math.min(MAX_PAUSED_SHARE, pausedSeconds(measured) / 60);
     return new Reading.Remarks(
         pausedShare(measured),
         // A software device stalls whenever its CPU is busy.
         criteria.ceilingOf(measured.pair()) == null ? null : stallIn(measured, criteria),
-        directions
+        directions.stream()
             .flatMap(each -> Stream.ofNullable(slowestOf(each)))
             .min(comparingDouble(Reading.SlowestQueuePair::share))
-            .orElse(null));
+            .orElse(null),
+        directions.stream()
+            .mapToDouble(
+                each ->
+                    requireNonNullElse(each.worstMinute(), each.mean())
+                        / each.mean()
+                        / runningShare)
+            .reduce(1, Math::min));
   }
 
   private static Reading.@Nullable SlowestQueuePair slowestOf(Bandwidth bandwidth) {
@@ -224,9 +234,12 @@ public final class ReadingLog {
   }
 
   private static double pausedShare(Measurement measured) {
-    double micros = endsOf(measured).mapToDouble(ReadingLog::pausedMicros).max().orElseThrow();
-    double share = micros / 1e6 / measured.seconds();
+    double share = pausedSeconds(measured) / measured.seconds();
     return share < MIN_PAUSED_SHARE ? 0 : Math.min(share, MAX_PAUSED_SHARE);
+  }
+
+  private static double pausedSeconds(Measurement measured) {
+    return endsOf(measured).mapToDouble(ReadingLog::pausedMicros).max().orElseThrow() / 1e6;
   }
 
   private static double longestPauseMicros(Measurement measured) {

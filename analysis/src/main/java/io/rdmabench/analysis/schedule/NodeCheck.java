@@ -11,11 +11,15 @@ import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.PatternSpec.Pair;
 import io.rdmabench.model.json.Json;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Nodes that have joined or rebooted, and the peers that they are measured against. */
 public record NodeCheck(List<String> nodes, List<String> peers) {
+  /** The fields of an expectation that set no limit. */
+  private static final Set<String> SELECTORS = Set.of("messageSize", "queuePairs");
+
   private List<String> all() {
     return Stream.concat(nodes.stream(), peers.stream()).toList();
   }
@@ -34,6 +38,7 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
       spec.set("pattern", inPairs(requireNonNullElse(template.pattern(), PatternSpec.RING)));
     }
     for (JsonNode test : spec.path("tests")) {
+      removeLoad((ObjectNode) test);
       if (test.has("pattern")) {
         PatternSpec own = Json.MAPPER.convertValue(test.get("pattern"), PatternSpec.class);
         ((ObjectNode) test).set("pattern", inPairs(own));
@@ -60,10 +65,26 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
         || !clients.removeIf(client -> !all().contains(client.asText())).isEmpty();
   }
 
+  /** The few nodes of a check cannot load the fabric. */
+  private static void removeLoad(ObjectNode test) {
+    if (test.remove("beside") != null && test.get("expect") instanceof ArrayNode expectations) {
+      expectations.forEach(each -> ((ObjectNode) each).remove("maxTailRatio"));
+      expectations.removeIf(
+          each -> each.propertyStream().allMatch(field -> SELECTORS.contains(field.getKey())));
+      if (expectations.isEmpty()) {
+        test.remove("expect");
+      }
+    }
+  }
+
   private JsonNode inPairs(PatternSpec pattern) {
     List<Pair> pairs = pairs();
     if (pattern.type() == PatternSpec.Type.Loopback || pairs.isEmpty()) {
       return Json.MAPPER.valueToTree(PatternSpec.LOOPBACK);
+    }
+    if (pattern.type() == PatternSpec.Type.AllReduce) {
+      // Its sizes and expectations are those of a whole buffer, and fit no other pattern.
+      return Json.MAPPER.createObjectNode().put("type", pattern.type().name());
     }
     Integer limit = pattern.maxConcurrentPairs();
     return Json.MAPPER.valueToTree(

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
+import io.rdmabench.analysis.simulation.Link;
 import io.rdmabench.analysis.simulation.ModelFabric;
+import io.rdmabench.analysis.simulation.Simulation.Flow;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -28,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -174,6 +177,34 @@ class BurnInTest {
     assertThat(byPort.get(true)).allMatch(row -> row.grade() == Grade.Slow && row.score() < 0.6);
     assertThat(byPort.get(false))
         .noneMatch(row -> row.grade().isAbnormal() || row.grade() == Grade.Ungraded);
+  }
+
+  @Test
+  void aPortThatOnlyReceivesSlowlyForAWhileIsNotBlamedSinceOneDownlinkMayBe() {
+    Link in = burnIn.fabric.cable(PORT).down();
+    double gbps = in.gbps;
+    burnIn.beforeRound = pass -> in.gbps = pass > 40 && pass < 60 ? gbps / 2 : gbps;
+
+    assertFailsWithNoCulprit(burnIn.verdict());
+  }
+
+  @Test
+  void aDipThatTheMeanOfItsPassHidesIsNoPassUnlessOurOwnPauseExplainsIt() {
+    Predicate<Flow> dips = flow -> flow.touches(PORT) && burnIn.pass() == 30;
+    burnIn.run.worstMinuteShare = flow -> dips.test(flow) ? 0.5 : 0.9;
+    Verdict verdict = burnIn.verdict();
+
+    assertThat(verdict.suspects()).isEmpty();
+    if (pattern != PatternSpec.Type.AllReduce) {
+      assertThat(verdict.phase()).isEqualTo(Phase.Error);
+      assertThat(verdict.message()).contains(PORT, "in pass 30 of 96", "only for a minute");
+      assertThat(verdict.clearedNodes()).doesNotContain("n3");
+    }
+
+    withFields("");
+    burnIn.run.worstMinuteShare = flow -> dips.test(flow) ? 0.75 : 1;
+    burnIn.run.pausedShare = flow -> dips.test(flow) ? 0.08 : 0;
+    passed(burnIn.verdict());
   }
 
   @Test

@@ -51,6 +51,14 @@ class PortMarksTest {
   }
 
   @Test
+  void anAllReduceCountsThePacketsOfItsLinksAndNotOfItsWholeBuffer() {
+    String test = "pattern: {type: AllReduce}, expect: [{maxLoss: 0.001%}]";
+
+    assertThat(onlyFailure(run(test, Map.of("packet_seq_err", 2353L), Map.of()).run()).reason())
+        .isEqualTo("AboveErrorMark");
+  }
+
+  @Test
   void lossOnUdIsThatOfTheMessages() {
     Simulation run =
         run("operation: Send, transport: UD, expect: [{maxLoss: 0%}]", Map.of(), Map.of());

@@ -3,9 +3,13 @@ package io.rdmabench.analysis.compare;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.simulation.BurnInRun;
+import io.rdmabench.analysis.simulation.DraftRun;
 import io.rdmabench.analysis.simulation.MadeUp;
+import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.comparison.ComparisonReport;
@@ -14,11 +18,17 @@ import io.rdmabench.model.comparison.EarlierFailure;
 import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.host.Counters;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.measurement.Observations;
+import io.rdmabench.model.workload.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -163,6 +173,75 @@ class FailureRecheckTest {
     assertThat(FailureRecheck.of(comparison))
         .extracting(each -> each.status().name())
         .containsExactly(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "false, 24h, Fixed",
+    "false, 1h, NotTested",
+    "true, 24h, Fixed",
+    "true, 1h, NotTested"
+  })
+  void whatFailedInABurnInIsFixedOnlyByOneAsLong(
+      boolean flaps, String again, FailureStatus status) {
+    var first = new BurnInRun(PatternSpec.Type.Ring, 6);
+    if (flaps) {
+      first.flapping("n3/mlx5_1", 9);
+    } else {
+      first.slowing("n3/mlx5_1", 0.5, pass -> pass > 40 && pass < 60);
+    }
+    String spec = first.spec.replace("24h", again);
+
+    assertThat(
+            recheck(
+                ComparedRun.of("first", first.report()),
+                spec,
+                new BurnInRun(PatternSpec.Type.Ring, 6).fabric))
+        .containsExactly(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"maxErrors: 0, Fixed", "maxErrors: 9, NotTested", "minBandwidth: 1Gb/s, NotTested"})
+  void aMissedMarkIsFixedOnlyUnderThatMark(String again, FailureStatus status) {
+    String spec = "tests: [{expect: [{%s}]}]";
+    var fabric = new ModelFabric(new ModelFabric.Shape(4, 1), 1);
+    Simulation first = fabric.simulation(spec.formatted("maxErrors: 0"));
+    first.observations = counting(Map.of("n1", 1L));
+
+    assertThat(
+            recheck(
+                side(spec.formatted("maxErrors: 0"), first, fabric), spec.formatted(again), fabric))
+        .containsExactly(status);
+  }
+
+  private static List<FailureStatus> recheck(ComparedRun earlier, String spec, ModelFabric fabric) {
+    Simulation retry = fabric.simulation(spec);
+    retry.observations = counting(Map.of());
+    return FailureRecheck.of(
+            new RunComparison(earlier, side(spec, retry, fabric), new Tolerance(0.1, 1)))
+        .stream()
+        .map(each -> each.status())
+        .toList();
+  }
+
+  private static BiFunction<Endpoint, Endpoint, Observations> counting(
+      Map<String, Long> errorsByNode) {
+    return (self, _) -> {
+      var rises = new TreeMap<String, Long>();
+      rises.compute("symbol_error", (_, _) -> errorsByNode.get(self.node()));
+      return new Observations(new Counters(null, null, rises, new TreeMap<>()), null);
+    };
+  }
+
+  private static ComparedRun side(String spec, Simulation run, ModelFabric fabric) {
+    Verdict verdict = run.run();
+    return new ComparedRun(
+        "run",
+        new DraftRun(spec).spec,
+        fabric.hosts(),
+        verdict.results(),
+        List.of(),
+        verdict.findings());
   }
 
   private static Simulated run(List<Host> hosts, double share, String... slowPorts) {

@@ -16,6 +16,7 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.workload.Endpoint;
@@ -193,6 +194,46 @@ class CollectivesTest {
     }
   }
 
+  @Test
+  void aLoadThatCouldNotBeSetUpIsNoPass() {
+    Simulation run =
+        oneSwitch(20, 1).simulation(UNDER_LOAD.formatted(", expect: [{maxTailRatio: 9}]"));
+    run.afterEachRound =
+        () ->
+            run.outcomes.replaceAll(
+                each ->
+                    each.is(Experiment.Kind.Load) && !each.client().node().equals("n0")
+                        ? new Problem(
+                            each.test(),
+                            each.messageSizeBytes(),
+                            each.queuePairs(),
+                            each.client(),
+                            each.server(),
+                            each.round(),
+                            true,
+                            each.experiment(),
+                            Problem.Cause.SetupFailed,
+                            "No memory.",
+                            "Free some.",
+                            null,
+                            null)
+                        : each);
+
+    assertThat(run.run().phase()).isEqualTo(Phase.Error);
+  }
+
+  @Test
+  void aTopologyGroupThatIsDividedSaysSo() {
+    Simulation run =
+        new ModelFabric(
+                new ModelFabric.Shape(16, 1).leafSpine(8, 8).with(shape -> shape.labelled = true),
+                1)
+            .simulation("pattern: {type: AllToAll, scope: WithinGroup, groupSize: 4}");
+
+    assertThat(finding(run.run(), "AllToAllCarried").message())
+        .contains("One of more than 4 nodes was divided");
+  }
+
   @ParameterizedTest
   @CsvSource({"2,10,Passed", "5,10,Passed", "5,3,Failed"})
   void theRatioOfTheTailsIsReportedAndHeldToItsMark(int nodes, int mark, Phase phase) {
@@ -227,6 +268,7 @@ class CollectivesTest {
           {pattern: {type: AllToAll}, tests: [{bidirectional: true}]}                 | Remove bidirectional
           {pattern: {type: AllReduce}, tests: [{operation: Read}]}                    | Leave operation and transport out
           {pattern: {type: AllReduce}, tests: [{txDepth: 8}]}                         | Remove threads, txDepth
+          {pattern: {type: AllReduce}, tests: [{expect: [{minMessageRate: 9}]}]}      | has no message rate
           {tests: [{measure: Latency, beside: heavy}]}                                | there is no test named heavy
           {tests: [{name: heavy}, {measure: Latency, beside: heavy}]}                 | heavy has pattern Ring
           {tests: [{name: a, pattern: {type: AllToAll}}, {beside: a}]}                | needs measure Latency

@@ -241,6 +241,29 @@ class NodeChangesTest {
     assertThat(spec.baseline()).isNull();
   }
 
+  @Test
+  void aCheckOfATemplateWithLoadsIsValid() {
+    watch(
+        """
+        tests:
+          - {}
+          - {pattern: {type: AllReduce, groupSize: 8}, messageSizes: [1Gi]}
+          - {name: heavy, pattern: {type: AllToAll}}
+          - {measure: Latency, beside: heavy, expect: [{queuePairs: 1, maxTailRatio: 5}, {maxP99Latency: 9us, maxTailRatio: 9}]}\
+        """,
+        null);
+    Plan check =
+        plan(new NodeCheck(List.of("new"), List.of("p", "q")).spec(template, plan(template)));
+
+    assertThat(check.tests())
+        .extracting(test -> test.name() + " " + test.pattern().type())
+        .containsExactly(
+            "write-bw Pairs", "all-reduce AllReduce", "heavy Pairs", "write-lat Pairs");
+    assertThat(check.tests().getLast().thresholds())
+        .singleElement()
+        .matches(each -> each.value() == 9);
+  }
+
   /** Starts with these nodes, which have all passed. */
   private void watch(String spec, List<NodeChangeSpec.Event> events, String... nodes) {
     use(spec, events);

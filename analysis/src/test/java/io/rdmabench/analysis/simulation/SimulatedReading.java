@@ -23,7 +23,11 @@ import java.util.function.BiFunction;
  * @param flows from the client first, if there are two
  */
 record SimulatedReading(
-    Step step, Workload workload, List<Network.Carried> flows, double pausedShare) {
+    Step step,
+    Workload workload,
+    List<Network.Carried> flows,
+    double pausedShare,
+    double worstMinuteShare) {
   private static final double MIN_SECONDS = 2;
   private static final double STALL_MICROS = 5000;
 
@@ -90,7 +94,8 @@ record SimulatedReading(
             flow.stalls() || pausedShare > 0.1 ? 0 : gbps,
             flow.gbps(),
             0.1,
-            rates.size() > 1 ? rates : null));
+            rates.size() > 1 ? rates : null,
+            seconds() > 60 ? gbps * worstMinuteShare : null));
   }
 
   private Latency latency() {

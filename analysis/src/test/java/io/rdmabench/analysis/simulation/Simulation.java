@@ -86,6 +86,9 @@ public final class Simulation {
   /** The share of a flow's time for which its thread stands still. */
   public ToDoubleFunction<Flow> pausedShare = _ -> 0;
 
+  /** The rate of a long flow's worst minute, over its mean. */
+  public ToDoubleFunction<Flow> worstMinuteShare = _ -> 1;
+
   public Runnable afterEachRound = () -> {};
   public final Map<String, Instant> podsCreatedAt = new HashMap<>();
 
@@ -364,7 +367,8 @@ public final class Simulation {
               steps.get(i),
               workloads.get(i),
               carried.subList(next, next + directions),
-              pausedShare.applyAsDouble(flows.get(next)));
+              pausedShare.applyAsDouble(flows.get(next)),
+              worstMinuteShare.applyAsDouble(flows.get(next)));
       measured.add(reading.outcome(conditions, observationsOf(steps.get(i)), lostMessages));
       next += directions;
     }

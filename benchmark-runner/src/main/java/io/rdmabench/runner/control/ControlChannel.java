@@ -46,7 +46,7 @@ public final class ControlChannel implements AutoCloseable {
   private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(500);
 
   /** A stop keeps the figures of a timed pass that has run for this long. */
-  private static final Duration MIN_KEPT_PASS = Duration.ofSeconds(1);
+  public static final Duration MIN_KEPT_PASS = Duration.ofSeconds(1);
 
   /** How long after a stop the two ends may take to drain and to exchange their results. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(5);

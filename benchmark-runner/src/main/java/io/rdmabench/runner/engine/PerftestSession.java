@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.control.ControlChannel;
+import io.rdmabench.runner.control.StopSignal;
 import io.rdmabench.runner.engine.loop.WorkerPool;
 import io.rdmabench.runner.engine.setup.ConnectionInfo;
 import io.rdmabench.runner.engine.setup.EndpointTask;
@@ -41,9 +43,11 @@ public final class PerftestSession implements AutoCloseable {
             });
   }
 
-  /** Measures one message size. The abort check throws to end the measurement early. */
-  public Measurement measure(EndpointTask task, Runnable abortCheck) {
-    return thread.call(_ -> run(requireNonNull(connection), task, abortCheck));
+  /**
+   * Measures one message size. A stop ends it early, and throws unless enough was timed to keep.
+   */
+  public Measurement measure(EndpointTask task, StopSignal stop) {
+    return thread.call(_ -> run(requireNonNull(connection), task, stop));
   }
 
   /** Whether the server accepted any message of the last measurement. */
@@ -56,19 +60,43 @@ public final class PerftestSession implements AutoCloseable {
     thread.close();
   }
 
-  private Measurement run(VerbsConnection connection, EndpointTask task, Runnable abortCheck) {
+  private Measurement run(VerbsConnection connection, EndpointTask task, StopSignal stop) {
     var sampler = new CounterSampler(task);
-    try (var workers = new WorkerPool(task, connection, abortCheck, _ -> {})) {
+    var ending = new Ending();
+    try (var _ = stop.whenRaised(ending::stop);
+        var workers =
+            new WorkerPool(task, connection, ending::check, _ -> {}, () -> ending.isEarly, null)) {
       lastWorkers = workers;
       new Payload(connection, task).fillSources();
       workers.warmUp();
       connection.qps().forEach(qp -> qp.sent = 0);
       sampler.beforeTimedPass();
+      ending.passBeganNanos = System.nanoTime();
       workers.runTimedPass();
       sampler.afterTimedPass();
       return MeasurementBuilder.build(task, workers.result(sampler), null);
     } catch (MeasurementException e) {
       throw connection.rootCause(e, task.self()).withObservations(sampler.observations(), null);
+    }
+  }
+
+  /** What a stop does to one measurement. The server is passive, so this end decides alone. */
+  private static final class Ending {
+    volatile @Nullable Long passBeganNanos;
+    volatile boolean isEarly;
+    private volatile boolean isAborted;
+
+    void stop() {
+      Long began = passBeganNanos;
+      isEarly =
+          began != null && System.nanoTime() - began >= ControlChannel.MIN_KEPT_PASS.toNanos();
+      isAborted = !isEarly;
+    }
+
+    void check() {
+      if (isAborted) {
+        throw MeasurementException.stopped();
+      }
     }
   }
 }

@@ -87,7 +87,7 @@ public final class PerftestClient implements AutoCloseable {
     }
   }
 
-  /** Cancels the current measurement and all later ones. Any thread may call it. */
+  /** Ends the current measurement, and cancels all later ones. Any thread may call it. */
   public void stop() {
     stop.raise();
   }
@@ -143,7 +143,7 @@ public final class PerftestClient implements AutoCloseable {
    */
   private Measurement measure(EndpointTask task, PerftestServer server) {
     try {
-      return session.measure(task, this::checkStopped);
+      return session.measure(task, stop);
     } catch (MeasurementException e) {
       if (requireNonNull(socket).hasHungUp()) {
         throw server.lost("hung up during the measurement");
@@ -161,12 +161,6 @@ public final class PerftestClient implements AutoCloseable {
             e.remedy() + " A server with another -c, -d or -x looks the same. " + server.remedy());
       }
       throw e;
-    }
-  }
-
-  private void checkStopped() {
-    if (stop.isRaised()) {
-      throw MeasurementException.stopped();
     }
   }
 }

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WireNamesTest {
   @ParameterizedTest
   @CsvSource({
-    "agent.PeerRequest, Request, duty ownDisk",
+    "agent.PeerRequest, Request, duty ownDisk load",
     "agent.PeerRequest$DiskResponse, DiskAnswer, outcome",
     "control.ControlChannel$FailureMessage, Failure, cause message remedy observations",
     "engine.MeasurementSession$Ready, Ready, ''",
@@ -23,7 +23,7 @@ class WireNamesTest {
     "engine.setup.QpConnector$QpNumbers, Numbers, firstPacket queuePairs",
     "engine.setup.QpConnector$CmListenPort, Listening, port",
     "engine.stats.EndpointResult, SideResult, sent received sentByQueuePair roundTrips inForce"
-        + " mtuBytes conditions"
+        + " ringSteps mtuBytes conditions"
   })
   void messages(String record, String type, String properties) throws ClassNotFoundException {
     assertThat(ControlChannel.typeName(classOf(record))).isEqualTo(type);
@@ -34,7 +34,7 @@ class WireNamesTest {
   @CsvSource({
     "engine.setup.EndpointTask, workload client self peer route turn",
     "engine.stats.EndpointResult$MessageRate, messages seconds minPerSecond maxPerSecond"
-        + " intervalSeconds"
+        + " intervalSeconds worstMinutePerSecond"
   })
   void partsOfMessages(String record, String properties) throws ClassNotFoundException {
     assertProperties(record, properties);

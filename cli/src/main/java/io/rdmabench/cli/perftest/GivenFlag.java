@@ -17,6 +17,11 @@ record GivenFlag(String name, @Nullable String value, @Nullable PerftestOption o
     return option == null ? name.equals(anyName) : option.names().contains(anyName);
   }
 
+  /** Whether both are the same flag of perftest's. With a format, -o is ours. */
+  boolean repeats(GivenFlag other) {
+    return option != null && other.is(name) && (!is("-o") || number().isPresent() == other.number().isPresent());
+  }
+
   String text() {
     return requireNonNullElse(value, "");
   }

@@ -39,7 +39,7 @@ public record PerftestLine(
     var scanner = new FlagScanner(given, ours);
     List<String> words = scanner.words;
     var to = new Translation(words.isEmpty() ? "" : words.getFirst(), scanner.flags, localPorts);
-    for (GivenFlag flag : scanner.flags) {
+    for (GivenFlag flag : to.flagsInForce()) {
       PerftestOption option = flag.option();
       boolean isOurs = ours.containsKey(flag.name());
       if (option == null && isOurs) {

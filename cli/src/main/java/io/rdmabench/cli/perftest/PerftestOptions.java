@@ -163,7 +163,7 @@ final class PerftestOptions {
                 + " data use it."),
         onlyIf(
             "--disable_pcie_relaxed",
-            (to, _) -> to.test().equals("write-lat"),
+            (to, _) -> to.test().equals("write-lat") && !to.has("--write_with_imm"),
             "Relaxed ordering is off in `write-lat` and on in all other tests, as in perftest by"
                 + " default."),
         onlyIf(

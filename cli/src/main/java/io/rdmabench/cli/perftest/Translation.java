@@ -70,6 +70,16 @@ final class Translation {
     return flags.reversed().stream().filter(flag -> flag.is(name)).findFirst();
   }
 
+  /** In perftest a flag replaces its earlier use, where one of ours would add to a list. */
+  List<GivenFlag> flagsInForce() {
+    var kept = new ArrayList<GivenFlag>();
+    for (GivenFlag flag : flags) {
+      kept.removeIf(earlier -> pasted && flag.repeats(earlier));
+      kept.add(flag);
+    }
+    return kept;
+  }
+
   boolean postsReceives() {
     return test.matches("(send|write-with).*") || has("--write_with_imm");
   }

@@ -41,6 +41,7 @@ class PerftestLineTest {
           -f - --peer b                                        | -f=- --peer=b |
           ib_write_bw -n 5000 -D 10 b                          | write-bw b -D=10 | -n 5000 is left out
           ib_write_bw -b -n 5000 b                             | write-bw b -b | -n 5000 is left out
+          ib_write_bw -q 2 -D 5 -b --qp=4 -D 9 -b b            | write-bw b --qp=4 -D=9 -b |
           ib_write_bw -a -s 64 b                               | write-bw b -a | -s 64 is left out
           ib_write_bw -Q 100 -t 16 b                           | write-bw b -Q=16 -t=16 | lowered
           ib_send_bw -a -c UD -m 256 b                         | send-bw b -s=2,4,8,16,32,64,128,256 -c=UD -m=256 | ends at 256 B
@@ -72,6 +73,7 @@ class PerftestLineTest {
       delimiter = '|',
       textBlock =
           """
+          ib_write_lat --disable_pcie_relaxed --write_with_imm b | --disable_pcie_relaxed: Relaxed ordering
           ib_write_bw -u 20 b                     | -u 20: The timeout is always 14
           ib_send_bw -r 64 b                      | -r 64: A receive queue
           ib_write_bw --output=bandwidth b        | -o json

@@ -127,11 +127,13 @@ public record PatternSpec(
 
   /** Into how many groups a collective splits so many nodes. */
   public int groupsOf(int nodes) {
-    int most =
-        requireNonNullElse(
-            groupSize, type == Type.AllToAll ? DEFAULT_ALL_TO_ALL_NODES : Integer.MAX_VALUE);
     // No node is left to itself.
-    return Math.max(1, Math.min(Math.ceilDiv(nodes, most), nodes / 2));
+    return Math.max(1, Math.min(Math.ceilDiv(nodes, maxGroupSize()), nodes / 2));
+  }
+
+  public int maxGroupSize() {
+    return requireNonNullElse(
+        groupSize, type == Type.AllToAll ? DEFAULT_ALL_TO_ALL_NODES : Integer.MAX_VALUE);
   }
 
   /** The size of the largest of those groups. */

@@ -173,7 +173,7 @@ public final class PortHistory {
     }
     packets +=
         (double) measured.messages()
-            * Math.max(1, Math.ceilDiv(measured.messageSizeBytes(), measured.route().mtuBytes()));
+            * Math.max(1, Math.ceilDiv(measured.bytesOfMessage(), measured.route().mtuBytes()));
     if (rises == null) {
       whyLossIsUnknown = NO_COUNTERS;
       return;

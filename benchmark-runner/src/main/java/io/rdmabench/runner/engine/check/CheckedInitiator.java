@@ -19,6 +19,9 @@ public abstract sealed class CheckedInitiator permits CheckedSender, CheckedRead
   /** By queue pair, the messages that have not completed. */
   final int[] inFlight;
 
+  /** Whether the last poll brought any completion, if only that of a read of the peer's count. */
+  boolean isAnswered;
+
   private final long[] remaining;
 
   CheckedInitiator(WorkerQueues queues, EndpointTask task) {
@@ -50,6 +53,11 @@ public abstract sealed class CheckedInitiator permits CheckedSender, CheckedRead
       }
     }
     return true;
+  }
+
+  /** If so, and no message completes, it waits for its receiver and not for its device. */
+  public final boolean isAnswered() {
+    return isAnswered;
   }
 
   final boolean hasMore(int index) {

@@ -113,6 +113,7 @@ final class CheckedSender extends CheckedInitiator {
 
   private int poll() {
     int count = sendCq.pollOrSleep();
+    isAnswered = count > 0;
     int completed = 0;
     boolean freed = false;
     for (int i = 0; i < count; i++) {

@@ -29,6 +29,7 @@ final class AllReduceLoop extends Loop {
   private final CompletionQueue sendCq;
   private final StepContext.Ring ring;
   private final int messagesPerList;
+  private final int pollsPerStep;
   private @Nullable RingPosition position;
   private long steps;
   private int unfinishedLists;
@@ -44,6 +45,7 @@ final class AllReduceLoop extends Loop {
     qps = queues.qps().toArray(ConnectedQp[]::new);
     wrLists = new SendWr[qps.length];
     sendCq = queues.sendCq();
+    pollsPerStep = sendCq.usesEvents() ? 1 : POLLS_PER_STEP;
     for (int i = 0; i < qps.length; i++) {
       ConnectedQp qp = qps[i];
       List<SendWr> list =
@@ -79,7 +81,7 @@ final class AllReduceLoop extends Loop {
 
   @Override
   void step() {
-    for (int poll = 0; poll < POLLS_PER_STEP && !isDone(); poll++) {
+    for (int poll = 0; poll < pollsPerStep && !isDone(); poll++) {
       if (unfinishedLists > 0) {
         pollCompletions();
       } else if (hasData()) {

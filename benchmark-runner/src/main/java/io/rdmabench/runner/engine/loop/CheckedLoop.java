@@ -48,6 +48,11 @@ final class CheckedLoop extends Loop {
   }
 
   @Override
+  boolean awaitsOtherFlows() {
+    return initiator.isAnswered();
+  }
+
+  @Override
   SendWindow window() {
     return window;
   }

@@ -27,7 +27,11 @@ final class LoopRunner extends Padded {
   /** A shorter gap between two steps is usual, and is never counted as a pause. */
   private static final long MIN_PAUSE_NANOS = 10_000_000;
 
+  private static final int MIN_CHECKED_BYTES_PER_NANO = 2;
   private static final int SLEEPS_PER_WINDOW = 16;
+
+  /** A responder that has had nothing for so long gets messages slowly enough to sleep. */
+  private static final long MIN_IDLE_NANOS = 5_000;
 
   /** The kernel's timer slack makes a shorter sleep this long anyway. */
   private static final long MIN_SLEEP_NANOS = 50_000;
@@ -45,6 +49,9 @@ final class LoopRunner extends Padded {
   private final Runnable abortCheck;
   private final long stallTimeoutNanos;
   private final long maxSleepNanos;
+
+  /** The longest that the check of one message takes, which is work and no pause. */
+  private final long maxCheckNanos;
 
   /** An all-to-all has a thread for each flow, and may have more flows than its host has CPUs. */
   private final boolean sharesCpus;
@@ -64,6 +71,10 @@ final class LoopRunner extends Padded {
     sharesCpus = task.context().sharesClient() && task.context().ring() == null;
     maxSleepNanos =
         task.settings().completion() == Completion.Event ? Libc.Poller.longestWait().toNanos() : 0;
+    maxCheckNanos =
+        task.settings().verifyEveryMessage()
+            ? task.workload().messageSizeBytes() / MIN_CHECKED_BYTES_PER_NANO
+            : 0;
     stallTimeoutNanos = loop instanceof ResponderLoop ? Long.MAX_VALUE : StallTimeout.nanos(task);
   }
 
@@ -121,7 +132,10 @@ final class LoopRunner extends Padded {
     nowNanos += gap;
     longestGapNanos = Math.max(longestGapNanos, gap);
     if (gap > MIN_PAUSE_NANOS + maxSleepNanos) {
-      pausedNanos += Math.max(0, gap - maxSleepNanos - queuedNanos(window));
+      pausedNanos +=
+          Math.max(
+              0,
+              gap - maxSleepNanos - queuedNanos(window) - (loop.completed - seen) * maxCheckNanos);
     }
     if (loop.completed == seen) {
       idleNanos = loop.awaitsOtherFlows() ? 0 : idleNanos + Math.min(gap, MAX_COUNTED_GAP_NANOS);
@@ -152,8 +166,11 @@ final class LoopRunner extends Padded {
 
   /** Leaves the CPU to the other flows for a small part of the time that its queued work takes. */
   @SuppressWarnings("ThreadPriorityCheck")
-  private static void sleepIfQueued(@Nullable SendWindow window) {
-    long nanos = queuedNanos(window) / SLEEPS_PER_WINDOW;
+  private void sleepIfQueued(@Nullable SendWindow window) {
+    long nanos =
+        loop instanceof ResponderLoop && idleNanos >= MIN_IDLE_NANOS
+            ? MIN_SLEEP_NANOS
+            : queuedNanos(window) / SLEEPS_PER_WINDOW;
     if (nanos >= MIN_SLEEP_NANOS) {
       LockSupport.parkNanos(Math.min(nanos, MAX_SLEEP_NANOS));
     } else {

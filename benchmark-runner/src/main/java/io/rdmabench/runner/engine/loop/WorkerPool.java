@@ -57,19 +57,8 @@ public final class WorkerPool implements AutoCloseable {
 
   /**
    * Builds the loops. The abort check throws to end a pass. A worker's failure is reported at once,
-   * since the session thread may be waiting for the peer.
-   */
-  public WorkerPool(
-      EndpointTask task,
-      VerbsConnection connection,
-      Runnable abortCheck,
-      Consumer<MeasurementException> onFailure) {
-    this(task, connection, abortCheck, onFailure, () -> false, null);
-  }
-
-  /**
-   * The same between two runners. Once endsEarly is true, the pass ends as if its time were over. A
-   * test of every message needs the checks.
+   * since the session thread may be waiting for the peer. Once endsEarly is true, the pass ends as
+   * if its time were over. A test of every message needs the checks.
    */
   public WorkerPool(
       EndpointTask task,

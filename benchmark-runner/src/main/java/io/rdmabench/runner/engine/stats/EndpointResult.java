@@ -32,5 +32,6 @@ public record EndpointResult(
       double seconds,
       double minPerSecond,
       double maxPerSecond,
-      double intervalSeconds) {}
+      double intervalSeconds,
+      @Nullable Double worstMinutePerSecond) {}
 }

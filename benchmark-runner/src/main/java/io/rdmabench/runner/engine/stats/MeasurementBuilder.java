@@ -98,6 +98,7 @@ public final class MeasurementBuilder {
         gigabits / batch.max() * 1e6,
         gigabits / batch.min() * 1e6,
         null,
+        null,
         null);
   }
 
@@ -135,6 +136,7 @@ public final class MeasurementBuilder {
     // Take the longer time: the sender finishes first if packets queue on the path, and the
     // receiver does if the link fails.
     double seconds = Math.max(sent.seconds(), counted.seconds());
+    Double worstMinute = counted.worstMinutePerSecond();
     return new Flow(
         counted.messages(),
         seconds,
@@ -143,7 +145,8 @@ public final class MeasurementBuilder {
             counted.minPerSecond() * gigabitsPerMessage,
             counted.maxPerSecond() * gigabitsPerMessage,
             counted.intervalSeconds(),
-            byQueuePair(settings, initiator, gigabitsPerMessage / seconds)));
+            byQueuePair(settings, initiator, gigabitsPerMessage / seconds),
+            worstMinute == null ? null : worstMinute * gigabitsPerMessage));
   }
 
   /** Null unless the path alone decides how much each queue pair moves. */
@@ -166,9 +169,10 @@ public final class MeasurementBuilder {
       double min,
       double max,
       @Nullable Double intervalSeconds,
-      @Nullable List<Double> byQueuePair) {
+      @Nullable List<Double> byQueuePair,
+      @Nullable Double worstMinute) {
     return new Bandwidth(
-        mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds, byQueuePair);
+        mean, Math.min(min, mean), Math.max(max, mean), intervalSeconds, byQueuePair, worstMinute);
   }
 
   private static Latency latency(Settings settings, Latency roundTrip) {

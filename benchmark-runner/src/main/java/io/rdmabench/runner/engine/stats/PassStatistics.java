@@ -5,12 +5,15 @@ import io.rdmabench.model.measurement.Latency;
 import io.rdmabench.runner.engine.stats.EndpointResult.MessageRate;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** Combines what the workers of one endpoint recorded. */
 public final class PassStatistics {
   private static final double MIN_INTERVAL_NANOS = 100e6;
+  private static final long SECOND_NANOS = 1_000_000_000;
+  private static final long MINUTE_NANOS = 60 * SECOND_NANOS;
 
   /** Completions come in bursts, so an interval must hold far more than is ever in flight. */
   private static final long MIN_MESSAGES_PER_INTERVAL = 32;
@@ -35,11 +38,27 @@ public final class PassStatistics {
     double intervalSeconds = nanos / 1e9 / intervals;
     var rates = new DoubleSummaryStatistics();
     for (long i = 0; i < intervals; i++) {
-      double before = completedAt(threads, start + nanos * i / intervals);
-      double after = completedAt(threads, start + nanos * (i + 1) / intervals);
+      double before = completedAt(threads, start + (long) ((double) nanos * i / intervals));
+      double after = completedAt(threads, start + (long) ((double) nanos * (i + 1) / intervals));
       rates.accept((after - before) / intervalSeconds);
     }
-    return new MessageRate(messages, nanos / 1e9, rates.getMin(), rates.getMax(), intervalSeconds);
+    return new MessageRate(
+        messages,
+        nanos / 1e9,
+        rates.getMin(),
+        rates.getMax(),
+        intervalSeconds,
+        intervalSeconds <= 60 ? worstMinutePerSecond(threads, start, end) : null);
+  }
+
+  private static @Nullable Double worstMinutePerSecond(
+      List<CompletionTimeline> threads, long startNanos, long endNanos) {
+    return LongStream.iterate(
+            startNanos, from -> from + MINUTE_NANOS < endNanos, from -> from + SECOND_NANOS)
+        .mapToObj(
+            from -> (completedAt(threads, from + MINUTE_NANOS) - completedAt(threads, from)) / 60)
+        .min(Double::compare)
+        .orElse(null);
   }
 
   private static double completedAt(List<CompletionTimeline> threads, long momentNanos) {

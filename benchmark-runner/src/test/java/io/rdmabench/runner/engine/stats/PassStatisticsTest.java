@@ -3,6 +3,7 @@ package io.rdmabench.runner.engine.stats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class PassStatisticsTest {
@@ -13,15 +14,25 @@ class PassStatisticsTest {
     CompletionTimeline early = timeline(0, 1000);
     CompletionTimeline late = timeline(SECOND, 1000);
 
-    assertRate(List.of(early, late), new EndpointResult.MessageRate(2000, 2, 1000, 1000, 0.1));
-    assertRate(List.of(early, early), new EndpointResult.MessageRate(2000, 1, 2000, 2000, 0.1));
+    assertRate(
+        List.of(early, late), new EndpointResult.MessageRate(2000, 2, 1000, 1000, 0.1, null));
+    assertRate(
+        List.of(early, early), new EndpointResult.MessageRate(2000, 1, 2000, 2000, 0.1, null));
   }
 
   @Test
   void aPauseShowsInTheWorstInterval() {
     CompletionTimeline paused = timeline(0, 1000, 0, 4000);
 
-    assertRate(List.of(paused), new EndpointResult.MessageRate(5000, 3, 0, 4000, 0.1));
+    assertRate(List.of(paused), new EndpointResult.MessageRate(5000, 3, 0, 4000, 0.1, null));
+  }
+
+  @Test
+  void aLongPassHasItsWorstMinute() {
+    long[] bySecond = LongStream.range(0, 900).map(i -> i >= 330 && i < 390 ? 500 : 1000).toArray();
+
+    assertThat(PassStatistics.messageRate(List.of(timeline(0, bySecond)), 1).worstMinutePerSecond())
+        .isEqualTo(500);
   }
 
   @Test
