@@ -38,7 +38,18 @@ class StoppedRunTest {
   void aSignalEndsThePassAgainstAPerftestServerWithAMeasurement() throws IOException {
     try (var listening = new LoopbackServer(new FakePerftest());
         Command.Running running =
-            marking(Command.rdmabench("run", "ib_write_bw", "-s", 62500, "-D", 3600, "-o", "json", listening.address()), 1)
+            marking(
+                    Command.rdmabench(
+                        "run",
+                        "ib_write_bw",
+                        "-s",
+                        62500,
+                        "-D",
+                        3600,
+                        "-o",
+                        "json",
+                        listening.address()),
+                    1)
                 .env("PACED_MOVE_DATA", 0)
                 .start()) {
       awaitMark(running);

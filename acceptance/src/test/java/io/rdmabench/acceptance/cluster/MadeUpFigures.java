@@ -96,7 +96,8 @@ final class MadeUpFigures {
         gbps * near(0.99, 0.005),
         gbps * near(1.005, 0.002),
         0.1,
-        queuePairs > 1 ? rates : null, null);
+        queuePairs > 1 ? rates : null,
+        null);
   }
 
   private EndpointStats conditions(Workload workload, EndpointStats.WarmUp warmUp) {

@@ -199,13 +199,7 @@ final class SlowPasses {
     for (int round : rounds) {
       double value = history.values().at(round).orElseThrow();
       double score = metric.score(value, level);
-      double share = remarks.worstMinuteShare(pair, round);
-      if (share < 1
-          && score > MAX_DEEP_SCORE
-          && score * share <= MAX_DEEP_SCORE
-          && !metric.isLatency()) {
-        dips.add(new BadReading(history, round, value * share, level, score * share, false));
-      }
+      addIfDipped(history, round, value, level);
       boolean stalled = remarks.stalled(pair, round);
       if (score >= minScore && !stalled) {
         continue;
@@ -229,6 +223,13 @@ final class SlowPasses {
       } else {
         lows.add(low);
       }
+    }
+  }
+
+  private void addIfDipped(PairHistory history, int round, double mean, double level) {
+    double worst = mean * remarks.worstMinuteShare(history.pair(), round);
+    if (!metric.isLatency() && mean > MAX_DEEP_SCORE * level && worst <= MAX_DEEP_SCORE * level) {
+      dips.add(new BadReading(history, round, worst, level, worst / level, false));
     }
   }
 

@@ -19,7 +19,9 @@ record GivenFlag(String name, @Nullable String value, @Nullable PerftestOption o
 
   /** Whether both are the same flag of perftest's. With a format, -o is ours. */
   boolean repeats(GivenFlag other) {
-    return option != null && other.is(name) && (!is("-o") || number().isPresent() == other.number().isPresent());
+    return option != null
+        && other.is(name)
+        && (!is("-o") || number().isPresent() == other.number().isPresent());
   }
 
   String text() {
