@@ -104,10 +104,10 @@ final class Culprits {
                     bad -> bad.history().client().equals(port),
                     mapping(bad -> peerOf(port, bad), toSet())));
     // Where routes go by destination, one link between switches may carry all that a port receives.
-    // And one flow in and one out may only have crossed the same link.
-    return (inAnyFlow || peersByRole.size() == 2)
-        && peersByRole.values().stream().anyMatch(peers -> peers.size() >= MIN_GOOD_PEERS)
-        && isDecisive.test(own);
+    // And three of a port's four flows in a ring may cross the same link by chance.
+    long roles =
+        peersByRole.values().stream().filter(peers -> peers.size() >= MIN_GOOD_PEERS).count();
+    return roles >= (inAnyFlow ? 1 : 2) && isDecisive.test(own);
   }
 
   /** The ports that were bad when a pair of other nodes was too, which one switch may explain. */

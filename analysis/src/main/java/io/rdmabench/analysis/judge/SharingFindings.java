@@ -59,11 +59,12 @@ record SharingFindings(Investigation found) {
     String what =
         limit != null
             ? "On %s, %s share %s.".formatted(first.client().node(), ports, limit.describe())
-            : "Between %s and %s, %s share a limit that the hosts do not show, even with no other node running%s."
+            : "Between %s and %s, %s share %s, even with no other node running%s."
                 .formatted(
                     first.client().node(),
                     first.server().node(),
                     ports,
+                    exam.isRdma() ? "a limit that the hosts do not show" : "CPUs or links",
                     experiment != null && experiment.bothWays()
                         ? ", when they send and receive at once"
                         : "");

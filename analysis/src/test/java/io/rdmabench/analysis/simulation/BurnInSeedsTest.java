@@ -75,20 +75,25 @@ class BurnInSeedsTest {
                   .leafSpine(4, 4)
                   .with(shape -> shape.namesFollowRacks = random.nextBoolean()),
               seed);
-      Verdict verdict =
+      BurnInRun burnIn =
           new BurnInRun(fabric, pattern, "")
               .slowing(
                   List.of(fabric.uplink(0, 0, random.nextInt(4))),
                   0.1,
-                  pass -> pass > 40 && pass < 50)
-              .verdict();
-      if (!verdict.suspects().isEmpty()) {
+                  pass -> pass > 40 && pass < 50);
+      Verdict verdict = burnIn.verdict();
+      // No flow of a ring need cross that uplink.
+      boolean wasCrossed =
+          burnIn.run.measurements().stream().anyMatch(each -> each.bandwidthGbps().mean() < 40);
+      if (!verdict.suspects().isEmpty()
+          || (pattern != PatternSpec.Type.AllToAll
+              && wasCrossed != (verdict.phase() == Phase.Failed))) {
         wrong.add("seed %d: %s".formatted(seed, verdict.message()));
       }
       failed += verdict.phase() == Phase.Failed ? 1 : 0;
     }
     System.out.printf("%s: %d of %d runs with a slow uplink failed.%n", pattern, failed, SEEDS);
     assertThat(wrong).isEmpty();
-    assertThat(failed).isGreaterThanOrEqualTo(SEEDS / 2);
+    assertThat(failed).isGreaterThanOrEqualTo(pattern == PatternSpec.Type.AllToAll ? SEEDS : 1);
   }
 }

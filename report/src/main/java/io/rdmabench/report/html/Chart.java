@@ -40,10 +40,10 @@ sealed interface Chart {
       List<Lane> lanes,
       List<Tally> tallies)
       implements Chart {
-    record Lane(String unit, boolean fromZero, List<Point> points) {}
+    record Lane(String unit, boolean fromZero, List<PassPoint> points) {}
 
     /** Its pass counts from 0. */
-    record Point(
+    record PassPoint(
         int pass, double min, double median, double max, List<@Nullable Double> suspects) {}
 
     record Tally(String label, List<Long> counts) {}

@@ -95,7 +95,7 @@ final class TimelineSection {
       boolean fromZero,
       Function<Period, @Nullable Spread> ofAll,
       BiFunction<PortHistory, Pass, OptionalDouble> ofOne) {
-    var points = new ArrayList<Lanes.Point>();
+    var points = new ArrayList<Lanes.PassPoint>();
     for (Pass pass : view.timeline().passes()) {
       Spread spread = ofAll.apply(passes.get(pass.number() - 1));
       if (spread != null) {
@@ -105,7 +105,8 @@ final class TimelineSection {
           own.add(figure.isEmpty() ? null : Figures.rounded(figure.orElseThrow()));
         }
         points.add(
-            new Lanes.Point(pass.number() - 1, spread.min(), spread.median(), spread.max(), own));
+            new Lanes.PassPoint(
+                pass.number() - 1, spread.min(), spread.median(), spread.max(), own));
       }
     }
     return new Lanes.Lane(unit, fromZero, points);
