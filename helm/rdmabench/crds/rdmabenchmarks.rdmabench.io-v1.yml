@@ -949,6 +949,7 @@ spec:
                             description: "The most errors that one port may count\
                               \ during the test: damaged packets, errors on its cable\
                               \ or its PCIe link, and link flaps."
+                            maximum: 1.0E9
                             minimum: 0.0
                             type: "integer"
                           maxLoss:
@@ -997,6 +998,7 @@ spec:
                             description: "In a test with beside, the highest ratio\
                               \ of the 99th percentile under load to the quiet one,\
                               \ such as 10."
+                            maximum: 1000000.0
                             minimum: 1.0
                             type: "number"
                           messageSize:

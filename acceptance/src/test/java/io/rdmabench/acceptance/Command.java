@@ -95,6 +95,12 @@ public final class Command {
         .with(arguments);
   }
 
+  /** A class of the tests, in a JVM of its own. */
+  public static Command mainOf(Class<?> type, Object... arguments) {
+    return of(java(), "--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), type.getName())
+        .with(arguments);
+  }
+
   public static Path java() {
     return Path.of(System.getProperty("java.home"), "bin", "java");
   }

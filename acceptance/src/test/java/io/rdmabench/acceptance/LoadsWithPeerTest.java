@@ -21,14 +21,7 @@ class LoadsWithPeerTest {
   void oneServerTakesEachLoad() {
     List<Report> reports =
         Mlx5Card.under(
-                Command.of(
-                    Command.java(),
-                    "--enable-native-access=ALL-UNNAMED",
-                    "-XX:+UseSerialGC",
-                    "-XX:TieredStopAtLevel=1",
-                    "-cp",
-                    System.getProperty("java.class.path"),
-                    BothEnds.class.getName(),
+                Command.mainOf(BothEnds.class,
                     "all-reduce -s 8K -D 100ms --min-bandwidth 1Mb/s",
                     "burn-in -s 4K --burn-in 10s --min-bandwidth 1Mb/s",
                     "latency-under-load -D 100ms"))

@@ -46,14 +46,7 @@ public final class NodesOnOneCard {
   static List<Outcome> run(UnaryOperator<Command> device, int nodes, String spec) {
     return device
         .apply(
-            Command.of(
-                Command.java(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                NodesOnOneCard.class.getName(),
+            Command.mainOf(NodesOnOneCard.class,
                 nodes,
                 spec))
         .env("PACED_NAME", "mlx5_0")

@@ -41,6 +41,7 @@ class SchemaCases extends Cases {
       nodes: {names: [a], selector: {}}                    | names or selector, not both
       pattern: {type: Pairs}                               | type Pairs needs pairs
       pattern: {type: Ring, senders: 4}                    | belong to type Incast
+      pattern: {type: Ring, groupSize: 4}                  | groupSize belongs to
       rails: [{mtu: 1500}]                                 | 1500 gives 1024
       rails: [{linkRate: 400}]                             | a bandwidth needs a clear unit
       tolerance: {bandwidth: ten}                          | as a percentage

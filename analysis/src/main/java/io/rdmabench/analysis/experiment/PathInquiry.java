@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.model.results.PairResult;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.analysis.results.References;
 import io.rdmabench.crds.spec.PatternSpec;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.FlowGroup;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;

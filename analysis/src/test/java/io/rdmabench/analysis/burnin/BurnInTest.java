@@ -6,6 +6,7 @@ import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
 import io.rdmabench.analysis.simulation.Link;
@@ -94,20 +95,7 @@ class BurnInTest {
                         .orElseThrow();
                 all.set(
                     all.lastIndexOf(last),
-                    new Problem(
-                        last.test(),
-                        last.messageSizeBytes(),
-                        last.queuePairs(),
-                        last.client(),
-                        last.server(),
-                        last.round(),
-                        false,
-                        null,
-                        cause,
-                        "It went wrong.",
-                        "Look.",
-                        null,
-                        null));
+                    MadeUp.problem(last, cause));
               }
             });
   }

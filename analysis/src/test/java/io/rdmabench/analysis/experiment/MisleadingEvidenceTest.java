@@ -5,6 +5,7 @@ import static io.rdmabench.analysis.simulation.Verdicts.failures;
 import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
@@ -137,20 +138,7 @@ class MisleadingEvidenceTest {
                 each ->
                     each.experiment() == null || each.experiment().kind() != kind
                         ? each
-                        : new Problem(
-                            each.test(),
-                            each.messageSizeBytes(),
-                            each.queuePairs(),
-                            each.client(),
-                            each.server(),
-                            each.round(),
-                            true,
-                            each.experiment(),
-                            Problem.Cause.SetupFailed,
-                            "It failed.",
-                            "Run it again.",
-                            null,
-                            null));
+                        : MadeUp.problem(each, Problem.Cause.SetupFailed));
     return run.run().phase();
   }
 

@@ -203,20 +203,7 @@ class CollectivesTest {
             run.outcomes.replaceAll(
                 each ->
                     each.is(Experiment.Kind.Load) && !each.client().node().equals("n0")
-                        ? new Problem(
-                            each.test(),
-                            each.messageSizeBytes(),
-                            each.queuePairs(),
-                            each.client(),
-                            each.server(),
-                            each.round(),
-                            true,
-                            each.experiment(),
-                            Problem.Cause.SetupFailed,
-                            "No memory.",
-                            "Free some.",
-                            null,
-                            null)
+                        ? MadeUp.problem(each, Problem.Cause.SetupFailed)
                         : each);
 
     assertThat(run.run().phase()).isEqualTo(Phase.Error);

@@ -1,5 +1,7 @@
 package io.rdmabench.analysis.simulation;
 
+import io.rdmabench.model.measurement.Problem;
+import io.rdmabench.model.measurement.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -184,5 +186,10 @@ public final class MadeUp {
           needsGrh,
           unrestrictedArp);
     }
+  }
+
+  /** What a runner reports in place of this outcome when it goes wrong. */
+  public static Problem problem(Outcome of, Problem.Cause cause) {
+    return new Problem(of.test(), of.messageSizeBytes(), of.queuePairs(), of.client(), of.server(), of.round(), of.retest(), of.experiment(), cause, "It went wrong.", "Look.", null, null);
   }
 }

@@ -45,6 +45,10 @@ public final class NativeMemory {
     MemorySegment.copy(from, 0, ALL, JAVA_BYTE, address, length);
   }
 
+  public static boolean areEqual(long address, long other, long length) {
+    return MemorySegment.mismatch(ALL, address, address + length, ALL, other, other + length) < 0;
+  }
+
   /** Reads a byte that a card may write at any time. */
   public static byte byteAcquire(long address) {
     return (byte) BYTE.getAcquire(ALL, address);

@@ -47,11 +47,11 @@ public record ExpectationSpec(
     @JsonPropertyDescription(
             "In a test with beside, the highest ratio of the 99th percentile under load to the"
                 + " quiet one, such as 10.")
-        @Min(1) @Nullable Double maxTailRatio,
+        @Min(1) @Max(1_000_000) @Nullable Double maxTailRatio,
     @JsonPropertyDescription(
             "The most errors that one port may count during the test: damaged packets, errors on"
                 + " its cable or its PCIe link, and link flaps.")
-        @Min(0) @Nullable Long maxErrors,
+        @Min(0) @Max(1_000_000_000) @Nullable Long maxErrors,
     @JsonPropertyDescription(
             "The highest share of its packets that one port may lose during the test, such as"
                 + " 0.001% or 0%.")

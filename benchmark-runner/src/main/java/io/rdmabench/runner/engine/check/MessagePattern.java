@@ -4,7 +4,6 @@ import io.rdmabench.model.workload.CheckedLayout;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.verbs.MessageBuffer;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Random;
@@ -62,14 +61,7 @@ final class MessagePattern {
     long expected = twoPeriods + (long) line * LINE_BYTES;
     for (long done = 0; done < bytes; done += PERIOD_BYTES) {
       long count = Math.min(PERIOD_BYTES, bytes - done);
-      if (MemorySegment.mismatch(
-              NativeMemory.ALL,
-              address + done,
-              address + done + count,
-              NativeMemory.ALL,
-              expected,
-              expected + count)
-          >= 0) {
+      if (!NativeMemory.areEqual(address + done, expected, count)) {
         return false;
       }
     }

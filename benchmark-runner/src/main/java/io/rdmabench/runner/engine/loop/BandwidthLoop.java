@@ -1,5 +1,6 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;

@@ -1,5 +1,6 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.check.CheckedInitiator;
 import io.rdmabench.runner.engine.check.CheckingReceiver;
 

@@ -1,5 +1,7 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.runner.engine.limit.SendWindow;
+import io.rdmabench.runner.engine.limit.StallTimeout;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.Padded;

@@ -1,5 +1,6 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.runner.engine.limit.SendWindow;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.model.workload.Workload;

@@ -1,4 +1,4 @@
-package io.rdmabench.runner.engine.loop;
+package io.rdmabench.runner.engine.limit;
 
 import io.rdmabench.crds.units.Sizes;
 
@@ -7,7 +7,7 @@ import io.rdmabench.crds.units.Sizes;
  * card that is more than tx_depth allows anyway; on a slow link it lets a 2 s test end in about 2
  * s. The window only grows, so a pause cannot starve the link afterwards.
  */
-final class SendWindow {
+public final class SendWindow {
   private static final double DRAIN_NANOS = 100e6;
   private static final long INITIAL_BYTES = 256 * Sizes.KIB;
 
@@ -19,21 +19,21 @@ final class SendWindow {
   private double bestPerNano;
 
   /** The floor is the least that the loop needs to make progress and keep the link busy. */
-  SendWindow(long floor, long capacity, long messageSizeBytes) {
+  public SendWindow(long floor, long capacity, long messageSizeBytes) {
     this.capacity = capacity;
     messages = Math.min(capacity, Math.max(floor, INITIAL_BYTES / messageSizeBytes));
   }
 
-  long messages() {
+  public long messages() {
     return messages;
   }
 
   /** How long a full window lasts at the best rate that was seen. */
-  long drainNanos() {
+  public long drainNanos() {
     return bestPerNano == 0 ? 0 : (long) (messages / bestPerNano);
   }
 
-  void observe(long completed, long elapsedNanos) {
+  public void observe(long completed, long elapsedNanos) {
     long sampleNanos = Math.max(elapsedNanos, MIN_SAMPLE_NANOS);
     bestPerNano = Math.max(bestPerNano, (double) completed / sampleNanos);
     long drained = (long) (completed * DRAIN_NANOS / sampleNanos);

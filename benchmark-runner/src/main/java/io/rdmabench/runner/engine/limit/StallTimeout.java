@@ -1,4 +1,4 @@
-package io.rdmabench.runner.engine.loop;
+package io.rdmabench.runner.engine.limit;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -13,10 +13,10 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 
 /** How long a loop may wait for a completion, and the failure to report when none comes. */
-final class StallTimeout {
+public final class StallTimeout {
   private StallTimeout() {}
 
-  static long nanos(EndpointTask task) {
+  public static long nanos(EndpointTask task) {
     // RC's own retries must run out first, since their completion status names the fault better.
     double retriesSeconds = QpConnector.ACK_TIMEOUT_MICROS / 1e6 * 8 * 4;
     double rateLimitSeconds =
@@ -26,7 +26,7 @@ final class StallTimeout {
         + task.workload().transferAllowance().toNanos();
   }
 
-  static MeasurementException failure(EndpointTask task) {
+  public static MeasurementException failure(EndpointTask task) {
     String silence = Times.format(Duration.ofNanos(nanos(task)).truncatedTo(ChronoUnit.SECONDS));
     if (!task.settings().transport().reliable() && task.settings().pingPongs()) {
       return new MeasurementException(

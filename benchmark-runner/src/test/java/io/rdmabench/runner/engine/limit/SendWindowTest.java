@@ -1,4 +1,4 @@
-package io.rdmabench.runner.engine.loop;
+package io.rdmabench.runner.engine.limit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
