@@ -97,7 +97,14 @@ public final class Command {
 
   /** A class of the tests, in a JVM of its own. */
   public static Command mainOf(Class<?> type, Object... arguments) {
-    return of(java(), "--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), type.getName())
+    return of(
+            java(),
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            type.getName())
         .with(arguments);
   }
 

@@ -21,7 +21,8 @@ class LoadsWithPeerTest {
   void oneServerTakesEachLoad() {
     List<Report> reports =
         Mlx5Card.under(
-                Command.mainOf(BothEnds.class,
+                Command.mainOf(
+                    BothEnds.class,
                     "all-reduce -s 8K -D 100ms --min-bandwidth 1Mb/s",
                     "burn-in -s 4K --burn-in 10s --min-bandwidth 1Mb/s",
                     "latency-under-load -D 100ms"))

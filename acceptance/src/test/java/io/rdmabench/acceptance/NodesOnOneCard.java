@@ -45,10 +45,7 @@ public final class NodesOnOneCard {
   /** With PACED_MARK, the nodes are stopped one after another once that file exists. */
   static List<Outcome> run(UnaryOperator<Command> device, int nodes, String spec) {
     return device
-        .apply(
-            Command.mainOf(NodesOnOneCard.class,
-                nodes,
-                spec))
+        .apply(Command.mainOf(NodesOnOneCard.class, nodes, spec))
         .env("PACED_NAME", "mlx5_0")
         .env("PACED_RNR_RETRY", 1)
         .run()

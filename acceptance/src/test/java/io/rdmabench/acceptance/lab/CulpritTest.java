@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** Four nodes with shaped links, one pair at a time, no expect, and one fault or none. */
 @Tag("lab")
 class CulpritTest {
-  private static final int MEGABITS = 20;
+  static final int MEGABITS = 20;
 
   /**
    * An emulated node may stand still for most of a second, which must be a small part of a

@@ -19,21 +19,22 @@ class LoadsLabTest {
 
   @Test
   void anAllReduceNamesTheSlowedNode() {
-    try (var _ = Lab.shapeAll(MEGABITS, "node3");
+    // On a much narrower link Soft-RoCE's timer would send each step again and again.
+    try (var _ = CulpritTest.shapeAll("node3");
         var run =
             Benchmark.run(
                 "all-reduce",
                 """
                 pattern: {type: AllReduce}
                 tolerance: {bandwidth: 40%}
-                tests: [{messageSizes: [1Mi], queuePairs: [1], duration: 8s}]
+                tests: [{messageSizes: [512Ki], queuePairs: [1], completion: Event, duration: 6s}]
                 """)) {
       assertThat(run.failures())
           .map(Finding::reason, Finding::node, Finding::peer)
           .containsExactly(tuple("SlowPort", "node3", null));
       assertThat(messageOf(run, "RingWaitedForLink")).contains("node3").doesNotContain("node1");
       assertThat(run.status().tests().getFirst().busBandwidthGbps().max())
-          .isBetween(0.0, MEGABITS / 4e3);
+          .isBetween(0.0, CulpritTest.MEGABITS / 4e3);
     }
   }
 
@@ -103,7 +104,7 @@ class LoadsLabTest {
                 rails: [{match: {device: rxe1}}]
                 tolerance: {bandwidth: 90%}
                 tests:
-                  - {pattern: {type: AllToAll}, messageSizes: [4Ki], txDepth: 1, duration: 20s, burnIn: 80s}
+                  - {pattern: {type: AllToAll}, messageSizes: [4Ki], txDepth: 1, duration: 20s, burnIn: 60s}
                 """)) {
       run.runnerHolding(6, "node3");
       Lab.sh("node3", "ip link set eth1 down; ip link set eth1 up");
@@ -115,7 +116,7 @@ class LoadsLabTest {
           .containsExactly(tuple("LinkFlap", "node3", "rxe1"));
       assertThat(Json.read(run.report("json"), JsonNode.class).at("/timelines/0/passes"))
           .map(pass -> pass.path("linkFlaps").asInt())
-          .hasSize(4)
+          .hasSize(3)
           .containsOnlyOnce(1)
           .containsOnly(0, 1)
           .endsWith(0);

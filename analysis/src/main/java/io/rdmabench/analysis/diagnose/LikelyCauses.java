@@ -97,7 +97,8 @@ final class LikelyCauses {
     String remedy = finding.remedy();
     String explanation;
     // SlowedDown quotes the card's temperature, which may well explain it.
-    if (causes.isEmpty() && (loss.equals(Loss.OUTSIDE_HOSTS) || Reason.of(finding) == Reason.SlowedDown)) {
+    if (causes.isEmpty()
+        && (loss.equals(Loss.OUTSIDE_HOSTS) || Reason.of(finding) == Reason.SlowedDown)) {
       return finding.explained(finding.message(), remedy, linked);
     } else if (causes.isEmpty()) {
       explanation = "Nothing that was read on the hosts explains it.";

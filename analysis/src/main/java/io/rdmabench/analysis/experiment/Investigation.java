@@ -5,8 +5,8 @@ import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.ceiling.HostLimit;
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.results.OutcomeReader;

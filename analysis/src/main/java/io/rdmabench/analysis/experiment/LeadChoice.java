@@ -4,7 +4,6 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 
-import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.model.workload.Experiment;
 import java.util.ArrayList;

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.ceiling.HostLimit;
 import io.rdmabench.analysis.ceiling.Loss;
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.results.Reading;
 import io.rdmabench.model.workload.Experiment;
 import io.rdmabench.model.workload.PortId;

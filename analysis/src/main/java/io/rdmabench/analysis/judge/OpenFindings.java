@@ -2,8 +2,8 @@ package io.rdmabench.analysis.judge;
 
 import static java.util.Comparator.comparingDouble;
 
-import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.experiment.Examination;
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.experiment.Investigation;
 import io.rdmabench.analysis.results.Expectations;
 import io.rdmabench.analysis.results.Reading;

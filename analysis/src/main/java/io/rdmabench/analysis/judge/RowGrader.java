@@ -2,8 +2,8 @@ package io.rdmabench.analysis.judge;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.experiment.Examination;
+import io.rdmabench.analysis.experiment.Examination.Explanation;
 import io.rdmabench.analysis.experiment.Fault;
 import io.rdmabench.analysis.experiment.Investigation;
 import io.rdmabench.analysis.results.Reading;

@@ -6,10 +6,10 @@ import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static io.rdmabench.analysis.simulation.Verdicts.reasons;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.simulation.BurnInRun;
 import io.rdmabench.analysis.simulation.Link;
+import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.Simulation.Flow;
 import io.rdmabench.crds.spec.PatternSpec;
@@ -93,9 +93,7 @@ class BurnInTest {
                         .filter(each -> each.pairLabel().equals("n1/mlx5_0 → n2/mlx5_0"))
                         .findFirst()
                         .orElseThrow();
-                all.set(
-                    all.lastIndexOf(last),
-                    MadeUp.problem(last, cause));
+                all.set(all.lastIndexOf(last), MadeUp.problem(last, cause));
               }
             });
   }

@@ -5,8 +5,8 @@ import static io.rdmabench.analysis.simulation.Verdicts.failures;
 import static io.rdmabench.analysis.simulation.Verdicts.passed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.analysis.simulation.ModelFabric.Shape;
 import io.rdmabench.analysis.simulation.NodeBuild;

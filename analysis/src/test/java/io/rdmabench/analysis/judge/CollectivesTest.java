@@ -13,6 +13,7 @@ import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -148,6 +149,19 @@ class CollectivesTest {
         .contains("waited for n1/mlx5_0 → n2/mlx5_0 (")
         .doesNotContain("n3");
     assertThat(onlyFailure(verdict).node()).isEqualTo("n1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3, 1, Passed", "3, 0.25, Error", "4, 1, Passed", "4, 0.25, Failed"})
+  void aSmallRingWithNoCeilingDoesNotPassASlowNode(int nodes, double share, Phase phase) {
+    List<Host> hosts =
+        MadeUp.names(nodes).stream()
+            .map(node -> MadeUp.host(node, MadeUp.infiniBand(0).with(port -> port.software = true)))
+            .toList();
+    Verdict verdict =
+        new Simulation(ALL_REDUCE, hosts).slowing(flow -> flow.touches("n1"), share).run();
+
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.rdmabench.analysis.simulation;
 
-import io.rdmabench.model.measurement.Problem;
-import io.rdmabench.model.measurement.Outcome;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -17,6 +15,8 @@ import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.model.input.ResourceFile;
+import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.protocol.Selection;
 import java.util.ArrayList;
 import java.util.List;
@@ -190,6 +190,19 @@ public final class MadeUp {
 
   /** What a runner reports in place of this outcome when it goes wrong. */
   public static Problem problem(Outcome of, Problem.Cause cause) {
-    return new Problem(of.test(), of.messageSizeBytes(), of.queuePairs(), of.client(), of.server(), of.round(), of.retest(), of.experiment(), cause, "It went wrong.", "Look.", null, null);
+    return new Problem(
+        of.test(),
+        of.messageSizeBytes(),
+        of.queuePairs(),
+        of.client(),
+        of.server(),
+        of.round(),
+        of.retest(),
+        of.experiment(),
+        cause,
+        "It went wrong.",
+        "Look.",
+        null,
+        null);
   }
 }

@@ -1,7 +1,7 @@
 package io.rdmabench.runner.engine.loop;
 
-import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.model.workload.Settings;
+import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;
 import io.rdmabench.runner.ffm.verbs.CompletionQueue;

@@ -1,8 +1,8 @@
 package io.rdmabench.runner.engine.loop;
 
-import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.check.CheckedInitiator;
 import io.rdmabench.runner.engine.check.CheckingReceiver;
+import io.rdmabench.runner.engine.limit.SendWindow;
 
 /** The initiator of a bandwidth test that checks every message. */
 final class CheckedLoop extends Loop {

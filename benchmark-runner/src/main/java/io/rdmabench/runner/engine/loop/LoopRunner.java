@@ -1,8 +1,8 @@
 package io.rdmabench.runner.engine.loop;
 
+import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.limit.StallTimeout;
-import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.Padded;
 import io.rdmabench.runner.engine.stats.CompletionTimeline;

@@ -1,9 +1,9 @@
 package io.rdmabench.runner.engine.loop;
 
-import io.rdmabench.runner.engine.limit.SendWindow;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.setup.ConnectedQp;
 import io.rdmabench.runner.engine.setup.WorkRequestBuilder;
 import io.rdmabench.runner.engine.setup.WorkerQueues;

@@ -1,10 +1,10 @@
 package io.rdmabench.runner.engine.loop;
 
-import io.rdmabench.runner.engine.limit.SendWindow;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.workload.Workload;
+import io.rdmabench.runner.engine.limit.SendWindow;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.util.ArrayList;
