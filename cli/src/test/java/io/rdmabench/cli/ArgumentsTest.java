@@ -31,7 +31,7 @@ class ArgumentsTest {
           run all-to-all --pattern ring          | has the pattern AllToAll                 | write-bw
           run write-bw --pattern star            | "star" is not a pattern               | all-pairs
           run write-bw --group-size 4            | --group-size is for                   | --pattern
-          run latency-under-load --max-tail-ratio 0.5 | 0.5 is out of range              | 1 or more
+          run latency-under-load --max-tail-ratio 0.5 | 0.5 is out of range              | Use 1 to
           run wirte-bw --loopback                | "wirte-bw" is not a test              | write
           run -f none.yaml --loopback            | no file none.yaml                     | Check the path
           run -f none.yaml --loopback -s 4K      | cannot go with -f                     | Put them in the file
