@@ -15,9 +15,7 @@ stage_command_line() {
   # The names by which kubectl finds a plugin, and its completion.
   ln -s rdmabench "$bin/kubectl-rdmabench"
   ln -s rdmabench "$bin/kubectl_complete-rdmabench"
-  # The heap grows only as needed, and the report of the largest run needs gigabytes.
-  # The JVM would generate a class for each shape of reflective call, which a short life never earns back.
-  { cat "$RDMABENCH_ROOT/packaging/jvm.options" && printf '\n%s\n' '-Xms16m -Xmx3g -Djdk.reflect.useNativeAccessorOnly=true'; } >"$lib/jvm.options"
+  cat "$RDMABENCH_ROOT"/packaging/{jvm,command-line}.options >"$lib/jvm.options"
   printf '%s\n' "version=$(release_version)" "architecture=$2" "oldest_glibc=$OLDEST_GLIBC" "java_glibc=${JAVA_GLIBC[$2]}" >"$lib/release"
   install -m 644 "$RDMABENCH_ROOT/cli/target/rdmabench.jar" "$lib/"
   install -m 644 -D --target-directory "$lib/lib" "$RDMABENCH_ROOT"/cli/target/lib/*.jar

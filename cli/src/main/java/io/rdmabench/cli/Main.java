@@ -23,10 +23,15 @@ import io.rdmabench.cli.plugin.ReportCommand;
 import io.rdmabench.cli.plugin.RerunCommand;
 import io.rdmabench.cli.plugin.SubmitCommand;
 import io.rdmabench.cli.topology.TopologyCommand;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.json.Json;
+import io.rdmabench.model.results.Report;
 import io.rdmabench.report.Format;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.engine.stats.EndpointResult;
 import io.rdmabench.runner.stdio.StdioRunner;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -83,12 +88,23 @@ public final class Main {
       StdioRunner.serve();
       System.exit(ExitCode.OK);
     }
+    if (arguments.length > 0 && arguments[0].equals("run")) {
+      Thread.ofPlatform().name("prepare JSON").daemon().start(Main::prepareJson);
+    }
     // Always UTF-8: under LANG=C the locale's encoding would turn µs into ?s.
     System.exit(
         execute(
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
             arguments));
+  }
+
+  /** Jackson takes a quarter of a second to study these, which another CPU can do meanwhile. */
+  private static void prepareJson() {
+    for (Class<?> type : List.of(BenchmarkSpec.class, EndpointTask.class, EndpointResult.class)) {
+      var _ = List.of(Json.MAPPER.readerFor(type), Json.MAPPER.writerFor(type));
+    }
+    var _ = Json.MAPPER.writerFor(Report.class);
   }
 
   /** Runs one command, and returns its exit code. */

@@ -97,7 +97,9 @@ public final class ControlListener implements AutoCloseable {
         while (!unauthenticated.offer(client)) {
           Optional.ofNullable(unauthenticated.poll()).ifPresent(Sockets::closeQuietly);
         }
-        Thread.ofVirtual().start(() -> authenticate(client));
+        // No virtual thread: native calls keep errno for each platform thread, and the poller of
+        // virtual threads would hold up the JVM's exit for 0.3 s.
+        Thread.ofPlatform().name("peer").daemon().start(() -> authenticate(client));
       } catch (IOException closedOrOutOfFiles) {
         config.clock().sleep(Duration.ofMillis(100));
       }
@@ -112,8 +114,6 @@ public final class ControlListener implements AutoCloseable {
       if (!peerPermits.tryAcquire()) {
         throw new IOException("too many peers are connected");
       }
-      // Native calls keep errno per thread, so the service needs a platform thread.
-      Thread.ofPlatform().name("peer " + name).daemon().start(() -> serve(client, name));
     } catch (IOException | MeasurementException e) {
       unauthenticated.remove(client);
       // Rate-limit the log, so that a flood of bad connections cannot push out the run's own lines.
@@ -123,10 +123,13 @@ public final class ControlListener implements AutoCloseable {
         log.accept("Turned away %s: %s".formatted(name, e.getMessage()));
       }
       Sockets.closeQuietly(client);
+      return;
     }
+    serve(client, name);
   }
 
   private void serve(Socket client, String name) {
+    Thread.currentThread().setName("peer " + name);
     try (var channel =
         new ControlChannel(client, name, config, new StopSignal(), /* dialed= */ false)) {
       service.accept(channel);
