@@ -47,6 +47,9 @@ final class LoopRunner extends Padded {
   double cpuShare;
   long allocatedBytes;
 
+  /** The steps of all passes. */
+  long steps;
+
   private final EndpointTask task;
   private final Runnable abortCheck;
   private final long stallTimeoutNanos;
@@ -130,6 +133,7 @@ final class LoopRunner extends Padded {
    */
   private void step(@Nullable SendWindow window) {
     loop.step();
+    steps++;
     long gap = System.nanoTime() - nowNanos;
     nowNanos += gap;
     longestGapNanos = Math.max(longestGapNanos, gap);

@@ -19,8 +19,11 @@ final class WarmUpPhase {
   private static final int SLICES_COMPARED = 3;
   private static final double STEADY_TOLERANCE = 0.03;
 
-  /** The shortest warm-up when the peer runs a loop too, since we cannot observe its JIT. */
-  private static final long PEER_COMPILE_NANOS = 300_000_000;
+  /** C2 takes a method after 5,000 calls. Until then it is idle, and yet has work to come. */
+  private static final long STEPS_UNTIL_COMPILED = 8_000;
+
+  /** The shortest warm-up if there were fewer steps, or the peer's JIT has a loop to compile. */
+  private static final long COMPILE_NANOS = 300_000_000;
 
   private WarmUpPhase() {}
 
@@ -47,7 +50,8 @@ final class WarmUpPhase {
       elapsed = System.nanoTime() - start;
       steady = isSteady(rates) && !compilerIsBusy();
     } while (elapsed < Workload.WARM_UP_LIMIT.toNanos()
-        && (!steady || (peerWorks && elapsed < PEER_COMPILE_NANOS)));
+        && (!steady
+            || ((peerWorks || runner.steps < STEPS_UNTIL_COMPILED) && elapsed < COMPILE_NANOS)));
     SendWindow window = runner.loop.window();
     return new EndpointStats.WarmUp(
         messages,

@@ -22,6 +22,7 @@ public final class CompletionQueue {
   private final long pointer;
   private final long wcArray;
   private final MemorySegment ibvPollCq;
+  private final boolean isOfFirstProvider;
   private final @Nullable CompletionChannel events;
 
   CompletionQueue(NativeScope scope, long context, int entries, Completion completion) {
@@ -32,12 +33,16 @@ public final class CompletionQueue {
             Verbs.LIBRARY, "ibv_destroy_cq", "ibv_create_cq", context, entries, 0, channel, 0);
     wcArray = scope.allocate((long) POLL_BATCH * IbvWc.BYTES);
     ibvPollCq = MemorySegment.ofAddress(IbvContext.POLL_CQ.get(context));
+    isOfFirstProvider = FirstProvider.serves(context);
     events = channel == 0 ? null : new CompletionChannel(scope, context, channel);
   }
 
   /** Calls {@code ibv_poll_cq}, and returns the number of completions. */
   public int poll() {
-    int count = Downcalls.critical(ibvPollCq, pointer, POLL_BATCH, wcArray);
+    int count =
+        isOfFirstProvider
+            ? Downcalls.critical(FirstProvider.Functions.POLL_CQ, pointer, POLL_BATCH, wcArray)
+            : Downcalls.critical(ibvPollCq, pointer, POLL_BATCH, wcArray);
     if (count < 0) {
       throw CompletionErrors.pollFailed(count);
     }

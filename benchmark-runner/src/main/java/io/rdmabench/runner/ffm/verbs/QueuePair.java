@@ -1,7 +1,5 @@
 package io.rdmabench.runner.ffm.verbs;
 
-import static java.util.Objects.requireNonNull;
-
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.runner.ffm.Downcalls;
 import io.rdmabench.runner.ffm.Errno;
@@ -11,7 +9,6 @@ import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQp;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpAttr;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvQpInitAttr;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code ibv_qp}: its state transitions, and {@code ibv_post_send}. */
@@ -30,9 +27,6 @@ public final class QueuePair {
   private static final String POST_SEND = "ibv_post_send";
   private static final String QUERY_QP = "ibv_query_qp";
 
-  private static final AtomicReference<@Nullable MemorySegment> FIRST_POST_SEND =
-      new AtomicReference<>();
-
   private final NativeScope scope;
   private final long pointer;
   private final long badWr;
@@ -44,16 +38,7 @@ public final class QueuePair {
     this.pointer = pointer;
     badWr = scope.allocate(Long.BYTES);
     ibvPostSend = MemorySegment.ofAddress(IbvContext.POST_SEND.get(IbvQp.CONTEXT.get(pointer)));
-    FIRST_POST_SEND.compareAndSet(null, ibvPostSend);
-    isOfFirstProvider = ibvPostSend.equals(FirstProvider.IBV_POST_SEND);
-  }
-
-  /**
-   * The function of the first provider that was used, which on most hosts is the only one. Unless
-   * it is a constant, the JVM checks a function before each call.
-   */
-  private static final class FirstProvider {
-    static final MemorySegment IBV_POST_SEND = requireNonNull(FIRST_POST_SEND.get());
+    isOfFirstProvider = FirstProvider.serves(IbvQp.CONTEXT.get(pointer));
   }
 
   /** The members of {@code ibv_qp_init_attr}. The depths are max_send_wr and max_recv_wr. */
@@ -188,7 +173,11 @@ public final class QueuePair {
 
   /** Calls {@code ibv_post_send} with a list of work requests. */
   public void postSend(SendWr first) {
-    post(ibvPostSend, pointer, first.address(), badWr);
+    if (isOfFirstProvider) {
+      post(FirstProvider.Functions.POST_SEND, pointer, first.address(), badWr);
+    } else {
+      post(ibvPostSend, pointer, first.address(), badWr);
+    }
   }
 
   /**
@@ -208,13 +197,13 @@ public final class QueuePair {
     int left = times;
     // The JIT unrolls no loop that holds a call, and spills the callers' values on each turn.
     for (; left >= 4; left -= 4) {
-      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
-      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
-      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
-      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+      post(FirstProvider.Functions.POST_SEND, queuePair, request, bad);
+      post(FirstProvider.Functions.POST_SEND, queuePair, request, bad);
+      post(FirstProvider.Functions.POST_SEND, queuePair, request, bad);
+      post(FirstProvider.Functions.POST_SEND, queuePair, request, bad);
     }
     for (; left > 0; left--) {
-      post(FirstProvider.IBV_POST_SEND, queuePair, request, bad);
+      post(FirstProvider.Functions.POST_SEND, queuePair, request, bad);
     }
   }
 
