@@ -46,6 +46,7 @@ public final class References {
   private final WorkloadCriteria criteria;
   private final Metric metric;
   private final boolean appliesThreshold;
+  private final Outliers outliers;
   private final Map<Key, double[]> planned;
   private final Map<Key, List<Double>> retested = new HashMap<>();
   private final Map<Key, List<Tier>> tiers = new HashMap<>();
@@ -70,6 +71,7 @@ public final class References {
     this.criteria = criteria;
     this.appliesThreshold = appliesThreshold;
     metric = series.metric();
+    outliers = new Outliers(series, criteria, experiments);
     planned =
         criteria.resize() != null
             ? Map.of()
@@ -270,6 +272,6 @@ public final class References {
   }
 
   private double referenceOf(double[] values) {
-    return PeerGroup.referenceOf(values, metric, criteria.tolerance());
+    return PeerGroup.referenceOf(values, metric, criteria.tolerance(), outliers.among(values));
   }
 }

@@ -13,7 +13,6 @@ import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
-import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Outcome;
@@ -27,6 +26,7 @@ import io.rdmabench.model.workload.StepContext;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -152,16 +152,39 @@ class CollectivesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"3, 1, Passed", "3, 0.25, Error", "4, 1, Passed", "4, 0.25, Failed"})
-  void aSmallRingWithNoCeilingDoesNotPassASlowNode(int nodes, double share, Phase phase) {
-    List<Host> hosts =
+  @CsvSource({"3, ''", "3, n1", "4, ''", "4, n1", "4, n1 n2"})
+  void aSmallRingWithNoCeilingNamesItsSlowNodes(int nodes, String names) {
+    List<String> slow = Stream.of(names.split(" ")).filter(name -> !name.isEmpty()).toList();
+
+    Verdict verdict =
+        softwareRing(nodes).slowing(flow -> slow.stream().anyMatch(flow::touches), 0.25).run();
+
+    assertThat(verdict.phase())
+        .as(verdict.message())
+        .isEqualTo(slow.isEmpty() ? Phase.Passed : Phase.Failed);
+    assertThat(verdict.findings())
+        .filteredOn(each -> each.severity() == Finding.Severity.Failure)
+        .map(Finding::node)
+        .containsExactlyElementsOf(slow);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4})
+  void oneLinkOfASmallRingThatReadsTooWellOnceBlamesNobody(int nodes) {
+    Verdict verdict =
+        softwareRing(nodes)
+            .slowing(flow -> flow.context().retest() || !flow.from().node().equals("n0"), 0.25)
+            .run();
+
+    assertThat(verdict.phase()).as(verdict.message()).isNotEqualTo(Phase.Failed);
+  }
+
+  private static Simulation softwareRing(int nodes) {
+    return new Simulation(
+        ALL_REDUCE,
         MadeUp.names(nodes).stream()
             .map(node -> MadeUp.host(node, MadeUp.infiniBand(0).with(port -> port.software = true)))
-            .toList();
-    Verdict verdict =
-        new Simulation(ALL_REDUCE, hosts).slowing(flow -> flow.touches("n1"), share).run();
-
-    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(phase);
+            .toList());
   }
 
   @Test
