@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { MESSAGE_BYTES = 64, DEPTH = 128, POLL_BATCH = 64, POLLS_PER_CLOCK_READING = 256 };
@@ -117,6 +118,18 @@ static void set_up(bool uses_wr) {
           .send_flags = last && signalled ? IBV_SEND_SIGNALED : 0, .wr.rdma = {(uintptr_t)buffer[1], mr->rkey}};
     }
   }
+}
+
+// For WrWrites.java, which loads this file as a library: all that its loop needs.
+const uint64_t *wr_handles(void) {
+  static uint64_t handles[12];
+  set_up(true);
+  struct ibv_qp_ex *builder = ibv_qp_to_qp_ex(qp);
+  const uint64_t values[] = {
+      (uintptr_t)builder->wr_start, (uintptr_t)builder->wr_rdma_write, (uintptr_t)builder->wr_set_sge,
+      (uintptr_t)builder->wr_complete, (uintptr_t)cq->context->ops.poll_cq, (uintptr_t)builder,
+      (uintptr_t)&builder->wr_flags, (uintptr_t)cq, mr->lkey, mr->rkey, (uintptr_t)buffer[0], (uintptr_t)buffer[1]};
+  return memcpy(handles, values, sizeof handles);
 }
 
 int main(int count, char **words) {

@@ -25,6 +25,8 @@
  *   PACED_GUID         its GUID, and that of its port, in hexadecimal
  *   PACED_LID          its LID
  *   PACED_MARK         a file that is made once a queue pair has posted PACED_MARK_AFTER messages
+ *   PACED_CPU_MS       times the device's own code between polls, and adds to the audit what it
+ *                      took in a queue pair's last so many ms; for one polling thread, with no rate
  *   PACED_AUDIT        a file that gets a line for each queue pair destroyed
  */
 #define _GNU_SOURCE
@@ -343,6 +345,55 @@ static int poll_cq(struct ibv_cq *base, int most, struct ibv_wc *wc)
 	return count;
 }
 
+/* A shared CPU's speed moves by half within a second. Fixed work between the polls shows how. */
+
+#define POLLS_PER_PROBE 256
+#define PROBE_MESSAGES 64
+#define MAX_PROBES 16384
+#define INTERRUPTED_PS 5000000
+
+static struct probe { uint64_t at_ps, took_ps; } probes[MAX_PROBES];
+static uint64_t probe_count;
+
+static __attribute__((noinline)) void probe_cpu(struct ibv_context *context)
+{
+	static struct paced_qp qp = { .qp.state = IBV_QPS_RTS, .cap = { .max_send_wr = PROBE_MESSAGES, .max_send_sge = 1 } };
+	struct ibv_send_wr *bad, wr = {
+		.sg_list = &(struct ibv_sge){ .length = 64 }, .num_sge = 1,
+		.opcode = IBV_WR_RDMA_WRITE, .send_flags = IBV_SEND_SIGNALED,
+	};
+	static struct ibv_wc wc[PROBE_MESSAGES];
+	uint64_t start_ps;
+
+	if (!qp.qp.send_cq)
+		qp.qp.send_cq = ibv_create_cq(context, PROBE_MESSAGES, NULL, NULL, 0);
+	start_ps = now_ps();
+	for (int i = 0; i < PROBE_MESSAGES; i++)
+		context->ops.post_send(&qp.qp, &wr, &bad);
+	poll_cq(qp.qp.send_cq, PROBE_MESSAGES, wc);
+	probes[probe_count++ % MAX_PROBES] = (struct probe){ start_ps, now_ps() - start_ps };
+}
+
+static int poll_cq_and_probe(struct ibv_cq *cq, int most, struct ibv_wc *wc)
+{
+	static uint64_t polls;
+
+	if (++polls % POLLS_PER_PROBE == 0)
+		probe_cpu(cq->context);
+	return poll_cq(cq, most, wc);
+}
+
+static uint64_t mean_probe_ps(void)
+{
+	uint64_t last_ps = probes[(probe_count - 1) % MAX_PROBES].at_ps, sum_ps = 0, count = 0;
+	double window_ps = setting("PACED_CPU_MS") * 1e9;
+
+	for (uint64_t i = 0; i < probe_count && i < MAX_PROBES; i++)
+		if (last_ps - probes[i].at_ps < window_ps && probes[i].took_ps < INTERRUPTED_PS)
+			sum_ps += probes[i].took_ps, count++;
+	return count ? sum_ps / count : 0;
+}
+
 /* The device and its one port. */
 
 int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr)
@@ -453,7 +504,8 @@ struct ibv_context *ibv_open_device(struct ibv_device *d)
 	v->context = (struct ibv_context){
 		.device = d, .cmd_fd = -1, .async_fd = -1, .num_comp_vectors = 1,
 		.abi_compat = __VERBS_ABI_IS_EXTENDED,
-		.ops = { .post_send = post_send, .post_recv = post_recv, .poll_cq = poll_cq },
+		.ops = { .post_send = post_send, .post_recv = post_recv,
+			 .poll_cq = setting("PACED_CPU_MS") ? poll_cq_and_probe : poll_cq },
 	};
 	return &v->context;
 }
@@ -560,10 +612,11 @@ int ibv_destroy_qp(struct ibv_qp *base)
 	if (audit) {
 		fprintf(audit,
 			"messages %lu bytes %lu posts %lu signalled %lu inlined %lu max_inline %u mtu %d "
-			"reads_out %d reads_in %d service_level %d traffic_class %d partition %d\n",
+			"reads_out %d reads_in %d service_level %d traffic_class %d partition %d probe_ps %lu\n",
 			qp->posted, qp->bytes, qp->posts, qp->signalled, qp->inlined, qp->cap.max_inline_data,
 			128 << attr->path_mtu, attr->max_rd_atomic, attr->max_dest_rd_atomic, attr->ah_attr.sl,
-			attr->ah_attr.is_global ? attr->ah_attr.grh.traffic_class : 0, partitions[attr->pkey_index]);
+			attr->ah_attr.is_global ? attr->ah_attr.grh.traffic_class : 0, partitions[attr->pkey_index],
+			mean_probe_ps());
 		fclose(audit);
 	}
 	qps_by_number[base->qp_num % MAX_QPS] = NULL;

@@ -97,15 +97,20 @@ public final class Command {
 
   /** A class of the tests, in a JVM of its own. */
   public static Command mainOf(Class<?> type, Object... arguments) {
-    return of(
-            java(),
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            type.getName())
-        .with(arguments);
+    return of(javaWords(type, "-XX:TieredStopAtLevel=1")).with(arguments);
+  }
+
+  /** The words that run a class of the tests, with one more flag for its JVM. */
+  public static Object[] javaWords(Class<?> type, String jvmFlag) {
+    return new Object[] {
+      java(),
+      "--enable-native-access=ALL-UNNAMED",
+      "-XX:+UseSerialGC",
+      jvmFlag,
+      "-cp",
+      System.getProperty("java.class.path"),
+      type.getName()
+    };
   }
 
   public static Path java() {

@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 
 /**
  * Runs either tool on the paced device with the given settings, and checks every run of ours
@@ -26,14 +28,15 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
       List<Measurement> measurements,
       double wallSeconds,
       long peakResidentBytes,
-      long auditedMessages) {
+      List<PacedDevice.Audit> audits) {
     Measurement first() {
       return measurements.getFirst();
     }
 
     long unaccountedMessages() {
       return Math.abs(
-          auditedMessages - measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
+          audits.stream().mapToLong(queuePair -> queuePair.of("messages")).sum()
+              - measurements.stream().mapToLong(PacedDevice::messagesPosted).sum());
     }
 
     long heapBytesWhileTiming() {
@@ -54,14 +57,23 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
     }
   }
 
-  /** The row of figures that a perftest client prints. */
-  record Row(List<String> columns) {
+  /** What a perftest client prints. */
+  record Output(String text) {
     double gbps() {
-      return Double.parseDouble(columns.get(3));
+      return column("[0-9][0-9.\\s]+", 3).findFirst().orElseThrow();
     }
 
+    /** From the sorted samples of -H, since the summary is rounded to 10 ns. */
     double medianMicros() {
-      return Double.parseDouble(columns.get(4));
+      double[] samples = column("[0-9]+, [0-9.]+", 1).toArray();
+      return samples[samples.length / 2];
+    }
+
+    private DoubleStream column(String row, int index) {
+      return text.lines()
+          .map(String::strip)
+          .filter(Pattern.compile(row).asMatchPredicate())
+          .mapToDouble(line -> Double.parseDouble(line.split("\\s+")[index]));
     }
   }
 
@@ -91,14 +103,7 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
       // A device that is paced below its port's rate fails the run, and is measured all the same.
       Report report = running.finish(Duration.ofSeconds(10)).report();
       assertThat(report.problems()).isEmpty();
-      runs.add(
-          new Run(
-              report.measurements(),
-              wallSeconds,
-              peakBytes,
-              PacedDevice.audit(audit).stream()
-                  .mapToLong(queuePair -> queuePair.of("messages"))
-                  .sum()));
+      runs.add(new Run(report.measurements(), wallSeconds, peakBytes, PacedDevice.audit(audit)));
       return runs.getLast();
     } finally {
       Files.delete(audit);
@@ -106,31 +111,19 @@ record Contenders(Map<String, Object> device, List<Run> runs) {
   }
 
   /** The paced device has no ibv_wr_*. */
-  Row perftest(String commandLine) throws IOException {
+  Output perftest(String commandLine) throws IOException {
     var perftest = new Perftest(commandLine + " -d paced0 --use_old_post_send");
     try (var _ = perftest.listen(this::preloaded);
         Command.Running client = preloaded(perftest.client()).start()) {
-      return rowOf(client);
+      // Polling for its end would take CPU time from it.
+      client.process().onExit().orTimeout(1, TimeUnit.MINUTES).join();
+      return new Output(client.finish(Duration.ofSeconds(10)).ok());
     }
   }
 
   private Command preloaded(Command command) {
     device.forEach(command::env);
     return command.env("LD_PRELOAD", PacedDevice.LIBRARY);
-  }
-
-  private static Row rowOf(Command.Running client) {
-    // Polling for its end would take CPU time from it.
-    client.process().onExit().orTimeout(1, TimeUnit.MINUTES).join();
-    return client
-        .finish(Duration.ofSeconds(10))
-        .ok()
-        .lines()
-        .map(String::strip)
-        .filter(line -> line.matches("[0-9][0-9.\\s]+"))
-        .map(line -> new Row(List.of(line.split("\\s+"))))
-        .findFirst()
-        .orElseThrow();
   }
 
   private static long peakResidentBytes(Process process) {

@@ -24,6 +24,7 @@ class Mlx5Bench {
   private static final String OURS = "rdmabench";
   private static final String C_LOOP = "the C loop";
   private static final String C_LOOP_WITH_WR = "the C loop with ibv_wr_*";
+  private static final String JAVA_LOOP_WITH_WR = "a Java loop with ibv_wr_*";
   private static final String PERFTEST = "perftest";
   private static final String EARLIER = System.getenv("EARLIER_COMMIT");
 
@@ -50,11 +51,8 @@ class Mlx5Bench {
   void messageRatesComeNearThoseOfABareLoop() throws IOException {
     requirePerftestOnItsDefaultPath();
     Path cLoop = folder.resolve("bare_writes");
-    SharedLibraries.compiler(System.getenv("RDMA_CORE") + "/include")
-        .with("-o", cLoop, "acceptance/src/test/c/bare_writes.c")
-        .with("-L", Mlx5Card.LIBRARIES, "-libverbs", "-Wl,-rpath," + Mlx5Card.LIBRARIES)
-        .run()
-        .ok();
+    compileBareWrites("-o", cLoop);
+    compileBareWrites("-shared", "-fPIC", "-o", cLoop + ".so");
     for (int round = 0; round < Scorecard.ROUNDS; round++) {
       for (Posting posting : POSTINGS) {
         compare(posting, cLoop);
@@ -87,9 +85,18 @@ class Mlx5Bench {
     card.requireAllMet("These figures measure the tools on this CPU, and no card.");
   }
 
+  private static void compileBareWrites(Object... flags) {
+    SharedLibraries.compiler(System.getenv("RDMA_CORE") + "/include")
+        .with(flags)
+        .with("acceptance/src/test/c/bare_writes.c")
+        .with("-L", Mlx5Card.LIBRARIES, "-libverbs", "-Wl,-rpath," + Mlx5Card.LIBRARIES)
+        .run()
+        .ok();
+  }
+
   private void compare(Posting posting, Path cLoop) throws IOException {
     Map<String, Double> rates;
-    try (var turns = new Turns(folder, 5)) {
+    try (var turns = new Turns(folder, 6)) {
       turns.start(OURS, 0, writes(shipped(), posting.flags()));
       turns.start(EARLIER, 0, writes(earlier(), posting.flags()));
       turns.start(
@@ -98,6 +105,12 @@ class Mlx5Bench {
           C_LOOP_WITH_WR,
           0,
           Command.of(cLoop, 600, posting.postList(), posting.signalEvery(), "wr"));
+      turns.start(
+          JAVA_LOOP_WITH_WR,
+          0,
+          Command.of(Command.javaWords(WrWrites.class, "-XX:TieredStopAtLevel=4"))
+              .with(posting.postList(), posting.signalEvery())
+              .env("BARE_WRITES", cLoop + ".so"));
       turns.startPerftest(PERFTEST, 0, "ib_write_bw " + posting.flags());
       rates = turns.rates();
     }
@@ -105,6 +118,7 @@ class Mlx5Bench {
     double ours = rates.get(OURS);
     card.add(row + C_LOOP, Target.ratioOf(posting.leastOfCLoop()), ours, rates.get(C_LOOP));
     card.add(row + C_LOOP_WITH_WR, Target.NONE, ours, rates.get(C_LOOP_WITH_WR));
+    card.add(row + JAVA_LOOP_WITH_WR, Target.NONE, ours, rates.get(JAVA_LOOP_WITH_WR));
     card.add(row + PERFTEST, NO_WORSE, ours, rates.get(PERFTEST));
     card.add(row + EARLIER, NO_WORSE, ours, rates.get(EARLIER));
     card.add(

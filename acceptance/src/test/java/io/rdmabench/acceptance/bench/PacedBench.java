@@ -14,6 +14,9 @@ class PacedBench {
   /** One second with no margin, since perftest takes its margin out of the duration. */
   private static final String PERFTEST_WRITES = "ib_write_bw -D 1 -f 0 --report_gbits ";
 
+  /** With three significant digits, a latency near 2 us is rounded up by as much as this. */
+  private static final double HISTOGRAM_STEP_MICROS = 0.002;
+
   private final Contenders contenders = new Contenders(Map.of(), new ArrayList<>());
   private final Scorecard card = new Scorecard("PERFTEST");
 
@@ -57,10 +60,12 @@ class PacedBench {
     card.add(
         "median read on a 2 us round trip, us",
         new Target(
-            "within 0.1, and as near as perftest",
-            series -> Math.abs(series.ours() - 2) <= Math.min(0.1, Math.abs(series.theirs() - 2))),
+            "within 0.1; perftest's, to 0.002",
+            series ->
+                Math.abs(series.ours() - 2)
+                    <= Math.min(0.1, Math.abs(series.theirs() - 2) + HISTOGRAM_STEP_MICROS)),
         wire.ours("read-lat -n 200000").first().latencyMicros().p50(),
-        wire.perftest("ib_read_lat -n 200000").medianMicros());
+        wire.perftest("ib_read_lat -n 200000 -H").medianMicros());
   }
 
   private void memory() throws Exception {

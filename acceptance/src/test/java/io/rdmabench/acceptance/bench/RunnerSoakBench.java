@@ -34,6 +34,9 @@ class RunnerSoakBench {
   /** The JVM's own pools come and go. */
   private static final int SPARE_THREADS = 8;
 
+  /** A full collection may otherwise leave dead objects in place, which count as live. */
+  private static final String JVM_OPTIONS = "-Xms16m -Xmx3g -XX:MarkSweepDeadRatio=0";
+
   private record Usage(long residentKib, long liveHeapKib, long threads, long files) {}
 
   @Test
@@ -42,8 +45,7 @@ class RunnerSoakBench {
         IntStream.range(0, MEASUREMENTS_PER_FLOW)
             .mapToObj(i -> LoneRunner.writes(256 * Sizes.KIB, Duration.ofMillis(10), i % 2 == 0))
             .toList();
-    try (var runner =
-        new LoneRunner(command -> command.env("JAVA_TOOL_OPTIONS", "-Xms16m -Xmx3g"))) {
+    try (var runner = new LoneRunner(command -> command.env("JAVA_TOOL_OPTIONS", JVM_OPTIONS))) {
       long pid = runner.running.process().pid();
       System.out.println("after               resident MiB  live heap MiB  threads  files");
       var between = new ArrayList<Usage>();

@@ -30,14 +30,7 @@ public final class Namespaces implements AutoCloseable {
 
   /** The words that run a test's class, with this JVM's class path. */
   static Object[] java(Class<?> main) {
-    return new Object[] {
-      Command.java(),
-      "--enable-native-access=ALL-UNNAMED",
-      "-XX:TieredStopAtLevel=1",
-      "-cp",
-      System.getProperty("java.class.path"),
-      main.getName()
-    };
+    return Command.javaWords(main, "-XX:TieredStopAtLevel=1");
   }
 
   /** The words before a command that is to have no privilege on the network. */
