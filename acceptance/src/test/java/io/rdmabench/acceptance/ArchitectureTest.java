@@ -195,8 +195,9 @@ class ArchitectureTest {
             "io.fabric8.kubernetes.client.dsl..")
         .orShould()
         .dependOnClassesThat()
-        .belongToAnyOf(
-            Socket.class, System.class, File.class, FileInputStream.class, FileWriter.class)
+        .belongToAnyOf(Socket.class, File.class, FileInputStream.class, FileWriter.class)
+        .orShould()
+        .accessTargetWhere(target(owner(type(System.class))).and(not(target(name("arraycopy")))))
         .orShould()
         .callMethod(Instant.class, "now")
         .check(PRODUCT);

@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A report as CSV (RFC 4180): a row for each measurement, and for each pair that gave none. */
 final class ReportCsv {
-  private static final List<Column> COLUMNS =
+  private static final List<Column> FIGURES =
       List.of(
           outcome("test", Outcome::test).orStorage(StorageMeasurement::test),
           outcome("outcome", each -> each instanceof Problem problem ? problem.cause() : "Measured")
@@ -125,41 +125,15 @@ final class ReportCsv {
               each ->
                   Optional.ofNullable(each.clientObservations())
                       .map(Observations::at)
-                      .orElse(null)),
-          counted("clientErrors", Outcome::clientObservations, Rises::errors),
-          counted(
-              "clientLinkFlaps",
-              Outcome::clientObservations,
-              rises -> Rises.of(rises, Counter.Kind.LinkFlap)),
-          counted(
-              "clientLostPackets",
-              Outcome::clientObservations,
-              rises -> Rises.of(rises, Counter.Kind.Loss)),
-          sensed(
-              "clientCardCelsius",
-              Outcome::clientObservations,
-              Observations.Temperatures::cardCelsius),
-          sensed(
-              "clientModuleCelsius",
-              Outcome::clientObservations,
-              Observations.Temperatures::moduleCelsius),
-          counted("serverErrors", Outcome::serverObservations, Rises::errors),
-          counted(
-              "serverLinkFlaps",
-              Outcome::serverObservations,
-              rises -> Rises.of(rises, Counter.Kind.LinkFlap)),
-          counted(
-              "serverLostPackets",
-              Outcome::serverObservations,
-              rises -> Rises.of(rises, Counter.Kind.Loss)),
-          sensed(
-              "serverCardCelsius",
-              Outcome::serverObservations,
-              Observations.Temperatures::cardCelsius),
-          sensed(
-              "serverModuleCelsius",
-              Outcome::serverObservations,
-              Observations.Temperatures::moduleCelsius));
+                      .orElse(null)));
+
+  private static final List<Column> COLUMNS =
+      Stream.of(
+              FIGURES,
+              observed("client", Outcome::clientObservations),
+              observed("server", Outcome::serverObservations))
+          .flatMap(List::stream)
+          .toList();
 
   /** An outcome or a storage measurement, and its pair's row of the table if it has one. */
   private record Line(
@@ -258,6 +232,16 @@ final class ReportCsv {
                 .flatMap(at -> line.switchPorts().of(at.node(), at.device(), at.port()).stream())
                 .map(value.andThen(Names::of))
                 .collect(joining(" ")));
+  }
+
+  private static List<Column> observed(
+      String prefix, Function<Outcome, @Nullable Observations> end) {
+    return List.of(
+        counted(prefix + "Errors", end, Rises::errors),
+        counted(prefix + "LinkFlaps", end, rises -> Rises.of(rises, Counter.Kind.LinkFlap)),
+        counted(prefix + "LostPackets", end, rises -> Rises.of(rises, Counter.Kind.Loss)),
+        sensed(prefix + "CardCelsius", end, Observations.Temperatures::cardCelsius),
+        sensed(prefix + "ModuleCelsius", end, Observations.Temperatures::moduleCelsius));
   }
 
   private static Column counted(

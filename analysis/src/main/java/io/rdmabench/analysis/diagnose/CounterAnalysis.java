@@ -202,8 +202,7 @@ public final class CounterAnalysis {
       case Loss ->
           measured.settings().transport() != Transport.TCP
               && isSignificantLoss(
-                  counters,
-                  (double) measured.messages() * ForeignTraffic.packetsPerMessage(measured));
+                  counters, (double) measured.messages() * measured.packetsPerMessage());
       case Congestion ->
           circumstances.shortOfCeiling()
               && !circumstances.sharesServer()

@@ -167,10 +167,6 @@ final class ForeignTraffic {
     return "mlx5_core".equals(port.card().driver());
   }
 
-  static long packetsPerMessage(Measurement measured) {
-    return Math.max(1, Math.ceilDiv(measured.bytesOfMessage(), measured.route().mtuBytes()));
-  }
-
   private static boolean retransmitted(@Nullable Observations seen) {
     Counters rises = seen == null ? null : seen.counters();
     return rises != null
@@ -207,7 +203,7 @@ final class ForeignTraffic {
   private static double maxPackets(Measurement measured, long messages) {
     // A checked message may bring a notice, a read of the receiver's count and the answers to both.
     int extra = measured.settings().verifyEveryMessage() ? 5 : 1;
-    return messagesOnPort(measured, messages) * (2 * packetsPerMessage(measured) + extra);
+    return messagesOnPort(measured, messages) * (2 * measured.packetsPerMessage() + extra);
   }
 
   /** In a loopback ping-pong, the port sends the replies too. */

@@ -62,6 +62,10 @@ public record Measurement(
     return allReduce == null ? messageSizeBytes : allReduce.linkMessageBytes();
   }
 
+  public long packetsPerMessage() {
+    return Math.max(1, Math.ceilDiv(bytesOfMessage(), route.mtuBytes()));
+  }
+
   /** The bandwidth of the faster direction. Throws if the test measures no bandwidth. */
   public double oneWayGbps() {
     return directions == null

@@ -24,10 +24,8 @@ public final class ByRound {
       rounds = Arrays.copyOf(rounds, size + size / 2 + 1);
       values = Arrays.copyOf(values, rounds.length);
     }
-    for (int i = size; i > index; i--) {
-      rounds[i] = rounds[i - 1];
-      values[i] = values[i - 1];
-    }
+    System.arraycopy(rounds, index, rounds, index + 1, size - index);
+    System.arraycopy(values, index, values, index + 1, size - index);
     rounds[index] = round;
     values[index] = (float) value;
     size++;

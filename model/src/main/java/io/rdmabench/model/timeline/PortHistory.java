@@ -171,9 +171,7 @@ public final class PortHistory {
       }
       return;
     }
-    packets +=
-        (double) measured.messages()
-            * Math.max(1, Math.ceilDiv(measured.bytesOfMessage(), measured.route().mtuBytes()));
+    packets += (double) measured.messages() * measured.packetsPerMessage();
     if (rises == null) {
       whyLossIsUnknown = NO_COUNTERS;
       return;
