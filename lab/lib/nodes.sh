@@ -32,6 +32,12 @@ write_initrd() {
   rm -r "$tree"
 }
 
+# A node that is short of CPU as it boots miscalibrates its clock, by as much as three times. So it is told the rate
+# of this machine's TSC, which on x86 is half of BogoMIPS.
+tsc_khz() {
+  awk '/^bogomips/ { printf "%d", $3 * 500; exit }' /proc/cpuinfo
+}
+
 boot_node() {
   local number=$1 count system dist accelerator cpus=("${KVM_CPUS[@]}") rail links=()
   { read -r count && read -r system && read -r dist && read -r accelerator; } <"$LAB_STATE/machine"
@@ -43,7 +49,7 @@ boot_node() {
   start_process "node$number" qemu-system-x86_64 -nodefaults -display none -serial stdio -no-reboot \
     -accel "$accelerator" "${cpus[@]}" -m "$NODE_MEMORY_MIB" \
     -kernel "$system/vmlinuz" -initrd "$LAB_STATE/node$number.initrd" \
-    -append "console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable LAB_NODE=$number LAB_NODE_COUNT=$count" \
+    -append "console=ttyS0 quiet panic=-1 mitigations=off tsc=reliable tsc_early_khz=$(tsc_khz) LAB_NODE=$number LAB_NODE_COUNT=$count" \
     -drive "file=$system/system.img,format=raw,if=virtio,snapshot=on" \
     -drive "file=$dist/dist.img,format=raw,if=virtio,snapshot=on" \
     -device virtio-rng-pci "${links[@]}"
