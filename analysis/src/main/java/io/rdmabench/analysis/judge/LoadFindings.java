@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 record LoadFindings(PlannedRounds rounds, OutcomeReader outcomes) {
   private static final int MAX_LINKS_NAMED = 4;
+  private static final int MAX_LINKS_OF_SMALL_RING = 4;
 
   List<Finding> findings() {
     var findings = new ArrayList<Finding>();
@@ -180,17 +181,30 @@ record LoadFindings(PlannedRounds rounds, OutcomeReader outcomes) {
                                   && minShare * link.value() <= slowest.value())
                       .map(link -> "%s (%s)".formatted(link.label(), Figures.gbps(link.value())))
                       .toList();
+              // A lone good link may be set aside as too good, or have none to compare with.
+              // Without
+              // a ceiling nothing else shows the others to be low.
+              boolean isUnexamined =
+                  criteria.ceilingOf(slowest.pair()) == null
+                      && !slowest.grade().isAbnormal()
+                      && links.size() <= MAX_LINKS_OF_SMALL_RING;
               return slow.isEmpty()
                   ? Stream.empty()
                   : Stream.of(
-                      Reason.RingWaitedForLink.about(
-                          slowest.subject(),
-                          "%s waited for %s, where good links sent at %s. That held the bus bandwidth to %s."
-                              .formatted(
-                                  series.workload().label(),
-                                  Words.list(slow, MAX_LINKS_NAMED),
-                                  Figures.gbps(usualGbps),
-                                  Figures.gbps(slowest.sample().value(Metric.BusBandwidthGbps)))));
+                      (isUnexamined ? Reason.NotRetested : Reason.RingWaitedForLink)
+                          .about(
+                              slowest.subject(),
+                              "%s waited for %s, where good links sent at %s. That held the bus bandwidth to %s."
+                                  .formatted(
+                                      series.workload().label(),
+                                      Words.list(slow, MAX_LINKS_NAMED),
+                                      Figures.gbps(usualGbps),
+                                      Figures.gbps(
+                                          slowest.sample().value(Metric.BusBandwidthGbps))),
+                              isUnexamined
+                                  ? "Too few links were good to judge the others by. Run the"
+                                      + " pattern Ring on these nodes."
+                                  : Reason.RingWaitedForLink.remedy()));
             });
   }
 

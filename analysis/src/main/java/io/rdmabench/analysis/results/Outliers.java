@@ -10,8 +10,8 @@ import java.util.List;
 
 /**
  * How many of the best readings are too good to be the reference. A slow node spoils two links of
- * an all-reduce, which in a small one may leave a single good link. So that link counts, unless its
- * ports were measured again and fell short.
+ * an all-reduce, which in a small one may leave a single good link. So where no ceiling shows what
+ * is good, that link counts, unless its ports were measured again and fell short.
  */
 record Outliers(ResultSeries series, WorkloadCriteria criteria, List<Reading> experiments) {
   private static final int MAX_LINKS_OF_SMALL_RING = 4;
@@ -28,6 +28,7 @@ record Outliers(ResultSeries series, WorkloadCriteria criteria, List<Reading> ex
   private boolean isBelieved(double gbps) {
     return series.rows().stream()
         .filter(row -> row.hasPlannedValue() && row.first().value(series.metric()) == gbps)
+        .filter(row -> criteria.ceilingOf(row.pair()) == null)
         .anyMatch(row -> bestRetestOf(row) >= (1 - criteria.tolerance()) * gbps);
   }
 

@@ -176,7 +176,29 @@ class CollectivesTest {
             .slowing(flow -> flow.context().retest() || !flow.from().node().equals("n0"), 0.25)
             .run();
 
-    assertThat(verdict.phase()).as(verdict.message()).isNotEqualTo(Phase.Failed);
+    assertThat(verdict.phase()).as(verdict.message()).isEqualTo(Phase.Error);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, n0", "3, n0", "3, n0 n1", "4, n0 n1 n2"})
+  void aSmallRingWhoseNodesAreSlowOneWayNeitherPassesNorBlamesTheOthers(int nodes, String slow) {
+    Verdict verdict =
+        softwareRing(nodes).slowing(flow -> slow.contains(flow.from().node()), 0.25).run();
+
+    assertThat(verdict.phase()).as(verdict.message()).isNotEqualTo(Phase.Passed);
+    assertThat(verdict.findings())
+        .filteredOn(each -> each.severity() == Finding.Severity.Failure && each.peer() == null)
+        .allMatch(each -> each.node() != null && slow.contains(each.node()));
+  }
+
+  @Test
+  void cardsAreNotBlamedBecauseTwoNodesOfASmallRingAreNearerToEachOther() {
+    Predicate<Simulation.Flow> near = flow -> flow.touches("n0") && flow.touches("n1");
+
+    passed(
+        new Simulation(ALL_REDUCE + "\ntests: [{messageSizes: [4Ki]}]", MadeUp.cluster(4, 1))
+            .slowing(near.negate().and(flow -> flow.workload().messageSizeBytes() <= 4096), 0.5)
+            .run());
   }
 
   private static Simulation softwareRing(int nodes) {
