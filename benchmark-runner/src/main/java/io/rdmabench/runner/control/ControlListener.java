@@ -97,12 +97,24 @@ public final class ControlListener implements AutoCloseable {
         while (!unauthenticated.offer(client)) {
           Optional.ofNullable(unauthenticated.poll()).ifPresent(Sockets::closeQuietly);
         }
-        // No virtual thread: native calls keep errno for each platform thread, and the poller of
-        // virtual threads would hold up the JVM's exit for 0.3 s.
-        Thread.ofPlatform().name("peer").daemon().start(() -> authenticate(client));
+        startThreadFor(client);
       } catch (IOException closedOrOutOfFiles) {
         config.clock().sleep(Duration.ofMillis(100));
       }
+    }
+  }
+
+  /**
+   * It is no virtual thread, since native calls keep errno for each platform thread, and the poller
+   * of virtual threads would hold up the JVM's exit for 0.3 s.
+   */
+  private void startThreadFor(Socket client) {
+    try {
+      Thread.ofPlatform().name("peer").daemon().start(() -> authenticate(client));
+    } catch (OutOfMemoryError atLimitOfThreads) {
+      // A real peer dials again.
+      unauthenticated.remove(client);
+      Sockets.closeQuietly(client);
     }
   }
 
