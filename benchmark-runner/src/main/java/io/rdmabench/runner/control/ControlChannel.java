@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,7 @@ public final class ControlChannel implements AutoCloseable {
   private volatile @Nullable Observations peerObservations;
   private volatile @Nullable Instant passBegan;
   private volatile boolean endsEarly;
+  private final AtomicBoolean owesEndEarly = new AtomicBoolean();
   private volatile boolean peerHasFailed;
   private final boolean dialed;
   private final CompletableFuture<MeasurementException> broken = new CompletableFuture<>();
@@ -145,6 +147,18 @@ public final class ControlChannel implements AutoCloseable {
   }
 
   public void send(Record message) {
+    sendEndEarlyIfOwed();
+    writeMessage(message);
+  }
+
+  /** It must come before the counts of the pass, or the peer would wait for its other flows. */
+  private synchronized void sendEndEarlyIfOwed() {
+    if (owesEndEarly.getAndSet(false)) {
+      writeMessage(new EndEarly());
+    }
+  }
+
+  private void writeMessage(Record message) {
     try {
       var frame = new Frame(typeName(message.getClass()), Json.MAPPER.valueToTree(message));
       write(Json.MAPPER.writeValueAsBytes(frame));
@@ -246,8 +260,9 @@ public final class ControlChannel implements AutoCloseable {
     if (!stop.keepsResults() || began == null || now.isBefore(began.plus(MIN_KEPT_PASS))) {
       abort();
     } else if (!endsEarly) {
+      owesEndEarly.set(true);
       endsEarly = true;
-      Thread.ofVirtual().start(() -> send(new EndEarly()));
+      Thread.ofPlatform().name("channel end").daemon().start(this::sendEndEarlyIfOwed);
       Thread.ofPlatform().name("channel stop").daemon().start(() -> abortAt(now.plus(STOP_GRACE)));
     }
   }

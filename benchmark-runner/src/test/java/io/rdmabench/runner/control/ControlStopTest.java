@@ -63,6 +63,17 @@ class ControlStopTest {
   }
 
   @Test
+  void thePeerHearsOfTheStopBeforeTheNextMessage() {
+    ControlChannel server = served.join();
+    stopAfter(Duration.ofSeconds(1));
+    client.send(new Result());
+
+    server.receive(Result.class);
+
+    assertThat(server.endsEarly()).isTrue();
+  }
+
+  @Test
   void aShorterPassIsAborted() {
     stopAfter(Duration.ofMillis(999));
 
