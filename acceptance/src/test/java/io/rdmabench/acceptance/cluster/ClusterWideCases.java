@@ -45,8 +45,8 @@ class ClusterWideCases extends Cases {
   void schedulesCatchUpOnWhatHappenedWhileTheOperatorWasAway() {
     List<Machine> nodes = nodes(3);
     Submission earlier = submit(ONE_TEST);
-    Recurring watching = schedule("onNodeChange: {delaySeconds: 0}", "");
     earlier.reaches(Phase.Passed);
+    Recurring watching = schedule("onNodeChange: {delaySeconds: 0}", "");
     watching.says("No node is waiting");
     Supplier<List<String>> series =
         () ->

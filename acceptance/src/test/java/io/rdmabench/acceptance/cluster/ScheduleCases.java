@@ -84,10 +84,10 @@ class ScheduleCases extends Cases {
   @Test
   void aNewNodeThatFailsItsCheckDegradesTheScheduleUntilItPasses() {
     nodes(2);
-    Submission earlier = submit(ONE_TEST);
+    // A node that the operator's watch brought only after the schedule would count as joined.
+    submit(ONE_TEST).reaches(Phase.Passed);
     Recurring watching = schedule("onNodeChange: {delaySeconds: 0}", "");
     watching.says("No node is waiting");
-    earlier.reaches(Phase.Passed);
 
     Machine joined = nodes(1, node -> node.slowDevices.put("mlx5_1", 0.5)).getFirst();
     assertThat(watching.nextRun().reaches(Phase.Failed).summary().suspects())
