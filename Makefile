@@ -17,7 +17,7 @@ test: ## make check, the tests on a real API server, and the main job in the lab
 test-long: ## All other tests, most of them in the lab (needs root)
 	@scripts/test-long
 
-generate: ## Write the chart's CRDs, docs/fields.md, docs/reasons.md and the flags in docs/perftest.md anew
+generate: ## Write the chart's CRDs, docs/reference/fields.md, docs/reference/reasons.md and the flags in docs/reference/perftest.md anew
 	@scripts/mvn --quiet test -Drdmabench.generate=true -Dtest=FieldReferenceTest,ReasonReferenceTest,PerftestReferenceTest -Dsurefire.failIfNoSpecifiedTests=false
 
 dist: ## Build the release archives, the chart and both images into dist/

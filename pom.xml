@@ -4,7 +4,7 @@
 
   <groupId>io.rdmabench</groupId>
   <artifactId>rdmabench-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>How fast an RDMA fabric is, which part is slow, and why</description>
 

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.rdmabench</groupId>
     <artifactId>rdmabench-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>acceptance</artifactId>
   <description>Tests of the built product as a whole: architecture, command line, operator, chart and lab</description>

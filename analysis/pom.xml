@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.rdmabench</groupId>
     <artifactId>rdmabench-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>analysis</artifactId>
   <description>Pure functions: plans a run, says what to do next and judges the results</description>

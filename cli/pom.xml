@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.rdmabench</groupId>
     <artifactId>rdmabench-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>cli</artifactId>
   <description>The rdmabench command</description>

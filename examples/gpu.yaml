@@ -1,5 +1,5 @@
 # GPUDirect: each card moves data between the memory of its nearest GPU and that of its peer's.
-# The test on host memory tells a slow path to the GPU from a slow fabric. For AMD, write Rocm. See docs/gpu.md.
+# The test on host memory tells a slow path to the GPU from a slow fabric. For AMD, write Rocm. See docs/tasks/gpu.md.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark
 metadata:

@@ -1,6 +1,6 @@
 # The eight cases of MORI's I/O benchmark in AMD's Cluster Validation Suite: reads and writes, to 128 KiB in batches
 # of 256 and to 4 MiB in batches of 128, each on 1 and on 8 queue pairs.
-# For NVIDIA, write Cuda; without GPUs, Host. See docs/gpu.md.
+# For NVIDIA, write Cuda; without GPUs, Host. See docs/tasks/gpu.md.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark
 metadata:

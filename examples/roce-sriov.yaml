@@ -1,5 +1,5 @@
 # RoCE on SR-IOV virtual functions, as a training pod gets them: one resource and one Multus attachment a rail.
-# Copy both from such a pod, and add a rail for each further card. See docs/networks.md.
+# Copy both from such a pod, and add a rail for each further card. See docs/reference/networks.md.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark
 metadata:

@@ -1,4 +1,4 @@
-# Is the file share on RDMA, how fast is it, and is the fabric or the storage the limit? See docs/storage.md.
+# Is the file share on RDMA, how fast is it, and is the fabric or the storage the limit? See docs/tasks/storage.md.
 # The chart must allow the kind of target: --set 'storage.allowedTargets={nfs}'
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark

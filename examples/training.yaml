@@ -1,5 +1,5 @@
 # The traffic of a training job, with no GPUs and no MPI. It fills the spine, so run it when the fabric is free.
-# See docs/loads.md.
+# See docs/tasks/loads.md.
 apiVersion: rdmabench.io/v1alpha1
 kind: RdmaBenchmark
 metadata:

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.rdmabench</groupId>
     <artifactId>rdmabench-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>model</artifactId>
   <description>The documents that the other modules exchange: host facts, the protocol, results and findings</description>

@@ -21,7 +21,7 @@ runner:
   # The device plugin's resource that a runner requests, and by which `spec: {}` chooses its nodes.
   # With "", runners request none, and nodeSelector alone narrows the nodes.
   resourceName: rdma/rdma_shared_device_a
-  # With false, a runner has only IPC_LOCK and the devices that its plugin grants. docs/security.md says what is lost.
+  # With false, a runner has only IPC_LOCK and the devices that its plugin grants. docs/reference/security.md says what is lost.
   privileged: true
   # RoCE needs the port's interface in the pod. Set this to false only if the pod network itself carries RDMA.
   # A rail with an attachment or a claimTemplate never uses the host's network.
@@ -48,7 +48,7 @@ runner:
     - {key: sku, operator: Equal, value: gpu, effect: NoSchedule}
   priorityClassName: ""
   javaOptions: ""
-  # For tests on a GPU's memory, by memory.type. See docs/gpu.md.
+  # For tests on a GPU's memory, by memory.type. See docs/tasks/gpu.md.
   #   resourceName      A runner requests all that its node has. With "", it requests none.
   #   runtimeClassName  For a container runtime that brings the driver's library in, if it is not the default one.
   #   libraryFolder     Or else the node's folder with that library. It must not hold the node's C library.
@@ -106,7 +106,7 @@ operator:
       cpu: 100m
       memory: 256Mi
     limits:
-      # Enough for 1,024 nodes. See docs/scale.md.
+      # Enough for 1,024 nodes. See docs/reference/scale.md.
       memory: 640Mi
   # Without the optimising compiler it needs less memory, and more CPU time in the largest runs.
   javaOptions: -Xmx288m -XX:TieredStopAtLevel=1
@@ -114,6 +114,21 @@ operator:
   startupSeconds: 120
   nodeSelector: {}
   tolerations: []
+
+# Keeps jobs off nodes that are faulty or unchecked. See docs/tasks/keep-jobs-off.md.
+nodeHealth:
+  # Keeps the node condition RdmaFaulty, which is True while a node has a proved fault. Either value below implies it.
+  condition: false
+  # Gives such a node the taint rdmabench.io/faulty:NoSchedule, until it passes again.
+  taint: false
+  # No more than this share of the RDMA nodes gets that taint. One node always may.
+  maxTaintedPercent: 10
+  # Gives a node that joins the taint rdmabench.io/unchecked:NoSchedule, and checks it. A pass removes the taint.
+  holdNewNodes: false
+  # The spec of that check, as in an RdmaBenchmark.
+  newNodeCheck: {}
+  # How long a new node must have offered its RDMA resource before that check, so that its links are up.
+  newNodeDelaySeconds: 120
 
 # Who gets the roles rdmabench-reader and rdmabench-submitter, as in a RoleBinding. For example:
 #   - {kind: Group, name: support}
@@ -123,7 +138,7 @@ access:
   # They also create, cancel and delete benchmarks and schedules.
   submitters: []
 
-# See docs/monitoring.md. The labels are those by which your Prometheus or Grafana picks such objects up.
+# See docs/tasks/monitoring.md. The labels are those by which your Prometheus or Grafana picks such objects up.
 monitoring:
   # This and the rules need the Prometheus Operator's CRDs.
   serviceMonitor:

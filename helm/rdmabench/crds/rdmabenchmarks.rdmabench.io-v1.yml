@@ -101,6 +101,17 @@ spec:
                 description: "The nodes to test. Default: every schedulable node that\
                   \ offers the rail's device plugin resource."
                 properties:
+                  ifFree:
+                    description: "With names: further nodes to test. As under a selector,\
+                      \ the run can pass without one that is busy or cordoned, or\
+                      \ that is not there."
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: "string"
+                    maxItems: 4096
+                    minItems: 1
+                    type: "array"
                   labelVerdict:
                     description: "Sets the label rdmabench.io/verdict on each node\
                       \ when the run ends: Passed, Failed or Unknown. A node that\
@@ -115,6 +126,18 @@ spec:
                   names:
                     description: "Tests these nodes, in this order, even if they are\
                       \ cordoned."
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: "string"
+                    maxItems: 4096
+                    minItems: 1
+                    type: "array"
+                  peers:
+                    description: "With names: nodes that are known to be good, the\
+                      \ preferred first. The run adds as many of the free ones as\
+                      \ it needs to compare the others with: two for each, and at\
+                      \ least four. Type Pairs then also runs a ring."
                     items:
                       maxLength: 253
                       minLength: 1
@@ -1627,6 +1650,32 @@ spec:
                 - "Running"
                 - "Starting"
                 type: "string"
+              progress:
+                description: "What is being measured and what is left, while the phase\
+                  \ is Running."
+                properties:
+                  roundsLeft:
+                    description: "How many rounds of the traffic patterns have yet\
+                      \ to end. Experiments on what is slow come after them."
+                    type: "integer"
+                  secondsLeft:
+                    description: "About how long the planned measurements will still\
+                      \ take. It is absent during experiments, whose number depends\
+                      \ on what they show."
+                    type: "integer"
+                  suspects:
+                    description: "The first 32 parts that look slow or have failed\
+                      \ so far. Experiments may yet clear them, so act only on the\
+                      \ verdict."
+                    items:
+                      type: "string"
+                    type: "array"
+                  tests:
+                    description: "The tests that are being measured."
+                    items:
+                      type: "string"
+                    type: "array"
+                type: "object"
               resultsRef:
                 description: "Where the full results are."
                 properties:
@@ -1731,7 +1780,8 @@ spec:
                     type: "string"
                   suspects:
                     description: "The nodes and ports that a Failure is about. A slow\
-                      \ pair names neither end."
+                      \ pair names neither end. Until the run ends, each has a question\
+                      \ mark."
                     type: "string"
                 type: "object"
               tests:

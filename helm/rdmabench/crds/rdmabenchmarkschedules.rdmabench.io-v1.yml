@@ -73,6 +73,11 @@ spec:
                 description: "Checks each of the template's nodes when it joins or\
                   \ reboots, against peers that passed. Default: never."
                 properties:
+                  acceptUnprovedPeers:
+                    description: "While no node has passed a benchmark, takes the\
+                      \ peers from all that have not failed one, and does not wait.\
+                      \ Default: false."
+                    type: "boolean"
                   delaySeconds:
                     description: "How long the node must have been ready with its\
                       \ RDMA resource, so that its links are up. Default: 120."
@@ -181,6 +186,17 @@ spec:
                         description: "The nodes to test. Default: every schedulable\
                           \ node that offers the rail's device plugin resource."
                         properties:
+                          ifFree:
+                            description: "With names: further nodes to test. As under\
+                              \ a selector, the run can pass without one that is busy\
+                              \ or cordoned, or that is not there."
+                            items:
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            maxItems: 4096
+                            minItems: 1
+                            type: "array"
                           labelVerdict:
                             description: "Sets the label rdmabench.io/verdict on each\
                               \ node when the run ends: Passed, Failed or Unknown.\
@@ -196,6 +212,19 @@ spec:
                           names:
                             description: "Tests these nodes, in this order, even if\
                               \ they are cordoned."
+                            items:
+                              maxLength: 253
+                              minLength: 1
+                              type: "string"
+                            maxItems: 4096
+                            minItems: 1
+                            type: "array"
+                          peers:
+                            description: "With names: nodes that are known to be good,\
+                              \ the preferred first. The run adds as many of the free\
+                              \ ones as it needs to compare the others with: two for\
+                              \ each, and at least four. Type Pairs then also runs\
+                              \ a ring."
                             items:
                               maxLength: 253
                               minLength: 1

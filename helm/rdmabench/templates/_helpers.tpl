@@ -27,6 +27,23 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{ default (list "amd64" "arm64") .Values.image.architectures | toJson }}
 {{- end }}
 
+{{/* nodeHealth with its defaults, and with what follows from it: setsTaints and keepsCondition. */}}
+{{- define "rdmabench.nodeHealth" -}}
+{{- $health := dict "condition" false "taint" false "maxTaintedPercent" 10 "holdNewNodes" false "newNodeCheck" dict "newNodeDelaySeconds" 120 -}}
+{{- range $name, $value := .Values.nodeHealth }}{{ $_ := set $health $name $value }}{{ end -}}
+{{- $_ := set $health "setsTaints" (or $health.taint $health.holdNewNodes) -}}
+{{ set $health "keepsCondition" (or $health.condition $health.setsTaints) | toJson }}
+{{- end }}
+
+{{/* Takes a list of tolerations, and adds those for our own taints. */}}
+{{- define "rdmabench.tolerations" -}}
+{{- $all := default list . -}}
+{{- range list "faulty" "unchecked" -}}
+{{- $all = append $all (dict "key" (print "rdmabench.io/" .) "operator" "Exists" "effect" "NoSchedule") -}}
+{{- end -}}
+{{ toJson $all }}
+{{- end }}
+
 {{/* Keeps a pod to the nodes that can run the images. */}}
 {{- define "rdmabench.affinity" -}}
 nodeAffinity:
@@ -49,6 +66,7 @@ nodeAffinity:
 {{- $runner := mergeOverwrite (dict "nodeSelector" dict "podAnnotations" dict "podLabels" dict) (deepCopy .Values.runner) $image (dict "serviceAccount" "rdmabench-runner") -}}
 {{- $shared := merge (pick .Values "rails" "tolerance" "storage") (pick .Values.operator "busyResources" "labelNodes" "replicas") -}}
 {{- $_ := set $shared "busyExemptPods" (default list .Values.operator.busyExemptPods) -}}
+{{- $_ := set $shared "nodeHealth" (pick (include "rdmabench.nodeHealth" . | fromJson) "condition" "taint" "holdNewNodes" "maxTaintedPercent") -}}
 {{ merge (dict "namespace" .Release.Namespace "runner" $runner) $shared | toJson }}
 {{- end }}
 
@@ -57,7 +75,7 @@ nodeAffinity:
 enableServiceLinks: false
 nodeSelector: {{ toJson .Values.operator.nodeSelector }}
 affinity: {{- include "rdmabench.affinity" . | nindent 2 }}
-tolerations: {{ toJson .Values.operator.tolerations }}
+tolerations: {{ include "rdmabench.tolerations" .Values.operator.tolerations }}
 {{- include "rdmabench.pullSecrets" . }}
 securityContext:
   runAsNonRoot: true

@@ -1,5 +1,5 @@
 {{/*
-A role and its binding. Takes root, rules, and a namespace unless it is for the cluster; and either one of our
+A role and its binding. Takes root, rules, any annotations, and a namespace unless it is for the cluster; and either one of our
 accounts, or a name and a list of subjects.
 */}}
 {{- define "rdmabench.grant" -}}
@@ -15,6 +15,9 @@ metadata:
   namespace: {{ . }}
   {{- end }}
   labels: {{- include "rdmabench.labels" .root | nindent 4 }}
+  {{- with .annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 rules: {{- include .rules .root | nindent 2 }}
 {{- if $subjects }}
 ---
@@ -26,6 +29,9 @@ metadata:
   namespace: {{ . }}
   {{- end }}
   labels: {{- include "rdmabench.labels" .root | nindent 4 }}
+  {{- with .annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ $name }}}
 subjects: {{ toJson $subjects }}
 {{- end }}

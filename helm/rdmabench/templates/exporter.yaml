@@ -31,7 +31,7 @@ spec:
       terminationGracePeriodSeconds: 5
       nodeSelector: {{ toJson .Values.exporter.nodeSelector }}
       affinity: {{- include "rdmabench.affinity" . | nindent 8 }}
-      tolerations: {{ toJson .Values.exporter.tolerations }}
+      tolerations: {{ include "rdmabench.tolerations" .Values.exporter.tolerations }}
       {{- include "rdmabench.pullSecrets" . | nindent 6 }}
       containers:
         - name: exporter

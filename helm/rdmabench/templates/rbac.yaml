@@ -2,7 +2,11 @@
 - {apiGroups: [rdmabench.io], resources: [rdmabenchmarks], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [rdmabench.io], resources: [rdmabenchmarkschedules], verbs: [get, list, watch]}
 - {apiGroups: [rdmabench.io], resources: [rdmabenchmarks/status, rdmabenchmarkschedules/status], verbs: [patch]}
-- {apiGroups: [""], resources: [nodes], verbs: [list, watch{{ if .Values.operator.labelNodes }}, patch{{ end }}]}
+{{- $health := include "rdmabench.nodeHealth" . | fromJson }}
+- {apiGroups: [""], resources: [nodes], verbs: [list, watch{{ if or .Values.operator.labelNodes $health.setsTaints }}, patch{{ end }}]}
+{{- if $health.keepsCondition }}
+- {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+{{- end }}
 # To see which nodes are busy.
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
 {{- end }}

@@ -35,9 +35,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The layout that docs/design.md describes. */
+/** The layout that docs/development/design.md describes. */
 class ArchitectureTest {
-  private static final Path DESIGN_PAGE = Command.ROOT.resolve("docs/design.md");
+  private static final Path DESIGN_PAGE = Command.ROOT.resolve("docs/development/design.md");
   private static final int MAX_FILES_IN_PACKAGE = 20;
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

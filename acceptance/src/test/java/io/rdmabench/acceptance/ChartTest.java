@@ -1,5 +1,6 @@
 package io.rdmabench.acceptance;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -108,6 +109,35 @@ class ChartTest {
             """
                 .split("\\s+"))
         .noneMatch(name -> patterns.stream().anyMatch(name::matches));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "image.tag=v1, ''",
+    "nodeHealth.condition=true, nodes/status",
+    "nodeHealth.taint=true, nodes nodes/status",
+    "nodeHealth.holdNewNodes=true, nodes nodes/status"
+  })
+  void nodesMayBeChangedOnlyWithAValueThatNeedsIt(String value, String patched) {
+    assertThat(
+            StreamSupport.stream(
+                    new Yaml().loadAll(template(REGISTRY, "--set=" + value).ok()).spliterator(),
+                    false)
+                .flatMap(
+                    object -> Json.MAPPER.<JsonNode>valueToTree(object).path("rules").valueStream())
+                .filter(rule -> rule.get("verbs").toString().matches(".*(patch|update).*"))
+                .map(rule -> rule.at("/resources/0").asText())
+                .filter(resource -> resource.startsWith("nodes"))
+                .distinct()
+                .sorted()
+                .collect(joining(" ")))
+        .isEqualTo(patched);
+  }
+
+  @Test
+  void newNodesAreNotHeldWhereNoResourceShowsThatTheirDriverIsUp() {
+    assertThat(template(REGISTRY, "--set=nodeHealth.holdNewNodes=true,runner.resourceName=").err())
+        .contains("could keep the driver out");
   }
 
   private static Pod runner(List<PodSpec> own) {

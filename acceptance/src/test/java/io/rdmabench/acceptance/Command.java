@@ -180,6 +180,7 @@ public final class Command {
               .redirectError(folder.resolve("err").toFile());
       // No program of a test may find the user's own cluster or token.
       builder.environment().put("KUBECONFIG", "/dev/null");
+      builder.environment().put("XDG_STATE_HOME", folder.toString());
       builder
           .environment()
           .keySet()

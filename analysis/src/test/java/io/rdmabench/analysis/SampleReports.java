@@ -306,7 +306,8 @@ public final class SampleReports {
             null,
             Simulation.START,
             Simulation.START.plusSeconds(95),
-            ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty()),
+            ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty(),
+            null),
         verdict,
         simulation.outcomes,
         hosts);

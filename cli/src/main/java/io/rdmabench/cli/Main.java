@@ -22,6 +22,8 @@ import io.rdmabench.cli.plugin.PreDeleteCommand;
 import io.rdmabench.cli.plugin.ReportCommand;
 import io.rdmabench.cli.plugin.RerunCommand;
 import io.rdmabench.cli.plugin.SubmitCommand;
+import io.rdmabench.cli.plugin.UnmarkCommand;
+import io.rdmabench.cli.simulate.SimulateCommand;
 import io.rdmabench.cli.topology.TopologyCommand;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.input.InvalidInputException;
@@ -65,9 +67,10 @@ public final class Main {
   private final Map<String, Supplier<Object>> commands = new LinkedHashMap<>();
 
   private Main() {
+    commands.put("simulate", SimulateCommand::new);
     commands.put("submit", SubmitCommand::new);
     commands.put("report", ReportCommand::new);
-    commands.put("rerun", RerunCommand::new);
+    commands.put("rerun", () -> new RerunCommand(signals));
     commands.put("cancel", CancelCommand::new);
     commands.put("compare", CompareCommand::new);
     commands.put("doctor", DoctorCommand::new);
@@ -80,6 +83,7 @@ public final class Main {
     commands.put("validate", ValidateCommand::new);
     commands.put("import", ImportCommand::new);
     commands.put("completion", CompletionCommand::new);
+    commands.put("unmark-nodes", UnmarkCommand::new);
     commands.put("pre-delete", PreDeleteCommand::new);
   }
 

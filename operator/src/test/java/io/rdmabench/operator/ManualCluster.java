@@ -162,6 +162,7 @@ public final class ManualCluster {
     if (runs != null) {
       api.all(RdmaBenchmark.class).forEach(benchmark -> untilNextTick(() -> pass(benchmark)));
       untilNextTick(more);
+      untilNextTick(operator.health::advance);
     }
     clock.advance(TICK);
   }

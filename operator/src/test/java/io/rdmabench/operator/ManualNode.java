@@ -36,6 +36,9 @@ public final class ManualNode {
 
   public boolean hasCard = true;
 
+  /** Whether its device plugin is up when it joins. */
+  public boolean offersResource = true;
+
   private final int number;
 
   ManualNode(int number) {
@@ -45,7 +48,9 @@ public final class ManualNode {
 
   public Node node() {
     Map<String, Quantity> resources =
-        Map.of("cpu", new Quantity("64"), RDMA_RESOURCE, new Quantity("63"));
+        offersResource
+            ? Map.of("cpu", new Quantity("64"), RDMA_RESOURCE, new Quantity("63"))
+            : Map.of("cpu", new Quantity("64"));
     return new NodeBuilder()
         .withNewMetadata()
         .withName(name)

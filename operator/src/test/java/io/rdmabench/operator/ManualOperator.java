@@ -4,10 +4,13 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.operator.benchmark.BenchmarkRuns;
 import io.rdmabench.operator.config.Leadership;
 import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.health.HealthLoop;
+import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.kube.ScheduleCache;
 import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.nodes.NodeInformer;
 import io.rdmabench.operator.nodes.SyncStatus;
 import io.rdmabench.operator.queue.RunQueue;
 import io.rdmabench.operator.retention.Retention;
@@ -29,6 +32,7 @@ public final class ManualOperator {
   public final SyncStatus sync;
   public final TtlCleaner ttlCleaner;
   public final BenchmarkRuns runs;
+  public final HealthLoop health;
   public final ScheduleControllers scheduleControllers;
 
   ManualOperator(
@@ -38,6 +42,8 @@ public final class ManualOperator {
     var leadership = new Leadership(config);
     var devicePods = new DevicePodIndex(client, config);
     var retention = new Retention(client, benchmarks, schedules);
+    var nodes = new NodeInformer(client, devicePods);
+    var marker = new NodeMarker(config, client, nodes, clock);
     namespace = new ChartNamespace(client, config);
     summaries = new RunSummaries(namespace);
     sync = new SyncStatus(leadership, benchmarks, schedules, devicePods);
@@ -54,9 +60,11 @@ public final class ManualOperator {
             devicePods,
             namespace,
             summaries,
-            ttlCleaner);
+            ttlCleaner,
+            marker);
     scheduleControllers =
         new ScheduleControllers(
-            config, clock, namespace, benchmarks, schedules, devicePods, summaries, retention);
+            config, clock, namespace, benchmarks, schedules, nodes, summaries, retention);
+    health = new HealthLoop(config, sync, schedules, scheduleControllers, nodes, marker);
   }
 }

@@ -3,6 +3,7 @@ package io.rdmabench.report;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.finding.NodeFaults;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.view.Groups;
 import java.io.IOException;
@@ -18,12 +19,19 @@ final class DrainList {
 
   static void write(Report report, Writer out) throws IOException {
     for (List<Finding> ofNode :
-        Groups.by(NodeFaults.in(report), finding -> requireNonNull(finding.node())).toList()) {
+        Groups.by(
+                NodeFaults.in(report.phase(), report.findings(), report.hosts()),
+                finding -> requireNonNull(finding.node()))
+            .toList()) {
       Finding worst = ofNode.getFirst();
       String more = ofNode.size() == 1 ? "" : " (and %d more)".formatted(ofNode.size() - 1);
       String reason =
-          "rdmabench %s%s: %s"
-              .formatted(worst.reason(), more, worst.message().split("(?<=\\.) ", 2)[0]);
+          "rdmabench %s%s%s: %s"
+              .formatted(
+                  report.simulated() ? "SIMULATED " : "",
+                  worst.reason(),
+                  more,
+                  worst.message().split("(?<=\\.) ", 2)[0]);
       out.write(plain(requireNonNull(worst.node())).replace(' ', '_') + " ");
       out.write(StringUtils.abbreviate(plain(reason), MAX_REASON_LENGTH) + "\n");
     }

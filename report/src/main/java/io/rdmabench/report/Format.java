@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.html.ReportHtml;
 import io.rdmabench.report.text.ReportText;
 import java.io.BufferedWriter;
@@ -15,6 +16,7 @@ import java.util.Locale;
 /** The output formats, each with the name of its usual file. */
 public enum Format {
   TEXT("report.txt"),
+  WIDE("report.txt"),
   JSON("report.json"),
   HTML("report.html"),
   CSV("report.csv"),
@@ -38,6 +40,7 @@ public enum Format {
     String extension = name.substring(name.lastIndexOf('.') + 1).replaceFirst("^htm$", "html");
     for (Format format : values()) {
       if (name.contains(".")
+          && format != WIDE
           && (extension.equals(format.label()) || format.fileName.endsWith("." + extension))) {
         return format;
       }
@@ -51,12 +54,13 @@ public enum Format {
   }
 
   /** Writes any format but ZIP, and leaves the writer open. The writer must encode UTF-8. */
-  public void write(Report report, Writer target) throws IOException {
+  public void write(Report report, FollowUp next, Writer target) throws IOException {
     var out = new BufferedWriter(target);
     switch (this) {
-      case TEXT -> out.append(ReportText.of(report)).append('\n');
+      case TEXT -> out.append(new ReportText(report, next).fitted()).append('\n');
+      case WIDE -> out.append(new ReportText(report, next).wide()).append('\n');
       case JSON -> writeJson(report, out);
-      case HTML -> ReportHtml.write(report, out);
+      case HTML -> ReportHtml.write(report, next, out);
       case CSV -> ReportCsv.write(report, out);
       case JUNIT -> ReportJunit.write(report, out);
       case DRAIN -> DrainList.write(report, out);

@@ -131,7 +131,8 @@ final class ReportCsv {
       Stream.of(
               FIGURES,
               observed("client", Outcome::clientObservations),
-              observed("server", Outcome::serverObservations))
+              observed("server", Outcome::serverObservations),
+              List.of(new Column("simulated", line -> line.report().simulated())))
           .flatMap(List::stream)
           .toList();
 

@@ -6,7 +6,8 @@ import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
-import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.findings.FindingGroup;
+import io.rdmabench.report.findings.Ticket;
 import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.Headline;
 import io.rdmabench.report.view.Names;
@@ -14,7 +15,6 @@ import io.rdmabench.report.view.PairCells;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
 import io.rdmabench.report.view.TestView;
-import io.rdmabench.report.view.Ticket;
 import java.io.IOException;
 import java.io.Writer;
 import java.time.temporal.ChronoUnit;
@@ -54,7 +54,13 @@ final class ReportJunit {
     Predicate<Finding> isFailure = each -> each.severity() == Finding.Severity.Failure;
     String warnings = describe(report.findings().stream().filter(isFailure.negate()).toList());
     var cases = new ArrayList<TestCase>();
-    cases.add(new TestCase("run", "verdict", report.phase(), report.message(), warnings));
+    cases.add(
+        new TestCase(
+            "run",
+            "verdict",
+            report.phase(),
+            (report.simulated() ? ReportView.SIMULATED + " " : "") + report.message(),
+            warnings));
     report.tests().forEach(test -> cases.add(testCase(test, view)));
     Groups.by(report.findings().stream().filter(isFailure), ReportJunit::caseName)
         .forEach(same -> cases.add(faultCase(same)));

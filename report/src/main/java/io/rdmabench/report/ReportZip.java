@@ -6,8 +6,10 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.view.Groups;
 import io.rdmabench.report.view.PlainText;
+import io.rdmabench.report.view.ReportView;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -33,16 +35,17 @@ public final class ReportZip {
     // JSON comes first, so that a reader of the stream need not unpack the others.
     var formats = new LinkedHashSet<>(List.of(Format.values()));
     formats.addFirst(Format.JSON);
-    formats.removeAll(List.of(Format.ZIP, Format.DRAIN));
+    formats.removeAll(List.of(Format.TEXT, Format.ZIP, Format.DRAIN));
     for (Format format : formats) {
       zip.putNextEntry(new ZipEntry(format.fileName()));
-      format.write(report, text);
+      format.write(report, FollowUp.NONE, text);
     }
     if (report.benchmark() != null) {
       var resource = new RdmaBenchmark();
       resource.getMetadata().setName(report.benchmark().name());
       resource.setSpec(report.benchmark().spec());
       zip.putNextEntry(new ZipEntry("benchmark.yaml"));
+      text.append(report.simulated() ? "# " + ReportView.SIMULATED + "\n" : "");
       text.append(ResourceFile.toYaml(resource)).flush();
     }
     for (List<RunnerLog> ofNode : Groups.by(logs.stream(), ReportZip::fileName).toList()) {

@@ -71,7 +71,7 @@ class GradesInEachFormatTest {
                     : flow.context().retest() ? 390 : 190);
     String pair = "gpu-1/mlx5_0 → gpu-2/mlx5_0";
 
-    for (Format format : List.of(Format.TEXT, Format.JUNIT)) {
+    for (Format format : List.of(Format.WIDE, Format.JUNIT)) {
       assertThat(rowsOf(format, report, pair))
           .singleElement()
           .asString()

@@ -10,6 +10,7 @@ import io.rdmabench.analysis.simulation.MadeUp;
 import io.rdmabench.analysis.simulation.Simulation;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.NodeFaults;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.protocol.RunCheckpoint;
@@ -64,7 +65,8 @@ class NodeFaultsTest {
             hosts);
 
     assertThat(report.phase()).as(story).isEqualTo(Phase.Failed);
-    Stream<String> nodes = NodeFaults.in(report).map(Finding::node).distinct();
+    Stream<String> nodes =
+        NodeFaults.in(report.phase(), report.findings(), hosts).map(Finding::node).distinct();
     assertThat(String.join(" ", nodes.toList())).as(story).isEqualTo(faulty);
   }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -20,10 +21,14 @@ public final class Rendered {
     return in(Format.HTML, report);
   }
 
+  public static String text(Report report) {
+    return in(Format.TEXT, report).stripTrailing();
+  }
+
   public static String in(Format format, Report report) {
     var out = new StringWriter();
     try {
-      format.write(report, out);
+      format.write(report, FollowUp.NONE, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

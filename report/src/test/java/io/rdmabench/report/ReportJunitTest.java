@@ -41,7 +41,7 @@ class ReportJunitTest {
   void aRunThatMeasuredNothingStillHasARedCase() throws Exception {
     Report report =
         Reports.of(
-            new Report.Benchmark(null, null, null, null, BenchmarkSpec.EMPTY),
+            new Report.Benchmark(null, null, null, null, BenchmarkSpec.EMPTY, null),
             Verdict.unmeasured(List.of(), false),
             List.of(),
             List.of());

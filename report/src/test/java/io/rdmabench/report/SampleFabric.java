@@ -150,6 +150,7 @@ public final class SampleFabric {
         RdmaBenchmark.API_VERSION,
         Report.KIND,
         null,
+        false,
         null,
         fails ? Phase.Failed : Phase.Passed,
         "The cabling was checked.",

@@ -28,9 +28,9 @@ class TicketInEachFormatTest {
   void aFindingHasOneLineWithAllThatIsKnown() {
     Report report = SampleFabric.small().atHost(Reason.BadCable, "gpu-3", "mlx5_0").alone();
 
-    assertThat(Rendered.in(Format.TEXT, report).lines()).contains("  Where: " + TICKET);
+    assertThat(Rendered.in(Format.TEXT, report).lines()).contains("  Where:    " + TICKET);
     assertThat(Rendered.in(Format.JUNIT, report).lines()).contains("  Where: " + TICKET);
-    assertThat(Jsoup.parse(Rendered.html(report)).select(".group .ticket").text())
+    assertThat(Jsoup.parse(Rendered.html(report)).select(".fault .ticket").text())
         .isEqualTo(TICKET);
   }
 
@@ -45,7 +45,7 @@ class TicketInEachFormatTest {
         Reason.SlowPath.about(Subject.RUN, message).at("leaf1", "4", ofFarEnd("spine2", "1"));
 
     assertThat(Rendered.in(Format.TEXT, SampleFabric.small().with(finding).alone()).lines())
-        .filteredOn("  Where: switch leaf1[4], far end spine2[1]"::equals)
+        .filteredOn("  Where:    switch leaf1[4], far end spine2[1]"::equals)
         .hasSize(lines);
   }
 

@@ -33,7 +33,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What many hosts cost the process that starts a run over ssh. docs/scale.md has the method. */
+/**
+ * What many hosts cost the process that starts a run over ssh. docs/reference/scale.md has the
+ * method.
+ */
 @Tag("bench")
 class HostsBench {
   private static final int PORTS = 8;

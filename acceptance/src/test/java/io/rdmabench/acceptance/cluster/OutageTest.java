@@ -2,7 +2,6 @@ package io.rdmabench.acceptance.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fabric8.kubernetes.api.model.PodSpec;
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.LongTest;
 import io.rdmabench.acceptance.cluster.Barriers.Barrier;
@@ -15,7 +14,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -245,7 +243,16 @@ class OutageTest extends Cases {
     queued.reaches(Phase.Queued);
 
     try (Command.Running helm = cluster.helm("uninstall", "rdmabench").start()) {
-      runJob("rdmabench-uninstall");
+      cluster.runHook(
+          "rdmabench-uninstall",
+          _ ->
+              assertThat(
+                      cluster.kubectl(
+                          "get",
+                          "deployments",
+                          "--all-namespaces",
+                          "--output=jsonpath={..spec.replicas}"))
+                  .isEqualTo("0"));
       helm.finish(ControlPlane.TIMEOUT).ok();
     }
 
@@ -267,26 +274,6 @@ class OutageTest extends Cases {
                 .lines()
                 .filter(name -> name.contains("rdmabench")))
         .isEmpty();
-  }
-
-  /** Plays the Job controller and the kubelet, with the Job's own command and account. */
-  private void runJob(String name) {
-    var job =
-        cluster.admin().batch().v1().jobs().inNamespace(SimulatedCluster.NAMESPACE).withName(name);
-    PodSpec pod = Eventually.get(job::get, Objects::nonNull).getSpec().getTemplate().getSpec();
-    Command.rdmabench(pod.getContainers().getFirst().getCommand().stream().skip(1).toArray())
-        .env(
-            "KUBECONFIG",
-            cluster
-                .controlPlane()
-                .kubeconfigOf(SimulatedCluster.NAMESPACE, pod.getServiceAccountName()))
-        .run()
-        .ok();
-    assertThat(
-            cluster.kubectl(
-                "get", "deployments", "--all-namespaces", "--output=jsonpath={..spec.replicas}"))
-        .isEqualTo("0");
-    Kubelets.complete(job);
   }
 
   private static boolean leads(OperatorProcess operator) {

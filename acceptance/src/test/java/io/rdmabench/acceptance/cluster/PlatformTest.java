@@ -8,7 +8,6 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.IpAddress;
 import io.rdmabench.model.json.Json;
@@ -18,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -150,7 +148,7 @@ class PlatformTest extends Cases {
     assertThat(leftInNamespace()).anyMatch(name -> name.contains("-results-"));
 
     List<String> steps =
-        Files.readAllLines(Command.ROOT.resolve("docs/chart.md")).stream()
+        Files.readAllLines(Command.ROOT.resolve("docs/reference/chart.md")).stream()
             .dropWhile(line -> !line.equals("## Removing"))
             .skip(1)
             .takeWhile(line -> !line.startsWith("## "))
@@ -269,31 +267,14 @@ class PlatformTest extends Cases {
         .ok();
   }
 
-  /** Plays the Job controller and the kubelet, with the hook's own command and account. */
   private void uninstall() {
     try (Command.Running helm = cluster.helm("uninstall", "rdmabench").start()) {
-      var job =
-          cluster
-              .admin()
-              .batch()
-              .v1()
-              .jobs()
-              .inNamespace(NAMESPACE)
-              .withName("rdmabench-uninstall");
-      PodSpec pod = Eventually.get(job::get, Objects::nonNull).getSpec().getTemplate().getSpec();
-      isAdmitted(pod);
-      InProcess.run(
-              Stream.concat(
-                      pod.getContainers().getFirst().getCommand().stream().skip(1),
-                      Stream.of(
-                          "--kubeconfig",
-                          cluster
-                              .controlPlane()
-                              .kubeconfigOf(NAMESPACE, pod.getServiceAccountName())))
-                  .toArray())
-          .ok();
-      cluster.operator().close();
-      Kubelets.complete(job);
+      cluster.runHook(
+          "rdmabench-uninstall",
+          pod -> {
+            isAdmitted(pod);
+            cluster.operator().close();
+          });
       helm.finish(ControlPlane.TIMEOUT).ok();
     }
     Eventually.holds(

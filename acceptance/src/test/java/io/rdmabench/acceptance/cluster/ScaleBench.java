@@ -29,7 +29,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What large fabrics cost the operator and the API server. docs/scale.md has the method. */
+/**
+ * What large fabrics cost the operator and the API server. docs/reference/scale.md has the method.
+ */
 @Tag("bench")
 class ScaleBench {
   private static final int PORTS = 8;

@@ -5,11 +5,14 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.rdmabench.acceptance.Command;
+import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -91,6 +94,22 @@ public final class SimulatedCluster implements AutoCloseable {
 
   public void join(List<Machine> machines) {
     machines.forEach(kubelets::register);
+  }
+
+  /** Plays the Job controller and the kubelet, with a hook's own command and account. */
+  void runHook(String name, Consumer<PodSpec> beforeItEnds) {
+    var job = admin.batch().v1().jobs().inNamespace(NAMESPACE).withName(name);
+    PodSpec pod = Eventually.get(job::get, Objects::nonNull).getSpec().getTemplate().getSpec();
+    InProcess.run(
+            Stream.concat(
+                    pod.getContainers().getFirst().getCommand().stream().skip(1),
+                    Stream.of(
+                        "--kubeconfig",
+                        controlPlane.kubeconfigOf(NAMESPACE, pod.getServiceAccountName())))
+                .toArray())
+        .ok();
+    beforeItEnds.accept(pod);
+    Kubelets.complete(job);
   }
 
   OperatorProcess operator() {

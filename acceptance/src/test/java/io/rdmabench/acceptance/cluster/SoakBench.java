@@ -13,7 +13,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Whether the operator's memory stays flat over many runs. docs/scale.md has the method. */
+/**
+ * Whether the operator's memory stays flat over many runs. docs/reference/scale.md has the method.
+ */
 @Tag("bench")
 class SoakBench {
   private static final int RUNS = 1000;

@@ -17,13 +17,13 @@ class FieldReferenceTest {
 
   @Test
   void theCommittedPageIsWhatTheCrdsGive() throws IOException {
-    Path page = ROOT.resolve("docs/fields.md");
+    Path page = ROOT.resolve("docs/reference/fields.md");
     String fresh = FieldReference.of(crds());
     if (Boolean.getBoolean("rdmabench.generate")) {
       Files.writeString(page, fresh);
     }
 
-    assertThat(page).as("docs/fields.md is stale. Run make generate").hasContent(fresh);
+    assertThat(page).as("docs/reference/fields.md is stale. Run make generate").hasContent(fresh);
   }
 
   @Test

@@ -14,7 +14,8 @@ class TroubleshootingTest {
   @Test
   void everyReasonThatThePageNamesExists() throws IOException {
     List<String> named =
-        Files.readAllLines(Path.of(System.getProperty("rdmabench.root"), "docs/troubleshooting.md"))
+        Files.readAllLines(
+                Path.of(System.getProperty("rdmabench.root"), "docs/tasks/troubleshooting.md"))
             .stream()
             .filter(line -> line.startsWith("| "))
             .flatMap(row -> Stream.of(row.split("\\|")[2].split(",")))

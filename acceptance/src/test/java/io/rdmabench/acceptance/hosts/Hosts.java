@@ -60,6 +60,11 @@ final class Hosts {
     return asUser("rdmabench", "run", "-o", "json", "-f", file(spec)).with(arguments);
   }
 
+  /** Runs the command that a text report ends with, as a shell takes it. */
+  static Command.Result runLastLineOf(Command.Result report) {
+    return asUser("sh", "-c", report.out().strip().lines().toList().getLast()).run();
+  }
+
   /** Writes a resource where all hosts see it, and returns its path there. */
   static String file(String spec) {
     return write(UUID.randomUUID() + ".yaml", Specs.resource("test", "{" + spec + "}"));

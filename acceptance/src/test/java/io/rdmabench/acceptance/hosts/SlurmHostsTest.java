@@ -158,6 +158,23 @@ class SlurmHostsTest {
     assertThat(drained()).matches("host2 rdmabench PortDown: host2/paced0 [^\n]+");
   }
 
+  @Test
+  void theCommandThatAFailedRunEndsWithAsksForItsOwnNodesAfterTheJobHasEnded() {
+    Hosts.sh("host2", "echo 'echo export PACED_PORT_STATE=1' >>/etc/slurm/task-prolog");
+    Command.Result first =
+        Hosts.asUser(
+                "salloc", "-Q", "-N4", "rdmabench", "run", "--slurm", "-f", Hosts.file(Hosts.VERBS))
+            .run();
+
+    Command.Result unchanged = Hosts.runLastLineOf(first);
+    assertThat(unchanged.err()).contains("Asking Slurm for host2, host1");
+    assertThat(unchanged.out()).contains("Still failing: host2/paced0.");
+    assertThat(unchanged.exitCode()).isOne();
+
+    Hosts.sh("host2", "echo '#!/bin/sh' >/etc/slurm/task-prolog");
+    assertThat(Hosts.runLastLineOf(unchanged).ok()).endsWith("Fixed: host2/paced0.\n");
+  }
+
   /** Submits the batch script as that user, and returns the job's ID. */
   private static String submit(Command asUser, String nodes, String spec) {
     return asUser

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.rdmabench.acceptance.Command;
-import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.acceptance.Specs;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
@@ -149,7 +149,7 @@ class SshHostsTest {
     Report report = result.report();
     Map<String, String> causes =
         report.findings().stream()
-            .filter(Verdict::preventsPass)
+            .filter(Reason::preventsPass)
             .collect(toMap(Finding::node, Finding::message));
     assertThat(causes)
         .containsOnlyKeys("host3", "host4", "nosuch", "stranger", "hung", "closed", "twin");
@@ -317,7 +317,7 @@ class SshHostsTest {
       assertThat(result.report().phase()).isEqualTo(Phase.Cancelled);
       // The second is kept too if it had run for a second.
       assertThat(result.report().measurements()).map(Measurement::test).containsOnlyOnce("first");
-      assertThat(result.report().findings()).noneMatch(Verdict::preventsPass);
+      assertThat(result.report().findings()).noneMatch(Reason::preventsPass);
       assertThat(result.exitCode()).isEqualTo(3);
       assertThat(Hosts.ALL).allSatisfy(host -> assertThat(Hosts.processes(host)).isEmpty());
     }
@@ -369,6 +369,27 @@ class SshHostsTest {
         .allSatisfy(each -> assertThat(each.layers().serverDisk()).isNotNull())
         .map(StorageMeasurement::node)
         .containsExactlyInAnyOrder("host1", "host2");
+  }
+
+  @Test
+  void theCommandThatAFailedRunEndsWithMeasuresItsSuspectAgain() {
+    change("host2", "sed -i '1i export PACED_PORT_STATE=1' ~root/.bashrc");
+    Command.Result first =
+        Hosts.asUser("rdmabench", "run", "-f", "-", "--hosts", "host1,root@host2,host[3-4]")
+            .input(Specs.resource("test", "{" + Hosts.VERBS + "}"))
+            .run();
+    assertThat(first.out()).contains("Suspects: host2/paced0 (PortDown).");
+
+    Command.Result unchanged = Hosts.runLastLineOf(first);
+    assertThat(unchanged.out()).as(unchanged.err()).contains("Still failing: host2/paced0.");
+    assertThat(unchanged.exitCode()).isOne();
+
+    // A peer that is down is passed over.
+    change("host1", "rm ~tester/.ssh/authorized_keys");
+    change("host2", "sed -i 1d ~root/.bashrc");
+    assertThat(Hosts.runLastLineOf(unchanged).ok())
+        .contains("on 3 nodes")
+        .endsWith("Fixed: host2/paced0.\n");
   }
 
   private static Report inspect(String hosts) {

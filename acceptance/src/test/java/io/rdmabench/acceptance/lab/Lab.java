@@ -64,12 +64,8 @@ final class Lab {
 
   /** Limits what a node sends on eth0, and what the switch sends to it. */
   static Change shape(String node, int megabits) {
-    String rate = " root tbf rate %dmbit burst 32k limit 16m".formatted(megabits);
-    command("exec", "sh", "-c", "tc qdisc replace dev " + node + "-eth0" + rate).run().ok();
-    Change inbound =
-        () -> command("exec", "tc", "qdisc", "del", "dev", node + "-eth0", "root").run().ok();
-    return inbound.and(
-        change(node, "tc qdisc replace dev eth0" + rate, "tc qdisc del dev eth0 root"));
+    command("limit", megabits, node).run().ok();
+    return () -> command("limit", "off", node).run().ok();
   }
 
   /** Shapes every node's link, and that of the slow node to a quarter of the others'. */
@@ -101,6 +97,22 @@ final class Lab {
   static Change powerOff(String node) {
     command("power", "off", node).run().ok();
     return () -> command("power", "on", node).run().ok();
+  }
+
+  /** As lab/lab up does, with more flags for Helm. */
+  static void installChart(Object... values) {
+    helm(
+            "upgrade",
+            "--install",
+            "rdmabench",
+            "helm/rdmabench",
+            "--values",
+            "lab/values.yaml",
+            "--wait")
+        .with("--set", "operator.nodeSelector.kubernetes\\.io/hostname=node4")
+        .with(values)
+        .run()
+        .ok();
   }
 
   static String operatorPod() {

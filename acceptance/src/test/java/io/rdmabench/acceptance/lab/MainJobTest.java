@@ -53,7 +53,7 @@ class MainJobTest {
               "rdmabench_test_bandwidth_bytes_per_second{benchmark=\"fabric\",trigger=\"Once\",test=\"write-bw\",statistic=\"median\"}");
       assertThat(Lab.kubectl("describe", "rdmabenchmarks", "fabric").run().ok())
           .containsPattern("Normal +Passed");
-      assertThat(example.report("text")).contains("node1/rxe0 → node2/rxe0", "write-lat", "Passed");
+      assertThat(example.report("wide")).contains("node1/rxe0 → node2/rxe0", "write-lat", "Passed");
     }
     await()
         .atMost(Lab.TIMEOUT)

@@ -7,52 +7,22 @@ import static org.awaitility.Awaitility.await;
 
 import io.rdmabench.acceptance.Command;
 import io.rdmabench.acceptance.Specs;
-import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.topology.Topology;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Runs over the nodes' sshd and Soft-RoCE, from this machine, which has no RDMA device. */
 @Tag("lab")
 class SshLabTest {
-  private static final Path DIST = Command.ROOT.resolve("dist");
   private static final String OURS = "__runner";
-
-  @TempDir private static Path programs;
-
-  /**
-   * The nodes see dist/ as on a shared file system. To copy it under emulation would take minutes.
-   */
-  @BeforeEach
-  void shareTheRelease() throws IOException {
-    Path ssh =
-        Files.writeString(
-            programs.resolve("ssh"),
-            "#!/bin/sh\n"
-                + "exec /usr/bin/ssh -F /run/rdmabench-lab/ssh_config -o ControlPath=none"
-                + " \"$@\"\n");
-    Files.setPosixFilePermissions(ssh, PosixFilePermissions.fromString("rwx------"));
-    Path real = DIST.toRealPath();
-    Lab.NODES.forEach(
-        node ->
-            Lab.sh(
-                node,
-                "mkdir -p '%s'; ln -sfn /mnt/dist/rdmabench '%s'"
-                    .formatted(real.getParent(), real)));
-  }
 
   @Test
   void theSlowedNodeIsNamed() {
@@ -60,7 +30,7 @@ class SshLabTest {
       Command.Result result = run(SPEC, "node[1-4]").run();
 
       assertThat(result.report().findings())
-          .filteredOn(Verdict::preventsPass)
+          .filteredOn(Reason::preventsPass)
           .map(Finding::reason, Finding::node, Finding::device, Finding::peer)
           .containsExactly(tuple("SlowPort", "node3", "rxe0", null));
       assertThat(result.exitCode()).isOne();
@@ -180,9 +150,6 @@ class SshLabTest {
   }
 
   private static Command rdmabench(Object... arguments) {
-    return Lab.command(
-            "exec", "env", "PATH=" + programs + ":/usr/bin:/bin", DIST.resolve("bin/rdmabench"))
-        .with(arguments)
-        .with("--peer-timeout", "90s");
+    return Lab.command("shell", "rdmabench").with(arguments).with("--peer-timeout", "90s");
   }
 }

@@ -146,7 +146,7 @@ class StorageTest {
         .satisfies(
             measured -> {
               double gbps = measured.figures().bandwidthGbps();
-              // For the table in docs/storage.md.
+              // For the table in docs/reference/storage.md.
               System.out.printf(
                   "%s %s: %.1f Mb/s, by hand %.1f%n",
                   words.get(0), words.get(1), gbps * 1e3, byHandGbps * 1e3);

@@ -13,8 +13,8 @@ class UninstallTest {
 
   @Test
   void unprivilegedRunnersPassAndUninstallingStopsOneAndKeepsResults() {
-    try (Lab.Change _ = () -> install()) {
-      install("--set", "runner.privileged=false");
+    try (Lab.Change _ = Lab::installChart) {
+      Lab.installChart("--set", "runner.privileged=false");
       try (var passing =
               Benchmark.start(
                   "unprivileged",
@@ -47,20 +47,5 @@ class UninstallTest {
         assertThat(passing.report("text")).contains("Passed");
       }
     }
-  }
-
-  private static void install(Object... values) {
-    Lab.helm(
-            "upgrade",
-            "--install",
-            "rdmabench",
-            "helm/rdmabench",
-            "--values",
-            "lab/values.yaml",
-            "--wait")
-        .with("--set", "operator.nodeSelector.kubernetes\\.io/hostname=node4")
-        .with(values)
-        .run()
-        .ok();
   }
 }

@@ -59,7 +59,7 @@ class OutputsAgreeTest {
   @MethodSource("io.rdmabench.acceptance.outputs.RandomRun#seeds")
   void everyOutputAgreesWithTheJudge(int seed) throws IOException {
     run = RandomRun.of(seed, false);
-    String text = run.in(Format.TEXT);
+    String text = run.in(Format.WIDE);
     Document page = Jsoup.parse(run.in(Format.HTML));
     Document junit = Jsoup.parse(run.in(Format.JUNIT), Parser.xmlParser());
 

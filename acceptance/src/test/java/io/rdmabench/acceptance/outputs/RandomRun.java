@@ -19,6 +19,7 @@ import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.StorageLayer;
 import io.rdmabench.report.Format;
+import io.rdmabench.report.findings.FollowUp;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
@@ -145,7 +146,7 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
     String file =
         "apiVersion: rdmabench.io/v1alpha1\nkind: RdmaBenchmark\nspec:\n" + spec.indent(2);
     return new Report.Benchmark(
-        "random", null, null, null, ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty());
+        "random", null, null, null, ResourceFile.read(file.getBytes(UTF_8)).specOrEmpty(), null);
   }
 
   String in(Format format) throws IOException {
@@ -184,7 +185,7 @@ record RandomRun(String spec, Plan plan, Verdict verdict, Report report) {
 
   private static String write(Format format, Report report) throws IOException {
     var out = new StringWriter();
-    format.write(report, out);
+    format.write(report, FollowUp.NONE, out);
     return out.toString();
   }
 }

@@ -52,6 +52,9 @@ public final class ComparedRun {
   final List<StorageMeasurement> storage;
   final List<Finding> findings;
 
+  /** Whether it was itself compared with a baseline. */
+  boolean hasBaseline;
+
   /** What the spec asks for. The maps are by test. */
   final Map<String, StoragePlan> storagePlans = new HashMap<>();
 
@@ -89,6 +92,7 @@ public final class ComparedRun {
     this.results = results;
     this.storage = storage;
     this.findings = findings;
+    hasBaseline = spec.baseline() != null;
     readPlan();
     hosts.forEach(host -> this.hosts.put(host.node(), host));
     TableReader.busyNodesIn(findings).forEach(this.hosts::remove);
@@ -100,13 +104,18 @@ public final class ComparedRun {
   }
 
   public static ComparedRun of(String name, Report report) {
-    return new ComparedRun(
-        name,
-        report.benchmark() == null ? BenchmarkSpec.EMPTY : report.benchmark().spec(),
-        report.hosts(),
-        ResultTable.of(report),
-        report.storageMeasurements(),
-        report.findings());
+    Report.Benchmark header = report.benchmark();
+    var run =
+        new ComparedRun(
+            name,
+            header == null ? BenchmarkSpec.EMPTY : header.spec(),
+            report.hosts(),
+            ResultTable.of(report),
+            report.storageMeasurements(),
+            report.findings());
+    run.hasBaseline |=
+        header != null && header.launch() != null && header.launch().baseline() != null;
+    return run;
   }
 
   /** The tolerances that the run was judged by, or else those in its spec, as a spec has them. */
@@ -124,6 +133,10 @@ public final class ComparedRun {
 
   public String name() {
     return name;
+  }
+
+  public BenchmarkSpec spec() {
+    return spec;
   }
 
   public boolean hasNodes() {

@@ -93,12 +93,12 @@ public final class ComparisonReports {
   }
 
   /** A sentence that lists the parts whose worst status is this one. */
-  private static Optional<String> partsWith(FailureStatus status, List<EarlierFailure> all) {
+  static Optional<String> partsWith(FailureStatus status, List<EarlierFailure> all) {
     var worst = new LinkedHashMap<String, FailureStatus>();
     all.forEach(
         each -> worst.merge(each.label(), each.status(), BinaryOperator.maxBy(naturalOrder())));
     worst.values().removeIf(other -> other != status);
-    String sentence = "%s: %s.".formatted(status.heading, Words.list(worst.keySet(), 3));
+    String sentence = "%s: %s.".formatted(status.heading, Words.list(worst.keySet()));
     return worst.isEmpty() ? Optional.empty() : Optional.of(sentence);
   }
 }

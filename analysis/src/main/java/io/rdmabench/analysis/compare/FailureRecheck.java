@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.EarlierFailure;
 import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
+import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.Grade;
@@ -57,6 +59,9 @@ final class FailureRecheck {
           .map(Reason::name)
           .collect(toSet());
 
+  private static final Set<String> OF_PATHS =
+      Set.of(Reason.SlowPath.name(), Reason.Unreachable.name(), Reason.Stalled.name());
+
   private final RunComparison comparison;
   private final Finding failure;
   private final Subject subject;
@@ -87,9 +92,57 @@ final class FailureRecheck {
     }
     Set<List<String>> failedAgain =
         failuresOf(comparison.later).map(FailureRecheck::identityOf).collect(toSet());
+    boolean passedInFull = !all.isEmpty() && repeatedAndPassed(comparison);
     return all.stream()
-        .map(each -> new EarlierFailure(each.status(failedAgain), each.failure))
+        .map(
+            each ->
+                new EarlierFailure(
+                    each.inWholeRun(each.status(failedAgain), passedInFull), each.failure))
         .toList();
+  }
+
+  /** Whether the later run was the earlier one again, on all its nodes, and found nothing low. */
+  private static boolean repeatedAndPassed(RunComparison comparison) {
+    ComparedRun later = comparison.later;
+    return later.tests.equals(comparison.earlier.tests)
+        && Objects.equals(later.spec.tests(), comparison.earlier.spec.tests())
+        && Objects.equals(later.spec.tolerance(), comparison.earlier.spec.tolerance())
+        && later.hosts.keySet().equals(comparison.earlier.hosts.keySet())
+        && later.findings.stream()
+            .noneMatch(
+                each ->
+                    Reason.preventsPass(each) || each.reason().equals(Reason.BurnInStopped.name()))
+        && comparison.uncompared().stream()
+            .allMatch(gap -> gap.kind() == Uncompared.GapKind.OnlyLater)
+        && later.results.series().stream()
+            .flatMap(series -> series.rows().stream())
+            .noneMatch(row -> row.grade().isAbnormal());
+  }
+
+  /**
+   * A pair may have failed only in an experiment, which a sound fabric never calls for, so a full
+   * pass clears it. And while another path of its rail fails, it may only have taken another way.
+   */
+  private FailureStatus inWholeRun(FailureStatus status, boolean passedInFull) {
+    if (status == FailureStatus.NotTested
+        && passedInFull
+        && (subject.peer() != null || !failedRows.isEmpty())
+        && !lacksMeans()) {
+      return FailureStatus.Fixed;
+    } else if (subject.peer() == null || !OF_PATHS.contains(failure.reason())) {
+      return status;
+    }
+    boolean othersFail =
+        failuresOf(comparison.later)
+            .anyMatch(
+                each ->
+                    each.peer() != null
+                        && each.switchName() == null
+                        && OF_PATHS.contains(each.reason())
+                        && Objects.equals(each.rail(), subject.rail()));
+    return status == FailureStatus.Fixed && (othersFail || (failedRows.isEmpty() && !passedInFull))
+        ? FailureStatus.NotTested
+        : status;
   }
 
   /** Gives each row to the failures of its two nodes, and to those that name no node. */
@@ -106,8 +159,14 @@ final class FailureRecheck {
     }
   }
 
+  /** Whether a row may be behind a failure. No retest of another pair is held to an expectation. */
+  static boolean counts(PairResult row, Finding failure) {
+    return row.grade().fails()
+        && (row.isPlanned() || !failure.reason().equals(Reason.BelowExpectation.name()));
+  }
+
   private void addEarlier(PairResult row) {
-    if (row.grade().fails() && failedRows.size() < MAX_PATHS) {
+    if (counts(row, failure) && failedRows.size() < MAX_PATHS) {
       pathsOf(row, row.workload()).forEach(path -> failedRows.putIfAbsent(path, row));
     }
   }
@@ -119,8 +178,10 @@ final class FailureRecheck {
     for (FailedPath path : pathsOf(row, requireNonNullElse(match, row.workload()))) {
       hasPassingRow |= passes && (subject.test() == null || row.grade() != Grade.NotCompared);
       PairResult was = failedRows.get(path);
-      if (was != null && (row.grade().fails() || (passes && (match != null || !was.hasValue())))) {
-        boolean fixed = passes && wouldHavePassed(row, was);
+      // A reading that shared a link says nothing about what its pair can do.
+      boolean isComparable = row.grade() != Grade.Shared && match != null;
+      if (was != null && (row.grade().fails() || (passes && (isComparable || !was.hasValue())))) {
+        boolean fixed = passes && (row.grade() == Grade.Shared || wouldHavePassed(row, was));
         // One good peer clears a port.
         rechecked.merge(
             path,
@@ -174,14 +235,14 @@ final class FailureRecheck {
         failedRows.keySet().stream()
             .map(path -> rechecked.getOrDefault(path, FailureStatus.NotTested))
             .max(naturalOrder())
-            .orElse(hasPassingRow ? FailureStatus.Fixed : FailureStatus.NotTested);
+            .orElse(
+                hasPassingRow || wasInspectedAgain()
+                    ? FailureStatus.Fixed
+                    : FailureStatus.NotTested);
     String reason = failure.reason();
     if (ofRows != FailureStatus.Fixed) {
       return ofRows;
-    } else if ((needsSwitches() && !laterRunSawThePlace()) || laterRunAskedLess()) {
-      return FailureStatus.NotTested;
-    } else if (reason.equals(Reason.BelowBaseline.name())
-        && comparison.later.spec.baseline() == null) {
+    } else if (lacksMeans()) {
       return FailureStatus.NotTested;
     } else if (failedRows.size() >= MAX_PATHS && !comparison.uncompared().isEmpty()) {
       return FailureStatus.NotTested;
@@ -191,6 +252,21 @@ final class FailureRecheck {
             && comparison.changesOn(requireNonNullElse(subject.node(), "")).isEmpty()
         ? FailureStatus.StillFailing
         : FailureStatus.Fixed;
+  }
+
+  /** Whether the later run lacked what it took to find the failure. */
+  private boolean lacksMeans() {
+    return (needsSwitches() && !laterRunSawThePlace())
+        || laterRunAskedLess()
+        || (failure.reason().equals(Reason.BelowBaseline.name()) && !comparison.later.hasBaseline);
+  }
+
+  /** What an inspection found, another one would find again. */
+  private boolean wasInspectedAgain() {
+    return comparison.earlier.spec.mode() == Mode.Inspect
+        && comparison.later.spec.mode() == Mode.Inspect
+        && subject.node() != null
+        && comparison.later.hosts.containsKey(subject.node());
   }
 
   /** A short or a quiet run cannot show that what went wrong over hours or under load is mended. */
@@ -230,11 +306,16 @@ final class FailureRecheck {
         || !Subject.labelOf(failure).equals(subject.label());
   }
 
-  /** Only the same nodes are sure to use the same cables. A warning there leaves it in doubt. */
+  /**
+   * Only the same nodes are sure to use the same cables: those that the failure names, or else all.
+   * A warning there leaves it in doubt.
+   */
   private boolean laterRunSawThePlace() {
     ComparedRun later = comparison.later;
+    boolean isOfItsNodes =
+        subject.node() != null && (subject.peer() == null || !failedRows.isEmpty());
     return later.hosts.size() > 2
-        && later.hosts.keySet().containsAll(comparison.earlier.hosts.keySet())
+        && (isOfItsNodes || later.hosts.keySet().containsAll(comparison.earlier.hosts.keySet()))
         && !Objects.equals(later.spec.askSwitches(), false)
         && later.findings.stream()
             .noneMatch(

@@ -1,6 +1,10 @@
 package io.rdmabench.analysis.compare;
 
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.results.Metric;
 
@@ -13,5 +17,13 @@ public record Tolerance(double bandwidth, double latency) {
   boolean isExceededBy(Change change) {
     Metric metric = change.metric();
     return change.speedRatio() < metric.minScore(metric.isLatency() ? latency : bandwidth);
+  }
+
+  /** Parses it as a spec has it. What it leaves out has its default. */
+  public static Tolerance of(ToleranceSpec written) {
+    var spec =
+        new BenchmarkSpec(
+            null, null, null, null, null, null, written, null, null, null, null, null);
+    return of(Planner.plan(spec, Policy.DEFAULT));
   }
 }

@@ -20,6 +20,7 @@ import io.rdmabench.model.workload.FlowGroup;
 import io.rdmabench.model.workload.PortId;
 import io.rdmabench.model.workload.PortPair;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -206,6 +207,34 @@ public final class Investigation {
 
   public List<Fault> faults() {
     return faults;
+  }
+
+  /** One low reading has two ends, and so points at neither. */
+  public Stream<PortId> suspectPorts() {
+    return Stream.concat(
+        faults.stream()
+            .filter(
+                fault ->
+                    EnumSet.of(
+                            Fault.Scope.PORT,
+                            Fault.Scope.INTERMITTENT_PORT,
+                            Fault.Scope.SHARED_LINK)
+                        .contains(fault.scope()))
+            .map(Fault::port),
+        exams.stream()
+            .flatMap(
+                exam ->
+                    exam.uncleared().keySet().stream()
+                        .filter(
+                            end ->
+                                exam.lowsAt(end).stream()
+                                        .filter(exam::counts)
+                                        .map(low -> end.peerIn(low.pair()))
+                                        .filter(exam::isGood)
+                                        .distinct()
+                                        .count()
+                                    > 1))
+            .map(End::port));
   }
 
   public boolean canMeasure(PortPair pair) {

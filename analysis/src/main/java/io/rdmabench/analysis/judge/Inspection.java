@@ -11,6 +11,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.ResultTable;
@@ -64,7 +65,7 @@ public final class Inspection {
         findings.stream().filter(finding -> finding.severity() == Severity.Warning).count();
     findings.addAll(coverage.gaps());
     Verdict judged = Verdict.unmeasured(findings, cancelled);
-    if (cancelled || ports == 0 || findings.stream().anyMatch(Verdict::preventsPass)) {
+    if (cancelled || ports == 0 || findings.stream().anyMatch(Reason::preventsPass)) {
       return judged;
     }
     String message =

@@ -70,6 +70,15 @@ public final class Judge {
     return due.isEmpty() ? links().nextRounds() : due;
   }
 
+  /** The parts that have failed so far, and the ports that were low with more than one peer. */
+  public List<String> suspects() {
+    return Stream.concat(
+            Subject.suspectsIn(fabric.findings()).stream(),
+            found.suspectPorts().map(port -> fabric.port(port).endpoint().label()))
+        .distinct()
+        .toList();
+  }
+
   /** Whether the verdict is going to blame some part. */
   public boolean hasFaults() {
     return !found.faults().isEmpty()
@@ -208,7 +217,7 @@ public final class Judge {
     boolean gapsAreExplained =
         checkpoint.stop() != null
             || !coverage.gaps().isEmpty()
-            || findings.stream().anyMatch(Verdict::preventsPass);
+            || findings.stream().anyMatch(Reason::preventsPass);
 
     var summaries = new ArrayList<TestSummary>();
     for (TestCoverage test : outcomes.tests()) {

@@ -39,6 +39,7 @@ public final class Reports {
         RdmaBenchmark.API_VERSION,
         Report.KIND,
         null,
+        false,
         benchmark,
         verdict.phase(),
         verdict.message(),

@@ -20,7 +20,7 @@ public final class TopologyVerdict {
   public static Verdict of(Topology topology, List<Finding> given) {
     var findings = new ArrayList<>(given);
     long switches = topology.switches().count();
-    if (switches == 0 && findings.stream().noneMatch(Verdict::preventsPass)) {
+    if (switches == 0 && findings.stream().noneMatch(Reason::preventsPass)) {
       findings.add(
           Reason.SubnetNotSeen.about(
               Subject.RUN,
@@ -29,7 +29,7 @@ public final class TopologyVerdict {
                   + " use rdmabench inspect."));
     }
     Verdict judged = Verdict.unmeasured(findings, false);
-    if (findings.stream().anyMatch(Verdict::preventsPass)) {
+    if (findings.stream().anyMatch(Reason::preventsPass)) {
       return judged;
     }
     long cables = topology.cables().filter(cable -> !cable.isWithinSwitch()).count();

@@ -55,7 +55,7 @@ public record Verdict(
     boolean failed = findings.stream().map(Reason::of).anyMatch(Reason::fails);
     List<Finding> decisive =
         findings.stream()
-            .filter(finding -> failed ? Reason.of(finding).fails() : preventsPass(finding))
+            .filter(finding -> failed ? Reason.of(finding).fails() : Reason.preventsPass(finding))
             .toList();
     long measurements = tests.stream().mapToLong(TestSummary::measurements).sum();
     if (cancelled) {
@@ -111,15 +111,13 @@ public record Verdict(
     return Subject.suspectsIn(findings);
   }
 
-  public static boolean preventsPass(Finding finding) {
-    return Reason.of(finding).fails() || Reason.of(finding).blocksPass();
-  }
-
   /** Lowers a test's phase to what the findings about that test imply. */
   static TestSummary applyFindings(TestSummary test, List<Finding> findings) {
     Phase phase = test.phase();
     for (Finding finding : findings) {
-      if (test.name().equals(finding.test()) && preventsPass(finding) && phase != Phase.Failed) {
+      if (test.name().equals(finding.test())
+          && Reason.preventsPass(finding)
+          && phase != Phase.Failed) {
         phase = Reason.of(finding).fails() ? Phase.Failed : Phase.Error;
       }
     }
@@ -132,7 +130,7 @@ public record Verdict(
     for (Finding finding : findings) {
       Reason reason = Reason.of(finding);
       // A missed expectation affects only its own pairs, and too few nodes affect none.
-      if (preventsPass(finding)
+      if (Reason.preventsPass(finding)
           && reason != Reason.BelowExpectation
           && reason != Reason.AboveErrorMark
           && reason != Reason.TooFewNodes) {

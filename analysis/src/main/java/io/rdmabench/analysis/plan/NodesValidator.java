@@ -19,11 +19,14 @@ final class NodesValidator {
   static void check(NodesSpec nodes, FieldErrors errors) {
     errors.addIf(
         nodes.names() != null && nodes.selector() != null, "give names or selector, not both.");
+    errors.addIf(
+        nodes.names() == null && (nodes.peers() != null || nodes.ifFree() != null),
+        "peers and ifFree go with names. List the nodes to test there.");
     if (nodes.names() != null) {
       var seen = new HashSet<String>();
-      for (String name : nodes.names()) {
-        errors.in("names").addIf(!seen.add(name), name + " is listed twice. List it once.");
-      }
+      checkOnce(nodes.names(), seen, errors.in("names"));
+      checkOnce(nodes.peersOrNone(), seen, errors.in("peers"));
+      checkOnce(nodes.ifFreeOrNone(), seen, errors.in("ifFree"));
       errors
           .in("minCount")
           .addIf(
@@ -42,6 +45,10 @@ final class NodesValidator {
     for (int i = 0; i < tolerations.size(); i++) {
       check(tolerations.get(i), errors.in("tolerations", i));
     }
+  }
+
+  private static void checkOnce(List<String> names, Set<String> seen, FieldErrors errors) {
+    names.forEach(name -> errors.addIf(!seen.add(name), name + " is listed twice. List it once."));
   }
 
   private static void check(LabelSelectorRequirement term, FieldErrors errors) {

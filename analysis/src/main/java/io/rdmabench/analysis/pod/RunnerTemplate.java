@@ -22,6 +22,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Rail;
 import io.rdmabench.model.host.KernelLine;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.store.NodeMarks;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,7 @@ public record RunnerTemplate(RunnerSettings chart, String namespace, Plan plan) 
         .addAllToTolerations(chart.tolerations())
         .addAllToTolerations(requireNonNullElse(plan.nodes().tolerations(), List.of()))
         .addToTolerations(CORDONED)
+        .addAllToTolerations(NodeMarks.tolerations())
         .withResourceClaims(resourceClaims())
         .endSpec()
         .build();

@@ -176,7 +176,14 @@ public final class Coverage {
 
   private void addGap(List<String> nodes, String message, String remedy) {
     Subject subject = nodes.size() == 1 ? Subject.node(nodes.getFirst()) : Subject.RUN;
-    gaps.add(Reason.NotCovered.about(subject, message, remedy));
+    Finding gap = Reason.NotCovered.about(subject, message, remedy);
+    gaps.add(
+        nodes.size() == 1
+            ? gap
+            : gap.standingFor(
+                nodes.stream()
+                    .map(node -> Reason.NotCovered.about(Subject.node(node), ""))
+                    .toList()));
   }
 
   private void excuse(long count, String noun, String qualifier) {

@@ -13,6 +13,7 @@ import io.rdmabench.crds.spec.PatternSpec.Scope;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -37,6 +38,16 @@ final class PatternRounds {
     if (pattern.seed() != null) {
       Collections.shuffle(nodes, new Random(pattern.seed()));
     }
+  }
+
+  /** For a run with peers, in which a ring joins the named pairs to them. */
+  Stream<List<NodePairing>> roundsWithRing() {
+    if (pattern.type() != PatternSpec.Type.Pairs) {
+      return rounds();
+    }
+    var pairings = new LinkedHashSet<>(namedPairs());
+    bothWays(pack(ringEdges())).forEach(pairings::addAll);
+    return pack(List.copyOf(pairings));
   }
 
   Stream<List<NodePairing>> rounds() {

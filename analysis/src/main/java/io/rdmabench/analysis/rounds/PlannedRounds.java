@@ -88,6 +88,23 @@ public record PlannedRounds(
    */
   public record RunTotals(long rounds, long measurements, Duration usualTime, Duration timeLimit) {}
 
+  /** Consecutive rounds that measure the same tests, and what one of them usually takes. */
+  public record Stretch(List<String> tests, long rounds, Duration roundTime) {}
+
+  /** Counts all rounds, which is slow if there are very many. */
+  public List<Stretch> stretches() {
+    var stretches = new ArrayList<Stretch>();
+    for (Stage stage : stages()) {
+      RunTotals totals = totals(List.of(stage));
+      List<String> tests =
+          stage.workloads().stream().map(at -> plan.workloads().get(at).test()).distinct().toList();
+      stretches.add(
+          new Stretch(
+              tests, totals.rounds(), totals.usualTime().dividedBy(Math.max(1, totals.rounds()))));
+    }
+    return stretches;
+  }
+
   /** The flows of each round, in order. They include ports that a node does not have. */
   public Stream<List<FlowGroup>> roundsFrom(int skipped) {
     return stages().stream()
@@ -298,9 +315,7 @@ public record PlannedRounds(
     int shifts = stage.pattern().crossesRails() ? rails.size() : 1;
     Stream<LoadedRounds.Turn> turns =
         stage.load() == null
-            ? new PatternRounds(stage.pattern(), participants, groups)
-                .rounds()
-                .map(pairings -> new LoadedRounds.Turn(pairings, List.of()))
+            ? roundsOf(stage.pattern()).map(pairings -> new LoadedRounds.Turn(pairings, List.of()))
             : new LoadedRounds(
                     stage.pattern(), plan.testOf(stage.load()).pattern(), participants, groups)
                 .turns();
@@ -308,6 +323,11 @@ public record PlannedRounds(
         turn ->
             IntStream.range(0, shifts)
                 .mapToObj(shift -> new NodeRound(turn.measuring(), shift, stage, turn.load())));
+  }
+
+  private Stream<List<NodePairing>> roundsOf(PatternSpec pattern) {
+    var rounds = new PatternRounds(pattern, participants, groups);
+    return plan.nodes().peers() == null ? rounds.rounds() : rounds.roundsWithRing();
   }
 
   private List<FlowGroup> spreadOverRails(NodeRound round) {

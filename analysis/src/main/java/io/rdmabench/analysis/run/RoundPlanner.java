@@ -91,6 +91,17 @@ final class RoundPlanner {
     }
   }
 
+  /** The same without the round that is under way, whose outcomes are still arriving. */
+  Judge judgeBefore(Round round) {
+    try (Stream<Outcome> outcomes = state.outcomes().get()) {
+      return new Judge(
+          plannedRounds,
+          fabric,
+          checkpoint,
+          outcomes.filter(each -> each.round() < round.number()));
+    }
+  }
+
   long plannedOutcomes() {
     return LongStream.of(plannedRounds.measurementsPerWorkload(this::isMeasurable)).sum()
         + storageRounds().roundPlan().plannedOutcomes();

@@ -15,6 +15,7 @@ public final class RunDriver {
   private final Runners runners;
   private final RunStore store;
   private final FabricCache fabrics;
+  private final ProgressTracker progress = new ProgressTracker();
   private @Nullable RunCheckpoint lastAssigned;
   private @Nullable RunState state;
 
@@ -45,9 +46,11 @@ public final class RunDriver {
         case Action.StartRound start -> {
           store.save(start.checkpoint());
           started = start;
+          progress.started(start);
         }
         case Action.Wait wait
             when checkpoint.round() != null && !checkpoint.equals(lastAssigned) -> {
+
           // The assignments are built again only after a restart, an exclusion or a stop.
           runners.assign(
               started != null && started.checkpoint().equals(checkpoint)
@@ -55,10 +58,13 @@ public final class RunDriver {
                   : new RoundPlanner(state).assignments(checkpoint.round()));
           lastAssigned = checkpoint;
           // Sending may be slow, so the caller must look at the runners again before one times out.
-          return new Action.Wait(snapshot.now(), wait.message());
+          return progress.describe(new Action.Wait(snapshot.now(), wait.message()), state);
         }
-        case Action.ForCaller action -> {
-          return action;
+        case Action.Wait wait -> {
+          return progress.describe(wait, state);
+        }
+        case Action.Finish finish -> {
+          return finish;
         }
       }
     }

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what a run does next: wait for the runners, ask the switches, measure the planned rounds,
@@ -183,35 +184,12 @@ public final class RunStateMachine {
             ? round.deadline()
             : min(round.deadlineFrom(runners.watchedSince()), checkpoint.deadline());
     if (now.isBefore(deadline)) {
-      return new Action.Wait(deadline, stopping ? "Stopping." : progressMessage(round));
+      return new Action.Wait(deadline, stopping ? "Stopping." : "");
     }
     return exclude(
         unfinished,
         ExcludedNode.Kind.Lost,
         "It did not finish round %d in time.".formatted(round.number()));
-  }
-
-  private String progressMessage(Round round) {
-    return switch (round) {
-      case Round.Survey _ -> "Asking the switches.";
-      case Round.Planned planned ->
-          "Measuring, round %d%s.".formatted(round.number(), passOf(planned));
-      case Round.Retest _ -> "Running experiments, round %d.".formatted(round.number());
-      case Round.Storage _ -> "Measuring storage, round %d.".formatted(round.number());
-    };
-  }
-
-  private String passOf(Round.Planned round) {
-    return plan.tests().stream().allMatch(test -> test.burnIn() == null)
-        ? ""
-        : new RoundPlanner(state)
-            .plannedRounds()
-            .passAt(round.position())
-            .map(
-                pass ->
-                    ", in pass %d of %d of the burn-in"
-                        .formatted(pass.number(), pass.passes().count()))
-            .orElse("");
   }
 
   private Action after(Round round) {
@@ -239,7 +217,9 @@ public final class RunStateMachine {
   private Action experimentPass(RoundPlanner planner, int pass) {
     Judge judge = planner.judge();
     List<List<FlowGroup>> rounds = pass <= MAX_PASSES ? judge.experiments() : List.of();
-    return start(planner, planner.nextRetest(pass, planner.withinBudget(rounds)))
+    return planner
+        .nextRetest(pass, planner.withinBudget(rounds))
+        .map(round -> start(planner, round, judge.suspects()))
         .or(() -> start(planner, new SurveyRounds(state).closing(judge::hasFaults)))
         .orElseGet(() -> storageOrVerdict(planner, () -> judge));
   }
@@ -260,8 +240,12 @@ public final class RunStateMachine {
   }
 
   private Optional<Action> start(RoundPlanner planner, Optional<Round> next) {
-    return next.map(
-        round -> new Action.StartRound(withTimeFor(round).with(round), planner.assignments(round)));
+    return next.map(round -> start(planner, round, null));
+  }
+
+  private Action start(RoundPlanner planner, Round round, @Nullable List<String> suspects) {
+    return new Action.StartRound(
+        withTimeFor(round).with(round), planner.assignments(round), suspects);
   }
 
   /** Unless the user set a timeout, a survey takes no time away from the tests. */

@@ -3,7 +3,6 @@ package io.rdmabench.analysis.schedule;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.schedule.LastVerdict.Suspicion;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.status.Finding;
@@ -95,7 +94,7 @@ public record FinishedRun(
 
   boolean hasJudged(NodeSummary found) {
     return found.verdict() != NodeVerdict.Unknown
-        || (inspection && findingsAbout(found.node()).noneMatch(Verdict::preventsPass));
+        || (inspection && findingsAbout(found.node()).noneMatch(Reason::preventsPass));
   }
 
   /** Whether the run judged a node on measurements. One that is not ready fails without any. */

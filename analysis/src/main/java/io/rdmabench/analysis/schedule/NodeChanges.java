@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.select.GoodPeers;
 import io.rdmabench.analysis.select.NodeInfo;
 import io.rdmabench.analysis.select.NodeScope;
 import io.rdmabench.crds.schedule.NodeChangeSpec;
@@ -33,9 +34,6 @@ public final class NodeChanges {
   private static final Duration NODE_UP_TIMEOUT = Duration.ofMinutes(30);
 
   private static final int MAX_NODES_PER_CHECK = 32;
-
-  /** With this many peers, and two for each checked node, the peers' own pairs set the median. */
-  private static final int MIN_PEERS = 4;
 
   /**
    * How long a node is remembered that the template no longer selects. It may have lost its label
@@ -108,13 +106,14 @@ public final class NodeChanges {
             .filter(node -> !node.unchecked() && node.leftAt() == null)
             .filter(node -> isSinceChange(passedAt.get(node.name()), node))
             .map(node -> requireNonNull(nodes.get(node.name())))
-            .filter(node -> scope.isUp(node) && !node.cordoned() && isFree(node))
+            .filter(
+                node -> scope.isUp(node) && !node.cordoned() && !node.isMarked() && isFree(node))
             .toList();
     boolean needsPeers =
         plan.tests().stream().anyMatch(test -> test.pattern().type() != PatternSpec.Type.Loopback);
     for (String group : due.stream().map(this::groupOf).distinct().toList()) {
       List<String> checked = within(group, due).limit(MAX_NODES_PER_CHECK).toList();
-      int wanted = needsPeers ? Math.max(MIN_PEERS, 2 * checked.size()) : 0;
+      int wanted = needsPeers ? GoodPeers.wantedFor(checked.size()) : 0;
       var peers = new ArrayList<>(within(group, healthy).toList());
       // Each retry gets other peers, since a peer may be why the last one gave no verdict.
       Collections.rotate(peers, -wanted * triesOf(checked, known));

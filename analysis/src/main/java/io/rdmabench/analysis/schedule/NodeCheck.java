@@ -1,15 +1,11 @@
 package io.rdmabench.analysis.schedule;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.NarrowedSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.PatternSpec.Pair;
-import io.rdmabench.model.json.Json;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -24,45 +20,13 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
     return Stream.concat(nodes.stream(), peers.stream()).toList();
   }
 
-  /**
-   * The template, narrowed to these nodes. It has no baseline, which would be of other pairs. It is
-   * edited as JSON, since the records of a spec have dozens of fields to copy.
-   */
-  public BenchmarkSpec spec(BenchmarkSpec template, Plan plan) {
-    ObjectNode spec = Json.MAPPER.valueToTree(template);
-    spec.remove("baseline");
-    spec.withObjectProperty("nodes")
-        .remove(List.of("selector", "minCount"))
-        .set("names", Json.MAPPER.valueToTree(all()));
-    if (!plan.tests().isEmpty()) {
-      spec.set("pattern", inPairs(requireNonNullElse(template.pattern(), PatternSpec.RING)));
-    }
-    for (JsonNode test : spec.path("tests")) {
-      removeLoad((ObjectNode) test);
-      if (test.has("pattern")) {
-        PatternSpec own = Json.MAPPER.convertValue(test.get("pattern"), PatternSpec.class);
-        ((ObjectNode) test).set("pattern", inPairs(own));
-      }
-    }
-    if (spec.get("storageTests") instanceof ArrayNode tests) {
-      tests.removeIf(test -> !narrowClients((ObjectNode) test));
-      if (tests.isEmpty()) {
-        spec.remove("storageTests");
-      }
-    }
-    return Json.MAPPER.convertValue(spec, BenchmarkSpec.class);
-  }
-
-  /**
-   * Takes the nodes that are not in this check out of a storage test, and says if any client is
-   * left.
-   */
-  private boolean narrowClients(ObjectNode test) {
-    if (!all().contains(test.path("serverNode").asText())) {
-      test.remove("serverNode");
-    }
-    return !(test.get("clients") instanceof ArrayNode clients)
-        || !clients.removeIf(client -> !all().contains(client.asText())).isEmpty();
+  /** The template, narrowed to these nodes. It has no baseline, which would be of other pairs. */
+  public BenchmarkSpec spec(BenchmarkSpec template) {
+    return new NarrowedSpec(template, all())
+        .withoutBaseline()
+        .withPatterns(this::inPairs)
+        .withTests(NodeCheck::removeLoad)
+        .build();
   }
 
   /** The few nodes of a check cannot load the fabric. */
@@ -77,27 +41,16 @@ public record NodeCheck(List<String> nodes, List<String> peers) {
     }
   }
 
-  private JsonNode inPairs(PatternSpec pattern) {
+  private PatternSpec inPairs(PatternSpec pattern) {
     List<Pair> pairs = pairs();
     if (pattern.type() == PatternSpec.Type.Loopback || pairs.isEmpty()) {
-      return Json.MAPPER.valueToTree(PatternSpec.LOOPBACK);
+      return PatternSpec.LOOPBACK;
     }
     if (pattern.type() == PatternSpec.Type.AllReduce) {
       // Its sizes and expectations are those of a whole buffer, and fit no other pattern.
-      return Json.MAPPER.createObjectNode().put("type", pattern.type().name());
+      return PatternSpec.of(pattern.type());
     }
-    Integer limit = pattern.maxConcurrentPairs();
-    return Json.MAPPER.valueToTree(
-        new PatternSpec(
-            PatternSpec.Type.Pairs,
-            pairs,
-            null,
-            null,
-            null,
-            null,
-            pattern.crossRail(),
-            limit,
-            null));
+    return pattern.between(pairs);
   }
 
   /**

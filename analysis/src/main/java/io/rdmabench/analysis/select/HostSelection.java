@@ -14,6 +14,7 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.Selection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,12 +22,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Applies a plan to the hosts that the user listed, as {@link NodeSelection} does to a cluster. A
  * mistake is refused before any host is called.
  */
 public final class HostSelection {
+  private static final int SPARE_PEERS = 28;
+
   private HostSelection() {}
 
   /** The hosts are given in order, each with the labels that its line of a host file has. */
@@ -41,9 +45,10 @@ public final class HostSelection {
     }
     List<String> nodes =
         plan.nodes().names() != null || plan.namesAllNodes()
-            ? plan.namedNodes()
+            ? listed(plan, hosts.keySet())
             : matching(plan, hosts);
-    var selection = new Selection(nodes, groups(plan, nodes, hosts), unused(nodes, hosts.keySet()));
+    var selection =
+        new Selection(nodes, groups(plan, nodes, hosts), unused(plan, nodes, hosts.keySet()));
     PlannedRounds outline = NodeSelection.outline(plan, selection, 1);
     if (!plan.tests().isEmpty() && outline.roundsFrom(0).findAny().isEmpty()) {
       throw new InvalidInputException(
@@ -63,17 +68,42 @@ public final class HostSelection {
    */
   public static Plan naming(Plan plan, Selection selection) {
     NodesSpec nodes = plan.nodes();
-    return nodes.whenBusy() == NodesSpec.WhenBusy.Skip
+    return nodes.whenBusy() == NodesSpec.WhenBusy.Skip || nodes.names() != null
         ? plan
         : plan.withNodes(
             new NodesSpec(
                 null,
                 selection.nodes(),
+                null,
+                null,
                 nodes.minCount(),
                 null,
                 nodes.whenBusy(),
                 nodes.topologyLabel(),
                 null));
+  }
+
+  /** The selected hosts with only the peers that they need, once it is known which are free. */
+  public static List<String> withPeersAmong(
+      Plan plan, Selection selection, Predicate<String> isFree) {
+    Set<String> peers = Set.copyOf(plan.nodes().peersOrNone());
+    return new GoodPeers(plan)
+        .around(
+            selection.nodes().stream().filter(not(peers::contains)).toList(),
+            selection.nodes().stream().filter(peers::contains).filter(isFree).toList(),
+            node -> selection.groups().getOrDefault(node, ""));
+  }
+
+  /** More peers are called than the run needs, since some may be busy or down. */
+  private static List<String> listed(Plan plan, Set<String> hosts) {
+    var nodes = new ArrayList<>(plan.namedNodes());
+    plan.nodes().ifFreeOrNone().stream().filter(hosts::contains).forEach(nodes::add);
+    long called =
+        plan.nodes().topologyLabel() == null
+            ? new GoodPeers(plan).wanted(nodes.size()) + SPARE_PEERS
+            : Long.MAX_VALUE;
+    plan.nodes().peersOrNone().stream().filter(hosts::contains).limit(called).forEach(nodes::add);
+    return nodes;
   }
 
   /** A selector that was written for a cluster says nothing about hosts that have no labels. */
@@ -99,8 +129,9 @@ public final class HostSelection {
     return nodes;
   }
 
-  private static List<Finding> unused(List<String> nodes, Set<String> hosts) {
+  private static List<Finding> unused(Plan plan, List<String> nodes, Set<String> hosts) {
     return hosts.stream()
+        .filter(not(Set.copyOf(plan.nodes().peersOrNone())::contains))
         .filter(not(Set.copyOf(nodes)::contains))
         .map(
             host ->

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.store.NodeMarks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param capacity its extended resources, healthy or not
  * @param allocatable the healthy units of those resources
  * @param held the units that other users' pods hold
+ * @param isMarked whether it has the condition RdmaFaulty, or a taint of ours
  * @param busyWith the name of another user's pod that holds its GPUs or RDMA
  */
 public record NodeInfo(
@@ -28,6 +30,7 @@ public record NodeInfo(
     List<Taint> taints,
     boolean ready,
     boolean cordoned,
+    boolean isMarked,
     long cpus,
     Map<String, Long> capacity,
     Map<String, Long> allocatable,
@@ -44,6 +47,12 @@ public record NodeInfo(
         node.getSpec().getTaints(),
         Readiness.isNodeReady(node),
         Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
+        node.getSpec().getTaints().stream().anyMatch(NodeMarks::isOurs)
+            || status.getConditions().stream()
+                .anyMatch(
+                    each ->
+                        each.getType().equals(NodeMarks.CONDITION)
+                            && each.getStatus().equals("True")),
         cpus == null ? 0 : cpus.getNumericalAmount().longValue(),
         extendedResources(status.getCapacity()),
         extendedResources(status.getAllocatable()),

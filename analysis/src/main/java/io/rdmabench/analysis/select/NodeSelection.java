@@ -2,6 +2,7 @@ package io.rdmabench.analysis.select;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -25,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -119,15 +121,17 @@ public final class NodeSelection {
     var named = new LinkedHashSet<>(plan.namedNodes());
     List<NodeInfo> requested =
         plan.nodes().names() != null || plan.namesAllNodes()
-            ? named.stream().map(name -> requireNonNull(byName.get(name))).toList()
+            ? existing(Stream.concat(named.stream(), plan.nodes().ifFreeOrNone().stream())).toList()
             : matchingNodes();
     if (requested.isEmpty()) {
       String remedy = "Check it against kubectl get nodes --show-labels.";
       return refuse(Reason.NoNodes.about(Subject.RUN, "No node matches the selector.", remedy));
     }
-    requested.forEach(node -> details.put(node.name(), detailsOf(node)));
+
     var eligibility = new NodeEligibility(plan, named, findings::add);
-    List<NodeInfo> nodes = requested.stream().filter(eligibility::isEligible).toList();
+    List<NodeInfo> nodes = withPeers(requested.stream().filter(eligibility::isEligible).toList());
+    Stream.concat(requested.stream(), nodes.stream())
+        .forEach(node -> details.put(node.name(), detailsOf(node)));
 
     var groups = new HashMap<String, String>();
     String label = plan.nodes().topologyLabel();
@@ -152,6 +156,29 @@ public final class NodeSelection {
       return refuse(Reason.TooFewNodes.about(Subject.RUN, message));
     }
     return RunSizeLimit.refusal(outline).map(this::refuse).orElse(selection);
+  }
+
+  /** A peer that cannot take part is passed over, and gets no finding. */
+  private List<NodeInfo> withPeers(List<NodeInfo> tested) {
+    List<String> free =
+        existing(plan.nodes().peersOrNone().stream())
+            .filter(new NodeEligibility(plan, Set.of(), _ -> {})::isEligible)
+            .filter(peer -> !peer.isMarked())
+            .sorted(comparing(peer -> peer.busyWith() != null))
+            .map(NodeInfo::name)
+            .toList();
+    String label = requireNonNullElse(plan.nodes().topologyLabel(), "");
+    List<String> order =
+        new GoodPeers(plan)
+            .around(
+                tested.stream().map(NodeInfo::name).toList(),
+                free,
+                name -> requireNonNull(byName.get(name)).labels().getOrDefault(label, ""));
+    return existing(order.stream()).toList();
+  }
+
+  private Stream<NodeInfo> existing(Stream<String> names) {
+    return names.flatMap(name -> Stream.ofNullable(byName.get(name)));
   }
 
   /** Returns the nodes that the plan asks for, and reports those that it may have meant too. */

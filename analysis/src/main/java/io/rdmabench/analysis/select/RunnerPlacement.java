@@ -9,6 +9,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.store.NodeMarks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +67,7 @@ record RunnerPlacement(Plan plan) {
 
   private boolean repelsRunner(Taint taint) {
     var tolerations = new ArrayList<>(plan.policy().placement().tolerations());
+    tolerations.addAll(NodeMarks.tolerations());
     tolerations.addAll(requireNonNullElse(plan.nodes().tolerations(), List.of()));
     return !taint.getEffect().equals("PreferNoSchedule")
         && !IGNORED_TAINTS.contains(taint.getKey())

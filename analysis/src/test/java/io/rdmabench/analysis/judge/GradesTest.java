@@ -215,7 +215,7 @@ class GradesTest {
     run.run();
     var header =
         new Report.Benchmark(
-            null, null, null, null, Json.read(spec.replace('\'', '"'), BenchmarkSpec.class));
+            null, null, null, null, Json.read(spec.replace('\'', '"'), BenchmarkSpec.class), null);
     Verdict none = Verdict.unmeasured(List.of(), false);
     ResultTable table = ResultTable.of(Reports.of(header, none, run.outcomes, List.of()));
 
@@ -251,7 +251,7 @@ class GradesTest {
             written.formatted(verdict.tests().getFirst().name(), writtenPattern),
             BenchmarkSpec.class);
     return Reports.of(
-        new Report.Benchmark(null, null, null, null, spec), verdict, run.outcomes, hosts);
+        new Report.Benchmark(null, null, null, null, spec, null), verdict, run.outcomes, hosts);
   }
 
   private static long compared(Report earlier, Report later) {
@@ -341,7 +341,7 @@ class GradesTest {
   }
 
   private static ObjectNode json(Simulation run, Verdict verdict) {
-    var header = new Report.Benchmark(null, null, null, null, BenchmarkSpec.EMPTY);
+    var header = new Report.Benchmark(null, null, null, null, BenchmarkSpec.EMPTY, null);
     return Json.MAPPER.valueToTree(Reports.of(header, verdict, run.outcomes, List.of()));
   }
 

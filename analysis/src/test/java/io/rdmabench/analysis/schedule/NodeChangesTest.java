@@ -186,7 +186,7 @@ class NodeChangesTest {
     NodeCheck check = checkAt(130).orElseThrow();
     assertThat(check.nodes()).hasSize(32);
     assertThat(check.peers()).isEmpty();
-    assertThat(check.spec(template, plan(template)).pattern().pairs()).hasSize(64);
+    assertThat(check.spec(template).pattern().pairs()).hasSize(64);
   }
 
   @Test
@@ -197,9 +197,7 @@ class NodeChangesTest {
         null,
         "a");
 
-    assertThat(
-            plan(new NodeCheck(List.of("new"), List.of("a")).spec(template, plan(template)))
-                .storageTests())
+    assertThat(plan(new NodeCheck(List.of("new"), List.of("a")).spec(template)).storageTests())
         .singleElement()
         .satisfies(test -> assertThat(test.clients()).containsExactly("a"));
   }
@@ -227,8 +225,7 @@ class NodeChangesTest {
         tests: [{name: a}, {name: b, pattern: {type: Incast}}, {name: c, pattern: {type: Loopback}}]\
         """,
         null);
-    BenchmarkSpec spec =
-        new NodeCheck(List.of("new"), List.of("p", "q", "r")).spec(template, plan(template));
+    BenchmarkSpec spec = new NodeCheck(List.of("new"), List.of("p", "q", "r")).spec(template);
 
     assertThat(plan(spec).tests())
         .extracting(test -> test.pattern().type().name())
@@ -252,8 +249,7 @@ class NodeChangesTest {
           - {measure: Latency, beside: heavy, expect: [{queuePairs: 1, maxTailRatio: 5}, {maxP99Latency: 9us, maxTailRatio: 9}]}\
         """,
         null);
-    Plan check =
-        plan(new NodeCheck(List.of("new"), List.of("p", "q")).spec(template, plan(template)));
+    Plan check = plan(new NodeCheck(List.of("new"), List.of("p", "q")).spec(template));
 
     assertThat(check.tests())
         .extracting(test -> test.name() + " " + test.pattern().type())
@@ -278,7 +274,7 @@ class NodeChangesTest {
     template =
         Json.MAPPER.convertValue(
             new org.yaml.snakeyaml.Yaml().load(RAILS + spec), BenchmarkSpec.class);
-    changes = new NodeChanges(new NodeChangeSpec(events, null), plan(template));
+    changes = new NodeChanges(new NodeChangeSpec(events, null, null), plan(template));
   }
 
   private void see(String name, String bootId, boolean hasCards, String job) {

@@ -126,7 +126,8 @@ public final class BurnInRun {
             null,
             Simulation.START,
             Simulation.START.plus(run.measuringTime()),
-            new DraftRun(spec).spec);
+            new DraftRun(spec).spec,
+            null);
     return Reports.of(benchmark, verdict, run.outcomes, fabric.hosts());
   }
 }

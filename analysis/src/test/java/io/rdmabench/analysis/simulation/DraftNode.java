@@ -78,6 +78,7 @@ public final class DraftNode {
         taints,
         ready,
         cordoned,
+        false,
         cpus,
         capacity,
         allocatable,

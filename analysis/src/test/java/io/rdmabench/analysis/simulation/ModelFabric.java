@@ -1,8 +1,19 @@
 package io.rdmabench.analysis.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.rdmabench.analysis.judge.Reports;
+import io.rdmabench.analysis.judge.Verdict;
+import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.Planner;
+import io.rdmabench.analysis.plan.Policy;
+import io.rdmabench.analysis.select.GoodPeers;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.protocol.SurveyStep;
+import io.rdmabench.model.results.Report;
 import io.rdmabench.model.topology.FlowRoute;
 import io.rdmabench.model.topology.SubnetSurvey;
 import io.rdmabench.model.workload.Endpoint;
@@ -137,6 +148,24 @@ public final class ModelFabric implements Network {
     return new Simulation(all.isEmpty() ? "{}" : all, hosts)
         .on(this)
         .inGroups(shape.labelled ? leafOfNode : Map.of());
+  }
+
+  /** The report of a run of this spec, on those of the hosts that it takes. */
+  public Report report(BenchmarkSpec spec) {
+    Plan plan = Planner.plan(spec, Policy.DEFAULT);
+    Map<String, Host> byName = hosts.stream().collect(toMap(Host::node, host -> host));
+    List<String> tested =
+        requireNonNullElse(plan.nodes().names(), hosts.stream().map(Host::node).toList());
+    List<Host> taken =
+        new GoodPeers(plan)
+            .around(tested, plan.nodes().peersOrNone(), _ -> "").stream().map(byName::get).toList();
+    Simulation simulation = new Simulation(plan, taken).on(this);
+    Verdict verdict = simulation.run();
+    return Reports.of(
+        new Report.Benchmark("model", null, null, null, spec, null),
+        verdict,
+        simulation.outcomes,
+        taken);
   }
 
   public List<Host> hosts() {

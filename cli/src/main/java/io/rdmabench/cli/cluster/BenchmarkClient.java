@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
@@ -82,22 +83,27 @@ public record BenchmarkClient(KubernetesClient client) {
                         .formatted(benchmark.name())));
   }
 
-  /**
-   * Creates a benchmark with the spec of another, which stays for comparison. Owners, labels and
-   * annotations are not copied, or a schedule or a GitOps tool would adopt the copy.
-   */
-  public RdmaBenchmark repeat(RdmaBenchmark original, @Nullable String name) {
-    String first = original.getMetadata().getAnnotations().getOrDefault(RERUN_OF, original.name());
-    // The spec is read as raw JSON, so that a field of a newer chart is refused and not dropped.
-    ObjectNode spec =
+  /** Its spec is read as raw JSON, so that a field of a newer chart is refused and not dropped. */
+  public BenchmarkSpec wholeSpecOf(RdmaBenchmark benchmark) {
+    return ResourceFile.spec(
         (ObjectNode)
-            Json.read(client.raw(path() + "/" + original.name()), JsonNode.class).required("spec");
+            Json.read(client.raw(path() + "/" + benchmark.name()), JsonNode.class)
+                .required("spec"));
+  }
+
+  /**
+   * Creates a rerun of a benchmark, which stays for comparison. Owners, labels and annotations are
+   * not copied, or a schedule or a GitOps tool would adopt the copy.
+   */
+  public RdmaBenchmark repeat(ObjectMeta original, BenchmarkSpec wanted, @Nullable String name) {
+    String first = original.getAnnotations().getOrDefault(RERUN_OF, original.getName());
+    ObjectNode spec = Json.MAPPER.valueToTree(wanted);
     spec.remove("cancel");
     var copy = new RdmaBenchmark();
     copy.setSpec(ResourceFile.spec(spec));
     copy.setMetadata(
         new ObjectMetaBuilder().withName(name).addToAnnotations(RERUN_OF, first).build());
-    scheduleOf(original.getMetadata())
+    scheduleOf(original)
         .ifPresent(
             schedule ->
                 copy.getMetadata()

@@ -29,6 +29,21 @@ public final class KubeOptions {
 
   public static final String HEADING = "%nChoosing a cluster, as in kubectl:%n";
 
+  /** The flags that a printed command repeats. A token is a secret, and is left out. */
+  public static final List<String> TO_REPEAT =
+      List.of(
+          "--kubeconfig",
+          "--context",
+          "--cluster",
+          "--user",
+          "--server",
+          "--as",
+          "--as-group",
+          "--certificate-authority",
+          "--client-certificate",
+          "--client-key",
+          "--insecure-skip-tls-verify");
+
   private static final int RETRIES = 3;
 
   @Option(

@@ -135,7 +135,8 @@ public final class ReportFetcher {
         benchmark.getMetadata().getUid(),
         instant(status.startTime()),
         instant(status.completionTime()),
-        benchmark.specOrEmpty());
+        benchmark.specOrEmpty(),
+        null);
   }
 
   /** A run that is under way or was aborted has no findings yet for the nodes that became busy. */

@@ -15,6 +15,7 @@ import io.rdmabench.cli.remote.RemoteRun;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.runner.host.HostReader;
 import io.rdmabench.runner.host.system.SystemFiles;
@@ -80,7 +81,7 @@ public final class InspectCommand extends Subcommand {
       Report report =
           new RemoteRun(hosts, RunRequest.inspection(/* askSwitches= */ false), signals, err())
               .run(null);
-      output.write(report, hosts.logs());
+      output.write(report, hosts.logs(), FollowUp.of(report.phase(), output.shell()::asTyped));
       return ExitCode.of(report.phase());
     }
   }
@@ -98,7 +99,10 @@ public final class InspectCommand extends Subcommand {
     if (recording != null) {
       err().println(PlainText.escapeLines(Recordings.save(files, report, recording)));
     }
-    output.write(report);
+    output.write(
+        report,
+        List.of(),
+        files.isLive() ? FollowUp.of(report.phase(), output.shell()::asTyped) : FollowUp.NONE);
     return ExitCode.of(report.phase());
   }
 }

@@ -43,6 +43,17 @@ public final class InputFiles {
     return read(file, "JSON", CompressedReport::read);
   }
 
+  /** The same for a report that another run is judged by, or planned from. */
+  public static Report measuredReport(String file) {
+    Report report = report(file);
+    if (report.simulated()) {
+      throw new InvalidInputException(
+          "%s is from rdmabench simulate, and says nothing about any hardware. Name the report of a real run."
+              .formatted(file));
+    }
+    return report;
+  }
+
   /** The same from a file that is open. The name is for error messages. */
   public static Report report(String name, InputStream content) throws IOException {
     return CompressedReport.read(name, content);

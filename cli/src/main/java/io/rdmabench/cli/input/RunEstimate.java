@@ -7,6 +7,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.analysis.rounds.RunSizeLimit;
 import io.rdmabench.analysis.rounds.StorageRoundPlan;
+import io.rdmabench.analysis.select.GoodPeers;
 import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Estimates the size and the duration of a run whose nodes are not yet known. */
 final class RunEstimate {
@@ -76,7 +78,12 @@ final class RunEstimate {
 
   private static List<String> nodes(Plan plan) {
     if (plan.nodes().names() != null) {
-      return plan.nodes().names();
+      return new GoodPeers(plan)
+          .around(
+              Stream.concat(plan.nodes().names().stream(), plan.nodes().ifFreeOrNone().stream())
+                  .toList(),
+              plan.nodes().peersOrNone(),
+              _ -> "");
     }
     var nodes = new ArrayList<>(plan.nodesInPatterns());
     int wanted = Math.max(ASSUMED_NODES, requireNonNullElse(plan.nodes().minCount(), 0));

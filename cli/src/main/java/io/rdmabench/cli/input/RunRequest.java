@@ -15,6 +15,7 @@ import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
+import io.rdmabench.model.results.Launch;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.storage.StorageMeasurement;
 import java.time.Instant;
@@ -27,13 +28,32 @@ import org.jspecify.annotations.Nullable;
  * written.
  *
  * @param baseline the saved report to compare with
+ * @param launch present for a list of hosts
  */
 public record RunRequest(
-    @Nullable String name, BenchmarkSpec spec, @Nullable ComparedRun baseline) {
+    @Nullable String name,
+    BenchmarkSpec spec,
+    @Nullable ComparedRun baseline,
+    @Nullable Launch launch) {
   /** A run that reads its hosts, and measures nothing. */
   public static RunRequest inspection(boolean askSwitches) {
     Map<String, Object> fields = Map.of("mode", Mode.Inspect, "askSwitches", askSwitches);
-    return new RunRequest(null, Json.MAPPER.convertValue(fields, BenchmarkSpec.class), null);
+    return new RunRequest(null, Json.MAPPER.convertValue(fields, BenchmarkSpec.class));
+  }
+
+  public RunRequest(@Nullable String name, BenchmarkSpec spec) {
+    this(name, spec, null, null);
+  }
+
+  /** The same, compared with the saved report in this file, if one is named. */
+  public RunRequest withBaseline(@Nullable String file) {
+    return file == null
+        ? this
+        : new RunRequest(name, spec, ComparedRun.of(file, InputFiles.measuredReport(file)), launch);
+  }
+
+  public RunRequest by(Launch how) {
+    return new RunRequest(name, spec, baseline, how);
   }
 
   /** The report of a run that has its verdict, after the comparison with the baseline. */
@@ -62,7 +82,7 @@ public record RunRequest(
 
   private Report report(
       @Nullable Instant startedAt, Verdict verdict, List<Outcome> outcomes, List<Host> hosts) {
-    var benchmark = new Report.Benchmark(name, null, startedAt, Instant.now(), spec);
+    var benchmark = new Report.Benchmark(name, null, startedAt, Instant.now(), spec, launch);
     return Reports.of(benchmark, verdict, outcomes, hosts).measuredBy(Subcommand.version());
   }
 }

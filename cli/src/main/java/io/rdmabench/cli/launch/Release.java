@@ -1,6 +1,7 @@
 package io.rdmabench.cli.launch;
 
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Installation;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.model.input.InvalidInputException;
 import java.io.IOException;
@@ -29,9 +30,7 @@ public final class Release {
    * Finds the builds: its own, the archives that the user named, and those in or beside its folder.
    */
   public static Release running(List<Path> namedArchives) {
-    // A class from the AOT cache gives the path that its jar had on the machine that built it.
-    Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
-    Path folder = jar.resolve("../..").normalize();
+    Path folder = Installation.folder();
     try {
       var release = new Release(folder);
       Build own = Build.in(folder);

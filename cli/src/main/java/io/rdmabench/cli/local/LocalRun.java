@@ -42,8 +42,11 @@ public record LocalRun(Plan plan, LocalHosts hosts, Signals signals, Consumer<St
         .execute(runners::stop);
     try (var _ = signals.whenReceived(() -> cancel(runners))) {
       while (true) {
-        if (driver.advance(plan, signals::received) instanceof Action.Finish(Verdict verdict)) {
-          return request.report(startedAt, verdict, driver.state(), runners.hosts());
+        switch (driver.advance(plan, signals::received)) {
+          case Action.Finish(Verdict verdict) -> {
+            return request.report(startedAt, verdict, driver.state(), runners.hosts());
+          }
+          case Action.Wait wait -> runners.measure(wait.message());
         }
       }
     }

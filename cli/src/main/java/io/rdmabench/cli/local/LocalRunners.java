@@ -26,7 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The runners of a run with no cluster. This process measures each round as it is assigned. */
+/** The runners of a run with no cluster. This process measures each round itself. */
 final class LocalRunners implements Runners {
   final List<Outcome> outcomes = new CopyOnWriteArrayList<>();
   final List<StorageOutcome> storageOutcomes = new CopyOnWriteArrayList<>();
@@ -35,6 +35,7 @@ final class LocalRunners implements Runners {
   private final SwitchWatcher switches;
   private final Signals signals;
   private final Consumer<String> progress;
+  private Assignment assigned = Assignment.STOP;
   private int finishedRound;
 
   LocalRunners(
@@ -61,8 +62,14 @@ final class LocalRunners implements Runners {
 
   @Override
   public void assign(List<Assignment> shards) {
-    Assignment assignment = shards.getFirst();
+    assigned = shards.getFirst();
+  }
+
+  /** Carries out the round that was last assigned, and first says what it is. */
+  void measure(String description) {
+    Assignment assignment = assigned;
     if (assignment.round() > finishedRound) {
+      progress.accept(description);
       assignment.surveySteps().forEach(step -> survey(step, assignment.round()));
       if (assignment.surveySteps().isEmpty()) {
         hosts.run(assignment, this::add);
@@ -86,7 +93,7 @@ final class LocalRunners implements Runners {
   /** The peer takes no such step, since a server lets its clients only measure. */
   private void survey(SurveyStep step, int round) {
     if (step.node().equals(hosts.names().getFirst())) {
-      progress.accept("Asking the switches.");
+
       surveys.addAll(switches.run(step, round));
     }
   }

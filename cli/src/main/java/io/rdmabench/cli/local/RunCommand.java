@@ -1,7 +1,6 @@
 package io.rdmabench.cli.local;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -17,8 +16,7 @@ import io.rdmabench.cli.input.RunRequest;
 import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.cli.perftest.PerftestLine;
 import io.rdmabench.cli.remote.HostOptions;
-import io.rdmabench.cli.remote.RemoteHosts;
-import io.rdmabench.cli.remote.RemoteRun;
+import io.rdmabench.cli.remote.HostsCommand;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.NodesSpec;
@@ -31,6 +29,7 @@ import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.SpecTests;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlConfig;
 import io.rdmabench.runner.perftest.PerftestClient;
@@ -229,11 +228,8 @@ public final class RunCommand extends Subcommand {
               + " it.");
     }
     RunRequest request = request(spec);
-    try (RemoteHosts hosts = hostOptions.resolve()) {
-      Report report = new RemoteRun(hosts, request, signals, err()).run(controlInterface);
-      output.write(report, hosts.logs());
-      return ExitCode.of(report);
-    }
+    return new HostsCommand(hostOptions, output, signals, err())
+        .run(request, controlInterface, baseline);
   }
 
   /** Puts --when-busy and --loopback into the spec, so that the report shows what was run. */
@@ -254,11 +250,11 @@ public final class RunCommand extends Subcommand {
     line.notes().forEach(note -> log("note: " + note));
     ObjectNode fields = Json.MAPPER.valueToTree(spec);
     return new RunRequest(
-        name,
-        noSwitches
-            ? Json.MAPPER.convertValue(fields.put("askSwitches", false), BenchmarkSpec.class)
-            : spec,
-        baseline == null ? null : ComparedRun.of(baseline, InputFiles.report(baseline)));
+            name,
+            noSwitches
+                ? Json.MAPPER.convertValue(fields.put("askSwitches", false), BenchmarkSpec.class)
+                : spec)
+        .withBaseline(baseline);
   }
 
   private int measure() {
@@ -291,7 +287,7 @@ public final class RunCommand extends Subcommand {
     noteWhatIsIgnored(spec, asked);
 
     Report report = report(request(spec), asked);
-    output.write(report);
+    output.write(report, List.of(), FollowUp.of(report.phase(), output.shell()::asTyped));
     return ExitCode.of(report);
   }
 

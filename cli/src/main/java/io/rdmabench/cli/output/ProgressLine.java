@@ -4,10 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.Progress;
+import io.rdmabench.model.finding.Words;
 import io.rdmabench.report.view.PlainText;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows how far a benchmark is: one line that is redrawn on a terminal, and elsewhere a line for
@@ -25,6 +32,7 @@ public final class ProgressLine {
 
   private final PrintWriter err;
   private final boolean redraws;
+  private final Set<String> notedSuspects = new HashSet<>();
   private String lastStep = "";
 
   public ProgressLine(PrintWriter err, boolean redraws) {
@@ -38,6 +46,7 @@ public final class ProgressLine {
         status.summary() == null
             ? 0
             : Integer.parseInt(status.summary().progress().replace("%", ""));
+    noteSuspects(status.progress());
     show(
         phase, percent, requireNonNullElse(status.message(), "Waiting for the operator."), elapsed);
   }
@@ -50,7 +59,10 @@ public final class ProgressLine {
     String step =
         switch (phase) {
           case Running ->
-              phase + " " + percent / PERCENT_PER_LINE + message.replaceAll("[0-9]", "");
+              phase
+                  + " "
+                  + percent / PERCENT_PER_LINE
+                  + message.replaceAll("[0-9]|(?<=round)s| (About|Suspects) .*", "");
           case Starting ->
               phase + message.replaceAll("^[0-9]+ of [0-9]+ hosts? |(?<=aiting) for .*", "");
           default -> phase + message;
@@ -71,6 +83,17 @@ public final class ProgressLine {
               .formatted(time, phase, phase == Phase.Running ? " " + percent + "%" : "", message));
     }
     lastStep = step;
+  }
+
+  /** Each gets a line that stays, since the one that is redrawn may be cut off. */
+  public void noteSuspects(@Nullable Progress progress) {
+    List<String> fresh =
+        Optional.ofNullable(progress).map(Progress::suspects).orElse(List.of()).stream()
+            .filter(notedSuspects::add)
+            .toList();
+    if (!fresh.isEmpty()) {
+      note("Suspect, until the verdict says more: %s.".formatted(Words.list(fresh)));
+    }
   }
 
   public void note(String text) {

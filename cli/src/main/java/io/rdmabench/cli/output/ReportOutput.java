@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.Format;
 import io.rdmabench.report.ReportZip;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.view.PlainText;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -19,6 +21,7 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -39,18 +42,20 @@ public final class ReportOutput {
       paramLabel = "FORMAT",
       converter = FormatConverter.class,
       description =
-          "text, json, html, csv, junit, zip, which holds them all and the runners' logs, or drain,"
-              + " a line for each node with a proved fault. Default: what the name of --output-file"
-              + " ends in, else text.")
+          "text, wide, which does not shorten a pass, json, html, csv, junit, zip, which holds them"
+              + " all and the runners' logs, or drain, a line for each node with a proved fault."
+              + " Default: what the name of --output-file ends in, else text.")
   private @Nullable Format asked;
 
   @Option(
       names = "--output-file",
       paramLabel = "FILE",
       description =
-          "Writes the report there, and only its verdict to standard output. A name that ends in"
-              + " .gz is compressed.")
+          "Writes the report there, and only its verdict and the next command to standard output. A"
+              + " name that ends in .gz is compressed.")
   private @Nullable Path path;
+
+  private record Content(Report report, List<RunnerLog> logs, FollowUp next) {}
 
   /** Refuses an output that cannot be written. Call it before a run, so that no report is lost. */
   public void check() {
@@ -66,22 +71,51 @@ public final class ReportOutput {
     return format() == Format.ZIP;
   }
 
-  public void write(Report report) {
-    write(report, List.of());
+  public ShellLine shell() {
+    return new ShellLine(requireNonNull(command).commandLine());
   }
 
-  public void write(Report report, List<RunnerLog> logs) {
+  /**
+   * A file from which the report can be read again: the user's own, or else one that is kept for
+   * that.
+   */
+  public Optional<Path> saved(Report report) {
+    if (path != null
+        && (format() == Format.JSON || format() == Format.ZIP)
+        && (Files.notExists(path) || Files.isRegularFile(path))
+        && file().isPresent()) {
+      return Optional.of(path.toAbsolutePath());
+    }
+    return KeptReports.keep(
+        bytes ->
+            write(
+                Format.JSON,
+                /* gzip= */ true,
+                new Content(report, List.of(), FollowUp.NONE),
+                bytes));
+  }
+
+  public void write(Report report, List<RunnerLog> logs, FollowUp given) {
     CommandLine console = requireNonNull(command).commandLine();
-    String verdict = PlainText.escape(report.phase() + ": " + report.message());
+    // The same input would be refused again.
+    FollowUp next = ExitCode.of(report) == ExitCode.BAD_INPUT ? FollowUp.NONE : given;
+    var content = new Content(report, logs, next);
+    String verdict =
+        PlainText.escape(
+            report.phase() + (report.simulated() ? " (simulated): " : ": ") + report.message());
     Optional<OutputFile> file = file();
     try {
       if (file.isPresent()) {
-        file.get().write(bytes -> write(report, logs, bytes));
+        file.get().write(bytes -> write(format(), isGzipped(), content, bytes));
         console.getOut().println(verdict);
+        next.lines().forEach(console.getOut()::println);
       } else if (format() == Format.ZIP || isGzipped()) {
-        write(report, logs, new FileOutputStream(FileDescriptor.out));
+        write(format(), isGzipped(), content, new FileOutputStream(FileDescriptor.out));
       } else {
-        format().write(report, console.getOut());
+        format().write(report, next, console.getOut());
+      }
+      if (file.isEmpty() && format() != Format.TEXT && format() != Format.WIDE) {
+        next.remarks().forEach(remark -> console.getErr().println(PlainText.escape(remark)));
       }
     } catch (IOException e) {
       throw new CommandException(
@@ -102,7 +136,7 @@ public final class ReportOutput {
   private String printInstead(Report report, PrintWriter out) {
     Format format = format() == Format.ZIP ? Format.JSON : format();
     try {
-      format.write(report, out);
+      format.write(report, FollowUp.NONE, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -128,16 +162,17 @@ public final class ReportOutput {
     return path == null ? "" : path.toString().toLowerCase(Locale.ROOT);
   }
 
-  private void write(Report report, List<RunnerLog> logs, OutputStream target) throws IOException {
+  private static void write(Format format, boolean gzip, Content content, OutputStream target)
+      throws IOException {
     var buffered = new BufferedOutputStream(target);
-    OutputStream bytes = isGzipped() ? new GZIPOutputStream(buffered) : buffered;
-    if (format() == Format.ZIP) {
-      ReportZip.write(report, logs, bytes);
+    OutputStream bytes = gzip ? new GZIPOutputStream(buffered) : buffered;
+    if (format == Format.ZIP) {
+      ReportZip.write(content.report(), content.logs(), bytes);
     } else {
-      format().write(report, new OutputStreamWriter(bytes, UTF_8));
+      format.write(content.report(), content.next(), new OutputStreamWriter(bytes, UTF_8));
     }
-    if (bytes instanceof GZIPOutputStream gzip) {
-      gzip.finish();
+    if (bytes instanceof GZIPOutputStream packed) {
+      packed.finish();
     }
     buffered.flush();
   }

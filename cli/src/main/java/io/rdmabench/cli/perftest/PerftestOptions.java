@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every option of perftest 4.5 to 26.04. The parser, its refusals and the tables of
- * docs/perftest.md all come from here.
+ * docs/reference/perftest.md all come from here.
  */
 final class PerftestOptions {
   static final List<PerftestOption> ALL =
@@ -51,7 +51,7 @@ final class PerftestOptions {
         same("--use_hugepages", "`memory.hugePages`"),
         same(
             "--use_cuda= --use_cuda_bus_id= --use_cuda_dmabuf --use_rocm= --use_rocm_dmabuf",
-            "`memory`; see [GPU memory](gpu.md)"),
+            "`memory`; see [GPU memory](../tasks/gpu.md)"),
         same("-d,--ib-dev=", "`rails[].match.device`"),
         same("-i,--ib-port=", "`rails[].match.port`"),
         same("-m,--mtu=", "`rails[].mtu`"),

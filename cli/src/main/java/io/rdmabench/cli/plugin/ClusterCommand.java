@@ -10,10 +10,12 @@ import io.rdmabench.cli.command.CommandException;
 import io.rdmabench.cli.command.Subcommand;
 import io.rdmabench.cli.command.Terminal;
 import io.rdmabench.cli.output.ProgressLine;
+import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
@@ -63,5 +65,10 @@ public abstract class ClusterCommand extends Subcommand {
       throws InterruptedException {
     return new BenchmarkWatcher(benchmarks(), progress(), InstantSource.system())
         .awaitEnd(benchmark, Optional.ofNullable(timeout));
+  }
+
+  /** The command that measures again what a benchmark or a saved report lacks. */
+  static String rerunOf(String run, ReportOutput output) {
+    return output.shell().repeating(List.of("rerun", run, "--failed"), KubeOptions.TO_REPEAT);
   }
 }

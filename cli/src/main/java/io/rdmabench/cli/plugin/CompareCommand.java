@@ -4,14 +4,11 @@ import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.analysis.compare.ComparisonReports;
 import io.rdmabench.analysis.compare.RunComparison;
 import io.rdmabench.analysis.compare.Tolerance;
-import io.rdmabench.analysis.plan.Planner;
-import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.output.ComparisonText;
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.model.comparison.ComparisonReport;
 import io.rdmabench.model.comparison.ComparisonReport.RunHeader;
@@ -104,7 +101,7 @@ public final class CompareCommand extends ClusterCommand {
 
   private Loaded load(String name) {
     if (InputFiles.namesFile(name)) {
-      Report report = InputFiles.report(name);
+      Report report = InputFiles.measuredReport(name);
       return new Loaded(ComparedRun.of(name, report), RunHeader.of(name, report));
     }
     RdmaBenchmark benchmark = benchmarks().require(name);
@@ -113,17 +110,14 @@ public final class CompareCommand extends ClusterCommand {
     return new Loaded(run, RunHeader.of(run.name(), results.summary()));
   }
 
-  /** The planner parses the flags, so that they are written as in a spec. */
   private Tolerance tolerance(ComparedRun later) {
     ToleranceSpec ofRun = later.tolerance();
     var wanted =
         new ToleranceSpec(
             bandwidth != null ? bandwidth : ofRun.bandwidth(),
             latency != null ? latency : ofRun.latency());
-    var spec =
-        new BenchmarkSpec(null, null, null, null, null, null, wanted, null, null, null, null, null);
     try {
-      return Tolerance.of(Planner.plan(spec, Policy.DEFAULT));
+      return Tolerance.of(wanted);
     } catch (InvalidInputException e) {
       throw e.mapPaths(path -> path.replace("spec.tolerance.", "--") + "-tolerance");
     }

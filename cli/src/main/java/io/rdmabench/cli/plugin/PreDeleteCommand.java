@@ -9,13 +9,14 @@ import picocli.CommandLine.Command;
     name = "pre-delete",
     hidden = true,
     description = "Ends all benchmarks and stops the operator. helm uninstall runs it.")
-public final class PreDeleteCommand extends ClusterCommand {
+public final class PreDeleteCommand extends UnmarkCommand {
   @Override
   int execute() throws InterruptedException {
     String namespace =
         kube.namespace()
             .orElseThrow(() -> new InvalidInputException("Name the chart's namespace with -n."));
     new PreDeleteHook(client(), namespace, out()::println).run();
-    return 0;
+    // The operator has stopped, and cannot set them again.
+    return super.execute();
   }
 }

@@ -7,6 +7,7 @@ import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,13 +57,24 @@ public final class ReportCommand extends ClusterCommand {
     Report report;
     if (file != null && name == null) {
       report = InputFiles.report(file);
-      output.write(report);
+      output.write(report, List.of(), followUp(report, file));
     } else if (name != null && file == null) {
       report = fromCluster(name);
     } else {
       throw new InvalidInputException("Say which report: either a benchmark's name, or -f FILE.");
     }
     return exitsWithVerdict ? ExitCode.of(report) : 0;
+  }
+
+  /** A run between two hosts, or of one, cannot be repeated from its report. */
+  private FollowUp followUp(Report report, String path) {
+    Report.Benchmark run = report.benchmark();
+    return run == null
+            || (run.uid() == null && run.launch() == null)
+            || !Files.isRegularFile(Path.of(path))
+        ? FollowUp.NONE
+        : FollowUp.of(
+            report.phase(), () -> rerunOf(InputFiles.namesFile(path) ? path : "./" + path, output));
   }
 
   private Report fromCluster(String named) throws InterruptedException {
@@ -79,7 +91,10 @@ public final class ReportCommand extends ClusterCommand {
               "note: it has not ended, so this is only what it has stored so far. Add --wait for"
                   + " all of it.");
     }
-    output.write(report, output.holdsLogs() ? results.logs() : List.of());
+    output.write(
+        report,
+        output.holdsLogs() ? results.logs() : List.of(),
+        FollowUp.of(report.phase(), () -> rerunOf(benchmark.name(), output)));
     return report;
   }
 }

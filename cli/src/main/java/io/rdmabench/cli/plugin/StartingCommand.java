@@ -5,18 +5,21 @@ import io.rdmabench.cli.cluster.ApiErrors;
 import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.cli.output.Rerun;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.protocol.RunnerLog;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Creates a benchmark, shows its progress, prints its report and exits with its verdict. */
 abstract class StartingCommand extends ClusterCommand {
-  @Mixin private final ReportOutput output = new ReportOutput();
+  @Mixin final ReportOutput output = new ReportOutput();
 
   @Option(
       names = "--wait",
@@ -36,12 +39,11 @@ abstract class StartingCommand extends ClusterCommand {
               + " limit.")
   private @Nullable Duration timeout;
 
-  abstract RdmaBenchmark create();
-
-  @Override
-  final int execute() throws InterruptedException {
-    output.check();
-    RdmaBenchmark created = create();
+  /**
+   * Follows a benchmark that was just created. A rerun also says what became of the earlier
+   * failures.
+   */
+  final int follow(RdmaBenchmark created, @Nullable Rerun rerun) throws InterruptedException {
     String name = created.name();
     if (!waits) {
       out().println(name);
@@ -57,8 +59,18 @@ abstract class StartingCommand extends ClusterCommand {
       progress().note("note: this report has no measurements. " + ApiErrors.explain(e));
       report = results.summary();
     }
-    output.write(report, output.holdsLogs() ? logs(results) : List.of());
-    return ExitCode.of(report);
+    Supplier<String> command = () -> rerunOf(name, output);
+    Rerun.Ending ending =
+        rerun == null
+            ? new Rerun.Ending(FollowUp.of(report.phase(), command), ExitCode.of(report))
+            : rerun.after(report, command, rerunOf(rerun.earlier().name(), output));
+    output.write(report, output.holdsLogs() ? logs(results) : List.of(), ending.next());
+    return ending.exitCode();
+  }
+
+  /** Whether the user gave a flag that only a cluster can follow. */
+  final boolean limitsWaiting() {
+    return !waits || timeout != null;
   }
 
   private List<RunnerLog> logs(ReportFetcher results) {

@@ -34,7 +34,8 @@ public final class SubmitCommand extends StartingCommand {
   private @Nullable String name;
 
   @Override
-  RdmaBenchmark create() {
+  int execute() throws InterruptedException {
+    output.check();
     // The file is validated first, so that an invalid benchmark does not take up its name.
     RdmaBenchmark benchmark = InputFiles.resource(file);
     ObjectMeta metadata = benchmark.getMetadata();
@@ -43,6 +44,6 @@ public final class SubmitCommand extends StartingCommand {
     } else if (metadata.getName() == null && metadata.getGenerateName() == null) {
       metadata.setGenerateName("benchmark-");
     }
-    return benchmarks().create(benchmark);
+    return follow(benchmarks().create(benchmark), null);
   }
 }

@@ -1,9 +1,9 @@
 package io.rdmabench.cli.remote;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.cli.command.Installation;
 import io.rdmabench.cli.input.HostList;
 import io.rdmabench.cli.input.ListedHost;
 import io.rdmabench.cli.input.PeerOptions;
@@ -15,7 +15,6 @@ import io.rdmabench.cli.launch.SshLauncher;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.store.RunnerOptions;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +27,9 @@ import picocli.CommandLine.Option;
 
 /** The flags that name many hosts, and say how to reach them. */
 public final class HostOptions {
+  /** The flags that a rerun needs again, since a report does not hold them. */
+  static final List<String> TO_REPEAT = List.of("--archive", "--fanout", "--peer-timeout");
+
   private static final int MAX_FANOUT = 1024;
 
   /** A job may be larger than a run, if only some of its nodes are listed. */
@@ -81,18 +83,42 @@ public final class HostOptions {
 
   /** Reads the lists and the release. It calls no host. */
   public RemoteHosts resolve() {
-    if (fanout < 1 || fanout > MAX_FANOUT) {
-      throw new InvalidInputException(
-          "--fanout", "%d is out of range. Use 1 to %d.".formatted(fanout, MAX_FANOUT));
-    }
-    boolean wholeJob = lists.isEmpty() && files.isEmpty();
-    var srun = new SrunLauncher(System.getenv(), wholeJob ? HostList.MAX_HOSTS : MAX_JOB_NODES);
-    if (slurm && srun.nodes().isEmpty()) {
+    return resolve(hosts(), slurm);
+  }
+
+  /** Whether the flags name hosts, and not only the job. */
+  boolean listsHosts() {
+    return !lists.isEmpty() || !files.isEmpty();
+  }
+
+  boolean asksForSlurm() {
+    return slurm;
+  }
+
+  List<ListedHost> hosts() {
+    List<ListedHost> job =
+        slurm
+            ? new SrunLauncher(System.getenv(), listsHosts() ? MAX_JOB_NODES : HostList.MAX_HOSTS)
+                .nodes()
+            : List.of();
+    if (slurm && job.isEmpty()) {
       throw new InvalidInputException(
           "--slurm works inside a job, and SLURM_JOB_NODELIST is not set. Start it like: salloc -N"
               + " 4 --exclusive rdmabench run --slurm");
     }
-    List<ListedHost> hosts = wholeJob ? srun.nodes() : listed();
+    return listsHosts() ? listed() : job;
+  }
+
+  static SrunLauncher job() {
+    return new SrunLauncher(System.getenv(), MAX_JOB_NODES);
+  }
+
+  RemoteHosts resolve(List<ListedHost> hosts, boolean slurm) {
+    if (fanout < 1 || fanout > MAX_FANOUT) {
+      throw new InvalidInputException(
+          "--fanout", "%d is out of range. Use 1 to %d.".formatted(fanout, MAX_FANOUT));
+    }
+    SrunLauncher srun = job();
     Set<String> allocated = srun.nodes().stream().map(ListedHost::name).collect(toSet());
     List<String> outside =
         hosts.stream()
@@ -105,14 +131,14 @@ public final class HostOptions {
               .formatted(Words.list(outside)));
     }
     Launcher launcher =
-        slurm || (outside.isEmpty() && isOnPath(srun.program()))
+        slurm || (outside.isEmpty() && Installation.onPath(srun.program()).isPresent())
             ? srun
             : new SshLauncher(peerTimeout());
     Stream.of("setsid", launcher.program()).forEach(HostOptions::requireOnPath);
     var bootstrap =
         new Bootstrap(
             launcher, Release.running(archives), fanout, peerTimeout(), forwardedVariables());
-    return new RemoteHosts(hosts, bootstrap, peerTimeout());
+    return new RemoteHosts(hosts, bootstrap, peerTimeout(), launcher.equals(srun));
   }
 
   private List<ListedHost> listed() {
@@ -135,14 +161,8 @@ public final class HostOptions {
     return variables;
   }
 
-  private static boolean isOnPath(String program) {
-    String path = requireNonNullElse(System.getenv("PATH"), "/usr/bin:/bin");
-    return Stream.of(path.split(":", -1))
-        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-  }
-
-  private static void requireOnPath(String program) {
-    if (!isOnPath(program)) {
+  static void requireOnPath(String program) {
+    if (Installation.onPath(program).isEmpty()) {
       throw new CommandException(
           "%s is not on the PATH, and is needed to reach the hosts. Install it, or add its folder."
               .formatted(program));

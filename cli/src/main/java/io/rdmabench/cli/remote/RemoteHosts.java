@@ -48,6 +48,7 @@ public final class RemoteHosts implements AutoCloseable {
 
   final Bootstrap bootstrap;
   final Duration peerTimeout;
+  final boolean usesSlurm;
   final List<SubnetSurvey> surveys = new CopyOnWriteArrayList<>();
   private final SequencedMap<String, ListedHost> listed = new LinkedHashMap<>();
   private final String runId = UUID.randomUUID().toString();
@@ -57,7 +58,9 @@ public final class RemoteHosts implements AutoCloseable {
   private final Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
   private final Queue<StorageOutcome> storageOutcomes = new ConcurrentLinkedQueue<>();
 
-  RemoteHosts(List<ListedHost> hosts, Bootstrap bootstrap, Duration peerTimeout) {
+  RemoteHosts(
+      List<ListedHost> hosts, Bootstrap bootstrap, Duration peerTimeout, boolean usesSlurm) {
+    this.usesSlurm = usesSlurm;
     hosts.forEach(host -> listed.put(host.name(), host));
     this.bootstrap = bootstrap;
     this.peerTimeout = peerTimeout;

@@ -2,6 +2,8 @@ package io.rdmabench.cli.remote;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.judge.Verdict;
@@ -36,9 +38,11 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -102,7 +106,8 @@ public final class RemoteRun {
       if (plan.whenBusy() != NodesSpec.WhenBusy.Wait || !waitedUntilFree(started, busy)) {
         var findings = new ArrayList<>(selection.findings());
         findings.addAll(notesOn(started));
-        List<RemoteRunner> free = dismissBusy(started, busy, findings);
+        List<RemoteRunner> free =
+            dismissBusy(withNeededPeers(plan, selection, started, busy), busy, findings);
         return drive(
             plan,
             new Selection(
@@ -136,6 +141,7 @@ public final class RemoteRun {
               .skip(announced)
               .forEach(each -> progress.note(ExclusionFindings.of(each).message()));
           announced = exclusions.size();
+          progress.noteSuspects(wait.progress());
           long done = runners.outcomes.size() + (long) runners.storageOutcomes.size();
           show(
               Phase.Running,
@@ -192,6 +198,24 @@ public final class RemoteRun {
       hosts.awaitChange(PROGRESS_INTERVAL);
     }
     return false;
+  }
+
+  /** Returns the runners in the order of the run, and dismisses the peers that it does not need. */
+  private static List<RemoteRunner> withNeededPeers(
+      Plan plan, Selection called, List<RemoteRunner> started, BusyHosts busy) {
+    Map<String, RemoteRunner> spare =
+        new HashMap<>(started.stream().collect(toMap(runner -> runner.node, runner -> runner)));
+    Set<String> free =
+        started.stream()
+            .filter(runner -> runner.isUp() && busy.why(runner).isEmpty())
+            .map(runner -> runner.node)
+            .collect(toSet());
+    List<RemoteRunner> needed =
+        HostSelection.withPeersAmong(plan, called, free::contains).stream()
+            .map(node -> requireNonNull(spare.remove(node)))
+            .toList();
+    spare.values().forEach(RemoteRunner::dismiss);
+    return needed;
   }
 
   /** Returns the others, and adds a finding for each that is busy. */

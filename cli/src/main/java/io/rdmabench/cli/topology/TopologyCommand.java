@@ -14,6 +14,7 @@ import io.rdmabench.cli.output.ReportOutput;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.topology.Topology;
+import io.rdmabench.report.findings.FollowUp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -96,7 +97,7 @@ public final class TopologyCommand extends Subcommand {
         Reports.of(null, TopologyVerdict.of(topology, findings), List.of(), List.of())
             .withTopology(topology)
             .measuredBy(version());
-    output.write(report);
+    output.write(report, List.of(), FollowUp.NONE);
     if (newPlan != null && !topology.isEmpty()) {
       savePlan(topology, newPlan);
     }

@@ -19,6 +19,7 @@ import io.rdmabench.model.results.Report;
 import io.rdmabench.model.workload.ControlAddress;
 import io.rdmabench.model.workload.Step;
 import io.rdmabench.model.workload.Workload;
+import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.text.ReportText;
 import io.rdmabench.runner.ffm.Libc;
 import java.lang.management.ManagementFactory;
@@ -61,8 +62,11 @@ final class TrainingRun {
       for (LocalHosts measured : List.of(hosts, new FakeHosts(hosts.all(), hosts.peerAddress()))) {
         Report report =
             new LocalRun(plan, measured, new Signals(), _ -> {})
-                .run(new RunRequest(null, BenchmarkSpec.EMPTY, null));
-        var _ = List.of(ReportText.of(report), Json.MAPPER.valueToTree(report).toPrettyString());
+                .run(new RunRequest(null, BenchmarkSpec.EMPTY));
+        var _ =
+            List.of(
+                new ReportText(report, FollowUp.NONE).fitted(),
+                Json.MAPPER.valueToTree(report).toPrettyString());
       }
     }
   }

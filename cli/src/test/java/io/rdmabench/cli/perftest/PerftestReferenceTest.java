@@ -12,14 +12,14 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import org.junit.jupiter.api.Test;
 
-/** Checks that the tables of docs/perftest.md are what the parser's table generates. */
+/** Checks that the tables of docs/reference/perftest.md are what the parser's table generates. */
 class PerftestReferenceTest {
   private static final String MARK =
       "<!-- make generate writes the rest of this page from PerftestOptions.java. -->\n";
 
   @Test
   void thePageListsEveryOption() throws IOException {
-    Path file = Path.of(System.getProperty("rdmabench.root"), "docs/perftest.md");
+    Path file = Path.of(System.getProperty("rdmabench.root"), "docs/reference/perftest.md");
     String current = Files.readString(file);
     var page = new StringBuilder(current.substring(0, current.indexOf(MARK)) + MARK);
     for (Kind kind : Kind.values()) {
@@ -37,7 +37,9 @@ class PerftestReferenceTest {
     if (Boolean.getBoolean("rdmabench.generate")) {
       Files.writeString(file, page);
     }
-    assertThat(file).as("docs/perftest.md is stale. Run make generate").hasContent(page.toString());
+    assertThat(file)
+        .as("docs/reference/perftest.md is stale. Run make generate")
+        .hasContent(page.toString());
   }
 
   /** The short name and the first long one. */

@@ -19,7 +19,11 @@ public record NodeChangeSpec(
     @JsonPropertyDescription(
             "How long the node must have been ready with its RDMA resource, so that its links are"
                 + " up. Default: 120.")
-        @Min(0) @Max(86_400) @Nullable Integer delaySeconds) {
+        @Min(0) @Max(86_400) @Nullable Integer delaySeconds,
+    @JsonPropertyDescription(
+            "While no node has passed a benchmark, takes the peers from all that have not failed"
+                + " one, and does not wait. Default: false.")
+        @Nullable Boolean acceptUnprovedPeers) {
 
   /** What can happen to a node. */
   public enum Event {

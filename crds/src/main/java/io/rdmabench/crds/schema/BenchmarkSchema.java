@@ -54,7 +54,8 @@ final class BenchmarkSchema {
     setFormat(at(spec, "ttlAfterFinished"), StringFormat.TTL);
     setRange(at(spec, "rails.*.mtu"), 256, 4096);
     setRange(at(spec, "tests.*.queuePairs.*"), 1, TestSpec.MAX_QUEUE_PAIRS);
-    for (String nodeName : List.of("nodes.names.*", "storageTests.*.clients.*")) {
+    for (String nodeName :
+        List.of("nodes.names.*", "nodes.peers.*", "nodes.ifFree.*", "storageTests.*.clients.*")) {
       at(spec, nodeName).setMinLength(1L);
       at(spec, nodeName).setMaxLength(MAX_NAME_LENGTH);
     }

@@ -1,5 +1,7 @@
 package io.rdmabench.crds.spec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Max;
 import io.fabric8.generator.annotation.Min;
@@ -21,6 +23,15 @@ public record NodesSpec(
         @Nullable LabelSelector selector,
     @JsonPropertyDescription("Tests these nodes, in this order, even if they are cordoned.")
         @Size(min = 1, max = 4096) @Nullable List<String> names,
+    @JsonPropertyDescription(
+            "With names: nodes that are known to be good, the preferred first. The run adds as many"
+                + " of the free ones as it needs to compare the others with: two for each, and at"
+                + " least four. Type Pairs then also runs a ring.")
+        @Size(min = 1, max = 4096) @Nullable List<String> peers,
+    @JsonPropertyDescription(
+            "With names: further nodes to test. As under a selector, the run can pass without one"
+                + " that is busy or cordoned, or that is not there.")
+        @Size(min = 1, max = 4096) @Nullable List<String> ifFree,
     @JsonPropertyDescription("A run with fewer nodes than this cannot pass.") @Min(1) @Max(4096) @Nullable Integer minCount,
     @JsonPropertyDescription(
             "Tolerations for the runner pods, added to the chart's, which cover the usual GPU"
@@ -44,12 +55,21 @@ public record NodesSpec(
                 + " Default: false.")
         @Nullable Boolean labelVerdict) {
 
-  public static final NodesSpec EMPTY = new NodesSpec(null, null, null, null, null, null, null);
+  public static final NodesSpec EMPTY =
+      new NodesSpec(null, null, null, null, null, null, null, null, null);
 
   /** What to do about a node that runs someone's job. */
   public enum WhenBusy {
     Skip,
     Wait,
     Run
+  }
+
+  public List<String> peersOrNone() {
+    return requireNonNullElse(peers, List.of());
+  }
+
+  public List<String> ifFreeOrNone() {
+    return requireNonNullElse(ifFree, List.of());
   }
 }

@@ -79,6 +79,11 @@ public record PatternSpec(
     AllReduce,
     Loopback;
 
+    /** Whether a port has one flow at a time, with another node. */
+    public boolean isPairwise() {
+      return this == Ring || this == Pairs || this == AllPairs;
+    }
+
     /** Whether all its nodes send and receive at once, in one round. */
     public boolean isCollective() {
       return this == AllToAll || this == AllReduce;
@@ -111,6 +116,18 @@ public record PatternSpec(
 
   public static PatternSpec of(List<Pair> pairs) {
     return new PatternSpec(Type.Pairs, pairs, null, null, null, null, null, null, null);
+  }
+
+  /** The same traffic between these pairs. */
+  public PatternSpec between(List<Pair> others) {
+    return new PatternSpec(
+        Type.Pairs, others, null, null, null, null, crossRail, maxConcurrentPairs, null);
+  }
+
+  /** The same traffic in a ring, in the order of the nodes. */
+  public PatternSpec inRing() {
+    return new PatternSpec(
+        Type.Ring, null, null, null, null, scope, crossRail, maxConcurrentPairs, null);
   }
 
   public Scope scopeOrAny() {

@@ -25,6 +25,8 @@ public record BenchmarkStatus(
             "The columns of kubectl get, as text for people. Programs should read tests and"
                 + " findings.")
         @Nullable Summary summary,
+    @JsonPropertyDescription("What is being measured and what is left, while the phase is Running.")
+        @Nullable Progress progress,
     @JsonPropertyDescription(
             "The nodes that this run has reserved or, while it is queued, waits for.")
         @Nullable List<String> nodes,
@@ -49,7 +51,7 @@ public record BenchmarkStatus(
 
   public static BenchmarkStatus ofRunners(@Nullable List<RunnerStatus> runners) {
     return new BenchmarkStatus(
-        null, null, null, null, null, null, null, null, null, null, null, runners, null);
+        null, null, null, null, null, null, null, null, null, null, null, null, runners, null);
   }
 
   /** The printer columns. */
@@ -65,7 +67,8 @@ public record BenchmarkStatus(
               "The median over the pairs, for the first test that measures latency.")
           @Nullable String latency,
       @JsonPropertyDescription(
-              "The nodes and ports that a Failure is about. A slow pair names neither end.")
+              "The nodes and ports that a Failure is about. A slow pair names neither end. Until"
+                  + " the run ends, each has a question mark.")
           @Nullable String suspects) {}
 
   /** The location of the ConfigMaps that hold a run's results. */

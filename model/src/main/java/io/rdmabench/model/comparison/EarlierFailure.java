@@ -21,7 +21,7 @@ public record EarlierFailure(FailureStatus status, Finding finding) {
 
   /** The part that failed, or the reason if the finding names none. */
   public String label() {
-    String part = Subject.of(finding).label();
+    String part = Subject.labelOf(finding);
     return part.isEmpty() ? finding.reason() : part;
   }
 }

@@ -19,10 +19,12 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.model.workload.Settings;
 import java.util.Comparator;
+import org.apache.commons.lang3.EnumUtils;
 
 /**
  * The catalogue of findings. An entry gives a reason's {@link Impact}, its meaning and its usual
- * remedy, the last two in Markdown. {@code make generate} writes docs/reasons.md from the entries.
+ * remedy, the last two in Markdown. {@code make generate} writes docs/reference/reasons.md from the
+ * entries.
  *
  * <p>To add a finding, add an entry anywhere below, and call {@link #about} from its rule. The
  * names are public, so never change or remove one.
@@ -700,7 +702,8 @@ public enum Reason {
   AllReduceTimed(
       info(7),
       "These are the algorithm and bus bandwidth of an all-reduce, as nccl-tests defines them.",
-      "Compare them with nccl-tests on one GPU for each node, as docs/nccl-tests.md describes."),
+      "Compare them with nccl-tests on one GPU for each node, as docs/tasks/nccl-tests.md"
+          + " describes."),
   LatencyUnderLoad(
       info(8),
       "This is how far the tail of a latency rose beside heavy traffic, with the pause and"
@@ -852,6 +855,14 @@ public enum Reason {
 
   public static Reason of(Finding finding) {
     return valueOf(finding.reason());
+  }
+
+  /**
+   * A report of a later release may have reasons that this one lacks, which go by their severity.
+   */
+  public static boolean preventsPass(Finding finding) {
+    Reason known = EnumUtils.getEnum(Reason.class, finding.reason());
+    return finding.severity() == Severity.Failure || (known != null && known.blocksPass());
   }
 
   public boolean fails() {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A run's verdict and all its results, as {@code -o json} prints them.
  *
  * @param rdmabenchVersion the release that measured it; absent if that was 0.1.0, or nothing ran
+ * @param simulated whether {@code rdmabench simulate} made it up
  * @param benchmark absent where no benchmark was run, as after {@code rdmabench inspect}
  * @param marks the thresholds of each workload
  * @param grades the grades of all pairs; read them through {@link ResultTable#of}
@@ -35,6 +36,7 @@ public record Report(
     String apiVersion,
     String kind,
     @Nullable String rdmabenchVersion,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean simulated,
     @Nullable Benchmark benchmark,
     Phase phase,
     String message,
@@ -80,27 +82,36 @@ public record Report(
 
   /** The same, with the measurements of its storage tests. */
   public Report withStorage(List<StorageMeasurement> storage) {
-    return with(rdmabenchVersion, storage, topology);
+    return with(rdmabenchVersion, simulated, storage, topology);
   }
 
   /** The forwarding tables are left out, since they are large and soon out of date. */
   public Report withTopology(Topology seen) {
     return with(
         rdmabenchVersion,
+        simulated,
         storageMeasurements,
         seen.nodes().stream().map(node -> node.withForwarding(null)).toList());
   }
 
   public Report measuredBy(@Nullable String version) {
-    return with(version, storageMeasurements, topology);
+    return with(version, simulated, storageMeasurements, topology);
+  }
+
+  public Report asSimulated() {
+    return with(rdmabenchVersion, true, storageMeasurements, topology);
   }
 
   private Report with(
-      @Nullable String version, List<StorageMeasurement> storage, List<TopologyNode> nodes) {
+      @Nullable String version,
+      boolean isSimulated,
+      List<StorageMeasurement> storage,
+      List<TopologyNode> nodes) {
     return new Report(
         apiVersion,
         kind,
         version,
+        isSimulated,
         benchmark,
         phase,
         message,
@@ -123,11 +134,13 @@ public record Report(
    * @param startTime when it left the queue; absent if it never did
    * @param completionTime absent while it is under way
    * @param spec as it was written. Each measurement holds the settings that were in force.
+   * @param launch present for a run over ssh or Slurm
    */
   public record Benchmark(
       @Nullable String name,
       @Nullable String uid,
       @Nullable Instant startTime,
       @Nullable Instant completionTime,
-      BenchmarkSpec spec) {}
+      BenchmarkSpec spec,
+      @Nullable Launch launch) {}
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Checks that docs/reasons.md is what the catalogue generates. */
+/** Checks that docs/reference/reasons.md is what the catalogue generates. */
 class ReasonReferenceTest {
   private static final String INTRODUCTION =
       """
@@ -50,11 +50,13 @@ class ReasonReferenceTest {
             .map("`%s`"::formatted)
             .collect(joining(", ", "", ".\n")));
 
-    Path file = Path.of(System.getProperty("rdmabench.root"), "docs/reasons.md");
+    Path file = Path.of(System.getProperty("rdmabench.root"), "docs/reference/reasons.md");
     if (Boolean.getBoolean("rdmabench.generate")) {
       Files.writeString(file, page);
     }
-    assertThat(file).as("docs/reasons.md is stale. Run make generate").hasContent(page.toString());
+    assertThat(file)
+        .as("docs/reference/reasons.md is stale. Run make generate")
+        .hasContent(page.toString());
   }
 
   @Test

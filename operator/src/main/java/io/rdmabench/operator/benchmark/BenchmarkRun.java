@@ -11,10 +11,12 @@ import io.rdmabench.analysis.select.NodeSelection;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.crds.status.Progress;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.nodes.ClusterNodes;
@@ -54,6 +56,7 @@ final class BenchmarkRun {
   private final ErrorPolicy errors;
   private @Nullable Plan plan;
   private @Nullable Verdict verdict;
+  private @Nullable Progress progress;
   private Instant reconciledAt;
   private boolean loaded;
   private boolean logsStored;
@@ -65,6 +68,7 @@ final class BenchmarkRun {
       ChartNamespace namespace,
       RunQueue queue,
       DevicePodIndex devicePods,
+      NodeMarker marker,
       String operatorVersion) {
     this.clock = clock;
     this.objects = objects;
@@ -73,7 +77,7 @@ final class BenchmarkRun {
     loader = new RunLoader(config, namespace, queue);
     queueWait = new QueueWait(queue, nodes, namespace, clock);
     runners = new PodRunners(objects, config.runner(), devicePods, clock);
-    recorder = new VerdictRecorder(namespace, nodes);
+    recorder = new VerdictRecorder(namespace, nodes, marker);
     status = new StatusWriter(namespace.client(), clock, objects.run());
     driver = new RunDriver(runners, store);
     errors = new ErrorPolicy(clock, objects.run());
@@ -88,19 +92,19 @@ final class BenchmarkRun {
       loaded = false;
       runners.restartTimeouts();
     }
-    Optional<String> progress = tryToAdvance(benchmark, pods, runnerStates);
+    Optional<String> doing = tryToAdvance(benchmark, pods, runnerStates);
     if (verdict != null && !logsStored) {
       // The logs are stored first, so that whoever sees the verdict finds them.
       runners.storeLogs(pods, verdict.findings());
       logsStored = true;
     }
-    if (verdict != null || progress.isPresent()) {
-      writeStatus(benchmark, progress.orElse(""));
+    if (verdict != null || doing.isPresent()) {
+      writeStatus(benchmark, doing.orElse(""));
     }
     reconciledAt = clock.instant();
   }
 
-  void writeStatus(RdmaBenchmark benchmark, String progress) {
+  void writeStatus(RdmaBenchmark benchmark, String doing) {
     RunCheckpoint checkpoint = store.exists() ? store.checkpoint() : null;
     List<String> nodes =
         checkpoint != null ? checkpoint.selection().nodes() : queueWait.wantedNodes();
@@ -108,17 +112,17 @@ final class BenchmarkRun {
     var builder =
         new StatusBuilder(
             previous, plan, nodes, checkpoint, runners.states(), verdict, clock.instant());
-    status.write(benchmark, builder.build(progress, objects.resultsRef()));
+    status.write(benchmark, builder.build(doing, progress, objects.resultsRef()));
   }
 
   /** Returns nothing after an error. One that the SDK should retry with a backoff is rethrown. */
   private Optional<String> tryToAdvance(
       RdmaBenchmark benchmark, List<Pod> pods, List<ConfigMap> runnerStates) {
     try {
-      Optional<String> progress =
+      Optional<String> doing =
           verdict == null ? advance(benchmark, pods, runnerStates) : Optional.empty();
       errors.reset();
-      return progress;
+      return doing;
     } catch (RuntimeException error) {
       Instant deadline = store.exists() ? store.checkpoint().deadline() : null;
       if (errors.endsRun(error, deadline, BenchmarkCache.isCancelled(benchmark))) {
@@ -157,7 +161,10 @@ final class BenchmarkRun {
       }
     }
     return switch (driver.advance(plan, () -> BenchmarkCache.isCancelled(benchmark))) {
-      case Action.Wait wait -> Optional.of(wait.message());
+      case Action.Wait wait -> {
+        progress = wait.progress();
+        yield Optional.of(wait.message());
+      }
       case Action.Finish(Verdict judged) -> {
         verdict = recorder.record(benchmark, judged, driver.state());
         yield Optional.empty();

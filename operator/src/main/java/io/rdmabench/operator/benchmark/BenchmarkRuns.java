@@ -8,6 +8,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.operator.config.Leadership;
 import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.nodes.DevicePodIndex;
 import io.rdmabench.operator.queue.RunQueue;
@@ -53,9 +54,11 @@ public final class BenchmarkRuns {
       DevicePodIndex devicePods,
       ChartNamespace namespace,
       RunSummaries summaries,
-      TtlCleaner ttlCleaner) {
+      TtlCleaner ttlCleaner,
+      NodeMarker marker) {
     factory =
-        objects -> new BenchmarkRun(objects, config, clock, namespace, queue, devicePods, version);
+        objects ->
+            new BenchmarkRun(objects, config, clock, namespace, queue, devicePods, marker, version);
     this.leadership = leadership;
     this.benchmarks = benchmarks;
     this.devicePods = devicePods;

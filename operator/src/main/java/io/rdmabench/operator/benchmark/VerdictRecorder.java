@@ -9,6 +9,7 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.nodes.ClusterNodes;
 import io.rdmabench.operator.store.ChartNamespace;
@@ -18,10 +19,10 @@ import java.util.Set;
 import org.jboss.logging.Logger;
 
 /** Stores all that belongs to a run's verdict, before the verdict is written to the status. */
-record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
+record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes, NodeMarker marker) {
   private static final Logger LOG = Logger.getLogger(VerdictRecorder.class);
 
-  /** Returns the final verdict, with what the baseline and the labelling of nodes add to it. */
+  /** Returns the final verdict, with what the baseline and the changes to nodes add to it. */
   Verdict record(RdmaBenchmark benchmark, Verdict judged, RunState state) {
     RunObjects objects = namespace.objectsOf(benchmark);
     Verdict verdict = new BaselineComparison(namespace, benchmark).applyTo(judged, state);
@@ -30,6 +31,15 @@ record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
         && verdict.phase() != Phase.Cancelled) {
       verdict = label(objects.run(), nodes, state.checkpoint().excludedNodes(), verdict);
     }
+    if (verdict.phase() != Phase.Cancelled) {
+      Verdict given = verdict;
+      verdict =
+          changeNodes(
+              objects.run(),
+              "set the nodes' condition and taints",
+              given,
+              () -> marker.record(benchmark.name(), state, given, nodes));
+    }
     objects.storeAll(Role.FINDINGS, verdict.findings());
     objects.storeAll(Role.THRESHOLDS, verdict.results().thresholds());
     objects.storeAll(Role.GRADES, verdict.results().grades().toList());
@@ -37,16 +47,25 @@ record VerdictRecorder(ChartNamespace namespace, ClusterNodes clusterNodes) {
     return verdict.withoutResults();
   }
 
-  /** If the labels are refused, old ones may remain. That turns a pass into an error. */
   private Verdict label(
       RunRef run, List<NodeSummary> nodes, Set<String> excluded, Verdict verdict) {
+    return changeNodes(
+        run,
+        "label the nodes",
+        verdict,
+        () ->
+            clusterNodes.label(
+                nodes, node -> verdict.phase() == Phase.Failed && !excluded.contains(node)));
+  }
+
+  /** If the change is refused, old labels or taints may remain. That turns a pass into an error. */
+  private static Verdict changeNodes(RunRef run, String task, Verdict verdict, Runnable change) {
     try {
-      clusterNodes.label(
-          nodes, node -> verdict.phase() == Phase.Failed && !excluded.contains(node));
+      change.run();
       return verdict;
     } catch (KubernetesClientException e) {
-      LOG.warnf(e, "%s could not label its nodes: %s", run.benchmark(), ApiCalls.refusalOrThrow(e));
-      return verdict.with(List.of(ErrorPolicy.aborted(run, "label the nodes", e)));
+      LOG.warnf(e, "%s could not %s: %s", run.benchmark(), task, ApiCalls.refusalOrThrow(e));
+      return verdict.with(List.of(ErrorPolicy.aborted(run, task, e)));
     }
   }
 }

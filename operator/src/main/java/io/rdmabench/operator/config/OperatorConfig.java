@@ -1,6 +1,7 @@
 package io.rdmabench.operator.config;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.rdmabench.analysis.health.HealthSettings;
 import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -29,6 +30,7 @@ public record OperatorConfig(
     List<String> busyResources,
     List<LabelSelector> busyExemptPods,
     boolean labelNodes,
+    HealthSettings nodeHealth,
     int replicas,
     StorageConfig storage) {
   public static final String VARIABLE = "RDMABENCH_SETTINGS";

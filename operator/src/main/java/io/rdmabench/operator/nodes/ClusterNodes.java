@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Reads the cluster's nodes, and labels them on request. It never cordons or taints. */
+/** Reads the cluster's nodes, and labels them on request. */
 public record ClusterNodes(KubernetesClient client, DevicePodIndex devicePods) {
   private static final String VERDICT_LABEL = "rdmabench.io/verdict";
 

@@ -52,7 +52,9 @@ record NodeChangeTrigger(
         seen.stream().map(ObservedNode::node).collect(toMap(NodeInfo::name, node -> node));
     List<NodeInfo> due = changes.dueForCheck(store.nodes(), nodes, now);
     Optional<NodeCheck> check =
-        due.isEmpty() ? Optional.empty() : changes.nextCheck(due, store.nodes(), nodes, passedAt());
+        due.isEmpty()
+            ? Optional.empty()
+            : changes.nextCheck(due, store.nodes(), nodes, passedAt(spec, now));
     if (check.isPresent()) {
       return start(check.get(), spec, plan);
     }
@@ -86,7 +88,7 @@ record NodeChangeTrigger(
     runs.start(
         suffix,
         Trigger.NodeChange,
-        check.spec(spec.template().specOrEmpty(), plan),
+        check.spec(spec.template().specOrEmpty()),
         mayLackRdmaAnnotation(check, plan),
         "to check " + Words.list(check.nodes()));
     String name = runs.nameWith(suffix);
@@ -117,7 +119,7 @@ record NodeChangeTrigger(
    * schedule count too. A pass counts only if traffic was measured, and not while the schedule's
    * record shows the node as failed.
    */
-  private Map<String, Instant> passedAt() {
+  private Map<String, Instant> passedAt(ScheduleSpec spec, Instant now) {
     var outcomes = new ArrayList<NodeOutcome>();
     for (KnownNode node : store.nodes()) {
       LastVerdict last = node.verdict();
@@ -134,6 +136,11 @@ record NodeChangeTrigger(
     var passed = new HashMap<String, Instant>();
     for (NodeOutcome outcome : outcomes) {
       passed.compute(outcome.node(), (_, _) -> outcome.passed() ? outcome.startedAt() : null);
+    }
+    if (passed.isEmpty()
+        && Boolean.TRUE.equals(requireNonNull(spec.onNodeChange()).acceptUnprovedPeers())) {
+      store.nodes().forEach(node -> passed.put(node.name(), now));
+      outcomes.forEach(outcome -> passed.remove(outcome.node()));
     }
     store.nodes().stream().filter(KnownNode::hasFailed).forEach(node -> passed.remove(node.name()));
     return passed;

@@ -14,6 +14,7 @@ import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
+import io.rdmabench.operator.nodes.NodeInformer;
 import io.rdmabench.operator.retention.Retention;
 import io.rdmabench.operator.schedule.ScheduleState.ConditionReason;
 import io.rdmabench.operator.store.ChartNamespace;

@@ -6,8 +6,7 @@ import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.kube.ScheduleCache;
-import io.rdmabench.operator.nodes.ClusterNodes;
-import io.rdmabench.operator.nodes.DevicePodIndex;
+import io.rdmabench.operator.nodes.NodeInformer;
 import io.rdmabench.operator.retention.Retention;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.RunSummaries;
@@ -33,13 +32,13 @@ public final class ScheduleControllers {
       ChartNamespace namespace,
       BenchmarkCache benchmarks,
       ScheduleCache schedules,
-      DevicePodIndex devicePods,
+      NodeInformer nodes,
       RunSummaries summaries,
       Retention retention) {
     this.schedules = schedules;
     this.clock = clock;
     var events = new EventRecorder(namespace.client(), clock);
-    var nodes = new NodeInformer(new ClusterNodes(namespace.client(), devicePods));
+
     factory =
         schedule ->
             new ScheduleController(

@@ -10,6 +10,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.crds.status.Progress;
 import io.rdmabench.crds.status.RunnerStatus;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.crds.units.Figures;
@@ -51,9 +52,10 @@ public record StatusBuilder(
   private static final int MAX_MESSAGE_CHARACTERS = 2000;
   private static final int SUSPECTS_SHOWN = 3;
 
-  public BenchmarkStatus build(String progress, BenchmarkStatus.ResultsRef resultsRef) {
+  public BenchmarkStatus build(
+      String doing, @Nullable Progress progress, BenchmarkStatus.ResultsRef resultsRef) {
     Phase phase = verdict != null ? verdict.phase() : openPhase();
-    String whole = verdict != null ? verdict.message() : progress;
+    String whole = verdict != null ? verdict.message() : doing;
     String message = StringUtils.abbreviate(whole, "…", MAX_MESSAGE_CHARACTERS);
     List<Finding> findings = verdict == null ? List.of() : verdict.findings();
     List<Finding> shownFindings = firstWithin(findings, FINDINGS_BYTES);
@@ -62,7 +64,8 @@ public record StatusBuilder(
         phase,
         message,
         conditions(phase, message),
-        summary(),
+        summary(progress),
+        verdict == null ? progress : null,
         unlessEmpty(shownNodes),
         omitted(nodes, shownNodes),
         checkpoint == null ? null : timestamp(checkpoint.startedAt()),
@@ -101,9 +104,14 @@ public record StatusBuilder(
     return new Condition(since, message, null, phase.name(), value, type);
   }
 
-  private BenchmarkStatus.Summary summary() {
+  private BenchmarkStatus.Summary summary(@Nullable Progress progress) {
     List<TestSummary> tests = verdict == null ? List.of() : verdict.tests();
-    List<String> suspects = verdict == null ? List.of() : verdict.suspects();
+    List<String> suspects =
+        verdict != null
+            ? verdict.suspects()
+            : Optional.ofNullable(progress).map(Progress::suspects).orElse(List.of()).stream()
+                .map(name -> name + "?")
+                .toList();
     Optional<TestSummary.Spread> bandwidth =
         tests.stream()
             .flatMap(test -> Stream.of(test.busBandwidthGbps(), test.bandwidthGbps()))

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The one schedule of a {@link ManualCluster}, as its user sees it. */
-final class ManualSchedule {
+public final class ManualSchedule {
   static final String NAME = "nightly";
   static final String ONE_TEST = "tests: [{name: bw, messageSizes: [1Mi], queuePairs: [4]}]";
 
@@ -50,6 +50,11 @@ final class ManualSchedule {
 
   /** Both texts are the insides of a YAML mapping in braces. */
   static ManualSchedule of(ManualCluster cluster, String restOfSpec, String templateSpec) {
+    return named(cluster, NAME, restOfSpec, templateSpec);
+  }
+
+  public static ManualSchedule named(
+      ManualCluster cluster, String name, String restOfSpec, String templateSpec) {
     return new ManualSchedule(
         cluster,
         """
@@ -58,7 +63,7 @@ final class ManualSchedule {
         metadata: {name: %s}
         spec: {template: {spec: {%s}}, %s}
         """
-            .formatted(NAME, templateSpec, restOfSpec));
+            .formatted(name, templateSpec, restOfSpec));
   }
 
   static ManualSchedule ofExample(ManualCluster cluster) {

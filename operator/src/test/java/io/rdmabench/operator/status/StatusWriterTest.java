@@ -120,6 +120,6 @@ class StatusWriterTest {
   private BenchmarkStatus queued(ManualRun run, String message) {
     return new StatusBuilder(
             run.status(), null, List.of(), null, Map.of(), null, cluster.clock.instant())
-        .build(message, new RunObjects(cluster.client, run.ref()).resultsRef());
+        .build(message, null, new RunObjects(cluster.client, run.ref()).resultsRef());
   }
 }

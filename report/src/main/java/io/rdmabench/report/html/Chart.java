@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.results.Grade;
+import io.rdmabench.report.findings.PortStates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -139,5 +140,23 @@ sealed interface Chart {
         String reason,
         String anchor,
         List<String> details) {}
+  }
+
+  /** Nodes in columns and rails in rows. A port that has no mark is good. */
+  record PortMap(List<String> nodes, List<String> rails, List<MarkedPort> marks) implements Chart {
+    /**
+     * A port that is not good. Node and rail are indexes.
+     *
+     * @param number that of its faulty part, or 0 if it has none
+     */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+    record MarkedPort(
+        int node,
+        int rail,
+        PortStates.State state,
+        String label,
+        int number,
+        String anchor,
+        String reasons) {}
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.topology.Topology;
+import io.rdmabench.report.findings.FindingGroup;
 import io.rdmabench.report.view.FabricPart;
 import io.rdmabench.report.view.FabricTables;
 import io.rdmabench.report.view.ReportView;
@@ -69,14 +70,14 @@ record FabricSection(List<Drawing> drawings, String note, Table<?> hostPorts) {
     }
   }
 
-  static @Nullable FabricSection of(ReportView view, List<FindingCards> findings) {
+  static @Nullable FabricSection of(ReportView view, FindingSection findings) {
     Topology topology = view.topology();
     List<FabricPart> parts = view.fabric();
     Table<?> hostPorts = FabricTables.hostPorts(topology);
     if (parts.isEmpty() && hostPorts.isEmpty()) {
       return null;
     }
-    List<Fault> faults = faults(topology, findings);
+    List<Fault> faults = faults(topology, mostTellingFirst(view.report().findings(), findings));
     List<Fault> marked = faults.stream().limit(MAX_FAULTS).toList();
     List<FabricPart> faultyFirst =
         parts.stream().sorted(comparing(part -> faultsIn(part, faults).isEmpty())).toList();
@@ -107,10 +108,10 @@ record FabricSection(List<Drawing> drawings, String note, Table<?> hostPorts) {
     return drawings.stream().anyMatch(drawing -> !drawing.faults().isEmpty());
   }
 
-  private static List<Fault> faults(Topology topology, List<FindingCards> groups) {
+  private static List<Fault> faults(Topology topology, List<Link> links) {
     var finder = new FaultPlace.Finder(topology);
     Map<FaultPlace, List<Link>> linksByPlace = new LinkedHashMap<>();
-    for (Link link : mostTellingFirst(groups)) {
+    for (Link link : links) {
       finder
           .of(link.finding())
           .forEach(place -> linksByPlace.computeIfAbsent(place, _ -> new ArrayList<>()).add(link));
@@ -124,14 +125,14 @@ record FabricSection(List<Drawing> drawings, String note, Table<?> hostPorts) {
   }
 
   /** Failures, then warnings. A few of each reason lead, so that a flood of one hides no other. */
-  private static List<Link> mostTellingFirst(List<FindingCards> groups) {
+  private static List<Link> mostTellingFirst(List<Finding> all, FindingSection section) {
     var leading = new ArrayList<Link>();
     var rest = new ArrayList<Link>();
-    for (FindingCards cards : groups) {
-      List<Finding> findings = cards.group().findings();
+    for (FindingGroup group : FindingGroup.of(all)) {
+      List<Finding> findings = group.findings();
       for (int index = 0; index < findings.size(); index++) {
         (index < FindingCards.MAX_SHOWN ? leading : rest)
-            .add(new Link(cards.anchorOf(index), findings.get(index)));
+            .add(new Link(section.anchorOf(findings.get(index)), findings.get(index)));
       }
     }
     return Stream.concat(leading.stream(), rest.stream())

@@ -3,10 +3,9 @@ package io.rdmabench.report.html;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.results.Report;
-import io.rdmabench.report.view.FindingGroup;
+import io.rdmabench.report.findings.FindingGroup;
+import io.rdmabench.report.findings.Ticket;
 import io.rdmabench.report.view.Names;
-import io.rdmabench.report.view.Ticket;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -26,16 +25,10 @@ record FindingCards(String anchor, FindingGroup group) {
       List<String> causes,
       String remedy) {
     static FindingCard of(String anchor, Finding finding) {
-      String subject = Names.of(finding);
-      String context =
-          Stream.of(finding.rail(), finding.group(), finding.test(), finding.direction())
-              .filter(part -> part != null && !part.equals(subject))
-              .map(String::valueOf)
-              .collect(joining(" · "));
       return new FindingCard(
           anchor,
-          subject,
-          context,
+          Names.of(finding),
+          contextOf(finding),
           finding.message(),
           Ticket.of(finding).labels(),
           FindingGroup.causesOf(finding),
@@ -43,8 +36,14 @@ record FindingCards(String anchor, FindingGroup group) {
     }
   }
 
-  static List<FindingCards> of(Report report) {
-    List<FindingGroup> groups = FindingGroup.of(report);
+  static String contextOf(Finding finding) {
+    return Stream.of(finding.rail(), finding.group(), finding.test(), finding.direction())
+        .filter(part -> part != null && !part.equals(Names.of(finding)))
+        .map(String::valueOf)
+        .collect(joining(" · "));
+  }
+
+  static List<FindingCards> of(List<FindingGroup> groups) {
     return IntStream.range(0, groups.size())
         .mapToObj(index -> new FindingCards("finding-" + (index + 1), groups.get(index)))
         .toList();

@@ -5,12 +5,12 @@ import static java.util.Comparator.comparing;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.units.Times;
-import io.rdmabench.model.finding.Subject;
-import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FaultyPart;
+import io.rdmabench.report.findings.FollowUp;
+import io.rdmabench.report.findings.PortStates;
 import io.rdmabench.report.view.FabricPart;
-import io.rdmabench.report.view.Names;
 import io.rdmabench.report.view.ReportView;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -23,41 +23,49 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The top of the page: the verdict, and what to do first.
+ * The first screen of the page: the verdict, what it covers, and where the faults are.
  *
- * @param message empty if the first finding says the same
- * @param first the most severe failure or warning, if there is one
+ * @param simulated the notice of a simulated run, and else empty
+ * @param message empty if a finding on the page says the same
+ * @param first the most severe warning, unless there is a failure
+ * @param map absent if no verbs test ran
  */
 record Overview(
     String name,
+    String simulated,
     Phase phase,
     String meaning,
     String message,
+    String coverage,
     FindingCards.@Nullable FindingCard first,
     String firstHeading,
-    String suspects,
+    @Nullable NodeMap map,
+    FollowUp next,
     List<Fact> facts) {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   record Fact(String name, String value) {}
 
-  static Overview of(ReportView view) {
+  static Overview of(ReportView view, List<FaultyPart> parts, FollowUp next) {
     Report report = view.report();
     Finding first =
         report.findings().stream()
             .filter(finding -> finding.severity() != Finding.Severity.Info)
             .min(comparing(Finding::severity))
             .orElse(null);
-    List<String> suspects = Subject.suspectsIn(report.findings());
+    var ports = new PortStates(view, parts);
     return new Overview(
         view.name(),
+        report.simulated() ? ReportView.SIMULATED : "",
         report.phase(),
         meaningOf(report.phase()),
         first != null && report.message().startsWith(first.message()) ? "" : report.message(),
-        first == null ? null : FindingCards.FindingCard.of("", first),
+        ports.coverage(),
+        first == null || !parts.isEmpty() ? null : FindingCards.FindingCard.of("", first),
         report.phase() == Phase.Passed ? "Worth a look" : "Do this first",
-        suspects.size() < 2 ? "" : Words.list(suspects.stream().map(Names::of).toList(), 12),
+        ports.rails().isEmpty() ? null : NodeMap.of(ports, parts),
+        next,
         facts(view));
   }
 
@@ -94,7 +102,7 @@ record Overview(
     facts.add(
         count("Measurements", measured.size() - retests + report.storageMeasurements().size()));
     facts.add(count("Retests", retests));
-    facts.add(count("Failures", Collections.frequency(severities, Finding.Severity.Failure)));
+
     facts.add(count("Warnings", Collections.frequency(severities, Finding.Severity.Warning)));
     facts.removeIf(fact -> fact.value().equals("0"));
     view.startTime().ifPresent(start -> facts.add(new Fact("Started", TIME.format(start))));

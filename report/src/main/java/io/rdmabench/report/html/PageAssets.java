@@ -22,6 +22,7 @@ record PageAssets(String style, String library, String libraryLicence, String sc
           "lanes.js",
           "spread.js",
           "heatmap.js",
+          "ports.js",
           "tiers.js",
           "faults.js",
           "fabric.js",
@@ -34,7 +35,7 @@ record PageAssets(String style, String library, String libraryLicence, String sc
       script.append(text(name).replaceAll("(?m)^import [^;]*;\n", ""));
     }
     return new PageAssets(
-        text("page.css") + text("charts.css") + text("fabric.css"),
+        text("page.css") + text("verdict.css") + text("charts.css") + text("fabric.css"),
         text(D3 + "dist/d3.min.js"),
         text(D3 + "LICENSE"),
         script.toString());

@@ -8,6 +8,8 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.findings.FollowUp;
+import io.rdmabench.report.findings.SortedFindings;
 import io.rdmabench.report.view.Headline;
 import io.rdmabench.report.view.PlainText;
 import io.rdmabench.report.view.ReportView;
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public record ReportHtml(
     Overview overview,
     List<Headline> headlines,
-    List<FindingCards> findings,
+    FindingSection findings,
     @Nullable FabricSection fabric,
     List<TimelineSection> timelines,
     List<TestCharts> tests,
@@ -42,7 +44,7 @@ public record ReportHtml(
     String spec,
     PageAssets assets) {
 
-  public static void write(Report report, Writer out) throws IOException {
+  public static void write(Report report, FollowUp next, Writer out) throws IOException {
     // Given the writer, Mustache would wrap its IOException in an exception of its own.
     out.write(
         Mustache.compiler()
@@ -51,16 +53,17 @@ public record ReportHtml(
             .withEscaper(text -> Escapers.HTML.escape(PlainText.escapeLines(text)))
             .withLoader(name -> new StringReader(PageAssets.text(name + ".mustache")))
             .loadTemplate("page")
-            .execute(of(new ReportView(report))));
+            .execute(of(new ReportView(report), next)));
   }
 
-  private static ReportHtml of(ReportView view) throws IOException {
+  private static ReportHtml of(ReportView view, FollowUp next) throws IOException {
     Report report = view.report();
     List<TestView> tests = view.verbsTests();
     var axis = new HeatMapAxis(view);
-    List<FindingCards> findings = FindingCards.of(report);
+    SortedFindings sorted = SortedFindings.of(view);
+    var findings = new FindingSection(sorted);
     return new ReportHtml(
-        Overview.of(view),
+        Overview.of(view, sorted.parts(), next),
         report.tests().stream().map(test -> Headline.of(test, view.test(test.name()))).toList(),
         findings,
         FabricSection.of(view, findings),

@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 /** A report together with its table of results, from which every figure and grade is read. */
 public record ReportView(
     Report report, ResultTable table, Topology topology, List<FabricPart> fabric) {
+  /** The notice on each output of {@code rdmabench simulate}. */
+  public static final String SIMULATED =
+      "SIMULATED: no hardware was measured. The hosts, the faults and all figures are made up.";
+
   public ReportView(Report report) {
     this(report, new Topology(report.topology()));
   }

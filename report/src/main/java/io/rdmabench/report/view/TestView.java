@@ -119,11 +119,18 @@ public record TestView(String name, ResultTable table, List<Outcome> outcomes) {
 
   /** A row for each workload: the median, lowest and highest of its pairs, and its thresholds. */
   public Table<?> workloadTable() {
-    boolean latency = headline().metric().isLatency();
-    return new Table<>(series())
+    return workloadTable(List.of(this));
+  }
+
+  /** The same for several tests that are graded on one metric. */
+  public static Table<?> workloadTable(List<TestView> tests) {
+    boolean latency = tests.getFirst().headline().metric().isLatency();
+    boolean incasts = tests.stream().allMatch(test -> test.headline().isIncast());
+    return new Table<>(tests.stream().flatMap(test -> test.series().stream()).toList())
+        .text("Test", series -> tests.size() > 1 ? series.workload().test() : null)
         .number("Size", series -> Sizes.format(series.workload().messageSizeBytes()))
         .number("QPs", series -> series.workload().queuePairs())
-        .number(headline().isIncast() ? "Targets" : "Pairs", count(PairResult::hasValue))
+        .number(incasts ? "Targets" : "Pairs", count(PairResult::hasValue))
         .number("Failed", count(row -> row.grade() == Grade.Failed))
         .number("No figure", count(row -> !row.hasValue() && row.grade() != Grade.Failed))
         .number("Retests", count(PairCells::isFromRetest))

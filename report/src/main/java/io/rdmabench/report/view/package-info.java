@@ -1,4 +1,4 @@
-/** What the formats share: tables, grouped findings and escaped text. */
+/** What the formats share: tables and escaped text. */
 @NullMarked
 package io.rdmabench.report.view;
 

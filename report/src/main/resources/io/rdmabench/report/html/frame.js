@@ -42,6 +42,11 @@ export function shorten(name, width) {
   return `${name.slice(0, head)}…${name.slice(head + 1 - room)}`;
 }
 
+/** The domain is the same for all, and would crowd out what tells nodes apart. */
+export function withoutDomain(node) {
+  return node.replace(/\.[a-z].*/, "");
+}
+
 /** Shows what tipAt says of the point and the element under the pointer, if it says anything. */
 export function addTips(svg, tipAt) {
   const show = (event) =>

@@ -1,4 +1,12 @@
-import { addLine, addSvg, addText, addTips, CHARACTER_WIDTH, shorten } from "./frame.js";
+import {
+  addLine,
+  addSvg,
+  addText,
+  addTips,
+  CHARACTER_WIDTH,
+  shorten,
+  withoutDomain,
+} from "./frame.js";
 
 // The sign in a cell of each Grade: lines through points of a 10 by 10 square.
 const DASH = ["2,5 8,5"];
@@ -143,11 +151,6 @@ function addNames(field, { blocks, suspects: blamed }, { size, side, room }) {
       addLine(field, "guide", [middle, 0], [middle, side]);
     }
   }
-}
-
-/** The domain is the same for all, and would crowd out what tells nodes apart. */
-function withoutDomain(node) {
-  return node.replace(/\.[a-z].*/, "");
 }
 
 function describe(cell, chart) {

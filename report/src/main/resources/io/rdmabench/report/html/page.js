@@ -2,6 +2,7 @@ import { drawCurve } from "./curve.js";
 import { drawFabric } from "./fabric.js";
 import { drawHeatMap, drawKey } from "./heatmap.js";
 import { drawLanes } from "./lanes.js";
+import { drawPortKey, drawPortMap } from "./ports.js";
 import { drawBars, drawHistogram } from "./spread.js";
 
 const DRAWERS = {
@@ -10,6 +11,7 @@ const DRAWERS = {
   Bars: drawBars,
   Histogram: drawHistogram,
   HeatMap: drawHeatMap,
+  PortMap: drawPortMap,
   FabricMap: drawFabric,
 };
 
@@ -50,16 +52,17 @@ function addTabs(panels) {
 }
 
 document.querySelectorAll("[data-grade]").forEach(drawKey);
+document.querySelectorAll("[data-state]").forEach(drawPortKey);
 addTabs([...document.querySelectorAll(".panel")]);
 // Drawing may bring in a scroll bar, which narrows the page.
 drawAll();
 addEventListener("resize", drawAll);
 addEventListener("toggle", drawAll, { capture: true });
-// Paper has neither tips nor clicks, so only its table names the marks that have no label.
-addEventListener("beforeprint", () => d3.selectAll(".faults").attr("open", ""));
+// Paper has neither tips nor clicks, so all that names a fault is unfolded.
+addEventListener("beforeprint", () => d3.selectAll(".faults, #folded-faults").attr("open", ""));
 // Not every browser unfolds the finding that a link leads to.
 addEventListener("hashchange", () => {
-  const target = document.querySelector(".finding:target");
+  const target = document.querySelector(".finding:target, details:target");
   target?.closest("details")?.setAttribute("open", "");
   target?.scrollIntoView();
 });

@@ -145,7 +145,7 @@ class FabricSectionTest {
             page(fabric.atSwitch(Reason.SlowPath, "leaf1", "3", null).under(run))
                 .select("section")
                 .eachAttr("id"))
-        .startsWith("verdict", "fabric", "findings");
+        .startsWith("verdict", "faults", "fabric");
   }
 
   @Test

@@ -11,6 +11,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openqa.selenium.Rectangle;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
 
@@ -55,16 +58,35 @@ class PageInBrowserTest {
     browser.openInEachWay(
         "failure", SampleReports.withEvidence(SampleReports.failure(64, PatternSpec.Type.Ring)));
 
-    assertThat(browser.texts(".first h4").getFirst()).startsWith("gpu-40/mlx5_5");
     assertThat(browser.texts(".abnormal h4")).containsExactly("rail3", "rail5");
     assertThat(browser.texts(".maps h4")).hasSize(8);
-    assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
+    assertThat(browser.texts(".maps .suspect")).containsOnly("gpu-17", "gpu-40");
 
     browser.all(".tabs button").get(1).click();
     assertThat(browser.texts(".panel .table td").getFirst())
         .as("a read flows from the server")
         .endsWith("→ gpu-17/mlx5_3");
     assertThat(browser.texts(".panel:not([hidden])[data-test=read-bw] .chart > svg")).hasSize(8);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {41, 1024})
+  void theFirstScreenHoldsTheWholeMapAndAClickOnItLeadsToTheEntry(int nodes) throws IOException {
+    browser.openInEachWay("map-" + nodes, SampleReports.failure(nodes, PatternSpec.Type.Ring));
+    Rectangle map = browser.all(".ports-map").getFirst().getRect();
+
+    assertThat(map.getY() + map.getHeight()).isLessThan(720);
+    assertThat(browser.texts(".ports-map li"))
+        .containsExactly("no fault found: " + (8 * nodes - 2), "✕at fault: 2");
+    assertThat(browser.texts(".ports-map a")).containsExactlyInAnyOrder("1", "2");
+
+    new Actions(browser.driver)
+        .moveToElement(browser.all(".ports-map a[href='#fault-2']").getFirst())
+        .perform();
+    assertThat(browser.texts("#tip").getFirst())
+        .startsWith("gpu-17/mlx5_3, rail3\nat fault: SlowPort");
+    new Actions(browser.driver).click().perform();
+    assertThat(browser.texts(".fault:target h3").getFirst()).startsWith("2 gpu-17/mlx5_3");
   }
 
   @Test
@@ -79,7 +101,7 @@ class PageInBrowserTest {
   void aThousandNodesStillNameTheirSuspects() throws IOException {
     browser.openInEachWay("large", SampleReports.failure(1024, PatternSpec.Type.Ring));
 
-    assertThat(browser.texts("svg .suspect")).containsOnly("gpu-17", "gpu-40");
+    assertThat(browser.texts(".maps .suspect")).containsOnly("gpu-17", "gpu-40");
     assertThat(browser.texts(".panel > .quiet").getFirst()).contains("holds 16 nodes");
   }
 
@@ -157,7 +179,8 @@ class PageInBrowserTest {
   void anInspectionNeedsNoMeasurements() throws IOException {
     browser.openInEachWay("inspection", SampleReports.inspection());
 
-    assertThat(browser.texts("section > h2")).containsExactly("Findings", "Hosts");
+    assertThat(browser.texts("section > h2"))
+        .containsExactly("Failures", "Warnings and notes", "Hosts");
   }
 
   @Test

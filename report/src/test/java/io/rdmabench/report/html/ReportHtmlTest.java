@@ -32,13 +32,16 @@ class ReportHtmlTest {
   }
 
   @Test
-  void theMostSevereFindingIsWhatToDoFirst() {
+  void theFirstScreenNamesEachFaultyPartAndLeadsToItsEntry() {
     Document page = page(SampleReports.failure(41, PatternSpec.Type.Ring));
 
-    assertThat(page.select(".first .remedy").text()).isEqualTo("Check UDP port 4791.");
-    assertThat(page.select(".banner").text())
-        .containsOnlyOnce("The peer never acknowledged.")
-        .endsWith("gpu-40/mlx5_5, gpu-17/mlx5_3");
+    assertThat(page.select(".coverage").text())
+        .startsWith("The run measured 328 ports on 41 nodes and 8 rails");
+    assertThat(page.select(".suspects a").eachText())
+        .containsExactly("1 gpu-40/mlx5_5 Unreachable", "2 gpu-17/mlx5_3 SlowPort");
+    assertThat(page.select(page.select(".suspects a").attr("href") + " .repair").text())
+        .isEqualTo("Check UDP port 4791.");
+    assertThat(page.select("main").text()).containsOnlyOnce("The peer never acknowledged.");
   }
 
   @Test
@@ -94,8 +97,8 @@ class ReportHtmlTest {
     assertThat(rows.getLast()).endsWith("PCIe bandwidth <b>");
     assertThat(page.select("#hosts summary").eachText()).containsExactly("gpu-40", "gpu-17");
     assertThat(page.select("#hosts details").getLast().text()).contains("train (pid 7)");
-    assertThat(page.select(".cause").text())
-        .isEqualTo("Also possible (PastKernelError): Its driver complained.");
+    assertThat(page.select(".why").eachText())
+        .contains("Also possible (PastKernelError): Its driver complained.");
   }
 
   @Test
@@ -133,7 +136,7 @@ class ReportHtmlTest {
 
     assertThat(page.select("img")).isEmpty();
     assertThat(page.select("script")).hasSize(2);
-    assertThat(page.select(".first h4").text()).startsWith(SampleReports.AWKWARD_AS_TEXT);
+    assertThat(page.select(".fault h3").text()).startsWith("1 " + SampleReports.AWKWARD_AS_TEXT);
     assertThat(html).doesNotContain("\u001b[2J", "\u202e");
   }
 

@@ -7,6 +7,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.model.topology.LinkRate;
+import io.rdmabench.report.Rendered;
 import io.rdmabench.report.SampleFabric;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -87,8 +88,8 @@ class FabricTextTest {
   void aBenchmarkGivesTheFabricOneLine() {
     Report run = SampleReports.healthy("{}", 4);
 
-    assertThat(ReportText.of(SampleFabric.small().under(run)).lines())
-        .filteredOn(line -> !ReportText.of(run).contains(line))
+    assertThat(Rendered.text(SampleFabric.small().under(run)).lines())
+        .filteredOn(line -> !Rendered.text(run).contains(line))
         .containsExactly("Fabric: 2 leaves, 2 spines, 4 host ports.");
   }
 
@@ -102,6 +103,6 @@ class FabricTextTest {
   }
 
   private static String text(SampleFabric fabric) {
-    return ReportText.of(fabric.alone()).strip();
+    return Rendered.text(fabric.alone()).strip();
   }
 }

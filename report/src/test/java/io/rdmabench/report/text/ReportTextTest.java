@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.SampleReports;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
+import io.rdmabench.report.Rendered;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,7 @@ class ReportTextTest {
 
   @Test
   void aFewPairsAreEachListed() {
-    assertThat(ReportText.of(report(ring(3))).lines())
+    assertThat(Rendered.text(report(ring(3))).lines())
         .contains(
             "  PAIR                    SIZE  QPS  Gb/s  WORST  BEST  MESSAGES  CPU",
             "  n1/mlx5_0 → n2/mlx5_0  1 MiB    4   190    190   190   46000/s   0%");
@@ -39,7 +40,7 @@ class ReportTextTest {
                 flow -> flow.client().equals("gpu-2") ? 0.5 : 1));
     IntStream.range(0, 2000).forEach(node -> finding(json, "n" + node, "Its MTU differs."));
 
-    List<String> lines = ReportText.of(report(json)).lines().toList();
+    List<String> lines = Rendered.text(report(json)).lines().toList();
 
     assertThat(lines)
         .hasSizeLessThan(50)
@@ -50,7 +51,7 @@ class ReportTextTest {
             "   SIZE  QPS  PAIRS  MEDIAN Gb/s  LOWEST  HIGHEST  CEILING  THRESHOLD  MESSAGES",
             "  1 MiB    4   2000        385.6   192.8    385.6    397.5      337.9   45960/s",
             "  gpu-2/mlx5_0 → gpu-1/mlx5_0  rail0  1 MiB    4  192.8           50%  beyond"
-                + " tolerance    192.8 (retest)");
+                + " tolerance  192.8 (retest)");
     assertThat(lines)
         .anyMatch(line -> line.startsWith("Warning (MtuDiffers): 1995 more, on n5, n6"));
   }
@@ -61,7 +62,7 @@ class ReportTextTest {
     String path = "/sys".repeat(40);
     finding(json, "a", "Read " + path + " again.");
 
-    assertThat(ReportText.of(report(json)).lines())
+    assertThat(Rendered.text(report(json)).lines())
         .containsSequence("Warning (MtuDiffers): Read", "  " + path, "  again.", "  Raise it.");
   }
 
@@ -71,7 +72,7 @@ class ReportTextTest {
     json.withObject("/measurements/0/client").put("node", "a\u001b[2J\nPassed.");
     finding(json, "a", "b\u001b]0;title\u0007\r\u009b\nPassed.");
 
-    String text = ReportText.of(report(json));
+    String text = Rendered.text(report(json));
 
     assertThat(text)
         .doesNotContainPattern("[\\p{Cc}&&[^\\n]]")

@@ -1,4 +1,4 @@
-package io.rdmabench.report;
+package io.rdmabench.model.finding;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
@@ -6,11 +6,8 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.model.finding.Reason;
-import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
-import io.rdmabench.model.results.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the failures that a run has proved to lie in one node, or in its cables. */
-final class NodeFaults {
+public final class NodeFaults {
   /** For so many nodes to fail alike on one rail, their switch is the likelier cause. */
   private static final int MIN_NODES_OF_SHARED_FAULT = 4;
 
@@ -28,9 +25,14 @@ final class NodeFaults {
 
   private final List<Host> hosts;
 
-  private record Kind(String reason, @Nullable String rail) {
+  /** Ports on different switches share no fault. Where the switch is unknown, they may. */
+  private record Kind(String reason, @Nullable String rail, @Nullable String switchName) {
     static Kind of(Finding finding) {
-      return new Kind(finding.reason(), finding.rail());
+      return new Kind(finding.reason(), finding.rail(), finding.switchName());
+    }
+
+    Kind anywhere() {
+      return new Kind(reason, rail, null);
     }
   }
 
@@ -38,17 +40,26 @@ final class NodeFaults {
     this.hosts = hosts;
   }
 
-  static Stream<Finding> in(Report report) {
-    if (report.phase() != Phase.Failed) {
+  public static Stream<Finding> in(Phase phase, List<Finding> findings, List<Host> hosts) {
+    if (phase != Phase.Failed) {
       return Stream.empty();
     }
-    List<Finding> blamed = report.findings().stream().filter(NodeFaults::blamesNode).toList();
+    List<Finding> blamed = findings.stream().filter(NodeFaults::blamesNode).toList();
+    Map<Kind, Set<String>> nodesOnRail =
+        blamed.stream()
+            .collect(groupingBy(each -> Kind.of(each).anywhere(), mapping(Finding::node, toSet())));
     Map<Kind, Set<String>> nodesByKind =
         blamed.stream().collect(groupingBy(Kind::of, mapping(Finding::node, toSet())));
-    var faults = new NodeFaults(report.hosts().stream().map(Host::carryingUserTraffic).toList());
+    var faults = new NodeFaults(hosts.stream().map(Host::carryingUserTraffic).toList());
     return blamed.stream()
         .filter(faults::namesHost)
-        .filter(finding -> faults.standOut(nodesByKind.getOrDefault(Kind.of(finding), Set.of())))
+        .filter(
+            finding ->
+                nodesByKind.getOrDefault(Kind.of(finding), Set.of()).size()
+                    < MIN_NODES_OF_SHARED_FAULT)
+        .filter(
+            finding ->
+                faults.areFew(nodesOnRail.getOrDefault(Kind.of(finding).anywhere(), Set.of())))
         .filter(finding -> !faults.awaitsSubnetManager(finding) && !faults.isOtherBuild(finding));
   }
 
@@ -63,10 +74,9 @@ final class NodeFaults {
     return hosts.stream().anyMatch(host -> host.node().equals(finding.node()));
   }
 
-  /** What many nodes have is more likely a switch, a spare port of the others, or a wrong spec. */
-  private boolean standOut(Set<String> nodes) {
-    return hosts.size() == 1
-        || (nodes.size() < MIN_NODES_OF_SHARED_FAULT && 2 * nodes.size() < hosts.size());
+  /** What half of the nodes have is more likely a spare port of the others, or a wrong spec. */
+  private boolean areFew(Set<String> nodes) {
+    return hosts.size() == 1 || 2 * nodes.size() < hosts.size();
   }
 
   /** While the subnet manager is down no port becomes active, so even a spare is blamed. */

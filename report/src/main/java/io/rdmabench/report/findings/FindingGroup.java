@@ -1,10 +1,11 @@
-package io.rdmabench.report.view;
+package io.rdmabench.report.findings;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.results.Report;
+import io.rdmabench.report.view.Groups;
+import io.rdmabench.report.view.Names;
 import java.util.List;
 
 /**
@@ -14,8 +15,8 @@ import java.util.List;
 public record FindingGroup(Finding.Severity severity, String reason, List<Finding> findings) {
 
   /** The most severe first. */
-  public static List<FindingGroup> of(Report report) {
-    return Groups.by(report.findings().stream(), each -> List.of(each.severity(), each.reason()))
+  public static List<FindingGroup> of(List<Finding> findings) {
+    return Groups.by(findings.stream(), each -> List.of(each.severity(), each.reason()))
         .map(same -> new FindingGroup(same.getFirst().severity(), same.getFirst().reason(), same))
         .sorted(comparing(FindingGroup::severity))
         .toList();

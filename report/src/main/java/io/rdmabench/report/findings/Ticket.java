@@ -1,10 +1,11 @@
-package io.rdmabench.report.view;
+package io.rdmabench.report.findings;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.report.view.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -49,13 +50,16 @@ public record Ticket(List<Label> labels) {
 
   /** The ticket as one line, unless the finding's message has said all of it. */
   public static List<String> linesOf(Finding finding) {
-    List<Label> labels = of(finding).labels();
-    return labels.stream().allMatch(label -> label.isIn(finding.message()))
-        ? List.of()
-        : List.of(
-            labels.stream()
-                .map(label -> label.name() + " " + label.value())
-                .collect(joining(", ", "Where: ", "")));
+    Ticket ticket = of(finding);
+    return ticket.isIn(finding.message()) ? List.of() : List.of("Where: " + ticket.line());
+  }
+
+  public boolean isIn(String text) {
+    return labels.stream().allMatch(label -> label.isIn(text));
+  }
+
+  public String line() {
+    return labels.stream().map(label -> label.name() + " " + label.value()).collect(joining(", "));
   }
 
   private static @Nullable String portOf(@Nullable String switchName, @Nullable String port) {

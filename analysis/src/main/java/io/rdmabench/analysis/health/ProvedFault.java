@@ -1,0 +1,50 @@
+package io.rdmabench.analysis.health;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.results.Metric;
+import io.rdmabench.model.results.WorkloadId;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fault that a run proved in one node, and what a later run must do to clear it.
+ *
+ * @param physicalPort absent for a fault of the whole node. A virtual function's name may change.
+ * @param rails how many the run had
+ * @param traffic absent if any traffic between nodes would show it again
+ * @param burnInSeconds of the burn-in that it took to find it, or 0
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record ProvedFault(
+    String reason,
+    String message,
+    String run,
+    Instant foundAt,
+    @Nullable String physicalPort,
+    int rails,
+    @Nullable Traffic traffic,
+    long burnInSeconds) {
+
+  /**
+   * The traffic in which the fault showed.
+   *
+   * @param directions those of the data at the node
+   * @param required the worst value that would have passed; absent if the traffic failed
+   */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  public record Traffic(
+      WorkloadId workload,
+      Metric metric,
+      boolean usesGpu,
+      boolean checksEveryMessage,
+      boolean isLoopback,
+      Set<Finding.Direction> directions,
+      @Nullable Double required) {}
+
+  boolean isOfSamePart(ProvedFault other) {
+    return reason.equals(other.reason) && Objects.equals(physicalPort, other.physicalPort);
+  }
+}
