@@ -35,6 +35,7 @@ public final class ManualNode {
   public boolean hangs;
 
   public boolean hasCard = true;
+  public int mtuBytes = 4096;
 
   /** Whether its device plugin is up when it joins. */
   public boolean offersResource = true;
@@ -83,7 +84,7 @@ public final class ManualNode {
             Port.State.Active,
             Port.LinkLayer.InfiniBand,
             400.0,
-            4096,
+            mtuBytes,
             number,
             List.of(new Gid(0, Gid.Type.InfiniBand, "fe80::" + number)),
             List.of(),

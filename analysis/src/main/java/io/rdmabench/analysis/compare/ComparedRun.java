@@ -19,6 +19,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Host;
+import io.rdmabench.model.host.Port;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.Report;
@@ -73,6 +74,8 @@ public final class ComparedRun {
   /** For baselines, the run that each node's is from. */
   final Map<String, String> runOfNode = new HashMap<>();
 
+  private final Map<List<Object>, String> physicalPorts = new HashMap<>();
+
   /** By workload and settings. */
   private final Map<List<Object>, WorkloadKey> verbsKeys = new HashMap<>();
 
@@ -113,8 +116,9 @@ public final class ComparedRun {
             ResultTable.of(report),
             report.storageMeasurements(),
             report.findings());
-    run.hasBaseline |=
-        header != null && header.launch() != null && header.launch().baseline() != null;
+    if (header != null && header.launch() != null) {
+      run.hasBaseline = header.launch().baseline() != null;
+    }
     return run;
   }
 
@@ -164,6 +168,22 @@ public final class ComparedRun {
   /** Whether the spec allows a storage test only one client. */
   public boolean namesOneClient(String test) {
     return storagePlans.containsKey(test) && storagePlans.get(test).clients().size() == 1;
+  }
+
+  /**
+   * A name for a port that is the same in each run, though its device's may change with the virtual
+   * function.
+   */
+  String physicalPortOf(String node, String device, int port) {
+    return physicalPorts.computeIfAbsent(
+        List.of(node, device, port),
+        _ ->
+            node
+                + "/"
+                + Optional.ofNullable(hosts.get(node))
+                    .flatMap(host -> host.port(device, port))
+                    .map(Port::physicalPort)
+                    .orElse(Port.label(device, port)));
   }
 
   /** The rows behind one of this run's workloads. */

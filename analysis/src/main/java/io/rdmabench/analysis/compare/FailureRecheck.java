@@ -68,6 +68,7 @@ final class FailureRecheck {
   private final Map<FailedPath, PairResult> failedRows = new HashMap<>();
   private final Map<FailedPath, FailureStatus> rechecked = new HashMap<>();
   private boolean hasPassingRow;
+  private boolean dippedAgain;
 
   /** A pair, or a port in one role. For a port, the label of the other end is empty. */
   private record FailedPath(WorkloadId workload, String client, String server) {}
@@ -127,7 +128,7 @@ final class FailureRecheck {
     if (status == FailureStatus.NotTested
         && passedInFull
         && (subject.peer() != null || !failedRows.isEmpty())
-        && !lacksMeans()) {
+        && !isInconclusive()) {
       return FailureStatus.Fixed;
     } else if (subject.peer() == null || !OF_PATHS.contains(failure.reason())) {
       return status;
@@ -167,7 +168,8 @@ final class FailureRecheck {
 
   private void addEarlier(PairResult row) {
     if (counts(row, failure) && failedRows.size() < MAX_PATHS) {
-      pathsOf(row, row.workload()).forEach(path -> failedRows.putIfAbsent(path, row));
+      pathsOf(comparison.earlier, row, row.workload())
+          .forEach(path -> failedRows.putIfAbsent(path, row));
     }
   }
 
@@ -175,8 +177,10 @@ final class FailureRecheck {
   private void addLater(PairResult row, Map<WorkloadId, WorkloadId> earlierIds) {
     WorkloadId match = earlierIds.get(row.workload());
     boolean passes = passes(row);
-    for (FailedPath path : pathsOf(row, requireNonNullElse(match, row.workload()))) {
+    for (FailedPath path :
+        pathsOf(comparison.later, row, requireNonNullElse(match, row.workload()))) {
       hasPassingRow |= passes && (subject.test() == null || row.grade() != Grade.NotCompared);
+      dippedAgain |= row.grade() == Grade.Recovered && Reason.comesAndGoes(failure.reason());
       PairResult was = failedRows.get(path);
       // A reading that shared a link says nothing about what its pair can do.
       boolean isComparable = row.grade() != Grade.Shared && match != null;
@@ -242,7 +246,7 @@ final class FailureRecheck {
     String reason = failure.reason();
     if (ofRows != FailureStatus.Fixed) {
       return ofRows;
-    } else if (lacksMeans()) {
+    } else if (isInconclusive()) {
       return FailureStatus.NotTested;
     } else if (failedRows.size() >= MAX_PATHS && !comparison.uncompared().isEmpty()) {
       return FailureStatus.NotTested;
@@ -254,9 +258,10 @@ final class FailureRecheck {
         : FailureStatus.Fixed;
   }
 
-  /** Whether the later run lacked what it took to find the failure. */
-  private boolean lacksMeans() {
-    return (needsSwitches() && !laterRunSawThePlace())
+  /** Whether the later run lacked what it took to find the failure, or left it in doubt. */
+  private boolean isInconclusive() {
+    return dippedAgain
+        || (needsSwitches() && !laterRunSawThePlace())
         || laterRunAskedLess()
         || (failure.reason().equals(Reason.BelowBaseline.name()) && !comparison.later.hasBaseline);
   }
@@ -326,7 +331,7 @@ final class FailureRecheck {
   }
 
   /** The parts of a row that the failure is about. */
-  private List<FailedPath> pathsOf(PairResult row, WorkloadId workload) {
+  private List<FailedPath> pathsOf(ComparedRun run, PairResult row, WorkloadId workload) {
     var paths = new ArrayList<FailedPath>();
     if (subject.test() != null && !subject.test().equals(workload.test())) {
       return paths;
@@ -336,22 +341,27 @@ final class FailureRecheck {
     boolean byPair = peer != null || failure.reason().equals(Reason.BelowExpectation.name());
     Endpoint client = row.client();
     Endpoint server = row.server();
-    if (isAbout(client) && (peer == null || peer.equals(server.node()))) {
-      paths.add(new FailedPath(workload, client.label(), byPair ? server.label() : ""));
+    String clientPort = run.physicalPortOf(client.node(), client.device(), client.port());
+    String serverPort = run.physicalPortOf(server.node(), server.device(), server.port());
+    if (isAbout(client, clientPort) && (peer == null || peer.equals(server.node()))) {
+      paths.add(new FailedPath(workload, clientPort, byPair ? serverPort : ""));
     }
-    if (isAbout(server) && (peer == null || peer.equals(client.node()))) {
-      paths.add(new FailedPath(workload, byPair ? client.label() : "", server.label()));
+    if (isAbout(server, serverPort) && (peer == null || peer.equals(client.node()))) {
+      paths.add(new FailedPath(workload, byPair ? clientPort : "", serverPort));
     }
     return paths;
   }
 
-  /** The device decides where it is known, since a run on fewer ports numbers its rails anew. */
-  private boolean isAbout(Endpoint end) {
-    return (subject.node() == null || subject.node().equals(end.node()))
-        && (subject.port() == null || subject.port() == end.port())
-        && (subject.device() != null
-            ? subject.device().equals(end.device())
-            : subject.rail() == null || subject.rail().equals(end.rail()));
+  /** The port decides where it is known, since a run on fewer ports numbers its rails anew. */
+  private boolean isAbout(Endpoint end, String physicalPort) {
+    String node = subject.node();
+    if (node != null && subject.device() != null) {
+      return physicalPort.equals(
+          comparison.earlier.physicalPortOf(
+              node, subject.device(), requireNonNullElse(subject.port(), end.port())));
+    }
+    return (node == null || node.equals(end.node()))
+        && (subject.rail() == null || subject.rail().equals(end.rail()));
   }
 
   /** Equal for two failures of the same part. A failure that names no node goes by its reason. */

@@ -44,7 +44,11 @@ public record RerunOutcome(List<EarlierFailure> failures, List<String> nowCovere
   /**
    * Whether the rerun's own findings hold all that is left to do, so that it can be rerun in turn.
    */
-  public boolean isSelfContained(List<Finding> own) {
+  public boolean isSelfContained(Phase phase, List<Finding> own) {
+    // Such a run removes no taint, so what it shows to be fixed must be measured once more.
+    if (phase != Phase.Failed && !failures.isEmpty()) {
+      return false;
+    }
     Set<String> failing =
         Set.copyOf(
             own.stream()

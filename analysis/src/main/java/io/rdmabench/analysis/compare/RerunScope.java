@@ -10,6 +10,7 @@ import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.StoragePlan;
+import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
@@ -31,6 +32,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,21 +56,33 @@ public final class RerunScope {
   private boolean isWhole;
 
   public RerunScope(ComparedRun run, Phase phase) {
+    this(run, phase, _ -> true);
+  }
+
+  /**
+   * A node that no longer exists is left out, so that it does not keep the others from being
+   * measured.
+   */
+  public RerunScope(ComparedRun run, Phase phase, Predicate<String> exists) {
     this.run = run;
     for (Finding finding : run.findings) {
-      if (finding.severity() == Finding.Severity.Failure) {
-        addFailure(finding);
-      } else if (Reason.preventsPass(finding)) {
-        isWhole |= !addNodes(finding);
+      if (Reason.preventsPass(finding)) {
+        add(finding);
       } else if (EXCUSES.contains(finding.reason()) && finding.node() != null) {
         excused.add(finding.node());
       }
     }
+    if (phase != Phase.Passed) {
+      run.tests.forEach(this::addUnmeasured);
+      addNamedPairs();
+    }
+    needed.removeIf(not(exists));
+    pairs.removeIf(pair -> !needed.contains(pair.client()) || !needed.contains(pair.server()));
     excused.removeAll(needed);
     // An inspection takes seconds, disturbs nobody, and compares all its hosts.
     isWhole |= phase != Phase.Passed && run.spec.mode() == Mode.Inspect;
     // Slow pairs all over the fabric have a cause that takes all of it to find.
-    isWhole |= run.findings.stream().filter(RerunScope::isOfUnknownPath).count() > 1;
+    isWhole |= run.findings.stream().filter(this::isOfUnknownPath).count() > 1;
     isWhole |=
         !pairs.isEmpty() && 3 * needed.size() > Math.max(run.hosts.size(), MIN_NODES_OF_MANY);
     isWhole |= phase == Phase.Cancelled || (phase != Phase.Passed && needed.isEmpty());
@@ -86,7 +100,14 @@ public final class RerunScope {
             .filter(finding -> finding.severity() == Finding.Severity.Failure)
             .flatMap(finding -> Stream.of(finding.node(), finding.peer()))
             .collect(toSet());
-    pairs.forEach(pair -> Collections.addAll(failed, pair.client(), pair.server()));
+    // The other end of a failed pair is measured again only for that pair's sake.
+    Set<String> measured = run.ports.keySet().stream().map(PortId::node).collect(toSet());
+    Set<String> named =
+        run.findings.stream().filter(Reason::preventsPass).map(Finding::node).collect(toSet());
+    pairs.stream()
+        .map(PatternSpec.Pair::client)
+        .filter(node -> measured.contains(node) && !named.contains(node))
+        .forEach(failed::add);
     return Stream.concat(needed.stream(), excused.stream()).filter(not(failed::contains)).toList();
   }
 
@@ -119,6 +140,9 @@ public final class RerunScope {
     }
     var names = new LinkedHashSet<>(needed.isEmpty() ? excused : needed);
     run.tests.forEach(test -> Stream.ofNullable(test.pattern().target()).forEach(names::add));
+    run.storagePlans
+        .values()
+        .forEach(test -> Stream.ofNullable(test.serverNode()).forEach(names::add));
     var spec =
         new NarrowedSpec(run.spec, List.copyOf(names))
             .withNodes("ifFree", excused.stream().filter(not(names::contains)).toList())
@@ -185,31 +209,38 @@ public final class RerunScope {
         .toList();
   }
 
-  private void addFailure(Finding failure) {
-    boolean namesNodes = addNodes(failure);
-    StoragePlan storage = run.storagePlans.get(failure.test());
+  private void add(Finding finding) {
+    StoragePlan storage = run.storagePlans.get(finding.test());
+    boolean namesNodes = addNodes(finding);
     if (storage != null) {
-      // A client is compared with the others, under the same load.
+      // A client is compared with the others, under the same load. Its peer is no node, but its
+      // server.
       isWhole |= !namesNodes || storage.allAtOnce() || !storage.clients().isEmpty();
-    } else if (failure.node() == null || failure.peer() != null) {
-      List<PairResult> rows = failedRowsOf(failure);
+    } else if (finding.severity() != Finding.Severity.Failure) {
+      isWhole |= !namesNodes || (finding.peer() != null && !isOfSinglePairs(finding.test()));
+      if (finding.node() != null && finding.peer() != null) {
+        addPair(new PatternSpec.Pair(finding.node(), finding.peer()));
+      }
+    } else if (finding.node() == null || finding.peer() != null) {
+      List<PairResult> rows = failedRowsOf(finding);
       isWhole |=
           rows.isEmpty()
-              || !isOfSinglePairs(failure.test())
-              || !rows.stream().allMatch(row -> showsByItself(row, failure));
-      for (PairResult row : rows) {
-        var pair = new PatternSpec.Pair(row.client().node(), row.server().node());
-        Collections.addAll(needed, pair.client(), pair.server());
-        Collections.addAll(pairs, pair, pair.reversed());
-      }
+              || !isOfSinglePairs(finding.test())
+              || !rows.stream().allMatch(row -> showsByItself(row, finding));
+      rows.forEach(row -> addPair(new PatternSpec.Pair(row.client().node(), row.server().node())));
     }
+  }
+
+  private void addPair(PatternSpec.Pair pair) {
+    Collections.addAll(needed, pair.client(), pair.server());
+    Collections.addAll(pairs, pair, pair.reversed());
   }
 
   /** Returns whether the finding names any. */
   private boolean addNodes(Finding finding) {
     List<String> nodes =
         Stream.concat(
-                Stream.of(finding.node(), finding.peer()),
+                Stream.of(finding.node()),
                 Stream.ofNullable(finding.likewise())
                     .flatMap(List::stream)
                     .map(Finding.Place::node))
@@ -217,6 +248,35 @@ public final class RerunScope {
             .toList();
     needed.addAll(nodes);
     return !nodes.isEmpty();
+  }
+
+  /** A node whose only peers were lost has no figure, and no finding of its own. */
+  private void addUnmeasured(TestPlan test) {
+    if (test.isIncast() || test.pattern().type() == PatternSpec.Type.Pairs) {
+      return;
+    }
+    Set<String> measured =
+        run.workloads.stream()
+            .filter(workload -> workload.id().test().equals(test.name()))
+            .flatMap(workload -> workload.best().ports().stream())
+            .map(PortId::node)
+            .collect(toSet());
+    run.hosts.values().stream()
+        .filter(
+            host ->
+                !host.carryingUserTraffic().ports().isEmpty() && !measured.contains(host.node()))
+        .forEach(host -> needed.add(host.node()));
+  }
+
+  /** The user asked for these very pairs, so no peer can stand in for an end. */
+  private void addNamedPairs() {
+    run.tests.stream()
+        .flatMap(
+            test ->
+                requireNonNullElse(test.pattern().pairs(), List.<PatternSpec.Pair>of()).stream())
+        .filter(pair -> needed.contains(pair.client()) || needed.contains(pair.server()))
+        .toList()
+        .forEach(this::addPair);
   }
 
   private List<PairResult> failedRowsOf(Finding failure) {
@@ -234,10 +294,11 @@ public final class RerunScope {
         .toList();
   }
 
-  private static boolean isOfUnknownPath(Finding finding) {
+  private boolean isOfUnknownPath(Finding finding) {
     return finding.severity() == Finding.Severity.Failure
         && finding.peer() != null
         && finding.switchName() == null
+        && !run.storagePlans.containsKey(finding.test())
         && !finding.reason().equals(Reason.BelowExpectation.name());
   }
 

@@ -17,11 +17,13 @@ import io.rdmabench.model.finding.NodeFaults;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
+import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.NodeSummary;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.PeerGroup;
 import io.rdmabench.model.results.WorkloadId;
+import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Settings;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,6 +31,8 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +56,7 @@ public final class HealthUpdate {
   private final Verdict verdict;
   private final Map<String, Host> hosts;
   private final Map<String, List<Finding>> proved;
+  private final Map<String, String> failed;
   private final Set<String> passed;
   private final int rails;
 
@@ -70,7 +75,13 @@ public final class HealthUpdate {
     // An inspection passes no node, so it could never take back what it set.
     proved =
         NodeFaults.in(verdict.phase(), plan.isInspectOnly() ? List.of() : verdict.findings(), hosts)
+            // With no other node to bear it out, a declared rate or MTU may be a typing error.
+            .filter(finding -> hosts.size() > 1 || !Reason.of(finding).comparesHosts())
             .collect(groupingBy(finding -> requireNonNull(finding.node())));
+    failed =
+        nodes.stream()
+            .filter(node -> !node.faults().isEmpty() && !plan.isInspectOnly())
+            .collect(toMap(NodeSummary::node, node -> node.faults().getFirst().reason()));
     passed =
         nodes.stream()
             .filter(node -> node.verdict() == NodeSummary.NodeVerdict.Passed)
@@ -104,7 +115,13 @@ public final class HealthUpdate {
             .filter(old -> !mayClear || !isCleared(old, node, traffic))
             .toList();
     faults.addAll(remaining);
-    return was.with(faults, passed.contains(node), provedAnew);
+    String doubt = passed.contains(node) ? null : was.doubt();
+    if (failed.containsKey(node) && !provedAnew) {
+      doubt =
+          "The benchmark %s failed it with %s, which proves no fault in the node itself."
+              .formatted(run, failed.get(node));
+    }
+    return was.with(faults, passed.contains(node), doubt, provedAnew);
   }
 
   private ProvedFault faultOf(Finding finding, NodeTraffic traffic) {
@@ -124,9 +141,13 @@ public final class HealthUpdate {
         StringUtils.abbreviate(finding.message(), "…", MAX_MESSAGE_LENGTH),
         run,
         now,
-        physicalPortOf(node, finding.device(), requireNonNullElse(finding.port(), 1)),
+        physicalPortOf(node, finding.device(), finding.port()),
         rails,
         failing.isEmpty() ? storageTraffic(finding) : trafficOf(failing),
+        portOf(node, finding.device(), finding.port())
+            .map(port -> settingOf(finding.reason(), port))
+            .orElse(null),
+        ofCounters && plan.tests().stream().anyMatch(test -> !plan.metricOf(test).isLatency()),
         plan.tests().stream()
             .filter(
                 test -> finding.test() == null ? ofCounters : test.name().equals(finding.test()))
@@ -168,11 +189,20 @@ public final class HealthUpdate {
   }
 
   private boolean isCleared(ProvedFault fault, String node, NodeTraffic traffic) {
+    if (Reason.comesAndGoes(fault.reason())
+        && traffic.of(node).anyMatch(each -> each.row().grade() == Grade.Recovered)) {
+      return false;
+    }
     ProvedFault.Traffic shown = fault.traffic();
     Map<String, List<NodeTraffic.PortRow>> byPort =
         traffic
             .of(node)
-            .filter(each -> each.passes() && asksAsMuch(each, fault) && wouldShow(each, shown))
+            .filter(
+                each ->
+                    each.passes()
+                        && hasRisen(each, fault)
+                        && asksAsMuch(each, fault)
+                        && wouldShow(each, shown))
             .collect(
                 groupingBy(
                     each ->
@@ -206,6 +236,19 @@ public final class HealthUpdate {
             >= Math.max(1, fault.rails());
   }
 
+  /**
+   * A run that declares no rate or MTU, or has only equal nodes, passes a port that is unchanged.
+   */
+  private boolean hasRisen(NodeTraffic.PortRow later, ProvedFault fault) {
+    Double was = fault.setting();
+    Endpoint end = later.port();
+    return was == null
+        || portOf(end.node(), end.device(), end.port())
+            .map(port -> settingOf(fault.reason(), port))
+            .filter(is -> is > was)
+            .isPresent();
+  }
+
   private boolean asksAsMuch(NodeTraffic.PortRow later, ProvedFault fault) {
     return later.settings() == null
         || plan.tests().stream()
@@ -213,6 +256,7 @@ public final class HealthUpdate {
             .anyMatch(
                 test ->
                     burnInSeconds(test) >= fault.burnInSeconds()
+                        && !(fault.needsBandwidth() && plan.metricOf(test).isLatency())
                         && (!test.portMarks().isEmpty()
                             || !fault.reason().equals(Reason.AboveErrorMark.name())));
   }
@@ -224,6 +268,7 @@ public final class HealthUpdate {
     if (earlier != null && earlier.workload().isStorage()) {
       return settings == null
           && row.workload().test().equals(earlier.workload().test())
+          && Objects.equals(row.workload().profile(), earlier.workload().profile())
           && measuresUp(row, earlier);
     } else if (settings == null || !settings.transport().isRdma()) {
       return false;
@@ -240,9 +285,12 @@ public final class HealthUpdate {
         && settings.memory().usesGpu() == earlier.usesGpu()
         && (settings.verifyEveryMessage() || !earlier.checksEveryMessage())
         && (earlier.isLoopback() || !later.isLoopback())
-        && (row.metric().isLatency()
-            || row.workload().messageSizeBytes()
-                >= Math.min(TELLING_MESSAGE_BYTES, earlier.workload().messageSizeBytes()));
+        && tellingBytes(row.workload()) == tellingBytes(earlier.workload())
+        && row.workload().queuePairs() == earlier.workload().queuePairs();
+  }
+
+  private static long tellingBytes(WorkloadId workload) {
+    return Math.min(TELLING_MESSAGE_BYTES, workload.messageSizeBytes());
   }
 
   /** Two slow nodes pass against each other, and a run with a wide tolerance passes anything. */
@@ -250,10 +298,22 @@ public final class HealthUpdate {
     return earlier.required() == null || row.metric().score(row.value(), earlier.required()) >= 1;
   }
 
-  private @Nullable String physicalPortOf(String node, @Nullable String device, int port) {
+  private @Nullable String physicalPortOf(
+      String node, @Nullable String device, @Nullable Integer port) {
+    return portOf(node, device, port).map(Port::physicalPort).orElse(null);
+  }
+
+  private Optional<Port> portOf(String node, @Nullable String device, @Nullable Integer port) {
     return device == null
-        ? null
-        : requireNonNull(hosts.get(node)).port(device, port).map(Port::physicalPort).orElse(null);
+        ? Optional.empty()
+        : requireNonNull(hosts.get(node)).port(device, requireNonNullElse(port, 1));
+  }
+
+  private static @Nullable Double settingOf(String reason, Port port) {
+    if (reason.equals(Reason.MtuTooSmall.name())) {
+      return (double) port.mtuBytes();
+    }
+    return reason.equals(Reason.LinkRateLow.name()) ? port.dataRateGbps() : null;
   }
 
   private int railsOfRun() {

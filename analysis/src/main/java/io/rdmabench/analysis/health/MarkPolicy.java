@@ -94,9 +94,7 @@ public record MarkPolicy(HealthSettings settings, Instant now) {
     NodeHealth was = node.health();
     var lifted = new HashSet<>(was.lifted());
     was.taints().stream().filter(not(node.taints()::contains)).forEach(lifted::add);
-    var health =
-        new NodeHealth(
-            was.faults(), was.hasPassed(), was.taints(), settings.setsTaints() ? lifted : Set.of());
+    NodeHealth health = was.withTaints(was.taints(), settings.setsTaints() ? lifted : Set.of());
     return new Seen(node.name(), node.createdAt(), health, node.taints(), node.hasRdma());
   }
 
@@ -117,24 +115,15 @@ public record MarkPolicy(HealthSettings settings, Instant now) {
     node.taints().stream()
         .filter(key -> !settings.setsTaints() || staysAsFound(node, key))
         .forEach(taints::add);
-    boolean isHeld = settings.holdNewNodes() && taints.contains(NodeMarks.UNCHECKED_TAINT);
-    Condition condition = null;
+    Condition condition;
     if (!was.faults().isEmpty()) {
       condition = faultCondition(was.faults(), isOverLimit);
-    } else if (isHeld) {
+    } else if (settings.holdNewNodes() && taints.contains(NodeMarks.UNCHECKED_TAINT)) {
       condition = holdCondition(own.contains(NodeMarks.UNCHECKED_TAINT), newcomers);
-    } else if (was.hasPassed()) {
-      condition =
-          new Condition(
-              "False",
-              "Passed",
-              "It has passed a benchmark, and no later one has proved a fault in it.");
+    } else {
+      condition = plainCondition(was);
     }
-    return new Marks(
-        new NodeHealth(was.faults(), was.hasPassed(), own, was.lifted()),
-        taints,
-        condition,
-        isOverLimit);
+    return new Marks(was.withTaints(own, was.lifted()), taints, condition, isOverLimit);
   }
 
   private boolean mayHold(Seen node) {
@@ -149,6 +138,15 @@ public record MarkPolicy(HealthSettings settings, Instant now) {
         && (key.equals(NodeMarks.FAULTY_TAINT)
             || !settings.holdNewNodes()
             || (mayHold(node) && now.isBefore(node.createdAt().plus(MAX_WAIT_FOR_PLUGIN))));
+  }
+
+  private static @Nullable Condition plainCondition(NodeHealth health) {
+    if (health.doubt() != null) {
+      return new Condition("Unknown", "NotPassed", health.doubt());
+    }
+    return health.hasPassed()
+        ? new Condition("False", "Passed", "It has passed a benchmark, and has failed none since.")
+        : null;
   }
 
   private Condition faultCondition(List<ProvedFault> faults, boolean isOverLimit) {

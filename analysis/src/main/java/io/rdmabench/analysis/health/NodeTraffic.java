@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingDouble;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.results.Grade;
 import io.rdmabench.model.results.PairResult;
 import io.rdmabench.model.results.ResultSeries;
 import io.rdmabench.model.results.ResultTable;
@@ -72,7 +73,8 @@ final class NodeTraffic {
                     end.rail(),
                     seen.directions(),
                     seen.passes(),
-                    row.grade().fails()),
+                    row.grade().fails(),
+                    row.grade() == Grade.Recovered),
                 seen,
                 BinaryOperator.maxBy(comparingDouble(each -> each.row().score())));
       }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param physicalPort absent for a fault of the whole node. A virtual function's name may change.
  * @param rails how many the run had
  * @param traffic absent if any traffic between nodes would show it again
+ * @param setting the port's rate in Gb/s or its MTU, if that is what was too low
+ * @param needsBandwidth whether it is a count of errors, which light traffic would not raise
  * @param burnInSeconds of the burn-in that it took to find it, or 0
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -26,6 +28,8 @@ public record ProvedFault(
     @Nullable String physicalPort,
     int rails,
     @Nullable Traffic traffic,
+    @Nullable Double setting,
+    boolean needsBandwidth,
     long burnInSeconds) {
 
   /**

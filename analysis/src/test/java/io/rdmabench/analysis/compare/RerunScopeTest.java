@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.analysis.simulation.DraftRun;
 import io.rdmabench.analysis.simulation.ModelFabric;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.comparison.EarlierFailure;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.host.StorageTransport;
 import io.rdmabench.model.results.Report;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -155,5 +158,54 @@ class RerunScopeTest {
     DraftRun run = new DraftRun("{}").ring(List.of(0, 1, 2, 3, 4, 5), (_, _) -> 380.0);
     Collections.addAll(run.findings, findings);
     return new RerunScope(run.run("first"), phase);
+  }
+
+  @Test
+  void aNodeWhoseOnlyPeerWasLostIsMeasuredWithThatPeer() {
+    var run =
+        new DraftRun(
+            "pattern: {type: Pairs, pairs: [{client: n0, server: n1}, {client: n2, server: n3},"
+                + " {client: n4, server: n5}]}");
+    run.link(2, 3, 380)
+        .link(4, 5, 380)
+        .findings
+        .add(Reason.RunnerLost.about(Subject.node("n0"), "Gone."));
+
+    BenchmarkSpec spec = new RerunScope(run.run("first"), Phase.Error).spec();
+
+    assertThat(spec.nodes().names()).containsExactly("n0", "n1");
+    assertThat(spec.pattern().pairs()).contains(new PatternSpec.Pair("n0", "n1"));
+  }
+
+  @Test
+  void aPairThatCouldNotBeJudgedIsMeasuredAsThatPair() {
+    Subject pair = new Subject("n1", "mlx5_0", 1, "rail0", "n2", null, null, "write-bw");
+
+    assertThat(
+            scopeWith(Phase.Error, Reason.LowBesideForeignTraffic.about(pair, "Low."))
+                .spec()
+                .pattern()
+                .pairs())
+        .containsExactly(new PatternSpec.Pair("n1", "n2"), new PatternSpec.Pair("n2", "n1"));
+  }
+
+  @Test
+  void aStorageServerIsNoNodeAndANodeThatIsGoneIsLeftOut() {
+    var run = new DraftRun("storageTests: [{name: home, nfs: {server: 192.0.2.7, path: /a}}]");
+    run.nfs(0, 100, StorageTransport.TransportType.Rdma);
+    Stream.of("n3", "n4")
+        .forEach(
+            node ->
+                run.findings.add(
+                    Reason.StorageUnreachable.about(
+                        new Subject(node, null, null, null, "192.0.2.7", null, null, "home"),
+                        "No.")));
+
+    assertThat(
+            new RerunScope(run.run("first"), Phase.Failed, node -> !node.equals("n4"))
+                .spec()
+                .nodes()
+                .names())
+        .containsExactly("n3");
   }
 }

@@ -45,13 +45,16 @@ public record BenchmarkClient(KubernetesClient client) {
 
   public RdmaBenchmark require(String typed) {
     String name = withoutKind(typed);
-    RdmaBenchmark found = StringFormat.NAME.matches(name) ? named(name).get() : null;
-    if (found == null) {
-      throw new InvalidInputException(
-          "There is no benchmark called \"%s\". The cluster has: %s."
-              .formatted(name, Words.list(names())));
-    }
-    return found;
+    return find(name)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "There is no benchmark called \"%s\". The cluster has: %s."
+                        .formatted(name, Words.list(names()))));
+  }
+
+  public Optional<RdmaBenchmark> find(String name) {
+    return Optional.ofNullable(StringFormat.NAME.matches(name) ? named(name).get() : null);
   }
 
   /** The names of all benchmarks, newest first. */

@@ -7,10 +7,13 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.rdmabench.cli.command.CommandException;
+import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.store.NodeMarks;
 import io.rdmabench.model.store.Paged;
 import java.net.HttpURLConnection;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -23,6 +26,7 @@ public record MarkRemover(KubernetesClient client, Consumer<String> log) {
    * status.
    */
   public void remove(boolean taints, boolean conditions) {
+    var kept = new ArrayList<String>();
     Paged.<Node>list(client.nodes()::list)
         .forEach(
             node -> {
@@ -35,12 +39,18 @@ public record MarkRemover(KubernetesClient client, Consumer<String> log) {
                 }
               } catch (KubernetesClientException e) {
                 if (e.getCode() != HttpURLConnection.HTTP_NOT_FOUND) {
+                  kept.add(node.getMetadata().getName());
                   log.accept(
                       "%s keeps its marks. %s"
                           .formatted(node.getMetadata().getName(), ApiErrors.explain(e)));
                 }
               }
             });
+    if (!kept.isEmpty()) {
+      throw new CommandException(
+          "The marks of %s could not be removed. Mend the cause, and run this again."
+              .formatted(Words.list(kept)));
+    }
   }
 
   /**

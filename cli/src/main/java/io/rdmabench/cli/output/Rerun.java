@@ -6,10 +6,12 @@ import io.rdmabench.analysis.compare.RerunScope;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.results.Report;
 import io.rdmabench.report.findings.FollowUp;
 import io.rdmabench.report.view.PlainText;
 import java.io.PrintWriter;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +21,17 @@ import org.jspecify.annotations.Nullable;
  * @param scope absent unless only what failed is measured
  */
 public record Rerun(ComparedRun earlier, @Nullable RerunScope scope) {
-  /** What to print after the rerun's report, and the exit code. */
-  public record Ending(FollowUp next, int exitCode) {}
+  /** The rerun's report with its final verdict, and what to print after it. */
+  public record Ending(Report report, FollowUp next) {}
 
-  public static Rerun of(ComparedRun earlier, Phase phase, boolean failedOnly) {
-    return new Rerun(earlier, failedOnly ? new RerunScope(earlier, phase) : null);
+  public static Rerun of(
+      ComparedRun earlier, Phase phase, boolean failedOnly, Predicate<String> exists) {
+    return new Rerun(earlier, failedOnly ? new RerunScope(earlier, phase, exists) : null);
+  }
+
+  /** A saved report may be anyone's, so it is not enough to start such a run. */
+  public static boolean overwritesDisk(BenchmarkSpec spec) {
+    return Json.MAPPER.valueToTree(spec).path("storageTests").findValue("overwrite") != null;
   }
 
   public BenchmarkSpec spec() {
@@ -51,17 +59,22 @@ public record Rerun(ComparedRun earlier, @Nullable RerunScope scope) {
    * @param ofNewRun gives the command that reruns the new run
    */
   public Ending after(Report report, Supplier<String> ofNewRun, String ofEarlierRun) {
-    int own = ExitCode.of(report);
-    if (scope == null || own == ExitCode.BAD_INPUT) {
-      return new Ending(FollowUp.of(report.phase(), ofNewRun), own);
+    if (scope == null || ExitCode.of(report) == ExitCode.BAD_INPUT) {
+      return new Ending(report, FollowUp.of(report.phase(), ofNewRun));
     }
     var outcome =
         RerunOutcome.of(earlier, scope, ComparedRun.of("the rerun", report), report.phase());
     Phase phase = outcome.phase(report.phase());
+    String why =
+        "The rerun by itself ended in %s, but that does not clear all that failed in %s."
+            .formatted(report.phase(), earlier.name());
     return new Ending(
+        phase == report.phase() ? report : report.withVerdict(phase, why),
         FollowUp.of(
-                phase, outcome.isSelfContained(report.findings()) ? ofNewRun : () -> ofEarlierRun)
-            .after(outcome.sentences()),
-        ExitCode.of(phase));
+                phase,
+                outcome.isSelfContained(report.phase(), report.findings())
+                    ? ofNewRun
+                    : () -> ofEarlierRun)
+            .after(outcome.sentences()));
   }
 }

@@ -4,6 +4,7 @@ import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
 import io.rdmabench.cli.input.InputFiles;
 import io.rdmabench.cli.output.ReportOutput;
+import io.rdmabench.cli.output.Rerun;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Report;
@@ -71,6 +72,7 @@ public final class ReportCommand extends ClusterCommand {
     Report.Benchmark run = report.benchmark();
     return run == null
             || (run.uid() == null && run.launch() == null)
+            || Rerun.overwritesDisk(run.spec())
             || !Files.isRegularFile(Path.of(path))
         ? FollowUp.NONE
         : FollowUp.of(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.analysis.compare.ComparedRun;
 import io.rdmabench.cli.cluster.ReportFetcher;
 import io.rdmabench.cli.command.ExitCode;
@@ -16,12 +17,15 @@ import io.rdmabench.cli.remote.HostOptions;
 import io.rdmabench.cli.remote.HostsCommand;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.StringFormat;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.results.Launch;
 import io.rdmabench.model.results.Report;
 import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -108,7 +112,7 @@ public final class RerunCommand extends StartingCommand {
     return failedOnly
         ? inCluster(
             earlier.getMetadata(),
-            planned(new ReportFetcher(client(), earlier).run(), earlier.phase()))
+            planned(new ReportFetcher(client(), earlier).run(), earlier.phase(), this::isInCluster))
         : follow(benchmarks().repeat(earlier.getMetadata(), spec, name), null);
   }
 
@@ -120,9 +124,28 @@ public final class RerunCommand extends StartingCommand {
           "%s is not from a cluster, nor from rdmabench run on a list of hosts. Repeat the command that made it%s."
               .formatted(path, run == null ? "" : ", or name the hosts with --hosts"));
     }
-    Rerun rerun = planned(ComparedRun.of(path, report), report.phase());
-    if (rerun.isEmpty() || (run.launch() == null && !hostOptions.isGiven())) {
-      return inCluster(new ObjectMetaBuilder().withName(run.name()).build(), rerun);
+    if (Rerun.overwritesDisk(run.spec())) {
+      throw new InvalidInputException(
+          "%s is of a run that overwrites a disk, which is not done on the word of a report. Start it again from its own file."
+              .formatted(path));
+    }
+    boolean isOfCluster = run.launch() == null && !hostOptions.isGiven();
+    Rerun rerun =
+        planned(
+            ComparedRun.of(path, report),
+            report.phase(),
+            isOfCluster ? this::isInCluster : _ -> true);
+    if (rerun.isEmpty()) {
+      return nothingLeft(rerun);
+    } else if (isOfCluster) {
+      // The benchmark itself knows its schedule, whose baselines the rerun may need.
+      return inCluster(
+          benchmarks()
+              .find(requireNonNull(run.name()))
+              .map(RdmaBenchmark::getMetadata)
+              .filter(found -> found.getUid().equals(run.uid()))
+              .orElseGet(() -> new ObjectMetaBuilder().withName(run.name()).build()),
+          rerun);
     } else if (limitsWaiting()) {
       throw new InvalidInputException(
           "--no-wait and --timeout are for a cluster. With hosts, leave them out.");
@@ -137,21 +160,37 @@ public final class RerunCommand extends StartingCommand {
 
   private int inCluster(ObjectMeta earlier, Rerun rerun) throws InterruptedException {
     if (rerun.isEmpty()) {
-      log(
-          "%s passed and left no node out, so there is nothing to measure again."
-              .formatted(rerun.earlier().name()));
-      return ExitCode.OK;
+      return nothingLeft(rerun);
     }
     rerun.announce(err());
     return follow(benchmarks().repeat(earlier, rerun.spec(), name), rerun);
   }
 
-  private Rerun planned(ComparedRun earlier, Phase phase) {
+  private int nothingLeft(Rerun rerun) {
+    log(
+        "%s passed, and skipped no busy or cordoned node, so there is nothing to measure again."
+            .formatted(rerun.earlier().name()));
+    return ExitCode.OK;
+  }
+
+  /** A submitter need not have the right to read nodes. */
+  private boolean isInCluster(String node) {
+    try {
+      return !StringFormat.NAME.matches(node) || client().nodes().withName(node).get() != null;
+    } catch (KubernetesClientException e) {
+      if (e.getCode() != HttpURLConnection.HTTP_FORBIDDEN) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  private Rerun planned(ComparedRun earlier, Phase phase, Predicate<String> exists) {
     if (failedOnly && !phase.isFinal()) {
       throw new InvalidInputException(
           "%s has not ended, so what fails is not known yet. Wait for its verdict, or cancel it."
               .formatted(earlier.name()));
     }
-    return Rerun.of(earlier, phase, failedOnly);
+    return Rerun.of(earlier, phase, failedOnly, exists);
   }
 }

@@ -62,10 +62,10 @@ abstract class StartingCommand extends ClusterCommand {
     Supplier<String> command = () -> rerunOf(name, output);
     Rerun.Ending ending =
         rerun == null
-            ? new Rerun.Ending(FollowUp.of(report.phase(), command), ExitCode.of(report))
+            ? new Rerun.Ending(report, FollowUp.of(report.phase(), command))
             : rerun.after(report, command, rerunOf(rerun.earlier().name(), output));
-    output.write(report, output.holdsLogs() ? logs(results) : List.of(), ending.next());
-    return ending.exitCode();
+    output.write(ending.report(), output.holdsLogs() ? logs(results) : List.of(), ending.next());
+    return ExitCode.of(ending.report());
   }
 
   /** Whether the user gave a flag that only a cluster can follow. */

@@ -33,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,8 +90,8 @@ public record HostsCommand(
       Report report =
           measure(hosts, request.by(launchOf(hosts, known, earlier.controlInterface(), baseline)));
       Rerun.Ending ending = rerun.after(report, () -> rerunOf(report), output.shell().asTyped());
-      output.write(report, hosts.logs(), ending.next());
-      return ending.exitCode();
+      output.write(ending.report(), hosts.logs(), ending.next());
+      return ExitCode.of(ending.report());
     }
   }
 
@@ -128,10 +129,11 @@ public record HostsCommand(
         nodes, requireNonNullElse(earlier.slurm(), Map.of()), output.shell().arguments(), signals);
   }
 
-  /** If no report can be kept, the same command does it, by measuring everything again. */
+  /** If no report can be kept or rerun, the same command does it, by measuring everything again. */
   private String rerunOf(Report report) {
-    return output
-        .saved(report)
+    return Optional.of(report)
+        .filter(_ -> !Rerun.overwritesDisk(requireNonNull(report.benchmark()).spec()))
+        .flatMap(output::saved)
         .map(
             file ->
                 output

@@ -184,8 +184,8 @@ final class MadeUpRun implements Runners {
                     null,
                     new TreeMap<>(Map.of("symbol_error", SYMBOL_ERRORS)),
                     new TreeMap<>()),
-                List.of(),
                 null,
+                List.of(),
                 null,
                 null)
             : null;

@@ -71,11 +71,15 @@ public final class SimulateCommand extends Subcommand {
       return ExitCode.of(first);
     }
     Rerun rerun =
-        Rerun.of(ComparedRun.of("the simulated run", first), first.phase(), /* failedOnly= */ true);
+        Rerun.of(
+            ComparedRun.of("the simulated run", first),
+            first.phase(),
+            /* failedOnly= */ true,
+            _ -> true);
     Report second = MadeUpRun.of(new MadeUpFabric(nodes, rails, /* healthy= */ true), rerun.spec());
     Rerun.Ending ending = rerun.after(second, () -> again, again);
-    output.write(second, List.of(), ending.next());
-    return ending.exitCode();
+    output.write(ending.report(), List.of(), ending.next());
+    return ExitCode.of(ending.report());
   }
 
   private static void requireWithin(String flag, int value, int min, int max) {

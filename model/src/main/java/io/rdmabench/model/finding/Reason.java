@@ -865,6 +865,13 @@ public enum Reason {
     return finding.severity() == Severity.Failure || (known != null && known.blocksPass());
   }
 
+  /**
+   * Whether one more low reading shows that the fault is still there, though its retest was good.
+   */
+  public static boolean comesAndGoes(String reason) {
+    return reason.equals(Intermittent.name()) || reason.equals(SlowedDown.name());
+  }
+
   public boolean fails() {
     return impact.effect() == Impact.Effect.FAILS;
   }

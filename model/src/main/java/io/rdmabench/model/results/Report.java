@@ -98,6 +98,26 @@ public record Report(
     return with(version, simulated, storageMeasurements, topology);
   }
 
+  public Report withVerdict(Phase other, String why) {
+    return new Report(
+        apiVersion,
+        kind,
+        rdmabenchVersion,
+        simulated,
+        benchmark,
+        other,
+        why,
+        tests,
+        marks,
+        grades,
+        measurements,
+        problems,
+        storageMeasurements,
+        hosts,
+        topology,
+        findings);
+  }
+
   public Report asSimulated() {
     return with(rdmabenchVersion, true, storageMeasurements, topology);
   }

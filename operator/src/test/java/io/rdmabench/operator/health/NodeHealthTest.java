@@ -65,7 +65,8 @@ class NodeHealthTest {
   @ValueSource(
       strings = {
         "tests: [{measure: Latency}]",
-        "tests: [{messageSizes: [64]}]",
+        "tests: [{messageSizes: [64], queuePairs: [4]}]",
+        "tests: [{messageSizes: [1Mi], queuePairs: [16]}]",
         "pattern: {type: Loopback}, " + ONE_TEST,
         "pattern: {type: Pairs, pairs: [{client: n3, server: n1}]}, " + ONE_TEST,
         "nodes: {names: [n1, n2]}, " + ONE_TEST,
@@ -93,6 +94,35 @@ class NodeHealthTest {
         Phase.Passed);
 
     assertThat(tainted(NodeMarks.FAULTY_TAINT)).containsExactly("n3");
+  }
+
+  @Test
+  void anMtuThatWasTooSmallMustHaveRisen() {
+    ManualNode small = cluster.join(5).get(2);
+    small.mtuBytes = 2048;
+    run("rails: [{mtu: 4096}], " + ONE_TEST, Phase.Failed);
+
+    run(ONE_TEST, Phase.Passed);
+    assertThat(condition("n3").getReason()).isEqualTo("MtuTooSmall");
+
+    small.mtuBytes = 4096;
+    run(ONE_TEST, Phase.Passed);
+    assertThat(tainted(NodeMarks.FAULTY_TAINT)).isEmpty();
+  }
+
+  @Test
+  void aNodeThatFailsWithNoProvedFaultIsNoLongerCalledSound() {
+    ManualNode node = cluster.join(4).getFirst();
+    run(ONE_TEST, Phase.Passed);
+    cluster.patch(
+        node(node.name),
+        Json.write(Map.of("status", Map.of("allocatable", Map.of(ManualNode.RDMA_RESOURCE, "0")))));
+
+    run(ONE_TEST, Phase.Failed);
+
+    assertThat(condition("n1").getStatus() + " " + condition("n1").getMessage())
+        .startsWith("Unknown The benchmark run2 failed it with ResourceMissing");
+    assertThat(tainted(NodeMarks.FAULTY_TAINT)).isEmpty();
   }
 
   @Test

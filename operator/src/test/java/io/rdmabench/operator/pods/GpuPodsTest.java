@@ -138,8 +138,8 @@ class GpuPodsTest {
                 .map(
                     name ->
                         new NodeInfo(
-                            name, name, Map.of(), List.of(), true, false, 64, devices, devices,
-                            Map.of(), null))
+                            name, name, Map.of(), List.of(), true, false, false, 64, devices,
+                            devices, Map.of(), null))
                 .toList());
     // Through JSON, as after a restart of the operator.
     RunCheckpoint checkpoint =
