@@ -23,6 +23,7 @@ import io.rdmabench.model.storage.StorageOutcome;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
+import io.rdmabench.model.topology.SubnetSurvey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -48,6 +49,8 @@ class OldDataTest {
           Outcome.class,
           Role.STORAGE,
           StorageOutcome.class,
+          Role.SURVEY,
+          SubnetSurvey.class,
           Role.THRESHOLDS,
           Thresholds.class,
           Role.GRADES,

@@ -7,7 +7,7 @@ import io.rdmabench.analysis.experiment.Examination;
 import io.rdmabench.analysis.experiment.Investigation;
 import io.rdmabench.analysis.fabric.Fabric;
 import io.rdmabench.analysis.plan.Plan;
-import io.rdmabench.analysis.plan.PortMark;
+import io.rdmabench.analysis.plan.PortLimit;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.OutcomeReader;
 import io.rdmabench.analysis.results.PassRemarks;
@@ -95,9 +95,10 @@ public final class TimelineJudge {
           new PassFindings(exam, timeline, slow, found.faults(), counters.flapped).findings);
     }
     for (TestPlan test : plan.tests()) {
-      for (PortMark mark : test.portMarks()) {
+      for (PortLimit mark : test.portLimits()) {
         var check =
-            new MarkCheck(test.name(), mark, timelinesOf(mark.workloads()).flatMap(this::portsIn));
+            new PortLimitCheck(
+                test.name(), mark, timelinesOf(mark.workloads()).flatMap(this::portsIn));
         findings.addAll(check.findings);
         unclearedNodes.addAll(check.unclearedNodes);
       }

@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
-import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.BestByPort;
@@ -206,7 +205,7 @@ public final class ComparedRun {
 
   private void readPlan() {
     try {
-      Plan plan = Planner.plan(spec, Policy.DEFAULT);
+      Plan plan = Planner.planOfFinishedRun(spec);
       plan.storageTests().forEach(test -> storagePlans.put(test.name(), test));
       tests.addAll(plan.tests());
       plan.tests().forEach(test -> patterns.put(test.name(), test.pattern()));

@@ -54,11 +54,6 @@ final class FailureRecheck {
           .map(Reason::name)
           .collect(toSet());
 
-  private static final Set<String> FROM_COUNTERS =
-      Stream.of(Reason.LinkFlap, Reason.BadCable, Reason.AboveErrorMark)
-          .map(Reason::name)
-          .collect(toSet());
-
   private static final Set<String> OF_PATHS =
       Set.of(Reason.SlowPath.name(), Reason.Unreachable.name(), Reason.Stalled.name());
 
@@ -276,7 +271,7 @@ final class FailureRecheck {
 
   /** A short or a quiet run cannot show that what went wrong over hours or under load is mended. */
   private boolean laterRunAskedLess() {
-    if (failedRows.isEmpty() && !FROM_COUNTERS.contains(failure.reason())) {
+    if (failedRows.isEmpty() && !Reason.isFromCounters(failure.reason())) {
       return false;
     }
     return comparison.earlier.tests.stream()
@@ -299,8 +294,8 @@ final class FailureRecheck {
                 && !wasStopped);
     return lastedAsLong
         && (!failure.reason().equals(Reason.AboveErrorMark.name())
-            || earlier.portMarks().stream()
-                .allMatch(mark -> later.portMarks().stream().anyMatch(mark::isImpliedBy)))
+            || earlier.portLimits().stream()
+                .allMatch(mark -> later.portLimits().stream().anyMatch(mark::isImpliedBy)))
         && (!failure.reason().equals(Reason.BelowExpectation.name())
             || earlier.load() == null
             || later.load() != null);

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
-import io.rdmabench.analysis.plan.NarrowedSpec;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.plan.TestPlan;
+import io.rdmabench.analysis.select.NarrowedSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;

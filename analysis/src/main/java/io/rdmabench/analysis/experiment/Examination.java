@@ -60,7 +60,7 @@ public final class Examination {
   private final Map<End, Reading> cures = new LinkedHashMap<>();
 
   /** The ends that were good and have not been since, each with its last good reading. */
-  private final Map<End, Reading> relapses = new HashMap<>();
+  private final Map<End, Reading> degradedEnds = new HashMap<>();
 
   private final FirstReadings first;
 
@@ -85,7 +85,7 @@ public final class Examination {
     experiments.forEach(this::addExperiment);
     experiments.stream().filter(not(Variations::includes)).forEach(this::clearBy);
     Variations.thatCanClear(this).forEach(this::clearBy);
-    findRelapses();
+    findDegradedEnds();
   }
 
   public ResultSeries series() {
@@ -209,8 +209,8 @@ public final class Examination {
   }
 
   /** The last good reading of an end that has since failed, or been slow alone, with two peers. */
-  Optional<Reading> lastGoodOfRelapsed(End end) {
-    return Optional.ofNullable(relapses.get(end));
+  Optional<Reading> lastGoodOfDegraded(End end) {
+    return Optional.ofNullable(degradedEnds.get(end));
   }
 
   /** Whether it has shown, on the test's own settings, that it can do all that it should. */
@@ -328,7 +328,7 @@ public final class Examination {
    * A port may die or slow down in the middle of a run, and what it did before then does not clear
    * it.
    */
-  private void findRelapses() {
+  private void findDegradedEnds() {
     var lastGood = new HashMap<End, Reading>();
     Set<End> doubted =
         lowsByEnd.keySet().stream()
@@ -353,7 +353,7 @@ public final class Examination {
     lastGood.forEach(
         (end, good) -> {
           if (hasTwoBadPeersAfter(end, good.round())) {
-            relapses.put(end, good);
+            degradedEnds.put(end, good);
             uncleared.put(end, good.pair());
           }
         });

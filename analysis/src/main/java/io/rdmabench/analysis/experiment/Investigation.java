@@ -127,13 +127,13 @@ public final class Investigation {
 
     faults.addAll(links.faults);
     Predicate<End> isAtFault = end -> ports.isAtFault(end) || links.isAtFault(end);
-    var company = new Company(exams, isAtFault);
+    var slowFlows = new SlowFlowsByRound(exams, isAtFault);
     var choice = new LeadChoice();
-    exams.forEach(exam -> choice.add(exam, company, !besideJobs, isAtFault));
+    exams.forEach(exam -> choice.add(exam, slowFlows, !besideJobs, isAtFault));
     var paths = new PathInquiry(exams, peers, choice.leads(fabric.ports().size()), besideJobs);
 
     faults.addAll(paths.faults);
-    var sharing = new SharingInquiry(exams, peers, company);
+    var sharing = new SharingInquiry(exams, peers, slowFlows);
     var places = new BottleneckInquiry(exams, sharing.shared(), peers);
 
     bottlenecks.addAll(places.bottlenecks);
@@ -285,7 +285,7 @@ public final class Investigation {
     return explanation == Explanation.INTERMITTENT
         || (explanation == Explanation.FAULT
             && exam.endsOf(low.pair()).stream()
-                .flatMap(end -> exam.lastGoodOfRelapsed(end).stream())
+                .flatMap(end -> exam.lastGoodOfDegraded(end).stream())
                 .anyMatch(good -> good.round() < low.round()));
   }
 

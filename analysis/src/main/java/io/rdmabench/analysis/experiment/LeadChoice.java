@@ -37,7 +37,11 @@ final class LeadChoice {
   private record Candidate(Lead lead, Reading reading, double score) {}
 
   /** Adds a workload's unexplained readings. Uneven ones count only if paths are to be searched. */
-  void add(Examination exam, Company company, boolean searchesPaths, Predicate<End> isAtFault) {
+  void add(
+      Examination exam,
+      SlowFlowsByRound slowFlows,
+      boolean searchesPaths,
+      Predicate<End> isAtFault) {
     Stream<Reading> uneven = searchesPaths ? unevenIn(exam, isAtFault) : Stream.empty();
     for (Reading reading :
         Stream.concat(exam.unexplained().filter(not(Reading::failed)), uneven).toList()) {
@@ -50,7 +54,8 @@ final class LeadChoice {
           !exam.counts(reading)
               || (isLow
                   && (reading.isQuiet()
-                      || (!company.includesOthers(exam, reading) && ++lone <= MAX_LONE_READINGS)));
+                      || (!slowFlows.includesOthers(exam, reading)
+                          && ++lone <= MAX_LONE_READINGS)));
       // Several queue pairs hide a slow path, since those on other paths take up what it leaves.
       lead = isAlwaysFollowed || !searchesPaths ? lead : lead.narrowed();
       if (isAlwaysFollowed || isUnderWay(lead)) {

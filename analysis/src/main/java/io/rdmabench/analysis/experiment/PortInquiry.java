@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Clears or convicts each port that has yet to show what it can do. */
+/** Settles whether a port is faulty, for each that has yet to show what it can do. */
 final class PortInquiry {
   private static final int MIN_NODES_OF_WHOLE = 3;
   private static final int REPRESENTATIVES = 2;
@@ -76,7 +76,7 @@ final class PortInquiry {
         fault ->
             fault.scope() == Fault.Scope.PAIR
                 && fault.examination().endsOf(fault.typical().pair()).stream()
-                    .anyMatch(this::isConvicted));
+                    .anyMatch(this::isFaulty));
   }
 
   /** A suspect for each port that is neither cleared nor known to be slow. */
@@ -88,15 +88,15 @@ final class PortInquiry {
 
   /** The fault of a workload in which next to no port reaches the threshold, even on its own. */
   Optional<Fault> slowFabricIn(Examination exam) {
-    List<Suspect> stranded =
+    List<Suspect> withoutPeers =
         exam.uncleared().keySet().stream()
             .map(suspects::get)
-            .filter(each -> each.status == Suspect.Status.STRANDED)
+            .filter(each -> each.status == Suspect.Status.NO_GOOD_PEERS)
             .toList();
     boolean hasEnoughPairs =
         exam.planned().limit(References.MIN_PAIRS).count() == References.MIN_PAIRS
             || !exam.criteria().expectations().isEmpty();
-    if (stranded.size() < MIN_SHARE_OF_WHOLE * exam.measuredEnds()
+    if (withoutPeers.size() < MIN_SHARE_OF_WHOLE * exam.measuredEnds()
         || !hasEnoughPairs
         || exam.lows().stream().anyMatch(each -> each.failed() || each.remarks().stall() != null)) {
       return Optional.empty();
@@ -106,7 +106,7 @@ final class PortInquiry {
             ? exam.planned()
             : exam.experiments().stream().filter(exam::counts);
     List<Reading> sorted = readings.sorted(comparingDouble(exam::valueOf)).toList();
-    return stranded.stream()
+    return withoutPeers.stream()
         .filter(each -> !sorted.isEmpty() && each.isProved(true))
         .findFirst()
         .map(
@@ -165,13 +165,14 @@ final class PortInquiry {
         .anyMatch(each -> isSlow(each) && each.end.overlaps(end));
   }
 
-  private boolean isConvicted(End end) {
+  private boolean isFaulty(End end) {
     return byPort.getOrDefault(end.port(), List.of()).stream()
-        .anyMatch(each -> each.status == Suspect.Status.CONVICTED);
+        .anyMatch(each -> each.status == Suspect.Status.FAULTY);
   }
 
   private static boolean isSlow(Suspect suspect) {
-    return suspect.status == Suspect.Status.CONVICTED || suspect.status == Suspect.Status.STRANDED;
+    return suspect.status == Suspect.Status.FAULTY
+        || suspect.status == Suspect.Status.NO_GOOD_PEERS;
   }
 
   private static Domain domainOf(Suspect suspect) {
@@ -191,7 +192,7 @@ final class PortInquiry {
     return choice.goodPeers(suspect, suspect.exam()).findAny().isPresent();
   }
 
-  private boolean isStranded(Suspect suspect) {
+  private boolean lacksGoodPeers(Suspect suspect) {
     return !suspect.isItsOwnPeer()
         && choice.goodPeers(suspect, suspect.exam()).limit(Suspect.MIN_GOOD_PEERS).count()
             < Suspect.MIN_GOOD_PEERS;
@@ -209,7 +210,7 @@ final class PortInquiry {
         suspect.status = leading.status;
       } else if (leading == null
           || leading.status == Suspect.Status.UNSETTLED
-          || (isFirstTry && !suspect.isProved(isStranded(suspect)))) {
+          || (isFirstTry && !suspect.isProved(lacksGoodPeers(suspect)))) {
         examine(suspect);
         if (isSlow(suspect)) {
           addFault(suspect, ofPort);
@@ -220,11 +221,11 @@ final class PortInquiry {
   }
 
   private void examine(Suspect suspect) {
-    boolean isStranded = isStranded(suspect);
-    boolean isProved = suspect.isProved(isStranded || suspect.isItsOwnPeer());
+    boolean lacksGoodPeers = lacksGoodPeers(suspect);
+    boolean isProved = suspect.isProved(lacksGoodPeers || suspect.isItsOwnPeer());
     List<Trial> due = runnable(PortTrials.replays(suspect));
     if (due.isEmpty() && isProved) {
-      due = runnable(choice.confirmations(suspect, isStranded));
+      due = runnable(choice.confirmations(suspect, lacksGoodPeers));
     } else if (due.isEmpty() && !suspect.hasWastedItsAttempts()) {
       due = runnable(choice.attempts(suspect));
     }
@@ -234,7 +235,7 @@ final class PortInquiry {
     } else if (!isProved || (besideJobs && varies(suspect))) {
       suspect.status = Suspect.Status.UNSETTLED;
     } else {
-      suspect.status = isStranded ? Suspect.Status.STRANDED : Suspect.Status.CONVICTED;
+      suspect.status = lacksGoodPeers ? Suspect.Status.NO_GOOD_PEERS : Suspect.Status.FAULTY;
     }
   }
 
@@ -258,7 +259,7 @@ final class PortInquiry {
   }
 
   private void addFault(Suspect suspect, List<Suspect> ofPort) {
-    boolean isConvicted = suspect.status == Suspect.Status.CONVICTED;
+    boolean isFaulty = suspect.status == Suspect.Status.FAULTY;
     long pairs =
         Fault.countPairs(
             ofPort.stream()
@@ -277,7 +278,7 @@ final class PortInquiry {
     Finding.Direction direction =
         Fault.directionOf(ofPort.stream().map(each -> each.end.flow()).toList());
     faults.add(
-        isConvicted
+        isFaulty
             ? suspect.fault(Fault.Scope.PORT, direction, pairs)
             : suspect.fault(Fault.Scope.PAIR, null, 1));
   }
@@ -291,7 +292,7 @@ final class PortInquiry {
     List<Suspect> live =
         domain.stream().filter(each -> peers.isLive(each.plannedPair(each.exam()))).toList();
     if (live.size() < MIN_NODES_OF_WHOLE
-        || !live.stream().limit(MIN_NODES_OF_WHOLE).allMatch(this::isStranded)
+        || !live.stream().limit(MIN_NODES_OF_WHOLE).allMatch(this::lacksGoodPeers)
         || live.stream()
             .anyMatch(each -> each.evidence(true).isEmpty() && each.attempts().findAny().isEmpty())
         || !first.exam().cures().isEmpty()
@@ -308,7 +309,7 @@ final class PortInquiry {
             ? Suspect.Status.OPEN
             : representatives.getFirst().status;
     domain.forEach(each -> each.status = status);
-    if (status == Suspect.Status.STRANDED) {
+    if (status == Suspect.Status.NO_GOOD_PEERS) {
       long pairs =
           Fault.countPairs(domain.stream().flatMap(each -> each.exam().lowsAt(each.end).stream()));
       Fault.Scope scope = domainOf(first).group().isEmpty() ? Fault.Scope.RAIL : Fault.Scope.GROUP;

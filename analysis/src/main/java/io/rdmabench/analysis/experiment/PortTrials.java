@@ -59,7 +59,7 @@ final class PortTrials {
   private final Map<Examination, Set<Experiment.Kind>> curingKinds = new HashMap<>();
 
   /** How many attempts of this pass have each node as their good peer. Each takes a round. */
-  private final Map<String, Integer> loansByNode = new HashMap<>();
+  private final Map<String, Integer> attemptsByPeerNode = new HashMap<>();
 
   PortTrials(Peers peers, Collection<Suspect> suspects) {
     this.peers = peers;
@@ -77,7 +77,7 @@ final class PortTrials {
   /** For a port that was good at first, its last good reading again, until that has been tried. */
   static List<Trial> replays(Suspect suspect) {
     Examination exam = suspect.exam();
-    return exam.lastGoodOfRelapsed(suspect.end).stream()
+    return exam.lastGoodOfDegraded(suspect.end).stream()
         .filter(
             good ->
                 suspect.attempts(exam).stream().noneMatch(each -> each.pair().equals(good.pair())))
@@ -103,15 +103,16 @@ final class PortTrials {
       // Where good peers are scarce, two suspects can clear each other sooner than wait for those.
       Predicate<PortId> hasTime =
           each ->
-              tries >= TRIES_WITH_ANY_PEER || loansOf(each) < Trial.Spacing.after(tries).rounds();
+              tries >= TRIES_WITH_ANY_PEER
+                  || attemptsWith(each) < Trial.Spacing.after(tries).rounds();
       Optional<PortId> good =
           peers.nearest(suspect.end.port(), goodPeers(suspect, exam)).stream()
               .filter(hasTime)
               .min(
                   comparingInt((PortId each) -> Collections.frequency(triedHere, each))
-                      .thenComparingInt(each -> loansOf(each) / Trial.Spacing.LATER.rounds())
+                      .thenComparingInt(each -> attemptsWith(each) / Trial.Spacing.LATER.rounds())
                       .thenComparingInt(each -> Collections.frequency(tried, each)));
-      good.ifPresent(each -> loansByNode.merge(each.node(), 1, Integer::sum));
+      good.ifPresent(each -> attemptsByPeerNode.merge(each.node(), 1, Integer::sum));
       PortId peer = good.orElse(suspect.end.peerIn(planned).port());
       tried.add(peer);
       trials.add(attempt(suspect, exam, peer, tries, Trial.Spacing.after(tries)));
@@ -120,8 +121,8 @@ final class PortTrials {
     return trials;
   }
 
-  private int loansOf(PortId peer) {
-    return loansByNode.getOrDefault(peer.node(), 0);
+  private int attemptsWith(PortId peer) {
+    return attemptsByPeerNode.getOrDefault(peer.node(), 0);
   }
 
   /**
@@ -174,8 +175,8 @@ final class PortTrials {
   }
 
   /** What else could explain a proved suspect: its way to those peers, or the test's settings. */
-  List<Trial> confirmations(Suspect suspect, boolean isStranded) {
-    Suspect.Evidence example = suspect.example(isStranded || suspect.isItsOwnPeer());
+  List<Trial> confirmations(Suspect suspect, boolean lacksGoodPeers) {
+    Suspect.Evidence example = suspect.example(lacksGoodPeers || suspect.isItsOwnPeer());
     Examination exam = example.exam();
     Reading reading = example.reading();
     var variations = new Variations(exam, reading, Trial.Spacing.SECOND);
@@ -187,21 +188,21 @@ final class PortTrials {
           .forEach(trials::add);
     } else {
       variations.ofSlow(List.of(suspect.end.port())).forEach(trials::add);
-      if (isStranded && exam.criteria().canFillLink()) {
+      if (lacksGoodPeers && exam.criteria().canFillLink()) {
         variations
             .otherNumaNodes(List.of(reading.pair().client(), reading.pair().server()))
             .forEach(trials::add);
       }
     }
     Problem problem = reading.problem();
-    if (!isStranded
+    if (!lacksGoodPeers
         && !suspect.isItsOwnPeer()
         && (problem == null || problem.cause() == Problem.Cause.Unreachable)) {
       int tries = suspect.attempts(exam).size();
       for (PortId peer : furtherPeers(suspect, exam, reading)) {
         trials.add(attempt(suspect, exam, peer, tries++, Trial.Spacing.SECOND));
       }
-    } else if (isStranded && problem == null) {
+    } else if (lacksGoodPeers && problem == null) {
       // The few good ports of a small rail may not have met yet.
       untriedPeers(suspect, exam, fewPeers(suspect, exam).stream()).forEach(trials::add);
     }

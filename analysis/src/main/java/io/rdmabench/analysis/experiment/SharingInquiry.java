@@ -34,20 +34,20 @@ final class SharingInquiry {
   final List<List<FlowGroup>> rounds = new ArrayList<>();
 
   private final Peers peers;
-  private final Company company;
+  private final SlowFlowsByRound slowFlows;
   private final Map<Examination, List<Reading>> shared = new LinkedHashMap<>();
   private boolean isProved;
 
   /** The unexplained low readings of one workload in one round. */
   private record LowRound(Examination exam, int number, List<Reading> lows) {}
 
-  SharingInquiry(List<Examination> exams, Peers peers, Company company) {
+  SharingInquiry(List<Examination> exams, Peers peers, SlowFlowsByRound slowFlows) {
     this.peers = peers;
-    this.company = company;
+    this.slowFlows = slowFlows;
     var crowded = new ArrayList<LowRound>();
     for (Examination exam : exams) {
       exam.unexplained()
-          .filter(low -> !low.isQuiet() && exam.counts(low) && company.includesOthers(exam, low))
+          .filter(low -> !low.isQuiet() && exam.counts(low) && slowFlows.includesOthers(exam, low))
           .collect(groupingBy(Reading::round, TreeMap::new, toList()))
           .forEach((number, lows) -> crowded.add(new LowRound(exam, number, lows)));
     }
@@ -142,7 +142,7 @@ final class SharingInquiry {
           Reading second = again.get(low.pair());
           return second != null
               && agrees(exam, low, second)
-              && company.includesOthers(exam, second);
+              && slowFlows.includesOthers(exam, second);
         };
     boolean anyRecurs = round.lows().stream().anyMatch(recurs);
     isProved |= anyRecurs;
@@ -161,16 +161,17 @@ final class SharingInquiry {
 
   private void explainRest(Examination exam) {
     for (Reading low : exam.unexplained().toList()) {
-      boolean hadCompany = !low.isAlone() && exam.counts(low) && company.includesOthers(exam, low);
-      if (hadCompany && !low.isQuiet() && isProved) {
+      boolean ranBesideOthers =
+          !low.isAlone() && exam.counts(low) && slowFlows.includesOthers(exam, low);
+      if (ranBesideOthers && !low.isQuiet() && isProved) {
         addShared(exam, low);
       } else {
-        // The company of an experiment may have been of another workload.
+        // The flows beside an experiment may have been of another workload.
         boolean mayHaveCollided =
             isProved && low.isQuiet() && !low.isAlone() && !low.is(Experiment.Kind.Watch);
         exam.explain(
             low,
-            mayHaveCollided || (hadCompany && low.isQuiet() && isProved)
+            mayHaveCollided || (ranBesideOthers && low.isQuiet() && isProved)
                 ? Explanation.SHARED
                 : Explanation.ONCE);
       }

@@ -43,9 +43,9 @@ final class Suspect {
     /** More experiments are due. */
     OPEN,
     /** It is slow with good peers, and no variation cures it. */
-    CONVICTED,
+    FAULTY,
     /** It is slow on its own, and there are too few good peers to tell it from the other end. */
-    STRANDED,
+    NO_GOOD_PEERS,
     /** No further experiment can be made. */
     UNSETTLED
   }
@@ -83,7 +83,7 @@ final class Suspect {
   }
 
   private boolean isCurrent(Examination exam, Reading reading) {
-    return reading.round() > exam.lastGoodOfRelapsed(end).map(Reading::round).orElse(0);
+    return reading.round() > exam.lastGoodOfDegraded(end).map(Reading::round).orElse(0);
   }
 
   Stream<Evidence> attempts() {

@@ -38,8 +38,9 @@ record Trial(
   static final int PORTS_PER_FLOW = 8;
 
   /**
-   * Over how many rounds the trials of a pass are spread. A good reading proves as much in company
-   * as alone, so a trial gets more quiet only after it has come out low. A few are always alone.
+   * Over how many rounds the trials of a pass are spread. A good reading proves as much beside
+   * others as alone, so a trial gets more quiet only after it has come out low. A few are always
+   * alone.
    */
   record Spacing(int rounds, int minPairsAtOnce) {
     static final Spacing FIRST = new Spacing(12, 1);

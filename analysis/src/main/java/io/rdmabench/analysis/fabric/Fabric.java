@@ -66,6 +66,7 @@ public record Fabric(
     List<Host> hosts =
         allHosts.stream().filter(not(Host::isOpaque)).map(Host::carryingUserTraffic).toList();
     List<Finding> findings = unreadableDevices(hosts);
+    findings.addAll(plan.warnings());
     var selected = new PortSelection(new DevicePools(plan, selection), hosts);
     findings.addAll(selected.findings);
     var byRail = new TreeMap<Rail, List<CandidatePort>>(RAIL_ORDER);

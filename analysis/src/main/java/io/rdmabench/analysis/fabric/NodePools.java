@@ -24,9 +24,6 @@ import java.util.stream.Stream;
  * is put in a pool that has them, so that it fails there.
  */
 final class NodePools {
-  /** Most servers have Ethernet cards of up to this rate, whatever the servers are for. */
-  private static final double MAX_MANAGEMENT_GBPS = 100;
-
   private final List<Host> hosts;
   private final Map<String, List<Port>> portsByNode = new HashMap<>();
   private final Map<String, String> kindByNode = new HashMap<>();
@@ -145,9 +142,7 @@ final class NodePools {
     // Two hosts may have any two cards.
     boolean isFarSlower = hosts.size() > 2 && 4 * own.rateOrZeroGbps() < main.rateOrZeroGbps();
     boolean isManagement =
-        !own.isInfiniBand()
-            && own.rateOrZeroGbps() <= MAX_MANAGEMENT_GBPS
-            && (main.isInfiniBand() || isFarSlower || haveLostAdapters(group));
+        own.mayBeForManagement() && (main.isInfiniBand() || isFarSlower || haveLostAdapters(group));
     return peers > 1 && !isManagement;
   }
 

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.rdmabench.analysis.judge.Verdict;
 import io.rdmabench.analysis.plan.Plan;
+import io.rdmabench.analysis.plan.PortLimit;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Phase;
@@ -27,7 +28,6 @@ import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.Settings;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,9 +46,6 @@ public final class HealthUpdate {
 
   /** Larger messages show nothing more about a port. */
   private static final long TELLING_MESSAGE_BYTES = Sizes.MIB;
-
-  private static final Set<Reason> FROM_COUNTERS =
-      EnumSet.of(Reason.LinkFlap, Reason.BadCable, Reason.AboveErrorMark);
 
   private final String run;
   private final Instant now;
@@ -135,7 +132,7 @@ public final class HealthUpdate {
                         && each.row().workload().test().equals(finding.test()))
             .filter(each -> finding.rail() == null || finding.rail().equals(each.port().rail()))
             .toList();
-    boolean ofCounters = FROM_COUNTERS.contains(Reason.of(finding));
+    boolean ofCounters = Reason.isFromCounters(finding.reason());
     return new ProvedFault(
         finding.reason(),
         StringUtils.abbreviate(finding.message(), "…", MAX_MESSAGE_LENGTH),
@@ -153,7 +150,15 @@ public final class HealthUpdate {
                 test -> finding.test() == null ? ofCounters : test.name().equals(finding.test()))
             .mapToLong(HealthUpdate::burnInSeconds)
             .max()
-            .orElse(0));
+            .orElse(0),
+        plan.tests().stream()
+            .filter(
+                test ->
+                    Reason.of(finding) == Reason.AboveErrorMark
+                        && test.name().equals(finding.test()))
+            .map(HealthUpdate::limitsOf)
+            .findFirst()
+            .orElse(Map.of()));
   }
 
   private ProvedFault.Traffic trafficOf(List<NodeTraffic.PortRow> failing) {
@@ -257,8 +262,11 @@ public final class HealthUpdate {
                 test ->
                     burnInSeconds(test) >= fault.burnInSeconds()
                         && !(fault.needsBandwidth() && plan.metricOf(test).isLatency())
-                        && (!test.portMarks().isEmpty()
-                            || !fault.reason().equals(Reason.AboveErrorMark.name())));
+                        && fault.isAsStrict(limitsOf(test)));
+  }
+
+  private static Map<PortLimit.Kind, Double> limitsOf(TestPlan test) {
+    return test.portLimits().stream().collect(toMap(PortLimit::kind, PortLimit::limit, Math::min));
   }
 
   private static boolean wouldShow(
@@ -313,7 +321,10 @@ public final class HealthUpdate {
     if (reason.equals(Reason.MtuTooSmall.name())) {
       return (double) port.mtuBytes();
     }
-    return reason.equals(Reason.LinkRateLow.name()) ? port.dataRateGbps() : null;
+    // A bond's rate is that of one member.
+    return reason.equals(Reason.LinkRateLow.name()) && port.dataRateGbps() != null
+        ? port.rateOrZeroGbps() * Math.max(1, port.linksUp())
+        : null;
   }
 
   private int railsOfRun() {

@@ -1,10 +1,12 @@
 package io.rdmabench.analysis.health;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.rdmabench.analysis.plan.PortLimit;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.results.WorkloadId;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param setting the port's rate in Gb/s or its MTU, if that is what was too low
  * @param needsBandwidth whether it is a count of errors, which light traffic would not raise
  * @param burnInSeconds of the burn-in that it took to find it, or 0
+ * @param limits the test's maxErrors and maxLoss, if the fault is that it exceeded one
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ProvedFault(
@@ -30,7 +33,8 @@ public record ProvedFault(
     @Nullable Traffic traffic,
     @Nullable Double setting,
     boolean needsBandwidth,
-    long burnInSeconds) {
+    long burnInSeconds,
+    Map<PortLimit.Kind, Double> limits) {
 
   /**
    * The traffic in which the fault showed.
@@ -50,5 +54,11 @@ public record ProvedFault(
 
   boolean isOfSamePart(ProvedFault other) {
     return reason.equals(other.reason) && Objects.equals(physicalPort, other.physicalPort);
+  }
+
+  boolean isAsStrict(Map<PortLimit.Kind, Double> later) {
+    return limits.entrySet().stream()
+        .allMatch(
+            limit -> later.getOrDefault(limit.getKey(), Double.MAX_VALUE) <= limit.getValue());
   }
 }

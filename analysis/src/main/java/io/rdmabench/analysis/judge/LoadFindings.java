@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toList;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.LoadLog;
 import io.rdmabench.analysis.results.OutcomeReader;
+import io.rdmabench.analysis.results.Outliers;
 import io.rdmabench.analysis.results.WorkloadCriteria;
 import io.rdmabench.analysis.rounds.PlannedRounds;
 import io.rdmabench.crds.spec.PatternSpec;
@@ -39,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  */
 record LoadFindings(PlannedRounds rounds, OutcomeReader outcomes) {
   private static final int MAX_LINKS_NAMED = 4;
-  private static final int MAX_LINKS_OF_SMALL_RING = 4;
 
   List<Finding> findings() {
     var findings = new ArrayList<Finding>();
@@ -182,12 +182,11 @@ record LoadFindings(PlannedRounds rounds, OutcomeReader outcomes) {
                       .map(link -> "%s (%s)".formatted(link.label(), Figures.gbps(link.value())))
                       .toList();
               // A lone good link may be set aside as too good, or have none to compare with.
-              // Without
-              // a ceiling nothing else shows the others to be low.
+              // Without a ceiling nothing else shows the others to be low.
               boolean isUnexamined =
                   criteria.ceilingOf(slowest.pair()) == null
                       && !slowest.grade().isAbnormal()
-                      && links.size() <= MAX_LINKS_OF_SMALL_RING;
+                      && links.size() <= Outliers.MAX_LINKS_OF_SMALL_RING;
               return slow.isEmpty()
                   ? Stream.empty()
                   : Stream.of(

@@ -7,6 +7,7 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
@@ -19,14 +20,13 @@ import org.jspecify.annotations.Nullable;
 /** Validates the burn-ins of a spec, and the pass marks for its ports. */
 final class BurnInResolver {
   private static final Duration SHORTEST = Duration.ofSeconds(10);
-  private static final Duration LONGEST = Duration.ofHours(24);
 
   private BurnInResolver() {}
 
   static @Nullable Duration burnIn(TestSpec test, List<Workload> workloads, FieldErrors errors) {
     Duration burnIn =
         errors
-            .parse("burnIn", test.burnIn(), FieldErrors.timeBetween(SHORTEST, LONGEST))
+            .parse("burnIn", test.burnIn(), FieldErrors.timeBetween(SHORTEST, TestSpec.MAX_BURN_IN))
             .orElse(null);
     if (burnIn == null || workloads.isEmpty()) {
       return null;
@@ -59,9 +59,9 @@ final class BurnInResolver {
     errors
         .in("tests")
         .addIf(
-            total.compareTo(LONGEST) > 0,
+            total.compareTo(TestSpec.MAX_BURN_IN) > 0,
             "they run one after another, and their burn-ins come to %s. The limit is %s, so shorten them, or split them over several benchmarks."
-                .formatted(Times.format(total), Times.format(LONGEST)));
+                .formatted(Times.format(total), Times.format(TestSpec.MAX_BURN_IN)));
     if (timeout != null && timeout.compareTo(total) <= 0) {
       errors
           .in("timeout")
@@ -76,10 +76,10 @@ final class BurnInResolver {
    *
    * @param firstIndex that of the test's first workload in the plan
    */
-  static List<PortMark> marks(
+  static List<PortLimit> marks(
       TestSpec test, List<Workload> workloads, int firstIndex, FieldErrors errors) {
     List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
-    var marks = new ArrayList<PortMark>();
+    var marks = new ArrayList<PortLimit>();
     for (int i = 0; i < expectations.size(); i++) {
       ExpectationSpec spec = expectations.get(i);
       if (spec.maxErrors() == null && spec.maxLoss() == null) {
@@ -95,13 +95,13 @@ final class BurnInResolver {
               .toList();
       ExpectationResolver.checkCovers(bytes, spec.queuePairs(), workloads, here);
       if (spec.maxErrors() != null) {
-        marks.add(new PortMark(PortMark.Kind.ERRORS, (double) spec.maxErrors(), covered));
+        marks.add(new PortLimit(PortLimit.Kind.ERRORS, (double) spec.maxErrors(), covered));
       }
       here.parse("maxLoss", spec.maxLoss(), BurnInResolver::parseLoss)
           .ifPresent(
               share -> {
                 checkLossIsSeen(workloads.getFirst().settings(), here.in("maxLoss"));
-                marks.add(new PortMark(PortMark.Kind.LOSS, share, covered));
+                marks.add(new PortLimit(PortLimit.Kind.LOSS, share, covered));
               });
     }
     return List.copyOf(marks);

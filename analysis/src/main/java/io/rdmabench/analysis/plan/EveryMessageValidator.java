@@ -4,6 +4,7 @@ import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.CheckedLayout;
 import io.rdmabench.model.workload.Settings;
 

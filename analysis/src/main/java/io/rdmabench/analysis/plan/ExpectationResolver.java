@@ -12,10 +12,12 @@ import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,13 +29,16 @@ import org.jspecify.annotations.Nullable;
 final class ExpectationResolver {
   private ExpectationResolver() {}
 
+  /** With no workloads, as for a test that has other errors, it only parses. */
   static List<SpecThreshold> resolve(TestSpec test, List<Workload> workloads, FieldErrors errors) {
     List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
     var thresholds = new ArrayList<SpecThreshold>();
     for (int i = 0; i < expectations.size(); i++) {
       FieldErrors here = errors.in("expect", i);
       for (SpecThreshold threshold : parse(expectations.get(i), "minMessageRate", here)) {
-        checkApplies(threshold, workloads, here);
+        if (!workloads.isEmpty()) {
+          checkApplies(threshold, workloads, here);
+        }
         here.in("maxTailRatio")
             .addIf(
                 threshold.kind() == Kind.MAX_TAIL_RATIO && test.beside() == null,
@@ -57,7 +62,7 @@ final class ExpectationResolver {
     BiConsumer<Kind, Double> add =
         (kind, value) -> thresholds.add(new SpecThreshold(kind, value, bytes, spec.queuePairs()));
     errors
-        .parse("minBandwidth", spec.minBandwidth(), Rate::parseBandwidth)
+        .parse("minBandwidth", spec.minBandwidth(), ExpectationResolver::parseMinBandwidth)
         .ifPresent(
             rate ->
                 add.accept(
@@ -124,5 +129,15 @@ final class ExpectationResolver {
         !threshold.kind().isLatency() && noRateLimit && settings.measure() == Measure.Latency,
         "it matches nothing, since this test measures latency alone. Move it to a test with measure"
             + " Bandwidth.");
+  }
+
+  private static Rate parseMinBandwidth(String text) {
+    Optional<String> meant = Figures.meantAsPercent(text);
+    if (meant.isPresent()) {
+      throw new IllegalArgumentException(
+          "\"%s\" has no unit. Did you mean %s? Otherwise write %1$sGb/s (bits) or %1$sGB/s (bytes)."
+              .formatted(text, meant.get()));
+    }
+    return Rate.parseBandwidth(text);
   }
 }

@@ -9,6 +9,7 @@ import io.rdmabench.crds.spec.Operation;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;

@@ -8,6 +8,7 @@ import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.PatternSpec.Scope;
 import io.rdmabench.crds.units.Figures;
+import io.rdmabench.model.input.FieldErrors;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

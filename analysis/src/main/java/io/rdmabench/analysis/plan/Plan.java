@@ -9,6 +9,7 @@ import io.rdmabench.crds.spec.MemorySpec;
 import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
+import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.results.Metric;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
@@ -37,7 +38,8 @@ public record Plan(
     double latencyTolerance,
     boolean asksSwitches,
     @Nullable Duration timeout,
-    Policy policy) {
+    Policy policy,
+    List<Finding> warnings) {
   public Plan withNodes(NodesSpec others) {
     return new Plan(
         mode,
@@ -50,7 +52,8 @@ public record Plan(
         latencyTolerance,
         asksSwitches,
         timeout,
-        policy);
+        policy,
+        warnings);
   }
 
   public TestPlan testOf(int workload) {

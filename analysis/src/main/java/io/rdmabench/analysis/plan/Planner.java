@@ -1,6 +1,6 @@
 package io.rdmabench.analysis.plan;
 
-import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
+import static io.rdmabench.model.input.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +11,8 @@ import io.rdmabench.crds.spec.NodesSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
+import io.rdmabench.crds.status.Finding;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.SchemaValidator;
 import io.rdmabench.model.json.Json;
@@ -35,8 +37,18 @@ public final class Planner {
 
   /** Returns the plan, or throws an {@link InvalidInputException} with every error found. */
   public static Plan plan(BenchmarkSpec spec, Policy policy) {
-    SchemaValidator.checkSpec(RdmaBenchmark.KIND, Json.MAPPER.valueToTree(spec));
     var errors = new FieldErrors();
+    return plan(spec, policy, errors, errors);
+  }
+
+  /** A run that has been measured keeps its plan, even with a threshold that no link can meet. */
+  public static Plan planOfFinishedRun(BenchmarkSpec spec) {
+    return plan(spec, Policy.DEFAULT, new FieldErrors(), new FieldErrors());
+  }
+
+  private static Plan plan(
+      BenchmarkSpec spec, Policy policy, FieldErrors errors, FieldErrors ofIntent) {
+    SchemaValidator.checkSpec(RdmaBenchmark.KIND, Json.MAPPER.valueToTree(spec));
     NodesSpec nodes = requireNonNullElse(spec.nodes(), NodesSpec.EMPTY);
     NodesValidator.check(nodes, errors.in("nodes"));
     PatternSpec pattern = requireNonNullElse(spec.pattern(), PatternSpec.RING);
@@ -63,8 +75,8 @@ public final class Planner {
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
       boolean isSound = fits && errors.count() == before;
       List<SpecThreshold> thresholds =
-          isSound ? ExpectationResolver.resolve(test, resolved, here) : List.of();
-      List<PortMark> marks =
+          ExpectationResolver.resolve(test, isSound ? resolved : List.of(), here);
+      List<PortLimit> marks =
           isSound ? BurnInResolver.marks(test, resolved, workloads.size(), here) : List.of();
       Duration burnIn = BurnInResolver.burnIn(test, resolved, here);
       if (fits) {
@@ -76,8 +88,11 @@ public final class Planner {
       tests.add(new TestPlan(name, testPattern, indexes, thresholds, marks, burnIn, null));
       workloads.addAll(resolved);
     }
+    var warnings = new ArrayList<Finding>();
     for (int i = 0; i < specs.size(); i++) {
       TestPlan own = tests.get(i);
+      TestIntent.misleadingName(specs.get(i), own.pattern()).forEach(warnings::add);
+      warnings.addAll(TestIntent.checkAgainstLinks(own, workloads, rails, ofIntent.in("tests", i)));
       tests.set(
           i,
           own.beside(
@@ -107,7 +122,8 @@ public final class Planner {
         latencyTolerance,
         requireNonNullElse(spec.askSwitches(), true),
         timeout,
-        policy);
+        policy,
+        List.copyOf(warnings));
   }
 
   private static void checkTopLevel(BenchmarkSpec spec, FieldErrors errors) {

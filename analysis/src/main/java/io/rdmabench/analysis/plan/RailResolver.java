@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.input.FieldErrors;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.rdmabench.analysis.plan;
 
-import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
+import static io.rdmabench.model.input.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.BenchmarkSpec;
@@ -15,6 +15,7 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Sizes;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.storage.FioProfile;
 import io.rdmabench.model.storage.StorageWork;

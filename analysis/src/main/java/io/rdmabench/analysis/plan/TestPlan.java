@@ -19,15 +19,15 @@ public record TestPlan(
     PatternSpec pattern,
     List<Integer> workloads,
     List<SpecThreshold> thresholds,
-    List<PortMark> portMarks,
+    List<PortLimit> portLimits,
     @Nullable Duration burnIn,
     @Nullable Integer load) {
   public TestPlan with(PatternSpec other) {
-    return new TestPlan(name, other, workloads, thresholds, portMarks, burnIn, load);
+    return new TestPlan(name, other, workloads, thresholds, portLimits, burnIn, load);
   }
 
   TestPlan beside(@Nullable Integer workload) {
-    return new TestPlan(name, pattern, workloads, thresholds, portMarks, burnIn, workload);
+    return new TestPlan(name, pattern, workloads, thresholds, portLimits, burnIn, workload);
   }
 
   public boolean isIncast() {

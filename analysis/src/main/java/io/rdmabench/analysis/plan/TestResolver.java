@@ -1,6 +1,6 @@
 package io.rdmabench.analysis.plan;
 
-import static io.rdmabench.analysis.plan.FieldErrors.timeBetween;
+import static io.rdmabench.model.input.FieldErrors.timeBetween;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.IntOrString;
@@ -13,6 +13,7 @@ import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;

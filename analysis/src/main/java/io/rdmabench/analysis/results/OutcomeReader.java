@@ -170,7 +170,7 @@ public final class OutcomeReader {
   private void countForMarks(Outcome outcome) {
     WorkloadId workload = WorkloadId.of(outcome);
     TestPlan test = criteriaOf(workload).test();
-    if (!outcome.retest() && test.burnIn() == null && !test.portMarks().isEmpty()) {
+    if (!outcome.retest() && test.burnIn() == null && !test.portLimits().isEmpty()) {
       markedTimelines.computeIfAbsent(workload, _ -> new Timeline()).add(outcome);
     }
   }

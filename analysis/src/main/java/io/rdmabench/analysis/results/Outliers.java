@@ -13,8 +13,8 @@ import java.util.List;
  * an all-reduce, which in a small one may leave a single good link. So where no ceiling shows what
  * is good, that link counts, unless its ports were measured again and fell short.
  */
-record Outliers(ResultSeries series, WorkloadCriteria criteria, List<Reading> experiments) {
-  private static final int MAX_LINKS_OF_SMALL_RING = 4;
+public record Outliers(ResultSeries series, WorkloadCriteria criteria, List<Reading> experiments) {
+  public static final int MAX_LINKS_OF_SMALL_RING = 4;
 
   int among(double[] values) {
     boolean isSmallRing =

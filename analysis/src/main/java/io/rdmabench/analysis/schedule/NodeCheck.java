@@ -2,7 +2,7 @@ package io.rdmabench.analysis.schedule;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.rdmabench.analysis.plan.NarrowedSpec;
+import io.rdmabench.analysis.select.NarrowedSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.PatternSpec.Pair;

@@ -17,9 +17,6 @@ import java.util.List;
  * nodes, a run starts a runner on every node, and then leaves these out.
  */
 public final class NonRdmaNodes {
-  /** Most servers have Ethernet cards of up to this rate, whatever the servers are for. */
-  private static final double MAX_MANAGEMENT_GBPS = 100;
-
   private NonRdmaNodes() {}
 
   /** Returns nothing if no host has an RDMA port, because that is reported as NoDevice. */
@@ -69,8 +66,7 @@ public final class NonRdmaNodes {
 
   private static boolean isManagementPort(Port port, List<Port> railPorts) {
     double gbps = port.rateOrZeroGbps();
-    return !port.isInfiniBand()
-        && gbps <= MAX_MANAGEMENT_GBPS
+    return port.mayBeForManagement()
         && railPorts.stream().anyMatch(rail -> rail.isInfiniBand() || rail.rateOrZeroGbps() > gbps);
   }
 }

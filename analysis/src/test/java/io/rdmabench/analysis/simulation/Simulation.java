@@ -95,8 +95,8 @@ public final class Simulation {
   /** What each node's last pod requested. */
   public final Map<String, Map<String, Long>> requests = new HashMap<>();
 
-  private final Plan plan;
-  private final List<Host> hosts;
+  public final Plan plan;
+  public final List<Host> hosts;
   private Map<String, String> groups = Map.of();
   private Network network = (Wire) _ -> HEALTHY_GBPS;
   private Duration measuringTime = Duration.ZERO;

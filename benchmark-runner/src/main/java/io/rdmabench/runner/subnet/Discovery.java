@@ -31,7 +31,7 @@ final class Discovery {
   private @Nullable FoundNode duplicate;
 
   /** A responder of the subnet, with the ports that it answers for. */
-  record Member(Responder responder, FoundNode node, List<FoundPort> ports) {}
+  record Member(ManagementAgent responder, FoundNode node, List<FoundPort> ports) {}
 
   /** It adds to these nodes, by GUID, since an adapter may have ports in several subnets. */
   Discovery(Queries queries, Map<Long, FoundNode> nodes) {
@@ -106,11 +106,11 @@ final class Discovery {
       }
       queries.ask(
           Get.directed(Attribute.PORT_INFO, info.addressedPort(), path),
-          data -> explore(new Responder(info, path, new PortInfo(data)), entry));
+          data -> explore(new ManagementAgent(info, path, new PortInfo(data)), entry));
     }
   }
 
-  private void explore(Responder responder, FoundPort entry) {
+  private void explore(ManagementAgent responder, FoundPort entry) {
     FoundNode node = entry.node;
     if (!node.info.isSwitch()) {
       members.add(new Member(responder, node, List.of(entry)));
@@ -129,7 +129,7 @@ final class Discovery {
     }
   }
 
-  private void read(Responder responder, FoundPort port, PortInfo info) {
+  private void read(ManagementAgent responder, FoundPort port, PortInfo info) {
     port.info = info;
     LinkRate rate = info.active();
     if (port.node.info.isMellanox() && rate != null && rate.speed() == Speed.QDR) {

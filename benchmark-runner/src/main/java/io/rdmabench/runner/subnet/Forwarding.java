@@ -28,7 +28,7 @@ final class Forwarding {
    * The specification has no adaptive routing, so it takes a vendor's extension. Mellanox's is
    * enabled if the lowest bit of the first word of its attribute is set.
    */
-  static Routing routing(Queries queries, Responder node) {
+  static Routing routing(Queries queries, ManagementAgent node) {
     Optional<ByteBuffer> answer =
         node.node().isMellanox()
             ? queries.answerTo(node.query(Attribute.MLNX_ADAPTIVE_ROUTING_INFO, 0))
@@ -39,7 +39,7 @@ final class Forwarding {
   }
 
   /** The port by which packets to this LID leave. Port 0 is the switch itself. */
-  static Optional<Integer> portTo(Queries queries, Responder node, int lid) {
+  static Optional<Integer> portTo(Queries queries, ManagementAgent node, int lid) {
     return queries
         .answerTo(node.query(Attribute.LINEAR_FORWARDING_TABLE, lid / LIDS_PER_BLOCK))
         .map(block -> Byte.toUnsignedInt(block.get(lid % LIDS_PER_BLOCK)))
@@ -48,7 +48,7 @@ final class Forwarding {
 
   /** Queues the queries for the part of the table that holds these LIDs. */
   static void askTable(
-      Queries queries, Responder node, BitSet lids, Consumer<ForwardingTable> onComplete) {
+      Queries queries, ManagementAgent node, BitSet lids, Consumer<ForwardingTable> onComplete) {
     queries.ask(
         node.query(Attribute.SWITCH_INFO, 0),
         info -> {
@@ -59,7 +59,7 @@ final class Forwarding {
   }
 
   private static void askBlocks(
-      Queries queries, Responder node, BitSet lids, Consumer<ForwardingTable> onComplete) {
+      Queries queries, ManagementAgent node, BitSet lids, Consumer<ForwardingTable> onComplete) {
     byte[] table = new byte[lids.length()];
     Arrays.fill(table, (byte) NO_PORT);
     var missing = new BitSet();

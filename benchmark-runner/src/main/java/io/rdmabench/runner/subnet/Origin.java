@@ -56,7 +56,7 @@ record Origin(MadPorts host, MadPort port, MadPort plane) {
   }
 
   /** Whether a query for counters can be answered. One that cannot may raise a trap. */
-  boolean reaches(Responder responder) {
+  boolean reaches(ManagementAgent responder) {
     return port.isFullMember() || responder.node().isSwitch() || responder.path().isEmpty();
   }
 

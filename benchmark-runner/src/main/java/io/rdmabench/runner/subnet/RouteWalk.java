@@ -12,7 +12,7 @@ final class RouteWalk {
   private boolean isHidden;
 
   /** One end of a cable. */
-  record End(Responder responder, int port) {
+  record End(ManagementAgent responder, int port) {
     /** What must stay the same for two readings to be of one port. */
     List<Number> identity() {
       return List.of(responder.node().guid(), responder.lid(), port);
@@ -31,7 +31,7 @@ final class RouteWalk {
       return Optional.empty();
     }
     while (exit.isPresent() && exit.get().responder().path().size() < Get.MAX_HOPS) {
-      Optional<Responder> next = reach(exit.get().responder().pathBeyond(exit.get().port()));
+      Optional<ManagementAgent> next = reach(exit.get().responder().pathBeyond(exit.get().port()));
       if (next.isEmpty()) {
         break;
       }
@@ -51,7 +51,7 @@ final class RouteWalk {
     return isHidden;
   }
 
-  private Optional<End> exitOf(Responder node, int lid) {
+  private Optional<End> exitOf(ManagementAgent node, int lid) {
     return Forwarding.routing(queries, node) == Forwarding.Routing.Static
         ? Forwarding.portTo(queries, node, lid)
             .filter(port -> port != 0)
@@ -59,7 +59,7 @@ final class RouteWalk {
         : Optional.empty();
   }
 
-  private Optional<Responder> reach(List<Integer> path) {
+  private Optional<ManagementAgent> reach(List<Integer> path) {
     return queries
         .answerTo(Get.directed(Attribute.NODE_INFO, 0, path))
         .map(NodeIdentity::of)
@@ -67,6 +67,6 @@ final class RouteWalk {
             node ->
                 queries
                     .answerTo(Get.directed(Attribute.PORT_INFO, node.addressedPort(), path))
-                    .map(data -> new Responder(node, path, new PortInfo(data))));
+                    .map(data -> new ManagementAgent(node, path, new PortInfo(data))));
   }
 }

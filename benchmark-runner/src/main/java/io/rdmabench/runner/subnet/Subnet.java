@@ -140,7 +140,7 @@ final class Subnet {
     var confirmed = new ArrayList<Member>();
     try (Queries queries = origin.directedQueries(budget)) {
       for (Member member : candidates) {
-        Responder responder = member.responder();
+        ManagementAgent responder = member.responder();
         queries.ask(
             responder.query(Attribute.PORT_INFO, responder.node().addressedPort()),
             data -> {

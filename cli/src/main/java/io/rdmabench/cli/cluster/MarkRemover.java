@@ -48,7 +48,7 @@ public record MarkRemover(KubernetesClient client, Consumer<String> log) {
             });
     if (!kept.isEmpty()) {
       throw new CommandException(
-          "The marks of %s could not be removed. Mend the cause, and run this again."
+          "The taints or the condition of %s could not be removed. Fix the cause, and run this again."
               .formatted(Words.list(kept)));
     }
   }

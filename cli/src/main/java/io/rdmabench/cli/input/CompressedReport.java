@@ -49,7 +49,7 @@ final class CompressedReport {
     try {
       return switch (HexFormat.of().formatHex(magic)) {
         case ZIP_MAGIC -> new CompressedReport(name, input).fromZip();
-        case GZIP_MAGIC -> new CompressedReport(name, input).fromGzip();
+        case GZIP_MAGIC -> ReportFile.read(name, gunzip(name, input));
         default -> ReportFile.read(name, input);
       };
     } catch (EOFException | ZipException e) {
@@ -58,9 +58,9 @@ final class CompressedReport {
     }
   }
 
-  private Report fromGzip() throws IOException {
-    return ReportFile.read(
-        name, new CountingStream(new GZIPInputStream(compressed), this::checkRatio));
+  static InputStream gunzip(String name, InputStream content) throws IOException {
+    var file = new CompressedReport(name, content);
+    return new CountingStream(new GZIPInputStream(file.compressed), file::checkRatio);
   }
 
   /** A zip that was made by hand may hold its report in any folder, and under any name. */

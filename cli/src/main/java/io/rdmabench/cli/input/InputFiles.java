@@ -4,6 +4,7 @@ import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.plan.Policy;
 import io.rdmabench.cli.cluster.BenchmarkClient;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.input.ResourceDocument;
 import io.rdmabench.model.input.ResourceFile;
@@ -26,12 +27,11 @@ public final class InputFiles {
   /** Reads the file's one benchmark. It is planned here too, so that each error gets its line. */
   public static RdmaBenchmark resource(String file) {
     ResourceDocument document = ResourceFile.onlyBenchmark(resourceBytes(file));
-    return document.withLines(
-        () -> {
-          RdmaBenchmark benchmark = document.benchmark();
-          var _ = Planner.plan(benchmark.specOrEmpty(), Policy.DEFAULT);
-          return benchmark;
-        });
+    return document.withLines(() -> document.benchmark(InputFiles::plan));
+  }
+
+  static void plan(BenchmarkSpec spec) {
+    var _ = Planner.plan(spec, Policy.DEFAULT);
   }
 
   static byte[] resourceBytes(String file) {
@@ -84,5 +84,10 @@ public final class InputFiles {
     return argument.equals("-")
         || argument.matches("(?i).*\\.(json|zip|gz)")
         || BenchmarkClient.withoutKind(argument).contains("/");
+  }
+
+  /** Refuses a stream that unpacks to far more than its size. */
+  public static InputStream gunzip(String name, InputStream content) throws IOException {
+    return CompressedReport.gunzip(name, content);
   }
 }

@@ -1,5 +1,7 @@
 package io.rdmabench.cli.input;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
@@ -11,11 +13,13 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.input.ResourceDocument;
 import io.rdmabench.model.input.ResourceFile;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.report.Format;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,15 +62,31 @@ public final class ValidateCommand extends Subcommand {
   }
 
   static List<Checked> check(byte[] content) {
-    return ResourceFile.documents(content).stream()
-        .map(
-            document ->
-                document.withLines(
-                    () ->
-                        document.isSchedule()
-                            ? check(document.schedule())
-                            : check(document.benchmark())))
-        .toList();
+    var all = new ArrayList<Checked>();
+    InvalidInputException.checkAll(
+        ResourceFile.documents(content).stream()
+            .<Runnable>map(document -> () -> all.add(document.withLines(() -> check(document))))
+            .toList());
+    return all;
+  }
+
+  private static Checked check(ResourceDocument document) {
+    return document.isSchedule()
+        ? check(document.schedule(ValidateCommand::checkSpec))
+        : check(document.benchmark(InputFiles::plan));
+  }
+
+  private static void checkSpec(ScheduleSpec spec) {
+    InvalidInputException.checkAll(
+        List.of(
+            () -> Recurrence.of(spec, Instant.now()),
+            () -> {
+              try {
+                InputFiles.plan(spec.template().specOrEmpty());
+              } catch (InvalidInputException e) {
+                throw e.mapPaths("spec.template."::concat);
+              }
+            }));
   }
 
   private static Checked check(RdmaBenchmark benchmark) {
@@ -87,12 +107,8 @@ public final class ValidateCommand extends Subcommand {
             .map(time -> " It next runs at %s.".formatted(time.truncatedTo(ChronoUnit.SECONDS)))
             .orElse("");
     ObjectNode document = Json.MAPPER.valueToTree(schedule);
-    try {
-      String estimate = fill(document.withObject("/spec/template"), spec.template().specOrEmpty());
-      return new Checked(document, estimate + next);
-    } catch (InvalidInputException e) {
-      throw e.mapPaths("spec.template."::concat);
-    }
+    String estimate = fill(document.withObject("/spec/template"), spec.template().specOrEmpty());
+    return new Checked(document, estimate + next);
   }
 
   /** Plans a spec, sets it in its owner with the defaults filled in, and returns its estimate. */
@@ -100,6 +116,9 @@ public final class ValidateCommand extends Subcommand {
     Plan plan = Planner.plan(spec, Policy.DEFAULT);
     String estimate = RunEstimate.of(plan);
     owner.set("spec", DefaultedSpec.of(spec, plan));
-    return estimate;
+    return estimate
+        + plan.warnings().stream()
+            .map(warning -> " Warning: " + warning.message() + " " + warning.remedy())
+            .collect(joining());
   }
 }

@@ -2,7 +2,6 @@ package io.rdmabench.cli.local;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.plan.TestPlan;
@@ -12,6 +11,7 @@ import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.storage.StorageWork;
 import io.rdmabench.model.workload.SpecTests;
@@ -50,7 +50,8 @@ final class HostPlacement {
         plan.latencyTolerance(),
         plan.asksSwitches(),
         plan.timeout(),
-        plan.policy());
+        plan.policy(),
+        plan.warnings());
   }
 
   /** Refuses the tests that mean nothing on one host. */

@@ -89,7 +89,7 @@ record PerftestHosts(List<Host> all, ControlAddress peerAddress, PerftestClient 
         "cannot check the payload. Leave --verify-every-message and --data_validation out");
     addIf(
         obstacles,
-        !plan.tests().getFirst().portMarks().isEmpty(),
+        !plan.tests().getFirst().portLimits().isEmpty(),
         "cannot read the server's counters. Leave --max-errors and --max-loss out");
     return obstacles;
   }

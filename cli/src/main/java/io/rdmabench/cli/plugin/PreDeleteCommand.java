@@ -17,6 +17,6 @@ public final class PreDeleteCommand extends UnmarkCommand {
             .orElseThrow(() -> new InvalidInputException("Name the chart's namespace with -n."));
     new PreDeleteHook(client(), namespace, out()::println).run();
     // The operator has stopped, and cannot set them again.
-    return super.execute();
+    return unmark();
   }
 }

@@ -1,6 +1,7 @@
 package io.rdmabench.cli.plugin;
 
 import io.rdmabench.cli.cluster.MarkRemover;
+import io.rdmabench.model.input.InvalidInputException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,6 +21,13 @@ public class UnmarkCommand extends ClusterCommand {
 
   @Override
   int execute() throws InterruptedException {
+    if (!taints && !conditions) {
+      throw new InvalidInputException("Say what to remove: --taints, --conditions or both.");
+    }
+    return unmark();
+  }
+
+  final int unmark() throws InterruptedException {
     if (taints || conditions) {
       new MarkRemover(client(), out()::println).remove(taints, conditions);
     }

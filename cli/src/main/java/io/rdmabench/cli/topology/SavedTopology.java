@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
 /** Reads a fabric from a dump or from a saved report, gzipped or not. */
@@ -50,7 +49,7 @@ final class SavedTopology {
 
   private static SeenFabric read(String name, InputStream file) throws IOException {
     boolean isGzipped = startOf(file).startsWith("\u001f\u008b");
-    InputStream content = isGzipped ? new BufferedInputStream(new GZIPInputStream(file)) : file;
+    InputStream content = isGzipped ? new BufferedInputStream(InputFiles.gunzip(name, file)) : file;
     if (REPORT.matcher(startOf(content)).lookingAt()) {
       return of(name, InputFiles.report(name, content));
     }

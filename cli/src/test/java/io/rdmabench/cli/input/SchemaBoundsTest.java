@@ -36,7 +36,7 @@ class SchemaBoundsTest {
   /** Only compared with what a node has, parsed into numbers, or copied into an annotation. */
   private static final Pattern FREE_TEXT =
       Pattern.compile(
-          ".*\\.(names\\[0]|clients\\[0]|client|serverNode|pairs\\[0]\\.server|pattern\\.target|match\\.device|gpu\\.pciAddress|wwid|annotations\\.k0)");
+          ".*\\.((names|peers|ifFree)\\[0]|clients\\[0]|client|serverNode|pairs\\[0]\\.server|pattern\\.target|match\\.device|gpu\\.pciAddress|wwid|annotations\\.k0)");
 
   /**
    * These become one argument of a program, in which only a comma or a control character means

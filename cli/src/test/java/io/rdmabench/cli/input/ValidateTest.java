@@ -1,6 +1,7 @@
 package io.rdmabench.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.plan.Plan;
@@ -168,8 +169,8 @@ class ValidateTest {
         ResourceFile.documents(InputFiles.resourceBytes(file.toString())).getFirst();
     return Planner.plan(
         document.isSchedule()
-            ? document.schedule().getSpec().template().specOrEmpty()
-            : document.benchmark().specOrEmpty(),
+            ? document.schedule(_ -> {}).getSpec().template().specOrEmpty()
+            : document.benchmark(_ -> {}).specOrEmpty(),
         Policy.DEFAULT);
   }
 
@@ -252,7 +253,8 @@ class ValidateTest {
             "---\nkind: Namespace\n---\n" + SCHEDULE.replace("4096", "'4096'") + "---\n",
             "kind: List\nitems:\n-\n" + fromCluster.indent(2),
             Json.MAPPER
-                .valueToTree(ResourceFile.documents(SCHEDULE.getBytes(UTF_8)).getFirst().schedule())
+                .valueToTree(
+                    ResourceFile.documents(SCHEDULE.getBytes(UTF_8)).getFirst().schedule(_ -> {}))
                 .toPrettyString()
                 .replace("  ", "\t")
                 .replace("/", "\\/"))) {
@@ -278,5 +280,64 @@ class ValidateTest {
         .isRefused("line 6: kind", "Did you mean RdmaBenchmarkSchedule?");
     validate(fileOf("{}\n---\n" + SCHEDULE.replace("name: nightly", "lables: {}")))
         .isRefused("line 7: metadata.lables", "Did you mean labels?");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {rails: [{linkRate: 400Gb/s}], tests: [{expect: [{minBandwidth: 360GB/s}]}]}                  | 2880 Gb/s, and the linkRate of rail0 is 400 Gb/s
+          {rails: [{linkRate: 400Gb/s}], tests: [{queuePairs: [8], expect: [{minBandwidth: 360GB/s}]}]} | GB/s is bytes
+          {rails: [{linkRate: 400Gb/s}, {linkRate: 100Gb/s}], tests: [{expect: [{minBandwidth: 101Gb/s}]}]} | linkRate of rail1
+          {tests: [{expect: [{minBandwidth: 0.9}]}]}    | Did you mean 90%?
+          {tests: [{expect: [{minBandwidth: "0.95"}]}]} | Did you mean 95%?
+          {tests: [{expect: [{minBandwidth: 90}]}]}     | Did you mean 90%? Otherwise write 90Gb/s
+          {tolerance: {bandwidth: 0.1}}                 | Did you mean 10%?
+          """)
+  void refusesAThresholdThatCannotBeMeant(String spec, String said) throws IOException {
+    Invocation result = validate(fileOf(spec));
+
+    assertThat(result.err()).contains(said).doesNotContain("Valid");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {tests: [{name: read-lat}]}                    | read-lat runs write-bw on Ring. Set operation: Read and measure: Latency
+          {tests: [{name: read-lat, measure: Latency}]}  | runs write-lat on Ring. Set operation: Read in
+          {tests: [{name: big-all-to-all}]}              | Set pattern.type: AllToAll
+          {tests: [{name: tcp-bw}]}                      | Set transport: TCP
+          {rails: [{linkRate: 100Gb/s}], tests: [{queuePairs: [8], expect: [{minBandwidth: 180Gb/s}]}]} | Only a bond can reach that.
+          {tests: [{name: read-lat, operation: Read, measure: Latency}, {name: ready-later}]} |
+          {rails: [{linkRate: 400Gb/s}], tests: [{bidirectional: true, expect: [{minBandwidth: 720Gb/s}]}]} |
+          """)
+  void warnsOfATestThatMayNotDoWhatWasMeant(String spec, String warning) throws IOException {
+    String said = validate(fileOf(spec)).err();
+
+    assertThat(said).startsWith("Valid.");
+    assertThat(said.contains("Warning: ")).isEqualTo(warning != null);
+    assertThat(said).contains(requireNonNullElse(warning, "Valid."));
+  }
+
+  @Test
+  void namesAllMistakesAtOnceAndNoneThatFollowsFromAnother() throws IOException {
+    Invocation result =
+        validate(
+            fileOf(
+                "{timeout: 5x, rails: [{mtu: 9000}], tests: [{measure: Latncy, duration: 2y,"
+                    + " expect: [{maxP99Latency: 9}]}, {measure: Latncy, name: b, expect:"
+                    + " [{maxP99Latency: 9us}]}]}"));
+
+    assertThat(result.err().lines().map(line -> line.replaceAll(".*spec\\.(\\S+):.*", "$1")))
+        .containsExactlyInAnyOrder(
+            "timeout",
+            "rails[0].mtu",
+            "tests[0].measure",
+            "tests[0].duration",
+            "tests[0].expect[0].maxP99Latency",
+            "tests[1].measure");
   }
 }

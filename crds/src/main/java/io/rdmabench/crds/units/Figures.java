@@ -2,6 +2,7 @@ package io.rdmabench.crds.units;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Optional;
 
 /**
  * Formats measured values for people, with four significant digits and the same in every locale.
@@ -42,5 +43,15 @@ public final class Figures {
   /** Rounds to six significant digits, so that the numbers in a status are easy to read. */
   public static double rounded(double value) {
     return BigDecimal.valueOf(value).round(new MathContext(6)).doubleValue();
+  }
+
+  /** The percentage that a bare number such as 0.9 or 90 may stand for. */
+  public static Optional<String> meantAsPercent(String text) {
+    return Optional.of(text)
+        .filter(each -> each.matches("[0-9]{1,3}(\\.[0-9]{1,9})?"))
+        .map(BigDecimal::new)
+        .map(number -> number.compareTo(BigDecimal.ONE) < 0 ? number.movePointRight(2) : number)
+        .filter(percent -> percent.signum() > 0 && percent.doubleValue() <= 100)
+        .map(percent -> percent.stripTrailingZeros().toPlainString() + "%");
   }
 }

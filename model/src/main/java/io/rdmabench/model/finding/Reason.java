@@ -19,6 +19,7 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.status.Finding.Severity;
 import io.rdmabench.model.workload.Settings;
 import java.util.Comparator;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.EnumUtils;
 
 /**
@@ -151,8 +152,7 @@ public enum Reason {
   SlowPath(
       failure(190).reports(SLOWNESS),
       "A pair, or one of its paths, is slow on its own, and neither end is shown to be at fault.",
-      "Check the switches and the links between them. With only two nodes, add a third to tell the"
-          + " ends apart."),
+      "Check the switches and the links between them."),
   SlowPasses(
       failure(195).reports(SLOWNESS),
       "Pairs were slow in some passes of a burn-in, and no one port is shown to be at fault.",
@@ -365,7 +365,7 @@ public enum Reason {
       "A counter that `maxErrors` or `maxLoss` needs cannot be read, or an error counter of a"
           + " burn-in is saturated or was reset.",
       "Clear a saturated counter (`perfquery -R` on InfiniBand), let nothing reset it meanwhile,"
-          + " and run again. Where a port has no such counter, leave the mark out."),
+          + " and run again. Where a port has no such counter, leave that limit out."),
   NotMeasured(
       error(330),
       "A part of a test gave no measurement.",
@@ -385,6 +385,11 @@ public enum Reason {
       "Name a finished benchmark, or for `rdmabench run` a saved report, that has the same tests on"
           + " these nodes. Or do without a baseline."),
 
+  SpecMayMislead(
+      warning(8),
+      "A test's name says something that its fields do not, or its `minBandwidth` is above the"
+          + " `linkRate`.",
+      "Set the field that the finding names. `rdmabench validate` shows what a test will do."),
   NodeBusy(
       warning(10),
       "A node was skipped, since a job holds its GPUs or RDMA.",
@@ -870,6 +875,11 @@ public enum Reason {
    */
   public static boolean comesAndGoes(String reason) {
     return reason.equals(Intermittent.name()) || reason.equals(SlowedDown.name());
+  }
+
+  /** Whether it rests on counts of errors, which light traffic would not raise. */
+  public static boolean isFromCounters(String reason) {
+    return Stream.of(LinkFlap, BadCable, AboveErrorMark).map(Reason::name).anyMatch(reason::equals);
   }
 
   public boolean fails() {

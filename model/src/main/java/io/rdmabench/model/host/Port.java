@@ -100,6 +100,11 @@ public record Port(
     return with(newer, role);
   }
 
+  /** Most servers have Ethernet cards of up to 100 Gb/s, whatever the servers are for. */
+  public boolean mayBeForManagement() {
+    return !isInfiniBand() && rateOrZeroGbps() <= 100;
+  }
+
   public Optional<String> guid() {
     return Optional.ofNullable(link).map(PortLink::guid);
   }

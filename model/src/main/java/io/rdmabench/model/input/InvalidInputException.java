@@ -33,4 +33,22 @@ public final class InvalidInputException extends RuntimeException {
   public InvalidInputException mapPaths(UnaryOperator<String> rename) {
     return new InvalidInputException(errors.stream().map(error -> error.mapPath(rename)).toList());
   }
+
+  /** Runs a check, and returns its errors. */
+  static List<FieldError> errorsOf(Runnable check) {
+    try {
+      check.run();
+      return List.of();
+    } catch (InvalidInputException e) {
+      return e.errors;
+    }
+  }
+
+  /** Runs every check, and throws the errors of all. */
+  public static void checkAll(List<Runnable> checks) {
+    List<FieldError> all = checks.stream().flatMap(check -> errorsOf(check).stream()).toList();
+    if (!all.isEmpty()) {
+      throw new InvalidInputException(all);
+    }
+  }
 }

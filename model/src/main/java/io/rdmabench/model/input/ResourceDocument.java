@@ -1,11 +1,16 @@
 package io.rdmabench.model.input;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.CustomResource;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.model.json.Json;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -34,34 +39,46 @@ public final class ResourceDocument {
     }
   }
 
-  public RdmaBenchmark benchmark() {
-    checkTopLevel();
-    var benchmark = new RdmaBenchmark();
-    benchmark.setMetadata(UserMetadata.read(fieldOrEmpty("metadata")));
-    benchmark.setSpec(ResourceFile.spec(fieldOrEmpty("spec")));
-    return benchmark;
+  /** Throws all errors at once, with those that the given check finds in the spec. */
+  public RdmaBenchmark benchmark(Consumer<BenchmarkSpec> check) {
+    return read(new RdmaBenchmark(), BenchmarkSpec.class, check);
   }
 
-  public RdmaBenchmarkSchedule schedule() {
-    checkTopLevel();
-    var schedule = new RdmaBenchmarkSchedule();
-    schedule.setMetadata(UserMetadata.read(fieldOrEmpty("metadata")));
-    String name = schedule.getMetadata().getName();
-    if (name == null || name.length() > RdmaBenchmarkSchedule.MAX_NAME_LENGTH) {
+  public RdmaBenchmarkSchedule schedule(Consumer<ScheduleSpec> check) {
+    if (fieldOrEmpty("spec").at("/template/spec").has("cancel")) {
+      throw new InvalidInputException(
+          "spec.template.spec.cancel",
+          "is not a field of a template. To start no runs, set spec.suspend.");
+    }
+    return read(new RdmaBenchmarkSchedule(), ScheduleSpec.class, check);
+  }
+
+  private <S, R extends CustomResource<S, ?>> R read(R resource, Class<S> type, Consumer<S> check) {
+    InvalidInputException.checkAll(
+        List.of(
+            this::checkTopLevel,
+            () -> resource.setMetadata(metadata()),
+            () ->
+                SchemaValidator.checkSpec(
+                    resource.getKind(),
+                    fieldOrEmpty("spec"),
+                    valid -> {
+                      resource.setSpec(Json.MAPPER.convertValue(valid, type));
+                      check.accept(resource.getSpec());
+                    })));
+    return resource;
+  }
+
+  private ObjectMeta metadata() {
+    ObjectMeta metadata = UserMetadata.read(fieldOrEmpty("metadata"));
+    String name = metadata.getName();
+    if (isSchedule() && (name == null || name.length() > RdmaBenchmarkSchedule.MAX_NAME_LENGTH)) {
       throw new InvalidInputException(
           "metadata.name",
           "a schedule needs a name, of %d characters at most."
               .formatted(RdmaBenchmarkSchedule.MAX_NAME_LENGTH));
     }
-    JsonNode spec = fieldOrEmpty("spec");
-    if (spec.at("/template/spec").has("cancel")) {
-      throw new InvalidInputException(
-          "spec.template.spec.cancel",
-          "is not a field of a template. To start no runs, set spec.suspend.");
-    }
-    SchemaValidator.checkSpec(RdmaBenchmarkSchedule.KIND, spec);
-    schedule.setSpec(Json.MAPPER.convertValue(spec, ScheduleSpec.class));
-    return schedule;
+    return metadata;
   }
 
   private JsonNode fieldOrEmpty(String name) {

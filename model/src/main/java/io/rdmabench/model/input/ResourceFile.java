@@ -25,7 +25,7 @@ public final class ResourceFile {
 
   /** Returns the file's one RdmaBenchmark. Documents of other kinds are skipped. */
   public static RdmaBenchmark read(byte[] content) {
-    return onlyBenchmark(content).benchmark();
+    return onlyBenchmark(content).benchmark(_ -> {});
   }
 
   public static ResourceDocument onlyBenchmark(byte[] content) {

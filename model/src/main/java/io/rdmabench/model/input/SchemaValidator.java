@@ -1,8 +1,10 @@
 package io.rdmabench.model.input;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.spec.StringFormat;
+import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +42,24 @@ public final class SchemaValidator {
     check("spec", spec, SPEC_SCHEMAS.required(kind));
   }
 
+  /** Also gives the spec's valid fields to a further check, so that one try shows all errors. */
+  static void checkSpec(String kind, JsonNode spec, Consumer<JsonNode> further) {
+    var validator = new SchemaValidator();
+    JsonNode rest = spec.deepCopy();
+    if (validator.keepValid("spec", rest, SPEC_SCHEMAS.required(kind))) {
+      List<FieldError> ofSchema = List.copyOf(validator.errors);
+      InvalidInputException.errorsOf(() -> further.accept(rest)).stream()
+          .filter(error -> ofSchema.stream().noneMatch(error::mayFollowFrom))
+          .forEach(validator.errors::add);
+    }
+    if (!validator.errors.isEmpty()) {
+      throw new InvalidInputException(validator.errors);
+    }
+  }
+
   static void check(String path, JsonNode value, JsonNode schema) {
     var validator = new SchemaValidator();
-    validator.visit(path, value, schema);
+    validator.keepValid(path, value.deepCopy(), schema);
     if (!validator.errors.isEmpty()) {
       throw new InvalidInputException(validator.errors);
     }
@@ -51,46 +69,54 @@ public final class SchemaValidator {
     return PLACEHOLDER.matcher(text).find();
   }
 
-  private void visit(String path, JsonNode value, JsonNode schema) {
+  /** Removes the invalid fields from a value, and returns whether what is left is valid. */
+  private boolean keepValid(String path, JsonNode value, JsonNode schema) {
     String error = errorIn(value, schema);
     if (error != null) {
       add(path, error);
-    } else if (value.isArray()) {
-      for (int i = 0; i < value.size(); i++) {
-        visit(path + "[" + i + "]", value.get(i), schema.path("items"));
-      }
-    } else if (schema.has("properties")) {
-      visitObject(path, value, schema);
-    } else {
-      // Every map in our resources holds labels or annotations.
-      value.forEachEntry(
-          (key, entry) -> {
-            if (StringFormat.LABEL_KEY.matches(key)) {
-              visit(path + "." + key, entry, schema.path("additionalProperties"));
-            } else {
-              add(path + "." + key, StringFormat.LABEL_KEY.mismatch(key));
-            }
-          });
+      return false;
+    } else if (value instanceof ObjectNode object) {
+      return keepValidFields(path, object, schema);
     }
+    boolean isValid = true;
+    for (int i = 0; i < value.size(); i++) {
+      isValid &= keepValid(path + "[" + i + "]", value.get(i), schema.path("items"));
+    }
+    return isValid;
   }
 
-  /** A field with no value counts as absent, since the API server removes it. */
-  private void visitObject(String path, JsonNode object, JsonNode schema) {
-    JsonNode fields = schema.get("properties");
+  private boolean keepValidFields(String path, ObjectNode object, JsonNode schema) {
+    var invalid = new ArrayList<String>();
     object.forEachEntry(
         (name, value) -> {
-          if (!fields.has(name)) {
-            List<String> known = fields.propertyStream().map(Map.Entry::getKey).toList();
-            add(path + "." + name, "is not a field. " + Spelling.suggest(name, known));
-          } else if (!value.isNull()) {
-            visit(path + "." + name, value, fields.get(name));
+          if (!keepValidField(path + "." + name, name, value, schema)) {
+            invalid.add(name);
           }
         });
-    for (JsonNode required : schema.path("required")) {
-      if (!object.hasNonNull(required.asText())) {
-        add(path + "." + required.asText(), "is missing. Add it.");
+    List<String> required = schema.path("required").valueStream().map(JsonNode::asText).toList();
+    required.stream()
+        .filter(name -> !object.hasNonNull(name))
+        .forEach(name -> add(path + "." + name, "is missing. Add it."));
+    object.remove(invalid);
+    return required.stream().allMatch(object::hasNonNull);
+  }
+
+  private boolean keepValidField(String path, String name, JsonNode value, JsonNode ofOwner) {
+    JsonNode fields = ofOwner.get("properties");
+    if (fields == null) {
+      // Every map in our resources holds labels or annotations.
+      if (StringFormat.LABEL_KEY.matches(name)) {
+        return keepValid(path, value, ofOwner.path("additionalProperties"));
       }
+      add(path, StringFormat.LABEL_KEY.mismatch(name));
+    } else if (fields.has(name)) {
+      // A field with no value counts as absent, since the API server removes it.
+      return value.isNull() || keepValid(path, value, fields.get(name));
+    } else {
+      List<String> known = fields.propertyStream().map(Map.Entry::getKey).toList();
+      add(path, "is not a field. " + Spelling.suggest(name, known));
     }
+    return false;
   }
 
   private void add(String path, String message) {
@@ -123,7 +149,8 @@ public final class SchemaValidator {
       case "string" ->
           value.isTextual()
               ? stringError(value.asText(), schema)
-              : typeError(value, value.isValueNode() ? "it in quotes" : "a single value");
+              : textTypeError(
+                  value, schema, value.isValueNode() ? "it in quotes" : "a single value");
       // kubectl sends a whole number such as 2.5e7 as an integer.
       case "integer" ->
           value.canConvertToExactIntegral()
@@ -144,10 +171,18 @@ public final class SchemaValidator {
         .formatted(value.isArray() ? "a list" : value.isObject() ? "an object" : value, expected);
   }
 
+  /** A field that takes a percentage shows one in its description. */
+  private static String textTypeError(JsonNode value, JsonNode schema, String expected) {
+    return Figures.meantAsPercent(value.asText())
+        .filter(_ -> schema.path("description").asText().contains("%"))
+        .map(percent -> "%s has no unit. Did you mean %s?".formatted(value, percent))
+        .orElseGet(() -> typeError(value, expected));
+  }
+
   /** An int-or-string is the only kind of field that has no type. */
   private static @Nullable String quantityError(JsonNode value, JsonNode schema) {
     if (!value.isTextual() && !value.canConvertToExactIntegral()) {
-      return typeError(value, "a whole number, or a number with its unit");
+      return textTypeError(value, schema, "a whole number, or a number with its unit");
     }
     String text = value.asText();
     return text.equals(text.strip())

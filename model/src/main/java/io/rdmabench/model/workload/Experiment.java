@@ -245,7 +245,7 @@ public record Experiment(
 
   /** Such as {@code flow label 4711 only, alone}. */
   public String describe() {
-    String company =
+    String flows =
         pairsAtOnce == 1 ? "alone" : "beside " + Figures.count(pairsAtOnce - 1, "other pair");
     String change =
         switch (kind) {
@@ -278,6 +278,6 @@ public record Experiment(
                 .formatted(
                     Sizes.format(resize.toBytes()),
                     Figures.count(resize.toQueuePairs(), "queue pair"));
-    return size + change + ", " + company;
+    return size + change + ", " + flows;
   }
 }

@@ -66,6 +66,10 @@ public final class SpecTests {
 
   /** The test's own name, or else one such as write-bw. */
   public static String nameOf(TestSpec test) {
+    return requireNonNullElse(test.name(), defaultNameOf(test));
+  }
+
+  public static String defaultNameOf(TestSpec test) {
     String verb = isTcp(test) ? "tcp" : operationOf(test).name().replaceAll("(?<=.)([A-Z])", "-$1");
     String suffix =
         switch (measureOf(test)) {
@@ -73,7 +77,7 @@ public final class SpecTests {
           case Latency -> "-lat";
           case Batch -> "-batch";
         };
-    return requireNonNullElse(test.name(), verb.toLowerCase(Locale.ROOT) + suffix);
+    return verb.toLowerCase(Locale.ROOT) + suffix;
   }
 
   private static boolean isTcp(TestSpec test) {

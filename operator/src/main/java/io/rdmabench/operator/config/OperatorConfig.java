@@ -2,7 +2,6 @@ package io.rdmabench.operator.config;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.rdmabench.analysis.health.HealthSettings;
-import io.rdmabench.analysis.plan.FieldErrors;
 import io.rdmabench.analysis.plan.Plan;
 import io.rdmabench.analysis.plan.Planner;
 import io.rdmabench.analysis.pod.RunnerSettings;
@@ -11,6 +10,7 @@ import io.rdmabench.crds.spec.RailSpec;
 import io.rdmabench.crds.spec.TargetSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.model.finding.Words;
+import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.storage.StorageWork;
 import java.util.List;

@@ -84,7 +84,7 @@ public final class NodeMarker {
   /**
    * Holds and releases new nodes, and mends what has changed. A conflict waits for the next call.
    */
-  synchronized void advance(MarkPolicy.@Nullable Newcomers current) {
+  public synchronized void advance(MarkPolicy.@Nullable Newcomers current) {
     newcomers = current;
     informer
         .list()

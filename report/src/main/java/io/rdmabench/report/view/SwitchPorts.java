@@ -43,7 +43,7 @@ public final class SwitchPorts {
     }
     for (Host host : hosts) {
       for (Port port : host.ports()) {
-        String guid = port.link() == null ? null : port.link().guid();
+        String guid = host.physicalPortOf(port).guid().orElse(null);
         List<SwitchPort> found = byGuid.getOrDefault(guid, neighboursOf(port));
         if (!found.isEmpty()) {
           byHostPort.put(new Key(host.node(), port.device(), String.valueOf(port.port())), found);

@@ -1,9 +1,7 @@
-package io.rdmabench.analysis.plan;
+package io.rdmabench.model.input;
 
 import io.fabric8.kubernetes.api.model.IntOrString;
 import io.rdmabench.crds.units.Times;
-import io.rdmabench.model.input.FieldError;
-import io.rdmabench.model.input.InvalidInputException;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,21 +44,22 @@ public final class FieldErrors {
   }
 
   /** Parses a field. Returns nothing if it is absent, or if it is invalid, which adds an error. */
-  <T> Optional<T> parse(String field, @Nullable IntOrString quantity, Function<String, T> parser) {
+  public <T> Optional<T> parse(
+      String field, @Nullable IntOrString quantity, Function<String, T> parser) {
     return parse(field, quantity == null ? null : String.valueOf(quantity.getValue()), parser);
   }
 
-  <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
+  public <T> Optional<T> parse(String field, @Nullable String text, Function<String, T> parser) {
     try {
       return Optional.ofNullable(text).map(parser);
     } catch (IllegalArgumentException e) {
-      in(field).add(String.valueOf(e.getMessage()));
+      found.add(new FieldError(in(field).path, String.valueOf(e.getMessage()), true));
       return Optional.empty();
     }
   }
 
   /** Returns a parser of times in a range. */
-  static Function<String, Duration> timeBetween(Duration min, Duration max) {
+  public static Function<String, Duration> timeBetween(Duration min, Duration max) {
     return text -> {
       Duration time = Times.parse(text);
       if (time.compareTo(min) < 0 || time.compareTo(max) > 0) {
@@ -73,13 +72,13 @@ public final class FieldErrors {
   }
 
   /** Adds a test's or a rail's name to those that are taken. A duplicate is an error. */
-  void claimName(String name, Set<String> taken, String things) {
+  public void claimName(String name, Set<String> taken, String things) {
     addIf(
         !taken.add(name),
         "two %s are called %s. Give each a name of its own.".formatted(things, name));
   }
 
-  int count() {
+  public int count() {
     return found.size();
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
  * @param limit a count of errors, or a fraction of the packets
  * @param workloads those that it covers, as indexes into the plan's workloads
  */
-public record PortMark(Kind kind, double limit, List<Integer> workloads) {
+public record PortLimit(Kind kind, double limit, List<Integer> workloads) {
   /** What is counted. */
   public enum Kind {
     ERRORS("maxErrors"),
@@ -26,7 +26,7 @@ public record PortMark(Kind kind, double limit, List<Integer> workloads) {
   }
 
   /** Whether a port that meets the other mark meets this one. */
-  public boolean isImpliedBy(PortMark other) {
+  public boolean isImpliedBy(PortLimit other) {
     return other.kind == kind && other.limit <= limit;
   }
 }

@@ -11,11 +11,11 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Counts the flows of each round that were held back. Flows that share a link all lose by it. */
-final class Company {
+final class SlowFlowsByRound {
   private final Map<Examination, Map<Integer, Integer>> heldBackByRound = new HashMap<>();
 
   /** It leaves out the flows that a faulty port explains. */
-  Company(List<Examination> exams, Predicate<End> isAtFault) {
+  SlowFlowsByRound(List<Examination> exams, Predicate<End> isAtFault) {
     for (Examination exam : exams) {
       Stream<Reading> planned =
           Stream.concat(exam.lows().stream(), exam.uneven().stream())

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import io.rdmabench.analysis.plan.PortMark;
+import io.rdmabench.analysis.plan.PortLimit;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Reason;
@@ -29,14 +29,14 @@ import java.util.stream.Stream;
  * Checks one {@code maxErrors} or {@code maxLoss} on every port. Lost and damaged packets may come
  * from anywhere on their way, so only a port's own errors blame it.
  */
-final class MarkCheck {
+final class PortLimitCheck {
   private static final int MAX_EXAMPLES = 6;
 
   final List<Finding> findings = new ArrayList<>();
   final Set<String> unclearedNodes = new HashSet<>();
 
   private final String test;
-  private final PortMark mark;
+  private final PortLimit mark;
   private final boolean ofErrors;
 
   /** A port in each workload that the mark covers. */
@@ -55,10 +55,10 @@ final class MarkCheck {
     }
   }
 
-  MarkCheck(String test, PortMark mark, Stream<PortHistory> histories) {
+  PortLimitCheck(String test, PortLimit mark, Stream<PortHistory> histories) {
     this.test = test;
     this.mark = mark;
-    ofErrors = mark.kind() == PortMark.Kind.ERRORS;
+    ofErrors = mark.kind() == PortLimit.Kind.ERRORS;
     var missed = new ArrayList<Totals>();
     var unknown = new ArrayList<String>();
     for (List<PortHistory> own :

@@ -1,4 +1,4 @@
-package io.rdmabench.analysis.plan;
+package io.rdmabench.analysis.select;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The marks in tests that are no burn-ins, and burn-ins of the less usual kinds. */
-class PortMarksTest {
+class PortLimitsTest {
   private static Simulation run(
       String test, Map<String, Long> rises, Map<String, Counters.UnknownCause> unknown) {
     var run = new Simulation("tests: [{%s}]".formatted(test), MadeUp.cluster(4, 1));

@@ -10,7 +10,7 @@ import java.util.List;
  * @param path the directed route to it
  * @param addressed the port that has the LID
  */
-record Responder(NodeIdentity node, List<Integer> path, PortInfo addressed) {
+record ManagementAgent(NodeIdentity node, List<Integer> path, PortInfo addressed) {
   int lid() {
     return addressed.lid();
   }

@@ -1,4 +1,4 @@
-package io.rdmabench.operator.health;
+package io.rdmabench.operator.schedule;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -13,10 +13,10 @@ import io.rdmabench.analysis.select.NodeScope;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.operator.config.OperatorConfig;
+import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.ScheduleCache;
 import io.rdmabench.operator.nodes.NodeInformer;
 import io.rdmabench.operator.nodes.SyncStatus;
-import io.rdmabench.operator.schedule.ScheduleControllers;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
