@@ -15,8 +15,8 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.crds.status.TestSummary;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.RunRef;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.RunObjects;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,7 +47,7 @@ public record ManualRun(ManualCluster cluster, String name) {
   public BenchmarkStatus says(Phase phase, String words) {
     cluster.runUntil(
         () ->
-            BenchmarkCache.hasEnded(resource())
+            Benchmarks.hasEnded(resource())
                 || (status().phase() == phase && status().message().contains(words)));
     assertThat(status().phase() + ": " + status().message())
         .startsWith(phase.name())
@@ -57,7 +57,7 @@ public record ManualRun(ManualCluster cluster, String name) {
 
   /** From leaving the queue to the verdict. */
   public Duration took() {
-    return Duration.between(Instant.parse(status().startTime()), BenchmarkCache.endOf(resource()));
+    return Duration.between(Instant.parse(status().startTime()), Benchmarks.endOf(resource()));
   }
 
   public void patch(String mergePatch) {

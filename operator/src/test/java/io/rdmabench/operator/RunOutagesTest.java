@@ -8,8 +8,8 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.measurement.Measurement;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.RunRef.Role;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -89,7 +89,7 @@ class RunOutagesTest {
     var left = new AtomicInteger(writes);
     cluster.api.drop(request -> isOperators(request) && left.decrementAndGet() < 0);
     cluster.runUntil(
-        () -> left.get() < 0 || (BenchmarkCache.hasEnded(run.resource()) && run.pods().isEmpty()));
+        () -> left.get() < 0 || (Benchmarks.hasEnded(run.resource()) && run.pods().isEmpty()));
     cluster.api.recover();
     cluster.startOperator();
 

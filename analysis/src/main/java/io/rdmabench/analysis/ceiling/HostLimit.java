@@ -32,25 +32,22 @@ public record HostLimit(Kind kind, String id, double gbps, double trainedGbps) {
     limits.add(
         new HostLimit(
             Kind.PHYSICAL_PORT, cableOf(port, host), ofLink.aloneGbps(), ofLink.aloneGbps()));
-    List<Pci.Hop> path = port.card().pci() == null ? List.of() : port.card().pci().path();
-    // A hypervisor emulates the bridges, so their links mean nothing.
-    int hops = host.isVirtualMachine() ? Math.min(1, path.size()) : path.size();
-    for (int i = 0; i < hops; i += 2) {
-      Pci.Link own = path.get(i).able();
-      if (own == null) {
+    Pci pci = port.card().pci();
+    List<Pci.Span> spans = pci == null ? List.of() : pci.spans(host.isVirtualMachine());
+    for (Pci.Span span : spans) {
+      Pci.Hop below = span.downstream();
+      if (below.able() == null) {
         continue;
       }
-      Pci.Link above = i + 1 < hops ? path.get(i + 1).able() : null;
-      Pci.Link supported = above == null ? own : own.min(above);
-      Pci.Link trained = requireNonNullElse(path.get(i).trained(), supported);
-      // A card in too small a slot is a mistake, so a card is held to its own ability.
-      Pci.Link expected = i == 0 ? own : supported;
+      boolean isCard = span.equals(spans.getFirst());
+      Pci.Link supported = span.supported().orElseThrow();
       limits.add(
           new HostLimit(
-              i == 0 ? Kind.CARD_LINK : Kind.SWITCH_UPLINK,
-              Pci.slotOf(path.get(i).address()),
-              expected.payloadGbps(),
-              trained.payloadGbps()));
+              isCard ? Kind.CARD_LINK : Kind.SWITCH_UPLINK,
+              Pci.slotOf(below.address()),
+              // A card in too small a slot is a mistake, so a card is held to its own ability.
+              (isCard ? below.able() : supported).payloadGbps(),
+              requireNonNullElse(below.trained(), supported).payloadGbps()));
     }
     return limits;
   }

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.diagnose;
 
 import static java.util.Comparator.comparingDouble;
+import static java.util.Objects.requireNonNull;
 
 import io.rdmabench.analysis.diagnose.HostIssue.Affects;
 import io.rdmabench.crds.units.Figures;
@@ -8,36 +9,24 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Pci;
 import io.rdmabench.model.host.Port;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The checks of the PCIe path between a card and its root port. */
 record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
   /** Vendors pair 56 Gb/s ports with 57 Gb/s slots, so this share of the ports' rate is enough. */
   private static final double MIN_SHARE_OF_PORTS = 0.95;
 
-  /**
-   * One link of the path.
-   *
-   * @param upstream the bridge at its upper end, if that is known and not emulated
-   */
-  private record PathLink(Pci.Hop downstream, Pci.@Nullable Hop upstream, Pci.Link trained) {
-    /** The best link that both ends support. */
-    Optional<Pci.Link> supported() {
-      return Optional.ofNullable(downstream.able())
-          .map(max -> upstream == null || upstream.able() == null ? max : max.min(upstream.able()));
-    }
-
+  /** A link of the path that says how it has trained. */
+  private record PathLink(Pci.Span ends, Pci.Link trained) {
     boolean isBelow(Pci.Link expected) {
       return !trained.min(expected).equals(expected);
     }
 
     boolean isDowngraded() {
-      return supported().filter(this::isBelow).isPresent();
+      return ends.supported().filter(this::isBelow).isPresent();
     }
 
     double gbps() {
@@ -55,7 +44,11 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
 
   /** Reports at most one limit: a link that trained down, a slow slot, or a path too narrow. */
   private void bandwidth() {
-    List<PathLink> links = links();
+    List<PathLink> links =
+        pci.spans(at.host().isVirtualMachine()).stream()
+            .filter(span -> span.downstream().trained() != null)
+            .map(span -> new PathLink(span, requireNonNull(span.downstream().trained())))
+            .toList();
     if (links.isEmpty()) {
       return;
     }
@@ -72,7 +65,7 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
     Optional<Pci.Link> unusedMax = pci.maxLink().filter(narrowest::isBelow);
     if (!downgraded.isEmpty()) {
       PathLink worst = Collections.min(downgraded, comparingDouble(PathLink::gbps));
-      String supported = worst.supported().orElseThrow().label();
+      String supported = worst.ends().supported().orElseThrow().label();
       String what =
           "%s that has trained at %s, and can do %s. %s"
               .formatted(describe(worst), worst.trained().label(), supported, effect);
@@ -113,20 +106,6 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
     }
   }
 
-  private List<PathLink> links() {
-    List<Pci.Hop> path = pci.path();
-    // A hypervisor emulates the bridges, so their links mean nothing.
-    int hops = at.host().isVirtualMachine() ? Math.min(1, path.size()) : path.size();
-    var links = new ArrayList<PathLink>();
-    for (int i = 0; i < hops; i += 2) {
-      Pci.Link trained = path.get(i).trained();
-      if (trained != null) {
-        links.add(new PathLink(path.get(i), i + 1 < hops ? path.get(i + 1) : null, trained));
-      }
-    }
-    return links;
-  }
-
   /** The total rate of the card's active physical ports. Virtual functions do not add to it. */
   private double activePortsGbps() {
     var rates = new HashMap<String, Double>();
@@ -151,12 +130,13 @@ record PcieChecks(HostPort at, Pci pci, List<HostIssue> issues) {
   }
 
   private boolean isCardLink(PathLink link) {
-    return link.downstream().equals(pci.path().getFirst());
+    return link.ends().downstream().equals(pci.path().getFirst());
   }
 
   private String describe(PathLink link) {
     return isCardLink(link)
         ? "has a PCIe link"
-        : "is below the PCIe switch %s, with an uplink".formatted(link.downstream().address());
+        : "is below the PCIe switch %s, with an uplink"
+            .formatted(link.ends().downstream().address());
   }
 }

@@ -1,8 +1,6 @@
 package io.rdmabench.analysis.fabric;
 
-import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
-import static java.util.Comparator.naturalOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
@@ -21,7 +19,7 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.Host;
-import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.protocol.Selection;
 import io.rdmabench.model.workload.Endpoint;
 import io.rdmabench.model.workload.PathAttributes;
@@ -184,33 +182,9 @@ public record Fabric(
     boolean knowsTables = client.port().isInfiniBand() && server.endpoint().hasDevice();
     return client
         .rail()
-        .route(mtuBytes, knowsTables ? commonPartition(client.port(), server.port()) : null);
-  }
-
-  /**
-   * A key that lets two ports talk, which two limited members cannot: one of which both are full
-   * members, or else one is. Null if their first keys will do, and if none will.
-   */
-  private static @Nullable Integer commonPartition(Port one, Port other) {
-    List<Integer> ours = one.partitionKeys();
-    List<Integer> theirs = other.partitionKeys();
-    if (ours.isEmpty() || theirs.isEmpty() || canTalk(ours.getFirst(), theirs.getFirst())) {
-      return null;
-    }
-    return ours.stream()
-        .filter(key -> theirs.stream().anyMatch(each -> canTalk(key, each)))
-        .map(key -> key | Port.FULL_MEMBER)
-        .min(
-            comparing((Integer key) -> !ours.contains(key) || !theirs.contains(key))
-                .thenComparing(naturalOrder()))
-        .orElse(null);
-  }
-
-  private static boolean canTalk(int key, int other) {
-    int partition = key & Port.PARTITION_MASK;
-    return partition != 0
-        && partition == (other & Port.PARTITION_MASK)
-        && ((key | other) & Port.FULL_MEMBER) != 0;
+        .route(
+            mtuBytes,
+            knowsTables ? PartitionKeys.commonPartition(client.port(), server.port()) : null);
   }
 
   /** The value of the user's label, or else the port's leaf. Empty if neither is known. */

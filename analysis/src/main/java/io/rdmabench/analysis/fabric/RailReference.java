@@ -14,6 +14,7 @@ import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.host.Gid;
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import java.util.HashMap;
@@ -140,7 +141,7 @@ final class RailReference {
   private boolean isInPartition(CandidatePort candidate) {
     Integer key = rail.spec().partitionKey();
     List<Integer> table = candidate.port().partitionKeys();
-    if (key == null || Port.partitionIndex(table, key).isPresent()) {
+    if (key == null || PartitionKeys.partitionIndex(table, key).isPresent()) {
       return true;
     }
     String keys = Words.list(table.stream().map("0x%04x"::formatted).toList());

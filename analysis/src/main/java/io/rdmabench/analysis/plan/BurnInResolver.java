@@ -1,23 +1,16 @@
 package io.rdmabench.analysis.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.rdmabench.crds.spec.ExpectationSpec;
 import io.rdmabench.crds.spec.TestSpec;
-import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Times;
 import io.rdmabench.model.input.FieldErrors;
-import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.Workload;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Validates the burn-ins of a spec, and the pass marks for its ports. */
+/** Validates the burn-ins of a spec. */
 final class BurnInResolver {
   private static final Duration SHORTEST = Duration.ofSeconds(10);
 
@@ -69,61 +62,5 @@ final class BurnInResolver {
               "%s would end the run before its burn-in of %s. Leave it out, and the run gets the time that it needs."
                   .formatted(Times.format(timeout), Times.format(total)));
     }
-  }
-
-  /**
-   * The marks among a test's expectations.
-   *
-   * @param firstIndex that of the test's first workload in the plan
-   */
-  static List<PortLimit> marks(
-      TestSpec test, List<Workload> workloads, int firstIndex, FieldErrors errors) {
-    List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
-    var marks = new ArrayList<PortLimit>();
-    for (int i = 0; i < expectations.size(); i++) {
-      ExpectationSpec spec = expectations.get(i);
-      if (spec.maxErrors() == null && spec.maxLoss() == null) {
-        continue;
-      }
-      FieldErrors here = errors.in("expect", i);
-      Long bytes =
-          here.parse("messageSize", spec.messageSize(), TestResolver::parseSize).orElse(null);
-      List<Integer> covered =
-          IntStream.range(0, workloads.size())
-              .filter(at -> SpecThreshold.covers(bytes, spec.queuePairs(), workloads.get(at)))
-              .mapToObj(at -> firstIndex + at)
-              .toList();
-      ExpectationResolver.checkCovers(bytes, spec.queuePairs(), workloads, here);
-      if (spec.maxErrors() != null) {
-        marks.add(new PortLimit(PortLimit.Kind.ERRORS, (double) spec.maxErrors(), covered));
-      }
-      here.parse("maxLoss", spec.maxLoss(), BurnInResolver::parseLoss)
-          .ifPresent(
-              share -> {
-                checkLossIsSeen(workloads.getFirst().settings(), here.in("maxLoss"));
-                marks.add(new PortLimit(PortLimit.Kind.LOSS, share, covered));
-              });
-    }
-    return List.copyOf(marks);
-  }
-
-  private static void checkLossIsSeen(Settings settings, FieldErrors errors) {
-    if (settings.transport() == Transport.TCP) {
-      errors.add("a port's loss counters do not count TCP. Move it to a test on RC.");
-    } else if (!settings.transport().reliable()
-        && (!settings.operation().consumesReceive() || settings.pingPongs())) {
-      errors.add(
-          "on %s only the receiver of a stream can count what was lost. Use operation Send with measure Bandwidth, or transport RC."
-              .formatted(settings.transport()));
-    }
-  }
-
-  private static double parseLoss(String text) {
-    if (!text.matches("[0-9]{1,2}(\\.[0-9]{1,12})? ?%")) {
-      throw new IllegalArgumentException(
-          "\"%s\" is not a share of the packets. Write a percentage below 100, like 0.001%% or 0%%."
-              .formatted(text));
-    }
-    return Double.parseDouble(text.replace("%", "")) / 100;
   }
 }

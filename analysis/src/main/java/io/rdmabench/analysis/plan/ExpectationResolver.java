@@ -8,6 +8,7 @@ import io.rdmabench.analysis.plan.SpecThreshold.Kind;
 import io.rdmabench.crds.spec.ExpectationSpec;
 import io.rdmabench.crds.spec.Measure;
 import io.rdmabench.crds.spec.TestSpec;
+import io.rdmabench.crds.spec.Transport;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.crds.units.Rate;
 import io.rdmabench.crds.units.Sizes;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -94,7 +96,7 @@ final class ExpectationResolver {
         .ifPresent(time -> add.accept(kind, time.toNanos() / 1e3));
   }
 
-  static void checkCovers(
+  private static void checkCovers(
       @Nullable Long bytes,
       @Nullable Integer queuePairs,
       List<Workload> workloads,
@@ -139,5 +141,61 @@ final class ExpectationResolver {
               .formatted(text, meant.get()));
     }
     return Rate.parseBandwidth(text);
+  }
+
+  /**
+   * The limits on errors and loss among a test's expectations.
+   *
+   * @param firstIndex that of the test's first workload in the plan
+   */
+  static List<PortLimit> portLimits(
+      TestSpec test, List<Workload> workloads, int firstIndex, FieldErrors errors) {
+    List<ExpectationSpec> expectations = requireNonNullElse(test.expect(), List.of());
+    var portLimits = new ArrayList<PortLimit>();
+    for (int i = 0; i < expectations.size(); i++) {
+      ExpectationSpec spec = expectations.get(i);
+      if (spec.maxErrors() == null && spec.maxLoss() == null) {
+        continue;
+      }
+      FieldErrors here = errors.in("expect", i);
+      Long bytes =
+          here.parse("messageSize", spec.messageSize(), TestResolver::parseSize).orElse(null);
+      List<Integer> covered =
+          IntStream.range(0, workloads.size())
+              .filter(at -> SpecThreshold.covers(bytes, spec.queuePairs(), workloads.get(at)))
+              .mapToObj(at -> firstIndex + at)
+              .toList();
+      checkCovers(bytes, spec.queuePairs(), workloads, here);
+      if (spec.maxErrors() != null) {
+        portLimits.add(new PortLimit(PortLimit.Kind.ERRORS, (double) spec.maxErrors(), covered));
+      }
+      here.parse("maxLoss", spec.maxLoss(), ExpectationResolver::parseLoss)
+          .ifPresent(
+              share -> {
+                checkLossIsSeen(workloads.getFirst().settings(), here.in("maxLoss"));
+                portLimits.add(new PortLimit(PortLimit.Kind.LOSS, share, covered));
+              });
+    }
+    return List.copyOf(portLimits);
+  }
+
+  private static void checkLossIsSeen(Settings settings, FieldErrors errors) {
+    if (settings.transport() == Transport.TCP) {
+      errors.add("a port's loss counters do not count TCP. Move it to a test on RC.");
+    } else if (!settings.transport().reliable()
+        && (!settings.operation().consumesReceive() || settings.pingPongs())) {
+      errors.add(
+          "on %s only the receiver of a stream can count what was lost. Use operation Send with measure Bandwidth, or transport RC."
+              .formatted(settings.transport()));
+    }
+  }
+
+  private static double parseLoss(String text) {
+    if (!text.matches("[0-9]{1,2}(\\.[0-9]{1,12})? ?%")) {
+      throw new IllegalArgumentException(
+          "\"%s\" is not a share of the packets. Write a percentage below 100, like 0.001%% or 0%%."
+              .formatted(text));
+    }
+    return Double.parseDouble(text.replace("%", "")) / 100;
   }
 }

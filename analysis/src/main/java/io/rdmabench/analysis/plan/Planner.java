@@ -77,7 +77,9 @@ public final class Planner {
       List<SpecThreshold> thresholds =
           ExpectationResolver.resolve(test, isSound ? resolved : List.of(), here);
       List<PortLimit> marks =
-          isSound ? BurnInResolver.marks(test, resolved, workloads.size(), here) : List.of();
+          isSound
+              ? ExpectationResolver.portLimits(test, resolved, workloads.size(), here)
+              : List.of();
       Duration burnIn = BurnInResolver.burnIn(test, resolved, here);
       if (fits) {
         resolved.forEach(

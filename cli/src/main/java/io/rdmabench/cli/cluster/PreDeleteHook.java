@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.Paged;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
@@ -52,10 +53,10 @@ public record PreDeleteHook(KubernetesClient client, String namespace, Consumer<
   private boolean cancelOpenBenchmarks() {
     List<RdmaBenchmark> open =
         Paged.<RdmaBenchmark>list(client.resources(RdmaBenchmark.class)::list)
-            .filter(benchmark -> !benchmark.isMarkedForDeletion() && !benchmark.phase().isFinal())
+            .filter(Benchmarks::isOpen)
             .toList();
     open.stream()
-        .filter(benchmark -> !Boolean.TRUE.equals(benchmark.specOrEmpty().cancel()))
+        .filter(benchmark -> !Benchmarks.isCancelled(benchmark))
         // Queued benchmarks are cancelled first, or they would start on the nodes that the others
         // leave.
         .sorted(comparing(RdmaBenchmark::phase))

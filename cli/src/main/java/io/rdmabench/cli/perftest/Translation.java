@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.host.Port;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -214,7 +215,7 @@ final class Translation {
                 port -> allows("-d", port.device()) && allows("-i", String.valueOf(port.port())))
             .filter(port -> index < port.partitionKeys().size())
             .map(port -> port.partitionKeys().get(index))
-            .filter(key -> (key & Port.PARTITION_MASK) != 0)
+            .filter(key -> (key & PartitionKeys.PARTITION_MASK) != 0)
             .distinct()
             .toList();
     if (keys.size() == 1) {

@@ -3,6 +3,7 @@ package io.rdmabench.model.host;
 import io.rdmabench.crds.units.Figures;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,19 @@ public record Pci(
       @Nullable Link trained,
       @Nullable Link able,
       @Nullable Boolean redirectsPeerTraffic) {}
+
+  /**
+   * The two ends of a link on the path.
+   *
+   * @param upstream the bridge above, if that is known and not emulated
+   */
+  public record Span(Hop downstream, @Nullable Hop upstream) {
+    /** The best link that both ends support. */
+    public Optional<Link> supported() {
+      return Optional.ofNullable(downstream.able())
+          .map(max -> upstream == null || upstream.able() == null ? max : max.min(upstream.able()));
+    }
+  }
 
   /** The speed and width of a PCIe link. */
   public record Link(double gigatransfersPerSecond, int lanes) {
@@ -95,5 +109,13 @@ public record Pci(
   /** Whether this hop of a path is a switch's downstream port, which is where ACS applies. */
   public static boolean isSwitchPort(int hop, int hops) {
     return hop % 2 == 1 && hop < hops - 1;
+  }
+
+  /** From the card upwards. A hypervisor emulates the bridges, so a guest has only the card's. */
+  public List<Span> spans(boolean isGuest) {
+    int hops = isGuest ? Math.min(1, path.size()) : path.size();
+    return IntStream.iterate(0, i -> i < hops, i -> i + 2)
+        .mapToObj(i -> new Span(path.get(i), i + 1 < hops ? path.get(i + 1) : null))
+        .toList();
   }
 }

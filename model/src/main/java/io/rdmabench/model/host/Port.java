@@ -44,11 +44,6 @@ public record Port(
     @JsonInclude(NON_DEFAULT) boolean needsGrh,
     @JsonInclude(NON_DEFAULT) boolean unrestrictedArp) {
 
-  /** The bits of a P_Key that name the partition. The top bit marks full membership. */
-  public static final int PARTITION_MASK = 0x7fff;
-
-  public static final int FULL_MEMBER = 0x8000;
-
   /** The largest payload of an RDMA packet. */
   public static final int LARGEST_MTU_BYTES = 4096;
 
@@ -255,21 +250,5 @@ public record Port(
 
   public boolean usesRoce() {
     return linkLayer == LinkLayer.Ethernet && !card.iwarp();
-  }
-
-  /** The slot of a partition table that holds a partition, preferring full membership. */
-  public static Optional<Integer> partitionIndex(List<Integer> table, int partitionKey) {
-    return table.stream()
-        .filter(key -> (key & PARTITION_MASK) == (partitionKey & PARTITION_MASK))
-        .max(Integer::compare)
-        .map(table::indexOf);
-  }
-
-  /** A partition table up to its last filled slot. */
-  public static List<Integer> withoutEmptyTail(List<Integer> table) {
-    return table.reversed().stream()
-        .dropWhile(key -> (key & PARTITION_MASK) == 0)
-        .toList()
-        .reversed();
   }
 }

@@ -18,9 +18,9 @@ import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.host.Host;
 import io.rdmabench.model.storage.StorageMeasurement;
 import io.rdmabench.model.storage.StorageOutcome;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.BaselineStore;
 import io.rdmabench.operator.store.ChartNamespace;
 import java.util.List;
@@ -63,7 +63,7 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
       return Optional.of(BaselineRule.unusable(name, "is this benchmark itself"));
     }
     return find(name)
-        .map(found -> whyUnusable(found).filter(_ -> !BenchmarkCache.isOpen(found)))
+        .map(found -> whyUnusable(found).filter(_ -> !Benchmarks.isOpen(found)))
         .orElse(Optional.of("does not exist"))
         .map(cause -> BaselineRule.unusable(name, cause));
   }
@@ -118,10 +118,10 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
   /** The schedule that owns the benchmark, or that owned the run which it repeats. */
   private Optional<OwnerReference> schedule() {
     var schedules = namespace.client().resources(RdmaBenchmarkSchedule.class);
-    Optional<OwnerReference> owner = BenchmarkCache.scheduleOf(benchmark);
+    Optional<OwnerReference> owner = Benchmarks.scheduleOf(benchmark);
     return owner.isPresent()
         ? owner
-        : scheduleName().map(name -> schedules.withName(name).get()).map(BenchmarkCache::asOwner);
+        : scheduleName().map(name -> schedules.withName(name).get()).map(Benchmarks::asOwner);
   }
 
   private Optional<String> scheduleName() {

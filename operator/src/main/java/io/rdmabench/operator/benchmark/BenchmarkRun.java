@@ -15,10 +15,10 @@ import io.rdmabench.crds.status.Progress;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.config.OperatorConfig;
 import io.rdmabench.operator.health.NodeMarker;
 import io.rdmabench.operator.kube.ApiCalls;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.nodes.ClusterNodes;
 import io.rdmabench.operator.nodes.DevicePodIndex;
 import io.rdmabench.operator.pods.PodRunners;
@@ -125,7 +125,7 @@ final class BenchmarkRun {
       return doing;
     } catch (RuntimeException error) {
       Instant deadline = store.exists() ? store.checkpoint().deadline() : null;
-      if (errors.endsRun(error, deadline, BenchmarkCache.isCancelled(benchmark))) {
+      if (errors.endsRun(error, deadline, Benchmarks.isCancelled(benchmark))) {
         Finding aborted = ErrorPolicy.aborted(objects.run(), "go on", error);
         verdict = Verdict.unmeasured(List.of(aborted), false);
       } else if (error instanceof KubernetesClientException failure
@@ -160,7 +160,7 @@ final class BenchmarkRun {
         return obstacle;
       }
     }
-    return switch (driver.advance(plan, () -> BenchmarkCache.isCancelled(benchmark))) {
+    return switch (driver.advance(plan, () -> Benchmarks.isCancelled(benchmark))) {
       case Action.Wait wait -> {
         progress = wait.progress();
         yield Optional.of(wait.message());
@@ -174,7 +174,7 @@ final class BenchmarkRun {
 
   /** Creates the checkpoint, or ends the run, or returns what it is waiting for. */
   private Optional<String> leaveQueue(RdmaBenchmark benchmark, Plan plan) {
-    if (BenchmarkCache.isCancelled(benchmark)) {
+    if (Benchmarks.isCancelled(benchmark)) {
       verdict = Verdict.unmeasured(List.of(), true);
       return Optional.empty();
     }

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.rdmabench.crds.RdmaBenchmark;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.operator.config.Leadership;
 import io.rdmabench.operator.config.OperatorConfig;
@@ -76,7 +77,7 @@ public final class BenchmarkRuns {
     String uid = benchmark.getMetadata().getUid();
     List<Pod> pods = ownedBy(uid, runnerPods);
     forgetDeleted();
-    if (!BenchmarkCache.isOpen(benchmark)) {
+    if (!Benchmarks.isOpen(benchmark)) {
       return cleanUp(benchmark, pods);
     }
     try {

@@ -8,8 +8,8 @@ import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.input.InvalidInputException;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.config.OperatorConfig;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.queue.RunQueue;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.ConfigMapRunStore;
@@ -63,6 +63,6 @@ record RunLoader(OperatorConfig config, ChartNamespace namespace, RunQueue queue
                 .formatted(store.operatorVersion()),
             "What was measured is kept. Run it again: kubectl rdmabench rerun " + benchmark.name());
     return new Loaded(
-        null, Verdict.unmeasured(List.of(upgraded), BenchmarkCache.isCancelled(benchmark)));
+        null, Verdict.unmeasured(List.of(upgraded), Benchmarks.isCancelled(benchmark)));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.ScheduleCache;
 import java.util.List;
@@ -36,28 +37,26 @@ record MetricSource(String name, List<RdmaBenchmark> runs) {
   static Stream<RdmaBenchmark> singleBenchmarks(BenchmarkCache benchmarks) {
     return benchmarks
         .all()
-        .filter(benchmark -> BenchmarkCache.scheduleOf(benchmark).isEmpty())
-        .sorted(BenchmarkCache.LAST_ENDED_FIRST);
+        .filter(benchmark -> Benchmarks.scheduleOf(benchmark).isEmpty())
+        .sorted(Benchmarks.LAST_ENDED_FIRST);
   }
 
   /**
    * The value of the label trigger, which also tells a benchmark from a schedule of the same name.
    */
   static String triggerOf(RdmaBenchmark run) {
-    return BenchmarkCache.scheduleOf(run).isEmpty() ? ONCE : BenchmarkCache.triggerOf(run).name();
+    return Benchmarks.scheduleOf(run).isEmpty() ? ONCE : Benchmarks.triggerOf(run).name();
   }
 
   private static MetricSource of(RdmaBenchmarkSchedule schedule, BenchmarkCache benchmarks) {
     List<RdmaBenchmark> ended =
         benchmarks
             .of(schedule)
-            .filter(BenchmarkCache::hasVerdict)
-            .sorted(BenchmarkCache.LAST_ENDED_FIRST)
+            .filter(Benchmarks::hasVerdict)
+            .sorted(Benchmarks.LAST_ENDED_FIRST)
             .toList();
     long checks =
-        ended.stream()
-            .takeWhile(run -> BenchmarkCache.triggerOf(run) == Trigger.NodeChange)
-            .count();
+        ended.stream().takeWhile(run -> Benchmarks.triggerOf(run) == Trigger.NodeChange).count();
     return new MetricSource(
         schedule.getMetadata().getName(), ended.stream().limit(checks + 1).toList());
   }

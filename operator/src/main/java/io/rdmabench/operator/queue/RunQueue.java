@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.pods.RunnerPods;
 import jakarta.inject.Singleton;
@@ -53,11 +54,7 @@ public final class RunQueue {
     String uid = uidOf(benchmark);
     var ours = new Claim(Set.copyOf(nodes), false);
     List<RdmaBenchmark> open =
-        benchmarks
-            .all()
-            .filter(BenchmarkCache::isOpen)
-            .sorted(comparing(RunQueue::arrival))
-            .toList();
+        benchmarks.all().filter(Benchmarks::isOpen).sorted(comparing(RunQueue::arrival)).toList();
     claims.keySet().retainAll(open.stream().map(RunQueue::uidOf).collect(toSet()));
     claims.put(uid, ours);
     // It names the nearest one, or every waiting benchmark's status would change whenever one ends.

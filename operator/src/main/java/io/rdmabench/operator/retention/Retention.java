@@ -3,6 +3,7 @@ package io.rdmabench.operator.retention;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.units.Times;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.ApiCalls;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.ScheduleCache;
@@ -19,7 +20,7 @@ public record Retention(
   /** When its ttlAfterFinished runs out. */
   public static Optional<Instant> expiryOf(RdmaBenchmark ended) {
     return Optional.ofNullable(ended.specOrEmpty().ttlAfterFinished())
-        .map(ttl -> BenchmarkCache.endOf(ended).plus(Times.parse(ttl.getStrVal())));
+        .map(ttl -> Benchmarks.endOf(ended).plus(Times.parse(ttl.getStrVal())));
   }
 
   /**
@@ -29,7 +30,7 @@ public record Retention(
   public boolean isBaseline(RdmaBenchmark ended) {
     String name = ended.name();
     return Stream.concat(
-            benchmarks.all().filter(BenchmarkCache::isOpen).map(RdmaBenchmark::specOrEmpty),
+            benchmarks.all().filter(Benchmarks::isOpen).map(RdmaBenchmark::specOrEmpty),
             schedules.all().map(schedule -> schedule.getSpec().template().specOrEmpty()))
         .anyMatch(spec -> spec.baseline() != null && name.equals(spec.baseline().name()));
   }

@@ -1,7 +1,7 @@
 package io.rdmabench.operator.retention;
 
 import io.rdmabench.crds.RdmaBenchmark;
-import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.nodes.SyncStatus;
 import jakarta.inject.Singleton;
@@ -34,7 +34,7 @@ public final class TtlCleaner {
   /** Returns when to check again, if the benchmark has a time to live. */
   public Optional<Duration> deleteIfExpired(RdmaBenchmark ended) {
     Optional<Instant> expiry = Retention.expiryOf(ended);
-    if (expiry.isEmpty() || BenchmarkCache.scheduleOf(ended).isPresent()) {
+    if (expiry.isEmpty() || Benchmarks.scheduleOf(ended).isPresent()) {
       return Optional.empty();
     }
     if (GitOps.wouldRestore(ended.getMetadata())) {

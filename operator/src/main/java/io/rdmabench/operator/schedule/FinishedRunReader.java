@@ -13,9 +13,9 @@ import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.benchmark.BaselineComparison;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.BaselineStore;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.RunSummary;
@@ -52,9 +52,9 @@ final class FinishedRunReader {
             .toList();
     return new FinishedRun(
         run.name(),
-        BenchmarkCache.triggerOf(run),
+        Benchmarks.triggerOf(run),
         checkpoint.startedAt(),
-        BenchmarkCache.endOf(run),
+        Benchmarks.endOf(run),
         checkpoint.selection(),
         summary.nodes().toList(),
         stored.findings(),
@@ -74,7 +74,7 @@ final class FinishedRunReader {
 
   private Set<SkippedComparison> skippedComparisons(List<String> nodes, Map<String, String> uids) {
     Function<String, Set<String>> uncompared = testsNotComparedWithBaseline(uids);
-    boolean timed = BenchmarkCache.triggerOf(run) == Trigger.Time;
+    boolean timed = Benchmarks.triggerOf(run) == Trigger.Time;
     var skipped = new HashSet<SkippedComparison>();
     for (String node : nodes) {
       for (String test : uncompared.apply(node)) {

@@ -6,7 +6,7 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.status.Phase;
-import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.retention.Retention;
 import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Instant;
@@ -55,7 +55,7 @@ record HistoryPruner(Retention retention, ScheduledRuns runs, KnownNodeStore sto
         store.nodes().stream().flatMap(node -> node.failedRun().stream()).collect(toSet());
     return runs.all()
         .filter(run -> failed.contains(run.name()))
-        .sorted(BenchmarkCache.LAST_ENDED_FIRST)
+        .sorted(Benchmarks.LAST_ENDED_FIRST)
         .limit(MAX_KEPT_FOR_FAULTS);
   }
 }

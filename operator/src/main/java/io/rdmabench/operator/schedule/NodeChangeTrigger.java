@@ -19,6 +19,7 @@ import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.units.Figures;
 import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.results.NodeSummary.NodeVerdict;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.KnownNodeStore;
 import io.rdmabench.operator.store.RunSummaries;
@@ -129,8 +130,8 @@ record NodeChangeTrigger(
     }
     benchmarks
         .all()
-        .filter(run -> BenchmarkCache.hasVerdict(run) && !runs.owns(run))
-        .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
+        .filter(run -> Benchmarks.hasVerdict(run) && !runs.owns(run))
+        .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
         .forEach(run -> addOutcomes(run, outcomes));
     outcomes.sort(comparing(NodeOutcome::endedAt));
     var passed = new HashMap<String, Instant>();
@@ -153,7 +154,7 @@ record NodeChangeTrigger(
       boolean passed = verdict == NodeVerdict.Passed && summary.measuredNodes().contains(node);
       if (passed || verdict == NodeVerdict.Failed) {
         Instant startedAt = Instant.parse(requireNonNull(run.statusOrEmpty().startTime()));
-        outcomes.add(new NodeOutcome(node, startedAt, BenchmarkCache.endOf(run), passed));
+        outcomes.add(new NodeOutcome(node, startedAt, Benchmarks.endOf(run), passed));
       }
     }
   }

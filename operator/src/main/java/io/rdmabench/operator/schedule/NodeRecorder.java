@@ -10,7 +10,7 @@ import io.rdmabench.analysis.schedule.ObservedNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.spec.BenchmarkSpec;
-import io.rdmabench.operator.kube.BenchmarkCache;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.store.BaselineStore;
 import io.rdmabench.operator.store.ChartNamespace;
 import io.rdmabench.operator.store.KnownNodeStore;
@@ -39,8 +39,8 @@ record NodeRecorder(
     baselines.delete(removedOrReplaced(nodes));
     List<RdmaBenchmark> ended =
         runs.all()
-            .filter(BenchmarkCache::hasEnded)
-            .sorted(BenchmarkCache.LAST_ENDED_FIRST.reversed())
+            .filter(Benchmarks::hasEnded)
+            .sorted(Benchmarks.LAST_ENDED_FIRST.reversed())
             .toList();
     Recorded before = store.recorded();
     boolean keepsBaselines = template.baseline() != null && template.baseline().name() == null;
@@ -49,7 +49,7 @@ record NodeRecorder(
       boolean forBaselines = keepsBaselines && !before.baselines().contains(uidOf(run));
       var reader = new FinishedRunReader(namespace, baselines, run);
       FinishedRun finished =
-          (forRecords || forBaselines) && BenchmarkCache.hasVerdict(run)
+          (forRecords || forBaselines) && Benchmarks.hasVerdict(run)
               ? reader.read(summaries.of(run), nodes)
               : null;
       if (finished == null) {
@@ -89,7 +89,7 @@ record NodeRecorder(
   }
 
   private static boolean isTimedRunOf(BenchmarkSpec template, RdmaBenchmark run) {
-    return BenchmarkCache.triggerOf(run) == Trigger.Time
+    return Benchmarks.triggerOf(run) == Trigger.Time
         && NodeBaselines.specHashOf(run.specOrEmpty()).equals(NodeBaselines.specHashOf(template));
   }
 

@@ -15,8 +15,8 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleStatus;
 import io.rdmabench.crds.schedule.ScheduleStatus.LastRun;
 import io.rdmabench.crds.status.Phase;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.ApiCalls;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Instant;
 import java.util.List;
@@ -65,7 +65,7 @@ final class ScheduleStatusWriter {
             .build();
     List<String> active =
         runs.all()
-            .filter(BenchmarkCache::isOpen)
+            .filter(Benchmarks::isOpen)
             .map(RdmaBenchmark::name)
             .sorted()
             .limit(MAX_ACTIVE)
@@ -116,7 +116,7 @@ final class ScheduleStatusWriter {
     Stream<String> times =
         runs.ended(Trigger.Time)
             .filter(run -> run.phase() == Phase.Passed)
-            .map(run -> BenchmarkCache.endOf(run).toString());
+            .map(run -> Benchmarks.endOf(run).toString());
     return Stream.concat(times, Stream.ofNullable(written.lastSuccessfulTime()))
         .max(naturalOrder())
         .orElse(null);

@@ -11,6 +11,7 @@ import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.RdmaBenchmarkSchedule.Trigger;
 import io.rdmabench.crds.schedule.ScheduleSpec;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.BenchmarkCache;
 import io.rdmabench.operator.kube.EventRecorder;
 import io.rdmabench.operator.retention.GitOps;
@@ -59,19 +60,18 @@ final class ScheduledRuns {
   }
 
   Stream<RdmaBenchmark> open(Trigger trigger) {
-    return all()
-        .filter(run -> BenchmarkCache.triggerOf(run) == trigger && BenchmarkCache.isOpen(run));
+    return all().filter(run -> Benchmarks.triggerOf(run) == trigger && Benchmarks.isOpen(run));
   }
 
   /** The last to end comes first. */
   Stream<RdmaBenchmark> ended(Trigger trigger) {
     return all()
-        .filter(run -> BenchmarkCache.triggerOf(run) == trigger && BenchmarkCache.hasEnded(run))
-        .sorted(BenchmarkCache.LAST_ENDED_FIRST);
+        .filter(run -> Benchmarks.triggerOf(run) == trigger && Benchmarks.hasEnded(run))
+        .sorted(Benchmarks.LAST_ENDED_FIRST);
   }
 
   Optional<RdmaBenchmark> lastWithVerdict(Trigger trigger) {
-    return ended(trigger).filter(BenchmarkCache::hasVerdict).findFirst();
+    return ended(trigger).filter(Benchmarks::hasVerdict).findFirst();
   }
 
   boolean owns(RdmaBenchmark run) {
@@ -131,6 +131,6 @@ final class ScheduledRuns {
   }
 
   OwnerReference asOwner() {
-    return BenchmarkCache.asOwner(schedule);
+    return Benchmarks.asOwner(schedule);
   }
 }

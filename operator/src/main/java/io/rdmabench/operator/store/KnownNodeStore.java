@@ -9,8 +9,8 @@ import io.rdmabench.analysis.schedule.KnownNode;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.Selection;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.Chunk;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +47,8 @@ public final class KnownNodeStore {
    */
   public static Selection withKnownRdmaNodes(
       ChartNamespace namespace, RdmaBenchmark run, Selection chosen) {
-    Selection selection = chosen.presuming(BenchmarkCache.presumedNodesOf(run));
-    Optional<OwnerReference> schedule = BenchmarkCache.scheduleOf(run);
+    Selection selection = chosen.presuming(Benchmarks.presumedNodesOf(run));
+    Optional<OwnerReference> schedule = Benchmarks.scheduleOf(run);
     if (schedule.isEmpty()
         || selection.details().values().stream().noneMatch(Selection.Details::presumed)) {
       return selection;

@@ -11,12 +11,12 @@ import io.fabric8.kubernetes.client.dsl.PodResource;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.BenchmarkStatus;
 import io.rdmabench.model.protocol.Assignment;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.model.store.RunRef;
 import io.rdmabench.model.store.RunRef.Role;
 import io.rdmabench.model.store.StoredRun;
 import io.rdmabench.operator.kube.ApiCalls;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
@@ -33,9 +33,7 @@ public record RunObjects(KubernetesClient client, RunRef run) {
   /** Asks the API server whether the benchmark is still open, since the cache may be stale. */
   public boolean isBenchmarkOpen() {
     RdmaBenchmark live = client.resources(RdmaBenchmark.class).withName(run.benchmark()).get();
-    return live != null
-        && live.getMetadata().getUid().equals(run.uid())
-        && BenchmarkCache.isOpen(live);
+    return live != null && live.getMetadata().getUid().equals(run.uid()) && Benchmarks.isOpen(live);
   }
 
   public void storeAssignments(List<Assignment> shards) {

@@ -12,11 +12,11 @@ import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.json.Json;
+import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.model.store.Chunk;
 import io.rdmabench.operator.ManualCluster;
 import io.rdmabench.operator.ManualNode;
 import io.rdmabench.operator.ManualRun;
-import io.rdmabench.operator.kube.BenchmarkCache;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -51,7 +51,7 @@ class UpgradeTest {
     String stored = ManualSchedule.read("acceptance/src/test/baselines/0.1.0/stored-run.yaml");
     RdmaBenchmark run = Json.MAPPER.convertValue(itemsIn(stored).get(0), RdmaBenchmark.class);
     String oldUid = run.getMetadata().getUid();
-    run.addOwnerReference(BenchmarkCache.asOwner(nightly.resource()));
+    run.addOwnerReference(Benchmarks.asOwner(nightly.resource()));
     String uid = cluster.client.resource(run).create().getMetadata().getUid();
     itemsIn(stored.replace(oldUid, uid))
         .valueStream()
@@ -126,7 +126,7 @@ class UpgradeTest {
                         .withNamespace(ManualCluster.NAMESPACE)
                         .addToLabels("rdmabench.io/role", "known-nodes")
                         .addToLabels("rdmabench.io/schedule", ManualSchedule.NAME)
-                        .withOwnerReferences(BenchmarkCache.asOwner(schedule.resource()))
+                        .withOwnerReferences(Benchmarks.asOwner(schedule.resource()))
                         .build()))
         .create();
   }

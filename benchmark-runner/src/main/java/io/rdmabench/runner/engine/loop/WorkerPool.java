@@ -1,7 +1,6 @@
 package io.rdmabench.runner.engine.loop;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.model.measurement.EndpointStats;
@@ -23,12 +22,10 @@ import io.rdmabench.runner.engine.stats.PassStatistics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -47,8 +44,7 @@ public final class WorkerPool implements AutoCloseable {
   private final List<LoopWorker> initiators = new ArrayList<>();
   private final List<LoopWorker> responders = new ArrayList<>();
   private final List<CompletableFuture<?>> responderPasses = new ArrayList<>();
-  private final AtomicReference<@Nullable MeasurementException> failure = new AtomicReference<>();
-  private final Consumer<MeasurementException> onFailure;
+  private final WorkerFailure failure;
   private final BooleanSupplier endsEarly;
   private List<EndpointStats.WarmUp> warmUps = List.of();
 
@@ -56,9 +52,8 @@ public final class WorkerPool implements AutoCloseable {
   private record LoopWorker(LoopRunner runner, WorkerQueues queues, ExecutorService thread) {}
 
   /**
-   * Builds the loops. The abort check throws to end a pass. A worker's failure is reported at once,
-   * since the session thread may be waiting for the peer. Once endsEarly is true, the pass ends as
-   * if its time were over. A test of every message needs the checks.
+   * Builds the loops. The abort check throws to end a pass. Once endsEarly is true, the pass ends
+   * as if its time were over. A test of every message needs the checks.
    */
   public WorkerPool(
       EndpointTask task,
@@ -74,7 +69,7 @@ public final class WorkerPool implements AutoCloseable {
     this.task = task;
     this.connection = connection;
     this.abortCheck = abortCheck;
-    this.onFailure = onFailure;
+    failure = new WorkerFailure(onFailure);
     this.endsEarly = endsEarly;
     Settings settings = task.settings();
     var builder = new WorkRequestBuilder(connection, task);
@@ -138,7 +133,7 @@ public final class WorkerPool implements AutoCloseable {
     for (int i = 0; i < responders.size(); i++) {
       ((ResponderLoop) responders.get(i).runner().loop).finishAfter(sentByWorker.get(i));
     }
-    responderPasses.forEach(this::await);
+    responderPasses.forEach(failure::await);
     responderPasses.clear();
     for (int i = 0; i < responders.size(); i++) {
       if (responders.get(i).runner().loop instanceof CheckedLoop.Target target) {
@@ -212,7 +207,7 @@ public final class WorkerPool implements AutoCloseable {
   /** Stops the workers, and returns only when none touches native memory any more. */
   @Override
   public void close() {
-    failure.compareAndSet(null, MeasurementException.stopped());
+    failure.stopAll();
     allWorkers().forEach(worker -> worker.thread().close());
   }
 
@@ -249,10 +244,7 @@ public final class WorkerPool implements AutoCloseable {
   }
 
   private void check(Loop loop) {
-    MeasurementException failed = failure.get();
-    if (failed != null) {
-      throw failed;
-    }
+    failure.throwIfAny();
     abortCheck.run();
     if (endsEarly.getAsBoolean()) {
       loop.stopPosting();
@@ -262,23 +254,12 @@ public final class WorkerPool implements AutoCloseable {
   private <T> List<T> runOnInitiators(Function<LoopRunner, T> work) {
     List<CompletableFuture<T>> running =
         initiators.stream().map(worker -> start(worker, work)).toList();
-    return running.stream().map(this::await).toList();
+    return running.stream().map(failure::await).toList();
   }
 
   private <T> CompletableFuture<T> start(LoopWorker worker, Function<LoopRunner, T> work) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try {
-            return work.apply(worker.runner());
-          } catch (RuntimeException e) {
-            MeasurementException cause = rootCause(worker, MeasurementException.from(e));
-            if (failure.compareAndSet(null, cause)) {
-              onFailure.accept(cause);
-            }
-            throw cause;
-          }
-        },
-        worker.thread());
+    return failure.start(
+        worker.thread(), () -> work.apply(worker.runner()), thrown -> rootCause(worker, thrown));
   }
 
   /**
@@ -295,15 +276,6 @@ public final class WorkerPool implements AutoCloseable {
       return thrown;
     } catch (MeasurementException earlier) {
       return earlier;
-    }
-  }
-
-  private <T> T await(CompletableFuture<T> work) {
-    try {
-      return work.join();
-    } catch (CompletionException e) {
-      throw requireNonNullElse(
-          failure.get(), MeasurementException.from(requireNonNullElse(e.getCause(), e)));
     }
   }
 }

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.rdmabench.crds.spec.Connection;
 import io.rdmabench.model.host.Gid;
-import io.rdmabench.model.host.Port;
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.workload.PathAttributes;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlChannel;
@@ -232,7 +232,7 @@ public record QpConnector(VerbsResources local, EndpointTask task) {
     if (pkey == null) {
       return 0;
     }
-    return Port.partitionIndex(local.device().queryPkeys(task.self().port()), pkey)
+    return PartitionKeys.partitionIndex(local.device().queryPkeys(task.self().port()), pkey)
         .orElseThrow(
             () ->
                 MeasurementException.setup(

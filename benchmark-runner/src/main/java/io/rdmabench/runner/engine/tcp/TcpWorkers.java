@@ -1,7 +1,6 @@
 package io.rdmabench.runner.engine.tcp;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNullElse;
 
 import io.rdmabench.model.measurement.EndpointStats;
 import io.rdmabench.model.measurement.Problem;
@@ -9,6 +8,7 @@ import io.rdmabench.model.workload.Settings;
 import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.engine.loop.SteppedWorker;
+import io.rdmabench.runner.engine.loop.WorkerFailure;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.stats.CounterSampler;
 import io.rdmabench.runner.engine.stats.EndpointResult;
@@ -17,10 +17,8 @@ import io.rdmabench.runner.ffm.NativeScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -39,7 +37,7 @@ final class TcpWorkers implements AutoCloseable {
   private final List<Worker<?>> initiators = new ArrayList<>();
   private final List<Worker<TcpReceiver>> responders = new ArrayList<>();
   private final List<Histogram> roundTrips = new ArrayList<>();
-  private final AtomicReference<@Nullable MeasurementException> failure = new AtomicReference<>();
+  private final WorkerFailure failure;
   private List<CompletableFuture<?>> responderPasses = List.of();
   private List<EndpointStats.WarmUp> warmUps = List.of();
 
@@ -50,6 +48,7 @@ final class TcpWorkers implements AutoCloseable {
       NativeScope scope, EndpointTask task, List<TcpStream> streams, ControlChannel channel) {
     this.task = task;
     this.channel = channel;
+    failure = new WorkerFailure(channel::failLocally);
     this.streams = streams;
     Settings settings = task.settings();
     for (int thread = 0; thread < settings.threads(); thread++) {
@@ -97,7 +96,7 @@ final class TcpWorkers implements AutoCloseable {
     for (int i = 0; i < responders.size(); i++) {
       responders.get(i).traffic().finishAfter(sentByWorker.get(i));
     }
-    responderPasses.forEach(this::await);
+    responderPasses.forEach(failure::await);
   }
 
   /** Returns when this end has sent all, and has received all that the peer sent. */
@@ -108,7 +107,7 @@ final class TcpWorkers implements AutoCloseable {
           worker.streams().forEach(stream -> stream.socket.finishSending());
           return worker;
         });
-    responderPasses.forEach(this::await);
+    responderPasses.forEach(failure::await);
   }
 
   EndpointResult result(CounterSampler sampler, @Nullable Integer numaNode, int mtuBytes) {
@@ -140,7 +139,7 @@ final class TcpWorkers implements AutoCloseable {
   /** Stops the workers, and returns only when none touches a socket or the buffer any more. */
   @Override
   public void close() {
-    failure.compareAndSet(null, MeasurementException.stopped());
+    failure.stopAll();
     allWorkers().forEach(worker -> worker.thread().close());
   }
 
@@ -163,10 +162,7 @@ final class TcpWorkers implements AutoCloseable {
   }
 
   private void check(SteppedWorker.Traffic traffic) {
-    MeasurementException failed = failure.get();
-    if (failed != null) {
-      throw failed;
-    }
+    failure.throwIfAny();
     channel.check();
     if (channel.endsEarly()) {
       traffic.stopPosting();
@@ -176,39 +172,18 @@ final class TcpWorkers implements AutoCloseable {
   private <T> List<T> onInitiators(Function<Worker<?>, T> work) {
     List<CompletableFuture<T>> running =
         initiators.stream().map(worker -> start(worker, () -> work.apply(worker))).toList();
-    return running.stream().map(this::await).toList();
+    return running.stream().map(failure::await).toList();
   }
 
-  /** A failure is reported at once, since the session thread may be waiting for the peer. */
   private <T> CompletableFuture<T> start(Worker<?> worker, Supplier<T> work) {
-    return CompletableFuture.supplyAsync(
-        () -> {
-          try {
-            return work.get();
-          } catch (RuntimeException e) {
-            MeasurementException cause = MeasurementException.from(e);
-            // The loop's own words for a stall are about the card.
-            if (cause.kind() == Problem.Cause.Stalled) {
-              cause =
-                  TcpConnector.unreachable(
-                      "The TCP connections were made, and then no message got through for several"
-                          + " seconds.");
-            }
-            if (failure.compareAndSet(null, cause)) {
-              channel.failLocally(cause);
-            }
-            throw cause;
-          }
-        },
-        worker.thread());
+    return failure.start(worker.thread(), work, TcpWorkers::inTermsOfTcp);
   }
 
-  private <T> T await(CompletableFuture<T> work) {
-    try {
-      return work.join();
-    } catch (CompletionException e) {
-      throw requireNonNullElse(
-          failure.get(), MeasurementException.from(requireNonNullElse(e.getCause(), e)));
-    }
+  /** The loop's own words for a stall are about the card. */
+  private static MeasurementException inTermsOfTcp(MeasurementException thrown) {
+    return thrown.kind() == Problem.Cause.Stalled
+        ? TcpConnector.unreachable(
+            "The TCP connections were made, and then no message got through for several seconds.")
+        : thrown;
   }
 }

@@ -3,6 +3,7 @@ package io.rdmabench.runner.ffm.verbs;
 import io.rdmabench.crds.spec.Completion;
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.ResourceUsage;
 import io.rdmabench.runner.MeasurementException;
@@ -181,7 +182,7 @@ public final class VerbsDevice {
       boolean read = (int) Verbs.LIBRARY.call("ibv_query_pkey", context, port, index, key) == 0;
       keys.add(read ? Short.toUnsignedInt(Short.reverseBytes((short) NativeMemory.intAt(key))) : 0);
     }
-    return Port.withoutEmptyTail(keys);
+    return PartitionKeys.withoutEmptyTail(keys);
   }
 
   public ProtectionDomain allocPd() {

@@ -2,6 +2,7 @@ package io.rdmabench.runner.host.port;
 
 import io.rdmabench.model.host.Gid;
 import io.rdmabench.model.host.IpAddress;
+import io.rdmabench.model.host.PartitionKeys;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.PortLink;
 import io.rdmabench.runner.ffm.verbs.VerbsDevice;
@@ -49,7 +50,7 @@ record SysfsPort(SystemFiles files, String device, int number) {
         (int) count("lid"),
         files.list(path("gids")).isEmpty() ? null : gids(),
         List.of(),
-        Port.withoutEmptyTail(
+        PartitionKeys.withoutEmptyTail(
             indexes(files, path("pkeys")).stream().map(i -> (int) count("pkeys/" + i)).toList()),
         /* needsGrh= */ false);
   }
