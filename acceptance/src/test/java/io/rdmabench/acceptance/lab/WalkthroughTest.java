@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.AutoCloseableSoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -32,7 +33,8 @@ class WalkthroughTest {
     assertThat(commands).hasSizeGreaterThan(10);
     Lab.helm("uninstall", "rdmabench", "--ignore-not-found", "--no-hooks", "--wait").run().ok();
 
-    try (Lab.Change _ = Lab::installChart) {
+    try (Lab.Change _ = Lab::installChart;
+        var softly = new AutoCloseableSoftAssertions()) {
       for (int line : commands) {
         String command = page.get(line).substring(PROMPT.length());
         Command.Result result =
@@ -43,11 +45,13 @@ class WalkthroughTest {
                 .takeWhile(each -> each.startsWith("    ") && !each.startsWith(PROMPT))
                 .toList();
 
-        assertThat(result.exitCode())
-            .as("%s%n%s%s", command, result.out(), result.err())
+        System.out.printf("$ %s%n%s%s", command, result.err(), result.out());
+        softly
+            .assertThat(result.exitCode())
+            .as(command)
             .isEqualTo(shown.stream().anyMatch(each -> each.startsWith("    Failed")) ? 1 : 0);
         shown.forEach(
-            each -> assertThat(result.out()).as(command).containsPattern(patternOf(each)));
+            each -> softly.assertThat(result.out()).as(command).containsPattern(patternOf(each)));
       }
     }
   }
