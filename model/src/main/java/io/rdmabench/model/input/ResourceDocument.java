@@ -1,8 +1,8 @@
 package io.rdmabench.model.input;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.client.CustomResource;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.RdmaBenchmarkSchedule;
 import io.rdmabench.crds.schedule.ScheduleSpec;
@@ -41,7 +41,9 @@ public final class ResourceDocument {
 
   /** Throws all errors at once, with those that the given check finds in the spec. */
   public RdmaBenchmark benchmark(Consumer<BenchmarkSpec> check) {
-    return read(new RdmaBenchmark(), BenchmarkSpec.class, check);
+    var benchmark = new RdmaBenchmark();
+    read(benchmark, BenchmarkSpec.class, check.andThen(benchmark::setSpec));
+    return benchmark;
   }
 
   public RdmaBenchmarkSchedule schedule(Consumer<ScheduleSpec> check) {
@@ -50,10 +52,12 @@ public final class ResourceDocument {
           "spec.template.spec.cancel",
           "is not a field of a template. To start no runs, set spec.suspend.");
     }
-    return read(new RdmaBenchmarkSchedule(), ScheduleSpec.class, check);
+    var schedule = new RdmaBenchmarkSchedule();
+    read(schedule, ScheduleSpec.class, check.andThen(schedule::setSpec));
+    return schedule;
   }
 
-  private <S, R extends CustomResource<S, ?>> R read(R resource, Class<S> type, Consumer<S> check) {
+  private <S> void read(HasMetadata resource, Class<S> type, Consumer<S> takeSpec) {
     InvalidInputException.checkAll(
         List.of(
             this::checkTopLevel,
@@ -62,11 +66,7 @@ public final class ResourceDocument {
                 SchemaValidator.checkSpec(
                     resource.getKind(),
                     fieldOrEmpty("spec"),
-                    valid -> {
-                      resource.setSpec(Json.MAPPER.convertValue(valid, type));
-                      check.accept(resource.getSpec());
-                    })));
-    return resource;
+                    valid -> takeSpec.accept(Json.MAPPER.convertValue(valid, type)))));
   }
 
   private ObjectMeta metadata() {

@@ -8,6 +8,7 @@ import io.rdmabench.model.measurement.Problem;
 import io.rdmabench.model.workload.Settings;
 import io.rdmabench.model.workload.StepContext;
 import io.rdmabench.runner.MeasurementException;
+import io.rdmabench.runner.WorkerFailure;
 import io.rdmabench.runner.engine.check.MessageChecks;
 import io.rdmabench.runner.engine.setup.EndpointTask;
 import io.rdmabench.runner.engine.setup.QpConnector;

@@ -1,8 +1,7 @@
-package io.rdmabench.runner.engine.loop;
+package io.rdmabench.runner;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.rdmabench.runner.MeasurementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
