@@ -42,7 +42,7 @@ public final class ResourceDocument {
   /** Throws all errors at once, with those that the given check finds in the spec. */
   public RdmaBenchmark benchmark(Consumer<BenchmarkSpec> check) {
     var benchmark = new RdmaBenchmark();
-    read(benchmark, BenchmarkSpec.class, check.andThen(benchmark::setSpec));
+    read(benchmark, BenchmarkSpec.class, check.andThen(spec -> benchmark.setSpec(spec)));
     return benchmark;
   }
 
@@ -53,7 +53,7 @@ public final class ResourceDocument {
           "is not a field of a template. To start no runs, set spec.suspend.");
     }
     var schedule = new RdmaBenchmarkSchedule();
-    read(schedule, ScheduleSpec.class, check.andThen(schedule::setSpec));
+    read(schedule, ScheduleSpec.class, check.andThen(spec -> schedule.setSpec(spec)));
     return schedule;
   }
 
