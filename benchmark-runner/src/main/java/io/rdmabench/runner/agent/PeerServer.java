@@ -12,6 +12,7 @@ import io.rdmabench.runner.MeasurementException;
 import io.rdmabench.runner.agent.MemoryBudget.Reservation;
 import io.rdmabench.runner.control.ControlChannel;
 import io.rdmabench.runner.engine.setup.EndpointTask;
+import io.rdmabench.runner.host.system.KernelLog;
 import io.rdmabench.runner.storage.StorageClient;
 import io.rdmabench.runner.storage.common.StorageEnvironment;
 import java.nio.file.Path;
@@ -102,6 +103,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
 
     try (var _ = reserveOrRefuse(channel, () -> reserveMemory(task));
         var _ = reserveOrRefuse(channel, () -> reservePort(task));
+        var _ = KernelLog.holdPosition();
         var flow = barriers.join(task)) {
       log.accept(Outcomes.describe(Sessions.measure(task, channel, flow.over(channel))));
     }
@@ -171,6 +173,7 @@ public final class PeerServer implements Consumer<ControlChannel> {
         var _ =
             reserveOrRefuse(
                 channel, () -> reserveExclusive(DISK, "The server's disk", new Object()));
+        var _ = KernelLog.holdPosition();
         var client = new StorageClient(StorageEnvironment.ofCommandLine(), log)) {
       channel.whenBroken(client::stop);
       client.run(

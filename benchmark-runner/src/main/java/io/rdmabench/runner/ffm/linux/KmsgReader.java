@@ -19,8 +19,8 @@ public record KmsgReader(int descriptor) {
   private static final int MAX_RECORDS_PER_DRAIN = 100_000;
 
   /** Opens the log at its oldest record, if this process may read it. */
-  public static Optional<KmsgReader> open() {
-    int descriptor = Libc.open("/dev/kmsg", 0);
+  public static Optional<KmsgReader> open(String path) {
+    int descriptor = Libc.open(path, 0);
     return descriptor < 0 ? Optional.empty() : Optional.of(new KmsgReader(descriptor));
   }
 

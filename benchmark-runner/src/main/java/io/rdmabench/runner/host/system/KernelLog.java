@@ -34,7 +34,22 @@ public final class KernelLog {
 
   private static @Nullable LogTail tail;
 
-  private record LogTail(KmsgReader messages, KernelPatterns patterns) {}
+  private static int holds;
+
+  private record LogTail(KmsgReader messages, KernelPatterns patterns) {
+    List<KernelLine> drain(@Nullable Long uptimeSeconds) {
+      return select(
+          messages.drain().stream().flatMap(entry -> entry.lines().limit(1)),
+          patterns,
+          uptimeSeconds);
+    }
+  }
+
+  /** See {@link #holdPosition}. */
+  public interface Hold extends AutoCloseable {
+    @Override
+    void close();
+  }
 
   private KernelLog() {}
 
@@ -42,30 +57,41 @@ public final class KernelLog {
    * Returns the last day's lines, if the log can be read. On a live host, {@link #newLines}
    * continues from here.
    */
-  public static synchronized Optional<List<KernelLine>> history(SystemFiles files) {
+  public static Optional<List<KernelLine>> history(SystemFiles files) {
     KernelPatterns patterns = KernelPatterns.load();
     Long uptimeSeconds = files.number("proc/uptime").map(Double::longValue).orElse(null);
     if (!files.isLive()) {
       return files.text("dev/kmsg").map(log -> select(log.lines(), patterns, uptimeSeconds));
     }
-    if (tail != null) {
-      tail.messages().close();
+    return liveHistory("/dev/kmsg", patterns, uptimeSeconds);
+  }
+
+  static synchronized Optional<List<KernelLine>> liveHistory(
+      String path, KernelPatterns patterns, @Nullable Long uptimeSeconds) {
+    Optional<LogTail> opened = KmsgReader.open(path).map(log -> new LogTail(log, patterns));
+    Optional<List<KernelLine>> lines = opened.map(log -> log.drain(uptimeSeconds));
+    if (holds > 0) {
+      opened.ifPresent(log -> log.messages().close());
+    } else {
+      Optional.ofNullable(tail).ifPresent(log -> log.messages().close());
+      tail = opened.orElse(null);
     }
-    tail = KmsgReader.open().map(messages -> new LogTail(messages, patterns)).orElse(null);
-    return drain(uptimeSeconds);
+    return lines;
   }
 
   /** Returns the lines that no earlier call has returned. */
   public static synchronized Optional<List<KernelLine>> newLines() {
-    return drain(null);
+    return Optional.ofNullable(tail).map(log -> log.drain(null));
   }
 
-  private static Optional<List<KernelLine>> drain(@Nullable Long uptimeSeconds) {
-    if (tail == null) {
-      return Optional.empty();
-    }
-    Stream<String> log = tail.messages().drain().stream().flatMap(entry -> entry.lines().limit(1));
-    return Optional.of(select(log, tail.patterns(), uptimeSeconds));
+  /** Until it is closed, {@link #history} skips no line that a measurement has yet to report. */
+  public static synchronized Hold holdPosition() {
+    holds++;
+    return KernelLog::release;
+  }
+
+  private static synchronized void release() {
+    holds--;
   }
 
   /** Returns the gravest lines of each kind, merging those that differ only in long numbers. */

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.rdmabench.model.host.KernelLine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelLogTest {
   private static final KernelPatterns BUILT_IN = KernelPatterns.load();
@@ -138,5 +143,23 @@ class KernelLogTest {
         .hasMessageContainingAll("the file, line 2", "Disk sda", "Rdma, Pcie");
     assertThatThrownBy(() -> KernelPatterns.parse("Gpu (", "the file"))
         .hasMessageContainingAll("line 1", "Unclosed group");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void readingTheHostAgainSkipsALineOnlyIfNothingIsBeingMeasured(
+      boolean measures, @TempDir Path folder) throws IOException {
+    String line = "NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.";
+    String log = Files.createFile(folder.resolve("kmsg")).toString();
+    KernelLog.liveHistory(log, BUILT_IN, null);
+
+    try (var _ = measures ? KernelLog.holdPosition() : null) {
+      Files.writeString(Path.of(log), line);
+
+      assertThat(KernelLog.liveHistory(log, BUILT_IN, null).orElseThrow())
+          .map(KernelLine::text)
+          .containsExactly(line);
+      assertThat(KernelLog.newLines().orElseThrow()).hasSize(measures ? 1 : 0);
+    }
   }
 }
