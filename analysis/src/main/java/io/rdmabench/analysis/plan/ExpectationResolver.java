@@ -144,7 +144,7 @@ final class ExpectationResolver {
   }
 
   /**
-   * The limits on errors and loss among a test's expectations.
+   * The limits on errors and loss among a test's expectations. With no workloads it only parses.
    *
    * @param firstIndex that of the test's first workload in the plan
    */
@@ -165,14 +165,18 @@ final class ExpectationResolver {
               .filter(at -> SpecThreshold.covers(bytes, spec.queuePairs(), workloads.get(at)))
               .mapToObj(at -> firstIndex + at)
               .toList();
-      checkCovers(bytes, spec.queuePairs(), workloads, here);
+      if (!workloads.isEmpty()) {
+        checkCovers(bytes, spec.queuePairs(), workloads, here);
+      }
       if (spec.maxErrors() != null) {
         portLimits.add(new PortLimit(PortLimit.Kind.ERRORS, (double) spec.maxErrors(), covered));
       }
       here.parse("maxLoss", spec.maxLoss(), ExpectationResolver::parseLoss)
           .ifPresent(
               share -> {
-                checkLossIsSeen(workloads.getFirst().settings(), here.in("maxLoss"));
+                if (!workloads.isEmpty()) {
+                  checkLossIsSeen(workloads.getFirst().settings(), here.in("maxLoss"));
+                }
                 portLimits.add(new PortLimit(PortLimit.Kind.LOSS, share, covered));
               });
     }

@@ -41,9 +41,17 @@ public record Plan(
     Policy policy,
     List<Finding> warnings) {
   public Plan withNodes(NodesSpec others) {
+    return with(others, warnings);
+  }
+
+  Plan withWarnings(List<Finding> others) {
+    return with(nodes, others);
+  }
+
+  private Plan with(NodesSpec newNodes, List<Finding> newWarnings) {
     return new Plan(
         mode,
-        others,
+        newNodes,
         rails,
         tests,
         workloads,
@@ -53,7 +61,7 @@ public record Plan(
         asksSwitches,
         timeout,
         policy,
-        warnings);
+        newWarnings);
   }
 
   public TestPlan testOf(int workload) {

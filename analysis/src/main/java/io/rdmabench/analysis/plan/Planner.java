@@ -38,16 +38,21 @@ public final class Planner {
   /** Returns the plan, or throws an {@link InvalidInputException} with every error found. */
   public static Plan plan(BenchmarkSpec spec, Policy policy) {
     var errors = new FieldErrors();
-    return plan(spec, policy, errors, errors);
+    Plan plan = resolve(spec, policy, errors);
+    List<Finding> warnings = TestIntent.check(spec, plan, errors);
+    errors.throwIfAny();
+    return plan.withWarnings(warnings);
   }
 
   /** A run that has been measured keeps its plan, even with a threshold that no link can meet. */
   public static Plan planOfFinishedRun(BenchmarkSpec spec) {
-    return plan(spec, Policy.DEFAULT, new FieldErrors(), new FieldErrors());
+    var errors = new FieldErrors();
+    Plan plan = resolve(spec, Policy.DEFAULT, errors);
+    errors.throwIfAny();
+    return plan;
   }
 
-  private static Plan plan(
-      BenchmarkSpec spec, Policy policy, FieldErrors errors, FieldErrors ofIntent) {
+  private static Plan resolve(BenchmarkSpec spec, Policy policy, FieldErrors errors) {
     SchemaValidator.checkSpec(RdmaBenchmark.KIND, Json.MAPPER.valueToTree(spec));
     NodesSpec nodes = requireNonNullElse(spec.nodes(), NodesSpec.EMPTY);
     NodesValidator.check(nodes, errors.in("nodes"));
@@ -73,13 +78,9 @@ public final class Planner {
       List<Workload> resolved = new TestResolver(test, testPattern, here).workloads(name);
       // Beyond the limit, the costly checks of each workload are skipped.
       boolean fits = workloads.size() + resolved.size() <= MAX_WORKLOADS;
-      boolean isSound = fits && errors.count() == before;
-      List<SpecThreshold> thresholds =
-          ExpectationResolver.resolve(test, isSound ? resolved : List.of(), here);
-      List<PortLimit> marks =
-          isSound
-              ? ExpectationResolver.portLimits(test, resolved, workloads.size(), here)
-              : List.of();
+      List<Workload> sound = fits && errors.count() == before ? resolved : List.of();
+      List<SpecThreshold> thresholds = ExpectationResolver.resolve(test, sound, here);
+      List<PortLimit> limits = ExpectationResolver.portLimits(test, sound, workloads.size(), here);
       Duration burnIn = BurnInResolver.burnIn(test, resolved, here);
       if (fits) {
         resolved.forEach(
@@ -87,14 +88,12 @@ public final class Planner {
       }
       List<Integer> indexes =
           IntStream.range(workloads.size(), workloads.size() + resolved.size()).boxed().toList();
-      tests.add(new TestPlan(name, testPattern, indexes, thresholds, marks, burnIn, null));
+      tests.add(new TestPlan(name, testPattern, indexes, thresholds, limits, burnIn, null));
       workloads.addAll(resolved);
     }
-    var warnings = new ArrayList<Finding>();
+
     for (int i = 0; i < specs.size(); i++) {
       TestPlan own = tests.get(i);
-      TestIntent.misleadingName(specs.get(i), own.pattern()).forEach(warnings::add);
-      warnings.addAll(TestIntent.checkAgainstLinks(own, workloads, rails, ofIntent.in("tests", i)));
       tests.set(
           i,
           own.beside(
@@ -112,7 +111,6 @@ public final class Planner {
     Duration timeout = errors.parse("timeout", spec.timeout(), inRange).orElse(null);
     BurnInResolver.checkTotal(tests, timeout, errors);
     checkTopLevel(spec, errors);
-    errors.throwIfAny();
     return new Plan(
         requireNonNullElse(spec.mode(), Mode.Measure),
         nodes,
@@ -125,7 +123,7 @@ public final class Planner {
         requireNonNullElse(spec.askSwitches(), true),
         timeout,
         policy,
-        List.copyOf(warnings));
+        /* warnings= */ List.of());
   }
 
   private static void checkTopLevel(BenchmarkSpec spec, FieldErrors errors) {

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.rdmabench.crds.spec.BenchmarkSpec;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.TestSpec;
 import io.rdmabench.crds.spec.Transport;
@@ -14,6 +15,7 @@ import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.input.FieldErrors;
 import io.rdmabench.model.workload.SpecTests;
 import io.rdmabench.model.workload.Workload;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -60,6 +62,19 @@ final class TestIntent {
 
   private TestIntent() {}
 
+  /** Adds what is impossible to the errors, and returns warnings about what is only unlikely. */
+  static List<Finding> check(BenchmarkSpec spec, Plan plan, FieldErrors errors) {
+    var warnings = new ArrayList<Finding>();
+    List<TestSpec> written = SpecTests.of(spec);
+    for (int i = 0; i < written.size(); i++) {
+      TestPlan test = plan.tests().get(i);
+      misleadingName(written.get(i), test.pattern()).forEach(warnings::add);
+      warnings.addAll(
+          checkAgainstLinks(test, plan.workloads(), plan.rails(), errors.in("tests", i)));
+    }
+    return List.copyOf(warnings);
+  }
+
   private static Word ofPattern(String regex, PatternSpec.Type type) {
     return new Word(
         regex,
@@ -68,7 +83,7 @@ final class TestIntent {
   }
 
   /** A name such as read-lat is a test's whole choice on the command line, and none in a spec. */
-  static Stream<Finding> misleadingName(TestSpec test, PatternSpec pattern) {
+  private static Stream<Finding> misleadingName(TestSpec test, PatternSpec pattern) {
     String name = requireNonNullElse(test.name(), "");
     List<String> unset =
         WORDS.stream()
@@ -91,7 +106,7 @@ final class TestIntent {
    * A threshold above the declared links would fail healthy ports. It is refused, unless a bond
    * could reach it, and then this returns a warning.
    */
-  static List<Finding> checkAgainstLinks(
+  private static List<Finding> checkAgainstLinks(
       TestPlan test, List<Workload> all, List<Rail> rails, FieldErrors errors) {
     // Loopback does not cross the link, and an all-reduce adds up its rails.
     boolean isBoundByOneLink =

@@ -145,10 +145,13 @@ class ValidateTest {
   @Test
   void tellsEveryMistakeOnALineOfItsOwn() throws IOException {
     assertThat(
-            validate(fileOf("{timeout: 5, tests: [{duration: 2, messageSizes: [big]}]}"))
+            validate(
+                    fileOf(
+                        "{timeout: 5, tests: [{duration: 2, messageSizes: [big], expect: [{maxLoss:"
+                            + " few}]}]}"))
                 .err()
                 .lines())
-        .hasSize(3)
+        .hasSize(4)
         .allMatch(line -> line.startsWith("error: line 3: spec."));
   }
 
