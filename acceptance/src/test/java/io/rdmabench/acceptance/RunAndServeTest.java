@@ -34,7 +34,7 @@ class RunAndServeTest {
 
       assertNotMeasured(
           runAgainst(address).env(TOKEN, "wrong").run(), "different token", "Set " + TOKEN);
-      await().atMost(TIMEOUT).until(() -> serve.err().contains("Turned away 127.0.0.1"));
+      await().atMost(TIMEOUT).until(() -> serve.err().contains("Refused 127.0.0.1"));
 
       assertNotMeasured(
           runAgainst(address, "16M").env(TOKEN, words[1]).run(),

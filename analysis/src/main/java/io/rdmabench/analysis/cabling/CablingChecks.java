@@ -13,11 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class CablingChecks {
   private CablingChecks() {}
 
-  /** For counters that were read once, or at most a minute apart. */
-  public static List<Finding> of(Topology topology, Predicate<Cable> matters) {
-    return of(topology, matters, Duration.ofMinutes(1));
-  }
-
   /**
    * The whole fabric shows what is usual, but only the cables that matter get findings. A switch's
    * missing uplinks matter if one of its cables does, and a host's missing ports if all of its do.

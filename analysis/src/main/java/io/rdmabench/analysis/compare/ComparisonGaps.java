@@ -176,9 +176,9 @@ final class ComparisonGaps {
   }
 
   private static boolean isActive(Endpoint end, Host host) {
-    return host.ports().stream()
-        .filter(port -> port.device().equals(end.device()) && port.port() == end.port())
-        .anyMatch(port -> port.state() == Port.State.Active);
+    return host.port(end.device(), end.port())
+        .filter(port -> port.state() == Port.State.Active)
+        .isPresent();
   }
 
   private static Map<String, List<Endpoint>> rdmaPortsByNode(ComparedRun run) {

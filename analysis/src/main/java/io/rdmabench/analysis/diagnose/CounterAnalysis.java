@@ -94,12 +94,15 @@ public final class CounterAnalysis {
     kernelLogOf(host).add(seen.kernelLog());
     for (HostObservations.PortCounterDeltas rises : seen.ports()) {
       Counters counters = rises.counters();
-      for (Port port : host.ports()) {
-        if (port.device().equals(rises.device()) && port.port() == rises.port()) {
-          totalsOf(new HostPort(host, port), Subject.port(seen.node(), port))
-              .add(counters, peer, seen.seconds(), kind -> isSignificant(kind, counters, seen));
-        }
-      }
+      host.port(rises.device(), rises.port())
+          .ifPresent(
+              port ->
+                  totalsOf(new HostPort(host, port), Subject.port(seen.node(), port))
+                      .add(
+                          counters,
+                          peer,
+                          seen.seconds(),
+                          kind -> isSignificant(kind, counters, seen)));
     }
   }
 

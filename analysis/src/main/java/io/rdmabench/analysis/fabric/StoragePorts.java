@@ -15,11 +15,10 @@ public final class StoragePorts {
   public static @Nullable Double ceilingGbps(Host host, List<RdmaProof.PortBytes> used) {
     double sumGbps = 0;
     for (RdmaProof.PortBytes each : used) {
-      List<Port> ports = host.filterPorts(port -> each.is(port.device(), port.port())).ports();
-      if (ports.isEmpty() || !ports.getFirst().hasHardwareRate()) {
+      Port port = host.port(each.device(), each.port()).orElse(null);
+      if (port == null || !port.hasHardwareRate()) {
         return null;
       }
-      Port port = ports.getFirst();
       Ceiling ofLink = Ceiling.ofLink(port.rateOrZeroGbps(), port.mtuBytes(), port, null);
       sumGbps += Math.min(ofLink.payloadGbps(), port.card().maxPcieGbps());
     }

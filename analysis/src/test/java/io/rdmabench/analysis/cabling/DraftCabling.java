@@ -10,6 +10,7 @@ import io.rdmabench.model.topology.Topology;
 import io.rdmabench.model.topology.TopologyNode;
 import io.rdmabench.model.topology.TopologyNode.Kind;
 import io.rdmabench.model.topology.TopologyPort;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -158,7 +159,7 @@ final class DraftCabling {
   }
 
   List<Finding> findings() {
-    return CablingChecks.of(topology(), _ -> true);
+    return CablingChecks.of(topology(), _ -> true, Duration.ofMinutes(1));
   }
 
   Topology topology() {

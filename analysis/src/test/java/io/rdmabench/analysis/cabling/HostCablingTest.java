@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.rdmabench.crds.status.Finding;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.topology.Topology;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Random;
@@ -114,7 +115,7 @@ class HostCablingTest {
                                 "k8s-" + node.id().split(" ", -1)[0], node.id().split(" ", -1)[1]))
                 .toList());
 
-    assertThat(CablingChecks.of(known, _ -> true))
+    assertThat(CablingChecks.of(known, _ -> true, Duration.ofMinutes(1)))
         .extracting(Finding::node)
         .containsExactly("k8s-gpu3");
   }
@@ -212,7 +213,11 @@ class HostCablingTest {
   void aRunOnOneRailHearsNothingOfTheOthers() {
     Topology topology = fabric.pull("leaf7", 5).swap("leaf2", 3, "leaf3", 3).topology();
 
-    assertThat(CablingChecks.of(topology, cable -> cable.near().nodeName().endsWith("mlx5_0")))
+    assertThat(
+            CablingChecks.of(
+                topology,
+                cable -> cable.near().nodeName().endsWith("mlx5_0"),
+                Duration.ofMinutes(1)))
         .isEmpty();
   }
 }

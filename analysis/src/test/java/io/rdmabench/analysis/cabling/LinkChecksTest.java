@@ -282,7 +282,9 @@ class LinkChecksTest {
     assertThat(
             places(
                 CablingChecks.of(
-                    fabric.topology(), cable -> cable.near().nodeName().equals("leaf1"))))
+                    fabric.topology(),
+                    cable -> cable.near().nodeName().equals("leaf1"),
+                    Duration.ofMinutes(1))))
         .containsExactly("LinkDegraded leaf1[33]", "UplinkMissing leaf1[34]");
   }
 }

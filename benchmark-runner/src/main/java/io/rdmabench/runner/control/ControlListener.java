@@ -132,7 +132,7 @@ public final class ControlListener implements AutoCloseable {
       Instant now = config.clock().instant();
       if (now.isAfter(
           quietUntil.getAndUpdate(until -> now.isAfter(until) ? now.plus(LOG_INTERVAL) : until))) {
-        log.accept("Turned away %s: %s".formatted(name, e.getMessage()));
+        log.accept("Refused %s: %s".formatted(name, e.getMessage()));
       }
       Sockets.closeQuietly(client);
       return;

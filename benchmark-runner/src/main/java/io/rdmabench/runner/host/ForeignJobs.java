@@ -43,18 +43,18 @@ public record ForeignJobs(SystemFiles files) {
   }
 
   /**
-   * One of our own threads may end just after the kernel has listed it, and then looks like a
-   * stranger's. Its queue pairs are gone by then, so a second listing tells the two apart.
+   * One of our own threads may end just after the kernel has listed it, and then looks like another
+   * job's. Its queue pairs are gone by then, so a second listing tells the two apart.
    */
   Optional<Owner> largestOwner(Supplier<List<ResEntry>> queuePairs) {
-    Set<Optional<Long>> strangers =
+    Set<Optional<Long>> foreignThreads =
         queuePairs.get().stream()
             .filter(entry -> entry.kernelModule() == null)
             .map(entry -> Optional.ofNullable(entry.thread()))
             .distinct()
             .filter(thread -> thread.isEmpty() || !files.exists("proc/self/task/" + thread.get()))
             .collect(toSet());
-    if (strangers.isEmpty()) {
+    if (foreignThreads.isEmpty()) {
       return Optional.empty();
     }
     List<ResEntry> held =
@@ -62,7 +62,7 @@ public record ForeignJobs(SystemFiles files) {
             .filter(
                 entry ->
                     entry.kernelModule() == null
-                        && strangers.contains(Optional.ofNullable(entry.thread())))
+                        && foreignThreads.contains(Optional.ofNullable(entry.thread())))
             .toList();
     Optional<String> ownJob = new SlurmJobs(files).of(ProcessHandle.current().pid());
     return new ResourceOwners(files)

@@ -5,6 +5,7 @@ import static io.rdmabench.runner.host.port.DeviceReader.VERBS_MODULE;
 import io.rdmabench.model.host.Platform;
 import io.rdmabench.runner.host.system.Numa;
 import io.rdmabench.runner.host.system.PciBus;
+import io.rdmabench.runner.host.system.PciInventory;
 import io.rdmabench.runner.host.system.ProcessLimits;
 import io.rdmabench.runner.host.system.SystemFiles;
 import java.nio.ByteBuffer;
@@ -33,7 +34,7 @@ record PlatformReader(SystemFiles files) {
 
   Platform read(@Nullable Boolean inPod) {
     var numa = new Numa(files);
-    var bus = new PciBus(files);
+    var inventory = new PciInventory(files);
     List<String> cpus =
         files.list(CPUS).stream()
             .filter(name -> name.matches("cpu[0-9]+"))
@@ -53,13 +54,14 @@ record PlatformReader(SystemFiles files) {
             .toList(),
         deepestIdleState(cpus).orElse(null),
         modules(),
-        bus.adaptersWithoutDevice(),
-        bus.hasGpus(),
-        moduleOptions(bus),
+        inventory.adaptersWithoutDevice(),
+        inventory.hasGpus(),
+        moduleOptions(),
         inPod);
   }
 
-  private SortedMap<String, String> moduleOptions(PciBus bus) {
+  private SortedMap<String, String> moduleOptions() {
+    var bus = new PciBus(files);
     List<String> modules =
         files.list(SystemFiles.RDMA_DEVICES).stream()
             .flatMap(device -> Platform.modulesOf(bus.driverOf(device).orElse(null)).stream())

@@ -31,6 +31,7 @@ class LayoutTest {
           "linux.Ethtool",
           "linux.EthtoolNetlink",
           "linux.PacketSockets",
+          "linux.InetSockets",
           "linux.UdpProbe",
           "linux.TcpSocket",
           "linux.SocketPoll",

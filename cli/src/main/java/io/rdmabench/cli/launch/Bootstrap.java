@@ -161,7 +161,7 @@ public final class Bootstrap {
     if (build == null) {
       throw new HostFailure(
           Kind.NotStarted,
-          "It is %s, and this release is at hand only for %s."
+          "It is %s, and this release has a build only for %s."
               .formatted(architecture, Words.list(release.builds.keySet())),
           "Name the archive for it with --archive, such as %s."
               .formatted(Release.archiveName(architecture)));

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The release that this process runs from, with each build of it that is at hand. */
+/** The release that this process runs from, with the builds of it for each architecture. */
 public final class Release {
   final Path folder;
 

@@ -6,6 +6,7 @@ import io.rdmabench.analysis.cabling.CablingChecks;
 import io.rdmabench.analysis.judge.TopologyVerdict;
 import io.rdmabench.model.input.InvalidInputException;
 import io.rdmabench.model.topology.Topology;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,7 +70,10 @@ class AnyDumpTest {
       try {
         var topology = new Topology(Dump.parse("dump", text).nodes());
 
-        assertThat(TopologyVerdict.of(topology, CablingChecks.of(topology, _ -> true)).message())
+        assertThat(
+                TopologyVerdict.of(
+                        topology, CablingChecks.of(topology, _ -> true, Duration.ofMinutes(1)))
+                    .message())
             .isNotBlank();
       } catch (InvalidInputException e) {
         assertThat(e).as("seed " + seed).hasMessageStartingWith("dump, line ");

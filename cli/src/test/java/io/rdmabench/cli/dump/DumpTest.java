@@ -18,6 +18,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -218,7 +219,7 @@ class DumpTest {
     assertThat(topology.cables())
         .hasSize(4)
         .allMatch(cable -> cable.near().nodeName().equals("gpu1 mlx5_0"));
-    assertThat(CablingChecks.of(topology, _ -> true)).isEmpty();
+    assertThat(CablingChecks.of(topology, _ -> true, Duration.ofMinutes(1))).isEmpty();
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.rdmabench.operator.schedule;
 
 import static java.util.Comparator.naturalOrder;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.fabric8.kubernetes.api.model.ConditionBuilder;
@@ -17,6 +16,7 @@ import io.rdmabench.crds.schedule.ScheduleStatus.LastRun;
 import io.rdmabench.crds.status.Phase;
 import io.rdmabench.model.store.Benchmarks;
 import io.rdmabench.operator.kube.ApiCalls;
+import io.rdmabench.operator.kube.Conditions;
 import io.rdmabench.operator.store.KnownNodeStore;
 import java.time.Instant;
 import java.util.List;
@@ -124,12 +124,7 @@ final class ScheduleStatusWriter {
 
   private Condition condition(Condition common, String type, boolean isTrue, Instant now) {
     String value = isTrue ? "True" : "False";
-    String since =
-        requireNonNullElse(written.conditions(), List.<Condition>of()).stream()
-            .filter(old -> old.getType().equals(type) && old.getStatus().equals(value))
-            .map(Condition::getLastTransitionTime)
-            .findFirst()
-            .orElse(now.toString());
+    String since = Conditions.lastTransitionTime(written.conditions(), type, value, now);
     return common.edit().withType(type).withStatus(value).withLastTransitionTime(since).build();
   }
 }

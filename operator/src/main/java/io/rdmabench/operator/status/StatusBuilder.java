@@ -2,7 +2,6 @@ package io.rdmabench.operator.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.Condition;
 import io.rdmabench.analysis.judge.Verdict;
@@ -19,6 +18,7 @@ import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.protocol.RunCheckpoint;
 import io.rdmabench.model.protocol.RunnerState;
+import io.rdmabench.operator.kube.Conditions;
 import io.rdmabench.operator.pods.RunnerPods;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -95,12 +95,7 @@ public record StatusBuilder(
   }
 
   private Condition condition(String type, String value, Phase phase, String message) {
-    String since =
-        requireNonNullElse(previous.conditions(), List.<Condition>of()).stream()
-            .filter(old -> old.getType().equals(type) && old.getStatus().equals(value))
-            .map(Condition::getLastTransitionTime)
-            .findFirst()
-            .orElse(timestamp(now));
+    String since = Conditions.lastTransitionTime(previous.conditions(), type, value, now);
     return new Condition(since, message, null, phase.name(), value, type);
   }
 

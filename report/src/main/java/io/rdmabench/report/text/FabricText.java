@@ -17,7 +17,7 @@ final class FabricText {
   static List<String> lines(ReportView view) {
     List<FabricPart> parts = view.fabric();
     if (!view.report().tests().isEmpty()) {
-      return parts.isEmpty() ? List.of() : List.of("Fabric: %s.".formatted(census(parts)));
+      return parts.isEmpty() ? List.of() : List.of("Fabric: %s.".formatted(countSwitches(parts)));
     }
     var lines = new ArrayList<String>();
     List<List<FabricPart>> kinds =
@@ -33,7 +33,7 @@ final class FabricText {
     List<FabricPart> rest = kinds.stream().skip(MAX_TABLES).flatMap(List::stream).toList();
     if (!rest.isEmpty()) {
       lines.add("");
-      lines.add("The rest has %s. -o json has them all.".formatted(census(rest)));
+      lines.add("The rest has %s. -o json has them all.".formatted(countSwitches(rest)));
     }
     // The table of each host already says where its cables lead.
     Table<?> hostPorts = FabricTables.hostPorts(view.topology());
@@ -44,7 +44,7 @@ final class FabricText {
     return lines;
   }
 
-  private static String census(List<FabricPart> parts) {
-    return FabricPart.census(parts.stream().flatMap(part -> part.switches().stream()));
+  private static String countSwitches(List<FabricPart> parts) {
+    return FabricPart.countSwitches(parts.stream().flatMap(part -> part.switches().stream()));
   }
 }

@@ -51,8 +51,7 @@ final class PortText {
     String link =
         hosts.stream()
             .filter(host -> host.node().equals(end.node()))
-            .flatMap(host -> host.ports().stream())
-            .filter(port -> port.device().equals(end.device()) && port.port() == end.port())
+            .flatMap(host -> host.port(end.device(), end.port()).stream())
             .findFirst()
             .map(port -> HostTables.link(port) + ", ")
             .orElse("");

@@ -95,7 +95,7 @@ public record FabricPart(Kind kind, List<SwitchView> switches) {
   }
 
   /** Such as {@code 31 leaves, 9 spines, 542 host ports}. */
-  public static String census(Stream<SwitchView> switches) {
+  public static String countSwitches(Stream<SwitchView> switches) {
     List<SwitchView> all = switches.sorted(comparingInt(SwitchView::tier)).toList();
     long hostPorts = all.stream().mapToLong(each -> each.toHosts().size()).sum();
     return Groups.by(all.stream(), each -> each.noun(1))
@@ -107,7 +107,7 @@ public record FabricPart(Kind kind, List<SwitchView> switches) {
   /** Its switches and cables, counted. */
   public String summary() {
     String rates = rates(cables());
-    return census(switches.stream())
+    return countSwitches(switches.stream())
         + (rates.isEmpty() ? "." : ". Links: %s.".formatted(rates))
         + (kind == Kind.Ethernet ? " Only what LLDP and probes showed is known." : "");
   }

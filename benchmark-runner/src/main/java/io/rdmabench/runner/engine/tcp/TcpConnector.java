@@ -49,7 +49,7 @@ final class TcpConnector {
   private final long greeting;
 
   /** Where the server listens, and what the client must say there. */
-  record Invitation(int port, String secret) {}
+  record Listening(int port, String secret) {}
 
   TcpConnector(
       NativeScope scope, ControlChannel channel, TcpInterface own, InetAddress peer, int count) {
@@ -67,15 +67,16 @@ final class TcpConnector {
   }
 
   List<TcpSocket> connect() {
-    Invitation invitation = channel.receive(Invitation.class);
-    byte[] secret = HexFormat.of().parseHex(invitation.secret());
-    if (invitation.port() < FIRST_PORT
-        || invitation.port() > LAST_PORT
+    Listening listening = channel.receive(Listening.class);
+    byte[] secret = HexFormat.of().parseHex(listening.secret());
+    if (listening.port() < FIRST_PORT
+        || listening.port() > LAST_PORT
         || secret.length != SECRET_BYTES) {
       throw MeasurementException.setup(
-          "The peer's invitation to connect is not valid.", "Run the same release on both ends.");
+          "The peer named a port or a secret that is not valid.",
+          "Run the same release on both ends.");
     }
-    var target = new InetSocketAddress(peer, invitation.port());
+    var target = new InetSocketAddress(peer, listening.port());
     var sockets = new ArrayList<TcpSocket>();
     for (int index = 0; index < count; index++) {
       sockets.add(TcpSocket.connect(scope, own.address(), own.name(), target));
@@ -90,7 +91,7 @@ final class TcpConnector {
         pause(
             deadlineNanos,
             "TCP port %d did not answer in %s."
-                .formatted(invitation.port(), Times.format(CONNECT_TIMEOUT)));
+                .formatted(listening.port(), Times.format(CONNECT_TIMEOUT)));
       }
     }
     return sockets;
@@ -107,7 +108,7 @@ final class TcpConnector {
         if (listener != null) {
           byte[] secret = new byte[SECRET_BYTES];
           RANDOM.nextBytes(secret);
-          channel.send(new Invitation(port, HexFormat.of().formatHex(secret)));
+          channel.send(new Listening(port, HexFormat.of().formatHex(secret)));
           return acceptAll(listener, port, secret);
         }
       }

@@ -15,9 +15,10 @@ import java.util.stream.Stream;
 /**
  * The network interface that holds a port's address.
  *
- * @param rivals the host's other interfaces in its subnet, if Linux may take its packets on those
+ * @param othersInSubnet the host's other interfaces in its subnet, if Linux may take its packets on
+ *     those
  */
-record TcpInterface(InetAddress address, String name, int mtuBytes, List<String> rivals) {
+record TcpInterface(InetAddress address, String name, int mtuBytes, List<String> othersInSubnet) {
   private static final String IPV4_SETTINGS = "proc/sys/net/ipv4/conf/";
 
   static TcpInterface of(Endpoint end) {
@@ -35,7 +36,7 @@ record TcpInterface(InetAddress address, String name, int mtuBytes, List<String>
       if (found == null) {
         throw gone(end);
       }
-      return new TcpInterface(address, found.getName(), found.getMTU(), rivalsOf(own));
+      return new TcpInterface(address, found.getName(), found.getMTU(), othersInSubnetOf(own));
     } catch (SocketException e) {
       throw gone(end);
     }
@@ -45,7 +46,7 @@ record TcpInterface(InetAddress address, String name, int mtuBytes, List<String>
    * Such an interface answers ARP for our address by default. With a strict filter on the reverse
    * path, its route also makes Linux drop what comes in on ours.
    */
-  private static List<String> rivalsOf(IpAddress own) throws SocketException {
+  private static List<String> othersInSubnetOf(IpAddress own) throws SocketException {
     boolean isStrict = setting(own.networkInterface(), "rp_filter") == 1;
     return NetworkInterface.networkInterfaces()
         .filter(

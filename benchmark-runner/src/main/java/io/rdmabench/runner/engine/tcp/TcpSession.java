@@ -57,7 +57,7 @@ public final class TcpSession {
       String address,
       String networkInterface,
       int mtuBytes,
-      List<String> rivals,
+      List<String> othersInSubnet,
       long payloadSeed) {}
 
   record InStep() {}
@@ -114,7 +114,7 @@ public final class TcpSession {
             requireNonNull(task.self().address()),
             own.name(),
             own.mtuBytes(),
-            own.rivals(),
+            own.othersInSubnet(),
             ThreadLocalRandom.current().nextLong());
     Hello theirs = channel.exchange(ours, Hello.class);
     ends.addAll(task.client() ? List.of(ours, theirs) : List.of(theirs, ours));
@@ -197,14 +197,14 @@ public final class TcpSession {
       return failure;
     }
     for (Hello end : ends) {
-      if (!end.rivals().isEmpty()) {
+      if (!end.othersInSubnet().isEmpty()) {
         return MeasurementException.setup(
             "%s On %s, %s is in one subnet with %s, so Linux may send or take its packets on the wrong port."
                 .formatted(
                     failure.getMessage(),
                     end.node(),
                     end.networkInterface(),
-                    Words.list(end.rivals())),
+                    Words.list(end.othersInSubnet())),
             Reason.SharedSubnet.remedy() + " If that does not help: " + failure.remedy());
       }
     }

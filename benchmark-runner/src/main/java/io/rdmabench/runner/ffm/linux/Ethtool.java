@@ -13,8 +13,6 @@ import java.util.Map;
 
 /** The ioctl of ethtool. Constants are from linux/ethtool.h. */
 public final class Ethtool {
-  static final int AF_INET = 2;
-  static final int SOCK_DGRAM = 2;
   static final int IFNAMSIZ = 16;
   static final int SIOCETHTOOL = 0x8946;
   static final int ETHTOOL_GDRVINFO = 0x03;
@@ -96,7 +94,7 @@ public final class Ethtool {
     byte[] name = networkInterface.getBytes(UTF_8);
     NativeMemory.write(Ifreq.NAME.addressIn(request), name, Math.min(name.length, IFNAMSIZ - 1));
     Ifreq.DATA.set(request, command);
-    int socket = Libc.socket(scope, AF_INET, SOCK_DGRAM, 0);
+    int socket = Libc.socket(scope, InetSockets.AF_INET, InetSockets.SOCK_DGRAM, 0);
     Libc.LIBRARY.callChecked("ioctl", socket, SIOCETHTOOL, request);
   }
 }

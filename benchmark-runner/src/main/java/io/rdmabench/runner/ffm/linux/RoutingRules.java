@@ -28,7 +28,7 @@ public final class RoutingRules {
   /** Returns the sources that have a rule of their own, if the kernel answers. */
   public static Optional<List<IpAddress>> sources() {
     byte[] request = new byte[FibRuleHdr.BYTES];
-    request[FibRuleHdr.FAMILY.offset()] = Ethtool.AF_INET;
+    request[FibRuleHdr.FAMILY.offset()] = InetSockets.AF_INET;
     try (var scope = new NativeScope()) {
       List<ByteBuffer> rules =
           new Netlink(scope, Netlink.NETLINK_ROUTE)

@@ -11,7 +11,6 @@ import io.rdmabench.runner.ffm.Libc;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
 import java.lang.foreign.MemorySegment;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,7 @@ public final class TcpSocket implements AutoCloseable {
       InetSocketAddress own, String networkInterface, int backlog) {
     TcpSocket socket = open(own, networkInterface);
     try {
-      socket.setOption(UdpProbe.SOL_SOCKET, SO_REUSEADDR, 1, Integer.BYTES);
+      socket.setOption(InetSockets.SOL_SOCKET, SO_REUSEADDR, 1, Integer.BYTES);
       if (socket.callWith("bind", own) == 0
           && (int) Libc.LIBRARY.call("listen", socket.descriptor, backlog) == 0) {
         return socket;
@@ -87,15 +86,15 @@ public final class TcpSocket implements AutoCloseable {
   /** Returns null if nobody waits. The caller closes the socket. */
   public @Nullable Accepted accept() {
     try (var scope = new NativeScope()) {
-      long address = scope.allocate(UdpProbe.SockaddrIn6.BYTES);
+      long address = scope.allocate(InetSockets.SockaddrIn6.BYTES);
       long length = scope.allocate(Long.BYTES);
-      NativeMemory.setLong(length, UdpProbe.SockaddrIn6.BYTES);
+      NativeMemory.setLong(length, InetSockets.SockaddrIn6.BYTES);
       int accepted =
           (int)
               Libc.LIBRARY.call(
                   "accept4", descriptor, address, length, SOCK_NONBLOCK | SOCK_CLOEXEC);
       if (accepted >= 0) {
-        return new Accepted(new TcpSocket(accepted), UdpProbe.addressIn(address));
+        return new Accepted(new TcpSocket(accepted), InetSockets.addressIn(address));
       } else if (Downcalls.errno() == EAGAIN || Downcalls.errno() == ECONNABORTED) {
         return null;
       }
@@ -133,14 +132,13 @@ public final class TcpSocket implements AutoCloseable {
     if (!isClosed) {
       isClosed = true;
       // The two ints of a struct linger: on, and no time.
-      trySetOption(UdpProbe.SOL_SOCKET, SO_LINGER, 1, Long.BYTES);
+      trySetOption(InetSockets.SOL_SOCKET, SO_LINGER, 1, Long.BYTES);
       Libc.LIBRARY.call("close", descriptor);
     }
   }
 
   private static TcpSocket open(InetSocketAddress ofFamily, String networkInterface) {
-    int family =
-        ofFamily.getAddress() instanceof Inet6Address ? UdpProbe.AF_INET6 : Ethtool.AF_INET;
+    int family = InetSockets.familyOf(ofFamily);
     int descriptor =
         (int) Libc.LIBRARY.call("socket", family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (descriptor < 0) {
@@ -154,8 +152,8 @@ public final class TcpSocket implements AutoCloseable {
               Libc.LIBRARY.call(
                   "setsockopt",
                   descriptor,
-                  UdpProbe.SOL_SOCKET,
-                  UdpProbe.SO_BINDTODEVICE,
+                  InetSockets.SOL_SOCKET,
+                  InetSockets.SO_BINDTODEVICE,
                   scope.copyOf(name),
                   name.length);
       int errno = Downcalls.errno();
@@ -174,8 +172,8 @@ public final class TcpSocket implements AutoCloseable {
           Libc.LIBRARY.call(
               function,
               descriptor,
-              UdpProbe.sockaddr(scope, address, 0),
-              UdpProbe.SockaddrIn6.BYTES);
+              InetSockets.sockaddr(scope, address, 0),
+              InetSockets.SockaddrIn6.BYTES);
     }
   }
 

@@ -11,7 +11,6 @@ import io.rdmabench.runner.ffm.NativeScope;
 import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 import java.net.Inet6Address;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -32,9 +31,6 @@ public record UdpProbe(
     InetSocketAddress to,
     int trafficClass,
     int flowLabel) {
-  static final int AF_INET6 = 10;
-  static final int SOL_SOCKET = 1;
-  static final int SO_BINDTODEVICE = 25;
   static final int IPPROTO_IP = 0;
   static final int IP_TOS = 1;
   static final int IP_TTL = 2;
@@ -52,20 +48,6 @@ public record UdpProbe(
   static final int ECONNREFUSED = 111;
 
   private static final int CONTROL_BYTES = 256;
-
-  @Struct("sockaddr_in")
-  interface SockaddrIn {
-    StructField FAMILY = new StructField("sin_family", 0, 2);
-    StructField PORT = new StructField("sin_port", 2, 2);
-    StructField ADDRESS = new StructField("sin_addr", 4, 4);
-  }
-
-  @Struct("sockaddr_in6")
-  interface SockaddrIn6 {
-    int BYTES = 28;
-    StructField FLOW_INFO = new StructField("sin6_flowinfo", 4, 4);
-    StructField ADDRESS = new StructField("sin6_addr", 8, 16);
-  }
 
   @Struct("iovec")
   interface Iovec {
@@ -107,21 +89,22 @@ public record UdpProbe(
   }
 
   /** Sends it with this time to live, and waits for the answer. */
-  public Optional<Answer> send(int ttl, Duration patience) {
+  public Optional<Answer> send(int ttl, Duration timeout) {
     try (var scope = new NativeScope()) {
       int socket = open(scope, ttl);
       long payload = scope.copyOf(new byte[] {(byte) ttl});
-      long target = sockaddr(scope, to, flowLabel);
-      if (Libc.LIBRARY.call("sendto", socket, payload, 1, 0, target, SockaddrIn6.BYTES) < 0) {
+      long target = InetSockets.sockaddr(scope, to, flowLabel);
+      if (Libc.LIBRARY.call("sendto", socket, payload, 1, 0, target, InetSockets.SockaddrIn6.BYTES)
+          < 0) {
         throw Errno.failure("sendto", Downcalls.errno());
       }
-      Libc.awaitAny(List.of(socket), (int) patience.toMillis());
+      Libc.awaitAny(List.of(socket), (int) timeout.toMillis());
       return receive(scope, socket, ttl);
     }
   }
 
   private int open(NativeScope scope, int ttl) {
-    int socket = Libc.socket(scope, isIpv6() ? AF_INET6 : Ethtool.AF_INET, Ethtool.SOCK_DGRAM, 0);
+    int socket = Libc.socket(scope, InetSockets.familyOf(to), InetSockets.SOCK_DGRAM, 0);
     Map<Integer, Integer> options =
         isIpv6()
             ? Map.of(
@@ -144,8 +127,14 @@ public record UdpProbe(
     // The source address alone does not keep it from leaving by another rail.
     byte[] name = networkInterface.getBytes(UTF_8);
     Libc.LIBRARY.callChecked(
-        "setsockopt", socket, SOL_SOCKET, SO_BINDTODEVICE, scope.copyOf(name), name.length);
-    Libc.LIBRARY.callChecked("bind", socket, sockaddr(scope, from, 0), SockaddrIn6.BYTES);
+        "setsockopt",
+        socket,
+        InetSockets.SOL_SOCKET,
+        InetSockets.SO_BINDTODEVICE,
+        scope.copyOf(name),
+        name.length);
+    Libc.LIBRARY.callChecked(
+        "bind", socket, InetSockets.sockaddr(scope, from, 0), InetSockets.SockaddrIn6.BYTES);
     return socket;
   }
 
@@ -171,9 +160,7 @@ public record UdpProbe(
   }
 
   private Answer answerIn(long error) {
-    StructField field = addressField(isIpv6());
-    byte[] sender =
-        NativeMemory.bytesAt(field.addressIn(error + SockExtendedErr.BYTES), field.sizeBytes());
+    byte[] sender = InetSockets.addressIn(error + SockExtendedErr.BYTES).getAddress();
     String address = IpAddress.text(sender);
     // A firewall on the target may give another error than that of a closed port.
     if (SockExtendedErr.ERRNO.get(error) == ECONNREFUSED
@@ -183,30 +170,6 @@ public record UdpProbe(
     int expired = isIpv6() ? ICMPV6_TIME_EXCEED : ICMP_TIME_EXCEEDED;
     boolean hasExpired = SockExtendedErr.TYPE.get(error) == expired;
     return new Answer(hasExpired ? Answer.Kind.Expired : Answer.Kind.Unreachable, address);
-  }
-
-  /** The two families have their first two fields in common. */
-  static long sockaddr(NativeScope scope, InetSocketAddress address, int label) {
-    boolean isIpv6 = address.getAddress() instanceof Inet6Address;
-    long struct = scope.allocate(SockaddrIn6.BYTES);
-    SockaddrIn.FAMILY.set(struct, isIpv6 ? AF_INET6 : Ethtool.AF_INET);
-    SockaddrIn.PORT.set(struct, Short.reverseBytes((short) address.getPort()));
-    if (isIpv6) {
-      SockaddrIn6.FLOW_INFO.set(struct, Integer.reverseBytes(label));
-    }
-    byte[] bytes = address.getAddress().getAddress();
-    NativeMemory.write(addressField(isIpv6).addressIn(struct), bytes, bytes.length);
-    return struct;
-  }
-
-  static InetAddress addressIn(long sockaddr) {
-    StructField field = addressField(SockaddrIn.FAMILY.get(sockaddr) == AF_INET6);
-    return InetAddress.ofLiteral(
-        IpAddress.text(NativeMemory.bytesAt(field.addressIn(sockaddr), field.sizeBytes())));
-  }
-
-  private static StructField addressField(boolean isIpv6) {
-    return isIpv6 ? SockaddrIn6.ADDRESS : SockaddrIn.ADDRESS;
   }
 
   private boolean isIpv6() {

@@ -7,16 +7,15 @@ import io.rdmabench.runner.ffm.Errno;
 import io.rdmabench.runner.ffm.Libc;
 import io.rdmabench.runner.ffm.NativeMemory;
 import io.rdmabench.runner.ffm.NativeScope;
+import io.rdmabench.runner.ffm.linux.InetSockets;
 import io.rdmabench.runner.ffm.verbs.QueuePair.QpInitAttr;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaCmEvent;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaCmId;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaConnParam;
 import io.rdmabench.runner.ffm.verbs.RdmaCm.RdmaEventChannel;
-import io.rdmabench.runner.ffm.verbs.RdmaCm.SockaddrIn;
-import io.rdmabench.runner.ffm.verbs.RdmaCm.SockaddrIn6;
 import io.rdmabench.runner.ffm.verbs.VerbsStructs.IbvContext;
-import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -188,15 +187,7 @@ public final class ConnectionManager {
   }
 
   private long socketAddress(InetAddress address, int port) {
-    long result = scope.allocate(SockaddrIn6.BYTES);
-    byte[] bytes = address.getAddress();
-    boolean ipv4 = address instanceof Inet4Address;
-    // Both families start with these two members.
-    SockaddrIn.FAMILY.set(result, ipv4 ? RdmaCm.AF_INET : RdmaCm.AF_INET6);
-    SockaddrIn.PORT.set(result, Short.reverseBytes((short) port));
-    NativeMemory.write(
-        (ipv4 ? SockaddrIn.ADDRESS : SockaddrIn6.ADDRESS).addressIn(result), bytes, bytes.length);
-    return result;
+    return InetSockets.sockaddr(scope, new InetSocketAddress(address, port), /* flowLabel= */ 0);
   }
 
   private void expect(int type) {

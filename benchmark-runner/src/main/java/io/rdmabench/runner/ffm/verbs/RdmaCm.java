@@ -4,7 +4,7 @@ import io.rdmabench.runner.ffm.NativeLibrary;
 import io.rdmabench.runner.ffm.Struct;
 import io.rdmabench.runner.ffm.StructField;
 
-/** librdmacm, with the constants and structs of rdma/rdma_cma.h and netinet/in.h. */
+/** librdmacm, with the constants and structs of rdma/rdma_cma.h. */
 final class RdmaCm {
   static final NativeLibrary LIBRARY =
       new NativeLibrary("librdmacm.so.1", "Install librdmacm (on Debian and Ubuntu: librdmacm1).");
@@ -20,8 +20,6 @@ final class RdmaCm {
   static final int RDMA_CM_EVENT_CONNECT_REQUEST = 4;
   static final int RDMA_CM_EVENT_UNREACHABLE = 7;
   static final int RDMA_CM_EVENT_ESTABLISHED = 9;
-  static final int AF_INET = 2;
-  static final int AF_INET6 = 10;
 
   private RdmaCm() {}
 
@@ -54,18 +52,5 @@ final class RdmaCm {
     StructField INITIATOR_DEPTH = new StructField("initiator_depth", 10, 1);
     StructField RETRY_COUNT = new StructField("retry_count", 12, 1);
     StructField RNR_RETRY_COUNT = new StructField("rnr_retry_count", 13, 1);
-  }
-
-  @Struct("sockaddr_in")
-  interface SockaddrIn {
-    StructField FAMILY = new StructField("sin_family", 0, 2);
-    StructField PORT = new StructField("sin_port", 2, 2);
-    StructField ADDRESS = new StructField("sin_addr", 4, 4);
-  }
-
-  @Struct("sockaddr_in6")
-  interface SockaddrIn6 {
-    int BYTES = 28;
-    StructField ADDRESS = new StructField("sin6_addr", 8, 16);
   }
 }

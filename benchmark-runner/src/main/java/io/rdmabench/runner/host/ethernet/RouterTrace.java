@@ -41,7 +41,7 @@ public final class RouterTrace {
   private static final int LENGTH_SAMPLES = 6;
 
   private static final Duration TIME_LIMIT = Duration.ofSeconds(3);
-  private static final Duration PATIENCE = Duration.ofMillis(100);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofMillis(100);
   private static final Duration PROBE_GAP = Duration.ofMillis(2);
 
   /**
@@ -54,7 +54,7 @@ public final class RouterTrace {
   private final InetAddress target;
   private final int trafficClass;
   private final long deadlineNanos = System.nanoTime() + TIME_LIMIT.toNanos();
-  private Duration patience = PATIENCE;
+  private Duration answerTimeout = ANSWER_TIMEOUT;
 
   /** What the ordinary traceroute has found, by TTL. */
   private final TreeMap<Integer, String> routers = new TreeMap<>();
@@ -108,7 +108,7 @@ public final class RouterTrace {
     var own = new HashMap<Integer, String>();
     if (!follow(label, maxTtl, own)) {
       // The wait for the missing answer was part of the interval.
-      awaitRetry(RATE_LIMIT_INTERVAL.minus(patience));
+      awaitRetry(RATE_LIMIT_INTERVAL.minus(answerTimeout));
       follow(label, maxTtl, own);
     }
     var routes = new ArrayList<>(List.of(route(label, own)));
@@ -225,7 +225,7 @@ public final class RouterTrace {
 
   private Optional<Answer> probe(int sourcePort, int port, int label, int ttl) {
     pause(PROBE_GAP);
-    Duration wait = withinDeadline(patience);
+    Duration wait = withinDeadline(answerTimeout);
     if (!wait.isPositive()) {
       return Optional.empty();
     }
@@ -241,7 +241,7 @@ public final class RouterTrace {
   /** The silence may also be that of a slow router, so later probes wait longer. */
   private void awaitRetry(Duration time) {
     pause(time);
-    patience = PATIENCE.multipliedBy(2);
+    answerTimeout = ANSWER_TIMEOUT.multipliedBy(2);
   }
 
   private void pause(Duration time) {

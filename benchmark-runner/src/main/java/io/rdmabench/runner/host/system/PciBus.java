@@ -1,41 +1,21 @@
 package io.rdmabench.runner.host.system;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.rdmabench.model.host.Pci;
-import io.rdmabench.model.host.Platform;
 import java.nio.file.Path;
 import java.util.BitSet;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a card's PCI address and links up to the root, and the other adapters and GPUs. */
+/** Reads a card's PCI address and links up to the root. */
 public record PciBus(SystemFiles files) {
-  private static final String FUNCTIONS = "sys/bus/pci/devices/";
-  private static final Predicate<String> IS_ADDRESS =
+
+  static final Predicate<String> IS_ADDRESS =
       Pattern.compile("\\p{XDigit}{4,}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]").asMatchPredicate();
-
-  private static final long MELLANOX = 0x15b3;
-  private static final Set<Long> GPU_VENDORS = Set.of(0x10deL, 0x1002L);
-
-  /** The PCI classes of InfiniBand (network controller and serial bus) and of Omni-Path. */
-  private static final Set<Long> FABRIC_CLASSES = Set.of(0x0207L, 0x0c06L, 0x0208L);
-
-  private static final Set<Long> NETWORK_CLASSES = Set.of(0x0200L, 0x0280L);
-
-  /**
-   * The PCI classes of 3D controllers, other display controllers and accelerators. VGA is left out,
-   * since it is often a BMC's console.
-   */
-  private static final Set<Long> GPU_CLASSES = Set.of(0x0302L, 0x0380L, 0x1200L);
 
   /** Returns a device's PCI address and links, if it is on the bus. */
   public Optional<Pci> pciOf(String device) {
@@ -96,55 +76,6 @@ public record PciBus(SystemFiles files) {
   }
 
   /**
-   * Returns the adapters that lack an RDMA device but should have one, judging by their class,
-   * their vendor, or a working adapter of the same model. In an Ethernet bond, one function has the
-   * device for both.
-   */
-  public List<Platform.Adapter> adaptersWithoutDevice() {
-    List<String> adapters = functions().filter(this::isPhysicalAdapter).toList();
-    var working = new HashSet<String>();
-    for (String address : adapters) {
-      // The directory exists, though empty, when the device is in another network namespace.
-      if (files.exists(FUNCTIONS + address + "/infiniband")) {
-        working.add(address);
-      }
-    }
-    for (String device : files.list(SystemFiles.RDMA_DEVICES)) {
-      foldersToRoot(device).stream().limit(1).map(PciBus::addressOf).forEach(working::add);
-    }
-    Set<String> workingSlots = working.stream().map(Pci::slotOf).collect(toSet());
-    Set<String> workingModels =
-        working.stream().flatMap(address -> idAt(FUNCTIONS + address).stream()).collect(toSet());
-    var bySlot = new LinkedHashMap<String, Platform.Adapter>();
-    for (String address : adapters) {
-      Optional<String> id = idAt(FUNCTIONS + address);
-      boolean rdmaModel =
-          vendorOf(address) == MELLANOX || id.filter(workingModels::contains).isPresent();
-      boolean needsDevice =
-          FABRIC_CLASSES.contains(classOf(address))
-              || (rdmaModel && !workingSlots.contains(Pci.slotOf(address)));
-      if (needsDevice && !working.contains(address)) {
-        String driver = driverAt(FUNCTIONS + address).orElse(null);
-        bySlot.putIfAbsent(
-            Pci.slotOf(address), new Platform.Adapter(address, id.orElse("unknown"), driver));
-      }
-    }
-    return List.copyOf(bySlot.values());
-  }
-
-  private boolean isPhysicalAdapter(String address) {
-    long pciClass = classOf(address);
-    return (FABRIC_CLASSES.contains(pciClass) || NETWORK_CLASSES.contains(pciClass))
-        && !files.exists(FUNCTIONS + address + "/physfn");
-  }
-
-  public boolean hasGpus() {
-    return functions()
-        .filter(address -> GPU_CLASSES.contains(classOf(address)))
-        .anyMatch(address -> GPU_VENDORS.contains(vendorOf(address)));
-  }
-
-  /**
    * Returns the IOMMU mode. A kernel with IOMMU support has /sys/kernel/iommu_groups even when the
    * IOMMU is off.
    */
@@ -188,7 +119,7 @@ public record PciBus(SystemFiles files) {
     return files.field(folder + "/uevent", "DRIVER=");
   }
 
-  private Optional<String> idAt(String folder) {
+  Optional<String> idAt(String folder) {
     Optional<Long> vendor = files.count(folder + "/vendor");
     Optional<Long> device = files.count(folder + "/device");
     return vendor.flatMap(v -> device.map(d -> "%04x:%04x".formatted(v, d)));
@@ -196,18 +127,6 @@ public record PciBus(SystemFiles files) {
 
   private static boolean isFunction(Path path) {
     return IS_ADDRESS.test(addressOf(path.toString()));
-  }
-
-  private Stream<String> functions() {
-    return files.list(FUNCTIONS).stream().filter(IS_ADDRESS);
-  }
-
-  private long classOf(String address) {
-    return files.count(FUNCTIONS + address + "/class").orElse(0L) >> Byte.SIZE;
-  }
-
-  private long vendorOf(String address) {
-    return files.count(FUNCTIONS + address + "/vendor").orElse(0L);
   }
 
   static String addressOf(String folder) {

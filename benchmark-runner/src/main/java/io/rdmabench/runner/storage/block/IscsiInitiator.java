@@ -28,7 +28,7 @@ record IscsiInitiator(
     UdevIgnoreRule udev,
     StorageEnvironment environment,
     CommandRunner commands)
-    implements BlockTarget.Initiator {
+    implements Initiator {
   private static final String SESSIONS = "sys/class/iscsi_session/";
   private static final int DEFAULT_PORT = 3260;
   private static final SystemFiles FILES = SystemFiles.LIVE;
@@ -65,8 +65,8 @@ record IscsiInitiator(
     }
     boolean overRdma = recordFile.record().overRdma();
     String module = overRdma ? "ib_iser" : "iscsi_tcp";
-    BlockTarget.loadModule(module, "iser-dkms or kmod-iser", overRdma, environment, commands);
-    String address = BlockTarget.resolve(spec.server());
+    Initiator.loadModule(module, "iser-dkms or kmod-iser", overRdma, environment, commands);
+    String address = Initiator.resolve(spec.server());
     String portal =
         "%s:%d".formatted(address.contains(":") ? "[" + address + "]" : address, port());
     if (iscsiadm(commands, List.of("-m", "node")).mentions(portal + ",-1 " + spec.target())) {
@@ -141,7 +141,7 @@ record IscsiInitiator(
     return sessions()
         .filter(
             session ->
-                List.of(spec.server(), BlockTarget.resolve(spec.server()))
+                List.of(spec.server(), Initiator.resolve(spec.server()))
                         .contains(portalAttribute(session, "address"))
                     && portalAttribute(session, "port").equals(String.valueOf(port())));
   }

@@ -29,7 +29,7 @@ record NvmeInitiator(
     UdevIgnoreRule udev,
     StorageEnvironment environment,
     CommandRunner commands)
-    implements BlockTarget.Initiator {
+    implements Initiator {
   private static final String CONTROLLERS = "sys/class/nvme/";
   private static final int DEFAULT_PORT = 4420;
 
@@ -48,7 +48,7 @@ record NvmeInitiator(
    */
   @Override
   public void connect() {
-    String address = BlockTarget.resolve(spec.server());
+    String address = Initiator.resolve(spec.server());
     List<String> existing = controllers().toList();
     if (existing.stream().anyMatch(controller -> hasAddress(controller, address))) {
       return;
@@ -60,7 +60,7 @@ record NvmeInitiator(
     }
     boolean overRdma = recordFile.record().overRdma();
     String packages = "mlnx-nvme-dkms or kmod-mlnx-nvme";
-    BlockTarget.loadModule("nvme-" + transport(), packages, overRdma, environment, commands);
+    Initiator.loadModule("nvme-" + transport(), packages, overRdma, environment, commands);
     udev.install(udevMatchSubsystem());
     recordFile.setController(PENDING);
     CommandResult result =
@@ -107,7 +107,7 @@ record NvmeInitiator(
   @Override
   public Optional<String> disk() {
     double wanted = requireNonNullElse(spec.namespaceId(), 1);
-    String address = BlockTarget.resolve(spec.server());
+    String address = Initiator.resolve(spec.server());
     return controllers()
         .filter(controller -> hasAddress(controller, address))
         .flatMap(this::disksOf)
@@ -194,7 +194,7 @@ record NvmeInitiator(
                 record.isOfThisBoot()
                     && PENDING.equals(record.controller())
                     && attribute(controller, "transport").equals(transport())
-                    && hasAddress(controller, BlockTarget.resolve(spec.server())));
+                    && hasAddress(controller, Initiator.resolve(spec.server())));
   }
 
   private Stream<String> controllers() {

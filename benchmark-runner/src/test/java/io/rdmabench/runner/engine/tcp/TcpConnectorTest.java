@@ -71,9 +71,9 @@ class TcpConnectorTest {
                 new ControlAddress("127.0.0.1", listener.port()),
                 CONFIG,
                 new StopSignal())) {
-      TcpConnector.Invitation invitation = channel.receive(TcpConnector.Invitation.class);
-      int port = invitation.port();
-      byte[] secret = HexFormat.of().parseHex(invitation.secret());
+      TcpConnector.Listening listening = channel.receive(TcpConnector.Listening.class);
+      int port = listening.port();
+      byte[] secret = HexFormat.of().parseHex(listening.secret());
 
       try (var _ = new Socket(OWN, port)) {
         assertIsReset(OWN, port, new byte[secret.length], 0);

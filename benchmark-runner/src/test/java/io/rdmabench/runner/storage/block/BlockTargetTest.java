@@ -254,7 +254,7 @@ class BlockTargetTest {
         _ -> Optional.ofNullable(meanwhile.poll()).ifPresent(Runnable::run));
   }
 
-  private final class FakeInitiator implements BlockTarget.Initiator {
+  private final class FakeInitiator implements Initiator {
     @Override
     public void connect() {
       connected = true;
