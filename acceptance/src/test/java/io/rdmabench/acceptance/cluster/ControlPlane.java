@@ -29,7 +29,7 @@ import java.util.UUID;
 public final class ControlPlane implements AutoCloseable {
   public static final Duration TIMEOUT = Duration.ofMinutes(4);
 
-  private static final Path BIN =
+  static final Path BIN =
       Path.of(
           requireNonNull(
               System.getenv("KUBERNETES_BIN"),

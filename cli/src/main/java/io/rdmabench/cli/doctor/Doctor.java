@@ -118,7 +118,7 @@ public record Doctor(
             served.isEmpty()
                 ? INSTALL
                 : "Helm does not upgrade CRDs. Apply them: helm show crds CHART | kubectl apply"
-                    + " --server-side -f -");
+                    + " --server-side --force-conflicts --field-manager=helm -f -");
   }
 
   private Check version(InstalledChart chart) {
