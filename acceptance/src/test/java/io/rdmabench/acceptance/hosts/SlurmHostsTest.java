@@ -175,6 +175,22 @@ class SlurmHostsTest {
     assertThat(Hosts.runLastLineOf(unchanged).ok()).endsWith("Fixed: host2/paced0.\n");
   }
 
+  @Test
+  void aNodeThatIsStillDrainedIsMeasuredAgainOverSsh() {
+    Hosts.sh("host2", "echo 'echo export PACED_PORT_STATE=1' >>/etc/slurm/task-prolog");
+    String job = submit(Hosts.command("on", "login"), "host[1-4]", Hosts.VERBS);
+    assertThat(report(job).phase()).isEqualTo(Phase.Failed);
+    assertThat(drained()).startsWith("host2 ");
+
+    // The fault is in Slurm's prolog, so over ssh it is gone.
+    Command.Result rerun =
+        Hosts.asUser("rdmabench", "rerun", "/shared/scratch/rdmabench-%s.json".formatted(job))
+            .with("--failed", "--hosts", "host[1-4]")
+            .run();
+
+    assertThat(rerun.ok()).endsWith("Fixed: host2/paced0.\n");
+  }
+
   /** Submits the batch script as that user, and returns the job's ID. */
   private static String submit(Command asUser, String nodes, String spec) {
     return asUser
