@@ -12,6 +12,7 @@ import io.rdmabench.analysis.plan.StoragePlan;
 import io.rdmabench.analysis.plan.TestPlan;
 import io.rdmabench.analysis.results.BestByPort;
 import io.rdmabench.crds.spec.BenchmarkSpec;
+import io.rdmabench.crds.spec.Mode;
 import io.rdmabench.crds.spec.PatternSpec;
 import io.rdmabench.crds.spec.ToleranceSpec;
 import io.rdmabench.crds.status.Finding;
@@ -43,6 +44,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One side of a comparison: the table of a run, or the baselines of a schedule's nodes. */
 public final class ComparedRun {
@@ -54,6 +56,9 @@ public final class ComparedRun {
 
   /** Whether it was itself compared with a baseline. */
   boolean hasBaseline;
+
+  /** The release that measured it, if that is known. */
+  @Nullable String release;
 
   /** What the spec asks for. The maps are by test. */
   final Map<String, StoragePlan> storagePlans = new HashMap<>();
@@ -118,7 +123,13 @@ public final class ComparedRun {
     if (header != null && header.launch() != null) {
       run.hasBaseline = header.launch().baseline() != null;
     }
-    return run;
+    return run.measuredBy(report.rdmabenchVersion());
+  }
+
+  /** Release 0.1.0 stored no version. */
+  public ComparedRun measuredBy(@Nullable String version) {
+    release = requireNonNullElse(version, "0.1.0");
+    return this;
   }
 
   /** The tolerances that the run was judged by, or else those in its spec, as a spec has them. */
@@ -183,6 +194,13 @@ public final class ComparedRun {
                     .flatMap(host -> host.port(device, port))
                     .map(Port::physicalPort)
                     .orElse(Port.label(device, port)));
+  }
+
+  /** Counts a node's ports that were measured, or in an inspection those that it has. */
+  long portsInUseOn(String node) {
+    return spec.mode() == Mode.Inspect
+        ? Optional.ofNullable(hosts.get(node)).map(host -> host.ports().size()).orElse(0)
+        : ports.keySet().stream().filter(port -> port.node().equals(node)).count();
   }
 
   /** The rows behind one of this run's workloads. */

@@ -1,6 +1,7 @@
 package io.rdmabench.analysis.compare;
 
 import static java.util.Comparator.naturalOrder;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -13,6 +14,7 @@ import io.rdmabench.model.comparison.Change;
 import io.rdmabench.model.comparison.EarlierFailure;
 import io.rdmabench.model.comparison.EarlierFailure.FailureStatus;
 import io.rdmabench.model.comparison.Uncompared;
+import io.rdmabench.model.finding.NodeFaults;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
 import io.rdmabench.model.results.Grade;
@@ -248,9 +250,30 @@ final class FailureRecheck {
     }
     return RELATIVE_TO_OTHER_HOSTS.contains(reason)
             && comparison.later.hosts.size() < comparison.earlier.hosts.size()
-            && comparison.changesOn(requireNonNullElse(subject.node(), "")).isEmpty()
+            && !hasGainedWhatItLacked()
         ? FailureStatus.StillFailing
         : FailureStatus.Fixed;
+  }
+
+  /** A port, a higher rate or a larger MTU. The few peers of a retry may all lack it too. */
+  private boolean hasGainedWhatItLacked() {
+    String node = requireNonNullElse(subject.node(), "");
+    return subject.device() == null
+        ? comparison.later.portsInUseOn(node) > comparison.earlier.portsInUseOn(node)
+        : settingIn(comparison.later) > settingIn(comparison.earlier);
+  }
+
+  private double settingIn(ComparedRun run) {
+    String node = requireNonNull(subject.node());
+    String wanted =
+        comparison.earlier.physicalPortOf(
+            node, requireNonNull(subject.device()), requireNonNullElse(subject.port(), 1));
+    return Stream.ofNullable(run.hosts.get(node))
+        .flatMap(host -> host.ports().stream())
+        .filter(port -> run.physicalPortOf(node, port.device(), port.port()).equals(wanted))
+        .flatMap(port -> Stream.ofNullable(NodeFaults.settingOf(failure.reason(), port)))
+        .findFirst()
+        .orElse(0.0);
   }
 
   /** Whether the later run lacked what it took to find the failure, or left it in doubt. */

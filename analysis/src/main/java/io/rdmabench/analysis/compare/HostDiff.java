@@ -34,11 +34,20 @@ final class HostDiff {
 
   private final Map<String, String> railsAfter = new HashMap<>();
 
-  private HostDiff() {}
+  /** Otherwise a fact that one run lacks may be one that its release did not read. */
+  private final boolean isOfOneRelease;
+
+  private HostDiff(boolean isOfOneRelease) {
+    this.isOfOneRelease = isOfOneRelease;
+  }
 
   /** The changes on the hosts that both runs have. A mount that fell back to TCP comes first. */
   static Set<HostChange> between(ComparedRun earlier, ComparedRun later) {
-    var diff = new HostDiff();
+    var diff =
+        new HostDiff(
+            earlier.release == null
+                || later.release == null
+                || earlier.release.equals(later.release));
     earlier.ports.values().forEach(end -> diff.railsBefore.putIfAbsent(end.label(), end.rail()));
     later.ports.values().forEach(end -> diff.railsAfter.putIfAbsent(end.label(), end.rail()));
     diff.compareTransports(earlier.storage, later.storage);
@@ -98,6 +107,9 @@ final class HostDiff {
 
   private void compare(
       String node, @Nullable String device, String path, JsonNode before, JsonNode after) {
+    if (!isOfOneRelease && (before.isMissingNode() || after.isMissingNode())) {
+      return;
+    }
     if (before.isObject() || after.isObject()) {
       var fields = new LinkedHashSet<String>();
       before.fieldNames().forEachRemaining(fields::add);

@@ -142,7 +142,7 @@ public final class HealthUpdate {
         rails,
         failing.isEmpty() ? storageTraffic(finding) : trafficOf(failing),
         portOf(node, finding.device(), finding.port())
-            .map(port -> settingOf(finding.reason(), port))
+            .map(port -> NodeFaults.settingOf(finding.reason(), port))
             .orElse(null),
         ofCounters && plan.tests().stream().anyMatch(test -> !plan.metricOf(test).isLatency()),
         plan.tests().stream()
@@ -249,7 +249,7 @@ public final class HealthUpdate {
     Endpoint end = later.port();
     return was == null
         || portOf(end.node(), end.device(), end.port())
-            .map(port -> settingOf(fault.reason(), port))
+            .map(port -> NodeFaults.settingOf(fault.reason(), port))
             .filter(is -> is > was)
             .isPresent();
   }
@@ -315,16 +315,6 @@ public final class HealthUpdate {
     return device == null
         ? Optional.empty()
         : requireNonNull(hosts.get(node)).port(device, requireNonNullElse(port, 1));
-  }
-
-  private static @Nullable Double settingOf(String reason, Port port) {
-    if (reason.equals(Reason.MtuTooSmall.name())) {
-      return (double) port.mtuBytes();
-    }
-    // A bond's rate is that of one member.
-    return reason.equals(Reason.LinkRateLow.name()) && port.dataRateGbps() != null
-        ? port.rateOrZeroGbps() * Math.max(1, port.linksUp())
-        : null;
   }
 
   private int railsOfRun() {

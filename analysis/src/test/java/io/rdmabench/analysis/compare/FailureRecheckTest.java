@@ -1,5 +1,6 @@
 package io.rdmabench.analysis.compare;
 
+import static java.util.stream.Collectors.counting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.rdmabench.analysis.judge.Verdict;
@@ -114,6 +115,40 @@ class FailureRecheckTest {
     assertThat(statuses(compare(failed, run(cluster.subList(0, 4), 1))))
         .containsExactly("n9/mlx5_1 NotTested");
     assertThat(statuses(compare(failed, failed))).containsExactly("n9/mlx5_1 StillFailing");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200, StillFailing", "400, Fixed"})
+  void aLowRateIsFixedAmongFewPeersOnlyIfItHasRisenWhateverElseChanged(double gbps, String status) {
+    var degraded = new ArrayList<>(cluster);
+    degraded.set(
+        9,
+        MadeUp.host(
+            "n9", MadeUp.infiniBand(0).with(port -> port.rateGbps = 200), MadeUp.infiniBand(1)));
+    List<Host> alike =
+        Stream.of("n8", "n9")
+            .map(
+                node ->
+                    MadeUp.host(
+                        node,
+                        MadeUp.infiniBand(0).with(port -> port.rateGbps = gbps),
+                        MadeUp.infiniBand(1).with(port -> port.mtuBytes = 2048)))
+            .toList();
+
+    assertThat(statuses(compare(run(degraded, 1), run(alike, 1))))
+        .containsExactly("n9/mlx5_0 " + status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, false", "2, true"})
+  void aMissingRailIsFixedAmongFewPeersOnlyIfTheNodeHasGainedAPort(int rails, boolean isFixed) {
+    var degraded = new ArrayList<>(cluster);
+    degraded.set(1, MadeUp.host("n1", MadeUp.infiniBand(1).with(port -> port.mtuBytes = 2048)));
+
+    assertThat(compare(run(degraded, 1), run(MadeUp.cluster(2, rails), 1)).earlierFailures())
+        .singleElement()
+        .matches(each -> each.finding().reason().equals("RailMissing"))
+        .matches(each -> (each.status() == FailureStatus.Fixed) == isFixed);
   }
 
   @Test

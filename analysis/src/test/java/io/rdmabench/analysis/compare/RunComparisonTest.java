@@ -13,13 +13,16 @@ import io.rdmabench.model.comparison.Uncompared;
 import io.rdmabench.model.comparison.Uncompared.GapKind;
 import io.rdmabench.model.finding.Reason;
 import io.rdmabench.model.finding.Subject;
+import io.rdmabench.model.host.Host;
 import io.rdmabench.model.host.Port;
 import io.rdmabench.model.host.StorageTransport;
+import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Measurement;
 import io.rdmabench.model.measurement.Problem;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -290,6 +293,28 @@ class RunComparisonTest {
             "n1/mlx5_1: state absent → Active",
             "n2/mlx5_0: card.pci.path.0000:10:00.0.trained.gigatransfersPerSecond 32.0 → 16.0",
             "n2/mlx5_0: card.pci.path.0000:10:00.0.able.gigatransfersPerSecond 32.0 → 16.0");
+  }
+
+  @Test
+  void aFactThatOnlyOneOfTwoReleasesReadIsNoChange() {
+    DraftRun earlier = healthy();
+    earlier.hosts.set(
+        1,
+        Json.read(
+            Json.write(earlier.hosts.get(1))
+                .replaceFirst("\"dataRateGbps\" ?:", "\"unread\":")
+                .replace("4096", "2048"),
+            Host.class));
+    Function<String, Stream<String>> changed =
+        release ->
+            new RunComparison(
+                    earlier.run("first").measuredBy(release),
+                    healthy().run("second").measuredBy("0.2.0"),
+                    new Tolerance(0.1, 1))
+                .changesOn("n1").stream().map(HostChange::field);
+
+    assertThat(changed.apply("0.2.0")).contains("dataRateGbps", "mtuBytes");
+    assertThat(changed.apply(null)).contains("mtuBytes").doesNotContain("dataRateGbps");
   }
 
   @Test

@@ -120,12 +120,13 @@ public final class ReportFetcher {
           ResultTable table =
               stored.map(run -> run.results(benchmark, storage)).orElse(ResultTable.EMPTY);
           return new ComparedRun(
-              benchmark.name(),
-              benchmark.specOrEmpty(),
-              hosts,
-              table,
-              storage,
-              verdict(stored.flatMap(StoredRun::checkpoint)).findings());
+                  benchmark.name(),
+                  benchmark.specOrEmpty(),
+                  hosts,
+                  table,
+                  storage,
+                  verdict(stored.flatMap(StoredRun::checkpoint)).findings())
+              .measuredBy(stored.map(StoredRun::operatorVersion).orElse(null));
         });
   }
 

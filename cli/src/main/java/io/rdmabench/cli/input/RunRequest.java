@@ -64,7 +64,8 @@ public record RunRequest(
     if (baseline != null && BaselineRule.appliesTo(judged)) {
       var run =
           new ComparedRun(
-              "this run", spec, state.hosts(), judged.results(), storage, judged.findings());
+                  "this run", spec, state.hosts(), judged.results(), storage, judged.findings())
+              .measuredBy(Subcommand.version());
       verdict =
           BaselineRule.applyNamed(
               judged, new RunComparison(baseline, run, Tolerance.of(state.plan())));

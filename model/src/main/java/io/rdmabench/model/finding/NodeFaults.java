@@ -101,4 +101,15 @@ public final class NodeFaults {
         .filter(host -> host.node().equals(finding.node()))
         .flatMap(host -> host.ports().stream());
   }
+
+  /** The rate or the MTU that a reason finds too low. A repair must raise it. */
+  public static @Nullable Double settingOf(String reason, Port port) {
+    if (reason.equals(Reason.MtuTooSmall.name())) {
+      return (double) port.mtuBytes();
+    }
+    // A bond's rate is that of one member.
+    return reason.equals(Reason.LinkRateLow.name()) && port.dataRateGbps() != null
+        ? port.rateOrZeroGbps() * Math.max(1, port.linksUp())
+        : null;
+  }
 }

@@ -49,6 +49,11 @@ public record StoredRun(
     return versionedCheckpoint().map(VersionedCheckpoint::checkpoint);
   }
 
+  /** The release that began the run. Release 0.1.0 did not store it. */
+  public @Nullable String operatorVersion() {
+    return versionedCheckpoint().map(VersionedCheckpoint::operatorVersion).orElse(null);
+  }
+
   public Optional<VersionedCheckpoint> versionedCheckpoint() {
     return configMaps(Role.CHECKPOINT)
         .filter(stored -> stored.getMetadata().getName().equals(run.name(Role.CHECKPOINT)))

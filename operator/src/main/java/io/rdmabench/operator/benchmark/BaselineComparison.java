@@ -35,12 +35,13 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
     List<Host> hosts = stored.hosts();
     List<StorageMeasurement> storage = storageOf(stored, hosts);
     return new ComparedRun(
-        finished.name(),
-        finished.specOrEmpty(),
-        hosts,
-        stored.results(finished, storage),
-        storage,
-        stored.findings());
+            finished.name(),
+            finished.specOrEmpty(),
+            hosts,
+            stored.results(finished, storage),
+            storage,
+            stored.findings())
+        .measuredBy(stored.operatorVersion());
   }
 
   /** The storage measurements of the benchmark that the spec names, if it still exists. */
@@ -74,14 +75,16 @@ public record BaselineComparison(ChartNamespace namespace, RdmaBenchmark benchma
     if (wanted == null || !BaselineRule.appliesTo(verdict)) {
       return verdict;
     }
+    StoredRun stored = namespace.objectsOf(benchmark).stored();
     var run =
         new ComparedRun(
-            benchmark.name(),
-            benchmark.specOrEmpty(),
-            state.hosts(),
-            verdict.results(),
-            storageOf(namespace.objectsOf(benchmark).stored(), state.hosts()),
-            verdict.findings());
+                benchmark.name(),
+                benchmark.specOrEmpty(),
+                state.hosts(),
+                verdict.results(),
+                storageOf(stored, state.hosts()),
+                verdict.findings())
+            .measuredBy(stored.operatorVersion());
     Tolerance tolerance = Tolerance.of(state.plan());
     return wanted.name() == null
         ? applyLastPassed(
