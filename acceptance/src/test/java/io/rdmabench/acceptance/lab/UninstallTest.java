@@ -42,7 +42,7 @@ class UninstallTest {
 
         endless.awaitNothingLeftOn("node3", "node4");
         endless.status(Phase.Cancelled);
-        endless.assertKept("before node3");
+        endless.assertKept("before node3", "endless node3");
         passing.assertKept("large node4", "managed node4");
         assertThat(passing.report("text")).contains("Passed");
       }
