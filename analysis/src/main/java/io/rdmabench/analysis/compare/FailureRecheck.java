@@ -30,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
@@ -268,10 +269,10 @@ final class FailureRecheck {
     String wanted =
         comparison.earlier.physicalPortOf(
             node, requireNonNull(subject.device()), requireNonNullElse(subject.port(), 1));
-    return Stream.ofNullable(run.hosts.get(node))
+    return Optional.ofNullable(run.hosts.get(node)).stream()
         .flatMap(host -> host.ports().stream())
         .filter(port -> run.physicalPortOf(node, port.device(), port.port()).equals(wanted))
-        .flatMap(port -> Stream.ofNullable(NodeFaults.settingOf(failure.reason(), port)))
+        .flatMap(port -> Optional.ofNullable(NodeFaults.settingOf(failure.reason(), port)).stream())
         .findFirst()
         .orElse(0.0);
   }
