@@ -27,7 +27,9 @@ class SlurmHostsTest {
   @BeforeAll
   static void up() {
     Hosts.command("up").run().ok();
-    Hosts.ALL.forEach(host -> Hosts.sh(host, "rm /usr/bin/ssh; ln -s /shared/rdmabench /opt/"));
+    // With ssh off the PATH, only srun can reach the nodes.
+    Hosts.ALL.forEach(
+        host -> Hosts.sh(host, "mv /usr/bin/ssh /usr/local/bin/; ln -s /shared/rdmabench /opt/"));
   }
 
   @AfterAll
@@ -184,7 +186,8 @@ class SlurmHostsTest {
 
     // The fault is in Slurm's prolog, so over ssh it is gone.
     Command.Result rerun =
-        Hosts.asUser("rdmabench", "rerun", "/shared/scratch/rdmabench-%s.json".formatted(job))
+        Hosts.asUser("env", "PATH=/shared/rdmabench/bin:/usr/local/bin:/usr/bin")
+            .with("rdmabench", "rerun", "/shared/scratch/rdmabench-%s.json".formatted(job))
             .with("--failed", "--hosts", "host[1-4]")
             .run();
 
