@@ -119,14 +119,15 @@ public final class ReportFetcher {
           List<StorageMeasurement> storage = storage(hosts);
           ResultTable table =
               stored.map(run -> run.results(benchmark, storage)).orElse(ResultTable.EMPTY);
+          Optional<VersionedCheckpoint> saved = stored.flatMap(StoredRun::versionedCheckpoint);
           return new ComparedRun(
                   benchmark.name(),
                   benchmark.specOrEmpty(),
                   hosts,
                   table,
                   storage,
-                  verdict(stored.flatMap(StoredRun::checkpoint)).findings())
-              .measuredBy(stored.map(StoredRun::operatorVersion).orElse(null));
+                  verdict(saved.map(VersionedCheckpoint::checkpoint)).findings())
+              .measuredBy(saved.map(VersionedCheckpoint::operatorVersion).orElse(null));
         });
   }
 
