@@ -232,6 +232,11 @@ class SshHostsTest {
             .formatted(cache, "0".repeat(64)));
     long before = megabytesReceived();
 
+    // These two go alone: if host3's copy came first and failed, both would take one.
+    assertThat(inspect("host[1-2]").phase()).isEqualTo(Phase.Passed);
+    long oneCopy = megabytesReceived() - before;
+    assertThat(oneCopy).isBetween(50L, 150L);
+
     Report report = inspect("host[1-4]");
 
     assertThat(report.hosts()).map(Host::node).containsExactly("host1", "host2");
@@ -244,10 +249,6 @@ class SshHostsTest {
     assertThat(Hosts.sh("host3", "find ~tester/.cache/rdmabench-releases -mindepth 1")).isEmpty();
     assertThat(Hosts.sh("host1", "stat -c %a " + cache)).isEqualTo("700");
     assertThat(Hosts.sh("host1", "ls " + cache)).contains("notes").doesNotContain("0".repeat(64));
-    long oneCopy = megabytesReceived() - before;
-    assertThat(oneCopy).isBetween(50L, 150L);
-
-    assertThat(inspect("host[1-2]").phase()).isEqualTo(Phase.Passed);
     assertThat(megabytesReceived() - before).isCloseTo(oneCopy, within(5L));
 
     Hosts.sh("host1", "echo 'exit 9' >$(echo /shared/home/rdmabench-releases/*/lib/release)");
