@@ -7,7 +7,6 @@ import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.rdmabench.acceptance.InProcess;
 import io.rdmabench.crds.RdmaBenchmark;
 import io.rdmabench.crds.status.Finding;
-import io.rdmabench.model.finding.Words;
 import io.rdmabench.model.json.Json;
 import io.rdmabench.model.measurement.Outcome;
 import io.rdmabench.model.protocol.RunCheckpoint;
@@ -31,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +61,9 @@ class OldDataTest {
           Finding.class,
           Role.LOGS,
           RunnerLog.class);
+
+  /** A finding gives one figure for the port, and each of its pairs has noise of its own. */
+  private static final Offset<Double> NOISE_PERCENT = Offset.offset(2.0);
 
   static Stream<ReleaseBaseline> baselines() {
     return ReleaseBaseline.all();
@@ -181,6 +184,8 @@ class OldDataTest {
   void theSavedReportsGradesAgreeWithItsFindings(ReleaseBaseline baseline) {
     Report report = Json.read(ReleaseBaseline.read(baseline.report()).toString(), Report.class);
     Finding slowPort = report.findings().getFirst();
+    double statedPercent =
+        Double.parseDouble(slowPort.message().replaceFirst(".*? at (\\d+)% .*", "$1"));
 
     assertThat(ResultTable.of(report).headline(slowPort.test()).orElseThrow().rows())
         .anyMatch(row -> row.grade() == Grade.Slow)
@@ -188,8 +193,7 @@ class OldDataTest {
             row -> {
               boolean blamed = row.pair().nodes().contains(slowPort.node());
               assertThat(row.grade()).isEqualTo(blamed ? Grade.Slow : Grade.Ok);
-              assertThat(slowPort.message().contains(" at " + Words.percent(row.score())))
-                  .isEqualTo(blamed);
+              assertThat(100 * row.score()).isCloseTo(blamed ? statedPercent : 100, NOISE_PERCENT);
             });
   }
 
